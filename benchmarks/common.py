@@ -1,0 +1,28 @@
+"""What every benchmark needs: the data, a timer, and the unit that times are given in."""
+
+import os
+import time
+from pathlib import Path
+
+DATA = Path(os.environ.get("MIRAGE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+SCAN_SIMPLE = DATA / "scan" / "tasks_train_simple.txt"
+
+
+def seconds(work, repeats=5):
+    """The median wall time of `work()`."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return sorted(times)[repeats // 2]
+
+
+def one_read():
+    """Seconds to read SCAN simple's training file and split it into tokens in plain Python."""
+
+    def read():
+        with open(SCAN_SIMPLE, encoding="utf-8") as file:
+            return [tuple(side.split() for side in line[4:].split(" OUT: ")) for line in file]
+
+    return seconds(read, 9)

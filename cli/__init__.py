@@ -1,0 +1,1 @@
+"""The `mirage` command: each module parses options, calls the library and prints."""

@@ -1,0 +1,1 @@
+"""Bundled grammars and the corpora that they were induced from."""
