@@ -1,0 +1,264 @@
+"""Text as grammars. `format.lark` holds the syntax; this gives it meaning, and faults their place."""
+
+import json
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from itertools import groupby
+from typing import Any
+
+import lark
+from lark import Token
+
+from mirage.errors import GrammarError
+from mirage.grammar.grammar import Grammar, RuleError, read_integer
+from mirage.grammar.rules import (
+    Level,
+    Ordering,
+    Pattern,
+    Precedence,
+    Primitive,
+    Ref,
+    Rule,
+    Schema,
+    Slot,
+    Template,
+    Term,
+)
+from mirage.grammar.tokens import Tokenizer
+from mirage.grammar.writing import VERSION
+
+Tree = Any  # lark's trees mix tokens and subtrees by position
+
+_HEADER = re.compile(r"(?:\s|#[^\n]*\n)*+mirage-grammar[^\S\n]+([0-9]{1,9})(?!\S)")
+_NAME = r"[^\W\d][\w.-]*"
+_SLOT = re.compile(rf"\$(\w+)(?::({_NAME}(?:\|{_NAME})*))?")
+_BOUND = r"(-?[0-9]{1,9})?"
+_REF = re.compile(rf"\$(\w+)(?:\[(?:(-?[0-9]{{1,9}})|{_BOUND}:{_BOUND}(?::{_BOUND})?)\])?")
+_TERMINALS = {
+    "_ARROW": "`->` between spaces",
+    "_COLON": "`:`",
+    "_NEWLINE": "the end of the line",
+    "COUNT": "a count",
+    "QUOTED": "a word",
+    "SLOT": "a slot",
+    "WORD": "a word",
+}
+
+
+def parse_grammar(text: str, source: str | None) -> Grammar:
+    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    try:
+        return _Reader().grammar(_parser().parse(_without_header(text) + "\n"))
+    except lark.UnexpectedInput as error:
+        cause, line, column = _expected(error), error.line, error.column
+    except GrammarError as error:
+        cause, line, column = error.cause, error.line or 1, error.column or 1
+    shown = (text + "\n").split("\n")[line - 1].replace("\t", " ")
+    raise GrammarError(f"{cause}\n    {shown[:200]}\n    {'^':>{min(column, 201)}}", source, line, column)
+
+
+@cache
+def _parser() -> lark.Lark:
+    return lark.Lark.open("format.lark", rel_to=__file__, parser="lalr")
+
+
+def _without_header(text: str) -> str:
+    """The version is read first, because a later format may have another syntax."""
+    header = _HEADER.match(text)
+    if header is None:
+        raise GrammarError(f"this is not a grammar: the first line must be `mirage-grammar {VERSION}`")
+    if int(header[1]) != VERSION:
+        advice = "; upgrade mirage-schema" if int(header[1]) > VERSION else ""
+        cause = (
+            f"this grammar has format version {header[1]}, and this MIRAGE reads version {VERSION}{advice}"
+        )
+        raise GrammarError(cause, line=header[0].count("\n") + 1)
+    return re.sub(r"[^\n]", " ", header[0]) + text[header.end() :]
+
+
+def _expected(error: lark.UnexpectedInput) -> str:
+    names = getattr(error, "accepts", None) or getattr(error, "allowed", None) or ()
+    known = (name for name in names if name != "$END")
+    wanted = {_TERMINALS.get(name) or f"`{_parser().get_terminal(name).pattern.value}`" for name in known}
+    found = str(getattr(error, "token", None) or getattr(error, "char", ""))
+    described = repr(found) if found.strip() else "the end of the line"
+    return f'found {described}, expected {" or ".join(sorted(wanted))} (any word can be written in "quotes")'
+
+
+def _fault(token: Token, cause: str) -> GrammarError:
+    return GrammarError(cause, None, token.line, token.column)
+
+
+@contextmanager
+def _at(token: Token) -> Iterator[None]:
+    try:
+        yield
+    except GrammarError as error:
+        raise error if error.line else _fault(token, error.cause) from None
+
+
+def _word(token: Token) -> str:
+    try:
+        return str(json.loads(token, strict=False) if token.type == "QUOTED" else token)
+    except ValueError:
+        raise _fault(token, "a quoted word is a JSON string: write a backslash as \\\\") from None
+
+
+def _choice(token: Token, *choices: str) -> Any:
+    if _word(token) not in choices:
+        raise _fault(token, f"found {str(token)!r}, expected {' or '.join(choices)}")
+    return _word(token)
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.settings: dict[str, Any] = {"brackets": (), "values": "tokens"}
+        self.tokenizer: dict[str, Any] = {}
+        self.renamed: dict[str, str] = {}
+        self.places: dict[int, Token] = {}
+
+    def grammar(self, tree: Tree) -> Grammar:
+        parts: dict[str, list[Tree]] = {"categories": [], "primitives": [], "level": [], "precedence": []}
+        for part in tree.children:
+            if part.data == "level":
+                parts["level"].append(part.children)
+            elif part.data in parts:
+                parts[part.data] += part.children
+            else:
+                self.setting(part.data, part.children)
+        names = (line.children for line in parts["categories"])
+        self.renamed = {_word(old): self.category(new) for old, new in names if new is not None}
+        levels = tuple(
+            Level(tuple(map(self.schema, rules)), _choice(side, "left", "right"))
+            for side, *rules in parts["level"]
+        )
+        precedence = Precedence(levels, tuple(map(self.ordering, parts["precedence"])))
+        primitives = tuple(map(self.primitive, parts["primitives"]))
+        try:
+            return Grammar(primitives, precedence, tokenizer=Tokenizer(**self.tokenizer), **self.settings)
+        except RuleError as error:
+            raise _fault(self.places[id(error.rule)], error.cause) from None
+
+    def setting(self, name: str, tokens: list[Token]) -> None:
+        words = tuple(map(_word, tokens))
+        match name:
+            case "tokens":
+                with _at(tokens[0]):
+                    self.tokenizer[name] = Tokenizer(words[0]).tokens
+            case "join":
+                self.tokenizer["joiner"] = words[0]
+            case "glue_before" | "glue_after":
+                self.tokenizer[name] = frozenset(words).union(self.tokenizer.get(name, ()))
+            case "ignore_case":
+                self.tokenizer[name] = True
+            case "unicode":
+                self.tokenizer["unicode_form"] = _choice(tokens[0], "NFC", "NFD", "NFKC", "NFKD")
+            case "values":
+                self.settings[name] = _choice(tokens[0], "tokens", "integer")
+            case "copy_through":
+                self.settings[name] = True
+            case "brackets":
+                with _at(tokens[0]):
+                    self.settings[name] = Grammar(brackets=(*self.settings[name], words)).brackets
+
+    def category(self, token: Token) -> str:
+        if not re.fullmatch(_NAME, name := _word(token)):
+            raise _fault(token, "a category's name is a letter, then letters, digits, `_`, `-` or `.`")
+        return self.renamed.get(name, name)
+
+    def primitive(self, rule: Tree) -> Primitive:
+        phrase, output, yields, marks = (part.children for part in rule.children)
+        for token in phrase + output:
+            if token.type == "SLOT":
+                raise _fault(
+                    token, "a primitive has no slots; move this rule into a level, or quote the word"
+                )
+        words = tuple(map(_word, output))
+        value = read_integer(" ".join(words)) if self.settings["values"] == "integer" else words
+        if value is None:
+            raise _fault((output or phrase)[0], "with `values integer`, a primitive's value is one integer")
+        categories = frozenset(map(self.category, yields))
+        primitive = Primitive(tuple(map(_word, phrase)), value, categories, *_marks(marks))
+        self.place(primitive, phrase[0])
+        return primitive
+
+    def schema(self, rule: Tree) -> Schema:
+        left, right, yields, marks = (part.children for part in rule.children)
+        if len(yields) > 1:
+            raise _fault(yields[1], "a schema yields one category")
+        with _at(left[0]):
+            pattern = self.pattern(left)
+            names = [item.name for item in pattern if isinstance(item, Slot)]
+            if self.settings["values"] == "integer":
+                template = _terms(right, names)
+            else:
+                template = tuple(_ref(t, names) if t.type == "SLOT" else _word(t) for t in right)
+            schema = Schema(pattern, template, self.category(yields[0]) if yields else None, *_marks(marks))
+        self.place(schema, left[0])
+        return schema
+
+    def place(self, rule: Rule, token: Token) -> None:
+        self.places[id(rule)] = token
+
+    def pattern(self, tokens: Sequence[Token]) -> Pattern:
+        items: list[str | Slot] = []
+        for token in tokens:
+            if token.type != "SLOT":
+                items.append(_word(token))
+            elif (slot := _SLOT.fullmatch(token)) is None:
+                raise _fault(
+                    token, "a slot is written `$x`, or with its categories `$x:a|b`; or quote the word"
+                )
+            elif any(isinstance(item, Slot) and item.name == slot[1] for item in items):
+                raise _fault(token, f"the pattern already has a slot ${slot[1]}; give this one another name")
+            else:
+                names = slot[2].split("|") if slot[2] else ()
+                items.append(Slot(frozenset(self.renamed.get(name, name) for name in names), slot[1]))
+        return tuple(items)
+
+    def ordering(self, line: Tree) -> Ordering:
+        first, second, count, against = line.children
+        return Ordering(self.pattern(first.children), self.pattern(second.children), int(count), int(against))
+
+
+def _marks(tokens: Sequence[Token]) -> tuple[bool, int | None]:
+    return "@fixed" in tokens, next((int(token) for token in tokens if token.type == "COUNT"), None)
+
+
+def _ref(token: Token, names: list[str]) -> Ref:
+    if (ref := _REF.fullmatch(token)) is None:
+        raise _fault(token, "expected a slot such as `$x`, `$x[0]` or `$x[1:-1]`; or quote the word")
+    if ref[1] not in names:
+        raise _fault(token, f"the pattern has no slot ${ref[1]}")
+    index, start, stop, step = (None if bound is None else int(bound) for bound in ref.groups()[1:])
+    if index is not None:
+        start, stop = index, index + 1 or None
+    return Ref(names.index(ref[1]), start, stop, 1 if step is None else step)
+
+
+def _terms(tokens: Sequence[Token], names: list[str]) -> Template:
+    """A sum of products: `100 * $x + $y - 1`."""
+    advice = "an integer template is a sum of products, spaced as in `100 * $x + $y - 1`"
+    if not tokens:
+        raise GrammarError(advice)
+    signed: list[Any] = list(tokens) if tokens[0] == "-" else ["+", *tokens]
+    if len(signed) % 2:
+        raise _fault(tokens[-1], advice)
+    products: list[tuple[int, int | Ref]] = []  # each factor, with the number of its term
+    for operator, operand in zip(signed[::2], signed[1::2], strict=True):
+        if operator not in ("+", "-", "*"):
+            raise _fault(operator, advice)
+        factor = _ref(operand, names) if operand.type == "SLOT" else read_integer(operand)
+        if factor is None or (isinstance(factor, Ref) and not factor.whole):
+            raise _fault(operand, advice)
+        term = products[-1][0] if operator == "*" else len(products)
+        products += [(term, -1)] * (operator == "-") + [(term, factor)]
+    return tuple(_term([factor for _, factor in group]) for _, group in groupby(products, lambda p: p[0]))
+
+
+def _term(factors: Sequence[int | Ref]) -> Term:
+    coefficient = math.prod(factor for factor in factors if isinstance(factor, int))
+    return Term(coefficient, tuple(factor.slot for factor in factors if isinstance(factor, Ref)))

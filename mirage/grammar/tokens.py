@@ -1,0 +1,62 @@
+"""Cutting text into tokens, and joining tokens into text."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Literal
+
+from mirage.errors import GrammarError
+
+Text = str | Sequence[str]  # text, or its tokens
+
+NAMED = {"words": r"\S+", "hyphens": "[^\\s\\-\u00ad\u2010\u2011]+", "chars": r"\S"}
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """`tokens` is "words", "hyphens" (words, also cut at hyphens), "chars", or a regex that matches a token.
+
+    Output tokens are joined by `joiner`, but by nothing before one of `glue_before` or after one of `glue_after`.
+    """
+
+    tokens: str = "words"
+    joiner: str = " "
+    glue_before: frozenset[str] = frozenset()
+    glue_after: frozenset[str] = frozenset()
+    ignore_case: bool = False
+    unicode_form: Literal["NFC", "NFD", "NFKC", "NFKD"] = "NFC"
+
+    def __post_init__(self) -> None:
+        try:
+            re.compile(self.tokens)
+        except (re.error, OverflowError, RecursionError) as error:
+            raise GrammarError(
+                f"tokens {self.tokens!r} is neither one of {', '.join(NAMED)} nor a regular expression: {error}"
+            ) from None
+
+    @cached_property
+    def _find(self) -> Callable[[str], list[str]]:
+        return str.split if self.tokens == "words" else self._matches
+
+    def _matches(self, text: str) -> list[str]:
+        return [match[0] for match in re.finditer(NAMED.get(self.tokens, self.tokens), text) if match[0]]
+
+    def split(self, text: Text) -> list[str]:
+        if not isinstance(text, str):
+            return list(text)
+        return self._find(text if text.isascii() else unicodedata.normalize(self.unicode_form, text))
+
+    def join(self, tokens: Sequence[str]) -> str:
+        if not tokens or not (self.glue_before or self.glue_after):
+            return self.joiner.join(tokens)
+        return tokens[0] + "".join(
+            right if left in self.glue_after or right in self.glue_before else self.joiner + right
+            for left, right in pairwise(tokens)
+        )
+
+    def key(self, token: str) -> str:
+        """What the spellings of one token have in common."""
+        return unicodedata.normalize(self.unicode_form, token.casefold() if self.ignore_case else token)
