@@ -1,0 +1,31 @@
+"""Multi-head attention, with an optional additive bias, on torch's fused kernels."""
+
+import torch
+from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
+
+
+def split_heads(states: Tensor, heads: int) -> Tensor:
+    """(batch, length, width) -> (batch, heads, length, width / heads)"""
+    return states.unflatten(-1, (heads, -1)).transpose(1, 2)
+
+
+def blocking(allowed: Tensor) -> Tensor:
+    """The bias that hides every key where `allowed` is false. Each query must be allowed one key."""
+    return torch.where(allowed, 0.0, -torch.inf)
+
+
+def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None = None) -> Tensor:
+    """Mix `values` by softmax(queries . keys / sqrt(head width) + bias), and join the heads.
+
+    The inputs are split into heads, `bias` broadcasts to (batch, heads, queries, keys), and the result is
+    (batch, queries, width).
+    """
+    if bias is not None and bias.requires_grad and queries.is_cpu:
+        # The CPU's fused kernel has no gradient for a bias, and torch's fallback is slower than this.
+        scores = (queries * queries.shape[-1] ** -0.5) @ keys.mT + bias
+        mixed = scores.softmax(-1) @ values
+    else:
+        mask = None if bias is None else bias.to(queries.dtype)
+        mixed = scaled_dot_product_attention(queries, keys, values, mask)
+    return mixed.transpose(1, 2).flatten(2)

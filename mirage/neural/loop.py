@@ -1,0 +1,289 @@
+"""The training loop: optimise, evaluate, keep the best model, and resume exactly where it stopped.
+
+All randomness of a step (its batch, its dropout) is a function of the seed, the step and the process's rank.
+So the step count is the whole random state, and a resumed run repeats an unbroken one bit for bit.
+"""
+
+import json
+import math
+import signal
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from mirage.errors import FileError, MirageError, ModelError
+from mirage.files import StrPath, write_text
+from mirage.neural.devices import Team, choose_device, mixed_precision
+from mirage.neural.storage import Format
+
+MODEL_FILE, CHECKPOINT_FILE, METRICS_FILE = "model.safetensors", "checkpoint.safetensors", "metrics.jsonl"
+METRICS_VERSION = 1
+
+Metrics = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """AdamW. The rate rises over `warmup` steps, and falls to zero over the last `decay` share of them all."""
+
+    steps: int
+    learning_rate: float = 1e-3
+    warmup: int = 0
+    decay: float = 0.0
+    betas: tuple[float, float] = (0.9, 0.999)
+    weight_decay: float = 0.0
+    clip: float = 1.0
+    evaluate_every: int = 500
+    seed: int = 0
+
+    def rate(self, step: int) -> float:
+        """The learning rate of a step, counted from 0."""
+        falling = (self.steps - step) / max(self.decay * self.steps, 1)
+        return self.learning_rate * min(1.0, (step + 1) / max(self.warmup, 1), falling)
+
+
+@dataclass(frozen=True)
+class Draw:
+    """Names one batch: that of process `rank`, out of `size`, at `step`."""
+
+    seed: int
+    step: int
+    rank: int = 0
+    size: int = 1
+
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng([self.seed, self.step, self.rank])
+
+
+class Task(ABC):
+    """What is trained, and on what."""
+
+    format: Format  # of the model file
+    model: nn.Module
+    settings: Mapping[str, Any]  # JSON, stored with the weights; a run resumes only with the same settings
+    select_by: tuple[str, ...] = ()  # the metrics to maximise, in order; with none, the last model is kept
+
+    @abstractmethod
+    def loss(self, draw: Draw, device: torch.device) -> Mapping[str, Tensor]:
+        """Scalars for that batch. "loss" is minimised, and the mean of each is logged."""
+
+    @abstractmethod
+    def evaluate(self, device: torch.device, notes: dict[str, Tensor]) -> Metrics:
+        """Validation metrics. What a task keeps in `notes` is checkpointed, and returns the next time."""
+
+    def revise(self, history: list[Metrics], notes: dict[str, Tensor]) -> list[Metrics]:
+        """The log, with whatever hindsight adds to it."""
+        return history
+
+
+@dataclass
+class Progress:
+    """Where a run stands. The times add up over its sittings, and count this process only."""
+
+    steps: int
+    step: int = 0
+    loss: float = 0.0
+    seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    history: list[Metrics] = field(default_factory=list)  # one record an evaluation
+    best: Metrics | None = None  # the record of the model that is kept
+    totals: Metrics = field(default_factory=dict)  # of the training scalars, since the last record
+    stop_reason: Literal["finished", "interrupted"] | None = None
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Build a model inside this, and its first weights depend on the seed alone."""
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        yield
+
+
+def train(
+    task: Task,
+    schedule: Schedule,
+    folder: StrPath,
+    *,
+    device: str | torch.device = "auto",
+    progress: Callable[[Progress], None] | None = None,
+) -> Progress:
+    """Train in `folder`, going on from its checkpoint if it has one. Ctrl-C ends the step, saves and returns."""
+    run = _Run(task, schedule, Path(folder), choose_device(device))
+    run.open()
+    state = run.state
+    with run.team.connected(run.device), seeded(schedule.seed), _deferred_interrupt() as interrupt:
+        while state.step < schedule.steps and state.stop_reason is None:
+            with _timed(state):
+                stop = run.advance(interrupt)
+            due = state.step % schedule.evaluate_every == 0 or state.step == schedule.steps
+            if stop and state.step < schedule.steps:
+                state.stop_reason = "interrupted"
+            if run.team.rank == 0:
+                if due:
+                    with _timed(state):
+                        run.evaluate()
+                if due or stop:
+                    run.save()
+                if progress:
+                    progress(state)
+    state.stop_reason = state.stop_reason or "finished"
+    return state
+
+
+class _Run:
+    def __init__(self, task: Task, schedule: Schedule, folder: Path, device: torch.device) -> None:
+        self.task, self.schedule, self.folder, self.device = task, schedule, folder, device
+        self.team = Team.current()
+        self.checkpoint = Format(f"checkpoint of a {task.format.kind}", task.format.version)
+        self.parameters = [weights for weights in task.model.to(device).parameters() if weights.requires_grad]
+        self.optimiser = torch.optim.AdamW(
+            self.parameters, betas=schedule.betas, weight_decay=schedule.weight_decay, fused=True
+        )
+        self.state = Progress(schedule.steps)
+        self.notes: dict[str, Tensor] = {}
+        fixed = {k: v for k, v in asdict(schedule).items() if k not in ("steps", "evaluate_every")}
+        self.identity = json.loads(json.dumps({**task.settings, **fixed}))
+
+    def open(self) -> None:
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as problem:
+            raise FileError(f"cannot be used as a folder: {problem.strerror}", str(self.folder)) from None
+        if (self.folder / CHECKPOINT_FILE).exists():
+            self._resume()
+        elif taken := [name for name in (MODEL_FILE, METRICS_FILE) if (self.folder / name).exists()]:
+            raise ModelError(
+                f"holds {taken[0]} but no checkpoint to go on from; choose another folder", str(self.folder)
+            )
+
+    def advance(self, interrupt: threading.Event) -> bool:
+        """Take one step. True if any process has been asked to stop."""
+        state = self.state
+        draw = Draw(self.schedule.seed, state.step, self.team.rank, self.team.size)
+        torch.manual_seed(int(draw.rng().spawn(1)[0].integers(2**63)))
+        if not self.task.model.training:
+            self.task.model.train()
+        self.optimiser.zero_grad()
+        with mixed_precision(self.device):
+            scalars = self.task.loss(draw, self.device)
+        torch.autograd.backward(scalars["loss"])
+        asked = torch.tensor(float(interrupt.is_set()), device=self.device)
+        report = torch.stack([asked, *(value.detach().float() for value in scalars.values())])
+        self.team.average([report, *self._gradients()])
+        stop, *values = report.tolist()
+        self._update(dict(zip(scalars, values, strict=True)))
+        return bool(stop)
+
+    def _gradients(self) -> list[Tensor]:
+        for weights in self.parameters:
+            if weights.grad is None:
+                weights.grad = torch.zeros_like(weights)
+        return [weights.grad for weights in self.parameters if weights.grad is not None]
+
+    def _update(self, scalars: Metrics) -> None:
+        state = self.state
+        norm = nn.utils.clip_grad_norm_(
+            self.parameters, self.schedule.clip, foreach=self.device.type != "mps"
+        )
+        if not math.isfinite(scalars["loss"] + float(norm)):
+            raise MirageError(f"training diverged at step {state.step + 1}; lower the learning rate")
+        self.optimiser.param_groups[0]["lr"] = self.schedule.rate(state.step)
+        self.optimiser.step()
+        state.step, state.loss = state.step + 1, scalars["loss"]
+        state.totals = {name: state.totals.get(name, 0.0) + value for name, value in scalars.items()}
+
+    def evaluate(self) -> None:
+        state = self.state
+        self.task.model.eval()
+        with torch.no_grad():
+            metrics = self.task.evaluate(self.device, self.notes)
+        steps = state.step - (state.history[-1]["step"] if state.history else 0)
+        means = {name: total / steps for name, total in state.totals.items()}
+        times = {"seconds": round(state.seconds, 2), "cpu_seconds": round(state.cpu_seconds, 2)}
+        record = {"step": state.step, **means, **metrics, **times}
+        state.history, state.totals = self.task.revise([*state.history, record], self.notes), {}
+        if state.best is None or self._score(record) >= self._score(state.best):
+            state.best = record
+
+    def _score(self, record: Metrics) -> list[float]:
+        return [record[name] for name in self.task.select_by]
+
+    def save(self) -> None:
+        """Write the checkpoint, then what follows from it: the model that is kept, and the log."""
+        weights = self.task.model.state_dict()
+        tensors = {f"model.{name}": value for name, value in weights.items()}
+        tensors |= {f"notes.{name}": value for name, value in self.notes.items()}
+        for index, moments in self.optimiser.state_dict()["state"].items():
+            tensors |= {f"optimiser.{index}.{name}": value for name, value in moments.items()}
+        state = asdict(self.state) | {"stop_reason": None}
+        self.checkpoint.save(self.folder / CHECKPOINT_FILE, tensors, {"run": self.identity, "state": state})
+        self._publish()
+
+    def _publish(self) -> None:
+        state = self.state
+        fresh = state.best if state.best and state.best["step"] == state.step else None
+        if fresh or state.best is None or not self.task.select_by:
+            training = {**asdict(self.schedule), "device": self.device.type, "processes": self.team.size}
+            settings = {**self.task.settings, "training": training, "record": fresh or {"step": state.step}}
+            self.task.format.save(self.folder / MODEL_FILE, self.task.model.state_dict(), settings)
+        lines = (json.dumps({"version": METRICS_VERSION, **record}) + "\n" for record in state.history)
+        write_text(self.folder / METRICS_FILE, "".join(lines))
+
+    def _resume(self) -> None:
+        stored = self.checkpoint.load(self.folder / CHECKPOINT_FILE)
+        with stored.interpreting():
+            if change := _difference(stored.settings["run"], self.identity):
+                raise ModelError(
+                    f"holds another run: {change}; repeat its settings, or choose another folder",
+                    str(self.folder),
+                )
+            stored.restore(self.task.model, "model.")
+            moments = {index: stored.under(f"optimiser.{index}.") for index in range(len(self.parameters))}
+            self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": moments})
+            self.state = Progress(**stored.settings["state"] | {"steps": self.schedule.steps})
+        self.notes = stored.under("notes.")
+        if self.team.rank == 0:
+            self._publish()  # in case the last sitting was killed between two files
+
+
+def _difference(before: Any, now: Any, name: str = "settings") -> str | None:
+    """The first setting that has changed, in words."""
+    if before == now:
+        return None
+    if isinstance(before, dict) and isinstance(now, dict):
+        changes = (_difference(before.get(key), now.get(key), key) for key in now | before)
+        return next(filter(None, changes), None)
+    name = name.replace("_", " ")
+    return (
+        f"its {name} was {before}, not {now}" if len(f"{before}{now}") < 60 else f"it differs in its {name}"
+    )
+
+
+@contextmanager
+def _timed(state: Progress) -> Iterator[None]:
+    wall, cpu = time.perf_counter(), time.process_time()
+    yield
+    state.seconds += time.perf_counter() - wall
+    state.cpu_seconds += time.process_time() - cpu
+
+
+@contextmanager
+def _deferred_interrupt() -> Iterator[threading.Event]:
+    """Ctrl-C and SIGTERM only set the event, so that no step or file is left half done."""
+    event = threading.Event()
+    signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    previous = {number: signal.signal(number, lambda *_: event.set()) for number in signals}
+    try:
+        yield event
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
