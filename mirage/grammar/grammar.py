@@ -154,8 +154,6 @@ class Grammar:
         return word if word in self.vocabulary else self._spellings.get(self.tokenizer.key(word), word)
 
     def tokenize(self, command: Text) -> Words:
-        if not isinstance(command, Iterable):
-            raise SolveError(f"a command is text or a list of tokens, and {command!r} is neither")
         return tuple(map(self.spell, self.tokenizer.split(command)))
 
     def copied(self, word: str) -> Value | None:

@@ -130,7 +130,9 @@ class _Reader:
             else:
                 self.setting(part.data, part.children)
         names = (line.children for line in parts["categories"])
-        self.renamed = {_word(old): self.category(new) for old, new in names if new is not None}
+        self.renamed = {
+            _word(old): self.category(new) for old, link, new in names if link and _choice(link, "as")
+        }
         levels = tuple(
             Level(tuple(map(self.schema, rules)), _choice(side, "left", "right"))
             for side, *rules in parts["level"]

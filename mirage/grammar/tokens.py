@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
-from mirage.errors import GrammarError
+from mirage.errors import GrammarError, SolveError
 
 Text = str | Sequence[str]  # text, or its tokens
 
@@ -45,9 +45,11 @@ class Tokenizer:
         return [match[0] for match in re.finditer(NAMED.get(self.tokens, self.tokens), text) if match[0]]
 
     def split(self, text: Text) -> list[str]:
-        if not isinstance(text, str):
-            return list(text)
-        return self._find(text if text.isascii() else unicodedata.normalize(self.unicode_form, text))
+        if isinstance(text, str):
+            return self._find(text if text.isascii() else unicodedata.normalize(self.unicode_form, text))
+        if not isinstance(text, Iterable):
+            raise SolveError(f"a command is text or a list of tokens, and {text!r} is neither")
+        return list(text)
 
     def join(self, tokens: Sequence[str]) -> str:
         if not tokens or not (self.glue_before or self.glue_after):

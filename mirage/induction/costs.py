@@ -1,0 +1,106 @@
+"""Description length: the bits that a grammar takes, and the bits of an output that it leaves unexplained.
+
+The charges beyond plain size are the prior. Each one settles cases where the shortest grammar is wrong or unreadable.
+"""
+
+import math
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from mirage.grammar import Grammar, Primitive, Ref, Schema, Term
+from mirage.grammar.ragged import Floats
+from mirage.grammar.rules import Rule, Words
+from mirage.induction.examples import Examples
+
+
+class Costs(NamedTuple):
+    word: float  # naming an input word; a rule's first word is free, as every word needs some rule
+    token: float  # naming an output token
+    rule: float = 4.0
+    slot: float = 1.0
+    ref: float = 1.5
+    cut: float = 6.0  # a slice
+    literal: float = 2.0  # a token in the template of a schema with slots, on top of naming it
+    dropped: float = 6.0  # a slot that the template ignores
+    empty: float = 5.0  # a primitive with no output
+    idle: float = 5.0  # a template that is its one slot
+    synonym: float = 6.0  # a second primitive with one meaning: mutual exclusivity
+    wordless: float = 4.0  # a pattern with no modifier
+    shuffle: float = 5.0  # … whose template does not just concatenate
+    shared: float = 26.0  # a rule with no word of its own: an exception, which one example must not pay for
+    category: float = 3.0  # each mention of one
+    miss: float = 24.0  # an unexplained example, on top of spelling its output
+
+    @staticmethod
+    def of(examples: Examples) -> "Costs":
+        words, tokens = np.count_nonzero(examples.word_counts), np.count_nonzero(examples.token_counts)
+        return Costs(word=1 + math.log2(1 + words), token=1 + math.log2(1 + tokens))
+
+
+def grammar_bits(grammar: Grammar, costs: Costs) -> float:
+    rules = grammar.rules
+    uses = Counter(word for rule in rules for word in set(words_of(rule)))
+    shared = sum(len(words_of(rule)) > 0 and all(uses[word] > 1 for word in words_of(rule)) for rule in rules)
+    synonyms = len(grammar.primitives) - len({primitive.value for primitive in grammar.primitives})
+    switches = grammar.copy_through + len(grammar.brackets)
+    return (
+        sum(rule_bits(rule, costs) for rule in rules)
+        + costs.shared * shared
+        + costs.synonym * synonyms
+        + switches
+    )
+
+
+def rule_bits(rule: Rule, costs: Costs) -> float:
+    words = len(words_of(rule))
+    bits = costs.rule + costs.word * max(words - 1, 0) + costs.category * len(rule.categories)
+    if isinstance(rule, Primitive):
+        value = rule.value
+        return bits + (
+            integer_bits(value) if isinstance(value, int) else costs.token * len(value) or costs.empty
+        )
+    bits += sum(costs.slot + costs.category * len(slot.accepts) for slot in rule.slots)
+    return bits + (0 if words else costs.wordless) + _template_bits(rule, costs)
+
+
+def miss_bits(examples: Examples, costs: Costs) -> Floats:
+    """What each example costs, with its repeats, if it is left unexplained."""
+    if examples.values == "integer":
+        spelling = np.array([integer_bits(int(examples.symbols[token])) for token in examples.outputs.flat])
+    else:
+        spelling = costs.token * examples.outputs.lengths
+    return np.asarray((costs.miss + spelling) * examples.counts, np.float64)
+
+
+def integer_bits(number: int) -> float:
+    """Its significant digits, and how many zeros follow them."""
+    digits = str(abs(number))
+    significant = len(digits.rstrip("0"))
+    return 2 + (number < 0) + math.log2(10) * significant + math.log2(1 + len(digits) - significant)
+
+
+def words_of(rule: Rule) -> Words:
+    return rule.phrase if isinstance(rule, Primitive) else rule.modifiers
+
+
+def _template_bits(schema: Schema, costs: Costs) -> float:
+    bits, used = 0.0, set[int]()
+    for item in schema.template:
+        if isinstance(item, Term):
+            bits += costs.ref * len(item.slots) + (
+                0 if item.coefficient == 1 else integer_bits(item.coefficient)
+            )
+            used.update(item.slots)
+        elif isinstance(item, Ref):
+            bits += costs.ref + (0 if item.whole else costs.cut)
+            used.add(item.slot)
+        else:
+            bits += costs.token + (costs.literal if schema.slots else 0)
+    if not schema.slots:
+        return bits if schema.template else costs.empty
+    joins = schema.template == tuple(Ref(slot) for slot in range(len(schema.slots)))
+    if not schema.modifiers and not joins and not schema.arithmetic:
+        bits += costs.shuffle
+    return bits + costs.dropped * (len(schema.slots) - len(used)) + costs.idle * (joins and len(used) == 1)

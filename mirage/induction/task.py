@@ -1,0 +1,56 @@
+"""What a proposer is, and what it is given."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from mirage.grammar import Grammar
+from mirage.grammar.ragged import Flags, Ints
+from mirage.induction.examples import Examples
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Tells long work to end: at a `time.time()` deadline, or when asked to within one process."""
+
+    deadline: float = float("inf")
+    flag: Flags = field(
+        default_factory=lambda: np.zeros(1, np.bool_)
+    )  # an array, which pickles as an event cannot
+
+    def ask(self) -> None:
+        self.flag[0] = True
+
+    def __call__(self) -> bool:
+        return bool(self.flag[0]) or time.time() >= self.deadline
+
+
+@dataclass(frozen=True)
+class Task:
+    """The state of the search, for one attempt of one proposer."""
+
+    examples: Examples
+    grammar: Grammar  # the best so far; at first it has no rules, or is the one that the user gave
+    wrong: Ints  # the examples that it does not explain
+    sample: Ints  # the working set: a few short examples, and some that earlier grammars got wrong
+    round: int = 0  # rounds so far on these examples
+    stale: int = 0  # rounds since the last improvement
+    attempt: int = 0  # which of the proposer's attempts in this round this is
+    seed: int = 0  # differs for each attempt; the only source of chance
+    stopped: Stop = field(default_factory=Stop)  # call it often, and return once it is true
+
+
+class Proposer(Protocol):
+    """Suggests grammars. The search scores each on the whole corpus and keeps only improvements.
+
+    Attempts may run at once, in threads or other processes, so a proposer keeps no state between calls.
+    """
+
+    def attempts(self, task: Task) -> int:
+        """How many independent attempts to make in this round. The search ends when no proposer wants any."""
+
+    def propose(self, task: Task) -> Iterable[Grammar]:
+        """Candidates, with the values and the tokenizer of `task.grammar`."""
