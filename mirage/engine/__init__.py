@@ -1,0 +1,7 @@
+"""The schema engine: a CSCG for each schema, and the episodic memory that resolves placeholders through them."""
+
+from mirage.engine.compiler import SchemaGraph
+from mirage.engine.library import SchemaLibrary
+from mirage.engine.memory import EpisodicMemory
+
+__all__ = ["EpisodicMemory", "SchemaGraph", "SchemaLibrary"]

@@ -1,0 +1,60 @@
+"""The schema library: a CSCG for each schema of a grammar, and the precedence graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import pairwise, product
+from typing import TYPE_CHECKING
+
+from mirage.engine.compiler import SchemaGraph, compile_schema
+from mirage.grammar import Grammar, Schema
+from mirage.grammar.writing import format_pattern
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class SchemaLibrary(Mapping[Schema, SchemaGraph]):
+    """Each schema's graph, compiled when it is first asked for."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self.grammar = grammar
+        self._graphs: dict[Schema, SchemaGraph | None] = dict.fromkeys(grammar.schemas)
+
+    def __getitem__(self, schema: Schema) -> SchemaGraph:
+        if (graph := self._graphs[schema]) is None:
+            graph = self._graphs[schema] = compile_schema(schema)
+        return graph
+
+    def __iter__(self) -> Iterator[Schema]:
+        return iter(self._graphs)
+
+    def __len__(self) -> int:
+        return len(self._graphs)
+
+    @cached_property
+    def precedence(self) -> nx.DiGraph[int]:
+        """Which schema applies before which. Node `n` is `grammar.schemas[n]`.
+
+        A node has `schema`, `label`, `level` and `associativity`. Edges join each level to the next, and each
+        pair that the grammar has evidence on. An edge's `evidence` is that `Ordering`, or None.
+        """
+        import networkx as nx
+
+        graph: nx.DiGraph[int] = nx.DiGraph()
+        tiers = []
+        for rank, level in enumerate(self.grammar.precedence.levels):
+            tiers.append(range(len(graph), len(graph) + len(level.schemas)))
+            for node, schema in zip(tiers[-1], level.schemas, strict=True):
+                label = format_pattern(schema.pattern)
+                graph.add_node(
+                    node, schema=schema, label=label, level=rank, associativity=level.associativity
+                )
+        for earlier, later in pairwise(filter(None, tiers)):
+            graph.add_edges_from(product(earlier, later), evidence=None)
+        nodes = {schema.pattern: node for node, schema in reversed(list(enumerate(self.grammar.schemas)))}
+        for ordering in self.grammar.precedence.evidence:
+            if ordering.first in nodes and ordering.second in nodes:
+                graph.add_edge(nodes[ordering.first], nodes[ordering.second], evidence=ordering)
+        return graph
