@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from mirage import files
 from mirage.errors import GrammarError, SolveError
 from mirage.grammar.reduction import Derivation, derive
-from mirage.grammar.rules import MAX_DIGITS, Precedence, Primitive, Rule, Schema, Term, Value, Words
+from mirage.grammar.rules import MAX_DIGITS, Milestone, Precedence, Primitive, Rule, Schema, Term, Value, Words
 from mirage.grammar.tokens import Text, Tokenizer
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ class Grammar:
     copy_through: bool = False
     values: Literal["tokens", "integer"] = "tokens"
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
+    history: tuple[Milestone, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         marks = [mark for pair in self.brackets for mark in pair]

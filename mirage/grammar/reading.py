@@ -16,6 +16,7 @@ from mirage.errors import GrammarError
 from mirage.grammar.grammar import Grammar, RuleError, read_integer
 from mirage.grammar.rules import (
     Level,
+    Milestone,
     Ordering,
     Pattern,
     Precedence,
@@ -28,7 +29,7 @@ from mirage.grammar.rules import (
     Term,
 )
 from mirage.grammar.tokens import Tokenizer
-from mirage.grammar.writing import VERSION
+from mirage.grammar.writing import SECTIONS, VERSION
 
 Tree = Any  # lark's trees mix tokens and subtrees by position
 
@@ -121,7 +122,7 @@ class _Reader:
         self.places: dict[int, Token] = {}
 
     def grammar(self, tree: Tree) -> Grammar:
-        parts: dict[str, list[Tree]] = {"categories": [], "primitives": [], "level": [], "precedence": []}
+        parts: dict[str, list[Tree]] = {section: [] for section in SECTIONS}
         for part in tree.children:
             if part.data == "level":
                 parts["level"].append(part.children)
@@ -139,6 +140,7 @@ class _Reader:
         )
         precedence = Precedence(levels, tuple(map(self.ordering, parts["precedence"])))
         primitives = tuple(map(self.primitive, parts["primitives"]))
+        self.settings["history"] = tuple(map(_milestone, parts["history"]))
         try:
             return Grammar(primitives, precedence, tokenizer=Tokenizer(**self.tokenizer), **self.settings)
         except RuleError as error:
@@ -224,6 +226,11 @@ class _Reader:
     def ordering(self, line: Tree) -> Ordering:
         first, second, count, against = line.children
         return Ordering(self.pattern(first.children), self.pattern(second.children), int(count), int(against))
+
+
+def _milestone(line: Tree) -> Milestone:
+    proposer, round_, size, error, explained = line.children
+    return Milestone(int(round_), _word(proposer), int(size), int(error), int(explained))
 
 
 def _marks(tokens: Sequence[Token]) -> tuple[bool, int | None]:

@@ -161,7 +161,7 @@ class Ordering:
 
     @property
     def undecided(self) -> bool:
-        return self.count == self.against
+        return self.count == self.against == 0
 
 
 @dataclass(frozen=True)
@@ -174,6 +174,17 @@ class Precedence:
     @property
     def undecided(self) -> tuple[Ordering, ...]:
         return tuple(ordering for ordering in self.evidence if ordering.undecided)
+
+
+@dataclass(frozen=True)
+class Milestone:
+    """An improvement in the search that found a grammar. `size` and `error` are bits; `explained` is examples."""
+
+    round: int
+    proposer: str
+    size: int
+    error: int
+    explained: int
 
 
 def within_limits(value: Value) -> Value:

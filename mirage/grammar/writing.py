@@ -6,14 +6,14 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from mirage.grammar.rules import Ordering, Pattern, Primitive, Ref, Rule, Schema, Slot, Term
+from mirage.grammar.rules import Milestone, Ordering, Pattern, Primitive, Ref, Rule, Schema, Slot, Term
 from mirage.grammar.tokens import Tokenizer
 
 if TYPE_CHECKING:
     from mirage.grammar.grammar import Grammar
 
 VERSION = 1
-SECTIONS = ("categories", "primitives", "level", "precedence")
+SECTIONS = ("categories", "primitives", "level", "precedence", "history")
 _RESERVED = {"", "->", ":", *SECTIONS}
 _SLOT_NAMES = "xyzuvwst"
 
@@ -84,6 +84,8 @@ def format_grammar(grammar: Grammar) -> str:
         lines += ["", f"level {level.associativity}", *_rules(level.schemas)]
     if grammar.precedence.evidence:
         lines += ["", "precedence", *_aligned(map(_ordering, grammar.precedence.evidence))]
+    if grammar.history:
+        lines += ["", "history", *_aligned(map(_milestone, grammar.history))]
     return "\n".join(lines) + "\n"
 
 
@@ -137,6 +139,11 @@ def _marks(rule: Rule) -> str:
 def _ordering(ordering: Ordering) -> tuple[str, str]:
     counts = f"@for {ordering.count} @against {ordering.against}" + "  # undecided" * ordering.undecided
     return f"{format_pattern(ordering.first)} @before {format_pattern(ordering.second)}", counts
+
+
+def _milestone(step: Milestone) -> tuple[str, str]:
+    figures = f"@round {step.round} @size {step.size} @error {step.error} @explained {step.explained}"
+    return quote(step.proposer), figures
 
 
 def _aligned(rows: Iterable[tuple[str, str]]) -> list[str]:

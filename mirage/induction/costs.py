@@ -5,6 +5,7 @@ The charges beyond plain size are the prior. Each one settles cases where the sh
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -41,8 +42,7 @@ class Costs(NamedTuple):
 
 def grammar_bits(grammar: Grammar, costs: Costs) -> float:
     rules = grammar.rules
-    uses = Counter(word for rule in rules for word in set(words_of(rule)))
-    shared = sum(len(words_of(rule)) > 0 and all(uses[word] > 1 for word in words_of(rule)) for rule in rules)
+    shared = sum(owner is None and bool(words_of(rule)) for rule, owner in zip(rules, owners(rules), strict=True))
     synonyms = len(grammar.primitives) - len({primitive.value for primitive in grammar.primitives})
     switches = grammar.copy_through + len(grammar.brackets)
     return (
@@ -51,6 +51,18 @@ def grammar_bits(grammar: Grammar, costs: Costs) -> float:
         + costs.synonym * synonyms
         + switches
     )
+
+
+def owners(rules: Sequence[Rule]) -> list[str | None]:
+    """For each rule a word of its own, as far as they go round. Short rules choose first, and take rare words."""
+    words = [words_of(rule) for rule in rules]
+    uses = Counter(word for phrase in words for word in phrase)
+    owned: list[str | None] = [None] * len(rules)
+    taken: set[str | None] = set()
+    for index in sorted(range(len(rules)), key=lambda index: len(words[index])):
+        owned[index] = min((word for word in words[index] if word not in taken), key=uses.__getitem__, default=None)
+        taken.add(owned[index])
+    return owned
 
 
 def rule_bits(rule: Rule, costs: Costs) -> float:
