@@ -9,7 +9,7 @@ SHOWN = 5  # findings of one kind that are spelled out; the rest are counted
 
 
 def check_corpus(corpus: Corpus, *, ignore_case: bool = False) -> list[str]:
-    """Warnings of one input with two outputs and, unless case is ignored, of words that differ only in case."""
+    """Warn of one input with two outputs and, unless case is ignored, of words that differ only in case."""
     warnings = _conflicts(corpus, ignore_case)
     if not ignore_case:
         warnings += _case_variants(corpus, corpus.inputs, "input")

@@ -6,7 +6,7 @@ from itertools import islice
 from numbers import Integral
 from typing import Any
 
-from mirage.corpus.columns import find_column
+from mirage.corpus.names import find_column
 from mirage.errors import CorpusError
 
 Side = str | tuple[str, ...]  # an input or an output: text, or tokens that a caller has already cut

@@ -1,40 +1,142 @@
-"""Reading a corpus."""
+"""Reading a corpus, or a pool of commands, in whatever format it has."""
 
 import os
-import sys
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import replace
 
+from mirage.corpus import delimited
+from mirage.corpus.aligned import PARALLEL_SUFFIXES, parallel_names, read_alternating, read_parallel
 from mirage.corpus.corpus import Corpus
+from mirage.corpus.detection import CSV_SEPARATORS, SEPARATORS, find_separator, is_in_out, is_json, sample_of
+from mirage.corpus.header import Wanted
+from mirage.corpus.layout import corpus_of, find_layout
+from mirage.corpus.names import INPUT, Column, clearly_named, is_clear_header
+from mirage.corpus.records import cfq_indices, cfq_keys, read_json
+from mirage.corpus.sheets import read_workbook
+from mirage.corpus.source import Source, open_source, suffix_of
+from mirage.corpus.table import Table, plain
 from mirage.errors import CorpusError
-from mirage.files import StrPath, bundled, decode, read_bytes
+from mirage.files import StrPath
 
-FORMATS = ("in-out", "tsv", "csv", "arrows", "jsonl", "json", "xlsx", "parallel", "alternating", "cfq")
+_READERS: dict[str, Callable[[Source], Table]] = {
+    "in-out": delimited.read_in_out,
+    "tsv": delimited.read_tsv,
+    "csv": lambda source: delimited.read_csv(source, find_separator(source, CSV_SEPARATORS) or ","),
+    "semicolons": lambda source: delimited.read_csv(source, ";"),
+    "arrows": lambda source: delimited.read_arrows(source, find_separator(source, delimited.ARROWS) or "->"),
+    "jsonl": read_json,
+    "json": read_json,
+    "alternating": read_alternating,
+    "cfq": lambda source: replace(read_json(source), format="cfq"),
+}
+FORMATS = (*_READERS, "parallel", "xlsx")
 
 
 def read_corpus(
     source: StrPath,
     *,
-    input_column: str | int | None = None,
-    output_column: str | int | None = None,
+    input_column: Column | None = None,
+    output_column: Column | None = None,
     format: str | None = None,
     cfq_split: StrPath | None = None,
     cfq_part: str = "train",
 ) -> Corpus:
-    """The examples in a file, on standard input ("-") or in a bundled corpus."""
-    name = os.fspath(source)
+    """The examples in a file, on standard input ("-") or in a bundled corpus.
 
-    def lines(path: StrPath) -> list[str]:
-        data = sys.stdin.buffer.read() if path == "-" else read_bytes(path, CorpusError)
-        return decode(data, name, CorpusError).splitlines()
+    Columns are given by name or by number, from 1. `format` is one of FORMATS, and by default is detected.
+    With `cfq_split`, one of CFQ's split files, only the examples in its `cfq_part` are kept.
+    """
+    if cfq_split is not None and format not in (None, "cfq"):
+        raise CorpusError(
+            f"--cfq-split goes with --format cfq, not with --format {format}", os.fspath(source)
+        )
+    table = read_table(os.fspath(source), format if cfq_split is None else "cfq")
+    corpus = corpus_of(find_layout(table, _wanted(table, input_column, output_column)))
+    if cfq_split is None:
+        return corpus
+    if len(corpus) != len(table):
+        raise CorpusError("some records are empty, so the split's positions would not fit", corpus.source)
+    return corpus.subset(cfq_indices(open_source(os.fspath(cfq_split)), cfq_part, len(corpus)))
 
-    found = lines(bundled(name, ".tsv") or name)
-    if format == "alternating":
-        rows = [list(pair) for pair in zip(found[::2], found[1::2], strict=True)]
-    elif name.endswith(".src"):
-        rows = [list(pair) for pair in zip(found, lines(Path(name).with_suffix(".tgt")), strict=True)]
+
+def _wanted(table: Table, input_column: Column | None, output_column: Column | None) -> Wanted:
+    if table.format != "cfq" or (input_column and output_column):
+        return input_column, output_column
+    question, query = cfq_keys(table)
+    return input_column or question, output_column or query
+
+
+def read_table(name: str, format: str | None, opener: Callable[[str], Source] = open_source) -> Table:
+    if format is not None and format not in FORMATS:
+        raise CorpusError(f"there is no format {format!r}; the formats are {', '.join(FORMATS)}", name)
+    if format == "parallel" or (format is None and suffix_of(name) in PARALLEL_SUFFIXES):
+        sources = [opener(part) for part in parallel_names(name)]
+        table = read_parallel(*sources)
     else:
-        rows = [line[4:].split(" OUT:") if line.startswith("IN: ") else line.split("\t") for line in found]
-    cells = tuple(list(map(str.strip, column)) for column in zip(*rows, strict=False))
-    if len(cells) < 2:
-        raise CorpusError("expected two columns", name)
-    return Corpus(name, cells[0], cells[1], range(1, len(rows) + 1), ("",) * len(cells), cells)
+        sources = [opener(name)]
+        table = _parse(sources[0], format)
+    return replace(table, warnings=sum((source.warnings for source in sources), table.warnings))
+
+
+def _parse(source: Source, format: str | None) -> Table:
+    if bool(source.workbook) != (format == "xlsx") and format is not None:
+        found = "a workbook" if source.workbook else "text"
+        raise CorpusError(
+            f"this is {found}, which --format {format} does not read; leave it out", source.name
+        )
+    if format in _READERS:
+        return _READERS[format](source)
+    return _self_describing(source) or _separated(source, find_separator(source, SEPARATORS, ask=True))
+
+
+def _self_describing(source: Source) -> Table | None:
+    if source.workbook:
+        return read_workbook(source)
+    sample = sample_of(source)
+    if is_in_out(sample):
+        return delimited.read_in_out(source)
+    return read_json(source) if is_json(source, sample) else None
+
+
+def _separated(source: Source, separator: str | None) -> Table:
+    if separator is None or separator == "\t":
+        return delimited.read_tabs(source)
+    if separator in delimited.ARROWS:
+        return delimited.read_arrows(source, separator)
+    return delimited.read_csv(source, separator)
+
+
+def read_commands(source: StrPath) -> list[str]:
+    """A pool of commands: one a line, or the inputs of a corpus, whose outputs may be missing."""
+    opened = open_source(os.fspath(source))
+    table = None if opened.suffix == ".src" else _self_describing(opened) or _pool_table(opened)
+    commands = [plain(line) for line in opened.lines()] if table is None else _inputs(table)
+    if not any(commands):
+        raise CorpusError("there are no commands in it; expected one a line", opened.name)
+    return list(filter(None, commands))
+
+
+def _pool_table(source: Source) -> Table | None:
+    """None for plain lines. Commands may hold commas, so it takes a suffix or a header to make them CSV."""
+    separator = find_separator(source, SEPARATORS)
+    if separator == "\t" or source.suffix == ".csv":
+        return _separated(source, separator or ",")
+    lines = sample_of(source)
+    if separator in delimited.ARROWS and all(separator in line for line in lines):
+        return _separated(source, separator)
+    if separator and any(is_clear_header(line.split(separator)) for line in lines[:10]):
+        return _separated(source, separator)
+    return None
+
+
+def _inputs(table: Table) -> list[str]:
+    filled = table.filled_columns()
+    if not filled:
+        return []
+    if table.names and (named := clearly_named(table.names, INPUT)) and len(named) == 1:
+        return table.cells[named[0]]
+    if len(filled) == 1:
+        cells = list(filter(None, table.cells[filled[0]]))
+        return cells[1:] if table.names is None and clearly_named(cells[:1], INPUT) else cells
+    layout = find_layout(table, (None, None))
+    return table.cells[layout.input][layout.head.start :]

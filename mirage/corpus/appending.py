@@ -1,0 +1,194 @@
+"""Adding examples to a user's file in its own style, leaving what is there as it is."""
+
+import codecs
+import gzip
+import json
+import os
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from mirage.corpus.aligned import parallel_names
+from mirage.corpus.header import Wanted
+from mirage.corpus.layout import Layout, corpus_of, find_layout
+from mirage.corpus.names import Column
+from mirage.corpus.reading import read_table
+from mirage.corpus.records import Numeral, json_records
+from mirage.corpus.sheets import extended_workbook
+from mirage.corpus.source import GZIP_MAGIC, source_of, unpacked
+from mirage.corpus.writing import Files, Pair, format_rows, plain_pairs, reads_as, save
+from mirage.errors import CorpusError
+from mirage.files import StrPath, bundled, detect_encoding, read_bytes
+
+_COPY = "copy the examples to a .tsv or .jsonl file and use that"
+
+
+def append_examples(
+    path: StrPath,
+    pairs: Iterable[Any],
+    *,
+    input_column: Column | None = None,
+    output_column: Column | None = None,
+    format: str | None = None,
+) -> None:
+    """Add pairs to a corpus file, with its format, columns, encoding and line endings: all or none.
+
+    A Windows-1252 file that cannot hold the new text becomes UTF-8.
+    """
+    if added := plain_pairs(pairs):
+        save(_Target.open(os.fspath(path), (input_column, output_column), format).extended(added))
+
+
+def check_appendable(
+    path: StrPath,
+    *,
+    input_column: Column | None = None,
+    output_column: Column | None = None,
+    format: str | None = None,
+) -> None:
+    """Raise now the error that `append_examples` would raise whatever the pairs. Nothing is written."""
+    target = _Target.open(os.fspath(path), (input_column, output_column), format)
+    target.extended(plain_pairs(deque(corpus_of(target.layout), maxlen=1)))
+
+
+@dataclass(frozen=True)
+class _Target:
+    name: str
+    wanted: Wanted
+    format: str | None
+    files: Files
+    layout: Layout
+
+    @staticmethod
+    def open(name: str, wanted: Wanted, format: str | None) -> "_Target":
+        if name == "-" or bundled(name, ".tsv") or format == "cfq":
+            kind = (
+                "CFQ's data set"
+                if format == "cfq"
+                else "standard input"
+                if name == "-"
+                else "a bundled corpus"
+            )
+            raise CorpusError(f"examples cannot be added to {kind}; {_COPY}", name)
+        files: Files = {}
+        table = read_table(
+            name, format, lambda part: source_of(part, files.setdefault(part, _writable(part)))
+        )
+        return _Target(name, wanted, format, files, find_layout(table, wanted))
+
+    def extended(self, pairs: list[Pair]) -> Files:
+        expected = [*corpus_of(self.layout), *pairs]
+        for draft in self._drafts([self._row(pair) for pair in pairs]):
+            if reads_as(expected, self.name, draft, self.format, self.wanted):
+                return {
+                    name: gzip.compress(data, mtime=0) if self.files[name].startswith(GZIP_MAGIC) else data
+                    for name, data in draft.items()
+                }
+        shown = f"{pairs[0][0][:60]!r} and its output" if len(pairs) == 1 else "the new examples"
+        raise CorpusError(f"{shown} would not be read back unchanged from this file; {_COPY}", self.name)
+
+    def _row(self, pair: Pair) -> list[str]:
+        row = [""] * len(self.layout.names)
+        row[self.layout.input], row[self.layout.output] = pair
+        return row
+
+    def _drafts(self, rows: list[list[str]]) -> Iterator[Files]:
+        table, name = self.layout.table, self.name
+        old = {part: unpacked(part, data) for part, data in self.files.items()}
+        if table.format == "parallel":
+            count = corpus_of(self.layout).lines[-1]
+            yield {
+                part: _with_lines(old[part], "".join(f"{row[side]}\n" for row in rows), keep=count)
+                for side, part in enumerate(parallel_names(name))
+            }
+        elif table.format == "xlsx":
+            yield {name: extended_workbook(source_of(name, old[name]), table, rows)}
+        elif table.format in ("json", "jsonl"):
+            last = deque(json_records(source_of(name, old[name]))[1], maxlen=1)[0][1]
+            records = [_record(self.layout, row, last) for row in rows]
+            if table.format == "json":
+                yield {name: _with_array_items(name, old[name], records)}
+            else:
+                yield {name: _with_lines(old[name], "".join(f"{record}\n" for record in records))}
+        else:
+            for quote_all in (False, True):
+                yield {
+                    name: _with_lines(old[name], format_rows(rows, table.format, table.separator, quote_all))
+                }
+
+
+def _writable(name: str) -> bytes:
+    real = os.path.realpath(name)
+    if os.path.exists(real) and not os.path.isfile(real):
+        raise CorpusError(f"examples can be added only to an ordinary file; {_COPY}", name)
+    data = read_bytes(name, CorpusError)
+    if not (os.access(real, os.W_OK) and os.access(os.path.dirname(real), os.W_OK)):
+        raise CorpusError(f"it or its folder is read-only, so examples cannot be added; {_COPY}", name)
+    return data
+
+
+def _record(layout: Layout, row: list[str], model: Any) -> str:
+    """JSON for a row. Its values are token lists or numbers where those of the model record are."""
+    keys = layout.table.names or range(len(row))
+    record: dict[str | int, Any] = {} if layout.table.names else dict(enumerate(row))
+    for column in sorted((layout.input, layout.output)):
+        text, like = row[column], model[keys[column]]
+        if isinstance(like, list):
+            record[keys[column]] = text.split(" ") if text else []
+        elif isinstance(like, Numeral) and re.fullmatch(r"0|-?[1-9][0-9]{0,999}", text):
+            record[keys[column]] = int(text)
+        else:
+            record[keys[column]] = text
+    return json.dumps(record if layout.table.names else list(record.values()), ensure_ascii=False)
+
+
+@dataclass(frozen=True)
+class _Document:
+    """A file's exact text, byte-order mark and line endings included."""
+
+    text: str
+    encoding: str
+
+    @staticmethod
+    def of(data: bytes) -> "_Document":
+        encoding = detect_encoding(data).removesuffix("-sig")
+        if encoding in ("utf-16", "utf-32"):
+            encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
+        return _Document(data.decode(encoding), encoding)
+
+    @property
+    def newline(self) -> str:
+        first = re.search(r"\r\n?|\n", self.text)
+        return first[0] if first else "\n"
+
+    def spliced(self, start: int, new: str, end: int) -> bytes:
+        text = self.text[:start] + new.replace("\n", self.newline) + self.text[end:]
+        try:
+            return text.encode(self.encoding)
+        except UnicodeEncodeError:
+            return text.encode("utf-8-sig", "replace")  # with the mark, by which Excel knows UTF-8
+
+
+def _with_lines(data: bytes, lines: str, keep: int | None = None) -> bytes:
+    """With `keep`, the lines go after that many, in place of the empty ones that follow."""
+    document = _Document.of(data)
+    end = len(document.text)
+    ends = [] if keep is None else [match.end() for match in re.finditer(r"\r\n?|\n", document.text)]
+    start = ends[keep - 1] if keep and keep <= len(ends) else end
+    return document.spliced(
+        start, lines if document.text.endswith(("\n", "\r"), 0, start) else f"\n{lines}", end
+    )
+
+
+def _with_array_items(name: str, data: bytes, records: list[str]) -> bytes:
+    document = _Document.of(data)
+    closing = re.search(r"(?<=[\]}]),?\s*\][\s}]*\Z", document.text)
+    if not closing:
+        raise CorpusError(f"examples can be added only to JSON that ends with their list; {_COPY}", name)
+    indent = re.search(r"[\r\n]([ \t]*)[\[{]", document.text)
+    gap = f"\n{indent[1]}" if indent else " "
+    return document.spliced(
+        closing.start(), "".join(f",{gap}{record}" for record in records), closing.start()
+    )

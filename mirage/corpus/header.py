@@ -1,0 +1,158 @@
+"""Where a table's examples start: below a header, below a title, or on the first row.
+
+A row is taken for a header only on evidence. In doubt it stays an example, and gets a warning.
+"""
+
+from dataclasses import dataclass
+from itertools import islice
+
+from mirage.corpus.names import (
+    INPUT,
+    OPTIONS,
+    OUTPUT,
+    Column,
+    clearly_named,
+    columns_named,
+    is_number,
+    listed,
+    paired_columns,
+    vaguely_named,
+)
+from mirage.corpus.table import Table
+
+Wanted = tuple[Column | None, Column | None]  # the input and output columns that the user asked for
+
+_HEAD_ROWS = 20  # a header is looked for among so many rows that are not empty
+_SAMPLE_ROWS = 1000  # and compared with so many below it
+_TITLE_ROWS = 5
+
+
+@dataclass(frozen=True)
+class Head:
+    """`start` is the first row of examples. `names` is None where there is no header."""
+
+    start: int = 0
+    names: tuple[str, ...] | None = None
+    warnings: tuple[str, ...] = ()
+
+
+def find_head(table: Table, wanted: Wanted) -> Head:
+    rows = list(islice((row for row in range(len(table)) if any(table.row(row))), _HEAD_ROWS))
+    if not rows:
+        return Head(names=table.names)
+    if table.names is not None:
+        return Head(_after_title(table, rows), table.names, _title_warnings(table, rows))
+    if names := [str(column) for column in wanted if column is not None and not is_number(column)]:
+        return _requested_header(table, rows, names)
+    return _clear_header(table, rows, numbered=None not in wanted) or _doubtful_header(table, rows)
+
+
+def counts_rows(table: Table, column: int, start: int) -> bool:
+    """Whether a column holds 0, 1, 2, … or 1, 2, 3, …"""
+    cells = [cell for cell in table.cells[column][start : start + _SAMPLE_ROWS] if cell]
+    counts = ([str(first + n) for n in range(len(cells))] for first in (0, 1))
+    return len(cells) > 1 and cells in counts
+
+
+def _header_at(table: Table, row: int, *warnings: str) -> Head:
+    return Head(row + 1, tuple(table.row(row)), warnings)
+
+
+def _requested_header(table: Table, rows: list[int], names: list[str]) -> Head:
+    for row in rows:
+        if any(columns_named(name, table.row(row)) for name in names) and not _is_title(table, row):
+            return _header_at(table, row, *_skipped(table, _full_rows_above(table, row)))
+    first = _after_title(table, rows)
+    raise table.error(
+        f"no header names a column {names[0]!r}; give a name or a number from {listed(table.row(first))}",
+        first,
+    )
+
+
+def _clear_header(table: Table, rows: list[int], numbered: bool) -> Head | None:
+    for row in rows:
+        names = table.row(row)
+        inputs, outputs = clearly_named(names, INPUT), clearly_named(names, OUTPUT)
+        if not (inputs and outputs):
+            continue
+        columns = next(iter(paired_columns(names)), (inputs[0], outputs[0]))
+        if all(_recurs(table, row, column) for column in columns):
+            continue
+        above = _full_rows_above(table, row)
+        examples = [other for other in above if all(_recurs(table, other, column) for column in columns)]
+        if not examples and len(above) <= _TITLE_ROWS:
+            adjoining = row - 1 in above  # an empty row sets a title apart beyond doubt
+            return _header_at(table, row, *_skipped(table, above if adjoining else []))
+        if numbered:
+            return None
+        cause = "this looks like a header, but there are examples above it"
+        raise table.error(
+            f"{cause}; move it to the top, or if it is an example give {OPTIONS} as numbers", row
+        )
+    return None
+
+
+def _doubtful_header(table: Table, rows: list[int]) -> Head:
+    first, warnings = _after_title(table, rows), _title_warnings(table, rows)
+    names, filled = table.row(first), table.filled_columns(first)
+    if len(filled) < 2:
+        return Head(first, None, warnings)
+    if len(filled) > 2 and not names[filled[0]].isdecimal() and counts_rows(table, filled[0], first + 1):
+        return _header_at(table, first, *warnings)
+    inputs, outputs = vaguely_named(names, INPUT), vaguely_named(names, OUTPUT)
+    hinted = next(((i, o) for i in inputs for o in outputs if i != o), None)
+    columns = hinted or filled[:2]
+    new = not any(_recurs(table, first, column) for column in columns)
+    odd = new and _breaks_pattern(table, first, columns[OUTPUT])
+    shown = " and ".join(repr(names[column]) for column in columns)
+    if hinted and odd:
+        return _header_at(table, first, *warnings, table.warning(f"took {shown} for a header", first))
+    if odd or (hinted and new) or paired_columns(names):
+        cause = f"took {shown} for an example; if they are a header, name them with {OPTIONS}"
+        warnings += (table.warning(cause, first),)
+    return Head(first, None, warnings)
+
+
+def _recurs(table: Table, row: int, column: int) -> bool:
+    """Whether other cells, further down its column, use every word of this one."""
+    cell, *below = table.cells[column][row : row + _SAMPLE_ROWS]
+    missing = set(cell.split())
+    for other in below:
+        if other != cell:
+            missing.difference_update(other.split())
+        if not missing:
+            return True
+    return False
+
+
+def _breaks_pattern(table: Table, row: int, column: int) -> bool:
+    """Whether this cell alone in its column has lower-case letters, as "Result" has above numbers."""
+    cell, *below = table.cells[column][row : row + _SAMPLE_ROWS]
+    return len(below) > 2 and cell != cell.upper() and all(other == other.upper() for other in below)
+
+
+def _full_rows_above(table: Table, header: int) -> list[int]:
+    return [row for row in range(header) if sum(map(bool, table.row(row))) > 1]
+
+
+def _is_title(table: Table, row: int) -> bool:
+    return table.widths[row] == 1 and len(table.cells) > 1
+
+
+def _after_title(table: Table, rows: list[int]) -> int:
+    """The first row with a separator. Spreadsheets pad a title, so there an empty row must set it apart."""
+    first = rows[0]
+    padded = table.format in ("csv", "semicolons", "xlsx") and sum(map(bool, table.row(first))) == 1
+    if padded and len(rows) > 2 and rows[1] > first + 1 and rows[2] == rows[1] + 1:
+        return rows[1]
+    return next((row for row in rows if not _is_title(table, row)), first)
+
+
+def _title_warnings(table: Table, rows: list[int]) -> tuple[str, ...]:
+    start = _after_title(table, rows)
+    return _skipped(table, [row for row in rows if row < start and not table.cells[0][row].startswith("#")])
+
+
+def _skipped(table: Table, rows: list[int]) -> tuple[str, ...]:
+    titles = ((" ".join(table.row(row)).strip()[:60], row) for row in rows)
+    return tuple(table.warning(f"skipped {title!r} as a title", row) for title, row in titles)

@@ -1,0 +1,174 @@
+"""From a table to a corpus: which columns hold the examples, and which rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mirage.corpus.corpus import Corpus
+from mirage.corpus.header import Head, Wanted, counts_rows, find_head
+from mirage.corpus.names import (
+    INPUT,
+    OPTIONS,
+    OUTPUT,
+    clearly_named,
+    find_column,
+    listed,
+    paired_columns,
+    vaguely_named,
+)
+from mirage.corpus.table import Table
+from mirage.errors import CorpusError
+
+EMPTY = "there are no examples in it; expected lines that each hold an input and an output"
+_ONE_COLUMN = (
+    "found only one column, but an example needs an input and an output; separate them by a tab, a comma "
+    "or ' -> ', or pass --format alternating if they are on alternate lines"
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    table: Table
+    head: Head
+    input: int
+    output: int
+    chosen_by_user: bool
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.head.names or ("",) * len(self.table.cells)
+
+
+def find_layout(table: Table, wanted: Wanted) -> Layout:
+    head = find_head(table, wanted)
+    if not table.filled_columns(head.start) and not table.faults:
+        raise CorpusError(EMPTY, table.source)
+    if len(table.cells) < 2:
+        raise table.error(_ONE_COLUMN, head.start)
+    names = head.names or ("",) * len(table.cells)
+    given = [None if column is None else find_column(column, names, table.source) for column in wanted]
+    if given[INPUT] is not None and given[INPUT] == given[OUTPUT]:
+        raise CorpusError(f"{OPTIONS} name the same column; the columns are {listed(names)}", table.source)
+    chosen = _by_name(table, head, given) if head.names else _by_position(table, head, given)
+    return Layout(table, head, chosen[INPUT], chosen[OUTPUT], None not in wanted)
+
+
+def _by_position(table: Table, head: Head, given: list[int | None]) -> list[int]:
+    columns = table.filled_columns(head.start)
+    if len(columns) < 2:
+        columns = list(range(len(table.cells)))
+    free = [column for column in columns if column not in given]
+    if given.count(None) == 1:
+        free.sort(key=lambda column: counts_rows(table, column, head.start))
+    return [free.pop(0) if column is None else column for column in given]
+
+
+def _by_name(table: Table, head: Head, given: list[int | None]) -> list[int]:
+    names = head.names or ()
+    if given == [None, None] and len(pairs := paired_columns(names)) == 1:
+        return list(pairs[0])
+    chosen = list(given)
+    for named in (clearly_named, vaguely_named):
+        for role in (INPUT, OUTPUT):
+            candidates = [column for column in named(names, role) if column not in chosen]
+            if chosen[role] is None and len(candidates) == 1:
+                chosen[role] = candidates[0]
+    free = [column for column in table.filled_columns(head.start) if column not in chosen]
+    if len(free) > chosen.count(None):
+        free = [column for column in free if not counts_rows(table, column, head.start)]
+    unordered = table.format in ("json", "jsonl", "cfq") and chosen == [None, None]
+    if None in chosen and (len(free) != chosen.count(None) or unordered):
+        cause = f"cannot tell the inputs and the outputs among the columns {listed(names)}"
+        raise CorpusError(f"{cause}; choose them with {OPTIONS}", table.source)
+    return [free.pop(0) if column is None else column for column in chosen]
+
+
+def corpus_of(layout: Layout) -> Corpus:
+    table = layout.table
+    rows = _example_rows(layout)
+    _refuse_faults(layout)
+    if not rows:
+        raise CorpusError(EMPTY, table.source)
+    whole = len(rows) == len(table)
+    cells = tuple(column if whole else [column[row] for row in rows] for column in table.cells)
+    lines = table.lines if whole else [table.lines[row] for row in rows]
+    if not any(cells[layout.output]) and len(rows) > 1:
+        raise table.error(f"every output is empty: {_ONE_COLUMN}", rows[0])
+    warnings = table.warnings + layout.head.warnings + _row_number_warnings(layout)
+    return Corpus(
+        table.source, cells[layout.input], cells[layout.output], lines, layout.names, cells, warnings
+    )
+
+
+def _example_rows(layout: Layout) -> Sequence[int]:
+    table, start = layout.table, layout.head.start
+    rows, inputs = range(start, len(table)), table.cells[layout.input]
+    width = _usual_width(layout)
+    regular = set(table.widths[start:]) == {width} and all(inputs[start:])
+    if regular and not (start and layout.names[layout.input] in inputs[start:]):
+        return rows
+    return [row for row in rows if _is_example(layout, row, width)]
+
+
+def _usual_width(layout: Layout) -> int:
+    table, head = layout.table, layout.head
+    if table.names is not None:
+        return len(table.names)
+    if head.names:
+        return table.widths[head.start - 1]
+    needed = max(layout.input, layout.output) + 1
+    return min((width for width in set(table.widths[head.start :]) if width >= needed), default=needed)
+
+
+def _is_example(layout: Layout, row: int, usual_width: int) -> bool:
+    """False for an empty row, a comment or a repeated header. A damaged row is an error."""
+    table, cells, width = layout.table, layout.table.row(row), layout.table.widths[row]
+    command, output = cells[layout.input], cells[layout.output]
+    if not any(cells) or (width == 1 and cells[0].startswith("#")):
+        return False
+    if table.names is None and tuple(cells) == layout.head.names:
+        return False
+    if width <= max(layout.input, layout.output):
+        raise table.error(f"found only {' '.join(cells).strip()[:60]!r}; {_expected(table)}", row)
+    if any(cells[usual_width:]) and (advice := _advice_on_extra_cells(layout, output)):
+        raise table.error(f"found {width} parts where {usual_width} were expected; {advice}", row)
+    if output and not command:
+        _refuse_faults(layout, row)
+        raise table.error(f"the output {output[:60]!r} has no input; add it, or delete the line", row)
+    return bool(command)
+
+
+def _expected(table: Table) -> str:
+    if table.format == "in-out":
+        return "expected 'IN: input OUT: output'"
+    if not table.separator:
+        return "expected an input and an output"
+    separator = "a tab" if table.separator == "\t" else repr(table.separator)
+    return f"expected an input, {separator} and an output (which may be empty)"
+
+
+def _advice_on_extra_cells(layout: Layout, output: str) -> str:
+    """What to do about a row that is longer than the others; nothing if the rest can only be a note."""
+    table = layout.table
+    if table.format in ("in-out", "arrows"):
+        return f"{table.separator!r} may stand only once in a line, so save such examples with tabs"
+    if layout.chosen_by_user and not layout.head.names:
+        return ""
+    if table.format in ("csv", "semicolons") and table.separator != "\t":
+        return f"put quotes around text that holds {table.separator!r}, or give every row the same columns"
+    if table.separator == "\t" and not output:
+        return "put just one tab between the input and the output"
+    return ""
+
+
+def _refuse_faults(layout: Layout, only_row: int | None = None) -> None:
+    for row, column, cause in layout.table.faults:
+        if row >= layout.head.start and column in (layout.input, layout.output) and only_row in (None, row):
+            raise layout.table.error(cause, row)
+
+
+def _row_number_warnings(layout: Layout) -> tuple[str, ...]:
+    table, head = layout.table, layout.head
+    guessed = len(table.cells) > 2 and not head.names and not layout.chosen_by_user
+    if guessed and counts_rows(table, layout.input, head.start):
+        return (f"{table.source}: the inputs look like row numbers; choose other columns with {OPTIONS}",)
+    return ()

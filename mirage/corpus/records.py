@@ -1,0 +1,179 @@
+"""JSON and JSON Lines, and CFQ's data set with its split files."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from mirage.corpus.names import INPUT, clearly_named
+from mirage.corpus.source import Source
+from mirage.corpus.table import Fault, Table, tabulate
+from mirage.errors import CorpusError
+
+CFQ_PARTS = ("train", "dev", "test")
+_CFQ_KEYS = (("questionPatternModEntities", "sparqlPatternModEntities"), ("question", "sparql"))
+
+
+class Numeral(str):
+    """A JSON number, kept as it was written."""
+
+
+_DECODER = json.JSONDecoder(parse_int=Numeral, parse_float=Numeral, strict=False)
+_SPACE = re.compile(r"[\s\ufeff]*")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+Record = tuple[int, Any]  # a line number and the value that starts there
+
+
+def read_json(source: Source) -> Table:
+    format, records = json_records(source)
+    lines: list[int] = []
+    keys: dict[str, int] = {}
+    faults: dict[int, Fault] = {}
+    table = tabulate(source.name, format, _rows(source, records, lines, keys, faults), lines)
+    if len(lines) > 1 and lines[0] == lines[-1]:  # all on one line: positions say more
+        table = replace(table, lines=range(1, len(lines) + 1))
+    return replace(table, names=tuple(keys) or None, faults=sorted(faults.values()))
+
+
+def json_records(source: Source) -> tuple[str, Iterable[Record]]:
+    """The records of a JSON array ("json"), of a run of values ("jsonl"), or inside one object ("json")."""
+    text = source.text
+    start = _skip_space(text, 0)
+    if re.compile(r"\[\s*[\[{\]]").match(text, start) and not re.match(r"\s*\[.*\]\s*\n\s*\[.*\]\]", text):
+        return "json", _array(source, start)
+    if start < len(text):
+        value, end = _value(source, start)
+        if _skip_space(text, end) == len(text) and (inner := _inner_records(value)) is not None:
+            return "json", enumerate(inner, 1)
+    return "jsonl", _values(source, start)
+
+
+def _inner_records(value: Any) -> list[Any] | None:
+    """The records that a file's only value holds; None if it is itself a record."""
+    if isinstance(value, list):
+        return None if len(value) == 2 else value
+    if not isinstance(value, dict):
+        return None
+    lists = {key: item for key, item in value.items() if isinstance(item, list) and item}
+    nested = [item for item in lists.values() if isinstance(item[0], dict | list)]
+    named = clearly_named(list(value), INPUT)
+    if len(nested) == 1 and not named:  # {"examples": [...]}
+        return nested[0]
+    if named and len(lists) == len(value) and len(set(map(len, lists.values()))) == 1:
+        phrases = any(" " in str(item) for column in lists.values() for item in column)  # so not tokens
+        rows = zip(*lists.values(), strict=True)  # {"input": [...], "output": [...]}
+        return [dict(zip(lists, row, strict=True)) for row in rows] if phrases else None
+    if not named and len(value) > 2 and all(isinstance(item, str) for item in value.values()):
+        return [list(pair) for pair in value.items()]  # {"an input": "its output", ...}
+    return None
+
+
+def _skip_space(text: str, position: int) -> int:
+    space = _SPACE.match(text, position)
+    return space.end() if space else position
+
+
+def _value(source: Source, position: int) -> tuple[Any, int]:
+    try:
+        return _DECODER.raw_decode(source.text, position)
+    except json.JSONDecodeError as problem:
+        cause = f"this is not valid JSON: {problem.msg.removesuffix(' at').lower()}"
+        raise CorpusError(cause, source.name, problem.lineno, problem.colno) from None
+    except RecursionError:
+        raise _error_at(source, position, "this JSON is nested too deeply to be examples") from None
+
+
+def _error_at(source: Source, position: int, cause: str) -> CorpusError:
+    return CorpusError(cause, source.name, source.text.count("\n", 0, position) + 1)
+
+
+def _values(source: Source, position: int, closer: str = "") -> Iterator[Record]:
+    """Values one after another, with or without commas, up to `closer` or the end of the text."""
+    text, line, counted = source.text, 1, 0
+    while text[position : position + 1] != closer:
+        line += text.count("\n", counted, position)
+        counted = position
+        value, end = _value(source, position)
+        yield line, value
+        position = _skip_space(text, end)
+        if text.startswith(",", position):
+            position = _skip_space(text, position + 1)
+    if closer and (extra := _skip_space(text, position + 1)) < len(text):
+        raise _error_at(source, extra, "there is more text after the JSON array; keep all records in one")
+
+
+def _array(source: Source, start: int) -> Iterator[Record]:
+    return _values(source, _skip_space(source.text, start + 1), "]")
+
+
+def _rows(
+    source: Source,
+    records: Iterable[Record],
+    lines: list[int],
+    keys: dict[str, int],
+    faults: dict[int, Fault],
+) -> Iterator[list[str]]:
+    """Yields a row for each record, and notes its line, any new keys and each column's first fault."""
+    for row, (line, record) in enumerate(records):
+        if row and isinstance(record, dict) != bool(keys):
+            raise CorpusError(
+                "this record is not of the first one's kind; make them alike", source.name, line
+            )
+        if isinstance(record, dict):
+            for key in record:
+                if key not in keys:
+                    keys[key] = len(keys)
+                    if row:
+                        faults[keys[key]] = Fault(0, keys[key], _unusable(key, None))
+            fields: Iterable[tuple[Any, Any]] = ((key, record.get(key)) for key in keys)
+        else:
+            fields = enumerate(record if isinstance(record, list) else [record], 1)
+        cells = []
+        for column, (key, value) in enumerate(fields):
+            if (text := _text(value)) is None and column not in faults:
+                faults[column] = Fault(row, column, _unusable(key, value))
+            cells.append(text or "")
+        lines.append(line)
+        yield cells
+
+
+def _text(value: Any) -> str | None:
+    if isinstance(value, bool):
+        return json.dumps(value)
+    if isinstance(value, list) and all(isinstance(token, str) for token in value):
+        value = " ".join(value)
+    if isinstance(value, str) and (value.isascii() or not _SURROGATE.search(value)) and "\0" not in value:
+        return str(value)
+    return None
+
+
+def _unusable(key: str | int, value: Any) -> str:
+    found = "is missing or null" if value is None else "is nested, or is not valid text"
+    return f"field {key!r} {found}; expected a string, a number or a list of tokens"
+
+
+def cfq_keys(table: Table) -> tuple[str, str]:
+    """CFQ's benchmark is on the patterns, in which entities are M0, M1, …; plain text is the fallback."""
+    for keys in _CFQ_KEYS:
+        if set(keys) <= set(table.names or ()):
+            return keys
+    raise CorpusError(f"expected CFQ's records, with the keys {' and '.join(_CFQ_KEYS[0])}", table.source)
+
+
+def cfq_indices(split: Source, part: str, size: int) -> list[int]:
+    """The positions, in a data set of `size` records, that a split file lists for one part."""
+    if part not in CFQ_PARTS:
+        raise CorpusError(f"a CFQ split has the parts {', '.join(CFQ_PARTS)}, not {part!r}", split.name)
+    parts, _ = _value(split, _skip_space(split.text, 0))
+    indices = parts.get(f"{part}Idxs") if isinstance(parts, dict) else None
+    if not isinstance(indices, list) or not indices:
+        raise CorpusError(
+            f"expected a CFQ split file, with a list of positions under '{part}Idxs'", split.name
+        )
+    for index in indices:
+        if not (isinstance(index, Numeral) and re.fullmatch(r"\d{1,18}", index) and int(index) < size):
+            cause = f"'{part}Idxs' holds {index!s:.40}, but the data set's positions are 0 to {size - 1}"
+            raise CorpusError(f"{cause}; is this split made for it?", split.name)
+    return list(map(int, indices))

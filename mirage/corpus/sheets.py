@@ -1,0 +1,147 @@
+"""Excel workbooks."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from mirage.corpus.names import is_clear_header
+from mirage.corpus.source import MAX_UNPACKED_BYTES, Source
+from mirage.corpus.table import Fault, Table, tabulate
+from mirage.errors import CorpusError
+
+_AS_TEXT = "format the column as text and type it again"
+_UNCOMPUTED = "this formula has no saved value; open the workbook in a spreadsheet program and save it"
+_EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits
+_FRAGILE_PARTS = re.compile(r"xl/(drawings/drawing|charts|media|pivot|vbaProject|slicers|threadedComments)")
+
+
+def read_workbook(source: Source) -> Table:
+    """The first visible sheet with a header of known names; else the first with two columns."""
+    with _opened(source, read_only=True, data_only=True) as book:
+        tables = [_table(source, sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    filled = [table for table in tables if table.filled_columns()]
+    if not filled:
+        raise CorpusError("no sheet of this workbook holds any examples", source.name)
+    wide = [table for table in filled if len(table.filled_columns()) > 1]
+    table = next(filter(_has_header, wide), (wide or filled)[0])
+    if others := ", ".join(repr(other.sheet) for other in wide if other is not table):
+        warning = (
+            f"{source.name}: read the sheet {table.sheet!r} and not {others}; save another as its own file"
+        )
+        table = replace(table, warnings=(f"{warning} to read it",))
+    if any("" in column for column in table.cells):
+        unsaved = (Fault(*cell, _UNCOMPUTED) for cell in _uncomputed_formulas(source, table))
+        table = replace(table, faults=sorted([*table.faults, *unsaved]))
+    return table
+
+
+@contextmanager
+def _opened(source: Source, **options: bool) -> Iterator[Any]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(source.workbook)) as archive:
+            if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise CorpusError(
+                    f"this unpacks to over {MAX_UNPACKED_BYTES:,} bytes; use a part", source.name
+                )
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions
+            yield openpyxl.load_workbook(io.BytesIO(source.workbook), **options)
+    except CorpusError:
+        raise
+    except Exception as problem:  # openpyxl lets through whatever its zip and XML readers raise
+        cause = f"this is a zip archive, but no readable .xlsx workbook ({problem!s:.80})"
+        raise CorpusError(f"{cause}; unpack it, or save the examples as .xlsx or CSV", source.name) from None
+
+
+def _table(source: Source, sheet: Any) -> Table:
+    faults: list[Fault] = []
+
+    def rows() -> Iterator[list[str]]:
+        sheet.reset_dimensions()  # some writers state a wrong size
+        for row, cells in enumerate(sheet.iter_rows()):
+            faults.extend(Fault(row, i, cause) for i, cell in enumerate(cells) if (cause := _fault(cell)))
+            yield [_text(cell) for cell in cells]
+
+    table = tabulate(source.name, "xlsx", rows())
+    return replace(table, widths=[len(table.cells)] * len(table), sheet=sheet.title, faults=faults)
+
+
+def _text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        zeros = cell.number_format if re.fullmatch("0+", cell.number_format or "") else ""
+        return f"{value:.15g}".zfill(len(zeros))
+    return "" if value is None else str(value).replace("_x000D_", "")
+
+
+def _fault(cell: Any) -> str:
+    if cell.value is None:
+        return ""
+    if cell.data_type == "e":
+        return f"cell {cell.coordinate} holds the error {cell.value}; {_AS_TEXT}"
+    if cell.is_date:
+        return f"the spreadsheet made a date or time of cell {cell.coordinate} ({cell.value}); {_AS_TEXT}"
+    if isinstance(cell.value, int | float) and abs(cell.value) >= _EXACT_BELOW:
+        return f"cell {cell.coordinate} has more digits than a spreadsheet keeps; {_AS_TEXT}"
+    return ""
+
+
+def _has_header(table: Table) -> bool:
+    return any(is_clear_header(table.row(row)) for row in range(min(len(table), 20)))
+
+
+def _uncomputed_formulas(source: Source, table: Table) -> list[tuple[int, int]]:
+    """Scripts write formulas with no value. One that was computed to be empty has the type "str"."""
+    with _opened(source, read_only=True) as book, _opened(source, read_only=True, data_only=True) as values:
+        sheets = book[table.sheet], values[table.sheet]
+        for sheet in sheets:
+            sheet.reset_dimensions()
+        return [
+            (row, column)
+            for row, both in enumerate(zip(*sheets, strict=True))
+            for column, (cell, saved) in enumerate(zip(*both, strict=True))
+            if cell.data_type == "f" and saved.value is None and saved.data_type == "n"
+        ]
+
+
+def new_workbook(name: str, rows: Iterable[Sequence[str]]) -> bytes:
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    return _with_rows(name, book, book.active, 1, rows)
+
+
+def extended_workbook(source: Source, table: Table, rows: Iterable[Sequence[str]]) -> bytes:
+    """The workbook with rows added below the table. One that saving would damage is refused."""
+    with _opened(source, rich_text=True) as book, zipfile.ZipFile(io.BytesIO(source.workbook)) as archive:
+        formulas = any(cell.data_type == "f" for sheet in book.worksheets for row in sheet for cell in row)
+        if formulas or any(map(_FRAGILE_PARTS.match, archive.namelist())):
+            cause = "adding to this workbook would lose its formulas' values, charts or pictures"
+            raise CorpusError(f"{cause}; save the sheet as CSV and use that", source.name)
+    last = max(row for row in range(len(table)) if any(table.row(row)))
+    return _with_rows(source.name, book, book[table.sheet], table.lines[last] + 1, rows)
+
+
+def _with_rows(name: str, book: Any, sheet: Any, first: int, rows: Iterable[Sequence[str]]) -> bytes:
+    from openpyxl.utils.exceptions import IllegalCharacterError
+
+    for row, cells in enumerate(rows, first):
+        for column, text in enumerate(cells, 1):
+            try:
+                if text:
+                    sheet.cell(row, column, text).data_type = "s"  # "=a" is text, not a formula
+            except (IllegalCharacterError, ValueError, AttributeError):
+                raise CorpusError(
+                    f"cannot put {text[:60]!r} in a cell; use a .jsonl file", name, row
+                ) from None
+    saved = io.BytesIO()
+    book.save(saved)
+    return saved.getvalue()

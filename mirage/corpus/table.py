@@ -1,0 +1,91 @@
+"""What every format is first read into: columns of clean text."""
+
+import re
+import unicodedata
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+from typing import NamedTuple
+
+from mirage.errors import CorpusError
+
+_ODD_SPACE = re.compile("[\t\n\r\u00a0\u2007\u202f\u2028\u2029]")
+_BLOCK_ROWS = 512
+
+
+class Fault(NamedTuple):
+    """A cell that holds no usable text. It is an error only if it is an example's input or output."""
+
+    row: int
+    column: int
+    cause: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """`cells[column][row]`, with short rows padded. `widths` gives each row's length before that.
+
+    `names` is set where the format names the columns, so that no row can be a header.
+    """
+
+    source: str
+    format: str
+    cells: list[list[str]]
+    widths: Sequence[int]
+    lines: Sequence[int]
+    names: tuple[str, ...] | None = None
+    separator: str = ""
+    quoted: bool = False
+    sheet: str = ""
+    faults: Sequence[Fault] = ()
+    warnings: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.widths)
+
+    def row(self, index: int) -> list[str]:
+        return [column[index] for column in self.cells]
+
+    def filled_columns(self, start: int = 0) -> list[int]:
+        return [index for index, column in enumerate(self.cells) if any(islice(column, start, None))]
+
+    def error(self, cause: str, row: int) -> CorpusError:
+        return CorpusError(cause, self.source, self.lines[row])
+
+    def warning(self, cause: str, row: int) -> str:
+        return str(self.error(cause, row))
+
+
+def tabulate(
+    source: str, format: str, rows: Iterable[Sequence[str]], lines: Sequence[int] | None = None
+) -> Table:
+    """Turn rows into columns, a block at a time. Without `lines`, each row is one line."""
+    cells: list[list[str]] = []
+    widths = array("I")
+    remaining, total = iter(rows), 0
+    while block := list(islice(remaining, _BLOCK_ROWS)):
+        done = len(widths)
+        widths.extend(map(len, block))
+        total += sum(widths[done:])
+        width = max(len(cells), max(widths[done:]))
+        if width * len(widths) > 20 * total + 5_000_000:  # padding would take all memory
+            row = widths.index(width)
+            cause = f"found {width} cells, far more than in other rows; expected one example a row"
+            raise CorpusError(cause, source, lines[row] if lines else row + 1)
+        cells += ([""] * done for _ in range(width - len(cells)))
+        for column, more in zip_longest(cells, zip_longest(*block, fillvalue="")):
+            column += _plain_cells(more) if more else [""] * len(block)
+    return Table(source, format, cells, widths, lines or range(1, len(widths) + 1))
+
+
+def plain(text: str) -> str:
+    """Text as a corpus holds it: stripped, in NFC, on one line, with no non-breaking spaces."""
+    text = _ODD_SPACE.sub(" ", text).replace("\ufeff", "")
+    return unicodedata.normalize("NFC", text).strip().strip("\u200b ").strip()
+
+
+def _plain_cells(cells: Sequence[str]) -> Iterable[str]:
+    text = "".join(cells)
+    simple = text.isascii() and not any(space in text for space in "\t\n\r")
+    return map(str.strip if simple else plain, cells)
