@@ -27,7 +27,8 @@ def scan() -> list[Pair]:
 def _scan_phrases() -> Iterator[tuple[str, list[str]]]:
     verbs = {verb: [f"I_{verb.upper()}"] for verb in ("walk", "look", "run", "jump")}
     yield from verbs.items()
-    for (verb, action), direction in product((verbs | {"turn": []}).items(), ("left", "right")):
+    verbs["turn"] = []  # never stands alone
+    for (verb, action), direction in product(verbs.items(), ("left", "right")):
         turn = f"I_TURN_{direction.upper()}"
         yield f"{verb} {direction}", [turn, *action]
         yield f"{verb} opposite {direction}", [turn, turn, *action]

@@ -72,22 +72,22 @@ def as_corpus(pairs: Iterable[Any]) -> Corpus:
     return Corpus("examples", inputs, outputs, range(1, len(inputs) + 1))
 
 
-def _rows(pairs: Any) -> Iterable[Any]:
+def _rows(pairs: Iterable[Any]) -> Iterable[Any]:
     if isinstance(pairs, Mapping):
         return pairs.items()
     if hasattr(pairs, "itertuples"):  # a data frame, which would iterate over its column names
-        return iter(pairs.itertuples(index=False, name=None))
+        return list(pairs.itertuples(index=False, name=None))
     if not _is_collection(pairs):
         raise CorpusError(
             f"expected (input, output) pairs, found {_described(pairs)}; "
             "to read a file, call mirage.corpus.read_corpus"
         )
-    return iter(pairs)
+    return pairs
 
 
 def _pair(pair: Any, number: int) -> tuple[Side, Side]:
     if type(pair) is tuple and len(pair) == 2 and type(pair[0]) is type(pair[1]) is str:
-        return pair
+        return pair[0], pair[1]
     sides = list(islice(pair, 3)) if _is_ordered(pair) else []
     if len(sides) != 2:
         raise CorpusError(f"item {number} is {_described(pair)}; expected an (input, output) pair")

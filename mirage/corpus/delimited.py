@@ -61,7 +61,7 @@ def read_tabs(source: Source) -> Table:
 
 
 def _is_regular(table: Table) -> bool:
-    widths = {table.widths[row] for row in range(len(table)) if any(table.row(row))}
+    widths = {table.widths[row] for row in range(table.height) if any(table.row(row))}
     return len(widths) == 1 and widths != {1}
 
 

@@ -55,7 +55,9 @@ def find_separator(source: Source, candidates: Sequence[str], *, ask: bool = Fal
         return declared
     sample = sample_of(source)
     fits = {mark: _fit(sample, mark) for mark in candidates if any(mark in line for line in sample)}
-    if _is_tabbed(source, sample, fits):
+    if all(re.search(r"\t *(->|=>|→) *(\t|$)", line) for line in sample):  # arrows, lined up with tabs
+        fits.pop("\t", None)
+    if _is_tabbed(sample, fits):
         return "\t"
     usable = {mark: fit for mark, fit in fits.items() if fit.header or fit.cut > 0.5}
     if not usable:
@@ -66,23 +68,17 @@ def find_separator(source: Source, candidates: Sequence[str], *, ask: bool = Fal
     return _break_tie(source, sample, tied, ask)
 
 
-def _is_tabbed(source: Source, sample: Sequence[str], fits: dict[str, Fit]) -> bool:
+def _is_tabbed(sample: Sequence[str], fits: dict[str, Fit]) -> bool:
     """Tabs win wherever they are common, as commas and arrows are tokens in some people's tables."""
-    tabs = fits.get("\t")
-    if not tabs or tabs.header:
-        return bool(tabs)
-    if all(re.search(r"\t *(->|=>|→) *(\t|$)", line) for line in sample) and len(fits) > 1:
-        return False  # arrows, lined up with tabs
-    inner = sum("\t" in line.strip() for line in sample) / len(sample)
-    if any(fit.header or (source.suffix != ".tsv" and fit.cut == 1 and inner < 1) for fit in fits.values()):
-        return tabs.cut == 1 and inner >= 0.5
-    return tabs.cut >= 0.5
+    if "\t" not in fits or any(fit.header for fit in fits.values()):
+        return False
+    return 2 * sum("\t" in line.strip() for line in sample) >= len(sample)
 
 
 def _fit(sample: Sequence[str], separator: str) -> Fit:
     rows = _rows(sample, separator)
     widths = Counter(len(row) for row in rows if len(row) > 1)
-    header = any(map(is_clear_header, rows[:10]))
+    header = any(is_clear_header(row) and "\t" not in "".join(row) for row in rows[:10])
     return Fit(header, widths.total() / len(rows), max(widths.values(), default=0) / len(rows))
 
 

@@ -37,11 +37,11 @@ class Head:
 
 
 def find_head(table: Table, wanted: Wanted) -> Head:
-    rows = list(islice((row for row in range(len(table)) if any(table.row(row))), _HEAD_ROWS))
-    if not rows:
-        return Head(names=table.names)
-    if table.names is not None:
+    rows = list(islice((row for row in range(table.height) if any(table.row(row))), _HEAD_ROWS))
+    if table.format == "in-out" and rows:
         return Head(_after_title(table, rows), table.names, _title_warnings(table, rows))
+    if table.names is not None or not rows:
+        return Head(names=table.names)
     if names := [str(column) for column in wanted if column is not None and not is_number(column)]:
         return _requested_header(table, rows, names)
     return _clear_header(table, rows, numbered=None not in wanted) or _doubtful_header(table, rows)
@@ -97,7 +97,11 @@ def _doubtful_header(table: Table, rows: list[int]) -> Head:
     names, filled = table.row(first), table.filled_columns(first)
     if len(filled) < 2:
         return Head(first, None, warnings)
-    if len(filled) > 2 and not names[filled[0]].isdecimal() and counts_rows(table, filled[0], first + 1):
+    if (
+        len(filled) > 2
+        and not any(map(str.isdecimal, names[filled[0]]))
+        and counts_rows(table, filled[0], first + 1)
+    ):
         return _header_at(table, first, *warnings)
     inputs, outputs = vaguely_named(names, INPUT), vaguely_named(names, OUTPUT)
     hinted = next(((i, o) for i in inputs for o in outputs if i != o), None)
@@ -109,6 +113,9 @@ def _doubtful_header(table: Table, rows: list[int]) -> Head:
         return _header_at(table, first, *warnings, table.warning(f"took {shown} for a header", first))
     if odd or (hinted and new) or paired_columns(names):
         cause = f"took {shown} for an example; if they are a header, name them with {OPTIONS}"
+        warnings += (table.warning(cause, first),)
+    elif _is_stray_text(table, first):
+        cause = f"took {max(names)!r} for an example; if it is a title, put an empty line below it"
         warnings += (table.warning(cause, first),)
     return Head(first, None, warnings)
 
@@ -139,10 +146,16 @@ def _is_title(table: Table, row: int) -> bool:
     return table.widths[row] == 1 and len(table.cells) > 1
 
 
+def _is_stray_text(table: Table, row: int) -> bool:
+    """Whether a row has just one filled cell, with a word that no example uses."""
+    filled = [column for column, cell in enumerate(table.row(row)) if cell]
+    return len(filled) == 1 and not _recurs(table, row, filled[0])
+
+
 def _after_title(table: Table, rows: list[int]) -> int:
     """The first row with a separator. Spreadsheets pad a title, so there an empty row must set it apart."""
     first = rows[0]
-    padded = table.format in ("csv", "semicolons", "xlsx") and sum(map(bool, table.row(first))) == 1
+    padded = table.names is None and _is_stray_text(table, first)
     if padded and len(rows) > 2 and rows[1] > first + 1 and rows[2] == rows[1] + 1:
         return rows[1]
     return next((row for row in rows if not _is_title(table, row)), first)

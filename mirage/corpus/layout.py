@@ -1,5 +1,6 @@
 """From a table to a corpus: which columns hold the examples, and which rows."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -23,6 +24,8 @@ _ONE_COLUMN = (
     "found only one column, but an example needs an input and an output; separate them by a tab, a comma "
     "or ' -> ', or pass --format alternating if they are on alternate lines"
 )
+_WHOLE_NUMBER = re.compile(r"-?\d+")
+_DRESSED_NUMBER = re.compile(r"-?(\d{1,3}([,. '’]\d{3})+([.,]00?)?|\d+[.,]0+|\d([.,]\d+)?[eE]\+\d+)")
 
 
 @dataclass(frozen=True)
@@ -84,16 +87,16 @@ def _by_name(table: Table, head: Head, given: list[int | None]) -> list[int]:
 
 def corpus_of(layout: Layout) -> Corpus:
     table = layout.table
-    rows = _example_rows(layout)
     _refuse_faults(layout)
+    rows = _example_rows(layout)
     if not rows:
         raise CorpusError(EMPTY, table.source)
-    whole = len(rows) == len(table)
+    whole = len(rows) == table.height
     cells = tuple(column if whole else [column[row] for row in rows] for column in table.cells)
     lines = table.lines if whole else [table.lines[row] for row in rows]
     if not any(cells[layout.output]) and len(rows) > 1:
         raise table.error(f"every output is empty: {_ONE_COLUMN}", rows[0])
-    warnings = table.warnings + layout.head.warnings + _row_number_warnings(layout)
+    warnings = table.warnings + layout.head.warnings + _row_number_warnings(layout) + _number_warnings(layout)
     return Corpus(
         table.source, cells[layout.input], cells[layout.output], lines, layout.names, cells, warnings
     )
@@ -101,7 +104,7 @@ def corpus_of(layout: Layout) -> Corpus:
 
 def _example_rows(layout: Layout) -> Sequence[int]:
     table, start = layout.table, layout.head.start
-    rows, inputs = range(start, len(table)), table.cells[layout.input]
+    rows, inputs = range(start, table.height), table.cells[layout.input]
     width = _usual_width(layout)
     regular = set(table.widths[start:]) == {width} and all(inputs[start:])
     if regular and not (start and layout.names[layout.input] in inputs[start:]):
@@ -132,7 +135,6 @@ def _is_example(layout: Layout, row: int, usual_width: int) -> bool:
     if any(cells[usual_width:]) and (advice := _advice_on_extra_cells(layout, output)):
         raise table.error(f"found {width} parts where {usual_width} were expected; {advice}", row)
     if output and not command:
-        _refuse_faults(layout, row)
         raise table.error(f"the output {output[:60]!r} has no input; add it, or delete the line", row)
     return bool(command)
 
@@ -160,9 +162,9 @@ def _advice_on_extra_cells(layout: Layout, output: str) -> str:
     return ""
 
 
-def _refuse_faults(layout: Layout, only_row: int | None = None) -> None:
+def _refuse_faults(layout: Layout) -> None:
     for row, column, cause in layout.table.faults:
-        if row >= layout.head.start and column in (layout.input, layout.output) and only_row in (None, row):
+        if row >= layout.head.start and column in (layout.input, layout.output):
             raise layout.table.error(cause, row)
 
 
@@ -172,3 +174,16 @@ def _row_number_warnings(layout: Layout) -> tuple[str, ...]:
     if guessed and counts_rows(table, layout.input, head.start):
         return (f"{table.source}: the inputs look like row numbers; choose other columns with {OPTIONS}",)
     return ()
+
+
+def _number_warnings(layout: Layout) -> tuple[str, ...]:
+    """Spreadsheets save whole numbers as they show them: 2,000 or 21.0 or 1E+06."""
+    table, outputs = layout.table, layout.table.cells[layout.output]
+    dressed = []
+    for row in range(layout.head.start, table.height):
+        if _DRESSED_NUMBER.fullmatch(outputs[row]):
+            dressed.append(row)
+        elif outputs[row] and not _WHOLE_NUMBER.fullmatch(outputs[row]):
+            return ()
+    advice = "is read as text; if the outputs are whole numbers, save them as bare digits"
+    return tuple(table.warning(f"{outputs[row]!r} {advice}", row) for row in dressed[:1])

@@ -54,7 +54,7 @@ def read_corpus(
     corpus = corpus_of(find_layout(table, _wanted(table, input_column, output_column)))
     if cfq_split is None:
         return corpus
-    if len(corpus) != len(table):
+    if len(corpus) != table.height:
         raise CorpusError("some records are empty, so the split's positions would not fit", corpus.source)
     return corpus.subset(cfq_indices(open_source(os.fspath(cfq_split)), cfq_part, len(corpus)))
 

@@ -21,6 +21,8 @@ class Numeral(str):
 
 _DECODER = json.JSONDecoder(parse_int=Numeral, parse_float=Numeral, strict=False)
 _SPACE = re.compile(r"[\s\ufeff]*")
+_ARRAY_OF_RECORDS = re.compile(r"\[\s*[\[{\]]")
+_LINES_OF_ARRAYS = re.compile(r"\[.*\]\s*\n\s*\[")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 Record = tuple[int, Any]  # a line number and the value that starts there
@@ -41,11 +43,12 @@ def json_records(source: Source) -> tuple[str, Iterable[Record]]:
     """The records of a JSON array ("json"), of a run of values ("jsonl"), or inside one object ("json")."""
     text = source.text
     start = _skip_space(text, 0)
-    if re.compile(r"\[\s*[\[{\]]").match(text, start) and not re.match(r"\s*\[.*\]\s*\n\s*\[.*\]\]", text):
+    if _ARRAY_OF_RECORDS.match(text, start) and not _LINES_OF_ARRAYS.match(text, start):
         return "json", _array(source, start)
     if start < len(text):
         value, end = _value(source, start)
-        if _skip_space(text, end) == len(text) and (inner := _inner_records(value)) is not None:
+        whole = _skip_space(text, end) == len(text) and source.suffix not in (".jsonl", ".ndjson")
+        if whole and (inner := _inner_records(value)) is not None:
             return "json", enumerate(inner, 1)
     return "jsonl", _values(source, start)
 
@@ -53,7 +56,7 @@ def json_records(source: Source) -> tuple[str, Iterable[Record]]:
 def _inner_records(value: Any) -> list[Any] | None:
     """The records that a file's only value holds; None if it is itself a record."""
     if isinstance(value, list):
-        return None if len(value) == 2 else value
+        return value
     if not isinstance(value, dict):
         return None
     lists = {key: item for key, item in value.items() if isinstance(item, list) and item}

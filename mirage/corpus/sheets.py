@@ -69,7 +69,7 @@ def _table(source: Source, sheet: Any) -> Table:
             yield [_text(cell) for cell in cells]
 
     table = tabulate(source.name, "xlsx", rows())
-    return replace(table, widths=[len(table.cells)] * len(table), sheet=sheet.title, faults=faults)
+    return replace(table, widths=[len(table.cells)] * table.height, sheet=sheet.title, faults=faults)
 
 
 def _text(cell: Any) -> str:
@@ -95,7 +95,7 @@ def _fault(cell: Any) -> str:
 
 
 def _has_header(table: Table) -> bool:
-    return any(is_clear_header(table.row(row)) for row in range(min(len(table), 20)))
+    return any(is_clear_header(table.row(row)) for row in range(min(table.height, 20)))
 
 
 def _uncomputed_formulas(source: Source, table: Table) -> list[tuple[int, int]]:
@@ -126,7 +126,7 @@ def extended_workbook(source: Source, table: Table, rows: Iterable[Sequence[str]
         if formulas or any(map(_FRAGILE_PARTS.match, archive.namelist())):
             cause = "adding to this workbook would lose its formulas' values, charts or pictures"
             raise CorpusError(f"{cause}; save the sheet as CSV and use that", source.name)
-    last = max(row for row in range(len(table)) if any(table.row(row)))
+    last = max(row for row in range(table.height) if any(table.row(row)))
     return _with_rows(source.name, book, book[table.sheet], table.lines[last] + 1, rows)
 
 

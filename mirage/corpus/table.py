@@ -41,7 +41,8 @@ class Table:
     faults: Sequence[Fault] = ()
     warnings: tuple[str, ...] = ()
 
-    def __len__(self) -> int:
+    @property
+    def height(self) -> int:
         return len(self.widths)
 
     def row(self, index: int) -> list[str]:
@@ -75,7 +76,7 @@ def tabulate(
             raise CorpusError(cause, source, lines[row] if lines else row + 1)
         cells += ([""] * done for _ in range(width - len(cells)))
         for column, more in zip_longest(cells, zip_longest(*block, fillvalue="")):
-            column += _plain_cells(more) if more else [""] * len(block)
+            column.extend(_plain_cells(more) if more else [""] * len(block))
     return Table(source, format, cells, widths, lines or range(1, len(widths) + 1))
 
 

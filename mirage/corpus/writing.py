@@ -7,7 +7,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, Final
 
 from mirage.corpus.aligned import parallel_names
 from mirage.corpus.corpus import as_corpus, as_text
@@ -96,7 +96,7 @@ def format_rows(rows: Iterable[Sequence[str]], format: str, separator: str, quot
         joiner = f" {separator} " if format == "arrows" else separator
         return "".join(joiner.join(row) + "\n" for row in rows)
     text = io.StringIO()
-    quoting = csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+    quoting: Final = csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
     csv.writer(text, delimiter=separator, lineterminator="\n", quoting=quoting).writerows(rows)
     return text.getvalue()
 
