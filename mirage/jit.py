@@ -9,17 +9,20 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numba.extending
+from numba.core.compiler_lock import global_compiler_lock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:
     """A compiled function that Python calls."""
     _stamp(function)
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True)(function))
+        return cast(Function, _lightly(numba.njit(cache=True, **_OPTIONS)(function)))
     except RuntimeError:  # no cache folder is writable
-        return cast(Function, numba.njit(nogil=True, no_cfunc_wrapper=True)(function))
+        return cast(Function, _lightly(numba.njit(**_OPTIONS)(function)))
 
 
 def routine(function: Function) -> Function:
@@ -27,7 +30,30 @@ def routine(function: Function) -> Function:
 
     Without Python wrappers and reference counting it compiles and runs several times as fast.
     """
-    return cast(Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)(function))
+    return cast(Function, _lightly(numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function)))
+
+
+def _lightly(dispatcher: Any) -> Any:
+    """Compile at -O1, without vectorising, and once for all constant arguments.
+
+    Our loops are short and branchy: they run no slower so, and compile in about 60% of the time. numba has only
+    global settings for this, so they are changed just while it holds its lock for one of our functions.
+    """
+    if not numba.extending.is_jitted(dispatcher):  # NUMBA_DISABLE_JIT
+        return dispatcher
+    compile_for, config = dispatcher.compile, numba.config
+
+    def compile_lightly(types: Any) -> Any:
+        with global_compiler_lock:
+            usual = config.OPT, config.LOOP_VECTORIZE
+            config.OPT, config.LOOP_VECTORIZE = type(config.OPT)(1), 0
+            try:
+                return compile_for(tuple(map(numba.types.unliteral, types)))
+            finally:
+                config.OPT, config.LOOP_VECTORIZE = usual
+
+    dispatcher.compile = compile_lightly
+    return dispatcher
 
 
 def _stamp(function: Callable[..., Any]) -> None:

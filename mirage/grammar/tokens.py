@@ -12,7 +12,12 @@ from mirage.errors import GrammarError, SolveError
 
 Text = str | Sequence[str]  # text, or its tokens
 
-NAMED = {"words": r"\S+", "hyphens": "[^\\s\\-\u00ad\u2010\u2011]+", "chars": r"\S"}
+_HYPHENS = r"\-\u00ad\u2010\u2011"
+NAMED = {
+    "words": r"\S+",
+    "hyphens": rf"(?<!\S)-+[^\s{_HYPHENS}]*|[^\s{_HYPHENS}]+",  # a minus sign or an option's dashes stay
+    "chars": r"\S",
+}
 
 
 @dataclass(frozen=True)
