@@ -14,6 +14,7 @@ from mirage.grammar.grammar import Grammar
 from mirage.grammar.reduction import Derivation, Node
 from mirage.grammar.rules import MAX_COMMAND, Primitive, Schema, Slot, Words
 
+USUAL_LENGTH = 12  # the most tokens in a command, unless more are asked for
 PATIENCE = 300  # fruitless draws in a row, after which no more examples are expected
 
 
@@ -23,7 +24,7 @@ def sample_examples(
     seed: int = 0,
     *,
     min_length: int = 1,
-    max_length: int = 12,
+    max_length: int | None = None,
     min_depth: int = 0,
     max_depth: int | None = None,
 ) -> list[tuple[str, str]]:
@@ -31,6 +32,8 @@ def sample_examples(
 
     Length counts a command's tokens. Depth counts nested schemas: `walk` has 0 and `walk left twice` has 2.
     """
+    if max_length is None:
+        max_length = min(MAX_COMMAND, max(USUAL_LENGTH, 2 * min_length, 6 * min_depth))
     deepest = MAX_COMMAND if max_depth is None else max_depth
     if not 1 <= min_length <= max_length <= MAX_COMMAND:
         raise SolveError(
@@ -44,7 +47,7 @@ def sample_examples(
     while len(examples) < count and misses < PATIENCE + len(examples) // 10:
         misses += 1
         words = sampler.draw(sampler.rng.randint(min_length, max_length), max_length, deepest)
-        command = _spell_out(grammar, words) if min_length <= len(words) <= max_length else None
+        command = spell_out(grammar, words) if min_length <= len(words) <= max_length else None
         if command is None or command in examples:
             continue
         try:
@@ -63,7 +66,7 @@ def depth(derivation: Derivation) -> int:
     return depths.get(derivation.root, 0)
 
 
-def _spell_out(grammar: Grammar, words: Words) -> str | None:
+def spell_out(grammar: Grammar, words: Words) -> str | None:
     """Text that the grammar cuts into just these words."""
     joiners = ("", " ") if grammar.tokenizer.tokens == "chars" else (" ", "")
     return next((j.join(words) for j in joiners if grammar.tokenize(j.join(words)) == words), None)

@@ -1,0 +1,116 @@
+"""mirage eval"""
+
+import json
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from mirage.corpus import Corpus, as_text
+from mirage.engine.evaluation import Evaluation, Score, evaluate
+
+from .corpora import CorpusOptions, corpus_options, load_corpus
+from .solving import assignment_option, counted, engine_option, load_solver, weights_option
+
+
+@click.command()
+@click.argument("source", metavar="CORPUS")
+@click.option("-g", "--grammar", metavar="GRAMMAR", required=True, help="A grammar file, or a bundled name.")
+@engine_option("symbolic")
+@weights_option
+@assignment_option
+@click.option(
+    "--by", metavar="COLUMN", help="Also score each value of this column: a name, or a number from 1."
+)
+@click.option("--errors", is_flag=True, help="List the examples that came out wrong.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+@corpus_options
+def command(
+    source: str,
+    grammar: str,
+    engine: str,
+    weights: str | None,
+    seed: int,
+    by: str | None,
+    errors: bool,
+    as_json: bool,
+    reading: CorpusOptions,
+) -> None:
+    """Score a grammar on the examples of CORPUS: a file, `-`, or a bundled name.
+
+    An output is right if it equals the expected one token for token. A command that fails counts as wrong.
+    """
+    solver = load_solver(grammar, engine, weights, seed)
+    corpus = load_corpus(source, reading, part="test", check=False)
+    labels = None if by is None else corpus.column(by)
+    quiet = engine == "symbolic" or not sys.stderr.isatty()
+    with click.progressbar(length=len(corpus), file=sys.stderr, hidden=quiet, update_min_steps=100) as bar:
+        result = evaluate(solver, corpus.inputs, corpus.outputs, None if quiet else lambda _: bar.update(1))
+    for note in _notes(result, engine):
+        click.echo(f"Note: {note}", err=True)
+    extra: dict[str, Any] = {"engine": engine}
+    if engine == "dual":
+        extra |= {"overruled": result.overruled, "fallbacks": len(result.fallbacks)}
+    print_evaluation(result, corpus, labels, errors=errors, as_json=as_json, extra=extra)
+
+
+def print_evaluation(
+    result: Evaluation,
+    corpus: Corpus,
+    labels: list[str] | None,
+    *,
+    errors: bool,
+    as_json: bool,
+    extra: dict[str, Any],
+) -> None:
+    """Print the score, that of each label's examples, and the mistakes. Only the JSON holds `extra`."""
+    groups = {} if labels is None else result.by(labels)
+    mistakes = list(_mistakes(result, corpus)) if errors else []
+    if not as_json:
+        click.echo("\n".join(_lines(result.score, groups, mistakes)))
+        return
+    summary = _figures(result.score) | extra
+    if groups:
+        summary["by"] = {label: _figures(score) for label, score in groups.items()}
+    click.echo(json.dumps(summary | ({"errors": mistakes} if errors else {})))
+
+
+def _figures(score: Score) -> dict[str, Any]:
+    return {"total": score.total, "correct": score.correct, "accuracy": score.accuracy}
+
+
+def _mistakes(result: Evaluation, corpus: Corpus) -> Iterator[dict[str, Any]]:
+    for index, attempt in result.mistakes.items():
+        yield {
+            "line": int(corpus.lines[index]),
+            "input": as_text(corpus.inputs[index]),
+            "expected": as_text(corpus.outputs[index]),
+            "output": attempt.output,
+            "error": None if attempt.output is not None else str(attempt.error),
+        }
+
+
+def _notes(result: Evaluation, engine: str) -> Iterator[str]:
+    if result.overruled:
+        yield f"the schema engine overruled the network in {counted(result.overruled, 'step')}"
+    if result.fallbacks:
+        count = counted(len(result.fallbacks), "command")
+        yield f"{count} went on symbolically; first: {result.fallbacks[0]}"
+    if engine == "neural":
+        from mirage.neural.vocabulary import CapacityError
+
+        errors = (attempt.error for attempt in result.mistakes.values())
+        if refusals := [error for error in errors if isinstance(error, CapacityError)]:
+            yield f"the network refused {counted(len(refusals), 'command')}; first: {refusals[0]}"
+
+
+def _lines(score: Score, groups: dict[str, Score], mistakes: list[dict[str, Any]]) -> Iterator[str]:
+    for mistake in mistakes:
+        yield f"line {mistake['line']}: {mistake['input']}"
+        yield f"  expected: {mistake['expected']}"
+        yield f"  failed:   {mistake['error']}" if mistake["error"] else f"  got:      {mistake['output']}"
+    wide = max(map(len, groups), default=0)
+    for label, part in groups.items():
+        yield f"{label:{wide}}  {part}"
+    yield str(score)

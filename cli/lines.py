@@ -1,0 +1,37 @@
+"""Standard input, as it arrives."""
+
+import codecs
+import io
+import sys
+from collections.abc import Iterator
+from typing import cast
+
+from mirage.files import detect_encoding
+
+READ_SIZE = 1 << 18  # bytes
+
+
+def arriving_lines() -> Iterator[list[str]]:
+    """The whole lines that have arrived so far, again and again: it never waits for more while it has one."""
+    stream = cast(io.BufferedIOBase, sys.stdin.buffer)
+    data = stream.read1(READ_SIZE)
+    encoding = detect_encoding(data)
+    wide = encoding in ("utf-16", "utf-32")
+    decoder = codecs.getincrementaldecoder(encoding if wide else "utf-8-sig")
+    text = io.IncrementalNewlineDecoder(decoder("replace" if wide else "surrogateescape"), translate=True)
+    unfinished = ""
+    while data:
+        *lines, unfinished = (unfinished + text.decode(data)).split("\n")
+        yield list(map(_mended, lines))
+        data = stream.read1(READ_SIZE)
+    if last := unfinished + text.decode(b"", final=True):
+        yield [_mended(last.removesuffix("\n"))]
+
+
+def _mended(line: str) -> str:
+    """A line that was not UTF-8, read again as Windows-1252."""
+    try:
+        line.encode()
+    except UnicodeEncodeError:
+        return line.encode(errors="surrogateescape").decode("cp1252", "replace")
+    return line

@@ -1,0 +1,40 @@
+"""What `solve` and `eval` have in common: the choice of an engine."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from mirage.engine.solver import ENGINES, Solver
+from mirage.grammar import Grammar
+
+weights_option = click.option(
+    "--weights",
+    metavar="FILE",
+    help="The network's weights, from `mirage train`, in place of the shipped ones.",
+)
+assignment_option = click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    default=0,
+    help="Picks the network's anonymous tokens for the words.",
+)
+
+
+def engine_option(default: str) -> Callable[[Any], Any]:
+    return click.option(
+        "--engine",
+        type=click.Choice(ENGINES),
+        default=default,
+        help="symbolic: the compiled reducer. neural: the network picks each step. dual: each is checked.",
+    )
+
+
+def load_solver(grammar: str, engine: str, weights: str | None, seed: int) -> Solver:
+    if weights is not None and engine == "symbolic":
+        click.echo("Warning: the symbolic engine uses no weights; add --engine neural or dual.", err=True)
+    return Solver(Grammar.load(grammar), engine, weights, seed=seed)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

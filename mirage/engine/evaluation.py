@@ -1,0 +1,65 @@
+"""Scoring a solver on examples."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from mirage.engine.passes import Attempt
+from mirage.engine.solver import Solver
+from mirage.grammar.tokens import Text
+
+
+@dataclass(frozen=True)
+class Score:
+    total: int
+    correct: int
+
+    @property
+    def accuracy(self) -> float:
+        return self.correct / max(self.total, 1)
+
+    def __str__(self) -> str:
+        """The percentage is rounded down, so that only a perfect score reads 100."""
+        percent = 10_000 * self.correct // max(self.total, 1) / 100
+        return f"{self.correct:,} of {self.total:,} correct ({percent:.2f}%)"
+
+
+@dataclass
+class Evaluation:
+    """`mistakes` holds the attempt at each example that came out wrong, by its index."""
+
+    total: int = 0
+    mistakes: dict[int, Attempt] = field(default_factory=dict)
+    overruled: int = 0  # steps
+    fallbacks: list[str] = field(
+        default_factory=list
+    )  # why, for each command that `dual` solved symbolically
+
+    @property
+    def score(self) -> Score:
+        return Score(self.total, self.total - len(self.mistakes))
+
+    def by(self, labels: Sequence[str]) -> dict[str, Score]:
+        """The score of each group of examples, given each example's label."""
+        wrong = Counter(labels[index] for index in self.mistakes)
+        return {label: Score(total, total - wrong[label]) for label, total in sorted(Counter(labels).items())}
+
+
+def evaluate(
+    solver: Solver,
+    commands: Sequence[Text],
+    expected: Sequence[Text],
+    progress: Callable[[int], None] | None = None,
+) -> Evaluation:
+    """A command with no output counts as wrong. `progress` is told how many examples are done."""
+    result = Evaluation()
+    for attempt, output in zip(solver.attempts(commands), expected, strict=True):
+        if not solver.grammar.agrees(attempt.output, output):
+            result.mistakes[result.total] = attempt
+        if attempt.fallback:
+            result.fallbacks.append(attempt.fallback)
+        result.total += 1
+        result.overruled += attempt.overruled
+        if progress:
+            progress(result.total)
+    return result

@@ -1,0 +1,122 @@
+"""The dual-process loop. The network marks a step, memory binds it, and a placeholder takes its place."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NoReturn
+
+from mirage.engine.library import SchemaLibrary
+from mirage.engine.memory import EpisodicMemory
+from mirage.engine.passes import Attempt, Pass, Trace
+from mirage.errors import SolveError
+from mirage.grammar.grammar import Grammar
+from mirage.grammar.reduction import Match, Node, Workspace
+from mirage.grammar.tokens import Text
+from mirage.neural.decomposer import Decomposer
+from mirage.neural.marking import Mark, View, mark
+from mirage.neural.vocabulary import Assignment, CapacityError, Vocabulary
+
+
+class Loop:
+    """Solves commands of one grammar side by side. If `checked`, the schema engine overrules a wrong mark."""
+
+    def __init__(self, grammar: Grammar, model: Decomposer, checked: bool, seed: int) -> None:
+        self.grammar, self.model, self.checked = grammar, model, checked
+        self.vocabulary, self.graphs = Vocabulary(grammar, Assignment(seed)), SchemaLibrary(grammar)
+
+    def run(self, commands: Sequence[Text]) -> Iterator[Attempt]:
+        started = list(map(self._start, commands))
+        busy = [work for work in started if isinstance(work, _Work)]
+        while busy := [work for work in busy if not work.finished]:
+            for work, choice in zip(busy, mark(self.model, [work.view() for work in busy]), strict=True):
+                work.advance(choice)
+        started.reverse()
+        while started:  # each is let go once it is resolved, since its values can be large
+            work = started.pop()
+            yield work.resolve() if isinstance(work, _Work) else work
+
+    def _start(self, command: Text) -> "_Work | Attempt":
+        try:
+            return _Work(self, Workspace(self.grammar, self.grammar.tokenize(command)))
+        except SolveError as error:
+            return Attempt(None, partial(_fail, error))
+
+
+class _Work:
+    """One command in the loop. `codes` holds the items of its workspace, in the anonymous vocabulary."""
+
+    def __init__(self, loop: Loop, workspace: Workspace) -> None:
+        self.workspace, self.checked = workspace, loop.checked
+        self.memory = EpisodicMemory(loop.graphs)
+        self.passes: list[Pass] = []
+        self.error: SolveError | None = None
+        self.fallback: str | None = None
+        try:
+            self.library = loop.vocabulary.library(workspace.items, len(workspace.words))
+            self.codes = self.library.encode(workspace.items)
+        except CapacityError as error:
+            if not self.checked:
+                raise CapacityError(f"{error}; use the dual or the symbolic engine") from None
+            self.fallback = str(error)
+            self._reduce_symbolically()
+
+    @property
+    def finished(self) -> bool:
+        return self.error is not None or self.workspace.root is not None
+
+    def view(self) -> View:
+        """Inside brackets, the network is shown only the span that they enclose, and the brackets."""
+        return View(self.library, tuple(self.codes[self.workspace.low : self.workspace.high]))
+
+    def advance(self, choice: Mark) -> None:
+        workspace, bound = self.workspace, None
+        items, marked = tuple(workspace.items[workspace.low : workspace.high]), choice.match
+        if marked and workspace.low:
+            marked = Match(marked.schema, marked.start + workspace.low)
+        match = workspace.next_match() if self.checked else marked
+        if match is None:
+            self.error = workspace.stuck() if self.checked else self._failure("finds no schema to apply")
+        elif self.checked or workspace.fits(match):
+            code = self.library.placeholder(len(workspace.steps), match.schema)
+            self.codes[match.start : match.stop] = [code]
+            bound = self._bind(match)
+        else:
+            self.error = self._failure(f"marked `{match.schema}` where it does not fit")
+        self.passes.append(Pass(items, choice.match, choice.confidence, bound, match != marked))
+
+    def resolve(self) -> Attempt:
+        workspace, root = self.workspace, self.workspace.root
+        try:
+            if root is None:
+                raise self.error or workspace.stuck()
+            output = workspace.grammar.render(self.memory.resolve(root))
+        except SolveError as error:
+            return Attempt(None, partial(_fail, error), self.passes, self.fallback)
+        passes, steps = tuple(self.passes), tuple(workspace.steps)
+        trace = partial(
+            Trace, workspace.words, steps, root, self.memory.resolved, output, passes, self.fallback
+        )
+        return Attempt(output, trace, passes, self.fallback)
+
+    def _bind(self, match: Match) -> Node:
+        placeholder = self.workspace.reduce(match)
+        self.memory.bind(placeholder)
+        return placeholder
+
+    def _reduce_symbolically(self) -> None:
+        while not self.finished:
+            if match := self.workspace.next_match():
+                self._bind(match)
+            else:
+                self.error = self.workspace.stuck()
+
+    def _failure(self, cause: str) -> SolveError:
+        """Why the unchecked network stops. The grammar is asked only for the wording."""
+        if self.workspace.next_match() is None:
+            return self.workspace.stuck()
+        return SolveError(
+            f"in pass {len(self.passes) + 1} the network {cause}; the dual engine would overrule it"
+        )
+
+
+def _fail(error: SolveError) -> NoReturn:
+    raise error

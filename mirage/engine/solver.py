@@ -1,0 +1,85 @@
+"""One interface to the three engines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from mirage.engine.passes import Attempt, Trace
+from mirage.errors import MirageError, SolveError
+from mirage.files import StrPath
+from mirage.grammar import Grammar
+from mirage.grammar.tokens import Text
+
+if TYPE_CHECKING:
+    from mirage.engine.loop import Loop
+
+ENGINES = ("dual", "neural", "symbolic")
+AT_ONCE = 4096  # commands
+FEW = 16  # commands, for which the reference reducer is done before the compiled one has loaded
+
+
+class Solver:
+    """Solves the commands of a grammar.
+
+    The `symbolic` engine is the compiled reducer. In `neural` the Transformer chooses every step, unchecked.
+    `dual` is `neural` with each step checked by the schema engine, so it is always exact. For those two,
+    `weights` is a file or folder from `mirage train`, and `seed` picks the anonymous vocabulary's assignment.
+    """
+
+    def __init__(
+        self, grammar: Grammar, engine: str = "dual", weights: StrPath | None = None, *, seed: int = 0
+    ) -> None:
+        if not isinstance(grammar, Grammar):
+            raise MirageError(f"a Solver needs a Grammar, such as Grammar.load(path), and got {grammar!r}")
+        if engine not in ENGINES:
+            raise MirageError(f"there is no engine {engine!r}; choose from {', '.join(ENGINES)}")
+        if seed < 0:
+            raise MirageError(f"a seed is 0 or more, and this is {seed}")
+        self.grammar, self.engine = grammar, engine
+        self._loop: Loop | None = None
+        if engine != "symbolic":
+            from mirage.engine import loop
+            from mirage.neural.weights import load_decomposer
+
+            self._loop = loop.Loop(grammar, load_decomposer(weights), engine == "dual", seed)
+
+    def __repr__(self) -> str:
+        return f"Solver({self.grammar!r}, engine={self.engine!r})"
+
+    def solve(self, command: Text) -> str:
+        """The output for `command`, or a `SolveError` that says why there is none."""
+        return self.trace(command).output
+
+    def solve_many(self, commands: Iterable[Text]) -> list[str | None]:
+        """The output for each command, None where there is none."""
+        if self._loop is None:
+            return self.grammar.solve_many(commands)
+        return [attempt.output for attempt in self.attempts(commands)]
+
+    def trace(self, command: Text) -> Trace:
+        """Each step from `command` to its output, with the network's passes."""
+        if self._loop is None:
+            return Trace(**vars(self.grammar.trace(command)))
+        return next(self._loop.run([command])).trace()
+
+    def attempts(self, commands: Iterable[Text]) -> Iterator[Attempt]:
+        """Like `solve_many`, but each output comes with its error, its passes and any overruling."""
+        if isinstance(commands, str):
+            raise SolveError("this takes a list of commands; for one command, call solve")
+        remaining = iter(commands)
+        while batch := list(islice(remaining, AT_ONCE)):
+            yield from self._loop.run(batch) if self._loop else self._reduce(batch)
+
+    def _reduce(self, commands: Sequence[Text]) -> Iterator[Attempt]:
+        outputs = map(self._output, commands) if len(commands) <= FEW else self.grammar.solve_many(commands)
+        for command, output in zip(commands, outputs, strict=True):
+            yield Attempt(output, partial(self.trace, command))
+
+    def _output(self, command: Text) -> str | None:
+        try:
+            return self.solve(command)
+        except SolveError:
+            return None
