@@ -74,11 +74,11 @@ class Model:
                 "use features from the same network, or train again"
             )
         device = self.network.mean.device
-        blocks = self.vocabulary.encode(pairs).to(device).split(PAIRS_AT_ONCE)
+        blocks = torch.split(self.vocabulary.encode(pairs).to(device), PAIRS_AT_ONCE)
         with torch.no_grad():
             rows = [
                 torch.cat([self.network(batch.to(device), block) for block in blocks], dim=1).cpu()
-                for batch in features.split(IMAGES_AT_ONCE)
+                for batch in torch.split(features, IMAGES_AT_ONCE)
             ]
         return torch.cat(rows)
 

@@ -4,6 +4,7 @@ Throughout, `features` is [images, width], `pairs` is [pairs, 2] (the numbers of
 object, among the attributes followed by the objects), and scores are [images, pairs].
 """
 
+import math
 from dataclasses import dataclass
 
 import torch
@@ -53,7 +54,7 @@ class Scorer(nn.Module):
 
     def loss(self, features: Tensor, truth: Tensor, negatives: Tensor) -> Tensor:
         """Cross-entropy of each image's own pair against the `negatives`, and against nothing else."""
-        pairs, columns = torch.cat([truth, negatives]).unique(dim=0, return_inverse=True)
+        pairs, columns = torch.unique(torch.cat([truth, negatives]), dim=0, return_inverse=True)
         own = columns[: len(truth)]
         compared = own[:, None] == torch.arange(len(pairs), device=own.device)
         compared[:, columns[len(truth) :]] = True
@@ -117,7 +118,7 @@ class RedWine(Scorer):
 
     def forward(self, features: Tensor, pairs: Tensor) -> Tensor:
         composed: Tensor = self.composer(self.classifiers[pairs].flatten(1))
-        return self.standardised(features) @ composed.T / self.shape.features**0.5
+        return self.standardised(features) @ composed.T / math.sqrt(self.shape.features)
 
 
 class IndependentClassifiers(Scorer):
@@ -149,7 +150,7 @@ NETWORKS: dict[str, type[Scorer]] = {
 
 def unit_variance(rows: Tensor) -> Tensor:
     """Each row scaled so that its entries are about as large as those of a fresh embedding."""
-    return normalize(rows, dim=1) * float(rows.shape[1] ** 0.5)
+    return normalize(rows, dim=1) * math.sqrt(rows.shape[1])
 
 
 def linear_svms(features: Tensor, signs: Tensor) -> Tensor:

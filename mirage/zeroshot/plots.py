@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
 import torch
 from matplotlib import colormaps
 from matplotlib.axes import Axes
@@ -64,8 +63,8 @@ def _scatter(axes: Axes, points: Floats, names: Sequence[str], seen: int, title:
     commonest = sorted(name for name, _ in Counter(names).most_common(len(COLOURS)))
     colour = dict(zip(commonest, COLOURS, strict=False))
     colours = [colour.get(name, OTHERS) for name in names]
-    axes.scatter(*np.transpose(points[:seen]), color=colours[:seen], s=22)
-    axes.scatter(*np.transpose(points[seen:]), color=colours[seen:], s=70, marker="*")
+    axes.scatter(points[:seen, 0], points[:seen, 1], color=colours[:seen], s=22)
+    axes.scatter(points[seen:, 0], points[seen:, 1], color=colours[seen:], s=70, marker="*")
     axes.set(xticks=[], yticks=[])
     for name in commonest:
         axes.scatter([], [], color=colour[name], label="name")

@@ -69,7 +69,7 @@ def batches(
     """
     dropped = min(round(options.concept_drop * pairs), pairs - 1)
     kept = torch.randperm(pairs, generator=generator)[dropped:]
-    for batch in torch.randperm(images, generator=generator).split(options.batch_size):
+    for batch in torch.split(torch.randperm(images, generator=generator), options.batch_size):
         yield batch, kept[torch.randperm(len(kept), generator=generator)[: options.negatives]]
 
 

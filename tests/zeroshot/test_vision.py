@@ -40,7 +40,10 @@ def test_from_images_to_a_prediction(run, folder, resnet, tmp_path):
     stored = json.loads(
         run("zeroshot", "predict", model, name, "--features", folder / FEATURES, "--json").stdout
     )
-    assert direct | {"image": name} == pytest.approx(stored, rel=1e-3)
+    assert direct == stored | {
+        "image": direct["image"],
+        "probability": pytest.approx(stored["probability"], rel=1e-3),
+    }
 
     run(*extract, "--force", "--size", 33)
     assert "at 33 pixels, and the model was trained on" in run("zeroshot", "eval", model, folder).stderr
