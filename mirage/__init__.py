@@ -1,5 +1,52 @@
 """Find the small, readable grammar behind example pairs, and solve new commands with it."""
 
-from mirage.errors import MirageError
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["MirageError"]
+from mirage.errors import CorpusError, GrammarError, MirageError, ModelError, SolveError
+
+if TYPE_CHECKING:
+    from mirage.corpus import read_corpus
+    from mirage.engine.solver import Solver
+    from mirage.grammar import Grammar
+    from mirage.induction import Proposer, Result, induce
+    from mirage.induction.asking import ask
+    from mirage.induction.estimator import SchemaInducer
+
+__all__ = [
+    "CorpusError",
+    "Grammar",
+    "GrammarError",
+    "MirageError",
+    "ModelError",
+    "Proposer",
+    "Result",
+    "SchemaInducer",
+    "SolveError",
+    "Solver",
+    "ask",
+    "induce",
+    "read_corpus",
+]
+
+_HOMES = {
+    "Grammar": "grammar",
+    "Proposer": "induction",
+    "Result": "induction",
+    "SchemaInducer": "induction.estimator",
+    "Solver": "engine.solver",
+    "ask": "induction.asking",
+    "induce": "induction",
+    "read_corpus": "corpus",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import each part on first use, so that `import mirage` is instant."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mirage' has no attribute {name!r}")
+    return getattr(import_module(f"mirage.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

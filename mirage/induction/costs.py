@@ -5,19 +5,22 @@ The charges beyond plain size are the prior. Each one settles cases where the sh
 
 import math
 from collections import Counter
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from mirage.grammar import Grammar, Primitive, Ref, Schema, Term
-from mirage.grammar.ragged import Floats
-from mirage.grammar.rules import Rule, Words
+from mirage.grammar.ragged import Floats, Ints
+from mirage.grammar.rules import Pattern, Rule, Words
 from mirage.induction.examples import Examples
 
+_EDGE_BITS, _MOST_EDGE_BITS = 2.0, 4.0
 
-class Costs(NamedTuple):
-    word: float  # naming an input word; a rule's first word is free, as every word needs some rule
+
+@dataclass(frozen=True)
+class Costs:
+    word: float  # naming an input word; a rule's first is free, unless words copy through and need none
     token: float  # naming an output token
     rule: float = 4.0
     slot: float = 1.0
@@ -25,26 +28,45 @@ class Costs(NamedTuple):
     cut: float = 6.0  # a slice
     literal: float = 2.0  # a token in the template of a schema with slots, on top of naming it
     dropped: float = 6.0  # a slot that the template ignores
-    empty: float = 5.0  # a primitive with no output
+    empty: float = 6.0  # a rule with no output
     idle: float = 5.0  # a template that is its one slot
     synonym: float = 6.0  # a second primitive with one meaning: mutual exclusivity
     wordless: float = 4.0  # a pattern with no modifier
-    shuffle: float = 5.0  # … whose template does not just concatenate
+    shuffle: float = 5.0  # … whose template does not just concatenate; more for three untyped slots
     shared: float = 26.0  # a rule with no word of its own: an exception, which one example must not pay for
     category: float = 3.0  # each mention of one
     miss: float = 24.0  # an unexplained example, on top of spelling its output
 
+    # A pattern that starts with a word says that commands may. These charge for words with which none does.
+    no_start: Mapping[str, float] = field(default_factory=dict)
+    no_end: Mapping[str, float] = field(default_factory=dict)
+
     @staticmethod
     def of(examples: Examples) -> "Costs":
         words, tokens = np.count_nonzero(examples.word_counts), np.count_nonzero(examples.token_counts)
-        return Costs(word=1 + math.log2(1 + words), token=1 + math.log2(1 + tokens))
+        flat, starts = examples.inputs
+        filled = examples.inputs.lengths > 0
+        return Costs(
+            word=1 + math.log2(1 + words),
+            token=1 + math.log2(1 + tokens),
+            no_start=_never_among(flat[starts[:-1][filled]], examples),
+            no_end=_never_among(flat[starts[1:][filled] - 1], examples),
+        )
+
+
+def _never_among(edges: Ints, examples: Examples) -> dict[str, float]:
+    """How surprising it is that a word never stands at the edge, if it could as well as any other."""
+    share = len(edges) / (1 + len(examples.inputs.flat))
+    bits = np.minimum(examples.word_counts * share * _EDGE_BITS, _MOST_EDGE_BITS)
+    bits[edges] = 0
+    return {examples.symbols[word]: float(bits[word]) for word in np.flatnonzero(bits)}
 
 
 def grammar_bits(grammar: Grammar, costs: Costs) -> float:
     rules = grammar.rules
     shared = sum(owner is None and bool(words_of(rule)) for rule, owner in zip(rules, owners(rules), strict=True))
     synonyms = len(grammar.primitives) - len({primitive.value for primitive in grammar.primitives})
-    switches = grammar.copy_through + len(grammar.brackets)
+    switches = len(grammar.brackets) + grammar.copy_through * costs.word * sum(bool(words_of(rule)) for rule in rules)
     return (
         sum(rule_bits(rule, costs) for rule in rules)
         + costs.shared * shared
@@ -68,6 +90,9 @@ def owners(rules: Sequence[Rule]) -> list[str | None]:
 def rule_bits(rule: Rule, costs: Costs) -> float:
     words = len(words_of(rule))
     bits = costs.rule + costs.word * max(words - 1, 0) + costs.category * len(rule.categories)
+    first, last = left_side(rule)[0], left_side(rule)[-1]
+    bits += costs.no_start.get(first, 0) if isinstance(first, str) else 0
+    bits += costs.no_end.get(last, 0) if isinstance(last, str) else 0
     if isinstance(rule, Primitive):
         value = rule.value
         return bits + (
@@ -93,6 +118,10 @@ def integer_bits(number: int) -> float:
     return 2 + (number < 0) + math.log2(10) * significant + math.log2(1 + len(digits) - significant)
 
 
+def left_side(rule: Rule) -> Pattern:
+    return rule.phrase if isinstance(rule, Primitive) else rule.pattern
+
+
 def words_of(rule: Rule) -> Words:
     return rule.phrase if isinstance(rule, Primitive) else rule.modifiers
 
@@ -110,9 +139,10 @@ def _template_bits(schema: Schema, costs: Costs) -> float:
             used.add(item.slot)
         else:
             bits += costs.token + (costs.literal if schema.slots else 0)
+    bits = bits if schema.template else costs.empty
     if not schema.slots:
-        return bits if schema.template else costs.empty
+        return bits
     joins = schema.template == tuple(Ref(slot) for slot in range(len(schema.slots)))
     if not schema.modifiers and not joins and not schema.arithmetic:
-        bits += costs.shuffle
+        bits += costs.shuffle * max(1, sum(not slot.accepts for slot in schema.slots) - 1) ** 2
     return bits + costs.dropped * (len(schema.slots) - len(used)) + costs.idle * (joins and len(used) == 1)

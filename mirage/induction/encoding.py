@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -17,8 +17,35 @@ from mirage.induction.examples import Examples
 
 Values = Literal["tokens", "integer"]
 
-_SPACING_SAMPLE = 300
+_SAMPLE = 300
 _CHARS_AND_SPACES = "."
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """The distinct pairs of a corpus in a random order, so that any run of them is a fair sample.
+
+    `which` gives, for each pair of the corpus, its index here.
+    """
+
+    inputs: list[Text]
+    outputs: list[Text]
+    which: Ints
+
+    @staticmethod
+    def of(inputs: Sequence[Text], outputs: Sequence[Text], seed: int) -> "Distinct":
+        inputs, outputs, which = distinct(inputs, outputs)
+        order = np.random.default_rng(seed).permutation(len(inputs))
+        shuffled = ([side[index] for index in order.tolist()] for side in (inputs, outputs))
+        return Distinct(next(shuffled), next(shuffled), np.argsort(order)[which])
+
+    def encode(self, tokenizer: Tokenizer, values: Values) -> Examples:
+        return encode_examples(self.inputs, self.outputs, np.bincount(self.which), tokenizer, values)
+
+    def cut_anew(self, tokenizer: Tokenizer, tried: Sequence[Tokenizer], values: Values) -> bool:
+        """Whether a tokenizer cuts the commands, or under "chars" the outputs, unlike any that was tried."""
+        texts = self.inputs[:_SAMPLE] + self.outputs[: _SAMPLE if (values, tokenizer.tokens) == ("tokens", "chars") else 0]
+        return all(any(tokenizer.split(text) != other.split(text) for text in texts) for other in tried)
 
 
 def distinct(inputs: Sequence[Text], outputs: Sequence[Text]) -> tuple[list[Text], list[Text], Ints]:
@@ -48,7 +75,7 @@ def encode_examples(
 
 def with_spacing(tokenizer: Tokenizer, outputs: Sequence[Text]) -> Tokenizer:
     """The tokenizer that joins outputs as the corpus wrote them."""
-    step = max(1, len(outputs) // _SPACING_SAMPLE)
+    step = max(1, len(outputs) // _SAMPLE)
     texts = [text for text in outputs[::step] if isinstance(text, str)] if tokenizer.tokens != "words" else []
     gaps = Counter(gap for text in texts for gap in _gaps(text, tokenizer))
     spacers = Counter(gap for _, gap, _ in gaps.elements() if gap)
@@ -69,6 +96,12 @@ def with_spacing(tokenizer: Tokenizer, outputs: Sequence[Text]) -> Tokenizer:
         glue_before=frozenset(before),
         glue_after=frozenset(after),
     )
+
+
+def suits(tokenizer: Tokenizer, outputs: Sequence[Text]) -> bool:
+    """Whether outputs come back as they were written, once cut and joined."""
+    texts = [text for text in outputs[:_SAMPLE] if isinstance(text, str)]
+    return all(tokenizer.join(tokenizer.split(text)).split() == text.split() for text in texts)
 
 
 def _gaps(text: str, tokenizer: Tokenizer) -> Iterator[tuple[str, str, str]]:

@@ -51,6 +51,10 @@ class Examples:
             self, inputs=self.inputs.take(rows), outputs=self.outputs.take(rows), counts=self.counts[rows]
         )
 
+    def head(self, count: int) -> "Examples":
+        inputs, outputs = (Ragged(flat[: starts[count]], starts[: count + 1]) for flat, starts in (self.inputs, self.outputs))
+        return replace(self, inputs=inputs, outputs=outputs, counts=self.counts[:count])
+
     def blank(self) -> Grammar:
         """The grammar with no rules that reads and writes as these examples do."""
         return Grammar(values=self.values, tokenizer=self.tokenizer)

@@ -1,0 +1,156 @@
+"""One induction from end to end: choose tokens, search, check on held-out examples, tidy, and report."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from mirage.corpus import Corpus, as_text
+from mirage.errors import CorpusError, MirageError
+from mirage.grammar import Grammar, Precedence, Tokenizer
+from mirage.grammar.ragged import Ints
+from mirage.induction.encoding import Distinct, Values, integer_of, suits, with_spacing
+from mirage.induction.examples import Examples
+from mirage.induction.fixed import shelter, unshelter
+from mirage.induction.front import front_of
+from mirage.induction.precedence import order_by_evidence
+from mirage.induction.result import Fit, Progress, Result, StopReason, Unexplained
+from mirage.induction.runtime import interruptible, workers
+from mirage.induction.scoring import Score, Scorer
+from mirage.induction.search import Search
+from mirage.induction.task import Proposer, Stop
+from mirage.induction.tidying import tidy, with_support
+from mirage.induction.usage import Usage
+
+HOLD_OUT_FROM = 100  # distinct examples
+_MOST_HELD_OUT = 2000
+_POOR = 0.6  # a merit below which characters are worth a try
+_UNCHECKED = 0.2  # what an example is worth if some rule rests on it alone
+
+
+@dataclass(frozen=True)
+class Options:
+    seed: int
+    time_limit: float | None
+    tokens: str
+    values: Literal["auto"] | Values
+    ignore_case: bool
+    proposers: Sequence[Proposer]
+    start: Grammar | None
+    progress: Callable[[Progress], None] | None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The search's end for one way of cutting tokens."""
+
+    search: Search
+    scorer: Scorer
+    usage: Usage
+    held_out: Fit | None
+
+    @property
+    def merit(self) -> float:
+        """The share of examples explained, with little credit for memorising. Bits do not compare across tokens."""
+        right = self.usage.right
+        return float(right.sum() - (1 - _UNCHECKED) * len(self.usage.unchecked())) / len(right)
+
+
+def run(corpus: Corpus, options: Options, executor: Executor | None) -> Result:
+    pairs = Distinct.of(corpus.inputs, corpus.outputs, options.seed)
+    values, stop = _values(corpus, options), Stop()
+    outcomes: list[Outcome] = []
+    with interruptible(stop), workers(executor) as pool:
+        if options.time_limit is not None:
+            _compile_kernels(options, values, pool)
+            stop = replace(stop, deadline=time.time() + options.time_limit)
+        for tokenizer in _tokenizers(pairs, options, values, outcomes):
+            outcomes.append(_search(pairs.encode(tokenizer, values), options, pool, stop))
+            if stop():
+                break
+    cut_short: StopReason | None = "interrupted" if stop.flag[0] else "time_limit" if stop() else None
+    best = max(outcomes, key=lambda outcome: (outcome.merit, -len(outcome.usage.grammar.rules)))
+    return _result(best, corpus, pairs.which, options, cut_short)
+
+
+def _values(corpus: Corpus, options: Options) -> Values:
+    values = options.start.values if options.start and options.values == "auto" else options.values
+    if options.start and values != options.start.values:
+        raise MirageError(f"the grammar to go on from has `values {options.start.values}`, not {values}")
+    if values == "auto":  # a numeral with leading zeros is a code, and must be written back as it is
+        return "integer" if all(str(integer_of(o)) == as_text(o).strip() for o in corpus.outputs) else "tokens"
+    if values == "integer":
+        for line, output in zip(corpus.lines, corpus.outputs, strict=True):
+            if integer_of(output) is None:
+                cause = f"the values are integers, and the output {as_text(output)!r} is not one"
+                raise CorpusError(cause, corpus.source, int(line))
+    return values
+
+
+def _tokenizers(pairs: Distinct, options: Options, values: Values, so_far: list[Outcome]) -> Iterator[Tokenizer]:
+    """The ways of cutting tokens that are worth a search, given the outcomes so far."""
+    if options.start and options.tokens == "auto":
+        tokenizer = options.start.tokenizer
+        yield replace(tokenizer, ignore_case=tokenizer.ignore_case or options.ignore_case)
+        return
+    tried: list[Tokenizer] = []
+    for tokens in ("words", "hyphens", "chars") if options.tokens == "auto" else (options.tokens,):
+        if tokens == "chars" and so_far and max(outcome.merit for outcome in so_far) >= _POOR:
+            return
+        tokenizer = Tokenizer(tokens, ignore_case=options.ignore_case)
+        if not tried or pairs.cut_anew(tokenizer, tried, values):
+            tokenizer = with_spacing(tokenizer, pairs.outputs) if values == "tokens" else tokenizer
+            if not tried or values == "integer" or suits(tokenizer, pairs.outputs):
+                tried.append(tokenizer)
+                yield tokenizer
+
+
+def _search(examples: Examples, options: Options, executor: Executor, stop: Stop) -> Outcome:
+    def report(best: Score, rounds: int) -> None:
+        if options.progress:
+            fit = Fit(int(best.right.sum()), len(best.right))
+            options.progress(Progress(examples.tokenizer.tokens, rounds, len(best.grammar.rules), fit))
+
+    search, scorer = Search(options.proposers, executor, options.seed, stop, report), Scorer(examples)
+    grammar, held_out = examples.blank(), None
+    if options.start:
+        words = set(examples.spell(np.flatnonzero(examples.word_counts)))
+        grammar = shelter(replace(options.start, tokenizer=examples.tokenizer, history=()), words)
+    seen = len(examples) - min(len(examples) // 10, _MOST_HELD_OUT)
+    if len(examples) >= HOLD_OUT_FROM and not options.start:
+        first = Scorer(examples.head(seen))
+        grammar = search.run(first, first.score(grammar)).grammar
+        usage = Usage(grammar, scorer)
+        held_out = Fit(int(usage.right[seen:].sum()), len(examples) - seen)
+        if held_out.explained == held_out.total:
+            return Outcome(search, scorer, tidy(usage, scorer), held_out)
+    grammar = search.run(scorer, scorer.score(grammar)).grammar
+    return Outcome(search, scorer, tidy(Usage(grammar, scorer), scorer), held_out)
+
+
+def _compile_kernels(options: Options, values: Values, executor: Executor) -> None:
+    """Compile on a toy corpus, so that a first run's time limit is not spent on the compiler."""
+    toy = Distinct.of(["a", "a b"], ["1", "2"], 0).encode(Tokenizer(), values)
+    built_in = [proposer for proposer in options.proposers if type(proposer).__module__.startswith("mirage.")]
+    _search(toy, replace(options, proposers=built_in, start=None, progress=None), executor, Stop())
+
+
+def _result(outcome: Outcome, corpus: Corpus, which: Ints, options: Options, cut_short: StopReason | None) -> Result:
+    search, usage = outcome.search, outcome.usage
+    ordered = order_by_evidence(usage, outcome.scorer)
+    grammar = unshelter(with_support(ordered, usage), options.start or Grammar())
+    precedence = Precedence(grammar.precedence.levels, ordered.precedence.evidence)
+    grammar = replace(grammar, precedence=precedence, history=tuple(search.history))
+    wrong = np.flatnonzero(~usage.right[which]).tolist()
+    expected = grammar.solve_many([corpus.inputs[row] for row in wrong]) if wrong else []
+    unexplained = [
+        Unexplained(int(corpus.lines[row]), as_text(corpus.inputs[row]), as_text(corpus.outputs[row]), answer)
+        for row, answer in zip(wrong, expected, strict=True)
+    ]
+    finished: StopReason = "round_limit" if search.exhausted else "no_improvement" if wrong else "all_explained"
+    fit, front = Fit(len(corpus) - len(wrong), len(corpus)), partial(front_of, grammar, search.kept, outcome.scorer)
+    return Result(grammar, unexplained, cut_short or finished, fit, outcome.held_out, front)

@@ -1,0 +1,46 @@
+"""The built-in proposers, by name. Each is imported when it is asked for, since most load numba."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from mirage.errors import MirageError
+
+if TYPE_CHECKING:
+    from mirage.induction.task import Proposer
+
+PROPOSERS = {
+    "edits": ("edits.proposer", "EditProposer"),
+    "synthesis": ("edits.synthesis", "SynthesisProposer"),
+    "lexicon": ("lexicon", "LexiconProposer"),
+    "categories": ("categories", "CategoryProposer"),
+    "arithmetic": ("arithmetic", "ArithmeticProposer"),
+    "cscg": ("cscg_proposer", "CSCGProposer"),
+}
+DEFAULT = ("edits", "lexicon", "categories", "arithmetic")
+
+
+def proposers_for(choice: "str | Proposer | Sequence[str | Proposer] | None") -> "list[Proposer]":
+    if choice is None:
+        return [_named(name) for name in DEFAULT if _exists(name)]
+    choices = [choice] if isinstance(choice, str) or not isinstance(choice, Sequence) else choice
+    proposers = [_named(one) if isinstance(one, str) else one for one in choices]
+    if not proposers or not all(hasattr(one, "propose") and hasattr(one, "attempts") for one in proposers):
+        raise MirageError("a proposer is a name, or an object with the methods `attempts` and `propose`")
+    return proposers
+
+
+def _exists(name):
+    try:
+        _named(name)
+    except (ImportError, AttributeError):
+        return False
+    return True
+
+
+def _named(name: str) -> "Proposer":
+    if name not in PROPOSERS:
+        raise MirageError(f"there is no proposer {name!r}; choose from {', '.join(PROPOSERS)}")
+    module, class_name = PROPOSERS[name]
+    proposer: Proposer = getattr(import_module(f"mirage.induction.{module}"), class_name)()
+    return proposer

@@ -1,0 +1,66 @@
+"""What induction returns, and what it reports on the way."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from mirage.grammar import Grammar
+from mirage.grammar.rules import Milestone
+
+StopReason = Literal["all_explained", "no_improvement", "round_limit", "time_limit", "interrupted"]
+
+
+class Fit(NamedTuple):
+    explained: int
+    total: int
+
+    @property
+    def share(self) -> float:
+        return self.explained / self.total
+
+
+class Unexplained(NamedTuple):
+    """An example that the grammar does not reproduce. `expected` is the grammar's answer, None if it has none."""
+
+    line: int
+    input: str
+    output: str
+    expected: str | None
+
+
+class FrontPoint(NamedTuple):
+    """The best grammar found with this many rules, and how many examples it leaves unexplained."""
+
+    rules: int
+    errors: int
+    grammar: Grammar
+
+
+class Progress(NamedTuple):
+    tokens: str
+    round: int
+    rules: int
+    fit: Fit  # of distinct examples
+
+
+@dataclass(frozen=True)
+class Result:
+    """`held_out` is the fit on examples that the search had not yet seen; None if the corpus is too small to spare any."""
+
+    grammar: Grammar
+    unexplained: list[Unexplained] = field(repr=False)
+    stop_reason: StopReason
+    fit: Fit
+    held_out: Fit | None
+    _front: Callable[[], list[FrontPoint]] = field(repr=False, compare=False)
+
+    @property
+    def history(self) -> tuple[Milestone, ...]:
+        """Each improvement that the search made."""
+        return self.grammar.history
+
+    @cached_property
+    def front(self) -> list[FrontPoint]:
+        """Size against error: from few rules to many, each grammar better than all smaller ones."""
+        return self._front()

@@ -1,0 +1,106 @@
+"""The search: proposers suggest grammars, each is scored on the whole corpus, and only improvements survive."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from mirage.grammar import Grammar
+from mirage.grammar.ragged import Ints
+from mirage.grammar.rules import Milestone
+from mirage.induction.examples import Examples
+from mirage.induction.fixed import keep_fixed
+from mirage.induction.scoring import Score, Scorer
+from mirage.induction.task import Proposer, Stop, Task
+
+MAX_ROUNDS = 100
+MAX_STALE = 12  # for a proposer that would never stop asking
+
+_ALL_AT_ONCE = 320  # a corpus this small is its own working set
+_SHORTEST, _AT_RANDOM, _ADDED, _LARGEST = 48, 96, 48, 640
+_NOISE = 1e-6
+
+
+@dataclass
+class Search:
+    """Its result depends on the seed alone: attempts get their seeds by position, and are judged in that order."""
+
+    proposers: Sequence[Proposer]
+    executor: Executor
+    seed: int
+    stopped: Stop
+    report: Callable[[Score, int], None]
+    rounds: int = 0
+    exhausted: bool = False  # whether the last run ran out of rounds
+    history: list[Milestone] = field(default_factory=list)
+    kept: list[Grammar] = field(default_factory=list)
+
+    def run(self, scorer: Scorer, best: Score) -> Score:
+        examples, stale = scorer.examples, 0
+        rng = np.random.default_rng([self.seed, self.rounds])
+        sample = _first_sample(examples, rng)
+        self.report(best, self.rounds)
+        for round_ in range(MAX_ROUNDS):
+            before, tried = best, 0
+            for proposer in self.proposers:
+                sample = _with_wrong(sample, best.wrong, examples, rng) if proposer is self.proposers[0] else sample
+                task = Task(examples, best.grammar, best.wrong, sample, round_, stale, stopped=self.stopped)
+                attempts = 0 if self.stopped() else proposer.attempts(task)
+                best = self._attempt(proposer, task, rng.integers(1 << 62, size=attempts).tolist(), scorer, best)
+                tried += attempts
+            stale = stale + 1 if best is before else 0
+            if not tried or stale >= MAX_STALE:
+                self.exhausted = False
+                return best
+            self.rounds += 1
+        self.exhausted = True
+        return best
+
+    def _attempt(self, proposer: Proposer, task: Task, seeds: list[int], scorer: Scorer, best: Score) -> Score:
+        futures = [
+            self.executor.submit(_collect, proposer, replace(task, attempt=attempt, seed=seed))
+            for attempt, seed in enumerate(seeds)
+        ]
+        try:
+            for future in futures:
+                for candidate in future.result():
+                    better = scorer.score_below(keep_fixed(candidate, task.grammar), best.bits - _NOISE)
+                    if better is not None:
+                        best = better
+                        self._record(proposer, best, task.examples)
+                self.report(best, self.rounds)
+        except KeyboardInterrupt:
+            self.stopped.ask()
+        finally:
+            for future in futures:
+                future.cancel()
+        return best
+
+    def _record(self, proposer: Proposer, best: Score, examples: Examples) -> None:
+        name, explained = getattr(proposer, "name", type(proposer).__name__), int(examples.counts[best.right].sum())
+        self.history.append(Milestone(self.rounds, name, round(best.size), round(best.error), explained))
+        self.kept.append(best.grammar)
+
+
+def _collect(proposer: Proposer, task: Task) -> list[Grammar]:
+    candidates = []
+    for candidate in () if task.stopped() else proposer.propose(task):
+        candidates.append(candidate)
+        if task.stopped():
+            break
+    return candidates
+
+
+def _first_sample(examples: Examples, rng: np.random.Generator) -> Ints:
+    if len(examples) <= _ALL_AT_ONCE:
+        return np.arange(len(examples))
+    by_length = np.argsort(examples.inputs.lengths + rng.random(len(examples)))
+    return np.union1d(by_length[:_SHORTEST], by_length[(len(examples) * rng.random(_AT_RANDOM) ** 2).astype(int)])
+
+
+def _with_wrong(sample: Ints, wrong: Ints, examples: Examples, rng: np.random.Generator) -> Ints:
+    """The working set with some more of the wrong examples, short ones for choice."""
+    new = np.setdiff1d(wrong, sample, assume_unique=True)
+    new = new[np.argsort(examples.inputs.lengths[new] * (0.5 + rng.random(len(new))))[:_ADDED]]
+    return np.union1d(rng.permutation(sample)[: _LARGEST - len(new)], new)
