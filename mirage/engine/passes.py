@@ -49,12 +49,16 @@ class Trace(Derivation):
         return "\n".join(describe_passes(self.passes, self.shown))
 
 
+def _untraced() -> Trace:
+    raise SolveError("no trace was kept")
+
+
 @dataclass(frozen=True)
 class Attempt:
     """What became of one command. `trace()` gives its trace, or raises the reason for having no output."""
 
     output: str | None
-    trace: Callable[[], Trace] = field(repr=False)
+    trace: Callable[[], Trace] = field(default=_untraced, repr=False)
     passes: Sequence[Pass] = field(default=(), repr=False)
     fallback: str | None = None
 
