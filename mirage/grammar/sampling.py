@@ -16,6 +16,7 @@ from mirage.grammar.rules import MAX_COMMAND, Primitive, Schema, Slot, Words
 
 USUAL_LENGTH = 12  # the most tokens in a command, unless more are asked for
 PATIENCE = 300  # fruitless draws in a row, after which no more examples are expected
+REPEAT = 0.1  # what a repeated command counts for among them: it is cheap, and rarer ones may remain
 
 
 def sample_examples(
@@ -43,11 +44,11 @@ def sample_examples(
         raise SolveError(f"depths must be a range from 0 up, not {min_depth} to {deepest}")
     sampler = CommandSampler(grammar, random.Random(seed))
     examples: dict[str, str] = {}
-    misses = 0
+    misses = 0.0
     while len(examples) < count and misses < PATIENCE + len(examples) // 10:
-        misses += 1
         words = sampler.draw(sampler.rng.randint(min_length, max_length), max_length, deepest)
         command = spell_out(grammar, words) if min_length <= len(words) <= max_length else None
+        misses += REPEAT if command in examples else 1
         if command is None or command in examples:
             continue
         try:
