@@ -32,23 +32,29 @@ def listed(sequence: Symbols, what: str) -> list[Symbol]:
     return list(sequence.tolist() if isinstance(sequence, np.ndarray) else sequence)
 
 
-def encode(model: CSCG, sequences: Iterable[Symbols], actions: Iterable[Symbols] | None) -> Stream:
-    if not isinstance(sequences, Iterable) or not isinstance(actions, Iterable | None):
-        raise CSCGError("sequences, and their actions if any, must each be a list of lists")
-    shown = list(sequences)
-    taken: Sequence[Symbols | None] = [None] * len(shown) if actions is None else list(actions)
+def listed_sequences(sequences: Iterable[Symbols]) -> list[list[Symbol]]:
+    if not isinstance(sequences, Iterable):
+        raise CSCGError(f"sequences must be a list of lists of symbols, not {sequences!r}")
+    shown = [listed(sequence, f"sequence {index}") for index, sequence in enumerate(sequences)]
     if not shown:
         raise CSCGError("there are no sequences; give at least one")
+    if [] in shown:
+        raise CSCGError(f"sequence {shown.index([])} is empty")
+    return shown
+
+
+def encode(model: CSCG, sequences: Iterable[Symbols], actions: Iterable[Symbols] | None) -> Stream:
+    shown = listed_sequences(sequences)
+    if not isinstance(actions, Iterable | None):
+        raise CSCGError(f"actions must be a list with one list for each sequence, not {actions!r}")
+    taken: Sequence[Symbols | None] = [None] * len(shown) if actions is None else list(actions)
     if len(taken) != len(shown):
         raise CSCGError(f"there are {len(shown)} sequences but {len(taken)} lists of actions")
     symbol_stream, action_stream = list[int](), list[int]()
     for index, (sequence, moves) in enumerate(zip(shown, taken, strict=True)):
         where = f"sequence {index}"
-        symbols = _numbers(listed(sequence, where), model.symbol_numbers, "symbol", where)
-        if not symbols:
-            raise CSCGError(f"{where} is empty")
-        symbol_stream += symbols
-        action_stream += [START, *encode_actions(model, moves, len(symbols), where)]
+        symbol_stream += _numbers(sequence, model.symbol_numbers, "symbol", where)
+        action_stream += [START, *encode_actions(model, moves, len(sequence), where)]
     return Stream(np.array(symbol_stream, dtype=np.int64), np.array(action_stream, dtype=np.int64))
 
 

@@ -57,9 +57,9 @@ def _keep_best(best: Floats, score: float, row: Floats) -> None:
 
 @_kernel
 def forward(blocks: Blocks, stream: Stream, messages: Floats, scales: Floats) -> int:
-    """Fill zeroed `messages[step, clone]` with P(state | steps so far), and `scales` with P(symbol | earlier steps).
+    """Fill `messages[step, clone]`, all zero, with P(state | steps so far).
 
-    Returns the first step that has no probability, or -1.
+    `scales[step]` becomes P(symbol | earlier steps). Returns the first step that has no probability, or -1.
     """
     low = high = 0
     for step in range(len(stream.symbols)):
@@ -120,8 +120,9 @@ def backward(
 
 @_kernel
 def viterbi(logs: Blocks, stream: Stream, scores: Floats, path: Integers) -> int:
-    """Fill `path` with the likeliest states, and `scores[step, clone]` (all -inf) with each one's best log probability.
+    """Fill `path` with the likeliest states.
 
+    `scores[step, clone]`, all -inf, becomes the log probability of the best path that ends there.
     Returns the first step that has no probability, or -1.
     """
     low = high = 0

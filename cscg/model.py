@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cscg import checks, inference
-from cscg.arrays import Blocks, Floats, Integers, logarithm, normalise
+from cscg.arrays import Blocks, Floats, logarithm, normalise
 from cscg.checks import Symbol
 from cscg.errors import UnknownSymbolError, ZeroProbabilityError
 from cscg.inference import Symbols
@@ -110,7 +110,7 @@ class CSCG:
         return {group: new for group, new in zip(self.groups, self.emitted, strict=True) if new != group}
 
     def log_likelihood(self, sequence: Symbols, actions: Symbols | None = None) -> float:
-        """The natural logarithm of P(sequence | actions), where `actions[t]` leads from step t to the next."""
+        """The natural logarithm of P(sequence | actions). `actions[t]` leads from step t to the next."""
         _, scales = inference.filtered(self, inference.encode_one(self, sequence, actions))
         return float(np.log(scales).sum())
 
@@ -156,7 +156,7 @@ class CSCG:
         actions: Iterable[Symbols] | None = None,
         threshold: float = 0.01,
     ) -> nx.MultiDiGraph[int]:
-        """The graph of the transitions that the sequences' best paths use, or else of those above `threshold`.
+        """The transitions that the sequences' best paths use, or else all those above `threshold`.
 
         Nodes are states, with `group` and `symbol`. Edges have `action` and `probability`.
         """
@@ -183,9 +183,20 @@ class CSCG:
     def symbol_numbers(self) -> dict[Symbol, int]:
         return {symbol: number for number, symbol in enumerate(self.symbols)}
 
-    @cached_property
-    def group_numbers(self) -> Integers:
-        return np.repeat(np.arange(len(self.clones)), list(self.clones.values()))
+    def pooled(self, counts: Floats) -> Floats:
+        """Counts `[state, ...]`, with each state given the sum over its group."""
+        sizes = np.array(list(self.clones.values()))
+        return np.repeat(np.add.reduceat(counts, sizes.cumsum() - sizes), sizes, axis=0)
+
+    def updated(self, **arrays: Floats) -> CSCG:
+        """The model with new `initial`, `transitions` or `emissions`, taken as they are: for inner loops."""
+        model = object.__new__(CSCG)
+        vars(model).update({field.name: getattr(self, field.name) for field in fields(self)}, **arrays)
+        for array in arrays.values():
+            array.flags.writeable = False
+        if "emissions" not in arrays:
+            vars(model)["blocks"] = self.blocks._replace(initial=model.initial, transitions=model.transitions)
+        return model
 
     @cached_property
     def blocks(self) -> Blocks:

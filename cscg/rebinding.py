@@ -16,6 +16,8 @@ from cscg.model import CSCG
 
 Mask = NDArray[np.bool_]
 
+_SETTLED = 1e-3  # EM ends when no emission probability moves by more
+
 
 def rebind(
     model: CSCG,
@@ -27,7 +29,7 @@ def rebind(
     pseudocount: float = 1e-6,
     iterations: int = 20,
 ) -> CSCG:
-    """The model with some groups of clones bound to the prompt's tokens, which may be new. See its `bindings`.
+    """The model with groups of clones bound to the prompt's tokens, which may be new. See its `bindings`.
 
     Only groups named in `slots` may change; by default, all. Their emissions are smoothed by `pseudocount`.
     A token is surprising if the rest of the prompt makes it less than `threshold` times as likely as the
@@ -39,7 +41,7 @@ def rebind(
     prompt = [checks.label(token, "a token") for token in inference.listed(prompt, "the prompt")]
     model, free = _with_symbols(model, prompt), _slot_mask(model, slots)
     stream = inference.encode_one(model, prompt, actions)
-    smoothed = replace(model, emissions=normalise(model.emissions + pseudocount * free[:, None]))
+    smoothed = model.updated(emissions=normalise(model.emissions + pseudocount * free[:, None]))
     try:
         posteriors = _posteriors(smoothed, stream)
     except ZeroProbabilityError as problem:
@@ -47,7 +49,7 @@ def rebind(
             f"the prompt fits no schema, however the slots are bound: {problem}"
         ) from None
     surprising = _surprise(smoothed, stream, posteriors) < checks.amount(threshold, "threshold")
-    anchored = _pooled(model, posteriors[~surprising].sum(axis=0)) > 0.5
+    anchored = model.pooled(posteriors[~surprising].sum(axis=0)) > 0.5
     adapted = smoothed
     for _ in range(checks.whole(iterations, "iterations")):
         counts = _token_counts(model, stream, posteriors * surprising[:, None])
@@ -55,9 +57,9 @@ def rebind(
         emissions = np.where(
             affected[:, None], normalise(normalise(counts) + pseudocount), smoothed.emissions
         )
-        if np.allclose(emissions, adapted.emissions, atol=1e-3):
+        if abs(emissions - adapted.emissions).max() < _SETTLED:
             break
-        adapted = replace(model, emissions=emissions)
+        adapted = model.updated(emissions=emissions)
         posteriors = _posteriors(adapted, stream)
     return _bound_along_best_path(model, adapted, stream, surprising, free)
 
@@ -92,21 +94,15 @@ def _surprise(model: CSCG, stream: Stream, posteriors: Floats) -> Floats:
     return np.asarray(predictions[np.arange(len(predictions)), stream.symbols] / predictions.max(axis=1))
 
 
-def _pooled(model: CSCG, counts: Floats) -> Floats:
-    """Counts `[state, ...]`, with each state given the sum over its group."""
-    firsts = np.flatnonzero(np.diff(model.group_numbers, prepend=-1))
-    return np.asarray(np.add.reduceat(counts, firsts)[model.group_numbers])
-
-
 def _token_counts(model: CSCG, stream: Stream, weights: Floats) -> Floats:
     """From weights `[step, state]`, how often each state's group meets each symbol."""
-    return _pooled(model, weights.T @ (stream.symbols[:, None] == np.arange(len(model.symbols))))
+    return model.pooled(weights.T @ (stream.symbols[:, None] == np.arange(len(model.symbols))))
 
 
 def _bound_along_best_path(model: CSCG, adapted: CSCG, stream: Stream, surprising: Mask, free: Mask) -> CSCG:
     path, _ = inference.best_path(adapted, stream)
     visits = (path[:, None] == np.arange(model.size)).astype(np.float64)
     misfits = surprising | (model.emissions[path, stream.symbols] == 0)
-    changed = free & (_pooled(model, visits[misfits].sum(axis=0)) > 0)
+    changed = free & (model.pooled(visits[misfits].sum(axis=0)) > 0)
     bound = normalise(_token_counts(model, stream, visits))
-    return replace(model, emissions=np.where(changed[:, None], bound, model.emissions))
+    return model.updated(emissions=np.where(changed[:, None], bound, model.emissions))

@@ -1,4 +1,4 @@
-"""The schema engine: a CSCG for each schema, and the episodic memory that resolves placeholders through them."""
+"""The schema engine: a CSCG for each schema, and an episodic memory that resolves through them."""
 
 from mirage.engine.compiler import SchemaGraph
 from mirage.engine.library import SchemaLibrary

@@ -38,7 +38,7 @@ class Emission:
 
     @property
     def symbol(self) -> str:
-        """Its name in the CSCG. No word can be mistaken for one, since a word with `$` or `@` in front is quoted."""
+        """Its name in the CSCG. A word that starts with `$` or `@` is quoted, so names never clash."""
         return self.label if self.kind in ("word", "slot", "arrow") else f"@{self.label}"
 
 
