@@ -63,7 +63,7 @@ def is_map_of(graph, room):
 
 
 def layout(graph):
-    """Positions from the graph's distances alone, turned so that its moves point the way that they are named."""
+    """Positions from the graph's distances alone, turned so that `up` points up and `left` left."""
     positions = nx.kamada_kawai_layout(nx.Graph(graph))
     edges = [(i, j, MOVES[move]) for i, j, move in graph.edges(data="action") if i != j]
     drawn = np.array([positions[j] - positions[i] for i, j, _ in edges])

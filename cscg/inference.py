@@ -65,7 +65,7 @@ def encode_one(model: CSCG, sequence: Symbols, actions: Symbols | None) -> Strea
 def encode_actions(model: CSCG, actions: Symbols | None, steps: int, where: str) -> list[int]:
     """The numbers of the actions between `steps` steps. An action after the last step is ignored."""
     if actions is None:
-        if len(model.actions) > 1:
+        if len(model.actions) > 1 and steps > 1:
             raise CSCGError(f"the model has actions, so {where} needs one between each two steps")
         return [0] * (steps - 1)
     if not model.actions:

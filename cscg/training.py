@@ -139,7 +139,7 @@ def _iterate(
         model = update(model, counts)
         log_likelihood, counts = count(model, stream)
         history.append(log_likelihood)
-        if progress is not None and progress(iteration, log_likelihood) is True:
+        if progress is not None and progress(iteration, log_likelihood):
             return Training(model, tuple(history), "stopped by the caller")
         if abs(history[-1] - history[-2]) <= negligible:
             return Training(model, tuple(history), "converged")

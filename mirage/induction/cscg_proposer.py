@@ -9,7 +9,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import cast
+from typing import ClassVar, cast
 
 import numpy as np
 
@@ -26,6 +26,8 @@ from mirage.induction.task import Task
 @dataclass(frozen=True)
 class CSCGProposer:
     """Proposes templates found by EM and rebinding. It handles token outputs, not integers."""
+
+    name: ClassVar[str] = "cscg"
 
     em_iterations: int = 100  # at most, for each graph
     sample: int = 48  # examples of each kind to score on: short, unexplained and random
@@ -55,7 +57,7 @@ class CSCGProposer:
         return np.unique(np.concatenate([short, wrong, anywhere]))
 
     def _pass(self, best: Score, scorer: Scorer, task: Task, rng: random.Random, last: bool) -> Score:
-        """Learn from the shortest examples, the unexplained first. The last resort is to learn phrases whole."""
+        """Learn from the shortest examples, the unexplained first. Whole phrases are the last resort."""
         examples = scorer.examples
         wrong = _pairs(examples, _shortest(examples, best.wrong, self.window, rng))
         right = _pairs(

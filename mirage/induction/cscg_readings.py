@@ -131,7 +131,7 @@ def _cuts(output: Words, values: Sequence[Words]) -> list[tuple[Words, ...]]:
 
 
 def _tilings(size: int, parts_at: Callable[[int], Iterable[tuple[Part, int, int]]]) -> list[tuple[Part, ...]]:
-    """The cheapest few ways to cover `size` places, given each part that can start at one, its width and cost."""
+    """The cheapest few ways to cover `size` places. `parts_at` gives (part, width, cost) for a place."""
     best: dict[int, list[tuple[int, tuple[Part, ...]]]] = {size: [(0, ())]}
     for start in reversed(range(size)):
         ways = [

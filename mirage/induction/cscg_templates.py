@@ -119,7 +119,7 @@ class Finder:
                         yield Finding(None, (Primitive(reading.unresolved, value),))
 
     def schemas(self, readings: Iterable[Reading]) -> Iterator[Finding]:
-        """The schemas that two readings share: with the same words, or with words that turn out to be slots."""
+        """The schemas that two readings share: with the same words, or with words that prove to be slots."""
         for alike in self._shapes(reading for reading in readings if len(reading.items) > 1):
             counts = Counter(reading.unresolved for reading in alike)
             for batch in _batches([reading for reading in alike if counts[reading.unresolved] > 1]):
@@ -143,7 +143,7 @@ class Finder:
         return Graph(readings, self.iterations, self.rng.getrandbits(32))
 
     def _shapes(self, readings: Iterable[Reading]) -> Iterator[list[Reading]]:
-        """Rebinding keeps a path's length, so readings go by shape. Those with the same words are neighbours."""
+        """Rebinding keeps a path's length, so readings go by shape, with like words side by side."""
         shapes = defaultdict(list)
         for reading in readings:
             shapes[len(reading.items), len(reading.pieces)].append(reading)
