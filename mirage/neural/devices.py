@@ -12,7 +12,7 @@ from mirage.errors import MirageError
 
 
 def choose_device(name: str | torch.device = "auto") -> torch.device:
-    """The name "auto" takes CUDA, then MPS, then the CPU. Under `torchrun`, each process takes its own GPU."""
+    """The name "auto" takes CUDA, then MPS, then the CPU. Under `torchrun`, each process has its GPU."""
     counts = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available()), "cpu": 1}
     present = [kind for kind, count in counts.items() if count]
     kind, _, index = (present[0] if name == "auto" else str(name)).partition(":")
@@ -24,7 +24,7 @@ def choose_device(name: str | torch.device = "auto") -> torch.device:
 
 
 def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
-    """bf16 on a GPU that has it in hardware. Elsewhere the casts cost networks this small more than they save."""
+    """bf16 on a GPU that has it in hardware. Elsewhere, float32."""
     if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
         return torch.autocast("cuda", torch.bfloat16)
     return nullcontext()

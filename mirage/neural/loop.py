@@ -10,9 +10,10 @@ import signal
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
@@ -33,7 +34,7 @@ Metrics = dict[str, float]
 
 @dataclass(frozen=True)
 class Schedule:
-    """AdamW. The rate rises over `warmup` steps, and falls to zero over the last `decay` share of them all."""
+    """The rate rises over `warmup` steps, and falls to zero over the last `decay` share of all."""
 
     steps: int
     learning_rate: float = 1e-3
@@ -45,10 +46,15 @@ class Schedule:
     evaluate_every: int = 500
     seed: int = 0
 
-    def rate(self, step: int) -> float:
-        """The learning rate of a step, counted from 0."""
+    def adam(self, parameters: Iterable[Tensor]) -> torch.optim.Optimizer:
+        return torch.optim.AdamW(
+            parameters, self.learning_rate, self.betas, weight_decay=self.weight_decay, fused=True
+        )
+
+    def share(self, step: int) -> float:
+        """The share of the full learning rate that a step gets, counted from 0."""
         falling = (self.steps - step) / max(self.decay * self.steps, 1)
-        return self.learning_rate * min(1.0, (step + 1) / max(self.warmup, 1), falling)
+        return min(1.0, (step + 1) / max(self.warmup, 1), falling)
 
 
 @dataclass(frozen=True)
@@ -80,6 +86,10 @@ class Task(ABC):
     def evaluate(self, device: torch.device, notes: dict[str, Tensor]) -> Metrics:
         """Validation metrics. What a task keeps in `notes` is checkpointed, and returns the next time."""
 
+    def optimisers(self, schedule: Schedule) -> list[torch.optim.Optimizer]:
+        """Between them they hold each parameter once. The schedule scales all their rates alike."""
+        return [schedule.adam(self.model.parameters())]
+
     def revise(self, history: list[Metrics], notes: dict[str, Tensor]) -> list[Metrics]:
         """The log, with whatever hindsight adds to it."""
         return history
@@ -100,6 +110,10 @@ class Progress:
     stop_reason: Literal["finished", "interrupted"] | None = None
 
 
+def checkpoint_format(model: Format) -> Format:
+    return Format(f"checkpoint of a {model.kind}", model.version)
+
+
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Build a model inside this, and its first weights depend on the seed alone."""
@@ -116,7 +130,7 @@ def train(
     device: str | torch.device = "auto",
     progress: Callable[[Progress], None] | None = None,
 ) -> Progress:
-    """Train in `folder`, going on from its checkpoint if it has one. Ctrl-C ends the step, saves and returns."""
+    """Train in `folder`, going on from any checkpoint there. Ctrl-C ends the step, saves and returns."""
     run = _Run(task, schedule, Path(folder), choose_device(device))
     run.open()
     state = run.state
@@ -143,11 +157,9 @@ class _Run:
     def __init__(self, task: Task, schedule: Schedule, folder: Path, device: torch.device) -> None:
         self.task, self.schedule, self.folder, self.device = task, schedule, folder, device
         self.team = Team.current()
-        self.checkpoint = Format(f"checkpoint of a {task.format.kind}", task.format.version)
+        self.checkpoint = checkpoint_format(task.format)
         self.parameters = [weights for weights in task.model.to(device).parameters() if weights.requires_grad]
-        self.optimiser = torch.optim.AdamW(
-            self.parameters, betas=schedule.betas, weight_decay=schedule.weight_decay, fused=True
-        )
+        self.optimisers = task.optimisers(schedule)
         self.state = Progress(schedule.steps)
         self.notes: dict[str, Tensor] = {}
         fixed = {k: v for k, v in asdict(schedule).items() if k not in ("steps", "evaluate_every")}
@@ -172,7 +184,8 @@ class _Run:
         torch.manual_seed(int(draw.rng().spawn(1)[0].integers(2**63)))
         if not self.task.model.training:
             self.task.model.train()
-        self.optimiser.zero_grad()
+        for weights in self.parameters:
+            weights.grad = None
         with mixed_precision(self.device):
             scalars = self.task.loss(draw, self.device)
         torch.autograd.backward(scalars["loss"])
@@ -196,8 +209,10 @@ class _Run:
         )
         if not math.isfinite(scalars["loss"] + float(norm)):
             raise MirageError(f"training diverged at step {state.step + 1}; lower the learning rate")
-        self.optimiser.param_groups[0]["lr"] = self.schedule.rate(state.step)
-        self.optimiser.step()
+        for optimiser in self.optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = optimiser.defaults["lr"] * self.schedule.share(state.step)
+            optimiser.step()
         state.step, state.loss = state.step + 1, scalars["loss"]
         state.totals = {name: state.totals.get(name, 0.0) + value for name, value in scalars.items()}
 
@@ -222,11 +237,19 @@ class _Run:
         weights = self.task.model.state_dict()
         tensors = {f"model.{name}": value for name, value in weights.items()}
         tensors |= {f"notes.{name}": value for name, value in self.notes.items()}
-        for index, moments in self.optimiser.state_dict()["state"].items():
-            tensors |= {f"optimiser.{index}.{name}": value for name, value in moments.items()}
+        for optimiser, prefixes in self._moment_names():
+            for index, moments in optimiser.state_dict()["state"].items():
+                tensors |= {prefixes[index] + name: value for name, value in moments.items()}
         state = asdict(self.state) | {"stop_reason": None}
         self.checkpoint.save(self.folder / CHECKPOINT_FILE, tensors, {"run": self.identity, "state": state})
         self._publish()
+
+    def _moment_names(self) -> Iterator[tuple[torch.optim.Optimizer, list[str]]]:
+        """For each optimiser, the prefix in a checkpoint of what it remembers about each parameter."""
+        numbers = count()
+        for optimiser in self.optimisers:
+            held = (weights for group in optimiser.param_groups for weights in group["params"])
+            yield optimiser, [f"optimiser.{next(numbers)}." for _ in held]
 
     def _publish(self) -> None:
         state = self.state
@@ -247,8 +270,9 @@ class _Run:
                     str(self.folder),
                 )
             stored.restore(self.task.model, "model.")
-            moments = {index: stored.under(f"optimiser.{index}.") for index in range(len(self.parameters))}
-            self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": moments})
+            for optimiser, prefixes in self._moment_names():
+                moments = dict(enumerate(map(stored.under, prefixes)))
+                optimiser.load_state_dict({**optimiser.state_dict(), "state": moments})
             self.state = Progress(**stored.settings["state"] | {"steps": self.schedule.steps})
         self.notes = stored.under("notes.")
         if self.team.rank == 0:

@@ -1,0 +1,55 @@
+"""A schema library as a sequence of tokens, for a Transformer to read before each command."""
+
+from collections.abc import Iterable, Iterator
+
+from mirage.grammar import Grammar, Primitive, Ref, Schema, Slot, Term
+
+
+def library_tokens(grammar: Grammar) -> list[str]:
+    """The primitives, then the schemas in order of precedence. Words are the corpus's own tokens.
+
+    `$x twice -> $x $x` becomes `<$0> twice <->> <$0> <$0> <;>`.
+    """
+    tokens = [token for primitive in grammar.primitives for token in _primitive(primitive)]
+    for pair in grammar.brackets:
+        tokens += [_mark("brackets"), *pair]
+    for level in grammar.precedence.levels:
+        tokens.append(_mark(f"level {level.associativity}"))
+        tokens += [token for schema in level.schemas for token in _schema(schema)]
+    return tokens
+
+
+def _mark(name: object) -> str:
+    return f"<{name}>"
+
+
+def _categories(names: Iterable[str]) -> list[str]:
+    return [_mark(f":{name}") for name in sorted(names)]
+
+
+def _primitive(primitive: Primitive) -> list[str]:
+    value = (str(primitive.value),) if isinstance(primitive.value, int) else primitive.value
+    return [*primitive.phrase, _mark("->"), *value, *_categories(primitive.categories), _mark(";")]
+
+
+def _schema(schema: Schema) -> Iterator[str]:
+    slots = 0
+    for item in schema.pattern:
+        if isinstance(item, Slot):
+            yield from (_mark(f"${slots}"), *_categories(item.accepts))
+            slots += 1
+        else:
+            yield item
+    yield _mark("->")
+    for part in schema.template:
+        yield from _template_item(part)
+    yield from (*_categories(schema.categories), _mark(";"))
+
+
+def _template_item(item: str | Ref | Term) -> list[str]:
+    if isinstance(item, Term):
+        return [_mark("+"), str(item.coefficient), *(_mark(f"${slot}") for slot in item.slots)]
+    if isinstance(item, Ref):
+        cut = [] if item.whole else [_mark(f"{item.start}:{item.stop}:{item.step}")]
+        return [_mark(f"${item.slot}"), *cut]
+    return [item]

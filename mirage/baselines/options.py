@@ -1,0 +1,78 @@
+"""Everything that can be chosen about a baseline, and the presets. Importing this does not load torch."""
+
+from dataclasses import dataclass, replace
+
+from mirage.errors import MirageError
+
+VARIANTS = ("plain", "universal", "relative", "relative-universal")
+EMBEDDINGS = ("teu", "none", "ped")
+OPTIMISERS = ("muon", "adam")
+_COUNTS = ("width", "heads", "layers", "feed_forward", "steps", "batch_size", "evaluate_every", "evaluate_on")
+
+
+@dataclass(frozen=True)
+class Options:
+    """The defaults are the "cpu" preset."""
+
+    variant: str = "relative-universal"
+    embedding: str = "ped"
+    end_token: bool = True
+    width: int = 64
+    heads: int = 4
+    layers: int = 3  # of the encoder, and again of the decoder
+    feed_forward: int = 128
+    dropout: float = 0.1
+    steps: int = 4000
+    batch_size: int = 64
+    optimiser: str = "muon"  # for the layers' matrices; every other parameter is Adam's
+    learning_rate: float = 2e-3
+    warmup: int = 50
+    decay: float = 0.6  # the last share of the steps, over which the rate falls to zero
+    evaluate_every: int = 250
+    evaluate_on: int = 500  # at most this many examples of each set, the same ones every time
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name, choices in (("variant", VARIANTS), ("embedding", EMBEDDINGS), ("optimiser", OPTIMISERS)):
+            if getattr(self, name) not in choices:
+                raise MirageError(
+                    f"there is no {name} {getattr(self, name)!r}; choose from {', '.join(choices)}"
+                )
+        for name in _COUNTS:
+            if getattr(self, name) < 1:
+                raise MirageError(f"{name} must be at least 1, not {getattr(self, name)}")
+        if self.width % self.heads or self.width % 2:
+            raise MirageError(
+                f"the width, {self.width}, must be even and a multiple of the {self.heads} heads"
+            )
+        if not 0 <= self.dropout < 1:
+            raise MirageError(f"dropout must be at least 0 and below 1, not {self.dropout}")
+        if not 0 < self.learning_rate < float("inf"):
+            raise MirageError(f"the learning rate must be a positive number, not {self.learning_rate}")
+
+    @property
+    def relative(self) -> bool:
+        return "relative" in self.variant
+
+    @property
+    def universal(self) -> bool:
+        return "universal" in self.variant
+
+
+PRESETS = {
+    "cpu": Options(),
+    # The SCAN settings of Csordás, Irie and Schmidhuber (2021).
+    "scan": replace(
+        Options(),
+        width=128,
+        heads=8,
+        feed_forward=256,
+        steps=50_000,
+        batch_size=256,
+        optimiser="adam",
+        learning_rate=1e-3,
+        warmup=0,
+        decay=0.0,
+        evaluate_every=1000,
+    ),
+}

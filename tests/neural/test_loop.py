@@ -1,0 +1,205 @@
+"""The training loop, its files and its devices, on a small regression."""
+
+import json
+import signal
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+import safetensors.torch
+import torch
+
+from mirage.errors import FileError, MirageError, ModelError
+from mirage.neural.attention import attend, blocking
+from mirage.neural.curves import Panel, plot_curves
+from mirage.neural.devices import choose_device
+from mirage.neural.loop import Draw, Schedule, Task, seeded, train
+from mirage.neural.storage import Format
+
+FORMAT = Format("regression", 2)
+SCHEDULE = Schedule(12, learning_rate=0.05, warmup=2, decay=0.5, evaluate_every=4)
+
+
+class Regression(Task):
+    """Learn to sum three numbers. With `ranks`, one process takes the batches of several."""
+
+    format = FORMAT
+
+    def __init__(self, dropout=0.2, scores=(), ranks=None):
+        with seeded(0):
+            self.model = torch.nn.Sequential(torch.nn.Dropout(dropout), torch.nn.Linear(3, 1))
+        self.settings, self.scores, self.ranks = {"dropout": dropout}, scores, ranks
+        self.select_by = ("score",) if scores else ()
+
+    def loss(self, draw, device):
+        draws = [replace(draw, rank=rank) for rank in self.ranks or [draw.rank]]
+        inputs = (
+            torch.cat([torch.tensor(each.rng().normal(size=(8, 3))) for each in draws]).float().to(device)
+        )
+        return {"loss": (self.model(inputs)[:, 0] - inputs.sum(1)).square().mean()}
+
+    def evaluate(self, device, notes):
+        notes["calls"] = notes.get("calls", torch.tensor(0)) + 1
+        return {"calls": int(notes["calls"])} | (
+            {"score": self.scores[notes["calls"] - 1]} if self.scores else {}
+        )
+
+
+def fit(task, folder, schedule=SCHEDULE, stop_at=None, by=signal.SIGINT):
+    def progress(state):
+        if state.step + 1 == stop_at:
+            signal.raise_signal(by)
+
+    return train(task, schedule, folder, device="cpu", progress=progress)
+
+
+def weights(folder):
+    return {name: value.tolist() for name, value in FORMAT.load(folder / "model.safetensors").tensors.items()}
+
+
+def log(folder):
+    records = map(json.loads, (folder / "metrics.jsonl").read_text().splitlines())
+    return [{name: value for name, value in record.items() if "seconds" not in name} for record in records]
+
+
+def test_it_learns_in_silence_and_logs_each_evaluation(tmp_path, capsys):
+    state = fit(Regression(0.0), tmp_path, Schedule(70, 0.1, evaluate_every=30))
+    assert state.stop_reason == "finished"
+    assert [record["step"] for record in log(tmp_path)] == [30, 60, 70]
+    assert weights(tmp_path)["1.weight"][0] == pytest.approx([1, 1, 1], abs=0.1)
+    assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(("step", "by"), [(2, signal.SIGINT), (4, signal.SIGINT), (7, signal.SIGTERM)])
+def test_an_interrupted_run_resumes_exactly(tmp_path, step, by):
+    handler = signal.getsignal(by)
+    fit(Regression(), tmp_path / "whole")
+    state = fit(Regression(), tmp_path / "parts", stop_at=step, by=by)
+    assert (state.stop_reason, state.step) == ("interrupted", step)
+    assert weights(tmp_path / "parts") != weights(tmp_path / "whole")
+    assert signal.getsignal(by) is handler
+    assert fit(Regression(), tmp_path / "parts").stop_reason == "finished"
+    assert weights(tmp_path / "parts") == weights(tmp_path / "whole")
+    assert log(tmp_path / "parts") == log(tmp_path / "whole")
+
+
+def test_the_best_model_is_kept_across_a_resume(tmp_path):
+    constant, scores = replace(SCHEDULE, decay=0.0), (0.1, 0.9, 0.5)
+    fit(Regression(), tmp_path / "short", replace(constant, steps=8))
+    fit(Regression(scores=scores), tmp_path / "long", constant, stop_at=10)
+    assert fit(Regression(scores=scores), tmp_path / "long", constant).best["step"] == 8
+    assert weights(tmp_path / "long") == weights(tmp_path / "short")
+
+
+def test_a_finished_run_can_be_extended_but_not_changed(tmp_path):
+    fit(Regression(), tmp_path)
+    before = weights(tmp_path)
+    with pytest.raises(ModelError, match=r"its dropout was 0\.2, not 0\.3"):
+        fit(Regression(0.3), tmp_path)
+    with pytest.raises(ModelError, match="its seed was 0, not 1"):
+        fit(Regression(), tmp_path, replace(SCHEDULE, seed=1))
+    assert fit(Regression(), tmp_path).step == 12
+    assert weights(tmp_path) == before
+    assert fit(Regression(), tmp_path, replace(SCHEDULE, steps=16)).step == 16
+    assert weights(tmp_path) != before
+
+
+def test_other_peoples_files_are_left_alone(tmp_path):
+    (tmp_path / "model.safetensors").write_text("precious")
+    with pytest.raises(ModelError, match="no checkpoint"):
+        fit(Regression(), tmp_path)
+    with pytest.raises(FileError, match="cannot be used as a folder"):
+        fit(Regression(), tmp_path / "model.safetensors")
+    assert (tmp_path / "model.safetensors").read_text() == "precious"
+
+
+def test_divergence_is_an_error_and_spares_the_checkpoint(tmp_path):
+    class Diverging(Regression):
+        def loss(self, draw, device):
+            return {"loss": super().loss(draw, device)["loss"] / (draw.step - 5)}
+
+    with pytest.raises(MirageError, match="diverged at step 6"):
+        fit(Diverging(), tmp_path)
+    assert FORMAT.load(tmp_path / "model.safetensors").settings["record"]["step"] == 4
+
+
+def test_the_rate_rises_holds_and_falls():
+    rates = [Schedule(10, 1.0, warmup=2, decay=0.4).share(step) for step in range(10)]
+    assert rates == [0.5, 1, 1, 1, 1, 1, 1, 0.75, 0.5, 0.25]
+
+
+def test_each_seed_step_and_rank_has_its_own_batch():
+    draws = [Draw(seed, step, rank, 2) for seed in (0, 1) for step in (0, 1) for rank in (0, 1)]
+    assert len({draw.rng().random() for draw in draws + draws}) == len(draws)
+
+
+def test_two_processes_equal_one_with_both_batches(tmp_path):
+    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
+    local = ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    subprocess.run([*launch, *local, __file__, tmp_path / "two"], check=True, timeout=300)
+    fit(Regression(0.0, ranks=[0, 1]), tmp_path / "one")
+    assert weights(tmp_path / "two")["1.weight"][0] == pytest.approx(weights(tmp_path / "one")["1.weight"][0])
+    assert log(tmp_path / "two") == [pytest.approx(record, rel=1e-5) for record in log(tmp_path / "one")]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda path: path.unlink(), "cannot be read"),
+        (lambda path: path.write_bytes(b""), "truncated"),
+        (lambda path: path.write_bytes(path.read_bytes()[:-3]), "truncated"),
+        (lambda path: safetensors.torch.save_file({"w": torch.ones(1)}, path), "not written by MIRAGE"),
+        (lambda path: Format("other").save(path, {}, {}), "holds a other, where a regression is needed"),
+        (lambda path: Format("regression", 3).save(path, {}, {}), "version 3.*up to version 2; upgrade"),
+        (lambda path: FORMAT.save(path, {}, {}), "weight is absent in the file"),
+        (lambda path: FORMAT.save(path, {"weight": torch.ones(1, 2)}, {}), r"\(1, 2\) in the file.*\(1, 3\)"),
+        (lambda path: FORMAT.save(path, {"weight": torch.ones(1, 3) / 0}, {}), "not finite"),
+    ],
+)
+def test_a_bad_file_gets_a_clear_error(tmp_path, spoil, message):
+    path, model = tmp_path / "weights.safetensors", torch.nn.Linear(3, 1, bias=False)
+    FORMAT.save(path, model.state_dict(), {})
+    FORMAT.load(path).restore(model)
+    spoil(path)
+    with pytest.raises(ModelError, match=message) as caught:
+        FORMAT.load(path).restore(model)
+    assert caught.value.source == str(path)
+
+
+@pytest.mark.parametrize(
+    ("gpus", "mps", "chosen"), [(2, True, "cuda:1"), (0, True, "mps"), (0, False, "cpu")]
+)
+def test_auto_takes_cuda_then_mps_then_the_cpu(monkeypatch, gpus, mps, chosen):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+    monkeypatch.setenv("LOCAL_RANK", "1")
+    assert str(choose_device()) == chosen
+    for absent in ("cuda:2", "cuda:x", "abacus"):
+        with pytest.raises(MirageError, match=f"no device '{absent}'"):
+            choose_device(absent)
+
+
+@pytest.mark.parametrize("length", [5, 60])
+@pytest.mark.parametrize("learned", [False, True])
+def test_every_path_of_attention_follows_the_formula(length, learned):
+    with seeded(0):
+        queries, keys, values = torch.randn(3, 2, 2, length, 4)
+        bias = torch.randn(length, length, requires_grad=learned) + blocking(torch.arange(length) != 1)
+    expected = (queries @ keys.mT / 2 + bias).softmax(-1) @ values
+    torch.testing.assert_close(attend(queries, keys, values, bias), torch.cat(expected.unbind(1), -1))
+
+
+def test_curves_draw_only_what_was_logged(tmp_path):
+    panels = [Panel("Loss", {"loss": "training"}, logarithmic=True), Panel("Absent", {"other": "other"})]
+    history = [{"step": 1, "loss": 1.0}, {"step": 2, "loss": 0.5}]
+    plot_curves(history, panels, tmp_path / "curves.svg")
+    picture = (tmp_path / "curves.svg").read_text()
+    assert "Loss" in picture
+    assert "Absent" not in picture
+
+
+if __name__ == "__main__":
+    from pathlib import Path
+
+    fit(Regression(0.0), Path(sys.argv[1]))
