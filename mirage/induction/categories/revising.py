@@ -1,0 +1,124 @@
+"""Revising a draft: first until it explains all it can, then until it is as general as the examples allow."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from mirage.induction.categories.drafts import NO_CLASS, Draft, Judge
+from mirage.induction.categories.ordering import flipped, moves, placed
+from mirage.induction.categories.splitting import Start
+
+_SWEEPS = 4
+
+
+def starting_drafts(start: Start) -> tuple[Draft, Draft]:
+    """One with categories only where schemas share a pattern, and one whose slots accept only what they were seen with."""
+    accepts = start.draft.accepts.copy()
+    accepts[start.deciding] = start.seen[start.deciding]
+    return replace(start.draft, accepts=accepts), replace(start.draft, accepts=start.seen)
+
+
+def repair(judge: Judge, start: Start, stopped: Callable[[], bool]) -> None:
+    """Adopt each edit of order or of slots that explains more, until none does."""
+    for _ in range(_SWEEPS):
+        before = judge.draft
+        for draft in _repairs(judge, start):
+            if judge.right.all() or stopped():
+                return
+            judge.improves(draft)
+        if judge.draft is before:
+            return
+
+
+def _repairs(judge: Judge, start: Start) -> Iterator[Draft]:
+    """Lazily, so that each is an edit of the latest draft."""
+    schemas, seen = range(len(judge.draft.live)), start.seen
+    for rank in range(len(judge.draft.levels)):
+        yield flipped(judge.draft, rank)
+    for schema in schemas:
+        yield judge.draft.without([schema])
+    for level, _ in reversed(judge.draft.levels):
+        yield from moves(judge.draft, level) if len(level) > 1 else ()
+    for schema in schemas:
+        yield from moves(judge.draft, (schema,))
+    for slot in range(len(seen)):
+        yield judge.draft.with_slot(slot, seen[slot])
+        yield judge.draft.with_slot(slot, True)
+    for slot in judge.draft.typed_slots:
+        for kind in judge.draft.used_classes:
+            accepted = judge.draft.accepts[slot].copy()
+            accepted[kind] ^= True
+            yield judge.draft.with_slot(slot, accepted)
+
+
+def generalise(judge: Judge, start: Start, stopped: Callable[[], bool]) -> None:
+    """Drop the schemas, slot restrictions and class distinctions that explain nothing."""
+    for _ in range(2):
+        for step in (
+            _drop_schemas,
+            _restore_order,
+            _open_slots,
+            _merge_similar,
+            _drop_schemas,
+            _unclassify,
+            _merge_any,
+        ):
+            if stopped():
+                return
+            step(judge, start)
+
+
+def _drop_schemas(judge: Judge, start: Start) -> None:
+    for schema in np.flatnonzero(judge.draft.live).tolist():
+        judge.adopts(judge.draft.without([schema]), judge.schema_bits[schema])
+
+
+def _restore_order(judge: Judge, start: Start) -> None:
+    """Where the examples allow either, prefer the order of the derivations to the one that repairs led to."""
+    rank = 0
+    for level, right in start.draft.levels:
+        if schemas := tuple(schema for schema in level if judge.draft.live[schema]):
+            rank += any(judge.adopts(placed(judge.draft, schemas, rank, side)) for side in (right, not right))
+
+
+def _open_slots(judge: Judge, start: Start) -> None:
+    for slot in sorted(judge.draft.typed_slots, key=lambda slot: -np.count_nonzero(start.counts[slot])):
+        judge.adopts(judge.draft.with_slot(slot, True))
+
+
+def _merge_similar(judge: Judge, start: Start) -> None:
+    _merge(judge, start, 0.1)
+
+
+def _merge_any(judge: Judge, start: Start) -> None:
+    _merge(judge, start, -1)
+
+
+def _merge(judge: Judge, start: Start, least: float) -> None:
+    """Merge classes, those with the most similar roles first, if the cosine of their roles is above `least`."""
+    roles = np.zeros(start.counts.shape)
+    for first, kind in set(zip(start.draft.classes.tolist(), judge.draft.classes.tolist(), strict=True)):
+        roles[:, kind] += start.counts[:, first]
+    refused: set[tuple[int, int]] = set()
+    while True:
+        unit = np.sqrt(roles / np.maximum(roles.sum(axis=0), 1))
+        similarity = unit.T @ unit
+        pairs = (
+            p for p in combinations(judge.draft.used_classes, 2) if p not in refused and similarity[p] > least
+        )
+        for kept, other in sorted(pairs, key=lambda pair: -similarity[pair]):
+            if judge.adopts(judge.draft.merged(kept, other)):
+                roles[:, kept] += roles[:, other]
+                break
+            refused.add((kept, other))
+        else:
+            return
+
+
+def _unclassify(judge: Judge, start: Start) -> None:
+    """Take away a class that no slot asks for, if none needs to refuse it."""
+    for kind in judge.draft.used_classes:
+        if not judge.draft.accepts[judge.draft.typed_slots, kind].any():
+            judge.adopts(judge.draft.merged(NO_CLASS, kind))
