@@ -29,7 +29,7 @@ def training_set(rng, each=2):
 
 
 def learn(lines, seed, rounds=3):
-    """Start with a clone for each occurrence of a token. Splitting parts the clones that come to be shared."""
+    """Start with a clone for each occurrence of a token. Splitting parts those that come to be shared."""
     model = cscg.CSCG.random(Counter(token for line in lines for token in line), seed=seed)
     for _ in range(rounds):
         model = cscg.learn_em(cscg.split_clones(model, seed), lines, pseudocount=0, iterations=50).model

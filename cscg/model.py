@@ -168,7 +168,7 @@ class CSCG:
             nodes = edges.any(axis=(0, 1)) | edges.any(axis=(0, 2)) | (self.initial > threshold)
         else:
             _, counts = inference.count_best_path(self, inference.encode(self, sequences, actions))
-            edges, nodes = counts.transitions > 0, counts.emissions.any(axis=0)
+            edges, nodes = counts.transitions > 0, counts.emissions.sum(axis=0) > 0
         graph: nx.MultiDiGraph[int] = nx.MultiDiGraph()
         for state in np.flatnonzero(nodes).tolist():
             graph.add_node(state, group=self.groups[state], symbol=self.emitted[state])

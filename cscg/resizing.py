@@ -70,7 +70,7 @@ def merge_clones(
 def _used_part(model: CSCG, stream: Stream) -> CSCG:
     """The states on the best paths, with the transitions counted there. Each group keeps at least one."""
     _, counts = inference.count_best_path(model, stream)
-    kept = counts.emissions.any(axis=0)
+    kept = counts.emissions.sum(axis=0) > 0
     for group in set(model.clones).difference(compress(model.groups, kept)):
         kept[model.groups.index(group)] = True
     return CSCG(
