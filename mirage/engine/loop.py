@@ -31,8 +31,8 @@ class Loop:
                 work.advance(choice)
         started.reverse()
         while started:  # each is let go once it is resolved, since its values can be large
-            work = started.pop()
-            yield work.resolve() if isinstance(work, _Work) else work
+            done = started.pop()
+            yield done.resolve() if isinstance(done, _Work) else done
 
     def _start(self, command: Text) -> "_Work | Attempt":
         try:

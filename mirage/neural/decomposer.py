@@ -65,7 +65,7 @@ class Comparison(nn.Module):
     def forward(self, patterns: Tensor, items: Tensor) -> Tensor:
         """(batch, schemas, pattern items, size), (batch, positions, size) -> `Scores.comparisons`"""
         agreement: Tensor = patterns.flatten(1, 2) @ self.key(items).mT
-        return BIAS_SCALE * (agreement.float() - 0.5).unflatten(1, patterns.shape[1:3])
+        return BIAS_SCALE * (agreement.float() - 0.5).view(*patterns.shape[:3], -1)
 
 
 class Layer(nn.Module):
@@ -83,7 +83,8 @@ class Layer(nn.Module):
     def forward(self, states: Tensor, bias: Tensor) -> Tensor:
         queries, keys, values = (split_heads(part, self.heads) for part in self.project(states).chunk(3, -1))
         states = states + self.join(attend(queries, keys, values, bias))
-        return states.add(self.feed_forward(states))
+        change: Tensor = self.feed_forward(states)
+        return states + change
 
 
 class AttentionBias(nn.Module):
