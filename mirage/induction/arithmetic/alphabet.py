@@ -48,7 +48,7 @@ class Alphabet:
         )
 
     def grammar(self, draft: Draft, source: Grammar) -> Grammar:
-        """The draft as a grammar that reads as `source` does. Rules of `source` that it kept stay as they were."""
+        """The draft as a grammar that reads as `source` does, with any rule of `source` that it kept."""
         phrases = {self._key(rule): rule for rule in source.primitives}
         patterns = {self._key(rule): rule for rule in reversed(source.schemas)}
 

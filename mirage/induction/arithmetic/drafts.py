@@ -14,7 +14,7 @@ Formula = tuple[
     tuple[Number, tuple[int, ...]], ...
 ]  # a sum of terms: a coefficient, and the slots it multiplies
 
-_TOO_LARGE = 10**MAX_DIGITS
+TOO_LARGE = 10**MAX_DIGITS
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,9 @@ class Draft:
         formulas = {key: fill(formula, values) for key, formula in self.formulas.items()}
         draft = replace(
             self,
-            lexicon={key: value for key, value in lexicon.items() if value is not None},
+            lexicon={
+                key: value for key, value in lexicon.items() if value is not None and abs(value) < TOO_LARGE
+            },
             formulas={key: formula for key, formula in formulas.items() if formula},
         )
         return replace(draft, layout=self.layout.without(formulas.keys() - draft.formulas.keys()))
@@ -116,7 +118,7 @@ def evaluate(steps: Sequence[Step], values: list[Number], formulas: Mapping[str,
                 for slot in slots:
                     term = term * values[first + slot]
                 total = term if total is None else total + term
-            if total is None or (isinstance(total, int) and abs(total) >= _TOO_LARGE):
+            if total is None or (isinstance(total, int) and abs(total) >= TOO_LARGE):
                 return None
             values[first:stop] = (total,)
     except OverflowError:
@@ -125,8 +127,8 @@ def evaluate(steps: Sequence[Step], values: list[Number], formulas: Mapping[str,
 
 
 def fill(formula: Formula, values: Mapping[int, int]) -> Formula:
-    """The formula with values for its unknowns and no zero terms; empty if a value is missing."""
+    """With values for its unknowns and no zero terms; empty if a value is missing or too large."""
     terms = [(substitute(coefficient, values), slots) for coefficient, slots in formula]
-    if any(coefficient is None for coefficient, _ in terms):
+    if any(coefficient is None or abs(coefficient) >= TOO_LARGE for coefficient, _ in terms):
         return ()
     return tuple((coefficient, slots) for coefficient, slots in terms if coefficient) or ((0, ()),)

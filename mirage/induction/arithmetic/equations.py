@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from math import gcd
+from random import Random
 from typing import NamedTuple
 
 from mirage.induction.arithmetic.polynomials import Monomial, Number, terms_of
@@ -9,7 +10,8 @@ from mirage.induction.arithmetic.polynomials import Monomial, Number, terms_of
 Row = dict[Monomial, int]
 
 _SMALL = 64  # every root up to this size is found
-_ORDERS = 4  # of elimination
+_MOST_BITS = 128  # of a root that must be searched for
+_HOPELESS = 4  # more equations refuted than confirmed
 
 
 class Solution(NamedTuple):
@@ -19,7 +21,7 @@ class Solution(NamedTuple):
 
 
 def roots(equation: Number) -> list[int]:
-    """The integer roots of a polynomial in one unknown: all small ones, and a large one where the sign changes."""
+    """Integer roots in one unknown: all the small ones, and a large one where the sign changes."""
     powers = {len(monomial): c for monomial, c in terms_of(equation).items() if c}
     degree, constant = max(powers, default=0), powers.get(0, 0)
     if degree == 0:
@@ -31,7 +33,7 @@ def roots(equation: Number) -> list[int]:
         return sum(c * x**power for power, c in powers.items())
 
     sizes = (c.bit_length() // (degree - power) for power, c in powers.items() if power < degree)
-    low, high = _SMALL, 4 << max(sizes, default=0)  # Fujiwara's bound
+    low, high = _SMALL, 4 << min(max(sizes, default=0), _MOST_BITS)  # Fujiwara's bound
     found = [x for x in range(-low, low + 1) if (constant % x if x else constant) == 0 and at(x) == 0]
     below = at(low) < 0
     if high <= low or (at(high) < 0) == below:
@@ -42,16 +44,16 @@ def roots(equation: Number) -> list[int]:
     return found + [x for x in (low, high) if x > _SMALL and at(x) == 0]
 
 
-def solve_linear(equations: Iterable[Number]) -> Solution:
-    """What the linear equations determine. A wrong one among the first spoils the rest, so several orders are tried."""
+def solve_linear(equations: Iterable[Number], orders: int = 4) -> Solution:
+    """What the linear equations determine. An early wrong one spoils it, so several orders are tried."""
     rows = [{m: c for m, c in terms_of(equation).items() if c} for equation in equations]
     rows = [row for row in rows if max(map(len, row), default=0) == 1]
-    best = _eliminate(rows)
-    for turn in range(1, _ORDERS):
+    best, random = _eliminate(rows), Random(0)
+    for _ in range(1, min(orders, len(rows) ** 2)):
         if best.confirmed >= best.refuted:
             break
-        cut = len(rows) * turn // _ORDERS
-        best = max(best, _eliminate(rows[cut:] + rows[:cut]), key=lambda solution: solution.confirmed)
+        random.shuffle(rows)
+        best = max(best, _eliminate(rows), key=lambda solution: solution.confirmed)
     return best
 
 
@@ -69,6 +71,8 @@ def _eliminate(rows: Sequence[Row]) -> Solution:
             basis[pivot] = row
         else:
             confirmed, refuted = confirmed + (not row), refuted + bool(row)
+            if refuted > confirmed + _HOPELESS:
+                break
     values = {
         pivot[0]: -row.get((), 0) // row[pivot]
         for pivot, row in basis.items()

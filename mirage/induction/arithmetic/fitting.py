@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from mirage.induction.arithmetic.drafts import Draft, Formula, evaluate, fill
+from mirage.induction.arithmetic.drafts import TOO_LARGE, Draft, Formula, evaluate, fill
 from mirage.induction.arithmetic.equations import roots, solve_linear
 from mirage.induction.arithmetic.evidence import Case
 from mirage.induction.arithmetic.layouts import Step
@@ -16,7 +16,7 @@ Parses = tuple[tuple[Step, ...] | None, ...]
 
 
 class Fitter:
-    """Completes `base` so that it explains some of the `probes`. A constant in `familiar` needs less evidence."""
+    """Completes `base` to explain some of the `probes`. A `familiar` constant needs less evidence."""
 
     def __init__(
         self, base: Draft, probes: Sequence[Case], familiar: frozenset[Number], effort: Effort
@@ -31,7 +31,7 @@ class Fitter:
             yield self.base.with_primitives({phrase: constant})
 
     def schemas(self, role: Role) -> Iterator[Draft]:
-        """Drafts with the role in each level. Most levels parse the probes alike, and share their solutions."""
+        """Drafts with the role in each level. Levels that parse the probes alike share solutions."""
         layouts = list(self.base.layout.placings(role.patterns))
         reader = self.base.with_schemas({}, layouts[0])
         skeletons, values = zip(*(reader.look_up(case.text) for case in self.probes), strict=True)
@@ -62,11 +62,12 @@ class Fitter:
         else:
             solution = solve_linear(equations)
             solutions = [solution.values] if solution.confirmed and len(solution.values) == unknowns else []
-        return [{key: fill(formula, found) for key, formula in meaning.items()} for found in solutions]
+        filled = ({key: fill(formula, found) for key, formula in meaning.items()} for found in solutions)
+        return [meaning for meaning in filled if all(meaning.values())]
 
     def _elect(self, equations: Sequence[Number]) -> list[int]:
         """The likeliest values of one unknown: each equation votes for its roots."""
-        votes = Counter(root for equation in equations for root in roots(equation))
+        votes = Counter(root for equation in equations for root in roots(equation) if abs(root) < TOO_LARGE)
         votes.update([root for root in votes if root in self.familiar])
         needed = 1 if len(self.probes) <= 2 else 2
         return [root for root, count in votes.most_common(2) if count >= needed]

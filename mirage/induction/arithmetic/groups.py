@@ -2,79 +2,110 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain, combinations, product
+from statistics import median_high, median_low
 
 from mirage.induction.arithmetic.drafts import Draft
-from mirage.induction.arithmetic.equations import solve_linear
+from mirage.induction.arithmetic.equations import Solution, solve_linear
 from mirage.induction.arithmetic.evidence import Case, Evidence
-from mirage.induction.arithmetic.layouts import SLOT, Tier
+from mirage.induction.arithmetic.layouts import JUXTAPOSITION, SLOT, Tier
 from mirage.induction.arithmetic.polynomials import unknown
-from mirage.induction.arithmetic.roles import OPERATIONS, X, binary_patterns
+from mirage.induction.arithmetic.roles import OPERATIONS, X, Y, binary_patterns
 from mirage.induction.arithmetic.trials import Effort
 
 _LARGEST = 48  # words in a group
 _COMPANIES = 6  # sets of unknown words that are tried as they stand
-_PIVOTS = 5
+_PIVOTS = 4
+_FAR = 16  # times the typical output
+_ORDERS = 4  # of elimination
+_FEW = 8  # values, which can be found though half the examples break the rule, as `I V` does
+_MANY_ORDERS = 300
 
 
 def groups(draft: Draft, evidence: Evidence) -> Iterator[tuple[str, str, int]]:
-    """A word that may be an operator (or none), words to solve for with it, and the examples that these complete.
+    """Up to two possible operators, words to solve for with them, and the examples that these complete."""
+    words = "".join(sorted(evidence.unknown(draft), key=lambda word: -evidence.words[word].bit_count()))
+    texts = [case.text for case in evidence.pick(evidence.holding_any(words))]
+    options = [("", words), *_companies(words, texts), *_operands(words, texts, draft.layout.modifiers)]
+    for pivots, group in dict.fromkeys(options):
+        others = evidence.holding_any(word for word in words if word not in pivots + group)
+        rows = evidence.holding_any(pivots + group) & ~others
+        if (
+            0 < len(group) <= _LARGEST
+            and rows.bit_count() >= len(group)
+            and all(rows & evidence.words[w] for w in pivots)
+        ):
+            yield pivots, group, rows
 
-    Operators rarely both open and close commands, so the words that do either are likely to be operands.
-    """
-    words = sorted(evidence.unknown(draft), key=lambda word: -evidence.words[word].bit_count())
-    cases = evidence.pick(evidence.holding_any(words))
-    companies = Counter("".join(word for word in words if word in case.text) for case in cases)
-    edges = [{case.text[end] for case in cases} for end in (-1, 0)]
-    operands = ["".join(word for word in words if word in edge) for edge in edges]
-    options = [("", "".join(words))]
+
+def _companies(words: str, texts: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """The commonest sets of unknown words. Of two, either may be an operator."""
+    companies = Counter("".join(word for word in words if word in text) for text in texts)
     for company in [company for company, _ in companies.most_common() if len(company) > 1][:_COMPANIES]:
-        options += [
-            ("", company),
-            *((word, company.replace(word, "")) for word in company if len(company) == 2),
-        ]
-    for group in operands:
-        options += [
-            (pivot, group) for pivot in ["", *(word for word in words if word not in group)][: 1 + _PIVOTS]
-        ]
-    for pivot, group in dict.fromkeys(options):
-        others = evidence.holding_any(word for word in words if word not in pivot + group)
-        if 0 < len(group) <= _LARGEST and (rows := evidence.holding_any(pivot + group) & ~others):
-            yield pivot, group, rows
+        yield "", company
+        if len(company) == 2:
+            yield from ((company[0], company[1]), (company[1], company[0]))
+
+
+def _operands(words: str, texts: Sequence[str], modifiers: frozenset[str]) -> Iterator[tuple[str, str]]:
+    """An infix or prefix operator ends no command, and an infix or postfix one starts none."""
+    marks = "".join(modifiers)
+    for end in (-1, 0):
+        edge = {text.strip(marks)[end] for text in texts}
+        group = "".join(word for word in words if word in edge)
+        others = [word for word in words if word not in edge][:_PIVOTS]
+        for size in range(3):
+            yield from (("".join(pivots), group) for pivots in combinations(others, size))
 
 
 def solve_group(
-    draft: Draft, pivot: str, group: str, cases: Sequence[Case], effort: Effort
+    draft: Draft, pivots: str, group: str, cases: Sequence[Case], effort: Effort
 ) -> Iterator[Draft]:
     cases = cases[: 8 + 3 * len(group)]
-    for attempt in _with_operator(draft, pivot, group) if pivot else _all_alike(draft, group):
-        effort.spend(len(cases) * (2 + len(group) // 4))
-        values = ((attempt.value(case.text), case.value) for case in cases)
-        solution = solve_linear(value + -wanted for value, wanted in values if value is not None)
-        if solution.values and solution.confirmed >= solution.refuted:
+    values = _as_values(draft, group)
+    for attempt in _with_operators(values, pivots) if pivots else chain([values], _all_alike(draft, group)):
+        results = [(attempt.value(case.text), case.value) for case in cases]
+        equations = [value + -wanted for value, wanted in results if value is not None]
+        stubborn = attempt is values and 2 * len(group) < len(equations) and len(group) <= _FEW
+        orders = _MANY_ORDERS if stubborn else _ORDERS
+        effort.spend(len(cases) + len(equations) + orders * min(len(group), len(equations)))
+        solution = solve_linear(equations, orders)
+        if _is_likely(solution, cases):
             yield attempt.solved(solution.values)
 
 
+def _is_likely(solution: Solution, cases: Sequence[Case]) -> bool:
+    """Examples of `minus` fix only differences, and one wrong label would shift every value far off."""
+    if not solution.values or (solution.refuted and solution.confirmed <= 2):
+        return False
+    typical = median_high(abs(case.value) for case in cases)
+    return median_low(map(abs, solution.values.values())) <= _FAR * (1 + typical)
+
+
 def _all_alike(draft: Draft, group: str) -> Iterator[Draft]:
-    """Every word a value, or every word a unit, as in `3 hours 20 minutes`."""
-    yield _as_values(draft, group)
+    """Every word a unit, as in `3 hours 20 minutes`, or a digit, in the base that their number suggests."""
+    values = _as_values(draft, group)
     for before, after in ((SLOT, ""), ("", SLOT)):
         formulas = {before + word + after: ((unknown(index), X),) for index, word in enumerate(group)}
         yield draft.with_schemas(formulas, draft.layout.inserting(0, Tier(tuple(formulas))))
+    if not draft.formulas:
+        for right, (high, low) in ((False, (X, Y)), (True, (Y, X))):
+            layout = draft.layout.inserting(0, Tier((JUXTAPOSITION,), right))
+            yield values.with_schemas({JUXTAPOSITION: ((len(values.lexicon), high), (1, low))}, layout)
 
 
-def _with_operator(draft: Draft, pivot: str, group: str) -> Iterator[Draft]:
-    """The group as values, and the pivot as a plain operation or as a synonym of a known operator."""
-    draft = _as_values(draft, group)
-    for rank, tier in enumerate(draft.layout.tiers):
+def _with_operators(draft: Draft, pivots: str) -> Iterator[Draft]:
+    """The pivots as plain operations, or one as a synonym of a known operator."""
+    for rank, tier in enumerate(draft.layout.tiers if len(pivots) == 1 else ()):
         for known in tier.patterns:
             if SLOT in known and len(word := known.replace(SLOT, "")) == 1:
-                pattern = known.replace(word, pivot)
-                yield draft.with_schemas(
-                    {pattern: draft.formulas[known]}, draft.layout.joining(rank, (pattern,))
-                )
-    for pattern in binary_patterns(pivot):
-        layout = draft.layout.inserting(0, Tier((pattern,)))
-        yield from (draft.with_schemas({pattern: formula}, layout) for formula in OPERATIONS)
+                pattern = known.replace(word, pivots)
+                layout = draft.layout.joining(rank, (pattern,))
+                yield draft.with_schemas({pattern: draft.formulas[known]}, layout)
+    for patterns in zip(*map(binary_patterns, pivots), strict=True):
+        layout = draft.layout.inserting(0, Tier(patterns))
+        for formulas in product(OPERATIONS if len(pivots) == 1 else OPERATIONS[:-1], repeat=len(pivots)):
+            yield draft.with_schemas(dict(zip(patterns, formulas, strict=True)), layout)
 
 
 def _as_values(draft: Draft, group: str) -> Draft:

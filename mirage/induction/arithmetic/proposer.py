@@ -1,8 +1,7 @@
-"""The proposer for integer values: which examples to work on, which drafts to climb from, and when to stop."""
+"""The proposer for integer values: it chooses the examples to work on, and turns drafts into grammars."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 from statistics import median
@@ -10,14 +9,16 @@ from typing import ClassVar, cast
 
 from mirage.grammar import Grammar
 from mirage.induction.arithmetic.alphabet import Alphabet
-from mirage.induction.arithmetic.climbing import Climber
 from mirage.induction.arithmetic.drafts import Draft
 from mirage.induction.arithmetic.evidence import Case, Evidence
-from mirage.induction.arithmetic.starts import starts
-from mirage.induction.arithmetic.suspects import suspects
-from mirage.induction.arithmetic.trials import Effort, Exhausted, Fit
+from mirage.induction.arithmetic.restarts import search
+from mirage.induction.arithmetic.trials import Effort
 from mirage.induction.examples import Examples
-from mirage.induction.task import Task
+from mirage.induction.task import Stop, Task
+
+_WITNESSES = 4  # examples that a working set holds of each word, if the corpus has them
+_PASSES = 3
+_CHECKED = 20_000  # examples, in looking for those that the working set did not cover
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,8 @@ class ArithmeticProposer:
 
     name: ClassVar[str] = "arithmetic"
 
-    effort: int = 250_000  # evaluations of an example, for each working set
-    working_set: int = 300  # examples
+    effort: int = 170_000  # evaluations of an example
+    working_set: int = 300  # examples, besides those that bring rare words
 
     def attempts(self, task: Task) -> int:
         return int(task.examples.values == "integer" and task.round == 0 and len(task.wrong) > 0)
@@ -35,49 +36,58 @@ class ArithmeticProposer:
     def propose(self, task: Task) -> Iterator[Grammar]:
         if task.examples.values != "integer":
             return
-        alphabet, random = Alphabet(), Random(task.seed)
+        alphabet, random, effort = Alphabet(), Random(task.seed), Effort(self.effort, task.stopped)
         cases = _cases(task.examples, alphabet)
         draft = alphabet.draft(task.grammar)
-        evidence = Evidence(cases)
-        for fit in _search(draft, evidence, alphabet, Effort(self.effort, task.stopped), random):
-            yield alphabet.grammar(fit.draft, task.grammar)
+        random.shuffle(cases)
+        chosen, rest = self._choose(cases, alphabet)
+        for again in range(_PASSES):
+            before = draft
+            for fit in search(before, Evidence(chosen), alphabet.numerals, effort, random):
+                draft = fit.draft
+                yield alphabet.grammar(draft, task.grammar)
+            if effort.exhausted or not draft.keys or (again and draft is before):
+                return
+            wrong = _wrong(draft, rest[:_CHECKED], self.working_set // 3, task.stopped)
+            if not wrong:
+                return
+            chosen, taken = chosen + wrong, set(wrong)
+            rest = [case for case in rest if case not in taken]
+
+    def _choose(self, cases: Sequence[Case], alphabet: Alphabet) -> tuple[list[Case], list[Case]]:
+        """The shortest examples, some at random and some for each word; and all the others."""
+        chosen = {*sorted(cases, key=lambda case: len(case.text))[: self.working_set // 3]}
+        seen = Counter[str]()
+        for case in cases:
+            if len(chosen) >= 4 * self.working_set:
+                break
+            rare = any(seen[word] < _WITNESSES and word not in alphabet.numerals for word in case.text)
+            if rare or len(chosen) < self.working_set:
+                chosen.add(case)
+                seen.update(set(case.text))
+        return [case for case in cases if case in chosen], [case for case in cases if case not in chosen]
 
 
-def _search(
-    given: Draft, evidence: Evidence, alphabet: Alphabet, effort: Effort, random: Random
-) -> Iterator[Fit]:
-    best, seen = Fit.of(given, evidence), []
-    for start in starts(given, evidence, alphabet.numerals):
-        if start in seen:
-            continue
-        seen.append(start)
-        climber = Climber(start, evidence, effort, random)
-        with suppress(Exhausted):
-            climber.climb()
-        if climber.fit.merit > best.merit:
-            best = climber.fit
-            yield best
-        if effort.left < 0 or effort.stopped() or _is_settled(best, evidence):
-            return
-
-
-def _is_settled(fit: Fit, evidence: Evidence) -> bool:
-    """Whether what is still wrong looks like noise: it is little, and no word or phrase accounts for it."""
-    wrong = (evidence.all & ~fit.right).bit_count()
-    found = suspects(fit, evidence)
-    return wrong <= 0.15 * len(evidence.cases) and not (found and found[0].blame > 2.5)
-
-
-def _cases(examples: Examples, alphabet: Alphabet) -> Sequence[Case]:
+def _cases(examples: Examples, alphabet: Alphabet) -> list[Case]:
     """The examples, less any whose input more often has another output."""
     counts = examples.counts.tolist()
-    texts = [(alphabet.encode(words), cast(int, value)) for words, value in examples]
+    pairs = [(alphabet.encode(words), cast(int, value)) for words, value in examples]
     most = Counter[str]()
-    for (text, _), count in zip(texts, counts, strict=True):
+    for (text, _), count in zip(pairs, counts, strict=True):
         most[text] = max(most[text], count)
     usual = median(counts or [1])
     return [
         Case(text, value, count > usual)
-        for (text, value), count in zip(texts, counts, strict=True)
+        for (text, value), count in zip(pairs, counts, strict=True)
         if text and count == most[text]
     ]
+
+
+def _wrong(draft: Draft, cases: Sequence[Case], limit: int, stopped: Stop) -> list[Case]:
+    wrong: list[Case] = []
+    for case in cases:
+        if len(wrong) == limit or stopped():
+            break
+        if draft.value(case.text) != case.value:
+            wrong.append(case)
+    return wrong

@@ -1,6 +1,7 @@
 """Judging a changed draft on the examples that the change can touch."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
@@ -22,10 +23,22 @@ class Effort:
     left: int
     stopped: Callable[[], bool]
 
+    @property
+    def exhausted(self) -> bool:
+        return self.left < 0 or self.stopped()
+
     def spend(self, work: int) -> None:
         self.left -= work
-        if self.left < 0 or self.stopped():
+        if self.exhausted:
             raise Exhausted
+
+    @contextmanager
+    def share(self, most: int) -> Iterator["Effort"]:
+        """Lend some of the effort, and take back what is not spent."""
+        share = Effort(min(most, self.left), self.stopped)
+        self.left -= share.left
+        yield share
+        self.left += share.left
 
 
 @dataclass(frozen=True)
@@ -41,7 +54,7 @@ class Fit:
         right = sum(
             1 << row for row, case in enumerate(evidence.cases) if draft.value(case.text) == case.value
         )
-        return Fit(draft, right, price(draft, evidence.alone))
+        return Fit(draft, right, price(draft, evidence))
 
     @property
     def merit(self) -> float:
@@ -49,7 +62,7 @@ class Fit:
 
 
 class Trial:
-    """Keeps the best of some rivals to a fit, which differ from it only on `rows` and must beat it by `margin`."""
+    """Keeps the best rival to a fit. Each differs from it only on `rows`, and must beat it by `margin`."""
 
     def __init__(self, fit: Fit, rows: int, margin: float, evidence: Evidence, effort: Effort) -> None:
         self.evidence, self.effort, self.rows = evidence, effort, rows
@@ -69,7 +82,7 @@ class Trial:
         return self.best
 
     def _judge(self, draft: Draft) -> None:
-        cost, right, work = price(draft, self.evidence.alone), self._elsewhere, 2 + len(draft.lexicon) // 20
+        cost, right, work = price(draft, self.evidence), self._elsewhere, 2 + len(draft.lexicon) // 20
         slack = right.bit_count() + len(self._order) - cost - self._bar - _EPSILON
         for row in self._order:
             if slack < 0:

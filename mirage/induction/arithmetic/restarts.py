@@ -1,0 +1,79 @@
+"""Climbing from several drafts in turn, until what is left unexplained looks like noise."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from random import Random
+
+from mirage.induction.arithmetic.climbing import Climber
+from mirage.induction.arithmetic.drafts import Draft
+from mirage.induction.arithmetic.evidence import Evidence
+from mirage.induction.arithmetic.prices import is_strained
+from mirage.induction.arithmetic.starts import starts, summing
+from mirage.induction.arithmetic.suspects import TELLING, suspects
+from mirage.induction.arithmetic.trials import Effort, Exhausted, Fit
+
+_CLIMB = 70_000  # the most effort for one climb
+_KICKS = 6
+_SECOND_OPINIONS = 2
+_PROMISING = 10  # examples of several words that a draft must explain to be worth shaking
+_NOISE = 0.15  # of the examples
+
+
+def search(
+    given: Draft, evidence: Evidence, numerals: Mapping[str, int], effort: Effort, random: Random
+) -> Iterator[Fit]:
+    """Each fit that is better than all before it."""
+    best, seen, settled, kicks = Fit.of(given, evidence), [], 0, 0
+    queue = list(starts(given, evidence, numerals))
+    while queue and not effort.exhausted:
+        if (start := queue.pop(0)) not in seen:
+            seen.append(start)
+            fit = _climb(start, evidence, effort, random)
+            if fit.merit > best.merit:
+                best = fit
+                yield best
+                if _is_promising(best, evidence):
+                    queue.insert(0, summing(_lexicon_of(best.draft)))
+            settled += _is_settled(best, evidence)
+            if settled > _SECOND_OPINIONS * is_strained(best.draft, evidence):
+                return
+        if not queue and kicks < _KICKS and _is_promising(best, evidence):
+            kicks += 1
+            queue.append(_shaken(best, evidence, random))
+
+
+def _climb(start: Draft, evidence: Evidence, effort: Effort, random: Random) -> Fit:
+    with effort.share(_CLIMB) as share:
+        climber = Climber(start, evidence, share, random)
+        with suppress(Exhausted):
+            climber.climb()
+    return climber.fit
+
+
+def _is_promising(fit: Fit, evidence: Evidence) -> bool:
+    return (fit.right & evidence.compound).bit_count() - fit.price >= _PROMISING
+
+
+def _is_settled(fit: Fit, evidence: Evidence) -> bool:
+    """Whether little is wrong, and no word or phrase accounts for it."""
+    few = (evidence.all & ~fit.right).bit_count() <= _NOISE * len(evidence.cases)
+    return few and all(suspect.blame < TELLING for suspect in suspects(fit, evidence))
+
+
+def _lexicon_of(draft: Draft) -> Draft:
+    """The draft less its schemas and phrases, which may be crooked if they came before the values."""
+    keys = [key for key in draft.keys if key in draft.formulas or len(key) > 1]
+    return draft.without(
+        [key for key in keys if key not in draft.fixed and key[::2] not in draft.layout.brackets]
+    )
+
+
+def _shaken(fit: Fit, evidence: Evidence, random: Random) -> Draft:
+    """The draft less some of its rules. One goes the more surely, the more of its examples are wrong."""
+
+    def goes(key: str) -> bool:
+        rows = evidence.holding(key)
+        right = (rows & fit.right).bit_count()
+        return key not in evidence.alone and (right < 3 or random.random() * rows.bit_count() > 0.8 * right)
+
+    return fit.draft.without([key for key in fit.draft.keys if key not in fit.draft.fixed and goes(key)])
