@@ -46,12 +46,11 @@ class CompiledGrammar:
         self._wide = False  # whether a constant is too large for the kernel
         self.tables = self._tabulate()
         self._sets = dict(self._sets)
+        self._longest_value = int(self.tables.rules[len(grammar.schemas) :, k.BODY_SIZE].max(initial=1))
 
     def run(self, commands: Ragged, chosen: Ints, tables: k.Tables | None = None) -> Iterator[Solved]:
         """Reduce the chosen commands, in order, a batch at a time."""
-        longest = max(
-            (len(p.value) for p in self.grammar.primitives if not isinstance(p.value, int)), default=1
-        )
+        longest = self._longest_value
         items = np.empty((MAX_COMMAND, k.SIZE + 1), np.int64)
         arena = np.empty(MAX_COMMAND * longest + 4 * MAX_OUTPUT, np.int64)
         while len(chosen):

@@ -144,5 +144,5 @@ def _template_bits(schema: Schema, costs: Costs) -> float:
         return bits
     joins = schema.template == tuple(Ref(slot) for slot in range(len(schema.slots)))
     if not schema.modifiers and not joins and not schema.arithmetic:
-        bits += costs.shuffle * max(1, sum(not slot.accepts for slot in schema.slots) - 1) ** 2
+        bits += costs.shuffle * max(1, sum(not slot.accepts for slot in schema.slots) - 1) ** 3
     return bits + costs.dropped * (len(schema.slots) - len(used)) + costs.idle * (joins and len(used) == 1)

@@ -1,7 +1,7 @@
-"""Precedence from evidence.
+"""Levels from evidence.
 
-An example needs schema A before B if a derivation with A first reproduces it, and neither derivation that puts B first
-does: not the one that moves B ahead of A, nor the one that moves A behind B.
+The counts give a partial order. Where they are silent, a schema whose arguments are short binds tighter than one whose
+arguments are long: an operator that was only ever seen with single words is taken to want single words.
 """
 
 from collections.abc import Iterator
@@ -11,113 +11,110 @@ from itertools import combinations
 import networkx as nx
 import numpy as np
 
-from mirage.grammar import Grammar, Level, Ordering, Precedence, Schema, Slot
-from mirage.grammar.kernels import LEVEL, RIGHT
-from mirage.grammar.ragged import Flags, Ints
+from mirage.grammar import Grammar, Level, Ordering, Precedence
+from mirage.grammar.ragged import Floats
+from mirage.grammar.rules import Associativity
+from mirage.induction.costs import left_side
+from mirage.induction.evidence import Evidence, compete
 from mirage.induction.scoring import Scorer
 from mirage.induction.usage import Usage
 
-COUNTED = 2000  # counts are taken among this many examples; the rest are asked only where these give none
+_MEASURED = 300  # examples whose arguments are measured
+_MOST_REPAIRS = 12
+K = dict(w=1.0, juxt=0.0, assoc=0, pos=0.0)
 
-Counts = dict[tuple[int, int], int]  # for two schemas, the examples that need the first before the second
+
+def order_by_evidence(usage: Usage, scorer: Scorer) -> Grammar:
+    """The grammar with its counts, and with the levels that follow from them. It explains no example less."""
+    order, explained = _Order(usage, Evidence(usage, scorer)), np.flatnonzero(usage.right)
+    grammar = usage.grammar
+    for _ in range(_MOST_REPAIRS):
+        ordered = replace(grammar, precedence=Precedence(tuple(order.levels())))
+        lost = explained[:0] if ordered == grammar else explained[~scorer.explains(scorer.compile(ordered), explained)]
+        if not len(lost):
+            grammar = ordered
+            break
+        order.pin(usage.schemas_of(lost[np.argmin(scorer.examples.inputs.lengths[lost])]))
+    return replace(grammar, precedence=Precedence(grammar.precedence.levels, tuple(order.orderings(grammar))))
 
 
-class Evidence:
-    def __init__(self, usage: Usage, scorer: Scorer) -> None:
-        self.usage, self.scorer, self.schemas = usage, scorer, usage.grammar.schemas
-        self.rules = usage.compiled.tables.rules.copy()
-        self.rules[:, LEVEL] = 2 * self.rules[:, LEVEL] + 1  # leaves a free level on each side of each
-        self.ranks = self.rules[: len(self.schemas), LEVEL].tolist()
-        self.counts: Counts = {}
-        wrong = np.flatnonzero(~usage.right)[: COUNTED // 10]
-        for first, second in combinations(range(len(self.schemas)), 2):
-            if compete(self.schemas[first], self.schemas[second]) or self._share_words(first, second):
-                self.counts[first, second] = self._needing(first, second)
-                if self.ranks[first] == self.ranks[second]:
-                    self.counts[second, first] = self._needing(second, first)
-                else:
-                    self.counts[second, first] = int(self._reversed(first, second, wrong).sum())
+class _Order:
+    """A graph over the schemas' numbers, with an edge from each to those that must not come before it."""
+
+    def __init__(self, usage: Usage, evidence: Evidence) -> None:
+        self.grammar, self.evidence, self.schemas = usage.grammar, evidence, usage.grammar.schemas
         self.graph: nx.DiGraph[int] = nx.DiGraph()
         self.graph.add_nodes_from(range(len(self.schemas)))
-        self.graph.add_edges_from(pair for pair in self.counts if self._holds(*pair))
+        self.graph.add_edges_from(pair for pair in evidence.counts if evidence.holds(*pair))
+        self.sides = [level.associativity for level in self.grammar.precedence.levels for _ in level.schemas]
+        self.reach = _reach(usage)
+        self.pinned: set[int] = set()
+        self.kept = bool(self.grammar.categories) or self.grammar.values == "integer"
+        self.pin([index for index, schema in enumerate(self.schemas) if schema.fixed])
 
-    def levels(self) -> list[Level]:
-        """Schemas that need each other first share a level; the others follow the counts, and then their old order."""
+    def pin(self, indices: list[int]) -> None:
+        """Keep these schemas as the search ordered them: some examples need one of several orders, which no count shows."""
+        self.pinned.update(indices)
+        ranks = self.evidence.ranks
+        pairs = [(a, b) for a in indices for b in indices if a != b and ranks[a] <= ranks[b]]
+        self.graph.add_edges_from(pair for pair in pairs if pair in self.evidence.counts)
+
+    def levels(self) -> Iterator[Level]:
+        if self.kept:
+            yield from self.grammar.precedence.levels
+            return
         groups = nx.condensation(self.graph)
         members = {group: sorted(groups.nodes[group]["members"]) for group in groups}
+        def key(group):
+            a, d = len(nx.ancestors(groups, group)), len(nx.descendants(groups, group))
+            reach = np.mean([self.reach[i].max() + K["juxt"] * (not self.schemas[i].modifiers) for i in members[group]])
+            return K["w"] * np.log(reach) + K["pos"] * (a + 1) / (a + d + 2), members[group]
         merged: list[list[int]] = []
-        for group in nx.lexicographical_topological_sort(groups, key=members.__getitem__):
-            if merged and all(self._may_share(old, new) for old in merged[-1] for new in members[group]):
+        for group in nx.lexicographical_topological_sort(groups, key=key):
+            if merged and self._may_share(merged[-1], members[group]):
                 merged[-1] += members[group]
             else:
                 merged.append(members[group])
-        return [self._level(indices) for indices in merged]
+        for indices in merged:
+            yield Level(tuple(self.schemas[index] for index in indices), self._side(indices) or "left")
 
     def orderings(self, grammar: Grammar) -> Iterator[Ordering]:
         """The counts, in the order of `grammar`, and the pairs that nothing decides, even by way of a third schema."""
-        closure = nx.transitive_closure(self.graph)
-        order = [self.schemas.index(schema) for schema in grammar.schemas]
-        for pair in combinations(order, 2):
+        closure, counts = nx.transitive_closure(self.graph), self.evidence.counts
+        for pair in combinations([self.schemas.index(schema) for schema in grammar.schemas], 2):
             first, second = (self.schemas[index] for index in pair)
-            count, against = self.counts.get(pair, 0), self.counts.get(pair[::-1], 0)
+            count, against = counts.get(pair, 0), counts.get(pair[::-1], 0)
             implied = closure.has_edge(*pair) or closure.has_edge(*pair[::-1])
             if count or against or (compete(first, second) and not implied):
                 yield Ordering(first.pattern, second.pattern, count, against)
 
-    def _holds(self, first: int, second: int) -> bool:
-        count, against = self.counts[first, second], self.counts[second, first]
-        return count > against or (count > 0 and self.ranks[first] == self.ranks[second])
+    def _may_share(self, level: list[int], group: list[int]) -> bool:
+        apart = all((old, new) not in self.evidence.counts for old in level for new in group)
+        return apart and len({self._side(level), self._side(group)} - {None}) < 2
 
-    def _may_share(self, old: int, new: int) -> bool:
-        if self.ranks[old] == self.ranks[new]:
-            return True
-        sided = all(_chains(self.schemas[index]) for index in (old, new))
-        same_side = self.rules[old, RIGHT] == self.rules[new, RIGHT]
-        return (old, new) not in self.counts and (same_side or not sided) and not self.usage.grammar.categories
-
-    def _level(self, indices: list[int]) -> Level:
-        schemas = tuple(self.schemas[index] for index in indices)
-        sided = [i for i in indices if any(compete(self.schemas[i], other) for other in schemas)]
-        return Level(schemas, "right" if sided and self.rules[sided[0], RIGHT] else "left")
-
-    def _share_words(self, first: int, second: int) -> bool:
-        return not set(self.schemas[first].modifiers).isdisjoint(self.schemas[second].modifiers)
-
-    def _needing(self, first: int, second: int) -> int:
-        rows = self.usage.using(first, second)
-        for part in np.split(rows, [np.searchsorted(rows, COUNTED)]):
-            if count := int((~self._reversed(first, second, part)).sum()):
-                return count
-        return 0
-
-    def _reversed(self, first: int, second: int, rows: Ints) -> Flags:
-        """Which of these examples some derivation with `second` before `first` reproduces."""
-        right = self._moved(second, self.ranks[first] - 1, rows)
-        right[~right] = self._moved(first, self.ranks[second] + 1, rows[~right])
-        return right
-
-    def _moved(self, schema: int, rank: int, rows: Ints) -> Flags:
-        rules, compiled = self.rules.copy(), self.usage.compiled
-        rules[schema, LEVEL] = rank
-        return self.scorer.explains(compiled, rows, compiled.tables._replace(rules=rules))
+    def _side(self, indices: list[int]) -> Associativity | None:
+        """None if it makes no difference."""
+        rivals = [a for a in indices if any(compete(self.schemas[a], self.schemas[b]) for b in indices)]
+        if not rivals:
+            return None
+        if len(rivals) > 1 or rivals[0] in self.pinned:
+            return self.sides[rivals[0]]
+        left, right = self.reach[rivals[0]]
+        return ["left", "right" if right > left else "left", "right" if right >= left else "left", "right"][K["assoc"]]
 
 
-def compete(one: Schema, other: Schema) -> bool:
-    """Whether one item can be the last of one pattern and the first of the other."""
-    return any(
-        isinstance(end, Slot) and isinstance(start, Slot) and end.fits(start.accepts)
-        for end, start in ((one.pattern[-1], other.pattern[0]), (other.pattern[-1], one.pattern[0]))
-    )
-
-
-def _chains(schema: Schema) -> bool:
-    return compete(schema, schema)
-
-
-def order_by_evidence(usage: Usage, scorer: Scorer) -> Grammar:
-    """The grammar with its counts, and with the levels that they give unless those explain less."""
-    evidence, grammar = Evidence(usage, scorer), usage.grammar
-    ordered = replace(grammar, precedence=Precedence(tuple(evidence.levels())))
-    if ordered == grammar or not scorer.explains(scorer.compile(ordered), np.flatnonzero(usage.right)).all():
-        ordered = grammar
-    return replace(ordered, precedence=Precedence(ordered.precedence.levels, tuple(evidence.orderings(ordered))))
+def _reach(usage: Usage) -> Floats:
+    """For each schema, the mean length in words of its arguments at its left and right ends; 1 where it has none."""
+    schemas, rules = usage.grammar.schemas, usage.compiled.rules
+    sums, uses = np.ones((len(schemas), 2)), np.ones((len(schemas), 1))
+    for solved in usage.compiled.run(usage.examples.inputs, np.flatnonzero(usage.right)[:_MEASURED]):
+        for index, row in enumerate(solved.chosen):
+            sizes = [1] * int(usage.examples.inputs.starts[row + 1] - usage.examples.inputs.starts[row])
+            for rule, start in zip(solved.rules.row(index).tolist(), solved.positions.row(index).tolist(), strict=True):
+                pattern = left_side(rules[rule])
+                span = sizes[start : start + len(pattern)]
+                sizes[start : start + len(pattern)] = [sum(span)]
+                if rule < len(schemas):
+                    sums[rule] += span[0], span[-1]
+                    uses[rule] += 1
+    return sums / uses

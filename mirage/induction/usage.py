@@ -14,7 +14,8 @@ class Usage:
 
     def __init__(self, grammar: Grammar, scorer: Scorer) -> None:
         self.grammar, self.compiled = grammar, scorer.compile(grammar)
-        examples, count = scorer.examples, len(self.compiled.rules)
+        self.examples = examples = scorer.examples
+        count = len(self.compiled.rules)
         self.right = np.zeros(len(examples), np.bool_)
         self.support = np.zeros(count, np.int64)  # distinct explained examples, for each rule
         self.repeats = np.zeros(count, np.int64)  # … counting their repeats
@@ -35,6 +36,11 @@ class Usage:
     def using(self, *schemas: int) -> Ints:
         """Explained examples that use all of these schemas."""
         return np.flatnonzero(self.schemas[list(schemas)].all(axis=0))
+
+    def schemas_of(self, row: int) -> list[int]:
+        """The schemas that one example uses."""
+        rules = next(self.compiled.run(self.examples.inputs, np.array([row]))).rules.flat
+        return sorted({rule for rule in rules.tolist() if rule < len(self.schemas)})
 
     def unchecked(self) -> Ints:
         """Examples that are the only support of some rule."""

@@ -81,7 +81,6 @@ EXAMPLE = np.dtype(
 WORK = np.dtype(
     [
         *((name, _FLOAT) for name in PRICES),
-        ("tune", _FLOAT, 16),
         ("vocabulary", _INT),
         ("copying", _INT),
         ("brackets", _INT),  # how many rows declare a pair

@@ -5,6 +5,10 @@ from mirage.induction.edits.running import cut_span, run
 from mirage.jit import routine
 
 _LOW_BITS = (1 << 53) - 1
+# The kinds of edit, as cumulative chances; the rest reads a template off the example.
+_RESHAPE, _REMOVE, _MOVE_LEVEL, _EDIT_TEMPLATE = 0.35, 0.38, 0.6, 0.7
+_WITH_CUTS = 0.3  # the chance that a template is read off with slices
+_PRICE_NOISE = 2.0  # bits
 
 
 @routine
@@ -24,8 +28,9 @@ def _rule_bits(rules: Record, work: Record, row: int) -> float:
     """As `costs.rule_bits`, with the charges that `costs.grammar_bits` adds for this row."""
     rule = rules[row]
     words, used, joins = rule.width - rule.slots, 0, rule.size == rule.slots
+    shared = work.shared if words and rules[(row + work.vocabulary) % (2 * work.vocabulary)].width else 0.0
     if work.copying and rule.width == rule.size == 1 and rule.template[0] == row:
-        return 0.0
+        return float(shared)
     first, last = rule.pattern[0], rule.pattern[rule.width - 1]
     bits = work.rule + work.slot * rule.slots + rule.bracket + work.empty * (rule.size == 0)
     bits += rules[first].no_start + rules[last].no_end  # SLOT, as an index, is a wordless row: no charge
@@ -40,8 +45,8 @@ def _rule_bits(rules: Record, work: Record, row: int) -> float:
     for slot in range(rule.slots):
         bits += work.dropped * (~used >> slot & 1)
     if not words:
-        return float(bits + work.wordless + work.shuffle * (not joins) * (rule.slots - 1) * (rule.slots - 1))
-    bits += work.word * (words - 1 + work.copying) + work.shared * (row >= work.vocabulary)
+        return float(bits + work.wordless + work.shuffle * (not joins) * (8 if rule.slots > 2 else 1))
+    bits += work.word * (words - 1 + work.copying) + shared
     for other in range(0 if rule.slots else work.vocabulary):
         if rules[other].meaning == rule.meaning and other != row:
             return float(bits + work.synonym)
@@ -219,7 +224,7 @@ def move(rules: Record, saved: Record, shapes: Record, example: Record, work: Re
     if rule.fixed:
         return False
     take_out(rules, saved, work, row)
-    reshaping = not rule.width or kind < work.tune[4]
+    reshaping = not rule.width or kind < _RESHAPE
     if reshaping:
         shape, drawn = rule.first_shape, chance(work)
         while shapes[shape].chance < drawn:
@@ -227,17 +232,17 @@ def move(rules: Record, saved: Record, shapes: Record, example: Record, work: Re
         if rule.width < 2 or chance(work) < 0.5:
             rule.level = _some_level(rules, example, work) if shapes[shape].slots else 0
         reshape(rules, saved, work, row, shapes[shape], chance(work) < 0.8)
-        kind = 0.6 + 0.4 * chance(work)
-    elif kind < work.tune[4] + 0.03:
+        kind = _MOVE_LEVEL + (1 - _MOVE_LEVEL) * chance(work)  # a new pattern needs a new template
+    elif kind < _REMOVE:
         rule.width = rule.bracket = 0
-    elif kind < 0.6:
+    elif kind < _MOVE_LEVEL:
         rule.level = _some_level(rules, example, work)
     link(rules, work, row, 1)
     good = True
-    if kind >= 0.6 + 0.4 * work.tune[5]:
-        cuts = CUT_COUNT if chance(work) < work.tune[3] else 1
-        good = read_off(rules, example, work, row, cuts, work.tune[6])
-    elif kind >= 0.6 and not (reshaping and rule.slots and chance(work) < 0.5):
+    if kind >= _EDIT_TEMPLATE:
+        cuts = CUT_COUNT if chance(work) < _WITH_CUTS else 1
+        good = read_off(rules, example, work, row, cuts, _PRICE_NOISE)
+    elif kind >= _MOVE_LEVEL and not (reshaping and rule.slots and chance(work) < 0.5):
         good = _edit_template(rule, example, work)
     price(rules, work, row, 1)
     return good

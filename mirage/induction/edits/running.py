@@ -7,6 +7,7 @@ from mirage.induction.edits.layout import ARENA, BUCKETS, CUT_COUNT, HOLE, SLOT,
 from mirage.jit import routine
 
 NONE = -1
+_WRONG, _PER_ROOT, _PER_STUCK = 9.0, 8.0, 4  # bits for any error, for its size, and an item left over as tokens
 _WINDOW = 62  # tokens of a target that partial credit looks at: the bits of one machine word
 
 
@@ -157,4 +158,4 @@ def error_of(rules: Record, example: Record, work: Record) -> float:
             return 0.0
     distance = _distance(example, work, at)
     distance = distance if distance < 2 * example.size + 2 else 2 * example.size + 2
-    return float(example.weight * (work.tune[0] + work.tune[1] * math.sqrt(distance + work.tune[2] * stuck)))
+    return float(example.weight * (_WRONG + _PER_ROOT * math.sqrt(distance + _PER_STUCK * stuck)))

@@ -1,6 +1,7 @@
 """A task as the records of `layout.py`, and the way between a table of rules and a `Grammar`."""
 
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -8,8 +9,8 @@ import numpy as np
 
 from mirage.grammar import Grammar, Level, Precedence, Primitive, Ref, Schema, Slot
 from mirage.grammar.kernels import FAR
-from mirage.grammar.ragged import Ints, Symbols
-from mirage.grammar.rules import Rule
+from mirage.grammar.ragged import Ints, Symbols, ragged
+from mirage.grammar.rules import MAX_PATTERN, Rule
 from mirage.induction.costs import Costs, owners, words_of
 from mirage.induction.edits import layout
 from mirage.induction.edits.layout import CUT_COUNT, CUTS, LEVELS, SLOT, WORDLESS, Record
@@ -19,7 +20,8 @@ from mirage.induction.task import Task
 _SURVEYED = 400  # commands that shapes are drawn from, beside the working set
 _SELDOM_EDITED = 0.1  # below this appeal, a word gets the plainest shapes only
 _MOST_REPEATS = 3
-TUNE = [14.0, 8.0, 2.0, 0.3, 0.35, 0.35, 2.0, 1.0, 0.85, 0.3, 20.0]
+_COMMON = 6  # a word is common if the commonest occurs at most this many times as often
+_PARTNERS = 0.6  # the overlap of the examples of a word and a token that makes them partners
 
 
 class Table:
@@ -46,6 +48,10 @@ class Table:
             self.blank[name][: self.vocabulary] = [charges.get(word, 0) for word in self.numbers][: self.vocabulary]
         self.editable = int(self.blank["appeal"][: len(counts)].sum()) + 1
         self.shapes = self._shapes(task)
+        rare = {word: word for word in self._copies() if self.blank["appeal"][word] < 1}
+        self.bare = self._guess(self.load(only_fixed=True), rare)
+        said = {token for target in self.targets for token in target}
+        self.aligned = self._guess(self.bare, {w: w for w in self._copies() if w in said} or self._partners())
 
     def work(self, seed: int) -> Record:
         work = np.zeros(1, layout.WORK)
@@ -55,7 +61,6 @@ class Table:
         work["longest"] = min(4 * self.sample["size"].max(initial=0) + 32, layout.MAX_TARGET)
         work["cuts"] = [_closed(*cut) for cut in CUTS]
         work["random"] = np.random.default_rng(seed).integers(1 << 62)
-        work["tune"][0, : len(TUNE)] = TUNE
         return work
 
     def load(self, only_fixed: bool = False) -> Record:
@@ -68,10 +73,10 @@ class Table:
         placed = [(rule, level) for rule, level in placed if rule.fixed or not only_fixed]
         for (rule, level), owner in zip(placed, owners([rule for rule, _ in placed]), strict=True):
             self._put(rules, rule, level, owner)
-        if self.copying:
-            for word in np.flatnonzero(self._copied(rules, only_fixed)):
-                self._write(rules, word, Shape((word,)), [word], 2)
-        return rules
+        return rules if only_fixed or not grammar.copy_through else self._guess(rules, self._copies())
+
+    def _copies(self) -> dict[int, int]:
+        return {word: word for word in range(self.vocabulary)} if self.copying else {}
 
     def to_grammar(self, rules: Record) -> Grammar:
         names = list(self.numbers)
@@ -111,24 +116,37 @@ class Table:
         copied = {token for command, target in pairs for token in set(target).intersection(command)}
         return 2 * len(copied) > len({token for target in self.targets for token in target})
 
-    def _copied(self, rules: Record, guessing: bool) -> Record:
-        """Which words start as copies: those in no rule, unless they are common and never come out."""
-        free = np.ones(self.vocabulary, np.bool_)
-        for record in rules[rules["width"] > 0]:
-            free[[word for word in record["pattern"][: record["width"]] if word != SLOT]] = False
-        if guessing:
-            free &= (self.blank["appeal"][: self.vocabulary] < 1) | self._comes_out()
-        return free
+    def _unnamed(self, rules: Record) -> Ints:
+        """The words in no rule."""
+        named = rules["pattern"][np.arange(MAX_PATTERN) < rules["width"][:, None]]
+        return np.setdiff1d(np.arange(self.vocabulary), named)
 
-    def _comes_out(self) -> Record:
-        return np.isin(np.arange(self.vocabulary), [token for target in self.targets for token in target])
+    def _guess(self, rules: Record, meanings: dict[int, int]) -> Record:
+        """The table with a primitive of one token for each of these words that it does not name."""
+        rules = rules.copy()
+        words = [word for word in self._unnamed(rules).tolist() if word in meanings]
+        rules["width"][words], rules["size"][words], rules["level"][words] = 1, 1, 2
+        rules["pattern"][words, 0], rules["template"][words, 0] = words, [meanings[word] for word in words]
+        return rules
+
+    def _partners(self) -> dict[int, int]:
+        """For a word, the output token that comes in nearly the same examples, if one does."""
+        holds = np.zeros((2, len(self.commands), len(self.numbers)), np.float32)
+        for side, rows in zip(holds, (self.commands, self.targets), strict=True):
+            encoded = ragged(rows)
+            side[encoded.owners(), encoded.flat] = 1
+        words, tokens = holds[0, :, : self.vocabulary], holds[1]
+        both = np.einsum("ew,et->wt", words, tokens)
+        overlap = both / np.maximum(words.sum(0)[:, None] + tokens.sum(0) - both, 1)
+        mutual = (overlap == overlap.max(0)) & (overlap == overlap.max(1, keepdims=True)) & (overlap >= _PARTNERS)
+        return dict(np.argwhere(mutual).tolist())
 
     def _appeal(self) -> Record:
         """Among words that copy through, the rare ones are seldom worth an edit."""
         appeal = np.ones(self.vocabulary)
         if self.copying:
-            counts = np.bincount([word for command in self.commands for word in command], minlength=self.vocabulary)
-            appeal = np.where(self._comes_out(), np.minimum(1, 4 * counts / counts.max()) ** 2, np.minimum(1, counts / 4) ** 2)
+            counts = np.bincount(ragged(self.commands).flat, minlength=self.vocabulary)
+            appeal = np.minimum(1, _COMMON * counts / counts.max()) ** 2
         return np.concatenate((appeal, appeal, np.ones(WORDLESS)))
 
     def _shapes(self, task: Task) -> Record:
@@ -171,16 +189,17 @@ class Table:
         choices += [self.vocabulary + word for word in words] if words else [2 * self.vocabulary + len(pattern) - 2]
         for row in choices:
             if row < len(rules) and not rules["width"][row]:
-                self._write(rules, row, Shape(pattern, bracket and row == pattern[0]), template, level)
+                write_rule(rules, row, Shape(pattern, bracket and row == pattern[0]), template, level)
                 rules["fixed"][row] = rule.fixed
                 return
 
-    def _write(self, rules: Record, row: int, shape: Shape, template: list[int], level: int) -> None:
-        record, pattern = rules[row], shape.pattern
-        owner = row % self.vocabulary if row < 2 * self.vocabulary else SLOT
-        record["width"], record["slots"], record["anchor"] = len(pattern), pattern.count(SLOT), pattern.index(owner)
-        record["bracket"], record["level"], record["size"] = shape.bracket, level, len(template)
-        record["pattern"][: len(pattern)], record["template"][: len(template)] = pattern, template
+
+def write_rule(rules: Record, row: int, shape: Shape, template: Sequence[int], level: int) -> None:
+    record, pattern, vocabulary = rules[row], shape.pattern, (len(rules) - WORDLESS) // 2
+    owner = row % vocabulary if row < 2 * vocabulary else SLOT
+    record["width"], record["slots"], record["anchor"] = len(pattern), pattern.count(SLOT), pattern.index(owner)
+    record["bracket"], record["level"], record["size"] = shape.bracket, level, len(template)
+    record["pattern"][: len(pattern)], record["template"][: len(template)] = pattern, template
 
 
 def _within_reach(task: Task) -> Ints:

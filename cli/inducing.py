@@ -1,0 +1,65 @@
+"""What the commands that induce share: their options, and the display of progress."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from mirage.induction.result import Progress
+
+_QUIET_SECONDS = 5  # between lines of progress, where there is no terminal to redraw
+
+_OPTIONS = (
+    click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Fixes the result."),
+    click.option("--time-limit", type=click.FloatRange(0), metavar="SECONDS", help="End the search after this long."),
+    click.option(
+        "--tokens",
+        default="auto",
+        metavar="auto|words|hyphens|chars|REGEX",
+        help="How text is cut; a REGEX matches one token.",
+    ),
+    click.option(
+        "--values",
+        type=click.Choice(["auto", "tokens", "integer"]),
+        default="auto",
+        help="What outputs are; auto means integer if each is one.",
+    ),
+    click.option("--ignore-case", is_flag=True, help="Take words that differ only in case as one."),
+)
+
+
+def induction_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Options whose names are those of `mirage.induce`."""
+    for option in reversed(_OPTIONS):
+        option(command)
+    return command
+
+
+@contextmanager
+def showing_search() -> Iterator[Callable[["Progress"], None]]:
+    """A callback that shows the search on standard error."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.text import Text
+
+        with Console(stderr=True).status("Starting (a first run compiles its kernels)") as status:
+            yield lambda progress: status.update(Text(_line(progress)))
+        return
+    shown = -float("inf")
+
+    def show(progress: "Progress") -> None:
+        nonlocal shown
+        if progress.rules and monotonic() - shown >= _QUIET_SECONDS:
+            shown = monotonic()
+            click.echo(_line(progress), err=True)
+
+    yield show
+
+
+def _line(progress: "Progress") -> str:
+    fit = f"{progress.rules} rules explain {progress.fit.share:.1%}"
+    return f"Searching, round {progress.round + 1} (tokens: {progress.tokens}): {fit}"
