@@ -1,15 +1,13 @@
-"""Sorting words into classes by the company they keep, with as many classes as the evidence pays for."""
+"""Clustering by counts of features, into as many classes as the evidence pays for."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from itertools import combinations, pairwise
+from collections.abc import Mapping
+from itertools import combinations
 from typing import TypeVar
 
 import numpy as np
 
 from mirage.grammar.ragged import Floats, Ints
-from mirage.induction.categories.shapes import ANY, Shape, is_slot
-from mirage.induction.categories.vocabulary import Sentence
 
 T = TypeVar("T")
 F = TypeVar("F")
@@ -17,17 +15,19 @@ F = TypeVar("F")
 MAX_CLASSES = 24
 _PRIOR = 0.1  # pseudo-count of each feature
 _SWEEPS = 3
-_ROUNDS = 3  # of describing words by their neighbours' classes
 
 
-def cluster(features: Mapping[T, Counter[F]]) -> dict[T, int]:
-    """A class for each key, numbered from 0: the partition found likeliest under a Dirichlet-multinomial model."""
+def cluster(features: Mapping[T, Counter[F]], start: Mapping[T, int]) -> dict[T, int]:
+    """A class for each key, from 0: a likely partition under a Dirichlet-multinomial model, sought from `start`."""
     keys = sorted(features, key=lambda key: -features[key].total())
-    columns: dict[Hashable, int] = defaultdict(lambda: len(columns))
+    columns: dict[F, int] = defaultdict(lambda: len(columns))
     rows = [
         (np.array([columns[f] for f in features[key]]), np.array([*features[key].values()])) for key in keys
     ]
     mixture = _Mixture(rows, len(columns))
+    for member, key in enumerate(keys):
+        if key in start:
+            mixture.assign(member, start[key])
     for _ in range(_SWEEPS):
         for member in range(len(rows)):
             mixture.reassign(member)
@@ -53,9 +53,11 @@ class _Mixture:
             self._add(member, -1)
         seen = self.counts[:, columns]
         gain = (self.cell[seen + counts] - self.cell[seen]).sum(axis=1) + np.log(np.maximum(self.sizes, 0.5))
-        self.classes[member] = np.argmax(
-            gain - self.whole[self.totals + counts.sum()] + self.whole[self.totals]
-        )
+        gain -= self.whole[self.totals + counts.sum()] - self.whole[self.totals]
+        self.assign(member, int(np.argmax(gain)))
+
+    def assign(self, member: int, kind: int) -> None:
+        self.classes[member] = kind
         self._add(member, 1)
 
     def merge(self) -> bool:
@@ -84,32 +86,3 @@ class _Mixture:
 def _log_rising(base: float, count: int) -> Floats:
     """log base (base + 1) … (base + n - 1), for each n up to `count`."""
     return np.concatenate(([0], np.cumsum(np.log(base + np.arange(count)))))
-
-
-def classes_by_neighbours(sentences: Sequence[Sentence]) -> dict[str, int]:
-    """Classes of words, from what stands beside them in commands and outputs, and in which order."""
-    classes: dict[str, int] = {}
-    for _ in range(_ROUNDS):
-        features: dict[str, Counter[Hashable]] = defaultdict(Counter)
-        for words, shape in sentences:
-            for word, feature in _neighbours(words, shape, classes):
-                features[word][feature] += 1
-        classes, before = cluster(features), classes
-        if classes == before:
-            break
-    return classes
-
-
-def _neighbours(words: str, shape: Shape, classes: dict[str, int]) -> Iterator[tuple[str, Hashable]]:
-    slots, template = shape.slots, shape.template
-    yield words[slots[0]], ("first", words[: slots[0]])
-    yield words[slots[-1]], ("last", words[slots[-1] + 1 :])
-    for left, right in pairwise(slots):
-        link = words[left + 1 : right], template.find(chr(left)) < template.find(chr(right))
-        yield words[left], ("before", link, classes.get(words[right]))
-        yield words[right], ("after", link, classes.get(words[left]))
-    named = [ANY, *(classes.get(words[ord(item)]) if is_slot(item) else item for item in template), ANY]
-    for position in slots:
-        if (index := template.find(chr(position))) >= 0:
-            yield words[position], ("follows", named[index])
-            yield words[position], ("precedes", named[index + 2])

@@ -1,9 +1,8 @@
 """Completing a grammar's lexicon: the schemas say where an unknown word's value lies, even if it is seen once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from math import log
 
 import numpy as np
 
@@ -12,21 +11,20 @@ from mirage.grammar import kernels as k
 from mirage.grammar.ragged import Flags, Ints
 from mirage.grammar.rules import Words
 from mirage.induction.categories.blanks import fill_blanks
-from mirage.induction.categories.shapes import as_strings, character, spell
+from mirage.induction.categories.guessing import Categories, Guesser, category_sets
+from mirage.induction.categories.shapes import FIRST_SYMBOL, as_strings, character
+from mirage.induction.examples import Examples
 from mirage.induction.scoring import Scorer
-
-Categories = frozenset[str]
 
 _ROUNDS = 5
 _WITNESSES = 12  # unexplained examples consulted for each word
-_CONTEXTS = 5000  # examples in which neighbours are counted
-_MAX_SETS = 16  # of categories, tried for a word
 _COPYING = 0.5  # of the words stand for themselves, in a grammar that lets words copy through
 
 
 def completed(grammar: Grammar, scorer: Scorer, stopped: Callable[[], bool]) -> Grammar:
     """The grammar with the values and categories of words added or mended. Schemas and fixed rules stay."""
     best = scorer.score(_spelled_out(grammar, scorer))
+    known = best.grammar.lexicon
     for _ in range(_ROUNDS):
         before = best
         for step in (_with_values, _with_categories):
@@ -34,7 +32,8 @@ def completed(grammar: Grammar, scorer: Scorer, stopped: Callable[[], bool]) -> 
                 best = min(best, scorer.score(step(best.grammar, scorer, best.right)), key=lambda s: s.bits)
         if best is before:
             break
-    return _abridged(best.grammar, grammar.copy_through)
+    new = [p.phrase[0] for p in best.grammar.primitives if p.phrase not in known and not p.categories]
+    return _abridged(_with_needed_categories(best.grammar, scorer, best.right, new), grammar.copy_through)
 
 
 def _spelled_out(grammar: Grammar, scorer: Scorer) -> Grammar:
@@ -60,46 +59,50 @@ def _with(grammar: Grammar, primitives: list[Primitive]) -> Grammar:
     return replace(grammar, primitives=tuple((grammar.lexicon | {p.phrase: p for p in primitives}).values()))
 
 
-def _category_sets(grammar: Grammar) -> list[Categories]:
-    common = Counter(primitive.categories for primitive in grammar.primitives).most_common(_MAX_SETS)
-    return list(dict.fromkeys([*(categories for categories, _ in common), frozenset()]))
-
-
-def _failing(grammar: Grammar, scorer: Scorer, right: Flags, share: float) -> dict[str, Ints]:
-    """The rows of each word that may be changed, and of whose examples more than `share` are unexplained."""
-    examples = scorer.examples
+def _rows_of(examples: Examples) -> dict[str, Ints]:
+    """The examples of each word."""
     words, rows = np.divmod(
         np.unique(examples.inputs.flat * len(examples) + examples.inputs.owners()), len(examples)
     )
-    totals, wrong = np.bincount(words), np.bincount(words, ~right[rows])
-    ends = np.cumsum(totals)
+    numbers, starts = np.unique(words, return_index=True)
+    return dict(zip(examples.spell(numbers), np.split(rows, starts[1:]), strict=False))
+
+
+def _failing(grammar: Grammar, examples: Examples, right: Flags, share: float) -> dict[str, Ints]:
+    """The rows of each word that may be changed and fails in more than `share` of them, the worst first."""
     fixed = {word for primitive in grammar.primitives if primitive.fixed for word in primitive.phrase}
+    rows = _rows_of(examples)
+    failures = {
+        word: 1 - right[rows[word]].mean()
+        for word in rows
+        if word not in grammar.modifiers and word not in fixed
+    }
     return {
-        word: rows[ends[number] - totals[number] : ends[number]]
-        for number in sorted(
-            np.flatnonzero(wrong > share * totals).tolist(), key=lambda n: -wrong[n] / totals[n]
-        )
-        if (word := examples.symbols[number]) not in grammar.modifiers and word not in fixed
+        word: rows[word]
+        for word in sorted(failures, key=lambda word: -failures[word])
+        if failures[word] > share
     }
 
 
 def _with_values(grammar: Grammar, scorer: Scorer, right: Flags) -> Grammar:
     """Solve with a blank for the value of each word that usually fails, and read the blanks off the outputs."""
-    suspects = _failing(grammar, scorer, right, 0.5)
+    suspects = _failing(grammar, scorer.examples, right, 0.5)
     if not suspects:
         return grammar
     rows = np.unique(np.concatenate([rows[~right[rows]][:_WITNESSES] for rows in suspects.values()]))
     votes: dict[str, Counter[Words]] = defaultdict(Counter)
     for word, value, _ in dict.fromkeys(_readings(grammar, scorer, list(suspects), rows)):
         votes[word][value] += 1
-    guess = _Guesser(grammar, scorer, right)
+    guesser = Guesser(grammar, scorer.examples, right)
     found = []
     for word, values in votes.items():
         (value, count), *others = values.most_common(2)
         known = grammar.lexicon.get((word,))
         if count > max([right[suspects[word]].sum(), *(count for _, count in others)]):
             found.append(
-                Primitive((word,), value, known.categories if known else guess(word, suspects[word]))
+                Primitive(
+                    (word,), value, known.categories if known else guesser.ranked(word, suspects[word])[0]
+                )
             )
     return _with(grammar, found)
 
@@ -110,7 +113,7 @@ def _readings(
     """A word, a value with which an example would be explained, and the example's row."""
     examples = scorer.examples
     outputs = dict(zip(rows.tolist(), as_strings(examples.outputs.take(rows)), strict=True))
-    for categories in _category_sets(grammar):
+    for categories in category_sets(grammar):
         blanked = [
             Primitive((word,), (f"\0{word}",), categories) for word in words
         ]  # no token of a corpus starts with NUL
@@ -119,65 +122,66 @@ def _readings(
         for solved in compiled.run(examples.inputs, rows):
             for row, text in zip(solved.chosen.tolist(), as_strings(solved.values), strict=True):
                 for blank, value in fill_blanks(text, blanks.keys(), outputs[row]).items():
-                    yield blanks[blank], spell(value, examples.symbols), row
+                    yield (
+                        blanks[blank],
+                        tuple(examples.symbols[ord(token) - FIRST_SYMBOL] for token in value),
+                        row,
+                    )
 
 
 def _with_categories(grammar: Grammar, scorer: Scorer, right: Flags) -> Grammar:
     """Move each word of an unexplained example to the categories with which it explains most."""
     if not grammar.categories:
         return grammar
-    compiled, right = scorer.compile(grammar), right.copy()
-    yields = compiled.tables.rules[:, k.YIELDS]
-    numbers = {rule.phrase: n for n, rule in enumerate(compiled.rules) if isinstance(rule, Primitive)}
-    codes = {rule.categories: int(yields[n]) for n, rule in enumerate(compiled.rules)} | {frozenset(): 0}
-    guess, choices, moved = _Guesser(grammar, scorer, right), _category_sets(grammar), []
-    for word, rows in _failing(grammar, scorer, right, 0).items():
-        if (number := numbers.get((word,))) is None or right[rows].all():
-            continue
-        wrong, best = rows[~right[rows]][:_WITNESSES], int(yields[number])
-        for categories in guess.ranked(word, rows, choices):
-            yields[number] = codes[categories]
-            if (
-                scorer.explains(compiled, wrong).any()
-                and (now := scorer.explains(compiled, rows)).sum() > right[rows].sum()
-            ):
-                right[rows], best = now, codes[categories]
-                moved.append(replace(grammar.lexicon[(word,)], categories=categories))
-        yields[number] = best
+    trials, guesser, right, moved = (
+        _Trials(grammar, scorer),
+        Guesser(grammar, scorer.examples, right),
+        right.copy(),
+        [],
+    )
+    for word, rows in _failing(grammar, scorer.examples, right, 0).items():
+        for categories in guesser.ranked(word, rows) if (word,) in grammar.lexicon else ():
+            if trials.explains(word, categories, rows[~right[rows]][:_WITNESSES]).any():
+                now = trials.explains(word, categories, rows)
+                if now.sum() > right[rows].sum():
+                    right[rows] = now
+                    moved.append(trials.keep(word, categories))
+            if right[rows].all():
+                break
     return _with(grammar, moved)
 
 
-class _Guesser:
-    """Guesses a word's categories from its neighbours, by naive Bayes. A word seen only alone gets none."""
+def _with_needed_categories(grammar: Grammar, scorer: Scorer, right: Flags, words: list[str]) -> Grammar:
+    """A new word with no category fits its examples by luck if some category would not. It gets one that does."""
+    if not grammar.categories or not words:
+        return grammar
+    trials, guesser, moved = _Trials(grammar, scorer), Guesser(grammar, scorer.examples, right), []
+    rows_of = _rows_of(scorer.examples)
+    for word in words:
+        rows = rows_of[word][right[rows_of[word]]]
+        choices = [categories for categories in guesser.ranked(word, rows) if categories]
+        fitting = [categories for categories in choices if trials.explains(word, categories, rows).all()]
+        if 0 < len(fitting) < len(choices):
+            moved.append(trials.keep(word, fitting[0]))
+    return _with(grammar, moved)
 
-    def __init__(self, grammar: Grammar, scorer: Scorer, right: Flags) -> None:
-        self.grammar, self.examples = grammar, scorer.examples
-        self.choices = _category_sets(grammar)
-        self.sizes = Counter(primitive.categories for primitive in grammar.primitives)
-        self.counts: dict[Categories, Counter[Hashable]] = defaultdict(Counter)
-        for row in np.flatnonzero(right)[: _CONTEXTS if grammar.categories else 0].tolist():
-            for word, feature in self._neighbours(row):
-                if primitive := grammar.lexicon.get((word,)):
-                    self.counts[primitive.categories][feature] += 1
 
-    def __call__(self, word: str, rows: Ints) -> Categories:
-        return self.ranked(word, rows, self.choices)[0]
+class _Trials:
+    """Tries other categories for a word, on that word's examples alone."""
 
-    def ranked(self, word: str, rows: Ints, choices: list[Categories]) -> list[Categories]:
-        features = [f for row in rows[:_WITNESSES].tolist() for w, f in self._neighbours(row) if w == word]
+    def __init__(self, grammar: Grammar, scorer: Scorer) -> None:
+        self.lexicon, self.scorer, self.compiled = grammar.lexicon, scorer, scorer.compile(grammar)
+        self.yields, rules = self.compiled.tables.rules[:, k.YIELDS], list(enumerate(self.compiled.rules))
+        self.numbers = {rule.phrase: number for number, rule in rules if isinstance(rule, Primitive)}
+        self.codes = {rule.categories: int(self.yields[number]) for number, rule in rules} | {frozenset(): 0}
 
-        def likelihood(categories: Categories) -> float:
-            if not features:
-                return not categories
-            counts = self.counts[categories]
-            total = counts.total() + 100
-            return log(self.sizes[categories] + 0.01) + sum(log((counts[f] + 0.1) / total) for f in features)
+    def explains(self, word: str, categories: Categories, rows: Ints) -> Flags:
+        number = self.numbers[word,]
+        before, self.yields[number] = self.yields[number], self.codes[categories]
+        right = self.scorer.explains(self.compiled, rows)
+        self.yields[number] = before
+        return right
 
-        return sorted(choices, key=likelihood, reverse=True)
-
-    def _neighbours(self, row: int) -> Iterator[tuple[str, Hashable]]:
-        words, lexicon = self.examples[row].words, self.grammar.lexicon
-        kinds = [None, *(p.categories if (p := lexicon.get((word,))) else word for word in words), None]
-        for index, word in enumerate(words if len(words) > 1 else ()):
-            yield word, ("after", kinds[index])
-            yield word, ("before", kinds[index + 2])
+    def keep(self, word: str, categories: Categories) -> Primitive:
+        self.yields[self.numbers[word,]] = self.codes[categories]
+        return replace(self.lexicon[word,], categories=categories)

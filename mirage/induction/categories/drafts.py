@@ -1,6 +1,6 @@
 """A grammar under revision, as a few arrays, and its incremental scoring."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -93,7 +93,7 @@ class Draft:
         accepts[:, kept] |= accepts[:, other]
         return replace(self, accepts=accepts, classes=np.where(self.classes == other, kept, self.classes))
 
-    def grammar(self, blank: Grammar, names: Sequence[str]) -> Grammar:
+    def grammar(self, blank: Grammar, names: Iterable[str]) -> Grammar:
         """Classes take `names` in order of size."""
         kinds = sorted(self.used_classes, key=lambda kind: -np.count_nonzero(self.classes == kind))
         named = dict(zip(kinds, names, strict=False))

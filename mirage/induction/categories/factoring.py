@@ -5,12 +5,16 @@ examples that contain it, which is how recursion is learned from shallow cases.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations, islice
 
 from mirage.grammar.rules import MAX_PATTERN
 from mirage.induction.categories.shapes import ANY, Context, Shape, chunks, difference, places, spans
 
+_MAX_SHAPES = 1000
+_TRIAL, _PROBES, _PROMISING = 10, 60, 0.4  # so many chunks must reduce this share of so many examples
+_RIVALS = 8  # templates compared, for one pattern
+_MAX_LEFT = 100
 _WORKING_SET = 200  # shapes that suggest chunks, the short and common first
 _WHOLE = 40  # of them are tried as chunks themselves
 _PAIRED = 40  # … and are searched for pairs of chunks
@@ -19,6 +23,7 @@ _MAX_CHUNKS = 60
 _OVERHEAD = 3  # what a shape costs beyond its items
 _CONFLICT = 2  # a second template for one pattern costs as much as this many shapes
 _MISFIRE = 4  # … and so does a chunk's pattern without its meaning
+_HOSTS = 3  # shapes must go, for a chunk that is never a whole example
 _SHORTLIST = 8
 _ALTERNATIVES = 12  # chunks compared in one context
 _PAIR_WIDTH, _PAIR_MARGIN = 3, 3
@@ -32,28 +37,43 @@ class Factoring:
     """`kinds` is the number of word classes, or None if slots are all alike."""
 
     def __init__(self, shapes: Counter[Shape], kinds: int | None) -> None:
-        self.remaining = shapes.copy()
+        self.probes = list(shapes.elements())[:: shapes.total() // _PROBES + 1]
+        self.remaining = shapes
+        self.remaining = Counter({shape: shapes[shape] for shape in self._simplest(shapes)[:_MAX_SHAPES]})
         self.rules: Rules = {}
-        self.kinds = kinds
+        self.kinds, self.word_kinds = kinds, kinds or 0
 
     def run(self, stopped: Callable[[], bool]) -> Rules:
-        """The chunks, then the shapes that are left, commonest first."""
-        for _ in range(_MAX_CHUNKS):
+        """The chunks, then the shapes that are left, commonest first. Nothing, if the first chunks achieve little."""
+        for step in range(_MAX_CHUNKS):
+            if step == _TRIAL and not self._promising():
+                return {}
             if stopped() or not (chosen := self._choose()):
                 break
             for chunk, kind in chosen.items():
                 self._accept(chunk, kind)
         left = (shape for shape, _ in self.remaining.most_common() if len(shape.pattern) <= MAX_PATTERN)
-        return self.rules | dict.fromkeys(left, self._fresh())
+        return self.rules | dict.fromkeys(islice(left, _MAX_LEFT), self._fresh())
+
+    def _promising(self) -> bool:
+        """Whether many examples, long ones too, reduce to nothing or to a shape that others have."""
+        reduced = map(self._reduced, self.probes)
+        return sum(len(s.pattern) == 1 or self.remaining[s] > 2 for s in reduced) >= _PROMISING * len(
+            self.probes
+        )
+
+    def _simplest(self, shapes: Iterable[Shape]) -> list[Shape]:
+        """The short and the common first. A chunk already chosen counts as common."""
+        return sorted(
+            (shape for shape in shapes if shape.size <= _LARGEST),
+            key=lambda shape: (len(shape.pattern) - self.remaining.get(shape, 9).bit_length(), shape.size),
+        )
 
     def _fresh(self) -> str:
         return ANY if self.kinds is None else chr(min(self.kinds, _MAX_KINDS))
 
     def _choose(self) -> Rules:
-        shapes = sorted(
-            (shape for shape in (*self.rules, *self.remaining) if shape.size <= _LARGEST),
-            key=lambda shape: (len(shape.pattern) - self.remaining.get(shape, 9).bit_length(), shape.size),
-        )[:_WORKING_SET]
+        shapes = self._simplest((*self.rules, *self.remaining))[:_WORKING_SET]
         best, chosen = 0.0, {}
         for (chunk, kind), gain in self._gains(shapes).most_common(_SHORTLIST):
             if gain > best and (gain := gain - self._harm([chunk], kind, shapes)) > best:
@@ -69,16 +89,23 @@ class Factoring:
                 context = Context(shape.pattern[:slot], shape.pattern[slot + 1 :], shape.template)
                 known[context[:2]].append((shape.pattern[slot], context))
         gains: Counter[tuple[Shape, str]] = Counter()
+        hosts: Counter[Shape] = Counter()
         for shape in shapes:
             for start, stop in spans(shape):
-                for kind, context in known.get((shape.pattern[:start], shape.pattern[stop:]), ()):
+                for kind, context in known.get((shape.pattern[:start], shape.pattern[stop:]), [])[:_RIVALS]:
                     if (chunk := difference(shape, context)) and chunk not in self.rules:
                         gains[chunk, kind] += _cost(shape)
+                        hosts[chunk] += 1
+        for chunk, kind in [key for key in gains if hosts[key[0]] < _HOSTS and key[0] not in self.remaining]:
+            del gains[chunk, kind]
         whole = (s for s in shapes if self.remaining[s] > 1 and len(s.pattern) <= MAX_PATTERN)
         shortened = {chunk: len(_sites(chunk, shapes)) * (chunk.size - 2) for chunk in islice(whole, _WHOLE)}
         gains.update(dict.fromkeys(((chunk, self._fresh()) for chunk in shortened), 0))
         for chunk, kind in gains:
             gains[chunk, kind] += shortened.get(chunk, 0) if chunk in self.remaining else -_cost(chunk)
+            if self.kinds is not None and chunk in self.remaining:
+                plausible = kind in chunk.pattern or ord(kind) >= self.word_kinds
+                gains[chunk, kind] = gains[chunk, kind] * 2 if plausible else gains[chunk, kind] // 4
         return gains
 
     def _harm(self, chosen: list[Shape], kind: str, shapes: list[Shape]) -> float:

@@ -12,6 +12,8 @@ _NEARLY_ALL = 0.95
 
 def unframed(sentences: Sequence[Sentence]) -> tuple[Shape | None, list[Sentence]]:
     """The schema that takes the frame off, if there is a frame, and what is inside it."""
+    if not sentences:
+        return None, []
     patterns = [shape.pattern for _, shape in sentences]
     before = _opening(patterns, MAX_PATTERN - 1)
     after = _opening([pattern[::-1] for pattern in patterns], MAX_PATTERN - 1 - len(before))[::-1]

@@ -10,7 +10,8 @@ from mirage.induction.categories.drafts import NO_CLASS, Draft, Judge
 from mirage.induction.categories.ordering import flipped, moves, placed
 from mirage.induction.categories.splitting import Start
 
-_SWEEPS = 4
+_MAX_EDITS = 1500
+_SIMILAR = 0.1  # the cosine of two classes' roles
 
 
 def starting_drafts(start: Start) -> tuple[Draft, Draft]:
@@ -22,10 +23,11 @@ def starting_drafts(start: Start) -> tuple[Draft, Draft]:
 
 def repair(judge: Judge, start: Start, stopped: Callable[[], bool]) -> None:
     """Adopt each edit of order or of slots that explains more, until none does."""
-    for _ in range(_SWEEPS):
+    edits = 0
+    while True:
         before = judge.draft
         for draft in _repairs(judge, start):
-            if judge.right.all() or stopped():
+            if judge.right.all() or (edits := edits + 1) > _MAX_EDITS or stopped():
                 return
             judge.improves(draft)
         if judge.draft is before:
@@ -63,7 +65,6 @@ def generalise(judge: Judge, start: Start, stopped: Callable[[], bool]) -> None:
             _merge_similar,
             _drop_schemas,
             _unclassify,
-            _merge_any,
         ):
             if stopped():
                 return
@@ -89,15 +90,7 @@ def _open_slots(judge: Judge, start: Start) -> None:
 
 
 def _merge_similar(judge: Judge, start: Start) -> None:
-    _merge(judge, start, 0.1)
-
-
-def _merge_any(judge: Judge, start: Start) -> None:
-    _merge(judge, start, -1)
-
-
-def _merge(judge: Judge, start: Start, least: float) -> None:
-    """Merge classes, those with the most similar roles first, if the cosine of their roles is above `least`."""
+    """Merge classes that share roles, the most similar first."""
     roles = np.zeros(start.counts.shape)
     for first, kind in set(zip(start.draft.classes.tolist(), judge.draft.classes.tolist(), strict=True)):
         roles[:, kind] += start.counts[:, first]
@@ -106,7 +99,9 @@ def _merge(judge: Judge, start: Start, least: float) -> None:
         unit = np.sqrt(roles / np.maximum(roles.sum(axis=0), 1))
         similarity = unit.T @ unit
         pairs = (
-            p for p in combinations(judge.draft.used_classes, 2) if p not in refused and similarity[p] > least
+            p
+            for p in combinations(judge.draft.used_classes, 2)
+            if p not in refused and similarity[p] > _SIMILAR
         )
         for kept, other in sorted(pairs, key=lambda pair: -similarity[pair]):
             if judge.adopts(judge.draft.merged(kept, other)):

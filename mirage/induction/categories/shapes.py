@@ -6,14 +6,14 @@ slot's class, and in a template the position in the pattern that it refers to.
     the dog ran -> run ( * dog )        has the shape        the ⓪ ⓪ -> ② ( * ① )
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import pairwise, product
 from typing import NamedTuple
 
 from mirage.grammar import Ref, Schema, Slot
 from mirage.grammar.ragged import Ragged
-from mirage.grammar.rules import MAX_PATTERN
+from mirage.grammar.rules import MAX_PATTERN, Words
 
 FIRST_SYMBOL = 256
 MAX_SYMBOLS = 0x110000 - FIRST_SYMBOL
@@ -22,6 +22,8 @@ ANY = "\0"  # the class of every slot, until words are sorted into classes
 
 _LAST_SLOT = chr(FIRST_SYMBOL - 1)
 _HOLE = _LAST_SLOT
+
+Lexicon = dict[str, str]  # a word, and its value
 
 
 class Pair(NamedTuple):
@@ -66,17 +68,23 @@ def as_strings(side: Ragged) -> list[str]:
     return [text[start:stop] for start, stop in pairwise(side.starts.tolist())]
 
 
-def spell(text: str, symbols: Sequence[str]) -> tuple[str, ...]:
-    return tuple(symbols[ord(item) - FIRST_SYMBOL] for item in text)
+def spell(text: str, spellings: Mapping[str, Words]) -> Words:
+    return tuple(word for item in text for word in spellings[item])
 
 
-def as_schema(shape: Shape, symbols: Sequence[str]) -> Schema:
+def as_schema(shape: Shape, spellings: Mapping[str, Words]) -> Schema:
     """The schema with this shape and no categories."""
-    slots = shape.slots
-    return Schema(
-        tuple(Slot() if is_slot(item) else spell(item, symbols)[0] for item in shape.pattern),
-        tuple(Ref(slots.index(ord(i))) if is_slot(i) else spell(i, symbols)[0] for i in shape.template),
-    )
+    pattern: list[str | Slot] = []
+    template: list[str | Ref] = []
+    for item in shape.pattern:
+        pattern += (Slot(),) if is_slot(item) else spellings[item]
+    for item in shape.template:
+        template += (Ref(shape.slots.index(ord(item))),) if is_slot(item) else spellings[item]
+    return Schema(tuple(pattern), tuple(template))
+
+
+def width(shape: Shape, spellings: Mapping[str, Words]) -> int:
+    return sum(1 if is_slot(item) else len(spellings[item]) for item in shape.pattern)
 
 
 def places(chunk: Shape, shape: Shape) -> Iterator[Context]:
@@ -112,13 +120,13 @@ def difference(shape: Shape, context: Context) -> Shape | None:
     return Shape(shape.pattern[start:stop], core.translate(_shift(-start)))
 
 
-def chunks(shape: Shape, width: int, margin: int) -> Iterator[tuple[Shape, Context]]:
-    """Each chunk of at most `width` items, with up to `margin` literal tokens on either side of its slots."""
+def chunks(shape: Shape, widest: int, margin: int) -> Iterator[tuple[Shape, Context]]:
+    """Each chunk of at most `widest` items, with up to `margin` literal tokens on either side of its slots."""
     pattern, template = shape
     refs = [index for index, item in enumerate(template) if is_slot(item)]
     for start, stop in spans(shape):
         inside = [number for number, index in enumerate(refs) if start <= ord(template[index]) < stop]
-        for core in _cores(template, refs, inside, margin) if stop - start <= width else ():
+        for core in _cores(template, refs, inside, margin) if stop - start <= widest else ():
             if context := _cut(shape, start, stop, core):
                 yield Shape(pattern[start:stop], core.translate(_shift(-start))), context
 

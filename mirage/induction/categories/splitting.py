@@ -8,12 +8,12 @@ import numpy as np
 
 from mirage.grammar import Primitive
 from mirage.grammar.ragged import Flags, Floats
-from mirage.induction.categories.alignment import Lexicon
+from mirage.grammar.rules import Words
 from mirage.induction.categories.clustering import cluster
 from mirage.induction.categories.drafts import NO_CLASS, Draft, Rules
 from mirage.induction.categories.ordering import first_levels
 from mirage.induction.categories.roles import Filler, Roles
-from mirage.induction.categories.shapes import Shape, as_schema, spell
+from mirage.induction.categories.shapes import Lexicon, Shape, as_schema, spell
 
 _DECISIVE = 0.85  # how well a slot's filler must predict which of the schemas with one pattern applies
 _STRAY = 0.02  # of what a class and a slot are usually seen with
@@ -40,14 +40,14 @@ def first_draft(
     lexicon: Lexicon,
     roles: Roles,
     given: Mapping[Filler, Hashable],
-    symbols: Sequence[str],
+    spellings: Mapping[str, Words],
 ) -> Start:
     """`given` holds the classes that the schemas were found with, if any. A word with no role gets no class."""
     slots = {
         role: n for n, role in enumerate((shape, position) for shape in shapes for position in shape.slots)
     }
     fillers: list[Filler] = [*shapes, *lexicon]
-    kinds = given or cluster({filler: roles.of[filler] for filler in fillers if filler in roles.of})
+    kinds = given or cluster({filler: roles.of[filler] for filler in fillers if filler in roles.of}, {})
     decisions = list(_decisions(shapes, roles))
     numbers: dict[Hashable, int] = defaultdict(lambda: len(numbers), {None: NO_CLASS})
     classes = [
@@ -61,8 +61,8 @@ def first_draft(
         for role, count in roles.of.get(filler, {}).items():
             counts[slots[role], kind] += count
     rules = Rules(
-        tuple(as_schema(shape, symbols) for shape in shapes),
-        tuple(Primitive(spell(word, symbols), spell(value, symbols)) for word, value in lexicon.items()),
+        tuple(as_schema(shape, spellings) for shape in shapes),
+        tuple(Primitive(spell(word, spellings), spell(value, spellings)) for word, value in lexicon.items()),
     )
     draft = Draft(rules, first_levels(shapes, roles), np.array(classes), np.ones(counts.shape, np.bool_))
     return Start(draft, counts, [slots[role] for deciding, _ in decisions for role in deciding])

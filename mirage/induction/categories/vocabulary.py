@@ -4,12 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median
 
-from mirage.induction.categories.alignment import Lexicon, occurrences
+from mirage.induction.categories.alignment import occurrences
 from mirage.induction.categories.blanks import fill_blanks
-from mirage.induction.categories.shapes import ANY, MAX_WORDS, Pair, Shape, is_slot
+from mirage.induction.categories.shapes import ANY, MAX_WORDS, Lexicon, Pair, Shape, is_slot
 
-_MODIFIER_COUNT = 3  # a rarer word with no value stays unknown until there is a grammar to test it with
+MODIFIER_COUNT = 3  # a rarer word with no value stays unknown until there is a grammar to test it with
+_LITERAL, _LITERAL_SAMPLE = 0.05, 1000  # tokens in this share of the templates are taken to be literal
+_DROPS = 3  # examples, before a shape that ignores a slot is believed
+_ALONE = 0.6  # of a place, which makes it a word's own
+_MANY = 100  # primitives
 _ANALOGIES = 60  # examples tried for each word
 _TEMPLATES = 6  # tried for each pattern
 _OPEN_CLASS = 6  # a word that shares places with this many words needs no second look
@@ -31,6 +36,11 @@ class Vocabulary:
         """Translates words to a pattern."""
         return dict.fromkeys(map(ord, self.lexicon), ANY)
 
+    def with_modifiers(self, words: frozenset[str]) -> "Vocabulary":
+        return Vocabulary(
+            {w: value for w, value in self.lexicon.items() if w not in words}, self.modifiers | words
+        )
+
     def shape(self, pair: Pair) -> Shape | None:
         """None if a word is unknown, or if two words could claim the same tokens."""
         words, template = pair
@@ -48,10 +58,28 @@ class Vocabulary:
     def sentences(self, pairs: Sequence[Pair]) -> list[Sentence]:
         return [(pair.words, shape) for pair in pairs if (shape := self.shape(pair))]
 
+    def clear_sentences(self, pairs: Sequence[Pair]) -> list[Sentence]:
+        """Without those that look mislabelled, as they lack a word's value and have a rare shape. If enough are left,
+        also without those in which a template's own tokens could pass for a word's value."""
+        sentences = self.sentences(pairs)
+        counts = Counter(shape for _, shape in sentences)
+        sound = {
+            s
+            for s, count in counts.items()
+            if count >= _DROPS or all(chr(at) in s.template for at in s.slots)
+        }
+        sentences = [sentence for sentence in sentences if sentence[1] in sound]
+        templates = ANY.join(shape.template for _, shape in sentences[:_LITERAL_SAMPLE])
+        often = max(_LITERAL * len(sentences[:_LITERAL_SAMPLE]), 2)
+        unclear = {word for word, value in self.lexicon.items() if templates.count(value) > often}
+        clear = [sentence for sentence in sentences if unclear.isdisjoint(sentence[0])]
+        return clear if len(clear) >= len(sentences) / 4 else sentences
+
 
 def aligned_vocabulary(lexicon: Lexicon, counts: Counter[str]) -> Vocabulary:
-    """Common words with no value are modifiers."""
-    common = (word for word, count in counts.items() if count >= _MODIFIER_COUNT)
+    """Common words with no value are modifiers. Among many primitives, they must be commoner than most."""
+    usual = median(counts[word] for word in lexicon) if len(lexicon) >= _MANY else 1
+    common = (word for word, count in counts.items() if count >= MODIFIER_COUNT * usual)
     return Vocabulary(lexicon, frozenset(word for word in common if word not in lexicon))
 
 
@@ -63,33 +91,32 @@ class Company:
         for words, shape in sentences:
             groups[shape].append(words)
         self.companions: dict[str, set[str]] = defaultdict(set)
-        self.repeats: Counter[str] = Counter()
+        self.shared: Counter[str] = Counter()  # a word's occurrences in places where others stand too
+        self.own: dict[str, float] = defaultdict(float)  # … each weighted by its share of those others
         for shape, group in groups.items():
             for position in shape.slots if len(group) > 1 else ():
                 fillers = Counter(words[position] for words in group)
                 for word, count in fillers.items():
-                    self.repeats[word] += count - 1
+                    self.shared[word] += count
+                    self.own[word] += count * (count - 1) / (len(group) - 1)
                     if len(self.companions[word]) < _OPEN_CLASS:
                         self.companions[word].update(fillers)
 
     def closed(self, size: int) -> frozenset[str]:
-        """The words that keep recurring in places which at most `size` words ever take."""
+        """The words that have their places nearly to themselves, or keep sharing them among at most `size` words."""
         return frozenset(
             word
             for word, others in self.companions.items()
-            if len(others) <= size and self.repeats[word] >= _MODIFIER_COUNT * len(others)
+            if self.own[word] >= max(MODIFIER_COUNT, _ALONE * self.shared[word])
+            or (len(others) <= size and self.own[word] >= MODIFIER_COUNT)
         )
 
     def open(self, word: str) -> bool:
         return len(self.companions.get(word, ())) >= _OPEN_CLASS
 
 
-def refined(
-    vocabulary: Vocabulary, pairs: Sequence[Pair], closed: frozenset[str], company: Company
-) -> Vocabulary:
-    """Make modifiers of the closed words. Then give a value to any doubtful word that behaves as primitives do."""
-    lexicon = {word: value for word, value in vocabulary.lexicon.items() if word not in closed}
-    vocabulary = Vocabulary(lexicon, vocabulary.modifiers | closed)
+def with_analogies(vocabulary: Vocabulary, pairs: Sequence[Pair], company: Company) -> Vocabulary:
+    """Give a value to each doubtful word, modifier or not, that behaves as primitives do."""
     templates: dict[str, list[str]] = defaultdict(list)
     for shape, count in Counter(shape for _, shape in vocabulary.sentences(pairs)).most_common():
         if count > 1 and len(templates[shape.pattern]) < _TEMPLATES:
@@ -100,7 +127,7 @@ def refined(
         if not company.open(word)
         and (value := _by_analogy(word, examples, vocabulary, templates)) is not None
     }
-    return Vocabulary(lexicon | found, vocabulary.modifiers.difference(found))
+    return Vocabulary(vocabulary.lexicon | found, vocabulary.modifiers.difference(found))
 
 
 def _by_analogy(
@@ -114,10 +141,12 @@ def _by_analogy(
         if pattern in templates:
             tried += 1
             votes.update(set(_values(word, pair, templates[pattern], vocabulary.lexicon)))
+    if len(examples) == _ANALOGIES:
+        del votes[""]  # a common word with no value does better as a modifier
     if not votes:
         return None
     value = min(votes, key=lambda value: (-votes[value], len(value), value))
-    needed = max(0.6 * tried, min(len(examples) / 3, 2), len(examples) / 20)
+    needed = max(0.6 * tried, min(len(examples) / 3, 2), len(examples) ** 2 / (2 * _ANALOGIES))
     return value if votes[value] >= needed else None
 
 
