@@ -5,6 +5,7 @@
 A read is the time to read and split SCAN simple's training file; an induction may take 300 of them.
 """
 
+import math
 import random
 import resource
 import time
@@ -39,22 +40,21 @@ def number_names():
 
 
 def infix(rng, depth=2):
-    def factor():
-        if depth and rng.random() < 0.2:
-            text, value = infix(rng, depth - 1)
-            return f"( {text} )", value
-        digit = rng.randrange(10)
-        return DIGITS[digit], digit
+    """A sum of products, whose factors are digits or bracketed sums."""
+    text, total = "", 0
+    for place in range(rng.randint(2, 3)):
+        factors = [factor(rng, depth) for _ in range(1 + (rng.random() < 0.3))]
+        word, sign = rng.choice([(" plus ", 1), (" minus ", -1)]) if place else ("", 1)
+        text += word + " times ".join(words for words, _ in factors)
+        total += sign * math.prod(value for _, value in factors)
+    return text, total
 
-    def term():
-        (a, x), (b, y) = factor(), factor()
-        return (f"{a} times {b}", x * y) if rng.random() < 0.3 else (a, x)
 
-    text, value = term()
-    for _ in range(rng.randint(1, 2)):
-        (word, sign), (right, y) = rng.choice([("plus", 1), ("minus", -1)]), term()
-        text, value = f"{text} {word} {right}", value + sign * y
-    return text, value
+def factor(rng, depth):
+    if depth == 0 or rng.random() > 0.2:
+        return rng.choice(list(zip(DIGITS, range(10), strict=True)))
+    inside, value = infix(rng, depth - 1)
+    return f"( {inside} )", value
 
 
 def prefix(rng, depth=3):

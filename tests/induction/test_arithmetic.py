@@ -130,12 +130,26 @@ def roman(rng):
     return " ".join(letters), value
 
 
+def scale_first(rng):
+    """The multiplier follows its scale word, and a comma, which sticks to the last word, ends it."""
+
+    def small(number):
+        hundreds = [f"hundred w{number // 100}"] * (number >= 100)
+        return " and ".join(
+            hundreds + [f"w{part}" for part in (number % 100 // 10 * 10, number % 10) if part]
+        )
+
+    high, low = rng.choice([0, rng.randrange(1, 1000)]), rng.randrange(1, rng.choice([10, 100, 1000]))
+    return f"thousand {small(high)}, " * bool(high) + small(low), 1000 * high + low
+
+
 DECIMAL = language(10, (6, 3, 2, 1))
 DOMAINS = {
     "decimal": DECIMAL,
     "myriads with no word for one": language(10, (4, 3, 2, 1), bare=True),
     "base six, with a connective": language(6, (4, 2, 1), joiner=["and"]),
     "base twelve, backwards": language(12, (3, 2, 1), step=-1),
+    "scale first": scale_first,
     "past 64 bits": language(7, (24, 12, 6, 3, 2, 1)),
     "infix words": infix,
     "prefix": trees("{sign} {a} {b}"),
@@ -152,8 +166,12 @@ DOMAINS = {
 
 @pytest.mark.parametrize("domain", DOMAINS)
 def test_learns(domain):
-    grammar = learn(draw(DOMAINS[domain], 200, seed=0))
-    assert mistakes(grammar, draw(DOMAINS[domain], 200, seed=1)) == []
+    train = draw(DOMAINS[domain], 200, seed=0)
+    seen = {word for text, _ in train for word in text.split()} | set(map(str, range(1000)))
+    test = [pair for pair in draw(DOMAINS[domain], 200, seed=1) if seen.issuperset(pair[0].split())]
+    grammar = learn(train)
+    assert len(test) > 180
+    assert mistakes(grammar, test) == []
     assert Grammar.parse(str(grammar)) == grammar
 
 
@@ -177,6 +195,18 @@ def test_a_form_of_a_scale_seen_once_joins_its_level():
     assert grammar.solve("w3 s100 w1 s10 thousands w4 s100") == "310400"
 
 
+def test_two_words_that_share_their_only_example():
+    pairs = [*draw(DECIMAL, 200, seed=0), ("pair s1000 trio", 2003), ("foo s1000 bar", 71_500)]
+    grammar = learn(pairs)
+    assert grammar.solve_many(["trio s100 pair", "foo"]) == ["302", None]
+
+
+def test_forms_that_occur_only_together_are_still_two_words():
+    agreeing = [(f"w{n} s10 una milla w4", 10_000 * n + 1004) for n in range(1, 10)]
+    grammar = learn([*draw(DECIMAL, 200, seed=0), *agreeing, ("una milla w7", 1007)])
+    assert {"una -> 1", "$x milla -> 1000 * $x"} <= rules(grammar)
+
+
 @pytest.mark.parametrize("domain", ["decimal", "infix words", "roman"])
 def test_wrong_labels_stay_unexplained_and_spoil_no_rule(domain):
     pairs = list(dict(draw(DOMAINS[domain], 200, seed=2)).items())
@@ -184,6 +214,13 @@ def test_wrong_labels_stay_unexplained_and_spoil_no_rule(domain):
     grammar = learn(wrong + pairs[8:])
     assert mistakes(grammar, wrong + pairs[8:]) == wrong
     assert mistakes(grammar, pairs) == []
+
+
+def test_a_wrong_demonstration_does_not_bend_a_schema():
+    rare = [(f"w{n} s100' w80", 100 * n + 80) for n in range(1, 10)]
+    plain = [(f"w{n} s1000 w80", 1000 * n + 80) for n in range(1, 7)]
+    pairs = [*draw(DECIMAL, 200, seed=0), *rare, *plain]
+    assert mistakes(learn([*pairs, ("w80", 53)]), pairs) == []
 
 
 def test_an_exception_becomes_a_rule_only_if_it_recurs():

@@ -21,6 +21,8 @@ Leap = tuple[Hashable, Callable[[], Fit | None]]  # what identifies an attempt, 
 _PROBES = 6
 _IDIOMS = 6
 _SHAPES = 4
+_FAILURE = 0.25  # examples
+_DECISIVE = 24  # examples gained
 _MANY = 8  # examples, more than chance would explain or spoil
 
 
@@ -108,19 +110,25 @@ class Climber:
         """Learn several unknown words in one step: as one phrase, as one pattern, or each with a meaning."""
         families = (self._idioms(), self._shapes(), self._groups())
         fits = [fit for leaps in families for fit in self._attempt(leaps)]
-        return self._take(max(fits, key=lambda fit: fit.merit, default=None))
+        return self._take(max(fits, key=self._promise, default=None))
 
     def _attempt(self, leaps: Iterator[Leap]) -> Iterator[Fit]:
         """The leaps that succeed, up to the first that is plainly right."""
         for key, leap in leaps:
             if (self._guessing, key) in self._failed_leaps:
                 continue
-            if (fit := leap()) is None or self._may_be_noise(fit):
+            if (fit := leap()) is None or self._promise(fit) <= 0 or self._may_be_noise(fit):
                 self._failed_leaps.add((self._guessing, key))
                 continue
             yield fit
-            if fit.merit > self.fit.merit + _MANY:
+            if self._promise(fit) > _DECISIVE:
                 return
+
+    def _promise(self, fit: Fit) -> float:
+        """A leap's gain, less a little for each example that it has all the words for and gets wrong."""
+        unknown = self.evidence.holding_any(self.evidence.unknown(fit.draft))
+        failures = self.evidence.all & ~(unknown | fit.right | self._complete())
+        return fit.merit - self.fit.merit - _FAILURE * failures.bit_count()
 
     def _idioms(self) -> Iterator[Leap]:
         for suspect in islice(idioms(self.fit, self.evidence), _IDIOMS):

@@ -44,10 +44,13 @@ def roots(equation: Number) -> list[int]:
     return found + [x for x in (low, high) if x > _SMALL and at(x) == 0]
 
 
-def solve_linear(equations: Iterable[Number], orders: int = 4) -> Solution:
-    """What the linear equations determine. An early wrong one spoils it, so several orders are tried."""
+def solve_linear(equations: Iterable[Number], orders: int = 4, products: bool = False) -> Solution:
+    """What the linear equations determine. An early wrong one spoils it, so several orders are tried.
+
+    With `products` the other equations count too, and each product of unknowns is one more unknown.
+    """
     rows = [{m: c for m, c in terms_of(equation).items() if c} for equation in equations]
-    rows = [row for row in rows if max(map(len, row), default=0) == 1]
+    rows = [row for row in rows if (degree := max(map(len, row), default=0)) == 1 or (products and degree)]
     best, random = _eliminate(rows), Random(0)
     for _ in range(1, min(orders, len(rows) ** 2)):
         if best.confirmed >= best.refuted:
@@ -76,7 +79,7 @@ def _eliminate(rows: Sequence[Row]) -> Solution:
     values = {
         pivot[0]: -row.get((), 0) // row[pivot]
         for pivot, row in basis.items()
-        if row.keys() <= {pivot, ()} and row.get((), 0) % row[pivot] == 0
+        if len(pivot) == 1 and row.keys() <= {pivot, ()} and row.get((), 0) % row[pivot] == 0
     }
     return Solution(values, confirmed, refuted)
 

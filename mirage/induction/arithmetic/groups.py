@@ -9,7 +9,7 @@ from mirage.induction.arithmetic.drafts import Draft
 from mirage.induction.arithmetic.equations import Solution, solve_linear
 from mirage.induction.arithmetic.evidence import Case, Evidence
 from mirage.induction.arithmetic.layouts import JUXTAPOSITION, SLOT, Tier
-from mirage.induction.arithmetic.polynomials import unknown
+from mirage.induction.arithmetic.polynomials import Number, unknown
 from mirage.induction.arithmetic.roles import OPERATIONS, X, Y, binary_patterns
 from mirage.induction.arithmetic.trials import Effort
 
@@ -26,7 +26,12 @@ def groups(draft: Draft, evidence: Evidence) -> Iterator[tuple[str, str, int]]:
     """Up to two possible operators, words to solve for with them, and the examples that these complete."""
     words = "".join(sorted(evidence.unknown(draft), key=lambda word: -evidence.words[word].bit_count()))
     texts = [case.text for case in evidence.pick(evidence.holding_any(words))]
-    options = [("", words), *_companies(words, texts), *_operands(words, texts, draft.layout.modifiers)]
+    options = [
+        ("", words),
+        *_frequent(words),
+        *_companies(words, texts),
+        *_operands(words, texts, draft.layout.modifiers),
+    ]
     for pivots, group in dict.fromkeys(options):
         others = evidence.holding_any(word for word in words if word not in pivots + group)
         rows = evidence.holding_any(pivots + group) & ~others
@@ -36,6 +41,12 @@ def groups(draft: Draft, evidence: Evidence) -> Iterator[tuple[str, str, int]]:
             and all(rows & evidence.words[w] for w in pivots)
         ):
             yield pivots, group, rows
+
+
+def _frequent(words: str) -> Iterator[tuple[str, str]]:
+    """The commonest words may be operators, and the rest values."""
+    for count in (1, 2):
+        yield from ((pivot, words[count:]) for pivot in words[:count])
 
 
 def _companies(words: str, texts: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -63,15 +74,24 @@ def solve_group(
 ) -> Iterator[Draft]:
     cases = cases[: 8 + 3 * len(group)]
     values = _as_values(draft, group)
-    for attempt in _with_operators(values, pivots) if pivots else chain([values], _all_alike(draft, group)):
-        results = [(attempt.value(case.text), case.value) for case in cases]
-        equations = [value + -wanted for value, wanted in results if value is not None]
+    if pivots:
+        attempts = chain(
+            _with_operators(values, pivots), _with_scale(values, pivots, len(group), cases, effort)
+        )
+    else:
+        attempts = chain([values], _all_alike(draft, group))
+    for attempt in attempts:
+        equations = _equations(attempt, cases)
         stubborn = attempt is values and 2 * len(group) < len(equations) and len(group) <= _FEW
         orders = _MANY_ORDERS if stubborn else _ORDERS
         effort.spend(len(cases) + len(equations) + orders * min(len(group), len(equations)))
         solution = solve_linear(equations, orders)
         if _is_likely(solution, cases):
             yield attempt.solved(solution.values)
+
+
+def _equations(draft: Draft, cases: Sequence[Case]) -> list[Number]:
+    return [value + -case.value for case in cases if (value := draft.value(case.text)) is not None]
 
 
 def _is_likely(solution: Solution, cases: Sequence[Case]) -> bool:
@@ -106,6 +126,21 @@ def _with_operators(draft: Draft, pivots: str) -> Iterator[Draft]:
         layout = draft.layout.inserting(0, Tier(patterns))
         for formulas in product(OPERATIONS if len(pivots) == 1 else OPERATIONS[:-1], repeat=len(pivots)):
             yield draft.with_schemas(dict(zip(patterns, formulas, strict=True)), layout)
+
+
+def _with_scale(
+    draft: Draft, pivots: str, index: int, cases: Sequence[Case], effort: Effort
+) -> Iterator[Draft]:
+    """One pivot as the largest scale so far. Its size is unknown number `index`, and is solved for first."""
+    if len(pivots) > 1 or JUXTAPOSITION not in draft.formulas:
+        return
+    for pattern in (SLOT + pivots, pivots + SLOT):
+        layout = draft.layout.ending_with(pattern)
+        for placed in (layout, layout.ending_with(JUXTAPOSITION)):
+            effort.spend(4 * len(cases))
+            equations = _equations(draft.with_schemas({pattern: ((unknown(index), X),)}, placed), cases)
+            if size := solve_linear(equations, products=True).values.get(index):
+                yield draft.with_schemas({pattern: ((size, X),)}, placed)
 
 
 def _as_values(draft: Draft, group: str) -> Draft:

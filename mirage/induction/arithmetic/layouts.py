@@ -50,6 +50,11 @@ class Layout:
     def inserting(self, rank: int, tier: Tier) -> Layout:
         return replace(self, tiers=(*self.tiers[:rank], tier, *self.tiers[rank:]))
 
+    def ending_with(self, pattern: str) -> Layout:
+        """With the pattern alone in the last level."""
+        others = self.without([pattern])
+        return others.inserting(len(others.tiers), Tier((pattern,)))
+
     def placings(self, patterns: tuple[str, ...]) -> Iterator[Layout]:
         """Each way to add the patterns: in a level of their own, or in one that is there."""
         infix = patterns[0][0] == patterns[0][-1] == SLOT

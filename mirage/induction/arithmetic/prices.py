@@ -24,7 +24,7 @@ _FURTHER_CONSTANT = 1.0  # each after the first in one template
 _BARE = 0.1  # `cent -> 100` beside `$x cent -> 100 * $x`, in place of a constant and a second role
 _SECOND_ROLE = 1.0  # for a word that has a schema already
 _EXCEPTION = 1.8  # a phrase whose words have meanings of their own
-_RELAY = 0.5  # `$x million -> 1000 * $x`, which is right only if a `thousand` follows
+_RELAY = 0.6  # `$x million -> 1000 * $x`, which is right only if a `thousand` follows
 _BIT = 0.002
 
 # In bits.

@@ -11,6 +11,7 @@ from mirage.grammar import Grammar
 from mirage.induction.arithmetic.alphabet import Alphabet
 from mirage.induction.arithmetic.drafts import Draft
 from mirage.induction.arithmetic.evidence import Case, Evidence
+from mirage.induction.arithmetic.leftovers import with_leftovers
 from mirage.induction.arithmetic.restarts import search
 from mirage.induction.arithmetic.trials import Effort
 from mirage.induction.examples import Examples
@@ -18,6 +19,7 @@ from mirage.induction.task import Stop, Task
 
 _WITNESSES = 4  # examples that a working set holds of each word, if the corpus has them
 _PASSES = 3
+_USUAL_LENGTH = 14  # tokens; longer examples are evaluated less often
 _CHECKED = 20_000  # examples, in looking for those that the working set did not cover
 
 
@@ -36,16 +38,19 @@ class ArithmeticProposer:
     def propose(self, task: Task) -> Iterator[Grammar]:
         if task.examples.values != "integer":
             return
-        alphabet, random, effort = Alphabet(), Random(task.seed), Effort(self.effort, task.stopped)
+        alphabet, random = Alphabet(), Random(task.seed)
         cases = _cases(task.examples, alphabet)
+        length = max(_USUAL_LENGTH, len(task.examples.inputs.flat) / max(len(task.examples), 1))
+        effort = Effort(int(self.effort * _USUAL_LENGTH / length), task.stopped)
         draft = alphabet.draft(task.grammar)
         random.shuffle(cases)
         chosen, rest = self._choose(cases, alphabet)
         for again in range(_PASSES):
             before = draft
-            for fit in search(before, Evidence(chosen), alphabet.numerals, effort, random):
+            evidence = Evidence(chosen)
+            for fit in search(before, evidence, alphabet.numerals, effort, random):
                 draft = fit.draft
-                yield alphabet.grammar(draft, task.grammar)
+                yield alphabet.grammar(with_leftovers(draft, evidence), task.grammar)
             if effort.exhausted or not draft.keys or (again and draft is before):
                 return
             wrong = _wrong(draft, rest[:_CHECKED], self.working_set // 3, task.stopped)

@@ -7,6 +7,7 @@ from random import Random
 from mirage.induction.arithmetic.climbing import Climber
 from mirage.induction.arithmetic.drafts import Draft
 from mirage.induction.arithmetic.evidence import Evidence
+from mirage.induction.arithmetic.layouts import SLOT
 from mirage.induction.arithmetic.prices import is_strained
 from mirage.induction.arithmetic.starts import starts, summing
 from mirage.induction.arithmetic.suspects import TELLING, suspects
@@ -16,6 +17,7 @@ _CLIMB = 70_000  # the most effort for one climb
 _KICKS = 6
 _SECOND_OPINIONS = 2
 _PROMISING = 10  # examples of several words that a draft must explain to be worth shaking
+_DOUBTFUL = 0.25  # of the examples of a word
 _NOISE = 0.15  # of the examples
 
 
@@ -33,7 +35,7 @@ def search(
                 best = fit
                 yield best
                 if _is_promising(best, evidence):
-                    queue.insert(0, summing(_lexicon_of(best.draft)))
+                    queue.insert(0, summing(_lexicon_of(best, evidence)))
             settled += _is_settled(best, evidence)
             if settled > _SECOND_OPINIONS * is_strained(best.draft, evidence):
                 return
@@ -60,12 +62,14 @@ def _is_settled(fit: Fit, evidence: Evidence) -> bool:
     return few and all(suspect.blame < TELLING for suspect in suspects(fit, evidence))
 
 
-def _lexicon_of(draft: Draft) -> Draft:
-    """The draft less its schemas and phrases, which may be crooked if they came before the values."""
-    keys = [key for key in draft.keys if key in draft.formulas or len(key) > 1]
-    return draft.without(
-        [key for key in keys if key not in draft.fixed and key[::2] not in draft.layout.brackets]
-    )
+def _lexicon_of(fit: Fit, evidence: Evidence) -> Draft:
+    """The draft less its schemas, phrases and doubtful words: a schema may be bent to suit a wrong value."""
+    draft = fit.draft
+    doubtful = {s.subject for s in suspects(fit, evidence) if s.wrong.bit_count() > 2 and s.rate > _DOUBTFUL}
+    keys = {key for key in draft.keys if key in draft.formulas or len(key) > 1 or key in doubtful}
+    if 2 * len(keys.intersection(draft.lexicon)) > len(draft.lexicon):  # then the fault is in the schemas
+        keys -= doubtful.intersection(evidence.words, draft.lexicon)
+    return draft.without(keys - draft.fixed - {SLOT.join(pair) for pair in draft.layout.brackets})
 
 
 def _shaken(fit: Fit, evidence: Evidence, random: Random) -> Draft:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from mirage.induction.arithmetic.drafts import Draft
 from mirage.induction.arithmetic.evidence import Case
 from mirage.induction.arithmetic.fitting import Fitter
-from mirage.induction.arithmetic.layouts import JUXTAPOSITION, SLOT, Tier
+from mirage.induction.arithmetic.layouts import JUXTAPOSITION, SLOT
 from mirage.induction.arithmetic.roles import common_roles, other_roles, role
 from mirage.induction.arithmetic.suspects import NEIGHBOURS, Depth
 from mirage.induction.arithmetic.trials import Fit, Trial
@@ -53,8 +53,7 @@ def _with_neighbours_last(base: Draft, fit: Fit, subject: str, trial: Trial) -> 
     """The draft with `$x $y` as its last level, if no example that it explains has yet needed that sooner."""
     tiers = base.layout.tiers
     if JUXTAPOSITION in base.formulas.keys() - base.fixed and tiers[-1].patterns != (JUXTAPOSITION,):
-        layout = base.layout.without([JUXTAPOSITION])
-        moved = base.with_schemas({}, layout.inserting(len(layout.tiers), Tier((JUXTAPOSITION,))))
+        moved = base.with_schemas({}, base.layout.ending_with(JUXTAPOSITION))
         cases = trial.evidence.pick(fit.right & ~trial.evidence.holding(subject))
         if all(moved.value(case.text) == case.value for case in reversed(cases)):
             yield moved

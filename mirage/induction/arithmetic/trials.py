@@ -88,7 +88,7 @@ class Trial:
             if slack < 0:
                 break
             text, value, _ = self.evidence.cases[row]
-            work += 1 + len(text) // 12
+            work += 1
             if draft.value(text) == value:
                 right |= 1 << row
             else:
