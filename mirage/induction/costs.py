@@ -130,9 +130,9 @@ def _template_bits(schema: Schema, costs: Costs) -> float:
     bits, used = 0.0, set[int]()
     for item in schema.template:
         if isinstance(item, Term):
-            bits += costs.ref * len(item.slots) + (
-                0 if item.coefficient == 1 else integer_bits(item.coefficient)
-            )
+            # With no slot, as in `mil -> 1000`, it refers to a scale that another schema has spelled out.
+            constant = integer_bits(item.coefficient) if schema.slots else costs.ref
+            bits += costs.ref * len(item.slots) + (0 if item.coefficient == 1 else constant)
             used.update(item.slots)
         elif isinstance(item, Ref):
             bits += costs.ref + (0 if item.whole else costs.cut)
