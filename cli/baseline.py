@@ -48,8 +48,12 @@ def command() -> None:
 @preset_option("embedding", click.Choice(EMBEDDINGS), "Scale tokens up, nothing, or positions down.")
 @preset_option("steps", COUNT, "Batches to train on.")
 @preset_option("batch-size", COUNT, "Examples a batch, in each process.")
-@preset_option("optimiser", click.Choice(OPTIMISERS), "For the layers' matrices. The rest is Adam's.")
+@preset_option("optimiser", click.Choice(OPTIMISERS), "auto: Adam for relative variants, else Muon.")
 @preset_option("learning-rate", click.FloatRange(0, 1, min_open=True), "Adam's, at its peak.")
+@preset_option("warmup", click.IntRange(min=0), "Steps over which the rate rises.")
+@preset_option(
+    "decay", click.FloatRange(0, 1), "The last share of the steps, over which the rate falls to 0."
+)
 @preset_option("width", COUNT, "Of the states.")
 @preset_option("heads", COUNT, "Of attention.")
 @preset_option("layers", COUNT, "Of the encoder, and again of the decoder.")

@@ -82,7 +82,7 @@ class RelativeAttention(Attention):
         table = self.distance(sinusoids(distances, heads * head_width)).unflatten(1, (heads, -1))
         scores = torch.einsum("bhid,rhd->bhir", queries + self.distance_bias, table * head_width**-0.5)
         # Rereading the rows one item shorter slides each by one, which puts distance i - j in column j.
-        bias = scores.flatten(2)[..., count - 1 : -1].unflatten(2, (count, -1))[..., :keys]
+        bias = torch.unflatten(scores.flatten(2)[..., count - 1 : -1], 2, (count, -1))[..., :keys]
         return queries + self.content_bias, bias if mask is None else bias + mask
 
 

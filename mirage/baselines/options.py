@@ -6,7 +6,7 @@ from mirage.errors import MirageError
 
 VARIANTS = ("plain", "universal", "relative", "relative-universal")
 EMBEDDINGS = ("teu", "none", "ped")
-OPTIMISERS = ("muon", "adam")
+OPTIMISERS = ("auto", "adam", "muon")
 _COUNTS = ("width", "heads", "layers", "feed_forward", "steps", "batch_size", "evaluate_every", "evaluate_on")
 
 
@@ -24,10 +24,10 @@ class Options:
     dropout: float = 0.1
     steps: int = 4000
     batch_size: int = 64
-    optimiser: str = "muon"  # for the layers' matrices; every other parameter is Adam's
+    optimiser: str = "auto"  # for the layers' matrices; every other parameter is Adam's
     learning_rate: float = 2e-3
-    warmup: int = 50
-    decay: float = 0.6  # the last share of the steps, over which the rate falls to zero
+    warmup: int = 200
+    decay: float = 0.4  # the last share of the steps, over which the rate falls to zero
     evaluate_every: int = 250
     evaluate_on: int = 500  # at most this many examples of each set, the same ones every time
     seed: int = 0
@@ -57,6 +57,12 @@ class Options:
     @property
     def universal(self) -> bool:
         return "universal" in self.variant
+
+    @property
+    def muon(self) -> bool:
+        """Muon fits in far fewer steps, which absolute positions need. But with it a relative model learns
+        to stop where the longest training output did, so "auto" gives those Adam."""
+        return self.optimiser == "muon" or (self.optimiser == "auto" and not self.relative)
 
 
 PRESETS = {

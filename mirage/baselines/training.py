@@ -129,7 +129,7 @@ class Translation(Task):
         }
 
     def optimisers(self, schedule: Schedule) -> list[torch.optim.Optimizer]:
-        if self.options.optimiser == "adam":
+        if not self.options.muon:
             return super().optimisers(schedule)
         matrices = [layer.weight for layer in self.network.modules() if isinstance(layer, torch.nn.Linear)]
         taken = set(matrices)
@@ -143,7 +143,7 @@ class Translation(Task):
         return {"loss": _token_losses(self.network(inputs, outputs), outputs).sum() / self.batch_tokens}
 
     def evaluate(self, device: torch.device, notes: dict[str, Tensor]) -> Metrics:
-        metrics = {}
+        metrics: Metrics = {}
         for name, examples in self.watched.items():
             losses, right = self.measure(examples, device)
             metrics |= {

@@ -9,7 +9,7 @@ _FUSED_FROM = 48  # keys; with fewer, plain products beat the CPU's fused kernel
 
 def split_heads(states: Tensor, heads: int) -> Tensor:
     """(batch, length, width) -> (batch, heads, length, width / heads)"""
-    return states.unflatten(-1, (heads, -1)).transpose(1, 2)
+    return torch.unflatten(states, -1, (heads, -1)).transpose(1, 2)
 
 
 def blocking(allowed: Tensor) -> Tensor:
@@ -27,7 +27,7 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None = 
     if queries.is_cpu and (learned_bias or keys.shape[2] < _FUSED_FROM):
         # The CPU's fused kernel has no gradient for a bias, and torch's fallback is slower than this.
         scores = (queries * queries.shape[-1] ** -0.5) @ keys.mT
-        mixed = (scores if bias is None else scores + bias).softmax(-1) @ values
+        mixed: Tensor = (scores if bias is None else scores + bias).softmax(-1) @ values
     else:
         mask = None if bias is None else bias.to(queries.dtype)
         mixed = scaled_dot_product_attention(queries, keys, values, mask)

@@ -62,5 +62,7 @@ class Team:
             return
         flat = torch.cat([tensor.flatten() for tensor in tensors]) / self.size
         torch.distributed.all_reduce(flat)
-        for tensor, mean in zip(tensors, flat.split([tensor.numel() for tensor in tensors]), strict=True):
+        for tensor, mean in zip(
+            tensors, flat.split_with_sizes([tensor.numel() for tensor in tensors]), strict=True
+        ):
             tensor.copy_(mean.view_as(tensor))

@@ -17,6 +17,7 @@ from mirage.errors import CorpusError
 from mirage.grammar import Grammar
 
 TINY = Options(width=32, heads=2, layers=1, feed_forward=32, batch_size=32, learning_rate=6e-3, warmup=10)
+TINY = replace(TINY, optimiser="muon", decay=0.6)
 BRIEF = replace(TINY, steps=6, evaluate_every=2)
 FLAGS = ("--steps", 2, "--batch-size", 4, "--width", 8, "--layers", 1)
 PAIRS = [

@@ -160,6 +160,12 @@ def test_the_published_preset_has_the_published_size():
     assert Transformer(scan, 10)(INPUTS, OUTPUTS).shape == (3, 6, 10)
 
 
+def test_auto_gives_muon_to_absolute_positions_only():
+    assert [variant for variant in VARIANTS if Options(variant=variant).muon] == ["plain", "universal"]
+    assert Options(variant="relative", optimiser="muon").muon
+    assert not Options(variant="plain", optimiser="adam").muon
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
