@@ -173,9 +173,7 @@ class CompiledGrammar:
                 (k.TERM, self._narrow(item.coefficient), 0, 0),
                 *((offsets[s], 0, 0, 0) for s in item.slots),
             ]
-        far = k.FAR if item.step > 0 else -k.FAR
-        start, stop = -far if item.start is None else item.start, far if item.stop is None else item.stop
-        return [(offsets[item.slot], start, stop, item.step)]
+        return [(offsets[item.slot], *closed_slice(item.start, item.stop, item.step))]
 
     def _phrase_row(self, primitive: Primitive) -> list[int]:
         value = primitive.value
@@ -191,6 +189,12 @@ class CompiledGrammar:
     def _narrow(self, number: int) -> int:
         self._wide |= abs(number) >= _LARGEST
         return number if abs(number) < _LARGEST else 0
+
+
+def closed_slice(start: int | None, stop: int | None, step: int) -> tuple[int, int, int]:
+    """A slice with numbers for its open ends."""
+    far = k.FAR if step > 0 else -k.FAR
+    return -far if start is None else start, far if stop is None else stop, step
 
 
 class _Respelled(dict[str, int]):

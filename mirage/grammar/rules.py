@@ -41,7 +41,7 @@ class Ref:
 
     @property
     def whole(self) -> bool:
-        return self == Ref(self.slot)
+        return self.start is None and self.stop is None and self.step == 1
 
     def cut(self, value: Words) -> Words:
         return value[self.start : self.stop : self.step]

@@ -15,12 +15,13 @@ import numpy as np
 from mirage.grammar import Grammar, Primitive
 from mirage.grammar.kernels import SOLVED
 from mirage.grammar.ragged import Ints
-from mirage.grammar.rules import MAX_PATTERN, Words
+from mirage.grammar.rules import Words
 from mirage.induction.scoring import Score, Scorer
 from mirage.induction.task import Task
 
 _HOLE = "\0hole "
-_LOOKED_AT = 2000  # examples, of the wrong and of the right
+_LOOKED_AT = 400  # examples, of the wrong and of the right
+_SIZES = (1, 2, 3, 4)
 _MOST_PHRASES = 24
 _MOST_PASSES = 8
 
@@ -34,13 +35,17 @@ class LexiconProposer:
     def propose(self, task: Task) -> Iterator[Grammar]:
         scorer = Scorer(task.examples)
         best = scorer.score(task.grammar)
-        for step in (_new_words,) * _MOST_PASSES + (_exceptions,):
-            for primitives in step(best, scorer):
-                if task.stopped():
-                    return
-                if primitives and (better := scorer.score_below(_with(best.grammar, primitives), best.bits)):
-                    best = better
-                    yield best.grammar
+        for step in (_new_words, _exceptions):
+            for _ in range(_MOST_PASSES):
+                before = best
+                for primitives in step(best, scorer):
+                    if task.stopped():
+                        return
+                    if primitives and (better := scorer.score_below(_with(best.grammar, primitives), best.bits)):
+                        best = better
+                        yield best.grammar
+                if best is before:
+                    break
 
 
 def _new_words(best: Score, scorer: Scorer) -> Iterator[list[Primitive]]:
@@ -49,7 +54,7 @@ def _new_words(best: Score, scorer: Scorer) -> Iterator[list[Primitive]]:
     words = examples.spell(np.flatnonzero(examples.word_counts))
     unknown = [(word,) for word in words if (word,) not in grammar.lexicon and word not in grammar.modifiers]
     if unknown and not grammar.copy_through:
-        yield _read_off(unknown, grammar, best.wrong[: 50 * _LOOKED_AT], scorer, least=1)
+        yield _read_off(unknown, grammar, best.wrong[: 250 * _LOOKED_AT], scorer, least=1)
 
 
 def _exceptions(best: Score, scorer: Scorer) -> Iterator[list[Primitive]]:
@@ -57,13 +62,14 @@ def _exceptions(best: Score, scorer: Scorer) -> Iterator[list[Primitive]]:
     examples, grammar = scorer.examples, best.grammar
     if 2 * len(best.wrong) > len(examples):
         return
-    wrong, right = best.wrong[:_LOOKED_AT], np.flatnonzero(best.right)[:_LOOKED_AT]
+    wrong, right = best.wrong[:_LOOKED_AT], np.flatnonzero(best.right)
+    weight = max(1.0, len(right) * len(wrong) / len(best.wrong) / _LOOKED_AT)  # of a right example that is looked at
     rows: dict[Words, list[int]] = defaultdict(list)
     for row in wrong.tolist():
         for phrase in _phrases(examples[row].words):
             rows[phrase].append(row)
-    fine = Counter(phrase for row in right for phrase in _phrases(examples[row].words))
-    doubt = {phrase: int(examples.counts[rows[phrase]].sum()) - fine[phrase] for phrase in rows}
+    fine = Counter(phrase for row in right[:_LOOKED_AT] for phrase in _phrases(examples[row].words))
+    doubt = {phrase: int(examples.counts[rows[phrase]].sum()) - weight * fine[phrase] for phrase in rows}
     for phrase in sorted(rows, key=lambda phrase: (-doubt[phrase], len(phrase)))[:_MOST_PHRASES]:
         known = len(phrase) == 1 and phrase[0] in grammar.modifiers
         if doubt[phrase] > 0 and not known:
@@ -71,8 +77,9 @@ def _exceptions(best: Score, scorer: Scorer) -> Iterator[list[Primitive]]:
 
 
 def _phrases(words: Words) -> list[Words]:
-    spans = ((start, stop) for start in range(len(words)) for stop in range(start + 1, len(words) + 1))
-    return list(dict.fromkeys(words[start:stop] for start, stop in spans if stop - start <= MAX_PATTERN))
+    """The short runs of a command's words, and the whole."""
+    runs = (words[start : start + size] for size in _SIZES for start in range(len(words) - size + 1))
+    return list(dict.fromkeys([*runs, words] if words else ()))
 
 
 def _read_off(phrases: Sequence[Words], grammar: Grammar, rows: Ints, scorer: Scorer, least: int) -> list[Primitive]:

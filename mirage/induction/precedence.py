@@ -1,27 +1,21 @@
-"""Levels from evidence.
-
-The counts give a partial order. Where they are silent, a schema whose arguments are short binds tighter than one whose
-arguments are long: an operator that was only ever seen with single words is taken to want single words.
-"""
+"""Levels from evidence: the counts give a partial order, and `leaning.py` settles what they leave open."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
+from statistics import fmean
 
 import networkx as nx
 import numpy as np
 
 from mirage.grammar import Grammar, Level, Ordering, Precedence
-from mirage.grammar.ragged import Floats
 from mirage.grammar.rules import Associativity
-from mirage.induction.costs import left_side
 from mirage.induction.evidence import Evidence, compete
+from mirage.induction.leaning import habits
 from mirage.induction.scoring import Scorer
 from mirage.induction.usage import Usage
 
-_MEASURED = 300  # examples whose arguments are measured
 _MOST_REPAIRS = 12
-K = dict(w=1.0, juxt=0.0, assoc=0, pos=0.0)
 
 
 def order_by_evidence(usage: Usage, scorer: Scorer) -> Grammar:
@@ -47,7 +41,7 @@ class _Order:
         self.graph.add_nodes_from(range(len(self.schemas)))
         self.graph.add_edges_from(pair for pair in evidence.counts if evidence.holds(*pair))
         self.sides = [level.associativity for level in self.grammar.precedence.levels for _ in level.schemas]
-        self.reach = _reach(usage)
+        self.habits = habits(usage)
         self.pinned: set[int] = set()
         self.kept = bool(self.grammar.categories) or self.grammar.values == "integer"
         self.pin([index for index, schema in enumerate(self.schemas) if schema.fixed])
@@ -65,12 +59,9 @@ class _Order:
             return
         groups = nx.condensation(self.graph)
         members = {group: sorted(groups.nodes[group]["members"]) for group in groups}
-        def key(group):
-            a, d = len(nx.ancestors(groups, group)), len(nx.descendants(groups, group))
-            reach = np.mean([self.reach[i].max() + K["juxt"] * (not self.schemas[i].modifiers) for i in members[group]])
-            return K["w"] * np.log(reach) + K["pos"] * (a + 1) / (a + d + 2), members[group]
+        looseness = {group: fmean(self.habits[index].looseness for index in members[group]) for group in groups}
         merged: list[list[int]] = []
-        for group in nx.lexicographical_topological_sort(groups, key=key):
+        for group in nx.lexicographical_topological_sort(groups, lambda group: (looseness[group], members[group])):
             if merged and self._may_share(merged[-1], members[group]):
                 merged[-1] += members[group]
             else:
@@ -89,32 +80,20 @@ class _Order:
                 yield Ordering(first.pattern, second.pattern, count, against)
 
     def _may_share(self, level: list[int], group: list[int]) -> bool:
+        if self._lean(level + group) and self.pinned.isdisjoint(group):
+            return True
         apart = all((old, new) not in self.evidence.counts for old in level for new in group)
         return apart and len({self._side(level), self._side(group)} - {None}) < 2
 
+    def _lean(self, indices: list[int]) -> Associativity | None:
+        leans = {self.habits[index].lean for index in indices}
+        return leans.pop() if len(leans) == 1 else None
+
     def _side(self, indices: list[int]) -> Associativity | None:
-        """None if it makes no difference."""
+        """The associativity of a level of these schemas; None if it makes no difference."""
         rivals = [a for a in indices if any(compete(self.schemas[a], self.schemas[b]) for b in indices)]
         if not rivals:
             return None
-        if len(rivals) > 1 or rivals[0] in self.pinned:
-            return self.sides[rivals[0]]
-        left, right = self.reach[rivals[0]]
-        return ["left", "right" if right > left else "left", "right" if right >= left else "left", "right"][K["assoc"]]
-
-
-def _reach(usage: Usage) -> Floats:
-    """For each schema, the mean length in words of its arguments at its left and right ends; 1 where it has none."""
-    schemas, rules = usage.grammar.schemas, usage.compiled.rules
-    sums, uses = np.ones((len(schemas), 2)), np.ones((len(schemas), 1))
-    for solved in usage.compiled.run(usage.examples.inputs, np.flatnonzero(usage.right)[:_MEASURED]):
-        for index, row in enumerate(solved.chosen):
-            sizes = [1] * int(usage.examples.inputs.starts[row + 1] - usage.examples.inputs.starts[row])
-            for rule, start in zip(solved.rules.row(index).tolist(), solved.positions.row(index).tolist(), strict=True):
-                pattern = left_side(rules[rule])
-                span = sizes[start : start + len(pattern)]
-                sizes[start : start + len(pattern)] = [sum(span)]
-                if rule < len(schemas):
-                    sums[rule] += span[0], span[-1]
-                    uses[rule] += 1
-    return sums / uses
+        if pinned := self.pinned.intersection(rivals):
+            return self.sides[min(pinned)]
+        return self._lean(rivals) or (self.sides[rivals[0]] if len(rivals) > 1 else "left")

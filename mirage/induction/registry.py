@@ -22,20 +22,12 @@ DEFAULT = ("edits", "lexicon", "categories", "arithmetic")
 
 def proposers_for(choice: "str | Proposer | Sequence[str | Proposer] | None") -> "list[Proposer]":
     if choice is None:
-        return [_named(name) for name in DEFAULT if _exists(name)]
+        return [_named(name) for name in DEFAULT]
     choices = [choice] if isinstance(choice, str) or not isinstance(choice, Sequence) else choice
     proposers = [_named(one) if isinstance(one, str) else one for one in choices]
     if not proposers or not all(hasattr(one, "propose") and hasattr(one, "attempts") for one in proposers):
         raise MirageError("a proposer is a name, or an object with the methods `attempts` and `propose`")
     return proposers
-
-
-def _exists(name):
-    try:
-        _named(name)
-    except (ImportError, AttributeError):
-        return False
-    return True
 
 
 def _named(name: str) -> "Proposer":

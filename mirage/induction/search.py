@@ -39,7 +39,7 @@ class Search:
     def run(self, scorer: Scorer, best: Score) -> Score:
         examples, stale = scorer.examples, 0
         rng = np.random.default_rng([self.seed, self.rounds])
-        sample = _first_sample(examples, rng)
+        sample = first_sample(examples, rng)
         self.report(best, self.rounds)
         for round_ in range(MAX_ROUNDS):
             before, tried = best, 0
@@ -92,7 +92,7 @@ def _collect(proposer: Proposer, task: Task) -> list[Grammar]:
     return candidates
 
 
-def _first_sample(examples: Examples, rng: np.random.Generator) -> Ints:
+def first_sample(examples: Examples, rng: np.random.Generator) -> Ints:
     if len(examples) <= _ALL_AT_ONCE:
         return np.arange(len(examples))
     by_length = np.argsort(examples.inputs.lengths + rng.random(len(examples)))

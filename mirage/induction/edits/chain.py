@@ -27,7 +27,8 @@ class Chain:
         self.work, self.rng = table.work(seed), np.random.default_rng(seed)
         self.saved = np.zeros(layout.MAX_TOUCHED, layout.RULE)
         self.everything = np.arange(len(self.sample))
-        self.best, self.bits = table.load(), math.inf
+        self.best, self.bits = table.current, math.inf
+        self.met: list[tuple[float, Record]] | None = None  # set it to a list to keep every table offered
         self.offer(self.best)
 
     @property
@@ -69,6 +70,8 @@ class Chain:
         """Measure a table on all examples, and keep it if it is the best."""
         if (bits := self.measure(rules, self.everything)) < self.bits - 1e-6:
             self.best, self.bits = rules, bits
+        if self.met is not None:
+            self.met.append((bits, rules))
         return bits
 
     def _beginning(self) -> Record:

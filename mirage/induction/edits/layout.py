@@ -19,6 +19,7 @@ SLOT = -1
 HOLE = -2  # stands in an output for a value that is to be read off the target
 WORDLESS = 2
 LEVELS = 4096
+PRIMITIVE_LEVEL = 2  # after phrases, which start at level 0
 MAX_TEMPLATE = 24
 MAX_WORDS = 128  # in an example of the working set
 MAX_TARGET = 1024

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mirage.grammar import Grammar
 from mirage.induction.edits.chain import Chain
-from mirage.induction.edits.table import Table
+from mirage.induction.edits.table import table_for
 from mirage.induction.task import Task
 
 STAGE = 45  # steps for each word worth editing
@@ -27,10 +27,10 @@ class EditProposer:
         return 2 << task.stale if task.stale < _PATIENCE else 0
 
     def propose(self, task: Task) -> Iterator[Grammar]:
-        table = Table(task)
+        table = table_for(task)
         if len(table.sample):
             chain = Chain(table, task.seed, task.stopped)
             stage = STAGE * min(table.editable, _MOST_WORDS)
             slower = 1 + task.attempt // 2  # a round's later attempts make fewer and longer runs
             chain.explore(_STAGES * stage, slower * stage, going_on=task.attempt % 2 == 0 and bool(task.grammar.rules))
-            yield table.to_grammar(chain.best)
+            yield table.rows.to_grammar(chain.best)

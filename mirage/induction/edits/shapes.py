@@ -15,7 +15,7 @@ from mirage.induction.edits.layout import SLOT
 Command = Sequence[int]
 Core = tuple[int, ...]  # a pattern without the slots at its ends
 
-_FLANKS = {  # slots on the left and on the right
+_FLANKS = {  # slots on the left and on the right; several words get the first four only
     (0, 0): 1.0, (0, 1): 1.0, (1, 0): 1.0, (1, 1): 1.0,
     (0, 2): 0.15, (2, 0): 0.15, (1, 2): 0.02, (2, 1): 0.02, (0, 3): 0.02, (3, 0): 0.02,
 }  # fmt: skip
@@ -23,7 +23,7 @@ _GAPS = {1: 1.0, 2: 0.15, 3: 0.1}  # slots between two words
 _CONTRADICTED = 0.02  # a slot beyond the edge of a command; a second rule for the word may excuse it
 _UNSEEN_EDGE = 0.3  # no slot on a side that is never an edge
 _NEIGHBOURS = 0.15  # shared among the pairs of adjacent words
-_MOST_COMPANIONS = 4
+_MOST_COMPANIONS, _MOST_SHAPES = 4, 48
 
 
 class Shape(NamedTuple):
@@ -33,6 +33,7 @@ class Shape(NamedTuple):
 
 class Shapes:
     def __init__(self, commands: Sequence[Command]) -> None:
+        commands = [command for command in commands if command]
         self.holding: dict[int, list[Command]] = defaultdict(list)
         for command in sorted(commands, key=len):
             for word in set(command):
@@ -43,17 +44,18 @@ class Shapes:
         for pair, count in Counter(pair for command in commands for pair in pairwise(command)).items():
             self.pairs[pair[0]][pair] = self.pairs[pair[1]][pair] = count
 
-    def of(self, word: int) -> dict[Shape, float]:
+    def of(self, word: int) -> list[tuple[Shape, float]]:
+        """The likeliest first."""
         weights: dict[Shape, float] = defaultdict(float)
         for core, weight in self._cores(word):
-            for (left, right), share in _FLANKS.items():
-                if left + len(core) + right > MAX_PATTERN or (len(core) > 1 and max(left, right) > 1):
+            for (left, right), share in list(_FLANKS.items())[: 4 if len(core) > 1 else None]:
+                if left + len(core) + right > MAX_PATTERN:
                     continue
                 share *= _side(left, core[0] in self.first) * _side(right, core[-1] in self.last)
                 weights[Shape((SLOT,) * left + core + (SLOT,) * right)] += weight * share
             if core[0] == word != core[-1] and SLOT in core and len(core) <= MAX_PATTERN and self._nests(word, core[-1]):
                 weights[Shape(core, bracket=True)] += weight
-        return weights
+        return sorted(weights.items(), key=lambda pair: -pair[1])[:_MOST_SHAPES]
 
     def _cores(self, word: int) -> Iterator[tuple[Core, float]]:
         yield (word,), 1.0
@@ -64,7 +66,7 @@ class Shapes:
         groups = [group for size in range(len(companions)) for group in combinations(companions, size + 1)]
         for group in groups:
             members = {word, *group}
-            plainest = sorted(commands, key=lambda command: sum(other in members for other in command))[:3]
+            plainest = sorted(commands[:40], key=lambda command: sum(map(members.__contains__, command)))[:3]
             trust = min(1.0, len(commands) / 8) / len(plainest) / (1 if len(group) == len(companions) else len(groups))
             for command in plainest:
                 skeleton = _skeleton(command, members)

@@ -16,9 +16,10 @@ from mirage.induction.edits.annealing import recount, rescore
 from mirage.induction.edits.chain import Chain
 from mirage.induction.edits.layout import CUT_COUNT, LEVELS, SLOT, WORDLESS, Record
 from mirage.induction.edits.moves import link, price, read_off, reshape, take_out, undo
+from mirage.induction.edits.rows import write_rule
 from mirage.induction.edits.running import error_of
 from mirage.induction.edits.shapes import Shape
-from mirage.induction.edits.table import Table, write_rule
+from mirage.induction.edits.table import Table, table_for
 from mirage.induction.task import Task
 from mirage.jit import kernel
 
@@ -45,11 +46,11 @@ class SynthesisProposer:
         return 2 if suits and len(task.wrong) and task.stale < 2 and task.round < 12 else 0
 
     def propose(self, task: Task) -> Iterator[Grammar]:
-        table = Table(task)
+        table = table_for(task)
         if len(table.sample):
             synthesis = Synthesis(table, task)
-            starts = (table.load(), table.bare) if task.attempt and task.grammar.rules else (table.bare, table.aligned)
-            yield table.to_grammar(synthesis.search(starts[task.attempt == 0]))
+            start = table.aligned if task.attempt == 0 else table.current if task.grammar.rules else table.bare
+            yield table.rows.to_grammar(synthesis.search(start))
 
 
 class Synthesis(Chain):

@@ -1,0 +1,74 @@
+"""mirage ask"""
+
+import sys
+from typing import Any
+
+import click
+
+import mirage
+from mirage.corpus import append_examples, check_appendable, read_commands
+from mirage.errors import CorpusError
+
+from .corpora import CorpusOptions, corpus_options, load_corpus
+from .inducing import induction_options, showing_search
+
+_USUAL_COUNT = 5
+
+
+@click.command()
+@click.argument("source", metavar="CORPUS")
+@click.option("--pool", metavar="FILE", help="Choose among these commands: one a line, or a corpus's inputs.")
+@click.option(
+    "-n",
+    "count",
+    type=click.IntRange(1),
+    metavar="N",
+    help=f"The most commands to ask about.  [default: {_USUAL_COUNT}; no limit with --interactive]",
+)
+@click.option("--interactive", is_flag=True, help="Read each answer, add it to CORPUS, and fit again.")
+@induction_options
+@corpus_options
+def command(
+    source: str, pool: str | None, count: int | None, interactive: bool, reading: CorpusOptions, **options: Any
+) -> None:
+    """Print the commands whose answers would best separate the grammars that fit CORPUS, one a line.
+
+    Prints nothing when no doubt is left.
+    """
+    corpus = load_corpus(source, reading, ignore_case=options["ignore_case"])
+    commands = None if pool is None else read_commands(pool)
+    if interactive:
+        _interview(source, reading, list(corpus), commands, count or sys.maxsize, options)
+        return
+    with showing_search() as progress:
+        questions = mirage.ask(corpus, commands, count or _USUAL_COUNT, progress=progress, **options)
+    for question in questions:
+        click.echo(question)
+
+
+def _interview(
+    source: str, reading: CorpusOptions, pairs: list[Any], pool: list[str] | None, most: int, options: dict[str, Any]
+) -> None:
+    layout = {name: getattr(reading, name) for name in ("input_column", "output_column", "format")}
+    check_appendable(source, **layout)
+    click.echo("Type each command's output. An empty line skips it; Ctrl-D ends.", err=True)
+    skipped: list[str] = []
+    before = len(pairs)
+    while len(pairs) - before + len(skipped) < most:
+        questions = [q for q in mirage.ask(pairs, pool, len(skipped) + 1, **options) if q not in skipped]
+        if not questions:
+            click.echo("Only skipped commands are in doubt." if skipped else "No doubt is left.", err=True)
+            break
+        click.echo(questions[0])
+        click.echo("> ", nl=False, err=True)
+        if not (line := sys.stdin.readline()):
+            break
+        if not line.strip():
+            skipped.append(questions[0])
+            continue
+        try:
+            append_examples(source, [(questions[0], line.strip())], **layout)
+        except CorpusError as error:
+            raise CorpusError(f"{error.cause}. Not saved: {questions[0]} -> {line.strip()}", source) from None
+        pairs.append((questions[0], line.strip()))
+    click.echo(f"\nAdded to {source}: {len(pairs) - before}", err=True)

@@ -1,0 +1,56 @@
+"""The prior for orders that a corpus leaves open, from the arguments that each schema was seen with.
+
+A schema that only ever took single words is taken to want single words, so it applies early. One that took phrases on
+one side only leans to that side, as `+` leans left in `a + b + c`, and shares a level with others that lean alike.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mirage.grammar import Slot
+from mirage.grammar.ragged import Ints
+from mirage.grammar.rules import Associativity
+from mirage.induction.costs import left_side
+from mirage.induction.usage import Usage
+
+_MEASURED = 200  # examples whose arguments are measured
+_JUXTAPOSITION = 1.0001  # just looser than single words
+_BOTH_SIDES = 2.0  # added for a schema that takes phrases on both sides
+
+
+class Habit(NamedTuple):
+    looseness: float  # about the mean length of the longer argument; lower applies first
+    lean: Associativity | None
+
+
+def habits(usage: Usage) -> list[Habit]:
+    schemas = usage.grammar.schemas
+    edges = [(isinstance(s.pattern[0], Slot), isinstance(s.pattern[-1], Slot)) for s in schemas]
+    # Postfix schemas grow a command to the right of what they take; juxtaposition is left to grow the other way.
+    counter: Associativity = "right" if edges.count((True, False)) >= edges.count((False, True)) else "left"
+    found = []
+    for schema, (left, right, uses) in zip(schemas, _argument_lengths(usage).tolist(), strict=True):
+        lean: Associativity | None = "right" if left == uses < right else "left" if right == uses < left else None
+        if not schema.modifiers and schema.slots:
+            found.append(Habit(_JUXTAPOSITION, counter))
+        elif lean == counter:
+            found.append(Habit(_JUXTAPOSITION + 1e-6, lean))
+        else:
+            mean = max(left, right, 1) / max(uses, 1)
+            found.append(Habit(mean + _BOTH_SIDES * (min(left, right) > uses), lean))
+    return found
+
+
+def _argument_lengths(usage: Usage) -> Ints:
+    """For each schema: the words in its first items, summed over its uses; those in its last items; and its uses."""
+    rules, inputs = usage.compiled.rules, usage.examples.inputs
+    widths, totals = [len(left_side(rule)) for rule in rules], [[0, 0, 0] for _ in rules]
+    for solved in usage.compiled.run(inputs, np.flatnonzero(usage.right)[:_MEASURED]):
+        for index, row in enumerate(solved.chosen):
+            sizes = [1] * len(inputs.row(row))
+            for rule, start in zip(solved.rules.row(index).tolist(), solved.positions.row(index).tolist(), strict=True):
+                span, total = sizes[start : start + widths[rule]], totals[rule]
+                sizes[start : start + widths[rule]] = [sum(span)]
+                total[:] = total[0] + span[0], total[1] + span[-1], total[2] + 1
+    return np.array(totals[: len(usage.grammar.schemas)], np.int64)

@@ -1,0 +1,65 @@
+"""Choosing the commands on which rival grammars disagree most."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mirage.grammar.ragged import Floats, Symbols, ints
+from mirage.induction.scoring import Score
+
+_MOST_JUDGES, _MOST_COMMANDS = 64, 3000
+_HEAT = 4.0  # bits; a rival this much longer counts for half
+_ASKED = 0.1  # what a disagreement still counts for once a chosen command will settle it
+_PER_WORD = 0.002  # among equals, a shorter command is less work to answer
+
+
+def choose(
+    commands: Sequence[str], new_words: Sequence[frozenset[str]], rivals: Sequence[Score], count: int, seed: int
+) -> list[str]:
+    """Up to `count` commands, each the best to ask given those before it; none that leaves no doubt."""
+    rng = np.random.default_rng(seed)
+    if len(rivals) > _MOST_JUDGES:
+        rivals = [rivals[0], *(rivals[1 + index] for index in rng.permutation(len(rivals) - 1)[: _MOST_JUDGES - 1])]
+    order = sorted(rng.permutation(len(commands)).tolist(), key=lambda index: not new_words[index])
+    chosen: list[str] = []
+    for start in range(0, len(order), _MOST_COMMANDS):  # the rest of a large pool is read only if need be
+        part = order[start : start + _MOST_COMMANDS]
+        chosen += _best([commands[i] for i in part], [new_words[i] for i in part], rivals, count - len(chosen))
+        if len(chosen) == count:
+            break
+    return chosen
+
+
+def _best(commands: list[str], new_words: list[frozenset[str]], rivals: Sequence[Score], count: int) -> list[str]:
+    outputs = [rival.grammar.solve_many(commands) for rival in rivals]
+    numbers = Symbols()
+    answers = np.array([ints(-1 if text is None else numbers[text] for text in row) for row in outputs])
+    first, second = np.triu_indices(len(rivals), 1)
+    parted, weights = answers[first] != answers[second], _weights(rivals)
+    at_stake = weights[first] * weights[second] * 2
+    unanswered = answers[0] < 0
+    open_ = parted.any(axis=0) | unanswered | np.array([bool(words) for words in new_words])
+    effort = _PER_WORD * ints(len(rivals[0].grammar.tokenizer.split(command)) for command in commands)
+    chosen, shown = list[str](), set[str]()
+    while len(chosen) < count and open_.any():
+        novelty = np.array([_novelty(words, shown) for words in new_words])
+        stuck = 0.5 * unanswered * _ASKED ** len(chosen)
+        worth = at_stake @ parted + np.maximum(novelty, stuck) - effort * (at_stake.sum() + 1e-9)
+        best = int(np.argmax(np.where(open_, worth, -np.inf)))
+        chosen.append(commands[best])
+        shown |= new_words[best]
+        open_[best] = False
+        at_stake[parted[:, best]] *= _ASKED
+    return chosen
+
+
+def _weights(rivals: Sequence[Score]) -> Floats:
+    """Shorter grammars count for more, and the orders of one set of rules share its weight."""
+    rules = [frozenset(rival.grammar.rules) for rival in rivals]
+    weights = np.array([0.5 ** ((r.bits - rivals[0].bits) / _HEAT) / rules.count(own) ** 0.5 for r, own in zip(rivals, rules, strict=True)])
+    return np.asarray(weights / weights.sum(), np.float64)
+
+
+def _novelty(words: frozenset[str], shown: set[str]) -> float:
+    """One new word can be read off an answer; several at once are harder to tell apart."""
+    return 1 + 1 / len(words) if words - shown else 0.0
