@@ -71,7 +71,7 @@ FAMILIES = (sides, pairs, scrambled, clauses, rivals)
 
 
 def generate(family, seed, words=(4, 30)):
-    """A grammar with a number of words in that range for each category. Spellings say nothing of categories."""
+    """Each category has a number of words in that range. Spellings say nothing of categories."""
     rng = random.Random(seed)
     levels, kinds = family(rng)
     names = iter(rng.sample(range(100_000), 2 * words[1] * len(kinds)))
@@ -83,7 +83,7 @@ def generate(family, seed, words=(4, 30)):
 
 
 def split(grammar, size, seed):
-    """`size` examples to learn from, or half of all there are, and new commands of the same words, up to longer."""
+    """`size` examples to learn from, or half of all there are, and new commands, some of them longer."""
     examples = sample_examples(grammar, 2 * size, seed, min_length=2, max_length=8)
     random.Random(seed).shuffle(examples)
     train, test = examples[::2], examples[1::2]

@@ -79,7 +79,7 @@ class Aligner:
         return None if any(value in lexicon.get(other, "") for other in constant) else value
 
     def _least_share(self, word: str, token: str, rare: bool) -> float:
-        """A token that hardly occurs without the word may often be missing, since a schema may ignore a slot."""
+        """A token that hardly occurs without the word may often be missing: a schema may ignore a slot."""
         own = self.outputs_with[token] <= min(self.word_counts[word], _STRUCTURAL / 2 * self.total)
         return _PRESENT / 2 if own and not rare else _PRESENT
 

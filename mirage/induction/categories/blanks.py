@@ -9,7 +9,7 @@ _SOLUTIONS = 40
 
 
 def fill_blanks(text: str, blanks: Set[str], target: str) -> dict[str, str]:
-    """What to put for the blanks in `text` to get `target`: the only solution, or the only one of single tokens.
+    """What the blanks in `text` are in `target`: the only solution, or the only one of single tokens.
 
     fill_blanks("f(?,!)", {"?", "!"}, "f(ab,c)")  ==  {"?": "ab", "!": "c"}
     """

@@ -18,7 +18,7 @@ _SWEEPS = 3
 
 
 def cluster(features: Mapping[T, Counter[F]], start: Mapping[T, int]) -> dict[T, int]:
-    """A class for each key, from 0: a likely partition under a Dirichlet-multinomial model, sought from `start`."""
+    """A class for each key: a likely partition under a Dirichlet-multinomial model, sought from `start`."""
     keys = sorted(features, key=lambda key: -features[key].total())
     columns: dict[F, int] = defaultdict(lambda: len(columns))
     rows = [

@@ -1,4 +1,4 @@
-"""Completing a grammar's lexicon: the schemas say where an unknown word's value lies, even if it is seen once."""
+"""Completing a lexicon: the schemas say where an unknown word's value lies, even if it is seen once."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
@@ -26,12 +26,12 @@ def completed(grammar: Grammar, scorer: Scorer, stopped: Callable[[], bool]) -> 
     best = scorer.score(_spelled_out(grammar, scorer))
     known = best.grammar.lexicon
     for _ in range(_ROUNDS):
-        before = best
-        for step in (_with_values, _with_categories):
-            if not best.right.all() and not stopped():
-                best = min(best, scorer.score(step(best.grammar, scorer, best.right)), key=lambda s: s.bits)
-        if best is before:
+        if best.right.all() or stopped():
             break
+        valued = scorer.score(_with_values(best.grammar, scorer, best.right))
+        if (better := scorer.score(_with_categories(valued.grammar, scorer, valued.right))).bits >= best.bits:
+            break
+        best = better
     new = [p.phrase[0] for p in best.grammar.primitives if p.phrase not in known and not p.categories]
     return _abridged(_with_needed_categories(best.grammar, scorer, best.right, new), grammar.copy_through)
 
@@ -85,7 +85,7 @@ def _failing(grammar: Grammar, examples: Examples, right: Flags, share: float) -
 
 
 def _with_values(grammar: Grammar, scorer: Scorer, right: Flags) -> Grammar:
-    """Solve with a blank for the value of each word that usually fails, and read the blanks off the outputs."""
+    """Solve with a blank for each word that usually fails, and read the blanks off the outputs."""
     suspects = _failing(grammar, scorer.examples, right, 0.5)
     if not suspects:
         return grammar
@@ -131,7 +131,7 @@ def _readings(
 
 def _with_categories(grammar: Grammar, scorer: Scorer, right: Flags) -> Grammar:
     """Move each word of an unexplained example to the categories with which it explains most."""
-    if not grammar.categories:
+    if not grammar.categories or right.all():
         return grammar
     trials, guesser, right, moved = (
         _Trials(grammar, scorer),
@@ -152,7 +152,7 @@ def _with_categories(grammar: Grammar, scorer: Scorer, right: Flags) -> Grammar:
 
 
 def _with_needed_categories(grammar: Grammar, scorer: Scorer, right: Flags, words: list[str]) -> Grammar:
-    """A new word with no category fits its examples by luck if some category would not. It gets one that does."""
+    """A new word with no category fits by luck if some category would not. It gets one that does."""
     if not grammar.categories or not words:
         return grammar
     trials, guesser, moved = _Trials(grammar, scorer), Guesser(grammar, scorer.examples, right), []

@@ -65,7 +65,7 @@ class Draft:
 
     @cached_property
     def relations(self) -> Ints:
-        """For each two schemas: the first is earlier (-1), later (1), or they share a left (2) or right (3) level."""
+        """For each two schemas: earlier (-1), later (1), or in one left (2) or right (3) level."""
         rank, right = self.ranks.T
         return np.where(rank[:, None] == rank, 2 + right, np.sign(rank[:, None] - rank))
 
@@ -124,7 +124,7 @@ class Draft:
 
 
 class Judge:
-    """Holds a draft and knows which of `rows` it explains. An edit re-examines only the examples that it can affect."""
+    """Holds a draft and which `rows` it explains. An edit re-examines only those that it can affect."""
 
     def __init__(self, scorer: Scorer, rows: Ints, draft: Draft) -> None:
         rules = draft.rules
@@ -133,7 +133,10 @@ class Judge:
         self.compiled = scorer.compile(grammar)
         self.tables = _with_numbered_slots(self.compiled.tables, rules)
         self.misses = scorer.misses[rows]
-        self.schema_bits = [rule_bits(schema, scorer.costs) + scorer.costs.shared for schema in rules.schemas]
+        self.schema_bits = [
+            rule_bits(schema, scorer.costs) + scorer.costs.shared * bool(schema.modifiers)
+            for schema in rules.schemas
+        ]
         self.inputs = scorer.examples.inputs.take(rows)
         self.owners = self.inputs.owners()
         numbers = scorer.examples.numbers
@@ -174,7 +177,7 @@ class Judge:
         return True
 
     def affected(self, draft: Draft) -> Flags:
-        """The examples that could use two schemas whose order differs, or a slot and a filler whose fit does."""
+        """The examples that could use two schemas whose order changes, or a slot and filler whose fit does."""
         old, count = self.draft, len(draft.live)
         affected = np.zeros(len(self.rows), np.bool_)
         if draft.levels != old.levels:

@@ -1,7 +1,7 @@
 """Generalising shapes into schemas: repeatedly cut out the chunk that makes most of them unnecessary.
 
-`the ⓪ ran` and `⓪ ran` become one shape once `the ⓪` is a schema. A chunk that is a whole example explains the longer
-examples that contain it, which is how recursion is learned from shallow cases.
+`the ⓪ ran` and `⓪ ran` become one shape once `the ⓪` is a schema. A chunk that is a whole example explains
+the longer examples that contain it, which is how recursion is learned from shallow cases.
 """
 
 from collections import Counter, defaultdict
@@ -14,6 +14,7 @@ from mirage.induction.categories.shapes import ANY, Context, Shape, chunks, diff
 _MAX_SHAPES = 1000
 _TRIAL, _PROBES, _PROMISING = 10, 60, 0.4  # so many chunks must reduce this share of so many examples
 _RIVALS = 8  # templates compared, for one pattern
+_TWIN_COUNT = 5
 _MAX_LEFT = 100
 _WORKING_SET = 200  # shapes that suggest chunks, the short and common first
 _WHOLE = 40  # of them are tried as chunks themselves
@@ -44,7 +45,7 @@ class Factoring:
         self.kinds, self.word_kinds = kinds, kinds or 0
 
     def run(self, stopped: Callable[[], bool]) -> Rules:
-        """The chunks, then the shapes that are left, commonest first. Nothing, if the first chunks achieve little."""
+        """The chunks, then the shapes that are left. Nothing, if the first chunks achieve little."""
         for step in range(_MAX_CHUNKS):
             if step == _TRIAL and not self._promising():
                 return {}
@@ -81,8 +82,7 @@ class Factoring:
         return chosen or self._alternatives(shapes) or self._shortener(shapes)
 
     def _gains(self, shapes: list[Shape]) -> Counter[tuple[Shape, str]]:
-        """A chunk earns the shapes that it makes unnecessary. One that is an example too is already paid for, and
-        earns what it shortens as well."""
+        """A chunk earns the shapes that it makes unnecessary, and if it is an example, what it shortens."""
         known: dict[tuple[str, str], list[tuple[str, Context]]] = defaultdict(list)
         for shape in shapes:
             for slot in shape.slots:
@@ -109,8 +109,10 @@ class Factoring:
         return gains
 
     def _harm(self, chosen: list[Shape], kind: str, shapes: list[Shape]) -> float:
-        """The cost of erasing distinctions, so that templates come to share a pattern, and of matching in shapes
-        that lack the chunks' meaning. An example is needed wherever else it matches."""
+        """The cost of making templates share a pattern, and of matching where the chunks' meaning is absent.
+
+        A chunk that is an example is needed wherever else it matches.
+        """
         sites = {shape: context for chunk in chosen for shape, context in _sites(chunk, shapes).items()}
         after = {sites[shape].filled(kind) if shape in sites else shape for shape in shapes}
         conflicts = (
@@ -140,7 +142,7 @@ class Factoring:
         return {}
 
     def _shortener(self, shapes: list[Shape]) -> Rules:
-        """A chunk that saves nothing, but brings common shapes nearer to the width that a pattern may have."""
+        """A chunk that saves nothing, but brings common shapes nearer to a pattern's greatest width."""
         wide = (shape for shape in shapes if self.remaining[shape] > 2 and len(shape.pattern) > MAX_PATTERN)
         gains: Counter[Shape] = Counter()
         for shape in islice(wide, _PAIRED):
@@ -153,8 +155,12 @@ class Factoring:
     def _accept(self, chunk: Shape, kind: str) -> None:
         if self.kinds is not None and kind == self._fresh():
             self.kinds += 1
-        self.rules[chunk] = kind
-        for rule in [rule for rule in self.rules if rule != chunk and chunk.pattern in rule.pattern]:
+        hides_words = kind not in chunk.pattern and len(chunk.slots) == len(chunk.pattern)
+        twins = self._twins(chunk) if hides_words else []
+        self.rules |= dict.fromkeys([*twins, chunk], kind)
+        for rule in [
+            rule for rule in self.rules if chunk.pattern in rule.pattern and rule not in (chunk, *twins)
+        ]:
             result = self.rules.pop(rule)
             if len((smaller := self._reduced(rule)).pattern) > 1:
                 self.rules.setdefault(smaller, result)
@@ -163,6 +169,18 @@ class Factoring:
             if len((smaller := self._reduced(shape)).pattern) > 1:
                 remaining[smaller] += count
         self.remaining = remaining
+
+    def _twins(self, chunk: Shape) -> list[Shape]:
+        """Common shapes around a chunk that differ only in template. A word in the chunk may decide."""
+        common = [
+            s for s in (*self.rules, *self.remaining) if self.remaining.get(s, _TWIN_COUNT) >= _TWIN_COUNT
+        ]
+        patterns = Counter(s.pattern for s in common if len(chunk.pattern) < len(s.pattern) <= MAX_PATTERN)
+        return [
+            s
+            for s in common
+            if patterns[s.pattern] > 1 and chunk.pattern in s.pattern and len(s.slots) == len(s.pattern)
+        ]
 
     def _reduced(self, shape: Shape) -> Shape:
         while step := next(steps(self.rules, shape), None):

@@ -25,7 +25,7 @@ def category_sets(grammar: Grammar) -> list[Categories]:
 
 
 class Guesser:
-    """Naive Bayes over the categories or modifiers on either side of a word, in the examples that are `right`."""
+    """Naive Bayes over the categories or modifiers beside a word, in the examples that are `right`."""
 
     def __init__(self, grammar: Grammar, examples: Examples, right: Flags) -> None:
         self.lexicon, self.examples, self.choices = grammar.lexicon, examples, category_sets(grammar)

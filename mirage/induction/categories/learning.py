@@ -5,6 +5,8 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from itertools import count
 
+import numpy as np
+
 from mirage.grammar import Grammar
 from mirage.grammar.ragged import Ints
 from mirage.grammar.rules import MAX_PATTERN
@@ -35,19 +37,25 @@ _UNAMBIGUOUS = (
     0.95  # a regularity at which patterns decide their templates, so that classes have little to add
 )
 _TWINS, _REGULAR = 6, 0.7  # templates for one pattern, and the share of short examples that they must cover
+_MAX_EDITS = 10_000  # after which no further reading is tried
 _QUICK_ROWS = 250
 _PROMISING = 0.5  # of those must be explained, for the rest to be looked at
 
 
-@dataclass(frozen=True)
+@dataclass
 class Learner:
     scorer: Scorer
     sample: Sample
     given: Grammar  # its fixed primitives keep their values, and its categories their names
-    stopped: Callable[[], bool]
+    rng: np.random.Generator
+    interrupted: Callable[[], bool]
+    edits: int = 0  # tried so far
+
+    def stopped(self) -> bool:
+        return self.edits > _MAX_EDITS or self.interrupted()
 
     def grammars(self) -> Iterator[Grammar]:
-        """For each vocabulary: with categories only from the roles that words turn out to have, then with classes."""
+        """For each vocabulary: with categories from roles alone, then with classes found beforehand."""
         fixed = self.sample.lexicon(primitive for primitive in self.given.primitives if primitive.fixed)
         for vocabulary in vocabularies(self.sample, fixed):
             frame, sentences = unframed(vocabulary.clear_sentences(self.sample.pairs))
@@ -55,7 +63,7 @@ class Learner:
                 yield grammar
             elif self.stopped() or regularity(sentences, 1) >= _UNAMBIGUOUS:
                 return
-            for classes in () if self.stopped() else classings(sentences):
+            for classes in () if self.stopped() else classings(sentences, self.rng):
                 if grammar := self._grammar(vocabulary, frame, sentences, classes):
                     yield grammar
                 if self.stopped():
@@ -109,13 +117,13 @@ class Learner:
         quick: list[Judge] = []
         for draft in starting_drafts(start):
             quick.append(Judge(self.scorer, rows[:_QUICK_ROWS], draft))
-            repair(quick[-1], start, self.stopped)
+            self.edits += repair(quick[-1], start, self.interrupted)
             if quick[-1].right.all():
                 break
         best = min(quick, key=lambda judge: judge.error)
         if best.right.mean() < _PROMISING:
             return None
         judge = Judge(self.scorer, rows, best.draft)
-        repair(judge, start, self.stopped)
-        generalise(judge, start, self.stopped)
+        self.edits += repair(judge, start, self.interrupted)
+        generalise(judge, start, self.interrupted)
         return judge.draft

@@ -4,21 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
 
-import numpy as np
-
 from mirage.induction.categories.clustering import cluster
 from mirage.induction.categories.shapes import ANY, Shape, is_slot
 from mirage.induction.categories.vocabulary import Sentence
 
 _ROUNDS = 5
-_COMMONEST = 200  # words
-_DIRECTIONS = 3
 
 Classes = dict[str, int]
 
 
 def classes_by_neighbours(sentences: Sequence[Sentence], classes: Classes) -> Classes:
-    """Starting from `classes`, which may be empty: describe each word by its neighbours' classes, and cluster again."""
+    """From `classes`, which may be empty: describe words by their neighbours' classes, cluster, repeat."""
     seeded = bool(classes)
     for _ in range(_ROUNDS):
         features: dict[str, Counter[Hashable]] = defaultdict(Counter)
@@ -31,24 +27,7 @@ def classes_by_neighbours(sentences: Sequence[Sentence], classes: Classes) -> Cl
     return classes
 
 
-def classes_by_order(sentences: Sequence[Sentence]) -> Classes:
-    """Rough classes for words that differ only in which others they swap with: the signs of singular vectors."""
-    counts = Counter(words[slot] for words, shape in sentences for slot in shape.slots)
-    numbers = {word: number for number, (word, _) in enumerate(counts.most_common(_COMMONEST))}
-    swaps = np.zeros((len(numbers), len(numbers)))
-    for words, shape in sentences:
-        for left, right in pairwise(shape.slots):
-            if words[left] in numbers and words[right] in numbers:
-                swaps[numbers[words[left]], numbers[words[right]]] += (
-                    1 if _in_order(shape, left, right) else -1
-                )
-    met = swaps != 0
-    swaps = np.sign(swaps) - met * np.sign(swaps).sum() / max(met.sum(), 1)
-    vectors = np.linalg.svd(np.hstack((swaps, swaps.T)), full_matrices=False)[0][:, :_DIRECTIONS]
-    return dict(zip(numbers, ((vectors > 0) @ (1 << np.arange(vectors.shape[1]))).tolist(), strict=True))
-
-
-def _in_order(shape: Shape, left: int, right: int) -> bool:
+def in_order(shape: Shape, left: int, right: int) -> bool:
     return shape.template.find(chr(left)) < shape.template.find(chr(right))
 
 
@@ -57,13 +36,13 @@ def _neighbours(words: str, shape: Shape, classes: Classes) -> Iterator[tuple[st
     yield words[slots[0]], ("first", words[: slots[0]])
     yield words[slots[-1]], ("last", words[slots[-1] + 1 :])
     for left, right in pairwise(slots):
-        link = words[left + 1 : right], _in_order(shape, left, right)
+        link = words[left + 1 : right], in_order(shape, left, right)
         yield words[left], ("before", link, classes.get(words[right]))
         yield words[right], ("after", link, classes.get(words[left]))
     for left, middle, right in zip(slots, slots[1:], slots[2:], strict=False):
         yield (
             words[middle],
-            ("between", classes.get(words[left]), classes.get(words[right]), _in_order(shape, left, right)),
+            ("between", classes.get(words[left]), classes.get(words[right]), in_order(shape, left, right)),
         )
     named = [ANY, *(classes.get(words[ord(item)]) if is_slot(item) else item for item in template), ANY]
     for position in slots:

@@ -14,9 +14,9 @@ _STRAY = 0.01  # a schema that fills another's slots less often than this may do
 
 
 def first_levels(shapes: Sequence[Shape], roles: Roles) -> Levels:
-    """Each schema comes just after those that fill its slots, and schemas that fill each other's share a level.
+    """Each schema comes just after those that fill its slots. Those that fill each other's share a level.
 
-    A schema that never makes a whole example comes before all that do, so its phrases work in every slot of theirs.
+    One that never makes a whole example comes before all that do, so its phrases work in all their slots.
     """
     number = {shape: index for index, shape in enumerate(shapes)}
     fills, leaning = np.zeros((2, len(shapes), len(shapes)))

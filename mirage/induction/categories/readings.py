@@ -4,11 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import compress
 
+import numpy as np
+
 from mirage.grammar import Grammar
 from mirage.grammar.ragged import Flags
 from mirage.induction.categories.alignment import Aligner
+from mirage.induction.categories.blocks import block_classes
 from mirage.induction.categories.clustering import MAX_CLASSES
-from mirage.induction.categories.neighbours import Classes, classes_by_neighbours, classes_by_order
+from mirage.induction.categories.neighbours import Classes, classes_by_neighbours
 from mirage.induction.categories.sample import Sample
 from mirage.induction.categories.shapes import Lexicon, Pair
 from mirage.induction.categories.vocabulary import (
@@ -24,12 +27,13 @@ _CLOSED_CLASS = 5  # words, at most
 _CLOSED_SHARE = 25  # … and one in this many
 _REPEATS, _PLENTY = 0.1, 1000  # this share of the examples, or of so many, must have the shape of another
 _CLEARLY = 1.2  # times as many repeats make one lexicon better than another
+_BLOCKS = 2
 _ORDERS = 24  # templates that categories might choose between, for one short pattern
 _REGULAR = 0.8  # of the short examples must have one of them
 
 
 def vocabularies(sample: Sample, fixed: Lexicon) -> Iterator[Vocabulary]:
-    """Divisions of the words into primitives and modifiers under which examples look regular, the likeliest first."""
+    """Divisions into primitives and modifiers under which examples look regular, the likeliest first."""
     rivals = [
         aligned_vocabulary(found, sample.word_counts) for found in Aligner(sample.pairs).lexicons(fixed)
     ]
@@ -63,7 +67,7 @@ def _repeats(sentences: Sequence[Sentence]) -> int:
 
 
 def regularity(sentences: Sequence[Sentence], templates: int) -> float:
-    """Among the shortest quarter of the examples, how many repeat one of the commonest `templates` of their pattern."""
+    """Of the shortest quarter of the examples, the share that repeat their pattern's top `templates`."""
     groups: dict[str, Counter[str]] = defaultdict(Counter)
     for _, shape in sorted(sentences, key=lambda sentence: len(sentence[0]))[: len(sentences) // 4 + 1]:
         groups[shape.pattern][shape.template] += 1
@@ -71,18 +75,28 @@ def regularity(sentences: Sequence[Sentence], templates: int) -> float:
     return repeats / max(sum(counts.total() - 1 for counts in groups.values()), 1)
 
 
-def classings(sentences: Sequence[Sentence]) -> Iterator[Classes]:
+def classings(sentences: Sequence[Sentence], rng: np.random.Generator) -> Iterator[Classes]:
     """Different ways to sort the words into two classes or more."""
-    first = classes_by_neighbours(sentences, {})
-    if len(set(first.values())) > 1:
-        yield first
-    second = classes_by_neighbours(sentences, classes_by_order(sentences))
-    if len(set(second.values())) > 1 and second != first:
-        yield second
+    tried: list[set[frozenset[str]]] = []
+    for classes in _partitions(sentences, rng):
+        groups = {
+            frozenset(word for word in classes if classes[word] == kind) for kind in set(classes.values())
+        }
+        if len(groups) > 1 and groups not in tried:
+            tried.append(groups)
+            yield classes
+
+
+def _partitions(sentences: Sequence[Sentence], rng: np.random.Generator) -> Iterator[Classes]:
+    yield (first := classes_by_neighbours(sentences, {}))
+    for classes in block_classes(sentences, rng)[:_BLOCKS]:
+        if len(classes) == len(first):
+            yield classes
+        yield classes_by_neighbours(sentences, classes)
 
 
 def vocabulary_of(grammar: Grammar, sample: Sample, right: Flags) -> Vocabulary:
-    """A grammar's primitives and modifiers. A common word that it lacks, or copies in vain, is a modifier too."""
+    """A grammar's primitives and modifiers. A common word that it lacks or copies in vain is a modifier."""
     explained = {word for pair in compress(sample.pairs, right[sample.rows]) for word in pair.words}
     copies = {
         word: word

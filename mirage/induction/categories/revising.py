@@ -15,23 +15,23 @@ _SIMILAR = 0.1  # the cosine of two classes' roles
 
 
 def starting_drafts(start: Start) -> tuple[Draft, Draft]:
-    """One with categories only where schemas share a pattern, and one whose slots accept only what they were seen with."""
+    """One typed only where schemas share a pattern, and one whose slots accept only what they have seen."""
     accepts = start.draft.accepts.copy()
     accepts[start.deciding] = start.seen[start.deciding]
     return replace(start.draft, accepts=accepts), replace(start.draft, accepts=start.seen)
 
 
-def repair(judge: Judge, start: Start, stopped: Callable[[], bool]) -> None:
-    """Adopt each edit of order or of slots that explains more, until none does."""
-    edits = 0
-    while True:
+def repair(judge: Judge, start: Start, stopped: Callable[[], bool]) -> int:
+    """Adopt each edit of order or slots that explains more, until none does. Returns the number tried."""
+    edits, before = 0, None
+    while judge.draft is not before:
         before = judge.draft
         for draft in _repairs(judge, start):
-            if judge.right.all() or (edits := edits + 1) > _MAX_EDITS or stopped():
-                return
+            if judge.right.all() or edits == _MAX_EDITS or stopped():
+                return edits
             judge.improves(draft)
-        if judge.draft is before:
-            return
+            edits += 1
+    return edits
 
 
 def _repairs(judge: Judge, start: Start) -> Iterator[Draft]:

@@ -1,7 +1,7 @@
 """Examples and schemas as strings, one character an item, so that Python's string search does the matching.
 
-A character from `FIRST_SYMBOL` up is a word or an output token. One below it is a slot: in a pattern it gives the
-slot's class, and in a template the position in the pattern that it refers to.
+A character from `FIRST_SYMBOL` up is a word or an output token. One below it is a slot: in a pattern it
+gives the slot's class, and in a template the position in the pattern that it refers to.
 
     the dog ran -> run ( * dog )        has the shape        the ⓪ ⓪ -> ② ( * ① )
 """
@@ -121,7 +121,7 @@ def difference(shape: Shape, context: Context) -> Shape | None:
 
 
 def chunks(shape: Shape, widest: int, margin: int) -> Iterator[tuple[Shape, Context]]:
-    """Each chunk of at most `widest` items, with up to `margin` literal tokens on either side of its slots."""
+    """Each chunk of at most `widest` items, with up to `margin` literal tokens around its slots."""
     pattern, template = shape
     refs = [index for index, item in enumerate(template) if is_slot(item)]
     for start, stop in spans(shape):
@@ -132,7 +132,7 @@ def chunks(shape: Shape, widest: int, margin: int) -> Iterator[tuple[Shape, Cont
 
 
 def _cores(template: str, refs: list[int], inside: list[int], margin: int) -> Iterator[str]:
-    """What a chunk's value may be, given which `refs` are its own. The template may hold the value several times."""
+    """What a chunk's value may be, given the `refs` inside it. The template may repeat the value."""
     for count, last in enumerate(inside, 1):
         first = inside[0]
         if last - first >= count:

@@ -42,7 +42,7 @@ def first_draft(
     given: Mapping[Filler, Hashable],
     spellings: Mapping[str, Words],
 ) -> Start:
-    """`given` holds the classes that the schemas were found with, if any. A word with no role gets no class."""
+    """`given` holds any classes that the schemas were found with. A word with no role gets no class."""
     slots = {
         role: n for n, role in enumerate((shape, position) for shape in shapes for position in shape.slots)
     }
@@ -71,7 +71,7 @@ def first_draft(
 def _decisions(
     shapes: Sequence[Shape], roles: Roles
 ) -> Iterator[tuple[list[tuple[Shape, int]], dict[Filler, Shape]]]:
-    """Where schemas share a pattern, the slots whose filler chooses between them, and each filler's choice."""
+    """Where schemas share a pattern, the slots whose filler chooses among them, and each one's choice."""
     rivals: dict[str, list[Shape]] = defaultdict(list)
     for shape in shapes:
         rivals[shape.pattern].append(shape)

@@ -59,8 +59,10 @@ class Vocabulary:
         return [(pair.words, shape) for pair in pairs if (shape := self.shape(pair))]
 
     def clear_sentences(self, pairs: Sequence[Pair]) -> list[Sentence]:
-        """Without those that look mislabelled, as they lack a word's value and have a rare shape. If enough are left,
-        also without those in which a template's own tokens could pass for a word's value."""
+        """Without those that look mislabelled: they lack a word's value and have a rare shape.
+
+        If enough are left, also without those in which a template's own tokens could pass for a value.
+        """
         sentences = self.sentences(pairs)
         counts = Counter(shape for _, shape in sentences)
         sound = {
@@ -103,7 +105,7 @@ class Company:
                         self.companions[word].update(fillers)
 
     def closed(self, size: int) -> frozenset[str]:
-        """The words that have their places nearly to themselves, or keep sharing them among at most `size` words."""
+        """The words that have their places nearly to themselves, or share them among at most `size` words."""
         return frozenset(
             word
             for word, others in self.companions.items()
