@@ -17,6 +17,8 @@ from mirage.grammar.rules import MAX_COMMAND, Primitive, Schema, Slot, Words
 USUAL_LENGTH = 12  # the most tokens in a command, unless more are asked for
 PATIENCE = 300  # fruitless draws in a row, after which no more examples are expected
 REPEAT = 0.1  # what a repeated command counts for among them: it is cheap, and rarer ones may remain
+FEW_DRAWS, GROWING = 5, 10  # when a long command is grown instead, and what a failure at that counts for
+SPLICES, FRUITLESS_ROUNDS = 24, 4
 
 
 def sample_examples(
@@ -46,7 +48,11 @@ def sample_examples(
     examples: dict[str, str] = {}
     misses = 0.0
     while len(examples) < count and misses < PATIENCE + len(examples) // 10:
-        words = sampler.draw(sampler.rng.randint(min_length, max_length), max_length, deepest)
+        length = sampler.rng.randint(min_length, max_length)
+        if min_length > USUAL_LENGTH and misses > FEW_DRAWS:
+            words, misses = grow_command(grammar, sampler, length), misses + GROWING
+        else:
+            words = sampler.draw(length, max_length, deepest)
         command = spell_out(grammar, words) if min_length <= len(words) <= max_length else None
         misses += REPEAT if command in examples else 1
         if command is None or command in examples:
@@ -58,6 +64,29 @@ def sample_examples(
         if min_depth <= depth(derivation) <= deepest:
             examples[command], misses = derivation.output, 0
     return list(examples.items())
+
+
+def grow_command(grammar: Grammar, sampler: "CommandSampler", length: int) -> Words:
+    """A command that solves, of `length` tokens or as near below as was found.
+
+    In an ambiguous grammar nearly every long draw gets stuck somewhere. So this puts short draws in the place
+    of single words, and keeps each change after which the command still solves.
+    """
+    rng, fruitless = sampler.rng, 0
+    words: Words = ()
+
+    def spliced() -> Words:
+        room = length - len(words) + bool(words)
+        places = [place for place, word in enumerate(words) if word not in grammar.modifiers]
+        place = rng.choice(places or range(len(words) or 1))
+        part = sampler.draw(rng.randint(1, min(room, USUAL_LENGTH + len(words) // 8)), room)
+        return words[:place] + part + words[place + 1 :]
+
+    while len(words) < length and fruitless < FRUITLESS_ROUNDS:
+        longer = [changed for changed in (spliced() for _ in range(SPLICES)) if len(changed) > len(words)]
+        solved = [one for one, out in zip(longer, grammar.solve_many(longer), strict=True) if out is not None]
+        words, fruitless = (max(solved, key=len), 0) if solved else (words, fruitless + 1)
+    return words
 
 
 def depth(derivation: Derivation) -> int:

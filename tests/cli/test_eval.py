@@ -1,0 +1,67 @@
+import json
+
+import pytest
+
+from mirage.engine.evaluation import Score
+
+ROWS = """input,output,kind
+jump twice,I_JUMP  I_JUMP,short
+walk,I_RUN,short
+wlak,I_WALK,typo
+run after look,I_LOOK I_RUN,long
+"""
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    (tmp_path / "rows.csv").write_text(ROWS)
+    return tmp_path / "rows.csv"
+
+
+@pytest.mark.parametrize("engine", ["dual", "neural", "symbolic"])
+def test_wrong_and_failing_commands_count_as_wrong(run, corpus, engine):
+    result = run("eval", "-g", "scan", corpus, "--engine", engine, "--json")
+    assert result.exit_code == 0
+    assert json.loads(result.stdout).items() >= {"total": 4, "correct": 2, "accuracy": 0.5}.items()
+
+
+def test_errors_are_listed_with_their_lines(run, corpus):
+    lines = run("eval", "-g", "scan", corpus, "--errors").stdout.splitlines()
+    assert lines[:4] == ["line 3: walk", "  expected: I_RUN", "  got:      I_WALK", "line 4: wlak"]
+    assert "unknown word" in lines[5] and lines[6:] == ["2 of 4 correct (50.00%)"]
+    listed = json.loads(run("eval", "-g", "scan", corpus, "--errors", "--json").stdout)["errors"]
+    assert [(error["line"], error["output"]) for error in listed] == [(3, "I_WALK"), (4, None)]
+
+
+@pytest.mark.parametrize("column", ["kind", 3])
+def test_accuracy_by_column(run, corpus, column):
+    groups = json.loads(run("eval", "-g", "scan", corpus, "--by", column, "--json").stdout)["by"]
+    assert {kind: group["accuracy"] for kind, group in groups.items()} == {"long": 1, "short": 0.5, "typo": 0}
+    assert "short  1 of 2 correct (50.00%)" in run("eval", "-g", "scan", corpus, "--by", column).stdout
+
+
+def test_an_unknown_column_is_bad_input(run, corpus):
+    result = run("eval", "-g", "scan", corpus, "--by", "colour")
+    assert result.exit_code == 2 and "colour" in result.stderr
+
+
+@pytest.mark.parametrize(("engine", "correct"), [("neural", 1), ("dual", 2)])
+def test_says_what_was_past_the_networks_capacity(run, engine, correct):
+    rows = f"run\tI_RUN\n{' and '.join(['walk'] * 70)}\t{' '.join(['I_WALK'] * 70)}\n"
+    result = run("eval", "-g", "scan", "-", "--engine", engine, input=rows)
+    assert result.stdout.startswith(f"{correct} of 2") and "limit of 128" in result.stderr
+
+
+def test_weights_that_would_go_unused_get_a_warning(run, corpus):
+    assert "uses no weights" in run("eval", "-g", "scan", corpus, "--weights", "mine").stderr
+
+
+def test_only_a_perfect_score_reads_100():
+    assert str(Score(100_000, 99_999)) == "99,999 of 100,000 correct (99.99%)"
+
+
+def test_the_network_alone_solves_a_scan_split(run, data):
+    result = run(
+        "eval", "-g", "scan", data / "scan" / "tasks_test_length.txt", "--engine", "neural", "--json"
+    )
+    assert json.loads(result.stdout)["correct"] == 3920

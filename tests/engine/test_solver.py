@@ -1,0 +1,143 @@
+from dataclasses import asdict
+
+import pytest
+from written import ARITHMETIC, CLAUSES, SCAN, grammar
+
+from mirage.engine import SchemaGraph
+from mirage.engine.solver import ENGINES, Solver
+from mirage.errors import MirageError, SolveError
+from mirage.grammar import Grammar
+from mirage.grammar.generate import GrammarOptions, random_grammar
+from mirage.grammar.reduction import Match, Workspace
+from mirage.grammar.sampling import sample_examples
+from mirage.neural.decomposer import Decomposer
+from mirage.neural.loop import seeded
+from mirage.neural.marking import Mark
+from mirage.neural.options import Architecture
+from mirage.neural.weights import FORMAT
+
+
+@pytest.fixture(scope="module")
+def untrained(tmp_path_factory):
+    path = tmp_path_factory.mktemp("weights") / "untrained.safetensors"
+    with seeded(0):
+        FORMAT.save(path, Decomposer(Architecture()).state_dict(), {"architecture": asdict(Architecture())})
+    return path
+
+
+def examples(rules, count=30, **bounds):
+    return [list(side) for side in zip(*sample_examples(rules, count, **bounds), strict=True)]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("rules", [SCAN, ARITHMETIC, CLAUSES, Grammar.load("pcfgset")])
+def test_every_engine_solves_written_grammars(engine, rules):
+    commands, outputs = examples(rules)
+    solver = Solver(rules, engine)
+    assert solver.solve_many(commands) == outputs
+    assert solver.solve(commands[0]) == solver.trace(commands[0].split()).output == outputs[0]
+
+
+def test_the_network_solves_grammars_that_it_has_never_seen():
+    for seed in range(25):
+        rules = random_grammar(seed, GrammarOptions(awkward=True))
+        commands, outputs = examples(rules, 5, max_length=20)
+        assert Solver(rules, "neural", seed=seed).solve_many(commands) == outputs
+
+
+def test_the_network_solves_commands_twice_as_long_as_any_in_training():
+    commands, outputs = examples(Grammar.load("pcfgset"), 2, min_length=120, max_length=128)
+    assert Solver(Grammar.load("pcfgset"), "neural").solve_many(commands) == outputs
+
+
+def test_the_network_orders_48_levels():
+    levels = "".join(f"level left\n $x op{n} $y -> ( $x {n} $y )\n" for n in range(48))
+    rules = grammar("copy-through\n" + levels)
+    command = "a " + " ".join(f"op{n * 19 % 48} b" for n in range(48))
+    assert Solver(rules, "neural").solve(command) == rules.solve(command)
+
+
+def test_untrained_weights_fail_alone_and_stay_exact_when_checked(untrained):
+    commands, outputs = examples(SCAN, min_length=6)
+    unchecked = Solver(SCAN, "neural", untrained).solve_many(commands)
+    assert sum(got == wanted for got, wanted in zip(unchecked, outputs, strict=True)) <= 3
+    attempts = list(Solver(SCAN, "dual", untrained).attempts(commands))
+    assert [attempt.output for attempt in attempts] == outputs
+    assert "overruled" in str(max(attempts, key=lambda attempt: attempt.overruled).trace())
+
+
+def test_dual_is_the_reducer_even_on_broken_commands(untrained):
+    for rules in map(random_grammar, range(15)):
+        commands, _ = examples(rules, 4)
+        commands += [command.split()[::-1] for command in commands] + ["", "unheard-of"]
+        checked = Solver(rules, "dual", untrained).attempts(commands)
+        exact = Solver(rules, "symbolic").attempts(commands)
+        assert [(a.output, str(a.error)) for a in checked] == [(a.output, str(a.error)) for a in exact]
+
+
+AND, AFTER = SCAN.schemas[-2:]
+
+
+@pytest.mark.parametrize(
+    ("match", "cause"),
+    [(None, "finds no schema"), (Match(AFTER, 0), "does not fit"), (Match(AND, -2), "does not fit")],
+)
+def test_a_wrong_mark_stops_neural_and_is_overruled_in_dual(monkeypatch, match, cause):
+    monkeypatch.setattr("mirage.engine.loop.mark", lambda _, views: [Mark(match, 0.5)] * len(views))
+    with pytest.raises(SolveError, match=f"in pass 1 the network .*{cause}"):
+        Solver(SCAN, "neural").solve("walk and run")
+    trace = Solver(SCAN, "dual").trace("walk and run")
+    assert trace.output == "I_WALK I_RUN" and trace.passes[0].overruled
+    assert "overruled: the network marked" in str(trace)
+
+
+def test_neural_follows_a_mark_that_fits_though_precedence_forbids_it(monkeypatch):
+    marks = iter([Match(AND, 0), Match(SCAN.schemas[3], 0)])
+    monkeypatch.setattr("mirage.engine.loop.mark", lambda _, views: [Mark(next(marks), 1.0)])
+    assert Solver(SCAN, "neural").solve("walk and run twice") == "I_WALK I_RUN I_WALK I_RUN"
+
+
+def test_neural_never_asks_the_reducer_and_resolves_through_the_graphs(monkeypatch):
+    monkeypatch.delattr(Workspace, "next_match")
+    monkeypatch.setattr(SchemaGraph, "apply", lambda self, arguments: ("graph",))
+    assert Solver(SCAN, "neural").solve("walk left after run twice") == "graph"
+
+
+def test_a_trace_shows_each_pass():
+    trace = Solver(ARITHMETIC).trace("1 + 2 * ( 3 + 4 )")
+    assert [step.shown for step in trace.passes] == ["( [3 + 4] )", "[( P1 )]", "1 + [2 * P2]", "[1 + P3]"]
+    assert all(step.confidence > 0.9 and not step.overruled for step in trace.passes)
+    assert " ".join(str(trace).split()).endswith("P4 = 1 + P3 $x + $y -> $x + $y 15")
+
+
+def test_past_its_capacity_neural_refuses_and_dual_goes_on():
+    command = " and ".join(["walk"] * 65)
+    with pytest.raises(SolveError, match="129 tokens, past the network's limit of 128"):
+        Solver(SCAN, "neural").solve(command)
+    trace = Solver(SCAN, "dual").trace(command)
+    assert trace.output == SCAN.solve(command) and "limit of 128" in trace.fallback
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_failures_are_none_in_a_batch_and_errors_alone(engine):
+    failing = {
+        "": "empty",
+        "wlak": "did you mean 'walk'",
+        "walk and": "stuck",
+        "walk" + " twice" * 40: "limit",
+    }
+    solver = Solver(SCAN, engine)
+    assert solver.solve_many([*failing, "run"]) == [None] * len(failing) + ["I_RUN"]
+    assert solver.solve_many(iter([])) == []
+    for command, cause in failing.items():
+        with pytest.raises(SolveError, match=cause):
+            solver.solve(command)
+    with pytest.raises(SolveError, match="list of commands"):
+        solver.solve_many("walk")
+
+
+def test_bad_arguments_are_named():
+    with pytest.raises(MirageError, match="choose from dual, neural, symbolic"):
+        Solver(SCAN, "magic")
+    with pytest.raises(MirageError, match="needs a Grammar"):
+        Solver("scan")
