@@ -9,7 +9,7 @@ import numpy as np
 from mirage.grammar import Grammar, Primitive
 from mirage.grammar import kernels as k
 from mirage.grammar.ragged import Flags, Ints
-from mirage.grammar.rules import Words
+from mirage.grammar.rules import Rule, Words
 from mirage.induction.categories.blanks import fill_blanks
 from mirage.induction.categories.guessing import Categories, Guesser, category_sets
 from mirage.induction.categories.shapes import FIRST_SYMBOL, as_strings, character
@@ -171,7 +171,8 @@ class _Trials:
 
     def __init__(self, grammar: Grammar, scorer: Scorer) -> None:
         self.lexicon, self.scorer, self.compiled = grammar.lexicon, scorer, scorer.compile(grammar)
-        self.yields, rules = self.compiled.tables.rules[:, k.YIELDS], list(enumerate(self.compiled.rules))
+        self.yields = self.compiled.tables.rules[:, k.YIELDS]
+        rules: list[tuple[int, Rule]] = list(enumerate(self.compiled.rules))
         self.numbers = {rule.phrase: number for number, rule in rules if isinstance(rule, Primitive)}
         self.codes = {rule.categories: int(self.yields[number]) for number, rule in rules} | {frozenset(): 0}
 

@@ -67,7 +67,7 @@ class Draft:
     def relations(self) -> Ints:
         """For each two schemas: earlier (-1), later (1), or in one left (2) or right (3) level."""
         rank, right = self.ranks.T
-        return np.where(rank[:, None] == rank, 2 + right, np.sign(rank[:, None] - rank))
+        return np.asarray(np.where(rank[:, None] == rank, 2 + right, np.sign(rank[:, None] - rank)))
 
     @cached_property
     def used_classes(self) -> list[int]:
@@ -140,7 +140,7 @@ class Judge:
         self.inputs = scorer.examples.inputs.take(rows)
         self.owners = self.inputs.owners()
         numbers = scorer.examples.numbers
-        self.words = np.array([numbers[primitive.phrase[0]] for primitive in rules.primitives])
+        self.words = np.array([numbers[primitive.phrase[0]] for primitive in rules.primitives], np.int64)
         possible = np.ones((len(rows), len(rules.schemas)), np.bool_)
         for number, schema in enumerate(rules.schemas):
             for word in schema.modifiers:
@@ -177,7 +177,7 @@ class Judge:
         return True
 
     def affected(self, draft: Draft) -> Flags:
-        """The examples that could use two schemas whose order changes, or a slot and filler whose fit does."""
+        """The examples that could use schemas whose order changes, or a slot and filler whose fit does."""
         old, count = self.draft, len(draft.live)
         affected = np.zeros(len(self.rows), np.bool_)
         if draft.levels != old.levels:

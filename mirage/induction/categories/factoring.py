@@ -77,8 +77,8 @@ class Factoring:
         shapes = self._simplest((*self.rules, *self.remaining))[:_WORKING_SET]
         best, chosen = 0.0, {}
         for (chunk, kind), gain in self._gains(shapes).most_common(_SHORTLIST):
-            if gain > best and (gain := gain - self._harm([chunk], kind, shapes)) > best:
-                best, chosen = gain, {chunk: kind}
+            if gain > best and (net := gain - self._harm([chunk], kind, shapes)) > best:
+                best, chosen = net, {chunk: kind}
         return chosen or self._alternatives(shapes) or self._shortener(shapes)
 
     def _gains(self, shapes: list[Shape]) -> Counter[tuple[Shape, str]]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
@@ -63,7 +63,7 @@ class Learner:
                 yield grammar
             elif self.stopped() or regularity(sentences, 1) >= _UNAMBIGUOUS:
                 return
-            for classes in () if self.stopped() else classings(sentences, self.rng):
+            for classes in () if self.stopped() or not sentences else classings(sentences, self.rng):
                 if grammar := self._grammar(vocabulary, frame, sentences, classes):
                     yield grammar
                 if self.stopped():
@@ -94,8 +94,11 @@ class Learner:
         if frame and width(frame, self.sample.spellings) <= MAX_PATTERN:
             roles.enclose(frame)
         rarest_first = sorted(roles.support, key=roles.support.__getitem__)
-        given: dict[Filler, Hashable] = {**kinds, **rules} if classes else {}
-        start = first_draft(rarest_first, vocabulary.lexicon, roles, given, self.sample.spellings)
+        given: dict[Filler, Hashable] = dict(chain(kinds.items(), rules.items())) if classes else {}
+        spellings = self.sample.spellings
+        taken = {(word,) for modifier in vocabulary.modifiers for word in spellings[modifier]}
+        lexicon = {word: value for word, value in vocabulary.lexicon.items() if spellings[word] not in taken}
+        start = first_draft(rarest_first, lexicon, roles, given, spellings)
         rows = self.sample.rows[[vocabulary.known.issuperset(pair.words) for pair in self.sample.pairs]]
         if (draft := self._revised(start, rows)) is None:
             return None

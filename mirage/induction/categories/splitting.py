@@ -30,7 +30,7 @@ class Start:
     @property
     def seen(self) -> Flags:
         usual = np.minimum(self.counts.sum(axis=0), self.counts.sum(axis=1, keepdims=True))
-        seen = self.counts > _STRAY * usual / len(self.draft.live)
+        seen: Flags = self.counts > _STRAY * usual / len(self.draft.live)
         seen[:, NO_CLASS] = True
         return seen
 
