@@ -66,7 +66,7 @@ def few():
 
 
 def variants():
-    """With every word and token renamed, and the rows shuffled."""
+    """With every word and token renamed, and the rows shuffled. A word needs one right example to count."""
     for name, step, noise in (
         ("renamed", 1, 0),
         ("renamed, reversed", -1, 0),
@@ -79,9 +79,10 @@ def variants():
             sides = (" ".join(names[side, word] for word in row[side].split()[::step]) for side in (0, 1))
             return *sides, *row[2:]
 
-        train = [disguised(row) for row in rng.sample(rows("train"), len(rows("train")))]
-        train = [(row[0], rng.choice(train)[1]) if rng.random() < noise else row for row in train]
-        report(name, *learn(train, 0), with_words_of(train, [disguised(row) for row in rows("gen")]))
+        clean = [disguised(row) for row in rng.sample(rows("train"), len(rows("train")))]
+        train = [(row[0], rng.choice(clean)[1]) if rng.random() < noise else row for row in clean]
+        taught = [row for row, original in zip(train, clean, strict=True) if row[1] == original[1]]
+        report(name, *learn(train, 0), with_words_of(taught, [disguised(row) for row in rows("gen")]))
 
 
 def neural():

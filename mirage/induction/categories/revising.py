@@ -6,12 +6,14 @@ from itertools import combinations
 
 import numpy as np
 
+from mirage.grammar.ragged import Floats
 from mirage.induction.categories.drafts import NO_CLASS, Draft, Judge
 from mirage.induction.categories.ordering import flipped, moves, placed
 from mirage.induction.categories.splitting import Start
 
 _MAX_EDITS = 1500
 _SIMILAR = 0.1  # the cosine of two classes' roles
+_ALIKE = 0.95  # … across versions of a schema
 
 
 def starting_drafts(start: Start) -> tuple[Draft, Draft]:
@@ -94,10 +96,13 @@ def _merge_similar(judge: Judge, start: Start) -> None:
     roles = np.zeros(start.counts.shape)
     for first, kind in set(zip(start.draft.classes.tolist(), judge.draft.classes.tolist(), strict=True)):
         roles[:, kind] += start.counts[:, first]
+    # A schema found with classes has a version for each of them, so roles are also compared across versions.
+    slots = [(schema, place) for schema in start.draft.rules.schemas for place in range(len(schema.slots))]
+    alike = np.array([[slot == other for other in slots] for slot in dict.fromkeys(slots)], float)
     refused: set[tuple[int, int]] = set()
     while True:
-        unit = np.sqrt(roles / np.maximum(roles.sum(axis=0), 1))
-        similarity = unit.T @ unit
+        pooled = _cosines(alike @ roles)
+        similarity = np.where(pooled > _ALIKE, pooled, _cosines(roles))
         pairs = (
             p
             for p in combinations(judge.draft.used_classes, 2)
@@ -110,6 +115,11 @@ def _merge_similar(judge: Judge, start: Start) -> None:
             refused.add((kept, other))
         else:
             return
+
+
+def _cosines(roles: Floats) -> Floats:
+    unit = np.sqrt(roles / np.maximum(roles.sum(axis=0), 1))
+    return np.asarray(unit.T @ unit)
 
 
 def _unclassify(judge: Judge, start: Start) -> None:
