@@ -16,6 +16,7 @@ from common import DATA, one_read
 import mirage
 
 SEEDS = (0, 1, 2)
+READ = one_read()  # timed first: with a corpus in memory, the garbage collector would slow it
 
 
 @cache
@@ -43,7 +44,7 @@ def report(name, grammar, seconds, items):
     overall, worst = accuracy(grammar, items)
     print(
         f"{name:34} {overall:.2%} of {len(items):,}, worst case {worst:.1%}; {len(grammar.schemas)} schemas,",
-        f"{len(grammar.categories)} categories; {seconds:.1f} s, {seconds / one_read():.0f} reads",
+        f"{len(grammar.categories)} categories; {seconds:.1f} s, {seconds / READ:.0f} reads",
         flush=True,
     )
 

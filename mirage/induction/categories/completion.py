@@ -172,9 +172,11 @@ class _Trials:
     def __init__(self, grammar: Grammar, scorer: Scorer) -> None:
         self.lexicon, self.scorer, self.compiled = grammar.lexicon, scorer, scorer.compile(grammar)
         self.yields = self.compiled.tables.rules[:, k.YIELDS]
-        rules: list[tuple[int, Rule]] = list(enumerate(self.compiled.rules))
+        rules: list[tuple[int, Rule]] = [*enumerate(grammar.schemas)]
+        rules += enumerate(grammar.primitives, len(rules))  # as the compiled grammar numbers them
         self.numbers = {rule.phrase: number for number, rule in rules if isinstance(rule, Primitive)}
-        self.codes = {rule.categories: int(self.yields[number]) for number, rule in rules} | {frozenset(): 0}
+        self.codes: dict[Categories, int] = {frozenset(): 0}
+        self.codes |= {rule.categories: int(self.yields[number]) for number, rule in rules}
 
     def explains(self, word: str, categories: Categories, rows: Ints) -> Flags:
         number = self.numbers[word,]
