@@ -1,0 +1,56 @@
+"""mirage invert"""
+
+import itertools
+import sys
+
+import click
+
+from mirage.errors import SolveError
+from mirage.grammar import Grammar
+from mirage.grammar.inversion import STEPS, Inverter
+
+from .lines import arriving_lines
+
+
+@click.command()
+@click.argument("outputs", metavar="[OUTPUT]...", nargs=-1)
+@click.option("-g", "--grammar", metavar="GRAMMAR", default="scan", help="A grammar file, or a bundled name.")
+@click.option("-n", "--count", type=click.IntRange(min=1), default=1, help="How many of the shortest.")
+@click.option("--all", "every", is_flag=True, help="Every command of the shortest length.")
+@click.option("--steps", type=click.IntRange(min=1), default=STEPS, help="The work allowed for one output.")
+def command(outputs: tuple[str, ...], grammar: str, count: int, every: bool, steps: int) -> None:
+    """Print the shortest command that yields each OUTPUT, or each line of standard input.
+
+    An output that has none gives an empty line, a message on standard error, and exit status 1 at the end.
+    With -n or --all, an empty line comes between one output's commands and the next's.
+
+    \b
+        mirage invert "I_WALK I_WALK I_WALK I_JUMP"
+    """
+    inverter = Inverter(Grammar.load(grammar), steps)
+    for schema, reason in inverter.obstacles.items():
+        click.echo(f"Note: `{schema}` cannot be inverted exactly: {reason}", err=True)
+    if not outputs and sys.stdin.isatty():
+        click.echo("Type one output a line. Ctrl-D ends.", err=True)
+    batches = [outputs] if outputs else arriving_lines()
+    failed = False
+    for number, output in enumerate(itertools.chain.from_iterable(batches), 1):
+        if number > 1 and (every or count > 1):
+            click.echo()
+        place = f"{'output' if outputs else 'line'} {number}"
+        try:
+            _answer(inverter, output, None if every else count, place)
+        except SolveError as error:
+            click.echo(f"Error: {place}: {error}", err=True)
+            click.echo()
+            failed = True
+    if failed:
+        raise click.exceptions.Exit(1)
+
+
+def _answer(inverter: Inverter, output: str, count: int | None, place: str) -> None:
+    found = inverter.invert(output, count)
+    if not found.shortest or not (found.complete or len(found.commands) == count):
+        missed = "more commands of this length" if found.shortest else "a shorter command"
+        click.echo(f"Warning: {place}: there may be {missed}; raise --steps to search on", err=True)
+    click.echo("\n".join(found.commands), color=True)

@@ -1,0 +1,204 @@
+"""The sections of the report, as HTML. One that has nothing to say is empty."""
+
+from collections.abc import Sequence
+
+from mirage.corpus import as_text
+from mirage.engine import SchemaLibrary
+from mirage.errors import SolveError
+from mirage.grammar import Grammar, Schema
+from mirage.grammar.notebook import (
+    ORDERING_HEADS,
+    category_rows,
+    code,
+    counted,
+    escape,
+    marks_html,
+    ordering_cells,
+    rule_html,
+    table_html,
+    tree_html,
+)
+from mirage.grammar.rules import Rule
+from mirage.report.canvas import Canvas
+from mirage.report.diffs import diff_html
+from mirage.report.findings import Findings
+from mirage.report.pictures import bits_picture, cscg_picture, explained_picture, precedence_picture
+
+# The most that a page shows of each kind.
+DETAILED_SCHEMAS = 200
+TEMPLATE_ITEMS = 100  # in a schema whose graph is drawn
+PRIMITIVES = 5000
+EXAMPLES = 5  # for one schema
+PAIRS = 1000
+TREES = 5
+TREE_WORDS = 60
+MISSES, OPEN_MISSES = 100, 10
+
+
+def schemas(findings: Findings) -> str:
+    grammar, library = findings.grammar, SchemaLibrary(findings.grammar)
+    detailed = set(grammar.schemas[:DETAILED_SCHEMAS])
+    levels = []
+    for rank, level in enumerate(grammar.precedence.levels, 1):
+        entries = "\n".join(_schema(findings, library, s, s in detailed) for s in level.schemas)
+        levels.append(f'<div class="level"><h3>{rank} {level.associativity}</h3><div>{entries}</div></div>')
+    note = (
+        "By level, in the order in which they apply. Open one for its examples, a derivation and its graph."
+    )
+    return _note(note) + "\n".join(levels) if levels else ""
+
+
+def _schema(findings: Findings, library: SchemaLibrary, schema: Schema, detailed: bool) -> str:
+    body = _note(f"Only the first {DETAILED_SCHEMAS} schemas are shown in full.")
+    if detailed:
+        examples, body = findings.uses[schema].right, ""
+        if examples:
+            rows = [_example_cells(findings, index) for index in _spread(findings, examples, EXAMPLES)]
+            body += "<h3>Supporting examples</h3>" + table_html(("Line", "Command", "Output"), rows)
+            body += "<h3>Shortest derivation</h3>" + _tree(findings, examples[0])
+        body += "<h3>CSCG: a row for each symbol, a circle for each of its clones</h3>"
+        drawable = len(schema.template) <= TEMPLATE_ITEMS
+        body += _figure(cscg_picture(library[schema])) if drawable else _note("Too long to draw here.")
+    summary = f"<summary>{_counts(findings, schema)}{rule_html(schema)}</summary>"
+    return f'<details class="schema">{summary}<div>{body}</div></details>'
+
+
+def primitives(findings: Findings) -> str:
+    rows = []
+    for primitive in findings.grammar.primitives:
+        shortest = [_example_cells(findings, index, 200) for index in findings.uses[primitive].right[:1]]
+        example = "".join(
+            f'{command} <span class="faint">⇒ {output}</span>' for _, command, output in shortest
+        )
+        rows.append((rule_html(primitive), _counts(findings, primitive), example))
+    table = table_html(("Rule", "Support", "Shortest example"), rows, PRIMITIVES)
+    prompt = "Filter by word, output, category or mark"
+    field = f'<input id="filter" type="search" size="36" placeholder="{prompt}" aria-label="{prompt}">'
+    return f'{field}<span id="matches" class="faint"></span><div id="lexicon">{table}</div>' if rows else ""
+
+
+def categories(grammar: Grammar) -> str:
+    return table_html(("Name", "Members"), category_rows(grammar)) if grammar.categories else ""
+
+
+def precedence(grammar: Grammar) -> str:
+    if not grammar.schemas:
+        return ""
+    evidence, undecided = grammar.precedence.evidence, grammar.precedence.undecided
+    counts = "The counts are of the examples that the grammar was induced from."
+    html = _note(f"Higher rows apply first. {counts if evidence else 'This grammar records no counts.'}")
+    if len(grammar.schemas) <= DETAILED_SCHEMAS:
+        html += _figure(precedence_picture(SchemaLibrary(grammar)))
+    if undecided:
+        advice = _note(
+            "No example tells these orders apart. <code>mirage ask</code> finds commands that would."
+        )
+        table = table_html(ORDERING_HEADS[:2], [ordering_cells(pair)[:2] for pair in undecided], PAIRS)
+        html += _folded(counted(len(undecided), "undecided pair"), advice + table, len(undecided) <= 10)
+    if decided := [ordering_cells(pair)[:4] for pair in evidence if not pair.undecided]:
+        html += _folded(counted(len(decided), "decided pair"), table_html(ORDERING_HEADS[:4], decided, PAIRS))
+    return html
+
+
+def derivations(findings: Findings) -> str:
+    chosen = _spread(findings, findings.explained, TREES)
+    middle = chosen[len(chosen) // 2 :][:1]
+    trees = [
+        _folded(code(as_text(findings.corpus.inputs[index])), _tree(findings, index), index in middle)
+        for index in chosen
+    ]
+    note = "From short commands to long. Each bar spans the words that a rule reduced, and holds their value."
+    return _note(note) + "\n".join(trees) if trees else ""
+
+
+def unexplained(findings: Findings) -> str:
+    total = len(findings.unexplained)
+    if not total:
+        return _note("The grammar explains every example.")
+    misses = [_miss(findings, index) for index in findings.unexplained[:MISSES]]
+    rest = f" This page has {MISSES}; <code>mirage eval --errors</code> lists all." * (total > MISSES)
+    html = _note(f"{counted(total, 'example')}, shortest first.{rest}") + "\n".join(misses[:OPEN_MISSES])
+    later = misses[OPEN_MISSES:]
+    return html + (_folded(f"{len(later)} more", "\n".join(later)) if later else "")
+
+
+def _miss(findings: Findings, index: int) -> str:
+    grammar, got = findings.grammar, findings.outputs[index]
+    line, command, expected = _example_cells(findings, index)
+    if got is None:
+        outcome, tree = f'<span class="wrong">{_failure(findings, index)}</span>', ""
+    else:
+        expected, outcome = diff_html(grammar, _expected(findings, index), got)
+        tree = _folded('<span class="faint">derivation</span>', _tree(findings, index))
+    rows = {f"line {line}": command, "expected": expected, "got": outcome}
+    table = "".join(f"<tr><th>{name}</th><td>{cell}</td></tr>" for name, cell in rows.items())
+    return f'<div class="miss"><table>{table}</table>{tree}</div>'
+
+
+def _failure(findings: Findings, index: int) -> str:
+    try:
+        return code(findings.grammar.solve(findings.corpus.inputs[index]))
+    except SolveError as error:
+        return escape(str(error), 600)
+
+
+def search(grammar: Grammar) -> str:
+    if not (history := grammar.history):
+        return _note("This grammar records no search.")
+    charts = bits_picture(history).svg() + explained_picture(history).svg()
+    rows = [
+        (str(number), str(m.round), escape(m.proposer, 80), f"{m.size:,}", f"{m.error:,}", f"{m.explained:,}")
+        for number, m in enumerate(history, 1)
+    ]
+    table = table_html(("", "Round", "Proposer", "Grammar bits", "Unexplained bits", "Explained"), rows)
+    note = _note(
+        "The search keeps a grammar if it shortens the rules plus the outputs that they leave unexplained."
+    )
+    return f'{note}<div class="charts">{charts}</div>' + _folded(counted(len(rows), "improvement"), table)
+
+
+def _counts(findings: Findings, rule: Rule) -> str:
+    uses = findings.uses[rule]
+    parts = [marks_html(rule)]
+    if uses.right:
+        parts.append(f'<span class="faint">{counted(len(uses.right), "example")}</span>')
+    else:
+        parts.append('<span class="mark doubt">unsupported</span>')
+    if uses.wrong:
+        parts.append(f'<span class="wrong">{len(uses.wrong):,} unexplained</span>')
+    return f'<span class="counts">{" ".join(parts)}</span>'
+
+
+def _spread(findings: Findings, examples: Sequence[int], count: int) -> list[int]:
+    """Up to `count` different commands, evenly spaced from the first example to the last."""
+    picks = [examples[(len(examples) - 1) * n // (count - 1)] for n in range(count)] if examples else []
+    return list({findings.corpus.inputs[index]: index for index in reversed(picks)}.values())[::-1]
+
+
+def _expected(findings: Findings, index: int) -> str:
+    output = findings.corpus.outputs[index]
+    return output if isinstance(output, str) else findings.grammar.tokenizer.join(output)
+
+
+def _example_cells(findings: Findings, index: int, limit: int = 400) -> tuple[str, str, str]:
+    command, output = as_text(findings.corpus.inputs[index]), _expected(findings, index)
+    return str(findings.corpus.lines[index]), code(command, limit), code(output or "∅", limit)
+
+
+def _tree(findings: Findings, index: int) -> str:
+    words = findings.grammar.tokenize(findings.corpus.inputs[index])
+    if len(words) > TREE_WORDS:
+        return _note("Too long to draw here; <code>mirage solve --trace</code> prints it.")
+    return tree_html(findings.grammar.trace(words))
+
+
+def _figure(canvas: Canvas) -> str:
+    return f'<div class="scroll">{canvas.svg()}</div>'
+
+
+def _folded(summary: str, body: str, start_open: bool = False) -> str:
+    return f"<details{' open' * start_open}><summary>{summary}</summary>{body}</details>"
+
+
+def _note(html: str) -> str:
+    return f'<p class="faint">{html}</p>'

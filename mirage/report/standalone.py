@@ -1,0 +1,183 @@
+"""A grammar exported from MIRAGE, with the code that runs it. It needs only Python's standard library.
+
+Import it and call `solve(command)`, which returns the output or raises `SolveError`. Or run it as a script,
+with commands as arguments or one a line on standard input.
+"""
+
+from __future__ import annotations
+
+import re
+import sys
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+__all__ = ["SolveError", "solve"]
+
+
+class SolveError(ValueError):
+    """A command has no answer: an unknown word, a stuck reduction, or a limit passed."""
+
+
+class Slot(NamedTuple):
+    """A place in a pattern for one resolved item. With no categories it accepts any."""
+
+    accepts: tuple[str, ...] = ()
+
+
+class Item(NamedTuple):
+    """A value (a tuple of tokens, or an integer) and its categories. With none it fits any slot."""
+
+    value: Any
+    categories: tuple[str, ...] = ()
+
+
+class Schema(NamedTuple):
+    """A pattern of words and slots, and the function that builds its value from those of its slots."""
+
+    pattern: tuple[str | Slot, ...]
+    build: Callable[..., Any]
+    categories: tuple[str, ...] = ()
+
+
+# The grammar.
+
+PRIMITIVES: dict[tuple[str, ...], Item] = {}
+LEVELS: list[tuple[str, list[Schema]]] = []
+BRACKETS: dict[str, str] = {}
+COPY_THROUGH = INTEGER_VALUES = IGNORE_CASE = False
+TOKEN, JOINER = r"\S+", " "
+UNICODE_FORM: Any = "NFC"
+GLUE_BEFORE = GLUE_AFTER = ()
+MAX_COMMAND = MAX_OUTPUT = MAX_DIGITS = 0
+
+# The reducer.
+
+
+def _key(word: str) -> str:
+    return unicodedata.normalize(UNICODE_FORM, word.casefold() if IGNORE_CASE else word)
+
+
+_MODIFIERS = {
+    part for _, level in LEVELS for schema in level for part in schema.pattern if isinstance(part, str)
+}
+_MODIFIERS.update(BRACKETS, BRACKETS.values())
+_VOCABULARY = _MODIFIERS.union(*PRIMITIVES)
+_SPELLINGS = {_key(word): word for word in sorted(_VOCABULARY)}
+_LONGEST_PHRASE = max(map(len, PRIMITIVES), default=1)
+_TOO_LARGE = 10**MAX_DIGITS
+
+
+def solve(command: str | Sequence[str]) -> str:
+    """The output for a command, given as text or as a list of tokens."""
+    items = list(_look_up(_tokenize(command)))
+    low, high = _innermost(items)
+    while len(items) > 1 or isinstance(items[0], str):
+        schema, start = _next_match(items[low:high])
+        span = slice(low + start, low + start + len(schema.pattern))
+        value = schema.build(*(item.value for item in items[span] if isinstance(item, Item)))
+        items[span] = [Item(_within_limits(value), schema.categories)]
+        high -= len(schema.pattern) - 1
+        if high - low == 1:
+            low, high = _innermost(items)
+    return _render(items[0].value)
+
+
+def _tokenize(command: str | Sequence[str]) -> tuple[str, ...]:
+    if isinstance(command, str):
+        text = unicodedata.normalize(UNICODE_FORM, command)
+        command = [match[0] for match in re.finditer(TOKEN, text) if match[0]]
+    words = tuple(word if word in _VOCABULARY else _SPELLINGS.get(_key(word), word) for word in command)
+    if not words:
+        raise SolveError("the command is empty")
+    if len(words) > MAX_COMMAND:
+        raise SolveError(f"the command has {len(words):,} tokens, past the limit of {MAX_COMMAND:,}")
+    return words
+
+
+def _look_up(words: tuple[str, ...]) -> Iterator[str | Item]:
+    """Primitives, longest phrase first; then the words of patterns; then words that copy through."""
+    start = 0
+    while start < len(words):
+        phrases = (words[start : start + size] for size in range(_LONGEST_PHRASE, 0, -1))
+        phrase = next((phrase for phrase in phrases if phrase in PRIMITIVES), ())
+        word = words[start]
+        if phrase:
+            yield PRIMITIVES[phrase]
+        elif word in _MODIFIERS:
+            yield word
+        elif COPY_THROUGH and not INTEGER_VALUES:
+            yield Item((word,))
+        elif COPY_THROUGH and re.fullmatch(rf"[+-]?[0-9]{{1,{MAX_DIGITS}}}", word.strip()):
+            yield Item(int(word.strip()))
+        else:
+            raise SolveError(f"unknown word {word!r} at position {start + 1}")
+        start += len(phrase) or 1
+
+
+def _innermost(items: list[str | Item]) -> tuple[int, int]:
+    """The leftmost innermost bracketed span, which is reduced before anything else; or else everything."""
+    opened, awaited = 0, None
+    for index, item in enumerate(items):
+        if item == awaited:
+            return opened, index + 1
+        if isinstance(item, str) and item in BRACKETS:
+            opened, awaited = index, BRACKETS[item]
+    return 0, len(items)
+
+
+def _next_match(items: list[str | Item]) -> tuple[Schema, int]:
+    """In the first level with a match: the one that starts first (or ends last), then the longest."""
+    for associativity, schemas in LEVELS:
+        matches = [
+            (schema, start)
+            for schema in schemas
+            for start in range(len(items) - len(schema.pattern) + 1)
+            if all(_fits(part, items[start + offset]) for offset, part in enumerate(schema.pattern))
+        ]
+        if matches and associativity == "left":
+            return min(matches, key=lambda match: (match[1], -len(match[0].pattern)))
+        if matches:
+            return min(matches, key=lambda match: (-match[1] - len(match[0].pattern), match[1]))
+    shown = " ".join(item if isinstance(item, str) else f"[{_render(item.value):.40}]" for item in items)
+    raise SolveError(f"stuck at `{shown}`: no schema applies ([...] marks what is resolved)")
+
+
+def _fits(part: str | Slot, item: str | Item) -> bool:
+    if isinstance(part, str) or isinstance(item, str):
+        return isinstance(part, str) and part == item
+    return not part.accepts or not item.categories or not set(part.accepts).isdisjoint(item.categories)
+
+
+def _within_limits(value: Any) -> Any:
+    if INTEGER_VALUES and abs(value) >= _TOO_LARGE:
+        raise SolveError(f"the value would pass the limit of {MAX_DIGITS:,} digits")
+    if not INTEGER_VALUES and len(value) > MAX_OUTPUT:
+        raise SolveError(f"the output would pass the limit of {MAX_OUTPUT:,} tokens")
+    return value
+
+
+def _render(value: Any) -> str:
+    if INTEGER_VALUES:
+        return str(value)
+    return "".join(
+        token if index == 0 or value[index - 1] in GLUE_AFTER or token in GLUE_BEFORE else JOINER + token
+        for index, token in enumerate(value)
+    )
+
+
+def _main() -> int:
+    """Print one line for each command: an empty one where it fails, and then the exit status is 1."""
+    status = 0
+    for number, command in enumerate(sys.argv[1:] or (line.rstrip("\r\n") for line in sys.stdin), 1):
+        try:
+            print(solve(command.removeprefix("\ufeff")), flush=True)
+        except SolveError as error:
+            print(flush=True)
+            print(f"command {number}: {error}", file=sys.stderr)
+            status = 1
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(_main())

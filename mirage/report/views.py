@@ -1,0 +1,109 @@
+"""A grammar's rules, precedence and CSCGs, as text, DOT or SVG."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from rich.cells import cell_len
+
+from mirage.engine import SchemaGraph, SchemaLibrary
+from mirage.errors import MirageError
+from mirage.grammar import Grammar, Precedence
+from mirage.grammar.notebook import visible
+from mirage.grammar.writing import format_pattern
+from mirage.report import dot
+from mirage.report.canvas import Canvas, stacked, text_width
+from mirage.report.pictures import clone_labels, cscg_picture, precedence_picture
+
+FORMATS = ("text", "dot", "svg")
+PARTS = ("rules", "precedence", "graphs")
+_LINE = 160  # characters of a rule in a picture
+
+
+def show(grammar: Grammar, format: str = "text", parts: Collection[str] = PARTS) -> str:
+    """The chosen parts of a grammar ("rules", "precedence", "graphs") as "text", "dot" or "svg"."""
+    if format not in FORMATS:
+        raise MirageError(f"the format is one of {', '.join(FORMATS)}, and {format!r} is not")
+    if not parts or not set(parts) <= set(PARTS):
+        raise MirageError(f"parts is a list of some of {', '.join(PARTS)}, and {parts!r} is not")
+    return {"text": _text, "dot": _dot, "svg": _svg}[format](SchemaLibrary(grammar), parts)
+
+
+def _text(library: SchemaLibrary, parts: Collection[str]) -> str:
+    sections = {}
+    if "rules" in parts:
+        sections["Rules"] = _rule_lines(library.grammar)
+    if "precedence" in parts:
+        sections["Precedence"] = list(_precedence_lines(library.grammar))
+    if "graphs" in parts:
+        sections["Graphs"] = [line for graph in library.values() for line in (*_graph_lines(graph), "")][:-1]
+    return "\n".join(
+        "".join(
+            f"{visible(line).rstrip()}\n" for line in (title, "=" * len(title), *(lines or ["no schemas"]))
+        )
+        for title, lines in sections.items()
+    )
+
+
+def _dot(library: SchemaLibrary, parts: Collection[str]) -> str:
+    clusters = list(dot.cscg_clusters(library)) if "graphs" in parts else []
+    if "precedence" in parts:
+        clusters.append(dot.precedence_cluster(library))
+    if "rules" in parts:
+        clusters.append(dot.rules_cluster(_rule_lines(library.grammar)))
+    return dot.digraph(clusters)
+
+
+def _svg(library: SchemaLibrary, parts: Collection[str]) -> str:
+    pictures = [_listing("Rules", _rule_lines(library.grammar))] if "rules" in parts else []
+    if "precedence" in parts:
+        pictures.append(precedence_picture(library))
+    if "graphs" in parts:
+        pictures += map(cscg_picture, library.values())
+    return stacked("A MIRAGE grammar", pictures).svg()
+
+
+def _rule_lines(grammar: Grammar) -> list[str]:
+    """The grammar's file, less its version, its evidence and its history."""
+    rules = replace(grammar, precedence=Precedence(grammar.precedence.levels), history=())
+    return str(rules).split("\n")[1:-1]
+
+
+def _listing(title: str, lines: Sequence[str]) -> Canvas:
+    canvas = Canvas(text_width(lines, limit=_LINE), 18 * len(lines), title)
+    for number, line in enumerate(lines):
+        canvas.text(0, 18 * number + 9, line.replace(" ", "\xa0"), _LINE)
+    return canvas
+
+
+def _precedence_lines(grammar: Grammar) -> Iterator[str]:
+    yield from _columns(
+        [
+            (f"level {rank} {level.associativity}" * (place == 0), format_pattern(schema.pattern))
+            for rank, level in enumerate(grammar.precedence.levels, 1)
+            for place, schema in enumerate(level.schemas)
+        ]
+    )
+    rows = [
+        (*map(format_pattern, (o.first, o.second)), str(o.count), str(o.against), "undecided" * o.undecided)
+        for o in grammar.precedence.evidence
+    ]
+    if rows:
+        yield from ("", *_columns([("this schema", "applies before", "for", "against", ""), *rows]))
+    elif len(grammar.schemas) > 1:
+        yield from ("", "This grammar records no counts of examples for its order.")
+
+
+def _graph_lines(schema_graph: SchemaGraph) -> Iterator[str]:
+    graph = schema_graph.to_networkx()
+    symbols = {graph.nodes[state]["group"] for state in graph}
+    path = " → ".join(f"({label})" for label in clone_labels(graph).values())
+    yield str(schema_graph.schema)
+    yield f"  {len(graph)} clones of {len(symbols)} symbols: {path}"
+
+
+def _columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "   ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        for row in rows
+    ]

@@ -1,0 +1,135 @@
+import json
+import random
+import runpy
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from written import ARITHMETIC, SCAN, grammar
+
+from mirage.errors import SolveError
+from mirage.grammar import Grammar, Level, Ordering, Precedence, Primitive, Ref, Schema, Slot, Term, Tokenizer
+from mirage.grammar.generate import GrammarOptions, random_grammar
+from mirage.grammar.rules import Milestone
+from mirage.grammar.sampling import CommandSampler
+from mirage.report import to_json, to_python
+
+
+@pytest.fixture
+def exported(tmp_path):
+    """Export a grammar, and give the module's `solve`, with None for a `SolveError`."""
+
+    def export(g):
+        (tmp_path / "rules.py").write_text(to_python(g), encoding="utf-8")
+        module = runpy.run_path(str(tmp_path / "rules.py"))
+        return lambda command: outcome(module["solve"], module["SolveError"], command)
+
+    return export
+
+
+def outcome(solve, error, command):
+    try:
+        return solve(command)
+    except error:
+        return None
+
+
+def test_python_agrees_with_the_reducer_on_random_grammars(exported):
+    outputs = []
+    for seed in range(70):
+        g, rng = random_grammar(seed, GrammarOptions(awkward=True)), random.Random(seed)
+        solve, sampler, words = exported(g), CommandSampler(g, rng), [*sorted(g.vocabulary), "new", "7"]
+        commands = [sampler.draw(rng.randint(1, 12), 14) for _ in range(12)]
+        for command in map(" ".join, commands + [rng.choices(words, k=rng.randint(1, 4)) for _ in range(6)]):
+            outputs.append(outcome(g.solve, SolveError, command))
+            assert solve(command) == outputs[-1], f"{command}\n{g}"
+    assert 200 < outputs.count(None) < len(outputs) - 500
+
+
+def test_python_keeps_the_tokenizer(exported):
+    g = grammar(r"""
+tokens "\\w+|[^\\w\\s]"
+glue-before , )
+glue-after (
+ignore-case
+primitives
+  Café -> "a b"
+level left
+  $class + $lambda -> ( $class , $lambda )
+""")
+    solve = exported(g)
+    assert solve("CAFE\u0301+café") == solve(["café", "+", "CAFÉ"]) == g.solve("café+café") == "(a b, a b)"
+
+
+def test_python_keeps_the_limits(exported):
+    solve = exported(SCAN)
+    assert solve("walk" + " twice" * 16).count("I_WALK") == 65_536
+    assert solve("walk" + " twice" * 17) is solve("turn " * 1025) is solve("") is None
+    solve, large = exported(ARITHMETIC), "1" + "0" * 2000
+    assert solve(f"{large} * {large[:-1]}") == "1" + "0" * 3999
+    assert solve(f"{large} * {large}") is None
+
+
+def test_python_keeps_markup_and_line_breaks_as_text(exported, marked_up, markup):
+    breaking = Schema(("\nraise", Slot()), ("\n# The reducer.\n", Ref(0)), "\nraise SystemExit")
+    g = replace(marked_up, precedence=Precedence((*marked_up.precedence.levels, Level((breaking,)))))
+    command = ["\nraise", *markup[:2], "\x00\x1b", markup[2]]
+    assert exported(g)(command) == g.solve(command)
+
+
+def test_the_module_runs_as_a_script_with_no_packages(run, tmp_path):
+    SCAN.save(tmp_path / "g.mirage")
+    assert run("export", "-g", tmp_path / "g.mirage", "-o", tmp_path / "rules.py").exit_code == 0
+    script = [sys.executable, "-I", "-S", tmp_path / "rules.py"]
+    done = subprocess.run(script, input="jump twice\nfly\nturn left\n", capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (1, "I_JUMP I_JUMP\n\nI_TURN_LEFT\n")
+    assert done.stderr == "command 2: unknown word 'fly' at position 1\n"
+    assert subprocess.check_output([*script, "run", "look"], text=True) == "I_RUN\nI_LOOK\n"
+
+
+def from_json(text):
+    document = json.loads(text)
+
+    def frozen(fields, *unread):
+        kinds = dict.fromkeys(("accepts", "categories", "glue_before", "glue_after"), frozenset)
+        kept = ((name, value) for name, value in fields.items() if name not in unread)
+        return {n: kinds.get(n, tuple)(map(item, v)) if isinstance(v, list) else v for n, v in kept}
+
+    def item(part):
+        if not isinstance(part, dict):
+            return part
+        return (Slot if "accepts" in part else Ref if "slot" in part else Term)(**frozen(part))
+
+    levels = tuple(
+        Level(tuple(Schema(**frozen(s, "text")) for s in level["schemas"]), level["associativity"])
+        for level in document["levels"]
+    )
+    return Grammar(
+        tuple(Primitive(**frozen(primitive)) for primitive in document["primitives"]),
+        Precedence(levels, tuple(Ordering(*frozen(pair).values()) for pair in document["evidence"])),
+        tuple(map(tuple, document["brackets"])),
+        document["copy_through"],
+        document["values"],
+        Tokenizer(**frozen(document["tokenizer"], "regex")),
+        tuple(Milestone(**step) for step in document["history"]),
+    )
+
+
+def test_json_holds_everything_in_the_grammar(evidenced, marked_up):
+    spaced = replace(SCAN, tokenizer=Tokenizer("chars", "-", frozenset(",)"), frozenset("("), True, "NFD"))
+    for g in (
+        evidenced,
+        marked_up,
+        spaced,
+        *(random_grammar(n, GrammarOptions(awkward=True)) for n in range(40)),
+    ):
+        restored = from_json(to_json(g).encode())
+        assert (restored, str(restored)) == (g, str(g))
+
+
+def test_the_command_needs_a_format_and_json_has_a_version(run):
+    document = json.loads(run("export", "-g", "pcfgset", "--to", "json").stdout)
+    assert (document["format"], document["version"]) == ("mirage-grammar", 1)
+    result = run("export", "-g", "pcfgset")
+    assert result.exit_code == 2 and "--to python or --to json" in result.stderr
