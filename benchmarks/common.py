@@ -1,5 +1,6 @@
 """What every benchmark needs: the data, a timer, and the unit that times are given in."""
 
+import gc
 import os
 import time
 from pathlib import Path
@@ -25,4 +26,9 @@ def one_read():
         with open(SCAN_SIMPLE, encoding="utf-8") as file:
             return [tuple(side.split() for side in line[4:].split(" OUT: ")) for line in file]
 
-    return seconds(read, 9)
+    gc.collect()
+    gc.freeze()  # or the collector would walk all that was imported, and the unit would grow with it
+    try:
+        return seconds(read, 9)
+    finally:
+        gc.unfreeze()

@@ -29,7 +29,12 @@ _USUAL_COUNT = 5
 @induction_options
 @corpus_options
 def command(
-    source: str, pool: str | None, count: int | None, interactive: bool, reading: CorpusOptions, **options: Any
+    source: str,
+    pool: str | None,
+    count: int | None,
+    interactive: bool,
+    reading: CorpusOptions,
+    **options: Any,
 ) -> None:
     """Print the commands whose answers would best separate the grammars that fit CORPUS, one a line.
 
@@ -47,7 +52,12 @@ def command(
 
 
 def _interview(
-    source: str, reading: CorpusOptions, pairs: list[Any], pool: list[str] | None, most: int, options: dict[str, Any]
+    source: str,
+    reading: CorpusOptions,
+    pairs: list[Any],
+    pool: list[str] | None,
+    most: int,
+    options: dict[str, Any],
 ) -> None:
     layout = {name: getattr(reading, name) for name in ("input_column", "output_column", "format")}
     check_appendable(source, **layout)

@@ -16,14 +16,17 @@ from mirage.induction.registry import PROPOSERS
 
 from .corpora import CorpusOptions, corpus_options, load_corpus
 from .inducing import induction_options, showing_search
-from .summary import describe, describe_front, as_json as summary_json
+from .summary import as_json as summary_json
+from .summary import describe, describe_front
 
 
 @click.command()
 @click.argument("source", metavar="CORPUS")
 @click.option("-o", "--output", metavar="FILE", help="Save the grammar here, such as G.mirage.")
 @induction_options
-@click.option("--proposer", type=click.Choice(list(PROPOSERS)), multiple=True, help="Use only this; may be repeated.")
+@click.option(
+    "--proposer", type=click.Choice(list(PROPOSERS)), multiple=True, help="Use only this; may be repeated."
+)
 @click.option("--from", "start", metavar="GRAMMAR", help="Go on from this grammar, keeping its @fixed rules.")
 @click.option("--scheduler", metavar="ADDRESS", help="Spread the search over this Dask cluster.")
 @click.option("--front", is_flag=True, help="Also print the best grammar's errors at each size.")
@@ -60,7 +63,10 @@ def command(
     else:
         click.echo("\n".join([*describe(result, seconds), *(describe_front(result) if front else ())]))
     if output is not None:
-        click.echo(f"Saved {output}" if saving else f"Nothing was explained, so {output} is left as it was.", err=True)
+        click.echo(
+            f"Saved {output}" if saving else f"Nothing was explained, so {output} is left as it was.",
+            err=True,
+        )
 
 
 def _check_output(output: str, source: str) -> None:

@@ -15,7 +15,9 @@ _QUIET_SECONDS = 5  # between lines of progress, where there is no terminal to r
 
 _OPTIONS = (
     click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Fixes the result."),
-    click.option("--time-limit", type=click.FloatRange(0), metavar="SECONDS", help="End the search after this long."),
+    click.option(
+        "--time-limit", type=click.FloatRange(0), metavar="SECONDS", help="End the search after this long."
+    ),
     click.option(
         "--tokens",
         default="auto",

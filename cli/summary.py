@@ -67,11 +67,15 @@ def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
         "unexplained": [example.line for example in result.unexplained],
         "expected": [example.expected for example in result.unexplained],
         "unchecked": [str(rule) for rule in grammar.rules if rule.support == 1],
-        "undecided": [[format_pattern(o.first), format_pattern(o.second)] for o in grammar.precedence.undecided],
+        "undecided": [
+            [format_pattern(o.first), format_pattern(o.second)] for o in grammar.precedence.undecided
+        ],
         "stop_reason": result.stop_reason,
         "seconds": round(seconds, 3),
     }
-    return summary | ({"front": [{"rules": p.rules, "errors": p.errors} for p in result.front]} if front else {})
+    return summary | (
+        {"front": [{"rules": p.rules, "errors": p.errors} for p in result.front]} if front else {}
+    )
 
 
 def _failed(result: "Result") -> bool:
@@ -84,7 +88,9 @@ def _rules(grammar: Grammar) -> Iterator[str]:
     settings, *sections = (section.splitlines() for section in text.split("\n\n"))
     yield from settings[2:]
     for heading, *lines in sections:
-        yield from _some(heading, [line[2:] for line in lines], _MOST_PRIMITIVES if heading == "primitives" else len(lines))
+        yield from _some(
+            heading, [line[2:] for line in lines], _MOST_PRIMITIVES if heading == "primitives" else len(lines)
+        )
     yield ""
 
 

@@ -62,8 +62,8 @@ def puzzle() -> list[Pair]:
         "zorp tavo kell",
         "kell quen mib",
         "mib quen zorp",
-        "zorp snib tavo kell snib",
-        "kell snib quen zorp snib",
+        "zorp tavo kell snib",
+        "pon quen zorp snib",
         "mib tavo kell quen zorp",
         "zorp quen kell tavo mib",
     ]

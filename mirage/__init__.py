@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from mirage.corpus import read_corpus
     from mirage.engine.solver import Solver
     from mirage.grammar import Grammar
+    from mirage.grammar.inversion import Inverter
     from mirage.induction import Proposer, Result, induce
     from mirage.induction.asking import ask
     from mirage.induction.estimator import SchemaInducer
@@ -17,6 +18,7 @@ __all__ = [
     "CorpusError",
     "Grammar",
     "GrammarError",
+    "Inverter",
     "MirageError",
     "ModelError",
     "Proposer",
@@ -31,6 +33,7 @@ __all__ = [
 
 _HOMES = {
     "Grammar": "grammar",
+    "Inverter": "grammar.inversion",
     "Proposer": "induction",
     "Result": "induction",
     "SchemaInducer": "induction.estimator",

@@ -1,5 +1,4 @@
-"""How numba kernels are compiled: on first use, without the GIL, and cached where a cache can be written.
-"""
+"""How numba kernels are compiled: on first use, without the GIL, and cached where a cache can be written."""
 
 import inspect
 import zlib

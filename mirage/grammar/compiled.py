@@ -13,7 +13,18 @@ from mirage.errors import SolveError
 from mirage.grammar import kernels as k
 from mirage.grammar.ragged import Ints, Ragged, Symbols, encode, ints
 from mirage.grammar.reduction import derive
-from mirage.grammar.rules import MAX_COMMAND, MAX_OUTPUT, Primitive, Ref, Schema, Slot, Term, Value, Words
+from mirage.grammar.rules import (
+    MAX_COMMAND,
+    MAX_OUTPUT,
+    Primitive,
+    Ref,
+    Rule,
+    Schema,
+    Slot,
+    Term,
+    Value,
+    Words,
+)
 from mirage.grammar.tokens import Text
 
 if TYPE_CHECKING:
@@ -39,7 +50,7 @@ class CompiledGrammar:
     def __init__(self, grammar: Grammar, symbols: Mapping[str, int] | None = None) -> None:
         self.grammar = grammar
         self.symbols = Symbols(symbols or {})
-        self.rules = (*grammar.schemas, *grammar.primitives, *self._numerals())
+        self.rules: tuple[Rule, ...] = (*grammar.schemas, *grammar.primitives, *self._numerals())
         self._pool: list[int] = []
         self._templates: list[tuple[int, int, int, int]] = []
         self._sets: dict[frozenset[str], int] = defaultdict(lambda: len(self._sets), {frozenset(): 0})

@@ -10,7 +10,17 @@ from typing import TYPE_CHECKING, Literal
 from mirage import files
 from mirage.errors import GrammarError, SolveError
 from mirage.grammar.reduction import Derivation, derive
-from mirage.grammar.rules import MAX_DIGITS, Milestone, Precedence, Primitive, Rule, Schema, Term, Value, Words
+from mirage.grammar.rules import (
+    MAX_DIGITS,
+    Milestone,
+    Precedence,
+    Primitive,
+    Rule,
+    Schema,
+    Term,
+    Value,
+    Words,
+)
 from mirage.grammar.tokens import Text, Tokenizer
 
 if TYPE_CHECKING:

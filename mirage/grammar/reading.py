@@ -166,7 +166,9 @@ class _Reader:
                 self.settings[name] = True
             case "brackets":
                 with _at(tokens[0]):
-                    self.settings[name] = Grammar(brackets=(*self.settings[name], words)).brackets
+                    self.settings[name] = Grammar(
+                        brackets=(*self.settings[name], (words[0], words[1]))
+                    ).brackets
 
     def category(self, token: Token) -> str:
         if not re.fullmatch(_NAME, name := _word(token)):

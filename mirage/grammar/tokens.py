@@ -12,7 +12,7 @@ from mirage.errors import GrammarError, SolveError
 
 Text = str | Sequence[str]  # text, or its tokens
 
-_HYPHENS = r"\-\u00ad\u2010\u2011"
+_HYPHENS = r"\-\u00ad\u200b\u2010\u2011"
 NAMED = {
     "words": r"\S+",
     "hyphens": rf"(?<!\S)-+[^\s{_HYPHENS}]*|[^\s{_HYPHENS}]+",  # a minus sign or an option's dashes stay

@@ -1,7 +1,7 @@
 """Finding a grammar from examples: proposers, scoring, the search, and precedence from evidence."""
 
+from mirage.induction.api import induce
 from mirage.induction.examples import Example, Examples
-from mirage.induction.induce import induce
 from mirage.induction.result import Result
 from mirage.induction.task import Proposer, Task
 

@@ -6,7 +6,7 @@ from typing import Any
 from mirage.corpus import as_corpus, as_text
 from mirage.errors import MirageError
 from mirage.grammar.sampling import sample_examples
-from mirage.induction.induce import induce
+from mirage.induction.api import induce
 
 _SAMPLED = 600  # commands drawn from the grammar where there is no pool
 _SHORTEST_LIMIT = 7  # tokens: room for two operators to meet
@@ -43,7 +43,9 @@ def ask(
 
     answered = set(map(keys, corpus.inputs))
     seen = frozenset().union(*answered)
-    commands = {words: as_text(command) for command in pool if (words := keys(command)) and words not in answered}
+    commands = {
+        words: as_text(command) for command in pool if (words := keys(command)) and words not in answered
+    }
     new_words = [frozenset() if sampled else frozenset(words) - seen for words in commands]
     rivals = rivals_of(grammar, Scorer(examples), seed, Stop())
     return choose(list(commands.values()), new_words, rivals, n, seed)

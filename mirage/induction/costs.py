@@ -16,6 +16,7 @@ from mirage.grammar.rules import Pattern, Rule, Words
 from mirage.induction.examples import Examples
 
 _EDGE_BITS, _MOST_EDGE_BITS = 2.0, 4.0
+_FREE_LOOK_ALIKES = 4
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Costs:
     wordless: float = 4.0  # a pattern with no modifier
     shuffle: float = 5.0  # … whose template does not just concatenate; more for three untyped slots
     shared: float = 26.0  # a rule with no word of its own: an exception, which one example must not pay for
+    look_alike: float = 6.0  # one more schema like several others but for its words: a category in disguise
     category: float = 3.0  # each mention of one
     miss: float = 24.0  # an unexplained example, on top of spelling its output
 
@@ -63,16 +65,26 @@ def _never_among(edges: Ints, examples: Examples) -> dict[str, float]:
 
 
 def grammar_bits(grammar: Grammar, costs: Costs) -> float:
-    rules = grammar.rules
-    shared = sum(owner is None and bool(words_of(rule)) for rule, owner in zip(rules, owners(rules), strict=True))
-    synonyms = len(grammar.primitives) - len({primitive.value for primitive in grammar.primitives})
-    switches = len(grammar.brackets) + grammar.copy_through * costs.word * sum(bool(words_of(rule)) for rule in rules)
+    worded = [rule for rule in grammar.rules if words_of(rule)]
+    meanings = {primitive.value for primitive in grammar.primitives}
+    outlines = Counter(outline(schema) for schema in grammar.schemas if _has_literal(schema))
     return (
-        sum(rule_bits(rule, costs) for rule in rules)
-        + costs.shared * shared
-        + costs.synonym * synonyms
-        + switches
+        sum(rule_bits(rule, costs) for rule in grammar.rules)
+        + len(grammar.brackets)
+        + costs.word * len(worded) * grammar.copy_through
+        + costs.shared * owners(worded).count(None)
+        + costs.synonym * (len(grammar.primitives) - len(meanings))
+        + costs.look_alike * sum(max(0, count - _FREE_LOOK_ALIKES) for count in outlines.values())
     )
+
+
+def outline(schema: Schema) -> tuple[object, ...]:
+    """What is left of a schema without its words and tokens."""
+    return tuple(None if isinstance(item, str) else item for item in (*schema.pattern, 0, *schema.template))
+
+
+def _has_literal(schema: Schema) -> bool:
+    return bool(schema.slots) and any(isinstance(item, str) for item in schema.template)
 
 
 def owners(rules: Sequence[Rule]) -> list[str | None]:
@@ -82,7 +94,9 @@ def owners(rules: Sequence[Rule]) -> list[str | None]:
     owned: list[str | None] = [None] * len(rules)
     taken: set[str | None] = set()
     for index in sorted(range(len(rules)), key=lambda index: len(words[index])):
-        owned[index] = min((word for word in words[index] if word not in taken), key=uses.__getitem__, default=None)
+        owned[index] = min(
+            (word for word in words[index] if word not in taken), key=uses.__getitem__, default=None
+        )
         taken.add(owned[index])
     return owned
 
@@ -91,8 +105,9 @@ def rule_bits(rule: Rule, costs: Costs) -> float:
     words = len(words_of(rule))
     bits = costs.rule + costs.word * max(words - 1, 0) + costs.category * len(rule.categories)
     first, last = left_side(rule)[0], left_side(rule)[-1]
-    bits += costs.no_start.get(first, 0) if isinstance(first, str) else 0
-    bits += costs.no_end.get(last, 0) if isinstance(last, str) else 0
+    if not (isinstance(rule, Primitive) and rule.categories):  # or its category says where it stands
+        bits += costs.no_start.get(first, 0) if isinstance(first, str) else 0
+        bits += costs.no_end.get(last, 0) if isinstance(last, str) else 0
     if isinstance(rule, Primitive):
         value = rule.value
         return bits + (

@@ -18,12 +18,13 @@ from mirage.induction.examples import Examples
 Values = Literal["tokens", "integer"]
 
 _SAMPLE = 300
+_SHUFFLED = 30_000
 _CHARS_AND_SPACES = "."
 
 
 @dataclass(frozen=True)
 class Distinct:
-    """The distinct pairs of a corpus in a random order, so that any run of them is a fair sample.
+    """The distinct pairs of a corpus in a new order, in which the first and the last ones are a fair sample.
 
     `which` gives, for each pair of the corpus, its index here.
     """
@@ -36,6 +37,7 @@ class Distinct:
     def of(inputs: Sequence[Text], outputs: Sequence[Text], seed: int) -> "Distinct":
         inputs, outputs, which = distinct(inputs, outputs)
         order = np.random.default_rng(seed).permutation(len(inputs))
+        order[_SHUFFLED:-_SHUFFLED].sort()  # a large corpus is read far faster in its own order
         shuffled = ([side[index] for index in order.tolist()] for side in (inputs, outputs))
         return Distinct(next(shuffled), next(shuffled), np.argsort(order)[which])
 
@@ -44,7 +46,10 @@ class Distinct:
 
     def cut_anew(self, tokenizer: Tokenizer, tried: Sequence[Tokenizer], values: Values) -> bool:
         """Whether a tokenizer cuts the commands, or under "chars" the outputs, unlike any that was tried."""
-        texts = self.inputs[:_SAMPLE] + self.outputs[: _SAMPLE if (values, tokenizer.tokens) == ("tokens", "chars") else 0]
+        texts = (
+            self.inputs[:_SAMPLE]
+            + self.outputs[: _SAMPLE if (values, tokenizer.tokens) == ("tokens", "chars") else 0]
+        )
         return all(any(tokenizer.split(text) != other.split(text) for text in texts) for other in tried)
 
 

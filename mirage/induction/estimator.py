@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from mirage.corpus import as_corpus
 from mirage.errors import MirageError
 from mirage.grammar import Grammar
-from mirage.induction.induce import induce
+from mirage.induction.api import induce
 
 
 @dataclass(eq=False)
@@ -48,7 +48,9 @@ class SchemaInducer:
 
     def set_params(self, **params: Any) -> Self:
         if unknown := sorted(params.keys() - self.get_params().keys()):
-            raise MirageError(f"there is no parameter {unknown[0]!r}; choose from {', '.join(self.get_params())}")
+            raise MirageError(
+                f"there is no parameter {unknown[0]!r}; choose from {', '.join(self.get_params())}"
+            )
         vars(self).update(params)
         return self
 
@@ -77,5 +79,7 @@ def _column(values: Any, name: str) -> list[Any]:
 def _paired(X: Any, y: Any) -> list[tuple[Any, Any]]:
     commands, outputs = _column(X, "X"), _column(y, "y")
     if len(commands) != len(outputs):
-        raise MirageError(f"X has {len(commands)} commands and y has {len(outputs)} outputs; they must be as many")
+        raise MirageError(
+            f"X has {len(commands)} commands and y has {len(outputs)} outputs; they must be as many"
+        )
     return list(zip(commands, outputs, strict=True))

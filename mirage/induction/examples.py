@@ -52,7 +52,9 @@ class Examples:
         )
 
     def head(self, count: int) -> "Examples":
-        inputs, outputs = (Ragged(flat[: starts[count]], starts[: count + 1]) for flat, starts in (self.inputs, self.outputs))
+        inputs, outputs = (
+            Ragged(flat[: starts[count]], starts[: count + 1]) for flat, starts in (self.inputs, self.outputs)
+        )
         return replace(self, inputs=inputs, outputs=outputs, counts=self.counts[:count])
 
     def blank(self) -> Grammar:

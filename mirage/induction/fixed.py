@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from mirage.grammar import Grammar, Level, Precedence, Primitive, Schema, Term
 from mirage.grammar.rules import Rule
 from mirage.induction.costs import left_side, words_of
+from mirage.induction.scoring import Scorer
 
 
 def rebuild(grammar: Grammar, change: Callable[[Rule], Rule | None]) -> Grammar:
@@ -54,11 +57,20 @@ def keep_fixed(candidate: Grammar, source: Grammar) -> Grammar:
     return with_levels(candidate, [level for level in levels if level.schemas], tuple(primitives))
 
 
-def shelter(grammar: Grammar, words: set[str]) -> Grammar:
-    """Fix, for the length of a search, the rules about words that the corpus lacks: it can say nothing of them."""
-    return rebuild(
-        grammar, lambda rule: replace(rule, fixed=rule.fixed or not words.issuperset(words_of(rule)), support=None)
-    )
+def shelter(grammar: Grammar, scorer: Scorer) -> Grammar:
+    """Fix, for the length of a search, the rules that the corpus says nothing of, so that they are not lost.
+
+    Those are the rules that no derivation uses, unless all their words are in one example that comes out wrong.
+    """
+    compiled, used, wrong = scorer.compile(grammar), set[int](), set[frozenset[str]]()
+    for solved, right in scorer.check(compiled, scorer.everything):
+        used.update(np.unique(solved.rules.flat).tolist())
+        wrong.update(frozenset(scorer.examples[row].words) for row in solved.chosen[~right])
+    idle = {rule for number, rule in enumerate(compiled.rules) if number not in used}
+    idle -= {
+        rule for rule in idle if words_of(rule) and any(words.issuperset(words_of(rule)) for words in wrong)
+    }
+    return rebuild(grammar, lambda rule: replace(rule, fixed=rule.fixed or rule in idle, support=None))
 
 
 def unshelter(grammar: Grammar, start: Grammar) -> Grammar:

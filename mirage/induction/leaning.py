@@ -22,6 +22,9 @@ _BOTH_SIDES = 2.0  # added for a schema that takes phrases on both sides
 class Habit(NamedTuple):
     looseness: float  # about the mean length of the longer argument; lower applies first
     lean: Associativity | None
+    kind: tuple[
+        int, ...
+    ]  # at each end, whether there is a slot and whether it took phrases; and if it has words
 
 
 def habits(usage: Usage) -> list[Habit]:
@@ -30,15 +33,20 @@ def habits(usage: Usage) -> list[Habit]:
     # Postfix schemas grow a command to the right of what they take; juxtaposition is left to grow the other way.
     counter: Associativity = "right" if edges.count((True, False)) >= edges.count((False, True)) else "left"
     found = []
-    for schema, (left, right, uses) in zip(schemas, _argument_lengths(usage).tolist(), strict=True):
-        lean: Associativity | None = "right" if left == uses < right else "left" if right == uses < left else None
+    for schema, ends, (left, right, uses) in zip(
+        schemas, edges, _argument_lengths(usage).tolist(), strict=True
+    ):
+        kind = (*ends, left > uses, right > uses, bool(schema.modifiers))
+        lean: Associativity | None = (
+            "right" if left == uses < right else "left" if right == uses < left else None
+        )
         if not schema.modifiers and schema.slots:
-            found.append(Habit(_JUXTAPOSITION, counter))
+            found.append(Habit(_JUXTAPOSITION, counter, kind))
         elif lean == counter:
-            found.append(Habit(_JUXTAPOSITION + 1e-6, lean))
+            found.append(Habit(_JUXTAPOSITION + 1e-6, lean, kind))
         else:
             mean = max(left, right, 1) / max(uses, 1)
-            found.append(Habit(mean + _BOTH_SIDES * (min(left, right) > uses), lean))
+            found.append(Habit(mean + _BOTH_SIDES * (min(left, right) > uses), lean, kind))
     return found
 
 
@@ -49,7 +57,9 @@ def _argument_lengths(usage: Usage) -> Ints:
     for solved in usage.compiled.run(inputs, np.flatnonzero(usage.right)[:_MEASURED]):
         for index, row in enumerate(solved.chosen):
             sizes = [1] * len(inputs.row(row))
-            for rule, start in zip(solved.rules.row(index).tolist(), solved.positions.row(index).tolist(), strict=True):
+            for rule, start in zip(
+                solved.rules.row(index).tolist(), solved.positions.row(index).tolist(), strict=True
+            ):
                 span, total = sizes[start : start + widths[rule]], totals[rule]
                 sizes[start : start + widths[rule]] = [sum(span)]
                 total[:] = total[0] + span[0], total[1] + span[-1], total[2] + 1

@@ -41,7 +41,9 @@ class LexiconProposer:
                 for primitives in step(best, scorer):
                     if task.stopped():
                         return
-                    if primitives and (better := scorer.score_below(_with(best.grammar, primitives), best.bits)):
+                    if primitives and (
+                        better := scorer.score_below(_with(best.grammar, primitives), best.bits)
+                    ):
                         best = better
                         yield best.grammar
                 if best is before:
@@ -60,10 +62,12 @@ def _new_words(best: Score, scorer: Scorer) -> Iterator[list[Primitive]]:
 def _exceptions(best: Score, scorer: Scorer) -> Iterator[list[Primitive]]:
     """One at a time: phrases whose examples are mostly wrong."""
     examples, grammar = scorer.examples, best.grammar
-    if 2 * len(best.wrong) > len(examples):
+    if not 0 < 2 * len(best.wrong) <= len(examples):
         return
     wrong, right = best.wrong[:_LOOKED_AT], np.flatnonzero(best.right)
-    weight = max(1.0, len(right) * len(wrong) / len(best.wrong) / _LOOKED_AT)  # of a right example that is looked at
+    weight = max(
+        1.0, len(right) * len(wrong) / len(best.wrong) / _LOOKED_AT
+    )  # of a right example that is looked at
     rows: dict[Words, list[int]] = defaultdict(list)
     for row in wrong.tolist():
         for phrase in _phrases(examples[row].words):
@@ -73,7 +77,9 @@ def _exceptions(best: Score, scorer: Scorer) -> Iterator[list[Primitive]]:
     for phrase in sorted(rows, key=lambda phrase: (-doubt[phrase], len(phrase)))[:_MOST_PHRASES]:
         known = len(phrase) == 1 and phrase[0] in grammar.modifiers
         if doubt[phrase] > 0 and not known:
-            yield _read_off([phrase], grammar, np.array(rows[phrase]), scorer, least=1 if len(phrase) == 1 else 2)
+            yield _read_off(
+                [phrase], grammar, np.array(rows[phrase]), scorer, least=1 if len(phrase) == 1 else 2
+            )
 
 
 def _phrases(words: Words) -> list[Words]:
@@ -82,7 +88,9 @@ def _phrases(words: Words) -> list[Words]:
     return list(dict.fromkeys([*runs, words] if words else ()))
 
 
-def _read_off(phrases: Sequence[Words], grammar: Grammar, rows: Ints, scorer: Scorer, least: int) -> list[Primitive]:
+def _read_off(
+    phrases: Sequence[Words], grammar: Grammar, rows: Ints, scorer: Scorer, least: int
+) -> list[Primitive]:
     """For each phrase, the value that most of these examples ask for, if at least `least` do."""
     examples, holes = scorer.examples, {f"{_HOLE}{number}": phrase for number, phrase in enumerate(phrases)}
     compiled = scorer.compile(_with(grammar, [Primitive(phrase, (hole,)) for hole, phrase in holes.items()]))

@@ -82,7 +82,9 @@ def _values(corpus: Corpus, options: Options) -> Values:
     if options.start and values != options.start.values:
         raise MirageError(f"the grammar to go on from has `values {options.start.values}`, not {values}")
     if values == "auto":  # a numeral with leading zeros is a code, and must be written back as it is
-        return "integer" if all(str(integer_of(o)) == as_text(o).strip() for o in corpus.outputs) else "tokens"
+        return (
+            "integer" if all(str(integer_of(o)) == as_text(o).strip() for o in corpus.outputs) else "tokens"
+        )
     if values == "integer":
         for line, output in zip(corpus.lines, corpus.outputs, strict=True):
             if integer_of(output) is None:
@@ -91,7 +93,9 @@ def _values(corpus: Corpus, options: Options) -> Values:
     return values
 
 
-def _tokenizers(pairs: Distinct, options: Options, values: Values, so_far: list[Outcome]) -> Iterator[Tokenizer]:
+def _tokenizers(
+    pairs: Distinct, options: Options, values: Values, so_far: list[Outcome]
+) -> Iterator[Tokenizer]:
     """The ways of cutting tokens that are worth a search, given the outcomes so far."""
     if options.start and options.tokens == "auto":
         tokenizer = options.start.tokenizer
@@ -118,8 +122,7 @@ def _search(examples: Examples, options: Options, executor: Executor, stop: Stop
     search, scorer = Search(options.proposers, executor, options.seed, stop, report), Scorer(examples)
     grammar, held_out = examples.blank(), None
     if options.start:
-        words = set(examples.spell(np.flatnonzero(examples.word_counts)))
-        grammar = shelter(replace(options.start, tokenizer=examples.tokenizer, history=()), words)
+        grammar = shelter(replace(options.start, tokenizer=examples.tokenizer, history=()), scorer)
     seen = len(examples) - min(len(examples) // 10, _MOST_HELD_OUT)
     if len(examples) >= HOLD_OUT_FROM and not options.start:
         first = Scorer(examples.head(seen))
@@ -139,9 +142,11 @@ def _compile_kernels(options: Options, values: Values, executor: Executor) -> No
     _search(toy, replace(options, proposers=built_in, start=None, progress=None), executor, Stop())
 
 
-def _result(outcome: Outcome, corpus: Corpus, which: Ints, options: Options, cut_short: StopReason | None) -> Result:
+def _result(
+    outcome: Outcome, corpus: Corpus, which: Ints, options: Options, cut_short: StopReason | None
+) -> Result:
     search, usage = outcome.search, outcome.usage
-    ordered = order_by_evidence(usage, outcome.scorer)
+    ordered = order_by_evidence(usage, outcome.scorer, options.start)
     grammar = unshelter(with_support(ordered, usage), options.start or Grammar())
     precedence = Precedence(grammar.precedence.levels, ordered.precedence.evidence)
     grammar = replace(grammar, precedence=precedence, history=tuple(search.history))
@@ -151,6 +156,11 @@ def _result(outcome: Outcome, corpus: Corpus, which: Ints, options: Options, cut
         Unexplained(int(corpus.lines[row]), as_text(corpus.inputs[row]), as_text(corpus.outputs[row]), answer)
         for row, answer in zip(wrong, expected, strict=True)
     ]
-    finished: StopReason = "round_limit" if search.exhausted else "no_improvement" if wrong else "all_explained"
-    fit, front = Fit(len(corpus) - len(wrong), len(corpus)), partial(front_of, grammar, search.kept, outcome.scorer)
+    finished: StopReason = (
+        "round_limit" if search.exhausted else "no_improvement" if wrong else "all_explained"
+    )
+    fit, front = (
+        Fit(len(corpus) - len(wrong), len(corpus)),
+        partial(front_of, grammar, search.kept, outcome.scorer),
+    )
     return Result(grammar, unexplained, cut_short or finished, fit, outcome.held_out, front)

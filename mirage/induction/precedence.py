@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, permutations
 from statistics import fmean
 
 import networkx as nx
@@ -11,20 +11,30 @@ import numpy as np
 from mirage.grammar import Grammar, Level, Ordering, Precedence
 from mirage.grammar.rules import Associativity
 from mirage.induction.evidence import Evidence, compete
-from mirage.induction.leaning import habits
+from mirage.induction.leaning import Habit, habits
 from mirage.induction.scoring import Scorer
 from mirage.induction.usage import Usage
 
 _MOST_REPAIRS = 12
+_UNSEEN = 1.01  # the looseness of an inherited schema that the corpus does not use
 
 
-def order_by_evidence(usage: Usage, scorer: Scorer) -> Grammar:
-    """The grammar with its counts, and with the levels that follow from them. It explains no example less."""
+def order_by_evidence(usage: Usage, scorer: Scorer, start: Grammar | None = None) -> Grammar:
+    """The grammar with its counts, and with the levels that follow from them. It explains no example less.
+
+    Schemas that come from `start` keep the order that they had there, where the counts allow.
+    """
     order, explained = _Order(usage, Evidence(usage, scorer)), np.flatnonzero(usage.right)
     grammar = usage.grammar
+    if start is not None:
+        order.inherit(start)
     for _ in range(_MOST_REPAIRS):
         ordered = replace(grammar, precedence=Precedence(tuple(order.levels())))
-        lost = explained[:0] if ordered == grammar else explained[~scorer.explains(scorer.compile(ordered), explained)]
+        lost = (
+            explained[:0]
+            if ordered == grammar
+            else explained[~scorer.explains(scorer.compile(ordered), explained)]
+        )
         if not len(lost):
             grammar = ordered
             break
@@ -44,10 +54,22 @@ class _Order:
         self.habits = habits(usage)
         self.pinned: set[int] = set()
         self.kept = bool(self.grammar.categories) or self.grammar.values == "integer"
-        self.pin([index for index, schema in enumerate(self.schemas) if schema.fixed])
+        self.inherited: dict[int, tuple[int, Associativity]] = {}
+
+    def inherit(self, start: Grammar) -> None:
+        levels = enumerate(start.precedence.levels)
+        places = {
+            schema.pattern: (rank, level.associativity) for rank, level in levels for schema in level.schemas
+        }
+        self.inherited = {n: places[s.pattern] for n, s in enumerate(self.schemas) if s.pattern in places}
+        for a, b in permutations(self.inherited, 2):
+            (rank, _), (later, _) = self.inherited[a], self.inherited[b]
+            if rank <= later and (not nx.has_path(self.graph, b, a) or rank == later):
+                self.graph.add_edge(a, b)
+            self.habits[a] = Habit(max(self.habits[a].looseness, _UNSEEN), None, (rank,))
 
     def pin(self, indices: list[int]) -> None:
-        """Keep these schemas as the search ordered them: some examples need one of several orders, which no count shows."""
+        """Keep these as the search ordered them: an example may need one of several orders, which no count shows."""
         self.pinned.update(indices)
         ranks = self.evidence.ranks
         pairs = [(a, b) for a in indices for b in indices if a != b and ranks[a] <= ranks[b]]
@@ -59,9 +81,13 @@ class _Order:
             return
         groups = nx.condensation(self.graph)
         members = {group: sorted(groups.nodes[group]["members"]) for group in groups}
-        looseness = {group: fmean(self.habits[index].looseness for index in members[group]) for group in groups}
+        looseness = {
+            group: fmean(self.habits[index].looseness for index in members[group]) for group in groups
+        }
         merged: list[list[int]] = []
-        for group in nx.lexicographical_topological_sort(groups, lambda group: (looseness[group], members[group])):
+        for group in nx.lexicographical_topological_sort(
+            groups, lambda group: (looseness[group], members[group])
+        ):
             if merged and self._may_share(merged[-1], members[group]):
                 merged[-1] += members[group]
             else:
@@ -80,10 +106,17 @@ class _Order:
                 yield Ordering(first.pattern, second.pattern, count, against)
 
     def _may_share(self, level: list[int], group: list[int]) -> bool:
-        if self._lean(level + group) and self.pinned.isdisjoint(group):
+        if self.pinned.isdisjoint(group) and (self._lean(level + group) or self._alike(level, group)):
             return True
+        if self.inherited.keys() & level and self.inherited.keys() & group:
+            return False
         apart = all((old, new) not in self.evidence.counts for old in level for new in group)
         return apart and len({self._side(level), self._side(group)} - {None}) < 2
+
+    def _alike(self, level: list[int], group: list[int]) -> bool:
+        """Whether these are of one kind, and nothing speaks for either going first."""
+        kinds = {self.habits[index].kind for index in level + group}
+        return len(kinds) == 1 and not any(self.graph.has_edge(old, new) for old in level for new in group)
 
     def _lean(self, indices: list[int]) -> Associativity | None:
         leans = {self.habits[index].lean for index in indices}
@@ -96,4 +129,7 @@ class _Order:
             return None
         if pinned := self.pinned.intersection(rivals):
             return self.sides[min(pinned)]
-        return self._lean(rivals) or (self.sides[rivals[0]] if len(rivals) > 1 else "left")
+        if inherited := self.inherited.keys() & rivals:
+            return self.inherited[min(inherited)][1]
+        tied = self.graph.subgraph(rivals).number_of_edges() > 0
+        return self._lean(rivals) or (self.sides[rivals[0]] if tied else "left")

@@ -14,23 +14,34 @@ _PER_WORD = 0.002  # among equals, a shorter command is less work to answer
 
 
 def choose(
-    commands: Sequence[str], new_words: Sequence[frozenset[str]], rivals: Sequence[Score], count: int, seed: int
+    commands: Sequence[str],
+    new_words: Sequence[frozenset[str]],
+    rivals: Sequence[Score],
+    count: int,
+    seed: int,
 ) -> list[str]:
     """Up to `count` commands, each the best to ask given those before it; none that leaves no doubt."""
     rng = np.random.default_rng(seed)
     if len(rivals) > _MOST_JUDGES:
-        rivals = [rivals[0], *(rivals[1 + index] for index in rng.permutation(len(rivals) - 1)[: _MOST_JUDGES - 1])]
+        rivals = [
+            rivals[0],
+            *(rivals[1 + index] for index in rng.permutation(len(rivals) - 1)[: _MOST_JUDGES - 1]),
+        ]
     order = sorted(rng.permutation(len(commands)).tolist(), key=lambda index: not new_words[index])
     chosen: list[str] = []
     for start in range(0, len(order), _MOST_COMMANDS):  # the rest of a large pool is read only if need be
         part = order[start : start + _MOST_COMMANDS]
-        chosen += _best([commands[i] for i in part], [new_words[i] for i in part], rivals, count - len(chosen))
+        chosen += _best(
+            [commands[i] for i in part], [new_words[i] for i in part], rivals, count - len(chosen)
+        )
         if len(chosen) == count:
             break
     return chosen
 
 
-def _best(commands: list[str], new_words: list[frozenset[str]], rivals: Sequence[Score], count: int) -> list[str]:
+def _best(
+    commands: list[str], new_words: list[frozenset[str]], rivals: Sequence[Score], count: int
+) -> list[str]:
     outputs = [rival.grammar.solve_many(commands) for rival in rivals]
     numbers = Symbols()
     answers = np.array([ints(-1 if text is None else numbers[text] for text in row) for row in outputs])
@@ -56,7 +67,12 @@ def _best(commands: list[str], new_words: list[frozenset[str]], rivals: Sequence
 def _weights(rivals: Sequence[Score]) -> Floats:
     """Shorter grammars count for more, and the orders of one set of rules share its weight."""
     rules = [frozenset(rival.grammar.rules) for rival in rivals]
-    weights = np.array([0.5 ** ((r.bits - rivals[0].bits) / _HEAT) / rules.count(own) ** 0.5 for r, own in zip(rivals, rules, strict=True)])
+    weights = np.array(
+        [
+            0.5 ** ((r.bits - rivals[0].bits) / _HEAT) / rules.count(own) ** 0.5
+            for r, own in zip(rivals, rules, strict=True)
+        ]
+    )
     return np.asarray(weights / weights.sum(), np.float64)
 
 

@@ -46,7 +46,7 @@ class Progress(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
-    """`held_out` is the fit on examples that the search had not yet seen; None if the corpus is too small to spare any."""
+    """`held_out` is the fit on examples that the search had not yet seen; None if the corpus could spare none."""
 
     grammar: Grammar
     unexplained: list[Unexplained] = field(repr=False)

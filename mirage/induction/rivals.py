@@ -31,7 +31,10 @@ def rivals_of(grammar: Grammar, scorer: Scorer, seed: int, stopped: Stop) -> lis
 
     for candidate in _other_rules(best, scorer, rng, stopped):
         admit(candidate)
-    for start, tries in [(grammar, _REORDERINGS), *((other, _REORDERINGS // 15) for other in list(found)[1:])]:
+    for start, tries in [
+        (grammar, _REORDERINGS),
+        *((other, _REORDERINGS // 15) for other in list(found)[1:]),
+    ]:
         current = start
         for _ in range(tries if len(start.schemas) and not stopped() else 0):
             current = moved if admit(moved := _reordered(current, rng)) else current
@@ -56,10 +59,15 @@ def _other_rules(best: Score, scorer: Scorer, rng: np.random.Generator, stopped:
 def _reordered(grammar: Grammar, rng: np.random.Generator) -> Grammar:
     """One schema moved into another level, or into a new one."""
     moved = grammar.schemas[rng.integers(len(grammar.schemas))]
-    levels = [replace(level, schemas=tuple(s for s in level.schemas if s is not moved)) for level in grammar.precedence.levels]
+    levels = [
+        replace(level, schemas=tuple(s for s in level.schemas if s is not moved))
+        for level in grammar.precedence.levels
+    ]
     if rng.random() < 0.25:
         index = rng.integers(len(levels))
         levels[index] = replace(levels[index], schemas=(*levels[index].schemas, moved))
     else:
-        levels.insert(rng.integers(len(levels) + 1), Level((moved,), "right" if rng.random() < 0.5 else "left"))
+        levels.insert(
+            rng.integers(len(levels) + 1), Level((moved,), "right" if rng.random() < 0.5 else "left")
+        )
     return replace(grammar, precedence=Precedence(tuple(level for level in levels if level.schemas)))

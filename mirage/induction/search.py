@@ -40,14 +40,21 @@ class Search:
         examples, stale = scorer.examples, 0
         rng = np.random.default_rng([self.seed, self.rounds])
         sample = first_sample(examples, rng)
+        self._record("more-examples" if self.history else "start", best, examples)
         self.report(best, self.rounds)
         for round_ in range(MAX_ROUNDS):
             before, tried = best, 0
             for proposer in self.proposers:
-                sample = _with_wrong(sample, best.wrong, examples, rng) if proposer is self.proposers[0] else sample
+                sample = (
+                    _with_wrong(sample, best.wrong, examples, rng)
+                    if proposer is self.proposers[0]
+                    else sample
+                )
                 task = Task(examples, best.grammar, best.wrong, sample, round_, stale, stopped=self.stopped)
                 attempts = 0 if self.stopped() else proposer.attempts(task)
-                best = self._attempt(proposer, task, rng.integers(1 << 62, size=attempts).tolist(), scorer, best)
+                best = self._attempt(
+                    proposer, task, rng.integers(1 << 62, size=attempts).tolist(), scorer, best
+                )
                 tried += attempts
             stale = stale + 1 if best is before else 0
             if not tried or stale >= MAX_STALE:
@@ -57,7 +64,9 @@ class Search:
         self.exhausted = True
         return best
 
-    def _attempt(self, proposer: Proposer, task: Task, seeds: list[int], scorer: Scorer, best: Score) -> Score:
+    def _attempt(
+        self, proposer: Proposer, task: Task, seeds: list[int], scorer: Scorer, best: Score
+    ) -> Score:
         futures = [
             self.executor.submit(_collect, proposer, replace(task, attempt=attempt, seed=seed))
             for attempt, seed in enumerate(seeds)
@@ -68,7 +77,7 @@ class Search:
                     better = scorer.score_below(keep_fixed(candidate, task.grammar), best.bits - _NOISE)
                     if better is not None:
                         best = better
-                        self._record(proposer, best, task.examples)
+                        self._record(getattr(proposer, "name", type(proposer).__name__), best, task.examples)
                 self.report(best, self.rounds)
         except KeyboardInterrupt:
             self.stopped.ask()
@@ -77,8 +86,8 @@ class Search:
                 future.cancel()
         return best
 
-    def _record(self, proposer: Proposer, best: Score, examples: Examples) -> None:
-        name, explained = getattr(proposer, "name", type(proposer).__name__), int(examples.counts[best.right].sum())
+    def _record(self, name: str, best: Score, examples: Examples) -> None:
+        explained = int(examples.counts[best.right].sum())
         self.history.append(Milestone(self.rounds, name, round(best.size), round(best.error), explained))
         self.kept.append(best.grammar)
 
@@ -96,7 +105,9 @@ def first_sample(examples: Examples, rng: np.random.Generator) -> Ints:
     if len(examples) <= _ALL_AT_ONCE:
         return np.arange(len(examples))
     by_length = np.argsort(examples.inputs.lengths + rng.random(len(examples)))
-    return np.union1d(by_length[:_SHORTEST], by_length[(len(examples) * rng.random(_AT_RANDOM) ** 2).astype(int)])
+    return np.union1d(
+        by_length[:_SHORTEST], by_length[(len(examples) * rng.random(_AT_RANDOM) ** 2).astype(int)]
+    )
 
 
 def _with_wrong(sample: Ints, wrong: Ints, examples: Examples, rng: np.random.Generator) -> Ints:

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from mirage.grammar import Grammar, Primitive, Schema
-from mirage.grammar.rules import Rule
+from mirage.grammar import Grammar, Primitive, Schema, Term
+from mirage.grammar.rules import Rule, Words
 from mirage.induction.costs import words_of
 from mirage.induction.fixed import rebuild, with_levels
 from mirage.induction.scoring import Scorer
@@ -28,7 +28,9 @@ def with_support(grammar: Grammar, usage: Usage) -> Grammar:
     """Each rule with its count of examples, and the primitives in alphabetical order."""
     support = dict(zip(usage.compiled.rules, usage.support.tolist(), strict=True))
     counted = rebuild(grammar, lambda rule: replace(rule, support=support[rule]))
-    return replace(counted, primitives=tuple(sorted(counted.primitives, key=lambda primitive: primitive.phrase)))
+    return replace(
+        counted, primitives=tuple(sorted(counted.primitives, key=lambda primitive: primitive.phrase))
+    )
 
 
 def _without(usage: Usage, dropped: set[Rule]) -> Grammar:
@@ -40,7 +42,9 @@ def _without(usage: Usage, dropped: set[Rule]) -> Grammar:
 
 
 def _without_unused(usage: Usage) -> Grammar:
-    return _without(usage, {rule for rule, n in zip(usage.compiled.rules, usage.support, strict=True) if not n})
+    return _without(
+        usage, {rule for rule, n in zip(usage.compiled.rules, usage.support, strict=True) if not n}
+    )
 
 
 def _without_lone_exceptions(usage: Usage) -> Grammar:
@@ -49,8 +53,19 @@ def _without_lone_exceptions(usage: Usage) -> Grammar:
         return usage.grammar
     repeats = dict(zip(usage.compiled.rules, usage.repeats.tolist(), strict=True))
     known = {word for rule, count in repeats.items() if count > 1 for word in words_of(rule)}
-    lone = (rule for rule, count in repeats.items() if count == 1 and words_of(rule))
+    scales = {_scale(schema) for schema in usage.grammar.schemas if schema.slots} - {None}
+    lone = (
+        rule
+        for rule, count in repeats.items()
+        if count == 1 and words_of(rule) and _scale(rule) not in scales
+    )
     return _without(usage, {rule for rule in lone if known.issuperset(words_of(rule))})
+
+
+def _scale(rule: Rule) -> tuple[Words, int] | None:
+    """What `mille -> 1000` shares with `$x mille -> 1000 * $x`, which vouches for it."""
+    first = rule.template[0] if isinstance(rule, Schema) and rule.template else None
+    return (words_of(rule), first.coefficient) if isinstance(first, Term) else None
 
 
 def _with_primitives(usage: Usage) -> Grammar:

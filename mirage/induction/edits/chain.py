@@ -43,7 +43,7 @@ class Chain:
             self.descend(self._beginning(), stage)
 
     def descend(self, rules: Record, stage: int) -> None:
-        """Anneal on a few short examples and take in more, for as long as that helps and the best table does no better."""
+        """Anneal on a few short examples and take in more, while that helps and the best table does no better."""
         bits = self.measure(rules, self.everything)
         active = self._more(self.everything[:0], _FIRST)
         while not self.stopped():
@@ -58,7 +58,18 @@ class Chain:
 
     def anneal(self, rules: Record, active: Ints, steps: int, heat: float) -> Record:
         best, patience = rules.copy(), int(steps * _PATIENCE)
-        anneal(rules.copy(), best, self.saved, self.table.shapes, self.sample, active, self.work, steps, patience, heat)
+        anneal(
+            rules.copy(),
+            best,
+            self.saved,
+            self.table.shapes,
+            self.sample,
+            active,
+            self.work,
+            steps,
+            patience,
+            heat,
+        )
         return best
 
     def measure(self, rules: Record, active: Ints) -> float:

@@ -152,7 +152,13 @@ def reshape(rules: Record, saved: Record, work: Record, row: int, shape: Record,
     for offset in range(shape.width):
         word = rule.pattern[offset] = shape.pattern[offset]
         rule.template[offset] = ~(offset * CUT_COUNT) if offset < shape.slots else 0
-        if claim and word != SLOT and word != row % work.vocabulary and rules[word].width and not rules[word].fixed:
+        if (
+            claim
+            and word != SLOT
+            and word != row % work.vocabulary
+            and rules[word].width
+            and not rules[word].fixed
+        ):
             take_out(rules, saved, work, word)
             rules[word].width = rules[word].bracket = 0
 

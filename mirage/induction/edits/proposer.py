@@ -11,6 +11,7 @@ STAGE = 45  # steps for each word worth editing
 _STAGES = 20  # in one attempt
 _MOST_WORDS = 60  # more than this many are not worth more steps
 _ROUNDS = 16
+_SMALL = 15  # rules; once all is explained, each so many earn one more round of shortening
 _PATIENCE = 3  # rounds without improvement, while some example is wrong
 
 
@@ -23,7 +24,7 @@ class EditProposer:
         if task.examples.values != "tokens" or task.grammar.categories or task.round >= _ROUNDS:
             return 0
         if not len(task.wrong):
-            return 2 if task.stale == 0 else 0
+            return 2 if task.stale <= min(len(task.grammar.rules) // _SMALL, _PATIENCE) else 0
         return 2 << task.stale if task.stale < _PATIENCE else 0
 
     def propose(self, task: Task) -> Iterator[Grammar]:
@@ -32,5 +33,7 @@ class EditProposer:
             chain = Chain(table, task.seed, task.stopped)
             stage = STAGE * min(table.editable, _MOST_WORDS)
             slower = 1 + task.attempt // 2  # a round's later attempts make fewer and longer runs
-            chain.explore(_STAGES * stage, slower * stage, going_on=task.attempt % 2 == 0 and bool(task.grammar.rules))
+            chain.explore(
+                _STAGES * stage, slower * stage, going_on=task.attempt % 2 == 0 and bool(task.grammar.rules)
+            )
             yield table.rows.to_grammar(chain.best)

@@ -65,7 +65,9 @@ class Rows:
             for level, group in groupby(sorted(placed, key=itemgetter(0)), itemgetter(0))
         )
         tokenizer = self.grammar.tokenizer
-        return Grammar(tuple(primitives), Precedence(levels), tuple(brackets), self.copying, tokenizer=tokenizer)
+        return Grammar(
+            tuple(primitives), Precedence(levels), tuple(brackets), self.copying, tokenizer=tokenizer
+        )
 
     def _put(self, rules: Record, schema: Schema, level: int, owner: str | None) -> None:
         pattern = tuple(SLOT if isinstance(item, Slot) else self.numbers[item] for item in schema.pattern)
@@ -106,4 +108,9 @@ def _schema(record: Record, names: list[str]) -> Schema:
         names[item] if item >= 0 else Ref(~item // CUT_COUNT, *CUTS[~item % CUT_COUNT])
         for item in record["template"][: record["size"]].tolist()
     )
-    return Schema(tuple(Slot() if word == SLOT else names[word] for word in pattern), template, None, bool(record["fixed"]))
+    return Schema(
+        tuple(Slot() if word == SLOT else names[word] for word in pattern),
+        template,
+        None,
+        bool(record["fixed"]),
+    )

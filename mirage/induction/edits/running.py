@@ -7,7 +7,11 @@ from mirage.induction.edits.layout import ARENA, BUCKETS, CUT_COUNT, HOLE, SLOT,
 from mirage.jit import routine
 
 NONE = -1
-_WRONG, _PER_ROOT, _PER_STUCK = 9.0, 8.0, 4  # bits for any error, for its size, and an item left over as tokens
+_WRONG, _PER_ROOT, _PER_STUCK = (
+    9.0,
+    8.0,
+    4,
+)  # bits for any error, for its size, and an item left over as tokens
 _WINDOW = 62  # tokens of a target that partial credit looks at: the bits of one machine word
 
 
@@ -40,7 +44,9 @@ def _write(rules: Record, work: Record, row: int) -> bool:
             top += 1
             continue
         slot, cut = ~item // CUT_COUNT, ~item % CUT_COUNT
-        first, count, step = cut_span(work, cut, work.argument_size[slot]) if cut else (0, work.argument_size[slot], 1)
+        first, count, step = (
+            cut_span(work, cut, work.argument_size[slot]) if cut else (0, work.argument_size[slot], 1)
+        )
         if top + count - work.top > work.longest:
             return False
         first += work.argument_at[slot]
@@ -48,7 +54,7 @@ def _write(rules: Record, work: Record, row: int) -> bool:
             arena[top] = arena[first]
             top, first = top + 1, first + step
     work.top = top
-    return top < ARENA // 2 - 2 * work.longest
+    return bool(top < ARENA // 2 - 2 * work.longest)
 
 
 @routine
@@ -142,7 +148,7 @@ def _distance(example: Record, work: Record, at: int) -> int:
     for index in range(wanted):
         work.positions[example.target[index] % BUCKETS] = 0
         distance += 2 * (unmatched >> index & 1)
-    return distance
+    return int(distance)
 
 
 @routine

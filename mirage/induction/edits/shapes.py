@@ -53,7 +53,12 @@ class Shapes:
                     continue
                 share *= _side(left, core[0] in self.first) * _side(right, core[-1] in self.last)
                 weights[Shape((SLOT,) * left + core + (SLOT,) * right)] += weight * share
-            if core[0] == word != core[-1] and SLOT in core and len(core) <= MAX_PATTERN and self._nests(word, core[-1]):
+            if (
+                core[0] == word != core[-1]
+                and SLOT in core
+                and len(core) <= MAX_PATTERN
+                and self._nests(word, core[-1])
+            ):
                 weights[Shape(core, bracket=True)] += weight
         return sorted(weights.items(), key=lambda pair: -pair[1])[:_MOST_SHAPES]
 
@@ -67,11 +72,18 @@ class Shapes:
         for group in groups:
             members = {word, *group}
             plainest = sorted(commands[:40], key=lambda command: sum(map(members.__contains__, command)))[:3]
-            trust = min(1.0, len(commands) / 8) / len(plainest) / (1 if len(group) == len(companions) else len(groups))
+            trust = (
+                min(1.0, len(commands) / 8)
+                / len(plainest)
+                / (1 if len(group) == len(companions) else len(groups))
+            )
             for command in plainest:
                 skeleton = _skeleton(command, members)
                 for slots, weight in _GAPS.items() if skeleton.count(SLOT) == 1 else [(1, 1.0)]:
-                    yield tuple(x for item in skeleton for x in [item] * (slots if item == SLOT else 1)), trust * weight
+                    yield (
+                        tuple(x for item in skeleton for x in [item] * (slots if item == SLOT else 1)),
+                        trust * weight,
+                    )
 
     def _companions(self, word: int) -> list[int]:
         """The words of every command that has this one, the rarest first."""

@@ -49,7 +49,9 @@ class SynthesisProposer:
         table = table_for(task)
         if len(table.sample):
             synthesis = Synthesis(table, task)
-            start = table.aligned if task.attempt == 0 else table.current if task.grammar.rules else table.bare
+            start = (
+                table.aligned if task.attempt == 0 else table.current if task.grammar.rules else table.bare
+            )
             yield table.rows.to_grammar(synthesis.search(start))
 
 
@@ -64,13 +66,17 @@ class Synthesis(Chain):
             self.offer(beam[0].rules)
             if not self.sample["cost"].any():
                 break
-            following = {(round(next_.bits, 4), next_.passed): next_ for one in beam for next_ in self._after(one)}
+            following = {
+                (round(next_.bits, 4), next_.passed): next_ for one in beam for next_ in self._after(one)
+            }
             beam = sorted(following.values(), key=lambda program: program.bits)[: self.width]
         return self.best
 
     def _after(self, program: Program) -> list[Program]:
         self.measure(program.rules, self.everything)
-        wrong = [index for index in np.flatnonzero(self.sample["cost"]).tolist() if index not in program.passed]
+        wrong = [
+            index for index in np.flatnonzero(self.sample["cost"]).tolist() if index not in program.passed
+        ]
         if not wrong or len(program.passed) >= _GIVE_UP:
             return []
         focus = wrong[0]
@@ -86,7 +92,9 @@ class Synthesis(Chain):
         levels, cuts = self._places(rules, focus), (1, CUT_COUNT)
         options = [(row, shape) for row in self._rows(rules, focus) for shape in self._shapes(row, _SHAPES)]
         options += [(row, SAME) for row in self._rows(rules, focus) if rules["width"][row]]
-        choices = np.array([(*option, *rest) for option in options for rest in product(levels, cuts)], np.int64)
+        choices = np.array(
+            [(*option, *rest) for option in options for rest in product(levels, cuts)], np.int64
+        )
         if not len(choices):
             return []
         bits = self._try(rules.copy(), focus, choices, bound, keep=False)
@@ -100,7 +108,19 @@ class Synthesis(Chain):
     def _try(self, rules: Record, focus: int, choices: Ints, bound: float, keep: bool) -> Floats:
         bits = np.full(len(choices), np.inf)
         shapes = self.table.shapes
-        _try_each(rules, self.saved, shapes, self.sample, self.everything, self.work, focus, choices, bound, keep, bits)
+        _try_each(
+            rules,
+            self.saved,
+            shapes,
+            self.sample,
+            self.everything,
+            self.work,
+            focus,
+            choices,
+            bound,
+            keep,
+            bits,
+        )
         return bits
 
     def _small_rules(self, rules: Record, focus: int) -> Iterator[Record]:
@@ -115,18 +135,26 @@ class Synthesis(Chain):
                 sizes = range(max(1, len(slots)), _FIRST_TEMPLATE + 1) if slots else (0, 1)
                 for template in (template for size in sizes for template in product(items, repeat=size)):
                     for level in (LEVELS // 8, LEVELS * 7 // 8) if slots else (0,):
-                        write_rule(added := rules.copy(), row, Shape(pattern, shape["bracket"]), template, level)
+                        write_rule(
+                            added := rules.copy(), row, Shape(pattern, shape["bracket"]), template, level
+                        )
                         yield added
 
     def _rows(self, rules: Record, focus: int) -> list[int]:
         size = self.table.vocabulary
         words = [word for word in dict.fromkeys(self.table.commands[focus]) if rules["appeal"][word] > 0.1]
-        rows = [*words, *(size + word for word in words if rules["width"][word]), *range(2 * size, 2 * size + WORDLESS)]
+        rows = [
+            *words,
+            *(size + word for word in words if rules["width"][word]),
+            *range(2 * size, 2 * size + WORDLESS),
+        ]
         return [row for row in rows if not rules["fixed"][row]]
 
     def _shapes(self, row: int, most: int) -> list[int]:
         first = int(self.table.blank["first_shape"][row])
-        return list(range(first, first + min(most, int(np.argmax(self.table.shapes["chance"][first:] >= 1)) + 1)))
+        return list(
+            range(first, first + min(most, int(np.argmax(self.table.shapes["chance"][first:] >= 1)) + 1))
+        )
 
     def _places(self, rules: Record, focus: int) -> list[int]:
         """Each level of the example's rules, and one of each associativity in every gap."""

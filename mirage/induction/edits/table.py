@@ -50,7 +50,9 @@ class Table:
         self.numbers = Symbols((word, number) for number, word in enumerate(words))
         self.vocabulary = len(words)
         self.commands = [[self.numbers[word] for word in command] for command in commands]
-        self.targets = [[self.numbers[t] for t in examples.spell(examples.outputs.row(row))] for row in chosen]
+        self.targets = [
+            [self.numbers[t] for t in examples.spell(examples.outputs.row(row))] for row in chosen
+        ]
         self.sample = self._sample(np.minimum(examples.counts[chosen], _MOST_REPEATS))
         self.costs = Costs.of(examples)
         self.copying = task.grammar.copy_through or self._mostly_copied()
@@ -115,7 +117,9 @@ class Table:
 
     def _partners(self) -> dict[int, int]:
         """For a word, the output token that comes in nearly the same examples, if one does."""
-        pairs = [(set(command), set(target)) for command, target in zip(self.commands, self.targets, strict=True)]
+        pairs = [
+            (set(command), set(target)) for command, target in zip(self.commands, self.targets, strict=True)
+        ]
         words, tokens = (Counter(item for pair in pairs for item in pair[side]) for side in (0, 1))
         both = Counter((word, token) for command, target in pairs for word in command for token in target)
         overlap = {(w, t): n / (words[w] + tokens[t] - n) for (w, t), n in both.items()}

@@ -53,6 +53,13 @@ def induce(
     if start is not None and not isinstance(start, Grammar):
         raise MirageError(f"start is a Grammar, such as Grammar.load gives, not {start!r}")
     options = Options(
-        operator.index(seed), time_limit, tokens, values, ignore_case, proposers_for(proposer), start, progress
+        operator.index(seed),
+        time_limit,
+        tokens,
+        values,
+        ignore_case,
+        proposers_for(proposer),
+        start,
+        progress,
     )
     return run(as_corpus(pairs), options, executor)

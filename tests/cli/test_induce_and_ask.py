@@ -1,0 +1,89 @@
+import json
+
+import pytest
+
+import mirage
+
+PUZZLE = "".join(f"{command}\t{output}\n" for command, output in mirage.read_corpus("puzzle"))
+OPEN_ORDER = "input,output\na,A\nb,B\na f,A A\nb f,B B\na g b,B A\nb g a,A B\n"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_induce_then_solve(run):
+    induced = run("induce", "-", "-o", "g.mirage", "--front", input=PUZZLE)
+    for text in ("$x quen $y -> $y $x", "14 of 14", "every example is explained", "<- chosen"):
+        assert text in induced.stdout
+    assert "Searching" in induced.stderr
+    assert run("solve", "-g", "g.mirage", "--engine", "symbolic", "pon snib").stdout == "CLOUD CLOUD\n"
+
+
+def test_a_contradiction_is_a_warning_and_is_listed(run, folder):
+    (folder / "c.tsv").write_text(PUZZLE + "mib snib\tMOON\n")
+    result = run("induce", "c.tsv", "--json")
+    assert result.exit_code == 0
+    assert all(line in result.stderr.splitlines()[0] for line in ("5", "15"))
+    summary = json.loads(result.stdout)
+    assert (summary["unexplained"], summary["expected"]) == ([15], ["STAR STAR"])
+    assert summary["stop_reason"] == "no_improvement"
+    assert "line 15: mib snib -> MOON\n      the grammar expected: STAR STAR" in run("induce", "c.tsv").stdout
+
+
+@pytest.mark.parametrize("content", [b"", b"\x00\x01\x02\xff", b"walk\nrun\n"])
+def test_a_bad_corpus_leaves_the_output_as_it_was(run, folder, content):
+    (folder / "c.tsv").write_bytes(content)
+    (folder / "g.mirage").write_text("precious")
+    result = run("induce", "c.tsv", "-o", "g.mirage")
+    assert (result.exit_code, (folder / "g.mirage").read_text()) == (2, "precious")
+    assert "c.tsv" in result.stderr
+
+
+def test_a_search_that_found_nothing_leaves_it_too(run, folder):
+    (folder / "g.mirage").write_text("precious")
+    result = run("induce", "puzzle", "-o", "g.mirage", "--time-limit", 0)
+    assert "time limit" in result.stdout
+    assert (folder / "g.mirage").read_text() == "precious"
+
+
+@pytest.mark.parametrize("output", ["c.tsv", "absent/g.mirage", "."])
+def test_a_bad_output_is_refused_first(run, folder, output):
+    (folder / "c.tsv").write_text(PUZZLE)
+    assert run("induce", "c.tsv", "-o", output).exit_code == 2
+    assert (folder / "c.tsv").read_text() == PUZZLE
+
+
+def test_a_corpus_with_no_rules_gets_advice(run):
+    pairs = "".join(f"word{n}\tmeaning{n * 7 % 101}\n" for n in range(101))
+    assert (
+        "Few held-out examples were explained" in run("induce", "-", "--tokens", "words", input=pairs).stdout
+    )
+
+
+def test_from(run, folder):
+    (folder / "g.mirage").write_text("mirage-grammar 1\nprimitives\n  wex -> RAIN @fixed\n")
+    run("induce", "puzzle", "--from", "g.mirage", "-o", "g.mirage")
+    assert mirage.Grammar.load("g.mirage").solve("wex snib") == "RAIN RAIN"
+
+
+def test_a_dask_cluster_gives_the_same_grammar(run, folder):
+    from distributed import LocalCluster
+
+    run("induce", "puzzle", "--seed", 4, "-o", "here.mirage")
+    with LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as cluster:
+        run("induce", "puzzle", "--seed", 4, "-o", "there.mirage", "--scheduler", cluster.scheduler_address)
+        assert cluster.scheduler.n_tasks > 0
+    assert (folder / "there.mirage").read_text() == (folder / "here.mirage").read_text()
+
+
+def test_ask(run, folder):
+    (folder / "c.csv").write_text(OPEN_ORDER)
+    (folder / "pool.txt").write_text("a g a\na g b f\n")
+    assert run("ask", "c.csv", "--pool", "pool.txt").stdout == "a g b f\n"
+    session = run("ask", "c.csv", "--pool", "pool.txt", "--interactive", input="B B A\n")
+    assert "No doubt is left" in session.stderr
+    assert (folder / "c.csv").read_text() == OPEN_ORDER + "a g b f,B B A\n"
+    assert run("ask", "c.csv", "--pool", "pool.txt").stdout == ""

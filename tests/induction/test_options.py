@@ -1,0 +1,171 @@
+"""Tokens, limits, executors, proposers of one's own, and going on from a grammar."""
+
+import multiprocessing
+import signal
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from written import SCAN, grammar
+
+import mirage
+from benchmarks.induction_corpora import operators
+from mirage.grammar import Tokenizer
+from mirage.induction.costs import Costs, grammar_bits
+from mirage.induction.edits.chain import Chain
+from mirage.induction.edits.table import Table
+from mirage.induction.encoding import Distinct
+from mirage.induction.scoring import Scorer
+from mirage.induction.task import Stop, Task
+
+PUZZLE = list(mirage.read_corpus("puzzle"))
+
+
+def test_token_lists_stay_whole():
+    pairs = [
+        ([w.replace("mib", "m b") for w in a.split()], b.replace("STAR", "S_R").split()) for a, b in PUZZLE
+    ]
+    assert mirage.induce(pairs).grammar.solve(["m b", "tavo", "pon"]) == "CLOUD S_R CLOUD"
+
+
+def test_auto_finds_characters():
+    tokens = ["mib", "zorp", "kell", "pon", "snib", "tavo", "quen", "STAR", "MOON", "SUN", "CLOUD"]
+    short = dict(zip(tokens, "甲乙丙丁再夹换ABCD", strict=True))
+    result = mirage.induce([tuple("".join(map(short.get, side.split())) for side in pair) for pair in PUZZLE])
+    assert result.grammar.tokenizer.tokens == "chars"
+    assert result.grammar.solve("丁夹甲再") == "AADAA"
+
+
+def test_auto_cuts_at_hyphens_only_where_that_helps():
+    joined = mirage.induce([(command.replace(" ", "-"), output) for command, output in PUZZLE]).grammar
+    assert (joined.tokenizer.tokens, joined.solve("pon-snib")) == ("hyphens", "CLOUD CLOUD")
+    named = mirage.induce([(command.replace("snib", "sn-ib"), output) for command, output in PUZZLE]).grammar
+    assert named.tokenizer.tokens == "words"
+
+
+def test_outputs_are_spaced_as_the_corpus_wrote_them():
+    pairs = [(f"{a}+{b}", f"add({a}, {b})") for a, b in ("ab", "cd", "ea", "bf", "gh", "hc")]
+    found = mirage.induce([*pairs, ("a+b+c", "add(add(a, b), c)")], tokens=r"\w+|\S").grammar
+    assert found.solve("x + y+z") == "add(add(x, y), z)"
+
+
+def test_ignore_case():
+    pairs = [(a.upper(), b.lower()) if index in (4, 8) else (a, b) for index, (a, b) in enumerate(PUZZLE)]
+    found = mirage.induce(pairs, ignore_case=True).grammar
+    assert found.rules == mirage.Grammar.load("puzzle").rules
+    assert found.solve("Pon SNIB") == "CLOUD CLOUD"
+
+
+def test_values():
+    pairs = [("one", "1"), ("two", "2"), ("one twice", "2"), ("two twice", "4")]
+    assert mirage.induce(pairs).grammar.values == "integer"
+    assert mirage.induce(pairs, values="tokens").grammar.values == "tokens"
+    assert mirage.induce([("bond", "007")]).grammar.solve("bond") == "007"
+    with pytest.raises(mirage.CorpusError, match=r"line 5.*'many'"):
+        mirage.induce([*pairs, ("lots", "many")], values="integer")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"seed": -1},
+        {"time_limit": -1},
+        {"tokens": "("},
+        {"values": "real"},
+        {"proposer": "x"},
+        {"start": "g"},
+    ],
+)
+def test_bad_options(options):
+    with pytest.raises(mirage.MirageError):
+        mirage.induce(PUZZLE, **options)
+
+
+def test_examples_past_the_limits_are_only_unexplained():
+    result = mirage.induce([*PUZZLE, ("mib " * 2000, "STAR"), ("kell kell", "SUN " * 70_000)])
+    assert [example.line for example in result.unexplained] == [15, 16]
+
+
+def test_the_seed_alone_fixes_the_result():
+    train, _ = operators(5)
+    expected = str(mirage.induce(train, 3).grammar)
+    spawning = multiprocessing.get_context("spawn")
+    for executor in (ThreadPoolExecutor(1), ThreadPoolExecutor(5), ProcessPoolExecutor(1, spawning)):
+        with executor:
+            assert str(mirage.induce(train, 3, executor=executor).grammar) == expected
+
+
+def test_a_time_limit_says_so():
+    result = mirage.induce(PUZZLE, time_limit=0)
+    assert (result.stop_reason, len(result.unexplained)) == ("time_limit", 14)
+    assert mirage.induce(PUZZLE, time_limit=600).stop_reason == "all_explained"
+
+
+def test_ctrl_c_keeps_the_best_so_far():
+    def press(progress):
+        if progress.rules and not pressed:
+            pressed.append(signal.raise_signal(signal.SIGINT))
+
+    pressed, usual = [], signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        result = mirage.induce(PUZZLE, progress=press)
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert result.stop_reason == "interrupted"
+    assert result.fit.explained > 0
+
+
+def test_only_a_proposers_improvements_survive():
+    class Mine:
+        def attempts(self, task):
+            return 1  # for ever
+
+        def propose(self, task):
+            assert task.examples[0] in [(tuple(a.split()), tuple(b.split())) for a, b in PUZZLE]
+            yield from (SCAN, mirage.Grammar.load("puzzle"), grammar("primitives\n mib -> STAR"))
+
+    result = mirage.induce(PUZZLE, proposer=Mine())
+    assert set(result.grammar.rules) == set(mirage.Grammar.load("puzzle").rules)
+    assert [step.proposer for step in result.history] == ["start", "Mine"]
+
+
+def test_going_on_keeps_fixed_rules_and_mends_the_others():
+    start = grammar(
+        "primitives\n pon -> RAIN @fixed\n kell -> WRONG\nlevel left\n $x snib -> $x $x[0] @fixed"
+    )
+    found = mirage.induce(PUZZLE, start=start).grammar
+    assert {str(rule) for rule in found.rules if rule.fixed} == {"pon -> RAIN", "$x snib -> $x $x[0]"}
+    assert found.solve("pon tavo kell") == "SUN RAIN SUN"
+
+
+def test_going_on_keeps_what_the_corpus_says_nothing_of():
+    pairs = [
+        ("hop", "I_HOP"),
+        ("hop twice", "I_HOP I_HOP"),
+        ("walk quietly", "SH I_WALK"),
+        ("hop quietly", "SH I_HOP"),
+    ]
+    found = mirage.induce(pairs, start=SCAN).grammar
+    assert found.solve("run quietly after hop left twice") == "I_TURN_LEFT I_HOP " * 2 + "SH I_RUN"
+    assert found.solve("walk twice and run") == "I_WALK I_WALK I_RUN"
+    assert not any(rule.fixed for rule in found.rules)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_kernels_score_agrees_with_the_plain_one(seed):
+    train, _ = operators(seed)
+    examples = Distinct.of(*zip(*train[:60], strict=True), seed).encode(Tokenizer(), "tokens")
+    everything = np.arange(len(examples))
+    table = Table(Task(examples, examples.blank(), everything, everything))
+    chain = Chain(table, seed, Stop())
+    rules = chain.anneal(table.aligned, everything, 300 * (1 + seed), 4.0)
+    running = float(chain.work["best"][0])
+    assert chain.measure(rules, everything) == pytest.approx(
+        running
+    )  # thousands of edits and undos left no drift
+    found = table.rows.to_grammar(rules)
+    assert (chain.sample["cost"] == 0).sum() == Scorer(examples).score(found).right.sum()
+    if len({word for rule in found.schemas for word in rule.modifiers[:1]}) == len(found.schemas):
+        plain = grammar_bits(found, Costs.of(examples))
+        assert running - chain.sample["cost"].sum() == pytest.approx(plain)
