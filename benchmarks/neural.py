@@ -108,7 +108,7 @@ def pcfgset(neural):
 
 
 def other_corpora(neural):
-    """Grammars with categories, and with many levels. The figure is agreement with the symbolic engine."""
+    """Grammars with categories, and with integer values. The figure is agreement with `symbolic`."""
     files = {"COGS generalisation": ("cogs/train.tsv", "cogs/gen.tsv")}
     for language in ("en", "fr", "it", "ja", "zh"):
         files[f"number names, {language}"] = (f"numbers/{language}_train.tsv", f"numbers/{language}_test.tsv")

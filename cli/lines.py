@@ -13,6 +13,8 @@ READ_SIZE = 1 << 18  # bytes
 
 def arriving_lines() -> Iterator[list[str]]:
     """The whole lines that have arrived so far, again and again: it never waits for more while it has one."""
+    if sys.stdin is None:  # it is closed
+        return
     stream = cast(io.BufferedIOBase, sys.stdin.buffer)
     data = stream.read1(READ_SIZE)
     encoding = detect_encoding(data)
@@ -22,13 +24,13 @@ def arriving_lines() -> Iterator[list[str]]:
     unfinished = ""
     while data:
         *lines, unfinished = (unfinished + text.decode(data)).split("\n")
-        yield list(map(_mended, lines))
+        yield list(map(mended, lines))
         data = stream.read1(READ_SIZE)
     if last := unfinished + text.decode(b"", final=True):
-        yield [_mended(last.removesuffix("\n"))]
+        yield [mended(last.removesuffix("\n"))]
 
 
-def _mended(line: str) -> str:
+def mended(line: str) -> str:
     """A line that was not UTF-8, read again as Windows-1252."""
     try:
         line.encode()

@@ -6,7 +6,7 @@ import click
 
 from mirage.engine.passes import Attempt, describe_passes
 
-from .lines import arriving_lines
+from .lines import arriving_lines, mended
 from .solving import assignment_option, counted, engine_option, load_solver, weights_option
 
 
@@ -28,13 +28,17 @@ def command(
         mirage solve "jump around left after walk twice"
     """
     solver = load_solver(grammar, engine, weights, seed)
-    if not commands and sys.stdin.isatty():
+    if not commands and sys.stdin and sys.stdin.isatty():
         click.echo("Type one command a line. Ctrl-D ends.", err=True)
     number = failures = 0
-    for batch in [commands] if commands else arriving_lines():
-        for attempt in solver.attempts(batch):
-            number, failures = number + 1, failures + (attempt.output is None)
-            _report(attempt, f"{'command' if commands else 'line'} {number}", trace)
+    for batch in [list(map(mended, commands))] if commands else arriving_lines():
+        for text, attempt in zip(batch, solver.attempts(batch), strict=True):
+            number += 1
+            if commands or text.strip():
+                failures += attempt.output is None
+                _report(attempt, f"{'command' if commands else 'line'} {number}", trace)
+            else:
+                click.echo()  # a blank line is no command, and keeps its place
     if failures and len(commands) > 1 and not any(" " in argument for argument in commands):
         click.echo("Each argument is one command: put a command of several words in quotes.", err=True)
     if failures:

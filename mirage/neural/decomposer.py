@@ -82,9 +82,9 @@ class Layer(nn.Module):
 
     def forward(self, states: Tensor, bias: Tensor) -> Tensor:
         queries, keys, values = (split_heads(part, self.heads) for part in self.project(states).chunk(3, -1))
-        states = states + self.join(attend(queries, keys, values, bias))
-        change: Tensor = self.feed_forward(states)
-        return states + change
+        attended: Tensor = states + self.join(attend(queries, keys, values, bias))
+        change: Tensor = self.feed_forward(attended)
+        return attended + change
 
 
 class AttentionBias(nn.Module):

@@ -18,9 +18,15 @@ def test_solves_scan_with_both_systems_by_default(run):
 def test_each_line_gets_exactly_one_line(run, engine):
     result = run("solve", "--engine", engine, input="jump\nwlak\n\nwalk and\nrun twice")
     assert (result.exit_code, result.stdout) == (1, "I_JUMP\n\n\n\nI_RUN I_RUN\n")
-    unknown, empty, stuck = result.stderr.splitlines()
+    unknown, stuck = result.stderr.splitlines()
     assert "line 2" in unknown and "did you mean 'walk'" in unknown
-    assert "line 3" in empty and "line 4: stuck" in stuck
+    assert "line 4: stuck" in stuck
+
+
+def test_a_blank_line_keeps_its_place_and_is_no_failure(run):
+    result = run("solve", "--engine", "symbolic", input="jump\n  \nwalk\n\n")
+    assert (result.exit_code, result.stdout, result.stderr) == (0, "I_JUMP\n\nI_WALK\n\n", "")
+    assert run("solve", "--engine", "symbolic", "").exit_code == 1
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
