@@ -5,7 +5,8 @@ from collections import Counter
 
 import numpy as np
 
-from mirage.grammar import Grammar, Schema
+from mirage.grammar import Grammar
+from mirage.induction.costs import outline
 from mirage.induction.examples import Examples
 from mirage.induction.scoring import Score
 
@@ -40,9 +41,5 @@ def _unevenness(score: Score, examples: Examples) -> float:
 
 def hides_a_category(grammar: Grammar) -> bool:
     """Whether a grammar has no categories, and several schemas that differ only in their words and tokens."""
-    outlines = Counter(_outline(schema) for schema in grammar.schemas if schema.modifiers and schema.slots)
+    outlines = Counter(outline(schema) for schema in grammar.schemas if schema.modifiers and schema.slots)
     return not grammar.categories and max(outlines.values(), default=0) >= _LOOK_ALIKES
-
-
-def _outline(schema: Schema) -> tuple[object, ...]:
-    return tuple(None if isinstance(item, str) else item for item in (*schema.pattern, 0, *schema.template))

@@ -1,0 +1,64 @@
+"""The commands and code in the manual do what it says."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import mirage
+from mirage.cli.main import COMMANDS, main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.S | re.M)
+
+
+def follow(page, folder):
+    """Run each `$` line in a shell; the lines under it must be in its output."""
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    steps = re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.M)[1:]
+    assert steps
+    for command, *shown in map(str.splitlines, steps):
+        done = subprocess.run(command, shell=True, cwd=folder, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        for line in shown:
+            assert line.strip(" …") in done.stdout + done.stderr, command
+
+
+def test_the_readme(tmp_path):
+    follow("README.md", tmp_path)
+    subprocess.run([sys.executable, "-c", *blocks("README.md", "python")], check=True)
+    puzzle = list(mirage.read_corpus("puzzle"))
+    assert all(tuple(re.split(r"  +", line)) in puzzle for line in blocks("README.md", "text")[0].splitlines())
+
+
+def test_the_tutorial(tmp_path):
+    (tmp_path / "orders.csv").write_text(blocks("docs/tutorial.md", "csv")[0])
+    (tmp_path / "pool.txt").write_text(blocks("docs/tutorial.md", "text")[0])
+    follow("docs/tutorial.md", tmp_path)
+    assert "BOW" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_the_formats_example():
+    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[0])
+    assert grammar.solve("rotate a b new york after please c") == "c b NYC a"
+
+
+def test_every_command_and_public_name_is_documented():
+    cli, api = ((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("cli.md", "api.md"))
+    assert not [name for name in COMMANDS if f"`{name}" not in cli]
+    assert not [name for name in mirage.__all__ if f"`{name}" not in api]
+    flags = [flag for name in ("induce", "ask") for p in main.get_command(None, name).params for flag in p.opts]
+    assert not [flag for flag in flags if flag.startswith("--") and flag not in cli]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http|#)([^)#]+)[^)]*\)", page.read_text(encoding="utf-8"))
+    assert not [target for target in targets if not (page.parent / target).exists()]
