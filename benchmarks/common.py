@@ -7,6 +7,9 @@ from pathlib import Path
 
 DATA = Path(os.environ.get("MIRAGE_DATA", Path(__file__).parents[2] / "shared" / "data"))
 SCAN_SIMPLE = DATA / "scan" / "tasks_train_simple.txt"
+SPLITS = (
+    "simple", "length", "addprim_jump", "addprim_turn_left", "template_around_right", "mcd1", "mcd2", "mcd3",
+)  # fmt: skip
 
 
 def seconds(work, repeats=5):

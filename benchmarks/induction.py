@@ -10,21 +10,10 @@ import statistics
 import sys
 import time
 
-from common import DATA, one_read
+from common import DATA, SPLITS, one_read
 from induction_corpora import accuracy, corrupt, disguise, infix, operators
 
 import mirage
-
-SPLITS = (
-    "simple",
-    "length",
-    "addprim_jump",
-    "addprim_turn_left",
-    "template_around_right",
-    "mcd1",
-    "mcd2",
-    "mcd3",
-)
 
 
 def read(name):

@@ -12,7 +12,7 @@ from collections import Counter
 from functools import cache, partial
 
 import numpy as np
-from common import DATA
+from common import DATA, SPLITS
 
 import mirage
 from mirage.corpus import read_corpus
@@ -21,10 +21,6 @@ from mirage.grammar import Level, Precedence, Ref
 from mirage.grammar.generate import random_grammar
 from mirage.grammar.sampling import CommandSampler, grow_command, sample_examples
 from mirage.neural.stream import varied_options
-
-SPLITS = (
-    "simple", "length", "addprim_jump", "addprim_turn_left", "template_around_right", "mcd1", "mcd2", "mcd3",
-)  # fmt: skip
 
 
 def report(name, figure):
@@ -107,6 +103,12 @@ def pcfgset(neural):
     report("PCFG SET productivity", score(solver, examples("pcfgset/productivity_test.src")))
 
 
+def pcfgset_induced(neural):
+    for split in ("main", "productivity", "systematicity"):
+        solver = neural(mirage.induce(examples(f"pcfgset/{split}_train.src")).grammar)
+        report(f"PCFG SET {split}, induced", score(solver, examples(f"pcfgset/{split}_test.src")))
+
+
 def other_corpora(neural):
     """Grammars with categories, and with integer values. The figure is agreement with `symbolic`."""
     files = {"COGS generalisation": ("cogs/train.tsv", "cogs/gen.tsv")}
@@ -185,6 +187,7 @@ PARTS = {
     "random": random_grammars,
     "long": long_commands,
     "pcfgset": pcfgset,
+    "pcfgset-induced": pcfgset_induced,
     "corpora": other_corpora,
     "ablations": ablations,
     "speed": speed,

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from mirage import files
+from mirage.corpus.aligned import files_of
 from mirage.errors import FileError
 
 grammar_option = click.option(
@@ -24,6 +25,17 @@ def deliver(text: str, output: str | None, *sources: str) -> None:
     if output is None or output == "-":
         click.echo(text.encode(), nl=False)
         return
-    if os.path.isfile(output) and any(os.path.isfile(s) and os.path.samefile(s, output) for s in sources):
-        raise FileError("this command reads that file, and would overwrite it; give -o another name", output)
+    check_output(output, *sources)
     files.write_text(output, text)
+
+
+def check_output(output: str, *sources: str) -> None:
+    """Refuse a file that cannot be written, or that the command reads."""
+    folder = os.path.dirname(os.path.realpath(output))
+    if os.path.isdir(output) or not os.path.isdir(folder):
+        raise FileError("cannot be written: it must be a file in a folder that exists", output)
+    if not os.path.exists(output) and not os.access(folder, os.W_OK):
+        raise FileError("cannot be written: its folder is read-only", output)
+    read = [name for source in sources for name in files_of(source) if os.path.isfile(name)]
+    if os.path.isfile(output) and any(os.path.samefile(name, output) for name in read):
+        raise FileError("this command reads that file, and would overwrite it; give -o another name", output)

@@ -9,9 +9,10 @@ import click
 
 from mirage.corpus import Corpus, as_text
 from mirage.engine.evaluation import Evaluation, Score, evaluate
+from mirage.grammar.writing import counted
 
 from .corpora import CorpusOptions, corpus_options, load_corpus
-from .solving import assignment_option, counted, engine_option, load_solver, weights_option
+from .solving import assignment_option, engine_option, load_solver, weights_option
 
 
 @click.command()

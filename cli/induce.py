@@ -11,10 +11,11 @@ from typing import Any
 import click
 
 import mirage
-from mirage.errors import FileError, MirageError
+from mirage.errors import MirageError
 from mirage.induction.registry import PROPOSERS
 
 from .corpora import CorpusOptions, corpus_options, load_corpus
+from .documents import check_output
 from .inducing import induction_options, showing_search
 from .summary import as_json as summary_json
 from .summary import describe, describe_front
@@ -48,7 +49,7 @@ def command(
     Ctrl-C or --time-limit ends the search early, and keeps the best grammar so far.
     """
     if output is not None:
-        _check_output(output, source)
+        check_output(output, source)
     corpus = load_corpus(source, reading, ignore_case=options["ignore_case"])
     options |= {"proposer": proposer or None, "start": None if start is None else mirage.Grammar.load(start)}
     began = perf_counter()
@@ -67,14 +68,6 @@ def command(
             f"Saved {output}" if saving else f"Nothing was explained, so {output} is left as it was.",
             err=True,
         )
-
-
-def _check_output(output: str, source: str) -> None:
-    """Refuse now what would fail, or do harm, after the search."""
-    if os.path.isdir(output) or not os.path.isdir(os.path.dirname(output) or "."):
-        raise FileError("cannot be written: it must be a file in a folder that exists", output)
-    if os.path.exists(output) and os.path.exists(source) and os.path.samefile(output, source):
-        raise FileError("this is the corpus itself; give the grammar another name", output)
 
 
 @contextmanager

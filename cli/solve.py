@@ -5,9 +5,10 @@ import sys
 import click
 
 from mirage.engine.passes import Attempt, describe_passes
+from mirage.grammar.writing import counted
 
 from .lines import arriving_lines, mended
-from .solving import assignment_option, counted, engine_option, load_solver, weights_option
+from .solving import assignment_option, engine_option, load_solver, weights_option
 
 
 @click.command()

@@ -34,7 +34,3 @@ def load_solver(grammar: str, engine: str, weights: str | None, seed: int) -> So
     if weights is not None and engine == "symbolic":
         click.echo("Warning: the symbolic engine uses no weights; add --engine neural or dual.", err=True)
     return Solver(Grammar.load(grammar), engine, weights, seed=seed)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

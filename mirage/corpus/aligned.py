@@ -11,6 +11,11 @@ from mirage.errors import CorpusError
 PARALLEL_SUFFIXES = (".src", ".tgt")
 
 
+def files_of(name: str) -> tuple[str, ...]:
+    """The files that a corpus of this name is read from."""
+    return parallel_names(name) if suffix_of(name) in PARALLEL_SUFFIXES else (name,)
+
+
 def parallel_names(name: str) -> tuple[str, str]:
     """The names X.src and X.tgt, given either. They may go on with .gz."""
     suffix = suffix_of(name)

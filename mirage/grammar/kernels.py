@@ -176,18 +176,19 @@ def reduce_many(
             count, top, logged = _look_up(t, flat, at, end, items, arena, log, logged)
         state = SOLVED if count else FAILED
         low, high = _innermost(t, items, count)
-        while state == SOLVED and (count > 1 or items[0, CODE] >= 0):
+        while state != FAILED and (count > 1 or items[0, CODE] >= 0):
             schema, start = _next_match(t, items, low, high)
             if schema == NONE:
                 state = FAILED
                 break
-            if t.rules[schema, BODY_SIZE] and t.templates[t.rules[schema, BODY], OP] == TERM:
+            if state == TOO_BIG:  # the steps go on, for the log, without their values
+                new_top = NONE
+            elif t.rules[schema, BODY_SIZE] and t.templates[t.rules[schema, BODY], OP] == TERM:
                 new_top = _calculate(t, schema, items, start, arena, top)
             else:
                 new_top = _fill(t, schema, items, start, arena, top)
             if new_top == NONE or new_top + 2 * t.max_output >= len(arena):
-                state = TOO_BIG
-                break
+                state, new_top = TOO_BIG, top
             items[start, CODE], items[start, AT] = ~t.rules[schema, YIELDS], top
             items[start, SIZE], top = new_top - top, new_top
             removed = t.rules[schema, WIDTH] - 1

@@ -10,7 +10,7 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from mirage.grammar.rules import Ordering, Primitive, Rule
-from mirage.grammar.writing import describe_category, format_pattern, format_rule
+from mirage.grammar.writing import counted, describe_category, format_pattern, format_rule
 
 if TYPE_CHECKING:
     from mirage.grammar.grammar import Grammar
@@ -37,10 +37,6 @@ def escape(text: str, limit: int | None = None) -> str:
 
 def code(text: str, limit: int | None = 600) -> str:
     return f"<code>{escape(text, limit)}</code>"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 @cache

@@ -96,10 +96,14 @@ def describe_category(grammar: Grammar, name: str, samples: int = 6) -> str:
     parts = []
     if members:
         shown = [_words(member.phrase) for member in members[:samples]] + ["…"] * (len(members) > samples)
-        parts.append(f"{len(members)} word{'s' * (len(members) > 1)}: {', '.join(shown)}")
+        parts.append(f"{counted(len(members), 'word')}: {', '.join(shown)}")
     if results:
-        parts.append(f"the result of {results} schema{'s' * (results > 1)}")
+        parts.append(f"the result of {counted(results, 'schema')}")
     return "; ".join(parts) or "no members"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _settings(grammar: Grammar) -> Iterator[str]:

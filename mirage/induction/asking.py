@@ -1,5 +1,6 @@
 """`mirage.ask`."""
 
+import time
 from collections.abc import Iterable
 from typing import Any
 
@@ -32,7 +33,9 @@ def ask(
     if result.stop_reason == "interrupted":
         raise KeyboardInterrupt
     grammar = result.grammar
-    examples = Distinct.of(corpus.inputs, corpus.outputs, seed).encode(grammar.tokenizer, grammar.values)
+    examples = Distinct.of(corpus.inputs, corpus.outputs, seed).encode(
+        grammar.tokenizer, grammar.values, grammar
+    )
     sampled = pool is None  # then a word never seen is only a stand-in that copies through
     if pool is None:
         longest = max(_SHORTEST_LIMIT, min(int(examples.inputs.lengths.max()), 4 * _SHORTEST_LIMIT))
@@ -47,5 +50,8 @@ def ask(
         words: as_text(command) for command in pool if (words := keys(command)) and words not in answered
     }
     new_words = [frozenset() if sampled else frozenset(words) - seen for words in commands]
-    rivals = rivals_of(grammar, Scorer(examples), seed, Stop())
+    limit = options.get("time_limit")
+    rivals = rivals_of(
+        grammar, Scorer(examples), seed, Stop() if limit is None else Stop(time.time() + limit)
+    )
     return choose(list(commands.values()), new_words, rivals, n, seed)

@@ -7,6 +7,7 @@ from itertools import takewhile
 from mirage.grammar import Grammar, Level, Precedence, Schema
 from mirage.grammar.rules import Rule
 from mirage.induction.cscg_templates import Finding
+from mirage.induction.fixed import rebuild
 from mirage.induction.scoring import Score, Scorer
 from mirage.induction.task import Stop
 
@@ -92,14 +93,7 @@ def _turning(grammar: Grammar) -> Iterator[Grammar]:
 
 
 def _without(grammar: Grammar, rules: list[Rule]) -> Grammar:
-    levels = (
-        replace(level, schemas=tuple(schema for schema in level.schemas if schema not in rules))
-        for level in grammar.precedence.levels
-    )
-    primitives = tuple(primitive for primitive in grammar.primitives if primitive not in rules)
-    return replace(
-        grammar, primitives=primitives, precedence=Precedence(tuple(v for v in levels if v.schemas))
-    )
+    return rebuild(grammar, lambda rule: None if rule in rules else rule)
 
 
 def _with_levels(grammar: Grammar, levels: tuple[Level, ...]) -> Grammar:

@@ -16,6 +16,7 @@ from mirage.grammar.compiled import CompiledGrammar
 from mirage.grammar.kernels import SOLVED
 from mirage.grammar.ragged import Symbols, encode
 from mirage.grammar.rules import MAX_PATTERN, Words
+from mirage.induction.lexicon import filling
 
 Pair = tuple[Words, Words]  # a command and its output
 Part = TypeVar("Part")
@@ -67,7 +68,7 @@ def inner_examples(grammar: Grammar, pairs: Sequence[Pair]) -> list[Pair]:
     found = []
     for words, output in pairs:
         fillings = (
-            (words[start:stop], _filling(frames.get(_frame(words, start, stop), ()), output))
+            (words[start:stop], filling(frames.get(_frame(words, start, stop), ()), _HOLE, output))
             for start, stop in _spans(words)
         )
         found += [(span, value) for span, value in fillings if value is not None][:_INNER]
@@ -81,16 +82,6 @@ def _spans(words: Words) -> list[tuple[int, int]]:
 
 def _frame(words: Words, start: int, stop: int) -> Words:
     return (*words[:start], _HOLE, *words[stop:])
-
-
-def _filling(frame: Words, output: Words) -> Words | None:
-    """The value that turns the frame into the output, when put in each of its holes."""
-    if not (holes := frame.count(_HOLE)):
-        return None
-    start = frame.index(_HOLE)
-    value = output[start : start + max(0, len(output) - len(frame) + holes) // holes]
-    filled = tuple(token for part in frame for token in (value if part == _HOLE else (part,)))
-    return value if filled == output else None
 
 
 def _solve(grammar: Grammar, commands: Iterable[Words]) -> dict[Words, Words]:

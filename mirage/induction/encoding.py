@@ -1,15 +1,12 @@
-"""From a corpus's text to `Examples`: how it is cut into tokens, what its values are, and how outputs are joined."""
+"""From a corpus's text to `Examples`."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from mirage.grammar import Tokenizer
+from mirage.grammar import Grammar, Tokenizer
 from mirage.grammar.grammar import read_integer
 from mirage.grammar.ragged import Ints, Ragged, Symbols, encode, ints
 from mirage.grammar.tokens import Text
@@ -19,7 +16,6 @@ Values = Literal["tokens", "integer"]
 
 _SAMPLE = 300
 _SHUFFLED = 30_000
-_CHARS_AND_SPACES = "."
 
 
 @dataclass(frozen=True)
@@ -41,8 +37,8 @@ class Distinct:
         shuffled = ([side[index] for index in order.tolist()] for side in (inputs, outputs))
         return Distinct(next(shuffled), next(shuffled), np.argsort(order)[which])
 
-    def encode(self, tokenizer: Tokenizer, values: Values) -> Examples:
-        return encode_examples(self.inputs, self.outputs, np.bincount(self.which), tokenizer, values)
+    def encode(self, tokenizer: Tokenizer, values: Values, start: Grammar | None = None) -> Examples:
+        return encode_examples(self.inputs, self.outputs, np.bincount(self.which), tokenizer, values, start)
 
     def cut_anew(self, tokenizer: Tokenizer, tried: Sequence[Tokenizer], values: Values) -> bool:
         """Whether a tokenizer cuts the commands, or under "chars" the outputs, unlike any that was tried."""
@@ -65,7 +61,12 @@ def integer_of(output: Text) -> int | None:
 
 
 def encode_examples(
-    inputs: Sequence[Text], outputs: Sequence[Text], counts: Ints, tokenizer: Tokenizer, values: Values
+    inputs: Sequence[Text],
+    outputs: Sequence[Text],
+    counts: Ints,
+    tokenizer: Tokenizer,
+    values: Values,
+    start: Grammar | None = None,
 ) -> Examples:
     symbols = Symbols()
     commands = encode(inputs, tokenizer.split, symbols)
@@ -74,55 +75,27 @@ def encode_examples(
     else:
         results = encode(outputs, tokenizer.split, symbols)
     if tokenizer.ignore_case:
-        commands, results = (_one_spelling(side, list(symbols), tokenizer) for side in (commands, results))
+        words, tokens = _spellings(start)
+        encode([words + tokens], list, symbols)
+        commands = _one_spelling(commands, list(symbols), words, tokenizer)
+        results = _one_spelling(results, list(symbols), tokens, tokenizer)
     return Examples(tuple(symbols), commands, results, counts, values, tokenizer)
 
 
-def with_spacing(tokenizer: Tokenizer, outputs: Sequence[Text]) -> Tokenizer:
-    """The tokenizer that joins outputs as the corpus wrote them."""
-    step = max(1, len(outputs) // _SAMPLE)
-    texts = [text for text in outputs[::step] if isinstance(text, str)] if tokenizer.tokens != "words" else []
-    gaps = Counter(gap for text in texts for gap in _gaps(text, tokenizer))
-    spacers = Counter(gap for _, gap, _ in gaps.elements() if gap)
-    if not spacers:
-        return replace(tokenizer, joiner="" if gaps or tokenizer.tokens == "chars" else " ")
-    spaced = [(left, right) for left, gap, right in gaps if gap]
-    tight = [(left, right) for left, gap, right in gaps if not gap]
-    before = {right for _, right in tight} - {right for _, right in spaced}
-    after = {left for left, right in tight if right not in before} - {left for left, _ in spaced}
-    marks = {token for token in before if not token.isalnum()}
-    if all(left in after or right in marks for left, right in tight):
-        before = marks  # so that words never seen are spaced as these are
-    elif tokenizer.tokens == "chars":
-        return replace(tokenizer, tokens=_CHARS_AND_SPACES, joiner="")
-    return replace(
-        tokenizer,
-        joiner=spacers.most_common(1)[0][0],
-        glue_before=frozenset(before),
-        glue_after=frozenset(after),
-    )
-
-
-def suits(tokenizer: Tokenizer, outputs: Sequence[Text]) -> bool:
-    """Whether outputs come back as they were written, once cut and joined."""
-    texts = [text for text in outputs[:_SAMPLE] if isinstance(text, str)]
-    return all(tokenizer.join(tokenizer.split(text)).split() == text.split() for text in texts)
-
-
-def _gaps(text: str, tokenizer: Tokenizer) -> Iterator[tuple[str, str, str]]:
-    """Each two neighbouring tokens, and the text between them."""
-    spans, at = [], 0
-    for token in tokenizer.split(text):
-        start = max(text.find(token, at), at)
-        at = start + len(token)
-        spans.append((token, start, at))
-    for (left, _, stop), (right, start, _) in pairwise(spans):
-        yield left, re.sub(r"\s+", " ", text[stop:start]), right
-
-
-def _one_spelling(side: Ragged, symbols: list[str], tokenizer: Tokenizer) -> Ragged:
-    """Every token in its commonest spelling."""
+def _one_spelling(side: Ragged, symbols: list[str], known: Sequence[str], tokenizer: Tokenizer) -> Ragged:
+    """Every token as `known` spells it, or else in its commonest spelling."""
+    commonest = np.argsort(-np.bincount(side.flat, minlength=len(symbols)), kind="stable").tolist()
+    numbers = {symbol: number for number, symbol in enumerate(symbols)}
     usual: dict[str, int] = {}
-    for number in np.argsort(-np.bincount(side.flat, minlength=len(symbols)), kind="stable").tolist():
-        usual.setdefault(tokenizer.key(symbols[number]), number)
+    for symbol in (*known, *map(symbols.__getitem__, commonest)):
+        usual.setdefault(tokenizer.key(symbol), numbers[symbol])
     return Ragged(ints(usual[tokenizer.key(symbol)] for symbol in symbols)[side.flat], side.starts)
+
+
+def _spellings(grammar: Grammar | None) -> tuple[list[str], list[str]]:
+    """A grammar's words, and its output tokens."""
+    if grammar is None:
+        return [], []
+    bodies = [p.value for p in grammar.primitives if not isinstance(p.value, int)]
+    items = [item for body in (*bodies, *(s.template for s in grammar.schemas)) for item in body]
+    return sorted(grammar.vocabulary), [item for item in items if isinstance(item, str)]

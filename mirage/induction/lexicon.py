@@ -101,13 +101,16 @@ def _read_off(
             output, row = [names[token] for token in solved.values.row(index).tolist()], solved.chosen[index]
             if len(found := holes.keys() & output) == 1:
                 hole = found.pop()
-                if (value := _filling(output, hole, cast(Words, examples[row].value))) is not None:
+                if (value := filling(output, hole, cast(Words, examples[row].value))) is not None:
                     votes[holes[hole]][value] += int(examples.counts[row])
     winners = ((phrase, *values.most_common(1)[0]) for phrase, values in votes.items())
     return [Primitive(phrase, value) for phrase, value, count in winners if count >= least]
 
 
-def _filling(output: list[str], hole: str, target: Words) -> Words | None:
+def filling(output: Sequence[str], hole: str, target: Words) -> Words | None:
+    """The value that turns the output into the target, when put in each of its holes."""
+    if hole not in output:
+        return None
     holes, start = output.count(hole), output.index(hole)
     value = target[start : start + max(0, len(target) - len(output) + holes) // holes]
     filled = tuple(token for item in output for token in (value if item == hole else (item,)))

@@ -1,5 +1,6 @@
 """One induction from end to end: choose tokens, search, check on held-out examples, tidy, and report."""
 
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
@@ -13,7 +14,9 @@ from mirage.corpus import Corpus, as_text
 from mirage.errors import CorpusError, MirageError
 from mirage.grammar import Grammar, Precedence, Tokenizer
 from mirage.grammar.ragged import Ints
-from mirage.induction.encoding import Distinct, Values, integer_of, suits, with_spacing
+from mirage.grammar.rules import MAX_DIGITS
+from mirage.grammar.tokens import NAMED
+from mirage.induction.encoding import Distinct, Values, integer_of
 from mirage.induction.examples import Examples
 from mirage.induction.fixed import shelter, unshelter
 from mirage.induction.front import front_of
@@ -22,13 +25,18 @@ from mirage.induction.result import Fit, Progress, Result, StopReason, Unexplain
 from mirage.induction.runtime import interruptible, workers
 from mirage.induction.scoring import Score, Scorer
 from mirage.induction.search import Search
+from mirage.induction.spacing import suits, with_spacing
 from mirage.induction.task import Proposer, Stop
 from mirage.induction.tidying import tidy, with_support
 from mirage.induction.usage import Usage
 
+_NUMERAL = re.compile(rf"0|-?[1-9][0-9]{{0,{MAX_DIGITS - 1}}}")
+
 HOLD_OUT_FROM = 100  # distinct examples
 _MOST_HELD_OUT = 2000
 _POOR = 0.6  # a merit below which characters are worth a try
+_SELDOM = 0.1  # distinct tokens, as a share of all
+_HOPELESS = 0.05  # a fit below which the held-out examples are not worth a second search
 _UNCHECKED = 0.2  # what an example is worth if some rule rests on it alone
 
 
@@ -69,7 +77,11 @@ def run(corpus: Corpus, options: Options, executor: Executor | None) -> Result:
             _compile_kernels(options, values, pool)
             stop = replace(stop, deadline=time.time() + options.time_limit)
         for tokenizer in _tokenizers(pairs, options, values, outcomes):
-            outcomes.append(_search(pairs.encode(tokenizer, values), options, pool, stop))
+            examples = pairs.encode(tokenizer, values, options.start)
+            if not len(examples.inputs.flat):
+                cause = f"tokens {tokenizer.tokens!r} matches nothing in any input; give {', '.join(NAMED)} or a regex"
+                raise CorpusError(cause, corpus.source)
+            outcomes.append(_search(examples, options, pool, stop))
             if stop():
                 break
     cut_short: StopReason | None = "interrupted" if stop.flag[0] else "time_limit" if stop() else None
@@ -82,9 +94,7 @@ def _values(corpus: Corpus, options: Options) -> Values:
     if options.start and values != options.start.values:
         raise MirageError(f"the grammar to go on from has `values {options.start.values}`, not {values}")
     if values == "auto":  # a numeral with leading zeros is a code, and must be written back as it is
-        return (
-            "integer" if all(str(integer_of(o)) == as_text(o).strip() for o in corpus.outputs) else "tokens"
-        )
+        return "integer" if all(_NUMERAL.fullmatch(as_text(o).strip()) for o in corpus.outputs) else "tokens"
     if values == "integer":
         for line, output in zip(corpus.lines, corpus.outputs, strict=True):
             if integer_of(output) is None:
@@ -103,7 +113,7 @@ def _tokenizers(
         return
     tried: list[Tokenizer] = []
     for tokens in ("words", "hyphens", "chars") if options.tokens == "auto" else (options.tokens,):
-        if tokens == "chars" and so_far and max(outcome.merit for outcome in so_far) >= _POOR:
+        if tokens == "chars" and so_far and not _too_coarse(so_far):
             return
         tokenizer = Tokenizer(tokens, ignore_case=options.ignore_case)
         if not tried or pairs.cut_anew(tokenizer, tried, values):
@@ -111,6 +121,14 @@ def _tokenizers(
             if not tried or values == "integer" or suits(tokenizer, pairs.outputs):
                 tried.append(tokenizer)
                 yield tokenizer
+
+
+def _too_coarse(outcomes: list[Outcome]) -> bool:
+    """Whether words did poorly, and seldom recur on one side or the other."""
+    examples = outcomes[0].scorer.examples
+    sides = examples.word_counts, examples.token_counts
+    rare = any(np.count_nonzero(counts) > _SELDOM * counts.sum() for counts in sides)
+    return rare and max(outcome.merit for outcome in outcomes) < _POOR
 
 
 def _search(examples: Examples, options: Options, executor: Executor, stop: Stop) -> Outcome:
@@ -129,7 +147,7 @@ def _search(examples: Examples, options: Options, executor: Executor, stop: Stop
         grammar = search.run(first, first.score(grammar)).grammar
         usage = Usage(grammar, scorer)
         held_out = Fit(int(usage.right[seen:].sum()), len(examples) - seen)
-        if held_out.explained == held_out.total:
+        if held_out.explained == held_out.total or usage.right.mean() < _HOPELESS:
             return Outcome(search, scorer, tidy(usage, scorer), held_out)
     grammar = search.run(scorer, scorer.score(grammar)).grammar
     return Outcome(search, scorer, tidy(Usage(grammar, scorer), scorer), held_out)
@@ -145,8 +163,10 @@ def _compile_kernels(options: Options, values: Values, executor: Executor) -> No
 def _result(
     outcome: Outcome, corpus: Corpus, which: Ints, options: Options, cut_short: StopReason | None
 ) -> Result:
-    search, usage = outcome.search, outcome.usage
-    ordered = order_by_evidence(usage, outcome.scorer, options.start)
+    search, scorer, usage = outcome.search, outcome.scorer, outcome.usage
+    ordered = order_by_evidence(usage, scorer, options.start)
+    if not usage.right.all():  # the new order may explain more
+        usage = Usage(ordered, scorer)
     grammar = unshelter(with_support(ordered, usage), options.start or Grammar())
     precedence = Precedence(grammar.precedence.levels, ordered.precedence.evidence)
     grammar = replace(grammar, precedence=precedence, history=tuple(search.history))
@@ -156,11 +176,7 @@ def _result(
         Unexplained(int(corpus.lines[row]), as_text(corpus.inputs[row]), as_text(corpus.outputs[row]), answer)
         for row, answer in zip(wrong, expected, strict=True)
     ]
-    finished: StopReason = (
-        "round_limit" if search.exhausted else "no_improvement" if wrong else "all_explained"
-    )
-    fit, front = (
-        Fit(len(corpus) - len(wrong), len(corpus)),
-        partial(front_of, grammar, search.kept, outcome.scorer),
-    )
-    return Result(grammar, unexplained, cut_short or finished, fit, outcome.held_out, front)
+    ended: StopReason = "round_limit" if search.exhausted else "no_improvement" if wrong else "all_explained"
+    fit = Fit(len(corpus) - len(wrong), len(corpus))
+    front = partial(front_of, grammar, search.kept, scorer)
+    return Result(grammar, unexplained, cut_short or ended, fit, outcome.held_out, front)

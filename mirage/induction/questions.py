@@ -67,12 +67,8 @@ def _best(
 def _weights(rivals: Sequence[Score]) -> Floats:
     """Shorter grammars count for more, and the orders of one set of rules share its weight."""
     rules = [frozenset(rival.grammar.rules) for rival in rivals]
-    weights = np.array(
-        [
-            0.5 ** ((r.bits - rivals[0].bits) / _HEAT) / rules.count(own) ** 0.5
-            for r, own in zip(rivals, rules, strict=True)
-        ]
-    )
+    bits, alike = np.array([rival.bits for rival in rivals]), ints(map(rules.count, rules))
+    weights = 0.5 ** ((bits - bits.min()) / _HEAT) / np.sqrt(alike)
     return np.asarray(weights / weights.sum(), np.float64)
 
 

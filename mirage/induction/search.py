@@ -20,6 +20,7 @@ MAX_STALE = 12  # for a proposer that would never stop asking
 _ALL_AT_ONCE = 320  # a corpus this small is its own working set
 _SHORTEST, _AT_RANDOM, _ADDED, _LARGEST = 48, 96, 48, 640
 _NOISE = 1e-6
+_SLIGHT = 0.01  # an improvement by less than this share is kept, but earns no more rounds
 
 
 @dataclass
@@ -43,20 +44,13 @@ class Search:
         self._record("more-examples" if self.history else "start", best, examples)
         self.report(best, self.rounds)
         for round_ in range(MAX_ROUNDS):
-            before, tried = best, 0
+            before, tried, sample = best, 0, _with_wrong(sample, best.wrong, examples, rng)
             for proposer in self.proposers:
-                sample = (
-                    _with_wrong(sample, best.wrong, examples, rng)
-                    if proposer is self.proposers[0]
-                    else sample
-                )
                 task = Task(examples, best.grammar, best.wrong, sample, round_, stale, stopped=self.stopped)
-                attempts = 0 if self.stopped() else proposer.attempts(task)
-                best = self._attempt(
-                    proposer, task, rng.integers(1 << 62, size=attempts).tolist(), scorer, best
-                )
-                tried += attempts
-            stale = stale + 1 if best is before else 0
+                seeds = rng.integers(1 << 62, size=0 if self.stopped() else proposer.attempts(task)).tolist()
+                best = self._attempt(proposer, task, seeds, scorer, best)
+                tried += len(seeds)
+            stale = stale + 1 if best.bits > before.bits * (1 - _SLIGHT) else 0
             if not tried or stale >= MAX_STALE:
                 self.exhausted = False
                 return best

@@ -37,7 +37,7 @@ class Task:
     wrong: Ints  # the examples that it does not explain
     sample: Ints  # the working set: a few short examples, and some that earlier grammars got wrong
     round: int = 0  # rounds so far on these examples
-    stale: int = 0  # rounds since the last improvement
+    stale: int = 0  # rounds since the last improvement of 1% or more
     attempt: int = 0  # which of the proposer's attempts in this round this is
     seed: int = 0  # differs for each attempt; the only source of chance
     stopped: Stop = field(default_factory=Stop)  # call it often, and return once it is true

@@ -44,7 +44,6 @@ def examine(grammar: Grammar, corpus: Corpus) -> Findings:
 def _uses_by_example(findings: Findings) -> Iterator[tuple[int, set[Uses]]]:
     """Each example, shortest first, with the records of the rules that it uses."""
     from mirage.grammar.compiled import CompiledGrammar
-    from mirage.grammar.kernels import TOO_BIG
     from mirage.grammar.ragged import Symbols, encode
 
     grammar, inputs, symbols = findings.grammar, findings.corpus.inputs, Symbols()
@@ -53,8 +52,4 @@ def _uses_by_example(findings: Findings) -> Iterator[tuple[int, set[Uses]]]:
     numbered = {n: findings.uses[rule] for n, rule in enumerate(compiled.rules) if rule in findings.uses}
     for solved in compiled.run(commands, np.argsort(commands.lengths, kind="stable")):
         for row, index in enumerate(solved.chosen.tolist()):
-            if solved.status[row] == TOO_BIG and findings.outputs[index] is not None:
-                rules = (node.rule for node in grammar.trace(inputs[index]).values)
-                yield index, {findings.uses[rule] for rule in rules if rule in findings.uses}
-            else:
-                yield index, {numbered[n] for n in solved.rules.row(row).tolist() if n in numbered}
+            yield index, {numbered[n] for n in solved.rules.row(row).tolist() if n in numbered}

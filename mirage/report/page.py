@@ -9,8 +9,9 @@ from typing import Any
 
 from mirage.corpus import as_corpus
 from mirage.grammar import Grammar
-from mirage.grammar.notebook import counted, escape, stylesheet
+from mirage.grammar.notebook import escape, stylesheet
 from mirage.grammar.rules import Rule
+from mirage.grammar.writing import counted
 from mirage.report import sections
 from mirage.report.findings import Findings, examine
 

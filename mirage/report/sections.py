@@ -10,7 +10,6 @@ from mirage.grammar.notebook import (
     ORDERING_HEADS,
     category_rows,
     code,
-    counted,
     escape,
     marks_html,
     ordering_cells,
@@ -19,6 +18,7 @@ from mirage.grammar.notebook import (
     tree_html,
 )
 from mirage.grammar.rules import Rule
+from mirage.grammar.writing import counted
 from mirage.report.canvas import Canvas
 from mirage.report.diffs import diff_html
 from mirage.report.findings import Findings

@@ -56,6 +56,13 @@ def test_a_bad_output_is_refused_first(run, folder, output):
     assert (folder / "c.tsv").read_text() == PUZZLE
 
 
+def test_the_other_file_of_a_pair_is_not_overwritten(run, folder):
+    (folder / "c.src").write_text("a\n")
+    (folder / "c.tgt").write_text("A\n")
+    assert run("induce", "c.src", "-o", "c.tgt").exit_code == 2
+    assert (folder / "c.tgt").read_text() == "A\n"
+
+
 def test_a_corpus_with_no_rules_gets_advice(run):
     pairs = "".join(f"word{n}\tmeaning{n * 7 % 101}\n" for n in range(101))
     assert (

@@ -110,6 +110,13 @@ def test_list_operations_with_words_never_seen(reverse):
     assert (len(result.grammar.primitives), len(result.grammar.schemas)) == (0, 11)
 
 
+def test_slices_over_a_large_lexicon_that_does_not_copy():
+    words = "".join(f" w{n} -> T{n}\n" for n in range(150))
+    rules = grammar(f"primitives\n{words}level left\n $x $y -> $x $y\nlevel left\n rot $x -> $x[1:] $x[0]")
+    result = mirage.induce(sample_examples(rules, 1000, max_length=8))
+    assert accuracy(result.grammar, sample_examples(rules, 100, 1, min_length=9)) == 1
+
+
 def test_infix_to_postfix():
     result = mirage.induce(infix(0, 500, 1, 6))
     assert accuracy(result.grammar, infix(1, 200, 7, 15, operands="pqrs")) == 1

@@ -60,6 +60,7 @@ def test_values():
     pairs = [("one", "1"), ("two", "2"), ("one twice", "2"), ("two twice", "4")]
     assert mirage.induce(pairs).grammar.values == "integer"
     assert mirage.induce(pairs, values="tokens").grammar.values == "tokens"
+    assert mirage.induce([*pairs, ("no", "None")]).grammar.values == "tokens"
     assert mirage.induce([("bond", "007")]).grammar.solve("bond") == "007"
     with pytest.raises(mirage.CorpusError, match=r"line 5.*'many'"):
         mirage.induce([*pairs, ("lots", "many")], values="integer")
@@ -71,6 +72,7 @@ def test_values():
         {"seed": -1},
         {"time_limit": -1},
         {"tokens": "("},
+        {"tokens": "word"},
         {"values": "real"},
         {"proposer": "x"},
         {"start": "g"},
@@ -137,6 +139,21 @@ def test_going_on_keeps_fixed_rules_and_mends_the_others():
     found = mirage.induce(PUZZLE, start=start).grammar
     assert {str(rule) for rule in found.rules if rule.fixed} == {"pon -> RAIN", "$x snib -> $x $x[0]"}
     assert found.solve("pon tavo kell") == "SUN RAIN SUN"
+
+
+def test_going_on_ignores_case_as_the_grammar_does():
+    start = grammar("ignore-case\nprimitives\n Pon -> RAIN @fixed\n Mib -> Star")
+    found = mirage.induce(PUZZLE, start=start).grammar
+    assert found.solve_many(["pon", "PON", "mib snib"]) == ["RAIN", "RAIN", "Star Star"]
+
+
+def test_support_counts_examples_past_64_bits():
+    rules = grammar(
+        f"values integer\nprimitives\n a -> 3\nlevel left\n $x k -> {2**40} * $x\n $x n -> -1 * $x"
+    )
+    commands = ["a k k n", "a k k k n"]
+    found = mirage.induce(zip(commands, rules.solve_many(commands), strict=True), start=rules, time_limit=0)
+    assert [rule.support for rule in found.grammar.rules] == [2, 2, 2]
 
 
 def test_going_on_keeps_what_the_corpus_says_nothing_of():

@@ -57,6 +57,7 @@ class Chain:
             active = self._more(active, min(len(active), _MOST_ADDED))
 
     def anneal(self, rules: Record, active: Ints, steps: int, heat: float) -> Record:
+        """The best table met. The given one may be shared with other threads, so it is left as it is."""
         best, patience = rules.copy(), int(steps * _PATIENCE)
         anneal(
             rules.copy(),
@@ -74,7 +75,7 @@ class Chain:
 
     def measure(self, rules: Record, active: Ints) -> float:
         """A table's size and error on some examples, each of whose errors is left in the sample."""
-        anneal(rules, rules, self.saved, self.table.shapes, self.sample, active, self.work, 0, 0, 0.0)
+        self.anneal(rules, active, 0, 0.0)
         return float(self.work["best"][0])
 
     def offer(self, rules: Record) -> float:

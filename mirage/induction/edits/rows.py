@@ -31,6 +31,7 @@ class Rows:
     numbers: Symbols
     vocabulary: int
     copying: bool
+    outside: tuple[Primitive, ...]  # for words that have no row; they pass through as they are
 
     def load(self, blank: Record, only_fixed: bool = False) -> Record:
         """The grammar as a table, less any rule that a table cannot hold."""
@@ -39,7 +40,7 @@ class Rows:
         placed: list[tuple[Rule, int]] = [
             (primitive, PRIMITIVE_LEVEL if len(primitive.phrase) == 1 else 0)
             for primitive in self.grammar.primitives
-            if len(primitive.phrase) <= MAX_PATTERN
+            if len(primitive.phrase) <= MAX_PATTERN and self._has_row(primitive.phrase[0])
         ]
         for rank, level in enumerate(levels, 1):
             placed += [(schema, rank * gap + (level.associativity == "right")) for schema in level.schemas]
@@ -50,7 +51,7 @@ class Rows:
 
     def to_grammar(self, rules: Record) -> Grammar:
         names, used = list(self.numbers), _in_patterns(rules)
-        primitives, placed, brackets = [], [], list[tuple[str, str]]()
+        primitives, placed, brackets = list(self.outside), [], list[tuple[str, str]]()
         for row in np.flatnonzero(rules["width"]).tolist():
             schema = _schema(rules[row], names)
             words = schema.modifiers
@@ -68,6 +69,9 @@ class Rows:
         return Grammar(
             tuple(primitives), Precedence(levels), tuple(brackets), self.copying, tokenizer=tokenizer
         )
+
+    def _has_row(self, word: str) -> bool:
+        return self.numbers.get(word, self.vocabulary) < self.vocabulary
 
     def _put(self, rules: Record, schema: Schema, level: int, owner: str | None) -> None:
         pattern = tuple(SLOT if isinstance(item, Slot) else self.numbers[item] for item in schema.pattern)

@@ -6,13 +6,14 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from mirage.grammar import Grammar
+from mirage.grammar import Grammar, Primitive
 from mirage.grammar.compiled import closed_slice
 from mirage.grammar.ragged import Floats, Ints, Symbols, ints, ragged
 from mirage.grammar.rules import MAX_PATTERN
 from mirage.induction.costs import Costs
 from mirage.induction.edits import layout
 from mirage.induction.edits.layout import CUTS, PRIMITIVE_LEVEL, SLOT, WORDLESS, Record
+from mirage.induction.edits.partners import partners
 from mirage.induction.edits.rows import Rows
 from mirage.induction.edits.shapes import Shape, Shapes
 from mirage.induction.examples import Examples
@@ -22,7 +23,7 @@ _SURVEYED = 200  # commands that shapes are drawn from, beside the working set
 _SELDOM_EDITED = 0.1  # below this appeal, a word gets the plainest shapes only
 _MOST_REPEATS = 3
 _COMMON = 6  # a word is common if the commonest occurs at most this many times as often
-_PARTNERS = 0.6  # the overlap of the examples of a word and a token that makes them partners
+_LARGE = 60  # words
 
 _last: "WeakKeyDictionary[Examples, tuple[Grammar, Ints, Table]]" = WeakKeyDictionary()
 _lock = threading.Lock()
@@ -38,15 +39,16 @@ def table_for(task: Task) -> "Table":
 
 
 class Table:
-    """There are three tables to start from: `current`, the task's grammar; `bare`, its fixed rules and the rare
-    words that copy through; and `aligned`, which also guesses a primitive for each word that has a likely token.
+    """There are three tables to start from: `current`, the task's grammar; `bare`, its fixed rules and a
+    guess at each rare word; and `aligned`, which also guesses at each other word that has a likely token.
     """
 
     def __init__(self, task: Task) -> None:
-        examples, chosen = task.examples, _within_reach(task)
+        examples, grammar, chosen = task.examples, task.grammar, _within_reach(task)
         commands = [examples.spell(examples.inputs.row(row)) for row in chosen]
         counts = Counter(word for command in commands for word in command)
-        words = dict.fromkeys([*dict(counts.most_common()), *sorted(task.grammar.vocabulary)])
+        in_phrases = (word for phrase in grammar.lexicon if len(phrase) > 1 for word in phrase)
+        words = dict.fromkeys([*dict(counts.most_common()), *sorted(grammar.modifiers.union(in_phrases))])
         self.numbers = Symbols((word, number) for number, word in enumerate(words))
         self.vocabulary = len(words)
         self.commands = [[self.numbers[word] for word in command] for command in commands]
@@ -55,22 +57,27 @@ class Table:
         ]
         self.sample = self._sample(np.minimum(examples.counts[chosen], _MOST_REPEATS))
         self.costs = Costs.of(examples)
-        self.copying = task.grammar.copy_through or self._mostly_copied()
-        self.rows = Rows(task.grammar, self.numbers, self.vocabulary, self.copying)
+        self.copying = grammar.copy_through or self._mostly_copied()
+        likely = {word: word for word in words} if self.copying else partners(examples)
+        guessed = {self.numbers[word]: self.numbers[likely[word]] for word in words if word in likely}
+        lexicon = {(word,): Primitive((word,), (token,)) for word, token in likely.items()} | grammar.lexicon
+        outside = tuple(primitive for phrase, primitive in lexicon.items() if phrase[0] not in words)
+        self.rows = Rows(grammar, self.numbers, self.vocabulary, self.copying, outside)
 
         self.blank = np.zeros(2 * self.vocabulary + WORDLESS, layout.RULE)
-        self.blank["appeal"] = self._appeal()
+        self.blank["appeal"] = self._appeal(guessed)
         for name, charges in (("no_start", self.costs.no_start), ("no_end", self.costs.no_end)):
             self.blank[name][: self.vocabulary] = [charges.get(word, 0) for word in words]
         self.editable = int(self.blank["appeal"][: len(counts)].sum()) + 1
         self.shapes = self._shapes(examples)
 
-        copies = {word: word for word in range(self.vocabulary)} if self.copying else {}
         said = {token for target in self.targets for token in target}
-        rare = {word: word for word in copies if self.blank["appeal"][word] < 1}
-        self.current = self._guess(self.rows.load(self.blank), copies if task.grammar.copy_through else {})
+        rare = {word: token for word, token in guessed.items() if self.blank["appeal"][word] < 1}
+        self.current = self._guess(self.rows.load(self.blank), guessed if grammar.copy_through else rare)
         self.bare = self._guess(self.rows.load(self.blank, only_fixed=True), rare)
-        self.aligned = self._guess(self.bare, {w: w for w in copies if w in said} or self._partners())
+        self.aligned = self._guess(
+            self.bare, {word: token for word, token in guessed.items() if token in said}
+        )
 
     def work(self, seed: int) -> Record:
         work = np.zeros(1, layout.WORK)
@@ -98,12 +105,12 @@ class Table:
         copied = {token for command, target in pairs for token in set(target).intersection(command)}
         return 2 * len(copied) > len({token for target in self.targets for token in target})
 
-    def _appeal(self) -> Floats:
-        """Among words that copy through, the rare ones are seldom worth an edit."""
+    def _appeal(self, guessed: dict[int, int]) -> Floats:
+        """In an open or large vocabulary, a rare word whose meaning can be guessed is seldom worth an edit."""
         appeal = np.ones(self.vocabulary)
-        if self.copying and self.commands:
-            counts = np.bincount(ragged(self.commands).flat, minlength=self.vocabulary)
-            appeal = np.minimum(1, _COMMON * counts / counts.max()) ** 2
+        if self.commands and (self.copying or self.vocabulary > _LARGE):
+            counts, words = np.bincount(ragged(self.commands).flat, minlength=self.vocabulary), list(guessed)
+            appeal[words] = np.minimum(1, _COMMON * counts[words] / counts.max()) ** 2
         return np.concatenate((appeal, appeal, np.ones(WORDLESS)))
 
     def _guess(self, rules: Record, meanings: dict[int, int]) -> Record:
@@ -114,20 +121,6 @@ class Table:
         rules["width"][words], rules["size"][words], rules["level"][words] = 1, 1, PRIMITIVE_LEVEL
         rules["pattern"][words, 0], rules["template"][words, 0] = words, [meanings[word] for word in words]
         return rules
-
-    def _partners(self) -> dict[int, int]:
-        """For a word, the output token that comes in nearly the same examples, if one does."""
-        pairs = [
-            (set(command), set(target)) for command, target in zip(self.commands, self.targets, strict=True)
-        ]
-        words, tokens = (Counter(item for pair in pairs for item in pair[side]) for side in (0, 1))
-        both = Counter((word, token) for command, target in pairs for word in command for token in target)
-        overlap = {(w, t): n / (words[w] + tokens[t] - n) for (w, t), n in both.items()}
-        partners: dict[int, int] = {}
-        for word, token in sorted(overlap, key=lambda pair: (-overlap[pair], pair)):
-            if overlap[word, token] >= _PARTNERS and word not in partners and token not in partners.values():
-                partners[word] = token
-        return partners
 
     def _shapes(self, examples: Examples) -> Record:
         """Every row's shapes, end to end; `first_shape` says where each row's begin."""
