@@ -25,7 +25,9 @@ def follow(page, folder):
     steps = re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.M)[1:]
     assert steps
     for command, *shown in map(str.splitlines, steps):
-        done = subprocess.run(command, shell=True, cwd=folder, env=environment, capture_output=True, text=True)
+        done = subprocess.run(
+            command, shell=True, cwd=folder, env=environment, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stderr
         for line in shown:
             assert line.strip(" …") in done.stdout + done.stderr, command
@@ -35,7 +37,9 @@ def test_the_readme(tmp_path):
     follow("README.md", tmp_path)
     subprocess.run([sys.executable, "-c", *blocks("README.md", "python")], check=True)
     puzzle = list(mirage.read_corpus("puzzle"))
-    assert all(tuple(re.split(r"  +", line)) in puzzle for line in blocks("README.md", "text")[0].splitlines())
+    assert all(
+        tuple(re.split(r"  +", line)) in puzzle for line in blocks("README.md", "text")[0].splitlines()
+    )
 
 
 def test_the_tutorial(tmp_path):
@@ -54,7 +58,9 @@ def test_every_command_and_public_name_is_documented():
     cli, api = ((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("cli.md", "api.md"))
     assert not [name for name in COMMANDS if f"`{name}" not in cli]
     assert not [name for name in mirage.__all__ if f"`{name}" not in api]
-    flags = [flag for name in ("induce", "ask") for p in main.get_command(None, name).params for flag in p.opts]
+    flags = [
+        flag for name in ("induce", "ask") for p in main.get_command(None, name).params for flag in p.opts
+    ]
     assert not [flag for flag in flags if flag.startswith("--") and flag not in cli]
 
 
