@@ -12,15 +12,6 @@ import sys
 import mirage
 from mirage.corpus import read_corpus
 
-OTHER_SPLITS = (
-    "length",
-    "addprim_jump",
-    "addprim_turn_left",
-    "template_around_right",
-    "mcd1",
-    "mcd2",
-    "mcd3",
-)
 TASKS = ("miniscan", "simple", "splits", "episodes")
 
 
@@ -63,7 +54,7 @@ def report(name, scores):
 
 
 def main():
-    from common import DATA
+    from common import DATA, SPLITS
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", nargs="*", default=TASKS)
@@ -82,7 +73,7 @@ def main():
     if "simple" in options.tasks:
         parts = read("scan/tasks_{}_simple.txt")
         met &= report("SCAN simple", [score(*parts, seed) for seed in range(options.seeds)])
-    for split in OTHER_SPLITS if "splits" in options.tasks else ():
+    for split in SPLITS[1:] if "splits" in options.tasks else ():
         report(f"SCAN {split}", [score(*read(f"scan/tasks_{{}}_{split}.txt"), 0)])
     if "episodes" in options.tasks:
         lines = (DATA / "episodes" / "episodes.jsonl").read_text(encoding="utf-8").splitlines()

@@ -1,6 +1,7 @@
 """The decomposer on its own (`--engine neural`): accuracy, the paper's ablations, and what batching gains.
 
-python benchmarks/neural.py [--weights FILE] [scan] [random] [long] [pcfgset] [corpora] [ablations] [speed]
+python benchmarks/neural.py [--weights FILE] [scan] [random] [long] [pcfgset] [pcfgset-induced] [corpora]
+                            [ablations] [speed]
 """
 
 import argparse

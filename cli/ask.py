@@ -67,7 +67,8 @@ def _interview(
     while len(pairs) - before + len(skipped) < most:
         questions = [q for q in mirage.ask(pairs, pool, len(skipped) + 1, **options) if q not in skipped]
         if not questions:
-            click.echo("Only skipped commands are in doubt." if skipped else "No doubt is left.", err=True)
+            settled = "No doubt is left." if pool is None else "No doubt is left about the pool."
+            click.echo("Only skipped commands are in doubt." if skipped else settled, err=True)
             break
         click.echo(questions[0])
         click.echo("> ", nl=False, err=True)

@@ -32,6 +32,8 @@ def deliver(text: str, output: str | None, *sources: str) -> None:
 def check_output(output: str, *sources: str) -> None:
     """Refuse a file that cannot be written, or that the command reads."""
     folder = os.path.dirname(os.path.realpath(output))
+    if not output:
+        raise FileError("-o needs the name of a file")
     if os.path.isdir(output) or not os.path.isdir(folder):
         raise FileError("cannot be written: it must be a file in a folder that exists", output)
     if not os.path.exists(output) and not os.access(folder, os.W_OK):

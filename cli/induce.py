@@ -18,7 +18,7 @@ from .corpora import CorpusOptions, corpus_options, load_corpus
 from .documents import check_output
 from .inducing import induction_options, showing_search
 from .summary import as_json as summary_json
-from .summary import describe, describe_front
+from .summary import describe, describe_front, has_failed
 
 
 @click.command()
@@ -56,7 +56,7 @@ def command(
     with _cluster(scheduler) as executor, showing_search() as progress:
         result = mirage.induce(corpus, executor=executor, progress=progress, **options)
     seconds = perf_counter() - began
-    saving = output is not None and (result.fit.explained > 0 or not os.path.lexists(output))
+    saving = output is not None and not _is_better_left(output, start, result)
     if output is not None and saving:
         result.grammar.save(output)
     if as_json:
@@ -65,9 +65,18 @@ def command(
         click.echo("\n".join([*describe(result, seconds), *(describe_front(result) if front else ())]))
     if output is not None:
         click.echo(
-            f"Saved {output}" if saving else f"Nothing was explained, so {output} is left as it was.",
+            f"Saved {output}" if saving else f"Too little was explained, so {output} is left as it was.",
             err=True,
         )
+
+
+def _is_better_left(output: str, start: str | None, result: "mirage.Result") -> bool:
+    """A file is not replaced by a failure, unless the run went on from it or was cut short with something found."""
+    if not os.path.isfile(output) or not os.path.getsize(output):
+        return False
+    resumed = start is not None and os.path.isfile(start) and os.path.samefile(start, output)
+    wanted = resumed or result.stop_reason in ("time_limit", "interrupted")
+    return not result.fit.explained if wanted else has_failed(result)
 
 
 @contextmanager
@@ -75,6 +84,8 @@ def _cluster(address: str | None) -> Iterator[Executor | None]:
     if address is None:
         yield None
         return
+    if not address.strip():
+        raise MirageError("--scheduler needs an address, such as tcp://localhost:8786")
     try:
         from distributed import Client
     except ImportError:

@@ -21,14 +21,14 @@ _OPTIONS = (
     click.option(
         "--tokens",
         default="auto",
-        metavar="auto|words|hyphens|chars|REGEX",
+        metavar="auto|words|hyphens|punctuation|chars|REGEX",
         help="How text is cut; a REGEX matches one token.",
     ),
     click.option(
         "--values",
         type=click.Choice(["auto", "tokens", "integer"]),
         default="auto",
-        help="What outputs are; auto means integer if each is one.",
+        help="What outputs are; auto means integer if nearly all are.",
     ),
     click.option("--ignore-case", is_flag=True, help="Take words that differ only in case as one."),
 )
@@ -63,5 +63,5 @@ def showing_search() -> Iterator[Callable[["Progress"], None]]:
 
 
 def _line(progress: "Progress") -> str:
-    fit = f"{progress.rules} rules explain {progress.fit.share:.1%}"
+    fit = f"{progress.fit.explained:,} of {progress.fit.total:,} explained; rules: {progress.rules}"
     return f"Searching, round {progress.round + 1} (tokens: {progress.tokens}): {fit}"

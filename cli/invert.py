@@ -30,7 +30,7 @@ def command(outputs: tuple[str, ...], grammar: str, count: int, every: bool, ste
     inverter = Inverter(Grammar.load(grammar), steps)
     for schema, reason in inverter.obstacles.items():
         click.echo(f"Note: `{schema}` cannot be inverted exactly: {reason}", err=True)
-    if not outputs and sys.stdin.isatty():
+    if not outputs and sys.stdin and sys.stdin.isatty():
         click.echo("Type one output a line. Ctrl-D ends.", err=True)
     batches = [outputs] if outputs else arriving_lines()
     failed = False

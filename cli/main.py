@@ -1,5 +1,8 @@
 """The command group, and the one place where an error becomes a message and an exit status."""
 
+import errno
+import os
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -34,6 +37,11 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except MirageError as error:
             raise BadInput(str(error)) from None
+        except OSError as error:
+            if error.errno != errno.ENOSPC:
+                raise
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or its flush at exit fails again
+            raise BadInput(f"the output cannot be written: {error.strerror}") from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})

@@ -8,7 +8,9 @@ from mirage.grammar import Grammar
 from mirage.grammar.rules import MAX_COMMAND
 from mirage.grammar.sampling import USUAL_LENGTH, sample_examples
 
-LENGTH, DEPTH = click.IntRange(1, MAX_COMMAND), click.IntRange(min=0)
+from .documents import check_output
+
+LENGTH, DEPTH = click.IntRange(1, MAX_COMMAND), click.IntRange(0, MAX_COMMAND)
 
 
 @click.command()
@@ -29,6 +31,8 @@ def command(
     grammar: str, count: int, seed: int, output: str | None, format: str | None, **bounds: int
 ) -> None:
     """Make new, distinct pairs of a command and its output, as training data."""
+    if output not in (None, "-"):
+        check_output(str(output), grammar)
     pairs = sample_examples(Grammar.load(grammar), count, seed, **bounds)
     if not pairs:
         raise SolveError("no command was found within these lengths and depths; widen them")

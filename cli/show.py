@@ -20,5 +20,7 @@ def command(grammar: str, format: str | None, parts: tuple[str, ...], output: st
         mirage show -g scan
         mirage show -g scan --part precedence -o precedence.svg
     """
+    if by_suffix(output, dict.fromkeys((".png", ".jpg", ".jpeg", ".pdf"), "picture")):
+        raise click.UsageError("pictures are written as SVG: give -o a name that ends in .svg")
     format = format or by_suffix(output, {".svg": "svg", ".dot": "dot", ".gv": "dot"}) or "text"
     deliver(show(Grammar.load(grammar), format, parts or PARTS), output, grammar)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from mirage.grammar import Grammar, Ordering, Precedence
+from mirage.grammar.tokens import NAMED
 from mirage.grammar.writing import format_pattern
 
 if TYPE_CHECKING:
@@ -22,16 +23,17 @@ _REASONS = {
 _ADVICE = """\
 Few {which} were explained: the search found no compositional rules that fit this corpus. To try:
   - check that each input is paired with its own output (--input-column, --output-column)
-  - cut the text another way (--tokens words, chars or a regex), or pass --ignore-case
+  - cut the text another way (--tokens words, punctuation, chars or a regex), or pass --ignore-case
   - add short examples that show one word or one construction each
   - write the rules that you know, mark them @fixed, and go on from them with --from"""
 
 
 def describe(result: "Result", seconds: float) -> Iterator[str]:
-    grammar, failed = result.grammar, _failed(result)
+    grammar, failed = result.grammar, has_failed(result)
+    tokens, count = grammar.tokenizer.tokens, len(grammar.rules)
     yield from _rules(grammar)
-    yield f"Tokens: {grammar.tokenizer.tokens}. Values: {grammar.values}."
-    yield f"Explained: {_fit(result.fit)} examples, with {len(grammar.rules)} rules."
+    yield f"Tokens: {tokens if tokens in NAMED else repr(tokens)}. Values: {grammar.values}."
+    yield f"Explained: {_fit(result.fit)} examples, with {count} rule{'s' * (count != 1)}."
     if result.held_out:
         yield f"Held out: {_fit(result.held_out)} were right before the search saw them."
     if unchecked := sum(rule.support == 1 for rule in grammar.rules):
@@ -78,7 +80,7 @@ def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
     )
 
 
-def _failed(result: "Result") -> bool:
+def has_failed(result: "Result") -> bool:
     return min(result.fit.share, (result.held_out or result.fit).share) < _POOR
 
 

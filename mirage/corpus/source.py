@@ -59,7 +59,7 @@ def suffix_of(name: str) -> str:
 
 def open_source(name: str) -> Source:
     if name == "-":
-        return source_of(STDIN, sys.stdin.buffer.read())
+        return source_of(STDIN, sys.stdin.buffer.read() if sys.stdin else b"")
     path = bundled(name, ".tsv") or name
     if not os.path.lexists(path) and re.fullmatch(r"[\w-]+", name):
         names = ", ".join(bundled_files(".tsv"))

@@ -115,6 +115,8 @@ class Grammar:
     @staticmethod
     def load(path: files.StrPath) -> "Grammar":
         """Read a grammar file, or the bundled grammar of that name."""
+        if not isinstance(path, str | os.PathLike):
+            raise GrammarError(f"a grammar is loaded from a path or a bundled name, not {path!r}")
         source = os.fspath(path)
         if not os.path.lexists(path) and not files.bundled(path, ".mirage"):
             names = ", ".join(files.bundled_files(".mirage"))

@@ -201,7 +201,7 @@ class _Reader:
             if self.settings["values"] == "integer":
                 template = _terms(right, names)
             else:
-                template = tuple(_ref(t, names) if t.type == "SLOT" else _word(t) for t in right)
+                template = tuple(_ref(t, names) if t.type == "SLOT" else _literal(t, names) for t in right)
             schema = Schema(pattern, template, self.category(yields[0]) if yields else None, *_marks(marks))
         self.place(schema, left[0])
         return schema
@@ -237,6 +237,12 @@ def _milestone(line: Tree) -> Milestone:
 
 def _marks(tokens: Sequence[Token]) -> tuple[bool, int | None]:
     return "@fixed" in tokens, next((int(token) for token in tokens if token.type == "COUNT"), None)
+
+
+def _literal(token: Token, names: list[str]) -> str:
+    if token.type == "WORD" and (slots := set(re.findall(r"\$(\w+)", token)).intersection(names)):
+        raise _fault(token, f"put spaces around the slot ${min(slots)}, or quote the word if it is text")
+    return _word(token)
 
 
 def _ref(token: Token, names: list[str]) -> Ref:

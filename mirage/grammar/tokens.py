@@ -13,16 +13,18 @@ from mirage.errors import GrammarError, SolveError
 Text = str | Sequence[str]  # text, or its tokens
 
 _HYPHENS = r"\-\u00ad\u200b\u2010\u2011"
+_MARKS = r"!-/:-@\[-^`{-~"  # ASCII punctuation, but for the underscore
 NAMED = {
     "words": r"\S+",
     "hyphens": rf"(?<!\S)-+[^\s{_HYPHENS}]*|[^\s{_HYPHENS}]+",  # a minus sign or an option's dashes stay
+    "punctuation": rf"[^\s{_MARKS}]+|\S",
     "chars": r"\S",
 }
 
 
 @dataclass(frozen=True)
 class Tokenizer:
-    """`tokens` is "words", "hyphens" (words, also cut at hyphens), "chars", or a regex that matches a token.
+    """`tokens` is one of `NAMED`, or a regex that matches a token.
 
     Output tokens are joined by `joiner`, but by nothing before one of `glue_before` or after one of `glue_after`.
     """

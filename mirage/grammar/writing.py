@@ -20,7 +20,13 @@ _SLOT_NAMES = "xyzuvwst"
 
 def quote(word: str) -> str:
     """The word as it is if it can only be read as a word, else as a JSON string."""
-    if word.isprintable() and " " not in word and word not in _RESERVED and word[0] not in '"$#@':
+    if (
+        word.isprintable()
+        and " " not in word
+        and word not in _RESERVED
+        and word[0] not in '"#@'
+        and "$" not in word
+    ):
         return word
     return '"' + "".join(json.dumps(c, ensure_ascii=not c.isprintable())[1:-1] for c in word) + '"'
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
+from numbers import Real
 from typing import Any, Literal
 
 from mirage.corpus import as_corpus
@@ -36,8 +37,8 @@ def induce(
 
     seed: fixes the result, on any number of cores, unless `time_limit` cuts the search short.
     time_limit: seconds of search. At the limit, or at Ctrl-C, the best grammar so far is returned.
-    tokens: "words", "hyphens", "chars", a regex that matches a token, or "auto" for the best of the first three.
-    values: "auto" takes "integer" if every output is one integer.
+    tokens: "words", "hyphens", "punctuation", "chars", a regex that matches a token, or "auto" to choose a name.
+    values: "auto" takes "integer" if every output is one integer, but for a few mistakes.
     proposer: the source of candidates, by name or as a `Proposer`, or several; by default those that suit the corpus.
     start: a grammar to go on from. Its fixed rules are kept, and "auto" means its own tokens and values.
     executor: runs the proposers' attempts, in place of a thread for each core.
@@ -46,12 +47,19 @@ def induce(
 
     if not hasattr(seed, "__index__") or seed < 0:
         raise MirageError(f"the seed is a whole number from 0 up, not {seed!r}")
-    if time_limit is not None and not time_limit >= 0:
+    if time_limit is not None and not (isinstance(time_limit, Real) and float(time_limit) >= 0):
         raise MirageError(f"the time limit is a number of seconds from 0 up, not {time_limit!r}")
     if values not in ("auto", "tokens", "integer"):
         raise MirageError(f"values is 'auto', 'tokens' or 'integer', not {values!r}")
     if start is not None and not isinstance(start, Grammar):
         raise MirageError(f"start is a Grammar, such as Grammar.load gives, not {start!r}")
+    for name, suits, kind in (
+        ("tokens", isinstance(tokens, str), "a name or a regex, as a string"),
+        ("executor", executor is None or hasattr(executor, "submit"), "a concurrent.futures.Executor"),
+        ("progress", progress is None or callable(progress), "a function that takes a Progress"),
+    ):
+        if not suits:
+            raise MirageError(f"{name} must be {kind}")
     options = Options(
         operator.index(seed),
         time_limit,

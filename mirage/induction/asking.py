@@ -25,6 +25,7 @@ def ask(
     from mirage.induction.rivals import rivals_of
     from mirage.induction.scoring import Scorer
     from mirage.induction.task import Stop
+    from mirage.induction.values import learnable
 
     if n < 1 or isinstance(pool, str):
         raise MirageError("ask takes a list of commands as its pool, and an n of at least 1")
@@ -33,7 +34,8 @@ def ask(
     if result.stop_reason == "interrupted":
         raise KeyboardInterrupt
     grammar = result.grammar
-    examples = Distinct.of(corpus.inputs, corpus.outputs, seed).encode(
+    usable, _ = learnable(corpus, grammar.values)
+    examples = Distinct.of(usable.inputs, usable.outputs, seed).encode(
         grammar.tokenizer, grammar.values, grammar
     )
     sampled = pool is None  # then a word never seen is only a stand-in that copies through

@@ -15,7 +15,7 @@ from mirage.grammar.ragged import Floats, Ints
 from mirage.grammar.rules import Pattern, Rule, Words
 from mirage.induction.examples import Examples
 
-_EDGE_BITS, _MOST_EDGE_BITS = 2.0, 4.0
+_EDGE_BITS, _MOST_EDGE_BITS = 2.0, 16.0
 _FREE_LOOK_ALIKES = 4
 
 
@@ -40,6 +40,8 @@ class Costs:
     miss: float = 24.0  # an unexplained example, on top of spelling its output
 
     # A pattern that starts with a word says that commands may. These charge for words with which none does.
+    # Only an untyped schema with slots pays in full, since it could take one more; `$x + $y` for `$x +`.
+    edge: float = 4.0  # the most that another rule pays at each end
     no_start: Mapping[str, float] = field(default_factory=dict)
     no_end: Mapping[str, float] = field(default_factory=dict)
 
@@ -106,8 +108,10 @@ def rule_bits(rule: Rule, costs: Costs) -> float:
     bits = costs.rule + costs.word * max(words - 1, 0) + costs.category * len(rule.categories)
     first, last = left_side(rule)[0], left_side(rule)[-1]
     if not (isinstance(rule, Primitive) and rule.categories):  # or its category says where it stands
-        bits += costs.no_start.get(first, 0) if isinstance(first, str) else 0
-        bits += costs.no_end.get(last, 0) if isinstance(last, str) else 0
+        untyped = isinstance(rule, Schema) and rule.slots and not any(slot.accepts for slot in rule.slots)
+        for word, charges in ((first, costs.no_start), (last, costs.no_end)):
+            charge = charges.get(word, 0) if isinstance(word, str) else 0
+            bits += charge if untyped else min(charge, costs.edge)
     if isinstance(rule, Primitive):
         value = rule.value
         return bits + (

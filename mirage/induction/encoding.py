@@ -14,7 +14,6 @@ from mirage.induction.examples import Examples
 
 Values = Literal["tokens", "integer"]
 
-_SAMPLE = 300
 _SHUFFLED = 30_000
 
 
@@ -39,14 +38,6 @@ class Distinct:
 
     def encode(self, tokenizer: Tokenizer, values: Values, start: Grammar | None = None) -> Examples:
         return encode_examples(self.inputs, self.outputs, np.bincount(self.which), tokenizer, values, start)
-
-    def cut_anew(self, tokenizer: Tokenizer, tried: Sequence[Tokenizer], values: Values) -> bool:
-        """Whether a tokenizer cuts the commands, or under "chars" the outputs, unlike any that was tried."""
-        texts = (
-            self.inputs[:_SAMPLE]
-            + self.outputs[: _SAMPLE if (values, tokenizer.tokens) == ("tokens", "chars") else 0]
-        )
-        return all(any(tokenizer.split(text) != other.split(text) for text in texts) for other in tried)
 
 
 def distinct(inputs: Sequence[Text], outputs: Sequence[Text]) -> tuple[list[Text], list[Text], Ints]:

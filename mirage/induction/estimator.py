@@ -82,4 +82,5 @@ def _paired(X: Any, y: Any) -> list[tuple[Any, Any]]:
         raise MirageError(
             f"X has {len(commands)} commands and y has {len(outputs)} outputs; they must be as many"
         )
-    return list(zip(commands, outputs, strict=True))
+    whole = (int(o) if isinstance(o, float | np.floating) and o.is_integer() else o for o in outputs)
+    return list(zip(commands, whole, strict=True))

@@ -1,8 +1,7 @@
 """One induction from end to end: choose tokens, search, check on held-out examples, tidy, and report."""
 
-import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,12 +10,13 @@ from typing import Literal
 import numpy as np
 
 from mirage.corpus import Corpus, as_text
-from mirage.errors import CorpusError, MirageError
+from mirage.errors import CorpusError
 from mirage.grammar import Grammar, Precedence, Tokenizer
-from mirage.grammar.ragged import Ints
-from mirage.grammar.rules import MAX_DIGITS
+from mirage.grammar.ragged import Flags
 from mirage.grammar.tokens import NAMED
-from mirage.induction.encoding import Distinct, Values, integer_of
+from mirage.induction.consensus import by_consensus, is_thin
+from mirage.induction.cutting import Cuttings
+from mirage.induction.encoding import Distinct, Values
 from mirage.induction.examples import Examples
 from mirage.induction.fixed import shelter, unshelter
 from mirage.induction.front import front_of
@@ -25,17 +25,13 @@ from mirage.induction.result import Fit, Progress, Result, StopReason, Unexplain
 from mirage.induction.runtime import interruptible, workers
 from mirage.induction.scoring import Score, Scorer
 from mirage.induction.search import Search
-from mirage.induction.spacing import suits, with_spacing
 from mirage.induction.task import Proposer, Stop
 from mirage.induction.tidying import tidy, with_support
 from mirage.induction.usage import Usage
-
-_NUMERAL = re.compile(rf"0|-?[1-9][0-9]{{0,{MAX_DIGITS - 1}}}")
+from mirage.induction.values import learnable, values_of
 
 HOLD_OUT_FROM = 100  # distinct examples
 _MOST_HELD_OUT = 2000
-_POOR = 0.6  # a merit below which characters are worth a try
-_SELDOM = 0.1  # distinct tokens, as a share of all
 _HOPELESS = 0.05  # a fit below which the held-out examples are not worth a second search
 _UNCHECKED = 0.2  # what an example is worth if some rule rests on it alone
 
@@ -69,66 +65,38 @@ class Outcome:
 
 
 def run(corpus: Corpus, options: Options, executor: Executor | None) -> Result:
-    pairs = Distinct.of(corpus.inputs, corpus.outputs, options.seed)
-    values, stop = _values(corpus, options), Stop()
-    outcomes: list[Outcome] = []
+    values, stop = values_of(corpus, options.values, options.start), Stop()
+    usable, kept = learnable(corpus, values)
+    pairs = Distinct.of(usable.inputs, usable.outputs, options.seed)
+    cuttings, outcomes = Cuttings(pairs, values, options.ignore_case), list[Outcome]()
     with interruptible(stop), workers(executor) as pool:
         if options.time_limit is not None:
             _compile_kernels(options, values, pool)
             stop = replace(stop, deadline=time.time() + options.time_limit)
-        for tokenizer in _tokenizers(pairs, options, values, outcomes):
+        for tokenizer in _tokenizers(cuttings, options):
             examples = pairs.encode(tokenizer, values, options.start)
             if not len(examples.inputs.flat):
                 cause = f"tokens {tokenizer.tokens!r} matches nothing in any input; give {', '.join(NAMED)} or a regex"
                 raise CorpusError(cause, corpus.source)
             outcomes.append(_search(examples, options, pool, stop))
+            cuttings.record(examples, outcomes[-1].merit)
             if stop():
                 break
+        best = max(outcomes, key=lambda outcome: (outcome.merit, -len(outcome.usage.grammar.rules)))
+        ordered, usage = _ordered(best.usage, best.scorer, options, stop)
     cut_short: StopReason | None = "interrupted" if stop.flag[0] else "time_limit" if stop() else None
-    best = max(outcomes, key=lambda outcome: (outcome.merit, -len(outcome.usage.grammar.rules)))
-    return _result(best, corpus, pairs.which, options, cut_short)
+    explained = kept.copy()
+    explained[kept] = usage.right[pairs.which]
+    return _result(replace(best, usage=usage), ordered, corpus, explained, options, cut_short)
 
 
-def _values(corpus: Corpus, options: Options) -> Values:
-    values = options.start.values if options.start and options.values == "auto" else options.values
-    if options.start and values != options.start.values:
-        raise MirageError(f"the grammar to go on from has `values {options.start.values}`, not {values}")
-    if values == "auto":  # a numeral with leading zeros is a code, and must be written back as it is
-        return "integer" if all(_NUMERAL.fullmatch(as_text(o).strip()) for o in corpus.outputs) else "tokens"
-    if values == "integer":
-        for line, output in zip(corpus.lines, corpus.outputs, strict=True):
-            if integer_of(output) is None:
-                cause = f"the values are integers, and the output {as_text(output)!r} is not one"
-                raise CorpusError(cause, corpus.source, int(line))
-    return values
-
-
-def _tokenizers(
-    pairs: Distinct, options: Options, values: Values, so_far: list[Outcome]
-) -> Iterator[Tokenizer]:
-    """The ways of cutting tokens that are worth a search, given the outcomes so far."""
-    if options.start and options.tokens == "auto":
+def _tokenizers(cuttings: Cuttings, options: Options) -> Iterable[Tokenizer]:
+    if options.tokens != "auto":
+        return [cuttings.named(options.tokens)]
+    if options.start:
         tokenizer = options.start.tokenizer
-        yield replace(tokenizer, ignore_case=tokenizer.ignore_case or options.ignore_case)
-        return
-    tried: list[Tokenizer] = []
-    for tokens in ("words", "hyphens", "chars") if options.tokens == "auto" else (options.tokens,):
-        if tokens == "chars" and so_far and not _too_coarse(so_far):
-            return
-        tokenizer = Tokenizer(tokens, ignore_case=options.ignore_case)
-        if not tried or pairs.cut_anew(tokenizer, tried, values):
-            tokenizer = with_spacing(tokenizer, pairs.outputs) if values == "tokens" else tokenizer
-            if not tried or values == "integer" or suits(tokenizer, pairs.outputs):
-                tried.append(tokenizer)
-                yield tokenizer
-
-
-def _too_coarse(outcomes: list[Outcome]) -> bool:
-    """Whether words did poorly, and seldom recur on one side or the other."""
-    examples = outcomes[0].scorer.examples
-    sides = examples.word_counts, examples.token_counts
-    rare = any(np.count_nonzero(counts) > _SELDOM * counts.sum() for counts in sides)
-    return rare and max(outcome.merit for outcome in outcomes) < _POOR
+        return [replace(tokenizer, ignore_case=tokenizer.ignore_case or options.ignore_case)]
+    return cuttings
 
 
 def _search(examples: Examples, options: Options, executor: Executor, stop: Stop) -> Outcome:
@@ -160,17 +128,31 @@ def _compile_kernels(options: Options, values: Values, executor: Executor) -> No
     _search(toy, replace(options, proposers=built_in, start=None, progress=None), executor, Stop())
 
 
+def _ordered(usage: Usage, scorer: Scorer, options: Options, stop: Stop) -> tuple[Grammar, Usage]:
+    """The grammar with the levels and the counts that the evidence gives, and what it explains."""
+    grammar = order_by_evidence(usage, scorer, options.start)
+    thin = not options.start and is_thin(grammar, usage.right)
+    if thin or not usage.right.all():  # the new order may explain more
+        usage = Usage(grammar, scorer)
+    if thin and (agreed := by_consensus(usage, scorer, options.seed, stop)):
+        usage = Usage(agreed, scorer)
+        grammar = order_by_evidence(usage, scorer, keep_levels=True)
+    return grammar, usage
+
+
 def _result(
-    outcome: Outcome, corpus: Corpus, which: Ints, options: Options, cut_short: StopReason | None
+    outcome: Outcome,
+    ordered: Grammar,
+    corpus: Corpus,
+    explained: Flags,
+    options: Options,
+    cut_short: StopReason | None,
 ) -> Result:
     search, scorer, usage = outcome.search, outcome.scorer, outcome.usage
-    ordered = order_by_evidence(usage, scorer, options.start)
-    if not usage.right.all():  # the new order may explain more
-        usage = Usage(ordered, scorer)
     grammar = unshelter(with_support(ordered, usage), options.start or Grammar())
     precedence = Precedence(grammar.precedence.levels, ordered.precedence.evidence)
     grammar = replace(grammar, precedence=precedence, history=tuple(search.history))
-    wrong = np.flatnonzero(~usage.right[which]).tolist()
+    wrong = np.flatnonzero(~explained).tolist()
     expected = grammar.solve_many([corpus.inputs[row] for row in wrong]) if wrong else []
     unexplained = [
         Unexplained(int(corpus.lines[row]), as_text(corpus.inputs[row]), as_text(corpus.outputs[row]), answer)

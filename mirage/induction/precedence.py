@@ -19,13 +19,16 @@ _MOST_REPAIRS = 12
 _UNSEEN = 1.01  # the looseness of an inherited schema that the corpus does not use
 
 
-def order_by_evidence(usage: Usage, scorer: Scorer, start: Grammar | None = None) -> Grammar:
+def order_by_evidence(
+    usage: Usage, scorer: Scorer, start: Grammar | None = None, *, keep_levels: bool = False
+) -> Grammar:
     """The grammar with its counts, and with the levels that follow from them. It explains no example less.
 
     Schemas that come from `start` keep the order that they had there, where the counts allow.
     """
     order, explained = _Order(usage, Evidence(usage, scorer)), np.flatnonzero(usage.right)
     grammar = usage.grammar
+    order.kept |= keep_levels
     if start is not None:
         order.inherit(start)
     for _ in range(_MOST_REPAIRS):

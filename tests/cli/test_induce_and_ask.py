@@ -49,7 +49,7 @@ def test_a_search_that_found_nothing_leaves_it_too(run, folder):
     assert (folder / "g.mirage").read_text() == "precious"
 
 
-@pytest.mark.parametrize("output", ["c.tsv", "absent/g.mirage", "."])
+@pytest.mark.parametrize("output", ["c.tsv", "absent/g.mirage", ".", ""])
 def test_a_bad_output_is_refused_first(run, folder, output):
     (folder / "c.tsv").write_text(PUZZLE)
     assert run("induce", "c.tsv", "-o", output).exit_code == 2
@@ -63,11 +63,13 @@ def test_the_other_file_of_a_pair_is_not_overwritten(run, folder):
     assert (folder / "c.tgt").read_text() == "A\n"
 
 
-def test_a_corpus_with_no_rules_gets_advice(run):
+def test_a_corpus_with_no_rules_gets_advice_and_replaces_no_file(run, folder):
+    (folder / "g.mirage").write_text("precious")
     pairs = "".join(f"word{n}\tmeaning{n * 7 % 101}\n" for n in range(101))
-    assert (
-        "Few held-out examples were explained" in run("induce", "-", "--tokens", "words", input=pairs).stdout
-    )
+    result = run("induce", "-", "--tokens", "words", "-o", "g.mirage", input=pairs)
+    assert "Few held-out examples were explained" in result.stdout
+    assert "left as it was" in result.stderr
+    assert (folder / "g.mirage").read_text() == "precious"
 
 
 def test_from(run, folder):

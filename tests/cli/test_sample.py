@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
 from mirage.corpus import read_corpus
@@ -40,3 +44,18 @@ def test_impossible_bounds_leave_the_file_alone(run, tmp_path):
     result = run("sample", "-g", "pcfgset", "--max-length", 2, "--min-depth", 5, "-o", tmp_path / "kept.tsv")
     assert result.exit_code == 2 and "widen" in result.stderr
     assert (tmp_path / "kept.tsv").read_text() == "a\tb\n"
+
+
+def test_the_grammar_is_not_overwritten(run, tmp_path):
+    PCFGSET.save(path := tmp_path / "g.mirage")
+    assert run("sample", "-g", path, "-o", path).exit_code == 2
+    assert Grammar.load(path) == PCFGSET
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no device that is always full")
+def test_a_full_disk_is_one_line():
+    with open("/dev/full", "w") as full:
+        command = [sys.executable, "-m", "mirage.cli", "sample"]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "cannot be written" in done.stderr

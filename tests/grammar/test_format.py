@@ -94,6 +94,7 @@ def test_either_unicode_form_is_one_word():
     ("text", "line", "cause"),
     [
         ("primitives\n  a b", 3, "expected `->`"),
+        ("level left\n  a $x -> f($x)", 3, "spaces around the slot $x"),
         ("level up", 2, "expected left or right"),
         ("level left\n  $x -> $x", 3, "one slot alone"),
         ("level left\n  a $x -> $y", 3, "no slot $y"),

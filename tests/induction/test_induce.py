@@ -146,6 +146,26 @@ def test_generated_grammars():
     assert sum(scores) / 4 >= 0.97
 
 
+def test_an_operator_keeps_both_its_slots_though_a_shared_bracket_would_be_shorter():
+    def prefix(postfix):
+        stack = []
+        for token in postfix.split():
+            stack[-2:] = [f"( {token} {' '.join(stack[-2:])} )"] if token in "+-*/" else [*stack[-2:], token]
+        return stack[0]
+
+    result = mirage.induce([(command, prefix(output)) for command, output in infix(0, 300, 1, 6)])
+    assert {f"$x {sign} $y -> ( {sign} $x $y )" for sign in "+-*/"} < rules_of(result)
+
+
+@pytest.mark.parametrize("seed", [0, 8, 32])
+def test_many_schemas_that_share_two_levels(seed):
+    train, test = operators(seed)
+    result = mirage.induce(train, seed)
+    assert not result.unexplained
+    assert len(result.grammar.precedence.levels) <= 3
+    assert accuracy(result.grammar, test) >= 0.99
+
+
 def test_wrong_labels_are_listed_and_spoil_nothing(scan):
     pairs, changed = corrupt(random.Random(0).sample(scan, 1000), 0.1, 0)
     result, right = mirage.induce(pairs), dict(scan)

@@ -3,6 +3,7 @@
 import multiprocessing
 import signal
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -43,6 +44,21 @@ def test_auto_cuts_at_hyphens_only_where_that_helps():
     assert named.tokenizer.tokens == "words"
 
 
+@pytest.mark.parametrize(
+    ("said", "meant"), [("(+ {} {})", "({} + {})"), ("add({}, {})", "[{}; {}]"), ("{} {}", "{1}, {0}")]
+)
+def test_auto_cuts_off_punctuation(said, meant):
+    words = [f"w{n}" for n in range(6)]
+    found = mirage.induce([(said.format(*two), meant.format(*two)) for two in permutations(words, 2)]).grammar
+    assert found.tokenizer.tokens == "punctuation"
+    assert found.solve(said.format("new", "other")) == meant.format("new", "other")
+
+
+def test_auto_leaves_whole_what_only_holds_punctuation():
+    found = mirage.induce([(command, output.replace("STAR", "A.STAR")) for command, output in PUZZLE]).grammar
+    assert (found.tokenizer.tokens, found.lexicon["mib",].value) == ("words", ("A.STAR",))
+
+
 def test_outputs_are_spaced_as_the_corpus_wrote_them():
     pairs = [(f"{a}+{b}", f"add({a}, {b})") for a, b in ("ab", "cd", "ea", "bf", "gh", "hc")]
     found = mirage.induce([*pairs, ("a+b+c", "add(add(a, b), c)")], tokens=r"\w+|\S").grammar
@@ -66,6 +82,18 @@ def test_values():
         mirage.induce([*pairs, ("lots", "many")], values="integer")
 
 
+@pytest.mark.parametrize("values", ["auto", "integer"])
+def test_a_few_outputs_that_are_no_integers_are_only_unexplained(values):
+    digits = list(enumerate(["one", "two", "three", "four", "five", "six", "seven"], 1))
+    pairs = [(word, str(n)) for n, word in digits]
+    pairs += [(f"{a} plus {b}", str(m + n)) for (m, a), (n, b) in permutations(digits, 2)]
+    pairs[20], pairs[30] = (pairs[20][0], "n/a"), (pairs[30][0], "")
+    result = mirage.induce(pairs, values=values)
+    assert [example.line for example in result.unexplained] == [21, 31]
+    assert result.grammar.solve("seven plus seven plus one") == "15"
+    assert mirage.ask(pairs, ["eight"], values=values) == ["eight"]
+
+
 @pytest.mark.parametrize(
     "options",
     [
@@ -76,6 +104,10 @@ def test_values():
         {"values": "real"},
         {"proposer": "x"},
         {"start": "g"},
+        {"time_limit": "3"},
+        {"tokens": None},
+        {"executor": 4},
+        {"progress": True},
     ],
 )
 def test_bad_options(options):

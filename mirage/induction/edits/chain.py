@@ -12,7 +12,7 @@ from mirage.induction.edits.table import Table
 from mirage.induction.task import Stop
 
 _FIRST, _MOST_ADDED = 14, 24  # examples in a run's first stage, and taken in for each later one
-_HOT, _COLD = 4.0, 1.5  # temperatures, in bits
+_HOT, _COLD, _QUENCH = 4.0, 1.5, 0.2  # temperatures, in bits
 _PATIENCE = 0.3  # the share of a stage spent on shortening a table that has no error
 _MARGIN = 10  # bits by which a run may trail the best table and go on
 _ALIGNED, _BARE = 0.65, 0.75  # cumulative chances of the kinds of beginning
@@ -41,6 +41,9 @@ class Chain:
             self.descend(self.best, stage)
         while self.steps < budget and not self.stopped():
             self.descend(self._beginning(), stage)
+        if (going_on or self.best is not self.table.current) and len(self.sample) > _FIRST:
+            # A few examples allow shortcuts that the rest refute, and these hide the ones that all allow.
+            self.offer(self.anneal(self.best, self.everything, stage, _QUENCH))
 
     def descend(self, rules: Record, stage: int) -> None:
         """Anneal on a few short examples and take in more, while that helps and the best table does no better."""

@@ -84,6 +84,7 @@ WORK = np.dtype(
         *((name, _FLOAT) for name in PRICES),
         ("vocabulary", _INT),
         ("copying", _INT),
+        ("slicing", _FLOAT),  # the chance that a template is read off with slices
         ("brackets", _INT),  # how many rows declare a pair
         ("longest", _INT),  # a value past this is given up on
         ("cuts", _INT, (CUT_COUNT, 3)),

@@ -7,7 +7,6 @@ from mirage.jit import routine
 _LOW_BITS = (1 << 53) - 1
 # The kinds of edit, as cumulative chances; the rest reads a template off the example.
 _RESHAPE, _REMOVE, _MOVE_LEVEL, _EDIT_TEMPLATE = 0.35, 0.38, 0.6, 0.7
-_WITH_CUTS = 0.3  # the chance that a template is read off with slices
 _PRICE_NOISE = 2.0  # bits
 
 
@@ -33,7 +32,8 @@ def _rule_bits(rules: Record, work: Record, row: int) -> float:
         return float(shared)
     first, last = rule.pattern[0], rule.pattern[rule.width - 1]
     bits = work.rule + work.slot * rule.slots + rule.bracket + work.empty * (rule.size == 0)
-    bits += rules[first].no_start + rules[last].no_end  # SLOT, as an index, is a wordless row: no charge
+    for charge in (rules[first].no_start, rules[last].no_end):  # SLOT indexes a wordless row: no charge
+        bits += charge if rule.slots or charge < work.edge else work.edge
     for index in range(rule.size):
         item = rule.template[index]
         joins &= item == ~(index * CUT_COUNT)
@@ -167,7 +167,10 @@ def reshape(rules: Record, saved: Record, work: Record, row: int, shape: Record,
 def _some_item(rule: Record, example: Record, work: Record) -> int:
     if example.size and (not rule.slots or chance(work) < 0.2):
         return int(example.target[below(work, example.size)])
-    return ~(below(work, rule.slots) * CUT_COUNT + (below(work, CUT_COUNT) if chance(work) < 0.1 else 0))
+    return ~(
+        below(work, rule.slots) * CUT_COUNT
+        + (below(work, CUT_COUNT) if 3 * chance(work) < work.slicing else 0)
+    )
 
 
 @routine
@@ -246,7 +249,7 @@ def move(rules: Record, saved: Record, shapes: Record, example: Record, work: Re
     link(rules, work, row, 1)
     good = True
     if kind >= _EDIT_TEMPLATE:
-        cuts = CUT_COUNT if chance(work) < _WITH_CUTS else 1
+        cuts = CUT_COUNT if chance(work) < work.slicing else 1
         good = read_off(rules, example, work, row, cuts, _PRICE_NOISE)
     elif kind >= _MOVE_LEVEL and not (reshaping and rule.slots and chance(work) < 0.5):
         good = _edit_template(rule, example, work)

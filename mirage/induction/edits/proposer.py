@@ -32,6 +32,8 @@ class EditProposer:
         table = table_for(task)
         if len(table.sample):
             chain = Chain(table, task.seed, task.stopped)
+            if task.attempt % 2 and not len(task.wrong):
+                chain.work["slicing"] = 0  # a slice may only undo what another rule should not have written
             stage = STAGE * min(table.editable, _MOST_WORDS)
             slower = 1 + task.attempt // _ATTEMPTS  # a round's later attempts make fewer and longer runs
             chain.explore(

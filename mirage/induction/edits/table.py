@@ -24,6 +24,7 @@ _SELDOM_EDITED = 0.1  # below this appeal, a word gets the plainest shapes only
 _MOST_REPEATS = 3
 _COMMON = 6  # a word is common if the commonest occurs at most this many times as often
 _LARGE = 60  # words
+_SLICING = 0.3
 
 _last: "WeakKeyDictionary[Examples, tuple[Grammar, Ints, Table]]" = WeakKeyDictionary()
 _lock = threading.Lock()
@@ -84,6 +85,7 @@ class Table:
         for name in layout.PRICES:
             work[name] = getattr(self.costs, name)
         work["vocabulary"], work["copying"] = self.vocabulary, self.copying
+        work["slicing"] = _SLICING
         work["longest"] = min(4 * self.sample["size"].max(initial=0) + 32, layout.MAX_TARGET)
         work["cuts"] = [closed_slice(*cut) for cut in CUTS]
         work["random"] = np.random.default_rng(seed).integers(1 << 62)
