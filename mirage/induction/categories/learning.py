@@ -16,6 +16,7 @@ from mirage.induction.categories.factoring import Factoring, Rules
 from mirage.induction.categories.frames import unframed
 from mirage.induction.categories.neighbours import Classes, classes_by_neighbours
 from mirage.induction.categories.readings import (
+    alone_in_class,
     classes_of,
     classings,
     regularity,
@@ -63,6 +64,9 @@ class Learner:
                 yield grammar
             elif self.stopped() or regularity(sentences, 1) >= _UNAMBIGUOUS:
                 return
+            if loners := alone_in_class(sentences):
+                vocabulary = vocabulary.with_modifiers(loners.difference(fixed))
+                frame, sentences = unframed(vocabulary.clear_sentences(self.sample.pairs))
             for classes in () if self.stopped() or not sentences else classings(sentences, self.rng):
                 if grammar := self._grammar(vocabulary, frame, sentences, classes):
                     yield grammar

@@ -35,9 +35,8 @@ class CategoryProposer:
         examples, grammar = task.examples, task.grammar
         if examples.values != "tokens" or 2 * len(examples.symbols) > MAX_SYMBOLS:
             return 0
-        if not len(task.wrong) and not hides_a_category(grammar):
-            return 0
-        if len(task.wrong) < _FEW_WRONG * len(examples) and _has_slices(grammar):
+        sliced = len(task.wrong) < _FEW_WRONG * len(examples) and _has_slices(grammar)
+        if (sliced or not len(task.wrong)) and not hides_a_category(grammar):
             return 0
         theirs = grammar.rules and not grammar.categories and not any(rule.fixed for rule in grammar.rules)
         waits = theirs and np.count_nonzero(examples.word_counts) <= _FEW_WORDS

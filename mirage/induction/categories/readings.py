@@ -75,6 +75,13 @@ def regularity(sentences: Sequence[Sentence], templates: int) -> float:
     return repeats / max(sum(counts.total() - 1 for counts in groups.values()), 1)
 
 
+def alone_in_class(sentences: Sequence[Sentence]) -> frozenset[str]:
+    """The words whose neighbours are like no other word's: modifiers, though they have a value."""
+    classes = classes_by_neighbours(sentences, {}) if sentences else {}
+    sizes = Counter(classes.values())
+    return frozenset(word for word, kind in classes.items() if sizes[kind] == 1)
+
+
 def classings(sentences: Sequence[Sentence], rng: np.random.Generator) -> Iterator[Classes]:
     """Different ways to sort the words into two classes or more."""
     tried: list[set[frozenset[str]]] = []
