@@ -75,6 +75,7 @@ def seeds(results, variant):
 
 def cutoff_table(results):
     groups = [(variant, seeds(results, variant), PUBLISHED_CUTOFF[variant]) for variant in VARIANTS]
+    groups.append(("plain", seeds(results, "plain-muon"), ""))
     groups.append(("relative-universal", [results["cutoff-muon"]], ""))
     rows = []
     for name, runs, published in groups:

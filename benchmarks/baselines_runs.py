@@ -86,15 +86,16 @@ def mathematics(task):
 
 
 BRIEF = Options(optimiser="muon", steps=1500, warmup=50, decay=0.6, evaluate_every=150, evaluate_on=256)
+PLAIN_MUON = replace(BRIEF, variant="plain", steps=1800, decay=0.8)
 ON_SPLITS = replace(BRIEF, variant="plain", steps=1200, evaluate_every=400)
 SHORT = replace(BRIEF, steps=1000, batch_size=32, evaluate_every=200)
 ON_COGS = replace(SHORT, variant="plain", evaluate_every=100)
 
 
 def cutoff_run(variant, seed):
-    """Relative positions train as the defaults say. Absolute ones need Muon, and with it fewer steps."""
-    options = Options(evaluate_on=256) if "relative" in variant else replace(BRIEF, steps=1800, decay=0.8)
-    return f"cutoff-{variant}-{seed}", Run(cutoff, replace(options, variant=variant, seed=seed))
+    """One optimiser and one budget for every variant, so that only the model differs."""
+    options = Options(variant=variant, optimiser="adam", evaluate_on=256, seed=seed)
+    return f"cutoff-{variant}-{seed}", Run(cutoff, options)
 
 
 def scan_name(split, library):
@@ -105,6 +106,7 @@ RUNS = dict(
     [
         *(cutoff_run(variant, seed) for seed in range(3) for variant in ("relative-universal", "plain")),
         *(cutoff_run(variant, 0) for variant in ("relative", "universal")),
+        *((f"cutoff-plain-muon-{seed}", Run(cutoff, replace(PLAIN_MUON, seed=seed))) for seed in range(3)),
         ("cutoff-muon", Run(cutoff, BRIEF)),
         ("cutoff-muon-no-end-token", Run(cutoff, replace(BRIEF, end_token=False))),
         *(

@@ -60,7 +60,7 @@ class Options:
 
     @property
     def muon(self) -> bool:
-        """Muon fits in far fewer steps, which absolute positions need. But with it a relative model learns
+        """Muon fits in far fewer steps, and suits absolute positions. But with it a relative model learns
         to stop where the longest training output did, so "auto" gives those Adam."""
         return self.optimiser == "muon" or (self.optimiser == "auto" and not self.relative)
 
