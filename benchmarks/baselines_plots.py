@@ -58,8 +58,8 @@ def plot_loss_split(histories, path):
     for column, (name, history) in zip(grid.T, histories.items(), strict=True):
         for axes, lines in zip(column, rows, strict=True):
             for metric, (label, colour) in lines.items():
-                points = [(record["step"], record[metric]) for record in history if metric in record]
-                axes.plot(*zip(*points, strict=True), marker=".", color=colour, label=label)
+                values = [record.get(metric, float("nan")) for record in history]
+                axes.plot([record["step"] for record in history], values, ".-", color=colour, label=label)
             axes.grid(alpha=0.3)
         column[0].set_title(f"COGS, --embedding {name}")
         column[1].set_xlabel("step")

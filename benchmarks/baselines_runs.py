@@ -88,8 +88,8 @@ def mathematics(task):
 BRIEF = Options(optimiser="muon", steps=1500, warmup=50, decay=0.6, evaluate_every=150, evaluate_on=256)
 PLAIN_MUON = replace(BRIEF, variant="plain", steps=1800, decay=0.8)
 ON_SPLITS = replace(BRIEF, variant="plain", steps=1200, evaluate_every=400)
-SHORT = replace(BRIEF, steps=1000, batch_size=32, evaluate_every=200)
-ON_COGS = replace(SHORT, variant="plain", evaluate_every=100)
+SHORT = replace(BRIEF, steps=4000, batch_size=32, evaluate_every=400)
+ON_COGS = replace(SHORT, variant="plain", evaluate_every=200)
 
 
 def cutoff_run(variant, seed):
@@ -115,7 +115,7 @@ RUNS = dict(
             for split in SCAN_SPLITS
         ),
         *((f"cogs-{name}", Run(cogs, replace(ON_COGS, embedding=name))) for name in EMBEDDINGS),
-        ("pcfg-productivity", Run(pcfg, SHORT)),
+        ("pcfg-productivity", Run(pcfg, replace(SHORT, steps=8000))),
         *((f"mathematics-{task}", Run(partial(mathematics, task), SHORT)) for task in MATHEMATICS),
     ]
 )
