@@ -1,7 +1,6 @@
 """mirage invert"""
 
 import itertools
-import sys
 
 import click
 
@@ -30,9 +29,7 @@ def command(outputs: tuple[str, ...], grammar: str, count: int, every: bool, ste
     inverter = Inverter(Grammar.load(grammar), steps)
     for schema, reason in inverter.obstacles.items():
         click.echo(f"Note: `{schema}` cannot be inverted exactly: {reason}", err=True)
-    if not outputs and sys.stdin and sys.stdin.isatty():
-        click.echo("Type one output a line. Ctrl-D ends.", err=True)
-    batches = [outputs] if outputs else arriving_lines()
+    batches = [outputs] if outputs else arriving_lines("output")
     failed = False
     for number, output in enumerate(itertools.chain.from_iterable(batches), 1):
         if number > 1 and (every or count > 1):

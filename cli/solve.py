@@ -1,7 +1,5 @@
 """mirage solve"""
 
-import sys
-
 import click
 
 from mirage.engine.passes import Attempt, describe_passes
@@ -29,10 +27,8 @@ def command(
         mirage solve "jump around left after walk twice"
     """
     solver = load_solver(grammar, engine, weights, seed)
-    if not commands and sys.stdin and sys.stdin.isatty():
-        click.echo("Type one command a line. Ctrl-D ends.", err=True)
     number = failures = 0
-    for batch in [list(map(mended, commands))] if commands else arriving_lines():
+    for batch in [list(map(mended, commands))] if commands else arriving_lines("command"):
         for text, attempt in zip(batch, solver.attempts(batch), strict=True):
             number += 1
             if commands or text.strip():

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from mirage.grammar import Grammar, Ordering, Precedence
 from mirage.grammar.tokens import NAMED
-from mirage.grammar.writing import format_pattern
+from mirage.grammar.writing import counted, format_pattern
 
 if TYPE_CHECKING:
     from mirage.induction.result import Fit, Result
@@ -30,10 +30,10 @@ Few {which} were explained: the search found no compositional rules that fit thi
 
 def describe(result: "Result", seconds: float) -> Iterator[str]:
     grammar, failed = result.grammar, has_failed(result)
-    tokens, count = grammar.tokenizer.tokens, len(grammar.rules)
+    tokens = grammar.tokenizer.tokens
     yield from _rules(grammar)
     yield f"Tokens: {tokens if tokens in NAMED else repr(tokens)}. Values: {grammar.values}."
-    yield f"Explained: {_fit(result.fit)} examples, with {count} rule{'s' * (count != 1)}."
+    yield f"Explained: {_fit(result.fit)} examples, with {counted(len(grammar.rules), 'rule')}."
     if result.held_out:
         yield f"Held out: {_fit(result.held_out)} were right before the search saw them."
     if unchecked := sum(rule.support == 1 for rule in grammar.rules):

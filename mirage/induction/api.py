@@ -53,13 +53,12 @@ def induce(
         raise MirageError(f"values is 'auto', 'tokens' or 'integer', not {values!r}")
     if start is not None and not isinstance(start, Grammar):
         raise MirageError(f"start is a Grammar, such as Grammar.load gives, not {start!r}")
-    for name, suits, kind in (
-        ("tokens", isinstance(tokens, str), "a name or a regex, as a string"),
-        ("executor", executor is None or hasattr(executor, "submit"), "a concurrent.futures.Executor"),
-        ("progress", progress is None or callable(progress), "a function that takes a Progress"),
-    ):
-        if not suits:
-            raise MirageError(f"{name} must be {kind}")
+    if not isinstance(tokens, str):
+        raise MirageError("tokens must be a name or a regex, as a string")
+    if executor is not None and not hasattr(executor, "submit"):
+        raise MirageError("executor must be a concurrent.futures.Executor")
+    if progress is not None and not callable(progress):
+        raise MirageError("progress must be a function that takes a Progress")
     options = Options(
         operator.index(seed),
         time_limit,

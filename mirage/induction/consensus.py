@@ -25,10 +25,8 @@ _THIN = 2  # examples behind an order; if some orders rest on so few, others are
 _FITTING = 0.8  # of the examples
 _STEPS = 200  # for each schema
 _VOTERS, _PROBES = 40, 400
-_LEVEL, _MISS = (
-    1.8,
-    4.0,
-)  # nats; a miss is cheap, so that the walk can cross from one fitting order to another
+_LEVEL = 1.8  # nats
+_MISS = 4.0  # nats: cheap, so that the walk can cross from one fitting order to another
 _FIRST_LOOK = 12  # examples, of those that refuted an order lately
 _WHOLE_LEVEL, _TWO_MOVES = 0.15, 0.2  # chances
 
@@ -77,11 +75,11 @@ class _Walk:
         self.order = Order(self.rules[: self.count, LEVEL].copy(), self.rules[: self.count, RIGHT] > 0)
         self.right = usage.right.copy()
         self.refuted = np.zeros(len(self.right))  # the last step at which each example refuted an order
-        examples = scorer.examples
+        examples, owners = scorer.examples, scorer.examples.inputs.owners()
         self.may_use = np.ones((self.count, len(examples)), np.bool_)
         for index, schema in enumerate(usage.grammar.schemas):
             for word in schema.modifiers:
-                rows = examples.inputs.owners()[examples.inputs.flat == examples.numbers.get(word, -1)]
+                rows = owners[examples.inputs.flat == examples.numbers.get(word, -1)]
                 self.may_use[index] &= np.bincount(rows, minlength=len(examples)) > 0
 
     def visit(self, steps: int, stopped: Stop) -> Iterator[tuple[int, Order]]:
