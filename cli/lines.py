@@ -15,8 +15,6 @@ READ_SIZE = 1 << 18  # bytes
 
 def arriving_lines(noun: str) -> Iterator[list[str]]:
     """The whole lines that have arrived so far, again and again: it never waits for more while it has one."""
-    if sys.stdin is None:  # it is closed
-        return
     if sys.stdin.isatty():
         click.echo(f"Type one {noun} a line. Ctrl-D ends.", err=True)
     stream = cast(io.BufferedIOBase, sys.stdin.buffer)

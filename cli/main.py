@@ -1,6 +1,7 @@
 """The command group, and the one place where an error becomes a message and an exit status."""
 
 import errno
+import io
 import os
 import sys
 from importlib import import_module
@@ -33,6 +34,8 @@ class Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        if sys.stdin is None:  # it is closed, which every command reads as empty
+            sys.stdin = io.TextIOWrapper(io.BytesIO())
         try:
             return super().invoke(ctx)
         except MirageError as error:

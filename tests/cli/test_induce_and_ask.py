@@ -3,6 +3,7 @@ import json
 import pytest
 
 import mirage
+from mirage.cli.main import main
 
 PUZZLE = "".join(f"{command}\t{output}\n" for command, output in mirage.read_corpus("puzzle"))
 OPEN_ORDER = "input,output\na,A\nb,B\na f,A A\nb f,B B\na g b,B A\nb g a,A B\n"
@@ -86,6 +87,13 @@ def test_a_dask_cluster_gives_the_same_grammar(run, folder):
         run("induce", "puzzle", "--seed", 4, "-o", "there.mirage", "--scheduler", cluster.scheduler_address)
         assert cluster.scheduler.n_tasks > 0
     assert (folder / "there.mirage").read_text() == (folder / "here.mirage").read_text()
+
+
+def test_a_closed_standard_input_ends_the_interview(folder, monkeypatch, capsys):
+    (folder / "c.csv").write_text(OPEN_ORDER)
+    monkeypatch.setattr("sys.stdin", None)
+    main(["ask", "c.csv", "--interactive"], standalone_mode=False)
+    assert "> \nAdded to c.csv: 0" in capsys.readouterr().err
 
 
 def test_ask(run, folder):
