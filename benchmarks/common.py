@@ -1,4 +1,4 @@
-"""What every benchmark needs: the data, a timer, and the unit that times are given in."""
+"""What every benchmark needs: the data, accuracy, a timer, and the unit that times are given in."""
 
 import gc
 import os
@@ -10,6 +10,12 @@ SCAN_SIMPLE = DATA / "scan" / "tasks_train_simple.txt"
 SPLITS = (
     "simple", "length", "addprim_jump", "addprim_turn_left", "template_around_right", "mcd1", "mcd2", "mcd3",
 )  # fmt: skip
+
+
+def accuracy(solver, pairs):
+    """The share of (command, output) pairs for which `solve_many` gives that very text."""
+    answers = solver.solve_many([command for command, _ in pairs])
+    return sum(answer == output for answer, (_, output) in zip(answers, pairs, strict=True)) / len(pairs)
 
 
 def seconds(work, repeats=5):

@@ -5,6 +5,7 @@ python benchmarks/cscg_proposer.py [--seeds N] [miniscan] [simple] [splits] [epi
 
 import argparse
 import json
+import operator
 import random
 import statistics
 import sys
@@ -38,7 +39,7 @@ def disguised(train, test, rename, reverse, seed):
 
 def accuracy(grammar, test):
     commands, outputs = zip(*test, strict=True)
-    return statistics.fmean(map(grammar.agrees, grammar.solve_many(commands), outputs))
+    return statistics.fmean(map(operator.eq, grammar.solve_many(commands), outputs))
 
 
 def score(train, test, seed):

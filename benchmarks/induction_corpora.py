@@ -5,11 +5,6 @@ import random
 from mirage.grammar import Grammar, Level, Precedence, Primitive, Ref, Schema, Slot
 
 
-def accuracy(grammar, pairs):
-    outputs = grammar.solve_many([command for command, _ in pairs])
-    return sum(map(grammar.agrees, outputs, [output for _, output in pairs])) / len(pairs)
-
-
 def disguise(train, test, seed=0, *, rename=True, reverse=(False, False)):
     """Both sets with every token renamed, and the commands or the outputs read right to left."""
     tokens = sorted({token for pair in (*train, *test) for side in pair for token in side.split()})

@@ -17,7 +17,7 @@ from common import DATA, SPLITS
 
 import mirage
 from mirage.corpus import read_corpus
-from mirage.engine.evaluation import Score, evaluate
+from mirage.engine.evaluation import Score
 from mirage.grammar import Level, Precedence, Ref
 from mirage.grammar.generate import random_grammar
 from mirage.grammar.sampling import CommandSampler, grow_command, sample_examples
@@ -39,7 +39,8 @@ def examples(name):
 
 
 def score(solver, corpus):
-    return evaluate(solver, corpus.inputs, corpus.outputs).score
+    answers = zip(solver.solve_many(corpus.inputs), corpus.outputs, strict=True)
+    return Score(len(corpus), sum(answer == output for answer, output in answers))
 
 
 def scan(neural):
@@ -154,9 +155,7 @@ def ablations(neural):
     report("SCAN simple, nothing removed", score(neural(grammar), test))
     report("no priorities", over_draws(partial(without_priorities, grammar)))
     attempts = zip(neural(grammar).attempts(test.inputs), test.outputs, strict=True)
-    in_one = sum(
-        len(attempt.passes) <= 1 and grammar.agrees(attempt.output, out) for attempt, out in attempts
-    )
+    in_one = sum(len(attempt.passes) <= 1 and attempt.output == out for attempt, out in attempts)
     report("one pass only", Score(len(test), in_one))
     for rate in (0.1, 0.25, 0.5, 1.0):
         report(f"{rate:.0%} of schemas corrupted", over_draws(partial(corrupted, grammar, rate), 100))

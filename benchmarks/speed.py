@@ -93,7 +93,7 @@ def main():
     unit = one_read()
     print(f"One read of SCAN simple's training file: {unit * 1000:.0f} ms")
     print(
-        f"Inducing it: {seconds(lambda: mirage.induce(pairs, next(seeds)), 9) / unit:.1f} reads (at most 10)"
+        f"Inducing it: {seconds(lambda: mirage.induce(pairs, next(seeds)), 9) / unit:.1f} reads (at most 4)"
     )
 
     episodes = [
@@ -110,7 +110,7 @@ def main():
 
     assert parse_all() == grammar.solve_many(commands) == outputs
     ratio = seconds(parse_all, 3) / seconds(lambda: grammar.solve_many(commands))
-    print(f"solve_many against a lark LALR parser: {ratio:.1f} times as fast (at least 10)")
+    print(f"solve_many against a lark LALR parser: {ratio:.1f} times as fast (at least 20)")
 
     with tempfile.TemporaryDirectory() as empty:
         compiling, _ = apart(FIRST_RUN, NUMBA_CACHE_DIR=empty)

@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.model_selection import KFold, cross_val_score
 
 import mirage
-from benchmarks.induction_corpora import accuracy
+from benchmarks.common import accuracy
 
 SCAN = dict(mirage.read_corpus("scan"))
 OPEN_ORDER = [("a", "A"), ("b", "B"), ("a f", "A A"), ("b f", "B B"), ("a g b", "B A"), ("b g a", "A B")]

@@ -7,7 +7,8 @@ import pytest
 from written import SCAN, grammar
 
 import mirage
-from benchmarks.induction_corpora import accuracy, corrupt, disguise, infix, operators
+from benchmarks.common import accuracy
+from benchmarks.induction_corpora import corrupt, disguise, infix, operators
 from mirage.grammar.sampling import sample_examples
 
 

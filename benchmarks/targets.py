@@ -1,0 +1,93 @@
+"""Score `mirage.induce`, with default options and by exact text, against every target.
+
+    python benchmarks/targets.py [--quick] [PART ...]
+
+The exit status is 1 if a target is missed. Times are in reads of SCAN simple's training file, and are means where
+a row has several runs. Run it on an idle machine.
+"""
+
+import argparse
+import multiprocessing
+import resource
+import sys
+from concurrent.futures import ProcessPoolExecutor
+
+import targets_categories
+import targets_integers
+import targets_jobs
+import targets_mixtures
+import targets_sequences
+from common import SCAN_SIMPLE
+from targets_table import ALLOWANCE, HEADER, Row, at_most, read_seconds
+
+import mirage
+
+# Each part is a function from `quick` to rows. Beside it is its published peak memory in MB, if there is one.
+PARTS = {
+    "jobs": (targets_jobs.jobs, None),
+    "faults": (targets_jobs.faults, None),
+    "mixtures": (targets_mixtures.mixtures, None),
+    "recovery": (targets_mixtures.recovery, None),
+    "scan": (targets_sequences.scan, 398),
+    "few-shot": (targets_sequences.few_shot, 398),
+    "ask": (targets_sequences.ask, 398),
+    "lists": (targets_sequences.lists, 398),
+    "generated": (targets_sequences.generated, 398),
+    "cogs": (targets_categories.cogs, 236),
+    "cogs-few": (targets_categories.few, None),
+    "cogs-variants": (targets_categories.variants, None),
+    "cogs-neural": (targets_categories.neural, None),
+    "families": (targets_categories.families, None),
+    "numbers": (targets_integers.numbers, 197),
+    "notations": (targets_integers.notations, 197),
+    "other-jobs": (targets_jobs.other_jobs, None),
+}
+NOT_QUICK = ("cogs-variants", "cogs-neural", "other-jobs")
+
+
+def rows(name, quick):
+    part, megabytes = PARTS[name]
+    read_seconds()  # timed first: with a corpus in memory, the garbage collector would slow it
+    for pairs in (mirage.read_corpus("puzzle"), [("one", "1"), ("two", "2"), ("one and two", "3")]):
+        mirage.induce(pairs).grammar.solve_many(["one"])  # loads the kernels
+    yield from part(quick)
+    if megabytes:
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+        yield Row(f"Peak memory of `{name}`", [at_most(peak, ALLOWANCE * megabytes, "MB")])
+
+
+def print_part(name, quick):
+    """Print each row as it is measured, and return the work of those that missed a target."""
+    missed = []
+    for row in rows(name, quick):
+        print(row, flush=True)
+        missed += [row.work] if row.missed else []
+    return missed
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"all by default: {', '.join(PARTS)}")
+    parser.add_argument(
+        "--quick", action="store_true", help=f"fewer runs, and only if named: {', '.join(NOT_QUICK)}"
+    )
+    options = parser.parse_args()
+    if unknown := [name for name in options.parts if name not in PARTS]:
+        parser.error(f"there is no part {unknown[0]!r}; choose from {', '.join(PARTS)}")
+    if not SCAN_SIMPLE.exists():
+        parser.error(f"{SCAN_SIMPLE} is absent; set MIRAGE_DATA to the folder of benchmark data")
+
+    print(HEADER, flush=True)
+    missed = []
+    for name in options.parts or [name for name in PARTS if not (options.quick and name in NOT_QUICK)]:
+        # A process for each part keeps its time and its peak memory apart from the others'.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            missed += process.submit(print_part, name, options.quick).result()
+    print(f"\nMissed ({len(missed)}): {'; '.join(missed)}" if missed else "\nEvery target is met.")
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
