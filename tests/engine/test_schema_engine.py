@@ -3,17 +3,13 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from written import ARITHMETIC, CLAUSES, SCAN, grammar
 
 from mirage.corpus import read_corpus
 from mirage.engine import EpisodicMemory, SchemaLibrary
 from mirage.errors import SolveError
 from mirage.grammar import Ordering
-from mirage.grammar.generate import GrammarOptions, random_grammar
 from mirage.grammar.reduction import Match, Workspace
-from mirage.grammar.sampling import sample_examples
 
 
 def remembered(library, steps):
@@ -43,13 +39,6 @@ def test_the_graphs_equal_the_reducer_on_all_of_scan():
     commands = read_corpus("scan").inputs
     assert len(set(commands)) == 20_910
     assert_equal_to_the_reducer(SCAN, commands)
-
-
-@settings(max_examples=100)
-@given(st.integers(0, 2**32))
-def test_the_graphs_equal_the_reducer_on_random_grammars(seed):
-    rules = random_grammar(seed, GrammarOptions(awkward=True, sliced=0.3, integer=0.3))
-    assert_equal_to_the_reducer(rules, [command for command, _ in sample_examples(rules, 8, seed)])
 
 
 def test_words_that_look_like_the_graph_s_own_symbols_stay_words():

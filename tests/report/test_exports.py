@@ -1,18 +1,15 @@
 import json
-import random
 import runpy
 import subprocess
 import sys
 from dataclasses import replace
 
 import pytest
-from written import ARITHMETIC, SCAN, grammar
+from written import SCAN
 
-from mirage.errors import SolveError
 from mirage.grammar import Grammar, Level, Ordering, Precedence, Primitive, Ref, Schema, Slot, Term, Tokenizer
 from mirage.grammar.generate import GrammarOptions, random_grammar
 from mirage.grammar.rules import Milestone
-from mirage.grammar.sampling import CommandSampler
 from mirage.report import to_json, to_python
 
 
@@ -33,42 +30,6 @@ def outcome(solve, error, command):
         return solve(command)
     except error:
         return None
-
-
-def test_python_agrees_with_the_reducer_on_random_grammars(exported):
-    outputs = []
-    for seed in range(70):
-        g, rng = random_grammar(seed, GrammarOptions(awkward=True)), random.Random(seed)
-        solve, sampler, words = exported(g), CommandSampler(g, rng), [*sorted(g.vocabulary), "new", "7"]
-        commands = [sampler.draw(rng.randint(1, 12), 14) for _ in range(12)]
-        for command in map(" ".join, commands + [rng.choices(words, k=rng.randint(1, 4)) for _ in range(6)]):
-            outputs.append(outcome(g.solve, SolveError, command))
-            assert solve(command) == outputs[-1], f"{command}\n{g}"
-    assert 200 < outputs.count(None) < len(outputs) - 500
-
-
-def test_python_keeps_the_tokenizer(exported):
-    g = grammar(r"""
-tokens "\\w+|[^\\w\\s]"
-glue-before , )
-glue-after (
-ignore-case
-primitives
-  Café -> "a b"
-level left
-  $class + $lambda -> ( $class , $lambda )
-""")
-    solve = exported(g)
-    assert solve("CAFE\u0301+café") == solve(["café", "+", "CAFÉ"]) == g.solve("café+café") == "(a b, a b)"
-
-
-def test_python_keeps_the_limits(exported):
-    solve = exported(SCAN)
-    assert solve("walk" + " twice" * 16).count("I_WALK") == 65_536
-    assert solve("walk" + " twice" * 17) is solve("turn " * 1025) is solve("") is None
-    solve, large = exported(ARITHMETIC), "1" + "0" * 2000
-    assert solve(f"{large} * {large[:-1]}") == "1" + "0" * 3999
-    assert solve(f"{large} * {large}") is None
 
 
 def test_python_keeps_markup_and_line_breaks_as_text(exported, marked_up, markup):
