@@ -7,7 +7,7 @@ import itertools
 import random
 
 from mirage.grammar import Grammar
-from mirage.grammar.sampling import sample_examples
+from mirage.parsing.sampling import sample_examples
 
 
 def sides(rng):

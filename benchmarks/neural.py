@@ -18,10 +18,10 @@ from common import DATA, SPLITS
 import mirage
 from mirage.corpus import read_corpus
 from mirage.engine.evaluation import Score
+from mirage.generate import random_grammar
 from mirage.grammar import Level, Precedence, Ref
-from mirage.grammar.generate import random_grammar
-from mirage.grammar.sampling import CommandSampler, grow_command, sample_examples
 from mirage.neural.stream import varied_options
+from mirage.parsing.sampling import CommandSampler, grow_command, sample_examples
 
 
 def report(name, figure):

@@ -118,7 +118,7 @@ def train(
 
 
 def _tokenizer(tokens: str, reading: CorpusOptions, corpus: Corpus) -> Tokenizer:
-    from mirage.induction.spacing import with_spacing
+    from mirage.baselines.spacing import with_spacing
 
     if tokens == "auto":
         tokens = "chars" if reading.format == "alternating" else "words"

@@ -9,10 +9,11 @@ import click
 
 from mirage.corpus import Corpus, as_text
 from mirage.engine.evaluation import Evaluation, Score, evaluate
-from mirage.grammar.writing import counted
+from mirage.grammar.spelling import counted
+from mirage.interface import Match
 
 from .corpora import CorpusOptions, corpus_options, load_corpus
-from .solving import assignment_option, engine_option, load_solver, weights_option
+from .solving import assignment_option, engine_option, load_solver, match_option, weights_option
 
 
 @click.command()
@@ -24,6 +25,7 @@ from .solving import assignment_option, engine_option, load_solver, weights_opti
 @click.option(
     "--by", metavar="COLUMN", help="Also score each value of this column: a name, or a number from 1."
 )
+@match_option
 @click.option("--errors", is_flag=True, help="List the examples that came out wrong.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 @corpus_options
@@ -34,20 +36,22 @@ def command(
     weights: str | None,
     seed: int,
     by: str | None,
+    match: Match,
     errors: bool,
     as_json: bool,
     reading: CorpusOptions,
 ) -> None:
     """Score a grammar on the examples of CORPUS: a file, `-`, or a bundled name.
 
-    An output is right if it equals the expected one token for token. A command that fails counts as wrong.
+    An output is right if it equals the expected one to the character. A command that fails counts as wrong.
     """
     solver = load_solver(grammar, engine, weights, seed)
     corpus = load_corpus(source, reading, part="test", check=False)
     labels = None if by is None else corpus.column(by)
     quiet = engine == "symbolic" or not sys.stderr.isatty()
     with click.progressbar(length=len(corpus), file=sys.stderr, hidden=quiet, update_min_steps=100) as bar:
-        result = evaluate(solver, corpus.inputs, corpus.outputs, None if quiet else lambda _: bar.update(1))
+        progress = None if quiet else lambda _: bar.update(1)
+        result = evaluate(solver, corpus.inputs, corpus.outputs, progress, match)
     for note in _notes(result, engine):
         click.echo(f"Note: {note}", err=True)
     extra: dict[str, Any] = {"engine": engine}

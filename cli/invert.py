@@ -6,7 +6,7 @@ import click
 
 from mirage.errors import SolveError
 from mirage.grammar import Grammar
-from mirage.grammar.inversion import STEPS, Inverter
+from mirage.parsing.inversion import STEPS, Inverter
 
 from .lines import arriving_lines
 

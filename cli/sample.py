@@ -6,7 +6,7 @@ from mirage.corpus.writing import TEXT_FORMATS, format_pairs, write_corpus
 from mirage.errors import SolveError
 from mirage.grammar import Grammar
 from mirage.grammar.rules import MAX_COMMAND
-from mirage.grammar.sampling import USUAL_LENGTH, sample_examples
+from mirage.parsing.sampling import USUAL_LENGTH, sample_examples
 
 from .documents import check_output
 

@@ -3,7 +3,7 @@
 import click
 
 from mirage.engine.passes import Attempt, describe_passes
-from mirage.grammar.writing import counted
+from mirage.grammar.spelling import counted
 
 from .lines import arriving_lines, mended
 from .solving import assignment_option, engine_option, load_solver, weights_option

@@ -34,3 +34,12 @@ def load_solver(grammar: str, engine: str, weights: str | None, seed: int) -> So
     if weights is not None and engine == "symbolic":
         click.echo("Warning: the symbolic engine uses no weights; add --engine neural or dual.", err=True)
     return Solver(Grammar.load(grammar), engine, weights, seed=seed)
+
+
+match_option = click.option(
+    "--match",
+    type=click.Choice(["exact", "tokens"]),
+    default="exact",
+    show_default=True,
+    help="When an output is right: if it is the expected text, or has its tokens whatever their spacing.",
+)

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from mirage.grammar import Grammar, Ordering, Precedence
+from mirage.grammar.rules import format_pattern
+from mirage.grammar.spelling import counted
 from mirage.grammar.tokens import NAMED
-from mirage.grammar.writing import counted, format_pattern
 
 if TYPE_CHECKING:
     from mirage.induction.result import Fit, Result

@@ -8,11 +8,11 @@ from mirage.errors import CorpusError, GrammarError, MirageError, ModelError, So
 if TYPE_CHECKING:
     from mirage.corpus import read_corpus
     from mirage.engine.solver import Solver
-    from mirage.grammar import Grammar
-    from mirage.grammar.inversion import Inverter
     from mirage.induction import Proposer, Result, induce
     from mirage.induction.asking import ask
     from mirage.induction.estimator import SchemaInducer
+    from mirage.interface import Grammar
+    from mirage.parsing.inversion import Inverter
 
 __all__ = [
     "CorpusError",
@@ -32,8 +32,8 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Grammar": "grammar",
-    "Inverter": "grammar.inversion",
+    "Grammar": "interface",
+    "Inverter": "parsing.inversion",
     "Proposer": "induction",
     "Result": "induction",
     "SchemaInducer": "induction.estimator",

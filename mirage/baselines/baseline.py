@@ -17,8 +17,7 @@ from mirage.baselines.vocabulary import END, Vocabulary
 from mirage.corpus import Corpus, as_corpus
 from mirage.errors import CorpusError, ModelError, SolveError
 from mirage.files import StrPath
-from mirage.grammar import Tokenizer
-from mirage.grammar.tokens import Text
+from mirage.grammar.tokens import Text, Tokenizer
 from mirage.neural.devices import choose_device
 from mirage.neural.loop import CHECKPOINT_FILE, MODEL_FILE, checkpoint_format, seeded
 from mirage.neural.storage import Format
@@ -126,12 +125,9 @@ class Baseline:
     def settings(self) -> dict[str, Any]:
         """All but the weights, as JSON. The number of steps is left out, so that a run can be extended."""
         options = {k: v for k, v in asdict(self.options).items() if k not in ("steps", "evaluate_every")}
-        tokenizer = {
-            k: sorted(v) if isinstance(v, frozenset) else v for k, v in asdict(self.tokenizer).items()
-        }
         return {
             "options": options,
-            "tokenizer": tokenizer,
+            "tokenizer": self.tokenizer.settings(),
             "library": self.library,
             "vocabulary": self.vocabulary.tokens,
             "validation_set": self.selected_on,

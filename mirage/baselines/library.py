@@ -2,7 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from mirage.grammar import Grammar, Primitive, Ref, Schema, Slot, Term
+from mirage.grammar.rules import Primitive, Schema, Slot
+from mirage.interface import Grammar
+from mirage.values.number import Term
+from mirage.values.operators import Operator, Ref
+from mirage.values.templates import Part
+from mirage.values.text import GLUE
 
 
 def library_tokens(grammar: Grammar) -> list[str]:
@@ -28,7 +33,8 @@ def _categories(names: Iterable[str]) -> list[str]:
 
 
 def _primitive(primitive: Primitive) -> list[str]:
-    value = (str(primitive.value),) if isinstance(primitive.value, int) else primitive.value
+    parts = (str(primitive.value),) if isinstance(primitive.value, int) else primitive.value
+    value = [token for part in parts for token in _template_item(part)]
     return [*primitive.phrase, _mark("->"), *value, *_categories(primitive.categories), _mark(";")]
 
 
@@ -46,10 +52,12 @@ def _schema(schema: Schema) -> Iterator[str]:
     yield from (*_categories(schema.categories), _mark(";"))
 
 
-def _template_item(item: str | Ref | Term) -> list[str]:
+def _template_item(item: Part) -> list[str]:
     if isinstance(item, Term):
         return [_mark("+"), str(item.coefficient), *(_mark(f"${slot}") for slot in item.slots)]
     if isinstance(item, Ref):
         cut = [] if item.whole else [_mark(f"{item.start}:{item.stop}:{item.step}")]
         return [_mark(f"${item.slot}"), *cut]
-    return [item]
+    if isinstance(item, Operator):
+        return [_mark(f"${item.slot}"), _mark(item.name)]
+    return [_mark("glue") if item is GLUE else item]

@@ -20,7 +20,8 @@ from mirage.baselines.vocabulary import PAD, Vocabulary
 from mirage.corpus import Corpus, as_corpus
 from mirage.errors import CorpusError, GrammarError
 from mirage.files import StrPath
-from mirage.grammar import Grammar, Tokenizer
+from mirage.grammar.tokens import Tokenizer
+from mirage.interface import Grammar
 from mirage.neural.curves import Panel, plot_curves
 from mirage.neural.devices import Team
 from mirage.neural.loop import Draw, Metrics, Progress, Schedule, Task, train

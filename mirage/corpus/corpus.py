@@ -52,7 +52,7 @@ class Corpus:
         )
 
 
-def as_text(side: Side) -> str:
+def as_text(side: str | Sequence[str]) -> str:
     return side if isinstance(side, str) else " ".join(side)
 
 

@@ -5,6 +5,7 @@ operator is a group with one clone for each place where it occurs. Operators fol
 
     shift $x -> $x[1:] $x[0]      shift $x -> $x @[1:] $x @[0] @end
     $x hundred -> 100 * $x        $x hundred -> $x @100 @* @end
+    call $x -> f($x)              call $x -> f( @glue $x @glue ) @end
 """
 
 from __future__ import annotations
@@ -19,8 +20,12 @@ import numpy as np
 
 import cscg
 from mirage.errors import SolveError
-from mirage.grammar.rules import Ref, Schema, Slot, Term, Value, Words, within_limits
-from mirage.grammar.writing import format_pattern, format_slice, quote, slot_names
+from mirage.grammar.rules import Schema, Slot, format_pattern, slot_names
+from mirage.grammar.spelling import quote
+from mirage.values.number import Term, add
+from mirage.values.operators import Operator
+from mirage.values.templates import Value
+from mirage.values.text import GLUE, Tokens, concatenate
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -32,9 +37,9 @@ MAX_CLONES = 4096  # in one graph, whose transitions are a square matrix
 class Emission:
     """A symbol of a schema's graph, and what the engine needs to act on it."""
 
-    kind: Literal["word", "slot", "slice", "number", "operator", "arrow", "end"]
+    kind: Literal["word", "slot", "slice", "number", "operator", "glue", "arrow", "end"]
     label: str
-    meaning: Words | int | Ref | None = None
+    meaning: Tokens | int | Operator | None = None
 
     @property
     def symbol(self) -> str:
@@ -43,6 +48,7 @@ class Emission:
 
 
 ARROW, END = Emission("arrow", "->"), Emission("end", "end")
+GLUED = Emission("glue", "glue", (GLUE,))
 PLUS, TIMES = Emission("operator", "+"), Emission("operator", "*")
 
 
@@ -63,7 +69,9 @@ class SchemaGraph:
         numbers = iter(range(len(self.schema.slots)))
         span = [next(numbers) if isinstance(item, Slot) else quote(item) for item in self.schema.pattern]
         prompt = [*span, ARROW.symbol]
-        bound = cscg.rebind(self.model, prompt, slots=slot_names(self.schema.pattern))
+        bound = cscg.rebind(
+            self.model, prompt, slots=[f"${name}" for name in slot_names(self.schema.pattern)]
+        )
         return tuple(
             Emission("slot", str(symbol), symbol) if isinstance(symbol, int) else self.meanings[symbol]
             for symbol in bound.complete(prompt, END.symbol)
@@ -76,16 +84,15 @@ class SchemaGraph:
             if emission.kind == "slot":
                 stack.append(arguments[cast(int, emission.meaning)])
             elif emission.kind == "slice":
-                stack.append(cast(Ref, emission.meaning).cut(cast(Words, stack.pop())))
+                stack.append(cast(Operator, emission.meaning).evaluate(cast(Tokens, stack.pop())))
             elif emission.kind == "operator":
                 right, left = cast(int, stack.pop()), cast(int, stack.pop())
                 stack.append(left + right if emission == PLUS else left * right)
             else:
                 stack.append(cast(Value, emission.meaning))
-        output: Value = ()
-        for value in stack:
-            output = within_limits(value if isinstance(value, int) else cast(Words, output) + value)
-        return output
+        return (
+            add(cast(list[int], stack)) if self.schema.arithmetic else concatenate(cast(list[Tokens], stack))
+        )
 
     def to_networkx(self) -> nx.DiGraph[int]:
         """The clones in the order of the graph's path, and the transitions with their `probability`.
@@ -126,19 +133,21 @@ def compile_schema(schema: Schema) -> SchemaGraph:
 
 
 def _chain(schema: Schema) -> Iterator[Emission]:
-    slots = [Emission("slot", name, number) for number, name in enumerate(slot_names(schema.pattern))]
+    slots = [Emission("slot", f"${name}", number) for number, name in enumerate(slot_names(schema.pattern))]
     unplaced = iter(slots)
     yield from (next(unplaced) if isinstance(item, Slot) else _word(item) for item in schema.pattern)
     yield ARROW
     for index, item in enumerate(schema.template):
         if isinstance(item, str):
             yield _word(item)
+        elif item is GLUE:
+            yield GLUED
         elif isinstance(item, Term):
             yield from _product(item, slots)
             yield from [PLUS] * (index > 0)
         else:
             yield slots[item.slot]
-            yield from [Emission("slice", format_slice(item), item)] * (not item.whole)
+            yield from [Emission("slice", item.format("").replace("($)", ""), item)] * (not item.whole)
     yield END
 
 

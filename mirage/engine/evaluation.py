@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from mirage.engine.passes import Attempt
 from mirage.engine.solver import Solver
 from mirage.grammar.tokens import Text
+from mirage.interface import Match
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,12 @@ def evaluate(
     commands: Sequence[Text],
     expected: Sequence[Text],
     progress: Callable[[int], None] | None = None,
+    match: Match = "exact",
 ) -> Evaluation:
     """A command with no output counts as wrong. `progress` is told how many examples are done."""
     result = Evaluation()
     for attempt, output in zip(solver.attempts(commands), expected, strict=True):
-        if not solver.grammar.agrees(attempt.output, output):
+        if not solver.grammar.matches(attempt.output, output, match):
             result.mistakes[result.total] = attempt
         if attempt.fallback:
             result.fallbacks.append(attempt.fallback)

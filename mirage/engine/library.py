@@ -8,8 +8,8 @@ from itertools import pairwise, product
 from typing import TYPE_CHECKING
 
 from mirage.engine.compiler import SchemaGraph, compile_schema
-from mirage.grammar import Grammar, Schema
-from mirage.grammar.writing import format_pattern
+from mirage.grammar.rules import Schema, format_pattern
+from mirage.interface import Grammar
 
 if TYPE_CHECKING:
     import networkx as nx

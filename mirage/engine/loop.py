@@ -8,12 +8,12 @@ from mirage.engine.library import SchemaLibrary
 from mirage.engine.memory import EpisodicMemory
 from mirage.engine.passes import Attempt, Pass, Trace
 from mirage.errors import SolveError
-from mirage.grammar.grammar import Grammar
-from mirage.grammar.reduction import Match, Node, Workspace
 from mirage.grammar.tokens import Text
+from mirage.interface import Grammar
 from mirage.neural.decomposer import Decomposer
 from mirage.neural.marking import Mark, View, mark
 from mirage.neural.vocabulary import Assignment, CapacityError, Vocabulary
+from mirage.parsing.reduction import Match, Node, Workspace
 
 
 class Loop:

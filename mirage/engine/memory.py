@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from mirage.engine.library import SchemaLibrary
 from mirage.errors import SolveError
-from mirage.grammar.reduction import Node
-from mirage.grammar.rules import Primitive, Schema, Value
+from mirage.grammar.rules import Primitive, Schema
+from mirage.parsing.reduction import Node
+from mirage.values.templates import Value
 
 
 class Episode(NamedTuple):

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mirage.errors import SolveError
-from mirage.grammar.reduction import Derivation, Item, Match, Node
-from mirage.grammar.writing import format_pattern
+from mirage.grammar.rules import format_pattern
+from mirage.interface import Derivation
+from mirage.parsing.reduction import Item, Match, Node
 
 
 class Pass(NamedTuple):

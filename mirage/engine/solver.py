@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from mirage.engine.passes import Attempt, Trace
 from mirage.errors import MirageError, SolveError
 from mirage.files import StrPath
-from mirage.grammar import Grammar
 from mirage.grammar.tokens import Text
+from mirage.interface import Grammar
 
 if TYPE_CHECKING:
     from mirage.engine.loop import Loop

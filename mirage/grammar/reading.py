@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from importlib.resources import files
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 import lark
 from lark import Token
 
 from mirage.errors import GrammarError
-from mirage.grammar.grammar import Grammar, RuleError, read_integer
 from mirage.grammar.rules import (
     Level,
     Milestone,
@@ -21,23 +21,32 @@ from mirage.grammar.rules import (
     Pattern,
     Precedence,
     Primitive,
-    Ref,
     Rule,
     Schema,
     Slot,
-    Template,
-    Term,
 )
+from mirage.grammar.ruleset import RuleError, RuleSet
+from mirage.grammar.spelling import SECTIONS, VERSION
+from mirage.grammar.template_syntax import parse_operator, parse_template
 from mirage.grammar.tokens import Tokenizer
-from mirage.grammar.writing import SECTIONS, VERSION
+from mirage.values.number import Term, read_integer
+from mirage.values.operators import Ref
+from mirage.values.templates import Template
+from mirage.values.text import Tokens
 
 Tree = Any  # lark's trees mix tokens and subtrees by position
 
 _HEADER = re.compile(r"(?:\s|#[^\n]*\n)*+mirage-grammar[^\S\n]+([0-9]{1,9})(?!\S)")
 _NAME = r"[^\W\d][\w.-]*"
 _SLOT = re.compile(rf"\$(\w+)(?::({_NAME}(?:\|{_NAME})*))?")
-_BOUND = r"(-?[0-9]{1,9})?"
-_REF = re.compile(rf"\$(\w+)(?:\[(?:(-?[0-9]{{1,9}})|{_BOUND}:{_BOUND}(?::{_BOUND})?)\])?")
+# In format 2 a template is one token: between backticks, or up to the rule's categories, notes or comment.
+_TEMPLATES = {
+    1: "template: (word | SLOT)*",
+    2: r"""template: TEXT?
+TEXT: /`(\$\$|\$\{"(\\.|[^"\\\n])*"\}|[^`\n])*+`(?!\S)|(?!:(?!\S)|[#@`])\S+([^\S\n]+(?!:(?!\S)|[#@])\S+)*/""",
+}
+_NEWER = "`mirage-grammar 2` lets text touch a slot"
+_OF_ONE_VERSION = {"join": 1, "glue_before": 1, "glue_after": 1, "marks": 2, "outer_marks": 2}
 _TERMINALS = {
     "_ARROW": "`->` between spaces",
     "_COLON": "`:`",
@@ -45,16 +54,18 @@ _TERMINALS = {
     "COUNT": "a count",
     "QUOTED": "a word",
     "SLOT": "a slot",
+    "TEXT": "a template, with both backticks if it has one",
     "WORD": "a word",
 }
 
 
-def parse_grammar(text: str, source: str | None) -> Grammar:
-    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+def parse_grammar(text: str, source: str | None) -> RuleSet:
+    text, version = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")), VERSION
     try:
-        return _Reader().grammar(_parser().parse(_without_header(text) + "\n"))
+        version, rest = _header(text)
+        return _Reader(version).grammar(_parser(version).parse(rest + "\n"))
     except lark.UnexpectedInput as error:
-        cause, line, column = _expected(error), error.line, error.column
+        cause, line, column = _expected(error, version), error.line, error.column
     except GrammarError as error:
         cause, line, column = error.cause, error.line or 1, error.column or 1
     shown = (text + "\n").split("\n")[line - 1].replace("\t", " ")
@@ -62,28 +73,29 @@ def parse_grammar(text: str, source: str | None) -> Grammar:
 
 
 @cache
-def _parser() -> lark.Lark:
-    return lark.Lark.open("format.lark", rel_to=__file__, parser="lalr")
+def _parser(version: int) -> lark.Lark:
+    syntax = files("mirage.grammar").joinpath("format.lark").read_text(encoding="utf-8")
+    return lark.Lark(f"{syntax}\n{_TEMPLATES[version]}\n", parser="lalr")
 
 
-def _without_header(text: str) -> str:
-    """The version is read first, because a later format may have another syntax."""
+def _header(text: str) -> tuple[int, str]:
+    """The version, which decides the syntax, and the text with blanks in place of its first line."""
     header = _HEADER.match(text)
     if header is None:
         raise GrammarError(f"this is not a grammar: the first line must be `mirage-grammar {VERSION}`")
-    if int(header[1]) != VERSION:
+    if int(header[1]) not in _TEMPLATES:
         advice = "; upgrade mirage-schema" if int(header[1]) > VERSION else ""
-        cause = (
-            f"this grammar has format version {header[1]}, and this MIRAGE reads version {VERSION}{advice}"
-        )
+        cause = f"this grammar has format version {header[1]}, and this MIRAGE reads 1 to {VERSION}{advice}"
         raise GrammarError(cause, line=header[0].count("\n") + 1)
-    return re.sub(r"[^\n]", " ", header[0]) + text[header.end() :]
+    return int(header[1]), re.sub(r"[^\n]", " ", header[0]) + text[header.end() :]
 
 
-def _expected(error: lark.UnexpectedInput) -> str:
+def _expected(error: lark.UnexpectedInput, version: int) -> str:
     names = getattr(error, "accepts", None) or getattr(error, "allowed", None) or ()
     known = (name for name in names if name != "$END")
-    wanted = {_TERMINALS.get(name) or f"`{_parser().get_terminal(name).pattern.value}`" for name in known}
+    wanted = {
+        _TERMINALS.get(name) or f"`{_parser(version).get_terminal(name).pattern.value}`" for name in known
+    }
     found = str(getattr(error, "token", None) or getattr(error, "char", ""))
     described = repr(found) if found.strip() else "the end of the line"
     return f'found {described}, expected {" or ".join(sorted(wanted))} (any word can be written in "quotes")'
@@ -115,13 +127,14 @@ def _choice(token: Token, *choices: str) -> Any:
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, version: int) -> None:
+        self.version = version
         self.settings: dict[str, Any] = {"brackets": (), "values": "tokens"}
         self.tokenizer: dict[str, Any] = {}
         self.renamed: dict[str, str] = {}
         self.places: dict[int, Token] = {}
 
-    def grammar(self, tree: Tree) -> Grammar:
+    def grammar(self, tree: Tree) -> RuleSet:
         parts: dict[str, list[Tree]] = {section: [] for section in SECTIONS}
         for part in tree.children:
             if part.data == "level":
@@ -141,14 +154,23 @@ class _Reader:
         precedence = Precedence(levels, tuple(map(self.ordering, parts["precedence"])))
         primitives = tuple(map(self.primitive, parts["primitives"]))
         self.settings["history"] = tuple(map(_milestone, parts["history"]))
+        rules = RuleSet(primitives, precedence, tokenizer=Tokenizer(**self.tokenizer), **self.settings)
         try:
-            return Grammar(primitives, precedence, tokenizer=Tokenizer(**self.tokenizer), **self.settings)
+            rules.check()
         except RuleError as error:
             raise _fault(self.places[id(error.rule)], error.cause) from None
+        return rules
 
     def setting(self, name: str, tokens: list[Token]) -> None:
         words = tuple(map(_word, tokens))
+        if (version := _OF_ONE_VERSION.get(name, self.version)) != self.version:
+            advice = "; in format 2, write the spacing into the templates" * (version == 1)
+            raise _fault(
+                tokens[0], f"`{name.replace('_', '-')}` is a setting of format {version} only{advice}"
+            )
         match name:
+            case "marks" | "outer_marks":
+                self.tokenizer[name] = self.tokenizer.get(name, "") + "".join(words)
             case "tokens":
                 with _at(tokens[0]):
                     self.tokenizer[name] = Tokenizer(words[0]).tokens
@@ -165,10 +187,9 @@ class _Reader:
             case "copy_through":
                 self.settings[name] = True
             case "brackets":
+                self.settings[name] += (words,)
                 with _at(tokens[0]):
-                    self.settings[name] = Grammar(
-                        brackets=(*self.settings[name], (words[0], words[1]))
-                    ).brackets
+                    RuleSet(brackets=self.settings[name]).check()
 
     def category(self, token: Token) -> str:
         if not re.fullmatch(_NAME, name := _word(token)):
@@ -176,35 +197,43 @@ class _Reader:
         return self.renamed.get(name, name)
 
     def primitive(self, rule: Tree) -> Primitive:
-        phrase, output, yields, marks = (part.children for part in rule.children)
+        phrase, output, yields, notes = (part.children for part in rule.children)
         for token in phrase + output:
             if token.type == "SLOT":
                 raise _fault(
                     token, "a primitive has no slots; move this rule into a level, or quote the word"
                 )
-        words = tuple(map(_word, output))
-        value = read_integer(" ".join(words)) if self.settings["values"] == "integer" else words
+        value: Tokens | int | None
+        if self.settings["values"] == "integer":
+            value = read_integer(" ".join(map(_word, output)))
+        else:
+            value = cast(Tokens, self.template(output, []))
         if value is None:
             raise _fault((output or phrase)[0], "with `values integer`, a primitive's value is one integer")
         categories = frozenset(map(self.category, yields))
-        primitive = Primitive(tuple(map(_word, phrase)), value, categories, *_marks(marks))
+        primitive = Primitive(tuple(map(_word, phrase)), value, categories, *_notes(notes))
         self.place(primitive, phrase[0])
         return primitive
 
     def schema(self, rule: Tree) -> Schema:
-        left, right, yields, marks = (part.children for part in rule.children)
+        left, right, yields, notes = (part.children for part in rule.children)
         if len(yields) > 1:
             raise _fault(yields[1], "a schema yields one category")
         with _at(left[0]):
             pattern = self.pattern(left)
             names = [item.name for item in pattern if isinstance(item, Slot)]
-            if self.settings["values"] == "integer":
-                template = _terms(right, names)
-            else:
-                template = tuple(_ref(t, names) if t.type == "SLOT" else _literal(t, names) for t in right)
-            schema = Schema(pattern, template, self.category(yields[0]) if yields else None, *_marks(marks))
+            template = self.template(right, names)
+            schema = Schema(pattern, template, self.category(yields[0]) if yields else None, *_notes(notes))
         self.place(schema, left[0])
         return schema
+
+    def template(self, tokens: Sequence[Token], names: list[str]) -> Template:
+        if self.settings["values"] == "integer":
+            return _terms([word for token in tokens for word in _words(token)], names)
+        if self.version == 1 or not tokens:
+            return tuple(_ref(t, names) if t.type == "SLOT" else _literal(t, names) for t in tokens)
+        with _at(tokens[0]):
+            return parse_template(tokens[0], names)
 
     def place(self, rule: Rule, token: Token) -> None:
         self.places[id(rule)] = token
@@ -235,25 +264,34 @@ def _milestone(line: Tree) -> Milestone:
     return Milestone(int(round_), _word(proposer), int(size), int(error), int(explained))
 
 
-def _marks(tokens: Sequence[Token]) -> tuple[bool, int | None]:
+def _notes(tokens: Sequence[Token]) -> tuple[bool, int | None]:
     return "@fixed" in tokens, next((int(token) for token in tokens if token.type == "COUNT"), None)
 
 
 def _literal(token: Token, names: list[str]) -> str:
     if token.type == "WORD" and (slots := set(re.findall(r"\$(\w+)", token)).intersection(names)):
-        raise _fault(token, f"put spaces around the slot ${min(slots)}, or quote the word if it is text")
+        raise _fault(
+            token, f"put spaces around the slot ${min(slots)}, or quote the word if it is text; {_NEWER}"
+        )
     return _word(token)
 
 
 def _ref(token: Token, names: list[str]) -> Ref:
-    if (ref := _REF.fullmatch(token)) is None:
+    with _at(token):
+        ref = parse_operator(token[1:], names)
+    if not isinstance(ref, Ref):
         raise _fault(token, "expected a slot such as `$x`, `$x[0]` or `$x[1:-1]`; or quote the word")
-    if ref[1] not in names:
-        raise _fault(token, f"the pattern has no slot ${ref[1]}")
-    index, start, stop, step = (None if bound is None else int(bound) for bound in ref.groups()[1:])
-    if index is not None:
-        start, stop = index, index + 1 or None
-    return Ref(names.index(ref[1]), start, stop, 1 if step is None else step)
+    return ref
+
+
+def _words(token: Token) -> list[Token]:
+    """A template of format 2, cut at its spaces as one of format 1 is."""
+    if token.type != "TEXT":
+        return [token]
+    kinds = ((word, "SLOT" if word[0].startswith("$") else "WORD") for word in re.finditer(r"\S+", token))
+    return [
+        Token(kind, word[0], None, token.line, (token.column or 1) + word.start()) for word, kind in kinds
+    ]
 
 
 def _terms(tokens: Sequence[Token], names: list[str]) -> Template:

@@ -1,21 +1,20 @@
 """The parts of a grammar: primitives (P), schemas (Σ) and precedence (π)."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, cast
+from typing import Literal
 
-from mirage.errors import GrammarError, SolveError
+from mirage.errors import GrammarError
+from mirage.grammar.spelling import VERSION, format_template, quote, quote_all
+from mirage.values.operators import Ref
+from mirage.values.templates import Template, Value, evaluate, is_arithmetic, slots_used
+from mirage.values.text import GLUE, Words
 
 MAX_PATTERN = 8
 MAX_COMMAND = 1024  # tokens
-MAX_OUTPUT = 65_536  # tokens, in the output or in any value on the way to it
-MAX_DIGITS = 4000
-_TOO_LARGE = 10**MAX_DIGITS
+_SLOT_NAMES = "xyzuvwst"
 
-Words = tuple[str, ...]
-Value = Words | int
 Associativity = Literal["left", "right"]
 
 
@@ -30,33 +29,7 @@ class Slot:
         return not self.accepts or not categories or not self.accepts.isdisjoint(categories)
 
 
-@dataclass(frozen=True)
-class Ref:
-    """In a template, the value of the pattern's slot number `slot`, or a Python slice of it."""
-
-    slot: int
-    start: int | None = None
-    stop: int | None = None
-    step: int = 1
-
-    @property
-    def whole(self) -> bool:
-        return self.start is None and self.stop is None and self.step == 1
-
-    def cut(self, value: Words) -> Words:
-        return value[self.start : self.stop : self.step]
-
-
-@dataclass(frozen=True)
-class Term:
-    """In an integer template, `coefficient` times the product of some slots' values. Terms are summed."""
-
-    coefficient: int
-    slots: tuple[int, ...] = ()
-
-
 Pattern = tuple[str | Slot, ...]
-Template = tuple[str | Ref | Term, ...]
 
 
 @dataclass(frozen=True)
@@ -72,10 +45,18 @@ class Primitive:
     def __post_init__(self) -> None:
         if not self.phrase:
             raise GrammarError("a primitive needs at least one word")
+        if not isinstance(self.value, int):
+            _check_glue(self.value)
+
+    @property
+    def pattern(self) -> Words:
+        return self.phrase
+
+    @property
+    def words(self) -> Words:
+        return self.phrase
 
     def __str__(self) -> str:
-        from mirage.grammar.writing import format_rule
-
         return format_rule(self)
 
 
@@ -83,7 +64,7 @@ class Primitive:
 class Schema:
     """A pattern of modifiers and slots, and the template that builds its value: `$x after $y -> $y $x`.
 
-    The template holds words and `Ref`s, or in an integer grammar `Term`s.
+    The template holds tokens, `GLUE` and operators such as `Ref`, or in an integer grammar `Term`s.
     """
 
     pattern: Pattern
@@ -99,16 +80,13 @@ class Schema:
             raise GrammarError(
                 "a pattern of one slot alone would apply for ever; add a word or a second slot"
             )
-        for item in self.template:
-            used = (item.slot,) if isinstance(item, Ref) else item.slots if isinstance(item, Term) else ()
-            if not all(0 <= slot < len(self.slots) for slot in used):
-                raise GrammarError("the template uses a slot that the pattern lacks")
-            if isinstance(item, Ref) and item.step == 0:
-                raise GrammarError("a slice cannot have a step of 0")
+        if not all(0 <= slot < len(self.slots) for slot in slots_used(self.template)):
+            raise GrammarError("the template uses a slot that the pattern lacks")
+        if any(isinstance(part, Ref) and part.step == 0 for part in self.template):
+            raise GrammarError("a slice cannot have a step of 0")
+        _check_glue(self.template)
 
     def __str__(self) -> str:
-        from mirage.grammar.writing import format_rule
-
         return format_rule(self)
 
     @cached_property
@@ -119,24 +97,21 @@ class Schema:
     def modifiers(self) -> Words:
         return tuple(item for item in self.pattern if isinstance(item, str))
 
+    @property
+    def words(self) -> Words:
+        return self.modifiers
+
     @cached_property
     def categories(self) -> frozenset[str]:
         return frozenset(() if self.category is None else (self.category,))
 
     @property
     def arithmetic(self) -> bool:
-        return any(isinstance(item, Term) for item in self.template)
+        return is_arithmetic(self.template)
 
     def apply(self, arguments: Sequence[Value]) -> Value:
         """The template, filled with one value for each slot."""
-        if self.arithmetic:
-            terms, numbers = cast(Sequence[Term], self.template), cast(Sequence[int], arguments)
-            return within_limits(sum(t.coefficient * math.prod(numbers[s] for s in t.slots) for t in terms))
-        output: Words = ()
-        for item in cast(Sequence[str | Ref], self.template):
-            output += (item,) if isinstance(item, str) else item.cut(cast(Words, arguments[item.slot]))
-            within_limits(output)
-        return output
+        return evaluate(self.template, arguments)
 
 
 Rule = Primitive | Schema
@@ -187,10 +162,32 @@ class Milestone:
     explained: int
 
 
-def within_limits(value: Value) -> Value:
-    if isinstance(value, int):
-        if abs(value) >= _TOO_LARGE:
-            raise SolveError(f"the value would pass the limit of {MAX_DIGITS:,} digits")
-    elif len(value) > MAX_OUTPUT:
-        raise SolveError(f"the output would pass the limit of {MAX_OUTPUT:,} tokens")
-    return value
+def slot_names(pattern: Pattern) -> list[str]:
+    """The name of each slot, without its `$`."""
+    names = [item.name for item in pattern if isinstance(item, Slot)]
+    usable = len(set(names)) == len(names) and all(name.isidentifier() for name in names)
+    return names if usable else list(_SLOT_NAMES[: len(names)])
+
+
+def format_pattern(pattern: Pattern) -> str:
+    names = iter(slot_names(pattern))
+    return " ".join(
+        quote(item)
+        if isinstance(item, str)
+        else f"${next(names)}:{'|'.join(sorted(item.accepts))}".rstrip(":")
+        for item in pattern
+    )
+
+
+def format_rule(rule: Rule, version: int = VERSION) -> str:
+    if isinstance(rule, Schema):
+        result = format_template(rule.template, slot_names(rule.pattern), version)
+    else:
+        result = str(rule.value) if isinstance(rule.value, int) else format_template(rule.value, (), version)
+    text = f"{format_pattern(rule.pattern)} -> {result}".rstrip(" ")
+    return text + (f" : {quote_all(sorted(rule.categories))}" if rule.categories else "")
+
+
+def _check_glue(parts: Template) -> None:
+    if GLUE in parts and any(a is b is GLUE for a, b in zip((GLUE, *parts), (*parts, GLUE), strict=True)):
+        raise GrammarError("GLUE stands between two other parts")

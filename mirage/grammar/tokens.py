@@ -3,10 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal
+from typing import Any, Literal
 
 from mirage.errors import GrammarError, SolveError
 
@@ -26,7 +26,14 @@ NAMED = {
 class Tokenizer:
     """`tokens` is one of `NAMED`, or a regex that matches a token.
 
-    Output tokens are joined by `joiner`, but by nothing before one of `glue_before` or after one of `glue_after`.
+    `marks` and `outer_marks` narrow `punctuation` to these characters. An outer mark is no token of its own
+    between two letters or digits.
+
+    >>> Tokenizer("punctuation", marks=",", outer_marks=".").split("don't add 1.5,2.")
+    ["don't", 'add', '1.5', ',', '2', '.']
+
+    The rest serves grammars of format 1, whose templates do not hold their spacing: output tokens are joined by
+    `joiner`, but by nothing before one of `glue_before` or after one of `glue_after`.
     """
 
     tokens: str = "words"
@@ -35,8 +42,12 @@ class Tokenizer:
     glue_after: frozenset[str] = frozenset()
     ignore_case: bool = False
     unicode_form: Literal["NFC", "NFD", "NFKC", "NFKD"] = "NFC"
+    marks: str = ""
+    outer_marks: str = ""
 
     def __post_init__(self) -> None:
+        if (self.marks or self.outer_marks) and self.tokens != "punctuation":
+            raise GrammarError("`marks` and `outer-marks` go with `tokens punctuation`")
         try:
             re.compile(self.tokens)
         except (re.error, OverflowError, RecursionError) as error:
@@ -45,11 +56,30 @@ class Tokenizer:
             ) from None
 
     @cached_property
+    def regex(self) -> str:
+        """Matches one token."""
+        if not (self.marks or self.outer_marks):
+            return NAMED.get(self.tokens, self.tokens)
+        letter = rf"[^\s{re.escape(self.marks + self.outer_marks)}]"
+        inner = rf"|(?<=\w)[{re.escape(self.outer_marks)}](?=\w)" if self.outer_marks else ""
+        return rf"(?:{letter}{inner})+|\S"
+
+    @property
+    def joins(self) -> bool:
+        """Whether it joins output tokens otherwise than by a space."""
+        return self.joiner != " " or bool(self.glue_before or self.glue_after)
+
+    def settings(self) -> dict[str, Any]:
+        """The fields as JSON. Those that version 1 of the stored formats lacks are left out unless they are set."""
+        fields = {k: sorted(v) if isinstance(v, frozenset) else v for k, v in asdict(self).items()}
+        return {name: value for name, value in fields.items() if value or not name.endswith("marks")}
+
+    @cached_property
     def _find(self) -> Callable[[str], list[str]]:
         return str.split if self.tokens == "words" else self._matches
 
     def _matches(self, text: str) -> list[str]:
-        return [match[0] for match in re.finditer(NAMED.get(self.tokens, self.tokens), text) if match[0]]
+        return [match[0] for match in re.finditer(self.regex, text) if match[0]]
 
     def split(self, text: Text) -> list[str]:
         if isinstance(text, str):

@@ -1,93 +1,26 @@
 """Grammars as text."""
 
-from __future__ import annotations
-
-import json
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
-from mirage.grammar.rules import Milestone, Ordering, Pattern, Primitive, Ref, Rule, Schema, Slot, Term
+from mirage.grammar.rules import Milestone, Ordering, Rule, format_pattern, format_rule
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.spelling import VERSION, counted, quote, quote_all
 from mirage.grammar.tokens import Tokenizer
 
-if TYPE_CHECKING:
-    from mirage.grammar.grammar import Grammar
 
-VERSION = 1
-SECTIONS = ("categories", "primitives", "level", "precedence", "history")
-_RESERVED = {"", "->", ":", *SECTIONS}
-_SLOT_NAMES = "xyzuvwst"
-
-
-def quote(word: str) -> str:
-    """The word as it is if it can only be read as a word, else as a JSON string."""
-    if (
-        word.isprintable()
-        and " " not in word
-        and word not in _RESERVED
-        and word[0] not in '"#@'
-        and "$" not in word
-    ):
-        return word
-    return '"' + "".join(json.dumps(c, ensure_ascii=not c.isprintable())[1:-1] for c in word) + '"'
-
-
-def slot_names(pattern: Pattern) -> list[str]:
-    names = [item.name for item in pattern if isinstance(item, Slot)]
-    usable = len(set(names)) == len(names) and all(name.isidentifier() for name in names)
-    return [f"${name}" for name in (names if usable else _SLOT_NAMES[: len(names)])]
-
-
-def format_pattern(pattern: Pattern) -> str:
-    names = iter(slot_names(pattern))
-    return " ".join(
-        quote(item)
-        if isinstance(item, str)
-        else f"{next(names)}:{'|'.join(sorted(item.accepts))}".rstrip(":")
-        for item in pattern
-    )
-
-
-def format_slice(ref: Ref) -> str:
-    if ref.whole:
-        return ""
-    if ref.step == 1 and ref.start is not None and ref.stop == (ref.start + 1 or None):
-        return f"[{ref.start}]"
-    bounds = ["" if bound is None else str(bound) for bound in (ref.start, ref.stop)]
-    return f"[{':'.join(bounds if ref.step == 1 else [*bounds, str(ref.step)])}]"
-
-
-def format_template(schema: Schema) -> str:
-    names, parts = slot_names(schema.pattern), list[str]()
-    for item in schema.template:
-        if isinstance(item, Term):
-            factor = abs(item.coefficient) if parts else item.coefficient
-            factors = [str(factor)] * (factor != 1 or not item.slots) + [names[slot] for slot in item.slots]
-            parts += ["-" if item.coefficient < 0 else "+"] * bool(parts) + [" * ".join(factors)]
-        else:
-            parts.append(quote(item) if isinstance(item, str) else names[item.slot] + format_slice(item))
-    return " ".join(parts)
-
-
-def format_rule(rule: Rule) -> str:
-    if isinstance(rule, Primitive):
-        value = str(rule.value) if isinstance(rule.value, int) else _words(rule.value)
-        text = f"{_words(rule.phrase)} -> {value}"
-    else:
-        text = f"{format_pattern(rule.pattern)} -> {format_template(rule)}"
-    return text.rstrip(" ") + (f" : {_words(sorted(rule.categories))}" if rule.categories else "")
-
-
-def format_grammar(grammar: Grammar) -> str:
-    lines = [f"mirage-grammar {VERSION}", *_settings(grammar)]
+def format_grammar(grammar: RuleSet) -> str:
+    """The grammar's file: in format 2, unless it joins its output in a way that only format 1 has."""
+    version = 1 if grammar.tokenizer.joins else VERSION
+    lines = [f"mirage-grammar {version}", *_settings(grammar)]
     if grammar.categories:
         lines += ["", "categories  # to rename one throughout, write `OLD as NEW` here"]
         lines += _aligned(
             (quote(name), f"# {describe_category(grammar, name)}") for name in grammar.categories
         )
     if grammar.primitives:
-        lines += ["", "primitives", *_rules(grammar.primitives)]
+        lines += ["", "primitives", *_rules(grammar.primitives, version)]
     for level in grammar.precedence.levels:
-        lines += ["", f"level {level.associativity}", *_rules(level.schemas)]
+        lines += ["", f"level {level.associativity}", *_rules(level.schemas, version)]
     if grammar.precedence.evidence:
         lines += ["", "precedence", *_aligned(map(_ordering, grammar.precedence.evidence))]
     if grammar.history:
@@ -95,32 +28,32 @@ def format_grammar(grammar: Grammar) -> str:
     return "\n".join(lines) + "\n"
 
 
-def describe_category(grammar: Grammar, name: str, samples: int = 6) -> str:
+def describe_category(grammar: RuleSet, name: str, samples: int = 6) -> str:
     """Such as `403 words: cake, dog, …; the result of 2 schemas`."""
     members = sorted((p for p in grammar.primitives if name in p.categories), key=lambda p: -(p.support or 0))
     results = sum(schema.category == name for schema in grammar.schemas)
     parts = []
     if members:
-        shown = [_words(member.phrase) for member in members[:samples]] + ["…"] * (len(members) > samples)
+        shown = [quote_all(member.phrase) for member in members[:samples]] + ["…"] * (len(members) > samples)
         parts.append(f"{counted(len(members), 'word')}: {', '.join(shown)}")
     if results:
         parts.append(f"the result of {counted(results, 'schema')}")
     return "; ".join(parts) or "no members"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def _settings(grammar: Grammar) -> Iterator[str]:
+def _settings(grammar: RuleSet) -> Iterator[str]:
     tokenizer, usual = grammar.tokenizer, Tokenizer()
     yield f"tokens {quote(tokenizer.tokens)}"
+    if tokenizer.marks:
+        yield f"marks {quote_all(tokenizer.marks)}"
+    if tokenizer.outer_marks:
+        yield f"outer-marks {quote_all(tokenizer.outer_marks)}"
     if tokenizer.joiner != usual.joiner:
         yield f"join {quote(tokenizer.joiner)}"
     if tokenizer.glue_before:
-        yield f"glue-before {_words(sorted(tokenizer.glue_before))}"
+        yield f"glue-before {quote_all(sorted(tokenizer.glue_before))}"
     if tokenizer.glue_after:
-        yield f"glue-after {_words(sorted(tokenizer.glue_after))}"
+        yield f"glue-after {quote_all(sorted(tokenizer.glue_after))}"
     if tokenizer.ignore_case:
         yield "ignore-case"
     if tokenizer.unicode_form != usual.unicode_form:
@@ -130,15 +63,11 @@ def _settings(grammar: Grammar) -> Iterator[str]:
     if grammar.copy_through:
         yield "copy-through"
     for pair in grammar.brackets:
-        yield f"brackets {_words(pair)}"
+        yield f"brackets {quote_all(pair)}"
 
 
-def _words(words: Iterable[str]) -> str:
-    return " ".join(map(quote, words))
-
-
-def _rules(rules: Iterable[Rule]) -> list[str]:
-    return _aligned((format_rule(rule), _marks(rule)) for rule in rules)
+def _rules(rules: Iterable[Rule], version: int) -> list[str]:
+    return _aligned((format_rule(rule, version), _marks(rule)) for rule in rules)
 
 
 def _marks(rule: Rule) -> str:

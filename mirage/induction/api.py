@@ -10,10 +10,10 @@ from typing import Any, Literal
 
 from mirage.corpus import as_corpus
 from mirage.errors import MirageError
-from mirage.grammar import Grammar
 from mirage.induction.registry import proposers_for
 from mirage.induction.result import Progress, Result
 from mirage.induction.task import Proposer
+from mirage.interface import Grammar
 
 
 def induce(

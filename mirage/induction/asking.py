@@ -6,8 +6,8 @@ from typing import Any
 
 from mirage.corpus import as_corpus, as_text
 from mirage.errors import MirageError
-from mirage.grammar.sampling import sample_examples
 from mirage.induction.api import induce
+from mirage.parsing.sampling import sample_examples
 
 _SAMPLED = 600  # commands drawn from the grammar where there is no pool
 _SHORTEST_LIMIT = 7  # tokens: room for two operators to meet
@@ -25,6 +25,7 @@ def ask(
     from mirage.induction.rivals import rivals_of
     from mirage.induction.scoring import Scorer
     from mirage.induction.task import Stop
+    from mirage.induction.tokenization import output_tokenizer
     from mirage.induction.values import learnable
 
     if n < 1 or isinstance(pool, str):
@@ -35,9 +36,9 @@ def ask(
         raise KeyboardInterrupt
     grammar = result.grammar
     usable, _ = learnable(corpus, grammar.values)
-    examples = Distinct.of(usable.inputs, usable.outputs, seed).encode(
-        grammar.tokenizer, grammar.values, grammar
-    )
+    distinct = Distinct.of(usable.inputs, usable.outputs, seed)
+    cut = output_tokenizer(distinct, grammar.tokenizer)
+    examples, _ = distinct.encode(grammar.tokenizer, cut, grammar.values, grammar)
     sampled = pool is None  # then a word never seen is only a stand-in that copies through
     if pool is None:
         longest = max(_SHORTEST_LIMIT, min(int(examples.inputs.lengths.max()), 4 * _SHORTEST_LIMIT))

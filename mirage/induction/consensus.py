@@ -2,23 +2,24 @@
 
 A Metropolis walk visits the orders that explain the examples, with a liking for few levels. Those that it meets then
 vote on longer commands, made by putting one example's command inside another's. That many schemas fit into few levels
-is seldom chance. Where they do not, the prior of `leaning.py` guesses better than this vote.
+is seldom chance. Where they do not, the prior of `precedence_prior.py` guesses better than this vote.
 """
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from mirage.grammar import Grammar, Level, Precedence
-from mirage.grammar.kernels import LEVEL, RIGHT, Tables
-from mirage.grammar.ragged import Flags, Ints, Ragged, ragged
-from mirage.induction.scoring import Scorer
+from mirage.grammar.ruleset import RuleSet
+from mirage.induction.hypothesis import Hypothesis
+from mirage.induction.scoring import Scorer, in_order
 from mirage.induction.task import Stop
 from mirage.induction.usage import Usage
+from mirage.parsing.compiled import texts_of
+from mirage.parsing.kernels import LEVEL, RIGHT
+from mirage.parsing.ragged import Flags, Ints, Ragged, ragged
+from mirage.parsing.tables import Program
 
 _EXAMPLES, _SCHEMAS = range(100, 2001), range(4, 31)  # sizes at which a walk tells something, and is quick
 _THIN = 2  # examples behind an order; if some orders rest on so few, others are likely unseen
@@ -38,14 +39,14 @@ class Order(NamedTuple):
     right: Flags
 
 
-def is_thin(grammar: Grammar, right: Flags) -> bool:
+def is_thin(grammar: RuleSet, right: Flags) -> bool:
     """Whether a walk is worth taking, given the grammar's counts and which examples it explains."""
     plain = grammar.values == "tokens" and not grammar.categories
     sized = len(right) in _EXAMPLES and len(grammar.schemas) in _SCHEMAS and right.mean() >= _FITTING
     return bool(plain and sized and any(0 < pair.count <= _THIN for pair in grammar.precedence.evidence))
 
 
-def by_consensus(usage: Usage, scorer: Scorer, seed: int, stopped: Stop) -> Grammar | None:
+def by_consensus(usage: Usage, scorer: Scorer, seed: int, stopped: Stop) -> Hypothesis | None:
     """The grammar with other levels, if they explain more, or as much with two schemas to a level."""
     walk = _Walk(usage, scorer, np.random.default_rng(seed))
     met = list(walk.visit(_STEPS * len(usage.grammar.schemas), stopped))
@@ -58,29 +59,19 @@ def by_consensus(usage: Usage, scorer: Scorer, seed: int, stopped: Stop) -> Gram
     ranks, right = voters[int(np.argmax([(answers == own).sum() for own in answers]))]
     if fewest == met[0][0] and 2 * (ranks.max() + 1) > len(ranks):
         return None
-    levels = (
-        Level(
-            tuple(usage.grammar.schemas[index] for index in np.flatnonzero(ranks == rank)),
-            "right" if right[ranks == rank][0] else "left",
-        )
-        for rank in np.unique(ranks)
-    )
-    return replace(usage.grammar, precedence=Precedence(tuple(levels)))
+    return in_order(usage.grammar, walk.program(Order(ranks, right)).order)
 
 
 class _Walk:
     def __init__(self, usage: Usage, scorer: Scorer, rng: np.random.Generator) -> None:
-        self.compiled, self.scorer, self.rng = usage.compiled, scorer, rng
-        self.rules, self.count = usage.compiled.tables.rules.copy(), len(usage.grammar.schemas)
-        self.order = Order(self.rules[: self.count, LEVEL].copy(), self.rules[: self.count, RIGHT] > 0)
+        self.grammar, self.scorer, self.rng = usage.grammar, scorer, rng
+        self._program, self.count = scorer.table.program(usage.grammar), len(usage.grammar.schemas)
+        self.order = Order(
+            self._program.order[: self.count, LEVEL] // 2, self._program.order[: self.count, RIGHT] > 0
+        )
         self.right = usage.right.copy()
         self.refuted = np.zeros(len(self.right))  # the last step at which each example refuted an order
-        examples, owners = scorer.examples, scorer.examples.inputs.owners()
-        self.may_use = np.ones((self.count, len(examples)), np.bool_)
-        for index, schema in enumerate(usage.grammar.schemas):
-            for word in schema.modifiers:
-                rows = owners[examples.inputs.flat == examples.numbers.get(word, -1)]
-                self.may_use[index] &= np.bincount(rows, minlength=len(examples)) > 0
+        self.may_use = np.array([scorer.examples.having(schema.words) for schema in usage.grammar.schemas])
 
     def visit(self, steps: int, stopped: Stop) -> Iterator[tuple[int, Order]]:
         """The order at each step, and how many examples it leaves unexplained."""
@@ -96,12 +87,8 @@ class _Walk:
 
     def answers(self, order: Order, commands: Ragged) -> list[int]:
         """A hash of each command's output."""
-        batches = self.compiled.run(commands, np.arange(len(commands.lengths)), self._tables(order))
-        return [
-            hash(tuple(solved.values.flat[start:stop].tolist()))
-            for solved in batches
-            for start, stop in pairwise(solved.values.starts.tolist())
-        ]
+        batches = self.scorer.reducer.run(self.program(order), commands, np.arange(len(commands.lengths)))
+        return [hash(text) for batch in batches for text in texts_of(batch)]
 
     def _moved(self, order: Order, moved: Flags) -> Order:
         """With a schema or a level put into another level, or into a new one. Marks those schemas in `moved`."""
@@ -120,18 +107,18 @@ class _Walk:
         """Go to `order`, unless it explains fewer of `rows` by more than `allowed`."""
         rows = rows[np.argsort(-self.refuted[rows], kind="stable")]
         allowed += (~self.right[rows]).sum()
-        right, tables = self.right.copy(), self._tables(order)
+        right, program = self.right.copy(), self.program(order)
         for part in np.split(rows, [_FIRST_LOOK]):
             if allowed >= 0:
-                right[part] = self.scorer.explains(self.compiled, part, tables)
+                right[part] = self.scorer.explains_in_order(self.grammar, program, part)
                 self.refuted[part[~right[part] & self.right[part]]] = step
                 allowed -= (~right[part]).sum()
         if allowed >= 0:
             self.order, self.right = order, right
 
-    def _tables(self, order: Order) -> Tables:
-        self.rules[: self.count, LEVEL], self.rules[: self.count, RIGHT] = order
-        return self.compiled.tables._replace(rules=self.rules)
+    def program(self, order: Order) -> Program:
+        self._program.order[: self.count, LEVEL], self._program.order[: self.count, RIGHT] = order
+        return self._program
 
 
 def _spliced(usage: Usage, rng: np.random.Generator) -> Ragged:

@@ -1,20 +1,27 @@
 """From a corpus's text to `Examples`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from mirage.grammar import Grammar, Tokenizer
-from mirage.grammar.grammar import read_integer
-from mirage.grammar.ragged import Ints, Ragged, Symbols, encode, ints
-from mirage.grammar.tokens import Text
-from mirage.induction.examples import Examples
-
-Values = Literal["tokens", "integer"]
+from mirage.corpus import as_text
+from mirage.grammar.ruleset import RuleSet, body
+from mirage.grammar.tokens import Text, Tokenizer
+from mirage.induction.examples import Examples, Values
+from mirage.parsing.ragged import Ints, Ragged, Symbols, encode, ints
+from mirage.values.number import read_integer
+from mirage.values.text import GLUE, render
 
 _SHUFFLED = 30_000
+
+
+class Encoded(NamedTuple):
+    """`which` gives, for each pair of the corpus, its example. Those with one command are neighbours."""
+
+    examples: Examples
+    which: Ints
 
 
 @dataclass(frozen=True)
@@ -30,63 +37,107 @@ class Distinct:
 
     @staticmethod
     def of(inputs: Sequence[Text], outputs: Sequence[Text], seed: int) -> "Distinct":
-        inputs, outputs, which = distinct(inputs, outputs)
-        order = np.random.default_rng(seed).permutation(len(inputs))
+        numbers: dict[tuple[Text, Text], int] = {}
+        which = ints(numbers.setdefault(pair, len(numbers)) for pair in zip(inputs, outputs, strict=True))
+        pairs, order = list(numbers), np.random.default_rng(seed).permutation(len(numbers))
         order[_SHUFFLED:-_SHUFFLED].sort()  # a large corpus is read far faster in its own order
-        shuffled = ([side[index] for index in order.tolist()] for side in (inputs, outputs))
+        shuffled = ([pairs[index][side] for index in order.tolist()] for side in (0, 1))
         return Distinct(next(shuffled), next(shuffled), np.argsort(order)[which])
 
-    def encode(self, tokenizer: Tokenizer, values: Values, start: Grammar | None = None) -> Examples:
-        return encode_examples(self.inputs, self.outputs, np.bincount(self.which), tokenizer, values, start)
-
-
-def distinct(inputs: Sequence[Text], outputs: Sequence[Text]) -> tuple[list[Text], list[Text], Ints]:
-    """The distinct pairs, and for each given pair which of them it is."""
-    numbers: dict[tuple[Text, Text], int] = {}
-    which = ints(numbers.setdefault(pair, len(numbers)) for pair in zip(inputs, outputs, strict=True))
-    return [pair[0] for pair in numbers], [pair[1] for pair in numbers], which
+    def encode(
+        self, tokenizer: Tokenizer, output_tokenizer: Tokenizer, values: Values, start: RuleSet | None = None
+    ) -> Encoded:
+        symbols = Symbols.of()
+        inputs = encode(self.inputs, tokenizer.split, symbols)
+        if values == "integer":
+            texts = [str(integer_of(output)) for output in self.outputs]
+            outputs = encode(texts, str.split, symbols)
+        else:
+            texts = list(map(as_text, self.outputs))
+            outputs = encode(self.outputs, _keeping_whole(output_tokenizer, frozenset(symbols)), symbols)
+        counts, unprotected = np.bincount(self.which), np.zeros(len(texts), np.bool_)
+        words, tokens = _spellings(start if tokenizer.ignore_case else None)
+        encode([words + tokens], list, symbols)
+        examples = Examples(
+            tuple(symbols), inputs, outputs, texts, counts, unprotected, values, tokenizer, output_tokenizer
+        )
+        merged, which = _merged(
+            _in_one_spelling(examples, words, tokens) if tokenizer.ignore_case else examples
+        )
+        return Encoded(merged, which[self.which])
 
 
 def integer_of(output: Text) -> int | None:
-    return read_integer(output if isinstance(output, str) else " ".join(output))
+    return read_integer(as_text(output))
 
 
-def encode_examples(
-    inputs: Sequence[Text],
-    outputs: Sequence[Text],
-    counts: Ints,
-    tokenizer: Tokenizer,
-    values: Values,
-    start: Grammar | None = None,
-) -> Examples:
-    symbols = Symbols()
-    commands = encode(inputs, tokenizer.split, symbols)
-    if values == "integer":
-        results = encode(outputs, lambda output: [str(integer_of(output))], symbols)
-    else:
-        results = encode(outputs, tokenizer.split, symbols)
-    if tokenizer.ignore_case:
-        words, tokens = _spellings(start)
-        encode([words + tokens], list, symbols)
-        commands = _one_spelling(commands, list(symbols), words, tokenizer)
-        results = _one_spelling(results, list(symbols), tokens, tokenizer)
-    return Examples(tuple(symbols), commands, results, counts, values, tokenizer)
+def command_keys(examples: Examples) -> Ints:
+    """A hash of each command's tokens."""
+    flat, starts = examples.inputs
+    factors = np.random.default_rng(0).integers(
+        1 << 62, size=len(examples.symbols) + examples.lengths.max() + 1
+    )
+    places = np.arange(len(flat)) - np.repeat(starts[:-1], examples.lengths)
+    sums = np.concatenate(([0], np.cumsum(factors[flat] * factors[::-1][places])))
+    return np.asarray(np.diff(sums[starts]), np.int64)
 
 
-def _one_spelling(side: Ragged, symbols: list[str], known: Sequence[str], tokenizer: Tokenizer) -> Ragged:
-    """Every token as `known` spells it, or else in its commonest spelling."""
-    commonest = np.argsort(-np.bincount(side.flat, minlength=len(symbols)), kind="stable").tolist()
-    numbers = {symbol: number for number, symbol in enumerate(symbols)}
-    usual: dict[str, int] = {}
-    for symbol in (*known, *map(symbols.__getitem__, commonest)):
-        usual.setdefault(tokenizer.key(symbol), numbers[symbol])
-    return Ragged(ints(usual[tokenizer.key(symbol)] for symbol in symbols)[side.flat], side.starts)
+def _merged(examples: Examples) -> tuple[Examples, Ints]:
+    """Examples that are equal once tokenised as one, those with one command side by side, and where each went."""
+    _, first, command = np.unique(command_keys(examples), return_index=True, return_inverse=True)
+    if len(first) == len(examples):
+        return examples, np.arange(len(examples))
+    numbers: dict[tuple[int, str], int] = {}
+    which, order = np.empty(len(examples), np.int64), np.argsort(first[command], kind="stable")
+    which[order] = [
+        numbers.setdefault((command[row], examples.texts[row]), len(numbers)) for row in order.tolist()
+    ]
+    merged = examples.take(np.unique(which, return_index=True)[1])
+    return replace(merged, counts=np.bincount(which, examples.counts).astype(np.int64)), which
 
 
-def _spellings(grammar: Grammar | None) -> tuple[list[str], list[str]]:
+def _keeping_whole(tokenizer: Tokenizer, words: frozenset[str]) -> Callable[[Text], Sequence[str]]:
+    """Cuts an output, but for any word of the inputs that it holds between spaces."""
+    if tokenizer.tokens == "words":
+        return tokenizer.split
+
+    def split(output: Text) -> Sequence[str]:
+        if not isinstance(output, str):
+            return output
+        return [
+            token for word in output.split() for token in ([word] if word in words else tokenizer.split(word))
+        ]
+
+    return split
+
+
+def _in_one_spelling(examples: Examples, words: Sequence[str], tokens: Sequence[str]) -> Examples:
+    """Every word and token as the given ones spell it, or else in its commonest spelling."""
+    inputs, _ = _respelled(examples.inputs, examples, words)
+    outputs, usual = _respelled(examples.outputs, examples, tokens)
+    key = examples.tokenizer.key
+    texts = [
+        render([item if item is GLUE else usual.get(key(item), item) for item in examples.read(text)])
+        for text in examples.texts
+    ]
+    return replace(examples, inputs=inputs, outputs=outputs, texts=texts)
+
+
+def _respelled(side: Ragged, examples: Examples, known: Sequence[str]) -> tuple[Ragged, dict[str, str]]:
+    symbols, key = examples.symbols, examples.tokenizer.key
+    commonest = np.argsort(-np.bincount(side.flat, minlength=len(symbols)), kind="stable")
+    usual: dict[str, str] = {}
+    for symbol in (*known, *examples.spell(commonest)):
+        usual.setdefault(key(symbol), symbol)
+    return Ragged(
+        ints(examples.numbers[usual[key(symbol)]] for symbol in symbols)[side.flat], side.starts
+    ), usual
+
+
+def _spellings(grammar: RuleSet | None) -> tuple[list[str], list[str]]:
     """A grammar's words, and its output tokens."""
     if grammar is None:
         return [], []
-    bodies = [p.value for p in grammar.primitives if not isinstance(p.value, int)]
-    items = [item for body in (*bodies, *(s.template for s in grammar.schemas)) for item in body]
-    return sorted(grammar.vocabulary), [item for item in items if isinstance(item, str)]
+    return sorted(grammar.vocabulary), [
+        part for rule in grammar.rules for part in body(rule) if isinstance(part, str)
+    ]

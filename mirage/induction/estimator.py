@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from mirage.corpus import as_corpus
 from mirage.errors import MirageError
-from mirage.grammar import Grammar
 from mirage.induction.api import induce
+from mirage.interface import Grammar
 
 
 @dataclass(eq=False)
@@ -41,7 +41,7 @@ class SchemaInducer:
     def score(self, X: Any, y: Any) -> float:
         """The share of outputs that are exactly right."""
         grammar, corpus = self._fitted(), as_corpus(_paired(X, y))
-        return sum(map(grammar.agrees, grammar.solve_many(corpus.inputs), corpus.outputs)) / len(corpus)
+        return sum(map(grammar.matches, grammar.solve_many(corpus.inputs), corpus.outputs)) / len(corpus)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

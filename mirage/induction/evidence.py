@@ -8,11 +8,11 @@ from itertools import combinations
 
 import numpy as np
 
-from mirage.grammar import Schema, Slot
-from mirage.grammar.kernels import LEVEL
-from mirage.grammar.ragged import Flags, Ints
+from mirage.grammar.rules import Schema, Slot
 from mirage.induction.scoring import Scorer
 from mirage.induction.usage import Usage
+from mirage.parsing.kernels import LEVEL
+from mirage.parsing.ragged import Flags, Ints
 
 COUNTED = 2000  # counts are taken among this many examples; the rest are asked only where these give none
 
@@ -30,9 +30,8 @@ class Evidence:
 
     def __init__(self, usage: Usage, scorer: Scorer) -> None:
         self.usage, self.scorer, schemas = usage, scorer, usage.grammar.schemas
-        self.rules = usage.compiled.tables.rules.copy()
-        self.rules[:, LEVEL] = 2 * self.rules[:, LEVEL] + 1  # leaves a free level on each side of each
-        self.ranks: list[int] = self.rules[: len(schemas), LEVEL].tolist()
+        self.program = scorer.table.program(usage.grammar)
+        self.ranks: list[int] = self.program.order[: len(schemas), LEVEL].tolist()
         self.counts: dict[tuple[int, int], int] = {}
         wrong = np.flatnonzero(~usage.right)[: COUNTED // 10]
         for (first, one), (second, other) in combinations(enumerate(schemas), 2):
@@ -62,6 +61,6 @@ class Evidence:
         return right
 
     def _moved(self, schema: int, rank: int, rows: Ints) -> Flags:
-        rules, compiled = self.rules.copy(), self.usage.compiled
-        rules[schema, LEVEL] = rank
-        return self.scorer.explains(compiled, rows, compiled.tables._replace(rules=rules))
+        order = self.program.order.copy()
+        order[schema, LEVEL] = rank
+        return self.scorer.explains_in_order(self.usage.grammar, self.program._replace(order=order), rows)

@@ -1,65 +1,110 @@
 """A corpus as induction sees it: distinct examples, tokenised and numbered."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from mirage.grammar import Grammar, Tokenizer
-from mirage.grammar.ragged import Ints, Ragged
-from mirage.grammar.rules import Value, Words
+from mirage.grammar.tokens import Tokenizer
+from mirage.induction.hypothesis import Hypothesis
+from mirage.parsing.ragged import Flags, Ints, Ragged, starts_of
+from mirage.values.text import Tokens, Words, read_text
+
+Values = Literal["tokens", "integer"]
 
 
 class Example(NamedTuple):
     words: Words
-    value: Value  # the output's tokens, or its integer
+    value: Words | int  # the output's tokens, or its integer
 
 
 @dataclass(frozen=True, eq=False)
 class Examples:
     """A sequence of `Example`s, held as arrays. Both sides share `symbols`, so a copied word keeps its number.
 
-    An integer output is one token, its numeral. `counts` says how often each example occurs.
+    An example is explained only if a grammar gives its entry of `texts`, to the character.
     """
 
     symbols: Words
     inputs: Ragged
-    outputs: Ragged
-    counts: Ints
-    values: Literal["tokens", "integer"]
+    outputs: Ragged  # an integer is one token, its numeral
+    texts: Sequence[str]
+    counts: Ints  # how often each example occurs
+    protected: Flags  # those that the user's own grammar explains, which must stay explained
+    values: Values
     tokenizer: Tokenizer
+    output_tokenizer: Tokenizer
 
     def __len__(self) -> int:
         return len(self.counts)
 
     def __getitem__(self, index: int) -> Example:
         output = self.spell(self.outputs.row(index))
-        return Example(
-            self.spell(self.inputs.row(index)), int(output[0]) if self.values == "integer" else output
-        )
+        return Example(self.command(index), int(output[0]) if self.values == "integer" else output)
 
     def __iter__(self) -> Iterator[Example]:
         return map(self.__getitem__, range(len(self)))
 
+    def command(self, row: int) -> Words:
+        return self.spell(self.inputs.row(row))
+
     def spell(self, numbers: Ints) -> Words:
         return tuple(map(self.symbols.__getitem__, numbers.tolist()))
 
+    def read(self, text: str) -> Tokens:
+        """Some output text as a value."""
+        return read_text(text, self._cut)
+
+    def _cut(self, word: str) -> Sequence[str]:
+        return (word,) if word in self.numbers else self.output_tokenizer.split(word)
+
     def take(self, rows: Ints) -> "Examples":
         return replace(
-            self, inputs=self.inputs.take(rows), outputs=self.outputs.take(rows), counts=self.counts[rows]
+            self,
+            inputs=self.inputs.take(rows),
+            outputs=self.outputs.take(rows),
+            texts=[self.texts[row] for row in rows.tolist()],
+            counts=self.counts[rows],
+            protected=self.protected[rows],
         )
 
     def head(self, count: int) -> "Examples":
+        """As `take` of the first rows, with no copy of the tokens."""
         inputs, outputs = (
             Ragged(flat[: starts[count]], starts[: count + 1]) for flat, starts in (self.inputs, self.outputs)
         )
-        return replace(self, inputs=inputs, outputs=outputs, counts=self.counts[:count])
+        columns = self.texts[:count], self.counts[:count], self.protected[:count]
+        return Examples(
+            self.symbols, inputs, outputs, *columns, self.values, self.tokenizer, self.output_tokenizer
+        )
 
-    def blank(self) -> Grammar:
-        """The grammar with no rules that reads and writes as these examples do."""
-        return Grammar(values=self.values, tokenizer=self.tokenizer)
+    def blank(self) -> Hypothesis:
+        """The grammar with no rules that reads as these examples do."""
+        return Hypothesis(values=self.values, tokenizer=self.tokenizer)
+
+    def rows_with(self, word: str) -> Ints:
+        return self._index.row(self.numbers.get(word, 0))
+
+    def having(self, words: Iterable[str]) -> Flags:
+        """For each example, whether its command has all of these words."""
+        found = np.ones(len(self), np.bool_)
+        for word in words:
+            rows = self.rows_with(word)
+            rows, found = rows[found[rows]], np.zeros(len(self), np.bool_)
+            found[rows] = True
+        return found
+
+    @cached_property
+    def _index(self) -> Ragged:
+        words, rows = np.divmod(np.unique(self.inputs.flat * len(self) + self.inputs.owners()), len(self))
+        return Ragged(rows, starts_of(np.bincount(words, minlength=len(self.symbols))))
+
+    @cached_property
+    def lengths(self) -> Ints:
+        """Of the commands."""
+        return self.inputs.lengths
 
     @cached_property
     def numbers(self) -> dict[str, int]:

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 
-from mirage.grammar import Grammar
-from mirage.induction.fixed import rebuild
+from mirage.grammar.ruleset import RuleSet
+from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.result import FrontPoint
 from mirage.induction.scoring import Scorer
+from mirage.interface import Grammar
 
 _MOST_SIZES = 40
 
 
-def front_of(final: Grammar, earlier: Sequence[Grammar], scorer: Scorer) -> list[FrontPoint]:
+def front_of(final: Grammar, earlier: Sequence[RuleSet], scorer: Scorer) -> list[FrontPoint]:
     """The best of the search's grammars, and of the final one less its least supported rules, at each size."""
     counts = scorer.examples.counts
     points = [
         FrontPoint(len(grammar.rules), int(counts[scorer.score(grammar).wrong].sum()), grammar)
-        for grammar in (final, *earlier, *_cut_down(final))
+        for grammar in (final, *map(Grammar.of, (*earlier, *_cut_down(Hypothesis.of(final)))))
     ]
     front: list[FrontPoint] = []
     for point in sorted(points, key=lambda point: point[:2]):
@@ -24,8 +25,7 @@ def front_of(final: Grammar, earlier: Sequence[Grammar], scorer: Scorer) -> list
     return front
 
 
-def _cut_down(grammar: Grammar) -> Iterator[Grammar]:
+def _cut_down(grammar: Hypothesis) -> Iterator[Hypothesis]:
     ranked = sorted(grammar.rules, key=lambda rule: -(rule.support or 0))
     for size in range(0, len(ranked), len(ranked) // _MOST_SIZES + 1):
-        kept = set(ranked[:size])
-        yield rebuild(grammar, lambda rule, kept=kept: rule if rule in kept else None)  # type: ignore[misc]
+        yield grammar.without(ranked[size:]).settled()

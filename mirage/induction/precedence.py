@@ -1,4 +1,4 @@
-"""Levels from evidence: the counts give a partial order, and `leaning.py` settles what they leave open."""
+"""Levels from evidence: the counts give a partial order, and `precedence_prior.py` settles what they leave open."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,10 +8,11 @@ from statistics import fmean
 import networkx as nx
 import numpy as np
 
-from mirage.grammar import Grammar, Level, Ordering, Precedence
-from mirage.grammar.rules import Associativity
+from mirage.grammar.rules import Associativity, Level, Ordering, Precedence
+from mirage.grammar.ruleset import RuleSet
 from mirage.induction.evidence import Evidence, compete
-from mirage.induction.leaning import Habit, habits
+from mirage.induction.hypothesis import Hypothesis
+from mirage.induction.precedence_prior import Preference, preferences
 from mirage.induction.scoring import Scorer
 from mirage.induction.usage import Usage
 
@@ -20,8 +21,8 @@ _UNSEEN = 1.01  # the looseness of an inherited schema that the corpus does not 
 
 
 def order_by_evidence(
-    usage: Usage, scorer: Scorer, start: Grammar | None = None, *, keep_levels: bool = False
-) -> Grammar:
+    usage: Usage, scorer: Scorer, start: RuleSet | None = None, *, keep_levels: bool = False
+) -> Hypothesis:
     """The grammar with its counts, and with the levels that follow from them. It explains no example less.
 
     Schemas that come from `start` keep the order that they had there, where the counts allow.
@@ -33,11 +34,7 @@ def order_by_evidence(
         order.inherit(start)
     for _ in range(_MOST_REPAIRS):
         ordered = replace(grammar, precedence=Precedence(tuple(order.levels())))
-        lost = (
-            explained[:0]
-            if ordered == grammar
-            else explained[~scorer.explains(scorer.compile(ordered), explained)]
-        )
+        lost = explained[:0] if ordered == grammar else explained[~scorer.explains(ordered, explained)]
         if not len(lost):
             grammar = ordered
             break
@@ -54,12 +51,12 @@ class _Order:
         self.graph.add_nodes_from(range(len(self.schemas)))
         self.graph.add_edges_from(pair for pair in evidence.counts if evidence.holds(*pair))
         self.sides = [level.associativity for level in self.grammar.precedence.levels for _ in level.schemas]
-        self.habits = habits(usage)
+        self.preferences = preferences(usage)
         self.pinned: set[int] = set()
         self.kept = bool(self.grammar.categories) or self.grammar.values == "integer"
         self.inherited: dict[int, tuple[int, Associativity]] = {}
 
-    def inherit(self, start: Grammar) -> None:
+    def inherit(self, start: RuleSet) -> None:
         levels = enumerate(start.precedence.levels)
         places = {
             schema.pattern: (rank, level.associativity) for rank, level in levels for schema in level.schemas
@@ -69,7 +66,7 @@ class _Order:
             (rank, _), (later, _) = self.inherited[a], self.inherited[b]
             if rank <= later and (not nx.has_path(self.graph, b, a) or rank == later):
                 self.graph.add_edge(a, b)
-            self.habits[a] = Habit(max(self.habits[a].looseness, _UNSEEN), None, (rank,))
+            self.preferences[a] = Preference(max(self.preferences[a].looseness, _UNSEEN), None, (rank,))
 
     def pin(self, indices: list[int]) -> None:
         """Keep these as the search ordered them: an example may need one of several orders, which no count shows."""
@@ -85,7 +82,7 @@ class _Order:
         groups = nx.condensation(self.graph)
         members = {group: sorted(groups.nodes[group]["members"]) for group in groups}
         looseness = {
-            group: fmean(self.habits[index].looseness for index in members[group]) for group in groups
+            group: fmean(self.preferences[index].looseness for index in members[group]) for group in groups
         }
         merged: list[list[int]] = []
         for group in nx.lexicographical_topological_sort(
@@ -98,7 +95,7 @@ class _Order:
         for indices in merged:
             yield Level(tuple(self.schemas[index] for index in indices), self._side(indices) or "left")
 
-    def orderings(self, grammar: Grammar) -> Iterator[Ordering]:
+    def orderings(self, grammar: RuleSet) -> Iterator[Ordering]:
         """The counts, in the order of `grammar`, and the pairs that nothing decides, even by way of a third schema."""
         closure, counts = nx.transitive_closure(self.graph), self.evidence.counts
         for pair in combinations([self.schemas.index(schema) for schema in grammar.schemas], 2):
@@ -118,11 +115,11 @@ class _Order:
 
     def _alike(self, level: list[int], group: list[int]) -> bool:
         """Whether these are of one kind, and nothing speaks for either going first."""
-        kinds = {self.habits[index].kind for index in level + group}
+        kinds = {self.preferences[index].kind for index in level + group}
         return len(kinds) == 1 and not any(self.graph.has_edge(old, new) for old in level for new in group)
 
     def _lean(self, indices: list[int]) -> Associativity | None:
-        leans = {self.habits[index].lean for index in indices}
+        leans = {self.preferences[index].lean for index in indices}
         return leans.pop() if len(leans) == 1 else None
 
     def _side(self, indices: list[int]) -> Associativity | None:

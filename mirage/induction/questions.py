@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mirage.grammar.ragged import Floats, Symbols, ints
 from mirage.induction.scoring import Score
+from mirage.interface import Grammar
+from mirage.parsing.ragged import Floats, Symbols, ints
 
 _MOST_JUDGES, _MOST_COMMANDS = 64, 3000
-_HEAT = 4.0  # bits; a rival this much longer counts for half
+_TEMPERATURE = 4.0  # bits; a rival this much longer counts for half
 _ASKED = 0.1  # what a disagreement still counts for once a chosen command will settle it
 _PER_WORD = 0.002  # among equals, a shorter command is less work to answer
 
@@ -42,7 +43,7 @@ def choose(
 def _best(
     commands: list[str], new_words: list[frozenset[str]], rivals: Sequence[Score], count: int
 ) -> list[str]:
-    outputs = [rival.grammar.solve_many(commands) for rival in rivals]
+    outputs = [Grammar.of(rival.grammar).solve_many(commands) for rival in rivals]
     numbers = Symbols()
     answers = np.array([ints(-1 if text is None else numbers[text] for text in row) for row in outputs])
     first, second = np.triu_indices(len(rivals), 1)
@@ -68,7 +69,7 @@ def _weights(rivals: Sequence[Score]) -> Floats:
     """Shorter grammars count for more, and the orders of one set of rules share its weight."""
     rules = [frozenset(rival.grammar.rules) for rival in rivals]
     bits, alike = np.array([rival.bits for rival in rivals]), ints(map(rules.count, rules))
-    weights = 0.5 ** ((bits - bits.min()) / _HEAT) / np.sqrt(alike)
+    weights = 0.5 ** ((bits - bits.min()) / _TEMPERATURE) / np.sqrt(alike)
     return np.asarray(weights / weights.sum(), np.float64)
 
 

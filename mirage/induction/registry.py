@@ -10,12 +10,12 @@ if TYPE_CHECKING:
     from mirage.induction.task import Proposer
 
 PROPOSERS = {
-    "edits": ("edits.proposer", "EditProposer"),
-    "synthesis": ("edits.synthesis", "SynthesisProposer"),
-    "lexicon": ("lexicon", "LexiconProposer"),
-    "categories": ("categories", "CategoryProposer"),
+    "edits": ("annealing.proposer", "EditProposer"),
+    "synthesis": ("synthesis", "SynthesisProposer"),
+    "lexicon": ("descending", "LexiconProposer"),
+    "categories": ("descending", "CategoryProposer"),
     "arithmetic": ("arithmetic", "ArithmeticProposer"),
-    "cscg": ("cscg_proposer", "CSCGProposer"),
+    "cscg": ("cscg.proposer", "CSCGProposer"),
 }
 DEFAULT = ("edits", "lexicon", "categories", "arithmetic")
 
@@ -34,5 +34,5 @@ def _named(name: str) -> "Proposer":
     if name not in PROPOSERS:
         raise MirageError(f"there is no proposer {name!r}; choose from {', '.join(PROPOSERS)}")
     module, class_name = PROPOSERS[name]
-    proposer: Proposer = getattr(import_module(f"mirage.induction.{module}"), class_name)()
+    proposer: Proposer = getattr(import_module(f"mirage.induction.proposers.{module}"), class_name)()
     return proposer

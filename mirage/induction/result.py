@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from mirage.grammar import Grammar
 from mirage.grammar.rules import Milestone
+from mirage.interface import Grammar
 
 StopReason = Literal["all_explained", "no_improvement", "round_limit", "time_limit", "interrupted"]
 

@@ -5,25 +5,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from mirage.grammar import Grammar, Level, Precedence
-from mirage.induction.edits.chain import Chain
-from mirage.induction.edits.proposer import STAGE
-from mirage.induction.edits.table import Table
+from mirage.grammar.rules import Level, Precedence
+from mirage.grammar.ruleset import RuleSet
+from mirage.induction.hypothesis import Hypothesis
+from mirage.induction.proposers.annealing.chain import Chain
+from mirage.induction.proposers.annealing.proposer import STAGE
+from mirage.induction.proposers.annealing.table import Table
 from mirage.induction.scoring import Score, Scorer
 from mirage.induction.search import first_sample
 from mirage.induction.task import Stop, Task
+from mirage.interface import Grammar
 
 MARGIN = 14.0  # bits by which a rival may be longer
 _MOST_RULE_SETS, _REORDERINGS = 24, 300
 _STAGES, _MOST_WORDS = 60, 30
 
 
-def rivals_of(grammar: Grammar, scorer: Scorer, seed: int, stopped: Stop) -> list[Score]:
+def rivals_of(grammar: RuleSet, scorer: Scorer, seed: int, stopped: Stop) -> list[Score]:
     """The grammar itself, then those with other rules, then those with another order."""
     best, rng = scorer.score(grammar), np.random.default_rng(seed)
-    found = {grammar: best}
+    found = {best.grammar: best}
 
-    def admit(candidate: Grammar) -> bool:
+    def admit(candidate: Hypothesis) -> bool:
         score = None if candidate in found else scorer.score_below(candidate, best.bits + MARGIN)
         if score and score.error <= best.error:
             found[candidate] = score
@@ -32,7 +35,7 @@ def rivals_of(grammar: Grammar, scorer: Scorer, seed: int, stopped: Stop) -> lis
     for candidate in _other_rules(best, scorer, rng, stopped):
         admit(candidate)
     for start, tries in [
-        (grammar, _REORDERINGS),
+        (best.grammar, _REORDERINGS),
         *((other, _REORDERINGS // 15) for other in list(found)[1:]),
     ]:
         current = start
@@ -41,22 +44,26 @@ def rivals_of(grammar: Grammar, scorer: Scorer, seed: int, stopped: Stop) -> lis
     return list(found.values())
 
 
-def _other_rules(best: Score, scorer: Scorer, rng: np.random.Generator, stopped: Stop) -> Iterator[Grammar]:
+def _other_rules(
+    best: Score, scorer: Scorer, rng: np.random.Generator, stopped: Stop
+) -> Iterator[Hypothesis]:
     """What runs of the edit search end on."""
     if best.grammar.values != "tokens" or best.grammar.categories:
         return
-    table = Table(Task(scorer.examples, best.grammar, best.wrong, first_sample(scorer.examples, rng)))
-    if not len(table.sample):
+    table = Table(
+        Task(scorer.examples, Grammar.of(best.grammar), best.wrong, first_sample(scorer.examples, rng))
+    )
+    if not len(table.sample) or best.grammar.tokenizer.joins:
         return
     chain, stage = Chain(table, int(rng.integers(1 << 62)), stopped), STAGE * min(table.editable, _MOST_WORDS)
     chain.met = []
     chain.explore(_STAGES * stage, stage, going_on=False)
     near = sorted((pair for pair in chain.met if pair[0] < chain.bits + MARGIN), key=lambda pair: pair[0])
-    grammars = (table.rows.to_grammar(rules) for _, rules in near)
+    grammars = (table.hypothesis(rules) for _, rules in near)
     yield from list({frozenset(grammar.rules): grammar for grammar in grammars}.values())[:_MOST_RULE_SETS]
 
 
-def _reordered(grammar: Grammar, rng: np.random.Generator) -> Grammar:
+def _reordered(grammar: Hypothesis, rng: np.random.Generator) -> Hypothesis:
     """One schema moved into another level, or into a new one."""
     moved = grammar.schemas[rng.integers(len(grammar.schemas))]
     levels = [

@@ -1,26 +1,32 @@
-"""Scoring a grammar on a whole corpus, with the compiled reducer."""
+"""The scorer: a grammar's description length on a corpus, in full or from that of a grammar much like it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
-from mirage.grammar import Grammar
-from mirage.grammar.compiled import CompiledGrammar, Solved
-from mirage.grammar.kernels import SOLVED, TOO_BIG, Tables
-from mirage.grammar.ragged import Flags, Ints, Ragged, ints
-from mirage.induction.costs import Costs, grammar_bits, miss_bits
+from mirage.errors import SolveError
+from mirage.grammar.rules import Level
+from mirage.grammar.ruleset import RuleSet
 from mirage.induction.examples import Examples
-from mirage.jit import kernel
+from mirage.induction.hypothesis import Hypothesis
+from mirage.induction.prior import Prior, Sizer
+from mirage.parsing.compiled import Batch, Reducer, Targets
+from mirage.parsing.kernels import DEFERRED, LEVEL, RIGHT, SOLVED
+from mirage.parsing.ragged import Flags, Ints, encode_text
+from mirage.parsing.reduction import derive
+from mirage.parsing.tables import Program, RuleTable
 
-_FIRST_LOOK = 256  # examples; most candidates have lost by then
+ROUNDING = 1e-6  # bits
 
 
 @dataclass(frozen=True)
 class Score:
     """A grammar's size and the size of what it leaves unexplained, in bits."""
 
-    grammar: Grammar
+    grammar: Hypothesis
     size: float
     error: float
     right: Flags = field(repr=False, compare=False)  # for each example
@@ -29,76 +35,136 @@ class Score:
     def bits(self) -> float:
         return self.size + self.error
 
-    @property
+    @cached_property
     def wrong(self) -> Ints:
         return np.flatnonzero(~self.right)
 
 
 class Scorer:
-    def __init__(self, examples: Examples) -> None:
-        self.examples = examples
-        self.costs = Costs.of(examples)
-        self.misses = miss_bits(examples, self.costs)
-        self.expected = _as_values(examples)
+    """For one thread. `prior` defaults to the one that suits the examples."""
+
+    def __init__(self, examples: Examples, prior: Prior | None = None) -> None:
+        self.examples, self.prior = examples, prior or Prior.of(examples)
+        self.size = Sizer(self.prior).bits
+        self.misses = self.prior.miss_bits(examples)
+        self.table = RuleTable(examples.tokenizer, examples.symbols)
+        self.reducer = Reducer(self.table)
         self.everything = np.arange(len(examples))
+        self._targets = Targets(encode_text(examples.texts), self.misses)
 
-    def compile(self, grammar: Grammar) -> CompiledGrammar:
-        return CompiledGrammar(grammar, self.examples.numbers)
+    def score(self, grammar: RuleSet) -> Score:
+        right = self.explains(grammar, self.everything)
+        return Score(Hypothesis.of(grammar), self.size(grammar), float(self.misses[~right].sum()), right)
 
-    def score(self, grammar: Grammar) -> Score:
-        right = self.explains(self.compile(grammar), self.everything)
-        return Score(grammar, grammar_bits(grammar, self.costs), float(self.misses[~right].sum()), right)
+    def score_below(self, grammar: RuleSet, bound: float, like: Score | None = None) -> Score | None:
+        """The score, or None as soon as it is plain that it will not be under `bound` bits.
 
-    def score_below(self, grammar: Grammar, bound: float) -> Score | None:
-        """The score, or None as soon as it is plain that it will not be under `bound` bits."""
-        size, error = grammar_bits(grammar, self.costs), 0.0
-        if size >= bound:
+        Given the score of a grammar `like` this one, only the examples that their difference can affect are solved.
+        """
+        if (size := self.size(grammar)) >= bound:
             return None
-        compiled, right = self.compile(grammar), np.zeros(len(self.examples), np.bool_)
-        for rows in np.split(self.everything, [_FIRST_LOOK]):
-            for solved, matches in self.check(compiled, rows):
-                right[solved.chosen] = matches
-                error += float(self.misses[solved.chosen[~matches]].sum())
-                if size + error >= bound:
-                    return None
-        return Score(grammar, size, error, right)
+        if like is None:
+            rows, right, error = self.everything, np.zeros(len(self.examples), np.bool_), 0.0
+        else:
+            affected, right = self.affected(like.grammar, grammar), like.right.copy()
+            rows = np.concatenate((np.flatnonzero(affected & ~right), np.flatnonzero(affected & right)))
+            error = float(self.misses[~affected & ~right].sum())
+        error += self.error(self.table.program(grammar), lambda: grammar, rows, bound - size - error, right)
+        return Score(Hypothesis.of(grammar), size, error, right) if size + error < bound else None
 
-    def explains(self, compiled: CompiledGrammar, rows: Ints, tables: Tables | None = None) -> Flags:
-        return np.concatenate(
-            [np.zeros(0, np.bool_), *(right for _, right in self.check(compiled, rows, tables))]
-        )
+    def explains(self, grammar: RuleSet, rows: Ints) -> Flags:
+        right = np.zeros(len(self.examples), np.bool_)
+        self.error(self.table.program(grammar), lambda: grammar, rows, np.inf, right)
+        return right[rows]
 
-    def check(
-        self, compiled: CompiledGrammar, rows: Ints, tables: Tables | None = None
-    ) -> Iterator[tuple[Solved, Flags]]:
+    def explains_in_order(self, grammar: Hypothesis, program: Program, rows: Ints) -> Flags:
+        """As `explains`, for a program of the grammar in which the levels have been changed."""
+        right = np.zeros(len(self.examples), np.bool_)
+        self.error(program, lambda: in_order(grammar, program.order), rows, np.inf, right)
+        return right[rows]
+
+    def error(
+        self,
+        program: Program,
+        grammar: Callable[[], RuleSet],
+        rows: Ints,
+        allowed: float = np.inf,
+        right: Flags | None = None,
+    ) -> float:
+        """The bits of these examples that a program leaves unexplained; or some figure past `allowed`.
+
+        `grammar` gives the same rules to the reference reducer, in case the kernel defers. Sets `right[rows]`.
+        """
+        total = 0.0
+        while len(rows) and total <= allowed:
+            done, _, error = self.reducer.call(
+                program, self.examples.inputs, rows, self._targets, allowed - total
+            )
+            status, chosen, rows, total = self.reducer.status[:done], rows[:done], rows[done:], total + error
+            if right is not None:
+                right[chosen] = status == SOLVED
+            for row in chosen[status == DEFERRED].tolist():
+                if total > allowed or not self._refer(grammar(), row):
+                    total += self.misses[row]
+                elif right is not None:
+                    right[row] = True
+        return total
+
+    def derivations(self, grammar: RuleSet, rows: Ints) -> Iterator[tuple[Batch, Flags]]:
         """Batches of derivations, each with whether it reproduces its example."""
-        for solved in compiled.run(self.examples.inputs, rows, tables):
-            right = solved.status == SOLVED
-            _keep_equal(right, *solved.values, solved.chosen, *self.expected)
-            for index in np.flatnonzero(solved.status == TOO_BIG):
-                words, value = self.examples[solved.chosen[index]]
-                right[index] = compiled.refer(words) == value
-            yield solved, right
+        for batch in self.reducer.run(self.table.program(grammar), self.examples.inputs, rows, self._targets):
+            right, deferred = batch.status == SOLVED, batch.status == DEFERRED
+            right[deferred] = [self._refer(grammar, row) for row in batch.chosen[deferred].tolist()]
+            yield batch, right
+
+    def affected(self, old: RuleSet, new: RuleSet) -> Flags:
+        """The examples on which two grammars may differ: those with all the words of a rule that only one has."""
+        if old.copy_through != new.copy_through or not _ordered_alike(old, new):
+            return np.ones(len(self.examples), np.bool_)
+        same_lexicon = old.primitives is new.primitives
+        before, after = ({id(r): r for r in (g.schemas if same_lexicon else g.rules)} for g in (old, new))
+        changed = {(before.get(key) or after[key]).words for key in before.keys() ^ after.keys()}
+        changed |= {(word,) for word in old.modifiers ^ new.modifiers}
+        changed |= {(word,) for pair in set(old.brackets) ^ set(new.brackets) for word in pair}
+        for level in new.precedence.levels:
+            sides = (
+                o.associativity
+                for o in old.precedence.levels
+                for s in o.schemas
+                if id(s) in map(id, level.schemas)
+            )
+            if next(sides, level.associativity) != level.associativity:
+                changed |= {schema.words for schema in level.schemas}
+        affected = np.zeros(len(self.examples), np.bool_)
+        for words in changed:
+            affected[
+                self.examples.rows_with(words[0]) if len(words) == 1 else self.examples.having(words)
+            ] = True
+        return affected
+
+    def _refer(self, grammar: RuleSet, row: int) -> bool:
+        try:
+            return derive(grammar, self.examples.command(row)).output == self.examples.texts[row]
+        except SolveError:
+            return False
 
 
-@kernel
-def _keep_equal(
-    right: Flags, found: Ints, starts: Ints, rows: Ints, wanted: Ints, wanted_starts: Ints
-) -> None:
-    for index in range(len(rows)):
-        at, size = wanted_starts[rows[index]], starts[index + 1] - starts[index]
-        same = right[index] and size == wanted_starts[rows[index] + 1] - at
-        for offset in range(size if same else 0):
-            same &= found[starts[index] + offset] == wanted[at + offset]
-        right[index] = same
-
-
-def _as_values(examples: Examples) -> Ragged:
-    """Outputs as the kernel computes them. An integer past 64 bits becomes one that it never gives."""
-    if examples.values == "tokens":
-        return examples.outputs
-    largest = np.iinfo(np.int64).max
-    numbers = (int(examples.symbols[token]) for token in examples.outputs.flat)
-    return Ragged(
-        ints(number if abs(number) < largest else largest for number in numbers), examples.outputs.starts
+def in_order(grammar: Hypothesis, order: Ints) -> Hypothesis:
+    """The grammar with the levels that a program's `order` gives its schemas."""
+    ranks, right = order[: len(grammar.schemas), LEVEL], order[:, RIGHT]
+    groups = (np.flatnonzero(ranks == rank) for rank in np.unique(ranks))
+    return grammar.with_levels(
+        Level(tuple(grammar.schemas[n] for n in group), "right" if right[group[0]] else "left")
+        for group in groups
     )
+
+
+def _ordered_alike(old: RuleSet, new: RuleSet) -> bool:
+    """Whether the schemas that both have come in the same order, and share levels alike."""
+    before, after = (
+        {id(s): rank for rank, level in enumerate(g.precedence.levels) for s in level.schemas}
+        for g in (old, new)
+    )
+    kept = [key for key in before if key in after]
+    apart = ((before[a] == before[b]) != (after[a] == after[b]) for a, b in pairwise(kept))
+    return kept == [key for key in after if key in before] and not any(apart)

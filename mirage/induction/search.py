@@ -6,20 +6,20 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from mirage.grammar import Grammar
-from mirage.grammar.ragged import Ints
 from mirage.grammar.rules import Milestone
+from mirage.grammar.ruleset import RuleSet
 from mirage.induction.examples import Examples
 from mirage.induction.fixed import keep_fixed
-from mirage.induction.scoring import Score, Scorer
+from mirage.induction.scoring import ROUNDING, Score, Scorer
 from mirage.induction.task import Proposer, Stop, Task
+from mirage.interface import Grammar
+from mirage.parsing.ragged import Ints
 
 MAX_ROUNDS = 100
 MAX_STALE = 12  # for a proposer that would never stop asking
 
 _ALL_AT_ONCE = 320  # a corpus this small is its own working set
 _SHORTEST, _AT_RANDOM, _ADDED, _LARGEST = 48, 96, 48, 640
-_NOISE = 1e-6
 _SLIGHT = 0.01  # an improvement by less than this share is kept, but earns no more rounds
 
 
@@ -34,8 +34,9 @@ class Search:
     report: Callable[[Score, int], None]
     rounds: int = 0
     exhausted: bool = False  # whether the last run ran out of rounds
+    cut_short: bool = False  # … or of time
     history: list[Milestone] = field(default_factory=list)
-    kept: list[Grammar] = field(default_factory=list)
+    kept: list[RuleSet] = field(default_factory=list)
 
     def run(self, scorer: Scorer, best: Score) -> Score:
         examples, stale = scorer.examples, 0
@@ -44,15 +45,23 @@ class Search:
         self._record("more-examples" if self.history else "start", best, examples)
         self.report(best, self.rounds)
         for round_ in range(MAX_ROUNDS):
-            before, tried, sample = best, 0, _with_wrong(sample, best.wrong, examples, rng)
+            before, tried, sample = best, 0, _with_counterexamples(sample, best.wrong, examples, rng)
             for proposer in self.proposers:
-                task = Task(examples, best.grammar, best.wrong, sample, round_, stale, stopped=self.stopped)
+                task = Task(
+                    examples,
+                    Grammar.of(best.grammar),
+                    best.wrong,
+                    sample,
+                    round_,
+                    stale,
+                    stopped=self.stopped,
+                )
                 seeds = rng.integers(1 << 62, size=0 if self.stopped() else proposer.attempts(task)).tolist()
                 best = self._attempt(proposer, task, seeds, scorer, best)
                 tried += len(seeds)
             stale = stale + 1 if best.bits > before.bits * (1 - _SLIGHT) else 0
             if not tried or stale >= MAX_STALE:
-                self.exhausted = False
+                self.exhausted, self.cut_short = False, self.stopped()
                 return best
             self.rounds += 1
         self.exhausted = True
@@ -68,7 +77,7 @@ class Search:
         try:
             for future in futures:
                 for candidate in future.result():
-                    better = scorer.score_below(keep_fixed(candidate, task.grammar), best.bits - _NOISE)
+                    better = scorer.score_below(keep_fixed(candidate, task.grammar), best.bits - ROUNDING)
                     if better is not None:
                         best = better
                         self._record(getattr(proposer, "name", type(proposer).__name__), best, task.examples)
@@ -86,7 +95,7 @@ class Search:
         self.kept.append(best.grammar)
 
 
-def _collect(proposer: Proposer, task: Task) -> list[Grammar]:
+def _collect(proposer: Proposer, task: Task) -> list[RuleSet]:
     candidates = []
     for candidate in () if task.stopped() else proposer.propose(task):
         candidates.append(candidate)
@@ -104,7 +113,7 @@ def first_sample(examples: Examples, rng: np.random.Generator) -> Ints:
     )
 
 
-def _with_wrong(sample: Ints, wrong: Ints, examples: Examples, rng: np.random.Generator) -> Ints:
+def _with_counterexamples(sample: Ints, wrong: Ints, examples: Examples, rng: np.random.Generator) -> Ints:
     """The working set with some more of the wrong examples, short ones for choice."""
     new = np.setdiff1d(wrong, sample, assume_unique=True)
     new = new[np.argsort(examples.inputs.lengths[new] * (0.5 + rng.random(len(new))))[:_ADDED]]

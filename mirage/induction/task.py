@@ -7,9 +7,10 @@ from typing import Protocol
 
 import numpy as np
 
-from mirage.grammar import Grammar
-from mirage.grammar.ragged import Flags, Ints
+from mirage.grammar.ruleset import RuleSet
 from mirage.induction.examples import Examples
+from mirage.interface import Grammar
+from mirage.parsing.ragged import Flags, Ints
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,10 @@ class Stop:
 
     def ask(self) -> None:
         self.flag[0] = True
+
+    def halfway(self) -> "Stop":
+        """One that ends when half the time that is left has passed, or when this one is asked to."""
+        return Stop((time.time() + self.deadline) / 2, self.flag)
 
     def __call__(self) -> bool:
         return bool(self.flag[0]) or time.time() >= self.deadline
@@ -52,5 +57,5 @@ class Proposer(Protocol):
     def attempts(self, task: Task) -> int:
         """How many independent attempts to make in this round. The search ends when no proposer wants any."""
 
-    def propose(self, task: Task) -> Iterable[Grammar]:
+    def propose(self, task: Task) -> Iterable[RuleSet]:
         """Candidates, with the values and the tokenizer of `task.grammar`."""

@@ -1,32 +1,41 @@
-"""Which rules each explained example uses."""
+"""How a grammar's rules are used in the examples that it explains."""
+
+from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
-from mirage.grammar import Grammar
-from mirage.grammar.ragged import Ints
+from mirage.grammar.rules import Primitive, Rule, Schema
+from mirage.grammar.ruleset import RuleSet
+from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.scoring import Scorer
+from mirage.parsing.ragged import Ints, ints
+from mirage.parsing.reduction import Node
 
 _REMEMBERED = 30_000  # examples whose schemas are kept, beside the counts
 
 
 class Usage:
-    """Rules are numbered schemas first, then primitives, as `compiled.rules` lists them."""
+    """Counts for each of `rules`: the grammar's schemas, then its primitives."""
 
-    def __init__(self, grammar: Grammar, scorer: Scorer) -> None:
-        self.grammar, self.compiled = grammar, scorer.compile(grammar)
-        self.examples = examples = scorer.examples
-        count = len(self.compiled.rules)
+    def __init__(self, grammar: RuleSet, scorer: Scorer) -> None:
+        self.grammar, self.scorer, self.examples = Hypothesis.of(grammar), scorer, scorer.examples
+        self.rules: tuple[Rule, ...] = (*grammar.schemas, *grammar.primitives)
+        count, examples = len(self.rules), scorer.examples
         self.right = np.zeros(len(examples), np.bool_)
-        self.support = np.zeros(count, np.int64)  # distinct explained examples, for each rule
+        self.support = np.zeros(count, np.int64)  # distinct explained examples
         self.repeats = np.zeros(count, np.int64)  # … counting their repeats
         self.witness = np.zeros(count, np.int64)  # one of them
         self.schemas = np.zeros((len(grammar.schemas), min(len(examples), _REMEMBERED)), np.bool_)
-        for solved, right in scorer.check(self.compiled, scorer.everything):
-            self.right[solved.chosen] = right
-            owners = solved.rules.owners()
-            codes = np.sort((owners * count + solved.rules.flat)[right[owners]])
+        numbers = ints(map(scorer.table.number, self.rules))
+        for batch, right in scorer.derivations(grammar, scorer.everything):
+            self.right[batch.chosen] = right
+            index = np.full(len(scorer.table.rules), -1)  # a numeral that copies through is no rule
+            index[numbers] = np.arange(count)
+            owners, rules = batch.rules.owners(), index[batch.rules.flat]
+            codes = np.sort((owners * count + rules)[right[owners] & (rules >= 0)])
             owners, rules = np.divmod(codes[np.diff(codes, prepend=-1) > 0], max(count, 1))
-            rows = solved.chosen[owners]
+            rows = batch.chosen[owners]
             self.support += np.bincount(rules, minlength=count)
             self.repeats += np.bincount(rules, examples.counts[rows], count).astype(np.int64)
             self.witness[rules] = rows
@@ -39,9 +48,41 @@ class Usage:
 
     def schemas_of(self, row: int) -> list[int]:
         """The schemas that one example uses."""
-        rules = next(self.compiled.run(self.examples.inputs, np.array([row]))).rules.flat
-        return sorted({rule for rule in rules.tolist() if rule < len(self.schemas)})
+        used = {id(step.rule) for step in steps(self.grammar, self.scorer, np.array([row]))}
+        return [number for number, schema in enumerate(self.grammar.schemas) if id(schema) in used]
 
     def unchecked(self) -> Ints:
         """Examples that are the only support of some rule."""
         return np.unique(self.witness[self.support == 1])
+
+
+def derivations(grammar: RuleSet, scorer: Scorer, rows: Ints) -> list[list[Node]]:
+    """For each of these examples, the nodes that its rules make, in order. The last is its root, if it has one."""
+    found, rules = [], scorer.table.rules
+    for batch, _ in scorer.derivations(grammar, rows):
+        for index, row in enumerate(batch.chosen.tolist()):
+            items = [Node(w, copied(w), at, at + 1) for at, w in enumerate(scorer.examples.command(row))]
+            nodes = []
+            for number, at in zip(
+                batch.rules.row(index).tolist(), batch.positions.row(index).tolist(), strict=True
+            ):
+                rule = rules[number]
+                span = items[at : at + len(rule.pattern)]
+                arguments = (
+                    node for node, i in zip(span, rule.pattern, strict=True) if not isinstance(i, str)
+                )
+                nodes.append(Node("", rule, span[0].start, span[-1].stop, tuple(arguments)))
+                items[at : at + len(span)] = nodes[-1:]
+            found.append(nodes or items[:1])
+    return found
+
+
+def steps(grammar: RuleSet, scorer: Scorer, rows: Ints) -> Iterator[Node]:
+    """Each use of a schema in these examples."""
+    return (n for nodes in derivations(grammar, scorer, rows) for n in nodes if isinstance(n.rule, Schema))
+
+
+@lru_cache(maxsize=1 << 14)
+def copied(word: str) -> Primitive:
+    """The rule of a word that copies through."""
+    return Primitive((word,), (word,))

@@ -7,10 +7,11 @@ import numpy as np
 
 from mirage.corpus import Corpus, as_text
 from mirage.errors import CorpusError, MirageError
-from mirage.grammar import Grammar
-from mirage.grammar.ragged import Flags
-from mirage.grammar.rules import MAX_DIGITS
-from mirage.induction.encoding import Values, integer_of
+from mirage.induction.encoding import integer_of
+from mirage.induction.examples import Values
+from mirage.interface import Grammar
+from mirage.parsing.ragged import Flags
+from mirage.values.number import MAX_DIGITS
 
 _NUMERAL = re.compile(rf"0|-?[1-9][0-9]{{0,{MAX_DIGITS - 1}}}")
 _STRAYS = 0.05  # so many outputs, such as "n/a" or an empty cell, may be mistakes among integers

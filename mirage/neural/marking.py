@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import torch
 
-from mirage.grammar.reduction import Match
 from mirage.neural.decomposer import Decomposer
 from mirage.neural.vocabulary import Library, stack
+from mirage.parsing.reduction import Match
 
 BATCH_AREA = 100_000  # pairs of tokens in one batch, whose attention then stays in the processor's cache
 

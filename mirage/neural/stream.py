@@ -8,13 +8,13 @@ from itertools import islice
 import numpy as np
 
 from mirage.errors import SolveError
-from mirage.grammar.generate import GrammarOptions, random_grammar
-from mirage.grammar.grammar import Grammar
-from mirage.grammar.reduction import Workspace
-from mirage.grammar.rules import Words
-from mirage.grammar.sampling import CommandSampler
+from mirage.generate import GrammarOptions, random_grammar
+from mirage.interface import Grammar
 from mirage.neural.teacher import roll_out
 from mirage.neural.vocabulary import MAX_CATEGORIES, MAX_SCHEMAS, Assignment, Codes, Vocabulary, stack
+from mirage.parsing.reduction import Workspace
+from mirage.parsing.sampling import CommandSampler
+from mirage.values.text import Words
 
 # The seeds of `random_grammar` that each purpose uses. Those below 2**32 are left for tests and benchmarks.
 TRAINING, VALIDATION = range(2**33, 2**62), range(2**32, 2**33)

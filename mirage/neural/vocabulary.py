@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mirage.errors import SolveError
-from mirage.grammar.grammar import Grammar
-from mirage.grammar.reduction import Item, Match
 from mirage.grammar.rules import MAX_PATTERN, Schema, Slot
+from mirage.interface import Grammar
+from mirage.parsing.reduction import Item, Match
 
 MAX_SCHEMAS, MAX_CATEGORIES, MAX_TOKENS = 64, 24, 128
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from rich.cells import cell_len
 
-from mirage.grammar.notebook import escape, visible
+from mirage.notebook import escape, visible
 
 INK, FAINT, LINE, PAPER, BAND = "#1f2733", "#626c7a", "#d5dae1", "#ffffff", "#f1f4f8"
 BLUE, AMBER, RED, GREEN = "#2468c4", "#b86e00", "#c23434", "#1d8050"

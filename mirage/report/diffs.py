@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from mirage.grammar import Grammar
-from mirage.grammar.notebook import escape
+from mirage.interface import Grammar
+from mirage.notebook import escape
 
 _CONTEXT = 12  # tokens kept before the first difference, in a long output
 _SHOWN = 120  # tokens

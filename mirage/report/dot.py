@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
 from mirage.engine import SchemaLibrary
-from mirage.grammar.notebook import visible
+from mirage.notebook import visible
 from mirage.report.canvas import BAND, FAINT, LINE
 from mirage.report.pictures import KIND_COLOURS, clone_labels, evidence_edges
 

@@ -2,17 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from importlib.resources import files
-from typing import Any
+from typing import Any, cast
 
-from mirage.grammar import Grammar, Primitive, Ref, Schema, Slot, Term
-from mirage.grammar.notebook import visible
-from mirage.grammar.rules import MAX_COMMAND, MAX_DIGITS, MAX_OUTPUT, Pattern, Rule
-from mirage.grammar.tokens import NAMED
+from mirage.grammar.rules import MAX_COMMAND, Primitive, Rule, Schema, Slot, format_rule
+from mirage.interface import Grammar
+from mirage.notebook import visible
+from mirage.values.number import MAX_DIGITS, Term, format_sum
+from mirage.values.operators import Operator, Ref
+from mirage.values.templates import Part
+from mirage.values.text import GLUE, MAX_OUTPUT, Glue
 
-JSON_VERSION = 1
 _ARGUMENTS = "xyzuvwst"
 
 
@@ -47,7 +49,7 @@ def _python_settings(grammar: Grammar) -> Iterator[str]:
     yield f"COPY_THROUGH = {grammar.copy_through}  # whether a word that no rule names stands for itself"
     yield f"INTEGER_VALUES = {grammar.values == 'integer'}"
     yield ""
-    yield f"TOKEN = {NAMED.get(tokenizer.tokens, tokenizer.tokens)!r}"
+    yield f"TOKEN = {tokenizer.regex!r}"
     yield f"IGNORE_CASE = {tokenizer.ignore_case}"
     yield f"UNICODE_FORM = {tokenizer.unicode_form!r}"
     yield f"JOINER = {tokenizer.joiner!r}  # goes between output tokens, except next to these:"
@@ -70,20 +72,14 @@ def _python_categories(rule: Rule) -> str:
 
 
 def _python_function(schema: Schema) -> str:
-    items = map(_python_item, schema.template)
-    body = " + ".join(items).replace("+ -", "- ") if schema.arithmetic else _tuple(items)
+    if schema.arithmetic:
+        body = format_sum(cast(Sequence[Term], schema.template), _ARGUMENTS)
+    else:
+        parts = schema.template
+        body = _tuple(
+            f"*{p.python(_ARGUMENTS[p.slot])}" if isinstance(p, Operator) else repr(p) for p in parts
+        )
     return f"lambda {', '.join(_ARGUMENTS[: len(schema.slots)])}".rstrip() + f": {body}"
-
-
-def _python_item(item: str | Ref | Term) -> str:
-    if isinstance(item, str):
-        return repr(item)
-    if isinstance(item, Term):
-        factors = [str(item.coefficient)] * (item.coefficient != 1 or not item.slots)
-        return " * ".join(factors + [_ARGUMENTS[slot] for slot in item.slots])
-    bounds = ["" if bound is None else str(bound) for bound in (item.start, item.stop)]
-    cut = "" if item.whole else f"[{':'.join(bounds + [str(item.step)] * (item.step != 1))}]"
-    return f"*{_ARGUMENTS[item.slot]}{cut}"
 
 
 def _tuple(items: Iterable[str]) -> str:
@@ -92,19 +88,19 @@ def _tuple(items: Iterable[str]) -> str:
 
 
 def to_json(grammar: Grammar) -> str:
-    """Everything in the grammar, laid out as docs/inspecting.md describes."""
-    tokenizer = grammar.tokenizer
+    """Everything in the grammar, laid out as docs/inspecting.md describes; as version 1 if that can hold it."""
+    tokenizer, version = grammar.tokenizer, 2 if grammar.needs_format_2 else 1
     document = {
         "format": "mirage-grammar",
-        "version": JSON_VERSION,
+        "version": version,
         "values": grammar.values,
         "copy_through": grammar.copy_through,
         "brackets": grammar.brackets,
-        "tokenizer": {**asdict(tokenizer), "regex": NAMED.get(tokenizer.tokens, tokenizer.tokens)},
+        "tokenizer": {**tokenizer.settings(), "regex": tokenizer.regex},
         "limits": {"command_tokens": MAX_COMMAND, "output_tokens": MAX_OUTPUT, "digits": MAX_DIGITS},
-        "primitives": [_json_rule(primitive) for primitive in grammar.primitives],
+        "primitives": [_json_rule(primitive, version) for primitive in grammar.primitives],
         "levels": [
-            {"associativity": level.associativity, "schemas": list(map(_json_rule, level.schemas))}
+            {"associativity": level.associativity, "schemas": [_json_rule(s, version) for s in level.schemas]}
             for level in grammar.precedence.levels
         ],
         "evidence": [
@@ -122,12 +118,19 @@ def to_json(grammar: Grammar) -> str:
     return text.encode("utf-8", "backslashreplace").decode() + "\n"  # a lone surrogate becomes a JSON escape
 
 
-def _json_rule(rule: Rule) -> dict[str, Any]:
+def _json_rule(rule: Rule, version: int) -> dict[str, Any]:
     if isinstance(rule, Primitive):
-        return asdict(rule)
+        return asdict(rule) | ({} if isinstance(rule.value, int) else {"value": _json_items(rule.value)})
     parts = {"pattern": _json_items(rule.pattern), "template": _json_items(rule.template)}
-    return {"text": str(rule), **asdict(rule), **parts}
+    return {"text": format_rule(rule, version), **asdict(rule), **parts}
 
 
-def _json_items(items: Pattern | Iterable[str | Ref | Term]) -> list[str | dict[str, Any]]:
-    return [item if isinstance(item, str) else asdict(item) for item in items]
+def _json_items(items: Iterable[Slot | Part]) -> list[str | dict[str, Any]]:
+    return [item if isinstance(item, str) else _json_item(item) for item in items]
+
+
+def _json_item(item: Slot | Glue | Operator | Term) -> dict[str, Any]:
+    if item is GLUE:
+        return {"operator": "glue"}
+    named = isinstance(item, Operator) and not isinstance(item, Ref)
+    return ({"operator": cast(Operator, item).name} if named else {}) | asdict(item)

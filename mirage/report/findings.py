@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mirage.corpus import Corpus
-from mirage.grammar import Grammar
 from mirage.grammar.rules import Rule
+from mirage.interface import Grammar, Match
 
 
 @dataclass(eq=False)
@@ -30,11 +30,11 @@ class Findings:
     uses: dict[Rule, Uses]
 
 
-def examine(grammar: Grammar, corpus: Corpus) -> Findings:
+def examine(grammar: Grammar, corpus: Corpus, match: Match = "exact") -> Findings:
     outputs = grammar.solve_many(corpus.inputs)
     findings = Findings(grammar, corpus, outputs, [], [], {rule: Uses() for rule in grammar.rules})
     for index, used in _uses_by_example(findings):
-        right = grammar.agrees(outputs[index], corpus.outputs[index])
+        right = grammar.matches(outputs[index], corpus.outputs[index], match)
         (findings.explained if right else findings.unexplained).append(index)
         for uses in used:
             (uses.right if right else uses.wrong).append(index)
@@ -43,13 +43,14 @@ def examine(grammar: Grammar, corpus: Corpus) -> Findings:
 
 def _uses_by_example(findings: Findings) -> Iterator[tuple[int, set[Uses]]]:
     """Each example, shortest first, with the records of the rules that it uses."""
-    from mirage.grammar.compiled import CompiledGrammar
-    from mirage.grammar.ragged import Symbols, encode
+    from mirage.parsing.compiled import Reducer  # these load numba
+    from mirage.parsing.ragged import encode
+    from mirage.parsing.tables import RuleTable
 
-    grammar, inputs, symbols = findings.grammar, findings.corpus.inputs, Symbols()
-    commands = encode(inputs, grammar.tokenize, symbols)
-    compiled = CompiledGrammar(grammar, symbols)
-    numbered = {n: findings.uses[rule] for n, rule in enumerate(compiled.rules) if rule in findings.uses}
-    for solved in compiled.run(commands, np.argsort(commands.lengths, kind="stable")):
-        for row, index in enumerate(solved.chosen.tolist()):
-            yield index, {numbered[n] for n in solved.rules.row(row).tolist() if n in numbered}
+    grammar, table = findings.grammar, RuleTable(findings.grammar.tokenizer)
+    commands = encode(findings.corpus.inputs, grammar.tokenize, table.symbols)
+    program = table.program(grammar)
+    numbered = {n: findings.uses[rule] for n, rule in enumerate(table.rules) if rule in findings.uses}
+    for batch in Reducer(table).run(program, commands, np.argsort(commands.lengths, kind="stable")):
+        for row, index in enumerate(batch.chosen.tolist()):
+            yield index, {numbered[n] for n in batch.rules.row(row).tolist() if n in numbered}

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from mirage.corpus import as_corpus
-from mirage.grammar import Grammar
-from mirage.grammar.notebook import escape, stylesheet
 from mirage.grammar.rules import Rule
-from mirage.grammar.writing import counted
+from mirage.grammar.spelling import counted
+from mirage.interface import Grammar, Match
+from mirage.notebook import escape, stylesheet
 from mirage.report import sections
 from mirage.report.findings import Findings, examine
 
@@ -27,9 +27,11 @@ filter?.addEventListener("input", () => {
 """
 
 
-def report_html(grammar: Grammar, pairs: Iterable[Any], title: str = "Grammar report") -> str:
+def report_html(
+    grammar: Grammar, pairs: Iterable[Any], title: str = "Grammar report", *, match: Match = "exact"
+) -> str:
     """A page on what `grammar` makes of some examples: a corpus, or pairs as `mirage.induce` takes them."""
-    findings = examine(grammar, as_corpus(pairs))
+    findings = examine(grammar, as_corpus(pairs), match)
     parts = {
         "Schemas": sections.schemas(findings),
         "Primitives": sections.primitives(findings),

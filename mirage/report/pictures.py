@@ -9,8 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from mirage.engine import SchemaGraph, SchemaLibrary
-from mirage.grammar import Ordering
-from mirage.grammar.rules import Milestone
+from mirage.grammar.rules import Milestone, Ordering
 from mirage.report.canvas import AMBER, BAND, BLUE, FAINT, GREEN, INK, LINE, PAPER, RED, Canvas, text_width
 
 if TYPE_CHECKING:

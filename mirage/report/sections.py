@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from mirage.corpus import as_text
 from mirage.engine import SchemaLibrary
 from mirage.errors import SolveError
-from mirage.grammar import Grammar, Schema
-from mirage.grammar.notebook import (
+from mirage.grammar.rules import Rule, Schema
+from mirage.grammar.spelling import counted
+from mirage.interface import Grammar
+from mirage.notebook import (
     ORDERING_HEADS,
     category_rows,
     code,
@@ -17,8 +19,6 @@ from mirage.grammar.notebook import (
     table_html,
     tree_html,
 )
-from mirage.grammar.rules import Rule
-from mirage.grammar.writing import counted
 from mirage.report.canvas import Canvas
 from mirage.report.diffs import diff_html
 from mirage.report.findings import Findings
@@ -176,8 +176,7 @@ def _spread(findings: Findings, examples: Sequence[int], count: int) -> list[int
 
 
 def _expected(findings: Findings, index: int) -> str:
-    output = findings.corpus.outputs[index]
-    return output if isinstance(output, str) else findings.grammar.tokenizer.join(output)
+    return findings.grammar.spell_output(findings.corpus.outputs[index])
 
 
 def _example_cells(findings: Findings, index: int, limit: int = 400) -> tuple[str, str, str]:

@@ -40,6 +40,16 @@ class Schema(NamedTuple):
     categories: tuple[str, ...] = ()
 
 
+GLUE = None  # stands between two tokens that have no space between them
+
+
+def sliced(value: tuple[Any, ...], start: int | None, stop: int | None, step: int) -> Iterator[Any]:
+    """A slice of a value's tokens. The gaps between them stay where they were."""
+    places = [place for place, item in enumerate(value) if item is not GLUE][start:stop:step]
+    for index, (place, gap) in enumerate(zip(places, sorted(places), strict=True)):
+        yield from (GLUE, value[place]) if index and value[gap - 1] is GLUE else (value[place],)
+
+
 # The grammar.
 
 PRIMITIVES: dict[tuple[str, ...], Item] = {}
@@ -76,7 +86,7 @@ def solve(command: str | Sequence[str]) -> str:
         schema, start = _next_match(items[low:high])
         span = slice(low + start, low + start + len(schema.pattern))
         value = schema.build(*(item.value for item in items[span] if isinstance(item, Item)))
-        items[span] = [Item(_within_limits(value), schema.categories)]
+        items[span] = [Item(_settled(value), schema.categories)]
         high -= len(schema.pattern) - 1
         if high - low == 1:
             low, high = _innermost(items)
@@ -149,20 +159,24 @@ def _fits(part: str | Slot, item: str | Item) -> bool:
     return not part.accepts or not item.categories or not set(part.accepts).isdisjoint(item.categories)
 
 
-def _within_limits(value: Any) -> Any:
-    if INTEGER_VALUES and abs(value) >= _TOO_LARGE:
-        raise SolveError(f"the value would pass the limit of {MAX_DIGITS:,} digits")
-    if not INTEGER_VALUES and len(value) > MAX_OUTPUT:
+def _settled(value: Any) -> Any:
+    """The value, if it is within the limits, with no glue that an empty slot has left dangling."""
+    if INTEGER_VALUES:
+        if abs(value) >= _TOO_LARGE:
+            raise SolveError(f"the value would pass the limit of {MAX_DIGITS:,} digits")
+        return value
+    if len(value) - value.count(GLUE) > MAX_OUTPUT:
         raise SolveError(f"the output would pass the limit of {MAX_OUTPUT:,} tokens")
-    return value
+    return tuple(sliced(value, None, None, 1)) if GLUE in value else value
 
 
 def _render(value: Any) -> str:
     if INTEGER_VALUES:
         return str(value)
     return "".join(
-        token if index == 0 or value[index - 1] in GLUE_AFTER or token in GLUE_BEFORE else JOINER + token
-        for index, token in enumerate(value)
+        token if before is GLUE or before in GLUE_AFTER or token in GLUE_BEFORE else JOINER + token
+        for before, token in zip((GLUE, *value), value, strict=False)
+        if token is not GLUE
     )
 
 

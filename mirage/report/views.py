@@ -7,9 +7,9 @@ from rich.cells import cell_len
 
 from mirage.engine import SchemaGraph, SchemaLibrary
 from mirage.errors import MirageError
-from mirage.grammar import Grammar, Precedence
-from mirage.grammar.notebook import visible
-from mirage.grammar.writing import format_pattern
+from mirage.grammar.rules import Precedence, format_pattern
+from mirage.interface import Grammar
+from mirage.notebook import visible
 from mirage.report import dot
 from mirage.report.canvas import Canvas, stacked, text_width
 from mirage.report.pictures import clone_labels, cscg_picture, precedence_picture

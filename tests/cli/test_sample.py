@@ -6,7 +6,7 @@ import pytest
 
 from mirage.corpus import read_corpus
 from mirage.grammar import Grammar
-from mirage.grammar.sampling import depth
+from mirage.parsing.sampling import depth
 
 PCFGSET = Grammar.load("pcfgset")
 

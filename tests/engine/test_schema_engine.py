@@ -9,7 +9,7 @@ from mirage.corpus import read_corpus
 from mirage.engine import EpisodicMemory, SchemaLibrary
 from mirage.errors import SolveError
 from mirage.grammar import Ordering
-from mirage.grammar.reduction import Match, Workspace
+from mirage.parsing.reduction import Match, Workspace
 
 
 def remembered(library, steps):

@@ -6,15 +6,15 @@ from written import ARITHMETIC, CLAUSES, SCAN, grammar
 from mirage.engine import SchemaGraph
 from mirage.engine.solver import ENGINES, Solver
 from mirage.errors import MirageError, SolveError
+from mirage.generate import GrammarOptions, random_grammar
 from mirage.grammar import Grammar
-from mirage.grammar.generate import GrammarOptions, random_grammar
-from mirage.grammar.reduction import Match, Workspace
-from mirage.grammar.sampling import sample_examples
 from mirage.neural.decomposer import Decomposer
 from mirage.neural.loop import seeded
 from mirage.neural.marking import Mark
 from mirage.neural.options import Architecture
 from mirage.neural.weights import FORMAT
+from mirage.parsing.reduction import Match, Workspace
+from mirage.parsing.sampling import sample_examples
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from written import ARITHMETIC, CLAUSES, SCAN, grammar
 
 from mirage import Grammar, GrammarError, MirageError
+from mirage.generate import GrammarOptions, random_grammar
 from mirage.grammar import Level, Ordering, Precedence, Primitive, Ref, Schema, Slot, Tokenizer
-from mirage.grammar.generate import GrammarOptions, random_grammar
 from mirage.grammar.rules import Milestone
 
 KEYWORDS = ["->", ":", "$x", "#", "@fixed", "@before", '"', "'", "\\"]

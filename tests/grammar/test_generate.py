@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 from mirage.errors import GrammarError
+from mirage.generate import AWKWARD, GrammarOptions, random_grammar
 from mirage.grammar import Grammar, Ref
-from mirage.grammar.generate import AWKWARD, GrammarOptions, random_grammar
 
 GRAMMARS = [random_grammar(seed) for seed in range(200)]
 

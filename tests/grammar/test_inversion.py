@@ -6,11 +6,11 @@ import pytest
 from written import ARITHMETIC, CLAUSES, SCAN, grammar
 
 from mirage.errors import SolveError
+from mirage.generate import GrammarOptions, random_grammar
 from mirage.grammar import Grammar
-from mirage.grammar.generate import GrammarOptions, random_grammar
-from mirage.grammar.inversion import Inverter
-from mirage.grammar.preimages import exhaustive
-from mirage.grammar.sampling import sample_examples
+from mirage.parsing.inversion import Inverter
+from mirage.parsing.preimages import exhaustive
+from mirage.parsing.sampling import sample_examples
 
 NUMBERS = grammar("""
 values integer

@@ -5,7 +5,7 @@ import pytest
 from written import SCAN, grammar
 
 from mirage import Grammar, SolveError, read_corpus
-from mirage.grammar.ragged import encode
+from mirage.parsing.ragged import encode
 
 
 def reference(rules, command):

@@ -4,9 +4,9 @@ import pytest
 from written import ARITHMETIC, CLAUSES, SCAN, grammar
 
 from mirage.errors import SolveError
+from mirage.generate import GrammarOptions, random_grammar
 from mirage.grammar import Grammar
-from mirage.grammar.generate import GrammarOptions, random_grammar
-from mirage.grammar.sampling import CommandSampler, depth, sample_examples
+from mirage.parsing.sampling import CommandSampler, depth, sample_examples
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -11,8 +11,8 @@ import pytest
 
 import mirage
 from mirage.grammar import Grammar, Tokenizer
-from mirage.induction.arithmetic import ArithmeticProposer
 from mirage.induction.encoding import Distinct
+from mirage.induction.proposers.arithmetic import ArithmeticProposer
 from mirage.induction.task import Stop, Task
 
 DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]

@@ -3,14 +3,14 @@
 import pytest
 
 from mirage.errors import SolveError
+from mirage.generate import GrammarOptions, random_grammar
 from mirage.grammar import Grammar
-from mirage.grammar.generate import GrammarOptions, random_grammar
-from mirage.grammar.sampling import sample_examples
-from mirage.induction.arithmetic.alphabet import Alphabet
-from mirage.induction.arithmetic.equations import roots, solve_linear
-from mirage.induction.arithmetic.evidence import Case
-from mirage.induction.arithmetic.polynomials import unknown
-from mirage.induction.arithmetic.remainders import remainders
+from mirage.induction.proposers.arithmetic.alphabet import Alphabet
+from mirage.induction.proposers.arithmetic.equations import roots, solve_linear
+from mirage.induction.proposers.arithmetic.evidence import Case
+from mirage.induction.proposers.arithmetic.polynomials import unknown
+from mirage.induction.proposers.arithmetic.remainders import remainders
+from mirage.parsing.sampling import sample_examples
 
 x, y, z = map(unknown, range(3))
 

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from mirage.grammar import Grammar, Primitive, Tokenizer
-from mirage.grammar.sampling import sample_examples
 from mirage.induction.categories.alignment import Aligner
 from mirage.induction.categories.blanks import fill_blanks
 from mirage.induction.categories.clustering import cluster
@@ -17,6 +16,7 @@ from mirage.induction.categories.ordering import moves
 from mirage.induction.categories.shapes import ANY, Pair, Shape
 from mirage.induction.encoding import encode_examples
 from mirage.induction.scoring import Scorer
+from mirage.parsing.sampling import sample_examples
 
 
 def wide(text):

@@ -9,7 +9,7 @@ from written import SCAN, grammar
 import mirage
 from benchmarks.common import accuracy
 from benchmarks.induction_corpora import corrupt, disguise, infix, operators
-from mirage.grammar.sampling import sample_examples
+from mirage.parsing.sampling import sample_examples
 
 
 @pytest.fixture(scope="module")

@@ -12,10 +12,10 @@ from written import SCAN, grammar
 import mirage
 from benchmarks.induction_corpora import operators
 from mirage.grammar import Tokenizer
-from mirage.induction.costs import Costs, grammar_bits
-from mirage.induction.edits.chain import Chain
-from mirage.induction.edits.table import Table
 from mirage.induction.encoding import Distinct
+from mirage.induction.prior import Costs, grammar_bits
+from mirage.induction.proposers.annealing.chain import Chain
+from mirage.induction.proposers.annealing.table import Table
 from mirage.induction.scoring import Scorer
 from mirage.induction.task import Stop, Task
 

@@ -3,13 +3,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from mirage.grammar.generate import random_grammar
-from mirage.grammar.reduction import Workspace
+from mirage.generate import random_grammar
 from mirage.grammar.rules import MAX_PATTERN
-from mirage.grammar.sampling import CommandSampler
 from mirage.neural import stream
 from mirage.neural.teacher import NONE, roll_out
 from mirage.neural.vocabulary import LEVEL, RIGHT, SLOT, TOKEN_BITS, TOKEN_MASK, Assignment, Vocabulary
+from mirage.parsing.reduction import Workspace
+from mirage.parsing.sampling import CommandSampler
 
 
 def test_the_teacher_marks_what_the_reference_reducer_does():

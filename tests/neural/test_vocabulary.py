@@ -1,9 +1,9 @@
 import pytest
 from written import SCAN, grammar
 
-from mirage.grammar.reduction import Workspace
 from mirage.neural import vocabulary
 from mirage.neural.vocabulary import ANY, TOKEN_BITS, Assignment, CapacityError, Vocabulary
+from mirage.parsing.reduction import Workspace
 
 
 def shown(rules, command, seed=0):

@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 from written import SCAN
 
+from mirage.generate import GrammarOptions, random_grammar
 from mirage.grammar import Grammar, Level, Ordering, Precedence, Primitive, Ref, Schema, Slot, Term, Tokenizer
-from mirage.grammar.generate import GrammarOptions, random_grammar
 from mirage.grammar.rules import Milestone
 from mirage.report import to_json, to_python
 

@@ -12,7 +12,7 @@ from written import ARITHMETIC, CLAUSES, SCAN
 
 from mirage.corpus import as_corpus
 from mirage.grammar import Grammar, Primitive
-from mirage.grammar.notebook import stylesheet
+from mirage.notebook import stylesheet
 from mirage.report import report_html
 from mirage.report.diffs import diff_html
 from mirage.report.findings import examine

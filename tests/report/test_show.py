@@ -9,9 +9,9 @@ import pytest
 from written import ARITHMETIC, SCAN
 
 from mirage import MirageError
+from mirage.generate import GrammarOptions, random_grammar
 from mirage.grammar import Grammar, Ordering, Precedence
-from mirage.grammar.generate import GrammarOptions, random_grammar
-from mirage.grammar.writing import quote
+from mirage.grammar.spelling import quote
 from mirage.report import show
 
 SVG = "{http://www.w3.org/2000/svg}"

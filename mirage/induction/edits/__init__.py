@@ -1,1 +1,1 @@
-"""The edit search: compiled annealing over a table of rules, on a small working set of examples."""
+"""The edits to a hypothesis. Each is a function of an `Editor`, which keeps a change only if it saves bits."""

@@ -1,0 +1,134 @@
+"""A grammar (P, M, Σ, π) as data. `mirage.Grammar` adds what a user does with one."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from mirage.errors import GrammarError, SolveError
+from mirage.grammar.rules import Milestone, Precedence, Primitive, Rule, Schema
+from mirage.grammar.tokens import Text, Tokenizer
+from mirage.values.number import Term, read_integer
+from mirage.values.operators import Operator, Ref
+from mirage.values.templates import Template, Value
+from mirage.values.text import GLUE, Words, render, words_of
+
+
+@dataclass(frozen=True, repr=False)
+class RuleSet:
+    """Rules that turn commands into outputs. With `copy_through`, a word that no rule names stands for itself."""
+
+    primitives: tuple[Primitive, ...] = ()
+    precedence: Precedence = field(default_factory=Precedence)
+    brackets: tuple[tuple[str, str], ...] = ()
+    copy_through: bool = False
+    values: Literal["tokens", "integer"] = "tokens"
+    tokenizer: Tokenizer = field(default_factory=Tokenizer)
+    history: tuple[Milestone, ...] = field(default=(), compare=False)
+
+    def check(self) -> None:
+        """Raise a `GrammarError` unless the rules suit each other and the settings."""
+        marks = [mark for pair in self.brackets for mark in pair]
+        if len(set(marks)) < len(marks):
+            raise GrammarError(
+                f"each bracket needs a word of its own, and these repeat one: {' '.join(marks)}"
+            )
+        if self.tokenizer.joins and self.needs_format_2:
+            raise GrammarError("`joiner` and the glue lists of format 1 do not mix with what format 2 added")
+        for rule in self.rules:
+            if fault := self._fault(rule):
+                raise RuleError(f"`{rule}` {fault}", rule)
+
+    def _fault(self, rule: Rule) -> str | None:
+        integer = self.values == "integer"
+        if isinstance(rule, Schema):
+            suits = rule.arithmetic == integer and all(isinstance(i, Term) == integer for i in rule.template)
+        elif self.lexicon[rule.phrase] is not rule:
+            return "gives a second meaning to the same words; keep one"
+        elif len(rule.phrase) == 1 and rule.phrase[0] in self.modifiers:
+            return (
+                "is also a modifier; move it into a level, after the schemas that should get the word first"
+            )
+        else:
+            suits = isinstance(rule.value, int) == integer
+        return None if suits else f"does not suit a grammar with `values {self.values}`"
+
+    @cached_property
+    def schemas(self) -> tuple[Schema, ...]:
+        """Σ, in the order of the file."""
+        return tuple(schema for level in self.precedence.levels for schema in level.schemas)
+
+    @cached_property
+    def modifiers(self) -> frozenset[str]:
+        """M: the words of patterns, and the brackets."""
+        return frozenset().union(*(schema.modifiers for schema in self.schemas), *self.brackets)
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        return (*self.primitives, *self.schemas)
+
+    @cached_property
+    def lexicon(self) -> dict[Words, Primitive]:
+        """P, by phrase."""
+        return {primitive.phrase: primitive for primitive in reversed(self.primitives)}
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        """Every word that a rule or a bracket pair names."""
+        return self.modifiers.union(*self.lexicon)
+
+    @cached_property
+    def categories(self) -> tuple[str, ...]:
+        accepted = (slot.accepts for schema in self.schemas for slot in schema.slots)
+        names = frozenset().union(*(rule.categories for rule in self.rules), *accepted)
+        return tuple(sorted(names, key=lambda name: (len(name), name)))
+
+    @property
+    def needs_format_2(self) -> bool:
+        parts = (part for rule in self.rules for part in body(rule))
+        new = any(
+            part is GLUE or (isinstance(part, Operator) and not isinstance(part, Ref)) for part in parts
+        )
+        return new or bool(self.tokenizer.marks or self.tokenizer.outer_marks)
+
+    @cached_property
+    def longest_phrase(self) -> int:
+        return max(map(len, self.lexicon), default=1)
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {self.tokenizer.key(word): word for word in sorted(self.vocabulary)}
+
+    def spell(self, word: str) -> str:
+        """The word as the rules spell it, or as it is if they lack it."""
+        if not isinstance(word, str):
+            raise SolveError(f"a token is text, and {word!r} is not")
+        return word if word in self.vocabulary else self._spellings.get(self.tokenizer.key(word), word)
+
+    def tokenize(self, command: Text) -> Words:
+        return tuple(map(self.spell, self.tokenizer.split(command)))
+
+    def copied(self, word: str) -> Value | None:
+        """The value of a word that is no primitive, if it copies through. In an integer grammar numerals do."""
+        if not self.copy_through or word in self.modifiers:
+            return None
+        return (word,) if self.values == "tokens" else read_integer(word)
+
+    def render(self, value: Value) -> str:
+        if isinstance(value, int):
+            return str(value)
+        return self.tokenizer.join(words_of(value)) if self.tokenizer.joins else render(value)
+
+
+class RuleError(GrammarError):
+    """A fault of one rule, which a reader of files can place."""
+
+    def __init__(self, cause: str, rule: Rule) -> None:
+        super().__init__(cause)
+        self.args, self.rule = (cause, rule), rule
+
+
+def body(rule: Rule) -> Template:
+    """A schema's template, or a primitive's value as a template."""
+    if isinstance(rule, Schema):
+        return rule.template
+    return (Term(rule.value),) if isinstance(rule.value, int) else rule.value

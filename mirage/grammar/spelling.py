@@ -1,0 +1,86 @@
+"""How rules are spelled in a grammar file: words, patterns, and the templates of each version of the format.
+
+In format 2 a template reads like its output. `mirage.grammar.template_syntax` reads it back.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import cast
+
+from mirage.values.number import Term, format_sum
+from mirage.values.operators import SUBSCRIPT, Operator
+from mirage.values.templates import Part, Template, is_arithmetic
+from mirage.values.text import GLUE
+
+VERSION = 2
+SECTIONS = ("categories", "primitives", "level", "precedence", "history")
+_RESERVED = {"", "->", ":", *SECTIONS}
+_PLAIN_SLOT = re.compile(rf"\w+(?:{SUBSCRIPT})?")
+_ENDS_A_TEMPLATE = re.compile(r"(?<!\S)(?::(?!\S)|[#@])")
+
+
+def quote(word: str) -> str:
+    """The word as it is if it can only be read as a word, else as a JSON string."""
+    plain = word.isprintable() and " " not in word and "$" not in word and word not in _RESERVED
+    return word if plain and word[0] not in '"#@' else _json(word)
+
+
+def quote_all(words: Iterable[str]) -> str:
+    return " ".join(map(quote, words))
+
+
+def format_template(template: Template, names: Sequence[str], version: int = VERSION) -> str:
+    """The template as text, given the name of each slot.
+
+    >>> from mirage.values.operators import Ref
+    >>> print(format_template(('{"to":', '"', GLUE, Ref(0), GLUE, '"}'), ["who"]))
+    {"to": "$who"}
+    """
+    if is_arithmetic(template):
+        return format_sum(cast(Sequence[Term], template), [f"${name}" for name in names])
+    if version == 1:
+        parts = cast(Sequence[str | Operator], template)
+        return " ".join(quote(p) if isinstance(p, str) else f"${p.format(names[p.slot])}" for p in parts)
+    text = ""
+    for piece in _backwards(template, names):
+        if piece.startswith("${") and _PLAIN_SLOT.fullmatch(piece[2:-1]) and not _goes_on(text):
+            piece = f"${piece[2:-1]}"
+        text = piece + text
+    exact = _ENDS_A_TEMPLATE.search(text) or "  " in text or text != text.strip()
+    return f"`{text}`" if exact else text
+
+
+def _backwards(template: Template, names: Sequence[str]) -> Iterator[str]:
+    """The spelling of each part and each space, from the last."""
+    padded: list[Part | None] = [None, None, *template, None]
+    for index in reversed(range(len(template))):
+        earlier, before, part, after = padded[index : index + 4]
+        if isinstance(part, Operator):
+            yield f"${{{part.format(names[part.slot])}}}"
+        elif isinstance(part, str):
+            if part.isspace() and len(part) > 1 and not part.strip(" ") and before is after is GLUE:
+                yield part if not _is_space(earlier) else f"${{{_json(part)}}}"
+            else:
+                runs_on = before is GLUE and isinstance(earlier, str) and not _is_space(earlier)
+                plain = part and part.isprintable() and " " not in part and "`" not in part
+                yield part.replace("$", "$$") if plain and not runs_on else f"${{{_json(part)}}}"
+        if GLUE not in (part, before) and before is not None:
+            yield " "
+
+
+def _is_space(part: Part | None) -> bool:
+    return isinstance(part, str) and part.isspace()
+
+
+def _goes_on(text: str) -> bool:
+    """Whether this text, after a slot, would be read as more of its name or as a slice of it."""
+    return re.match(rf"\w|{SUBSCRIPT}", text) is not None
+
+
+def _json(text: str) -> str:
+    return '"' + "".join(json.dumps(c, ensure_ascii=not c.isprintable())[1:-1] for c in text) + '"'
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,73 @@
+"""Reading a template of format 2: text as it is to come out, with slots in it."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from mirage.errors import GrammarError
+from mirage.values.operators import OPERATORS, SUBSCRIPT, Operator
+from mirage.values.templates import Part, Template
+from mirage.values.text import GLUE
+
+_PIECE = re.compile(
+    rf"""(?P<space>\s+)
+    | \$\{{(?P<token>"(?:\\.|[^"\\])*")\}}
+    | \$\{{(?P<braced>[^{{}}]*)\}}
+    | \$(?P<slot>\w+(?:{SUBSCRIPT})?)
+    | (?P<text>(?:[^\s$]|\$\$)+)
+    | (?P<stray>\$)""",
+    re.VERBOSE,
+)
+_DOLLAR = "write a dollar sign as `$$`"
+
+
+def parse_template(text: str, names: Sequence[str]) -> Template:
+    """The template that `text` spells. Between backticks every space counts; elsewhere a run of them is one.
+
+    >>> parse_template("f($x) ok", ["x"])
+    ('f(', GLUE, Ref(slot=0, start=None, stop=None, step=1), GLUE, ')', 'ok')
+    """
+    exact = len(text) > 1 and text[0] == text[-1] == "`"
+    text = text[1:-1] if exact else text
+    parts: list[Part] = []
+    spaced = False
+    for piece in _PIECE.finditer(text):
+        inside = piece.start() > 0 and piece.end() < len(text)
+        if piece["space"] and (not exact or (piece[0] == " " and inside)):
+            spaced = True
+            continue
+        parts += [GLUE] * bool(parts and not spaced) + [_part(piece, names)]
+        spaced = False
+    return tuple(parts)
+
+
+def parse_operator(text: str, names: Sequence[str]) -> Operator | None:
+    """The operator that is written `${text}`, if any is."""
+    for kind in OPERATORS:
+        if found := kind.parse(text):
+            name, operator = found
+            if name not in names:
+                raise GrammarError(f"the pattern has no slot ${name}" + _advice(name, names))
+            return replace(operator, slot=names.index(name))
+    return None
+
+
+def _advice(name: str, names: Sequence[str]) -> str:
+    known = next((known for known in names if name.startswith(known)), None)
+    return f"; for text right after a slot, write `${{{known}}}{name[len(known) :]}`" if known else ""
+
+
+def _part(piece: re.Match[str], names: Sequence[str]) -> Part:
+    if piece["space"] or piece["text"]:
+        return piece[0].replace("$$", "$")
+    if piece["token"]:
+        try:
+            return str(json.loads(piece["token"], strict=False))
+        except ValueError:
+            raise GrammarError('`${"…"}` holds a JSON string: write a backslash as \\\\') from None
+    if piece["slot"] and not names:
+        raise GrammarError(f"this rule has no slots, so `{piece[0]}` means nothing; {_DOLLAR}")
+    if operator := parse_operator(piece["slot"] or piece["braced"] or "", names):
+        return operator
+    raise GrammarError(f"found `{piece[0]}`, expected a slot such as `$x`, `${{x}}` or `$x[1:]`; {_DOLLAR}")

@@ -1,0 +1,175 @@
+"""The first lexicon, from which words and output tokens occur together. It needs no grammar.
+
+This is competitive linking (Melamed 2000): the word that is most closely tied to a token takes it first, and that
+token is then no evidence for the other words of those examples.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
+
+from mirage.grammar.rules import Primitive
+from mirage.induction.examples import Examples
+from mirage.induction.hypothesis import Hypothesis
+from mirage.values.text import GLUE, Tokens, Words, is_balanced, words_of
+
+_WITNESSES = 40  # examples consulted for a word or a token
+_PRESENT = 0.8  # of a word's examples must hold its value; wrong labels take the rest
+_EVIDENCE = 5.0  # nats, that a token comes with a word more than by chance
+_LONGEST_VALUE = 12  # tokens
+_OWN_PLACE = 0.6  # a word that is this share of all that stand in its places is a modifier
+
+Lexicon = dict[str, Words]
+
+
+class Aligned(NamedTuple):
+    """An example, with the index of a word in place of each run of output tokens that is that word's value."""
+
+    words: Words
+    output: tuple[str | int, ...]
+
+
+class Aligner:
+    def __init__(self, examples: Examples) -> None:
+        self.examples = examples
+        self.commands = [examples.command(row) for row in range(len(examples))]
+        self.outputs = [examples.spell(examples.outputs.row(row)) for row in range(len(examples))]
+        self.word_rows, self.token_rows = _rows(self.commands), _rows(self.outputs)
+        self.token_counts = Counter(chain.from_iterable(self.outputs))
+        self.links = self._links()
+
+    def lexicons(self) -> list[Lexicon]:
+        """With each value as short as it can be, and then with the text that always surrounds it, if that differs."""
+        short, long = (
+            {
+                word: (word,) if word == token else self._grown(token, word, own)
+                for word, token in self.links.items()
+            }
+            for own in (True, False)
+        )
+        return [self._substitutable(lexicon) for lexicon in ([short] if short == long else [short, long])]
+
+    def hypothesis(self, lexicon: Lexicon, classes: Mapping[str, str]) -> Hypothesis:
+        """A grammar with no schemas. Words copy through if most stand for themselves."""
+        copying = 2 * sum(word == token for word, token in self.links.items()) > len(self.links)
+        primitives = (
+            Primitive(
+                (word,), self._spaced(value, word), frozenset([classes[word]] if word in classes else [])
+            )
+            for word, value in lexicon.items()
+            if word in classes or not copying or value != (word,)
+        )
+        return replace(self.examples.blank(), primitives=tuple(primitives), copy_through=copying)
+
+    def aligned(self, lexicon: Lexicon) -> Iterator[Aligned]:
+        """The examples in which no two words claim the same value."""
+        for words, output in zip(self.commands, self.outputs, strict=True):
+            claims = {lexicon[word][0]: at for at, word in enumerate(words) if word in lexicon}
+            if len(claims) == sum(word in lexicon for word in words):
+                items, at = list[str | int](), 0
+                while at < len(output):
+                    value = lexicon[words[claims[output[at]]]] if output[at] in claims else None
+                    whole = value is not None and output[at : at + len(value)] == value
+                    items.append(claims[output[at]] if whole else output[at])
+                    at += len(value) if value and whole else 1
+                yield Aligned(words, tuple(items))
+
+    def _links(self) -> dict[str, str]:
+        """Each word's token. A word that comes out as itself keeps that; the others choose in order of overlap."""
+        choices, links = {}, {}
+        for word, rows in self.word_rows.items():
+            witnesses = rows[:_WITNESSES]
+            counts = Counter(chain.from_iterable(set(self.outputs[row]) for row in witnesses))
+            if counts[word] >= _PRESENT * len(witnesses):
+                links[word] = word
+            elif likely := [
+                t for t, count in counts.items() if self._evidence(t, count, len(witnesses)) >= _EVIDENCE
+            ]:
+                choices[word] = sorted(
+                    (-self._overlap(word, t, counts[t] / len(witnesses)), t) for t in likely
+                )
+        for word in sorted(choices, key=lambda word: choices[word][0]):
+            witnesses = self.word_rows[word][:_WITNESSES]
+            for _, token in choices[word]:
+                spare = sum(
+                    self.outputs[row].count(token)
+                    > sum(links.get(other) == token for other in self.commands[row])
+                    for row in witnesses
+                )
+                if self._evidence(token, spare, len(witnesses)) >= _EVIDENCE:
+                    links[word] = token
+                    break
+        return links
+
+    def _evidence(self, token: str, count: int, trials: int) -> float:
+        """The log likelihood ratio, of a token that a word nearly always brings against one that comes by chance."""
+        chance = min(len(self.token_rows[token]) / len(self.outputs), 0.99)
+        if count < max(2, _PRESENT * trials):
+            return 0.0
+        return count * math.log(0.95 / chance) + (trials - count) * math.log(0.05 / (1 - chance))
+
+    def _overlap(self, word: str, token: str, present: float) -> float:
+        """Dice's coefficient."""
+        words, tokens = len(self.word_rows[word]), len(self.token_rows[token])
+        return 2 * present * words / (words + tokens)
+
+    def _grown(self, token: str, word: str, own: bool) -> Words:
+        """The token with those that always stand beside it. With `own`, only those that seldom stand elsewhere."""
+        rows = self.token_rows[token][:_WITNESSES]
+        places = [(self.outputs[row], self.outputs[row].index(token)) for row in rows]
+        sides: list[list[str]] = [[], []]
+        for side, step in zip(sides, (-1, 1), strict=True):
+            while len(rows) > 1 and len(side) < _LONGEST_VALUE:
+                offset = step * (len(side) + 1)
+                beside = Counter(o[at + offset] if 0 <= at + offset < len(o) else None for o, at in places)
+                neighbour, count = beside.most_common(1)[0]
+                if (
+                    neighbour is None
+                    or count < 0.9 * len(places)
+                    or neighbour in self.commands[self.word_rows[word][0]]
+                ):
+                    break
+                if own and self.token_counts[neighbour] > 1.5 * self.token_counts[token]:
+                    break
+                side.append(neighbour)
+        before, after = sides
+        options = (
+            (*before[:left][::-1], token, *after[:right])
+            for left in range(len(before) + 1)
+            for right in range(len(after) + 1)
+        )
+        return max((value for value in options if is_balanced(" ".join(value))), key=len, default=(token,))
+
+    def _spaced(self, value: Words, word: str) -> Tokens:
+        """A value with the spacing that it has in the outputs."""
+        for row in self.word_rows[word][: _WITNESSES if len(value) > 1 else 0]:
+            text = self.examples.read(self.examples.texts[row])
+            places = [at for at, item in enumerate(text) if item is not GLUE]
+            for start, stop in zip(places, places[len(value) - 1 :], strict=False):
+                if words_of(text[start : stop + 1]) == value:
+                    return text[start : stop + 1]
+        return value
+
+    def _substitutable(self, lexicon: Lexicon) -> Lexicon:
+        """Without the words that no others stand in for, such as `the` for `*`: those are modifiers."""
+        frames: dict[tuple[object, ...], list[Words]] = defaultdict(list)
+        for words, output in self.aligned(lexicon):
+            frames[tuple(None if word in lexicon else word for word in words), output].append(words)
+        own, shared = Counter[str](), Counter[str]()
+        for commands in frames.values():
+            for column in zip(*commands, strict=True) if len(commands) > 1 else ():
+                for word, count in Counter(column).items():
+                    shared[word] += count * (len(column) - 1)
+                    own[word] += count * (count - 1)
+        return {w: value for w, value in lexicon.items() if own[w] < max(_OWN_PLACE * shared[w], 6)}
+
+
+def _rows(side: Sequence[Words]) -> dict[str, list[int]]:
+    rows: dict[str, list[int]] = defaultdict(list)
+    for row, items in enumerate(side):
+        for item in dict.fromkeys(items):
+            rows[item].append(row)
+    return rows

@@ -1,0 +1,108 @@
+"""Candidate schemas from examples that come out wrong: invert to spans, cover each span, solve for templates."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mirage.grammar.rules import Pattern, Primitive, Schema, Slot
+from mirage.induction.edits.editor import Editor
+from mirage.induction.holes import HOLE, Resolved, fill, resolve
+from mirage.induction.templates import Case
+from mirage.induction.tilings import Tiling, spans, tilings
+from mirage.parsing.ragged import Ints
+from mirage.values.templates import slots_used
+from mirage.values.text import Words
+
+_LONGEST = 40  # words in an example whose spans are tried
+_SPANS = 4000  # of all the examples together
+_HOLES = 6  # the shortest spans of an example that could be to blame, beside the whole
+_PATTERNS = 40  # for which templates are sought
+_CASES = 40  # for each
+
+
+class Instance(NamedTuple):
+    """A span of example `row` that a pattern covers. `categories` are those in which its value would serve."""
+
+    row: int
+    fillers: tuple[Resolved, ...]
+    output: str
+    categories: tuple[str | None, ...]
+
+
+class Candidate(NamedTuple):
+    """A schema without categories, and the spans that ask for it."""
+
+    schema: Schema | Primitive
+    instances: list[Instance]
+
+    @property
+    def rows(self) -> Ints:
+        return np.unique([instance.row for instance in self.instances])
+
+    @property
+    def category(self) -> str | None:
+        """For its result: none, unless more instances need one."""
+        votes = Counter(name for instance in self.instances for name in instance.categories)
+        return max(votes, key=lambda name: (votes[name], name is None))
+
+
+def candidates(editor: Editor, rows: Ints) -> list[Candidate]:
+    """Those that enough of these examples ask for, the best supported first."""
+    groups = _by_pattern(editor, rows)
+    support = {pattern: _support(editor, instances) for pattern, instances in groups.items()}
+    found: list[Candidate] = []
+    for pattern in sorted(groups, key=lambda pattern: -support[pattern] / (2 + len(pattern)))[:_PATTERNS]:
+        if support[pattern] >= editor.quorum and not editor.stopped():
+            found += _solved(editor, pattern, groups[pattern][:_CASES])
+    votes = [_support(editor, candidate.instances) for candidate in found]
+    ranked = sorted(range(len(found)), key=lambda n: (-votes[n], len(found[n].schema.pattern)))
+    return [found[n] for n in ranked if votes[n] >= editor.quorum]
+
+
+def _support(editor: Editor, instances: Sequence[Instance]) -> int:
+    """Distinct examples; one that the corpus repeats counts twice."""
+    return int(np.minimum(editor.examples.counts[list({instance.row for instance in instances})], 2).sum())
+
+
+def _solved(editor: Editor, pattern: Pattern, instances: list[Instance]) -> Iterator[Candidate]:
+    words, slots = tuple(i for i in pattern if isinstance(i, str)), sum(isinstance(i, Slot) for i in pattern)
+    cases = [Case(tuple(filler.text for filler in one.fillers), one.output) for one in instances]
+    for template, explained in editor.solver.solve(cases, operators=bool(words)).items():
+        agreeing = [instances[index] for index in explained]
+        if len(words) > 1 and not slots:
+            yield Candidate(Primitive(words, editor.solver.read(cases[explained[0]].output)), agreeing)
+        elif agreeing and (words or len(slots_used(template)) == slots):
+            yield Candidate(Schema(pattern, template), agreeing)
+
+
+def _by_pattern(editor: Editor, rows: Ints) -> dict[Pattern, list[Instance]]:
+    examples, grammar = editor.examples, editor.grammar
+    rows = rows[(examples.lengths[rows] > 0) & (examples.lengths[rows] <= _LONGEST)]
+    rows = rows[np.cumsum(examples.lengths[rows] ** 2 / 2) <= _SPANS]
+    commands = {row: examples.command(row) for row in rows.tolist()}
+    places = [(row, start, stop) for row, words in commands.items() for start, stop in spans(len(words))]
+    resolved = resolve(grammar, editor.scorer, (commands[row][start:stop] for row, start, stop in places))
+    frames = [(*commands[row][:start], HOLE, *commands[row][stop:]) for row, start, stop in places]
+    wanted: dict[tuple[int, str], list[str | None]] = defaultdict(list)
+    for frame, category, text in fill(grammar, editor.scorer, frames, [examples.texts[p[0]] for p in places]):
+        wanted[frame, text].append(category)
+
+    groups: dict[Pattern, list[Instance]] = defaultdict(list)
+    blamed, known = Counter[int](), dict[tuple[Words, str], list[Tiling]]()
+    for (frame, text), categories in sorted(wanted.items()):
+        row, start, stop = places[frame]
+        words, whole = commands[row][start:stop], stop - start == len(commands[row])
+        mere_word = len(words) == 1 and words[0] not in grammar.modifiers
+        already = words in resolved and resolved[words].text == text
+        if mere_word or already or (blamed[row] >= _HOLES and not whole):
+            continue
+        blamed[row] += 1
+        if (words, text) not in known:
+            known[words, text] = tilings(words, text, resolved, editor.solver)
+            if Tiling(words, ()) not in known[words, text]:
+                known[words, text].append(Tiling(words, ()))
+        for pattern, fillers in known[words, text]:
+            groups[pattern].append(Instance(row, fillers, text, tuple(categories)))
+    return groups

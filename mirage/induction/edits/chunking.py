@@ -1,0 +1,212 @@
+"""Chunking (Stolcke and Omohundro 1994): a part that several schemas share becomes a schema of its own.
+
+Each schema is cut, in every way, into a chunk and the context around it. Schemas with the same context are
+anti-unified (Plotkin 1970), and those with the same chunk are rewritten to use it:
+
+    the $x ran -> ran ( * $x )     become     $x ran -> ran ( $x )
+    $x ran -> ran ( $x )                      the $x -> * $x
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from mirage.grammar.rules import Pattern, Rule, Schema, Slot
+from mirage.induction.edits.editor import Editor
+from mirage.induction.edits.levels import best_placed
+from mirage.induction.hypothesis import OPEN, Hypothesis, as_primitive, untyped
+from mirage.induction.scoring import ROUNDING
+from mirage.induction.tilings import spans
+from mirage.values.operators import Operator, Ref
+from mirage.values.templates import Part, Template
+from mirage.values.text import GLUE, is_balanced
+
+_MARGIN = 7  # parts of literal text that a chunk may take on either side of its slots
+_LOOK_ALIKES = 4  # schemas that differ only in words, before those words become primitives
+_TRIED = 10  # rewritings in a row that fail, before the rest are given up
+_HOPE = (
+    12.0  # bits: a rewriting that looks longer by less may yet be shorter, by giving rules words of their own
+)
+
+
+class Form(NamedTuple):
+    """A schema, without the checks and the result's category, which make one slow to build."""
+
+    pattern: Pattern
+    template: Template
+
+
+class Cut(NamedTuple):
+    schema: Schema
+    context: Form
+    chunk: Form
+    slot: int  # the context's slot that takes the chunk
+
+
+def chunk(editor: Editor) -> None:
+    """Apply the rewritings that save most, until none does."""
+    failed: set[tuple[Form, int]] = set()
+    while not editor.stopped():
+        for key, cuts in [found for found in _rewritings(editor) if found[0] not in failed][:_TRIED]:
+            if _rewrite(editor, editor.grammar, cuts):
+                break
+            failed.add(key)
+        else:
+            return
+
+
+def declare_brackets(editor: Editor) -> None:
+    """Let a schema between two words that come in pairs override precedence. Schemas that spell it out then use it."""
+    examples = editor.examples
+    for schema in editor.grammar.schemas:
+        grammar, (opener, *_), closer = editor.grammar, schema.pattern, schema.pattern[-1]
+        if not (schema.slots and isinstance(opener, str) and isinstance(closer, str) and opener != closer):
+            continue
+        free = {opener, closer}.isdisjoint(word for pair in grammar.brackets for word in pair)
+        if free and np.array_equal(examples.rows_with(opener), examples.rows_with(closer)):
+            uses = (cut for other in grammar.schemas for cut in cuts_of(other) if cut.chunk == _form(schema))
+            base = replace(grammar, brackets=(*grammar.brackets, (opener, closer)))
+            editor.offer(
+                base.replacing({id(cut.schema): _schema(cut.context, cut.schema.category) for cut in uses})
+            )
+
+
+def _rewritings(editor: Editor) -> list[tuple[tuple[Form, int], list[Cut]]]:
+    """Groups of cuts with one context or one chunk, by the bits that they would save."""
+    grammar, prior = editor.grammar, editor.scorer.prior
+    present = {_form(schema) for schema in grammar.schemas}
+    groups: dict[tuple[Form, int], dict[int, Cut]] = defaultdict(dict)
+    for schema in grammar.schemas:
+        for cut in cuts_of(schema):
+            groups[cut.context, cut.slot].setdefault(id(schema), cut)
+            if len(cut.chunk.pattern) > 1 or cut.chunk in present:
+                groups[cut.chunk, -1].setdefault(id(schema), cut)
+    savings = {}
+    for (form, slot), group in groups.items():
+        words_only = slot >= 0 and not any(OPEN in untyped(cut.chunk.pattern) for cut in group.values())
+        if form in present or len(group) >= (_LOOK_ALIKES if words_only else 2):
+            new = {part for cut in group.values() for part in (cut.context, cut.chunk)} - present
+            before = sum(prior.rule_bits(cut.schema, grammar.copy_through) for cut in group.values())
+            savings[form, slot] = before - sum(
+                prior.rule_bits(_schema(part), grammar.copy_through) for part in new
+            )
+    ranked = sorted(savings, key=lambda key: -savings[key])
+    return [(key, list(groups[key].values())) for key in ranked if savings[key] > -_HOPE]
+
+
+def _rewrite(editor: Editor, grammar: Hypothesis, cuts: Sequence[Cut]) -> bool:
+    """Try the contexts in the places of their schemas and the chunks wherever is best, then the other way round."""
+    used = np.any([editor.examples.having(cut.schema.words) for cut in cuts], axis=0) & editor.best.right
+    focus = np.concatenate(
+        [editor.any_of(np.flatnonzero(used & editor.examples.having(c.schema.words)), 4) for c in cuts]
+    )
+    for contexts, chunks in _typings(grammar, cuts):
+        for staying, moving in ((contexts, chunks), (chunks, contexts)):
+            present = {_form(schema) for schema in grammar.schemas}
+            changes: dict[int, Rule | None] = {}
+            for cut, schema in zip(cuts, staying, strict=True):
+                changes[id(cut.schema)] = None if _form(schema) in present else schema
+                present.add(_form(schema))
+            new = list({_form(schema): schema for schema in moving if _form(schema) not in present}.values())
+            base = grammar.replacing(changes).with_primitives(as_primitive(s) for s in new if _is_phrase(s))
+            new = [schema for schema in new if not _is_phrase(schema)]
+            bound = editor.best.bits - ROUNDING
+            if editor.adopt(
+                best_placed(editor, base, new, focus, bound) if new else editor.trial(base, bound)
+            ):
+                editor.offer(editor.grammar.settled(), ROUNDING)
+                return True
+    return False
+
+
+def _typings(grammar: Hypothesis, cuts: Sequence[Cut]) -> Iterator[tuple[list[Schema], list[Schema]]]:
+    """The contexts and the chunks as schemas: joined by an open slot, or else by the category of a chunk's own slot."""
+    yield [_schema(cut.context, cut.schema.category) for cut in cuts], [_schema(cut.chunk) for cut in cuts]
+    heads = [{name for i in cut.chunk.pattern if isinstance(i, Slot) for name in i.accepts} for cut in cuts]
+    if all(heads):
+        contexts = []
+        for cut, names in zip(cuts, heads, strict=True):
+            at = [n for n, item in enumerate(cut.context.pattern) if isinstance(item, Slot)][cut.slot]
+            pattern = (
+                *cut.context.pattern[:at],
+                Slot(frozenset([min(names)])),
+                *cut.context.pattern[at + 1 :],
+            )
+            contexts.append(Schema(pattern, cut.context.template, cut.schema.category))
+        yield contexts, [_schema(cut.chunk, min(names)) for cut, names in zip(cuts, heads, strict=True)]
+
+
+def cuts_of(schema: Schema) -> Iterator[Cut]:
+    """Each way to cut a schema into a chunk and its context."""
+    return (Cut(schema, *parts) for parts in (() if schema.fixed else _cuts(_form(schema))))
+
+
+@lru_cache(maxsize=512)
+def _cuts(form: Form) -> list[tuple[Form, Form, int]]:
+    found, (pattern, template) = [], form
+    for start, stop in spans(len(pattern))[:-1]:
+        first, count = (
+            sum(isinstance(item, Slot) for item in part) for part in (pattern[:start], pattern[start:stop])
+        )
+        if count == 1 == stop - start:
+            continue
+        for region in _regions(template, range(first, first + count)):
+            if (outer := _around(template, region, first, count)) is not None:
+                inner = tuple(
+                    replace(p, slot=p.slot - first) if isinstance(p, Operator) else p for p in region
+                )
+                context = Form((*pattern[:start], OPEN, *pattern[stop:]), outer)
+                found.append((context, Form(pattern[start:stop], inner), first))
+    return found
+
+
+def _regions(template: Template, slots: range) -> Iterator[Template]:
+    """Stretches of a template that could be the value of a chunk with these slots."""
+    uses = [at for at, part in enumerate(template) if isinstance(part, Operator) and part.slot in slots]
+    if slots:
+        bounds = [
+            (start, stop)
+            for last in dict.fromkeys((*uses[len(slots) - 1 : len(slots)], *uses[-1:]))
+            for start in range(max(0, uses[0] - _MARGIN), uses[0] + 1)
+            for stop in range(last + 1, min(last + _MARGIN, len(template) - 1) + 2)
+        ]
+    else:
+        bounds = [(start, stop) for start, stop in spans(len(template)) if stop - start <= _MARGIN]
+    for region in dict.fromkeys(template[start:stop] for start, stop in bounds):
+        inside = all(part.slot in slots for part in region if isinstance(part, Operator))
+        text = " ".join(part for part in region if isinstance(part, str))
+        if inside and GLUE not in (region[0], region[-1]) and is_balanced(text):
+            yield region
+
+
+def _around(template: Template, region: Template, first: int, count: int) -> Template | None:
+    """The template with slot `first` wherever the region is; None if the chunk's slots are also used elsewhere."""
+    parts: list[Part] = []
+    at = 0
+    while at < len(template):
+        part, step = template[at], 1
+        if part == region[0] and template[at : at + len(region)] == region:
+            part, step = Ref(first), len(region)
+        elif isinstance(part, Operator) and part.slot >= first:
+            if part.slot < first + count:
+                return None
+            part = replace(part, slot=part.slot - count + 1)
+        parts.append(part)
+        at += step
+    return tuple(parts)
+
+
+def _form(schema: Schema) -> Form:
+    return Form(schema.pattern, schema.template)
+
+
+def _schema(form: Form, category: str | None = None) -> Schema:
+    return Schema(*form, category)
+
+
+def _is_phrase(schema: Schema) -> bool:
+    return not schema.slots and len(schema.pattern) > 1

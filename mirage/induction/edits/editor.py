@@ -1,0 +1,63 @@
+"""The state that all edits work on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from mirage.induction.examples import Examples
+from mirage.induction.hypothesis import Hypothesis
+from mirage.induction.scoring import ROUNDING, Score, Scorer
+from mirage.induction.templates import TemplateSolver
+from mirage.parsing.ragged import Ints
+
+ENOUGH_TO_DOUBT = 50  # examples, before one alone is taken for a mistake rather than an exception
+
+
+@dataclass
+class Editor:
+    """Holds the `best` hypothesis so far."""
+
+    scorer: Scorer
+    best: Score
+    rng: np.random.Generator
+    stopped: Callable[[], bool]
+    solver: TemplateSolver = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.solver = TemplateSolver(self.examples, self.scorer.prior)
+
+    @property
+    def examples(self) -> Examples:
+        return self.scorer.examples
+
+    @property
+    def grammar(self) -> Hypothesis:
+        return self.best.grammar
+
+    @property
+    def quorum(self) -> int:
+        """How many examples must ask for a new schema."""
+        return 1 if len(self.examples) < ENOUGH_TO_DOUBT else 2
+
+    def trial(self, hypothesis: Hypothesis, bound: float) -> Score | None:
+        return None if self.stopped() else self.scorer.score_below(hypothesis, bound, like=self.best)
+
+    def offer(self, hypothesis: Hypothesis, slack: float = -ROUNDING) -> bool:
+        """Adopt a hypothesis that is better than the best, or worse by less than `slack` bits."""
+        return self.adopt(self.trial(hypothesis, self.best.bits + slack))
+
+    def offer_if_harmless(self, hypothesis: Hypothesis) -> bool:
+        """Adopt a hypothesis of any size that leaves no more unexplained."""
+        return self.offer(hypothesis, self.scorer.size(hypothesis) - self.best.size + ROUNDING)
+
+    def adopt(self, score: Score | None) -> bool:
+        self.best = score or self.best
+        return score is not None
+
+    def any_of(self, rows: Ints, count: int) -> Ints:
+        return rows if len(rows) <= count else self.rng.choice(rows, count, replace=False)
+
+    def shortest(self, rows: Ints, count: int) -> Ints:
+        """Some short examples, with enough chance that no two draws are alike."""
+        return rows[np.argsort(self.examples.lengths[rows] * self.rng.uniform(1, 2, len(rows)))[:count]]

@@ -1,0 +1,135 @@
+"""Edits to the lexicon: the value and the category of a word, read off the examples that come out wrong."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from mirage.grammar.rules import Primitive
+from mirage.induction.edits.editor import Editor
+from mirage.induction.holes import HOLE, fill
+from mirage.induction.hypothesis import Hypothesis
+from mirage.induction.scoring import ROUNDING, Score
+from mirage.parsing.kernels import PRIMITIVE
+
+_WITNESSES = 6  # wrong examples consulted for each word
+_TRIED = 3  # meanings, of those that they suggest
+_JUDGES = 60  # examples that choose among these
+_CURED = 0.5  # of a modifier's examples must come right once it is a primitive, for the rest to be looked at
+
+Meaning = tuple[str, str | None]  # a word's text and category
+
+
+def mend_words(editor: Editor) -> None:
+    """Give each word that is no modifier the meaning that explains most of its examples."""
+    examples, grammar = editor.examples, editor.grammar
+    seen = np.unique(examples.inputs.take(editor.best.wrong).flat)
+    words = [word for word in examples.spell(seen) if word not in grammar.modifiers]
+    gains = _better_primitives(editor, editor.best, words)
+    ranked = sorted(gains, key=lambda primitive: -gains[primitive])
+    # Two words may each claim the same examples, so a word that shares any with a better one waits.
+    claimed, chosen = np.zeros(len(examples), np.bool_), []
+    for primitive in ranked:
+        rows = examples.rows_with(primitive.phrase[0])
+        rows = rows[~editor.best.right[rows]]
+        if 2 * claimed[rows].sum() < len(rows):
+            chosen.append(primitive)
+            claimed[rows] = True
+    while chosen and not editor.offer(_with(grammar, chosen)):
+        del chosen[len(chosen) // 2 :]
+
+
+def demote_modifiers(editor: Editor) -> None:
+    """Make a modifier an ordinary word, where the schemas that serve other words can serve it too."""
+    for word in sorted(editor.grammar.modifiers):
+        own = [schema for schema in editor.grammar.schemas if word in schema.words]
+        if not own or any(schema.fixed for schema in own) or editor.stopped():
+            continue
+        base, rows = editor.grammar.without(own).settled(), editor.examples.rows_with(word)
+        judges = editor.any_of(rows[editor.best.right[rows]], _WITNESSES)
+        votes = _votes(editor, base, {word: judges.tolist()})[word]
+        for meaning, count in votes.most_common(1):
+            if count > _CURED * len(judges):
+                editor.offer(_with(base, [_primitive(editor, word, meaning)]))
+
+
+def _better_primitives(editor: Editor, score: Score, words: Iterable[str]) -> dict[Primitive, float]:
+    """For each word that has one, a better primitive, and about how many bits it saves."""
+    examples, scorer, grammar = editor.examples, editor.scorer, score.grammar
+    witnesses = {}
+    for word in words:
+        if not ((known := grammar.lexicon.get((word,))) and known.fixed):
+            rows = examples.rows_with(word)
+            witnesses[word] = editor.shortest(rows[~score.right[rows]], _WITNESSES).tolist()
+    gains, votes, program = {}, _votes(editor, grammar, witnesses), scorer.table.program(grammar)
+    for word, meanings in votes.items():
+        if editor.stopped():
+            break
+        known, number = grammar.lexicon.get((word,)), examples.numbers[word]
+        rows = editor.any_of(examples.rows_with(word), _JUDGES)
+        before, share = program.words[number, PRIMITIVE], len(rows) / len(examples.rows_with(word))
+        options = [_primitive(editor, word, meaning) for meaning in meanings]
+        now = float(scorer.misses[rows[~score.right[rows]]].sum()) + share * _bits(editor, known)
+        best, chosen = now - ROUNDING, None
+        for option in sorted(
+            options, key=partial(_doubt, dict(zip(options, meanings.values(), strict=True)), known)
+        )[:_TRIED]:
+            program.words[number, PRIMITIVE] = scorer.table.number(option)
+            size = share * _bits(editor, option)
+            bits = size + scorer.error(program, partial(grammar.with_primitives, [option]), rows, best - size)
+            if bits < best:
+                best, chosen = bits - ROUNDING, option
+        program.words[number, PRIMITIVE] = before
+        if chosen:
+            gains[chosen] = (now - best) / share
+    return gains
+
+
+def _doubt(votes: dict[Primitive, int], known: Primitive | None, option: Primitive) -> tuple[int, bool, bool]:
+    """More votes come first; then the least change; then no category, which would rule nothing out."""
+    return -votes[option], known is not None and option.value != known.value, bool(option.categories)
+
+
+def _votes(
+    editor: Editor, grammar: Hypothesis, witnesses: dict[str, list[int]]
+) -> dict[str, Counter[Meaning]]:
+    """The meanings that would make each word's examples right."""
+    examples, asked = editor.examples, [(word, row) for word, rows in witnesses.items() for row in rows]
+    commands = {row: examples.command(row) for _, row in asked}
+    frames = [tuple(HOLE if other == word else other for other in commands[row]) for word, row in asked]
+    votes: dict[str, Counter[Meaning]] = defaultdict(Counter)
+    for frame, category, text in fill(
+        grammar, editor.scorer, frames, [examples.texts[row] for _, row in asked]
+    ):
+        votes[asked[frame][0]][text, category] += 1
+    return votes
+
+
+def _primitive(editor: Editor, word: str, meaning: Meaning) -> Primitive:
+    text, category = meaning
+    value = (word,) if text == word else editor.solver.read(text)
+    return Primitive((word,), value, frozenset(() if category is None else (category,)))
+
+
+def _bits(editor: Editor, primitive: Primitive | None) -> float:
+    if primitive is None or _is_copy(editor.grammar, primitive):
+        return 0.0
+    return editor.scorer.prior.rule_bits(primitive, editor.grammar.copy_through)
+
+
+def _is_copy(grammar: Hypothesis, primitive: Primitive) -> bool:
+    """Whether copying through does all that it does."""
+    return (
+        grammar.copy_through
+        and not primitive.categories
+        and primitive.value == primitive.phrase[:1] == primitive.phrase
+    )
+
+
+def _with(grammar: Hypothesis, primitives: list[Primitive]) -> Hypothesis:
+    changed = grammar.with_primitives(primitives)
+    return replace(
+        changed, primitives=tuple(p for p in changed.primitives if p.fixed or not _is_copy(grammar, p))
+    )

@@ -1,0 +1,56 @@
+"""From the search's best grammar to the one that a person reads."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mirage.grammar.ruleset import RuleSet
+from mirage.induction.consensus import by_consensus, is_thin
+from mirage.induction.edits.categories import renamed
+from mirage.induction.edits.editor import Editor
+from mirage.induction.edits.pruning import drop_unsupported, phrases_as_primitives
+from mirage.induction.edits.spacing import with_whole_literals
+from mirage.induction.hypothesis import Hypothesis
+from mirage.induction.precedence import order_by_evidence
+from mirage.induction.scoring import Score
+from mirage.induction.task import Stop
+from mirage.induction.usage import Usage
+from mirage.parsing.ragged import Flags
+
+
+def pruned(usage: Usage) -> Usage:
+    """Without the rules that nothing supports, and with each of the others in its plainest form."""
+    scorer, grammar = usage.scorer, usage.grammar
+    score = Score(grammar, scorer.size(grammar), float(scorer.misses[~usage.right].sum()), usage.right)
+    editor = Editor(scorer, score, np.random.default_rng(0), Stop())
+    drop_unsupported(editor, usage)
+    phrases_as_primitives(editor)
+    editor.offer_if_harmless(with_whole_literals(editor.grammar.settled()))
+    return usage if editor.grammar == grammar else Usage(editor.grammar, scorer)
+
+
+def finished(usage: Usage, start: RuleSet | None, seed: int, stop: Stop) -> tuple[Hypothesis, Flags]:
+    """The grammar with the levels and the counts that the evidence gives, and which examples it explains."""
+    scorer = usage.scorer
+    if (numbered := _numbered(usage.grammar, start)) is not usage.grammar:
+        usage = Usage(numbered, scorer)
+    grammar = order_by_evidence(usage, scorer, start)
+    thin = not start and is_thin(grammar, usage.right)
+    if thin or not usage.right.all():  # the new order may explain more
+        usage = Usage(grammar, scorer)
+    if thin and (agreed := by_consensus(usage, scorer, seed, stop)):
+        usage = Usage(agreed, scorer)
+        grammar = order_by_evidence(usage, scorer, keep_levels=True)
+    support = dict(zip(map(id, usage.rules), usage.support.tolist(), strict=True))
+    counted = grammar.mapped(lambda rule: replace(rule, support=support[id(rule)]))
+    primitives = tuple(sorted(counted.primitives, key=lambda primitive: primitive.phrase))
+    precedence = replace(counted.precedence, evidence=grammar.precedence.evidence)
+    return replace(counted, primitives=primitives, precedence=precedence), usage.right
+
+
+def _numbered(grammar: Hypothesis, start: RuleSet | None) -> Hypothesis:
+    """With the categories that the search made called c1, c2 and so on."""
+    given = Hypothesis.of(start or Hypothesis())
+    made = [name for name in grammar.categories if name not in given.categories]
+    names = {old: new for old, new in zip(made, given.unused_categories(), strict=False) if old != new}
+    return renamed(grammar, names) if names else grammar

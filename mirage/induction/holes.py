@@ -1,0 +1,85 @@
+"""Inverting a grammar around a hole, to turn an example that it gets wrong into smaller examples.
+
+A span of the command is replaced by a hole. Where the hole comes out, the target shows the span's value:
+
+    hop twice and run   gives   ▢ ▢ RUN,   and the target is   HOP HOP RUN,   so   hop -> HOP
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mirage.grammar.rules import Primitive, Rule
+from mirage.induction.hypothesis import Hypothesis
+from mirage.induction.scoring import Scorer
+from mirage.induction.usage import copied
+from mirage.parsing.compiled import texts_of
+from mirage.parsing.kernels import DEFERRED, SOLVED
+from mirage.parsing.ragged import Ragged, encode
+from mirage.values.text import Words
+
+HOLE = "\0"  # both a word and its value; no corpus file can hold it
+
+
+class Resolved(NamedTuple):
+    """What a grammar makes of some words: their text, and the last rule that it applied."""
+
+    text: str
+    rule: Rule
+
+
+class Filling(NamedTuple):
+    """What belongs in the hole of frame number `frame`, if it is to have this category."""
+
+    frame: int
+    category: str | None
+    text: str
+
+
+def resolve(grammar: Hypothesis, scorer: Scorer, commands: Iterable[Words]) -> dict[Words, Resolved]:
+    """Those of the commands that the grammar solves."""
+    distinct = list(dict.fromkeys(commands))
+    return {
+        distinct[row]: Resolved(text, copied(distinct[row][0]) if rule is None else rule)
+        for row, text, rule in _solve(grammar, scorer, encode(distinct, tuple, scorer.table.symbols))
+    }
+
+
+def fill(
+    grammar: Hypothesis, scorer: Scorer, frames: Sequence[Words], targets: Sequence[str]
+) -> Iterator[Filling]:
+    """For commands with a `HOLE`, what it must hold for each to give its target. It is tried in each category."""
+    commands = encode(frames, tuple, scorer.table.symbols)
+    for category in (None, *grammar.categories):
+        hole = Primitive((HOLE,), (HOLE,), frozenset(() if category is None else (category,)))
+        for frame, output, _ in _solve(grammar.with_primitives([hole]), scorer, commands):
+            if (text := filling(output, targets[frame])) is not None:
+                yield Filling(frame, category, text)
+
+
+def filling(output: str, target: str) -> str | None:
+    """The text that turns the output into the target, when put in each of its holes.
+
+    >>> filling(f"f({HOLE}, {HOLE})", "f(a b, a b)"), filling(f"a {HOLE} b", "a b")
+    ('a b', '')
+    """
+    if not (holes := output.count(HOLE)):
+        return None
+    start, size = output.index(HOLE), (len(target) - len(output) + holes) // holes
+    if size <= 0:
+        return "" if " ".join(output.replace(HOLE, "").split()) == target else None
+    text = target[start : start + size]
+    return text if output.replace(HOLE, text) == target and text == text.strip() else None
+
+
+def _solve(grammar: Hypothesis, scorer: Scorer, commands: Ragged) -> Iterator[tuple[int, str, Rule | None]]:
+    rules, rows = scorer.table.rules, np.arange(len(commands.starts) - 1)
+    for batch in scorer.reducer.run(scorer.table.program(grammar), commands, rows):
+        texts, log, ends = texts_of(batch), batch.rules.flat.tolist(), batch.rules.starts.tolist()
+        for index in np.flatnonzero((batch.status == SOLVED) | (batch.status == DEFERRED)).tolist():
+            row, solved = int(batch.chosen[index]), batch.status[index] == SOLVED
+            if (
+                text := texts[index] if solved else scorer.reducer.refer(grammar, commands.row(row))
+            ) is not None:
+                yield row, text, rules[log[ends[index + 1] - 1]] if ends[index + 1] > ends[index] else None

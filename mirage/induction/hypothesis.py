@@ -1,0 +1,124 @@
+"""The hypothesis: a grammar under induction, and the elementary changes that every edit is made of."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from itertools import count
+from typing import NamedTuple
+
+from mirage.grammar.rules import Associativity, Level, Pattern, Precedence, Primitive, Rule, Schema, Slot
+from mirage.grammar.ruleset import RuleSet, body
+
+OPEN = Slot()
+
+
+class Place(NamedTuple):
+    """Where schemas go. Rank 2n + 1 joins level n, and rank 2n is a new level just before it."""
+
+    rank: int
+    associativity: Associativity
+
+
+@dataclass(frozen=True, repr=False)
+class Hypothesis(RuleSet):
+    """A change gives a new hypothesis that shares its other rules, so a scorer can tell by identity what changed."""
+
+    @staticmethod
+    def of(grammar: RuleSet) -> Hypothesis:
+        if isinstance(grammar, Hypothesis):
+            return grammar
+        return Hypothesis(**{field.name: getattr(grammar, field.name) for field in fields(RuleSet)})
+
+    @property
+    def levels(self) -> tuple[Level, ...]:
+        return self.precedence.levels
+
+    def with_levels(self, levels: Iterable[Level]) -> Hypothesis:
+        return replace(self, precedence=Precedence(tuple(level for level in levels if level.schemas)))
+
+    def with_primitives(self, primitives: Iterable[Primitive]) -> Hypothesis:
+        """Each takes the place of any primitive for the same phrase, unless that is fixed."""
+        lexicon = {primitive.phrase: primitive for primitive in self.primitives}
+        lexicon |= {new.phrase: new for new in primitives if not lexicon.get(new.phrase, _FREE).fixed}
+        return replace(self, primitives=tuple(lexicon.values()))
+
+    def mapped(self, change: Callable[[Rule], Rule | None]) -> Hypothesis:
+        """With each rule changed, or dropped where `change` gives None."""
+        primitives = tuple(rule for rule in map(change, self.primitives) if isinstance(rule, Primitive))
+        levels = (
+            replace(level, schemas=tuple(s for s in map(change, level.schemas) if isinstance(s, Schema)))
+            for level in self.levels
+        )
+        changed = self.with_levels(levels)
+        return changed if primitives == self.primitives else replace(changed, primitives=primitives)
+
+    def replacing(self, changes: Mapping[int, Rule | None]) -> Hypothesis:
+        """As `mapped`, given what becomes of some rules by their `id`."""
+        return self.mapped(lambda rule: changes.get(id(rule), rule))
+
+    def without(self, rules: Iterable[Rule]) -> Hypothesis:
+        return self.replacing(dict.fromkeys(map(id, rules)))
+
+    def inserting(self, schemas: Sequence[Schema], place: Place, then: Sequence[Schema] = ()) -> Hypothesis:
+        """With `schemas` first in the level at `place`, and `then` in a level just after that."""
+        index, joins = divmod(place.rank, 2)
+        hosts = self.levels[index].schemas if joins else ()
+        new = Level((*schemas, *hosts), place.associativity), Level(tuple(then))
+        return self.with_levels((*self.levels[:index], *new, *self.levels[index + joins :]))
+
+    def places(self) -> list[Place]:
+        """Every place for a new schema; those that change least come first."""
+        sides = [level.associativity for level in self.levels]
+        joining = [Place(2 * index + 1, side) for index, side in enumerate(sides)]
+        new = [Place(2 * index, side) for side in ("left", "right") for index in range(len(sides) + 1)]
+        return joining + new + [Place(rank, "right" if side == "left" else "left") for rank, side in joining]
+
+    def unused_categories(self) -> Iterator[str]:
+        return (name for number in count(1) if (name := f"c{number}") not in self.categories)
+
+    def settled(self) -> Hypothesis:
+        """With each word's rule where a grammar must have it.
+
+        A modifier's own value is a schema with no slots, and any other word's is a primitive. A pair of brackets
+        that no schema names is dropped.
+        """
+        modifiers = {word for schema in self.schemas if len(schema.pattern) > 1 for word in schema.words}
+        brackets = tuple(pair for pair in self.brackets if modifiers.issuperset(pair))
+        lowered = [self.lexicon[word,] for word in sorted(modifiers) if (word,) in self.lexicon]
+        raised = [s for s in self.schemas if len(s.pattern) == 1 and s.pattern[0] not in modifiers]
+        if not (lowered or raised or brackets != self.brackets):
+            return self
+        moved = self.without([*lowered, *raised]).with_primitives(map(as_primitive, reversed(raised)))
+        return replace(moved, brackets=brackets).inserting(list(map(as_schema, lowered)), Place(0, "left"))
+
+
+_FREE = Primitive(("",), ())
+
+
+def as_schema(primitive: Primitive) -> Schema:
+    return Schema(primitive.phrase, body(primitive), min(primitive.categories, default=None), primitive.fixed)
+
+
+def as_primitive(schema: Schema) -> Primitive:
+    return Primitive(schema.modifiers, schema.apply(()), schema.categories, schema.fixed)
+
+
+def untyped(pattern: Pattern) -> Pattern:
+    """The pattern with slots that accept anything."""
+    return tuple(item if isinstance(item, str) else OPEN for item in pattern)
+
+
+def with_slots(schema: Schema, accepts: Iterable[frozenset[str]]) -> Schema:
+    """The schema with slots that accept these categories."""
+    slots = iter(accepts)
+    pattern = tuple(i if isinstance(i, str) else replace(i, accepts=next(slots)) for i in schema.pattern)
+    return schema if pattern == schema.pattern else replace(schema, pattern=pattern)
+
+
+def with_category(rule: Rule, name: str | None) -> Rule:
+    if rule.fixed:
+        return rule
+    if isinstance(rule, Schema):
+        return replace(rule, category=name)
+    return replace(rule, categories=frozenset(() if name is None else (name,)))

@@ -1,0 +1,182 @@
+"""The objective: minimum description length (Rissanen 1978), as the bits of a grammar and of what it gets wrong.
+
+The charges beyond plain size are the prior. Each settles cases where the shortest grammar is wrong or unreadable.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from mirage.grammar.rules import Primitive, Rule, Schema
+from mirage.grammar.ruleset import RuleSet
+from mirage.induction.examples import Examples
+from mirage.induction.hypothesis import untyped
+from mirage.parsing.ragged import Floats, Ints
+from mirage.values.number import Term, integer_bits
+from mirage.values.operators import Operator, Ref
+from mirage.values.text import GLUE, words_of
+
+_EDGE_BITS, _MOST_EDGE_BITS = 2.0, 32.0  # for each time that a word was expected at an edge; and in all
+_PROTECTED = 1e6  # bits: more than any grammar saves
+
+
+@dataclass(frozen=True)
+class Prior:
+    """What each part of a grammar costs, in bits."""
+
+    word: float  # naming an input word; a rule's first is free, unless words copy through and need none
+    token: float  # naming an output token
+    rule: float = 4.0
+    slot: float = 1.0
+    ref: float = 1.5  # a slot in a template, to which its operator adds its own cost
+    literal: float = 2.0  # a token in the template of a schema with slots, on top of naming it
+    dropped: float = 6.0  # a slot that the template ignores
+    empty: float = 6.0  # a rule with no output
+    idle: float = 5.0  # a template that is its one slot
+    synonym: float = 6.0  # a second primitive with one meaning: mutual exclusivity
+    wordless: float = 4.0  # a pattern with no modifier
+    shuffle: float = 5.0  # … whose template does not just concatenate; more for three untyped slots
+    picking: float = (
+        64.0  # … and each operator in it: no word calls for a slice, so it stands in for a category
+    )
+    shared: float = 26.0  # a rule with no word of its own: an exception, which one example must not pay for
+    category: float = 3.0  # each mention of one in a schema
+    member: float = 0.5  # a word's category
+    miss: float = 24.0  # an unexplained example, on top of spelling its output
+
+    # A pattern that starts with a word says that commands may. These charge for words with which none does.
+    # Only a schema with slots pays in full, since it could take one more: `$x + $y` for `$x +`.
+    edge: float = 4.0  # the most that another rule pays at each end
+    no_start: Mapping[str, float] = field(default_factory=dict)
+    no_end: Mapping[str, float] = field(default_factory=dict)
+
+    @staticmethod
+    def of(examples: Examples) -> "Prior":
+        words, tokens = np.count_nonzero(examples.word_counts), np.count_nonzero(examples.token_counts)
+        flat, starts = examples.inputs
+        filled = examples.inputs.lengths > 0
+        return Prior(
+            word=1 + math.log2(1 + words),
+            token=1 + math.log2(1 + tokens),
+            no_start=_never_among(flat[starts[:-1][filled]], examples),
+            no_end=_never_among(flat[starts[1:][filled] - 1], examples),
+        )
+
+    def miss_bits(self, examples: Examples) -> Floats:
+        """What each example costs, with its repeats, if it is left unexplained."""
+        if examples.values == "integer":
+            spelling = np.array([integer_bits(int(text)) for text in examples.texts])
+        else:
+            spelling = self.token * examples.outputs.lengths
+        return np.asarray(
+            (self.miss + spelling) * examples.counts + _PROTECTED * examples.protected, np.float64
+        )
+
+    def rule_bits(self, rule: Rule, copy_through: bool) -> float:
+        words = len(rule.words)
+        bits = self.rule + self.word * (words if copy_through else max(words - 1, 0))
+        if isinstance(rule, Schema):
+            mentions = len(rule.categories) + sum(len(slot.accepts) for slot in rule.slots)
+            bits += self.slot * len(rule.slots) + self.category * mentions + self.wordless * (not words)
+            return bits + self._edge_bits(rule) + self._template_bits(rule)
+        if copy_through and rule.categories and rule.value == rule.phrase:
+            return self.word + self.member * len(rule.categories)
+        value = rule.value
+        bits += (
+            integer_bits(value) if isinstance(value, int) else self.token * len(words_of(value)) or self.empty
+        )
+        return bits + (self.member * len(rule.categories) or self._edge_bits(rule))
+
+    def _edge_bits(self, rule: Rule) -> float:
+        ends = (rule.pattern[0], self.no_start), (rule.pattern[-1], self.no_end)
+        charges = [table.get(word, 0.0) for word, table in ends if isinstance(word, str)]
+        return sum(charges if len(rule.pattern) > len(rule.words) else (min(c, self.edge) for c in charges))
+
+    def _template_bits(self, schema: Schema) -> float:
+        bits, used, parts = 0.0, set[int](), [part for part in schema.template if part is not GLUE]
+        for part in parts:
+            if isinstance(part, Term):
+                # With no slot, as in `mil -> 1000`, it refers to a scale that another schema has spelled out.
+                constant = integer_bits(part.coefficient) if schema.slots else self.ref
+                bits += self.ref * len(part.slots) + (0 if part.coefficient == 1 else constant)
+                used.update(part.slots)
+            elif isinstance(part, Operator):
+                bits += self.ref + part.cost + self.picking * (not part.whole and not schema.words)
+                used.add(part.slot)
+            else:
+                bits += self.token + (self.literal if schema.slots else 0)
+        bits = bits if parts else self.empty
+        if not schema.slots:
+            return bits
+        joins = parts == [Ref(slot) for slot in range(len(schema.slots))]
+        if not schema.words and not joins and not schema.arithmetic:
+            bits += self.shuffle * (8 if sum(not slot.accepts for slot in schema.slots) > 2 else 1)
+        return bits + self.dropped * (len(schema.slots) - len(used)) + self.idle * (joins and len(used) == 1)
+
+
+class _Lexicon(NamedTuple):
+    """What `Sizer` remembers of some primitives."""
+
+    primitives: tuple[Primitive, ...]
+    bits: float
+    words: set[str]  # those that are primitives alone
+    phrases: list[Rule]
+
+
+class Sizer:
+    """Gives the bits of grammars, and remembers those of their rules, which edited grammars mostly share."""
+
+    def __init__(self, prior: Prior) -> None:
+        self.prior = prior
+        self._rules: dict[tuple[int, bool], tuple[Rule, float]] = {}
+        self._lexicons: dict[bool, _Lexicon] = {}
+
+    def bits(self, grammar: RuleSet) -> float:
+        lexicon = self._lexicon(grammar)
+        # Schemas that differ only in their categories are one construction, and share its words.
+        constructions = {untyped(schema.pattern): schema for schema in grammar.schemas if schema.words}
+        exceptions = owners([*lexicon.phrases, *constructions.values()], lexicon.words).count(None)
+        schemas = sum(self._rule_bits(schema, grammar.copy_through) for schema in grammar.schemas)
+        return lexicon.bits + schemas + len(grammar.brackets) + self.prior.shared * exceptions
+
+    def _rule_bits(self, rule: Rule, copy_through: bool) -> float:
+        if (known := self._rules.get(key := (id(rule), copy_through))) is None:
+            known = self._rules[key] = rule, self.prior.rule_bits(rule, copy_through)
+        return known[1]
+
+    def _lexicon(self, grammar: RuleSet) -> _Lexicon:
+        primitives, known = grammar.primitives, self._lexicons.get(grammar.copy_through)
+        if known is None or known.primitives is not primitives:
+            synonyms = len(primitives) - len({primitive.value for primitive in primitives})
+            known = self._lexicons[grammar.copy_through] = _Lexicon(
+                primitives,
+                sum(self._rule_bits(p, grammar.copy_through) for p in primitives)
+                + self.prior.synonym * synonyms,
+                {primitive.phrase[0] for primitive in primitives if len(primitive.phrase) == 1},
+                [primitive for primitive in primitives if len(primitive.phrase) > 1],
+            )
+        return known
+
+
+def owners(rules: Sequence[Rule], taken: Collection[str] = ()) -> list[str | None]:
+    """For each rule a word of its own, as far as they go round. Short rules choose first, and take rare words."""
+    uses = Counter(word for rule in rules for word in rule.words)
+    owned: list[str | None] = [None] * len(rules)
+    for index in sorted(range(len(rules)), key=lambda index: len(rules[index].words)):
+        free = (word for word in rules[index].words if word in uses and word not in taken)
+        if (word := min(free, key=uses.__getitem__, default=None)) is not None:
+            owned[index] = word
+            del uses[word]
+    return owned
+
+
+def _never_among(edges: Ints, examples: Examples) -> dict[str, float]:
+    """How surprising it is that a word never stands at the edge, if it could as well as any other."""
+    share = len(edges) / (1 + len(examples.inputs.flat))
+    bits = np.minimum(examples.word_counts * share * _EDGE_BITS, _MOST_EDGE_BITS)
+    bits[edges] = 0
+    return {examples.symbols[word]: float(bits[word]) for word in np.flatnonzero(bits)}

@@ -1,0 +1,1 @@
+"""Rules read off clone-structured cognitive graphs."""

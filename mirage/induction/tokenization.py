@@ -1,0 +1,103 @@
+"""Tokenizer selection: which ways of cutting the inputs are worth a search, and how the outputs are then cut.
+
+A cut is promising if it leaves few kinds of token to be explained: those that are not copied to the output.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from string import punctuation
+
+from mirage.corpus import as_text
+from mirage.grammar.tokens import Text, Tokenizer
+from mirage.induction.encoding import Distinct
+
+_SAMPLE = 300  # examples
+_FEWER = 0.8  # a finer cut must leave at most this share as many kinds of token
+_INTACT = (
+    0.9  # of a mark's occurrences, which must reach the output with their neighbours for it to stay uncut
+)
+_SELDOM = 0.1  # distinct tokens as a share of all, past which words may be no units at all
+_ALWAYS_CUT = '()[]{}"'
+_MARKS = punctuation.replace("_", "")
+
+
+def input_tokenizers(pairs: Distinct, ignore_case: bool) -> list[Tokenizer]:
+    """The likeliest first. No two cut the inputs alike."""
+    inputs, outputs = pairs.inputs[:_SAMPLE], list(map(as_text, pairs.outputs[:_SAMPLE]))
+    options = [
+        Tokenizer("words"),
+        Tokenizer("hyphens"),
+        _punctuation(inputs, outputs),
+        Tokenizer("punctuation"),
+    ]
+    cuts = {tuple(tuple(option.split(text)) for text in inputs): option for option in reversed(options)}
+    kinds = {option: _uncopied(cut, outputs) for cut, option in cuts.items()}
+    ranked = sorted(
+        kinds, key=lambda option: (kinds[option] / _FEWER ** options.index(option), options.index(option))
+    )
+    words = [word for text in inputs for word in ranked[0].split(text)]
+    letters = [letter for text in inputs for letter in Tokenizer("chars").split(text)]
+    if len(set(words)) > _SELDOM * len(words) and len(letters) > len(words):
+        unspaced = len(words) < 1.5 * len(inputs) and len(set(letters)) < _FEWER * len(set(words))
+        ranked.insert(
+            0 if unspaced and kinds[ranked[0]] > len(inputs) / 2 else len(ranked), Tokenizer("chars")
+        )
+    return [replace(option, ignore_case=ignore_case) for option in ranked]
+
+
+def output_tokenizer(pairs: Distinct, inputs: Tokenizer) -> Tokenizer:
+    """The coarsest cut of the outputs, unless a finer one leaves far fewer kinds of token that no input holds."""
+    commands = [set(inputs.split(text)) for text in pairs.inputs[:_SAMPLE]]
+    best, fewest = Tokenizer(), float("inf")
+    for name in ("words", "punctuation", "chars"):
+        cut = [Tokenizer(name).split(output) for output in pairs.outputs[:_SAMPLE]]
+        new = [
+            token
+            for words, tokens in zip(commands, cut, strict=True)
+            for token in tokens
+            if token not in words
+        ]
+        cost = len(set(new)) + sum(count == 1 for count in Counter(new).values())
+        if cost < _FEWER * fewest and (name != "chars" or inputs.tokens == "chars" or fewest > len(cut)):
+            best, fewest = Tokenizer(name), cost
+    return best
+
+
+def _punctuation(inputs: Sequence[Text], outputs: Sequence[str]) -> Tokenizer:
+    """Cuts only the marks that outputs do not copy with their neighbours, and so keeps `3.5` and `don't` whole."""
+    seen, intact = Counter[tuple[str, bool]](), Counter[tuple[str, bool]]()
+    for text, output in zip(inputs, outputs, strict=True):
+        pieces = re.split(f"([{re.escape(_MARKS)}])", as_text(text))
+        for left, mark, right in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
+            before, after = re.split(r"\s", left)[-1], re.split(r"\s", right)[0]
+            if before or after:
+                seen[mark, bool(before and after)] += 1
+                intact[mark, bool(before and after)] += before + mark + after in output
+    cut = {key for key, count in seen.items() if intact[key] < _INTACT * count or key[0] in _ALWAYS_CUT}
+    present = {mark for text in inputs for mark in as_text(text) if mark in _MARKS}
+    whole = {mark for mark, inner in seen.keys() - cut if inner}
+    marks = present - {mark for mark, _ in seen.keys() - cut} | {
+        mark for mark, inner in cut if mark not in whole
+    }
+    outer = {mark for mark, _ in cut} - marks
+    if marks == present:
+        return Tokenizer("punctuation")
+    return (
+        Tokenizer("punctuation", marks="".join(sorted(marks)), outer_marks="".join(sorted(outer)))
+        if marks or outer
+        else Tokenizer()
+    )
+
+
+def _uncopied(commands: Sequence[Sequence[str]], outputs: Sequence[str]) -> int:
+    """The kinds of token that some output lacks."""
+    return len(
+        {
+            word
+            for words, output in zip(commands, outputs, strict=True)
+            for word in words
+            if word not in output
+        }
+    )

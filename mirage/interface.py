@@ -1,0 +1,121 @@
+"""`Grammar` and `Derivation`: rules, their file and their parsers behind the one interface that users see."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from mirage import files
+from mirage.errors import GrammarError, SolveError
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.tokens import Text, Tokenizer
+from mirage.grammar.writing import format_grammar
+from mirage.notebook import derivation_html, grammar_html
+from mirage.parsing.reduction import Parse, derive
+from mirage.values.number import read_integer
+
+if TYPE_CHECKING:
+    from mirage.parsing.compiled import CompiledGrammar
+
+Match = Literal["exact", "tokens"]
+
+
+@dataclass(frozen=True)
+class Derivation(Parse):
+    """How a command was solved. Print it, or read `steps` and `output`."""
+
+    def _repr_html_(self) -> str:
+        return derivation_html(self)
+
+
+@dataclass(frozen=True, repr=False)
+class Grammar(RuleSet):
+    """Rules that turn commands into outputs.
+
+    >>> Grammar.parse("mirage-grammar 2\\ncopy-through\\nlevel left\\n call $x -> dial($x)").solve("call Ann")
+    'dial(Ann)'
+    """
+
+    def __post_init__(self) -> None:
+        self.check()
+
+    def solve(self, command: Text) -> str:
+        """The output for `command`, or a `SolveError` that says why there is none."""
+        return derive(self, self.tokenize(command)).output
+
+    def solve_many(self, commands: Iterable[Text]) -> list[str | None]:
+        """The output for each command, None where there is none."""
+        if isinstance(commands, str):
+            raise SolveError("solve_many takes a list of commands; for one command, call solve")
+        return self.compiled.solve_many(list(commands))
+
+    def trace(self, command: Text) -> Derivation:
+        """Each step from `command` to its output."""
+        return Derivation(**vars(derive(self, self.tokenize(command))))
+
+    def save(self, path: files.StrPath) -> None:
+        files.write_text(path, str(self))
+
+    @staticmethod
+    def load(path: files.StrPath) -> "Grammar":
+        """Read a grammar file, or the bundled grammar of that name."""
+        if not isinstance(path, str | os.PathLike):
+            raise GrammarError(f"a grammar is loaded from a path or a bundled name, not {path!r}")
+        source = os.fspath(path)
+        if not os.path.lexists(path) and not files.bundled(path, ".mirage"):
+            names = ", ".join(files.bundled_files(".mirage"))
+            raise GrammarError(f"no such file, and no bundled grammar of that name ({names})", source)
+        data = files.read_bytes(files.bundled(path, ".mirage") or path, GrammarError)
+        return Grammar.parse(files.decode(data, source, GrammarError), source)
+
+    @staticmethod
+    def parse(text: str, source: str | None = None) -> "Grammar":
+        """The grammar that `text` spells out: the inverse of `str(grammar)`."""
+        from mirage.grammar.reading import parse_grammar  # loads lark
+
+        return Grammar.of(parse_grammar(text, source))
+
+    def __getstate__(self) -> dict[str, object]:
+        """For pickling and copying: the fields, without what is cached."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def __str__(self) -> str:
+        return format_grammar(self)
+
+    def __repr__(self) -> str:
+        return f"<Grammar: {len(self.primitives)} primitives, {len(self.schemas)} schemas>"
+
+    def _repr_html_(self) -> str:
+        return grammar_html(self)
+
+    # The rest serves the engines, and is not part of the public interface.
+
+    @staticmethod
+    def of(rules: RuleSet) -> "Grammar":
+        return Grammar(**{field.name: getattr(rules, field.name) for field in fields(RuleSet)})
+
+    @cached_property
+    def compiled(self) -> "CompiledGrammar":
+        from mirage.parsing.compiled import CompiledGrammar  # loads numba
+
+        return CompiledGrammar(self)
+
+    def matches(self, output: str | None, expected: Text, match: Match = "exact") -> bool:
+        """Whether an output is the expected one: to the character, or else token for token."""
+        return self.agrees(output, expected) if match == "tokens" else output == self.spell_output(expected)
+
+    def agrees(self, output: str | None, expected: Text) -> bool:
+        """Whether an output has the expected tokens, whatever their spacing."""
+        text = self.spell_output(expected)
+        if output is None or output == text:
+            return output is not None
+        if self.values == "integer":
+            return read_integer(text) == int(output)
+        split = Tokenizer("punctuation").split if self.needs_format_2 else self.tokenizer.split
+        first, second = (list(map(self.tokenizer.key, split(side))) for side in (output, text))
+        return first == second
+
+    def spell_output(self, output: Text) -> str:
+        """An output, which may be given as a list of tokens, as text."""
+        return output if isinstance(output, str) else self.tokenizer.join(list(output))

@@ -1,0 +1,147 @@
+"""Grammars and derivations as HTML, for notebooks and for the report. Users' text passes through `escape`."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from importlib.resources import files
+
+from mirage.grammar.rules import Ordering, Primitive, Rule, format_pattern, format_rule
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.spelling import counted
+from mirage.grammar.writing import describe_category
+from mirage.parsing.reduction import Node, Parse
+
+_ROWS = 200  # of one table
+_OPEN_ROWS = 20  # a longer table starts folded
+_VALUE = 160  # characters of a value inside a derivation
+_UNSHOWABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_PIECE = re.compile(r"( |\$\$|\$\{[^}]*\}|\$\w+(?::[\w.|-]+|\[[-:0-9]+\])?)")
+
+
+def visible(text: str, limit: int | None = None) -> str:
+    """The text, cut to `limit` characters, with escapes for those that XML forbids or that reorder a line."""
+    if limit is not None and len(text) > limit:
+        text = text[: limit - 1] + "…"
+    return _UNSHOWABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def escape(text: str, limit: int | None = None) -> str:
+    """The text as it may stand in HTML or SVG, between tags or in a quoted attribute."""
+    return html.escape(visible(text, limit))
+
+
+def code(text: str, limit: int | None = 600) -> str:
+    return f"<code>{escape(text, limit)}</code>"
+
+
+@cache
+def stylesheet() -> str:
+    return files("mirage").joinpath("notebook.css").read_text(encoding="utf-8")
+
+
+def grammar_html(grammar: RuleSet) -> str:
+    schemas = [
+        (f"{rank} {level.associativity}" * (place == 0), rule_html(schema), _support(schema))
+        for rank, level in enumerate(grammar.precedence.levels, 1)
+        for place, schema in enumerate(level.schemas)
+    ]
+    primitives = [(rule_html(primitive), _support(primitive)) for primitive in grammar.primitives]
+    orderings = [ordering_cells(ordering) for ordering in grammar.precedence.evidence]
+    return _styled(
+        _folded("Schemas, in the order in which they apply", ("Level", "Rule", ""), schemas)
+        + _folded("Primitives", ("Rule", ""), primitives)
+        + _folded("Categories", ("Name", "Members"), category_rows(grammar))
+        + _folded("Evidence for precedence", ORDERING_HEADS, orderings, start_open=False)
+        or "An empty grammar"
+    )
+
+
+def derivation_html(derivation: Parse) -> str:
+    return _styled(tree_html(derivation))
+
+
+def rule_html(rule: Rule) -> str:
+    """The rule as its file spells it, with slots and punctuation in colour."""
+
+    def coloured(piece: str) -> str:
+        style = "slot" if re.match(r'\$(?![$]|\{")', piece) else "faint" if piece in ("->", ":") else None
+        text = f"<bdi>{escape(piece)}</bdi>" if not piece.isascii() else escape(piece)
+        return f'<span class="{style}">{text}</span>' if style else text
+
+    pieces = _PIECE.split(visible(format_rule(rule), 600))
+    return f'<code class="rule">{"".join(map(coloured, pieces))}</code>'
+
+
+def marks_html(rule: Rule) -> str:
+    unchecked = '<span class="mark doubt" title="It rests on one example">unchecked</span>'
+    return " ".join(
+        ['<span class="mark faint">fixed</span>'] * rule.fixed + [unchecked] * (rule.support == 1)
+    )
+
+
+ORDERING_HEADS = ("This schema", "applies before", "For", "Against", "")
+
+
+def ordering_cells(ordering: Ordering) -> tuple[str, ...]:
+    patterns = (code(format_pattern(pattern)) for pattern in (ordering.first, ordering.second))
+    mark = '<span class="mark doubt">undecided</span>' * ordering.undecided
+    return *patterns, f"{ordering.count:,}", f"{ordering.against:,}", mark
+
+
+def category_rows(grammar: RuleSet) -> list[tuple[str, str]]:
+    return [(code(name), escape(describe_category(grammar, name), 600)) for name in grammar.categories]
+
+
+def table_html(heads: Sequence[str], rows: Sequence[Iterable[str]], limit: int = _ROWS) -> str:
+    """A table of the first `limit` rows. Its cells are HTML already."""
+    head = "".join(f"<th>{head}</th>" for head in heads)
+    body = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>\n" for row in rows[:limit])
+    more = f'<p class="faint">… and {len(rows) - limit:,} more</p>' * (len(rows) > limit)
+    table = f'<table class="rules"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+    return f'<div class="scroll">{table}</div>{more}'
+
+
+def tree_html(derivation: Parse) -> str:
+    """The command's words, and below them a bar for each node, as wide as the words that it covers."""
+    heights: dict[Node, int] = {}
+    for step in derivation.steps:
+        heights[step] = 1 + max((heights.get(argument, 0) for argument in step.arguments), default=0)
+    tiers: dict[int, list[Node]] = {}
+    for node in sorted(derivation.values, key=lambda node: node.start):
+        tiers.setdefault(heights.get(node, 0), []).append(node)
+    rows = ["".join(f"<th>{code(word, 60)}</th>" for word in derivation.words)]
+    rows += [_tier(derivation, tiers[height]) for height in sorted(tiers)]
+    return (
+        f'<div class="scroll"><table class="tree">{"".join(f"<tr>{row}</tr>" for row in rows)}</table></div>'
+    )
+
+
+def _tier(derivation: Parse, nodes: Sequence[Node]) -> str:
+    cells, at = [], 0
+    for node in nodes:
+        value = derivation.shown(node)
+        shown = code(value, 10 * _VALUE if node is derivation.root else _VALUE) if value else "∅"
+        rule = "" if isinstance(node.rule, Primitive) else f"{rule_html(node.rule)}<br>"
+        cells.append(f'<td colspan="{node.start - at}"></td>' * (node.start > at))
+        cells.append(f'<td class="node" colspan="{node.stop - node.start}">{rule}{shown}</td>')
+        at = node.stop
+    return "".join(cells)
+
+
+def _support(rule: Rule) -> str:
+    count = "" if rule.support is None else f'<span class="faint">{counted(rule.support, "example")}</span>'
+    return f"{count} {marks_html(rule)}"
+
+
+def _folded(title: str, heads: Sequence[str], rows: Sequence[Iterable[str]], start_open: bool = True) -> str:
+    state = " open" * (start_open and len(rows) <= _OPEN_ROWS)
+    summary = f"<summary><b>{title}</b> ({len(rows):,})</summary>"
+    return f"<details{state}>{summary}{table_html(heads, rows)}</details>" if rows else ""
+
+
+def _styled(body: str) -> str:
+    """The two `ignore` classes keep MathJax from reading what lies between two slots' `$` as a formula."""
+    return f'<div class="mirage tex2jax_ignore mathjax_ignore"><style>{stylesheet()}</style>{body}</div>'

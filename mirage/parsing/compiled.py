@@ -1,0 +1,133 @@
+"""Running the compiled reducer."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mirage.errors import SolveError
+from mirage.grammar.rules import MAX_COMMAND
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.tokens import Text
+from mirage.parsing import kernels as k
+from mirage.parsing.ragged import Floats, Ints, Ragged, Symbols, Texts, encode, encode_text
+from mirage.parsing.reduction import derive
+from mirage.parsing.tables import Program, RuleTable
+from mirage.values.text import MAX_OUTPUT, Words
+
+_BATCH = 4096  # commands
+_LOG = 1 << 16  # steps in a batch
+_OUT = 1 << 20  # bytes of output in a batch
+
+
+class Targets(NamedTuple):
+    """For each command, the text that it should give, and what it costs if it does not."""
+
+    texts: Texts
+    misses: Floats
+
+
+_NO_TARGETS = Targets(encode_text([]), np.zeros(0))
+
+
+class Batch(NamedTuple):
+    """Some consecutive commands. `rules` indexes `RuleTable.rules`, and `positions` the working sequence.
+
+    The arrays are overwritten by the reducer's next batch.
+    """
+
+    chosen: Ints
+    status: Ints
+    rules: Ragged
+    positions: Ragged
+    text: bytes
+
+
+class Reducer:
+    """The kernel and its scratch arrays, for one thread."""
+
+    def __init__(self, table: RuleTable) -> None:
+        self.table = table
+        self._chains = np.empty((0, k.NEXT + 1), np.int64)
+        self._items = np.empty((MAX_COMMAND, k.SIZE + 1), np.int64)
+        self._arena, self._out = np.empty(5 * MAX_OUTPUT, np.int64), np.empty(_OUT, np.uint8)
+        self._log = np.empty((_LOG, 2), np.int64)
+        self.status, self._log_starts = np.empty(_BATCH, np.int64), np.zeros(_BATCH + 1, np.int64)
+
+    def call(
+        self, program: Program, commands: Ragged, chosen: Ints, targets: Targets, allowed: float
+    ) -> tuple[int, int, float]:
+        """One call of `kernels.reduce_many`."""
+        if len(self._chains) != (size := max(len(program.words) + 1, len(program.order))):
+            self._chains = np.empty((size, k.NEXT + 1), np.int64)
+        scratch = self._chains, self._items, self._arena, self._out, self._log, self.status, self._log_starts
+        given = *commands, chosen, *targets.texts, targets.misses, allowed
+        arguments: tuple[Any, ...] = *self.table.arrays(), *program, *scratch, *given
+        return k.reduce_many(*arguments)
+
+    def run(
+        self, program: Program, commands: Ragged, chosen: Ints, targets: Targets = _NO_TARGETS
+    ) -> Iterator[Batch]:
+        """Reduce the chosen commands, in order. A batch has their text unless they are compared with targets."""
+        while len(chosen):
+            done, written, _ = self.call(program, commands, chosen, targets, np.inf)
+            starts = self._log_starts[: done + 1]
+            rules, positions = (Ragged(column, starts) for column in self._log[: starts[-1]].T)
+            yield Batch(chosen[:done], self.status[:done], rules, positions, self._out[:written].tobytes())
+            chosen = chosen[done:]
+
+    def outputs(self, grammar: RuleSet, program: Program, commands: Ragged) -> list[str | None]:
+        """The output of each command, None where there is none."""
+        outputs: list[str | None] = []
+        for batch in self.run(program, commands, np.arange(len(commands.starts) - 1)):
+            outputs += texts_of(batch)
+            for row in batch.chosen[batch.status == k.FAILED].tolist():
+                outputs[row] = None
+            for row in batch.chosen[batch.status == k.DEFERRED].tolist():
+                outputs[row] = self.refer(grammar, commands.row(row))
+        return outputs
+
+    def refer(self, grammar: RuleSet, command: Ints) -> str | None:
+        """The reference reducer's output, for a command that the kernel deferred."""
+        names = list(self.table.symbols)
+        words: Words = tuple(names[number] for number in command.tolist())
+        try:
+            return derive(grammar, words).output
+        except SolveError:
+            return None
+
+
+def texts_of(batch: Batch) -> list[str]:
+    """Each command's output; an empty one where it has none."""
+    if batch.text.replace(bytes([k.END]), b"").isascii():
+        return batch.text.decode("latin-1").split(chr(k.END))[:-1]
+    return [text.decode("utf-8", "surrogatepass") for text in batch.text.split(bytes([k.END]))[:-1]]
+
+
+class CompiledGrammar:
+    """Solves a grammar's commands in bulk. Each thread keeps a table, until new words have made it large."""
+
+    def __init__(self, grammar: RuleSet) -> None:
+        self.grammar, self._local = grammar, threading.local()
+
+    def solve_many(self, commands: Sequence[Text]) -> list[str | None]:
+        reducer = getattr(self._local, "reducer", None) or Reducer(RuleTable(self.grammar.tokenizer))
+        known = len(reducer.table.symbols) + len(reducer.table.rules)
+        encoded = encode(
+            commands, self.grammar.tokenizer.split, _Respelled(self.grammar, reducer.table.symbols)
+        )
+        outputs = reducer.outputs(self.grammar, reducer.table.program(self.grammar), encoded)
+        self._local.reducer = reducer if known < _BATCH + 8 * len(self.grammar.rules) else None
+        return outputs
+
+
+class _Respelled(dict[str, int]):
+    """Numbers a command's words as the grammar spells them."""
+
+    def __init__(self, grammar: RuleSet, symbols: Symbols) -> None:
+        self.grammar, self.symbols = grammar, symbols
+
+    def __missing__(self, word: str) -> int:
+        self[word] = self.symbols[self.grammar.spell(word)]
+        return self[word]

@@ -1,0 +1,243 @@
+"""From an output to the shortest commands that yield it.
+
+Commands are built from the parts that the goal graph allows, shortest first. Precedence may read a command
+otherwise than it was built, so the reducer checks each one. It checks the parts too, to drop failures early:
+a span that is reduced to one item inside a command is reduced in the same way when it stands alone.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from mirage.errors import SolveError
+from mirage.grammar.rules import MAX_COMMAND, Schema, Slot
+from mirage.grammar.ruleset import RuleSet, body
+from mirage.grammar.tokens import Text
+from mirage.parsing.goals import Cut, GoalGraph, Need, OutOfSteps
+from mirage.parsing.preimages import Goal, exhaustive, meets, obstacle
+from mirage.parsing.reduction import derive
+from mirage.parsing.sampling import spell_out
+from mirage.values.number import read_integer
+from mirage.values.operators import Operator
+from mirage.values.templates import Value
+from mirage.values.text import GLUE, MAX_OUTPUT, Words
+
+STEPS = 1_000_000  # for one output; a step is a few microseconds
+_REMEMBERED = 200_000  # needs and checked commands that are kept from one output for the next
+_PIECES, _LETTERS = re.compile(r"\w+|\S"), re.compile(r"\S")
+_COPIED = re.compile(r"""[^\s"()\[\]{}]+""")  # brackets and quotes are left to templates
+_LONGEST_COPY = 32  # pieces
+
+
+@dataclass(frozen=True)
+class Inversion:
+    """Commands of one length that yield an output.
+
+    `shortest`: the search ruled out every shorter command, as far as `Inverter.obstacles` let it.
+    `complete`: it also ruled out any other of this length.
+    """
+
+    commands: tuple[str, ...]
+    shortest: bool
+    complete: bool
+
+
+class Inverter:
+    """Runs a grammar backwards. It remembers what it learns, so keep one for many outputs."""
+
+    def __init__(self, grammar: RuleSet, steps: int = STEPS) -> None:
+        self.grammar, self.steps = grammar, steps
+        self._glues = any(GLUE in body(rule) for rule in grammar.rules)
+        self._search = _Search(grammar, grammar.schemas, grammar.tokenizer.split)
+
+    @cached_property
+    def obstacles(self) -> dict[Schema, str]:
+        """The schemas whose arguments cannot be read off their result, each with the reason."""
+        return {schema: reason for schema in self.grammar.schemas if (reason := obstacle(schema))}
+
+    def invert(self, output: Text, count: int | None = 1) -> Inversion:
+        """Up to `count` of the shortest commands (None: all), or a `SolveError` that says why not."""
+        if count is not None and count < 1:
+            raise SolveError(f"count must be 1 or more, or None for all, and is {count}")
+        if self._search.size > _REMEMBERED:
+            self._search = _Search(self.grammar, self.grammar.schemas, self._search.graph.cut)
+        try:
+            if not self._glues:
+                return self._invert(self._search, output, count)
+            return self._invert(
+                _Search(self.grammar, self.grammar.schemas, _PIECES.findall, True), output, count
+            )
+        except SolveError:
+            if not (self._glues or self.grammar.tokenizer.joins) or self.grammar.values == "integer":
+                raise
+        # Glued tokens can run together into one word, so the last resort is to compare characters.
+        return self._invert(
+            _Search(self.grammar, self.grammar.schemas, _LETTERS.findall, True), output, count
+        )
+
+    def _invert(self, search: "_Search", output: Text, count: int | None) -> Inversion:
+        try:
+            return search.run(output, count or math.inf, self.steps)
+        except OutOfSteps:
+            pass
+        try:  # slices multiply the parts to consider, so a command without them may still be in reach
+            if len(self._unsliced) < len(self.grammar.schemas):
+                unsliced = _Search(self.grammar, self._unsliced, search.graph.cut, search.exact)
+                found = unsliced.run(output, count or math.inf, self.steps)
+                return Inversion(found.commands, shortest=False, complete=False)
+        except (OutOfSteps, SolveError):
+            pass
+        raise SolveError(
+            f"no command found in {self.steps:,} steps; there may be none, or more steps may find one"
+        )
+
+    @cached_property
+    def _unsliced(self) -> list[Schema]:
+        schemas = self.grammar.schemas
+        return [s for s in schemas if all(item.whole for item in s.template if isinstance(item, Operator))]
+
+
+@dataclass
+class _Cell:
+    """Commands of one length that meet a need: up to `width` for each schema; if `complete`, all."""
+
+    width: int
+    commands: dict[Words, None] = field(default_factory=dict)
+    complete: bool = True
+
+
+class _Search:
+    """If `exact`, the output's spacing counts too, and a copied word may be several of its pieces."""
+
+    def __init__(self, grammar: RuleSet, schemas: Sequence[Schema], cut: Cut, exact: bool = False) -> None:
+        self.grammar, self.graph, self.exact = grammar, GoalGraph(grammar, schemas, cut), exact
+        self.text = ""
+        self.cells: dict[tuple[Need, int], _Cell] = {}
+        self.results: dict[Words, tuple[Value, frozenset[str]] | None] = {}
+
+    @property
+    def size(self) -> int:
+        return len(self.graph.needs) + len(self.results)
+
+    def run(self, output: Text, count: float, steps: int) -> Inversion:
+        """Search with few commands for each part, then with more, until those left out cannot matter."""
+        self.graph.steps, best, width = steps, None, 1
+        root = self.graph.need(self._goal(output), Slot())
+        try:
+            while not (best and best.shortest and (best.complete or len(best.commands) == count)):
+                best, width = self._first_length(root, width, count) or best, 4 * width
+        except (OutOfSteps, RecursionError):
+            if best is None:
+                raise OutOfSteps from None
+        return best
+
+    def _goal(self, output: Text) -> Goal:
+        tokenizer = self.grammar.tokenizer
+        text = self.text = output if isinstance(output, str) else tokenizer.join(list(output))
+        if self.grammar.values == "integer":
+            if (number := read_integer(text)) is None:
+                raise SolveError(f"this grammar's outputs are integers, and {text!r:.60} is not one")
+            return number
+        tokens = self.graph.cut(text)
+        if len(tokens) > MAX_OUTPUT:
+            raise SolveError(f"the output has {len(tokens):,} tokens, past the limit of {MAX_OUTPUT:,}")
+        self.graph.spellings = {(tokenizer.key(token),): token for token in tokens}
+        for run in _runs(text, self.graph.cut) if self.exact and self.grammar.copy_through else ():
+            self.graph.spellings[tuple(map(tokenizer.key, run))] = "".join(run)
+            self.graph.longest_copy = max(self.graph.longest_copy, len(run))
+        for position, token in enumerate(tokens, 1):
+            if self.graph.share(tokenizer.key(token)) == math.inf:
+                raise SolveError(f"no rule yields {token!r}, at position {position}")
+        return tuple(map(tokenizer.key, tokens))
+
+    def _first_length(self, root: Need, width: int, count: float) -> Inversion | None:
+        """The shortest commands at this width; None if the width may be why there are none."""
+        shortest, patience = True, 2 + width
+        for length in range(1, MAX_COMMAND + 1):
+            if self.graph.fewest(root, length) > length:
+                continue
+            cell = self._cell(root, length, width)
+            found = [
+                w for w in cell.commands if not self.exact or derive(self.grammar, w).output == self.text
+            ]
+            commands = [text for words in found if (text := spell_out(self.grammar, words))]
+            if commands:
+                kept = tuple(commands[: int(min(count, len(commands)))])
+                return Inversion(kept, shortest, cell.complete and len(kept) == len(commands))
+            shortest &= cell.complete
+            if not shortest and (patience := patience - 1) == 0:
+                return None
+        if not shortest:
+            return None
+        certain = all(map(exhaustive, self.grammar.schemas))
+        raise SolveError("no command yields this output" if certain else "no command found for this output")
+
+    def _cell(self, need: Need, length: int, width: int) -> _Cell:
+        cell = self.cells.get((need, length))
+        if cell is None or not (cell.complete or cell.width >= width):
+            cell = _Cell(width)
+            self._keep((words for words in self.graph.phrases(need) if len(words) == length), need, cell)
+            for number, schema in enumerate(self.graph.schemas):
+                if len(schema.pattern) <= length:
+                    self._keep(self._candidates(need, number, length, cell), need, cell)
+            self.cells[need, length] = cell
+        return cell
+
+    def _keep(self, candidates: Iterator[Words], need: Need, cell: _Cell) -> None:
+        full = len(cell.commands) + cell.width
+        for words in candidates:
+            self.graph.spend(1)
+            if len(cell.commands) == full:
+                cell.complete = False
+                return
+            result = self._solve(words)
+            if result and meets(result[0], need.goal) and need.slot.fits(result[1]):
+                cell.commands[words] = None
+
+    def _candidates(self, need: Need, number: int, length: int, cell: _Cell) -> Iterator[Words]:
+        schema = self.graph.schemas[number]
+        room = length - len(schema.modifiers)
+        for parts in self.graph.ways(need, number):
+            if self.graph.total(parts, room) <= room:
+                for filling in self._fillings(parts, room, cell):
+                    spans = iter(filling)
+                    pieces = (next(spans) if isinstance(item, Slot) else (item,) for item in schema.pattern)
+                    yield sum(pieces, ())
+
+    def _fillings(self, parts: Sequence[Need], room: int, cell: _Cell) -> Iterator[tuple[Words, ...]]:
+        """A command for each part, with `room` words among them."""
+        if not parts:
+            yield from [()] * (room == 0)
+            return
+        first, *rest = parts
+        longest = room - int(sum(part.bound for part in rest))
+        for length in range(int(first.bound) if rest else room, longest + 1):
+            self.graph.spend(1)
+            heads = self._cell(first, length, cell.width)
+            if not heads.commands:
+                cell.complete &= heads.complete
+                continue
+            for tail in self._fillings(rest, room - length, cell):
+                cell.complete &= heads.complete
+                yield from ((head, *tail) for head in heads.commands)
+
+    def _solve(self, words: Words) -> tuple[Value, frozenset[str]] | None:
+        if words not in self.results:
+            self.graph.spend(len(words) * (10 + len(words)))
+            try:
+                derivation = derive(self.grammar, words)
+                root = derivation.root
+                self.results[words] = self.graph.keys(derivation.values[root]), root.rule.categories
+            except SolveError:
+                self.results[words] = None
+        return self.results[words]
+
+
+def _runs(text: str, cut: Cut) -> Iterator[Sequence[str]]:
+    """The runs of an output's pieces that could be one copied word, such as `Stow-on-Wye`."""
+    for pieces in map(cut, _COPIED.findall(text)):
+        for start in range(len(pieces)):
+            stops = range(start + 2, min(start + _LONGEST_COPY, len(pieces)) + 1)
+            yield from (pieces[start:stop] for stop in stops)

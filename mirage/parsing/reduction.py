@@ -1,0 +1,196 @@
+"""The reference reducer: the meaning of a grammar, written plainly.
+
+walk twice after jump  =>  P1 after jump  =>  P2        P1 = walk twice, P2 = P1 after jump
+"""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from mirage.errors import SolveError
+from mirage.grammar.rules import MAX_COMMAND, Primitive, Rule, Schema, Slot
+from mirage.grammar.ruleset import RuleSet
+from mirage.values.templates import Value
+from mirage.values.text import Words, render
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """A resolved item, covering `words[start:stop]`: a primitive, or a placeholder for a schema and its arguments."""
+
+    label: str
+    rule: Rule
+    start: int
+    stop: int
+    arguments: tuple[Node, ...] = field(default=(), repr=False)
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def span(self) -> str:
+        """What a placeholder stands for, such as `P1 after jump`."""
+        if isinstance(self.rule, Primitive):
+            return self.label
+        arguments = iter(self.arguments)
+        return " ".join(str(next(arguments) if isinstance(i, Slot) else i) for i in self.rule.pattern)
+
+
+Item = str | Node  # a modifier still waiting for its schema, or a resolved item
+
+
+@dataclass(frozen=True)
+class Match:
+    """A schema, and the index of the item where its pattern starts."""
+
+    schema: Schema
+    start: int
+
+    @property
+    def stop(self) -> int:
+        return self.start + len(self.schema.pattern)
+
+
+@dataclass(frozen=True)
+class Parse:
+    """How a command was solved: its placeholders in the order they were made, and every node's value."""
+
+    words: Words
+    steps: tuple[Node, ...]
+    root: Node
+    values: Mapping[Node, Value] = field(repr=False)
+    output: str
+
+    def shown(self, node: Node) -> str:
+        value = self.values[node]
+        return str(value) if isinstance(value, int) else render(value)
+
+    def __str__(self) -> str:
+        steps = self.steps or (self.root,)
+        bindings = [f"{step} = {step.span}" if self.steps else step.label for step in steps]
+        wide, wider = max(map(len, bindings)), max(len(str(step.rule)) for step in steps)
+        return "\n".join(
+            f"{binding:{wide}}   {step.rule!s:{wider}}   {self.shown(step)}".rstrip()
+            for binding, step in zip(bindings, steps, strict=True)
+        )
+
+
+class Workspace:
+    """A command on its way to one item. The next step must lie in `items[low:high]`."""
+
+    def __init__(self, grammar: RuleSet, words: Words) -> None:
+        if not words:
+            raise SolveError("the command is empty")
+        if len(words) > MAX_COMMAND:
+            raise SolveError(f"the command has {len(words):,} tokens, past the limit of {MAX_COMMAND:,}")
+        self.grammar, self.words = grammar, words
+        self.items: list[Item] = list(_look_up(grammar, words))
+        self.leaves = [item for item in self.items if isinstance(item, Node)]
+        self.steps: list[Node] = []
+        self.low, self.high = self._innermost()
+
+    @property
+    def root(self) -> Node | None:
+        """The one item left, once reduction has succeeded."""
+        return self.items[0] if len(self.items) == 1 and isinstance(self.items[0], Node) else None
+
+    def fits(self, match: Match) -> bool:
+        if match.start < self.low or match.stop > self.high:
+            return False
+        return all(
+            isinstance(item, Node) and wanted.fits(item.rule.categories)
+            if isinstance(wanted, Slot)
+            else item == wanted
+            for wanted, item in zip(match.schema.pattern, self.items[match.start : match.stop], strict=True)
+        )
+
+    def next_match(self) -> Match | None:
+        """The step that precedence asks for, if any schema applies."""
+        waiting = {item for item in self.items[self.low : self.high] if isinstance(item, str)}
+        for level in self.grammar.precedence.levels:
+            schemas = [schema for schema in level.schemas if waiting.issuperset(schema.modifiers)]
+            everywhere = (Match(schema, start) for schema in schemas for start in range(self.low, self.high))
+            if matches := list(filter(self.fits, everywhere)):
+                if level.associativity == "left":
+                    return min(matches, key=lambda match: (match.start, -match.stop))
+                return min(matches, key=lambda match: (-match.stop, match.start))
+        return None
+
+    def reduce(self, match: Match) -> Node:
+        """Put a placeholder in the place of a match that fits."""
+        span = self.items[match.start : match.stop]
+        start = sum(map(_width, self.items[: match.start]))
+        arguments = tuple(item for item in span if isinstance(item, Node))
+        node = Node(f"P{len(self.steps) + 1}", match.schema, start, start + sum(map(_width, span)), arguments)
+        self.items[match.start : match.stop] = [node]
+        self.steps.append(node)
+        self.high -= len(span) - 1
+        if self.high - self.low == 1:
+            self.low, self.high = self._innermost()
+        return node
+
+    def stuck(self) -> SolveError:
+        shown = " ".join(
+            item if isinstance(item, str) else f"[{' '.join(self.words[item.start : item.stop])}]"
+            for item in self.items[self.low : self.high]
+        )
+        return SolveError(f"stuck at `{shown}`: no schema applies ([…] marks what is resolved)")
+
+    def _innermost(self) -> tuple[int, int]:
+        """The leftmost innermost bracketed span, or else everything."""
+        closers = dict(self.grammar.brackets)
+        opened, awaited = 0, None
+        for index, item in enumerate(self.items):
+            if item == awaited:
+                return opened, index + 1
+            if isinstance(item, str) and item in closers:
+                opened, awaited = index, closers[item]
+        return 0, len(self.items)
+
+
+def derive(grammar: RuleSet, words: Words) -> Parse:
+    workspace = Workspace(grammar, words)
+    while (root := workspace.root) is None:
+        if (match := workspace.next_match()) is None:
+            raise workspace.stuck()
+        workspace.reduce(match)
+    values: dict[Node, Value] = {}
+    for node in workspace.leaves + workspace.steps:
+        rule, arguments = node.rule, [values[argument] for argument in node.arguments]
+        values[node] = rule.value if isinstance(rule, Primitive) else rule.apply(arguments)
+    return Parse(words, tuple(workspace.steps), root, values, grammar.render(values[root]))
+
+
+def _width(item: Item) -> int:
+    return 1 if isinstance(item, str) else item.stop - item.start
+
+
+def _look_up(grammar: RuleSet, words: Words) -> Iterator[Item]:
+    """Phrases of P, longest first; then modifiers; then words that copy through."""
+    start = 0
+    while start < len(words):
+        phrases = (words[start : start + size] for size in range(grammar.longest_phrase, 0, -1))
+        primitive = next((grammar.lexicon[p] for p in phrases if p in grammar.lexicon), None)
+        word = words[start]
+        if primitive is None and word in grammar.modifiers:
+            yield word
+            start += 1
+            continue
+        if primitive is None:
+            if (value := grammar.copied(word)) is None:
+                raise _unknown(grammar, word, start)
+            primitive = Primitive((word,), value)
+        yield Node(" ".join(primitive.phrase), primitive, start, start + len(primitive.phrase))
+        start += len(primitive.phrase)
+
+
+def _unknown(grammar: RuleSet, word: str, index: int) -> SolveError:
+    message = f"unknown word {word!r} at position {index + 1}"
+    if word in grammar.vocabulary:
+        phrase = next(primitive.phrase for primitive in grammar.primitives if word in primitive.phrase)
+        return SolveError(f"{message}; the grammar has it only in phrases such as {' '.join(phrase)!r}")
+    known = {known.casefold(): known for known in sorted(grammar.vocabulary)}
+    nearest = difflib.get_close_matches(word.casefold(), known, n=1, cutoff=0.4)
+    return SolveError(f"{message}; did you mean {known[nearest[0]]!r}?" if nearest else message)
