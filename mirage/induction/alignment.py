@@ -20,6 +20,7 @@ _WITNESSES = 40  # examples consulted for a word or a token
 _PRESENT = 0.8  # of a word's examples must hold its value; wrong labels take the rest
 _EVIDENCE = 5.0  # nats, that a token comes with a word more than by chance
 _LONGEST_VALUE = 12  # tokens
+_OPEN_CLASS = 10  # words that stand for themselves, past which unseen ones are likely to
 _OWN_PLACE = 0.6  # a word that is this share of all that stand in its places is a modifier
 
 Lexicon = dict[str, Words]
@@ -50,17 +51,24 @@ class Aligner:
             }
             for own in (True, False)
         )
-        return [self._substitutable(lexicon) for lexicon in ([short] if short == long else [short, long])]
+        return [short] if short == long else [short, long]
 
     def hypothesis(self, lexicon: Lexicon, classes: Mapping[str, str]) -> Hypothesis:
-        """A grammar with no schemas. Words copy through if most stand for themselves."""
-        copying = 2 * sum(word == token for word, token in self.links.items()) > len(self.links)
+        """A grammar with no schemas. Words copy through if most, or many, stand for themselves.
+
+        An open class of copied words gets no category.
+        """
+        copies = sum(word == token for word, token in self.links.items())
+        copying = 2 * copies > len(self.links) or copies >= max(_OPEN_CLASS, len(self.links) / 10)
+        members: dict[str, list[str]] = defaultdict(list)
+        for word, name in classes.items():
+            members[name].append(word)
+        closed = {name for name, words in members.items() if not (copying and self._is_open(words))}
+        names = {word: frozenset({classes.get(word, "")} & closed) for word in lexicon}
         primitives = (
-            Primitive(
-                (word,), self._spaced(value, word), frozenset([classes[word]] if word in classes else [])
-            )
-            for word, value in lexicon.items()
-            if word in classes or not copying or value != (word,)
+            Primitive((word,), self._spaced(lexicon[word], word), categories)
+            for word, categories in names.items()
+            if categories or not copying or lexicon[word] != (word,)
         )
         return replace(self.examples.blank(), primitives=tuple(primitives), copy_through=copying)
 
@@ -76,6 +84,11 @@ class Aligner:
                     items.append(claims[output[at]] if whole else output[at])
                     at += len(value) if value and whole else 1
                 yield Aligned(words, tuple(items))
+
+    def _is_open(self, words: Sequence[str]) -> bool:
+        """Whether these are copied, and so many are rare that others are likely to come (Good 1953)."""
+        rare = sum(len(self.word_rows[word]) <= 2 for word in words)
+        return all(self.links[word] == word for word in words) and 10 * rare > len(words)
 
     def _links(self) -> dict[str, str]:
         """Each word's token. A word that comes out as itself keeps that; the others choose in order of overlap."""
@@ -153,7 +166,7 @@ class Aligner:
                     return text[start : stop + 1]
         return value
 
-    def _substitutable(self, lexicon: Lexicon) -> Lexicon:
+    def substitutable(self, lexicon: Lexicon) -> Lexicon:
         """Without the words that no others stand in for, such as `the` for `*`: those are modifiers."""
         frames: dict[tuple[object, ...], list[Words]] = defaultdict(list)
         for words, output in self.aligned(lexicon):

@@ -2,59 +2,62 @@
 
 import numpy as np
 
-from mirage.induction.edits.categories import retype_schemas, simplify_categories
+from mirage.induction.edits.categories import join_classes, retype_schemas, simplify_categories
 from mirage.induction.edits.chunking import chunk, declare_brackets
 from mirage.induction.edits.editor import Editor
-from mirage.induction.edits.levels import move_schemas, phrases_first
+from mirage.induction.edits.levels import merge_levels, move_schemas, phrases_first
 from mirage.induction.edits.pruning import prune
 from mirage.induction.edits.schemas import add_schemas
+from mirage.induction.edits.candidates import Freedom
+from mirage.induction.edits.unfolding import unfold
 from mirage.induction.edits.words import demote_modifiers, mend_words
 from mirage.induction.examples import Examples
 from mirage.induction.scoring import Score
 
 _MOST_ROUNDS = 40
-_MOST_SCHEMAS = 100  # past this, a grammar is a list of its examples
 _WINDOW = 80  # wrong examples that suggest schemas in one round
 _SLOW = 0.1  # a round that mends less than this share of the error goes on to the costlier edits
-_PATIENCE = 2  # rounds that mend nothing
+_MOST_SLOW = 6  # such rounds in a row, while much is unexplained
+_POLISHINGS = 3
 _MOST_NOISE = 0.25  # of the examples
 _SURPRISE = 4.0  # standard deviations
 
 
 def descend(editor: Editor) -> None:
-    stale = 0
+    """Edit until what is left looks like noise, or nothing helps."""
+    slow = stale = 0
     for _ in range(_MOST_ROUNDS):
         before = editor.best
-        if len(before.wrong):
-            _mend(editor, thorough=stale > 0)
-        _shorten(editor)
-        if editor.best.error >= (1 - _SLOW) * before.error:
-            _rearrange(editor)
+        if len(wrong := before.wrong):
+            rows = editor.any_of(wrong, _WINDOW) if slow % 2 else editor.shortest(wrong, _WINDOW)
+            add_schemas(editor, rows, Freedom(min(slow + 2 * (editor.quorum == 1), max(Freedom))))
+            mend_words(editor)
+        prune(editor)
+        chunk(editor)
+        declare_brackets(editor)
+        phrases_first(editor)
+        slow = slow + 1 if editor.best.error >= (1 - _SLOW) * before.error else 0
+        if slow and len(editor.best.wrong):
+            move_schemas(editor)
+            retype_schemas(editor)
+            demote_modifiers(editor)
         stale = stale + 1 if editor.best.bits > before.bits - 1 else 0
-        done = stale >= (1 if leaves_only_noise(editor.best, editor.examples) else _PATIENCE)
-        if done or editor.stopped() or len(editor.grammar.schemas) > _MOST_SCHEMAS:
+        hopeless = slow >= _MOST_SLOW and editor.best.right.mean() < 1 - _MOST_NOISE
+        if not len(editor.best.wrong) or (slow > max(Freedom) and stale) or hopeless or editor.stopped():
             break
-    phrases_first(editor)
 
 
-def _mend(editor: Editor, thorough: bool) -> None:
-    wrong = editor.best.wrong
-    add_schemas(editor, editor.any_of(wrong, _WINDOW) if thorough else editor.shortest(wrong, _WINDOW))
-    mend_words(editor)
-
-
-def _shorten(editor: Editor) -> None:
-    prune(editor)
-    chunk(editor)
-    declare_brackets(editor)
-
-
-def _rearrange(editor: Editor) -> None:
-    move_schemas(editor)
-    retype_schemas(editor)
-    demote_modifiers(editor)
-    if leaves_only_noise(editor.best, editor.examples):
-        simplify_categories(editor)
+def polish(editor: Editor) -> None:
+    """Make a grammar shorter and plainer, in ways that would hinder the search for more rules."""
+    for _ in range(_POLISHINGS):
+        before = editor.best
+        editor.refuted.clear()
+        for edit in (simplify_categories, demote_modifiers, unfold, chunk, prune):
+            edit(editor)
+        if editor.best is before:
+            break
+    for edit in (phrases_first, merge_levels, join_classes):
+        edit(editor)
 
 
 def leaves_only_noise(score: Score, examples: Examples) -> bool:

@@ -25,7 +25,7 @@ def pruned(usage: Usage) -> Usage:
     editor = Editor(scorer, score, np.random.default_rng(0), Stop())
     drop_unsupported(editor, usage)
     phrases_as_primitives(editor)
-    editor.offer_if_harmless(with_whole_literals(editor.grammar.settled()))
+    editor.offer_if_harmless(with_whole_literals(editor.grammar))
     return usage if editor.grammar == grammar else Usage(editor.grammar, scorer)
 
 

@@ -68,11 +68,11 @@ class Hypothesis(RuleSet):
         return self.with_levels((*self.levels[:index], *new, *self.levels[index + joins :]))
 
     def places(self) -> list[Place]:
-        """Every place for a new schema; those that change least come first."""
-        sides = [level.associativity for level in self.levels]
-        joining = [Place(2 * index + 1, side) for index, side in enumerate(sides)]
-        new = [Place(2 * index, side) for side in ("left", "right") for index in range(len(sides) + 1)]
-        return joining + new + [Place(rank, "right" if side == "left" else "left") for rank, side in joining]
+        """Every place for a new schema. New levels come first, since they leave room for later schemas."""
+        sides: list[Associativity] = ["left", "right"]
+        new = [Place(2 * index, side) for side in sides for index in range(len(self.levels) + 1)]
+        joining = [Place(2 * index + 1, level.associativity) for index, level in enumerate(self.levels)]
+        return new + joining + [Place(rank, sides[side == "left"]) for rank, side in joining]
 
     def unused_categories(self) -> Iterator[str]:
         return (name for number in count(1) if (name := f"c{number}") not in self.categories)

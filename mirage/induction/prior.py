@@ -4,6 +4,7 @@ The charges beyond plain size are the prior. Each settles cases where the shorte
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,15 +13,19 @@ from typing import NamedTuple
 import numpy as np
 
 from mirage.grammar.rules import Primitive, Rule, Schema
-from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.ruleset import RuleSet, body
 from mirage.induction.examples import Examples
-from mirage.induction.hypothesis import untyped
+from mirage.induction.hypothesis import OPEN, untyped
 from mirage.parsing.ragged import Floats, Ints
 from mirage.values.number import Term, integer_bits
 from mirage.values.operators import Operator, Ref
-from mirage.values.text import GLUE, words_of
+from mirage.values.text import GLUE, is_balanced, words_of
+from mirage.values.templates import Template, outline, slots_used
 
 _EDGE_BITS, _MOST_EDGE_BITS = 2.0, 32.0  # for each time that a word was expected at an edge; and in all
+_STRICT = (40, 150)  # examples, between which strictness rises
+_SURVEYED = 2000  # outputs
+_SPLICE = re.compile(r"[^\W\d_]\0|\0[^\W\d_]")
 _PROTECTED = 1e6  # bits: more than any grammar saves
 
 
@@ -39,10 +44,7 @@ class Prior:
     idle: float = 5.0  # a template that is its one slot
     synonym: float = 6.0  # a second primitive with one meaning: mutual exclusivity
     wordless: float = 4.0  # a pattern with no modifier
-    shuffle: float = 5.0  # … whose template does not just concatenate; more for three untyped slots
-    picking: float = (
-        64.0  # … and each operator in it: no word calls for a slice, so it stands in for a category
-    )
+    shuffle: float = 5.0  # … whose template does not just concatenate; more for three slots, unless all have categories
     shared: float = 26.0  # a rule with no word of its own: an exception, which one example must not pay for
     category: float = 3.0  # each mention of one in a schema
     member: float = 0.5  # a word's category
@@ -54,14 +56,30 @@ class Prior:
     no_start: Mapping[str, float] = field(default_factory=dict)
     no_end: Mapping[str, float] = field(default_factory=dict)
 
+    # Charges for what a person would not write. They count only as far as `strictness` goes from 0 to 1, since a
+    # few examples could not pay for such a rule where it is right.
+    strictness: float = 0.0
+    unbalanced: float = 100.0  # a pattern or a template that opens a bracket or a quote and leaves it to another
+    dangling: float = 60.0  # a template that stops at a mark at which no output does, or splices a word to a slot
+    schema: float = 20.0  # each, so that a little shared text does not pay for one more
+    scrambling: float = 40.0  # three or more slots of any kind, and no word to tell them from any other three
+    picking: float = 40.0  # an operator, which may stand in for a category or undo another rule's work
+    ignoring: float = 20.0  # a slot that the template ignores, which may stand in for a word
+    borrowing: float = 12.0  # a rule that gives its words no meaning, or writes text for words that it lacks
+
+    output_edges: tuple[frozenset[str], frozenset[str]] = (frozenset(), frozenset())  # first and last characters
+
     @staticmethod
     def of(examples: Examples) -> "Prior":
         words, tokens = np.count_nonzero(examples.word_counts), np.count_nonzero(examples.token_counts)
         flat, starts = examples.inputs
         filled = examples.inputs.lengths > 0
+        texts = examples.texts[:_SURVEYED]
         return Prior(
             word=1 + math.log2(1 + words),
             token=1 + math.log2(1 + tokens),
+            strictness=float(np.interp(len(examples), _STRICT, (0, 1))),
+            output_edges=(frozenset(t[:1] for t in texts), frozenset(t[-1:] for t in texts)),
             no_start=_never_among(flat[starts[:-1][filled]], examples),
             no_end=_never_among(flat[starts[1:][filled] - 1], examples),
         )
@@ -78,7 +96,8 @@ class Prior:
 
     def rule_bits(self, rule: Rule, copy_through: bool) -> float:
         words = len(rule.words)
-        bits = self.rule + self.word * (words if copy_through else max(words - 1, 0))
+        first_word = self.word * (1 - self.strictness) * (copy_through and words > 0)
+        bits = self.rule + first_word + self.word * max(words - 1, 0) + self.style_bits(rule)
         if isinstance(rule, Schema):
             mentions = len(rule.categories) + sum(len(slot.accepts) for slot in rule.slots)
             bits += self.slot * len(rule.slots) + self.category * mentions + self.wordless * (not words)
@@ -89,7 +108,30 @@ class Prior:
         bits += (
             integer_bits(value) if isinstance(value, int) else self.token * len(words_of(value)) or self.empty
         )
-        return bits + (self.member * len(rule.categories) or self._edge_bits(rule))
+        return bits + self.member * len(rule.categories) + self._edge_bits(rule)
+
+    def style_bits(self, rule: Rule) -> float:
+        parts = body(rule)
+        if not self.strictness or any(isinstance(part, Term) for part in parts):
+            return 0.0
+        slots, literal = len(rule.pattern) - len(rule.words), any(isinstance(part, str) for part in parts)
+        return self.strictness * (
+            self.unbalanced * sum(not is_balanced(text) for text in (" ".join(rule.words), outline(parts)))
+            + self.dangling * self._loose_ends(parts)
+            + self.schema * (slots > 0)
+            + self.scrambling * (slots > 2 and not rule.words and OPEN in rule.pattern)
+            + self.picking * sum(isinstance(part, Operator) and not part.whole for part in parts)
+            + self.ignoring * (slots - len(slots_used(parts)))
+            + self.borrowing * (parts in ((), (Ref(0),)) if rule.words else literal)
+        )
+
+    def _loose_ends(self, template: Template) -> int:
+        text = outline(template, "\0")
+        if not re.search(r"[\w\0]", text):
+            return 0
+        ends = zip((text[0], text[-1]), self.output_edges, ('([{"\0', ')]}"\0'), strict=True)
+        loose = sum(not (end.isalnum() or end in seen or end in closed) for end, seen, closed in ends)
+        return loose + len(_SPLICE.findall(text))
 
     def _edge_bits(self, rule: Rule) -> float:
         ends = (rule.pattern[0], self.no_start), (rule.pattern[-1], self.no_end)
@@ -105,16 +147,17 @@ class Prior:
                 bits += self.ref * len(part.slots) + (0 if part.coefficient == 1 else constant)
                 used.update(part.slots)
             elif isinstance(part, Operator):
-                bits += self.ref + part.cost + self.picking * (not part.whole and not schema.words)
+                bits += self.ref + part.cost
                 used.add(part.slot)
             else:
-                bits += self.token + (self.literal if schema.slots else 0)
+                discount = self.strictness / 2 * (not any(map(str.isalnum, str(part))))  # punctuation is predictable
+                bits += (1 - discount) * (self.token + (self.literal if schema.slots else 0))
         bits = bits if parts else self.empty
         if not schema.slots:
             return bits
         joins = parts == [Ref(slot) for slot in range(len(schema.slots))]
         if not schema.words and not joins and not schema.arithmetic:
-            bits += self.shuffle * (8 if sum(not slot.accepts for slot in schema.slots) > 2 else 1)
+            bits += self.shuffle * (8 if len(schema.slots) > 2 and not all(slot.accepts for slot in schema.slots) else 1)
         return bits + self.dropped * (len(schema.slots) - len(used)) + self.idle * (joins and len(used) == 1)
 
 

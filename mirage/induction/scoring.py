@@ -20,6 +20,7 @@ from mirage.parsing.reduction import derive
 from mirage.parsing.tables import Program, RuleTable
 
 ROUNDING = 1e-6  # bits
+_CALL, _EXAMPLE = 80, 3  # the effort of a call of the kernel, with the work that leads to it, and of each example
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Scorer:
         self.table = RuleTable(examples.tokenizer, examples.symbols)
         self.reducer = Reducer(self.table)
         self.everything = np.arange(len(examples))
+        self.effort = 0.0  # the work done so far, in about microseconds, counted so that it is the same on any machine
         self._targets = Targets(encode_text(examples.texts), self.misses)
 
     def score(self, grammar: RuleSet) -> Score:
@@ -101,6 +103,7 @@ class Scorer:
                 program, self.examples.inputs, rows, self._targets, allowed - total
             )
             status, chosen, rows, total = self.reducer.status[:done], rows[:done], rows[done:], total + error
+            self.effort += _CALL + _EXAMPLE * done
             if right is not None:
                 right[chosen] = status == SOLVED
             for row in chosen[status == DEFERRED].tolist():

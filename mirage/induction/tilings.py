@@ -3,7 +3,7 @@
 With `fep` known, `lug fep kiki wif -> G B B B` is covered by `[lug fep] kiki [wif]`, which is `$x kiki $y`.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Set
 from itertools import combinations
 from typing import NamedTuple
 
@@ -13,10 +13,13 @@ from mirage.induction.hypothesis import OPEN
 from mirage.induction.templates import TemplateSolver
 from mirage.values.text import Words
 
-_KEPT = 6  # for each example
+_KEPT = 4  # tilings whose slots' values the output shows whole, and as many others
 # What an item adds to a tiling's cost, beyond 1. A span costs more the less of its value the output shows.
-_SCATTERED, _MISSING, _MOST_MISSING = 0.2, 0.5, 1.2
+_SCATTERED, _MISSING, _MOST_MISSING = 0.1, 0.3, 0.8
 _SHOWN_WORD = 1.0  # a word that stays in the pattern, though the output shows its value
+
+
+_Item = tuple[float, int, str | Resolved]  # its cost, where it stops, and a word or a span
 
 
 class Tiling(NamedTuple):
@@ -30,9 +33,12 @@ def spans(size: int) -> list[tuple[int, int]]:
 
 
 def tilings(
-    words: Words, output: str, resolved: Mapping[Words, Resolved], solver: TemplateSolver
+    words: Words, output: str, resolved: Mapping[Words, Resolved], solver: TemplateSolver, literal: Set[str]
 ) -> list[Tiling]:
-    """The few with fewest items whose slots' values the output shows. None is a single slot."""
+    """The few with fewest items. None is a single slot.
+
+    A word whose value the output shows stays in the pattern only if it is among the `literal` ones.
+    """
     shown = set(solver.read(output))
 
     def doubt(text: str) -> float:
@@ -41,26 +47,36 @@ def tilings(
         missing = sum(token not in shown for token in solver.read(text))
         return min(_SCATTERED + _MISSING * missing, _MOST_MISSING)
 
-    def items(start: int) -> Iterator[tuple[float, int, str | Resolved]]:
-        alone = resolved.get(words[start : start + 1])
-        yield 1 + (_SHOWN_WORD if alone and not doubt(alone.text) else 0), start + 1, words[start]
+    plain: list[list[_Item]] = [[] for _ in words]
+    every: list[list[_Item]] = [[] for _ in words]
+    for start, word in enumerate(words):
         for stop in range(start + 1, len(words) + (start > 0)):
             if span := resolved.get(words[start:stop]):
-                yield 1 + doubt(span.text), stop, span
-
-    best: dict[int, list[tuple[float, tuple[str | Resolved, ...]]]] = {len(words): [(0.0, ())]}
-    for start in reversed(range(len(words))):
-        ways = [
-            (cost + later, (item, *rest))
-            for cost, stop, item in items(start)
-            for later, rest in best[stop]
-            if len(rest) < MAX_PATTERN
-        ]
-        best[start] = sorted(ways, key=lambda way: way[0])[:_KEPT]
+                every[start].append((1 + doubt(span.text), stop, span))
+        plain[start] = [item for item in every[start] if item[0] == 1]
+        word_is_shown = bool(plain[start]) and plain[start][0][1] == start + 1
+        if word in literal or not word_is_shown:
+            plain[start].append((1 + _SHOWN_WORD * word_is_shown, start + 1, word))
+            every[start].append(plain[start][-1])
+    ways = [*_cheapest(plain, _KEPT), *_cheapest(every, _KEPT)]
     return [
         Tiling(
             tuple(item if isinstance(item, str) else OPEN for item in way),
             tuple(item for item in way if not isinstance(item, str)),
         )
-        for _, way in best[0]
+        for way in {tuple(map(id, way)): way for way in ways}.values()
     ]
+
+
+def _cheapest(items: list[list[_Item]], count: int) -> list[tuple[str | Resolved, ...]]:
+    """The cheapest paths from the first position to the end, given the items that start at each."""
+    best: dict[int, list[tuple[float, tuple[str | Resolved, ...]]]] = {len(items): [(0.0, ())]}
+    for start in reversed(range(len(items))):
+        ways = [
+            (cost + later, (item, *rest))
+            for cost, stop, item in items[start]
+            for later, rest in best[stop]
+            if len(rest) < MAX_PATTERN
+        ]
+        best[start] = sorted(ways, key=lambda way: way[0])[:count]
+    return [way for _, way in best[0]]

@@ -5,7 +5,7 @@ from typing import cast
 
 from mirage.values.number import Term, add
 from mirage.values.operators import Operator
-from mirage.values.text import Glue, Tokens, concatenate
+from mirage.values.text import Glue, Tokens, concatenate, render
 
 Value = Tokens | int
 Part = str | Glue | Operator | Term
@@ -25,6 +25,16 @@ def evaluate(template: Template, arguments: Sequence[Value]) -> Value:
         part.evaluate(texts[part.slot]) if isinstance(part, Operator) else cast(Tokens, (part,))
         for part in template
     )
+
+
+def outline(template: Template, slot: str = "x") -> str:
+    """The text of a template, with `slot` for each operator.
+
+    >>> from mirage.values.operators import Ref
+    >>> outline(("not", Ref(0)))
+    'not x'
+    """
+    return render([part if isinstance(part, str | Glue) else slot for part in template])
 
 
 def slots_used(template: Template) -> set[int]:

@@ -34,7 +34,9 @@ Tokens = tuple[str | Glue, ...]
 
 # Whitespace other than one space between two tokens is a token itself, glued to both its neighbours.
 _PIECES = re.compile(r"(?<=\S) (?=\S)|(\s+)|(\S+)")
-_NOT_BRACKETS, _PAIRS = re.compile(r'[^()\[\]{}"]+'), re.compile(r'\(\)|\[\]|\{\}|""')
+_OPENING, _CLOSING = re.compile(r'(?<!\w)"(?=\w)'), re.compile(r'(?<=\w)"(?!\w)')  # they become \0 and \1
+_NOT_BRACKETS = re.compile(r'[^()\[\]{}"\x00\x01]+')
+_PAIRS = re.compile(r'\(\)|\[\]|\{\}|["\x00]["\x01]')
 
 
 def concatenate(parts: Iterable[Tokens]) -> Tokens:
@@ -94,10 +96,10 @@ def with_gaps(value: Iterable[str | Glue]) -> Iterator[tuple[str, bool]]:
 def is_balanced(text: str) -> bool:
     """Whether its brackets and double quotes pair up.
 
-    >>> is_balanced('f("a")'), is_balanced("a) (b")
-    (True, False)
+    >>> is_balanced('f("a")'), is_balanced("a) (b"), is_balanced('a", "b')
+    (True, False, False)
     """
-    marks = _NOT_BRACKETS.sub("", text)
+    marks = _NOT_BRACKETS.sub("", _CLOSING.sub("\1", _OPENING.sub("\0", text)))
     while (fewer := _PAIRS.sub("", marks)) != marks:
         marks = fewer
     return not marks

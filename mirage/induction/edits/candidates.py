@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,15 @@ _SPANS = 4000  # of all the examples together
 _HOLES = 6  # the shortest spans of an example that could be to blame, beside the whole
 _PATTERNS = 40  # for which templates are sought
 _CASES = 40  # for each
+
+
+class Freedom(IntEnum):
+    """What a new rule may resort to. Each step can excuse more errors, so it waits until those before it stall."""
+
+    PLAIN = 0
+    SPLITS = 1  # new categories, to tell it from a schema with the same pattern
+    OPERATORS = 2  # slices and the like
+    EXCEPTIONS = 3  # naming a word whose value the output shows, where a slot would do
 
 
 class Instance(NamedTuple):
@@ -42,20 +52,20 @@ class Candidate(NamedTuple):
         return np.unique([instance.row for instance in self.instances])
 
     @property
-    def category(self) -> str | None:
-        """For its result: none, unless more instances need one."""
+    def categories(self) -> list[str | None]:
+        """Those for its result that serve most instances. None comes first if it is among them."""
         votes = Counter(name for instance in self.instances for name in instance.categories)
-        return max(votes, key=lambda name: (votes[name], name is None))
+        return [name for name in sorted(votes, key=bool) if votes[name] == max(votes.values())]
 
 
-def candidates(editor: Editor, rows: Ints) -> list[Candidate]:
+def candidates(editor: Editor, rows: Ints, freedom: Freedom) -> list[Candidate]:
     """Those that enough of these examples ask for, the best supported first."""
-    groups = _by_pattern(editor, rows)
+    groups = _by_pattern(editor, rows, freedom)
     support = {pattern: _support(editor, instances) for pattern, instances in groups.items()}
     found: list[Candidate] = []
     for pattern in sorted(groups, key=lambda pattern: -support[pattern] / (2 + len(pattern)))[:_PATTERNS]:
         if support[pattern] >= editor.quorum and not editor.stopped():
-            found += _solved(editor, pattern, groups[pattern][:_CASES])
+            found += _solved(editor, pattern, groups[pattern][:_CASES], freedom)
     votes = [_support(editor, candidate.instances) for candidate in found]
     ranked = sorted(range(len(found)), key=lambda n: (-votes[n], len(found[n].schema.pattern)))
     return [found[n] for n in ranked if votes[n] >= editor.quorum]
@@ -66,10 +76,10 @@ def _support(editor: Editor, instances: Sequence[Instance]) -> int:
     return int(np.minimum(editor.examples.counts[list({instance.row for instance in instances})], 2).sum())
 
 
-def _solved(editor: Editor, pattern: Pattern, instances: list[Instance]) -> Iterator[Candidate]:
+def _solved(editor: Editor, pattern: Pattern, instances: list[Instance], freedom: Freedom) -> Iterator[Candidate]:
     words, slots = tuple(i for i in pattern if isinstance(i, str)), sum(isinstance(i, Slot) for i in pattern)
     cases = [Case(tuple(filler.text for filler in one.fillers), one.output) for one in instances]
-    for template, explained in editor.solver.solve(cases, operators=bool(words)).items():
+    for template, explained in editor.solver.solve(cases, operators=bool(words) and freedom >= Freedom.OPERATORS).items():
         agreeing = [instances[index] for index in explained]
         if len(words) > 1 and not slots:
             yield Candidate(Primitive(words, editor.solver.read(cases[explained[0]].output)), agreeing)
@@ -77,7 +87,7 @@ def _solved(editor: Editor, pattern: Pattern, instances: list[Instance]) -> Iter
             yield Candidate(Schema(pattern, template), agreeing)
 
 
-def _by_pattern(editor: Editor, rows: Ints) -> dict[Pattern, list[Instance]]:
+def _by_pattern(editor: Editor, rows: Ints, freedom: Freedom) -> dict[Pattern, list[Instance]]:
     examples, grammar = editor.examples, editor.grammar
     rows = rows[(examples.lengths[rows] > 0) & (examples.lengths[rows] <= _LONGEST)]
     rows = rows[np.cumsum(examples.lengths[rows] ** 2 / 2) <= _SPANS]
@@ -90,6 +100,8 @@ def _by_pattern(editor: Editor, rows: Ints) -> dict[Pattern, list[Instance]]:
         wanted[frame, text].append(category)
 
     groups: dict[Pattern, list[Instance]] = defaultdict(list)
+    exceptions = freedom >= Freedom.EXCEPTIONS
+    literal = grammar.modifiers.union(*commands.values()) if exceptions else grammar.modifiers
     blamed, known = Counter[int](), dict[tuple[Words, str], list[Tiling]]()
     for (frame, text), categories in sorted(wanted.items()):
         row, start, stop = places[frame]
@@ -100,8 +112,8 @@ def _by_pattern(editor: Editor, rows: Ints) -> dict[Pattern, list[Instance]]:
             continue
         blamed[row] += 1
         if (words, text) not in known:
-            known[words, text] = tilings(words, text, resolved, editor.solver)
-            if Tiling(words, ()) not in known[words, text]:
+            known[words, text] = tilings(words, text, resolved, editor.solver, literal)
+            if exceptions and Tiling(words, ()) not in known[words, text]:
                 known[words, text].append(Tiling(words, ()))
         for pattern, fillers in known[words, text]:
             groups[pattern].append(Instance(row, fillers, text, tuple(categories)))

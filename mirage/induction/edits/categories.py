@@ -9,30 +9,27 @@ import numpy as np
 
 from mirage.grammar.rules import Primitive, Rule, Schema
 from mirage.induction.edits.candidates import Instance
-from mirage.induction.edits.editor import Editor
-from mirage.induction.hypothesis import Hypothesis, untyped, with_category, with_slots
+from mirage.induction.edits.editor import Editor, Fillers
+from mirage.induction.hypothesis import OPEN, Hypothesis, untyped, with_category, with_slots
 from mirage.induction.usage import steps
 
-_SURVEYED = 600  # explained examples, in which the fillers of slots are counted
 _DECISIVE = 0.7  # of a candidate's instances must have a filler that the rival schemas seldom have
 _FOCUS = 24  # wrong examples that a change of category is first tried on
-
-Fillers = dict[tuple[int, int], Counter[Rule]]  # by a schema's `id` and a slot
 
 
 def splits(
     editor: Editor, schema: Schema, instances: Sequence[Instance], rivals: Sequence[Schema]
 ) -> Iterator[tuple[Hypothesis, Schema]]:
     """Where a new schema has the pattern of others, a new category for the fillers of the slot that tells them apart."""
-    fillers, options = fillers_seen(editor), []
+    fillers, options = editor.fillers(), []
     for slot in range(len(schema.slots)):
         wanted = Counter(instance.fillers[slot].rule for instance in instances)
-        others = sum((fillers[id(rival), slot] for rival in rivals), Counter[Rule]())
+        others = sum((fillers.get((id(rival), slot), Counter()) for rival in rivals), Counter[Rule]())
         # The instances are a sample of the wrong examples, so one counts for several that are right by luck.
         members = [
             rule for rule in wanted if wanted[rule] * others.total() > 3 * others[rule] * len(instances)
         ]
-        purity = sum(wanted[rule] * wanted[rule] / (wanted[rule] + others[rule]) for rule in members)
+        purity = sum((wanted[rule] - 1) * wanted[rule] / (wanted[rule] + others[rule]) for rule in members)
         if sum(wanted[rule] for rule in members) >= _DECISIVE * len(instances):
             options.append((purity, slot, members, others))
     for _, slot, members, others in sorted(options, key=lambda option: -option[0])[:2]:
@@ -41,15 +38,6 @@ def splits(
         changes = {rule: rest for rule in others if not rule.categories} | dict.fromkeys(members, new)
         accepts = [frozenset([new] if index == slot else []) for index in range(len(schema.slots))]
         yield _recategorised(editor.grammar, changes, fillers), with_slots(schema, accepts)
-
-
-def fillers_seen(editor: Editor) -> Fillers:
-    fillers: Fillers = defaultdict(Counter)
-    rows = editor.any_of(np.flatnonzero(editor.best.right), _SURVEYED)
-    for step in steps(editor.grammar, editor.scorer, rows):
-        for slot, argument in enumerate(step.arguments):
-            fillers[id(step.rule), slot][argument.rule] += 1
-    return fillers
 
 
 def _recategorised(grammar: Hypothesis, changes: Mapping[Rule, str], fillers: Fillers) -> Hypothesis:
@@ -78,7 +66,7 @@ def retype_schemas(editor: Editor) -> None:
         if schema.fixed or not len(focus := editor.shortest(np.flatnonzero(concerned), _FOCUS)):
             continue
         errors, grammar = {}, editor.grammar
-        for other in _retypings(grammar, schema):
+        for other in _retypings(grammar, schema, editor.typed):
             changed = grammar.replacing({id(schema): other})
             errors[other] = scorer.misses[focus[~scorer.explains(changed, focus)]].sum()
         for other in sorted(errors, key=errors.__getitem__)[:3]:
@@ -86,8 +74,8 @@ def retype_schemas(editor: Editor) -> None:
                 editor.offer(editor.grammar.replacing({id(editor.grammar.schemas[index]): other}))
 
 
-def _retypings(grammar: Hypothesis, schema: Schema) -> Iterator[Schema]:
-    for name in (None, *grammar.categories, next(grammar.unused_categories())):
+def _retypings(grammar: Hypothesis, schema: Schema, typed: bool) -> Iterator[Schema]:
+    for name in (*[None] * (not typed), *grammar.categories, next(grammar.unused_categories())):
         if name != schema.category:
             yield replace(schema, category=name)
     accepts = [slot.accepts for slot in schema.slots]
@@ -98,22 +86,64 @@ def _retypings(grammar: Hypothesis, schema: Schema) -> Iterator[Schema]:
 
 
 def simplify_categories(editor: Editor) -> None:
-    """Join schemas that differ only in categories, open slots, and merge or drop categories, while nothing is lost."""
+    """Join schemas that differ only in categories, open slots, and merge or drop categories, while nothing is lost.
+
+    Schemas with one pattern open a slot together, so that each goes on naming the category that chooses it.
+    """
     if not editor.grammar.categories:
         return
     _join_twins(editor)
-    for index in reversed(range(len(editor.grammar.schemas))):
-        for slot in range(len(editor.grammar.schemas[index].slots)):
-            schema = editor.grammar.schemas[index]
-            if schema.slots[slot].accepts and not schema.fixed:
-                accepts = [frozenset() if n == slot else s.accepts for n, s in enumerate(schema.slots)]
-                editor.offer(editor.grammar.replacing({id(schema): with_slots(schema, accepts)}))
-    for name in editor.grammar.categories:
-        if not any(name in slot.accepts for schema in editor.grammar.schemas for slot in schema.slots):
-            editor.offer(renamed(editor.grammar, {name: None}))
+    for pattern in dict.fromkeys(untyped(schema.pattern) for schema in editor.grammar.schemas):
+        for slot in range(pattern.count(OPEN)):
+            typed = [s for s in editor.grammar.schemas if untyped(s.pattern) == pattern and s.slots[slot].accepts]
+            opened: dict[int, Rule | None] = {
+                id(s): with_slots(s, (frozenset() if n == slot else o.accepts for n, o in enumerate(s.slots)))
+                for s in typed
+                if not s.fixed
+            }
+            if opened:
+                editor.offer(editor.grammar.replacing(opened))
     for kept, merged in combinations(editor.grammar.categories, 2):
         if any({kept, merged} <= slot.accepts for schema in editor.grammar.schemas for slot in schema.slots):
             editor.offer(renamed(editor.grammar, {merged: kept}))
+    for name in editor.grammar.categories:
+        if not any(name in slot.accepts for schema in editor.grammar.schemas for slot in schema.slots):
+            editor.offer(renamed(editor.grammar, {name: None}))
+    _drop_idle_results(editor)
+
+
+def _drop_idle_results(editor: Editor) -> None:
+    """A result needs no category if it fills no slot that asks for one."""
+    schemas = {id(schema): schema for schema in editor.grammar.schemas}
+    asked = {rule for (key, slot), seen in editor.fillers().items() if schemas[key].slots[slot].accepts for rule in seen}
+    for schema in schemas.values():
+        if schema.category and schema not in asked:
+            editor.offer(editor.grammar.replacing({id(schema): with_category(schema, None)}))
+
+
+def join_classes(editor: Editor) -> None:
+    """Give a category to each rule that lacks one and behaves as the members of one do.
+
+    A rule that fills a slot for one category joins that. Where a category chooses among schemas, one that only ever
+    joins phrases of a single category makes a phrase of it too, as a conjunction does.
+    """
+    grammar, fillers = editor.grammar, editor.fillers()
+    votes: dict[Rule, Counter[str]] = defaultdict(Counter)
+    patterns = Counter(untyped(schema.pattern) for schema in grammar.schemas)
+    for schema in grammar.schemas:
+        seen = [fillers.get((id(schema), index), Counter()) for index in range(len(schema.slots))]
+        for slot, rules in zip(schema.slots, seen, strict=True):
+            for rule in rules if len(slot.accepts) == 1 else ():
+                votes[rule][min(slot.accepts)] += rules[rule]
+        kinds = {rule.categories for rules in seen for rule in rules if rule != schema}
+        if len(seen) > 1 and len(kinds) == 1 and patterns[untyped(schema.pattern)] > 1:
+            votes[schema].update(kinds.pop())
+    changes = {
+        id(rule): with_category(rule, min(names)) for rule, names in votes.items() if len(names) == 1 and not rule.categories
+    }
+    if changes and not editor.offer_if_harmless(grammar.replacing(changes)):
+        for key, rule in changes.items():
+            editor.offer_if_harmless(editor.grammar.replacing({key: rule}))
 
 
 def _join_twins(editor: Editor) -> None:

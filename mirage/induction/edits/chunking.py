@@ -10,7 +10,7 @@ anti-unified (Plotkin 1970), and those with the same chunk are rewritten to use 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,15 +18,16 @@ import numpy as np
 from mirage.grammar.rules import Pattern, Rule, Schema, Slot
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.levels import best_placed
+from mirage.induction.edits.unfolding import shifted
 from mirage.induction.hypothesis import OPEN, Hypothesis, as_primitive, untyped
 from mirage.induction.scoring import ROUNDING
 from mirage.induction.tilings import spans
 from mirage.values.operators import Operator, Ref
-from mirage.values.templates import Part, Template
+from mirage.values.templates import Part, Template, outline
 from mirage.values.text import GLUE, is_balanced
 
 _MARGIN = 7  # parts of literal text that a chunk may take on either side of its slots
-_LOOK_ALIKES = 4  # schemas that differ only in words, before those words become primitives
+_LOOK_ALIKES = 3  # schemas that differ only in words, before those words become primitives
 _TRIED = 10  # rewritings in a row that fail, before the rest are given up
 _HOPE = (
     12.0  # bits: a rewriting that looks longer by less may yet be shorter, by giving rules words of their own
@@ -49,12 +50,11 @@ class Cut(NamedTuple):
 
 def chunk(editor: Editor) -> None:
     """Apply the rewritings that save most, until none does."""
-    failed: set[tuple[Form, int]] = set()
     while not editor.stopped():
-        for key, cuts in [found for found in _rewritings(editor) if found[0] not in failed][:_TRIED]:
-            if _rewrite(editor, editor.grammar, cuts):
+        for cuts in _rewritings(editor)[:_TRIED]:
+            if (key := tuple(cuts)) not in editor.refuted and _rewrite(editor, editor.grammar, cuts):
                 break
-            failed.add(key)
+            editor.refuted.add(key)
         else:
             return
 
@@ -75,9 +75,10 @@ def declare_brackets(editor: Editor) -> None:
             )
 
 
-def _rewritings(editor: Editor) -> list[tuple[tuple[Form, int], list[Cut]]]:
+def _rewritings(editor: Editor) -> list[list[Cut]]:
     """Groups of cuts with one context or one chunk, by the bits that they would save."""
     grammar, prior = editor.grammar, editor.scorer.prior
+    bits = cache(lambda form: prior.rule_bits(_schema(form), grammar.copy_through))
     present = {_form(schema) for schema in grammar.schemas}
     groups: dict[tuple[Form, int], dict[int, Cut]] = defaultdict(dict)
     for schema in grammar.schemas:
@@ -90,12 +91,12 @@ def _rewritings(editor: Editor) -> list[tuple[tuple[Form, int], list[Cut]]]:
         words_only = slot >= 0 and not any(OPEN in untyped(cut.chunk.pattern) for cut in group.values())
         if form in present or len(group) >= (_LOOK_ALIKES if words_only else 2):
             new = {part for cut in group.values() for part in (cut.context, cut.chunk)} - present
-            before = sum(prior.rule_bits(cut.schema, grammar.copy_through) for cut in group.values())
+            before = sum(bits(_form(cut.schema)) for cut in group.values())
             savings[form, slot] = before - sum(
-                prior.rule_bits(_schema(part), grammar.copy_through) for part in new
+                bits(part) for part in new
             )
     ranked = sorted(savings, key=lambda key: -savings[key])
-    return [(key, list(groups[key].values())) for key in ranked if savings[key] > -_HOPE]
+    return [list(groups[key].values()) for key in ranked if savings[key] > -_HOPE]
 
 
 def _rewrite(editor: Editor, grammar: Hypothesis, cuts: Sequence[Cut]) -> bool:
@@ -104,7 +105,7 @@ def _rewrite(editor: Editor, grammar: Hypothesis, cuts: Sequence[Cut]) -> bool:
     focus = np.concatenate(
         [editor.any_of(np.flatnonzero(used & editor.examples.having(c.schema.words)), 4) for c in cuts]
     )
-    for contexts, chunks in _typings(grammar, cuts):
+    for contexts, chunks in _typings(editor, cuts):
         for staying, moving in ((contexts, chunks), (chunks, contexts)):
             present = {_form(schema) for schema in grammar.schemas}
             changes: dict[int, Rule | None] = {}
@@ -118,12 +119,11 @@ def _rewrite(editor: Editor, grammar: Hypothesis, cuts: Sequence[Cut]) -> bool:
             if editor.adopt(
                 best_placed(editor, base, new, focus, bound) if new else editor.trial(base, bound)
             ):
-                editor.offer(editor.grammar.settled(), ROUNDING)
                 return True
     return False
 
 
-def _typings(grammar: Hypothesis, cuts: Sequence[Cut]) -> Iterator[tuple[list[Schema], list[Schema]]]:
+def _typings(editor: Editor, cuts: Sequence[Cut]) -> Iterator[tuple[list[Schema], list[Schema]]]:
     """The contexts and the chunks as schemas: joined by an open slot, or else by the category of a chunk's own slot."""
     yield [_schema(cut.context, cut.schema.category) for cut in cuts], [_schema(cut.chunk) for cut in cuts]
     heads = [{name for i in cut.chunk.pattern if isinstance(i, Slot) for name in i.accepts} for cut in cuts]
@@ -156,9 +156,7 @@ def _cuts(form: Form) -> list[tuple[Form, Form, int]]:
             continue
         for region in _regions(template, range(first, first + count)):
             if (outer := _around(template, region, first, count)) is not None:
-                inner = tuple(
-                    replace(p, slot=p.slot - first) if isinstance(p, Operator) else p for p in region
-                )
+                inner = shifted(region, -first)
                 context = Form((*pattern[:start], OPEN, *pattern[stop:]), outer)
                 found.append((context, Form(pattern[start:stop], inner), first))
     return found
@@ -178,8 +176,7 @@ def _regions(template: Template, slots: range) -> Iterator[Template]:
         bounds = [(start, stop) for start, stop in spans(len(template)) if stop - start <= _MARGIN]
     for region in dict.fromkeys(template[start:stop] for start, stop in bounds):
         inside = all(part.slot in slots for part in region if isinstance(part, Operator))
-        text = " ".join(part for part in region if isinstance(part, str))
-        if inside and GLUE not in (region[0], region[-1]) and is_balanced(text):
+        if inside and GLUE not in (region[0], region[-1]) and is_balanced(outline(region)):
             yield region
 
 

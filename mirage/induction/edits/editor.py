@@ -1,6 +1,9 @@
 """The state that all edits work on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from collections import Counter, defaultdict
+from mirage.grammar.rules import Rule
+from mirage.induction.usage import steps
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,6 +15,9 @@ from mirage.induction.templates import TemplateSolver
 from mirage.parsing.ragged import Ints
 
 ENOUGH_TO_DOUBT = 50  # examples, before one alone is taken for a mistake rather than an exception
+_SURVEYED = 600  # examples
+
+Fillers = dict[tuple[int, int], Counter[Rule]]  # by a schema's `id` and a slot
 
 
 @dataclass
@@ -22,7 +28,10 @@ class Editor:
     best: Score
     rng: np.random.Generator
     stopped: Callable[[], bool]
+    typed: bool = False  # whether new schemas accept only the categories that they were seen with
     solver: TemplateSolver = field(init=False)
+    refuted: set[Hashable] = field(default_factory=set)  # costly edits that failed, not to be tried again soon
+    _surveyed: tuple[Score, Fillers] | None = None
 
     def __post_init__(self) -> None:
         self.solver = TemplateSolver(self.examples, self.scorer.prior)
@@ -41,7 +50,7 @@ class Editor:
         return 1 if len(self.examples) < ENOUGH_TO_DOUBT else 2
 
     def trial(self, hypothesis: Hypothesis, bound: float) -> Score | None:
-        return None if self.stopped() else self.scorer.score_below(hypothesis, bound, like=self.best)
+        return None if self.stopped() else self.scorer.score_below(hypothesis.settled(), bound, like=self.best)
 
     def offer(self, hypothesis: Hypothesis, slack: float = -ROUNDING) -> bool:
         """Adopt a hypothesis that is better than the best, or worse by less than `slack` bits."""
@@ -54,6 +63,16 @@ class Editor:
     def adopt(self, score: Score | None) -> bool:
         self.best = score or self.best
         return score is not None
+
+    def fillers(self) -> Fillers:
+        """What fills each slot, in some explained examples."""
+        if self._surveyed is None or self._surveyed[0] is not self.best:
+            fillers: Fillers = defaultdict(Counter)
+            for step in steps(self.grammar, self.scorer, self.any_of(np.flatnonzero(self.best.right), _SURVEYED)):
+                for slot, argument in enumerate(step.arguments):
+                    fillers[id(step.rule), slot][argument.rule] += 1
+            self._surveyed = self.best, dict(fillers)
+        return self._surveyed[1]
 
     def any_of(self, rows: Ints, count: int) -> Ints:
         return rows if len(rows) <= count else self.rng.choice(rows, count, replace=False)

@@ -16,7 +16,7 @@ from mirage.parsing.kernels import LEVEL, RIGHT
 from mirage.parsing.ragged import Ints
 from mirage.values.operators import Ref
 
-_FOCUS, _PROBE = 12, 40  # examples that every place is tried on; and of each kind, for those that do well
+_FOCUS, _PROBE = 8, 32  # examples that every place is tried on; and of each kind, for those that do well
 _FINALISTS = 3  # places that are scored on all examples
 _SURVEYED = 400  # derivations
 
@@ -54,7 +54,7 @@ def best_placed(
 
     focus = editor.any_of(focus, _FOCUS)
     at_stake = float(scorer.misses[focus].sum())
-    hopeful = leaders(dict.fromkeys(base.places(), 0.0), focus, at_stake - ROUNDING, at_stake / 3)
+    hopeful = leaders(dict.fromkeys(_places(base, schemas), 0.0), focus, at_stake - ROUNDING, at_stake / 3)
     if not hopeful:
         return None
     affected = scorer.affected(editor.grammar, first)
@@ -75,6 +75,19 @@ def best_placed(
     return best
 
 
+def _places(base: Hypothesis, schemas: Sequence[Schema]) -> list[Place]:
+    """Those that can differ. Associativity cannot matter to a level whose matches never overlap."""
+
+    def overlap(schemas: Sequence[Schema]) -> bool:
+        return all(any(not isinstance(s.pattern[end], str) or not s.slots for s in schemas) for end in (0, -1))
+
+    def matters(place: Place) -> bool:
+        host = base.levels[place.rank // 2] if place.rank % 2 else Level(())
+        return place.associativity == host.associativity or overlap([*schemas, *host.schemas])
+
+    return list(filter(matters, base.places()))
+
+
 def move_schemas(editor: Editor) -> None:
     """Move a schema, all with one pattern, or a whole level, to where it explains more."""
     for group in list(_groups(editor.grammar)):
@@ -89,14 +102,19 @@ def move_schemas(editor: Editor) -> None:
 
 
 def merge_levels(editor: Editor) -> None:
-    """Join neighbouring levels where that loses nothing: schemas that share a level nest in any order."""
-    for index in reversed(range(len(editor.grammar.levels) - 1)):
-        *before, first, second = editor.grammar.levels[: index + 2]
-        after = editor.grammar.levels[index + 2 :]
-        for side in dict.fromkeys((second.associativity, first.associativity)):
-            joined = Level((*map(replace, first.schemas), *second.schemas), side)
-            if editor.offer_if_harmless(editor.grammar.with_levels((*before, joined, *after))):
-                break
+    """Let schemas that take their arguments on the same sides share a level, where that loses nothing."""
+    index = 1
+    while index < len(editor.grammar.levels):
+        index += not any(map(editor.offer_if_harmless, _joined_to_earlier(editor.grammar, index)))
+
+
+def _joined_to_earlier(grammar: Hypothesis, index: int) -> Iterator[Hypothesis]:
+    level = grammar.levels[index]
+    for at in reversed(range(index)):
+        host = grammar.levels[at]
+        for side in dict.fromkeys((host.associativity, level.associativity)) if _sides(host) == _sides(level) else ():
+            changed = {at: Level((*host.schemas, *map(replace, level.schemas)), side), index: Level(())}
+            yield grammar.with_levels(changed.get(n, other) for n, other in enumerate(grammar.levels))
 
 
 def phrases_first(editor: Editor) -> None:
@@ -104,7 +122,6 @@ def phrases_first(editor: Editor) -> None:
     rows, outermost = editor.any_of(np.flatnonzero(editor.best.right), _SURVEYED), set[int]()
     for *_, node in derivations(editor.grammar, editor.scorer, rows):
         while isinstance(node.rule, Schema) and node.rule.template == (Ref(0),):
-            outermost.add(id(node.rule))
             node = node.arguments[0]
         outermost.add(id(node.rule))
     for schema in editor.grammar.schemas:
@@ -113,9 +130,12 @@ def phrases_first(editor: Editor) -> None:
         start = next(earlier, len(grammar.levels))
         for level in grammar.levels[start:] if id(schema) not in outermost else ():
             if id(schema) in map(id, level.schemas):
-                base, moved = grammar.without([schema]), [replace(schema)]
-                places = Place(2 * start - 1, level.associativity), Place(2 * start, level.associativity)
-                any(editor.offer_if_harmless(base.inserting(moved, p)) for p in places if p.rank >= 0)
+                place = Place(2 * start, level.associativity)
+                editor.offer_if_harmless(grammar.without([schema]).inserting([replace(schema)], place))
+
+
+def _sides(level: Level) -> set[tuple[bool, ...]]:
+    return {(isinstance(s.pattern[0], str), isinstance(s.pattern[-1], str)) for s in level.schemas}
 
 
 def _groups(grammar: Hypothesis) -> Iterator[tuple[Schema, ...]]:

@@ -14,7 +14,7 @@ def prune(editor: Editor) -> None:
     rules = [rule for rule in editor.grammar.rules if isinstance(rule, Schema) or len(rule.phrase) > 1]
     for rule in sorted(rules, key=lambda rule: -len(rule.pattern)):
         if not rule.fixed and id(rule) in map(id, editor.grammar.rules):
-            editor.offer(editor.grammar.without([rule]).settled())
+            editor.offer(editor.grammar.without([rule]))
 
 
 def drop_unsupported(editor: Editor, usage: Usage) -> None:
@@ -24,7 +24,7 @@ def drop_unsupported(editor: Editor, usage: Usage) -> None:
     """
     repeats = list(zip(usage.rules, usage.repeats.tolist(), strict=True))
     if unused := [rule for rule, count in repeats if not count and not rule.fixed]:
-        editor.offer_if_harmless(editor.grammar.without(unused).settled())
+        editor.offer_if_harmless(editor.grammar.without(unused))
     known = {word for rule, count in repeats if count > 1 for word in rule.words}
     scales = {_scale(schema) for schema in usage.grammar.schemas if schema.slots} - {None}
     lone = [
@@ -38,7 +38,7 @@ def drop_unsupported(editor: Editor, usage: Usage) -> None:
     ]
     spared = {int(usage.witness[index]) for index in lone}
     if lone and editor.quorum > 1 and not editor.examples.protected[list(spared)].any():
-        pruned = editor.grammar.without(usage.rules[index] for index in lone).settled()
+        pruned = editor.grammar.without(usage.rules[index] for index in lone)
         editor.offer(pruned, editor.scorer.misses[list(spared)].sum() + ROUNDING)
 
 
@@ -47,7 +47,7 @@ def phrases_as_primitives(editor: Editor) -> None:
     for schema in editor.grammar.schemas:
         if not schema.slots and len(schema.pattern) > 1 and schema.words not in editor.grammar.lexicon:
             editor.offer_if_harmless(
-                editor.grammar.without([schema]).with_primitives([as_primitive(schema)]).settled()
+                editor.grammar.without([schema]).with_primitives([as_primitive(schema)])
             )
 
 

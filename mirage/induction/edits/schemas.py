@@ -3,28 +3,32 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from mirage.grammar.rules import MAX_PATTERN, Primitive, Schema
-from mirage.induction.edits.candidates import Candidate, Instance, candidates
+from mirage.induction.edits.candidates import Freedom, Candidate, Instance, candidates
 from mirage.induction.edits.categories import splits
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.levels import best_placed
+from mirage.induction.edits.unfolding import CONSTANT, FEW_FILLERS, unfolded
 from mirage.induction.hypothesis import Hypothesis, as_schema, untyped, with_category, with_slots
 from mirage.induction.scoring import ROUNDING, Score
 from mirage.induction.usage import copied
 from mirage.parsing.ragged import Ints
 from mirage.values.operators import Operator
-from mirage.values.templates import Part
+from mirage.values.templates import Part, slots_used
 from mirage.values.text import GLUE, Tokens
+
+WHOLE = "c0"  # the category of a whole command; classes of words are numbered from 1
 
 _SHORTLIST = 8  # candidates with any gain, before the best are adopted
 _MOST_TRIED = 24
-_SHARE = 0.3  # of the greatest gain, which any other must reach: the lesser ones are often accidents
-_CONSTANT = 5  # examples with one word in a slot and none other, which make it part of the pattern
-_CLOSED, _COVERED = 3, 0.9  # so few words, in this share of the examples, may each have a schema instead
+_SHARE = 0.3  # of the best efficiency, which any other must reach: the lesser ones are often accidents
+_OVERHEAD = 40.0  # bits added to each cost, so that the cheapest rule does not win for that alone
+_COVERED = 0.9  # a few words that fill a slot in this share of the examples may each have a schema instead
 
 
 class Variant(NamedTuple):
@@ -32,34 +36,38 @@ class Variant(NamedTuple):
     schemas: tuple[Schema, ...]
 
 
-def add_schemas(editor: Editor, rows: Ints) -> None:
-    """Add the rules that these wrong examples ask for, where they save bits."""
-    adopt(editor, list({c.schema: c for c in map(_constants_in_pattern, candidates(editor, rows))}.values()))
+def add_schemas(editor: Editor, rows: Ints, freedom: Freedom) -> None:
+    """Add the rules that these wrong examples ask for, by the bits that they save for each that they cost."""
 
+    def promise(candidate: Candidate) -> float:
+        return len(candidate.rows) / editor.scorer.prior.rule_bits(candidate.schema, editor.grammar.copy_through)
 
-def adopt(editor: Editor, offered: Sequence[Candidate]) -> None:
-    """Add the best of these candidates, then each other that gains as much as it did before."""
-    gains: list[tuple[float, Score, Candidate]] = []
-    for candidate in offered[:_MOST_TRIED]:
-        if len(gains) < _SHORTLIST and (score := _best_variant(editor, candidate, ROUNDING)):
-            gains.append((editor.best.bits - score.bits, score, candidate))
-    gains.sort(key=lambda found: -found[0] / len(found[2].schema.pattern))
-    for gain, score, candidate in gains[:1]:
+    def efficiency(score: Score) -> float:
+        return (editor.best.bits - score.bits) / (_OVERHEAD + max(score.size - editor.best.size, 0))
+
+    offered = {c.schema: c for c in map(partial(_constants_in_pattern, editor), candidates(editor, rows, freedom))}.values()
+    found: list[tuple[float, Score, Candidate]] = []
+    for candidate in sorted(offered, key=promise, reverse=True)[:_MOST_TRIED]:
+        if len(found) < _SHORTLIST and (score := _best_variant(editor, candidate, freedom)):
+            found.append((efficiency(score), score, candidate))
+    found.sort(key=lambda one: -one[0])
+    for most, score, _ in found[:1]:
         editor.adopt(score)
-        for lesser, _, other in gains[1:]:
-            if lesser >= _SHARE * gain and len(other.schema.pattern) <= len(candidate.schema.pattern) + 1:
-                editor.adopt(_best_variant(editor, other, lesser / 2))
+        for before, _, candidate in found[1:]:
+            again = _best_variant(editor, candidate, freedom) if before >= _SHARE * most else None
+            if again and efficiency(again) >= max(_SHARE * most, before / 2):
+                editor.adopt(again)
 
 
-def _best_variant(editor: Editor, candidate: Candidate, least_gain: float) -> Score | None:
-    rule, bound = with_category(candidate.schema, candidate.category), editor.best.bits - least_gain
+def _best_variant(editor: Editor, candidate: Candidate, freedom: Freedom) -> Score | None:
+    rule, bound = with_category(candidate.schema, _result_category(editor, candidate)), editor.best.bits - ROUNDING
     focus = candidate.rows[~editor.best.right[candidate.rows]]
     if not len(focus):
         return None
     if isinstance(rule, Primitive):
         return editor.trial(editor.grammar.with_primitives([rule]), bound)
     best = None
-    for base, schemas in _variants(editor, rule, candidate.instances):
+    for base, schemas in _variants(editor, rule, candidate.instances, freedom):
         base, then = _claiming_words(editor, base, schemas)
         best = (
             best_placed(editor, base, schemas, focus, best.bits - ROUNDING if best else bound, then) or best
@@ -67,28 +75,36 @@ def _best_variant(editor: Editor, candidate: Candidate, least_gain: float) -> Sc
     return best
 
 
-def _variants(editor: Editor, schema: Schema, instances: list[Instance]) -> Iterator[Variant]:
+def _result_category(editor: Editor, candidate: Candidate) -> str | None:
+    """With `editor.typed`, the one that its places need; or if any will do, one for whole commands."""
+    serving = candidate.categories
+    if not editor.typed:
+        return serving[0]
+    named = [name for name in serving if name]
+    return named[0] if named and len(named) < len(editor.grammar.categories) and WHOLE not in named else WHOLE
+
+
+def _variants(editor: Editor, schema: Schema, instances: list[Instance], freedom: Freedom) -> Iterator[Variant]:
     grammar = editor.grammar
     alike = [other for other in grammar.schemas if untyped(other.pattern) == schema.pattern]
     if any(other.fixed and other.pattern == schema.pattern for other in alike):
         return
-    yield Variant(grammar.without(o for o in alike if o.pattern == schema.pattern), (schema,))
-    if not instances[0].fillers:
-        return
     kinds = Counter(tuple(filler.rule.categories for filler in instance.fillers) for instance in instances)
     every = tuple(frozenset[str]().union(*column) for column in zip(*kinds, strict=True))
+    if not (editor.typed and any(every)):
+        yield Variant(grammar.without(o for o in alike if o.pattern == schema.pattern), (schema,))
     for accepts in dict.fromkeys((every, kinds.most_common(1)[0][0])):
         if any(accepts):
             yield Variant(grammar, (with_slots(schema, accepts),))
     for twin in (other for other in alike if other.template == schema.template and not other.fixed):
         wider = (slot.accepts and slot.accepts | more for slot, more in zip(twin.slots, every, strict=True))
         yield Variant(grammar.without([twin]), (replace(with_slots(twin, wider)),))
-    if rivals := [other for other in alike if other.template != schema.template]:
+    if freedom >= Freedom.SPLITS and (rivals := [other for other in alike if other.template != schema.template]):
         yield from (Variant(base, (typed,)) for base, typed in splits(editor, schema, instances, rivals))
-    for slot in range(len(schema.slots)):
-        words = Counter(instance.fillers[slot].rule for instance in instances).most_common(_CLOSED)
+    for slot in range(0 if editor.typed else len(schema.slots)):
+        words = Counter(instance.fillers[slot].rule for instance in instances).most_common(FEW_FILLERS)
         if sum(count for _, count in words) >= _COVERED * len(instances) >= 2 * len(words):
-            literal = [_spelled_out(schema, slot, rule) for rule, _ in words if isinstance(rule, Primitive)]
+            literal = [unfolded(schema, slot, rule) for rule, _ in words if isinstance(rule, Primitive)]
             if len(literal) == len(words) and None not in literal:
                 yield Variant(grammar, tuple(filter(None, literal)))
 
@@ -105,31 +121,17 @@ def _claiming_words(
     return base.without(former) if former else base, list(map(as_schema, needed))
 
 
-def _constants_in_pattern(candidate: Candidate) -> Candidate:
+def _constants_in_pattern(editor: Editor, candidate: Candidate) -> Candidate:
     """A slot that always holds the same word is no slot."""
     schema, instances = candidate
-    for slot in reversed(range(len(instances[0].fillers) if len(candidate.rows) >= _CONSTANT else 0)):
+    for slot in reversed(range(len(instances[0].fillers))):
         rule, *others = {instance.fillers[slot].rule for instance in instances}
-        if isinstance(schema, Schema) and isinstance(rule, Primitive) and not others:
-            if len(schema.slots) > 1 and (literal := _spelled_out(schema, slot, rule)):
-                schema = literal
-                instances = [i._replace(fillers=i.fillers[:slot] + i.fillers[slot + 1 :]) for i in instances]
+        if others or isinstance(schema, Primitive) or isinstance(rule, Schema) or len(schema.slots) == 1:
+            continue
+        sure = (len(candidate.rows) >= CONSTANT and not (editor.typed and rule.categories)) or slot not in slots_used(schema.template)
+        if sure and (literal := unfolded(schema, slot, rule)):
+            schema = literal
+            instances = [i._replace(fillers=i.fillers[:slot] + i.fillers[slot + 1 :]) for i in instances]
     return Candidate(schema, instances)
 
 
-def _spelled_out(schema: Schema, slot: int, filler: Primitive) -> Schema | None:
-    """The schema with a primitive in place of one slot."""
-    at = [index for index, item in enumerate(schema.pattern) if not isinstance(item, str)][slot]
-    pattern = (*schema.pattern[:at], *filler.phrase, *schema.pattern[at + 1 :])
-    if isinstance(value := filler.value, int) or not value or len(pattern) > MAX_PATTERN:
-        return None
-
-    def filled(part: Part) -> Tokens | tuple[Part]:
-        if not isinstance(part, Operator) or part.slot < slot:
-            return (part,)
-        return part.evaluate(value) if part.slot == slot else (replace(part, slot=part.slot - 1),)
-
-    parts = [filled(part) for part in schema.template]
-    if GLUE in schema.template and not all(parts):
-        return None
-    return replace(schema, pattern=pattern, template=tuple(item for part in parts for item in part))

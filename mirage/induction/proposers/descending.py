@@ -6,7 +6,7 @@ import numpy as np
 
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.alignment import Aligner
-from mirage.induction.descent import descend, leaves_only_noise
+from mirage.induction.descent import descend, polish, leaves_only_noise
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.words import mend_words
 from mirage.induction.examples import Examples
@@ -51,15 +51,18 @@ class CategoryProposer:
         best = None
         for start in _starts(task, sample.examples, rng):
             editor = _editor(sample, start, task)
+            editor.typed = bool(start.categories) and not start.schemas
             descend(editor)
+            polish(editor)
             if best is None or editor.best.bits < best.bits:
                 best = editor.best
-            if task.stopped() or leaves_only_noise(best, sample.examples):
+            if task.stopped():
                 break
         if best and sample is not scorer and best.right.mean() > 0.5:
             editor = _editor(scorer, best.grammar, task)
             _complete_lexicon(editor)
             descend(editor)
+            polish(editor)
             best = editor.best
         if best:
             yield best.grammar
@@ -71,7 +74,7 @@ def _starts(task: Task, examples: Examples, rng: np.random.Generator) -> Iterato
     aligner = Aligner(examples)
     lexicons = aligner.lexicons()
     for lexicon in lexicons:
-        yield keep_fixed(aligner.hypothesis(lexicon, {}), task.grammar)
+        yield keep_fixed(aligner.hypothesis(aligner.substitutable(lexicon), {}), task.grammar)
     from mirage.induction.clustering import word_classes  # compiles a kernel
 
     for classes in word_classes(aligner.aligned(lexicons[0]), rng)[:_PARTITIONS]:

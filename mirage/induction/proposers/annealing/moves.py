@@ -48,7 +48,7 @@ def _rule_bits(rules: Record, work: Record, row: int) -> float:
         if item >= 0:
             bits += work.token + work.literal * (rule.slots > 0)
         else:
-            bits += work.ref + (work.cut + work.picking * (not words)) * (~item % CUT_COUNT > 0)
+            bits += work.ref + work.cut * (~item % CUT_COUNT > 0)
             used |= 1 << ~item // CUT_COUNT
     for slot in range(rule.slots):
         bits += work.dropped * (~used >> slot & 1)

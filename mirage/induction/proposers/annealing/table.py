@@ -2,6 +2,7 @@
 
 import threading
 from collections import Counter
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -67,7 +68,7 @@ class Table:
             for row in chosen[: _SURVEYED if examples.output_tokenizer.tokens != "words" else 0]
         )
         self.working_set = examples.take(chosen) if glued else None
-        self.prior = Prior.of(examples)
+        self.prior = replace(Prior.of(examples), strictness=0.0)  # a run anneals on a few examples at a time
         self.copying = grammar.copy_through or self._mostly_copied()
         likely = {word: word for word in words} if self.copying else partners(examples)
         guessed = {self.numbers[word]: self.numbers[likely[word]] for word in words if word in likely}

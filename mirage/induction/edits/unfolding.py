@@ -1,0 +1,68 @@
+"""Unfolding, the inverse of chunking: a slot that few rules ever fill gives way to their patterns."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from mirage.grammar.rules import MAX_PATTERN, Rule, Schema
+from mirage.grammar.ruleset import body
+from mirage.induction.edits.editor import Editor
+from mirage.induction.hypothesis import Hypothesis
+from mirage.values.operators import Operator
+from mirage.values.templates import Part, Template
+from mirage.values.text import GLUE
+
+FEW_FILLERS = 3
+CONSTANT = 5  # uses with one word in a slot and none other, which make it part of the pattern
+
+
+def unfold(editor: Editor) -> None:
+    """Unfold together the slots that have the same few fillers, and drop those fillers."""
+    while any(_try(editor, fillers, slots) for fillers, slots in _narrow_slots(editor).items()):
+        pass
+
+
+def _narrow_slots(editor: Editor) -> dict[tuple[Rule, ...], dict[int, int]]:
+    """By their fillers, some slots: a schema's `id`, and the slot's number."""
+    found: dict[tuple[Rule, ...], dict[int, int]] = defaultdict(dict)
+    for (schema, slot), counts in editor.fillers().items():
+        if len(counts) <= FEW_FILLERS and counts.total() >= CONSTANT * len(counts):
+            found[tuple(sorted(counts, key=str))][schema] = slot
+    return found
+
+
+def _try(editor: Editor, fillers: tuple[Rule, ...], slots: dict[int, int]) -> bool:
+    grammar, levels = editor.grammar, []
+    for level in grammar.levels:
+        schemas: list[Schema | None] = []
+        for schema in level.schemas:
+            if id(schema) not in slots or schema.fixed:
+                schemas.append(schema)
+            else:
+                schemas += (unfolded(schema, slots[id(schema)], filler) for filler in fillers)
+        if None in schemas:
+            return False
+        levels.append(replace(level, schemas=tuple(filter(None, schemas))))
+    changed: Hypothesis = grammar.with_levels(levels).without(rule for rule in fillers if not rule.fixed)
+    constant = len(fillers) == 1 and not isinstance(fillers[0], Schema) and changed.schemas != grammar.schemas
+    return editor.offer_if_harmless(changed) if constant else editor.offer(changed)
+
+
+def unfolded(schema: Schema, slot: int, filler: Rule) -> Schema | None:
+    """The schema with another rule's pattern in place of one slot, if a schema can say that."""
+    at = [index for index, item in enumerate(schema.pattern) if not isinstance(item, str)][slot]
+    pattern, inner = (*schema.pattern[:at], *filler.pattern, *schema.pattern[at + 1 :]), body(filler)
+    added = len(filler.pattern) - len(filler.words) - 1
+    parts: list[Part] = []
+    for part in schema.template:
+        if isinstance(part, Operator) and part.slot == slot:
+            if not part.whole or (not inner and GLUE in schema.template):
+                return None
+            parts += shifted(inner, slot)
+        else:
+            parts += shifted((part,), added, after=slot)
+    return replace(schema, pattern=pattern, template=tuple(parts)) if len(pattern) <= MAX_PATTERN else None
+
+
+def shifted(template: Template, by: int, after: int = -1) -> Template:
+    """With the slots after some slot renumbered."""
+    return tuple(replace(p, slot=p.slot + by) if isinstance(p, Operator) and p.slot > after else p for p in template)
