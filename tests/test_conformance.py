@@ -14,7 +14,7 @@ import pytest
 
 from mirage import Grammar, SolveError, Solver
 from mirage.engine import EpisodicMemory, SchemaLibrary
-from mirage.grammar import Level, Precedence, Primitive, Ref, Schema, Slot, Term
+from mirage.grammar import GLUE, Level, Precedence, Primitive, Ref, Schema, Slot, Term
 from mirage.report import to_python
 
 REFUSED = None
@@ -46,8 +46,7 @@ def cscg(grammar, commands):
         derivation, memory = grammar.trace(command), EpisodicMemory(library)
         for step in derivation.steps:
             memory.bind(step)
-        value = memory.resolve(derivation.root)
-        return str(value) if grammar.values == "integer" else grammar.tokenizer.join(value)
+        return grammar.render(memory.resolve(derivation.root))
 
     return each(solve, commands)
 
@@ -69,6 +68,7 @@ SOLVERS = (reference, compiled, cscg, dual, exported)
 V1 = "mirage-grammar 1\n"
 COPYING = V1 + "copy-through\n"
 JOINED = "\nlevel left\n $x $y -> $x $y"
+V2 = "mirage-grammar 2\ncopy-through\n"
 WALKING = """mirage-grammar 1
 primitives
   walk -> WALK
@@ -256,6 +256,90 @@ CASES = [
         ("1 + x", REFUSED),
         ("1.5", REFUSED),
     ),
+    # Templates of format 2
+    (
+        "a template reads like its output",
+        V2 + 'level left\n call $x -> {"intent": "call", "contact": "$x"}\n $x + $y -> add($x, $y)',
+        ("call Ann", '{"intent": "call", "contact": "Ann"}'),
+        ("a + b + c", "add(add(a, b), c)"),
+    ),
+    (
+        "slots touch text and each other",
+        V2 + "level left\n $x many -> ${x}s\n $x with $y -> $x$y\n $x at $y -> ${x}[0] $x[$y] $y.$x",
+        ("cat many", "cats"),
+        ("a with b with c", "abc"),
+        ("a at i", "a[0] a[i] i.a"),
+    ),
+    (
+        "an empty value leaves one gap, which is tight if either side was",
+        V2 + "primitives\n none ->\nlevel left\n f $x $y -> f($x $y)\n g $x -> a $x; b\n h $x -> a$x b\n"
+        " i $x -> a $x b",
+        ("f none none", "f()"),
+        ("f none b", "f(b)"),
+        ("f a none", "f(a)"),
+        ("g none", "a; b"),
+        ("h none", "ab"),
+        ("i none", "a b"),
+    ),
+    (
+        "glue that an empty value leaves at an end does not reach the next rule",
+        V2 + "primitives\n none ->\nlevel left\n $x - $y -> $x-$y\n $x with $y -> $x$y" + JOINED,
+        ("a none - none b", "a - b"),
+        ("a none with none b", "a b"),
+        ("none with none", ""),
+    ),
+    (
+        "a slice counts tokens and not glue, and the gaps stay where they were",
+        V2 + "level left\n $x + $y -> $x, $y\n f $x -> fn($x)\nlevel right\n back $x -> $x[::-1]\n"
+        " ends $x -> $x[0] $x[-1]\n inner $x -> <$x[1:-1]>\n odd $x -> $x[::2]",
+        ("back a + b", "b, a"),
+        ("ends f a", "fn( )"),
+        ("inner f a", "<a>"),
+        ("inner a", "<>"),
+        ("odd a + b + c", "a b c"),
+        ("odd f a", "fn()"),
+    ),
+    (
+        "a run of spaces or tabs is one space, unless the template is between backticks",
+        V2 + 'level left\n f $x -> a   $x\tb  \n g $x -> ` a   $x\tb  `\n h $x -> $x${"\\n"}$x' + JOINED,
+        ("f 1", "a 1 b"),
+        ("g 1", " a   1\tb  "),
+        ("0 g 1 2", "0  a   1\tb   2"),
+        ("h 1", "1\n1"),
+    ),
+    (
+        "between backticks nothing ends a template",
+        V2 + 'level left\n f $x -> `#$x : @fixed # ${"`"}` : thing @fixed # a comment\n g $x:other -> $x',
+        ("f a", "#a : @fixed # `"),
+        ("g f a", REFUSED),
+    ),
+    (
+        "only the dollar sign is special inside a word",
+        V2 + "level left\n f $x -> $$$x $$x a#b $x@c d: :e -> \"$x\" '\\n' `$x` “é”$x、漢",
+        ("f 5", "$5 $x a#b 5@c d: :e -> \"5\" '\\n' `5` “é”5、漢"),
+    ),
+    (
+        "a primitive's value is a template with no slots",
+        V2 + 'primitives\n a -> "New York"\n b -> `x  y`\n c -> ${"New York"} NY\n d -> $$5\n'
+        "level left\n first $x -> $x[0]",
+        ("a", '"New York"'),
+        ("b", "x  y"),
+        ("d", "$5"),
+        ("first a", '"New'),
+        ("first c", "New York"),
+    ),
+    (
+        "a copied word is never read as a template",
+        V2 + "level left\n f $x -> ($x)",
+        ("f $x", "($x)"),
+        ("f `${", "(`${)"),
+    ),
+    (
+        "integer templates are the same in format 2",
+        ARITHMETIC.replace("mirage-grammar 1", "mirage-grammar 2"),
+        ("1 + 2 * ( 3 + 4 )", "15"),
+        ("3 hundred 8 - a dozen", "295"),
+    ),
     # Categories
     (
         "a slot takes an item that has one of its categories",
@@ -294,6 +378,17 @@ CASES = [
         ("-5 --all", "-5 --all"),
     ),
     ("tokens punctuation", COPYING + "tokens punctuation" + JOINED, ("f(a_b,c)>=é", "f ( a_b , c ) > = é")),
+    (
+        "marks narrows punctuation",
+        V2 + 'tokens punctuation\nmarks , ] ^ "#"\nmarks \\ -' + JOINED,
+        ("f(a,b)]c^d#e\\g-h.i", "f(a , b) ] c ^ d # e \\ g - h.i"),
+    ),
+    (
+        "an outer mark is no token between two letters or digits",
+        V2 + "tokens punctuation\nmarks ,\nouter-marks . '" + JOINED,
+        ("'don't' add 1.5,2.", "' don't ' add 1.5 , 2 ."),
+        ("a..b é.é", "a . . b é.é"),
+    ),
     ("tokens chars", COPYING + "tokens chars" + JOINED, ("ab 漢字", "a b 漢 字")),
     (
         "tokens by a regex",
@@ -363,6 +458,12 @@ CASES = [
         ("jump" + " twice" * 17 + " once", REFUSED),
     ),
     (
+        "glue does not count towards the limit",
+        V2 + "level left\n $x twice -> $x$x\n $x more -> $x!",
+        ("a" + " twice" * 16, "a" * 65_536),
+        ("a" + " twice" * 16 + " more", REFUSED),
+    ),
+    (
         "an integer, and each on the way, has at most 4,000 digits",
         ARITHMETIC,
         (f"{LARGE} * {LARGE[:-1]}", "1" + "0" * 3999),
@@ -382,6 +483,7 @@ def test_case(case, solver):
 
 PLAIN_WORDS = tuple("abcdefghijkl")
 AWKWARD_WORDS = ("$x", "->", "#", '"', ":", "@end", "@[0]", "level", "{0}", "\\", "é", "漢字")
+AWKWARD_TEXT = ("", " ", "  ", "\t", "$", "`", "#", "@", " : ", '"', "f(", "a b", "é", "漢")
 CATEGORIES = ("noun", "verb", "phrase")
 
 
@@ -390,6 +492,14 @@ def random_grammar(rng):
     integer, typed, bracketed, copying = (rng.random() < share for share in (0.25, 0.4, 0.3, 0.5))
     words = rng.sample(rng.choice([PLAIN_WORDS, AWKWARD_WORDS]), 12)
     names, modifiers = words[:5], words[5:]
+    exact = not integer and rng.random() < 0.6
+    texts = words + list(AWKWARD_TEXT) * exact
+
+    def spaced(parts):
+        glued = [
+            (GLUE, part) if exact and n and rng.random() < 0.5 else (part,) for n, part in enumerate(parts)
+        ]
+        return sum(glued, ())
 
     def categories(most):
         return frozenset(rng.sample(CATEGORIES, rng.randint(0, most)) if typed else ())
@@ -399,7 +509,7 @@ def random_grammar(rng):
             factors = sorted(rng.choices(range(slots), k=rng.randint(0, 2))) if slots else ()
             return Term(rng.choice([-3, -1, 1, 2, 100, 2**40]), tuple(factors))
         if not slots or rng.random() < 0.25:
-            return rng.choice(words)
+            return rng.choice(texts)
         start, stop = rng.choices([None, None, -2, -1, 0, 1, 3], k=2)
         cut = (start, stop, rng.choice([1, 1, -1, 2])) if rng.random() < 0.3 else ()
         return Ref(rng.randrange(slots), *cut)
@@ -410,10 +520,10 @@ def random_grammar(rng):
         pattern += rng.choices(modifiers, k=rng.choice([0, 1, 1, 1, 2] if slots > 1 else [1, 1, 2]))
         rng.shuffle(pattern)
         template = [part(slots) for _ in range(rng.randint(1 if integer else 0, 4))]
-        return Schema(tuple(pattern), tuple(template), min(categories(1), default=None))
+        return Schema(tuple(pattern), spaced(template), min(categories(1), default=None))
 
     def primitive(phrase):
-        value = rng.randint(-5, 20) if integer else tuple(rng.choices(words, k=rng.randint(0, 3)))
+        value = rng.randint(-5, 20) if integer else spaced(rng.choices(texts, k=rng.randint(0, 3)))
         return Primitive(phrase, value, categories(2))
 
     levels = [
@@ -463,3 +573,8 @@ def test_agreement_with_the_reference_on_random_grammars(solver, grammars):
         assert solver(grammar, commands) == outputs, f"{commands}\n{grammar}"
         seen += outputs
     assert 0.2 < seen.count(REFUSED) / len(seen) < 0.7
+
+
+def test_random_grammars_are_read_back_from_their_text():
+    for grammar, _, _ in map(random_case, range(150)):
+        assert Grammar.parse(str(grammar)) == grammar, str(grammar)

@@ -56,3 +56,13 @@ level right
   $x:noun|phrase $v:verb $y:noun|phrase -> $v ( $x , $y ) : clause
   $x:noun|phrase $v:verb -> $v ( $x ) : clause
 """)
+
+CALLS = Grammar.parse("""mirage-grammar 2
+copy-through
+primitives
+  mum -> Mrs. O'Neil
+level left
+  $x and $y -> $x, $y
+level left
+  call $x -> {"intent": "call", "contact": "$x"}
+""")

@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from importlib.resources import files
 from itertools import groupby
@@ -27,7 +27,7 @@ from mirage.grammar.rules import (
 )
 from mirage.grammar.ruleset import RuleError, RuleSet
 from mirage.grammar.spelling import SECTIONS, VERSION
-from mirage.grammar.template_syntax import parse_operator, parse_template
+from mirage.grammar.template_syntax import BACKTICKS, COMMENT, parse_operator, parse_template
 from mirage.grammar.tokens import Tokenizer
 from mirage.values.number import Term, read_integer
 from mirage.values.operators import Ref
@@ -40,11 +40,13 @@ _HEADER = re.compile(r"(?:\s|#[^\n]*\n)*+mirage-grammar[^\S\n]+([0-9]{1,9})(?!\S
 _NAME = r"[^\W\d][\w.-]*"
 _SLOT = re.compile(rf"\$(\w+)(?::({_NAME}(?:\|{_NAME})*))?")
 # In format 2 a template is one token: between backticks, or up to the rule's categories, notes or comment.
-_TEMPLATES = {
-    1: "template: (word | SLOT)*",
-    2: r"""template: TEXT?
-TEXT: /`(\$\$|\$\{"(\\.|[^"\\\n])*"\}|[^`\n])*+`(?!\S)|(?!:(?!\S)|[#@`])\S+([^\S\n]+(?!:(?!\S)|[#@])\S+)*/""",
-}
+# It takes in a word such as `#fff`, which could be output or comment, so that `parse_template` can refuse it.
+_ESCAPE = r'\$\$|\$\{"(\\.|[^"\\\n])*"\}'
+_BARE_WORD = rf"(?![:#](?!\S)|@)({_ESCAPE}|\S)++"
+_TEXT = rf"`({_ESCAPE}|[^`\n])*+`(?!\S)|(?!`){_BARE_WORD}([^\S\n]+{_BARE_WORD})*"
+_TEMPLATES = {1: "template: (word | SLOT)*", 2: f"template: TEXT?\nTEXT.1: /{_TEXT}/"}
+_ARROW = re.compile(r"\s->\s")
+_ENDED = re.compile(rf"\s*(?!`)(?:{_BARE_WORD}\s+)*+([:@])")
 _NEWER = "`mirage-grammar 2` lets text touch a slot"
 _OF_ONE_VERSION = {"join": 1, "glue_before": 1, "glue_after": 1, "marks": 2, "outer_marks": 2}
 _TERMINALS = {
@@ -54,7 +56,7 @@ _TERMINALS = {
     "COUNT": "a count",
     "QUOTED": "a word",
     "SLOT": "a slot",
-    "TEXT": "a template, with both backticks if it has one",
+    "TEXT": "a template",
     "WORD": "a word",
 }
 
@@ -66,10 +68,23 @@ def parse_grammar(text: str, source: str | None) -> RuleSet:
         return _Reader(version).grammar(_parser(version).parse(rest + "\n"))
     except lark.UnexpectedInput as error:
         cause, line, column = _expected(error, version), error.line, error.column
+        advice = ' (any word can be written in "quotes")'
     except GrammarError as error:
-        cause, line, column = error.cause, error.line or 1, error.column or 1
+        cause, line, column, advice = error.cause, error.line or 1, error.column or 1, ""
     shown = (text + "\n").split("\n")[line - 1].replace("\t", " ")
-    raise GrammarError(f"{cause}\n    {shown[:200]}\n    {'^':>{min(column, 201)}}", source, line, column)
+    if version > 1 and len(sides := _ARROW.split(shown[:column], 1)) == 2:
+        advice = _template_advice(sides[1], unreadable=bool(advice))
+    caret = f"{'^':>{min(column, 201)}}"
+    raise GrammarError(f"{cause}{advice}\n    {shown[:200]}\n    {caret}", source, line, column)
+
+
+def _template_advice(before: str, unreadable: bool) -> str:
+    """What may have caused a fault in a rule of format 2, given the text from its arrow to the fault."""
+    if ended := _ENDED.match(before):
+        return f"; a template ends at `{ended[0][-1]}`: {BACKTICKS}"
+    if unreadable and before.lstrip().startswith("`"):
+        return '; backticks go around a whole template, and one that is part of the output is `${"`"}`'
+    return ""
 
 
 @cache
@@ -96,9 +111,10 @@ def _expected(error: lark.UnexpectedInput, version: int) -> str:
     wanted = {
         _TERMINALS.get(name) or f"`{_parser(version).get_terminal(name).pattern.value}`" for name in known
     }
+    wanted -= {f"`{name.replace('_', '-')}`" for name, only in _OF_ONE_VERSION.items() if only != version}
     found = str(getattr(error, "token", None) or getattr(error, "char", ""))
-    described = repr(found) if found.strip() else "the end of the line"
-    return f'found {described}, expected {" or ".join(sorted(wanted))} (any word can be written in "quotes")'
+    described = repr(found.split()[0]) if found.strip() else "the end of the line"
+    return f"found {described}, expected {' or '.join(sorted(wanted))}"
 
 
 def _fault(token: Token, cause: str) -> GrammarError:
@@ -110,7 +126,10 @@ def _at(token: Token) -> Iterator[None]:
     try:
         yield
     except GrammarError as error:
-        raise error if error.line else _fault(token, error.cause) from None
+        if error.line:
+            raise
+        column = (token.column or 1) + (error.column or 1) - 1  # an error's own column is within the token
+        raise GrammarError(error.cause, None, token.line, column) from None
 
 
 def _word(token: Token) -> str:
@@ -133,6 +152,7 @@ class _Reader:
         self.tokenizer: dict[str, Any] = {}
         self.renamed: dict[str, str] = {}
         self.places: dict[int, Token] = {}
+        self.marks: Token | None = None  # where they were set
 
     def grammar(self, tree: Tree) -> RuleSet:
         parts: dict[str, list[Tree]] = {section: [] for section in SECTIONS}
@@ -154,7 +174,9 @@ class _Reader:
         precedence = Precedence(levels, tuple(map(self.ordering, parts["precedence"])))
         primitives = tuple(map(self.primitive, parts["primitives"]))
         self.settings["history"] = tuple(map(_milestone, parts["history"]))
-        rules = RuleSet(primitives, precedence, tokenizer=Tokenizer(**self.tokenizer), **self.settings)
+        with _at(self.marks) if self.marks else nullcontext():
+            tokenizer = Tokenizer(**self.tokenizer)
+        rules = RuleSet(primitives, precedence, tokenizer=tokenizer, **self.settings)
         try:
             rules.check()
         except RuleError as error:
@@ -171,6 +193,7 @@ class _Reader:
         match name:
             case "marks" | "outer_marks":
                 self.tokenizer[name] = self.tokenizer.get(name, "") + "".join(words)
+                self.marks = tokens[0]
             case "tokens":
                 with _at(tokens[0]):
                     self.tokenizer[name] = Tokenizer(words[0]).tokens
@@ -205,7 +228,7 @@ class _Reader:
                 )
         value: Tokens | int | None
         if self.settings["values"] == "integer":
-            value = read_integer(" ".join(map(_word, output)))
+            value = read_integer(" ".join(_word(word) for token in output for word in _words(token)))
         else:
             value = cast(Tokens, self.template(output, []))
         if value is None:
@@ -289,9 +312,12 @@ def _words(token: Token) -> list[Token]:
     if token.type != "TEXT":
         return [token]
     kinds = ((word, "SLOT" if word[0].startswith("$") else "WORD") for word in re.finditer(r"\S+", token))
-    return [
+    words = [
         Token(kind, word[0], None, token.line, (token.column or 1) + word.start()) for word, kind in kinds
     ]
+    if comments := [word for word in words if word.startswith("#")]:
+        raise _fault(comments[0], COMMENT)
+    return words
 
 
 def _terms(tokens: Sequence[Token], names: list[str]) -> Template:

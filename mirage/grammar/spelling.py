@@ -59,7 +59,8 @@ def _backwards(template: Template, names: Sequence[str]) -> Iterator[str]:
         if isinstance(part, Operator):
             yield f"${{{part.format(names[part.slot])}}}"
         elif isinstance(part, str):
-            if part.isspace() and len(part) > 1 and not part.strip(" ") and before is after is GLUE:
+            implied = part == " " and before is after is GLUE  # one space between two parts is no token
+            if set(part) == {" "} and {before, after} <= {GLUE, None} and not implied:
                 yield part if not _is_space(earlier) else f"${{{_json(part)}}}"
             else:
                 runs_on = before is GLUE and isinstance(earlier, str) and not _is_space(earlier)

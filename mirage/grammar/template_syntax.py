@@ -20,10 +20,14 @@ _PIECE = re.compile(
     re.VERBOSE,
 )
 _DOLLAR = "write a dollar sign as `$$`"
+COMMENT = "a comment after a template starts with `#` and a space"
+BACKTICKS = "if it is part of the output, put the whole template between backticks"
 
 
 def parse_template(text: str, names: Sequence[str]) -> Template:
     """The template that `text` spells. Between backticks every space counts; elsewhere a run of them is one.
+
+    A `GrammarError` has the column of the fault within `text`.
 
     >>> parse_template("f($x) ok", ["x"])
     ('f(', GLUE, Ref(slot=0, start=None, stop=None, step=1), GLUE, ')', 'ok')
@@ -37,7 +41,12 @@ def parse_template(text: str, names: Sequence[str]) -> Template:
         if piece["space"] and (not exact or (piece[0] == " " and inside)):
             spaced = True
             continue
-        parts += [GLUE] * bool(parts and not spaced) + [_part(piece, names)]
+        try:
+            if not exact and piece[0].startswith("#") and (spaced or not parts):
+                raise GrammarError(f"found `{text[piece.start() :].split()[0]}`: {COMMENT}; {BACKTICKS}")
+            parts += [GLUE] * bool(parts and not spaced) + [_part(piece, names)]
+        except GrammarError as error:
+            raise GrammarError(error.cause, column=1 + exact + piece.start()) from None
         spaced = False
     return tuple(parts)
 
@@ -54,8 +63,9 @@ def parse_operator(text: str, names: Sequence[str]) -> Operator | None:
 
 
 def _advice(name: str, names: Sequence[str]) -> str:
-    known = next((known for known in names if name.startswith(known)), None)
-    return f"; for text right after a slot, write `${{{known}}}{name[len(known) :]}`" if known else ""
+    if known := max((known for known in names if name.startswith(known)), key=len, default=None):
+        return f"; for text right after a slot, write `${{{known}}}{name[len(known) :]}`"
+    return f", only {', '.join(f'${known}' for known in names)}" if names else ""
 
 
 def _part(piece: re.Match[str], names: Sequence[str]) -> Part:
@@ -68,6 +78,8 @@ def _part(piece: re.Match[str], names: Sequence[str]) -> Part:
             raise GrammarError('`${"…"}` holds a JSON string: write a backslash as \\\\') from None
     if piece["slot"] and not names:
         raise GrammarError(f"this rule has no slots, so `{piece[0]}` means nothing; {_DOLLAR}")
+    if piece["slot"] and piece["slot"][0].isdigit() and piece["slot"].partition("[")[0] not in names:
+        raise GrammarError(f"the pattern has no slot {piece[0]}; {_DOLLAR}")
     if operator := parse_operator(piece["slot"] or piece["braced"] or "", names):
         return operator
     raise GrammarError(f"found `{piece[0]}`, expected a slot such as `$x`, `${{x}}` or `$x[1:]`; {_DOLLAR}")

@@ -2,13 +2,13 @@ import pickle
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from written import ARITHMETIC, CLAUSES, SCAN, grammar
 
 from mirage import Grammar, GrammarError, MirageError
 from mirage.generate import GrammarOptions, random_grammar
-from mirage.grammar import Level, Ordering, Precedence, Primitive, Ref, Schema, Slot, Tokenizer
+from mirage.grammar import GLUE, Level, Ordering, Precedence, Primitive, Ref, Schema, Slot, Tokenizer
 from mirage.grammar.rules import Milestone
 
 KEYWORDS = ["->", ":", "$x", "#", "@fixed", "@before", '"', "'", "\\"]
@@ -46,6 +46,42 @@ history
   edits  @round 0 @size 10 @error 5 @explained 7
 """
 
+# What format version 2 adds.
+VERSION_2 = """mirage-grammar 2
+tokens punctuation
+marks , "#"
+outer-marks .
+copy-through
+
+primitives
+  red -> `#f00` : colour  @fixed  # a comment
+  mum -> ${"Mrs Li"}
+
+level left
+  call $who -> {"contact": "$who"}  @support 2
+  pay $x , $y -> `$$$x :  ${y[0]}s`
+"""
+
+
+def test_version_2_loads_whole():
+    loaded = Grammar.parse(VERSION_2)
+    call = Schema(("call", Slot()), ('{"contact":', '"', GLUE, Ref(0), GLUE, '"}'), support=2)
+    template = ("$", GLUE, Ref(0), ":", GLUE, "  ", GLUE, Ref(1, 0, 1), GLUE, "s")
+    assert loaded == Grammar(
+        (Primitive(("red",), ("#f00",), frozenset({"colour"}), True), Primitive(("mum",), ("Mrs Li",))),
+        Precedence((Level((call, Schema(("pay", Slot(), ",", Slot()), template))),)),
+        copy_through=True,
+        tokenizer=Tokenizer("punctuation", marks=",#", outer_marks="."),
+    )
+    assert loaded.solve("call pay 1.5,mum") == '{"contact": "$1.5 :  Mrs Lis"}'
+    assert pickle.loads(pickle.dumps(loaded)) == loaded
+
+
+def test_a_grammar_pickles_after_it_has_been_compiled():
+    loaded = Grammar.parse(VERSION_2)
+    outputs = loaded.solve_many(["call red"])
+    assert pickle.loads(pickle.dumps(loaded)).solve_many(["call red"]) == outputs == ['{"contact": "#f00"}']
+
 
 def test_version_1_loads_whole():
     loaded, noun = Grammar.parse(VERSION_1), frozenset({"noun", "other"})
@@ -67,7 +103,7 @@ def test_version_1_loads_whole():
 
 @pytest.mark.parametrize("seed", range(60))
 def test_random_grammars_survive_saving(seed, tmp_path):
-    original = random_grammar(seed, GrammarOptions(awkward=True))
+    original = random_grammar(seed, GrammarOptions(awkward=True, glue=seed % 2 / 2))
     original.save(tmp_path / "g.mirage")
     assert Grammar.load(tmp_path / "g.mirage") == original
 
@@ -77,6 +113,102 @@ def test_any_token_survives(word, modifier, token):
     schemas = (Schema((modifier, Slot(), word), (token, Ref(0), modifier)),)
     original = Grammar((Primitive((word, modifier), (token, word)),), Precedence((Level(schemas),)))
     assert Grammar.parse(str(original).encode().decode()) == original
+
+
+TEXTS = [
+    "",
+    " ",
+    "  ",
+    "\t",
+    "\n",
+    "$",
+    "$$",
+    "${",
+    "`",
+    " : ",
+    "a #b",
+    "[0]",
+    "[1:]",
+    "x",
+    "f(",
+    "}",
+    '"}',
+    "é",
+    "漢",
+]
+PARTS = TOKENS | st.sampled_from([*TEXTS, Ref(0), Ref(0), Ref(1), Ref(0, 0, 1), Ref(1, -2, None, -1)])
+
+
+@settings(max_examples=500)
+@given(st.lists(st.tuples(st.booleans(), PARTS), max_size=6), st.sampled_from([None, "thing"]), st.booleans())
+def test_any_template_survives(parts, category, fixed):
+    template = tuple(
+        item for n, (glued, part) in enumerate(parts) for item in [GLUE] * (glued and n > 0) + [part]
+    )
+    schema = Schema((Slot(name="x"), Slot(name="xx")), template, category, fixed)
+    original = Grammar(precedence=Precedence((Level((schema,)),)))
+    assert Grammar.parse(str(original).encode().decode()) == original
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        '{"contact": "$x"}',
+        "f($x, $x[1:]);",
+        "${x}s ${x}[0] $x$x $$$x",
+        "$x@example.org a#b C:\\$x “é”",
+        "`#$x : @home`",
+        "`  $x   b `",
+        '(${"abs"} $x)',
+        '$x${"\\t"}b',
+    ],
+)
+def test_a_template_is_written_as_it_was_typed(template):
+    (schema,) = Grammar.parse(f"mirage-grammar 2\nlevel left\n f $x -> {template}").schemas
+    assert str(schema) == f"f $x -> {template}"
+
+
+@pytest.mark.parametrize(
+    ("template", "at", "cause"),
+    [
+        ('{"a" : $x}', "$x}", "a template ends at `:`"),
+        ('{"a" : 1}', "1}", "between backticks"),
+        ("$x @home", "@home", "a template ends at `@`"),
+        ("#$x", "#$x", "a comment after a template starts with `#` and a space"),
+        ("$x #fff", "#fff", "between backticks"),
+        ("$x costs $5", "$5", "write a dollar sign as `$$`"),
+        ("$x $", "$", "expected a slot such as"),
+        ("a $xs", "$xs", "write `${x}s`"),
+        ("`f($y)`", "$y", "no slot $y, only $x"),
+        ("f(${x[::0]})", "${", "step of 0"),
+        ("f(${upper($x)})", "${", "expected a slot such as"),
+        ('a ${"\\q"}', "${", "JSON string"),
+        ("`$x", "`", "backticks go around a whole template"),
+        ("`$x` b", "b", "backticks go around a whole template"),
+    ],
+)
+def test_a_fault_in_a_template_has_its_column_and_its_cure(template, at, cause):
+    rule = f"  f $x -> {template}"
+    with pytest.raises(GrammarError) as caught:
+        Grammar.parse(f"mirage-grammar 2\nlevel left\n{rule}")
+    assert (caught.value.line, caught.value.column) == (3, rule.rindex(at) + 1)
+    assert cause in str(caught.value) and '"quotes"' not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('2\n\njoin ""', "write the spacing into the templates"),
+        ("1\ntokens punctuation\nmarks ,", "a setting of format 2 only"),
+        ("2\n\nmarks ,", "go with `tokens punctuation`"),
+        ("2\nprimitives\n a -> $5", "this rule has no slots"),
+        ("2\nvalues integer\nprimitives\n a -> 5 #five", "starts with `#` and a space"),
+    ],
+)
+def test_a_fault_of_one_version_has_its_line(text, cause):
+    with pytest.raises(GrammarError, match=cause) as caught:
+        Grammar.parse(f"mirage-grammar {text}")
+    assert caught.value.line == text.count("\n") + 1
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -120,8 +252,8 @@ def test_a_fault_has_its_place_and_cause(text, line, cause):
 
 
 def test_other_files_are_refused(tmp_path):
-    with pytest.raises(GrammarError, match=r"version 2.*upgrade"):
-        Grammar.parse("mirage-grammar 2\n{ a new syntax }")
+    with pytest.raises(GrammarError, match=r"version 3.*upgrade"):
+        Grammar.parse("mirage-grammar 3\n{ a new syntax }")
     with pytest.raises(GrammarError, match="not a grammar"):
         Grammar.parse("walk\tI_WALK")
     with pytest.raises(GrammarError, match=r"no such file.*scan"):
@@ -131,7 +263,9 @@ def test_other_files_are_refused(tmp_path):
 @given(st.data())
 def test_any_bytes_give_a_grammar_or_an_error(tmp_path, data):
     text = bytearray(
-        data.draw(st.sampled_from([VERSION_1, str(SCAN), str(ARITHMETIC), str(CLAUSES), ""])).encode()
+        data.draw(
+            st.sampled_from([VERSION_1, VERSION_2, str(SCAN), str(ARITHMETIC), str(CLAUSES), ""])
+        ).encode()
     )
     for _ in range(data.draw(st.integers(1, 3))):
         at = data.draw(st.integers(0, len(text)))

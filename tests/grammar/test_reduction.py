@@ -5,7 +5,9 @@ import pytest
 from written import SCAN, grammar
 
 from mirage import Grammar, SolveError, read_corpus
+from mirage.parsing.compiled import Reducer
 from mirage.parsing.ragged import encode
+from mirage.parsing.tables import RuleTable
 
 
 def reference(rules, command):
@@ -24,9 +26,10 @@ def test_traces():
         "P3 = P1 twice",
         "P4 = P3 after P2",
     ]
-    compiled = SCAN.compiled
-    (solved,) = compiled.run(encode([command], str.split, compiled.symbols), np.arange(1))
-    assert [compiled.rules[rule] for rule in solved.rules.flat[-4:]] == [step.rule for step in steps]
+    table = RuleTable(SCAN.tokenizer)
+    commands = encode([command], str.split, table.symbols)
+    (solved,) = Reducer(table).run(table.program(SCAN), commands, np.arange(1))
+    assert [table.rules[rule] for rule in solved.rules.flat[-4:]] == [step.rule for step in steps]
     assert solved.positions.flat[-4:].tolist() == [0, 3, 0, 0]
 
 
