@@ -21,7 +21,7 @@ from mirage.parsing.reduction import derive
 from mirage.parsing.sampling import spell_out
 from mirage.values.number import read_integer
 from mirage.values.operators import Operator
-from mirage.values.templates import Value
+from mirage.values.templates import Template, Value
 from mirage.values.text import GLUE, MAX_OUTPUT, Words
 
 STEPS = 1_000_000  # for one output; a step is a few microseconds
@@ -55,7 +55,12 @@ class Inverter:
     @cached_property
     def obstacles(self) -> dict[Schema, str]:
         """The schemas whose arguments cannot be read off their result, each with the reason."""
-        return {schema: reason for schema in self.grammar.schemas if (reason := obstacle(schema))}
+        hidden = "its slices count tokens, and a glued output does not show where each one ends"
+        reasons = {
+            schema: obstacle(schema) or (hidden if self._glues and schema not in self._unsliced else None)
+            for schema in self.grammar.schemas
+        }
+        return {schema: reason for schema, reason in reasons.items() if reason}
 
     def invert(self, output: Text, count: int | None = 1) -> Inversion:
         """Up to `count` of the shortest commands (None: all), or a `SolveError` that says why not."""
@@ -63,19 +68,35 @@ class Inverter:
             raise SolveError(f"count must be 1 or more, or None for all, and is {count}")
         if self._search.size > _REMEMBERED:
             self._search = _Search(self.grammar, self.grammar.schemas, self._search.graph.cut)
-        try:
-            if not self._glues:
-                return self._invert(self._search, output, count)
-            return self._invert(
-                _Search(self.grammar, self.grammar.schemas, _PIECES.findall, True), output, count
-            )
-        except SolveError:
-            if not (self._glues or self.grammar.tokenizer.joins) or self.grammar.values == "integer":
-                raise
-        # Glued tokens can run together into one word, so the last resort is to compare characters.
-        return self._invert(
-            _Search(self.grammar, self.grammar.schemas, _LETTERS.findall, True), output, count
-        )
+        failures = []
+        for search in self._searches():
+            try:
+                found = self._invert(search, output, count)
+            except SolveError as error:
+                failures.append(SolveError(f"{error}{search.near_miss}"))
+            else:
+                return Inversion(found.commands, False, False) if failures and self._glues else found
+        raise failures[0]
+
+    def _searches(self) -> Iterator["_Search"]:
+        """A search for each way to cut an output that is worth trying, the most reliable first."""
+        if not self._glues:
+            yield self._search
+        yield from (_Search(self.grammar, self.grammar.schemas, cut, exact=True) for cut in self._cuts)
+
+    @cached_property
+    def _cuts(self) -> list[Cut]:
+        """Where glued tokens can run together into one word, only a cut into characters misses no command.
+
+        A slice counts tokens, so it needs a cut that keeps each of them whole.
+        """
+        if not self._glues:
+            return [_LETTERS.findall] * (self.grammar.tokenizer.joins and self.grammar.values != "integer")
+        if len(self._unsliced) < len(self.grammar.schemas):
+            return [_own_tokens(self.grammar), _LETTERS.findall]
+        if any(_joins_words(body(rule)) for rule in self.grammar.rules):
+            return [_LETTERS.findall, _own_tokens(self.grammar)]
+        return [_PIECES.findall]
 
     def _invert(self, search: "_Search", output: Text, count: int | None) -> Inversion:
         try:
@@ -114,6 +135,7 @@ class _Search:
     def __init__(self, grammar: RuleSet, schemas: Sequence[Schema], cut: Cut, exact: bool = False) -> None:
         self.grammar, self.graph, self.exact = grammar, GoalGraph(grammar, schemas, cut), exact
         self.text = ""
+        self.near_miss = ""  # for an error: a command whose output differs only in its spacing
         self.cells: dict[tuple[Need, int], _Cell] = {}
         self.results: dict[Words, tuple[Value, frozenset[str]] | None] = {}
 
@@ -159,9 +181,7 @@ class _Search:
             if self.graph.fewest(root, length) > length:
                 continue
             cell = self._cell(root, length, width)
-            found = [
-                w for w in cell.commands if not self.exact or derive(self.grammar, w).output == self.text
-            ]
+            found = filter(self._gives_the_text, cell.commands)
             commands = [text for words in found if (text := spell_out(self.grammar, words))]
             if commands:
                 kept = tuple(commands[: int(min(count, len(commands)))])
@@ -171,8 +191,14 @@ class _Search:
                 return None
         if not shortest:
             return None
-        certain = all(map(exhaustive, self.grammar.schemas))
+        certain = not self.exact and all(map(exhaustive, self.grammar.schemas))
         raise SolveError("no command yields this output" if certain else "no command found for this output")
+
+    def _gives_the_text(self, words: Words) -> bool:
+        if not self.exact or (output := derive(self.grammar, words).output) == self.text:
+            return True
+        self.near_miss = self.near_miss or f"; the nearest is `{' '.join(words)}`, which gives `{output}`"
+        return False
 
     def _cell(self, need: Need, length: int, width: int) -> _Cell:
         cell = self.cells.get((need, length))
@@ -233,6 +259,23 @@ class _Search:
             except SolveError:
                 self.results[words] = None
         return self.results[words]
+
+
+def _joins_words(template: Template) -> bool:
+    """Whether some glue in it can have a letter or a digit on both sides."""
+    return any(
+        middle is GLUE
+        and not (isinstance(left, str) and re.search(r"\W\Z", left))
+        and not (isinstance(right, str) and re.match(r"\W", right))
+        for left, middle, right in zip(template, template[1:], template[2:], strict=False)
+    )
+
+
+def _own_tokens(grammar: RuleSet) -> Cut:
+    """Cuts text at the longest tokens that the rules write, and the rest into words and marks."""
+    tokens = {part for rule in grammar.rules for part in body(rule) if isinstance(part, str)} - {"", " "}
+    known = "|".join(map(re.escape, sorted(tokens, key=lambda token: (-len(token), token)))) or "(?!)"
+    return re.compile(rf"{known}|(?:(?!{known})\w)+|\S").findall
 
 
 def _runs(text: str, cut: Cut) -> Iterator[Sequence[str]]:

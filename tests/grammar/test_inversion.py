@@ -3,7 +3,7 @@ import random
 from collections import defaultdict
 
 import pytest
-from written import ARITHMETIC, CLAUSES, SCAN, grammar
+from written import ARITHMETIC, CALLS, CLAUSES, SCAN, grammar
 
 from mirage.errors import SolveError
 from mirage.generate import GrammarOptions, random_grammar
@@ -66,14 +66,48 @@ def test_all_ties_equal_brute_force_on_random_grammars():
     assert checked > 200
 
 
-def test_commands_solve_back_across_the_whole_formalism():
+def test_all_ties_equal_brute_force_where_glue_runs_words_together():
+    options = GrammarOptions((2, 3), (2, 4), width=3, integer=0, copy_through=0, phrase=0, sliced=0, glue=0.5)
+    grammars = (random_grammar(seed, options) for seed in itertools.count())
+    for g in itertools.islice((g for g in grammars if len(g.vocabulary) <= 4), 8):
+        inverter = Inverter(g)
+        for output, commands in by_brute_force(g, 4).items():
+            assert set(inverter.invert(output, None).commands) == commands, str(g)
+
+
+@pytest.mark.parametrize("glue", [0, 0.5])
+def test_commands_solve_back_across_the_whole_formalism(glue):
     for seed in range(40):
-        g = random_grammar(seed, GrammarOptions(awkward=True))
+        g = random_grammar(seed, GrammarOptions(awkward=True, glue=glue))
         inverter = Inverter(g)
         for command, output in sample_examples(g, 3, max_length=6):
             (found,) = inverter.invert(output).commands
-            assert g.solve(found) == output
-            assert len(found.split()) <= len(command.split()) or not all(map(exhaustive, g.schemas))
+            assert g.solve(found) == g.solve(command) == output
+            inexact = inverter.obstacles if glue else not all(map(exhaustive, g.schemas))
+            assert len(found.split()) <= len(command.split()) or inexact
+
+
+@pytest.mark.parametrize(
+    "template",
+    ["f($x)", "${x}s", "$x$x", "`  $x\t: #$x `", '$$$x ${"`"}@', '"$x"、é', "<$x[::-1]>", "fn($x[1:]) $x[0]"],
+)
+def test_samples_of_a_typed_template_solve_and_invert(template):
+    rules = f"primitives\n a -> A1\n b -> (B c)\n none ->\nlevel right\n f $x -> {template}\n g $x -> [$x]"
+    g = Grammar.parse(f"mirage-grammar 2\n{rules}")
+    inverter, examples = Inverter(g), sample_examples(g, 12, max_length=3)
+    assert len(examples) == 12
+    for command, output in examples:
+        (found,) = inverter.invert(output).commands
+        assert g.solve(found) == g.solve(command) == output
+        assert len(found.split()) <= len(command.split())
+
+
+def test_spacing_counts_where_templates_hold_it():
+    assert shortest(CALLS, '{"intent": "call", "contact": "Ann-Marie, Mrs. O\'Neil"}') == [
+        "call Ann-Marie and mum"
+    ]
+    with pytest.raises(SolveError, match="the nearest is `call Ann`, which gives"):
+        Inverter(CALLS, steps=20_000).invert('{"intent":"call","contact":"Ann"}')
 
 
 def test_scan_outputs_invert_to_commands_no_longer_than_scans(data):
