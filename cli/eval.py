@@ -10,7 +10,7 @@ import click
 from mirage.corpus import Corpus, as_text
 from mirage.engine.evaluation import Evaluation, Score, evaluate
 from mirage.grammar.spelling import counted
-from mirage.interface import Match
+from mirage.interface import Grammar, Match
 
 from .corpora import CorpusOptions, corpus_options, load_corpus
 from .solving import assignment_option, engine_option, load_solver, match_option, weights_option
@@ -52,7 +52,8 @@ def command(
     with click.progressbar(length=len(corpus), file=sys.stderr, hidden=quiet, update_min_steps=100) as bar:
         progress = None if quiet else lambda _: bar.update(1)
         result = evaluate(solver, corpus.inputs, corpus.outputs, progress, match)
-    for note in _notes(result, engine):
+    near_misses = _near_misses(result, solver.grammar, corpus) if match == "exact" else ()
+    for note in (*_notes(result, engine), *near_misses):
         click.echo(f"Note: {note}", err=True)
     extra: dict[str, Any] = {"engine": engine}
     if engine == "dual":
@@ -108,6 +109,21 @@ def _notes(result: Evaluation, engine: str) -> Iterator[str]:
         errors = (attempt.error for attempt in result.mistakes.values())
         if refusals := [error for error in errors if isinstance(error, CapacityError)]:
             yield f"the network refused {counted(len(refusals), 'command')}; first: {refusals[0]}"
+
+
+def _near_misses(result: Evaluation, grammar: Grammar, corpus: Corpus) -> Iterator[str]:
+    pairs = [
+        (attempt.output, grammar.spell_output(corpus.outputs[index]))
+        for index, attempt in result.mistakes.items()
+        if attempt.output is not None
+    ]
+    spacing = sum("".join(output.split()) == "".join(expected.split()) for output, expected in pairs)
+    accepted = sum(grammar.agrees(output, expected) for output, expected in pairs)
+    looser = f"`--match tokens` would count {accepted:,} more as right"
+    if spacing:
+        yield f"{counted(spacing, 'answer')} {'is' if spacing == 1 else 'are'} wrong only in spacing; {looser}"
+    elif accepted:
+        yield looser
 
 
 def _lines(score: Score, groups: dict[str, Score], mistakes: list[dict[str, Any]]) -> Iterator[str]:

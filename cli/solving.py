@@ -1,4 +1,4 @@
-"""What `solve` and `eval` have in common: the choice of an engine."""
+"""What the commands that solve have in common: the choice of an engine, and of when an output is right."""
 
 from collections.abc import Callable
 from typing import Any

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from mirage import files
-from mirage.errors import GrammarError, SolveError
+from mirage.errors import GrammarError, MirageError, SolveError
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.grammar.writing import format_grammar
@@ -103,7 +103,11 @@ class Grammar(RuleSet):
 
     def matches(self, output: str | None, expected: Text, match: Match = "exact") -> bool:
         """Whether an output is the expected one: to the character, or else token for token."""
-        return self.agrees(output, expected) if match == "tokens" else output == self.spell_output(expected)
+        if match == "exact":
+            return output == self.spell_output(expected)
+        if match == "tokens":
+            return self.agrees(output, expected)
+        raise MirageError(f"match is exact or tokens, and {match!r} is neither")
 
     def agrees(self, output: str | None, expected: Text) -> bool:
         """Whether an output has the expected tokens, whatever their spacing."""

@@ -1,7 +1,9 @@
-"""An expected output beside the one that a grammar gave, token by token, as HTML."""
+"""An expected output beside the one that a grammar gave, token by token and space by space, as HTML."""
 
+import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 from mirage.interface import Grammar
 from mirage.notebook import escape
@@ -10,29 +12,56 @@ _CONTEXT = 12  # tokens kept before the first difference, in a long output
 _SHOWN = 120  # tokens
 
 
+class _Piece(NamedTuple):
+    """A token and the white space before it. The last piece of a text has no token."""
+
+    gap: str
+    token: str
+
+
 def diff_html(grammar: Grammar, expected: str, got: str) -> tuple[str, str]:
-    """The two, with what only the first has in `<del>` and what only the second has in `<ins>`."""
-    split = str.split if grammar.values == "integer" else grammar.tokenizer.split
-    tokens = [split(expected), split(got)]
-    keys = [list(map(grammar.tokenizer.key, side)) for side in tokens]
-    alike = next((n for n, (a, b) in enumerate(zip(*keys, strict=False)) if a != b), min(map(len, keys)))
-    start = max(0, alike - _CONTEXT) if max(map(len, keys)) > _SHOWN else 0
-    window = slice(start, start + _SHOWN)
-    blocks = SequenceMatcher(None, keys[0][window], keys[1][window], autojunk=False).get_opcodes()
+    """The two, with what only the first has in `<del>` and what only the second has in `<ins>`.
 
-    def side(number: int, tag: str) -> str:
-        shown = tokens[number][window]
-        spans = [(kind, shown[slice(*bounds[2 * number : 2 * number + 2])]) for kind, *bounds in blocks]
-        parts = [
-            _joined(span) if kind == "equal" else f"<{tag}>{_joined(span)}</{tag}>"
-            for kind, span in spans
-            if span
-        ]
-        parts = ["…"] * (start > 0) + parts + ["…"] * (len(tokens[number]) > window.stop)
-        return f"<code>{' '.join(parts) or '∅'}</code>"
+    >>> diff_html(Grammar(), "f(a, b)", "f(a,c )")
+    ('<code>f(a, <del>b</del>)</code>', '<code>f(a,<ins>c</ins><ins>␣</ins>)</code>')
+    """
+    by_character = grammar.tokenizer.tokens in ("chars", ".") and grammar.values != "integer"
+    whole = [_pieces(text, by_character) for text in (expected, got)]
+    alike = next((n for n, (a, b) in enumerate(zip(*whole, strict=False)) if a != b), min(map(len, whole)))
+    start = max(0, alike - _CONTEXT) if max(map(len, whole)) > _SHOWN else 0
+    first, second = (pieces[start : start + _SHOWN] for pieces in whole)
+    matcher = SequenceMatcher(None, [p.token for p in first], [p.token for p in second], autojunk=False)
+    deleted = inserted = ""
+    for kind, low, high, other_low, other_high in matcher.get_opcodes():
+        ours, theirs = first[low:high], second[other_low:other_high]
+        deleted += _alike(ours, theirs, "del") if kind == "equal" else _changed(ours, "del")
+        inserted += _alike(theirs, ours, "ins") if kind == "equal" else _changed(theirs, "ins")
 
-    return side(0, "del"), side(1, "ins")
+    def framed(html: str, pieces: Sequence[_Piece]) -> str:
+        return f"<code>{'…' * (start > 0)}{html or '∅'}{' …' * (len(pieces) > start + _SHOWN + 1)}</code>"
+
+    return framed(deleted, whole[0]), framed(inserted, whole[1])
 
 
-def _joined(tokens: Sequence[str]) -> str:
-    return " ".join(escape(token, 80) for token in tokens)
+def _pieces(text: str, by_character: bool) -> list[_Piece]:
+    body = text.rstrip()
+    found = re.findall(r"(\s*)(\S)" if by_character else r"(\s*)(\w+|\S)", body)
+    return [*map(_Piece._make, found), _Piece(text[len(body) :], "")]
+
+
+def _alike(pieces: Sequence[_Piece], others: Sequence[_Piece], tag: str) -> str:
+    """Tokens that both sides have, with each gap that differs marked."""
+    return "".join(
+        (
+            f"<{tag}>{escape(gap.replace(' ', '␣'), 80)}</{tag}>"
+            if gap and gap != other.gap
+            else escape(gap, 80)
+        )
+        + escape(token, 80)
+        for (gap, token), other in zip(pieces, others, strict=True)
+    )
+
+
+def _changed(pieces: Sequence[_Piece], tag: str) -> str:
+    texts = [escape(text, 80) for piece in pieces for text in piece]
+    return f"{texts[0]}<{tag}>{''.join(texts[1:])}</{tag}>" if texts else ""

@@ -58,7 +58,7 @@ def report_html(
 </head>
 <body class="mirage">
 <header><h1>{escape(title)}</h1>
-{_summary(findings)}</header>
+{_summary(findings, match)}</header>
 <nav><div>{links}</div></nav>
 <main>
 {body}
@@ -69,7 +69,7 @@ def report_html(
 """
 
 
-def _summary(findings: Findings) -> str:
+def _summary(findings: Findings, match: Match) -> str:
     grammar, total, explained = findings.grammar, len(findings.corpus), len(findings.explained)
     figures = {
         f"{explained:,} of {counted(total, 'example')} explained": f"{1000 * explained // total / 10:g}%",
@@ -78,8 +78,9 @@ def _summary(findings: Findings) -> str:
     }
     tiles = "".join(f"<div><b>{figure}</b>{name}</div>" for name, figure in figures.items())
     doubts = "".join(f"<li>{doubt}</li>" for doubt in _doubts(findings))
+    settings = "Outputs are compared token for token. " * (match == "tokens") + _settings(grammar)
     return (
-        f'<p class="faint">Corpus: {escape(Path(findings.corpus.source).name)}. {escape(_settings(grammar), 600)}</p>'
+        f'<p class="faint">Corpus: {escape(Path(findings.corpus.source).name)}. {escape(settings, 600)}</p>'
         f'<div class="figures">{tiles}</div>' + f"<b>What to check</b><ul>{doubts}</ul>" * bool(doubts)
     )
 

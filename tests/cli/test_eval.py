@@ -1,11 +1,12 @@
 import json
 
 import pytest
+from written import CALLS
 
 from mirage.engine.evaluation import Score
 
 ROWS = """input,output,kind
-jump twice,I_JUMP  I_JUMP,short
+jump twice,I_JUMP I_JUMP,short
 walk,I_RUN,short
 wlak,I_WALK,typo
 run after look,I_LOOK I_RUN,long
@@ -23,6 +24,22 @@ def test_wrong_and_failing_commands_count_as_wrong(run, corpus, engine):
     result = run("eval", "-g", "scan", corpus, "--engine", engine, "--json")
     assert result.exit_code == 0
     assert json.loads(result.stdout).items() >= {"total": 4, "correct": 2, "accuracy": 0.5}.items()
+
+
+def test_spacing_counts_unless_tokens_are_matched(run, tmp_path):
+    CALLS.save(tmp_path / "g.mirage")
+    rows = (
+        'call Al\t{"intent": "call", "contact": "Al"}\ncall Bo\t{"intent":"call","contact":"Bo"}\nmum\tMum\n'
+    )
+    exact = run("eval", "-g", tmp_path / "g.mirage", "-", input=rows)
+    assert exact.stdout.startswith("1 of 3")
+    assert "1 answer is wrong only in spacing; `--match tokens` would count 1 more as right" in exact.stderr
+    loose = run("eval", "-g", tmp_path / "g.mirage", "-", "--match", "tokens", input=rows)
+    assert loose.stdout.startswith("2 of 3") and not loose.stderr
+
+
+def test_there_is_no_note_on_spacing_where_tokens_differ(run, corpus):
+    assert not run("eval", "-g", "scan", corpus).stderr
 
 
 def test_errors_are_listed_with_their_lines(run, corpus):

@@ -5,10 +5,22 @@ import sys
 from dataclasses import replace
 
 import pytest
-from written import SCAN
+from written import CALLS, SCAN
 
 from mirage.generate import GrammarOptions, random_grammar
-from mirage.grammar import Grammar, Level, Ordering, Precedence, Primitive, Ref, Schema, Slot, Term, Tokenizer
+from mirage.grammar import (
+    GLUE,
+    Grammar,
+    Level,
+    Ordering,
+    Precedence,
+    Primitive,
+    Ref,
+    Schema,
+    Slot,
+    Term,
+    Tokenizer,
+)
 from mirage.grammar.rules import Milestone
 from mirage.report import to_json, to_python
 
@@ -60,6 +72,8 @@ def from_json(text):
     def item(part):
         if not isinstance(part, dict):
             return part
+        if part == {"operator": "glue"}:
+            return GLUE
         return (Slot if "accepts" in part else Ref if "slot" in part else Term)(**frozen(part))
 
     levels = tuple(
@@ -83,10 +97,18 @@ def test_json_holds_everything_in_the_grammar(evidenced, marked_up):
         evidenced,
         marked_up,
         spaced,
-        *(random_grammar(n, GrammarOptions(awkward=True)) for n in range(40)),
+        replace(CALLS, tokenizer=Tokenizer("punctuation", marks=",", outer_marks=".'")),
+        *(random_grammar(n, GrammarOptions(awkward=True, glue=n % 2 / 2)) for n in range(40)),
     ):
         restored = from_json(to_json(g).encode())
         assert (restored, str(restored)) == (g, str(g))
+
+
+def test_json_is_version_2_only_if_version_1_cannot_hold_the_grammar():
+    marked = replace(SCAN, tokenizer=Tokenizer("punctuation", marks=","))
+    documents = [json.loads(to_json(g)) for g in (Grammar.parse(str(SCAN)), CALLS, marked)]
+    assert [document["version"] for document in documents] == [1, 2, 2]
+    assert documents[1]["levels"][1]["schemas"][0]["text"] == str(CALLS.schemas[1])
 
 
 def test_the_command_needs_a_format_and_json_has_a_version(run):

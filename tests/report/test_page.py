@@ -8,8 +8,9 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
-from written import ARITHMETIC, CLAUSES, SCAN
+from written import ARITHMETIC, CALLS, CLAUSES, SCAN
 
+from mirage import MirageError
 from mirage.corpus import as_corpus
 from mirage.grammar import Grammar, Primitive
 from mirage.notebook import stylesheet
@@ -69,6 +70,39 @@ def test_a_diff_of_long_outputs_shows_where_they_part():
     expected, got = diff_html(SCAN, "A " * 5000 + "B C", "A " * 5000 + "C")
     assert expected.endswith("A <del>B</del> C</code>") and got.endswith("A C</code>")
     assert got.startswith("<code>… A") and len(got) < 100
+
+
+@pytest.mark.parametrize(
+    ("expected", "got", "shown"),
+    [
+        ("f(a, b)", "f(a,b)", ("f(a,<del>␣</del>b)", "f(a,b)")),
+        ("a b", "a  b ", ("a<del>␣</del>b", "a<ins>␣␣</ins>b<ins>␣</ins>")),
+        ("a b", "a\tb", ("a<del>␣</del>b", "a<ins>\\t</ins>b")),
+        ("ab c", "a b c", ("<del>ab</del> c", "<ins>a b</ins> c")),
+        ("", " ", ("∅", "<ins>␣</ins>")),
+    ],
+)
+def test_a_diff_shows_a_difference_in_spacing(expected, got, shown):
+    assert diff_html(CALLS, expected, got) == tuple(f"<code>{side}</code>" for side in shown)
+
+
+def test_a_diff_of_long_outputs_finds_a_late_space():
+    expected, _ = diff_html(CALLS, "a " * 5000 + ";", "a " * 4999 + "a;")
+    assert expected.endswith("a<del>␣</del>;</code>")
+
+
+def test_the_command_counts_spacing_unless_tokens_are_matched(run, tmp_path):
+    CALLS.save(tmp_path / "g.mirage")
+    rows = 'call Al\t{"intent": "call", "contact": "Al"}\ncall Bo\t{"intent":"call","contact":"Bo"}\n'
+    exact = run("report", "-g", tmp_path / "g.mirage", "-", input=rows).stdout
+    assert "1 of 2 examples explained" in exact and "<ins>␣</ins>" in exact
+    loose = run("report", "-g", tmp_path / "g.mirage", "-", "--match", "tokens", input=rows).stdout
+    assert "2 of 2 examples explained" in loose and "compared token for token" in loose
+
+
+def test_an_unknown_way_to_match_is_refused():
+    with pytest.raises(MirageError, match="exact or tokens"):
+        report_html(SCAN, PAIRS, match="loose")
 
 
 def test_the_page_does_not_grow_with_the_corpus():

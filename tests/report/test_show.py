@@ -6,7 +6,7 @@ from itertools import combinations
 from xml.etree import ElementTree
 
 import pytest
-from written import ARITHMETIC, SCAN
+from written import ARITHMETIC, CALLS, SCAN
 
 from mirage import MirageError
 from mirage.generate import GrammarOptions, random_grammar
@@ -96,3 +96,8 @@ def test_the_command_follows_the_suffix_and_spares_the_grammar(run, tmp_path):
     result = run("show", "-g", path, "-o", path)
     assert result.exit_code == 2 and "would overwrite" in result.stderr
     assert Grammar.load(path) == SCAN
+
+
+@pytest.mark.parametrize("format", ["text", "dot", "svg"])
+def test_glue_is_a_symbol_of_the_graph(format):
+    assert "glue" in show(CALLS, format, ["graphs"])
