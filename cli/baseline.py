@@ -100,7 +100,7 @@ def train(
         for name, path in (("valid", valid), ("iid", iid))
         if path is not None
     }
-    tokenizer = grammar.tokenizer if grammar and tokens == "auto" else _tokenizer(tokens, reading, corpus)
+    tokenizer = None if grammar and tokens == "auto" else _tokenizer(tokens, reading, corpus)
     from mirage.baselines import train_baseline
 
     with showing_progress(quiet) as show:

@@ -1,6 +1,6 @@
 """A schema library as a sequence of tokens, for a Transformer to read before each command."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from mirage.grammar.rules import Primitive, Schema, Slot
 from mirage.interface import Grammar
@@ -9,18 +9,21 @@ from mirage.values.operators import Operator, Ref
 from mirage.values.templates import Part
 from mirage.values.text import GLUE
 
+Cut = Callable[[str], list[str]]  # divides text of a template, such as `f(`, into the corpus's tokens
+
 
 def library_tokens(grammar: Grammar) -> list[str]:
     """The primitives, then the schemas in order of precedence. Words are the corpus's own tokens.
 
     `$x twice -> $x $x` becomes `<$0> twice <->> <$0> <$0> <;>`.
     """
-    tokens = [token for primitive in grammar.primitives for token in _primitive(primitive)]
+    cut: Cut = grammar.tokenizer.split if grammar.needs_format_2 else lambda token: [token]
+    tokens = [token for primitive in grammar.primitives for token in _primitive(primitive, cut)]
     for pair in grammar.brackets:
         tokens += [_mark("brackets"), *pair]
     for level in grammar.precedence.levels:
         tokens.append(_mark(f"level {level.associativity}"))
-        tokens += [token for schema in level.schemas for token in _schema(schema)]
+        tokens += [token for schema in level.schemas for token in _schema(schema, cut)]
     return tokens
 
 
@@ -32,13 +35,13 @@ def _categories(names: Iterable[str]) -> list[str]:
     return [_mark(f":{name}") for name in sorted(names)]
 
 
-def _primitive(primitive: Primitive) -> list[str]:
+def _primitive(primitive: Primitive, cut: Cut) -> list[str]:
     parts = (str(primitive.value),) if isinstance(primitive.value, int) else primitive.value
-    value = [token for part in parts for token in _template_item(part)]
+    value = [token for part in parts for token in _template_item(part, cut)]
     return [*primitive.phrase, _mark("->"), *value, *_categories(primitive.categories), _mark(";")]
 
 
-def _schema(schema: Schema) -> Iterator[str]:
+def _schema(schema: Schema, cut: Cut) -> Iterator[str]:
     slots = 0
     for item in schema.pattern:
         if isinstance(item, Slot):
@@ -48,16 +51,16 @@ def _schema(schema: Schema) -> Iterator[str]:
             yield item
     yield _mark("->")
     for part in schema.template:
-        yield from _template_item(part)
+        yield from _template_item(part, cut)
     yield from (*_categories(schema.categories), _mark(";"))
 
 
-def _template_item(item: Part) -> list[str]:
+def _template_item(item: Part, cut: Cut) -> list[str]:
     if isinstance(item, Term):
         return [_mark("+"), str(item.coefficient), *(_mark(f"${slot}") for slot in item.slots)]
     if isinstance(item, Ref):
-        cut = [] if item.whole else [_mark(f"{item.start}:{item.stop}:{item.step}")]
-        return [_mark(f"${item.slot}"), *cut]
+        bounds = [] if item.whole else [_mark(f"{item.start}:{item.stop}:{item.step}")]
+        return [_mark(f"${item.slot}"), *bounds]
     if isinstance(item, Operator):
         return [_mark(f"${item.slot}"), _mark(item.name)]
-    return [_mark("glue") if item is GLUE else item]
+    return [_mark("glue")] if item is GLUE else cut(item)

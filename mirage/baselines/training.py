@@ -15,6 +15,7 @@ from mirage.baselines.batches import Examples, Sampler, by_length
 from mirage.baselines.library import library_tokens
 from mirage.baselines.muon import Muon
 from mirage.baselines.options import Options
+from mirage.baselines.spacing import with_spacing
 from mirage.baselines.transformer import choose
 from mirage.baselines.vocabulary import PAD, Vocabulary
 from mirage.corpus import Corpus, as_corpus
@@ -72,7 +73,7 @@ def train_baseline(
     options, corpus = options or Options(), as_corpus(pairs)
     given = {"iid": iid, "valid": valid}
     watched = {name: as_corpus(examples) for name, examples in given.items() if examples is not None}
-    tokenizer = tokenizer or (library.tokenizer if library else Tokenizer())
+    tokenizer = tokenizer or (_library_tokenizer(library, corpus) if library else Tokenizer())
     context = _context(library, tokenizer)
     sides = (words(tokenizer, side) for side in chain(corpus.inputs, corpus.outputs))
     selected_on = digest(watched["valid"]) if "valid" in watched else None
@@ -82,6 +83,11 @@ def train_baseline(
     if Team.current().rank == 0:
         plot_curves(state.history, PANELS, Path(folder) / CURVES_FILE)
     return state
+
+
+def _library_tokenizer(library: Grammar, corpus: Corpus) -> Tokenizer:
+    """A model writes no glue, so where the library's templates hold the spacing, it is read off the corpus."""
+    return with_spacing(library.tokenizer, corpus.outputs) if library.needs_format_2 else library.tokenizer
 
 
 def _context(library: Grammar | None, tokenizer: Tokenizer) -> tuple[str, ...]:

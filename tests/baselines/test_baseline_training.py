@@ -205,3 +205,16 @@ def test_mistakes_of_use_exit_2_and_say_why(tmp_path, run, corpus):
     ]:
         result = run("baseline", *arguments)
         assert (result.exit_code, message in result.stderr) == (2, True), result.stderr
+
+
+def test_a_library_with_glue_is_cut_like_the_corpus_and_keeps_its_spacing(tmp_path, run):
+    rules = "mirage-grammar 2\ntokens punctuation\ncopy-through\nlevel left\n call $x -> dial($x);"
+    (tmp_path / "g.mirage").write_text(rules)
+    (corpus := tmp_path / "calls.tsv").write_text("call Al\tdial(Al);\ncall Bo\tdial(Bo);\n")
+    result = run(
+        "baseline", "train", corpus, "-o", tmp_path / "run", "--library", tmp_path / "g.mirage", *FLAGS
+    )
+    assert result.exit_code == 0, result.output
+    model = Baseline.load(tmp_path / "run")
+    assert " ".join(model.library) == "<level left> call <$0> <->> dial ( <glue> <$0> <glue> ) ; <;>"
+    assert model.tokenizer.join(["dial", "(", "Al", ")", ";"]) == "dial(Al);"
