@@ -5,33 +5,54 @@ import os
 import shutil
 import subprocess
 import sys
+from graphlib import TopologicalSorter
+from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
 LEAVES = {"mirage.errors", "mirage.files", "mirage.jit"}
+RULES = LEAVES | {"mirage.values", "mirage.grammar"}
+CORE = RULES | {"mirage.parsing", "mirage.interface"}
 MAY_IMPORT = {
     "cscg": set(),
-    "mirage.grammar": LEAVES,
+    "mirage.values": LEAVES,
+    "mirage.grammar": RULES,
+    "mirage.parsing": RULES,
     "mirage.corpus": LEAVES,
-    "mirage.induction": LEAVES | {"mirage.grammar", "mirage.corpus", "cscg"},
-    "mirage.neural": LEAVES | {"mirage.grammar"},
-    "mirage.engine": LEAVES | {"mirage.grammar", "cscg", "mirage.neural"},
-    "mirage.report": LEAVES
-    | {"mirage.grammar", "mirage.corpus", "mirage.induction", "mirage.engine", "cscg"},
-    "mirage.baselines": LEAVES | {"mirage.grammar", "mirage.corpus", "mirage.neural"},
-    "mirage.zeroshot": LEAVES | {"mirage.grammar", "mirage.corpus", "mirage.neural"},
+    "mirage.induction": CORE | {"mirage.corpus", "cscg"},
+    "mirage.neural": CORE | {"mirage.generate"},
+    "mirage.engine": CORE | {"cscg", "mirage.neural"},
+    "mirage.report": CORE | {"mirage.notebook", "mirage.corpus", "mirage.induction", "mirage.engine", "cscg"},
+    "mirage.baselines": CORE | {"mirage.corpus", "mirage.neural"},
+    "mirage.zeroshot": CORE | {"mirage.corpus", "mirage.neural"},
 }
+PACKAGES = {"mirage": "mirage", "cscg": "cscg", "cli": "mirage.cli"}
+
+
+def modules_of(folder):
+    """The path of each module, by its name."""
+    for path in sorted((ROOT / folder).rglob("*.py")):
+        top, *rest = path.relative_to(ROOT).with_suffix("").parts
+        yield ".".join([PACKAGES[top], *rest]).removesuffix(".__init__"), path
+
+
+def imports_in(node):
+    """What runs at the top level or in a function, but not what is only for type checking."""
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        base = "." * node.level + (f"{node.module}." if node.module else "")
+        yield from (base + alias.name for alias in node.names)
+    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        for child in ast.iter_child_nodes(node):
+            yield from imports_in(child)
 
 
 def imports_of(folder):
-    for path in (ROOT / folder).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and not node.level:
-                yield from (f"{node.module}.{alias.name}" for alias in node.names)
+    for _, path in modules_of(folder):
+        yield from imports_in(ast.parse(path.read_text(encoding="utf-8")))
 
 
 @pytest.mark.parametrize("package", MAY_IMPORT)
@@ -42,6 +63,19 @@ def test_import_rules(package):
     }
     assert names
     assert used <= MAY_IMPORT[package] | {package}
+
+
+def test_there_are_no_import_cycles():
+    """A package's lazy `__getattr__` calls `import_module`, and so makes no edge."""
+    paths = {name: path for folder in PACKAGES for name, path in modules_of(folder)}
+    graph = {}
+    for module, path in paths.items():
+        package = module if path.name == "__init__.py" else module.rpartition(".")[0]
+        names = [resolve_name(name, package) for name in imports_in(ast.parse(path.read_bytes()))]
+        graph[module] = {name if name in paths else name.rpartition(".")[0] for name in names} & set(paths)
+    assert "mirage.grammar.reading" in graph["mirage.interface"]  # inside a function
+    assert "mirage.cli.solving" in graph["mirage.cli.eval"]  # relative
+    TopologicalSorter(graph).prepare()  # its CycleError names the modules
 
 
 def test_nothing_is_pickled_and_the_cli_is_not_imported_by_name():
