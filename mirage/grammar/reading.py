@@ -80,7 +80,7 @@ def parse_grammar(text: str, source: str | None) -> RuleSet:
 
 def _template_advice(before: str, unreadable: bool) -> str:
     """What may have caused a fault in a rule of format 2, given the text from its arrow to the fault."""
-    if ended := _ENDED.match(before):
+    if (ended := _ENDED.match(before)) and not re.search(r"\s@(fixed|support)\s", f" {before}"):
         return f"; a template ends at `{ended[0][-1]}`: {BACKTICKS}"
     if unreadable and before.lstrip().startswith("`"):
         return '; backticks go around a whole template, and one that is part of the output is `${"`"}`'

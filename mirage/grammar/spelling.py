@@ -5,6 +5,7 @@ In format 2 a template reads like its output. `mirage.grammar.template_syntax` r
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import cast
 
@@ -64,10 +65,15 @@ def _backwards(template: Template, names: Sequence[str]) -> Iterator[str]:
                 yield part if not _is_space(earlier) else f"${{{_json(part)}}}"
             else:
                 runs_on = before is GLUE and isinstance(earlier, str) and not _is_space(earlier)
-                plain = part and part.isprintable() and " " not in part and "`" not in part
-                yield part.replace("$", "$$") if plain and not runs_on else f"${{{_json(part)}}}"
+                yield part.replace("$", "$$") if _is_plain(part) and not runs_on else f"${{{_json(part)}}}"
         if GLUE not in (part, before) and before is not None:
             yield " "
+
+
+def _is_plain(token: str) -> bool:
+    """Whether, typed into a template as it is, it would be read back as this one token."""
+    typed = token.isprintable() and " " not in token and "`" not in token
+    return bool(token) and typed and unicodedata.is_normalized("NFC", token)
 
 
 def _is_space(part: Part | None) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -70,7 +71,7 @@ def _advice(name: str, names: Sequence[str]) -> str:
 
 def _part(piece: re.Match[str], names: Sequence[str]) -> Part:
     if piece["space"] or piece["text"]:
-        return piece[0].replace("$$", "$")
+        return unicodedata.normalize("NFC", piece[0].replace("$$", "$"))  # as corpora are read
     if piece["token"]:
         try:
             return str(json.loads(piece["token"], strict=False))

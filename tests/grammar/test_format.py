@@ -218,6 +218,18 @@ def test_a_file_edited_on_windows(encoding, tmp_path):
     assert Grammar.load(tmp_path / "g") == original
 
 
+def test_a_template_saved_with_separate_accents_gives_the_text_of_a_corpus():
+    loaded = Grammar.parse('mirage-grammar 2\nprimitives\n a -> the\u0301\n b -> ${"the\u0301"}')
+    assert (loaded.solve("a"), loaded.solve("b")) == ("th\xe9", "the\u0301")
+    assert Grammar.parse(str(loaded)) == loaded
+
+
+def test_a_fault_after_the_notes_is_not_blamed_on_the_template():
+    with pytest.raises(GrammarError, match="found 'x'") as caught:
+        Grammar.parse("mirage-grammar 2\nprimitives\n a -> A : noun @support 3 x")
+    assert "backticks" not in str(caught.value)
+
+
 def test_either_unicode_form_is_one_word():
     assert grammar("primitives\n  cafe\u0301 -> A").solve_many(["caf\xe9", "cafe\u0301"]) == ["A", "A"]
 
