@@ -8,7 +8,7 @@ from mirage.errors import SolveError
 from mirage.grammar import Grammar
 from mirage.parsing.inversion import STEPS, Inverter
 
-from .lines import arriving_lines
+from .lines import arriving_lines, mended
 
 
 @click.command()
@@ -29,7 +29,7 @@ def command(outputs: tuple[str, ...], grammar: str, count: int, every: bool, ste
     inverter = Inverter(Grammar.load(grammar), steps)
     for schema, reason in inverter.obstacles.items():
         click.echo(f"Note: `{schema}` cannot be inverted exactly: {reason}", err=True)
-    batches = [outputs] if outputs else arriving_lines("output")
+    batches = [list(map(mended, outputs))] if outputs else arriving_lines("output")
     failed = False
     for number, output in enumerate(itertools.chain.from_iterable(batches), 1):
         if number > 1 and (every or count > 1):

@@ -33,9 +33,9 @@ def arriving_lines(noun: str) -> Iterator[list[str]]:
 
 
 def mended(line: str) -> str:
-    """A line that was not UTF-8, read again as Windows-1252."""
+    """A line with bytes that could not be decoded, read again as UTF-8 or else as Windows-1252."""
+    data = line.encode(errors="surrogateescape")
     try:
-        line.encode()
-    except UnicodeEncodeError:
-        return line.encode(errors="surrogateescape").decode("cp1252", "replace")
-    return line
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")

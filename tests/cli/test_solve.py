@@ -37,6 +37,12 @@ def test_input_is_read_as_people_save_it(run, monkeypatch, encoding, ending):
     assert run("solve", "-g", "pcfgset", "--engine", "symbolic", input=text).stdout == "é é\nb a\n"
 
 
+def test_utf_8_arguments_survive_an_ascii_locale(run):
+    word = "é".encode().decode("ascii", "surrogateescape")
+    assert run("solve", "-g", "pcfgset", "--engine", "symbolic", f"repeat {word}").stdout == "é é\n"
+    assert run("invert", "-g", "pcfgset", word).stdout == "é\n"
+
+
 def test_plentiful_input_is_batched(run, monkeypatch):
     sizes, attempts = [], Solver.attempts
     monkeypatch.setattr(
