@@ -52,6 +52,14 @@ def test_the_tutorial(tmp_path):
 def test_the_formats_example():
     grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[0])
     assert grammar.solve("rotate a b new york after please c") == "c b NYC a"
+    assert grammar.solve("call Ann Lee") == '{"contact": "Ann Lee"}'
+
+
+def test_the_formats_templates_between_backticks():
+    rules = blocks("docs/grammar-format.md", "text")[1]
+    grammar = mirage.Grammar.parse(f"mirage-grammar 2\ncopy-through\nlevel left\n{rules}")
+    outputs = [grammar.solve(command) for command in ("mention Al", "a is 1", "heading A")]
+    assert outputs == ["@Al", '{"a" : 1}', "#  A"]
 
 
 def test_every_command_and_public_name_is_documented():
