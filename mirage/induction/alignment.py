@@ -16,12 +16,14 @@ from mirage.induction.examples import Examples
 from mirage.induction.hypothesis import Hypothesis
 from mirage.values.text import GLUE, Tokens, Words, is_balanced, words_of
 
-_WITNESSES = 40  # examples consulted for a word or a token
+_WITNESSES = 120  # examples consulted for a word or a token
 _PRESENT = 0.8  # of a word's examples must hold its value; wrong labels take the rest
 _EVIDENCE = 5.0  # nats, that a token comes with a word more than by chance
 _LONGEST_VALUE = 12  # tokens
 _OPEN_CLASS = 10  # words that stand for themselves, past which unseen ones are likely to
-_OWN_PLACE = 0.6  # a word that is this share of all that stand in its places is a modifier
+_OWN_PLACE = 0.75  # a word that is this share of all that stand in a place has it to itself
+_SHARED = 0.1  # of its occurrences must be in other places, or it is a modifier
+_JUDGED = 4  # examples, that show who stands in a place
 
 Lexicon = dict[str, Words]
 
@@ -51,6 +53,7 @@ class Aligner:
             }
             for own in (True, False)
         )
+        short, long = self._substitutable(short), self._substitutable(long)
         return [short] if short == long else [short, long]
 
     def hypothesis(self, lexicon: Lexicon, classes: Mapping[str, str]) -> Hypothesis:
@@ -166,18 +169,17 @@ class Aligner:
                     return text[start : stop + 1]
         return value
 
-    def substitutable(self, lexicon: Lexicon) -> Lexicon:
+    def _substitutable(self, lexicon: Lexicon) -> Lexicon:
         """Without the words that no others stand in for, such as `the` for `*`: those are modifiers."""
         frames: dict[tuple[object, ...], list[Words]] = defaultdict(list)
         for words, output in self.aligned(lexicon):
             frames[tuple(None if word in lexicon else word for word in words), output].append(words)
         own, shared = Counter[str](), Counter[str]()
         for commands in frames.values():
-            for column in zip(*commands, strict=True) if len(commands) > 1 else ():
+            for column in zip(*commands, strict=True) if len(commands) >= _JUDGED else ():
                 for word, count in Counter(column).items():
-                    shared[word] += count * (len(column) - 1)
-                    own[word] += count * (count - 1)
-        return {w: value for w, value in lexicon.items() if own[w] < max(_OWN_PLACE * shared[w], 6)}
+                    (own if count > _OWN_PLACE * len(column) else shared)[word] += count
+        return {word: value for word, value in lexicon.items() if shared[word] >= _SHARED * own[word]}
 
 
 def _rows(side: Sequence[Words]) -> dict[str, list[int]]:

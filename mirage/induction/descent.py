@@ -2,17 +2,17 @@
 
 import numpy as np
 
+from mirage.induction.edits.candidates import Freedom
 from mirage.induction.edits.categories import join_classes, retype_schemas, simplify_categories
 from mirage.induction.edits.chunking import chunk, declare_brackets
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.levels import merge_levels, move_schemas, phrases_first
 from mirage.induction.edits.pruning import prune
 from mirage.induction.edits.schemas import add_schemas
-from mirage.induction.edits.candidates import Freedom
 from mirage.induction.edits.unfolding import unfold
 from mirage.induction.edits.words import demote_modifiers, mend_words
 from mirage.induction.examples import Examples
-from mirage.induction.scoring import Score
+from mirage.parsing.ragged import Ints
 
 _MOST_ROUNDS = 40
 _WINDOW = 80  # wrong examples that suggest schemas in one round
@@ -23,10 +23,12 @@ _MOST_NOISE = 0.25  # of the examples
 _SURPRISE = 4.0  # standard deviations
 
 
-def descend(editor: Editor) -> None:
-    """Edit until what is left looks like noise, or nothing helps."""
+def descend(editor: Editor, effort: float) -> None:
+    """Edit until all is explained, nothing helps, or the scorer's effort passes `effort`."""
     slow = stale = 0
     for _ in range(_MOST_ROUNDS):
+        if editor.scorer.effort > effort:
+            break
         before = editor.best
         if len(wrong := before.wrong):
             rows = editor.any_of(wrong, _WINDOW) if slow % 2 else editor.shortest(wrong, _WINDOW)
@@ -60,16 +62,16 @@ def polish(editor: Editor) -> None:
         edit(editor)
 
 
-def leaves_only_noise(score: Score, examples: Examples) -> bool:
+def leaves_only_noise(wrong: Ints, examples: Examples) -> bool:
     """Whether what is unexplained looks like wrong labels: few, and no likelier with one word than with another."""
-    if len(score.wrong) > _MOST_NOISE * len(examples):
+    if len(wrong) > _MOST_NOISE * len(examples):
         return False
-    rate = len(score.wrong) / len(examples)
-    words = examples.inputs.take(score.wrong).flat
+    rate = len(wrong) / len(examples)
+    words = examples.inputs.take(wrong).flat
     expected = examples.word_counts * len(words) / max(len(examples.inputs.flat), 1)
     excess = np.bincount(words, minlength=len(examples.symbols)) - expected
-    longer = examples.lengths[score.wrong].sum() - rate * examples.lengths.sum()
+    longer = examples.lengths[wrong].sum() - rate * examples.lengths.sum()
     return bool(
         (excess <= _SURPRISE * np.sqrt(expected + 0.5)).all()
-        and longer <= _SURPRISE * examples.lengths.std() * np.sqrt(len(score.wrong)) + 1e-9
+        and longer <= _SURPRISE * examples.lengths.std() * np.sqrt(len(wrong)) + 1e-9
     )

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from mirage.grammar.rules import Associativity, Level, Pattern, Precedence, Primitive, Rule, Schema, Slot
 from mirage.grammar.ruleset import RuleSet, body
 
 OPEN = Slot()
+R = TypeVar("R", Primitive, Schema)
 
 
 class Place(NamedTuple):
@@ -45,17 +46,22 @@ class Hypothesis(RuleSet):
 
     def mapped(self, change: Callable[[Rule], Rule | None]) -> Hypothesis:
         """With each rule changed, or dropped where `change` gives None."""
-        primitives = tuple(rule for rule in map(change, self.primitives) if isinstance(rule, Primitive))
-        levels = (
-            replace(level, schemas=tuple(s for s in map(change, level.schemas) if isinstance(s, Schema)))
-            for level in self.levels
-        )
-        changed = self.with_levels(levels)
-        return changed if primitives == self.primitives else replace(changed, primitives=primitives)
+        return self.replacing({id(rule): change(rule) for rule in self.rules})
 
     def replacing(self, changes: Mapping[int, Rule | None]) -> Hypothesis:
         """As `mapped`, given what becomes of some rules by their `id`."""
-        return self.mapped(lambda rule: changes.get(id(rule), rule))
+
+        def changed(rules: tuple[R, ...]) -> tuple[R, ...]:
+            if changes.keys().isdisjoint(map(id, rules)):
+                return rules
+            return tuple(cast(R, new) for rule in rules if (new := changes.get(id(rule), rule)))
+
+        levels = (
+            Level(schemas, level.associativity)
+            for level in self.levels
+            if (schemas := changed(level.schemas))
+        )
+        return replace(self, primitives=changed(self.primitives), precedence=Precedence(tuple(levels)))
 
     def without(self, rules: Iterable[Rule]) -> Hypothesis:
         return self.replacing(dict.fromkeys(map(id, rules)))

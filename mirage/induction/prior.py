@@ -12,24 +12,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mirage.grammar.rules import Primitive, Rule, Schema
+from mirage.grammar.rules import Pattern, Primitive, Rule, Schema
 from mirage.grammar.ruleset import RuleSet, body
 from mirage.induction.examples import Examples
-from mirage.induction.hypothesis import OPEN, untyped
+from mirage.induction.hypothesis import OPEN
 from mirage.parsing.ragged import Floats, Ints
 from mirage.values.number import Term, integer_bits
 from mirage.values.operators import Operator, Ref
-from mirage.values.text import GLUE, is_balanced, words_of
 from mirage.values.templates import Template, outline, slots_used
+from mirage.values.text import GLUE, is_balanced, words_of
 
 _EDGE_BITS, _MOST_EDGE_BITS = 2.0, 32.0  # for each time that a word was expected at an edge; and in all
 _STRICT = (40, 150)  # examples, between which strictness rises
 _SURVEYED = 2000  # outputs
 _SPLICE = re.compile(r"[^\W\d_]\0|\0[^\W\d_]")
+_USUAL_EXCEPTIONS = 1  # rules with no word of their own, in a plain grammar
+_COMMON = 12  # occurrences
 _PROTECTED = 1e6  # bits: more than any grammar saves
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Prior:
     """What each part of a grammar costs, in bits."""
 
@@ -44,7 +46,9 @@ class Prior:
     idle: float = 5.0  # a template that is its one slot
     synonym: float = 6.0  # a second primitive with one meaning: mutual exclusivity
     wordless: float = 4.0  # a pattern with no modifier
-    shuffle: float = 5.0  # … whose template does not just concatenate; more for three slots, unless all have categories
+    shuffle: float = (
+        5.0  # … whose template does not just concatenate; more for three slots without categories
+    )
     shared: float = 26.0  # a rule with no word of its own: an exception, which one example must not pay for
     category: float = 3.0  # each mention of one in a schema
     member: float = 0.5  # a word's category
@@ -59,15 +63,24 @@ class Prior:
     # Charges for what a person would not write. They count only as far as `strictness` goes from 0 to 1, since a
     # few examples could not pay for such a rule where it is right.
     strictness: float = 0.0
-    unbalanced: float = 100.0  # a pattern or a template that opens a bracket or a quote and leaves it to another
-    dangling: float = 60.0  # a template that stops at a mark at which no output does, or splices a word to a slot
+    unbalanced: float = (
+        100.0  # a pattern or a template that opens a bracket or a quote and leaves it to another
+    )
+    dangling: float = (
+        60.0  # a template that stops at a mark at which no output does, or splices a word to a slot
+    )
     schema: float = 20.0  # each, so that a little shared text does not pay for one more
     scrambling: float = 40.0  # three or more slots of any kind, and no word to tell them from any other three
+    union: float = 8.0  # each further category that a slot accepts
     picking: float = 40.0  # an operator, which may stand in for a category or undo another rule's work
     ignoring: float = 20.0  # a slot that the template ignores, which may stand in for a word
     borrowing: float = 12.0  # a rule that gives its words no meaning, or writes text for words that it lacks
 
-    output_edges: tuple[frozenset[str], frozenset[str]] = (frozenset(), frozenset())  # first and last characters
+    common: frozenset[str] = frozenset()  # copied words that are too frequent to be named by chance
+    output_edges: tuple[frozenset[str], frozenset[str]] = (
+        frozenset(),
+        frozenset(),
+    )  # first and last characters
 
     @staticmethod
     def of(examples: Examples) -> "Prior":
@@ -79,6 +92,7 @@ class Prior:
             word=1 + math.log2(1 + words),
             token=1 + math.log2(1 + tokens),
             strictness=float(np.interp(len(examples), _STRICT, (0, 1))),
+            common=frozenset(examples.spell(np.flatnonzero(examples.word_counts >= _COMMON))),
             output_edges=(frozenset(t[:1] for t in texts), frozenset(t[-1:] for t in texts)),
             no_start=_never_among(flat[starts[:-1][filled]], examples),
             no_end=_never_among(flat[starts[1:][filled] - 1], examples),
@@ -103,12 +117,29 @@ class Prior:
             bits += self.slot * len(rule.slots) + self.category * mentions + self.wordless * (not words)
             return bits + self._edge_bits(rule) + self._template_bits(rule)
         if copy_through and rule.categories and rule.value == rule.phrase:
-            return self.word + self.member * len(rule.categories)
+            return self.word * (rule.phrase[0] not in self.common) + self.member * len(rule.categories)
         value = rule.value
         bits += (
             integer_bits(value) if isinstance(value, int) else self.token * len(words_of(value)) or self.empty
         )
         return bits + self.member * len(rule.categories) + self._edge_bits(rule)
+
+    def is_plain(self, grammar: RuleSet) -> bool:
+        """Whether it has no sign that another reading of the corpus would do better.
+
+        Such signs are categories, rules that share all their words, and the charges for style.
+        """
+        usual = self.strictness * (self.schema + self.borrowing) + 1
+        worded = [
+            rule
+            for rule in grammar.rules
+            if rule.words and (len(rule.pattern) > 1 or isinstance(rule, Schema))
+        ]
+        return not self.strictness or not (
+            grammar.categories
+            or owners(worded).count(None) > _USUAL_EXCEPTIONS
+            or any(self.style_bits(rule) > usual for rule in grammar.rules)
+        )
 
     def style_bits(self, rule: Rule) -> float:
         parts = body(rule)
@@ -119,10 +150,14 @@ class Prior:
             self.unbalanced * sum(not is_balanced(text) for text in (" ".join(rule.words), outline(parts)))
             + self.dangling * self._loose_ends(parts)
             + self.schema * (slots > 0)
-            + self.scrambling * (slots > 2 and not rule.words and OPEN in rule.pattern)
+            + self.scrambling * (not rule.words and _mostly_open(rule.pattern))
+            + self.union * sum(max(len(i.accepts) - 1, 0) for i in rule.pattern if not isinstance(i, str))
+            + 0.1
+            * (parts == (Ref(0),) and rule.pattern[0] not in rule.words)  # in a tie, such a word is a prefix
             + self.picking * sum(isinstance(part, Operator) and not part.whole for part in parts)
             + self.ignoring * (slots - len(slots_used(parts)))
-            + self.borrowing * (parts in ((), (Ref(0),)) if rule.words else literal)
+            + self.borrowing * (parts in ((), (Ref(0),)) if rule.words else 3 * literal)
+            + (self._edge_bits(rule) if slots and parts != (Ref(0),) else 0)
         )
 
     def _loose_ends(self, template: Template) -> int:
@@ -150,14 +185,16 @@ class Prior:
                 bits += self.ref + part.cost
                 used.add(part.slot)
             else:
-                discount = self.strictness / 2 * (not any(map(str.isalnum, str(part))))  # punctuation is predictable
+                discount = (
+                    self.strictness / 2 * (not any(map(str.isalnum, str(part))))
+                )  # punctuation is predictable
                 bits += (1 - discount) * (self.token + (self.literal if schema.slots else 0))
         bits = bits if parts else self.empty
         if not schema.slots:
             return bits
         joins = parts == [Ref(slot) for slot in range(len(schema.slots))]
         if not schema.words and not joins and not schema.arithmetic:
-            bits += self.shuffle * (8 if len(schema.slots) > 2 and not all(slot.accepts for slot in schema.slots) else 1)
+            bits += self.shuffle * (8 if _mostly_open(schema.pattern) else 1)
         return bits + self.dropped * (len(schema.slots) - len(used)) + self.idle * (joins and len(used) == 1)
 
 
@@ -181,7 +218,9 @@ class Sizer:
     def bits(self, grammar: RuleSet) -> float:
         lexicon = self._lexicon(grammar)
         # Schemas that differ only in their categories are one construction, and share its words.
-        constructions = {untyped(schema.pattern): schema for schema in grammar.schemas if schema.words}
+        constructions = {
+            (s.words, len(s.pattern), s.pattern[0] in s.words): s for s in grammar.schemas if s.words
+        }
         exceptions = owners([*lexicon.phrases, *constructions.values()], lexicon.words).count(None)
         schemas = sum(self._rule_bits(schema, grammar.copy_through) for schema in grammar.schemas)
         return lexicon.bits + schemas + len(grammar.brackets) + self.prior.shared * exceptions
@@ -215,6 +254,10 @@ def owners(rules: Sequence[Rule], taken: Collection[str] = ()) -> list[str | Non
             owned[index] = word
             del uses[word]
     return owned
+
+
+def _mostly_open(pattern: Pattern) -> bool:
+    return len(pattern) > 2 and 2 * pattern.count(OPEN) > len(pattern)
 
 
 def _never_among(edges: Ints, examples: Examples) -> dict[str, float]:

@@ -17,12 +17,13 @@ PROPOSERS = {
     "arithmetic": ("arithmetic", "ArithmeticProposer"),
     "cscg": ("cscg.proposer", "CSCGProposer"),
 }
-DEFAULT = ("edits", "lexicon", "categories", "arithmetic")
 
 
 def proposers_for(choice: "str | Proposer | Sequence[str | Proposer] | None") -> "list[Proposer]":
     if choice is None:
-        return [_named(name) for name in DEFAULT]
+        from mirage.induction.proposers.annealing.proposer import EditProposer
+
+        return [EditProposer(waits=True), *map(_named, ("lexicon", "categories", "arithmetic"))]
     choices = [choice] if isinstance(choice, str) or not isinstance(choice, Sequence) else choice
     proposers = [_named(one) if isinstance(one, str) else one for one in choices]
     if not proposers or not all(hasattr(one, "propose") and hasattr(one, "attempts") for one in proposers):

@@ -20,7 +20,10 @@ from mirage.parsing.reduction import derive
 from mirage.parsing.tables import Program, RuleTable
 
 ROUNDING = 1e-6  # bits
-_CALL, _EXAMPLE = 80, 3  # the effort of a call of the kernel, with the work that leads to it, and of each example
+_CALL, _EXAMPLE = (
+    50,
+    2,
+)  # the effort of a call of the kernel, with the work that leads to it, and of each example
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,9 @@ class Scorer:
         self.table = RuleTable(examples.tokenizer, examples.symbols)
         self.reducer = Reducer(self.table)
         self.everything = np.arange(len(examples))
-        self.effort = 0.0  # the work done so far, in about microseconds, counted so that it is the same on any machine
+        self.effort = (
+            0.0  # the work done so far, in about microseconds, counted so that it is the same on any machine
+        )
         self._targets = Targets(encode_text(examples.texts), self.misses)
 
     def score(self, grammar: RuleSet) -> Score:

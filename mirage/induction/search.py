@@ -35,6 +35,7 @@ class Search:
     rounds: int = 0
     exhausted: bool = False  # whether the last run ran out of rounds
     cut_short: bool = False  # … or of time
+    origin: str = "start"  # the proposer of the best grammar's schemas
     history: list[Milestone] = field(default_factory=list)
     kept: list[RuleSet] = field(default_factory=list)
 
@@ -55,6 +56,7 @@ class Search:
                     round_,
                     stale,
                     stopped=self.stopped,
+                    origin=self.origin,
                 )
                 seeds = rng.integers(1 << 62, size=0 if self.stopped() else proposer.attempts(task)).tolist()
                 best = self._attempt(proposer, task, seeds, scorer, best)
@@ -79,8 +81,10 @@ class Search:
                 for candidate in future.result():
                     better = scorer.score_below(keep_fixed(candidate, task.grammar), best.bits - ROUNDING)
                     if better is not None:
+                        name = getattr(proposer, "name", type(proposer).__name__)
+                        self.origin = self.origin if better.grammar.schemas == best.grammar.schemas else name
                         best = better
-                        self._record(getattr(proposer, "name", type(proposer).__name__), best, task.examples)
+                        self._record(name, best, task.examples)
                 self.report(best, self.rounds)
         except KeyboardInterrupt:
             self.stopped.ask()

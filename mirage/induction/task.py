@@ -12,6 +12,8 @@ from mirage.induction.examples import Examples
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags, Ints
 
+_FEW_WORDS, _FEW_EXAMPLES = 24, 50
+
 
 @dataclass(frozen=True)
 class Stop:
@@ -46,6 +48,15 @@ class Task:
     attempt: int = 0  # which of the proposer's attempts in this round this is
     seed: int = 0  # differs for each attempt; the only source of chance
     stopped: Stop = field(default_factory=Stop)  # call it often, and return once it is true
+    origin: str = "start"  # the name of the proposer that found the schemas of `grammar`
+
+    @property
+    def is_small(self) -> bool:
+        """Whether there are so few words or examples that annealing can try most rules, and so goes first."""
+        return (
+            len(self.examples) < _FEW_EXAMPLES
+            or int(np.count_nonzero(self.examples.word_counts)) <= _FEW_WORDS
+        )
 
 
 class Proposer(Protocol):

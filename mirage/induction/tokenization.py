@@ -12,6 +12,7 @@ from string import punctuation
 from mirage.corpus import as_text
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.induction.encoding import Distinct
+from mirage.values.text import Words
 
 _SAMPLE = 300  # examples
 _FEWER = 0.8  # a finer cut must leave at most this share as many kinds of token
@@ -32,17 +33,19 @@ def input_tokenizers(pairs: Distinct, ignore_case: bool) -> list[Tokenizer]:
         _punctuation(inputs, outputs),
         Tokenizer("punctuation"),
     ]
-    cuts = {tuple(tuple(option.split(text)) for text in inputs): option for option in reversed(options)}
-    kinds = {option: _uncopied(cut, outputs) for cut, option in cuts.items()}
-    ranked = sorted(
-        kinds, key=lambda option: (kinds[option] / _FEWER ** options.index(option), options.index(option))
-    )
+    cuts: dict[tuple[Words, ...], Tokenizer] = {}
+    for option in options:
+        cuts.setdefault(tuple(tuple(option.split(text)) for text in inputs), option)
+    costs = {
+        option: _uncopied(cut, outputs) / _FEWER ** options.index(option) for cut, option in cuts.items()
+    }
+    ranked = sorted(costs, key=lambda option: (options.index(option) > 2, costs[option]))  # every mark, last
     words = [word for text in inputs for word in ranked[0].split(text)]
     letters = [letter for text in inputs for letter in Tokenizer("chars").split(text)]
     if len(set(words)) > _SELDOM * len(words) and len(letters) > len(words):
         unspaced = len(words) < 1.5 * len(inputs) and len(set(letters)) < _FEWER * len(set(words))
         ranked.insert(
-            0 if unspaced and kinds[ranked[0]] > len(inputs) / 2 else len(ranked), Tokenizer("chars")
+            0 if unspaced and costs[ranked[0]] > len(inputs) / 2 else len(ranked), Tokenizer("chars")
         )
     return [replace(option, ignore_case=ignore_case) for option in ranked]
 
@@ -76,6 +79,7 @@ def _punctuation(inputs: Sequence[Text], outputs: Sequence[str]) -> Tokenizer:
                 seen[mark, bool(before and after)] += 1
                 intact[mark, bool(before and after)] += before + mark + after in output
     cut = {key for key, count in seen.items() if intact[key] < _INTACT * count or key[0] in _ALWAYS_CUT}
+    cut -= {(mark, False) for mark in _sigils(inputs)}
     present = {mark for text in inputs for mark in as_text(text) if mark in _MARKS}
     whole = {mark for mark, inner in seen.keys() - cut if inner}
     marks = present - {mark for mark, _ in seen.keys() - cut} | {
@@ -89,6 +93,21 @@ def _punctuation(inputs: Sequence[Text], outputs: Sequence[str]) -> Tokenizer:
         if marks or outer
         else Tokenizer()
     )
+
+
+def _sigils(inputs: Sequence[Text]) -> set[str]:
+    """Marks that only ever start a word, one of a few that never come without it, as the backslash of `\\frac` does."""
+    text = " ".join(map(as_text, inputs))
+    bare, found = set(re.findall(r"(?<!\S)\w+", text)), set()
+    for mark in set(_MARKS).intersection(text).difference(_ALWAYS_CUT):
+        words = re.findall(rf"(?<!\w){re.escape(mark)}([^\W\d]+)", text)
+        if (
+            len(words) == text.count(mark)
+            and len(set(words)) <= _SELDOM * len(words)
+            and bare.isdisjoint(words)
+        ):
+            found.add(mark)
+    return found
 
 
 def _uncopied(commands: Sequence[Sequence[str]], outputs: Sequence[str]) -> int:

@@ -33,7 +33,10 @@ class Freedom(IntEnum):
 
 
 class Instance(NamedTuple):
-    """A span of example `row` that a pattern covers. `categories` are those in which its value would serve."""
+    """A span of example `row` that a pattern covers. `categories` are those in which its value would serve.
+
+    They are just None if any would.
+    """
 
     row: int
     fillers: tuple[Resolved, ...]
@@ -76,10 +79,14 @@ def _support(editor: Editor, instances: Sequence[Instance]) -> int:
     return int(np.minimum(editor.examples.counts[list({instance.row for instance in instances})], 2).sum())
 
 
-def _solved(editor: Editor, pattern: Pattern, instances: list[Instance], freedom: Freedom) -> Iterator[Candidate]:
+def _solved(
+    editor: Editor, pattern: Pattern, instances: list[Instance], freedom: Freedom
+) -> Iterator[Candidate]:
     words, slots = tuple(i for i in pattern if isinstance(i, str)), sum(isinstance(i, Slot) for i in pattern)
     cases = [Case(tuple(filler.text for filler in one.fillers), one.output) for one in instances]
-    for template, explained in editor.solver.solve(cases, operators=bool(words) and freedom >= Freedom.OPERATORS).items():
+    for template, explained in editor.solver.solve(
+        cases, operators=bool(words) and freedom >= Freedom.OPERATORS
+    ).items():
         agreeing = [instances[index] for index in explained]
         if len(words) > 1 and not slots:
             yield Candidate(Primitive(words, editor.solver.read(cases[explained[0]].output)), agreeing)
@@ -101,7 +108,13 @@ def _by_pattern(editor: Editor, rows: Ints, freedom: Freedom) -> dict[Pattern, l
 
     groups: dict[Pattern, list[Instance]] = defaultdict(list)
     exceptions = freedom >= Freedom.EXCEPTIONS
-    literal = grammar.modifiers.union(*commands.values()) if exceptions else grammar.modifiers
+    words_seen = frozenset[str]().union(*commands.values())
+    literal = words_seen if exceptions else grammar.modifiers
+    if (
+        examples.tokenizer.tokens != "chars" and not exceptions
+    ):  # punctuation is syntax, though it may be copied
+        marks = {word for word in words_seen - grammar.vocabulary if not any(map(str.isalnum, word))}
+        resolved = {words: found for words, found in resolved.items() if marks.isdisjoint(words)}
     blamed, known = Counter[int](), dict[tuple[Words, str], list[Tiling]]()
     for (frame, text), categories in sorted(wanted.items()):
         row, start, stop = places[frame]
@@ -111,10 +124,11 @@ def _by_pattern(editor: Editor, rows: Ints, freedom: Freedom) -> dict[Pattern, l
         if mere_word or already or (blamed[row] >= _HOLES and not whole):
             continue
         blamed[row] += 1
+        serving = (None,) if len(categories) > len(grammar.categories) else tuple(categories)
         if (words, text) not in known:
             known[words, text] = tilings(words, text, resolved, editor.solver, literal)
             if exceptions and Tiling(words, ()) not in known[words, text]:
                 known[words, text].append(Tiling(words, ()))
         for pattern, fillers in known[words, text]:
-            groups[pattern].append(Instance(row, fillers, text, tuple(categories)))
+            groups[pattern].append(Instance(row, fillers, text, serving))
     return groups

@@ -10,8 +10,9 @@ import numpy as np
 from mirage.grammar.rules import Primitive, Rule, Schema
 from mirage.induction.edits.candidates import Instance
 from mirage.induction.edits.editor import Editor, Fillers
+from mirage.induction.edits.levels import best_placed
 from mirage.induction.hypothesis import OPEN, Hypothesis, untyped, with_category, with_slots
-from mirage.induction.usage import steps
+from mirage.induction.scoring import ROUNDING
 
 _DECISIVE = 0.7  # of a candidate's instances must have a filler that the rival schemas seldom have
 _FOCUS = 24  # wrong examples that a change of category is first tried on
@@ -95,14 +96,18 @@ def simplify_categories(editor: Editor) -> None:
     _join_twins(editor)
     for pattern in dict.fromkeys(untyped(schema.pattern) for schema in editor.grammar.schemas):
         for slot in range(pattern.count(OPEN)):
-            typed = [s for s in editor.grammar.schemas if untyped(s.pattern) == pattern and s.slots[slot].accepts]
-            opened: dict[int, Rule | None] = {
+            typed = [
+                s for s in editor.grammar.schemas if untyped(s.pattern) == pattern and s.slots[slot].accepts
+            ]
+            opened = {
                 id(s): with_slots(s, (frozenset() if n == slot else o.accepts for n, o in enumerate(s.slots)))
                 for s in typed
                 if not s.fixed
             }
-            if opened:
-                editor.offer(editor.grammar.replacing(opened))
+            if opened and not editor.offer(editor.grammar.replacing(opened)) and len(typed) == 1:
+                focus = np.flatnonzero(editor.best.right & editor.examples.having(typed[0].words))
+                base, bound = editor.grammar.without(typed), editor.best.bits - ROUNDING
+                editor.adopt(best_placed(editor, base, list(opened.values()), focus, bound))
     for kept, merged in combinations(editor.grammar.categories, 2):
         if any({kept, merged} <= slot.accepts for schema in editor.grammar.schemas for slot in schema.slots):
             editor.offer(renamed(editor.grammar, {merged: kept}))
@@ -113,12 +118,24 @@ def simplify_categories(editor: Editor) -> None:
 
 
 def _drop_idle_results(editor: Editor) -> None:
-    """A result needs no category if it fills no slot that asks for one."""
+    """A result needs no category if it fills no slot that asks for one, or else just one that fits no such slot."""
     schemas = {id(schema): schema for schema in editor.grammar.schemas}
-    asked = {rule for (key, slot), seen in editor.fillers().items() if schemas[key].slots[slot].accepts for rule in seen}
+    asked = {
+        rule
+        for (key, slot), seen in editor.fillers().items()
+        if schemas[key].slots[slot].accepts
+        for rule in seen
+    }
+    mentioned = {name for schema in schemas.values() for slot in schema.slots for name in slot.accepts}
+    mentioned.update(*(primitive.categories for primitive in editor.grammar.primitives))
+    rest = min({*editor.grammar.categories} - mentioned, default=next(editor.grammar.unused_categories()))
     for schema in schemas.values():
         if schema.category and schema not in asked:
-            editor.offer(editor.grammar.replacing({id(schema): with_category(schema, None)}))
+            plain, other = (
+                editor.grammar.replacing({id(schema): with_category(schema, n)}) for n in (None, rest)
+            )
+            if not editor.offer(plain) and schema.category in mentioned:
+                editor.offer_if_harmless(other)
 
 
 def join_classes(editor: Editor) -> None:
@@ -139,7 +156,9 @@ def join_classes(editor: Editor) -> None:
         if len(seen) > 1 and len(kinds) == 1 and patterns[untyped(schema.pattern)] > 1:
             votes[schema].update(kinds.pop())
     changes = {
-        id(rule): with_category(rule, min(names)) for rule, names in votes.items() if len(names) == 1 and not rule.categories
+        id(rule): with_category(rule, min(names))
+        for rule, names in votes.items()
+        if len(names) == 1 and not rule.categories
     }
     if changes and not editor.offer_if_harmless(grammar.replacing(changes)):
         for key, rule in changes.items():

@@ -9,8 +9,8 @@ anti-unified (Plotkin 1970), and those with the same chunk are rewritten to use 
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import cache, lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.levels import best_placed
 from mirage.induction.edits.unfolding import shifted
 from mirage.induction.hypothesis import OPEN, Hypothesis, as_primitive, untyped
+from mirage.induction.prior import Prior
 from mirage.induction.scoring import ROUNDING
 from mirage.induction.tilings import spans
 from mirage.values.operators import Operator, Ref
@@ -28,17 +29,30 @@ from mirage.values.text import GLUE, is_balanced
 
 _MARGIN = 7  # parts of literal text that a chunk may take on either side of its slots
 _LOOK_ALIKES = 3  # schemas that differ only in words, before those words become primitives
+_WITNESSES = 4  # examples of each schema that a place is first tried on
 _TRIED = 10  # rewritings in a row that fail, before the rest are given up
 _HOPE = (
     12.0  # bits: a rewriting that looks longer by less may yet be shorter, by giving rules words of their own
 )
 
 
-class Form(NamedTuple):
+@dataclass(frozen=True)
+class Form:
     """A schema, without the checks and the result's category, which make one slow to build."""
 
     pattern: Pattern
     template: Template
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.pattern, self.template))
+
+    @cached_property
+    def untyped(self) -> "Form":
+        return Form(untyped(self.pattern), self.template)
 
 
 class Cut(NamedTuple):
@@ -76,24 +90,24 @@ def declare_brackets(editor: Editor) -> None:
 
 
 def _rewritings(editor: Editor) -> list[list[Cut]]:
-    """Groups of cuts with one context or one chunk, by the bits that they would save."""
-    grammar, prior = editor.grammar, editor.scorer.prior
-    bits = cache(lambda form: prior.rule_bits(_schema(form), grammar.copy_through))
-    present = {_form(schema) for schema in grammar.schemas}
+    """Groups of cuts with one context or one chunk, whatever their categories, by the bits that they would save."""
+    grammar, bits = editor.grammar, partial(_bits, editor.scorer.prior, editor.grammar.copy_through)
+    present = {_form(schema).untyped for schema in grammar.schemas}
     groups: dict[tuple[Form, int], dict[int, Cut]] = defaultdict(dict)
     for schema in grammar.schemas:
         for cut in cuts_of(schema):
-            groups[cut.context, cut.slot].setdefault(id(schema), cut)
+            groups[cut.context.untyped, cut.slot].setdefault(id(schema), cut)
             if len(cut.chunk.pattern) > 1 or cut.chunk in present:
-                groups[cut.chunk, -1].setdefault(id(schema), cut)
+                groups[cut.chunk.untyped, -1].setdefault(id(schema), cut)
     savings = {}
     for (form, slot), group in groups.items():
-        words_only = slot >= 0 and not any(OPEN in untyped(cut.chunk.pattern) for cut in group.values())
-        if form in present or len(group) >= (_LOOK_ALIKES if words_only else 2):
-            new = {part for cut in group.values() for part in (cut.context, cut.chunk)} - present
-            before = sum(bits(_form(cut.schema)) for cut in group.values())
-            savings[form, slot] = before - sum(
-                bits(part) for part in new
+        if len(group) == 1 and form not in present:
+            continue
+        words_only = slot >= 0 and not any(OPEN in cut.chunk.untyped.pattern for cut in group.values())
+        if form in present or not words_only or len(group) >= _LOOK_ALIKES:
+            new = {part.untyped for cut in group.values() for part in (cut.context, cut.chunk)} - present
+            savings[form, slot] = sum(bits(_form(cut.schema).untyped) for cut in group.values()) - sum(
+                map(bits, new)
             )
     ranked = sorted(savings, key=lambda key: -savings[key])
     return [list(groups[key].values()) for key in ranked if savings[key] > -_HOPE]
@@ -101,21 +115,26 @@ def _rewritings(editor: Editor) -> list[list[Cut]]:
 
 def _rewrite(editor: Editor, grammar: Hypothesis, cuts: Sequence[Cut]) -> bool:
     """Try the contexts in the places of their schemas and the chunks wherever is best, then the other way round."""
-    used = np.any([editor.examples.having(cut.schema.words) for cut in cuts], axis=0) & editor.best.right
-    focus = np.concatenate(
-        [editor.any_of(np.flatnonzero(used & editor.examples.having(c.schema.words)), 4) for c in cuts]
+    using = (np.flatnonzero(editor.best.right & editor.examples.having(cut.schema.words)) for cut in cuts)
+    focus, bound = (
+        np.concatenate([editor.any_of(rows, _WITNESSES) for rows in using]),
+        editor.best.bits - ROUNDING,
     )
-    for contexts, chunks in _typings(editor, cuts):
+    for contexts, chunks, typed in _typings(cuts):
         for staying, moving in ((contexts, chunks), (chunks, contexts)):
-            present = {_form(schema) for schema in grammar.schemas}
+            present = {_key(schema, typed) for schema in grammar.schemas}
             changes: dict[int, Rule | None] = {}
             for cut, schema in zip(cuts, staying, strict=True):
-                changes[id(cut.schema)] = None if _form(schema) in present else schema
-                present.add(_form(schema))
-            new = list({_form(schema): schema for schema in moving if _form(schema) not in present}.values())
+                changes[id(cut.schema)] = None if _key(schema, typed) in present else schema
+                present.add(_key(schema, typed))
+            forms = {
+                _key(schema, typed): schema.category
+                for schema in moving
+                if _key(schema, typed) not in present
+            }
+            new = [_schema(form, category) for form, category in forms.items()]
             base = grammar.replacing(changes).with_primitives(as_primitive(s) for s in new if _is_phrase(s))
             new = [schema for schema in new if not _is_phrase(schema)]
-            bound = editor.best.bits - ROUNDING
             if editor.adopt(
                 best_placed(editor, base, new, focus, bound) if new else editor.trial(base, bound)
             ):
@@ -123,9 +142,22 @@ def _rewrite(editor: Editor, grammar: Hypothesis, cuts: Sequence[Cut]) -> bool:
     return False
 
 
-def _typings(editor: Editor, cuts: Sequence[Cut]) -> Iterator[tuple[list[Schema], list[Schema]]]:
+@lru_cache(maxsize=1 << 13)
+def _bits(prior: Prior, copy_through: bool, form: Form) -> float:
+    return prior.rule_bits(_schema(form), copy_through)
+
+
+def _key(schema: Schema, typed: bool) -> Form:
+    return _form(schema) if typed else _form(schema).untyped
+
+
+def _typings(cuts: Sequence[Cut]) -> Iterator[tuple[list[Schema], list[Schema], bool]]:
     """The contexts and the chunks as schemas: joined by an open slot, or else by the category of a chunk's own slot."""
-    yield [_schema(cut.context, cut.schema.category) for cut in cuts], [_schema(cut.chunk) for cut in cuts]
+    yield (
+        [_schema(cut.context, cut.schema.category) for cut in cuts],
+        [_schema(cut.chunk) for cut in cuts],
+        False,
+    )
     heads = [{name for i in cut.chunk.pattern if isinstance(i, Slot) for name in i.accepts} for cut in cuts]
     if all(heads):
         contexts = []
@@ -137,7 +169,7 @@ def _typings(editor: Editor, cuts: Sequence[Cut]) -> Iterator[tuple[list[Schema]
                 *cut.context.pattern[at + 1 :],
             )
             contexts.append(Schema(pattern, cut.context.template, cut.schema.category))
-        yield contexts, [_schema(cut.chunk, min(names)) for cut, names in zip(cuts, heads, strict=True)]
+        yield contexts, [_schema(cut.chunk, min(names)) for cut, names in zip(cuts, heads, strict=True)], True
 
 
 def cuts_of(schema: Schema) -> Iterator[Cut]:
@@ -147,7 +179,7 @@ def cuts_of(schema: Schema) -> Iterator[Cut]:
 
 @lru_cache(maxsize=512)
 def _cuts(form: Form) -> list[tuple[Form, Form, int]]:
-    found, (pattern, template) = [], form
+    found, pattern, template = [], form.pattern, form.template
     for start, stop in spans(len(pattern))[:-1]:
         first, count = (
             sum(isinstance(item, Slot) for item in part) for part in (pattern[:start], pattern[start:stop])
@@ -202,7 +234,7 @@ def _form(schema: Schema) -> Form:
 
 
 def _schema(form: Form, category: str | None = None) -> Schema:
-    return Schema(*form, category)
+    return Schema(form.pattern, form.template, category)
 
 
 def _is_phrase(schema: Schema) -> bool:

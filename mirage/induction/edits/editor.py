@@ -1,17 +1,17 @@
 """The state that all edits work on."""
 
-from collections.abc import Callable, Hashable
 from collections import Counter, defaultdict
-from mirage.grammar.rules import Rule
-from mirage.induction.usage import steps
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from mirage.grammar.rules import Rule
 from mirage.induction.examples import Examples
 from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.scoring import ROUNDING, Score, Scorer
 from mirage.induction.templates import TemplateSolver
+from mirage.induction.usage import steps
 from mirage.parsing.ragged import Ints
 
 ENOUGH_TO_DOUBT = 50  # examples, before one alone is taken for a mistake rather than an exception
@@ -30,7 +30,9 @@ class Editor:
     stopped: Callable[[], bool]
     typed: bool = False  # whether new schemas accept only the categories that they were seen with
     solver: TemplateSolver = field(init=False)
-    refuted: set[Hashable] = field(default_factory=set)  # costly edits that failed, not to be tried again soon
+    refuted: set[Hashable] = field(
+        default_factory=set
+    )  # costly edits that failed, not to be tried again soon
     _surveyed: tuple[Score, Fillers] | None = None
 
     def __post_init__(self) -> None:
@@ -50,7 +52,9 @@ class Editor:
         return 1 if len(self.examples) < ENOUGH_TO_DOUBT else 2
 
     def trial(self, hypothesis: Hypothesis, bound: float) -> Score | None:
-        return None if self.stopped() else self.scorer.score_below(hypothesis.settled(), bound, like=self.best)
+        return (
+            None if self.stopped() else self.scorer.score_below(hypothesis.settled(), bound, like=self.best)
+        )
 
     def offer(self, hypothesis: Hypothesis, slack: float = -ROUNDING) -> bool:
         """Adopt a hypothesis that is better than the best, or worse by less than `slack` bits."""
@@ -68,7 +72,9 @@ class Editor:
         """What fills each slot, in some explained examples."""
         if self._surveyed is None or self._surveyed[0] is not self.best:
             fillers: Fillers = defaultdict(Counter)
-            for step in steps(self.grammar, self.scorer, self.any_of(np.flatnonzero(self.best.right), _SURVEYED)):
+            for step in steps(
+                self.grammar, self.scorer, self.any_of(np.flatnonzero(self.best.right), _SURVEYED)
+            ):
                 for slot, argument in enumerate(step.arguments):
                     fillers[id(step.rule), slot][argument.rule] += 1
             self._surveyed = self.best, dict(fillers)

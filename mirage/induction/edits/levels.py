@@ -18,7 +18,7 @@ from mirage.values.operators import Ref
 
 _FOCUS, _PROBE = 8, 32  # examples that every place is tried on; and of each kind, for those that do well
 _FINALISTS = 3  # places that are scored on all examples
-_SURVEYED = 400  # derivations
+_SURVEYED = 4  # derivations with each schema, and 20 times as many of any
 
 
 def best_placed(
@@ -79,7 +79,9 @@ def _places(base: Hypothesis, schemas: Sequence[Schema]) -> list[Place]:
     """Those that can differ. Associativity cannot matter to a level whose matches never overlap."""
 
     def overlap(schemas: Sequence[Schema]) -> bool:
-        return all(any(not isinstance(s.pattern[end], str) or not s.slots for s in schemas) for end in (0, -1))
+        return all(
+            any(not isinstance(s.pattern[end], str) or not s.slots for s in schemas) for end in (0, -1)
+        )
 
     def matters(place: Place) -> bool:
         host = base.levels[place.rank // 2] if place.rank % 2 else Level(())
@@ -112,14 +114,21 @@ def _joined_to_earlier(grammar: Hypothesis, index: int) -> Iterator[Hypothesis]:
     level = grammar.levels[index]
     for at in reversed(range(index)):
         host = grammar.levels[at]
-        for side in dict.fromkeys((host.associativity, level.associativity)) if _sides(host) == _sides(level) else ():
+        for side in (
+            dict.fromkeys((host.associativity, level.associativity)) if _sides(host) == _sides(level) else ()
+        ):
             changed = {at: Level((*host.schemas, *map(replace, level.schemas)), side), index: Level(())}
             yield grammar.with_levels(changed.get(n, other) for n, other in enumerate(grammar.levels))
 
 
 def phrases_first(editor: Editor) -> None:
     """Apply each schema that never makes a whole output before those that do, so it works in all their slots."""
-    rows, outermost = editor.any_of(np.flatnonzero(editor.best.right), _SURVEYED), set[int]()
+    examples, right, outermost = editor.examples, editor.best.right, set[int]()
+    using = [
+        editor.shortest(np.flatnonzero(right & examples.having(s.words)), _SURVEYED)
+        for s in editor.grammar.schemas
+    ]
+    rows = np.concatenate([editor.any_of(np.flatnonzero(right), 20 * _SURVEYED), *using])
     for *_, node in derivations(editor.grammar, editor.scorer, rows):
         while isinstance(node.rule, Schema) and node.rule.template == (Ref(0),):
             node = node.arguments[0]

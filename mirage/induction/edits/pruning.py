@@ -46,9 +46,7 @@ def phrases_as_primitives(editor: Editor) -> None:
     """A schema of several words and no slot reads better in the lexicon, if it works as well there."""
     for schema in editor.grammar.schemas:
         if not schema.slots and len(schema.pattern) > 1 and schema.words not in editor.grammar.lexicon:
-            editor.offer_if_harmless(
-                editor.grammar.without([schema]).with_primitives([as_primitive(schema)])
-            )
+            editor.offer_if_harmless(editor.grammar.without([schema]).with_primitives([as_primitive(schema)]))
 
 
 def _scale(rule: Rule) -> tuple[Words, int] | None:

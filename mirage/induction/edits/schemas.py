@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mirage.grammar.rules import MAX_PATTERN, Primitive, Schema
-from mirage.induction.edits.candidates import Freedom, Candidate, Instance, candidates
+from mirage.grammar.rules import Primitive, Schema
+from mirage.induction.edits.candidates import Candidate, Freedom, Instance, candidates
 from mirage.induction.edits.categories import splits
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.levels import best_placed
@@ -18,9 +18,7 @@ from mirage.induction.hypothesis import Hypothesis, as_schema, untyped, with_cat
 from mirage.induction.scoring import ROUNDING, Score
 from mirage.induction.usage import copied
 from mirage.parsing.ragged import Ints
-from mirage.values.operators import Operator
-from mirage.values.templates import Part, slots_used
-from mirage.values.text import GLUE, Tokens
+from mirage.values.templates import slots_used
 
 WHOLE = "c0"  # the category of a whole command; classes of words are numbered from 1
 
@@ -40,12 +38,16 @@ def add_schemas(editor: Editor, rows: Ints, freedom: Freedom) -> None:
     """Add the rules that these wrong examples ask for, by the bits that they save for each that they cost."""
 
     def promise(candidate: Candidate) -> float:
-        return len(candidate.rows) / editor.scorer.prior.rule_bits(candidate.schema, editor.grammar.copy_through)
+        return len(candidate.rows) / editor.scorer.prior.rule_bits(
+            candidate.schema, editor.grammar.copy_through
+        )
 
     def efficiency(score: Score) -> float:
         return (editor.best.bits - score.bits) / (_OVERHEAD + max(score.size - editor.best.size, 0))
 
-    offered = {c.schema: c for c in map(partial(_constants_in_pattern, editor), candidates(editor, rows, freedom))}.values()
+    offered = {
+        c.schema: c for c in map(partial(_constants_in_pattern, editor), candidates(editor, rows, freedom))
+    }.values()
     found: list[tuple[float, Score, Candidate]] = []
     for candidate in sorted(offered, key=promise, reverse=True)[:_MOST_TRIED]:
         if len(found) < _SHORTLIST and (score := _best_variant(editor, candidate, freedom)):
@@ -60,7 +62,10 @@ def add_schemas(editor: Editor, rows: Ints, freedom: Freedom) -> None:
 
 
 def _best_variant(editor: Editor, candidate: Candidate, freedom: Freedom) -> Score | None:
-    rule, bound = with_category(candidate.schema, _result_category(editor, candidate)), editor.best.bits - ROUNDING
+    rule, bound = (
+        with_category(candidate.schema, _result_category(editor, candidate)),
+        editor.best.bits - ROUNDING,
+    )
     focus = candidate.rows[~editor.best.right[candidate.rows]]
     if not len(focus):
         return None
@@ -78,13 +83,12 @@ def _best_variant(editor: Editor, candidate: Candidate, freedom: Freedom) -> Sco
 def _result_category(editor: Editor, candidate: Candidate) -> str | None:
     """With `editor.typed`, the one that its places need; or if any will do, one for whole commands."""
     serving = candidate.categories
-    if not editor.typed:
-        return serving[0]
-    named = [name for name in serving if name]
-    return named[0] if named and len(named) < len(editor.grammar.categories) and WHOLE not in named else WHOLE
+    return next(filter(None, serving), WHOLE) if editor.typed else serving[0]
 
 
-def _variants(editor: Editor, schema: Schema, instances: list[Instance], freedom: Freedom) -> Iterator[Variant]:
+def _variants(
+    editor: Editor, schema: Schema, instances: list[Instance], freedom: Freedom
+) -> Iterator[Variant]:
     grammar = editor.grammar
     alike = [other for other in grammar.schemas if untyped(other.pattern) == schema.pattern]
     if any(other.fixed and other.pattern == schema.pattern for other in alike):
@@ -99,7 +103,9 @@ def _variants(editor: Editor, schema: Schema, instances: list[Instance], freedom
     for twin in (other for other in alike if other.template == schema.template and not other.fixed):
         wider = (slot.accepts and slot.accepts | more for slot, more in zip(twin.slots, every, strict=True))
         yield Variant(grammar.without([twin]), (replace(with_slots(twin, wider)),))
-    if freedom >= Freedom.SPLITS and (rivals := [other for other in alike if other.template != schema.template]):
+    if freedom >= Freedom.SPLITS and (
+        rivals := [other for other in alike if other.template != schema.template]
+    ):
         yield from (Variant(base, (typed,)) for base, typed in splits(editor, schema, instances, rivals))
     for slot in range(0 if editor.typed else len(schema.slots)):
         words = Counter(instance.fillers[slot].rule for instance in instances).most_common(FEW_FILLERS)
@@ -128,10 +134,10 @@ def _constants_in_pattern(editor: Editor, candidate: Candidate) -> Candidate:
         rule, *others = {instance.fillers[slot].rule for instance in instances}
         if others or isinstance(schema, Primitive) or isinstance(rule, Schema) or len(schema.slots) == 1:
             continue
-        sure = (len(candidate.rows) >= CONSTANT and not (editor.typed and rule.categories)) or slot not in slots_used(schema.template)
+        sure = (
+            len(candidate.rows) >= CONSTANT and not (editor.typed and rule.categories)
+        ) or slot not in slots_used(schema.template)
         if sure and (literal := unfolded(schema, slot, rule)):
             schema = literal
             instances = [i._replace(fillers=i.fillers[:slot] + i.fillers[slot + 1 :]) for i in instances]
     return Candidate(schema, instances)
-
-

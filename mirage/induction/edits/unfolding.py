@@ -3,10 +3,14 @@
 from collections import defaultdict
 from dataclasses import replace
 
+import numpy as np
+
 from mirage.grammar.rules import MAX_PATTERN, Rule, Schema
 from mirage.grammar.ruleset import body
 from mirage.induction.edits.editor import Editor
+from mirage.induction.edits.levels import best_placed
 from mirage.induction.hypothesis import Hypothesis
+from mirage.induction.scoring import ROUNDING
 from mirage.values.operators import Operator
 from mirage.values.templates import Part, Template
 from mirage.values.text import GLUE
@@ -19,6 +23,34 @@ def unfold(editor: Editor) -> None:
     """Unfold together the slots that have the same few fillers, and drop those fillers."""
     while any(_try(editor, fillers, slots) for fillers, slots in _narrow_slots(editor).items()):
         pass
+    _inline(editor)
+
+
+def _inline(editor: Editor) -> None:
+    """Write the schemas that only ever fill one slot into that slot's schema: all of them, or else one at a time."""
+    places: dict[Rule, list[tuple[int, int]]] = defaultdict(list)
+    for place, counts in editor.fillers().items():
+        for rule in counts:
+            places[rule].append(place)
+    schemas, children = {id(schema): schema for schema in editor.grammar.schemas}, defaultdict(list)
+    for schema in schemas.values():
+        if (
+            len(places[schema]) == 1
+            and places[schema][0][0] != id(schema)
+            and schema.slots
+            and not schema.fixed
+        ):
+            children[places[schema][0]].append(schema)
+    for (parent, slot), together in children.items():
+        for group in dict.fromkeys([tuple(together), *((child,) for child in together)]):
+            new = list(filter(None, (unfolded(schemas[parent], slot, child) for child in group)))
+            if len(new) == len(group) and {*map(id, group)} <= {*map(id, editor.grammar.schemas)}:
+                focus = np.flatnonzero(editor.best.right & editor.examples.having(new[0].words))
+                editor.adopt(
+                    best_placed(
+                        editor, editor.grammar.without(group), new, focus, editor.best.bits - ROUNDING
+                    )
+                )
 
 
 def _narrow_slots(editor: Editor) -> dict[tuple[Rule, ...], dict[int, int]]:
@@ -65,4 +97,6 @@ def unfolded(schema: Schema, slot: int, filler: Rule) -> Schema | None:
 
 def shifted(template: Template, by: int, after: int = -1) -> Template:
     """With the slots after some slot renumbered."""
-    return tuple(replace(p, slot=p.slot + by) if isinstance(p, Operator) and p.slot > after else p for p in template)
+    return tuple(
+        replace(p, slot=p.slot + by) if isinstance(p, Operator) and p.slot > after else p for p in template
+    )

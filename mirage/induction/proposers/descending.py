@@ -6,18 +6,25 @@ import numpy as np
 
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.alignment import Aligner
-from mirage.induction.descent import descend, polish, leaves_only_noise
+from mirage.induction.descent import descend, leaves_only_noise, polish
+from mirage.induction.edits.categories import join_classes
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.words import mend_words
 from mirage.induction.examples import Examples
 from mirage.induction.fixed import keep_fixed
-from mirage.induction.scoring import Scorer
+from mirage.induction.hypothesis import Hypothesis
+from mirage.induction.prior import Prior
+from mirage.induction.scoring import Score, Scorer
 from mirage.induction.task import Task
 
 _SAMPLE = 2000  # examples that a fresh start learns from
 _MOST_EXAMPLES = 50_000  # that it is then completed on, beside one for each word
 _MOST_PASSES = 8
-_PARTITIONS = 2
+_PARTITIONS = 3
+_NEARLY = 0.99  # of the examples
+_LARGE = 100  # primitives, with which one descent that fits is enough
+_DESCENT = 4e6  # effort, after which a descent begins no new round
+_EFFORT = {True: 3e6, False: 8e6}  # … and no new descent begins, by whether a grammar fits
 
 
 class LexiconProposer:
@@ -40,45 +47,84 @@ class CategoryProposer:
     name = "categories"
 
     def attempts(self, task: Task) -> int:
-        return int(task.examples.values == "tokens" and task.round == 0 and len(task.wrong) > 0)
+        if task.examples.values != "tokens":
+            return 0
+        if not task.is_small or task.origin != "edits":
+            return int(task.round == 0 and len(task.wrong) > 0)
+        unfinished = len(task.wrong) > 0 or not Prior.of(task.examples).is_plain(task.grammar)
+        return int(task.stale == 1 and unfinished)
 
     def propose(self, task: Task) -> Iterator[RuleSet]:
         rng = np.random.default_rng(task.seed)
         scorer = Scorer(_at_most(task.examples, _MOST_EXAMPLES, rng))
+        best = scorer.score(task.grammar)
+        if task.grammar.schemas and (task.origin != "edits" or 2 * len(task.wrong) < len(task.examples)):
+            best = _completed(task.grammar, scorer, task)
+            yield best.grammar
+            trusted = task.origin != "edits" or scorer.prior.is_plain(best.grammar)
+            if trusted and leaves_only_noise(best.wrong, scorer.examples):
+                return
         sample = (
             scorer if len(task.examples) <= _SAMPLE else Scorer(task.examples.head(_SAMPLE), scorer.prior)
         )
-        best = None
-        for start in _starts(task, sample.examples, rng):
-            editor = _editor(sample, start, task)
-            editor.typed = bool(start.categories) and not start.schemas
-            descend(editor)
-            polish(editor)
-            if best is None or editor.best.bits < best.bits:
-                best = editor.best
-            if task.stopped():
-                break
-        if best and sample is not scorer and best.right.mean() > 0.5:
-            editor = _editor(scorer, best.grammar, task)
-            _complete_lexicon(editor)
-            descend(editor)
-            polish(editor)
-            best = editor.best
-        if best:
-            yield best.grammar
+        fresh = _afresh(sample, task, rng)
+        promising = sample is not scorer and 2 * len(fresh.wrong) < len(sample.examples)
+        yield _completed(fresh.grammar, scorer, task).grammar if promising else fresh.grammar
 
 
-def _starts(task: Task, examples: Examples, rng: np.random.Generator) -> Iterator[RuleSet]:
-    if task.grammar.schemas and 2 * len(task.wrong) < len(task.examples):
-        yield task.grammar
+def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
+    """The best of several descents. They go on until one fits and is plain, or enough effort has been spent."""
+    best, before = scorer.score(scorer.examples.blank()), scorer.effort
+    for start in _starts(scorer.examples, rng):
+        limit = scorer.effort + _DESCENT
+        editor = Editor(
+            scorer,
+            scorer.score(keep_fixed(start, task.grammar)),
+            rng,
+            task.stopped,
+            typed=bool(start.categories),
+        )
+        descend(editor, limit)
+        if _fits(editor.best, scorer):
+            polish(editor)
+        best = min(best, editor.best, key=lambda score: score.bits)
+        spent = scorer.effort - before
+        if task.stopped() or spent > _EFFORT[_fits(best, scorer)]:
+            break
+        if _fits(best, scorer) and (
+            scorer.prior.is_plain(best.grammar) or len(best.grammar.primitives) > _LARGE
+        ):
+            break
+    return best
+
+
+def _fits(score: Score, scorer: Scorer) -> bool:
+    return score.right.mean() >= _NEARLY or leaves_only_noise(score.wrong, scorer.examples)
+
+
+def _starts(examples: Examples, rng: np.random.Generator) -> Iterator[Hypothesis]:
+    """Each lexicon without classes, in turn with the likeliest partitions of its words."""
     aligner = Aligner(examples)
     lexicons = aligner.lexicons()
-    for lexicon in lexicons:
-        yield keep_fixed(aligner.hypothesis(aligner.substitutable(lexicon), {}), task.grammar)
+    yield aligner.hypothesis(lexicons[0], {})
     from mirage.induction.clustering import word_classes  # compiles a kernel
 
-    for classes in word_classes(aligner.aligned(lexicons[0]), rng)[:_PARTITIONS]:
-        yield keep_fixed(aligner.hypothesis(lexicons[0], classes), task.grammar)
+    partitions = word_classes(aligner.aligned(lexicons[0]), rng)[:_PARTITIONS]
+    typed = [aligner.hypothesis(lexicons[0], classes) for classes in partitions]
+    yield from (*typed[:1], *(aligner.hypothesis(lexicon, {}) for lexicon in lexicons[1:]), *typed[1:])
+
+
+def _completed(grammar: RuleSet, scorer: Scorer, task: Task) -> Score:
+    """With the words that it lacks, and then any other rules."""
+    editor = _editor(scorer, grammar, task)
+    _complete_lexicon(editor)
+    if len(editor.best.wrong):
+        before = editor.grammar
+        descend(editor, scorer.effort + _DESCENT)
+        if editor.grammar.schemas != before.schemas:
+            polish(editor)
+    join_classes(editor)
+    return editor.best
 
 
 def _editor(scorer: Scorer, grammar: RuleSet, task: Task) -> Editor:

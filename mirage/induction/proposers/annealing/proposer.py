@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from mirage.induction.descent import leaves_only_noise
 from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.proposers.annealing.chain import Chain
 from mirage.induction.proposers.annealing.table import table_for
@@ -21,8 +22,15 @@ class EditProposer:
 
     name = "edits"
 
+    def __init__(self, waits: bool = False) -> None:
+        self.waits = waits  # on a large corpus, for a round of the other proposers
+
     def attempts(self, task: Task) -> int:
-        if task.examples.values != "tokens" or task.grammar.categories or task.round >= _ROUNDS:
+        if task.examples.values != "tokens" or task.round >= _ROUNDS:
+            return 0
+        if task.origin != self.name and task.grammar.rules and leaves_only_noise(task.wrong, task.examples):
+            return 0
+        if self.waits and not task.is_small and task.round == 0 and task.origin != self.name:
             return 0
         if not len(task.wrong):
             return _ATTEMPTS if task.stale <= min(len(task.grammar.rules) // _SMALL, _PATIENCE) else 0
