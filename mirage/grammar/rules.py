@@ -105,6 +105,11 @@ class Schema:
     def categories(self) -> frozenset[str]:
         return frozenset(() if self.category is None else (self.category,))
 
+    @cached_property
+    def idle(self) -> bool:
+        """Whether its value is that of its one slot."""
+        return len(self.slots) == 1 and self.template == (Ref(0),)
+
     @property
     def arithmetic(self) -> bool:
         return is_arithmetic(self.template)

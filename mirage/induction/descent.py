@@ -6,7 +6,7 @@ from mirage.induction.edits.candidates import Freedom
 from mirage.induction.edits.categories import join_classes, retype_schemas, simplify_categories
 from mirage.induction.edits.chunking import chunk, declare_brackets
 from mirage.induction.edits.editor import Editor
-from mirage.induction.edits.levels import merge_levels, move_schemas, phrases_first
+from mirage.induction.edits.levels import merge_levels, move_schemas, phrases_first, regroup
 from mirage.induction.edits.pruning import prune
 from mirage.induction.edits.schemas import add_schemas
 from mirage.induction.edits.unfolding import unfold
@@ -16,6 +16,7 @@ from mirage.parsing.ragged import Ints
 
 _MOST_ROUNDS = 40
 _WINDOW = 80  # wrong examples that suggest schemas in one round
+_FAST = 0.2  # a round that mends more than this share of the error is followed by another like it
 _SLOW = 0.1  # a round that mends less than this share of the error goes on to the costlier edits
 _MOST_SLOW = 6  # such rounds in a row, while much is unexplained
 _POLISHINGS = 3
@@ -32,12 +33,14 @@ def descend(editor: Editor, effort: float) -> None:
         before = editor.best
         if len(wrong := before.wrong):
             rows = editor.any_of(wrong, _WINDOW) if slow % 2 else editor.shortest(wrong, _WINDOW)
-            add_schemas(editor, rows, Freedom(min(slow + 2 * (editor.quorum == 1), max(Freedom))))
+            add_schemas(editor, rows, Freedom(min(slow + 1 + (editor.quorum == 1), max(Freedom))))
             mend_words(editor)
         prune(editor)
-        chunk(editor)
+        if editor.best.error >= (1 - _FAST) * before.error:  # chunks are chosen better from more schemas
+            chunk(editor)
         declare_brackets(editor)
         phrases_first(editor)
+        regroup(editor, [s for s in editor.grammar.schemas if s not in before.grammar.schemas])
         slow = slow + 1 if editor.best.error >= (1 - _SLOW) * before.error else 0
         if slow and len(editor.best.wrong):
             move_schemas(editor)
@@ -54,6 +57,7 @@ def polish(editor: Editor) -> None:
     for _ in range(_POLISHINGS):
         before = editor.best
         editor.refuted.clear()
+        regroup(editor, editor.grammar.schemas)
         for edit in (simplify_categories, demote_modifiers, unfold, chunk, prune):
             edit(editor)
         if editor.best is before:

@@ -102,6 +102,14 @@ class Examples:
         return Ragged(rows, starts_of(np.bincount(words, minlength=len(self.symbols))))
 
     @cached_property
+    def constants(self) -> frozenset[str]:
+        """The tokens that nearly every output has exactly once."""
+        often = np.flatnonzero(np.abs(self.token_counts - len(self)) <= len(self) / 20).tolist()
+        owners = self.outputs.owners() if often else self.counts
+        counts = {n: np.bincount(owners[self.outputs.flat == n], minlength=len(self)) for n in often}
+        return frozenset(self.symbols[n] for n in often if (counts[n] == 1).mean() >= 0.9)
+
+    @cached_property
     def lengths(self) -> Ints:
         """Of the commands."""
         return self.inputs.lengths

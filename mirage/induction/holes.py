@@ -13,7 +13,7 @@ import numpy as np
 from mirage.grammar.rules import Primitive, Rule
 from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.scoring import Scorer
-from mirage.induction.usage import copied
+from mirage.induction.trees import copied
 from mirage.parsing.compiled import texts_of
 from mirage.parsing.kernels import DEFERRED, SOLVED
 from mirage.parsing.ragged import Ragged, encode

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mirage.grammar.rules import Associativity, Slot
-from mirage.induction.usage import Usage, steps
+from mirage.induction.trees import steps
+from mirage.induction.usage import Usage
 from mirage.parsing.ragged import Ints
 
 _MEASURED = 200  # examples whose arguments are measured
@@ -51,10 +52,10 @@ def preferences(usage: Usage) -> list[Preference]:
 def _argument_lengths(usage: Usage) -> Ints:
     """For each schema: the words in its first items, summed over its uses; those in its last items; and its uses."""
     totals = {id(schema): [0, 0, 0] for schema in usage.grammar.schemas}
-    for step in steps(usage.grammar, usage.scorer, np.flatnonzero(usage.right)[:_MEASURED]):
+    for step in steps(usage.scorer.trees(usage.grammar, np.flatnonzero(usage.right)[:_MEASURED])):
         total = totals[id(step.rule)]
         for end in (0, -1):
             argument = step.arguments[end] if isinstance(step.rule.pattern[end], Slot) else None
-            total[-end] += argument.stop - argument.start if argument else 1
+            total[-end] += argument.size if argument else 1
         total[2] += 1
     return np.array(list(totals.values()), np.int64)

@@ -12,7 +12,9 @@ from mirage.grammar.rules import Level
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.examples import Examples
 from mirage.induction.hypothesis import Hypothesis
+from mirage.induction.inputs import PAID_FOR, input_bits
 from mirage.induction.prior import Prior, Sizer
+from mirage.induction.trees import Tree, trees_of
 from mirage.parsing.compiled import Batch, Reducer, Targets
 from mirage.parsing.kernels import DEFERRED, LEVEL, RIGHT, SOLVED
 from mirage.parsing.ragged import Flags, Ints, encode_text
@@ -24,9 +26,10 @@ _CALL, _EXAMPLE = (
     50,
     2,
 )  # the effort of a call of the kernel, with the work that leads to it, and of each example
+_INPUTS = 4000  # … and of counting the bits of the commands
 
 
-@dataclass(frozen=True)
+@dataclass
 class Score:
     """A grammar's size and the size of what it leaves unexplained, in bits."""
 
@@ -34,6 +37,7 @@ class Score:
     size: float
     error: float
     right: Flags = field(repr=False, compare=False)  # for each example
+    inputs: float | None = None  # the bits of the commands, once `Scorer.total` has counted them
 
     @property
     def bits(self) -> float:
@@ -78,6 +82,17 @@ class Scorer:
             error = float(self.misses[~affected & ~right].sum())
         error += self.error(self.table.program(grammar), lambda: grammar, rows, bound - size - error, right)
         return Score(Hypothesis.of(grammar), size, error, right) if size + error < bound else None
+
+    def total(self, score: Score) -> float:
+        """The whole objective: a score's bits, and those of the commands, which take longer to count."""
+        if not self.prior.strictness or self.examples.values == "integer":
+            return score.bits
+        if score.inputs is None:
+            rows, right = self.everything[:PAID_FOR], score.right[:PAID_FOR]
+            unexplained = self.examples.inputs.take(rows[~right]).flat
+            score.inputs = input_bits(self.trees(score.grammar, rows[right]), unexplained, self.examples)
+            self.effort += _INPUTS
+        return score.bits + self.prior.strictness * score.inputs
 
     def explains(self, grammar: RuleSet, rows: Ints) -> Flags:
         right = np.zeros(len(self.examples), np.bool_)
@@ -124,6 +139,10 @@ class Scorer:
             right, deferred = batch.status == SOLVED, batch.status == DEFERRED
             right[deferred] = [self._refer(grammar, row) for row in batch.chosen[deferred].tolist()]
             yield batch, right
+
+    def trees(self, grammar: RuleSet, rows: Ints) -> list[Tree]:
+        batches = self.reducer.run(self.table.program(grammar), self.examples.inputs, rows, self._targets)
+        return [tree for batch in batches for tree in trees_of(batch, self.examples, self.table.rules)]
 
     def affected(self, old: RuleSet, new: RuleSet) -> Flags:
         """The examples on which two grammars may differ: those with all the words of a rule that only one has."""

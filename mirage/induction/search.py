@@ -79,8 +79,9 @@ class Search:
         try:
             for future in futures:
                 for candidate in future.result():
-                    better = scorer.score_below(keep_fixed(candidate, task.grammar), best.bits - ROUNDING)
-                    if better is not None:
+                    bound = best.bits + scorer.prior.strictness * best.size - ROUNDING
+                    better = scorer.score_below(keep_fixed(candidate, task.grammar), bound)
+                    if better and scorer.total(better) < scorer.total(best) - ROUNDING:
                         name = getattr(proposer, "name", type(proposer).__name__)
                         self.origin = self.origin if better.grammar.schemas == best.grammar.schemas else name
                         best = better

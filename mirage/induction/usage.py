@@ -1,16 +1,12 @@
 """How a grammar's rules are used in the examples that it explains."""
 
-from collections.abc import Iterator
-from functools import lru_cache
-
 import numpy as np
 
-from mirage.grammar.rules import Primitive, Rule, Schema
+from mirage.grammar.rules import Rule
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.scoring import Scorer
 from mirage.parsing.ragged import Ints, ints
-from mirage.parsing.reduction import Node
 
 _REMEMBERED = 30_000  # examples whose schemas are kept, beside the counts
 
@@ -48,41 +44,13 @@ class Usage:
 
     def schemas_of(self, row: int) -> list[int]:
         """The schemas that one example uses."""
-        used = {id(step.rule) for step in steps(self.grammar, self.scorer, np.array([row]))}
+        (batch, _), numbered = (
+            next(self.scorer.derivations(self.grammar, np.array([row]))),
+            self.scorer.table.rules,
+        )
+        used = {id(numbered[number]) for number in batch.rules.flat.tolist()}
         return [number for number, schema in enumerate(self.grammar.schemas) if id(schema) in used]
 
     def unchecked(self) -> Ints:
         """Examples that are the only support of some rule."""
         return np.unique(self.witness[self.support == 1])
-
-
-def derivations(grammar: RuleSet, scorer: Scorer, rows: Ints) -> list[list[Node]]:
-    """For each of these examples, the nodes that its rules make, in order. The last is its root, if it has one."""
-    found, rules = [], scorer.table.rules
-    for batch, _ in scorer.derivations(grammar, rows):
-        for index, row in enumerate(batch.chosen.tolist()):
-            items = [Node(w, copied(w), at, at + 1) for at, w in enumerate(scorer.examples.command(row))]
-            nodes = []
-            for number, at in zip(
-                batch.rules.row(index).tolist(), batch.positions.row(index).tolist(), strict=True
-            ):
-                rule = rules[number]
-                span = items[at : at + len(rule.pattern)]
-                arguments = (
-                    node for node, i in zip(span, rule.pattern, strict=True) if not isinstance(i, str)
-                )
-                nodes.append(Node("", rule, span[0].start, span[-1].stop, tuple(arguments)))
-                items[at : at + len(span)] = nodes[-1:]
-            found.append(nodes or items[:1])
-    return found
-
-
-def steps(grammar: RuleSet, scorer: Scorer, rows: Ints) -> Iterator[Node]:
-    """Each use of a schema in these examples."""
-    return (n for nodes in derivations(grammar, scorer, rows) for n in nodes if isinstance(n.rule, Schema))
-
-
-@lru_cache(maxsize=1 << 14)
-def copied(word: str) -> Primitive:
-    """The rule of a word that copies through."""
-    return Primitive((word,), (word,))

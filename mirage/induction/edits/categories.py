@@ -21,7 +21,7 @@ _FOCUS = 24  # wrong examples that a change of category is first tried on
 def splits(
     editor: Editor, schema: Schema, instances: Sequence[Instance], rivals: Sequence[Schema]
 ) -> Iterator[tuple[Hypothesis, Schema]]:
-    """Where a new schema has the pattern of others, a new category for the fillers of the slot that tells them apart."""
+    """For a schema with the pattern of others, a new category for the fillers of the slot that tells them apart."""
     fillers, options = editor.fillers(), []
     for slot in range(len(schema.slots)):
         wanted = Counter(instance.fillers[slot].rule for instance in instances)

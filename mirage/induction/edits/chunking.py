@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from mirage.induction.edits.levels import best_placed
 from mirage.induction.edits.unfolding import shifted
 from mirage.induction.hypothesis import OPEN, Hypothesis, as_primitive, untyped
 from mirage.induction.prior import Prior
-from mirage.induction.scoring import ROUNDING
+from mirage.induction.scoring import ROUNDING, Score
 from mirage.induction.tilings import spans
 from mirage.values.operators import Operator, Ref
 from mirage.values.templates import Part, Template, outline
@@ -30,7 +31,10 @@ from mirage.values.text import GLUE, is_balanced
 _MARGIN = 7  # parts of literal text that a chunk may take on either side of its slots
 _LOOK_ALIKES = 3  # schemas that differ only in words, before those words become primitives
 _WITNESSES = 4  # examples of each schema that a place is first tried on
-_TRIED = 10  # rewritings in a row that fail, before the rest are given up
+_TRIED, _COMPARED = (
+    12,
+    3,
+)  # rewritings at each step: the most that are tried, and that are needed to choose from
 _HOPE = (
     12.0  # bits: a rewriting that looks longer by less may yet be shorter, by giving rules words of their own
 )
@@ -63,13 +67,18 @@ class Cut(NamedTuple):
 
 
 def chunk(editor: Editor) -> None:
-    """Apply the rewritings that save most, until none does."""
+    """Apply the best of the rewritings that look likeliest, until none saves bits."""
     while not editor.stopped():
-        for cuts in _rewritings(editor)[:_TRIED]:
-            if (key := tuple(cuts)) not in editor.refuted and _rewrite(editor, editor.grammar, cuts):
+        found: list[Score] = []
+        for cuts in islice(
+            (cuts for cuts in _rewritings(editor) if tuple(cuts) not in editor.refuted), _TRIED
+        ):
+            score = _rewritten(editor, editor.grammar, cuts)
+            if score is None or editor.scorer.total(score) >= editor.scorer.total(editor.best):
+                editor.refuted.add(tuple(cuts))
+            elif len(found := [*found, score]) == _COMPARED:
                 break
-            editor.refuted.add(key)
-        else:
+        if not editor.adopt(min(found, key=editor.scorer.total, default=None)):
             return
 
 
@@ -90,12 +99,17 @@ def declare_brackets(editor: Editor) -> None:
 
 
 def _rewritings(editor: Editor) -> list[list[Cut]]:
-    """Groups of cuts with one context or one chunk, whatever their categories, by the bits that they would save."""
+    """Groups of cuts with one context or one chunk, whatever their categories, by the bits that they would save.
+
+    Text that every output has exactly once belongs to the whole command, so a chunk never starts or ends with it.
+    """
     grammar, bits = editor.grammar, partial(_bits, editor.scorer.prior, editor.grammar.copy_through)
     present = {_form(schema).untyped for schema in grammar.schemas}
     groups: dict[tuple[Form, int], dict[int, Cut]] = defaultdict(dict)
     for schema in grammar.schemas:
         for cut in cuts_of(schema):
+            if not editor.examples.constants.isdisjoint(_margins(cut.chunk.template)):
+                continue
             groups[cut.context.untyped, cut.slot].setdefault(id(schema), cut)
             if len(cut.chunk.pattern) > 1 or cut.chunk in present:
                 groups[cut.chunk.untyped, -1].setdefault(id(schema), cut)
@@ -113,7 +127,7 @@ def _rewritings(editor: Editor) -> list[list[Cut]]:
     return [list(groups[key].values()) for key in ranked if savings[key] > -_HOPE]
 
 
-def _rewrite(editor: Editor, grammar: Hypothesis, cuts: Sequence[Cut]) -> bool:
+def _rewritten(editor: Editor, grammar: Hypothesis, cuts: Sequence[Cut]) -> Score | None:
     """Try the contexts in the places of their schemas and the chunks wherever is best, then the other way round."""
     using = (np.flatnonzero(editor.best.right & editor.examples.having(cut.schema.words)) for cut in cuts)
     focus, bound = (
@@ -135,16 +149,20 @@ def _rewrite(editor: Editor, grammar: Hypothesis, cuts: Sequence[Cut]) -> bool:
             new = [_schema(form, category) for form, category in forms.items()]
             base = grammar.replacing(changes).with_primitives(as_primitive(s) for s in new if _is_phrase(s))
             new = [schema for schema in new if not _is_phrase(schema)]
-            if editor.adopt(
-                best_placed(editor, base, new, focus, bound) if new else editor.trial(base, bound)
-            ):
-                return True
-    return False
+            if score := best_placed(editor, base, new, focus, bound) if new else editor.trial(base, bound):
+                return score
+    return None
 
 
 @lru_cache(maxsize=1 << 13)
 def _bits(prior: Prior, copy_through: bool, form: Form) -> float:
     return prior.rule_bits(_schema(form), copy_through)
+
+
+def _margins(template: Template) -> Template:
+    """What comes before the first slot and after the last."""
+    slots = [at for at, part in enumerate(template) if isinstance(part, Operator)]
+    return template[: slots[0]] + template[slots[-1] + 1 :] if slots else template
 
 
 def _key(schema: Schema, typed: bool) -> Form:

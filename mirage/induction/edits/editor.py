@@ -11,10 +11,11 @@ from mirage.induction.examples import Examples
 from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.scoring import ROUNDING, Score, Scorer
 from mirage.induction.templates import TemplateSolver
-from mirage.induction.usage import steps
+from mirage.induction.trees import steps
 from mirage.parsing.ragged import Ints
 
 ENOUGH_TO_DOUBT = 50  # examples, before one alone is taken for a mistake rather than an exception
+CHANCE = 12.0  # bits by which two equally good derivations of some commands may differ
 _SURVEYED = 600  # examples
 
 Fillers = dict[tuple[int, int], Counter[Rule]]  # by a schema's `id` and a slot
@@ -52,9 +53,14 @@ class Editor:
         return 1 if len(self.examples) < ENOUGH_TO_DOUBT else 2
 
     def trial(self, hypothesis: Hypothesis, bound: float) -> Score | None:
-        return (
+        """Its score, if that is under `bound` bits. One that explains no more must also pay for dearer commands."""
+        score = (
             None if self.stopped() else self.scorer.score_below(hypothesis.settled(), bound, like=self.best)
         )
+        if score is None or score.error < self.best.error:
+            return score
+        extra = self.scorer.total(score) - score.bits - self.scorer.total(self.best) + self.best.bits
+        return score if score.bits + extra < bound + CHANCE else None
 
     def offer(self, hypothesis: Hypothesis, slack: float = -ROUNDING) -> bool:
         """Adopt a hypothesis that is better than the best, or worse by less than `slack` bits."""
@@ -71,12 +77,15 @@ class Editor:
     def fillers(self) -> Fillers:
         """What fills each slot, in some explained examples."""
         if self._surveyed is None or self._surveyed[0] is not self.best:
-            fillers: Fillers = defaultdict(Counter)
-            for step in steps(
-                self.grammar, self.scorer, self.any_of(np.flatnonzero(self.best.right), _SURVEYED)
-            ):
+            rows, rules = np.flatnonzero(self.best.right)[:_SURVEYED], dict[int, Rule]()
+            counts = Counter[tuple[int, int, int]]()
+            for step in steps(self.scorer.trees(self.grammar, rows)):
                 for slot, argument in enumerate(step.arguments):
-                    fillers[id(step.rule), slot][argument.rule] += 1
+                    rules[key := id(argument.rule)] = argument.rule
+                    counts[id(step.rule), slot, key] += 1
+            fillers: Fillers = defaultdict(Counter)
+            for (schema, slot, key), count in counts.items():
+                fillers[schema, slot][rules[key]] = count
             self._surveyed = self.best, dict(fillers)
         return self._surveyed[1]
 

@@ -7,14 +7,12 @@ from functools import partial
 
 import numpy as np
 
-from mirage.grammar.rules import Level, Pattern, Schema
-from mirage.induction.edits.editor import Editor
+from mirage.grammar.rules import Level, Pattern, Schema, Slot
+from mirage.induction.edits.editor import CHANCE, Editor
 from mirage.induction.hypothesis import Hypothesis, Place, untyped
-from mirage.induction.scoring import ROUNDING, Score
-from mirage.induction.usage import derivations
+from mirage.induction.scoring import ROUNDING, Score, Scorer
 from mirage.parsing.kernels import LEVEL, RIGHT
 from mirage.parsing.ragged import Ints
-from mirage.values.operators import Ref
 
 _FOCUS, _PROBE = 8, 32  # examples that every place is tried on; and of each kind, for those that do well
 _FINALISTS = 3  # places that are scored on all examples
@@ -33,29 +31,9 @@ def best_placed(
     scorer, right, first = editor.scorer, editor.best.right, base.inserting(schemas, Place(0, "left"), then)
     if scorer.size(first) >= bound or editor.stopped():
         return None
-    program, new, added = scorer.table.program(first), len(schemas), len(schemas) + len(then)
-    order = program.order[: len(first.schemas)]
-    ranks, sides = order[added:, LEVEL] - (4 if then else 2), order[added:, RIGHT].copy()
-    order[added:, LEVEL] = 2 * ranks  # which leaves a rank for `then` after each place
-
-    def error(place: Place, rows: Ints, allowed: float) -> float:
-        order[:new, LEVEL], order[new:added, LEVEL] = 2 * place.rank, 2 * place.rank + 1
-        order[:new, RIGHT] = side = place.associativity == "right"
-        order[added:, RIGHT] = np.where(ranks == place.rank, side, sides)
-        return scorer.error(program, partial(base.inserting, schemas, place, then), rows, allowed)
-
-    def leaders(errors: dict[Place, float], rows: Ints, most: float, margin: float) -> dict[Place, float]:
-        """The places whose total error is within `margin` of the least, and at most `most`."""
-        totals = {}
-        for place, so_far in errors.items():
-            totals[place] = so_far + error(place, rows, most - so_far)
-            most = min(most, totals[place] + margin)
-        return {place: total for place, total in totals.items() if total <= most}
-
-    focus = editor.any_of(focus, _FOCUS)
+    placer, focus = _Placer(scorer, base, schemas, then), editor.any_of(focus, _FOCUS)
     at_stake = float(scorer.misses[focus].sum())
-    hopeful = leaders(dict.fromkeys(_places(base, schemas), 0.0), focus, at_stake - ROUNDING, at_stake / 3)
-    if not hopeful:
+    if not (hopeful := placer.leaders(placer.places(), focus, at_stake - ROUNDING, at_stake / 3)):
         return None
     affected = scorer.affected(editor.grammar, first)
     probe = np.concatenate(
@@ -63,7 +41,7 @@ def best_placed(
     )
     allowed = bound - scorer.size(first) - editor.best.error
     now = float(scorer.misses[focus[~right[focus]]].sum() + scorer.misses[probe[~right[probe]]].sum())
-    errors = leaders(hopeful, probe, now + max(allowed, 0) + ROUNDING, ROUNDING)
+    errors = placer.leaders(hopeful, probe, now + max(allowed, 0) + ROUNDING, ROUNDING)
     best = None
     for place in list(errors)[:_FINALISTS]:
         best = (
@@ -75,19 +53,54 @@ def best_placed(
     return best
 
 
-def _places(base: Hypothesis, schemas: Sequence[Schema]) -> list[Place]:
-    """Those that can differ. Associativity cannot matter to a level whose matches never overlap."""
+class _Placer:
+    """Tries some schemas at many places, by changing a few numbers of one compiled program."""
 
-    def overlap(schemas: Sequence[Schema]) -> bool:
-        return all(
-            any(not isinstance(s.pattern[end], str) or not s.slots for s in schemas) for end in (0, -1)
-        )
+    def __init__(
+        self, scorer: Scorer, base: Hypothesis, schemas: Sequence[Schema], then: Sequence[Schema] = ()
+    ) -> None:
+        self.scorer, self.base, self.schemas, self.then = scorer, base, schemas, then
+        self.program = scorer.table.program(base.inserting(schemas, Place(0, "left"), then))
+        bounds = np.cumsum([len(schemas), len(then), len(base.schemas)])
+        self.own, self.following, self.others, _ = np.split(self.program.order, bounds)
+        self.ranks, self.sides = self.others[:, LEVEL] - (4 if then else 2), self.others[:, RIGHT].copy()
+        self.others[:, LEVEL] = 2 * self.ranks  # which leaves a rank for `then` after each place
 
-    def matters(place: Place) -> bool:
-        host = base.levels[place.rank // 2] if place.rank % 2 else Level(())
-        return place.associativity == host.associativity or overlap([*schemas, *host.schemas])
+    def places(self) -> dict[Place, float]:
+        """Those that can differ, with no error yet. Associativity is idle in a level whose matches cannot overlap."""
 
-    return list(filter(matters, base.places()))
+        def matters(place: Place) -> bool:
+            host = self.base.levels[place.rank // 2] if place.rank % 2 else Level(())
+            both = (*self.schemas, *host.schemas)
+            overlap = all(
+                any(isinstance(s.pattern[end], Slot) or not s.slots for s in both) for end in (0, -1)
+            )
+            return overlap or place.associativity == host.associativity
+
+        return dict.fromkeys(filter(matters, self.base.places()), 0.0)
+
+    def leaders(
+        self, errors: dict[Place, float], rows: Ints, most: float, margin: float
+    ) -> dict[Place, float]:
+        """The places whose error, with that on these rows added, is at most `most` and within `margin` of the least."""
+        totals = {}
+        for place, so_far in errors.items():
+            totals[place] = so_far + self._error(place, rows, most - so_far)
+            most = min(most, totals[place] + margin)
+        return {place: total for place, total in totals.items() if total <= most}
+
+    def harmless(self, rows: Ints) -> list[Place]:
+        """The first, the middle and the last of the new levels at which these rows are all explained."""
+        new = {place: 0.0 for place in self.places() if place == Place(place.rank & ~1, "left")}
+        found = list(self.leaders(new, rows, 0, 0))
+        return list(dict.fromkeys(found[:1] + found[len(found) // 2 :][:1] + found[-1:]))
+
+    def _error(self, place: Place, rows: Ints, allowed: float) -> float:
+        self.own[:, LEVEL], self.following[:, LEVEL] = 2 * place.rank, 2 * place.rank + 1
+        self.own[:, RIGHT] = side = place.associativity == "right"
+        self.others[:, RIGHT] = np.where(self.ranks == place.rank, side, self.sides)
+        grammar = partial(self.base.inserting, self.schemas, place, self.then)
+        return self.scorer.error(self.program, grammar, rows, allowed)
 
 
 def move_schemas(editor: Editor) -> None:
@@ -101,6 +114,22 @@ def move_schemas(editor: Editor) -> None:
             copies = [replace(schema) for schema in group]  # new objects, so that the scorer sees a change
             base = editor.grammar.without(group)
             editor.adopt(best_placed(editor, base, copies, focus, editor.best.bits - ROUNDING))
+
+
+def regroup(editor: Editor, schemas: Sequence[Schema]) -> None:
+    """Where the outputs allow a schema several places, choose the one at which the commands cost least."""
+    scorer = editor.scorer
+    for schema in schemas if scorer.prior.strictness else ():
+        if id(schema) not in map(id, editor.grammar.schemas) or not isinstance(schema.pattern[0], Slot):
+            continue
+        base, moved = editor.grammar.without([schema]), [replace(schema)]
+        focus = editor.any_of(
+            np.flatnonzero(editor.best.right & editor.examples.having(schema.words)), _PROBE
+        )
+        for place in _Placer(scorer, base, moved).harmless(focus)[::-1]:
+            score = scorer.score_below(base.inserting(moved, place), editor.best.bits + ROUNDING, editor.best)
+            if score and scorer.total(score) < scorer.total(editor.best) - CHANCE:
+                editor.adopt(score)
 
 
 def merge_levels(editor: Editor) -> None:
@@ -129,8 +158,8 @@ def phrases_first(editor: Editor) -> None:
         for s in editor.grammar.schemas
     ]
     rows = np.concatenate([editor.any_of(np.flatnonzero(right), 20 * _SURVEYED), *using])
-    for *_, node in derivations(editor.grammar, editor.scorer, rows):
-        while isinstance(node.rule, Schema) and node.rule.template == (Ref(0),):
+    for node in editor.scorer.trees(editor.grammar, rows):
+        while isinstance(node.rule, Schema) and node.rule.idle:
             node = node.arguments[0]
         outermost.add(id(node.rule))
     for schema in editor.grammar.schemas:

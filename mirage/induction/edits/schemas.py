@@ -16,7 +16,7 @@ from mirage.induction.edits.levels import best_placed
 from mirage.induction.edits.unfolding import CONSTANT, FEW_FILLERS, unfolded
 from mirage.induction.hypothesis import Hypothesis, as_schema, untyped, with_category, with_slots
 from mirage.induction.scoring import ROUNDING, Score
-from mirage.induction.usage import copied
+from mirage.induction.trees import copied
 from mirage.parsing.ragged import Ints
 from mirage.values.templates import slots_used
 

@@ -9,8 +9,7 @@ from mirage.grammar.ruleset import body
 from mirage.induction.examples import Examples
 from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.scoring import Scorer
-from mirage.induction.usage import derivations
-from mirage.parsing.reduction import Node
+from mirage.induction.trees import Tree
 from mirage.values.operators import Operator
 from mirage.values.templates import Part, Template
 from mirage.values.text import GLUE, with_gaps
@@ -21,9 +20,9 @@ Gap = tuple[int, int]  # a rule's `id`, and the part of its template that the ga
 def respaced(grammar: Hypothesis, scorer: Scorer) -> Hypothesis:
     """A grammar that has the right tokens, with each gap in its templates glued if most examples glue it."""
     votes: dict[Gap | None, Counter[bool]] = defaultdict(Counter)
-    for row, nodes in enumerate(derivations(grammar, scorer, scorer.everything)):
+    for row, tree in enumerate(scorer.trees(grammar, scorer.everything)):
         wanted = list(with_gaps(scorer.examples.read(scorer.examples.texts[row])))
-        if nodes and len(found := _gaps(nodes[-1], 4 * len(wanted))) == len(wanted):
+        if len(found := _gaps(tree, 4 * len(wanted))) == len(wanted):
             for gap, (_, glued) in zip(found[1:], wanted[1:], strict=True):
                 votes[gap][glued] += 1
 
@@ -67,7 +66,7 @@ def in_format_2(grammar: Hypothesis, examples: Examples) -> Hypothesis:
     return replace(grammar.mapped(changed) if old.joins else grammar, tokenizer=examples.tokenizer)
 
 
-def _gaps(node: Node, most: int) -> list[Gap | None]:
+def _gaps(node: Tree, most: int) -> list[Gap | None]:
     """For each token of a node's value, the gap before it. The first has none."""
     arguments, found = [_gaps(argument, most) for argument in node.arguments], list[Gap | None]()
     for at, part in enumerate(_parts(node.rule)):

@@ -87,7 +87,7 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
         descend(editor, limit)
         if _fits(editor.best, scorer):
             polish(editor)
-        best = min(best, editor.best, key=lambda score: score.bits)
+        best = min(best, editor.best, key=scorer.total)
         spent = scorer.effort - before
         if task.stopped() or spent > _EFFORT[_fits(best, scorer)]:
             break
