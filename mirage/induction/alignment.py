@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
+from statistics import median
 from typing import NamedTuple
 
 from mirage.grammar.rules import Primitive
@@ -23,6 +24,7 @@ _LONGEST_VALUE = 12  # tokens
 _OPEN_CLASS = 10  # words that stand for themselves, past which unseen ones are likely to
 _OWN_PLACE = 0.75  # a word that is this share of all that stand in a place has it to itself
 _SHARED = 0.1  # of its occurrences must be in other places, or it is a modifier
+_CLOSED = 4  # so is a common word that shares its places with this many times fewer words than most do
 _JUDGED = 4  # examples, that show who stands in a place
 
 Lexicon = dict[str, Words]
@@ -170,16 +172,21 @@ class Aligner:
         return value
 
     def _substitutable(self, lexicon: Lexicon) -> Lexicon:
-        """Without the words that no others stand in for, such as `the` for `*`: those are modifiers."""
+        """Without the words that few others stand in for, such as `the` for `*`: those are modifiers."""
         frames: dict[tuple[object, ...], list[Words]] = defaultdict(list)
         for words, output in self.aligned(lexicon):
             frames[tuple(None if word in lexicon else word for word in words), output].append(words)
-        own, shared = Counter[str](), Counter[str]()
+        own, shared, company = Counter[str](), Counter[str](), defaultdict[str, set[str]](set)
         for commands in frames.values():
             for column in zip(*commands, strict=True) if len(commands) >= _JUDGED else ():
                 for word, count in Counter(column).items():
                     (own if count > _OWN_PLACE * len(column) else shared)[word] += count
-        return {word: value for word, value in lexicon.items() if shared[word] >= _SHARED * own[word]}
+                    company[word].update(column)
+        usual = median(len(company[word]) for word in lexicon) if lexicon else 0
+        closed = {
+            word for word in lexicon if own[word] + shared[word] > usual > _CLOSED * len(company[word]) > 0
+        }
+        return {w: value for w, value in lexicon.items() if shared[w] >= _SHARED * own[w] and w not in closed}
 
 
 def _rows(side: Sequence[Words]) -> dict[str, list[int]]:

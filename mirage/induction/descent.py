@@ -3,7 +3,7 @@
 import numpy as np
 
 from mirage.induction.edits.candidates import Freedom
-from mirage.induction.edits.categories import join_classes, retype_schemas, simplify_categories
+from mirage.induction.edits.categories import join_classes, name_defaults, retype_schemas, simplify_categories
 from mirage.induction.edits.chunking import chunk, declare_brackets
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.levels import merge_levels, move_schemas, phrases_first, regroup
@@ -12,6 +12,7 @@ from mirage.induction.edits.schemas import add_schemas
 from mirage.induction.edits.unfolding import unfold
 from mirage.induction.edits.words import demote_modifiers, mend_words
 from mirage.induction.examples import Examples
+from mirage.induction.hypothesis import untyped
 from mirage.parsing.ragged import Ints
 
 _MOST_ROUNDS = 40
@@ -24,7 +25,7 @@ _MOST_NOISE = 0.25  # of the examples
 _SURPRISE = 4.0  # standard deviations
 
 
-def descend(editor: Editor, effort: float) -> None:
+def descend(editor: Editor, effort: float, least: Freedom = Freedom.PLAIN) -> None:
     """Edit until all is explained, nothing helps, or the scorer's effort passes `effort`."""
     slow = stale = 0
     for _ in range(_MOST_ROUNDS):
@@ -33,7 +34,7 @@ def descend(editor: Editor, effort: float) -> None:
         before = editor.best
         if len(wrong := before.wrong):
             rows = editor.any_of(wrong, _WINDOW) if slow % 2 else editor.shortest(wrong, _WINDOW)
-            add_schemas(editor, rows, Freedom(min(slow + 1 + (editor.quorum == 1), max(Freedom))))
+            add_schemas(editor, rows, Freedom(min(slow + max(least, 2 * (editor.quorum == 1)), max(Freedom))))
             mend_words(editor)
         prune(editor)
         if editor.best.error >= (1 - _FAST) * before.error:  # chunks are chosen better from more schemas
@@ -42,8 +43,9 @@ def descend(editor: Editor, effort: float) -> None:
         phrases_first(editor)
         regroup(editor, [s for s in editor.grammar.schemas if s not in before.grammar.schemas])
         slow = slow + 1 if editor.best.error >= (1 - _SLOW) * before.error else 0
-        if slow and len(editor.best.wrong):
+        if (slow or editor.best.right.mean() > 1 - _MOST_NOISE) and len(editor.best.wrong):
             move_schemas(editor)
+        if slow and len(editor.best.wrong):
             retype_schemas(editor)
             demote_modifiers(editor)
         stale = stale + 1 if editor.best.bits > before.bits - 1 else 0
@@ -62,8 +64,25 @@ def polish(editor: Editor) -> None:
             edit(editor)
         if editor.best is before:
             break
-    for edit in (phrases_first, merge_levels, join_classes):
+    for edit in (phrases_first, join_classes, name_defaults, merge_levels):
         edit(editor)
+
+
+def relearn(editor: Editor, effort: float) -> None:
+    """Ruin and recreate: remove the schemas that share a word, or that have none, and learn what they did afresh."""
+    tried = set()
+    for word in (*sorted(editor.grammar.modifiers), None):
+        torn = tuple(
+            s for s in editor.grammar.schemas if not s.fixed and (word in s.words if word else not s.words)
+        )
+        if editor.scorer.effort > effort or editor.stopped():
+            return
+        if len({untyped(schema.pattern) for schema in torn}) > bool(word) and torn not in tried:
+            tried.add(torn)
+            descend(fork := editor.fork(editor.grammar.without(torn)), effort, Freedom.SPLITS)
+            if fork.best.error <= editor.best.error:
+                polish(fork)
+            editor.adopt_if_better(fork.best)
 
 
 def leaves_only_noise(wrong: Ints, examples: Examples) -> bool:

@@ -2,48 +2,91 @@
 
 Outputs alone do not show phrase structure wherever they keep the order of the words, and the shortest grammar may
 use one schema for unrelated things. Both make the fillers of a slot harder to predict. Each slot codes its fillers
-by a Chinese restaurant process, so a new combination costs more and is never forbidden.
+by a Chinese restaurant process, so a new combination costs more and is never forbidden. A schema with one slot, as for `the $x`,
+has a process for each slot that it fills, so that nothing is lost by sharing it.
 """
 
 import math
-from collections import Counter
-from collections.abc import Hashable, Iterable
 
 import numpy as np
 
-from mirage.grammar.rules import Rule, Schema
+from mirage.grammar.ruleset import RuleSet
 from mirage.induction.examples import Examples
-from mirage.induction.trees import Tree
-from mirage.parsing.ragged import Ints
+from mirage.jit import kernel
+from mirage.parsing.compiled import Batch
+from mirage.parsing.kernels import PATTERN, WIDTH
+from mirage.parsing.ragged import Flags, Floats, Ints
+from mirage.parsing.tables import RuleTable
 
 PAID_FOR = (
     200  # examples. With all of a large corpus, any slight correlation would pay for a schema of its own.
 )
 _CONCENTRATION = 2.0
 _SCHEMA = 4.0  # bits, to name a schema as a slot's new filler
+_ROOT, _NOWHERE = -1, -2  # as slots: that of a whole command, and that of a word in a pattern
 
 
-def input_bits(explained: Iterable[Tree], unexplained: Ints, examples: Examples) -> float:
-    """The bits of some derivations, and of some words that have none and so are spelled one by one."""
-    word_bits = np.log2(len(examples.inputs.flat) + 1) - np.log2(np.maximum(examples.word_counts, 1))
-    fillers, rules = Counter[tuple[Hashable, int]](), dict[int, Rule]()
-    waiting: list[tuple[Hashable, Tree]] = [(None, tree) for tree in explained]
-    for slot, tree in waiting:
-        rules[key := id(tree.rule)] = rule = tree.rule
-        fillers[slot, key] += 1
-        if isinstance(rule, Schema):
-            # A schema that changes nothing, as for `please $x`, hands the slot that it fills on to its argument.
-            waiting += [
-                (slot if rule.idle else (key, index), inner) for index, inner in enumerate(tree.arguments)
-            ]
-    bits, totals = float((word_bits[unexplained] + 1).sum()), Counter[Hashable]()
-    for (slot, key), count in fillers.items():
-        rule = rules[key]
-        totals[slot] += count
-        bits += _SCHEMA if len(rule.pattern) > len(rule.words) else word_bits[examples.numbers[rule.words[0]]]
-        bits -= math.log2(_CONCENTRATION) + _log_gamma(count)
-    return bits + sum(_log_gamma(_CONCENTRATION + n) - _log_gamma(_CONCENTRATION) for n in totals.values())
+def word_bits(examples: Examples) -> Floats:
+    """What each word costs with no grammar to predict it."""
+    return np.asarray(
+        np.log2((len(examples.inputs.flat) + 1) / np.maximum(examples.word_counts, 1)), np.float64
+    )
 
 
-def _log_gamma(value: float) -> float:
-    return math.lgamma(value) / math.log(2)
+def derivation_bits(batch: Batch, grammar: RuleSet, table: RuleTable, examples: Examples) -> float:
+    """The bits of a batch of complete derivations."""
+    rules, _, pool, *_ = table.arrays()
+    idle, arity = np.zeros(len(rules), np.bool_), np.zeros(len(rules), np.int64)
+    for schema in grammar.schemas:
+        idle[table.number(schema)], arity[table.number(schema)] = schema.idle, len(schema.slots)
+    commands = examples.inputs.take(batch.chosen)
+    fillers = np.concatenate((batch.rules.flat, ~commands.flat))
+    slots, parents, items = np.full((3, len(fillers)), _NOWHERE)
+    places = np.ascontiguousarray(batch.positions.flat)
+    _find_slots(
+        rules, pool, idle, fillers, places, batch.rules.starts, commands.starts, slots, parents, items
+    )
+    unary = (parents >= 0) & ((arity == 1) & ~idle)[np.maximum(fillers[parents], 0)]
+    slots[unary] += len(pool) * (2 + slots[parents[unary]])
+    slots, fillers = slots[slots != _NOWHERE], fillers[slots != _NOWHERE]
+    span = len(rules) + len(examples.symbols)
+    _, first, counts = np.unique(slots * span + fillers, return_index=True, return_counts=True)
+    kinds = fillers[first]
+    numbers = np.maximum(kinds, 0)
+    words = np.where(kinds < 0, ~kinds, pool[rules[numbers, PATTERN]])
+    naming = np.where((kinds >= 0) & (arity[numbers] > 0), _SCHEMA, word_bits(examples)[np.maximum(words, 0)])
+    totals = np.unique(slots, return_counts=True)[1]
+    nats = sum(math.lgamma(_CONCENTRATION + total) - math.lgamma(_CONCENTRATION) for total in totals.tolist())
+    nats -= sum(map(math.lgamma, counts.tolist())) + len(counts) * math.log(_CONCENTRATION)
+    return float(naming.sum() + nats / math.log(2))
+
+
+@kernel
+def _find_slots(
+    rules: Ints, pool: Ints, idle: Flags, fillers: Ints, places: Ints, step_starts: Ints, word_starts: Ints,
+    slots: Ints, parents: Ints, items: Ints,
+) -> None:  # fmt: skip
+    """Set `slots[node]` to a number for the slot that each node fills. The nodes are the steps, then the words.
+
+    A schema that changes nothing, as for `please $x`, hands the slot that it fills on to its argument.
+    """
+    for example in range(len(step_starts) - 1):
+        first, count = len(places) + word_starts[example], word_starts[example + 1] - word_starts[example]
+        for index in range(count):
+            items[index] = first + index
+        for step in range(step_starts[example], step_starts[example + 1]):
+            at, pattern, width = places[step], rules[fillers[step], PATTERN], rules[fillers[step], WIDTH]
+            for offset in range(width):
+                if pool[pattern + offset] < 0:
+                    slots[items[at + offset]], parents[items[at + offset]] = pattern + offset, step
+            items[at], count = step, count - width + 1
+            for index in range(at + 1, count):
+                items[index] = items[index + width - 1]
+        slots[items[0]] = _ROOT
+    for node in range(len(slots)):
+        outer = node
+        while parents[outer] >= 0 and idle[fillers[parents[outer]]]:
+            outer = parents[outer]
+        items[node] = slots[outer]
+    for node in range(len(slots)):
+        slots[node] = items[node]

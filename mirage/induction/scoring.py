@@ -12,7 +12,7 @@ from mirage.grammar.rules import Level
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.examples import Examples
 from mirage.induction.hypothesis import Hypothesis
-from mirage.induction.inputs import PAID_FOR, input_bits
+from mirage.induction.inputs import PAID_FOR, derivation_bits, word_bits
 from mirage.induction.prior import Prior, Sizer
 from mirage.induction.trees import Tree, trees_of
 from mirage.parsing.compiled import Batch, Reducer, Targets
@@ -26,7 +26,7 @@ _CALL, _EXAMPLE = (
     50,
     2,
 )  # the effort of a call of the kernel, with the work that leads to it, and of each example
-_INPUTS = 4000  # … and of counting the bits of the commands
+_INPUTS = 1500  # … and of counting the bits of the commands
 
 
 @dataclass
@@ -90,7 +90,9 @@ class Scorer:
         if score.inputs is None:
             rows, right = self.everything[:PAID_FOR], score.right[:PAID_FOR]
             unexplained = self.examples.inputs.take(rows[~right]).flat
-            score.inputs = input_bits(self.trees(score.grammar, rows[right]), unexplained, self.examples)
+            score.inputs = float((word_bits(self.examples)[unexplained] + 1).sum())
+            for batch in self._batches(score.grammar, rows[right]):
+                score.inputs += derivation_bits(batch, score.grammar, self.table, self.examples)
             self.effort += _INPUTS
         return score.bits + self.prior.strictness * score.inputs
 
@@ -135,13 +137,13 @@ class Scorer:
 
     def derivations(self, grammar: RuleSet, rows: Ints) -> Iterator[tuple[Batch, Flags]]:
         """Batches of derivations, each with whether it reproduces its example."""
-        for batch in self.reducer.run(self.table.program(grammar), self.examples.inputs, rows, self._targets):
+        for batch in self._batches(grammar, rows):
             right, deferred = batch.status == SOLVED, batch.status == DEFERRED
             right[deferred] = [self._refer(grammar, row) for row in batch.chosen[deferred].tolist()]
             yield batch, right
 
     def trees(self, grammar: RuleSet, rows: Ints) -> list[Tree]:
-        batches = self.reducer.run(self.table.program(grammar), self.examples.inputs, rows, self._targets)
+        batches = self._batches(grammar, rows)
         return [tree for batch in batches for tree in trees_of(batch, self.examples, self.table.rules)]
 
     def affected(self, old: RuleSet, new: RuleSet) -> Flags:
@@ -168,6 +170,9 @@ class Scorer:
                 self.examples.rows_with(words[0]) if len(words) == 1 else self.examples.having(words)
             ] = True
         return affected
+
+    def _batches(self, grammar: RuleSet, rows: Ints) -> Iterator[Batch]:
+        return self.reducer.run(self.table.program(grammar), self.examples.inputs, rows, self._targets)
 
     def _refer(self, grammar: RuleSet, row: int) -> bool:
         try:

@@ -20,11 +20,15 @@ _LONGEST = 40  # words in an example whose spans are tried
 _SPANS = 4000  # of all the examples together
 _HOLES = 6  # the shortest spans of an example that could be to blame, beside the whole
 _PATTERNS = 40  # for which templates are sought
+_LIKELY = 8  # of them, whose templates may always have operators
 _CASES = 40  # for each
 
 
 class Freedom(IntEnum):
-    """What a new rule may resort to. Each step can excuse more errors, so it waits until those before it stall."""
+    """What a new rule may resort to. Each step can excuse more errors, so it waits until those before it stall.
+
+    The few candidates with most support need not wait for splits or operators.
+    """
 
     PLAIN = 0
     SPLITS = 1  # new categories, to tell it from a schema with the same pattern
@@ -66,12 +70,14 @@ def candidates(editor: Editor, rows: Ints, freedom: Freedom) -> list[Candidate]:
     groups = _by_pattern(editor, rows, freedom)
     support = {pattern: _support(editor, instances) for pattern, instances in groups.items()}
     found: list[Candidate] = []
-    for pattern in sorted(groups, key=lambda pattern: -support[pattern] / (2 + len(pattern)))[:_PATTERNS]:
+    ranked = sorted(groups, key=lambda pattern: -support[pattern] / (2 + len(pattern)))[:_PATTERNS]
+    for rank, pattern in enumerate(ranked):
         if support[pattern] >= editor.quorum and not editor.stopped():
-            found += _solved(editor, pattern, groups[pattern][:_CASES], freedom)
+            operators = freedom >= Freedom.OPERATORS or rank < _LIKELY
+            found += _solved(editor, pattern, groups[pattern][:_CASES], operators)
     votes = [_support(editor, candidate.instances) for candidate in found]
-    ranked = sorted(range(len(found)), key=lambda n: (-votes[n], len(found[n].schema.pattern)))
-    return [found[n] for n in ranked if votes[n] >= editor.quorum]
+    order = sorted(range(len(found)), key=lambda n: (-votes[n], len(found[n].schema.pattern)))
+    return [found[n] for n in order if votes[n] >= editor.quorum]
 
 
 def _support(editor: Editor, instances: Sequence[Instance]) -> int:
@@ -80,13 +86,11 @@ def _support(editor: Editor, instances: Sequence[Instance]) -> int:
 
 
 def _solved(
-    editor: Editor, pattern: Pattern, instances: list[Instance], freedom: Freedom
+    editor: Editor, pattern: Pattern, instances: list[Instance], operators: bool
 ) -> Iterator[Candidate]:
     words, slots = tuple(i for i in pattern if isinstance(i, str)), sum(isinstance(i, Slot) for i in pattern)
     cases = [Case(tuple(filler.text for filler in one.fillers), one.output) for one in instances]
-    for template, explained in editor.solver.solve(
-        cases, operators=bool(words) and freedom >= Freedom.OPERATORS
-    ).items():
+    for template, explained in editor.solver.solve(cases, operators=operators and bool(words)).items():
         agreeing = [instances[index] for index in explained]
         if len(words) > 1 and not slots:
             yield Candidate(Primitive(words, editor.solver.read(cases[explained[0]].output)), agreeing)

@@ -91,11 +91,20 @@ def declare_brackets(editor: Editor) -> None:
             continue
         free = {opener, closer}.isdisjoint(word for pair in grammar.brackets for word in pair)
         if free and np.array_equal(examples.rows_with(opener), examples.rows_with(closer)):
-            uses = (cut for other in grammar.schemas for cut in cuts_of(other) if cut.chunk == _form(schema))
-            base = replace(grammar, brackets=(*grammar.brackets, (opener, closer)))
             editor.offer(
-                base.replacing({id(cut.schema): _schema(cut.context, cut.schema.category) for cut in uses})
+                using_chunk(replace(grammar, brackets=(*grammar.brackets, (opener, closer))), schema)
             )
+
+
+def using_chunk(grammar: Hypothesis, chunk: Schema) -> Hypothesis:
+    """With a slot in place of each part of a schema that spells out another."""
+    form = _form(chunk).untyped
+    for schema in grammar.schemas:
+        if cut := next((cut for cut in cuts_of(schema) if cut.chunk.untyped == form), None):
+            known = any(_form(other) == cut.context for other in grammar.schemas)
+            context = None if known else _schema(cut.context, schema.category)
+            return using_chunk(grammar.replacing({id(schema): context}), chunk)
+    return grammar
 
 
 def _rewritings(editor: Editor) -> list[list[Cut]]:
@@ -113,6 +122,8 @@ def _rewritings(editor: Editor) -> list[list[Cut]]:
             groups[cut.context.untyped, cut.slot].setdefault(id(schema), cut)
             if len(cut.chunk.pattern) > 1 or cut.chunk in present:
                 groups[cut.chunk.untyped, -1].setdefault(id(schema), cut)
+            if cut.chunk.untyped in present:  # sometimes these only work if all are rewritten at once
+                groups[_form(grammar.schemas[0]).untyped, -2].setdefault(id(schema), cut)
     savings = {}
     for (form, slot), group in groups.items():
         if len(group) == 1 and form not in present:

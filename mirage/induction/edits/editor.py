@@ -52,6 +52,11 @@ class Editor:
         """How many examples must ask for a new schema."""
         return 1 if len(self.examples) < ENOUGH_TO_DOUBT else 2
 
+    def fork(self, hypothesis: Hypothesis) -> "Editor":
+        """An editor that starts from another hypothesis, however bad."""
+        score = self.scorer.score_below(hypothesis.settled(), np.inf, like=self.best)
+        return Editor(self.scorer, score or self.best, self.rng, self.stopped)
+
     def trial(self, hypothesis: Hypothesis, bound: float) -> Score | None:
         """Its score, if that is under `bound` bits. One that explains no more must also pay for dearer commands."""
         score = (
@@ -88,6 +93,12 @@ class Editor:
                 fillers[schema, slot][rules[key]] = count
             self._surveyed = self.best, dict(fillers)
         return self._surveyed[1]
+
+    def adopt_if_better(self, score: Score | None) -> bool:
+        """By the whole objective, so a longer grammar may win by making the commands cheaper."""
+        return self.adopt(
+            score if score and self.scorer.total(score) < self.scorer.total(self.best) - ROUNDING else None
+        )
 
     def any_of(self, rows: Ints, count: int) -> Ints:
         return rows if len(rows) <= count else self.rng.choice(rows, count, replace=False)

@@ -11,6 +11,7 @@ import numpy as np
 from mirage.grammar.rules import Primitive, Schema
 from mirage.induction.edits.candidates import Candidate, Freedom, Instance, candidates
 from mirage.induction.edits.categories import splits
+from mirage.induction.edits.chunking import using_chunk
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.levels import best_placed
 from mirage.induction.edits.unfolding import CONSTANT, FEW_FILLERS, unfolded
@@ -23,6 +24,8 @@ from mirage.values.templates import slots_used
 WHOLE = "c0"  # the category of a whole command; classes of words are numbered from 1
 
 _SHORTLIST = 8  # candidates with any gain, before the best are adopted
+_FOREMOST = 3  # candidates that may always split a category
+_UNION = 2  # categories, past which a slot is left open
 _MOST_TRIED = 24
 _SHARE = 0.3  # of the best efficiency, which any other must reach: the lesser ones are often accidents
 _OVERHEAD = 40.0  # bits added to each cost, so that the cheapest rule does not win for that alone
@@ -49,8 +52,9 @@ def add_schemas(editor: Editor, rows: Ints, freedom: Freedom) -> None:
         c.schema: c for c in map(partial(_constants_in_pattern, editor), candidates(editor, rows, freedom))
     }.values()
     found: list[tuple[float, Score, Candidate]] = []
-    for candidate in sorted(offered, key=promise, reverse=True)[:_MOST_TRIED]:
-        if len(found) < _SHORTLIST and (score := _best_variant(editor, candidate, freedom)):
+    for rank, candidate in enumerate(sorted(offered, key=promise, reverse=True)[:_MOST_TRIED]):
+        allowed = max(freedom, Freedom.SPLITS) if rank < _FOREMOST else freedom
+        if len(found) < _SHORTLIST and (score := _best_variant(editor, candidate, allowed)):
             found.append((efficiency(score), score, candidate))
     found.sort(key=lambda one: -one[0])
     for most, score, _ in found[:1]:
@@ -95,13 +99,19 @@ def _variants(
         return
     kinds = Counter(tuple(filler.rule.categories for filler in instance.fillers) for instance in instances)
     every = tuple(frozenset[str]().union(*column) for column in zip(*kinds, strict=True))
+    every = tuple(names if len(names) <= _UNION else frozenset() for names in every)
     if not (editor.typed and any(every)):
         yield Variant(grammar.without(o for o in alike if o.pattern == schema.pattern), (schema,))
+    if schema.words and (rewritten := using_chunk(grammar, schema)) is not grammar:
+        yield Variant(rewritten, (schema,))
     for accepts in dict.fromkeys((every, kinds.most_common(1)[0][0])):
         if any(accepts):
             yield Variant(grammar, (with_slots(schema, accepts),))
     for twin in (other for other in alike if other.template == schema.template and not other.fixed):
-        wider = (slot.accepts and slot.accepts | more for slot, more in zip(twin.slots, every, strict=True))
+        wider = (
+            slot.accepts and more and slot.accepts | more
+            for slot, more in zip(twin.slots, every, strict=True)
+        )
         yield Variant(grammar.without([twin]), (replace(with_slots(twin, wider)),))
     if freedom >= Freedom.SPLITS and (
         rivals := [other for other in alike if other.template != schema.template]

@@ -10,11 +10,11 @@ from mirage.grammar.ruleset import body
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.levels import best_placed
 from mirage.induction.hypothesis import Hypothesis
-from mirage.induction.scoring import ROUNDING
 from mirage.values.operators import Operator
 from mirage.values.templates import Part, Template
 from mirage.values.text import GLUE
 
+_SLACK = 60.0  # bits that a grammar may grow by, if the commands then cost that much less
 FEW_FILLERS = 3
 CONSTANT = 5  # uses with one word in a slot and none other, which make it part of the pattern
 
@@ -27,30 +27,24 @@ def unfold(editor: Editor) -> None:
 
 
 def _inline(editor: Editor) -> None:
-    """Write the schemas that only ever fill one slot into that slot's schema: all of them, or else one at a time."""
-    places: dict[Rule, list[tuple[int, int]]] = defaultdict(list)
-    for place, counts in editor.fillers().items():
+    """Write a schema that fills few slots into their schemas. Those that fill the same slots are tried together first."""
+    fillers, places = editor.fillers(), defaultdict(list)
+    for place, counts in fillers.items():
         for rule in counts:
             places[rule].append(place)
     schemas, children = {id(schema): schema for schema in editor.grammar.schemas}, defaultdict(list)
-    for schema in schemas.values():
-        if (
-            len(places[schema]) == 1
-            and places[schema][0][0] != id(schema)
-            and schema.slots
-            and not schema.fixed
-        ):
-            children[places[schema][0]].append(schema)
-    for (parent, slot), together in children.items():
+    for key, schema in schemas.items():
+        parents = [parent for parent, _ in places[schema]]
+        if 0 < len(parents) <= FEW_FILLERS and key not in parents and schema.slots and not schema.fixed:
+            children[tuple(places[schema])].append(schema)
+    for slots, together in children.items():
         for group in dict.fromkeys([tuple(together), *((child,) for child in together)]):
-            new = list(filter(None, (unfolded(schemas[parent], slot, child) for child in group)))
-            if len(new) == len(group) and {*map(id, group)} <= {*map(id, editor.grammar.schemas)}:
-                focus = np.flatnonzero(editor.best.right & editor.examples.having(new[0].words))
-                editor.adopt(
-                    best_placed(
-                        editor, editor.grammar.without(group), new, focus, editor.best.bits - ROUNDING
-                    )
-                )
+            new = [unfolded(schemas[parent], slot, child) for parent, slot in slots for child in group]
+            spent = [schemas[place[0]] for place in slots if fillers[place].keys() <= {*group}]
+            if None not in new and {*map(id, (*group, *spent))} <= {*map(id, editor.grammar.schemas)}:
+                focus = np.flatnonzero(editor.best.right & editor.examples.having(group[0].words))
+                base, bound = editor.grammar.without((*group, *spent)), editor.best.bits + _SLACK
+                editor.adopt_if_better(best_placed(editor, base, list(filter(None, new)), focus, bound))
 
 
 def _narrow_slots(editor: Editor) -> dict[tuple[Rule, ...], dict[int, int]]:

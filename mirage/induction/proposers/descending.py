@@ -6,7 +6,7 @@ import numpy as np
 
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.alignment import Aligner
-from mirage.induction.descent import descend, leaves_only_noise, polish
+from mirage.induction.descent import descend, leaves_only_noise, polish, relearn
 from mirage.induction.edits.categories import join_classes
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.words import mend_words
@@ -24,7 +24,8 @@ _PARTITIONS = 3
 _NEARLY = 0.99  # of the examples
 _LARGE = 100  # primitives, with which one descent that fits is enough
 _DESCENT = 4e6  # effort, after which a descent begins no new round
-_EFFORT = {True: 3e6, False: 8e6}  # … and no new descent begins, by whether a grammar fits
+_RELEARNING = 1.5e6
+_EFFORT = {True: 1.5e6, False: 8e6}  # … and no new descent begins, by whether a grammar fits
 
 
 class LexiconProposer:
@@ -95,6 +96,13 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
             scorer.prior.is_plain(best.grammar) or len(best.grammar.primitives) > _LARGE
         ):
             break
+    if (
+        _fits(best, scorer)
+        and not scorer.prior.is_plain(best.grammar)
+        and len(best.grammar.primitives) <= _LARGE
+    ):
+        relearn(editor := Editor(scorer, best, rng, task.stopped), scorer.effort + _RELEARNING)
+        return editor.best
     return best
 
 
