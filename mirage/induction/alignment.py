@@ -41,13 +41,18 @@ class Aligner:
     def __init__(self, examples: Examples) -> None:
         self.examples = examples
         self.commands = [examples.command(row) for row in range(len(examples))]
-        self.outputs = [examples.spell(examples.outputs.row(row)) for row in range(len(examples))]
-        self.word_rows, self.token_rows = _rows(self.commands), _rows(self.outputs)
+        self.word_rows = _rows(self.commands)
+        self.copied = {word for word in self.word_rows if self._is_copied(word)}
+        self.outputs = list(map(self._output, range(len(examples))))
+        self.token_rows = _rows(self.outputs)
         self.token_counts = Counter(chain.from_iterable(self.outputs))
         self.links = self._links()
+        self.copying = 2 * len(self.copied) > len(self.links) or len(self.copied) >= max(
+            _OPEN_CLASS, len(self.links) / 10
+        )
 
     def lexicons(self) -> list[Lexicon]:
-        """With each value as short as it can be, and then with the text that always surrounds it, if that differs."""
+        """With values as short as can be; with only the copied words; and with the text that is always beside each."""
         short, long = (
             {
                 word: (word,) if word == token else self._grown(token, word, own)
@@ -56,15 +61,17 @@ class Aligner:
             for own in (True, False)
         )
         short, long = self._substitutable(short), self._substitutable(long)
-        return [short] if short == long else [short, long]
+        bare = (
+            {word: value for word, value in short.items() if word in self.copied} if self.copying else short
+        )
+        return [short, *(lexicon for lexicon in (bare, long) if lexicon != short)]
 
     def hypothesis(self, lexicon: Lexicon, classes: Mapping[str, str]) -> Hypothesis:
         """A grammar with no schemas. Words copy through if most, or many, stand for themselves.
 
         An open class of copied words gets no category.
         """
-        copies = sum(word == token for word, token in self.links.items())
-        copying = 2 * copies > len(self.links) or copies >= max(_OPEN_CLASS, len(self.links) / 10)
+        copying = self.copying
         members: dict[str, list[str]] = defaultdict(list)
         for word, name in classes.items():
             members[name].append(word)
@@ -95,15 +102,30 @@ class Aligner:
         rare = sum(len(self.word_rows[word]) <= 2 for word in words)
         return all(self.links[word] == word for word in words) and 10 * rare > len(words)
 
+    def _is_copied(self, word: str) -> bool:
+        texts = [self.examples.texts[row] for row in self.word_rows[word][:_WITNESSES]]
+        shown = sum(next(self.examples.occurrences(word, text), None) is not None for text in texts)
+        return shown >= _PRESENT * len(texts)
+
+    def _output(self, row: int) -> Words:
+        """An output's tokens, of which each word that it copies is one, whatever it is glued to."""
+        examples, text = self.examples, self.examples.texts[row]
+        tokens = examples.spell(examples.outputs.row(row))
+        hidden = self.copied.intersection(self.commands[row]).difference(tokens)
+        places = sorted((at, -len(word), word) for word in hidden for at in examples.occurrences(word, text))
+        found, end = list[str](), 0
+        for at, _, word in places:
+            if at >= end:
+                found, end = [*found, *words_of(examples.read(text[end:at])), word], at + len(word)
+        return (*found, *words_of(examples.read(text[end:]))) if places else tokens
+
     def _links(self) -> dict[str, str]:
         """Each word's token. A word that comes out as itself keeps that; the others choose in order of overlap."""
-        choices, links = {}, {}
+        choices, links = {}, {word: word for word in self.word_rows if word in self.copied}
         for word, rows in self.word_rows.items():
-            witnesses = rows[:_WITNESSES]
+            witnesses = rows[: 0 if word in links else _WITNESSES]
             counts = Counter(chain.from_iterable(set(self.outputs[row]) for row in witnesses))
-            if counts[word] >= _PRESENT * len(witnesses):
-                links[word] = word
-            elif likely := [
+            if likely := [
                 t for t, count in counts.items() if self._evidence(t, count, len(witnesses)) >= _EVIDENCE
             ]:
                 choices[word] = sorted(
@@ -182,7 +204,7 @@ class Aligner:
                 for word, count in Counter(column).items():
                     (own if count > _OWN_PLACE * len(column) else shared)[word] += count
                     company[word].update(column)
-        usual = median(len(company[word]) for word in lexicon) if lexicon else 0
+        usual = median([len(company[word]) for word in lexicon if word not in self.copied] or [0])
         closed = {
             word for word in lexicon if own[word] + shared[word] > usual > _CLOSED * len(company[word]) > 0
         }

@@ -57,6 +57,16 @@ class Examples:
         """Some output text as a value."""
         return read_text(text, self._cut)
 
+    def occurrences(self, piece: str, text: str) -> Iterator[int]:
+        """Where a piece starts in some output text: not inside a word or a number, unless tokens are characters."""
+        start = text.find(piece) if piece else -1
+        while start >= 0:
+            if self.tokenizer.tokens == "chars" or not (
+                _is_inside(text, start) or _is_inside(text, start + len(piece))
+            ):
+                yield start
+            start = text.find(piece, start + 1)
+
     def _cut(self, word: str) -> Sequence[str]:
         return (word,) if word in self.numbers else self.output_tokenizer.split(word)
 
@@ -127,3 +137,7 @@ class Examples:
     def token_counts(self) -> Ints:
         """How often each symbol occurs in outputs."""
         return np.bincount(self.outputs.flat, minlength=len(self.symbols))
+
+
+def _is_inside(text: str, at: int) -> bool:
+    return 0 < at < len(text) and (text[at - 1 : at + 1].isalpha() or text[at - 1 : at + 1].isdigit())

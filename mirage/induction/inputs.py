@@ -2,8 +2,8 @@
 
 Outputs alone do not show phrase structure wherever they keep the order of the words, and the shortest grammar may
 use one schema for unrelated things. Both make the fillers of a slot harder to predict. Each slot codes its fillers
-by a Chinese restaurant process, so a new combination costs more and is never forbidden. A schema with one slot, as for `the $x`,
-has a process for each slot that it fills, so that nothing is lost by sharing it.
+by a Chinese restaurant process, so a new combination costs more and is never forbidden. A schema with one slot, as
+for `the $x`, has a process for each slot that it fills, so that nothing is lost by sharing it.
 """
 
 import math

@@ -16,12 +16,11 @@ from mirage.grammar.rules import Pattern, Primitive, Rule, Schema
 from mirage.grammar.ruleset import RuleSet, body
 from mirage.induction.examples import Examples
 from mirage.induction.hypothesis import OPEN
-from mirage.induction.inputs import PAID_FOR
 from mirage.parsing.ragged import Floats, Ints
 from mirage.values.number import Term, integer_bits
 from mirage.values.operators import Operator, Ref
 from mirage.values.templates import Template, outline, slots_used
-from mirage.values.text import GLUE, is_balanced, outside_brackets, words_of
+from mirage.values.text import GLUE, is_balanced, words_of
 
 _EDGE_BITS, _MOST_EDGE_BITS = 2.0, 32.0  # for each time that a word was expected at an edge; and in all
 _STRICT = (40, 150)  # examples, between which strictness rises
@@ -78,7 +77,6 @@ class Prior:
     borrowing: float = 12.0  # a rule that gives its words no meaning, or writes text for words that it lacks
 
     common: frozenset[str] = frozenset()  # copied words that are too frequent to be named by chance
-    enclosed: frozenset[str] = frozenset()  # marks that outputs have only inside brackets
     output_edges: tuple[frozenset[str], frozenset[str]] = (
         frozenset(),
         frozenset(),
@@ -95,9 +93,6 @@ class Prior:
             token=1 + math.log2(1 + tokens),
             strictness=float(np.interp(len(examples), _STRICT, (0, 1))),
             common=frozenset(examples.spell(np.flatnonzero(examples.word_counts >= _COMMON))),
-            enclosed=frozenset(",;:=")
-            .intersection("".join(texts))
-            .difference(*map(outside_brackets, texts[:PAID_FOR])),
             output_edges=(frozenset(t[:1] for t in texts), frozenset(t[-1:] for t in texts)),
             no_start=_never_among(flat[starts[:-1][filled]], examples),
             no_end=_never_among(flat[starts[1:][filled] - 1], examples),
@@ -155,7 +150,7 @@ class Prior:
             self.unbalanced * sum(not is_balanced(text) for text in (" ".join(rule.words), outline(parts)))
             + self.dangling * self._loose_ends(parts)
             + self.schema * (slots > 0)
-            + self.scrambling * (not rule.words and _mostly_open(rule.pattern))
+            + self.scrambling * (not rule.words and _is_bare(rule.pattern))
             + self.union * sum(max(len(i.accepts) - 1, 0) for i in rule.pattern if not isinstance(i, str))
             + 0.1
             * (parts == (Ref(0),) and rule.pattern[0] not in rule.words)  # in a tie, such a word is a prefix
@@ -171,7 +166,7 @@ class Prior:
             return 0
         ends = zip((text[0], text[-1]), self.output_edges, ('([{"\0', ')]}"\0'), strict=True)
         loose = sum(not (end.isalnum() or end in seen or end in closed) for end, seen, closed in ends)
-        return loose + len(_SPLICE.findall(text)) + (not self.enclosed.isdisjoint(outside_brackets(text)))
+        return loose + len(_SPLICE.findall(text))
 
     def _edge_bits(self, rule: Rule) -> float:
         ends = (rule.pattern[0], self.no_start), (rule.pattern[-1], self.no_end)
@@ -199,7 +194,7 @@ class Prior:
             return bits
         joins = parts == [Ref(slot) for slot in range(len(schema.slots))]
         if not schema.words and not joins and not schema.arithmetic:
-            bits += self.shuffle * (8 if _mostly_open(schema.pattern) else 1)
+            bits += self.shuffle * (8 if _is_bare(schema.pattern) else 1)
         return bits + self.dropped * (len(schema.slots) - len(used)) + self.idle * (joins and len(used) == 1)
 
 
@@ -261,8 +256,8 @@ def owners(rules: Sequence[Rule], taken: Collection[str] = ()) -> list[str | Non
     return owned
 
 
-def _mostly_open(pattern: Pattern) -> bool:
-    return len(pattern) > 2 and 2 * pattern.count(OPEN) > len(pattern)
+def _is_bare(pattern: Pattern) -> bool:
+    return len(pattern) == pattern.count(OPEN) > 2
 
 
 def _never_among(edges: Ints, examples: Examples) -> dict[str, float]:

@@ -6,13 +6,12 @@ positions of the text, and a template is a path. Paths found in a few cases are 
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from mirage.errors import SolveError
 from mirage.induction.examples import Examples
 from mirage.induction.prior import Prior
-from mirage.values.operators import OPERATORS, Operator, Ref
-from mirage.values.templates import Part, Template, evaluate
+from mirage.values.operators import OPERATORS, Operator
+from mirage.values.templates import Part, Template, evaluate, outline
 from mirage.values.text import GLUE, Tokens, read_text, render, words_of
 
 _SEEDS = 6  # cases in a row that suggest no template for any other, before the rest are given up
@@ -27,7 +26,9 @@ class Case(NamedTuple):
 
 class TemplateSolver:
     def __init__(self, examples: Examples, prior: Prior) -> None:
-        self.prior, self.by_letter = prior, examples.tokenizer.tokens == "chars"
+        self.examples, self.prior = examples, prior
+        self._results: dict[tuple[int, str], tuple[str, int]] = {}  # by the `id` of one of `_variants`
+        self._variants = cache(_variants)
         self.read: Callable[[str], Tokens] = cache(examples.read)
 
     def solve(self, cases: Sequence[Case], operators: bool) -> dict[Template, list[int]]:
@@ -35,25 +36,39 @@ class TemplateSolver:
         found: dict[Template, list[int]] = {}
         left, failures = sorted(range(len(cases)), key=lambda index: -_distinctness(cases[index])), 0
         while left and failures < _SEEDS:
-            seed = cases[left.pop(0)]
-            options = dict.fromkeys(self.cheapest(seed, using) for using in (False, True)[: 1 + operators])
-            for template in options.keys() - found.keys() if len(options) == 1 else options:
-                found[template] = [n for n, case in enumerate(cases) if self.explains(template, case)]
-            explained = {index for template in options for index in found[template]}
-            left, failures = (
-                [n for n in left if n not in explained],
-                0 if len(explained) > 1 else failures + 1,
-            )
+            seed, count = cases[left.pop(0)], len(left)
+            for template in dict.fromkeys(
+                self.cheapest(seed, using) for using in (False, True)[: 1 + operators]
+            ):
+                if template not in found:
+                    explained = self._explained(template, cases)
+                    found[self._without_constants(template, [cases[n] for n in explained])] = explained
+                    left = [n for n in left if n not in explained]
+            failures = 0 if len(left) < count else failures + 1
         return found
 
-    def explains(self, template: Template, case: Case) -> bool:
-        if not all(part in case.output for part in template if isinstance(part, str)):
-            return False
-        try:
-            value = evaluate(template, [self.read(argument) for argument in case.arguments])
-        except SolveError:
-            return False
-        return not isinstance(value, int) and render(value) == case.output
+    def _explained(self, template: Template, cases: Sequence[Case]) -> list[int]:
+        """The cases to which a template gives the right text."""
+        operators = [part for part in template if isinstance(part, Operator)]
+        form = outline(template, _MARK).replace("%", "%%").replace(_MARK, "%s")
+        found = []
+        for number, (arguments, output) in enumerate(cases):
+            pieces = tuple([self._result(operator, arguments[operator.slot])[0] for operator in operators])
+            if all(pieces):  # an empty one would take a gap with it
+                text = form % pieces
+            else:
+                text = render(
+                    cast(Tokens, evaluate(template, [self.read(argument) for argument in arguments]))
+                )
+            found += [number] * (text == output)
+        return found
+
+    def _result(self, operator: Operator, argument: str) -> tuple[str, int]:
+        """Its text, and how many tokens it has."""
+        if (known := self._results.get(key := (id(operator), argument))) is None:
+            value = operator.evaluate(self.read(argument))
+            known = self._results[key] = render(value), len(words_of(value))
+        return known
 
     def cheapest(self, case: Case, operators: bool = False) -> Template:
         """The template for one case that saves most over spelling its output."""
@@ -66,26 +81,27 @@ class TemplateSolver:
                 paths.append((stop, saved, (*path, (start, stop, operator))))
         return self._template(case.output, paths[-1][2])
 
-    def occurrences(self, piece: str, text: str) -> Iterator[int]:
-        """Where a piece starts in a text, other than inside a word or a number."""
-        start = text.find(piece) if piece else -1
-        while start >= 0:
-            if self.by_letter or (_is_boundary(text, start) and _is_boundary(text, start + len(piece))):
-                yield start
-            start = text.find(piece, start + 1)
+    def _without_constants(self, template: Template, cases: Sequence[Case]) -> Template:
+        """With literal text in place of each operator that gives the same in all of several cases."""
+        parts: list[Part] = []
+        for part in template:
+            results: set[Tokens] = set()
+            if isinstance(part, Operator) and not part.whole and len(cases) > 2:
+                results = {part.evaluate(self.read(case.arguments[part.slot])) for case in cases}
+            parts += results.pop() if len(results) == 1 else (part,)
+        return tuple(parts)
 
     def _edges(self, case: Case, operators: bool) -> Iterator[tuple[int, int, Operator, float]]:
         """Each (start, stop, operator, bits saved)."""
         for slot, argument in enumerate(case.arguments):
-            value, seen = self.read(argument), set[str]()
-            for operator in _variants(slot) if operators else (Ref(slot),):
-                result = operator.evaluate(value)
-                if (piece := render(result)) not in seen:
+            seen = set[str]()
+            for operator in self._variants(slot)[: None if operators else 1]:
+                piece, size = self._result(operator, argument)
+                if piece not in seen and piece in case.output:
                     seen.add(piece)
-                    spelled = (self.prior.token + self.prior.literal) * len(words_of(result))
-                    saving = spelled - self.prior.ref - operator.cost / 2  # one case of many pays its share
-                    for start in self.occurrences(piece, case.output):
-                        yield start, start + len(piece), operator, saving
+                    saving = (self.prior.token + self.prior.literal) * size - self.prior.ref
+                    for start in self.examples.occurrences(piece, case.output):
+                        yield start, start + len(piece), operator, saving - operator.cost / 2
 
     def _template(self, output: str, path: Sequence[tuple[int, int, Operator]]) -> Template:
         """The operators of a path, and the output's own text and spacing between them."""
@@ -105,6 +121,7 @@ _MARK = "\0"
 
 
 def _variants(slot: int) -> list[Operator]:
+    """The first is the slot's whole value."""
     return [operator for kind in OPERATORS for operator in kind.variants(slot)]
 
 
@@ -112,8 +129,3 @@ def _distinctness(case: Case) -> float:
     """Long arguments that share no word leave least doubt about which operator made which part."""
     words = [word for argument in case.arguments for word in argument.split()]
     return min(len(set(words)), 4 * len(case.arguments)) - 4 * (len(words) - len(set(words)))
-
-
-def _is_boundary(text: str, at: int) -> bool:
-    pair = text[at - 1 : at + 1]
-    return not (0 < at < len(text) and (pair.isalpha() or pair.isdigit()))

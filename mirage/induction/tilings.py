@@ -42,7 +42,7 @@ def tilings(
     shown = set(solver.read(output))
 
     def doubt(text: str) -> float:
-        if next(solver.occurrences(text, output), None) is not None:
+        if next(solver.examples.occurrences(text, output), None) is not None:
             return 0.0
         missing = sum(token not in shown for token in solver.read(text))
         return min(_SCATTERED + _MISSING * missing, _MOST_MISSING)

@@ -10,7 +10,7 @@ from dataclasses import replace
 from string import punctuation
 
 from mirage.corpus import as_text
-from mirage.grammar.tokens import Text, Tokenizer
+from mirage.grammar.tokens import NAMED, Text, Tokenizer
 from mirage.induction.encoding import Distinct
 from mirage.values.text import Words
 
@@ -21,6 +21,7 @@ _INTACT = (
 )
 _SELDOM = 0.1  # distinct tokens as a share of all, past which words may be no units at all
 _ALWAYS_CUT = '()[]{}"'
+_OUTPUT_MARKS = Tokenizer(rf"(?<!\S)-+[^\W\d]\w*|{NAMED['punctuation']}")  # an option keeps its dashes
 _MARKS = punctuation.replace("_", "")
 
 
@@ -54,8 +55,8 @@ def output_tokenizer(pairs: Distinct, inputs: Tokenizer) -> Tokenizer:
     """The coarsest cut of the outputs, unless a finer one leaves far fewer kinds of token that no input holds."""
     commands = [set(inputs.split(text)) for text in pairs.inputs[:_SAMPLE]]
     best, fewest = Tokenizer(), float("inf")
-    for name in ("words", "punctuation", "chars"):
-        cut = [Tokenizer(name).split(output) for output in pairs.outputs[:_SAMPLE]]
+    for option in (Tokenizer(), _OUTPUT_MARKS, Tokenizer("chars")):
+        cut = [option.split(output) for output in pairs.outputs[:_SAMPLE]]
         new = [
             token
             for words, tokens in zip(commands, cut, strict=True)
@@ -63,8 +64,10 @@ def output_tokenizer(pairs: Distinct, inputs: Tokenizer) -> Tokenizer:
             if token not in words
         ]
         cost = len(set(new)) + sum(count == 1 for count in Counter(new).values())
-        if cost < _FEWER * fewest and (name != "chars" or inputs.tokens == "chars" or fewest > len(cut)):
-            best, fewest = Tokenizer(name), cost
+        if cost < _FEWER * fewest and (
+            option.tokens != "chars" or inputs.tokens == "chars" or fewest > len(cut)
+        ):
+            best, fewest = option, cost
     return best
 
 
@@ -79,35 +82,26 @@ def _punctuation(inputs: Sequence[Text], outputs: Sequence[str]) -> Tokenizer:
                 seen[mark, bool(before and after)] += 1
                 intact[mark, bool(before and after)] += before + mark + after in output
     cut = {key for key, count in seen.items() if intact[key] < _INTACT * count or key[0] in _ALWAYS_CUT}
-    cut -= {(mark, False) for mark in _sigils(inputs)}
+    cut = {key for key in cut if not _belongs_to_words(key[0], inputs)}
     present = {mark for text in inputs for mark in as_text(text) if mark in _MARKS}
     whole = {mark for mark, inner in seen.keys() - cut if inner}
-    marks = present - {mark for mark, _ in seen.keys() - cut} | {
-        mark for mark, inner in cut if mark not in whole
-    }
+    marks = present - {mark for mark, _ in seen.keys() - cut} | {mark for mark, _ in cut if mark not in whole}
     outer = {mark for mark, _ in cut} - marks
-    if marks == present:
-        return Tokenizer("punctuation")
-    return (
-        Tokenizer("punctuation", marks="".join(sorted(marks)), outer_marks="".join(sorted(outer)))
-        if marks or outer
-        else Tokenizer()
-    )
+    if not (marks or outer):
+        return Tokenizer()
+    return Tokenizer("punctuation", marks="".join(sorted(marks)), outer_marks="".join(sorted(outer)))
 
 
-def _sigils(inputs: Sequence[Text]) -> set[str]:
-    """Marks that only ever start a word, one of a few that never come without it, as the backslash of `\\frac` does."""
+def _belongs_to_words(mark: str, inputs: Sequence[Text]) -> bool:
+    """Whether it only comes in a few words, before letters that never stand alone, as in `don't` and `\\frac`."""
     text = " ".join(map(as_text, inputs))
-    bare, found = set(re.findall(r"(?<!\S)\w+", text)), set()
-    for mark in set(_MARKS).intersection(text).difference(_ALWAYS_CUT):
-        words = re.findall(rf"(?<!\w){re.escape(mark)}([^\W\d]+)", text)
-        if (
-            len(words) == text.count(mark)
-            and len(set(words)) <= _SELDOM * len(words)
-            and bare.isdisjoint(words)
-        ):
-            found.add(mark)
-    return found
+    found = re.findall(rf"(\w*){re.escape(mark)}([^\W\d]+)", text)
+    few = len(found) == text.count(mark) and len(set(found)) <= _SELDOM * len(found)
+    return (
+        few
+        and mark not in _ALWAYS_CUT
+        and set(re.findall(r"(?<!\S)\w+", text)).isdisjoint(end for _, end in found)
+    )
 
 
 def _uncopied(commands: Sequence[Sequence[str]], outputs: Sequence[str]) -> int:

@@ -37,7 +37,6 @@ _PIECES = re.compile(r"(?<=\S) (?=\S)|(\s+)|(\S+)")
 _OPENING, _CLOSING = re.compile(r'(?<!\w)"(?=\w)'), re.compile(r'(?<=\w)"(?!\w)')  # they become \0 and \1
 _NOT_BRACKETS = re.compile(r'[^()\[\]{}"\x00\x01]+')
 _PAIRS = re.compile(r'\(\)|\[\]|\{\}|["\x00]["\x01]')
-_INNERMOST = re.compile(r"[(\[{][^()\[\]{}]*[)\]}]")
 
 
 def concatenate(parts: Iterable[Tokens]) -> Tokens:
@@ -104,13 +103,3 @@ def is_balanced(text: str) -> bool:
     while (fewer := _PAIRS.sub("", marks)) != marks:
         marks = fewer
     return not marks
-
-
-def outside_brackets(text: str) -> str:
-    """
-    >>> outside_brackets("f(a, [b]); c")
-    'f; c'
-    """
-    while (shorter := _INNERMOST.sub("", text)) != text:
-        text = shorter
-    return text

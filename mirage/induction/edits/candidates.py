@@ -21,6 +21,7 @@ _SPANS = 4000  # of all the examples together
 _HOLES = 6  # the shortest spans of an example that could be to blame, beside the whole
 _PATTERNS = 40  # for which templates are sought
 _LIKELY = 8  # of them, whose templates may always have operators
+_SOLVING, _TILING, _FILLING = 700, 300, 10  # effort, as the scorer counts it
 _CASES = 40  # for each
 
 
@@ -32,7 +33,7 @@ class Freedom(IntEnum):
 
     PLAIN = 0
     SPLITS = 1  # new categories, to tell it from a schema with the same pattern
-    OPERATORS = 2  # slices and the like
+    OPERATORS = 2  # slices and the like, and ignoring a slot
     EXCEPTIONS = 3  # naming a word whose value the output shows, where a slot would do
 
 
@@ -74,7 +75,10 @@ def candidates(editor: Editor, rows: Ints, freedom: Freedom) -> list[Candidate]:
     for rank, pattern in enumerate(ranked):
         if support[pattern] >= editor.quorum and not editor.stopped():
             operators = freedom >= Freedom.OPERATORS or rank < _LIKELY
-            found += _solved(editor, pattern, groups[pattern][:_CASES], operators)
+            found += _solved(
+                editor, pattern, groups[pattern][:_CASES], operators, freedom >= Freedom.OPERATORS
+            )
+            editor.scorer.effort += _SOLVING * (1 + 2 * operators)
     votes = [_support(editor, candidate.instances) for candidate in found]
     order = sorted(range(len(found)), key=lambda n: (-votes[n], len(found[n].schema.pattern)))
     return [found[n] for n in order if votes[n] >= editor.quorum]
@@ -86,7 +90,7 @@ def _support(editor: Editor, instances: Sequence[Instance]) -> int:
 
 
 def _solved(
-    editor: Editor, pattern: Pattern, instances: list[Instance], operators: bool
+    editor: Editor, pattern: Pattern, instances: list[Instance], operators: bool, dropping: bool
 ) -> Iterator[Candidate]:
     words, slots = tuple(i for i in pattern if isinstance(i, str)), sum(isinstance(i, Slot) for i in pattern)
     cases = [Case(tuple(filler.text for filler in one.fillers), one.output) for one in instances]
@@ -94,7 +98,7 @@ def _solved(
         agreeing = [instances[index] for index in explained]
         if len(words) > 1 and not slots:
             yield Candidate(Primitive(words, editor.solver.read(cases[explained[0]].output)), agreeing)
-        elif agreeing and (words or len(slots_used(template)) == slots):
+        elif agreeing and ((words and dropping) or len(slots_used(template)) == slots):
             yield Candidate(Schema(pattern, template), agreeing)
 
 
@@ -135,4 +139,5 @@ def _by_pattern(editor: Editor, rows: Ints, freedom: Freedom) -> dict[Pattern, l
                 known[words, text].append(Tiling(words, ()))
         for pattern, fillers in known[words, text]:
             groups[pattern].append(Instance(row, fillers, text, serving))
+    editor.scorer.effort += _TILING * len(known) + _FILLING * len(places) * (1 + len(grammar.categories))
     return groups

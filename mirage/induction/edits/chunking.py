@@ -10,7 +10,7 @@ anti-unified (Plotkin 1970), and those with the same chunk are rewritten to use 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -99,7 +99,7 @@ def declare_brackets(editor: Editor) -> None:
 def using_chunk(grammar: Hypothesis, chunk: Schema) -> Hypothesis:
     """With a slot in place of each part of a schema that spells out another."""
     form = _form(chunk).untyped
-    for schema in grammar.schemas:
+    for schema in (schema for schema in grammar.schemas if {*chunk.words} <= {*schema.words}):
         if cut := next((cut for cut in cuts_of(schema) if cut.chunk.untyped == form), None):
             known = any(_form(other) == cut.context for other in grammar.schemas)
             context = None if known else _schema(cut.context, schema.category)
@@ -209,13 +209,14 @@ def cuts_of(schema: Schema) -> Iterator[Cut]:
 @lru_cache(maxsize=512)
 def _cuts(form: Form) -> list[tuple[Form, Form, int]]:
     found, pattern, template = [], form.pattern, form.template
+    regions = cache(partial(_regions, template))
     for start, stop in spans(len(pattern))[:-1]:
         first, count = (
             sum(isinstance(item, Slot) for item in part) for part in (pattern[:start], pattern[start:stop])
         )
         if count == 1 == stop - start:
             continue
-        for region in _regions(template, range(first, first + count)):
+        for region in regions(range(first, first + count)):
             if (outer := _around(template, region, first, count)) is not None:
                 inner = shifted(region, -first)
                 context = Form((*pattern[:start], OPEN, *pattern[stop:]), outer)
@@ -223,22 +224,27 @@ def _cuts(form: Form) -> list[tuple[Form, Form, int]]:
     return found
 
 
-def _regions(template: Template, slots: range) -> Iterator[Template]:
+def _regions(template: Template, slots: range) -> list[Template]:
     """Stretches of a template that could be the value of a chunk with these slots."""
     uses = [at for at, part in enumerate(template) if isinstance(part, Operator) and part.slot in slots]
-    if slots:
-        bounds = [
-            (start, stop)
-            for last in dict.fromkeys((*uses[len(slots) - 1 : len(slots)], *uses[-1:]))
-            for start in range(max(0, uses[0] - _MARGIN), uses[0] + 1)
-            for stop in range(last + 1, min(last + _MARGIN, len(template) - 1) + 2)
-        ]
+    others = [at for at, part in enumerate(template) if isinstance(part, Operator) and part.slot not in slots]
+    if not slots:
+        bounds = [(start, start + size) for start in range(len(template)) for size in range(1, _MARGIN + 1)]
     else:
-        bounds = [(start, stop) for start, stop in spans(len(template)) if stop - start <= _MARGIN]
-    for region in dict.fromkeys(template[start:stop] for start, stop in bounds):
-        inside = all(part.slot in slots for part in region if isinstance(part, Operator))
-        if inside and GLUE not in (region[0], region[-1]) and is_balanced(outline(region)):
-            yield region
+        lasts = dict.fromkeys((*uses[len(slots) - 1 : len(slots)], *uses[-1:]))
+        starts = range(max(0, uses[0] - _MARGIN), uses[0] + 1) if uses else ()
+        bounds = [
+            (start, last + size) for last in lasts for start in starts for size in range(1, _MARGIN + 2)
+        ]
+    return [
+        template[start:stop]
+        for start, stop in bounds
+        if stop <= len(template)
+        and template[start] is not GLUE
+        and template[stop - 1] is not GLUE
+        and not any(start <= at < stop for at in others)
+        and is_balanced(outline(template[start:stop]))
+    ]
 
 
 def _around(template: Template, region: Template, first: int, count: int) -> Template | None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from mirage.induction.edits.levels import best_placed
 from mirage.induction.hypothesis import Hypothesis
 from mirage.values.operators import Operator
 from mirage.values.templates import Part, Template
-from mirage.values.text import GLUE
+from mirage.values.text import GLUE, Tokens
 
 _SLACK = 60.0  # bits that a grammar may grow by, if the commands then cost that much less
 FEW_FILLERS = 3
@@ -27,7 +28,7 @@ def unfold(editor: Editor) -> None:
 
 
 def _inline(editor: Editor) -> None:
-    """Write a schema that fills few slots into their schemas. Those that fill the same slots are tried together first."""
+    """Write a schema that fills few slots into their schemas; at first, with all others that fill the same."""
     fillers, places = editor.fillers(), defaultdict(list)
     for place, counts in fillers.items():
         for rule in counts:
@@ -81,9 +82,10 @@ def unfolded(schema: Schema, slot: int, filler: Rule) -> Schema | None:
     parts: list[Part] = []
     for part in schema.template:
         if isinstance(part, Operator) and part.slot == slot:
-            if not part.whole or (not inner and GLUE in schema.template):
+            value = inner if added >= 0 else part.evaluate(cast(Tokens, inner))
+            if (added >= 0 and not part.whole) or (not value and GLUE in schema.template):
                 return None
-            parts += shifted(inner, slot)
+            parts += shifted(value, slot)
         else:
             parts += shifted((part,), added, after=slot)
     return replace(schema, pattern=pattern, template=tuple(parts)) if len(pattern) <= MAX_PATTERN else None

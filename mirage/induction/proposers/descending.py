@@ -23,9 +23,9 @@ _MOST_PASSES = 8
 _PARTITIONS = 3
 _NEARLY = 0.99  # of the examples
 _LARGE = 100  # primitives, with which one descent that fits is enough
-_DESCENT = 4e6  # effort, after which a descent begins no new round
+_DESCENT = 3e6  # effort, after which a descent begins no new round
 _RELEARNING = 1.5e6
-_EFFORT = {True: 1.5e6, False: 8e6}  # … and no new descent begins, by whether a grammar fits
+_EFFORT = {True: 2.5e6, False: 8e6}  # … and no new descent begins, by whether a grammar fits
 
 
 class LexiconProposer:
@@ -96,11 +96,7 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
             scorer.prior.is_plain(best.grammar) or len(best.grammar.primitives) > _LARGE
         ):
             break
-    if (
-        _fits(best, scorer)
-        and not scorer.prior.is_plain(best.grammar)
-        and len(best.grammar.primitives) <= _LARGE
-    ):
+    if _fits(best, scorer) and len(best.grammar.primitives) <= _LARGE:
         relearn(editor := Editor(scorer, best, rng, task.stopped), scorer.effort + _RELEARNING)
         return editor.best
     return best
