@@ -2,17 +2,20 @@
 
 import numpy as np
 
+from mirage.grammar.ruleset import RuleSet
 from mirage.induction.edits.candidates import Freedom
-from mirage.induction.edits.categories import join_classes, name_defaults, retype_schemas, simplify_categories
+from mirage.induction.edits.categories import retype_schemas, simplify_categories
 from mirage.induction.edits.chunking import chunk, declare_brackets
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.levels import merge_levels, move_schemas, phrases_first, regroup
+from mirage.induction.edits.membership import join_classes, name_defaults, name_results
 from mirage.induction.edits.pruning import prune
 from mirage.induction.edits.schemas import add_schemas
 from mirage.induction.edits.unfolding import unfold
 from mirage.induction.edits.words import demote_modifiers, mend_words
 from mirage.induction.examples import Examples
 from mirage.induction.hypothesis import untyped
+from mirage.parsing.compiled import CompiledGrammar
 from mirage.parsing.ragged import Ints
 
 _MOST_ROUNDS = 40
@@ -60,11 +63,11 @@ def polish(editor: Editor) -> None:
         before = editor.best
         editor.refuted.clear()
         regroup(editor, editor.grammar.schemas)
-        for edit in (simplify_categories, demote_modifiers, unfold, chunk, prune):
+        for edit in (join_classes, simplify_categories, demote_modifiers, unfold, chunk, prune):
             edit(editor)
         if editor.best is before:
             break
-    for edit in (phrases_first, join_classes, name_defaults, merge_levels):
+    for edit in (phrases_first, name_results, name_defaults, merge_levels):
         edit(editor)
 
 
@@ -85,9 +88,12 @@ def relearn(editor: Editor, effort: float) -> None:
             editor.adopt_if_better(fork.best)
 
 
-def leaves_only_noise(wrong: Ints, examples: Examples) -> bool:
-    """Whether what is unexplained looks like wrong labels: few, and no likelier with one word than with another."""
+def leaves_only_noise(grammar: RuleSet, wrong: Ints, examples: Examples) -> bool:
+    """Whether what is unexplained looks like wrong labels: few, answered, and spread evenly over the words."""
     if len(wrong) > _MOST_NOISE * len(examples):
+        return False
+    answers = CompiledGrammar(grammar).solve_many([examples.command(row) for row in wrong[:_WINDOW].tolist()])
+    if answers.count(None) > _MOST_NOISE * len(answers):
         return False
     rate = len(wrong) / len(examples)
     words = examples.inputs.take(wrong).flat

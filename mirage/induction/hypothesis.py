@@ -89,10 +89,11 @@ class Hypothesis(RuleSet):
         A modifier's own value is a schema with no slots, and any other word's is a primitive. A pair of brackets
         that no schema names is dropped.
         """
-        modifiers = {word for schema in self.schemas if len(schema.pattern) > 1 for word in schema.words}
+        modifiers = {word for schema in self.schemas if schema.slots for word in schema.words}
         brackets = tuple(pair for pair in self.brackets if modifiers.issuperset(pair))
+        raised = [s for s in self.schemas if not (s.slots or s.fixed) and modifiers.isdisjoint(s.words)]
+        modifiers.update(*(s.words for s in self.schemas if not s.slots and s not in raised))
         lowered = [self.lexicon[word,] for word in sorted(modifiers) if (word,) in self.lexicon]
-        raised = [s for s in self.schemas if len(s.pattern) == 1 and s.pattern[0] not in modifiers]
         if not (lowered or raised or brackets != self.brackets):
             return self
         moved = self.without([*lowered, *raised]).with_primitives(map(as_primitive, reversed(raised)))

@@ -69,8 +69,8 @@ class Prior:
     dangling: float = (
         60.0  # a template that stops at a mark at which no output does, or splices a word to a slot
     )
-    schema: float = 20.0  # each, so that a little shared text does not pay for one more
-    scrambling: float = 40.0  # three or more slots of any kind, and no word to tell them from any other three
+    schema: float = 32.0  # each, so that a little shared text does not pay for one more
+    scrambling: float = 60.0  # three or more slots of any kind, and no word to tell them from any other three
     union: float = 8.0  # each further category that a slot accepts
     picking: float = 40.0  # an operator, which may stand in for a category or undo another rule's work
     ignoring: float = 20.0  # a slot that the template ignores, which may stand in for a word

@@ -1,6 +1,6 @@
 """Edits to categories: splitting and merging them, as in Petrov et al. 2006, and choosing what slots accept."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -11,7 +11,6 @@ from mirage.grammar.rules import Primitive, Rule, Schema
 from mirage.induction.edits.candidates import Instance
 from mirage.induction.edits.editor import Editor, Fillers
 from mirage.induction.edits.levels import best_placed
-from mirage.induction.edits.words import mend_words
 from mirage.induction.hypothesis import OPEN, Hypothesis, untyped, with_category, with_slots
 from mirage.induction.scoring import ROUNDING
 
@@ -137,72 +136,6 @@ def _drop_idle_results(editor: Editor) -> None:
             )
             if not editor.offer(plain) and schema.category in mentioned:
                 editor.offer_if_harmless(other)
-
-
-def join_classes(editor: Editor) -> None:
-    """Give a category to each rule that lacks one and behaves as the members of one do.
-
-    A rule that fills a slot for one category joins that. Where a category chooses among schemas, one that only ever
-    joins phrases of a single category makes a phrase of it too, as a conjunction does.
-    """
-    grammar, fillers = editor.grammar, editor.fillers()
-    votes: dict[Rule, Counter[str]] = defaultdict(Counter)
-    patterns = Counter(untyped(schema.pattern) for schema in grammar.schemas)
-    for schema in grammar.schemas:
-        seen = [fillers.get((id(schema), index), Counter()) for index in range(len(schema.slots))]
-        for slot, rules in zip(schema.slots, seen, strict=True):
-            for rule in rules if len(slot.accepts) == 1 else ():
-                votes[rule][min(slot.accepts)] += rules[rule]
-        kinds = [{name for rule in rules for name in rule.categories} for rules in seen]
-        if (
-            len(seen) > 1
-            and patterns[untyped(schema.pattern)] > 1
-            and all(kind == kinds[0] for kind in kinds)
-        ):
-            votes[schema].update(kinds[0])
-    changes = {
-        id(rule): with_category(rule, min(names))
-        for rule, names in votes.items()
-        if len(names) == 1 and not rule.categories
-    }
-    if changes and not editor.offer_if_harmless(grammar.replacing(changes)):
-        for key, rule in changes.items():
-            editor.offer_if_harmless(editor.grammar.replacing({key: rule}))
-
-
-def name_defaults(editor: Editor) -> None:
-    """Of the schemas with one pattern, let each say which categories choose it, and put the most open one first.
-
-    A word with no category gets the first, and the one that has taken most words is likeliest to take another.
-    """
-    for pattern in dict.fromkeys(untyped(schema.pattern) for schema in editor.grammar.schemas):
-        group, fillers = (
-            [s for s in editor.grammar.schemas if untyped(s.pattern) == pattern],
-            editor.fillers(),
-        )
-        deciding = [n for n in range(pattern.count(OPEN)) if any(s.slots[n].accepts for s in group)]
-        if len(group) < 2 or len(deciding) != 1 or any(schema.fixed for schema in group):
-            continue
-        seen = {id(schema): fillers.get((id(schema), deciding[0]), Counter()) for schema in group}
-        named = []
-        for schema in sorted(group, key=lambda schema: -len(seen[id(schema)])):
-            accepts = [slot.accepts for slot in schema.slots]
-            kinds = {rule.categories for rule in seen[id(schema)]}
-            accepts[deciding[0]] = accepts[deciding[0]] or (kinds.pop() if len(kinds) == 1 else frozenset())
-            named.append(replace(with_slots(schema, accepts)))
-        if named[0].slots[deciding[0]].accepts:
-            rank = next(n for n, level in enumerate(editor.grammar.levels) if {*group} & {*level.schemas})
-            changed = editor.grammar.with_levels(
-                replace(
-                    level,
-                    schemas=(*(s for s in level.schemas if s not in group), *(named if n == rank else ())),
-                )
-                for n, level in enumerate(editor.grammar.levels)
-            )
-            fork = editor.fork(changed)
-            mend_words(fork)  # for those that the old order served without a category
-            if fork.best.error <= editor.best.error:
-                editor.adopt(fork.best)
 
 
 def _join_twins(editor: Editor) -> None:

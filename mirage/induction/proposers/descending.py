@@ -7,8 +7,8 @@ import numpy as np
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.alignment import Aligner
 from mirage.induction.descent import descend, leaves_only_noise, polish, relearn
-from mirage.induction.edits.categories import join_classes
 from mirage.induction.edits.editor import Editor
+from mirage.induction.edits.membership import join_classes
 from mirage.induction.edits.words import mend_words
 from mirage.induction.examples import Examples
 from mirage.induction.fixed import keep_fixed
@@ -25,7 +25,11 @@ _NEARLY = 0.99  # of the examples
 _LARGE = 100  # primitives, with which one descent that fits is enough
 _DESCENT = 3e6  # effort, after which a descent begins no new round
 _RELEARNING = 1.5e6
-_EFFORT = {True: 2.5e6, False: 8e6}  # … and no new descent begins, by whether a grammar fits
+_EFFORT = (
+    9e6,
+    5e6,
+    2.5e6,
+)  # … and no new descent begins, if the best does not fit, nearly does, or does exactly
 
 
 class LexiconProposer:
@@ -63,7 +67,7 @@ class CategoryProposer:
             best = _completed(task.grammar, scorer, task)
             yield best.grammar
             trusted = task.origin != "edits" or scorer.prior.is_plain(best.grammar)
-            if trusted and leaves_only_noise(best.wrong, scorer.examples):
+            if trusted and leaves_only_noise(best.grammar, best.wrong, scorer.examples):
                 return
         sample = (
             scorer if len(task.examples) <= _SAMPLE else Scorer(task.examples.head(_SAMPLE), scorer.prior)
@@ -90,7 +94,7 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
             polish(editor)
         best = min(best, editor.best, key=scorer.total)
         spent = scorer.effort - before
-        if task.stopped() or spent > _EFFORT[_fits(best, scorer)]:
+        if task.stopped() or spent > _EFFORT[_fits(best, scorer) + (not len(best.wrong))]:
             break
         if _fits(best, scorer) and (
             scorer.prior.is_plain(best.grammar) or len(best.grammar.primitives) > _LARGE
@@ -103,7 +107,7 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
 
 
 def _fits(score: Score, scorer: Scorer) -> bool:
-    return score.right.mean() >= _NEARLY or leaves_only_noise(score.wrong, scorer.examples)
+    return float(score.right.mean()) >= _NEARLY or leaves_only_noise(score.grammar, score.wrong, scorer.examples)
 
 
 def _starts(examples: Examples, rng: np.random.Generator) -> Iterator[Hypothesis]:

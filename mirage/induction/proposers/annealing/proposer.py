@@ -28,7 +28,11 @@ class EditProposer:
     def attempts(self, task: Task) -> int:
         if task.examples.values != "tokens" or task.round >= _ROUNDS:
             return 0
-        if task.origin != self.name and task.grammar.rules and leaves_only_noise(task.wrong, task.examples):
+        if (
+            task.origin != self.name
+            and task.grammar.rules
+            and leaves_only_noise(task.grammar, task.wrong, task.examples)
+        ):
             return 0
         if self.waits and not task.is_small and task.round == 0 and task.origin != self.name:
             return 0
