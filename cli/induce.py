@@ -65,7 +65,7 @@ def command(
         click.echo("\n".join([*describe(result, seconds), *(describe_front(result) if front else ())]))
     if output is not None:
         click.echo(
-            f"Saved {output}" if saving else f"Too little was explained, so {output} is left as it was.",
+            f"Saved {output}" if saving else f"The search failed, so {output} is left as it was.",
             err=True,
         )
 

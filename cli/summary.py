@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _MOST_PRIMITIVES, _MOST_PAIRS, _MOST_UNEXPLAINED = 40, 8, 10
 _POOR = 0.5  # a fit below this is a failure, not a grammar with some wrong labels
+_LIST = 5  # rules that each rest on one example
 _REASONS = {
     "all_explained": "every example is explained, and no shorter grammar was found",
     "no_improvement": "no better grammar was found",
@@ -22,7 +23,7 @@ _REASONS = {
     "interrupted": "it was interrupted; this is the best grammar so far",
 }
 _ADVICE = """\
-Few {which} were explained: the search found no compositional rules that fit this corpus. To try:
+The search found no compositional rules that fit this corpus. To try:
   - check that each input is paired with its own output (--input-column, --output-column)
   - cut the text another way (--tokens words, punctuation, chars or a regex), or pass --ignore-case
   - add short examples that show one word or one construction each
@@ -39,6 +40,8 @@ def describe(result: "Result", seconds: float) -> Iterator[str]:
         yield f"Held out: {_fit(result.held_out)} were right before the search saw them."
     if unchecked := sum(rule.support == 1 for rule in grammar.rules):
         yield f"Unchecked: {unchecked} of the rules {'rests' if unchecked == 1 else 'rest'} on one example."
+    if has_memorised(result):
+        yield "Memorised: most examples have a rule to themselves, so expect no answers to new commands."
     if not failed:
         yield from _some("Order left undecided:", list(map(_pair, grammar.precedence.undecided)), _MOST_PAIRS)
     unexplained = [
@@ -49,7 +52,7 @@ def describe(result: "Result", seconds: float) -> Iterator[str]:
     yield from _some("Unexplained:", unexplained, _MOST_UNEXPLAINED if failed else len(unexplained))
     yield f"Stopped after {seconds:.1f} s: {_REASONS[result.stop_reason]}."
     if failed and result.stop_reason not in ("time_limit", "interrupted"):
-        yield _ADVICE.format(which="examples" if result.fit.share < _POOR else "held-out examples")
+        yield _ADVICE
 
 
 def describe_front(result: "Result") -> Iterator[str]:
@@ -82,7 +85,14 @@ def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
 
 
 def has_failed(result: "Result") -> bool:
-    return min(result.fit.share, (result.held_out or result.fit).share) < _POOR
+    return min(result.fit.share, (result.held_out or result.fit).share) < _POOR or has_memorised(result)
+
+
+def has_memorised(result: "Result") -> bool:
+    """Whether the grammar is little more than a list of its examples: schemas with slots serve few of them."""
+    rules, uses = result.grammar.rules, sum(s.support or 0 for s in result.grammar.schemas if s.slots)
+    lone = sum(rule.support == 1 for rule in rules)
+    return lone >= max(_LIST, _POOR * len(rules)) and lone > uses
 
 
 def _rules(grammar: Grammar) -> Iterator[str]:

@@ -18,7 +18,7 @@ SEPARATORS = ("\t", *ARROWS, ",", ";", "|")
 _SAMPLE_LINES = 100
 
 
-class Fit(NamedTuple):
+class Regularity(NamedTuple):
     """How well a separator cuts the sample. The fields are compared in this order."""
 
     header: bool  # it reveals a header
@@ -68,18 +68,18 @@ def find_separator(source: Source, candidates: Sequence[str], *, ask: bool = Fal
     return _break_tie(source, sample, tied, ask)
 
 
-def _is_tabbed(sample: Sequence[str], fits: dict[str, Fit]) -> bool:
+def _is_tabbed(sample: Sequence[str], fits: dict[str, Regularity]) -> bool:
     """Tabs win wherever they are common, as commas and arrows are tokens in some people's tables."""
     if "\t" not in fits or any(fit.header for fit in fits.values()):
         return False
     return 2 * sum("\t" in line.strip() for line in sample) >= len(sample)
 
 
-def _fit(sample: Sequence[str], separator: str) -> Fit:
+def _fit(sample: Sequence[str], separator: str) -> Regularity:
     rows = _rows(sample, separator)
     widths = Counter(len(row) for row in rows if len(row) > 1)
     header = any(is_clear_header(row) and "\t" not in "".join(row) for row in rows[:10])
-    return Fit(header, widths.total() / len(rows), max(widths.values(), default=0) / len(rows))
+    return Regularity(header, widths.total() / len(rows), max(widths.values(), default=0) / len(rows))
 
 
 def _rows(sample: Sequence[str], separator: str) -> list[list[str]]:

@@ -82,7 +82,9 @@ class Aligner:
             for word, categories in names.items()
             if categories or not copying or lexicon[word] != (word,)
         )
-        return replace(self.examples.blank(), primitives=tuple(primitives), copy_through=copying)
+        return replace(
+            Hypothesis.of(self.examples.blank()), primitives=tuple(primitives), copy_through=copying
+        )
 
     def aligned(self, lexicon: Lexicon) -> Iterator[Aligned]:
         """The examples in which no two words claim the same value."""

@@ -15,6 +15,7 @@ from mirage.induction.edits.unfolding import unfold
 from mirage.induction.edits.words import demote_modifiers, mend_words
 from mirage.induction.examples import Examples
 from mirage.induction.hypothesis import untyped
+from mirage.induction.scoring import Score
 from mirage.parsing.compiled import CompiledGrammar
 from mirage.parsing.ragged import Ints
 
@@ -30,31 +31,37 @@ _SURPRISE = 4.0  # standard deviations
 
 def descend(editor: Editor, effort: float, least: Freedom = Freedom.PLAIN) -> None:
     """Edit until all is explained, nothing helps, or the scorer's effort passes `effort`."""
-    slow = stale = 0
+    slow = 0
     for _ in range(_MOST_ROUNDS):
-        if editor.scorer.effort > effort:
-            break
-        before = editor.best
-        if len(wrong := before.wrong):
-            rows = editor.any_of(wrong, _WINDOW) if slow % 2 else editor.shortest(wrong, _WINDOW)
-            add_schemas(editor, rows, Freedom(min(slow + max(least, 2 * (editor.quorum == 1)), max(Freedom))))
-            mend_words(editor)
-        prune(editor)
-        if editor.best.error >= (1 - _FAST) * before.error:  # chunks are chosen better from more schemas
-            chunk(editor)
-        declare_brackets(editor)
-        phrases_first(editor)
-        regroup(editor, [s for s in editor.grammar.schemas if s not in before.grammar.schemas])
+        before, wrong = editor.best, editor.best.wrong
+        if not len(wrong) or editor.scorer.effort > effort or editor.stopped():
+            return
+        noise = len(wrong) > _WINDOW / 4 and leaves_only_noise(editor.grammar, wrong, editor.examples)
+        freedom = Freedom(min(max(least, 2 * (editor.quorum == 1)) + slow + 3 * noise, max(Freedom)))
+        add_schemas(
+            editor, editor.any_of(wrong, _WINDOW) if slow % 2 else editor.shortest(wrong, _WINDOW), freedom
+        )
+        mend_words(editor)
+        _shorten(editor, before)
         slow = slow + 1 if editor.best.error >= (1 - _SLOW) * before.error else 0
-        if (slow or editor.best.right.mean() > 1 - _MOST_NOISE) and len(editor.best.wrong):
+        mostly_right = editor.best.right.mean() > 1 - _MOST_NOISE
+        if slow or mostly_right:
             move_schemas(editor)
-        if slow and len(editor.best.wrong):
+        if slow:
             retype_schemas(editor)
             demote_modifiers(editor)
-        stale = stale + 1 if editor.best.bits > before.bits - 1 else 0
-        hopeless = slow >= _MOST_SLOW and editor.best.right.mean() < 1 - _MOST_NOISE
-        if not len(editor.best.wrong) or (slow > max(Freedom) and stale) or hopeless or editor.stopped():
-            break
+        stuck = freedom == max(Freedom) and editor.best.bits > before.bits - 1
+        if stuck or (slow >= _MOST_SLOW and not mostly_right):
+            return
+
+
+def _shorten(editor: Editor, before: Score) -> None:
+    prune(editor)
+    if editor.best.error >= (1 - _FAST) * before.error:  # chunks are chosen better from more schemas
+        chunk(editor)
+    declare_brackets(editor)
+    phrases_first(editor)
+    regroup(editor, [schema for schema in editor.grammar.schemas if schema not in before.grammar.schemas])
 
 
 def polish(editor: Editor) -> None:

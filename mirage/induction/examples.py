@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from mirage.grammar.tokens import Tokenizer
-from mirage.induction.hypothesis import Hypothesis
+from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags, Ints, Ragged, starts_of
 from mirage.values.text import Tokens, Words, read_text
 
@@ -90,9 +90,9 @@ class Examples:
             self.symbols, inputs, outputs, *columns, self.values, self.tokenizer, self.output_tokenizer
         )
 
-    def blank(self) -> Hypothesis:
+    def blank(self) -> Grammar:
         """The grammar with no rules that reads as these examples do."""
-        return Hypothesis(values=self.values, tokenizer=self.tokenizer)
+        return Grammar(values=self.values, tokenizer=self.tokenizer)
 
     def rows_with(self, word: str) -> Ints:
         return self._index.row(self.numbers.get(word, 0))

@@ -80,6 +80,11 @@ class Hypothesis(RuleSet):
         joining = [Place(2 * index + 1, level.associativity) for index, level in enumerate(self.levels)]
         return new + joining + [Place(rank, sides[side == "left"]) for rank, side in joining]
 
+    def copies(self, primitive: Primitive) -> bool:
+        """Whether copying through does all that a primitive does."""
+        same = primitive.value == primitive.phrase[:1] == primitive.phrase
+        return self.copy_through and same and not (primitive.categories or primitive.fixed)
+
     def unused_categories(self) -> Iterator[str]:
         return (name for number in count(1) if (name := f"c{number}") not in self.categories)
 
@@ -96,7 +101,8 @@ class Hypothesis(RuleSet):
         lowered = [self.lexicon[word,] for word in sorted(modifiers) if (word,) in self.lexicon]
         if not (lowered or raised or brackets != self.brackets):
             return self
-        moved = self.without([*lowered, *raised]).with_primitives(map(as_primitive, reversed(raised)))
+        kept = (p for p in map(as_primitive, reversed(raised)) if not self.copies(p))
+        moved = self.without([*lowered, *raised]).with_primitives(kept)
         return replace(moved, brackets=brackets).inserting(list(map(as_schema, lowered)), Place(0, "left"))
 
 

@@ -112,7 +112,7 @@ def _search(encoded: Encoded, options: Options, executor: Executor, stop: Stop) 
 
     examples, which = encoded
     search, scorer = Search(options.proposers, executor, options.seed, stop, report), Scorer(examples)
-    grammar, held_out = examples.blank(), None
+    grammar, held_out = Hypothesis.of(examples.blank()), None
     if options.start:
         grammar = in_format_2(Hypothesis.of(replace(options.start, history=())), examples)
         scorer = Scorer(replace(examples, protected=scorer.score(grammar).right))

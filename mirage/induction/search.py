@@ -72,6 +72,7 @@ class Search:
     def _attempt(
         self, proposer: Proposer, task: Task, seeds: list[int], scorer: Scorer, best: Score
     ) -> Score:
+        name = getattr(proposer, "name", type(proposer).__name__)
         futures = [
             self.executor.submit(_collect, proposer, replace(task, attempt=attempt, seed=seed))
             for attempt, seed in enumerate(seeds)
@@ -79,10 +80,7 @@ class Search:
         try:
             for future in futures:
                 for candidate in future.result():
-                    bound = best.bits + scorer.prior.strictness * best.size - ROUNDING
-                    better = scorer.score_below(keep_fixed(candidate, task.grammar), bound)
-                    if better and scorer.total(better) < scorer.total(best) - ROUNDING:
-                        name = getattr(proposer, "name", type(proposer).__name__)
+                    if better := self._improvement(keep_fixed(candidate, task.grammar), name, scorer, best):
                         self.origin = self.origin if better.grammar.schemas == best.grammar.schemas else name
                         best = better
                         self._record(name, best, task.examples)
@@ -93,6 +91,16 @@ class Search:
             for future in futures:
                 future.cancel()
         return best
+
+    def _improvement(self, candidate: RuleSet, name: str, scorer: Scorer, best: Score) -> Score | None:
+        """The bits of the commands only judge between proposers, whose ways of cutting up a command differ most.
+
+        Among one proposer's grammars they would favour those that rule out combinations which the corpus lacks.
+        """
+        if name == self.origin or not best.grammar.schemas:
+            return scorer.score_below(candidate, best.bits - ROUNDING)
+        score = scorer.score_below(candidate, best.bits + scorer.prior.strictness * best.size)
+        return score if score and scorer.total(score) < scorer.total(best) - ROUNDING else None
 
     def _record(self, name: str, best: Score, examples: Examples) -> None:
         explained = int(examples.counts[best.right].sum())

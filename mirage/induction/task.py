@@ -12,7 +12,7 @@ from mirage.induction.examples import Examples
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags, Ints
 
-_FEW_WORDS, _FEW_EXAMPLES = 24, 50
+_FEW_WORDS, _FEW_EXAMPLES = 40, 50
 
 
 @dataclass(frozen=True)

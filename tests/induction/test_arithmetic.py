@@ -21,7 +21,7 @@ SIGNS = {"+": lambda a, b: a + b, "-": lambda a, b: a - b, "*": lambda a, b: a *
 
 def task_for(pairs, grammar=None, **settings):
     inputs, outputs = [text for text, _ in pairs], [str(value) for _, value in pairs]
-    examples = Distinct.of(inputs, outputs, 0).encode(Tokenizer(), "integer")
+    examples = Distinct.of(inputs, outputs, 0).encode(Tokenizer(), Tokenizer(), "integer").examples
     rows = np.arange(len(examples))
     return Task(examples, grammar or examples.blank(), rows, rows, **settings)
 

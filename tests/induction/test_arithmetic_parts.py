@@ -7,7 +7,7 @@ from mirage.generate import GrammarOptions, random_grammar
 from mirage.grammar import Grammar
 from mirage.induction.proposers.arithmetic.alphabet import Alphabet
 from mirage.induction.proposers.arithmetic.equations import roots, solve_linear
-from mirage.induction.proposers.arithmetic.evidence import Case
+from mirage.induction.proposers.arithmetic.evidence import NumberExample
 from mirage.induction.proposers.arithmetic.polynomials import unknown
 from mirage.induction.proposers.arithmetic.remainders import remainders
 from mirage.parsing.sampling import sample_examples
@@ -70,5 +70,7 @@ def test_a_wrong_first_equation_is_outvoted():
 
 
 def test_remainders_find_digits_and_scales_in_base_twelve():
-    cases = [Case(f"?{'DabcdE'[last]}", 12 * high + last) for high in range(1, 9) for last in range(5)]
+    cases = [
+        NumberExample(f"?{'DabcdE'[last]}", 12 * high + last) for high in range(1, 9) for last in range(5)
+    ]
     assert remainders(cases, -1) == ({"a": 1, "b": 2, "c": 3, "d": 4}, {"D": 12})

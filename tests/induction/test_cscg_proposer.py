@@ -1,12 +1,14 @@
 import random
 
 import pytest
+from scored import scorer_for
 from written import SCAN, grammar
 
 import cscg
 import mirage
 from benchmarks.cscg_proposer import accuracy, disguised
 from mirage.corpus import read_corpus
+from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.proposers.cscg.graphs import Finder
 from mirage.induction.proposers.cscg.proposer import CSCGProposer
 from mirage.induction.proposers.cscg.readings import inner_examples, readings
@@ -23,8 +25,12 @@ def split(*examples):
     return [tuple(tuple(side.split()) for side in example.split("->")) for example in examples]
 
 
+def parts(rules):
+    return Hypothesis.of(rules), scorer_for(PUZZLE)
+
+
 def findings(rules, *examples):
-    found = Finder(100, random.Random(0)).schemas(readings(rules, split(*examples)))
+    found = Finder(100, random.Random(0)).schemas(readings(*parts(rules), split(*examples)))
     return {(str(schema), *sorted(map(str, primitives))) for schema, primitives in found}
 
 
@@ -50,7 +56,7 @@ def test_a_resolved_span_is_one_token():
 
 def test_known_schemas_expose_the_example_inside():
     pairs = split("hop twice after walk -> I_WALK UP DOWN UP DOWN")
-    assert inner_examples(SCAN, pairs) == split("hop -> UP DOWN", "hop twice -> UP DOWN UP DOWN")
+    assert inner_examples(*parts(SCAN), pairs) == split("hop -> UP DOWN", "hop twice -> UP DOWN UP DOWN")
 
 
 def test_it_finds_the_rules_that_a_person_would_write():

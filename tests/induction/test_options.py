@@ -5,18 +5,15 @@ import signal
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from itertools import permutations
 
-import numpy as np
 import pytest
+from scored import scorer_for
 from written import SCAN, grammar
 
 import mirage
 from benchmarks.induction_corpora import operators
-from mirage.grammar import Tokenizer
-from mirage.induction.encoding import Distinct
-from mirage.induction.prior import Costs, grammar_bits
+from mirage.induction.prior import Sizer
 from mirage.induction.proposers.annealing.chain import Chain
 from mirage.induction.proposers.annealing.table import Table
-from mirage.induction.scoring import Scorer
 from mirage.induction.task import Stop, Task
 
 PUZZLE = list(mirage.read_corpus("puzzle"))
@@ -203,18 +200,19 @@ def test_going_on_keeps_what_the_corpus_says_nothing_of():
 
 @pytest.mark.parametrize("seed", range(6))
 def test_the_kernels_score_agrees_with_the_plain_one(seed):
-    train, _ = operators(seed)
-    examples = Distinct.of(*zip(*train[:60], strict=True), seed).encode(Tokenizer(), "tokens")
-    everything = np.arange(len(examples))
+    scorer = scorer_for(operators(seed)[0][:60])
+    examples, everything = scorer.examples, scorer.everything
     table = Table(Task(examples, examples.blank(), everything, everything))
     chain = Chain(table, seed, Stop())
     rules = chain.anneal(table.aligned, everything, 300 * (1 + seed), 4.0)
     running = float(chain.work["best"][0])
-    assert chain.measure(rules, everything) == pytest.approx(
-        running
-    )  # thousands of edits and undos left no drift
+    assert chain.measure(rules, everything) == pytest.approx(running)  # edits and undos left no drift
     found = table.rows.to_grammar(rules)
-    assert (chain.sample["cost"] == 0).sum() == Scorer(examples).score(found).right.sum()
-    if len({word for rule in found.schemas for word in rule.modifiers[:1]}) == len(found.schemas):
-        plain = grammar_bits(found, Costs.of(examples))
-        assert running - chain.sample["cost"].sum() == pytest.approx(plain)
+    assert (chain.sample["cost"] == 0).sum() == scorer.score(found).right.sum()
+
+    # Annealing may leave a rule in the row of a word that has another, where loading gives it a word of its own.
+    reloaded = Table(Task(examples, found, everything, everything))
+    chain, rules = Chain(reloaded, seed, Stop()), reloaded.rows.load(reloaded.blank)
+    assert set(reloaded.rows.to_grammar(rules).rules) == set(found.rules)
+    size = chain.measure(rules, everything) - chain.sample["cost"].sum()
+    assert size == pytest.approx(Sizer(table.prior).bits(found))

@@ -177,7 +177,7 @@ def renamed(grammar: Hypothesis, names: Mapping[str, str | None]) -> Hypothesis:
             )
         if rule.categories.isdisjoint(names):
             return rule
-        copies = grammar.copy_through and rule.value == rule.phrase[:1] == rule.phrase
-        return None if copies and not new(rule.categories) else replace(rule, categories=new(rule.categories))
+        rule = replace(rule, categories=new(rule.categories))
+        return None if grammar.copies(rule) else rule
 
     return grammar.mapped(changed)

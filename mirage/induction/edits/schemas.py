@@ -71,7 +71,8 @@ def _best_variant(editor: Editor, candidate: Candidate, freedom: Freedom) -> Sco
         editor.best.bits - ROUNDING,
     )
     focus = candidate.rows[~editor.best.right[candidate.rows]]
-    if not len(focus):
+    fixed = any(p.fixed for word in rule.words if (p := editor.grammar.lexicon.get((word,))))
+    if fixed or not len(focus):
         return None
     if isinstance(rule, Primitive):
         return editor.trial(editor.grammar.with_primitives([rule]), bound)
@@ -138,14 +139,15 @@ def _claiming_words(
 
 
 def _constants_in_pattern(editor: Editor, candidate: Candidate) -> Candidate:
-    """A slot that always holds the same word is no slot."""
+    """A slot that always holds the same word is no slot, unless that word fills others."""
     schema, instances = candidate
     for slot in reversed(range(len(instances[0].fillers))):
         rule, *others = {instance.fillers[slot].rule for instance in instances}
         if others or isinstance(schema, Primitive) or isinstance(rule, Schema) or len(schema.slots) == 1:
             continue
+        elsewhere = editor.best.right[editor.examples.rows_with(rule.phrase[0])].sum() >= CONSTANT
         sure = (
-            len(candidate.rows) >= CONSTANT and not (editor.typed and rule.categories)
+            len(candidate.rows) >= CONSTANT and not (elsewhere or (editor.typed and rule.categories))
         ) or slot not in slots_used(schema.template)
         if sure and (literal := unfolded(schema, slot, rule)):
             schema = literal

@@ -51,8 +51,9 @@ def _inline(editor: Editor) -> None:
 def _narrow_slots(editor: Editor) -> dict[tuple[Rule, ...], dict[int, int]]:
     """By their fillers, some slots: a schema's `id`, and the slot's number."""
     found: dict[tuple[Rule, ...], dict[int, int]] = defaultdict(dict)
+    idle = {id(schema) for schema in editor.grammar.schemas if schema.idle}  # half of a phrase, perhaps
     for (schema, slot), counts in editor.fillers().items():
-        if len(counts) <= FEW_FILLERS and counts.total() >= CONSTANT * len(counts):
+        if len(counts) <= FEW_FILLERS and counts.total() >= (2 if schema in idle else CONSTANT) * len(counts):
             found[tuple(sorted(counts, key=str))][schema] = slot
     return found
 
@@ -78,6 +79,7 @@ def unfolded(schema: Schema, slot: int, filler: Rule) -> Schema | None:
     """The schema with another rule's pattern in place of one slot, if a schema can say that."""
     at = [index for index, item in enumerate(schema.pattern) if not isinstance(item, str)][slot]
     pattern, inner = (*schema.pattern[:at], *filler.pattern, *schema.pattern[at + 1 :]), body(filler)
+    pattern = tuple(item if isinstance(item, str) else replace(item, name="") for item in pattern)
     added = len(filler.pattern) - len(filler.words) - 1
     parts: list[Part] = []
     for part in schema.template:

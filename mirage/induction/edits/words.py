@@ -114,22 +114,11 @@ def _primitive(editor: Editor, word: str, meaning: Meaning) -> Primitive:
 
 
 def _bits(editor: Editor, primitive: Primitive | None) -> float:
-    if primitive is None or _is_copy(editor.grammar, primitive):
+    if primitive is None or editor.grammar.copies(primitive):
         return 0.0
     return editor.scorer.prior.rule_bits(primitive, editor.grammar.copy_through)
 
 
-def _is_copy(grammar: Hypothesis, primitive: Primitive) -> bool:
-    """Whether copying through does all that it does."""
-    return (
-        grammar.copy_through
-        and not primitive.categories
-        and primitive.value == primitive.phrase[:1] == primitive.phrase
-    )
-
-
 def _with(grammar: Hypothesis, primitives: list[Primitive]) -> Hypothesis:
     changed = grammar.with_primitives(primitives)
-    return replace(
-        changed, primitives=tuple(p for p in changed.primitives if p.fixed or not _is_copy(grammar, p))
-    )
+    return replace(changed, primitives=tuple(p for p in changed.primitives if not grammar.copies(p)))

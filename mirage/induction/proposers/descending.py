@@ -7,7 +7,7 @@ import numpy as np
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.alignment import Aligner
 from mirage.induction.descent import descend, leaves_only_noise, polish, relearn
-from mirage.induction.edits.editor import Editor
+from mirage.induction.edits.editor import ENOUGH_TO_DOUBT, Editor
 from mirage.induction.edits.membership import join_classes
 from mirage.induction.edits.words import mend_words
 from mirage.induction.examples import Examples
@@ -23,13 +23,9 @@ _MOST_PASSES = 8
 _PARTITIONS = 3
 _NEARLY = 0.99  # of the examples
 _LARGE = 100  # primitives, with which one descent that fits is enough
-_DESCENT = 3e6  # effort, after which a descent begins no new round
-_RELEARNING = 1.5e6
-_EFFORT = (
-    9e6,
-    5e6,
-    2.5e6,
-)  # … and no new descent begins, if the best does not fit, nearly does, or does exactly
+_SHORT, _LONG = 1.2e6, 3e6  # effort, as the scorer counts it, after which a descent begins no new round
+_FINALISTS = 2
+_HOPELESS = 0.05  # of the examples explained
 
 
 class LexiconProposer:
@@ -56,7 +52,9 @@ class CategoryProposer:
             return 0
         if not task.is_small or task.origin != "edits":
             return int(task.round == 0 and len(task.wrong) > 0)
-        unfinished = len(task.wrong) > 0 or not Prior.of(task.examples).is_plain(task.grammar)
+        # Of a few examples, one or two that annealing leaves are best left: a rule for them would be a guess.
+        spared = len(task.examples) // 10 if len(task.examples) < ENOUGH_TO_DOUBT else 0
+        unfinished = len(task.wrong) > spared or not Prior.of(task.examples).is_plain(task.grammar)
         return int(task.stale == 1 and unfinished)
 
     def propose(self, task: Task) -> Iterator[RuleSet]:
@@ -78,36 +76,42 @@ class CategoryProposer:
 
 
 def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
-    """The best of several descents. They go on until one fits and is plain, or enough effort has been spent."""
-    best, before = scorer.score(scorer.examples.blank()), scorer.effort
+    """The best of a short descent from each start, until one fits and is plain. If none fits, the best ones go on."""
+    editors, before = list[Editor](), scorer.effort
     for start in _starts(scorer.examples, rng):
-        limit = scorer.effort + _DESCENT
-        editor = Editor(
-            scorer,
-            scorer.score(keep_fixed(start, task.grammar)),
-            rng,
-            task.stopped,
-            typed=bool(start.categories),
-        )
-        descend(editor, limit)
-        if _fits(editor.best, scorer):
-            polish(editor)
-        best = min(best, editor.best, key=scorer.total)
-        spent = scorer.effort - before
-        if task.stopped() or spent > _EFFORT[_fits(best, scorer) + (not len(best.wrong))]:
+        if start.categories and any(e.typed and e.best.right.mean() < _HOPELESS for e in editors):
+            continue
+        large = len(start.primitives) > _LARGE
+        score = scorer.score(keep_fixed(start, task.grammar))
+        editors.append(Editor(scorer, score, rng, task.stopped, typed=bool(start.categories)))
+        _advance(editors[-1], _LONG if large else _SHORT)
+        editors.sort(key=lambda editor: scorer.total(editor.best))
+        best = editors[0].best
+        worded = len(best.grammar.schemas) == 1 or all(schema.words for schema in best.grammar.schemas)
+        enough = large or (worded and scorer.prior.is_plain(best.grammar)) or scorer.effort - before > _LONG
+        if task.stopped() or (_fits(best, scorer) and enough):
             break
-        if _fits(best, scorer) and (
-            scorer.prior.is_plain(best.grammar) or len(best.grammar.primitives) > _LARGE
+    for editor in editors[:_FINALISTS]:
+        if editor.best.right.mean() >= _HOPELESS and not _fits(
+            min((other.best for other in editors), key=scorer.total), scorer
         ):
-            break
-    if _fits(best, scorer) and len(best.grammar.primitives) <= _LARGE:
-        relearn(editor := Editor(scorer, best, rng, task.stopped), scorer.effort + _RELEARNING)
-        return editor.best
-    return best
+            _advance(editor, _LONG)
+    winner = min(editors, key=lambda editor: scorer.total(editor.best))
+    if _fits(winner.best, scorer) and len(winner.grammar.primitives) <= _LARGE:
+        relearn(winner, scorer.effort + _SHORT)
+    return winner.best
+
+
+def _advance(editor: Editor, effort: float) -> None:
+    descend(editor, editor.scorer.effort + effort)
+    if _fits(editor.best, editor.scorer):
+        polish(editor)
 
 
 def _fits(score: Score, scorer: Scorer) -> bool:
-    return float(score.right.mean()) >= _NEARLY or leaves_only_noise(score.grammar, score.wrong, scorer.examples)
+    return float(score.right.mean()) >= _NEARLY or leaves_only_noise(
+        score.grammar, score.wrong, scorer.examples
+    )
 
 
 def _starts(examples: Examples, rng: np.random.Generator) -> Iterator[Hypothesis]:
@@ -128,7 +132,7 @@ def _completed(grammar: RuleSet, scorer: Scorer, task: Task) -> Score:
     _complete_lexicon(editor)
     if len(editor.best.wrong):
         before = editor.grammar
-        descend(editor, scorer.effort + _DESCENT)
+        descend(editor, scorer.effort + _LONG)
         if editor.grammar.schemas != before.schemas:
             polish(editor)
     join_classes(editor)

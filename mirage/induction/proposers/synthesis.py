@@ -17,7 +17,7 @@ from mirage.induction.proposers.annealing.layout import CUT_COUNT, LEVELS, SLOT,
 from mirage.induction.proposers.annealing.moves import link, price, read_off, reshape, take_out, undo
 from mirage.induction.proposers.annealing.rows import write_rule
 from mirage.induction.proposers.annealing.running import error_of
-from mirage.induction.proposers.annealing.shapes import Shape
+from mirage.induction.proposers.annealing.shapes import PatternOption
 from mirage.induction.proposers.annealing.table import Table, table_for
 from mirage.induction.task import Task
 from mirage.jit import kernel
@@ -32,7 +32,7 @@ _FIRST_SHAPES, _FIRST_TEMPLATE = 3, 2  # … and the longest template, for the f
 _GIVE_UP = 12  # examples that a program may pass over
 
 
-class Program(NamedTuple):
+class BeamEntry(NamedTuple):
     bits: float
     rules: Record
     passed: frozenset[int] = frozenset()  # examples that nothing made better
@@ -61,7 +61,7 @@ class Synthesis(Chain):
         self.width = _BEAM * (1 + task.stale)
 
     def search(self, start: Record) -> Record:
-        beam = [Program(self.measure(start, self.everything), start)]
+        beam = [BeamEntry(self.measure(start, self.everything), start)]
         while beam and not self.stopped():
             self.offer(beam[0].rules)
             if not self.sample["cost"].any():
@@ -72,7 +72,7 @@ class Synthesis(Chain):
             beam = sorted(following.values(), key=lambda program: program.bits)[: self.width]
         return self.best
 
-    def _after(self, program: Program) -> list[Program]:
+    def _after(self, program: BeamEntry) -> list[BeamEntry]:
         self.measure(program.rules, self.everything)
         wrong = [
             index for index in np.flatnonzero(self.sample["cost"]).tolist() if index not in program.passed
@@ -87,7 +87,7 @@ class Synthesis(Chain):
         passing = program._replace(passed=program.passed | {focus})
         return [one._replace(passed=program.passed) for one in found] or [passing]
 
-    def _completions(self, rules: Record, focus: int, bound: float, most: int) -> list[Program]:
+    def _completions(self, rules: Record, focus: int, bound: float, most: int) -> list[BeamEntry]:
         """The cheapest tables under `bound` bits that make the example right by changing one rule."""
         levels, cuts = self._places(rules, focus), (1, CUT_COUNT)
         options = [(row, shape) for row in self._rows(rules, focus) for shape in self._shapes(row, _SHAPES)]
@@ -102,7 +102,7 @@ class Synthesis(Chain):
         for index in np.unique(bits.round(4), return_index=True)[1][:most]:
             if bits[index] < bound - 1e-3:
                 self._try(changed := rules.copy(), focus, choices[index : index + 1], bound, keep=True)
-                programs.append(Program(float(bits[index]), changed))
+                programs.append(BeamEntry(float(bits[index]), changed))
         return programs
 
     def _try(self, rules: Record, focus: int, choices: Ints, bound: float, keep: bool) -> Floats:
@@ -136,7 +136,11 @@ class Synthesis(Chain):
                 for template in (template for size in sizes for template in product(items, repeat=size)):
                     for level in (LEVELS // 8, LEVELS * 7 // 8) if slots else (0,):
                         write_rule(
-                            added := rules.copy(), row, Shape(pattern, shape["bracket"]), template, level
+                            added := rules.copy(),
+                            row,
+                            PatternOption(pattern, shape["bracket"]),
+                            template,
+                            level,
                         )
                         yield added
 

@@ -21,7 +21,7 @@ from mirage.induction.proposers.annealing.layout import (
     WORDLESS,
     Record,
 )
-from mirage.induction.proposers.annealing.shapes import Shape
+from mirage.induction.proposers.annealing.shapes import PatternOption
 from mirage.parsing.ragged import Symbols
 from mirage.values.operators import Ref
 from mirage.values.text import GLUE
@@ -90,12 +90,12 @@ class Rows:
         choices += [self.vocabulary + word for word in pattern if word != SLOT and len(pattern) > 1]
         for row in choices if schema.modifiers else [2 * self.vocabulary + len(pattern) - 2]:
             if row < len(rules) and not rules["width"][row]:
-                write_rule(rules, row, Shape(pattern, bracket and row == pattern[0]), template, level)
+                write_rule(rules, row, PatternOption(pattern, bracket and row == pattern[0]), template, level)
                 rules["fixed"][row] = schema.fixed
                 return
 
 
-def write_rule(rules: Record, row: int, shape: Shape, template: Sequence[int], level: int) -> None:
+def write_rule(rules: Record, row: int, shape: PatternOption, template: Sequence[int], level: int) -> None:
     record, pattern, vocabulary = rules[row], shape.pattern, (len(rules) - WORDLESS) // 2
     record["anchor"] = pattern.index(row % vocabulary if row < 2 * vocabulary else SLOT)
     record["width"], record["slots"], record["bracket"] = len(pattern), pattern.count(SLOT), shape.bracket

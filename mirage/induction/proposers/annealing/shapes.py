@@ -26,12 +26,12 @@ _NEIGHBOURS = 0.15  # shared among the pairs of adjacent words
 _MOST_COMPANIONS, _MOST_SHAPES = 4, 48
 
 
-class Shape(NamedTuple):
+class PatternOption(NamedTuple):
     pattern: tuple[int, ...]
     bracket: bool = False
 
 
-class Shapes:
+class PatternSurvey:
     def __init__(self, commands: Sequence[Command]) -> None:
         commands = [command for command in commands if command]
         self.holding: dict[int, list[Command]] = defaultdict(list)
@@ -44,22 +44,22 @@ class Shapes:
         for pair, count in Counter(pair for command in commands for pair in pairwise(command)).items():
             self.pairs[pair[0]][pair] = self.pairs[pair[1]][pair] = count
 
-    def of(self, word: int) -> list[tuple[Shape, float]]:
+    def of(self, word: int) -> list[tuple[PatternOption, float]]:
         """The likeliest first."""
-        weights: dict[Shape, float] = defaultdict(float)
+        weights: dict[PatternOption, float] = defaultdict(float)
         for core, weight in self._cores(word):
             for (left, right), share in list(_FLANKS.items())[: 4 if len(core) > 1 else None]:
                 if left + len(core) + right > MAX_PATTERN:
                     continue
                 share *= _side(left, core[0] in self.first) * _side(right, core[-1] in self.last)
-                weights[Shape((SLOT,) * left + core + (SLOT,) * right)] += weight * share
+                weights[PatternOption((SLOT,) * left + core + (SLOT,) * right)] += weight * share
             if (
                 core[0] == word != core[-1]
                 and SLOT in core
                 and len(core) <= MAX_PATTERN
                 and self._nests(word, core[-1])
             ):
-                weights[Shape(core, bracket=True)] += weight
+                weights[PatternOption(core, bracket=True)] += weight
         return sorted(weights.items(), key=lambda pair: -pair[1])[:_MOST_SHAPES]
 
     def _cores(self, word: int) -> Iterator[tuple[Core, float]]:

@@ -16,7 +16,7 @@ from mirage.induction.proposers.annealing import layout
 from mirage.induction.proposers.annealing.layout import CUTS, PRIMITIVE_LEVEL, SLOT, WORDLESS, Record
 from mirage.induction.proposers.annealing.partners import partners
 from mirage.induction.proposers.annealing.rows import Rows
-from mirage.induction.proposers.annealing.shapes import Shape, Shapes
+from mirage.induction.proposers.annealing.shapes import PatternOption, PatternSurvey
 from mirage.induction.scoring import Scorer
 from mirage.induction.task import Task
 from mirage.interface import Grammar
@@ -145,15 +145,15 @@ class Table:
         size = self.vocabulary  # which also stands for all the words that have no row
         numbers = np.minimum(ints(self.numbers.get(symbol, size) for symbol in examples.symbols), size)
         others = range(min(len(examples), _SURVEYED) if len(examples) > len(self.commands) else 0)
-        survey = Shapes(self.commands + [numbers[examples.inputs.row(row)].tolist() for row in others])
-        first: list[list[tuple[Shape, float]]] = []
+        survey = PatternSurvey(self.commands + [numbers[examples.inputs.row(row)].tolist() for row in others])
+        first: list[list[tuple[PatternOption, float]]] = []
         for word in range(size):
-            weighted = [(Shape((word,)), 1.0), (Shape((word, SLOT)), 1e-3)]
+            weighted = [(PatternOption((word,)), 1.0), (PatternOption((word, SLOT)), 1e-3)]
             if self.blank["appeal"][word] >= _SELDOM_EDITED and survey.holding[word]:
                 weighted = [pair for pair in survey.of(word) if size not in pair[0].pattern]
             first.append(weighted)
         second = [[pair for pair in weighted if len(pair[0].pattern) > 1] for weighted in first]
-        wordless = [[(Shape((SLOT,) * (2 + extra)), 1.0)] for extra in range(WORDLESS)]
+        wordless = [[(PatternOption((SLOT,) * (2 + extra)), 1.0)] for extra in range(WORDLESS)]
         records: list[tuple[object, ...]] = []
         for row, weighted in enumerate(first + second + wordless):
             self.blank["first_shape"][row] = len(records)
@@ -168,7 +168,7 @@ def _within_reach(task: Task) -> Ints:
     return task.sample[order][(held & (inputs > 0))[order]]
 
 
-def _cumulative(weighted: list[tuple[Shape, float]], owner: int) -> list[tuple[object, ...]]:
+def _cumulative(weighted: list[tuple[PatternOption, float]], owner: int) -> list[tuple[object, ...]]:
     """Records of `layout.SHAPE`. The last one's chance is exactly 1."""
     records: list[tuple[object, ...]] = []
     total, so_far = sum(weight for _, weight in weighted), 0.0

@@ -6,17 +6,17 @@ from itertools import islice
 from random import Random
 
 from mirage.induction.proposers.arithmetic.drafts import Draft
-from mirage.induction.proposers.arithmetic.evidence import Case, Evidence
+from mirage.induction.proposers.arithmetic.evidence import NumberExample, WorkingSet
 from mirage.induction.proposers.arithmetic.fitting import Fitter
 from mirage.induction.proposers.arithmetic.groups import groups, solve_group
 from mirage.induction.proposers.arithmetic.layouts import JUXTAPOSITION, SLOT
-from mirage.induction.proposers.arithmetic.prices import CONFIRMED, is_outlandish, price
-from mirage.induction.proposers.arithmetic.rethinking import rethink
+from mirage.induction.proposers.arithmetic.meanings import try_meanings
+from mirage.induction.proposers.arithmetic.prices import CONFIRMED, has_longer_constant, price
 from mirage.induction.proposers.arithmetic.roles import role
 from mirage.induction.proposers.arithmetic.suspects import Depth, Suspect, agenda, idioms, shapes
-from mirage.induction.proposers.arithmetic.trials import Effort, Fit, Trial
+from mirage.induction.proposers.arithmetic.trials import Effort, Fitted, Trial
 
-Leap = tuple[Hashable, Callable[[], Fit | None]]  # what identifies an attempt, and the attempt
+Step = tuple[Hashable, Callable[[], Fitted | None]]  # what identifies an attempt, and the attempt
 
 _PROBES = 6
 _IDIOMS = 6
@@ -29,17 +29,17 @@ _MANY = 8  # examples, more than chance would explain or spoil
 class Climber:
     """Each move says whether it improved `fit`, which can still be read after the effort is exhausted."""
 
-    def __init__(self, start: Draft, evidence: Evidence, effort: Effort, random: Random) -> None:
+    def __init__(self, start: Draft, evidence: WorkingSet, effort: Effort, random: Random) -> None:
         self.evidence, self.effort, self.random = evidence, effort, random
-        self.fit = Fit.of(start, evidence)
+        self.fit = Fitted.of(start, evidence)
         self._guessing = False
-        self._failed_leaps: set[Hashable] = set()
+        self._failed_steps: set[Hashable] = set()
         self._tried: set[Hashable] = set()
 
     def climb(self) -> None:
         """First take only changes that a second example confirms, so that nothing is built on a guess."""
         self.effort.spend(len(self.evidence.cases))
-        moves = [self._mend, self._rearrange, self._leap]
+        moves = [self._mend, self._rearrange, self._learn_together]
         while any(move() for move in [*moves, self._prune]):
             pass
         confirmed, self._guessing = self.fit, True
@@ -60,7 +60,7 @@ class Climber:
         """Give one word or phrase a first meaning, or a better one."""
         work = agenda(self.fit, self.evidence, self._guessing)
         return any(
-            self._is_new(s.subject, s.wrong, depth) and self._take(self._rethink(s, depth))
+            self._is_new(s.subject, s.wrong, depth) and self._take(self._best_meaning(s, depth))
             for s, depth in work
         )
 
@@ -73,13 +73,13 @@ class Climber:
             rows = self.evidence.holding(subject) & self._complete()
             suspect = Suspect(subject, rows, rows & self.fit.right)
             if SLOT not in subject and suspect.wrong and self._is_new(subject, self.fit.draft.layout):
-                self._take(self._rethink(suspect, Depth.COMMON))
+                self._take(self._best_meaning(suspect, Depth.COMMON))
         return self.fit is not before
 
-    def _rethink(self, suspect: Suspect, depth: Depth) -> Fit | None:
+    def _best_meaning(self, suspect: Suspect, depth: Depth) -> Fitted | None:
         """The best other meaning. One example must not outvote two, nor a phrase spoil much."""
         trial = self._trial(suspect.rows | self.evidence.holding(suspect.subject) & self.fit.right)
-        rethink(self.fit, suspect.subject, depth, self._probes(suspect.wrong), trial)
+        try_meanings(self.fit, suspect.subject, depth, self._probes(suspect.wrong), trial)
         if trial.best is None or suspect.subject in self.evidence.alone:
             return trial.best
         before, after = self.fit.right, trial.best.right
@@ -106,42 +106,42 @@ class Climber:
         )
         return self._take(self._trial(rows).judge(hopeful))
 
-    def _leap(self) -> bool:
+    def _learn_together(self) -> bool:
         """Learn several unknown words in one step: as one phrase, as one pattern, or each with a meaning."""
         families = (self._idioms(), self._shapes(), self._groups())
-        fits = [fit for leaps in families for fit in self._attempt(leaps)]
+        fits = [fit for steps in families for fit in self._attempt(steps)]
         return self._take(max(fits, key=self._promise, default=None))
 
-    def _attempt(self, leaps: Iterator[Leap]) -> Iterator[Fit]:
-        """The leaps that succeed, up to the first that is plainly right."""
-        for key, leap in leaps:
-            if (self._guessing, key) in self._failed_leaps:
+    def _attempt(self, steps: Iterator[Step]) -> Iterator[Fitted]:
+        """The steps that succeed, up to the first that is plainly right."""
+        for key, step in steps:
+            if (self._guessing, key) in self._failed_steps:
                 continue
-            if (fit := leap()) is None or self._promise(fit) <= 0 or self._may_be_noise(fit):
-                self._failed_leaps.add((self._guessing, key))
+            if (fit := step()) is None or self._promise(fit) <= 0 or self._may_be_noise(fit):
+                self._failed_steps.add((self._guessing, key))
                 continue
             yield fit
             if self._promise(fit) > _DECISIVE:
                 return
 
-    def _promise(self, fit: Fit) -> float:
-        """A leap's gain, less a little for each example that it has all the words for and gets wrong."""
+    def _promise(self, fit: Fitted) -> float:
+        """A step's gain, less a little for each example that it has all the words for and gets wrong."""
         unknown = self.evidence.holding_any(self.evidence.unknown(fit.draft))
         failures = self.evidence.all & ~(unknown | fit.right | self._complete())
         return fit.merit - self.fit.merit - _FAILURE * failures.bit_count()
 
-    def _idioms(self) -> Iterator[Leap]:
+    def _idioms(self) -> Iterator[Step]:
         for suspect in islice(idioms(self.fit, self.evidence), _IDIOMS):
-            yield suspect, partial(self._rethink, suspect, Depth.ALL)
+            yield suspect, partial(self._best_meaning, suspect, Depth.ALL)
 
-    def _shapes(self) -> Iterator[Leap]:
+    def _shapes(self) -> Iterator[Step]:
         draft, evidence = self.fit.draft, self.evidence
         for shape, rows, reach in islice(shapes(self.fit, evidence), _SHAPES):
             probes = evidence.pick(rows)[: _PROBES + shape.count(SLOT)]
             rivals = Fitter(draft, probes, draft.constants, self.effort).schemas(role(shape))
             yield (shape, rows), partial(self._trial(reach).judge, rivals)
 
-    def _groups(self) -> Iterator[Leap]:
+    def _groups(self) -> Iterator[Step]:
         draft = self.fit.draft
         for pivots, group, rows in groups(draft, self.evidence):
             if self._guessing or rows.bit_count() > 1:
@@ -163,7 +163,7 @@ class Climber:
         """The examples with no unknown word."""
         return self.evidence.all & ~self.evidence.holding_any(self.evidence.unknown(self.fit.draft))
 
-    def _probes(self, rows: int) -> list[Case]:
+    def _probes(self, rows: int) -> list[NumberExample]:
         """The shortest, which are the easiest to solve, and some others."""
         cases, half = self.evidence.pick(rows), _PROBES // 2
         return cases if len(cases) <= _PROBES else cases[:half] + self.random.sample(cases[half:], half)
@@ -176,14 +176,18 @@ class Climber:
         self._tried.add((self._guessing, *attempt))
         return len(self._tried) > size
 
-    def _take(self, fit: Fit | None) -> bool:
+    def _take(self, fit: Fitted | None) -> bool:
         if fit is None or self._may_be_noise(fit):
             return False
         self.fit = fit
         return True
 
-    def _may_be_noise(self, fit: Fit) -> bool:
+    def _may_be_noise(self, fit: Fitted) -> bool:
         """Whether, amid wrong labels, new rules need an outlandish constant and nothing checks them."""
         gained = (fit.right & ~self.fit.right & self.evidence.compound).bit_count()
         unchecked = 0 < gained <= len(fit.draft.keys) - len(self.fit.draft.keys)
-        return unchecked and bool(self._complete() & ~fit.right) and is_outlandish(fit.draft, self.fit.draft)
+        return (
+            unchecked
+            and bool(self._complete() & ~fit.right)
+            and has_longer_constant(fit.draft, self.fit.draft)
+        )

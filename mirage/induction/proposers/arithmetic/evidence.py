@@ -16,14 +16,14 @@ _LONGEST_PHRASE = 3
 _TELLING = 6  # examples
 
 
-class Case(NamedTuple):
+class NumberExample(NamedTuple):
     text: str
     value: int
     recurs: bool = False  # more often than most examples do
 
 
-class Evidence:
-    def __init__(self, cases: Iterable[Case]) -> None:
+class WorkingSet:
+    def __init__(self, cases: Iterable[NumberExample]) -> None:
         self.cases = sorted(cases, key=lambda case: len(case.text))
         self.all = (1 << len(self.cases)) - 1
         # Inputs that need no second example to be believed.
@@ -68,7 +68,7 @@ class Evidence:
     def unknown(self, draft: Draft) -> list[str]:
         return [word for word in self.words if word not in draft.vocabulary]
 
-    def pick(self, rows: int) -> list[Case]:
+    def pick(self, rows: int) -> list[NumberExample]:
         return [self.cases[row] for row in members(rows)]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from mirage.induction.proposers.arithmetic.drafts import TOO_LARGE, Draft, Formula, evaluate, fill
 from mirage.induction.proposers.arithmetic.equations import roots, solve_linear
-from mirage.induction.proposers.arithmetic.evidence import Case
+from mirage.induction.proposers.arithmetic.evidence import NumberExample
 from mirage.induction.proposers.arithmetic.layouts import Step
 from mirage.induction.proposers.arithmetic.polynomials import Number, Polynomial
 from mirage.induction.proposers.arithmetic.roles import A, Role
@@ -19,7 +19,7 @@ class Fitter:
     """Completes `base` to explain some of the `probes`. A `familiar` constant needs less evidence."""
 
     def __init__(
-        self, base: Draft, probes: Sequence[Case], familiar: frozenset[Number], effort: Effort
+        self, base: Draft, probes: Sequence[NumberExample], familiar: frozenset[Number], effort: Effort
     ) -> None:
         self.base, self.probes, self.familiar, self.effort = base, probes, familiar, effort
 

@@ -7,7 +7,7 @@ from statistics import median_high, median_low
 
 from mirage.induction.proposers.arithmetic.drafts import Draft
 from mirage.induction.proposers.arithmetic.equations import Solution, solve_linear
-from mirage.induction.proposers.arithmetic.evidence import Case, Evidence
+from mirage.induction.proposers.arithmetic.evidence import NumberExample, WorkingSet
 from mirage.induction.proposers.arithmetic.layouts import JUXTAPOSITION, SLOT, Tier
 from mirage.induction.proposers.arithmetic.polynomials import Number, unknown
 from mirage.induction.proposers.arithmetic.roles import OPERATIONS, X, Y, binary_patterns
@@ -22,7 +22,7 @@ _FEW = 8  # values, which can be found though half the examples break the rule, 
 _MANY_ORDERS = 300
 
 
-def groups(draft: Draft, evidence: Evidence) -> Iterator[tuple[str, str, int]]:
+def groups(draft: Draft, evidence: WorkingSet) -> Iterator[tuple[str, str, int]]:
     """Up to two possible operators, words to solve for with them, and the examples that these complete."""
     words = "".join(sorted(evidence.unknown(draft), key=lambda word: -evidence.words[word].bit_count()))
     texts = [case.text for case in evidence.pick(evidence.holding_any(words))]
@@ -70,7 +70,7 @@ def _operands(words: str, texts: Sequence[str], modifiers: frozenset[str]) -> It
 
 
 def solve_group(
-    draft: Draft, pivots: str, group: str, cases: Sequence[Case], effort: Effort
+    draft: Draft, pivots: str, group: str, cases: Sequence[NumberExample], effort: Effort
 ) -> Iterator[Draft]:
     cases = cases[: 8 + 3 * len(group)]
     values = _as_values(draft, group)
@@ -90,11 +90,11 @@ def solve_group(
             yield attempt.solved(solution.values)
 
 
-def _equations(draft: Draft, cases: Sequence[Case]) -> list[Number]:
+def _equations(draft: Draft, cases: Sequence[NumberExample]) -> list[Number]:
     return [value + -case.value for case in cases if (value := draft.value(case.text)) is not None]
 
 
-def _is_likely(solution: Solution, cases: Sequence[Case]) -> bool:
+def _is_likely(solution: Solution, cases: Sequence[NumberExample]) -> bool:
     """Examples of `minus` fix only differences, and one wrong label would shift every value far off."""
     if not solution.values or (solution.refuted and solution.confirmed <= 2):
         return False
@@ -129,7 +129,7 @@ def _with_operators(draft: Draft, pivots: str) -> Iterator[Draft]:
 
 
 def _with_scale(
-    draft: Draft, pivots: str, index: int, cases: Sequence[Case], effort: Effort
+    draft: Draft, pivots: str, index: int, cases: Sequence[NumberExample], effort: Effort
 ) -> Iterator[Draft]:
     """One pivot as the largest scale so far. Its size is unknown number `index`, and is solved for first."""
     if len(pivots) > 1 or JUXTAPOSITION not in draft.formulas:

@@ -10,7 +10,7 @@ from itertools import combinations
 from typing import cast
 
 from mirage.induction.proposers.arithmetic.drafts import Draft, Formula
-from mirage.induction.proposers.arithmetic.evidence import Evidence
+from mirage.induction.proposers.arithmetic.evidence import WorkingSet
 from mirage.induction.proposers.arithmetic.layouts import JUXTAPOSITION, SLOT
 from mirage.induction.proposers.arithmetic.roles import SAME, X
 from mirage.values.number import integer_bits
@@ -40,7 +40,7 @@ _DISORDER = 4
 _bits = lru_cache(maxsize=4096)(integer_bits)
 
 
-def price(draft: Draft, evidence: Evidence) -> float:
+def price(draft: Draft, evidence: WorkingSet) -> float:
     schemas = _unless_bare(draft)
     constant = [formula[0][0] for pattern, formula in schemas.items() if SLOT not in pattern]
     values = cast(list[int], [*draft.lexicon.values(), *constant])
@@ -65,12 +65,12 @@ def price(draft: Draft, evidence: Evidence) -> float:
     )
 
 
-def is_strained(draft: Draft, evidence: Evidence) -> bool:
+def is_strained(draft: Draft, evidence: WorkingSet) -> bool:
     """Whether the draft pays for something that a better reading of the same examples often avoids."""
     return bool(_second_roles(_unless_bare(draft)) or _scale_faults(draft, evidence)[1])
 
 
-def is_outlandish(draft: Draft, before: Draft) -> bool:
+def has_longer_constant(draft: Draft, before: Draft) -> bool:
     """Whether a new constant is longer, by over a digit, than any that the draft had."""
     new, old = (max(map(_bits, cast(frozenset[int], each.constants)), default=0) for each in (draft, before))
     return new > old + _DIGIT
@@ -94,7 +94,7 @@ def _schema_bits(pattern: str, formula: Formula) -> float:
     return terms + len(pattern) + _IDLE * (formula == SAME) + _OFFSET * (not formula[-1][1])
 
 
-def _is_exception(phrase: str, evidence: Evidence) -> bool:
+def _is_exception(phrase: str, evidence: WorkingSet) -> bool:
     """Whether all its words occur elsewhere too, and it is not a whole example that recurs."""
     rows = evidence.holding(phrase)
     return phrase not in evidence.alone and all(evidence.holding(word) != rows for word in phrase)
@@ -114,7 +114,7 @@ def _unless_bare(draft: Draft) -> dict[str, Formula]:
     }
 
 
-def _scale_faults(draft: Draft, evidence: Evidence) -> tuple[int, int]:
+def _scale_faults(draft: Draft, evidence: WorkingSet) -> tuple[int, int]:
     """Counts of disorder and of relays. Scales should apply from the smallest up, a level for each size."""
     if JUXTAPOSITION not in draft.formulas:
         return 0, 0

@@ -10,7 +10,7 @@ from typing import ClassVar, cast
 from mirage.induction.examples import Examples
 from mirage.induction.proposers.arithmetic.alphabet import Alphabet
 from mirage.induction.proposers.arithmetic.drafts import Draft
-from mirage.induction.proposers.arithmetic.evidence import Case, Evidence
+from mirage.induction.proposers.arithmetic.evidence import NumberExample, WorkingSet
 from mirage.induction.proposers.arithmetic.leftovers import with_leftovers
 from mirage.induction.proposers.arithmetic.restarts import search
 from mirage.induction.proposers.arithmetic.trials import Effort
@@ -47,7 +47,7 @@ class ArithmeticProposer:
         chosen, rest = self._choose(cases, alphabet)
         for again in range(_PASSES):
             before = draft
-            evidence = Evidence(chosen)
+            evidence = WorkingSet(chosen)
             for fit in search(before, evidence, alphabet.numerals, effort, random):
                 draft = fit.draft
                 yield alphabet.grammar(with_leftovers(draft, evidence), task.grammar)
@@ -59,7 +59,9 @@ class ArithmeticProposer:
             chosen, taken = chosen + wrong, set(wrong)
             rest = [case for case in rest if case not in taken]
 
-    def _choose(self, cases: Sequence[Case], alphabet: Alphabet) -> tuple[list[Case], list[Case]]:
+    def _choose(
+        self, cases: Sequence[NumberExample], alphabet: Alphabet
+    ) -> tuple[list[NumberExample], list[NumberExample]]:
         """The shortest examples, some at random and some for each word; and all the others."""
         chosen = {*sorted(cases, key=lambda case: len(case.text))[: self.working_set // 3]}
         seen = Counter[str]()
@@ -73,7 +75,7 @@ class ArithmeticProposer:
         return [case for case in cases if case in chosen], [case for case in cases if case not in chosen]
 
 
-def _cases(examples: Examples, alphabet: Alphabet) -> list[Case]:
+def _cases(examples: Examples, alphabet: Alphabet) -> list[NumberExample]:
     """The examples, less any whose input more often has another output."""
     counts = examples.counts.tolist()
     pairs = [(alphabet.encode(words), cast(int, value)) for words, value in examples]
@@ -82,14 +84,14 @@ def _cases(examples: Examples, alphabet: Alphabet) -> list[Case]:
         most[text] = max(most[text], count)
     usual = median(counts or [1])
     return [
-        Case(text, value, count > usual)
+        NumberExample(text, value, count > usual)
         for (text, value), count in zip(pairs, counts, strict=True)
         if text and count == most[text]
     ]
 
 
-def _wrong(draft: Draft, cases: Sequence[Case], limit: int, stopped: Stop) -> list[Case]:
-    wrong: list[Case] = []
+def _wrong(draft: Draft, cases: Sequence[NumberExample], limit: int, stopped: Stop) -> list[NumberExample]:
+    wrong: list[NumberExample] = []
     for case in cases:
         if len(wrong) == limit or stopped():
             break

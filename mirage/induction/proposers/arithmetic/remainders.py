@@ -9,14 +9,14 @@ from collections.abc import Sequence
 from itertools import combinations
 from math import gcd
 
-from mirage.induction.proposers.arithmetic.evidence import Case
+from mirage.induction.proposers.arithmetic.evidence import NumberExample
 
 _WITNESSES = 8  # values compared, for one word
 _SURE = 6  # values, whose common divisor is then no accident
 _AGREEMENT = 0.75
 
 
-def remainders(cases: Sequence[Case], end: int) -> tuple[dict[str, int], dict[str, int]]:
+def remainders(cases: Sequence[NumberExample], end: int) -> tuple[dict[str, int], dict[str, int]]:
     """Guessed values and guessed scales, for words that start commands (`end` is 0) or end them (-1)."""
     values = defaultdict(list)
     for case in cases:

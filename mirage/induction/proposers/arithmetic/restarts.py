@@ -6,12 +6,12 @@ from random import Random
 
 from mirage.induction.proposers.arithmetic.climbing import Climber
 from mirage.induction.proposers.arithmetic.drafts import Draft
-from mirage.induction.proposers.arithmetic.evidence import Evidence
+from mirage.induction.proposers.arithmetic.evidence import WorkingSet
 from mirage.induction.proposers.arithmetic.layouts import SLOT
 from mirage.induction.proposers.arithmetic.prices import is_strained
 from mirage.induction.proposers.arithmetic.starts import starts, summing
 from mirage.induction.proposers.arithmetic.suspects import TELLING, suspects
-from mirage.induction.proposers.arithmetic.trials import Effort, Exhausted, Fit
+from mirage.induction.proposers.arithmetic.trials import Effort, Exhausted, Fitted
 
 _CLIMB = 70_000  # the most effort for one climb
 _KICKS = 6
@@ -22,10 +22,10 @@ _NOISE = 0.15  # of the examples
 
 
 def search(
-    given: Draft, evidence: Evidence, numerals: Mapping[str, int], effort: Effort, random: Random
-) -> Iterator[Fit]:
+    given: Draft, evidence: WorkingSet, numerals: Mapping[str, int], effort: Effort, random: Random
+) -> Iterator[Fitted]:
     """Each fit that is better than all before it."""
-    best, seen, settled, kicks = Fit.of(given, evidence), [], 0, 0
+    best, seen, settled, kicks = Fitted.of(given, evidence), [], 0, 0
     queue = list(starts(given, evidence, numerals))
     while queue and not effort.exhausted:
         if (start := queue.pop(0)) not in seen:
@@ -44,7 +44,7 @@ def search(
             queue.append(_shaken(best, evidence, random))
 
 
-def _climb(start: Draft, evidence: Evidence, effort: Effort, random: Random) -> Fit:
+def _climb(start: Draft, evidence: WorkingSet, effort: Effort, random: Random) -> Fitted:
     with effort.share(_CLIMB) as share:
         climber = Climber(start, evidence, share, random)
         with suppress(Exhausted):
@@ -52,17 +52,17 @@ def _climb(start: Draft, evidence: Evidence, effort: Effort, random: Random) -> 
     return climber.fit
 
 
-def _is_promising(fit: Fit, evidence: Evidence) -> bool:
+def _is_promising(fit: Fitted, evidence: WorkingSet) -> bool:
     return (fit.right & evidence.compound).bit_count() - fit.price >= _PROMISING
 
 
-def _is_settled(fit: Fit, evidence: Evidence) -> bool:
+def _is_settled(fit: Fitted, evidence: WorkingSet) -> bool:
     """Whether little is wrong, and no word or phrase accounts for it."""
     few = (evidence.all & ~fit.right).bit_count() <= _NOISE * len(evidence.cases)
     return few and all(suspect.blame < TELLING for suspect in suspects(fit, evidence))
 
 
-def _lexicon_of(fit: Fit, evidence: Evidence) -> Draft:
+def _lexicon_of(fit: Fitted, evidence: WorkingSet) -> Draft:
     """The draft less its schemas, phrases and doubtful words: a schema may be bent to suit a wrong value."""
     draft = fit.draft
     doubtful = {s.subject for s in suspects(fit, evidence) if s.wrong.bit_count() > 2 and s.rate > _DOUBTFUL}
@@ -72,7 +72,7 @@ def _lexicon_of(fit: Fit, evidence: Evidence) -> Draft:
     return draft.without(keys - draft.fixed - {SLOT.join(pair) for pair in draft.layout.brackets})
 
 
-def _shaken(fit: Fit, evidence: Evidence, random: Random) -> Draft:
+def _shaken(fit: Fitted, evidence: WorkingSet, random: Random) -> Draft:
     """The draft less some of its rules. One goes the more surely, the more of its examples are wrong."""
 
     def goes(key: str) -> bool:

@@ -7,7 +7,7 @@ from itertools import accumulate, chain, permutations, takewhile
 
 from mirage.grammar.rules import MAX_PATTERN
 from mirage.induction.proposers.arithmetic.drafts import Draft, Formula
-from mirage.induction.proposers.arithmetic.evidence import Evidence
+from mirage.induction.proposers.arithmetic.evidence import WorkingSet
 from mirage.induction.proposers.arithmetic.layouts import JUXTAPOSITION, SLOT, Tier
 from mirage.induction.proposers.arithmetic.remainders import remainders
 from mirage.induction.proposers.arithmetic.roles import SAME, SUM, X
@@ -15,7 +15,7 @@ from mirage.induction.proposers.arithmetic.roles import SAME, SUM, X
 _HINTS = 3  # fewer words than this are likely to be accidents
 
 
-def starts(given: Draft, evidence: Evidence, numerals: Mapping[str, int]) -> Iterator[Draft]:
+def starts(given: Draft, evidence: WorkingSet, numerals: Mapping[str, int]) -> Iterator[Draft]:
     """The given draft, and then fresh ones that keep only its fixed rules, the likeliest first."""
     if given.keys:
         yield given
@@ -33,7 +33,7 @@ def summing(draft: Draft) -> Draft:
     return draft if JUXTAPOSITION in draft.formulas else _adding(draft, JUXTAPOSITION, SUM, 0)
 
 
-def _hinted(draft: Draft, evidence: Evidence) -> Iterator[Draft]:
+def _hinted(draft: Draft, evidence: WorkingSet) -> Iterator[Draft]:
     """With the values that remainders suggest, and then with the scales as well."""
     for end in (-1, 0):
         values, scales = remainders(evidence.cases, end)
@@ -47,7 +47,7 @@ def _hinted(draft: Draft, evidence: Evidence) -> Iterator[Draft]:
             yield hinted
 
 
-def _marked(draft: Draft, evidence: Evidence) -> Iterator[Draft]:
+def _marked(draft: Draft, evidence: WorkingSet) -> Iterator[Draft]:
     """With words that may only mark structure: brackets, and a frame such as `what is $x ?`."""
     texts, marked = [case.text for case in evidence.cases], draft
     head = _common_start(texts)
@@ -71,7 +71,7 @@ def _common_start(texts: list[str]) -> str:
     return "".join(column[0] for column in columns)
 
 
-def _balanced_pairs(evidence: Evidence) -> Iterator[str]:
+def _balanced_pairs(evidence: WorkingSet) -> Iterator[str]:
     """Pairs of words that nest properly in every example, and always enclose something."""
     together = defaultdict(list)
     for word, rows in evidence.words.items():

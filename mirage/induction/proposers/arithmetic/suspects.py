@@ -6,9 +6,9 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from mirage.grammar.rules import MAX_PATTERN
-from mirage.induction.proposers.arithmetic.evidence import Evidence, members
+from mirage.induction.proposers.arithmetic.evidence import WorkingSet, members
 from mirage.induction.proposers.arithmetic.layouts import SLOT
-from mirage.induction.proposers.arithmetic.trials import Fit
+from mirage.induction.proposers.arithmetic.trials import Fitted
 
 NEIGHBOURS = ""  # the subject of the rule that has no word: `$x $y`
 TELLING = 2.5  # more blame than noise would bring
@@ -40,7 +40,7 @@ class Suspect(NamedTuple):
         return self.wrong.bit_count() ** 2 / self.rows.bit_count()
 
 
-def suspects(fit: Fit, evidence: Evidence) -> list[Suspect]:
+def suspects(fit: Fitted, evidence: WorkingSet) -> list[Suspect]:
     """Words, phrases of known words, and juxtaposition, by blame and by how seldom they are right."""
     unknown = evidence.unknown(fit.draft)
     once = twice = 0
@@ -53,7 +53,7 @@ def suspects(fit: Fit, evidence: Evidence) -> list[Suspect]:
     return sorted(found, key=lambda suspect: -suspect.blame * suspect.rate)
 
 
-def agenda(fit: Fit, evidence: Evidence, guessing: bool) -> Iterator[tuple[Suspect, Depth]]:
+def agenda(fit: Fitted, evidence: WorkingSet, guessing: bool) -> Iterator[tuple[Suspect, Depth]]:
     """The suspects that are worth work, and how much. Unless `guessing`, one example is not enough."""
     words = phrases = 0
     faint = []  # probably noise, and slow to search, so they go last
@@ -80,7 +80,7 @@ def agenda(fit: Fit, evidence: Evidence, guessing: bool) -> Iterator[tuple[Suspe
     yield from faint
 
 
-def idioms(fit: Fit, evidence: Evidence) -> Iterator[Suspect]:
+def idioms(fit: Fitted, evidence: WorkingSet) -> Iterator[Suspect]:
     """Phrases with an unknown word that occurs nowhere else, such as `multiplied by`."""
     unknown = set(evidence.unknown(fit.draft))
     for phrase, rows in sorted(evidence.phrases.items(), key=lambda item: -item[1].bit_count()):
@@ -89,7 +89,7 @@ def idioms(fit: Fit, evidence: Evidence) -> Iterator[Suspect]:
             yield Suspect(phrase, testable, testable)
 
 
-def shapes(fit: Fit, evidence: Evidence) -> Iterator[tuple[str, int, int]]:
+def shapes(fit: Fitted, evidence: WorkingSet) -> Iterator[tuple[str, int, int]]:
     """Whole commands as patterns (`subtract $x from $y`), with their examples and all they may explain."""
     unknown, found = evidence.unknown(fit.draft), defaultdict[str, int](int)
     for row in members(evidence.holding_any(unknown)):

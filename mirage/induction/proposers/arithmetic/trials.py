@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 
 from mirage.induction.proposers.arithmetic.drafts import Draft
-from mirage.induction.proposers.arithmetic.evidence import Evidence, members
+from mirage.induction.proposers.arithmetic.evidence import WorkingSet, members
 from mirage.induction.proposers.arithmetic.prices import price
 
 _EPSILON = 1e-6
@@ -42,7 +42,7 @@ class Effort:
 
 
 @dataclass(frozen=True)
-class Fit:
+class Fitted:
     """A draft, the examples that it explains, and its price."""
 
     draft: Draft
@@ -50,11 +50,11 @@ class Fit:
     price: float
 
     @staticmethod
-    def of(draft: Draft, evidence: Evidence) -> "Fit":
+    def of(draft: Draft, evidence: WorkingSet) -> "Fitted":
         right = sum(
             1 << row for row, case in enumerate(evidence.cases) if draft.value(case.text) == case.value
         )
-        return Fit(draft, right, price(draft, evidence))
+        return Fitted(draft, right, price(draft, evidence))
 
     @property
     def merit(self) -> float:
@@ -64,9 +64,9 @@ class Fit:
 class Trial:
     """Keeps the best rival to a fit. Each differs from it only on `rows`, and must beat it by `margin`."""
 
-    def __init__(self, fit: Fit, rows: int, margin: float, evidence: Evidence, effort: Effort) -> None:
+    def __init__(self, fit: Fitted, rows: int, margin: float, evidence: WorkingSet, effort: Effort) -> None:
         self.evidence, self.effort, self.rows = evidence, effort, rows
-        self.best: Fit | None = None
+        self.best: Fitted | None = None
         self._bar = fit.merit + margin
         self._elsewhere = fit.right & ~rows
         by_turns = zip_longest(members(rows & ~fit.right), members(rows & fit.right))
@@ -76,7 +76,7 @@ class Trial:
     def perfect(self) -> bool:
         return self.best is not None and not self.rows & ~self.best.right
 
-    def judge(self, rivals: Iterable[Draft]) -> Fit | None:
+    def judge(self, rivals: Iterable[Draft]) -> Fitted | None:
         for draft in rivals:
             self._judge(draft)
         return self.best
@@ -94,6 +94,6 @@ class Trial:
             else:
                 slack -= 1
         if slack >= 0:
-            self.best = Fit(draft, right, cost)
+            self.best = Fitted(draft, right, cost)
             self._bar = self.best.merit
         self.effort.spend(work)

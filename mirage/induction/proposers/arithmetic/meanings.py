@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from mirage.induction.proposers.arithmetic.drafts import Draft
-from mirage.induction.proposers.arithmetic.evidence import Case
+from mirage.induction.proposers.arithmetic.evidence import NumberExample
 from mirage.induction.proposers.arithmetic.fitting import Fitter
 from mirage.induction.proposers.arithmetic.layouts import JUXTAPOSITION, SLOT
 from mirage.induction.proposers.arithmetic.roles import common_roles, other_roles, role
 from mirage.induction.proposers.arithmetic.suspects import NEIGHBOURS, Depth
-from mirage.induction.proposers.arithmetic.trials import Fit, Trial
+from mirage.induction.proposers.arithmetic.trials import Fitted, Trial
 
 
-def rethink(fit: Fit, subject: str, depth: Depth, probes: Sequence[Case], trial: Trial) -> None:
+def try_meanings(
+    fit: Fitted, subject: str, depth: Depth, probes: Sequence[NumberExample], trial: Trial
+) -> None:
     """Put before the trial each meaning that explains some of the probes, the plainest first."""
     draft = fit.draft
     own = [key for key in draft.keys if key.strip(SLOT) == subject and key not in draft.fixed]
@@ -49,7 +51,7 @@ def rethink(fit: Fit, subject: str, depth: Depth, probes: Sequence[Case], trial:
             return
 
 
-def _with_neighbours_last(base: Draft, fit: Fit, subject: str, trial: Trial) -> Iterator[Draft]:
+def _with_neighbours_last(base: Draft, fit: Fitted, subject: str, trial: Trial) -> Iterator[Draft]:
     """The draft with `$x $y` as its last level, if no example that it explains has yet needed that sooner."""
     tiers = base.layout.tiers
     if JUXTAPOSITION in base.formulas.keys() - base.fixed and tiers[-1].patterns != (JUXTAPOSITION,):
