@@ -19,6 +19,7 @@ from mirage.values.text import GLUE, Tokens, Words, is_balanced, words_of
 
 _WITNESSES = 120  # examples consulted for a word or a token
 _PRESENT = 0.8  # of a word's examples must hold its value; wrong labels take the rest
+_SOMETIMES = 0.4  # … and a word with no value of its own may be copied in just this share
 _EVIDENCE = 5.0  # nats, that a token comes with a word more than by chance
 _LONGEST_VALUE = 12  # tokens
 _OPEN_CLASS = 10  # words that stand for themselves, past which unseen ones are likely to
@@ -42,14 +43,15 @@ class Aligner:
         self.examples = examples
         self.commands = [examples.command(row) for row in range(len(examples))]
         self.word_rows = _rows(self.commands)
-        self.copied = {word for word in self.word_rows if self._is_copied(word)}
+        self.copied = {word for word in self.word_rows if self._shown(word) >= _PRESENT}
         self.outputs = list(map(self._output, range(len(examples))))
         self.token_rows = _rows(self.outputs)
         self.token_counts = Counter(chain.from_iterable(self.outputs))
         self.links = self._links()
-        self.copying = 2 * len(self.copied) > len(self.links) or len(self.copied) >= max(
-            _OPEN_CLASS, len(self.links) / 10
+        copies = len(self.copied) + sum(
+            self._shown(w) >= _SOMETIMES for w in self.word_rows if w not in self.links
         )
+        self.copying = 2 * copies > len(self.links) or copies >= max(_OPEN_CLASS, len(self.links) / 10)
 
     def lexicons(self) -> list[Lexicon]:
         """With values as short as can be; with only the copied words; and with the text that is always beside each."""
@@ -104,10 +106,11 @@ class Aligner:
         rare = sum(len(self.word_rows[word]) <= 2 for word in words)
         return all(self.links[word] == word for word in words) and 10 * rare > len(words)
 
-    def _is_copied(self, word: str) -> bool:
+    def _shown(self, word: str) -> float:
+        """The share of a word's examples whose outputs hold it."""
         texts = [self.examples.texts[row] for row in self.word_rows[word][:_WITNESSES]]
         shown = sum(next(self.examples.occurrences(word, text), None) is not None for text in texts)
-        return shown >= _PRESENT * len(texts)
+        return shown / len(texts)
 
     def _output(self, row: int) -> Words:
         """An output's tokens, of which each word that it copies is one, whatever it is glued to."""

@@ -1,7 +1,10 @@
 """Greedy descent: every edit in turn, until none saves bits."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from mirage.grammar.rules import Schema
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.edits.candidates import Freedom
 from mirage.induction.edits.categories import retype_schemas, simplify_categories
@@ -9,7 +12,7 @@ from mirage.induction.edits.chunking import chunk, declare_brackets
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.levels import merge_levels, move_schemas, phrases_first, regroup
 from mirage.induction.edits.membership import join_classes, name_defaults, name_results
-from mirage.induction.edits.pruning import prune
+from mirage.induction.edits.pruning import drop_operators, prune
 from mirage.induction.edits.schemas import add_schemas
 from mirage.induction.edits.unfolding import unfold
 from mirage.induction.edits.words import demote_modifiers, mend_words
@@ -18,6 +21,7 @@ from mirage.induction.hypothesis import untyped
 from mirage.induction.scoring import Score
 from mirage.parsing.compiled import CompiledGrammar
 from mirage.parsing.ragged import Ints
+from mirage.values.operators import Operator
 
 _MOST_ROUNDS = 40
 _WINDOW = 80  # wrong examples that suggest schemas in one round
@@ -57,6 +61,7 @@ def descend(editor: Editor, effort: float, least: Freedom = Freedom.PLAIN) -> No
 
 def _shorten(editor: Editor, before: Score) -> None:
     prune(editor)
+    drop_operators(editor)
     if editor.best.error >= (1 - _FAST) * before.error:  # chunks are chosen better from more schemas
         chunk(editor)
     declare_brackets(editor)
@@ -70,7 +75,15 @@ def polish(editor: Editor) -> None:
         before = editor.best
         editor.refuted.clear()
         regroup(editor, editor.grammar.schemas)
-        for edit in (join_classes, simplify_categories, demote_modifiers, unfold, chunk, prune):
+        for edit in (
+            drop_operators,
+            join_classes,
+            simplify_categories,
+            demote_modifiers,
+            unfold,
+            chunk,
+            prune,
+        ):
             edit(editor)
         if editor.best is before:
             break
@@ -79,20 +92,28 @@ def polish(editor: Editor) -> None:
 
 
 def relearn(editor: Editor, effort: float) -> None:
-    """Ruin and recreate: remove the schemas that share a word, or that have none, and learn what they did afresh."""
-    tried = set()
-    for word in (*sorted(editor.grammar.modifiers), None):
-        torn = tuple(
-            s for s in editor.grammar.schemas if not s.fixed and (word in s.words if word else not s.words)
-        )
-        if editor.scorer.effort > effort or editor.stopped():
+    """Ruin and recreate: remove some doubtful schemas, and learn what they did afresh."""
+    tried: set[tuple[Schema, ...]] = set()
+    while editor.scorer.effort < effort and not editor.stopped():
+        if (torn := next((group for group in _doubtful(editor.grammar) if group not in tried), None)) is None:
             return
-        if len({untyped(schema.pattern) for schema in torn}) > bool(word) and torn not in tried:
-            tried.add(torn)
-            descend(fork := editor.fork(editor.grammar.without(torn)), effort, Freedom.SPLITS)
-            if fork.best.error <= editor.best.error:
-                polish(fork)
-            editor.adopt_if_better(fork.best)
+        tried.add(torn)
+        descend(fork := editor.fork(editor.grammar.without(torn)), effort, Freedom.SPLITS)
+        if fork.best.error <= editor.best.error:
+            polish(fork)
+        editor.adopt_if_better(fork.best)
+
+
+def _doubtful(grammar: RuleSet) -> Iterator[tuple[Schema, ...]]:
+    """Those with operators or without words; then each group that shares a word."""
+    free = [schema for schema in grammar.schemas if not schema.fixed]
+    odd = [s for s in free if any(isinstance(part, Operator) and not part.whole for part in s.template)]
+    wordless = [s for s in free if not s.words and not any(slot.accepts for slot in s.slots)]
+    if odd or wordless:
+        yield (*odd, *wordless)
+    sharing = (tuple(s for s in free if word in s.words) for word in sorted(grammar.modifiers))
+    shared = (group for group in sharing if len({untyped(schema.pattern) for schema in group}) > 1)
+    yield from shared
 
 
 def leaves_only_noise(grammar: RuleSet, wrong: Ints, examples: Examples) -> bool:

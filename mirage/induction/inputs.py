@@ -15,7 +15,7 @@ from mirage.induction.examples import Examples
 from mirage.jit import kernel
 from mirage.parsing.compiled import Batch
 from mirage.parsing.kernels import PATTERN, WIDTH
-from mirage.parsing.ragged import Flags, Floats, Ints
+from mirage.parsing.ragged import Floats, Ints
 from mirage.parsing.tables import RuleTable
 
 PAID_FOR = (
@@ -36,17 +36,15 @@ def word_bits(examples: Examples) -> Floats:
 def derivation_bits(batch: Batch, grammar: RuleSet, table: RuleTable, examples: Examples) -> float:
     """The bits of a batch of complete derivations."""
     rules, _, pool, *_ = table.arrays()
-    idle, arity = np.zeros(len(rules), np.bool_), np.zeros(len(rules), np.int64)
+    arity = np.zeros(len(rules), np.int64)
     for schema in grammar.schemas:
-        idle[table.number(schema)], arity[table.number(schema)] = schema.idle, len(schema.slots)
+        arity[table.number(schema)] = len(schema.slots)
     commands = examples.inputs.take(batch.chosen)
     fillers = np.concatenate((batch.rules.flat, ~commands.flat))
     slots, parents, items = np.full((3, len(fillers)), _NOWHERE)
     places = np.ascontiguousarray(batch.positions.flat)
-    _find_slots(
-        rules, pool, idle, fillers, places, batch.rules.starts, commands.starts, slots, parents, items
-    )
-    unary = (parents >= 0) & ((arity == 1) & ~idle)[np.maximum(fillers[parents], 0)]
+    _find_slots(rules, pool, fillers, places, batch.rules.starts, commands.starts, slots, parents, items)
+    unary = (parents >= 0) & (arity[np.maximum(fillers[parents], 0)] == 1)
     slots[unary] += len(pool) * (2 + slots[parents[unary]])
     slots, fillers = slots[slots != _NOWHERE], fillers[slots != _NOWHERE]
     span = len(rules) + len(examples.symbols)
@@ -63,13 +61,10 @@ def derivation_bits(batch: Batch, grammar: RuleSet, table: RuleTable, examples: 
 
 @kernel
 def _find_slots(
-    rules: Ints, pool: Ints, idle: Flags, fillers: Ints, places: Ints, step_starts: Ints, word_starts: Ints,
+    rules: Ints, pool: Ints, fillers: Ints, places: Ints, step_starts: Ints, word_starts: Ints,
     slots: Ints, parents: Ints, items: Ints,
 ) -> None:  # fmt: skip
-    """Set `slots[node]` to a number for the slot that each node fills. The nodes are the steps, then the words.
-
-    A schema that changes nothing, as for `please $x`, hands the slot that it fills on to its argument.
-    """
+    """Set `slots[node]` to a number for the slot that each node fills. The nodes are the steps, then the words."""
     for example in range(len(step_starts) - 1):
         first, count = len(places) + word_starts[example], word_starts[example + 1] - word_starts[example]
         for index in range(count):
@@ -83,10 +78,3 @@ def _find_slots(
             for index in range(at + 1, count):
                 items[index] = items[index + width - 1]
         slots[items[0]] = _ROOT
-    for node in range(len(slots)):
-        outer = node
-        while parents[outer] >= 0 and idle[fillers[parents[outer]]]:
-            outer = parents[outer]
-        items[node] = slots[outer]
-    for node in range(len(slots)):
-        slots[node] = items[node]

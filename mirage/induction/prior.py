@@ -72,6 +72,7 @@ class Prior:
     schema: float = 32.0  # each, so that a little shared text does not pay for one more
     scrambling: float = 60.0  # three or more slots of any kind, and no word to tell them from any other three
     union: float = 8.0  # each further category that a slot accepts
+    respelling: float = 60.0  # a schema that names a word and spells out its value, where a slot would do
     picking: float = 40.0  # an operator, which may stand in for a category or undo another rule's work
     ignoring: float = 20.0  # a slot that the template ignores, which may stand in for a word
     borrowing: float = 12.0  # a rule that gives its words no meaning, or writes text for words that it lacks
@@ -223,6 +224,14 @@ class Sizer:
         }
         exceptions = owners([*lexicon.phrases, *constructions.values()], lexicon.words).count(None)
         schemas = sum(self._rule_bits(schema, grammar.copy_through) for schema in grammar.schemas)
+        values = {s.words[0]: set(s.template) for s in grammar.schemas if len(s.pattern) == 1 and s.template}
+        respelled = sum(
+            word in values and values[word] <= {*s.template}
+            for s in grammar.schemas
+            if values and s.slots
+            for word in s.words
+        )
+        schemas += self.prior.strictness * self.prior.respelling * respelled
         return lexicon.bits + schemas + len(grammar.brackets) + self.prior.shared * exceptions
 
     def _rule_bits(self, rule: Rule, copy_through: bool) -> float:

@@ -47,7 +47,7 @@ def test_auto_cuts_at_hyphens_only_where_that_helps():
 def test_auto_cuts_off_punctuation(said, meant):
     words = [f"w{n}" for n in range(6)]
     found = mirage.induce([(said.format(*two), meant.format(*two)) for two in permutations(words, 2)]).grammar
-    assert found.tokenizer.tokens == "punctuation"
+    assert found.tokenizer.tokens == ("words" if said == "{} {}" else "punctuation")
     assert found.solve(said.format("new", "other")) == meant.format("new", "other")
 
 

@@ -22,34 +22,34 @@ def join_classes(editor: Editor) -> None:
             for rule in counts
             if isinstance(rule, Primitive) and grammar.lexicon.get(rule.phrase) is rule
         ]
-        classes = Counter(name for word in words for name in word.categories & asked)
+        classes = Counter(min(word.categories, default="") for word in words)
         for word in words:
-            others = classes - Counter(word.categories)
+            others = classes - Counter([min(word.categories, default="")])
             votes[word].update({name: counts[word] * size for name, size in others.items()})
     likeliest = {word: names.most_common(1)[0] for word, names in votes.items() if names}
     _assign(
-        editor, {word: name for word, (name, n) in likeliest.items() if n >= _ALIKE * votes[word].total()}
+        editor,
+        {
+            word: name
+            for word, (name, n) in likeliest.items()
+            if name in asked and n >= _ALIKE * votes[word].total()
+        },
     )
 
 
 def name_results(editor: Editor) -> None:
     """Give a category to each result that lacks one, if it fills a slot for that category.
 
-    Where categories choose among schemas, one that joins phrases of a single category also makes one, as `and` does.
+    A schema that joins phrases of a single category also makes one, as `and` does.
     """
     grammar, fillers, votes = editor.grammar, editor.fillers(), defaultdict[Rule, set[str]](set)
-    patterns = Counter(untyped(schema.pattern) for schema in grammar.schemas)
     for schema in grammar.schemas:
         seen = [fillers.get((id(schema), index), Counter()) for index in range(len(schema.slots))]
         for slot, rules in zip(schema.slots, seen, strict=True):
             for rule in rules:
                 votes[rule] |= slot.accepts
         kinds = [{name for rule in rules for name in rule.categories} for rules in seen]
-        if (
-            len(seen) > 1
-            and patterns[untyped(schema.pattern)] > 1
-            and all(kind == kinds[0] for kind in kinds)
-        ):
+        if len(seen) > 1 and all(kind == kinds[0] for kind in kinds):
             votes[schema] |= kinds[0]
     _assign(editor, {s: min(votes[s]) for s in grammar.schemas if len(votes[s]) == 1 and not s.category})
 

@@ -1,12 +1,19 @@
-"""Edits that remove rules."""
+"""Edits that remove rules, or parts of them."""
+
+from dataclasses import replace
+
+import numpy as np
 
 from mirage.grammar.rules import Rule, Schema
 from mirage.induction.edits.editor import Editor
+from mirage.induction.edits.levels import best_placed
 from mirage.induction.hypothesis import as_primitive
 from mirage.induction.scoring import ROUNDING
 from mirage.induction.usage import Usage
 from mirage.values.number import Term
-from mirage.values.text import Words
+from mirage.values.operators import Operator, Ref
+from mirage.values.templates import Part
+from mirage.values.text import GLUE, Words
 
 
 def prune(editor: Editor) -> None:
@@ -15,6 +22,27 @@ def prune(editor: Editor) -> None:
     for rule in sorted(rules, key=lambda rule: -len(rule.pattern)):
         if not rule.fixed and id(rule) in map(id, editor.grammar.rules):
             editor.offer(editor.grammar.without([rule]))
+
+
+def drop_operators(editor: Editor) -> None:
+    """Use slots whole and change the level instead, where operators only undo the work of a schema applied too early."""
+    odd = [s for s in editor.grammar.schemas if not s.fixed and with_whole_slots(s) != s]
+    for group in dict.fromkeys([tuple(odd), *((schema,) for schema in odd)]):
+        if group and {*map(id, group)} <= {*map(id, editor.grammar.schemas)}:
+            focus = np.flatnonzero(editor.best.right & editor.examples.having(group[0].words))
+            base, plain = editor.grammar.without(group), list(map(with_whole_slots, group))
+            editor.adopt(best_placed(editor, base, plain, focus, editor.best.bits - ROUNDING))
+
+
+def with_whole_slots(schema: Schema) -> Schema:
+    """With the whole slot in place of the first operator on it, and nothing in place of later ones."""
+    parts: list[Part] = []
+    for part in schema.template:
+        if isinstance(part, Operator) and not part.whole:
+            parts += [Ref(part.slot)] * (Ref(part.slot) not in parts)
+        elif part is not GLUE or (parts and parts[-1] is not GLUE):
+            parts.append(part)
+    return replace(schema, template=tuple(parts[:-1] if parts[-1:] == [GLUE] else parts))
 
 
 def drop_unsupported(editor: Editor, usage: Usage) -> None:

@@ -117,7 +117,9 @@ def _variants(
     if freedom >= Freedom.SPLITS and (
         rivals := [other for other in alike if other.template != schema.template]
     ):
-        yield from (Variant(base, (typed,)) for base, typed in splits(editor, schema, instances, rivals))
+        for base, typed in splits(editor, schema, instances, rivals):
+            others = [other for other in base.schemas if untyped(other.pattern) == schema.pattern]
+            yield Variant(base.without(others), (typed, *map(replace, others)))
     for slot in range(0 if editor.typed else len(schema.slots)):
         words = Counter(instance.fillers[slot].rule for instance in instances).most_common(FEW_FILLERS)
         if sum(count for _, count in words) >= _COVERED * len(instances) >= 2 * len(words):

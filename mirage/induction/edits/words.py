@@ -50,9 +50,13 @@ def demote_modifiers(editor: Editor) -> None:
         base, rows = editor.grammar.without(own).settled(), editor.examples.rows_with(word)
         judges = editor.any_of(rows[editor.best.right[rows]], _WITNESSES)
         votes = _votes(editor, base, {word: judges.tolist()})[word]
-        for meaning, count in votes.most_common(1):
-            if count > _CURED * len(judges):
-                editor.offer(_with(base, [_primitive(editor, word, meaning)]))
+        for meaning, count in votes.most_common(_TRIED):
+            if count > _CURED * len(judges) and word in editor.grammar.modifiers:
+                # The commands would cost less with the modifier, but only by ruling out what the corpus lacks.
+                changed = _with(base, [_primitive(editor, word, meaning)])
+                editor.adopt(
+                    editor.scorer.score_below(changed, editor.best.bits - ROUNDING, like=editor.best)
+                )
 
 
 def _better_primitives(editor: Editor, score: Score, words: Iterable[str]) -> dict[Primitive, float]:

@@ -23,9 +23,9 @@ _MOST_PASSES = 8
 _PARTITIONS = 3
 _NEARLY = 0.99  # of the examples
 _LARGE = 100  # primitives, with which one descent that fits is enough
-_SHORT, _LONG = 1.2e6, 3e6  # effort, as the scorer counts it, after which a descent begins no new round
+_SHORT, _LONG = 2e6, 4e6  # effort, as the scorer counts it, after which a descent begins no new round
 _FINALISTS = 2
-_HOPELESS = 0.05  # of the examples explained
+_HOPELESS, _PROMISING = 0.05, 0.8  # of the examples explained
 
 
 class LexiconProposer:
@@ -61,7 +61,9 @@ class CategoryProposer:
         rng = np.random.default_rng(task.seed)
         scorer = Scorer(_at_most(task.examples, _MOST_EXAMPLES, rng))
         best = scorer.score(task.grammar)
-        if task.grammar.schemas and (task.origin != "edits" or 2 * len(task.wrong) < len(task.examples)):
+        if task.grammar.schemas and (
+            task.origin != "edits" or len(task.wrong) < (1 - _PROMISING) * len(task.examples)
+        ):
             best = _completed(task.grammar, scorer, task)
             yield best.grammar
             trusted = task.origin != "edits" or scorer.prior.is_plain(best.grammar)
@@ -104,6 +106,8 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
 
 def _advance(editor: Editor, effort: float) -> None:
     descend(editor, editor.scorer.effort + effort)
+    if effort < _LONG and editor.best.right.mean() > _PROMISING and not _fits(editor.best, editor.scorer):
+        descend(editor, editor.scorer.effort + effort)
     if _fits(editor.best, editor.scorer):
         polish(editor)
 
