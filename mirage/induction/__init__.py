@@ -1,4 +1,4 @@
-"""Finding a grammar from examples: proposers, scoring, the search, and precedence from evidence."""
+"""Finding a grammar from examples: one hypothesis, objective, template solver and set of edits."""
 
 from mirage.induction.api import induce
 from mirage.induction.examples import Example, Examples

@@ -213,7 +213,17 @@ class Aligner:
         closed = {
             word for word in lexicon if own[word] + shared[word] > usual > _CLOSED * len(company[word]) > 0
         }
+        closed |= self._operators(lexicon)
         return {w: value for w, value in lexicon.items() if shared[w] >= _SHARED * own[w] and w not in closed}
+
+    def _operators(self, lexicon: Lexicon) -> set[str]:
+        """Words far commoner than most that never start a command, or never end one, though many others do."""
+        usual = median([len(self.word_rows[word]) for word in lexicon] or [0])
+        common = {word for word in lexicon if len(self.word_rows[word]) > _CLOSED * usual}
+        edges = ({words[end] for words in self.commands if words} for end in (0, -1))
+        return {
+            word for edge in edges if 3 * len(edge & lexicon.keys()) > len(lexicon) for word in common - edge
+        }
 
 
 def _rows(side: Sequence[Words]) -> dict[str, list[int]]:

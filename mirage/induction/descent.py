@@ -91,11 +91,13 @@ def polish(editor: Editor) -> None:
         edit(editor)
 
 
-def relearn(editor: Editor, effort: float) -> None:
+def relearn(editor: Editor, effort: float, thorough: bool) -> None:
     """Ruin and recreate: remove some doubtful schemas, and learn what they did afresh."""
     tried: set[tuple[Schema, ...]] = set()
     while editor.scorer.effort < effort and not editor.stopped():
-        if (torn := next((group for group in _doubtful(editor.grammar) if group not in tried), None)) is None:
+        if (
+            torn := next((group for group in _doubtful(editor.grammar, thorough) if group not in tried), None)
+        ) is None:
             return
         tried.add(torn)
         descend(fork := editor.fork(editor.grammar.without(torn)), effort, Freedom.SPLITS)
@@ -104,16 +106,19 @@ def relearn(editor: Editor, effort: float) -> None:
         editor.adopt_if_better(fork.best)
 
 
-def _doubtful(grammar: RuleSet) -> Iterator[tuple[Schema, ...]]:
-    """Those with operators or without words; then each group that shares a word."""
+def _doubtful(grammar: RuleSet, thorough: bool) -> Iterator[tuple[Schema, ...]]:
+    """Those with operators or without words; then each group that shares a word.
+
+    Unless `thorough`, only the groups whose word also has a value of its own.
+    """
     free = [schema for schema in grammar.schemas if not schema.fixed]
     odd = [s for s in free if any(isinstance(part, Operator) and not part.whole for part in s.template)]
     wordless = [s for s in free if not s.words and not any(slot.accepts for slot in s.slots)]
-    if odd or wordless:
+    if thorough and (odd or wordless):
         yield (*odd, *wordless)
     sharing = (tuple(s for s in free if word in s.words) for word in sorted(grammar.modifiers))
     shared = (group for group in sharing if len({untyped(schema.pattern) for schema in group}) > 1)
-    yield from shared
+    yield from (group for group in shared if thorough or not all(schema.slots for schema in group))
 
 
 def leaves_only_noise(grammar: RuleSet, wrong: Ints, examples: Examples) -> bool:

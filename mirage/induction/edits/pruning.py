@@ -25,7 +25,7 @@ def prune(editor: Editor) -> None:
 
 
 def drop_operators(editor: Editor) -> None:
-    """Use slots whole and change the level instead, where operators only undo the work of a schema applied too early."""
+    """Where operators only undo the work of a schema applied too early, use whole slots and change the level."""
     odd = [s for s in editor.grammar.schemas if not s.fixed and with_whole_slots(s) != s]
     for group in dict.fromkeys([tuple(odd), *((schema,) for schema in odd)]):
         if group and {*map(id, group)} <= {*map(id, editor.grammar.schemas)}:

@@ -55,7 +55,8 @@ class CategoryProposer:
         # Of a few examples, one or two that annealing leaves are best left: a rule for them would be a guess.
         spared = len(task.examples) // 10 if len(task.examples) < ENOUGH_TO_DOUBT else 0
         unfinished = len(task.wrong) > spared or not Prior.of(task.examples).is_plain(task.grammar)
-        return int(task.stale == 1 and unfinished)
+        outmatched = task.round == 0 and 2 * len(task.wrong) > len(task.examples) >= ENOUGH_TO_DOUBT
+        return int(outmatched or (task.stale == 1 and unfinished))
 
     def propose(self, task: Task) -> Iterator[RuleSet]:
         rng = np.random.default_rng(task.seed)
@@ -99,8 +100,8 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
         ):
             _advance(editor, _LONG)
     winner = min(editors, key=lambda editor: scorer.total(editor.best))
-    if _fits(winner.best, scorer) and len(winner.grammar.primitives) <= _LARGE:
-        relearn(winner, scorer.effort + _SHORT)
+    if _fits(winner.best, scorer):
+        relearn(winner, scorer.effort + _SHORT, thorough=len(winner.grammar.primitives) <= _LARGE)
     return winner.best
 
 
