@@ -8,6 +8,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 from statistics import median
 from typing import NamedTuple
@@ -53,6 +54,12 @@ class Aligner:
         )
         self.copying = 2 * copies > len(self.links) or copies >= max(_OPEN_CLASS, len(self.links) / 10)
 
+    @property
+    def keywords(self) -> frozenset[str]:
+        """Words that are copied, and yet behave as modifiers."""
+        return frozenset(self.copied - self.lexicons[0].keys())
+
+    @cached_property
     def lexicons(self) -> list[Lexicon]:
         """With values as short as can be; with only the copied words; and with the text that is always beside each."""
         short, long = (
@@ -209,21 +216,21 @@ class Aligner:
                 for word, count in Counter(column).items():
                     (own if count > _OWN_PLACE * len(column) else shared)[word] += count
                     company[word].update(column)
-        usual = median([len(company[word]) for word in lexicon if word not in self.copied] or [0])
+        usual = median([len(company[word]) for word in lexicon.keys() - self.copied if company[word]] or [0])
         closed = {
-            word for word in lexicon if own[word] + shared[word] > usual > _CLOSED * len(company[word]) > 0
+            word
+            for word in lexicon
+            if min(own[word] + shared[word], usual) > _CLOSED * len(company[word]) > 0
         }
-        closed |= self._operators(lexicon)
+        closed |= self._operators(lexicon.keys() - self.copied)
         return {w: value for w, value in lexicon.items() if shared[w] >= _SHARED * own[w] and w not in closed}
 
-    def _operators(self, lexicon: Lexicon) -> set[str]:
+    def _operators(self, lexicon: set[str]) -> set[str]:
         """Words far commoner than most that never start a command, or never end one, though many others do."""
         usual = median([len(self.word_rows[word]) for word in lexicon] or [0])
         common = {word for word in lexicon if len(self.word_rows[word]) > _CLOSED * usual}
         edges = ({words[end] for words in self.commands if words} for end in (0, -1))
-        return {
-            word for edge in edges if 3 * len(edge & lexicon.keys()) > len(lexicon) for word in common - edge
-        }
+        return {word for edge in edges if 3 * len(edge & lexicon) > len(lexicon) for word in common - edge}
 
 
 def _rows(side: Sequence[Words]) -> dict[str, list[int]]:

@@ -109,12 +109,12 @@ def relearn(editor: Editor, effort: float, thorough: bool) -> None:
 def _doubtful(grammar: RuleSet, thorough: bool) -> Iterator[tuple[Schema, ...]]:
     """Those with operators or without words; then each group that shares a word.
 
-    Unless `thorough`, only the groups whose word also has a value of its own.
+    Unless `thorough`, only those with operators, and the groups whose word also has a value of its own.
     """
     free = [schema for schema in grammar.schemas if not schema.fixed]
     odd = [s for s in free if any(isinstance(part, Operator) and not part.whole for part in s.template)]
     wordless = [s for s in free if not s.words and not any(slot.accepts for slot in s.slots)]
-    if thorough and (odd or wordless):
+    if odd or (thorough and wordless):
         yield (*odd, *wordless)
     sharing = (tuple(s for s in free if word in s.words) for word in sorted(grammar.modifiers))
     shared = (group for group in sharing if len({untyped(schema.pattern) for schema in group}) > 1)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mirage.corpus import as_text
+from mirage.grammar.rules import MAX_COMMAND
 from mirage.grammar.ruleset import RuleSet, body
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.induction.examples import Examples, Values
@@ -15,6 +16,7 @@ from mirage.values.number import read_integer
 from mirage.values.text import GLUE, render
 
 _SHUFFLED = 30_000
+_ODD = 6364136223846793005  # any large odd number
 
 
 class Encoded(NamedTuple):
@@ -53,7 +55,7 @@ class Distinct:
             texts = [str(integer_of(output)) for output in self.outputs]
             outputs = encode(texts, str.split, symbols)
         else:
-            texts = list(map(as_text, self.outputs))
+            texts = [output if isinstance(output, str) else " ".join(output) for output in self.outputs]
             outputs = encode(self.outputs, _keeping_whole(output_tokenizer, frozenset(symbols)), symbols)
         counts, unprotected = np.bincount(self.which), np.zeros(len(texts), np.bool_)
         words, tokens = _spellings(start if tokenizer.ignore_case else None)
@@ -71,20 +73,20 @@ def integer_of(output: Text) -> int | None:
     return read_integer(as_text(output))
 
 
-def command_keys(examples: Examples) -> Ints:
+def _command_keys(examples: Examples) -> Ints:
     """A hash of each command's tokens."""
-    flat, starts = examples.inputs
-    factors = np.random.default_rng(0).integers(
-        1 << 62, size=len(examples.symbols) + examples.lengths.max() + 1
-    )
-    places = np.arange(len(flat)) - np.repeat(starts[:-1], examples.lengths)
-    sums = np.concatenate(([0], np.cumsum(factors[flat] * factors[::-1][places])))
-    return np.asarray(np.diff(sums[starts]), np.int64)
+    (flat, starts), lengths = examples.inputs, examples.lengths
+    codes = np.random.default_rng(0).integers(1 << 62, size=len(examples.symbols))
+    keys, rows = lengths.copy(), np.arange(len(examples))
+    for place in range(min(lengths.max(), MAX_COMMAND)):
+        rows = rows[lengths[rows] > place]
+        keys[rows] = (keys[rows] ^ keys[rows] >> 29) * _ODD + codes[flat[starts[rows] + place]]
+    return keys
 
 
 def _merged(examples: Examples) -> tuple[Examples, Ints]:
     """Examples that are equal once tokenised as one, those with one command side by side, and where each went."""
-    _, first, command = np.unique(command_keys(examples), return_index=True, return_inverse=True)
+    _, first, command = np.unique(_command_keys(examples), return_index=True, return_inverse=True)
     if len(first) == len(examples):
         return examples, np.arange(len(examples))
     numbers: dict[tuple[int, str], int] = {}

@@ -9,7 +9,7 @@ import numpy as np
 
 from mirage.grammar.tokens import Tokenizer
 from mirage.interface import Grammar
-from mirage.parsing.ragged import Flags, Ints, Ragged, starts_of
+from mirage.parsing.ragged import Flags, Ints, Ragged, Texts, encode_text, starts_of
 from mirage.values.text import Tokens, Words, read_text
 
 Values = Literal["tokens", "integer"]
@@ -86,9 +86,11 @@ class Examples:
             Ragged(flat[: starts[count]], starts[: count + 1]) for flat, starts in (self.inputs, self.outputs)
         )
         columns = self.texts[:count], self.counts[:count], self.protected[:count]
-        return Examples(
+        head = Examples(
             self.symbols, inputs, outputs, *columns, self.values, self.tokenizer, self.output_tokenizer
         )
+        vars(head)["encoded_texts"] = self.encoded_texts  # rows past the end are never read
+        return head
 
     def blank(self) -> Grammar:
         """The grammar with no rules that reads as these examples do."""
@@ -118,6 +120,10 @@ class Examples:
         owners = self.outputs.owners() if often else self.counts
         counts = {n: np.bincount(owners[self.outputs.flat == n], minlength=len(self)) for n in often}
         return frozenset(self.symbols[n] for n in often if (counts[n] == 1).mean() >= 0.9)
+
+    @cached_property
+    def encoded_texts(self) -> Texts:
+        return encode_text(self.texts)
 
     @cached_property
     def lengths(self) -> Ints:

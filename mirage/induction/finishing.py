@@ -25,7 +25,8 @@ def pruned(usage: Usage) -> Usage:
     editor = Editor(scorer, score, np.random.default_rng(0), Stop())
     drop_unsupported(editor, usage)
     phrases_as_primitives(editor)
-    editor.offer_if_harmless(with_whole_literals(editor.grammar))
+    if (plainer := with_whole_literals(editor.grammar).settled()) != editor.grammar:
+        editor.offer_if_harmless(plainer)
     return usage if editor.grammar == grammar else Usage(editor.grammar, scorer)
 
 

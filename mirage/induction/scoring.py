@@ -17,7 +17,7 @@ from mirage.induction.prior import Prior, Sizer
 from mirage.induction.trees import Tree, trees_of
 from mirage.parsing.compiled import Batch, Reducer, Targets
 from mirage.parsing.kernels import DEFERRED, LEVEL, RIGHT, SOLVED
-from mirage.parsing.ragged import Flags, Ints, encode_text
+from mirage.parsing.ragged import Flags, Ints
 from mirage.parsing.reduction import derive
 from mirage.parsing.tables import Program, RuleTable
 
@@ -61,7 +61,7 @@ class Scorer:
         self.effort = (
             0.0  # the work done so far, in about microseconds, counted so that it is the same on any machine
         )
-        self._targets = Targets(encode_text(examples.texts), self.misses)
+        self._targets = Targets(examples.encoded_texts, self.misses)
 
     def score(self, grammar: RuleSet) -> Score:
         right = self.explains(grammar, self.everything)

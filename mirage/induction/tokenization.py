@@ -34,6 +34,8 @@ def input_tokenizers(pairs: Distinct, ignore_case: bool) -> list[Tokenizer]:
         _punctuation(inputs, outputs),
         Tokenizer("punctuation"),
     ]
+    if all(word.isalnum() for text in inputs for word in Tokenizer().split(text)):
+        del options[1:]
     cuts: dict[tuple[Words, ...], Tokenizer] = {}
     for option in options:
         cuts.setdefault(tuple(tuple(option.split(text)) for text in inputs), option)
@@ -42,7 +44,7 @@ def input_tokenizers(pairs: Distinct, ignore_case: bool) -> list[Tokenizer]:
     }
     ranked = sorted(costs, key=lambda option: (options.index(option) > 2, costs[option]))  # every mark, last
     words = [word for text in inputs for word in ranked[0].split(text)]
-    letters = [letter for text in inputs for letter in Tokenizer("chars").split(text)]
+    letters = [letter for text in inputs if isinstance(text, str) for letter in "".join(text.split())]
     if len(set(words)) > _SELDOM * len(words) and len(letters) > len(words):
         unspaced = len(words) < 1.5 * len(inputs) and len(set(letters)) < _FEWER * len(set(words))
         ranked.insert(
@@ -54,8 +56,11 @@ def input_tokenizers(pairs: Distinct, ignore_case: bool) -> list[Tokenizer]:
 def output_tokenizer(pairs: Distinct, inputs: Tokenizer) -> Tokenizer:
     """The coarsest cut of the outputs, unless a finer one leaves far fewer kinds of token that no input holds."""
     commands = [set(inputs.split(text)) for text in pairs.inputs[:_SAMPLE]]
+    unspaced = sum(len(Tokenizer().split(output)) for output in pairs.outputs[:_SAMPLE]) < 1.5 * len(commands)
     best, fewest = Tokenizer(), float("inf")
-    for option in (Tokenizer(), _OUTPUT_MARKS, Tokenizer("chars")):
+    for option in (Tokenizer(), _OUTPUT_MARKS, Tokenizer("chars"))[
+        : 3 if unspaced or inputs.tokens == "chars" else 2
+    ]:
         cut = [option.split(output) for output in pairs.outputs[:_SAMPLE]]
         new = [
             token

@@ -63,10 +63,13 @@ class Texts(NamedTuple):
 
 
 def encode_text(texts: Sequence[str]) -> Texts:
-    joined = "".join(texts)
-    sized = texts if joined.isascii() else [text.encode("utf-8", "surrogatepass") for text in texts]
-    flat = np.frombuffer(bytearray(joined, "utf-8", "surrogatepass"), np.uint8)
-    return Texts(flat, starts_of(ints(map(len, sized))))
+    flat, sizes = bytearray(), [ints(())]
+    for start in range(0, len(texts), _CHUNK):
+        joined = "".join(chunk := texts[start : start + _CHUNK])
+        flat += joined.encode("utf-8", "surrogatepass")
+        sized = chunk if joined.isascii() else [text.encode("utf-8", "surrogatepass") for text in chunk]
+        sizes.append(ints(map(len, sized)))
+    return Texts(np.frombuffer(flat, np.uint8), starts_of(np.concatenate(sizes)))
 
 
 def ints(values: Iterable[int]) -> Ints:

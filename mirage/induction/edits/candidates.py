@@ -118,11 +118,12 @@ def _by_pattern(editor: Editor, rows: Ints, freedom: Freedom) -> dict[Pattern, l
     exceptions = freedom >= Freedom.EXCEPTIONS
     words_seen = frozenset[str]().union(*commands.values())
     literal = words_seen if exceptions else grammar.modifiers
-    if (
-        examples.tokenizer.tokens != "chars" and not exceptions
-    ):  # punctuation is syntax, though it may be copied
-        marks = {word for word in words_seen - grammar.vocabulary if not any(map(str.isalnum, word))}
-        resolved = {words: found for words, found in resolved.items() if marks.isdisjoint(words)}
+    if examples.tokenizer.tokens != "chars" and not exceptions:
+        marks = {
+            word for word in words_seen if not any(map(str.isalnum, word))
+        }  # syntax, though it may be copied
+        syntax = (marks | editor.keywords) - grammar.vocabulary
+        resolved = {words: found for words, found in resolved.items() if syntax.isdisjoint(words)}
     blamed, known = Counter[int](), dict[tuple[Words, str], list[Tiling]]()
     for (frame, text), categories in sorted(wanted.items()):
         row, start, stop = places[frame]

@@ -30,6 +30,7 @@ class Editor:
     rng: np.random.Generator
     stopped: Callable[[], bool]
     typed: bool = False  # whether new schemas accept only the categories that they were seen with
+    keywords: frozenset[str] = frozenset()  # words that new schemas should name, though they copy through
     solver: TemplateSolver = field(init=False)
     refuted: set[Hashable] = field(
         default_factory=set

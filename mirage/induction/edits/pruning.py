@@ -26,23 +26,25 @@ def prune(editor: Editor) -> None:
 
 def drop_operators(editor: Editor) -> None:
     """Where operators only undo the work of a schema applied too early, use whole slots and change the level."""
-    odd = [s for s in editor.grammar.schemas if not s.fixed and with_whole_slots(s) != s]
-    for group in dict.fromkeys([tuple(odd), *((schema,) for schema in odd)]):
-        if group and {*map(id, group)} <= {*map(id, editor.grammar.schemas)}:
-            focus = np.flatnonzero(editor.best.right & editor.examples.having(group[0].words))
-            base, plain = editor.grammar.without(group), list(map(with_whole_slots, group))
-            editor.adopt(best_placed(editor, base, plain, focus, editor.best.bits - ROUNDING))
+    for last in (False, True):
+        odd = [s for s in editor.grammar.schemas if not s.fixed and _with_whole_slots(s, last) != s]
+        for group in dict.fromkeys([tuple(odd), *((schema,) for schema in odd)]):
+            if group and {*map(id, group)} <= {*map(id, editor.grammar.schemas)}:
+                focus = np.flatnonzero(editor.best.right & editor.examples.having(group[0].words))
+                base, plain = editor.grammar.without(group), [_with_whole_slots(s, last) for s in group]
+                editor.adopt(best_placed(editor, base, plain, focus, editor.best.bits - ROUNDING))
 
 
-def with_whole_slots(schema: Schema) -> Schema:
-    """With the whole slot in place of the first operator on it, and nothing in place of later ones."""
+def _with_whole_slots(schema: Schema, last: bool) -> Schema:
+    """With the whole slot in place of the first or the last operator on it, and nothing in place of the others."""
     parts: list[Part] = []
-    for part in schema.template:
+    step = -1 if last else 1
+    for part in schema.template[::step]:
         if isinstance(part, Operator) and not part.whole:
             parts += [Ref(part.slot)] * (Ref(part.slot) not in parts)
         elif part is not GLUE or (parts and parts[-1] is not GLUE):
             parts.append(part)
-    return replace(schema, template=tuple(parts[:-1] if parts[-1:] == [GLUE] else parts))
+    return replace(schema, template=tuple(parts[:-1] if parts[-1:] == [GLUE] else parts)[::step])
 
 
 def drop_unsupported(editor: Editor, usage: Usage) -> None:

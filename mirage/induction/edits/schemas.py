@@ -88,6 +88,10 @@ def _best_variant(editor: Editor, candidate: Candidate, freedom: Freedom) -> Sco
 def _result_category(editor: Editor, candidate: Candidate) -> str | None:
     """With `editor.typed`, the one that its places need; or if any will do, one for whole commands."""
     serving = candidate.categories
+    if isinstance(candidate.schema, Schema) and candidate.schema.idle and not editor.typed:
+        return (
+            None  # or its words would only relabel its argument, and another schema would take their meaning
+        )
     return next(filter(None, serving), WHOLE) if editor.typed else serving[0]
 
 

@@ -81,12 +81,13 @@ class CategoryProposer:
 def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
     """The best of a short descent from each start, until one fits and is plain. If none fits, the best ones go on."""
     editors, before = list[Editor](), scorer.effort
-    for start in _starts(scorer.examples, rng):
+    aligner = Aligner(scorer.examples)
+    for start in _starts(aligner, rng):
         if start.categories and any(e.typed and e.best.right.mean() < _HOPELESS for e in editors):
             continue
         large = len(start.primitives) > _LARGE
         score = scorer.score(keep_fixed(start, task.grammar))
-        editors.append(Editor(scorer, score, rng, task.stopped, typed=bool(start.categories)))
+        editors.append(Editor(scorer, score, rng, task.stopped, bool(start.categories), aligner.keywords))
         _advance(editors[-1], _LONG if large else _SHORT)
         editors.sort(key=lambda editor: scorer.total(editor.best))
         best = editors[0].best
@@ -119,10 +120,9 @@ def _fits(score: Score, scorer: Scorer) -> bool:
     )
 
 
-def _starts(examples: Examples, rng: np.random.Generator) -> Iterator[Hypothesis]:
+def _starts(aligner: Aligner, rng: np.random.Generator) -> Iterator[Hypothesis]:
     """Each lexicon without classes, in turn with the likeliest partitions of its words."""
-    aligner = Aligner(examples)
-    lexicons = aligner.lexicons()
+    lexicons = aligner.lexicons
     yield aligner.hypothesis(lexicons[0], {})
     from mirage.induction.clustering import word_classes  # compiles a kernel
 
