@@ -28,6 +28,7 @@ _WINDOW = 80  # wrong examples that suggest schemas in one round
 _FAST = 0.2  # a round that mends more than this share of the error is followed by another like it
 _SLOW = 0.1  # a round that mends less than this share of the error goes on to the costlier edits
 _MOST_SLOW = 6  # such rounds in a row, while much is unexplained
+_MOST_TORN = 10  # schemas that are relearned together
 _POLISHINGS = 3
 _MOST_NOISE = 0.25  # of the examples
 _SURPRISE = 4.0  # standard deviations
@@ -117,7 +118,11 @@ def _doubtful(grammar: RuleSet, thorough: bool) -> Iterator[tuple[Schema, ...]]:
     if odd or (thorough and wordless):
         yield (*odd, *wordless)
     sharing = (tuple(s for s in free if word in s.words) for word in sorted(grammar.modifiers))
-    shared = (group for group in sharing if len({untyped(schema.pattern) for schema in group}) > 1)
+    shared = (
+        group
+        for group in sharing
+        if len({untyped(schema.pattern) for schema in group}) > 1 and len(group) <= _MOST_TORN
+    )
     yield from (group for group in shared if thorough or not all(schema.slots for schema in group))
 
 
@@ -134,6 +139,6 @@ def leaves_only_noise(grammar: RuleSet, wrong: Ints, examples: Examples) -> bool
     excess = np.bincount(words, minlength=len(examples.symbols)) - expected
     longer = examples.lengths[wrong].sum() - rate * examples.lengths.sum()
     return bool(
-        (excess <= _SURPRISE * np.sqrt(expected + 0.5)).all()
+        excess[excess > _SURPRISE * np.sqrt(expected + 0.5)].sum() <= _SLOW * len(wrong)
         and longer <= _SURPRISE * examples.lengths.std() * np.sqrt(len(wrong)) + 1e-9
     )

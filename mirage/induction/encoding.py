@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -43,8 +44,10 @@ class Distinct:
         which = ints(numbers.setdefault(pair, len(numbers)) for pair in zip(inputs, outputs, strict=True))
         pairs, order = list(numbers), np.random.default_rng(seed).permutation(len(numbers))
         order[_SHUFFLED:-_SHUFFLED].sort()  # a large corpus is read far faster in its own order
-        shuffled = ([pairs[index][side] for index in order.tolist()] for side in (0, 1))
-        return Distinct(next(shuffled), next(shuffled), np.argsort(order)[which])
+        shuffled = list(map(pairs.__getitem__, order.tolist()))
+        return Distinct(
+            list(map(itemgetter(0), shuffled)), list(map(itemgetter(1), shuffled)), np.argsort(order)[which]
+        )
 
     def encode(
         self, tokenizer: Tokenizer, output_tokenizer: Tokenizer, values: Values, start: RuleSet | None = None

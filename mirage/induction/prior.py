@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -85,6 +86,12 @@ class Prior:
 
     @staticmethod
     def of(examples: Examples) -> "Prior":
+        if (prior := _priors.get(examples)) is None:
+            prior = _priors[examples] = Prior._fitted(examples)
+        return prior
+
+    @staticmethod
+    def _fitted(examples: Examples) -> "Prior":
         words, tokens = np.count_nonzero(examples.word_counts), np.count_nonzero(examples.token_counts)
         flat, starts = examples.inputs
         filled = examples.inputs.lengths > 0
@@ -197,6 +204,9 @@ class Prior:
         if not schema.words and not joins and not schema.arithmetic:
             bits += self.shuffle * (8 if _is_bare(schema.pattern) else 1)
         return bits + self.dropped * (len(schema.slots) - len(used)) + self.idle * (joins and len(used) == 1)
+
+
+_priors: "WeakKeyDictionary[Examples, Prior]" = WeakKeyDictionary()
 
 
 class _Lexicon(NamedTuple):

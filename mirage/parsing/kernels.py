@@ -292,7 +292,9 @@ def reduce_many(
             at = target_starts[row]
             same = top == target_starts[row + 1] - at
             for index in range(top if same else 0):
-                same &= out[index] == targets[at + index]
+                if out[index] != targets[at + index]:
+                    same = False
+                    break
             state = SOLVED if same else WRONG
         status[done], log_starts[done + 1] = state, logged
         if len(misses) and (state == FAILED or state == WRONG):  # noqa: SIM109

@@ -61,14 +61,13 @@ class CategoryProposer:
     def propose(self, task: Task) -> Iterator[RuleSet]:
         rng = np.random.default_rng(task.seed)
         scorer = Scorer(_at_most(task.examples, _MOST_EXAMPLES, rng))
-        best = scorer.score(task.grammar)
         if task.grammar.schemas and (
             task.origin != "edits" or len(task.wrong) < (1 - _PROMISING) * len(task.examples)
         ):
             best = _completed(task.grammar, scorer, task)
             yield best.grammar
             trusted = task.origin != "edits" or scorer.prior.is_plain(best.grammar)
-            if trusted and leaves_only_noise(best.grammar, best.wrong, scorer.examples):
+            if trusted and _fits(best, scorer):
                 return
         sample = (
             scorer if len(task.examples) <= _SAMPLE else Scorer(task.examples.head(_SAMPLE), scorer.prior)
@@ -95,12 +94,11 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
         enough = large or (worded and scorer.prior.is_plain(best.grammar)) or scorer.effort - before > _LONG
         if task.stopped() or (_fits(best, scorer) and enough):
             break
+    winner = editors[0]
     for editor in editors[:_FINALISTS]:
-        if editor.best.right.mean() >= _HOPELESS and not _fits(
-            min((other.best for other in editors), key=scorer.total), scorer
-        ):
+        if editor.best.right.mean() >= _HOPELESS and not _fits(winner.best, scorer):
             _advance(editor, _LONG)
-    winner = min(editors, key=lambda editor: scorer.total(editor.best))
+            winner = min(winner, editor, key=lambda editor: scorer.total(editor.best))
     if _fits(winner.best, scorer):
         relearn(winner, scorer.effort + _SHORT, thorough=len(winner.grammar.primitives) <= _LARGE)
     return winner.best
