@@ -76,6 +76,7 @@ def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
         "undecided": [
             [format_pattern(o.first), format_pattern(o.second)] for o in grammar.precedence.undecided
         ],
+        "failed": has_failed(result),
         "stop_reason": result.stop_reason,
         "seconds": round(seconds, 3),
     }

@@ -1,5 +1,6 @@
 """The examples, each with its place in the file."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -87,7 +88,9 @@ def _rows(pairs: Iterable[Any]) -> Iterable[Any]:
 
 def _pair(pair: Any, number: int) -> tuple[Side, Side]:
     if type(pair) is tuple and len(pair) == 2 and type(pair[0]) is type(pair[1]) is str:
-        return pair[0], pair[1]
+        command, output = pair
+        if command.isascii() and output.isascii() and "\0" not in command and "\0" not in output:
+            return command, output
     sides = list(islice(pair, 3)) if _is_ordered(pair) else []
     if len(sides) != 2:
         raise CorpusError(f"item {number} is {_described(pair)}; expected an (input, output) pair")
@@ -96,10 +99,17 @@ def _pair(pair: Any, number: int) -> tuple[Side, Side]:
 
 def _side(value: Any, place: str) -> Side:
     if _is_token(value):
-        return str(value)
+        return _text(value, place)
     if _is_ordered(value) and all(map(_is_token, tokens := list(value))):
-        return tuple(map(str, tokens))
+        return tuple(_text(token, place) for token in tokens)
     raise CorpusError(f"the {place} is {_described(value)}; expected a string, an integer or a list of them")
+
+
+def _text(value: Any, place: str) -> str:
+    """As a file's text is read."""
+    if "\0" in (text := str(value)):
+        raise CorpusError(f"the {place} holds a NUL character, which no text does")
+    return unicodedata.normalize("NFC", text)
 
 
 def _is_token(value: Any) -> bool:

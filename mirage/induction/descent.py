@@ -11,7 +11,7 @@ from mirage.induction.edits.categories import retype_schemas, simplify_categorie
 from mirage.induction.edits.chunking import chunk, declare_brackets
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.levels import merge_levels, move_schemas, phrases_first, regroup
-from mirage.induction.edits.membership import join_classes, name_defaults, name_results
+from mirage.induction.edits.membership import join_classes, name_defaults, name_fillers
 from mirage.induction.edits.pruning import drop_operators, prune
 from mirage.induction.edits.schemas import add_schemas
 from mirage.induction.edits.unfolding import unfold
@@ -88,7 +88,7 @@ def polish(editor: Editor) -> None:
             edit(editor)
         if editor.best is before:
             break
-    for edit in (phrases_first, name_results, name_defaults, merge_levels):
+    for edit in (phrases_first, name_fillers, name_defaults, merge_levels):
         edit(editor)
 
 
@@ -127,11 +127,20 @@ def _doubtful(grammar: RuleSet, thorough: bool) -> Iterator[tuple[Schema, ...]]:
 
 
 def leaves_only_noise(grammar: RuleSet, wrong: Ints, examples: Examples) -> bool:
-    """Whether what is unexplained looks like wrong labels: few, answered, and spread evenly over the words."""
+    """Whether what is unexplained looks like wrong labels: few, and spread evenly over the words.
+
+    Most must get an answer, and one that is not just the target in another order.
+    """
     if len(wrong) > _MOST_NOISE * len(examples):
         return False
     answers = CompiledGrammar(grammar).solve_many([examples.command(row) for row in wrong[:_WINDOW].tolist()])
     if answers.count(None) > _MOST_NOISE * len(answers):
+        return False
+    texts = (examples.texts[row] for row in wrong.tolist())
+    reordered = sum(
+        sorted(answer or "") == sorted(text) for answer, text in zip(answers, texts, strict=False)
+    )
+    if 2 * reordered > len(answers):
         return False
     rate = len(wrong) / len(examples)
     words = examples.inputs.take(wrong).flat

@@ -125,6 +125,11 @@ class Examples:
     def encoded_texts(self) -> Texts:
         return encode_text(self.texts)
 
+    @property
+    def is_text(self) -> bool:
+        """Whether outputs are cut finer than at spaces."""
+        return self.values == "tokens" and self.output_tokenizer.tokens != "words"
+
     @cached_property
     def lengths(self) -> Ints:
         """Of the commands."""

@@ -9,13 +9,15 @@ from mirage.induction.consensus import by_consensus, is_thin
 from mirage.induction.edits.categories import renamed
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.pruning import drop_unsupported, phrases_as_primitives
-from mirage.induction.edits.spacing import with_whole_literals
+from mirage.induction.edits.spacing import whole_literals
 from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.precedence import order_by_evidence
 from mirage.induction.scoring import Score
 from mirage.induction.task import Stop
 from mirage.induction.usage import Usage
 from mirage.parsing.ragged import Flags
+
+_SINGLY = 100  # rules
 
 
 def pruned(usage: Usage) -> Usage:
@@ -25,8 +27,11 @@ def pruned(usage: Usage) -> Usage:
     editor = Editor(scorer, score, np.random.default_rng(0), Stop())
     drop_unsupported(editor, usage)
     phrases_as_primitives(editor)
-    if (plainer := with_whole_literals(editor.grammar).settled()) != editor.grammar:
+    if (plainer := editor.grammar.mapped(whole_literals).settled()) != editor.grammar:
         editor.offer_if_harmless(plainer)
+    for rule in editor.grammar.rules[-_SINGLY:]:  # a slice may need the tokens of some
+        if (whole := whole_literals(rule)) is not rule:
+            editor.offer_if_harmless(editor.grammar.replacing({id(rule): whole}))
     return usage if editor.grammar == grammar else Usage(editor.grammar, scorer)
 
 
@@ -50,8 +55,13 @@ def finished(usage: Usage, start: RuleSet | None, seed: int, stop: Stop) -> tupl
 
 
 def _numbered(grammar: Hypothesis, start: RuleSet | None) -> Hypothesis:
-    """With the categories that the search made called c1, c2 and so on."""
+    """With the categories that the search made called c1, c2 and so on, or dropped if no slot asks for any."""
     given = Hypothesis.of(start or Hypothesis())
     made = [name for name in grammar.categories if name not in given.categories]
-    names = {old: new for old, new in zip(made, given.unused_categories(), strict=False) if old != new}
+    idle = not any(slot.accepts for schema in grammar.schemas for slot in schema.slots)
+    names: dict[str, str | None] = (
+        dict.fromkeys(made)
+        if idle
+        else {old: new for old, new in zip(made, given.unused_categories(), strict=False) if old != new}
+    )
     return renamed(grammar, names) if names else grammar

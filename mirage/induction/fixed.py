@@ -13,6 +13,8 @@ from mirage.induction.scoring import Scorer
 def keep_fixed(candidate: RuleSet, source: RuleSet) -> Hypothesis:
     """The candidate with every fixed rule of `source`, in place of any rule for the same pattern."""
     candidate, fixed = Hypothesis.of(candidate), {rule.pattern: rule for rule in source.rules if rule.fixed}
+    if fixed:  # a proposer that cannot hold a fixed rule whole may have made a plainer copy
+        candidate = candidate.without(r for r in candidate.rules if r.fixed and r.pattern not in fixed)
     if not fixed or set(candidate.rules).issuperset(fixed.values()):
         return candidate
     primitives = [p for p in candidate.primitives if p.phrase not in fixed]

@@ -5,7 +5,8 @@ A span of the command is replaced by a hole. Where the hole comes out, the targe
     hop twice and run   gives   ▢ ▢ RUN,   and the target is   HOP HOP RUN,   so   hop -> HOP
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -52,10 +53,25 @@ def fill(
     """For commands with a `HOLE`, what it must hold for each to give its target. It is tried in each category."""
     commands = encode(frames, tuple, scorer.table.symbols)
     for category in (None, *grammar.categories):
-        hole = Primitive((HOLE,), (HOLE,), frozenset(() if category is None else (category,)))
+        hole = _hole(HOLE, HOLE, category)
         for frame, output, _ in _solve(grammar.with_primitives([hole]), scorer, commands):
             if (text := filling(output, targets[frame])) is not None:
                 yield Filling(frame, category, text)
+
+
+def fill_together(
+    grammar: Hypothesis, scorer: Scorer, command: Words, unknown: Mapping[str, str | None], target: str
+) -> dict[str, str]:
+    """A text for each of several words, in the given categories, with which a command gives its target."""
+    holes = [_hole(word, f"{HOLE}{number}{HOLE}", unknown[word]) for number, word in enumerate(unknown)]
+    for output, _ in resolve(grammar.with_primitives(holes), scorer, [command]).values():
+        pieces, pattern = output.split(HOLE), ""
+        for text, number in zip(pieces[::2], pieces[1::2], strict=False):
+            group = f"(?P<w{number}>\\S.*?)"
+            pattern += re.escape(text) + (f"(?P=w{number})" if group in pattern else group)
+        if found := re.fullmatch(pattern + re.escape(pieces[-1]), target):
+            return {list(unknown)[int(name[1:])]: text for name, text in found.groupdict().items()}
+    return {}
 
 
 def filling(output: str, target: str) -> str | None:
@@ -71,6 +87,10 @@ def filling(output: str, target: str) -> str | None:
         return "" if " ".join(output.replace(HOLE, "").split()) == target else None
     text = target[start : start + size]
     return text if output.replace(HOLE, text) == target and text == text.strip() else None
+
+
+def _hole(word: str, value: str, category: str | None) -> Primitive:
+    return Primitive((word,), (value,), frozenset(() if category is None else (category,)))
 
 
 def _solve(grammar: Hypothesis, scorer: Scorer, commands: Ragged) -> Iterator[tuple[int, str, Rule | None]]:

@@ -96,8 +96,10 @@ class Hypothesis(RuleSet):
         """
         modifiers = {word for schema in self.schemas if schema.slots for word in schema.words}
         brackets = tuple(pair for pair in self.brackets if modifiers.issuperset(pair))
-        raised = [s for s in self.schemas if not (s.slots or s.fixed) and modifiers.isdisjoint(s.words)]
-        modifiers.update(*(s.words for s in self.schemas if not s.slots and s not in raised))
+        free = [s for s in self.schemas if not s.slots]
+        for _ in free:  # one that stays makes modifiers of all its words, which may make others stay
+            modifiers.update(*(s.words for s in free if s.fixed or not modifiers.isdisjoint(s.words)))
+        raised = [s for s in free if modifiers.isdisjoint(s.words)]
         lowered = [self.lexicon[word,] for word in sorted(modifiers) if (word,) in self.lexicon]
         if not (lowered or raised or brackets != self.brackets):
             return self

@@ -153,16 +153,15 @@ def _result(
     start: Grammar | None,
     cut_short: StopReason | None,
 ) -> Result:
-    """What is reported is what `solve` prints. `explained` may differ from that only where case is ignored."""
+    """The fit is of what `solve` prints. `explained` may differ from that only where outputs were respelled."""
     search, grammar = outcome.search, replace(grammar, history=tuple(outcome.search.history))
-    doubtful = np.flatnonzero(~explained | grammar.tokenizer.ignore_case).tolist()
+    respelled = grammar.tokenizer.ignore_case or grammar.values == "integer"
+    doubtful = np.flatnonzero(~explained | respelled).tolist()
     unexplained = _unexplained(grammar, corpus, doubtful)
-    if (
-        start
-        and unexplained
-        and len(before := _unexplained(start, corpus, range(len(corpus)))) < len(unexplained)
-    ):
-        grammar, unexplained = start, before
+    if start and (unexplained or start.tokenizer.joins):
+        before = _unexplained(start, corpus, range(len(corpus)))
+        if len(before) < len(unexplained) + start.tokenizer.joins:  # format 1 is converted only for a gain
+            grammar, unexplained = start, before
     ended: StopReason = (
         "round_limit" if search.exhausted else "no_improvement" if unexplained else "all_explained"
     )

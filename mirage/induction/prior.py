@@ -24,6 +24,7 @@ from mirage.values.templates import Template, outline, slots_used
 from mirage.values.text import GLUE, is_balanced, words_of
 
 _EDGE_BITS, _MOST_EDGE_BITS = 2.0, 32.0  # for each time that a word was expected at an edge; and in all
+_TEXT = 0.6  # the least strictness where outputs have punctuation, whose pieces offer many false savings
 _STRICT = (40, 150)  # examples, between which strictness rises
 _SURVEYED = 2000  # outputs
 _SPLICE = re.compile(r"[^\W\d_]\0|\0[^\W\d_]")
@@ -70,7 +71,7 @@ class Prior:
     dangling: float = (
         60.0  # a template that stops at a mark at which no output does, or splices a word to a slot
     )
-    schema: float = 32.0  # each, so that a little shared text does not pay for one more
+    schema: float = 32.0  # each, so that a little shared text does not pay for one more; or an empty word
     scrambling: float = 60.0  # three or more slots of any kind, and no word to tell them from any other three
     union: float = 8.0  # each further category that a slot accepts
     respelling: float = 60.0  # a schema that names a word and spells out its value, where a slot would do
@@ -99,7 +100,7 @@ class Prior:
         return Prior(
             word=1 + math.log2(1 + words),
             token=1 + math.log2(1 + tokens),
-            strictness=float(np.interp(len(examples), _STRICT, (0, 1))),
+            strictness=float(np.interp(len(examples), _STRICT, (_TEXT * examples.is_text, 1))),
             common=frozenset(examples.spell(np.flatnonzero(examples.word_counts >= _COMMON))),
             output_edges=(frozenset(t[:1] for t in texts), frozenset(t[-1:] for t in texts)),
             no_start=_never_among(flat[starts[:-1][filled]], examples),
@@ -157,7 +158,7 @@ class Prior:
         return self.strictness * (
             self.unbalanced * sum(not is_balanced(text) for text in (" ".join(rule.words), outline(parts)))
             + self.dangling * self._loose_ends(parts)
-            + self.schema * (slots > 0)
+            + self.schema * (slots > 0 or not parts)
             + self.scrambling * (not rule.words and _is_bare(rule.pattern))
             + self.union * sum(max(len(i.accepts) - 1, 0) for i in rule.pattern if not isinstance(i, str))
             + 0.1

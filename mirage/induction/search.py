@@ -66,7 +66,7 @@ class Search:
                 self.exhausted, self.cut_short = False, self.stopped()
                 return best
             self.rounds += 1
-        self.exhausted = True
+        self.exhausted, self.cut_short = True, self.stopped()
         return best
 
     def _attempt(

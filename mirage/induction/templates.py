@@ -45,7 +45,7 @@ class TemplateSolver:
                     found[self._without_constants(template, [cases[n] for n in explained])] = explained
                     left = [n for n in left if n not in explained]
             failures = 0 if len(left) < count else failures + 1
-        return found
+        return {template: explained for template, explained in found.items() if explained}
 
     def _explained(self, template: Template, cases: Sequence[Case]) -> list[int]:
         """The cases to which a template gives the right text."""

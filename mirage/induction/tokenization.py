@@ -20,6 +20,7 @@ _INTACT = (
     0.9  # of a mark's occurrences, which must reach the output with their neighbours for it to stay uncut
 )
 _SELDOM = 0.1  # distinct tokens as a share of all, past which words may be no units at all
+_CONTRACTIONS = 3  # words with a mark inside, that may be too few to be worth cutting
 _ALWAYS_CUT = '()[]{}"'
 _OUTPUT_MARKS = Tokenizer(rf"(?<!\S)-+[^\W\d]\w*|{NAMED['punctuation']}")  # an option keeps its dashes
 _MARKS = punctuation.replace("_", "")
@@ -46,7 +47,11 @@ def input_tokenizers(pairs: Distinct, ignore_case: bool) -> list[Tokenizer]:
     words = [word for text in inputs for word in ranked[0].split(text)]
     letters = [letter for text in inputs if isinstance(text, str) for letter in "".join(text.split())]
     if len(set(words)) > _SELDOM * len(words) and len(letters) > len(words):
-        unspaced = len(words) < 1.5 * len(inputs) and len(set(letters)) < _FEWER * len(set(words))
+        unspaced = (
+            len(ranked) == 1
+            and len(words) < 1.5 * len(inputs)
+            and len(set(letters)) < _FEWER * len(set(words))
+        )
         ranked.insert(
             0 if unspaced and costs[ranked[0]] > len(inputs) / 2 else len(ranked), Tokenizer("chars")
         )
@@ -62,11 +67,11 @@ def output_tokenizer(pairs: Distinct, inputs: Tokenizer) -> Tokenizer:
         : 3 if unspaced or inputs.tokens == "chars" else 2
     ]:
         cut = [option.split(output) for output in pairs.outputs[:_SAMPLE]]
+        pieces = [
+            words.union(*map(option.split, words)) if option is _OUTPUT_MARKS else words for words in commands
+        ]
         new = [
-            token
-            for words, tokens in zip(commands, cut, strict=True)
-            for token in tokens
-            if token not in words
+            token for words, tokens in zip(pieces, cut, strict=True) for token in tokens if token not in words
         ]
         cost = len(set(new)) + sum(count == 1 for count in Counter(new).values())
         if cost < _FEWER * fewest and (
@@ -101,7 +106,12 @@ def _belongs_to_words(mark: str, inputs: Sequence[Text]) -> bool:
     """Whether it only comes in a few words, before letters that never stand alone, as in `don't` and `\\frac`."""
     text = " ".join(map(as_text, inputs))
     found = re.findall(rf"(\w*){re.escape(mark)}([^\W\d]+)", text)
-    few = len(found) == text.count(mark) and len(set(found)) <= _SELDOM * len(found)
+    sigil = not any(start for start, _ in found)
+    few = (
+        (sigil or len(set(found)) <= _CONTRACTIONS)
+        and len(found) == text.count(mark)
+        and len(set(found)) <= _SELDOM * len(found)
+    )
     return (
         few
         and mark not in _ALWAYS_CUT

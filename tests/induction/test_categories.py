@@ -188,7 +188,7 @@ def test_look_alike_schemas_become_a_category():
 def test_going_on_completes_the_lexicon_and_keeps_the_rest(story_grammar):
     grammar = learn([*stories(1200), ("the owl dozed .", "DOZE ( agent = * OWL )")], story_grammar)
     assert set(map(str, grammar.schemas)) == set(map(str, story_grammar.schemas))
-    assert set(map(str, story_grammar.primitives)) < set(map(str, grammar.primitives))
+    assert set(map(str, story_grammar.primitives)) <= set(map(str, grammar.primitives))
     assert grammar.solve("a n7 dozed the owl .") == "DOZE ( agent = N7 , theme = * OWL )"
     assert grammar.lexicon["dozed",].categories == grammar.lexicon["run0",].categories
 

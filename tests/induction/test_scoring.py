@@ -132,3 +132,8 @@ def test_a_word_moves_between_the_lexicon_and_the_levels_as_it_becomes_a_modifie
     assert [str(rule) for rule in Grammar.of(added).rules] == ["b -> B", "a -> A", "a $x -> $x $x"]
     assert set(added.without([schema]).settled().primitives) == set(rules.primitives)
     assert np.array_equal(scorer_for([("a", "A")]).score(added).right, [True])
+
+
+def test_a_word_of_a_phrase_that_stays_in_the_levels_stays_there_too():
+    rules = grammar("level left\n a and -> Q\n $x and $y -> $y $x\n a -> A")
+    assert Grammar.of(Hypothesis.of(rules).settled()) == rules

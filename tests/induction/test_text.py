@@ -1,7 +1,7 @@
 """Everyday text, exact to the character, with rules that a person would write."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations, product
 
 import pytest
@@ -9,6 +9,7 @@ import pytest
 import mirage
 from benchmarks import mixtures
 from benchmarks.common import accuracy
+from mirage.grammar import Primitive
 from mirage.report import to_python
 from mirage.values.operators import OPERATORS, Operator
 from mirage.values.text import GLUE
@@ -140,7 +141,7 @@ def test_examples_that_are_equal_once_tokenised_are_never_on_both_sides_of_the_h
 
 
 def test_the_fit_counts_the_text_that_solve_prints():
-    pairs = [(f"call {name}", f"dial({name})") for name in NAMES * 2]
+    pairs = [(f"call {name}", f"dial({name})") for name in (*NAMES, *(f"{n}x" for n in NAMES))]
     result = mirage.induce([*pairs, ("call Zed", "dial( Zed )"), ("CALL Yu", "DIAL(Yu)")], ignore_case=True)
     assert [(example.line, example.expected) for example in result.unexplained] == [
         (81, "dial(Zed)"),
@@ -175,6 +176,34 @@ def test_a_new_operator_is_one_definition():
         exec(to_python(found), exported := {})
         assert found.solve_many(["shout hi"]) == [exported["solve"]("shout hi")] == ["HI!"]
         assert mirage.Solver(found).solve("shout hi") == "HI!"
-        assert "shout hi" in mirage.Inverter(found).invert("HI!").commands
+        closed = replace(found, copy_through=False, primitives=(Primitive(("hey",), ("hi",)),))
+        assert mirage.Inverter(closed).invert("HI!").commands == ("shout hey",)
     finally:
         OPERATORS.remove(Upper)
+
+
+def test_a_few_examples_of_text_get_rules_that_copy():
+    folders, files = ["docs", "src", "old", "tmp"], ["a.txt", "b.py", "notes.md", "x.csv", "y.log", "z.ini"]
+    pairs = [(f"C:\\{a}\\{b}", f"/mnt/c/{a}/{b}") for a, b in product(folders, files)]
+    assert mirage.induce(pairs).grammar.solve("C:\\Code\\CV.pdf") == "/mnt/c/Code/CV.pdf"
+
+
+def test_pairs_from_python_are_read_as_a_file_is():
+    pairs = [("coffee", "cafe\u0301"), ("tea", "the\u0301"), ("black coffee", "cafe\u0301 noir")]
+    assert mirage.induce(pairs).fit == (3, 3)
+    with pytest.raises(mirage.CorpusError, match="output of pair 2 holds a NUL"):
+        mirage.induce([("a", "A"), ("b", "B\0")])
+
+
+def test_an_integer_written_otherwise_than_solve_prints_it_is_unexplained():
+    assert mirage.induce([("a", "007"), ("b", "2")], values="integer").fit == (1, 2)
+
+
+def test_going_on_keeps_the_categories_that_fixed_rules_ask_for():
+    start = mirage.Grammar.parse(
+        "mirage-grammar 2\nprimitives\n a -> A : noun\n b -> B : verb\n"
+        "level left\n $x:noun go -> N $x @fixed\n $x:verb go -> V $x @fixed"
+    )
+    pairs = [pair for w in "abcde" for pair in ((w, w.upper()), (f"{w} twice", f"{w} {w}".upper()))]
+    found = mirage.induce(pairs, start=start).grammar
+    assert found.solve_many(["a go", "b go", "e twice"]) == ["N A", "V B", "E E"]

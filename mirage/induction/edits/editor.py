@@ -81,9 +81,13 @@ class Editor:
         return score is not None
 
     def fillers(self) -> Fillers:
-        """What fills each slot, in some explained examples."""
+        """What fills each slot, in the first explained examples and in one for each word that they lack."""
         if self._surveyed is None or self._surveyed[0] is not self.best:
-            rows, rules = np.flatnonzero(self.best.right)[:_SURVEYED], dict[int, Rule]()
+            right, rules = np.flatnonzero(self.best.right), dict[int, Rule]()
+            later = self.examples.inputs.take(right[_SURVEYED:])
+            words, first = np.unique(later.flat, return_index=True)
+            unseen = ~np.isin(words, self.examples.inputs.take(right[:_SURVEYED]).flat)
+            rows = np.union1d(right[:_SURVEYED], right[_SURVEYED:][later.owners()[first[unseen]]][:_SURVEYED])
             counts = Counter[tuple[int, int, int]]()
             for step in steps(self.scorer.trees(self.grammar, rows)):
                 for slot, argument in enumerate(step.arguments):

@@ -1,4 +1,4 @@
-"""Edits to precedence: finding the level for a schema, moving schemas, and declaring brackets."""
+"""Edits to precedence: finding the level for a schema, and moving and merging schemas."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -37,8 +37,8 @@ def join_classes(editor: Editor) -> None:
     )
 
 
-def name_results(editor: Editor) -> None:
-    """Give a category to each result that lacks one, if it fills a slot for that category.
+def name_fillers(editor: Editor) -> None:
+    """Give a category to each word or result that lacks one, if it fills a slot for that category.
 
     A schema that joins phrases of a single category also makes one, as `and` does.
     """
@@ -51,7 +51,7 @@ def name_results(editor: Editor) -> None:
         kinds = [{name for rule in rules for name in rule.categories} for rules in seen]
         if len(seen) > 1 and all(kind == kinds[0] for kind in kinds):
             votes[schema] |= kinds[0]
-    _assign(editor, {s: min(votes[s]) for s in grammar.schemas if len(votes[s]) == 1 and not s.category})
+    _assign(editor, {s: min(votes[s]) for s in grammar.rules if len(votes[s]) == 1 and not s.categories})
 
 
 def name_defaults(editor: Editor) -> None:

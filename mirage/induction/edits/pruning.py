@@ -75,7 +75,11 @@ def drop_unsupported(editor: Editor, usage: Usage) -> None:
 def phrases_as_primitives(editor: Editor) -> None:
     """A schema of several words and no slot reads better in the lexicon, if it works as well there."""
     for schema in editor.grammar.schemas:
-        if not schema.slots and len(schema.pattern) > 1 and schema.words not in editor.grammar.lexicon:
+        if (
+            not (schema.slots or schema.fixed)
+            and len(schema.pattern) > 1
+            and schema.words not in editor.grammar.lexicon
+        ):
             editor.offer_if_harmless(editor.grammar.without([schema]).with_primitives([as_primitive(schema)]))
 
 

@@ -34,19 +34,15 @@ def respaced(grammar: Hypothesis, scorer: Scorer) -> Hypothesis:
     return grammar.mapped(changed)
 
 
-def with_whole_literals(grammar: Hypothesis) -> Hypothesis:
+def whole_literals(rule: Rule) -> Rule:
     """With literal tokens that are glued together made one, as a file spells them. Only a slice can tell."""
-
-    def changed(rule: Rule) -> Rule:
-        parts: list[Part] = []
-        for part in body(rule):
-            if len(parts) > 1 and parts[-1] is GLUE and _is_word(part) and _is_word(parts[-2]):
-                parts[-2:] = [f"{parts[-2]}{part}"]
-            else:
-                parts.append(part)
-        return rule if rule.fixed or len(parts) == len(body(rule)) else _with_body(rule, tuple(parts))
-
-    return grammar.mapped(changed)
+    parts: list[Part] = []
+    for part in body(rule):
+        if len(parts) > 1 and parts[-1] is GLUE and _is_word(part) and _is_word(parts[-2]):
+            parts[-2:] = [f"{parts[-2]}{part}"]
+        else:
+            parts.append(part)
+    return rule if rule.fixed or len(parts) == len(body(rule)) else _with_body(rule, tuple(parts))
 
 
 def in_format_2(grammar: Hypothesis, examples: Examples) -> Hypothesis:

@@ -9,7 +9,7 @@ import numpy as np
 
 from mirage.grammar.rules import Primitive
 from mirage.induction.edits.editor import Editor
-from mirage.induction.holes import HOLE, fill
+from mirage.induction.holes import HOLE, fill, fill_together
 from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.scoring import ROUNDING, Score
 from mirage.parsing.kernels import PRIMITIVE
@@ -17,6 +17,7 @@ from mirage.parsing.kernels import PRIMITIVE
 _WITNESSES = 6  # wrong examples consulted for each word
 _TRIED = 3  # meanings, of those that they suggest
 _JUDGES = 60  # examples that choose among these
+_TOGETHER = 3  # unknown words in one example
 _CURED = 0.5  # of a modifier's examples must come right once it is a primitive, for the rest to be looked at
 
 Meaning = tuple[str, str | None]  # a word's text and category
@@ -39,6 +40,27 @@ def mend_words(editor: Editor) -> None:
             claimed[rows] = True
     while chosen and not editor.offer(_with(grammar, chosen)):
         del chosen[len(chosen) // 2 :]
+    if not chosen and not grammar.copy_through and (together := _read_together(editor)):
+        editor.offer(_with(grammar, together))
+
+
+def _read_together(editor: Editor) -> list[Primitive]:
+    """Values for unknown words that only come two or three to an example."""
+    examples, grammar, found = editor.examples, editor.grammar, dict[str, Primitive]()
+    for row in editor.shortest(editor.best.wrong, _JUDGES).tolist():
+        command = examples.command(row)
+        unknown = sorted(set(command) - grammar.vocabulary - found.keys())
+        if 1 < len(unknown) <= _TOGETHER:
+            known = grammar.with_primitives(found.values())
+            typings: list[dict[str, str]] = [{}, *({w: name} for w in unknown for name in grammar.categories)]
+            for names in typings:
+                holes = {word: names.get(word) for word in unknown}
+                if values := fill_together(known, editor.scorer, command, holes, examples.texts[row]):
+                    found |= {
+                        word: _primitive(editor, word, (text, holes[word])) for word, text in values.items()
+                    }
+                    break
+    return list(found.values())
 
 
 def demote_modifiers(editor: Editor) -> None:

@@ -8,7 +8,7 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.induction.alignment import Aligner
 from mirage.induction.descent import descend, leaves_only_noise, polish, relearn
 from mirage.induction.edits.editor import ENOUGH_TO_DOUBT, Editor
-from mirage.induction.edits.membership import join_classes
+from mirage.induction.edits.membership import join_classes, name_fillers
 from mirage.induction.edits.words import mend_words
 from mirage.induction.examples import Examples
 from mirage.induction.fixed import keep_fixed
@@ -54,7 +54,7 @@ class CategoryProposer:
             return int(task.round == 0 and len(task.wrong) > 0)
         # Of a few examples, one or two that annealing leaves are best left: a rule for them would be a guess.
         spared = len(task.examples) // 10 if len(task.examples) < ENOUGH_TO_DOUBT else 0
-        unfinished = len(task.wrong) > spared or not Prior.of(task.examples).is_plain(task.grammar)
+        unfinished = len(task.wrong) > spared or not _is_trusted(task.grammar, task.examples)
         outmatched = task.round == 0 and 2 * len(task.wrong) > len(task.examples) >= ENOUGH_TO_DOUBT
         return int(outmatched or (task.stale == 1 and unfinished))
 
@@ -66,7 +66,7 @@ class CategoryProposer:
         ):
             best = _completed(task.grammar, scorer, task)
             yield best.grammar
-            trusted = task.origin != "edits" or scorer.prior.is_plain(best.grammar)
+            trusted = task.origin != "edits" or _is_trusted(best.grammar, task.examples)
             if trusted and _fits(best, scorer):
                 return
         sample = (
@@ -75,6 +75,13 @@ class CategoryProposer:
         fresh = _afresh(sample, task, rng)
         promising = sample is not scorer and 2 * len(fresh.wrong) < len(sample.examples)
         yield _completed(fresh.grammar, scorer, task).grammar if promising else fresh.grammar
+
+
+def _is_trusted(annealed: RuleSet, examples: Examples) -> bool:
+    """Annealing sees tokens, and so misses what is plain only in the text. It may also just list the examples."""
+    return (
+        not examples.is_text and len(annealed.rules) < len(examples) and Prior.of(examples).is_plain(annealed)
+    )
 
 
 def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
@@ -139,6 +146,7 @@ def _completed(grammar: RuleSet, scorer: Scorer, task: Task) -> Score:
         if editor.grammar.schemas != before.schemas:
             polish(editor)
     join_classes(editor)
+    name_fillers(editor)
     return editor.best
 
 

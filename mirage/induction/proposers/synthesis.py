@@ -77,7 +77,7 @@ class Synthesis(Chain):
         wrong = [
             index for index in np.flatnonzero(self.sample["cost"]).tolist() if index not in program.passed
         ]
-        if not wrong or len(program.passed) >= _GIVE_UP:
+        if not wrong or self.stopped() or len(program.passed) >= _GIVE_UP:
             return []
         focus = wrong[0]
         found = self._completions(program.rules, focus, program.bits, 4)

@@ -34,6 +34,8 @@ class EditProposer:
             and leaves_only_noise(task.grammar, task.wrong, task.examples)
         ):
             return 0
+        if task.grammar.categories and (task.origin == "start" or task.examples.protected.any()):
+            return 0  # the user's categories would be lost
         if self.waits and not task.is_small and task.round == 0 and task.origin != self.name:
             return 0
         if not len(task.wrong):

@@ -65,7 +65,7 @@ class Table:
         self.sample = self._sample(np.minimum(examples.counts[chosen], _MOST_REPEATS))
         glued = any(
             GLUE in examples.read(examples.texts[row])
-            for row in chosen[: _SURVEYED if examples.output_tokenizer.tokens != "words" else 0]
+            for row in chosen[: _SURVEYED if examples.is_text else 0]
         )
         self.working_set = examples.take(chosen) if glued else None
         self.prior = replace(Prior.of(examples), strictness=0.0)  # a run anneals on a few examples at a time
