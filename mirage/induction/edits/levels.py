@@ -162,14 +162,15 @@ def phrases_first(editor: Editor) -> None:
         while isinstance(node.rule, Schema) and node.rule.idle:
             node = node.arguments[0]
         outermost.add(id(node.rule))
-    for schema in editor.grammar.schemas:
+    inner = [tuple(s for s in level.schemas if id(s) not in outermost) for level in editor.grammar.levels]
+    for group in dict.fromkeys([*filter(None, inner), *((schema,) for group in inner for schema in group)]):
         grammar = editor.grammar
         earlier = (n for n, level in enumerate(grammar.levels) if outermost & {*map(id, level.schemas)})
         start = next(earlier, len(grammar.levels))
-        for level in grammar.levels[start:] if id(schema) not in outermost else ():
-            if id(schema) in map(id, level.schemas):
+        for level in grammar.levels[start:]:
+            if {*map(id, group)} <= {*map(id, level.schemas)}:
                 place = Place(2 * start, level.associativity)
-                editor.offer_if_harmless(grammar.without([schema]).inserting([replace(schema)], place))
+                editor.offer_if_harmless(grammar.without(group).inserting(list(map(replace, group)), place))
 
 
 def _sides(level: Level) -> set[tuple[bool, ...]]:
