@@ -5,7 +5,7 @@ The charges beyond plain size are the prior. Each settles cases where the shorte
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from mirage.induction.hypothesis import OPEN
 from mirage.parsing.ragged import Floats, Ints
 from mirage.values.number import Term, integer_bits
 from mirage.values.operators import Operator, Ref
-from mirage.values.templates import Template, outline, slots_used
+from mirage.values.templates import Template, Value, outline, slots_used
 from mirage.values.text import GLUE, is_balanced, words_of
 
 _EDGE_BITS, _MOST_EDGE_BITS = 2.0, 32.0  # for each time that a word was expected at an edge; and in all
@@ -133,6 +133,25 @@ class Prior:
         )
         return bits + self.member * len(rule.categories) + self._edge_bits(rule)
 
+    def lexicon_bits(self, primitives: Sequence[Primitive]) -> float:
+        """The charges for synonyms, and for phrases that spell out the value of one of their words.
+
+        Synonyms should stand in the same places, so each also pays for keeping off an edge where another stands.
+        """
+        values = {primitive.phrase: primitive.value for primitive in primitives}
+        meanings: dict[Value, list[Primitive]] = defaultdict(list)
+        style = 0.0
+        for primitive in primitives:
+            meanings[value := primitive.value].append(primitive)
+            if len(primitive.phrase) > 1 and isinstance(value, tuple):
+                parts = (values.get((word,)) for word in primitive.phrase)
+                style += self.respelling * any(isinstance(p, tuple) and {*p} == {*value} for p in parts)
+        for synonyms in (group for group in meanings.values() if len(group) > 1):
+            for end, table in ((0, self.no_start), (-1, self.no_end)):
+                charges = [table.get(primitive.phrase[end], 0.0) for primitive in synonyms]
+                style += max(charges) - min(charges)
+        return self.synonym * (len(primitives) - len(meanings)) + self.strictness * style
+
     def is_plain(self, grammar: RuleSet) -> bool:
         """Whether it has no sign that another reading of the corpus would do better.
 
@@ -239,7 +258,7 @@ class Sizer:
         respelled = sum(
             word in values and values[word] <= {*s.template}
             for s in grammar.schemas
-            if values and s.slots
+            if values and len(s.pattern) > 1
             for word in s.words
         )
         schemas += self.prior.strictness * self.prior.respelling * respelled
@@ -253,11 +272,10 @@ class Sizer:
     def _lexicon(self, grammar: RuleSet) -> _Lexicon:
         primitives, known = grammar.primitives, self._lexicons.get(grammar.copy_through)
         if known is None or known.primitives is not primitives:
-            synonyms = len(primitives) - len({primitive.value for primitive in primitives})
             known = self._lexicons[grammar.copy_through] = _Lexicon(
                 primitives,
                 sum(self._rule_bits(p, grammar.copy_through) for p in primitives)
-                + self.prior.synonym * synonyms,
+                + self.prior.lexicon_bits(primitives),
                 {primitive.phrase[0] for primitive in primitives if len(primitive.phrase) == 1},
                 [primitive for primitive in primitives if len(primitive.phrase) > 1],
             )

@@ -10,7 +10,6 @@ from mirage.grammar.rules import Milestone
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.examples import Examples
 from mirage.induction.fixed import keep_fixed
-from mirage.induction.prior import Sizer
 from mirage.induction.scoring import ROUNDING, Score, Scorer
 from mirage.induction.task import Proposer, Stop, Task
 from mirage.interface import Grammar
@@ -97,12 +96,7 @@ class Search:
         """The bits of the commands only judge between proposers, whose ways of cutting up a command differ most.
 
         Among one proposer's grammars they would favour those that rule out combinations which the corpus lacks.
-        Annealing knows nothing of the charges for style, so nor does the choice among its grammars.
         """
-        if name == self.origin == "edits":
-            size = Sizer(replace(scorer.prior, strictness=0)).bits
-            gain = size(best.grammar) - size(candidate)
-            return scorer.score_below(candidate, scorer.size(candidate) + best.error + gain - ROUNDING)
         if name == self.origin or not best.grammar.schemas:
             return scorer.score_below(candidate, best.bits - ROUNDING)
         score = scorer.score_below(candidate, best.bits + scorer.prior.strictness * best.size)

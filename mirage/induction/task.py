@@ -52,10 +52,14 @@ class Task:
 
     @property
     def is_small(self) -> bool:
-        """Whether there are so few words or examples that annealing can try most rules, and so goes first."""
+        """Whether there are so few words or examples that annealing can try most rules, and so goes first.
+
+        Words that come out as themselves need no rule, and do not count where outputs are plain tokens.
+        """
+        examples = self.examples
+        copied = (2 * examples.token_counts >= examples.word_counts) & (not examples.is_text)
         return (
-            len(self.examples) < _FEW_EXAMPLES
-            or int(np.count_nonzero(self.examples.word_counts)) <= _FEW_WORDS
+            len(examples) < _FEW_EXAMPLES or int(((examples.word_counts > 0) & ~copied).sum()) <= _FEW_WORDS
         )
 
 

@@ -163,7 +163,7 @@ def phrases_first(editor: Editor) -> None:
             node = node.arguments[0]
         outermost.add(id(node.rule))
     inner = [tuple(s for s in level.schemas if id(s) not in outermost) for level in editor.grammar.levels]
-    for group in dict.fromkeys([*filter(None, inner), *((schema,) for group in inner for schema in group)]):
+    for group in dict.fromkeys([*filter(None, inner), *((schema,) for some in inner for schema in some)]):
         grammar = editor.grammar
         earlier = (n for n, level in enumerate(grammar.levels) if outermost & {*map(id, level.schemas)})
         start = next(earlier, len(grammar.levels))

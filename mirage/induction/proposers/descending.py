@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.ruleset import RuleSet, body
 from mirage.induction.alignment import Aligner
 from mirage.induction.descent import descend, leaves_only_noise, polish, relearn
 from mirage.induction.edits.editor import ENOUGH_TO_DOUBT, Editor
@@ -55,7 +55,8 @@ class CategoryProposer:
         # Of a few examples, one or two that annealing leaves are best left: a rule for them would be a guess.
         spared = len(task.examples) // 10 if len(task.examples) < ENOUGH_TO_DOUBT else 0
         unfinished = len(task.wrong) > spared or not _is_trusted(task.grammar, task.examples)
-        outmatched = task.round == 0 and 2 * len(task.wrong) > len(task.examples) >= ENOUGH_TO_DOUBT
+        last_chance = task.round == (0 if task.examples.is_text else 1)
+        outmatched = last_chance and 2 * len(task.wrong) > len(task.examples) >= ENOUGH_TO_DOUBT
         return int(outmatched or (task.stale == 1 and unfinished))
 
     def propose(self, task: Task) -> Iterator[RuleSet]:
@@ -78,10 +79,13 @@ class CategoryProposer:
 
 
 def _is_trusted(annealed: RuleSet, examples: Examples) -> bool:
-    """Annealing sees tokens, and so misses what is plain only in the text. It may also just list the examples."""
-    return (
-        not examples.is_text and len(annealed.rules) < len(examples) and Prior.of(examples).is_plain(annealed)
-    )
+    """Annealing sees tokens, and so misses what is plain only in the text. It may also just list the examples.
+
+    Where rules only move the input's words about, no slice can stand in for a category.
+    """
+    moves = not any(isinstance(part, str) for rule in annealed.rules for part in body(rule))
+    plain = moves or Prior.of(examples).is_plain(annealed)
+    return not examples.is_text and len(annealed.rules) < len(examples) and plain
 
 
 def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
