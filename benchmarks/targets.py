@@ -13,6 +13,7 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 
 import targets_categories
+import targets_computing
 import targets_integers
 import targets_jobs
 import targets_mixtures
@@ -40,6 +41,15 @@ PARTS = {
     "families": (targets_categories.families, None),
     "numbers": (targets_integers.numbers, 197),
     "notations": (targets_integers.notations, 197),
+    "computing-jobs": (targets_computing.jobs, None),
+    "mathematics": (targets_computing.mathematics, None),
+    "lookup": (targets_computing.lookup, None),
+    "strings": (targets_computing.strings, None),
+    "spelling": (targets_computing.spelling, None),
+    "computing-faults": (targets_computing.faults, None),
+    "computing-mixtures": (targets_computing.computing_mixtures, None),
+    "noisy-jobs": (targets_computing.noisy_jobs, None),
+    "normalisation": (targets_computing.normalisation, None),
     "other-jobs": (targets_jobs.other_jobs, None),
 }
 NOT_QUICK = ("cogs-variants", "cogs-neural", "other-jobs")

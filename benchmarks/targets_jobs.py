@@ -20,6 +20,11 @@ TARGETS = dict.fromkeys(("voice_json", "sql", "latex"), "99") | dict.fromkeys(
     "100",
 )
 MOST_READS, MEDIAN_READS = 100, 30
+# Their targets are in `targets_computing.py`.
+COMPUTING_JOBS = (
+    "money", "names", "repeat_n", "snake_camel", "timer_int", "timer_secs", "timer_unit", "digits2words", "units",
+    "cron", "chem",
+)  # fmt: skip
 
 
 def job(folder, least=None, most_reads=None):
@@ -43,5 +48,5 @@ def faults(quick):
 def other_jobs(quick):
     """The jobs that have no target yet."""
     for folder in sorted((DATA / "jobs").iterdir()):
-        if folder.is_dir() and folder.name not in TARGETS:
+        if folder.is_dir() and folder.name not in (*TARGETS, *COMPUTING_JOBS):
             yield job(f"jobs/{folder.name}")
