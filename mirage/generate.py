@@ -9,7 +9,7 @@ from mirage.errors import GrammarError
 from mirage.grammar.rules import MAX_PATTERN, Level, Pattern, Precedence, Primitive, Schema, Slot
 from mirage.interface import Grammar
 from mirage.values.number import Term
-from mirage.values.operators import Ref
+from mirage.values.slices import Ref
 from mirage.values.templates import Template, Value
 from mirage.values.text import GLUE, Words
 

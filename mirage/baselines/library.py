@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from mirage.grammar.rules import Primitive, Schema, Slot
 from mirage.interface import Grammar
 from mirage.values.number import Term
-from mirage.values.operators import Operator, Ref
+from mirage.values.slices import Ref
 from mirage.values.templates import Part
 from mirage.values.text import GLUE
 
@@ -61,6 +61,6 @@ def _template_item(item: Part, cut: Cut) -> list[str]:
     if isinstance(item, Ref):
         bounds = [] if item.whole else [_mark(f"{item.start}:{item.stop}:{item.step}")]
         return [_mark(f"${item.slot}"), *bounds]
-    if isinstance(item, Operator):
+    if isinstance(item, Ref):
         return [_mark(f"${item.slot}"), _mark(item.name)]
     return [_mark("glue")] if item is GLUE else cut(item)

@@ -23,7 +23,7 @@ from mirage.errors import SolveError
 from mirage.grammar.rules import Schema, Slot, format_pattern, slot_names
 from mirage.grammar.spelling import quote
 from mirage.values.number import Term, add
-from mirage.values.operators import Operator
+from mirage.values.slices import Ref
 from mirage.values.templates import Value
 from mirage.values.text import GLUE, Tokens, concatenate
 
@@ -39,7 +39,7 @@ class Emission:
 
     kind: Literal["word", "slot", "slice", "number", "operator", "glue", "arrow", "end"]
     label: str
-    meaning: Tokens | int | Operator | None = None
+    meaning: Tokens | int | Ref | None = None
 
     @property
     def symbol(self) -> str:
@@ -84,7 +84,7 @@ class SchemaGraph:
             if emission.kind == "slot":
                 stack.append(arguments[cast(int, emission.meaning)])
             elif emission.kind == "slice":
-                stack.append(cast(Operator, emission.meaning).evaluate(cast(Tokens, stack.pop())))
+                stack.append(cast(Ref, emission.meaning).evaluate(cast(Tokens, stack.pop())))
             elif emission.kind == "operator":
                 right, left = cast(int, stack.pop()), cast(int, stack.pop())
                 stack.append(left + right if emission == PLUS else left * right)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from mirage.grammar.rules import Level, Ordering, Precedence, Primitive, Schema, Slot
 from mirage.grammar.tokens import Tokenizer
 from mirage.values.number import Term
-from mirage.values.operators import Ref
+from mirage.values.slices import Ref
 from mirage.values.text import GLUE
 
 if TYPE_CHECKING:

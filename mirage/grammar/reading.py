@@ -3,8 +3,10 @@
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from itertools import groupby
@@ -14,7 +16,10 @@ import lark
 from lark import Token
 
 from mirage.errors import GrammarError
+from mirage.grammar.expression_syntax import parse_expression, parse_ref
 from mirage.grammar.rules import (
+    NUMBER,
+    WORD,
     Level,
     Milestone,
     Ordering,
@@ -27,10 +32,12 @@ from mirage.grammar.rules import (
 )
 from mirage.grammar.ruleset import RuleError, RuleSet
 from mirage.grammar.spelling import SECTIONS, VERSION
-from mirage.grammar.template_syntax import BACKTICKS, COMMENT, parse_operator, parse_template
-from mirage.grammar.tokens import Tokenizer
+from mirage.grammar.template_syntax import BACKTICKS, COMMENT, parse_template
+from mirage.grammar.tokens import NEW_NAMES, Tokenizer
+from mirage.values.expressions import OUTPUT, Call, Case, Recursion, Table
 from mirage.values.number import Term, read_integer
-from mirage.values.operators import Ref
+from mirage.values.operators import OPERATORS
+from mirage.values.slices import Ref
 from mirage.values.templates import Template
 from mirage.values.text import Tokens
 
@@ -38,21 +45,24 @@ Tree = Any  # lark's trees mix tokens and subtrees by position
 
 _HEADER = re.compile(r"(?:\s|#[^\n]*\n)*+mirage-grammar[^\S\n]+([0-9]{1,9})(?!\S)")
 _NAME = r"[^\W\d][\w.-]*"
-_SLOT = re.compile(rf"\$(\w+)(?::({_NAME}(?:\|{_NAME})*))?")
+_CASE = re.compile(r"\$(\w+)(?:\s+if\s(.*))?")
+_SLOT = re.compile(rf"\$(\w+)({NUMBER}|{WORD})?(?::({_NAME}(?:\|{_NAME})*))?")
 # In format 2 a template is one token: between backticks, or up to the rule's categories, notes or comment.
 # It takes in a word such as `#fff`, which could be output or comment, so that `parse_template` can refuse it.
-_ESCAPE = r'\$\$|\$\{"(\\.|[^"\\\n])*"\}'
+_ESCAPE = r'\$\$|\$\{("(\\.|[^"\\\n])*"|[^{}"\n])*+\}'
 _BARE_WORD = rf"(?![:#](?!\S)|@)({_ESCAPE}|\S)++"
 _TEXT = rf"`({_ESCAPE}|[^`\n])*+`(?!\S)|(?!`){_BARE_WORD}([^\S\n]+{_BARE_WORD})*"
 _TEMPLATES = {1: "template: (word | SLOT)*", 2: f"template: TEXT?\nTEXT.1: /{_TEXT}/"}
 _ARROW = re.compile(r"\s->\s")
 _ENDED = re.compile(rf"\s*(?!`)(?:{_BARE_WORD}\s+)*+([:@])")
 _NEWER = "`mirage-grammar 2` lets text touch a slot"
-_OF_ONE_VERSION = {"join": 1, "glue_before": 1, "glue_after": 1, "marks": 2, "outer_marks": 2}
+_OF_ONE_VERSION = {"join": 1, "glue_before": 1, "glue_after": 1, "marks": 2, "outer_marks": 2, "parts": 2}
 _TERMINALS = {
     "_ARROW": "`->` between spaces",
     "_COLON": "`:`",
     "_NEWLINE": "the end of the line",
+    "CASE": "a case such as `$x if $x < 10`",
+    "TABLE": "`table` and its name",
     "COUNT": "a count",
     "QUOTED": "a word",
     "SLOT": "a slot",
@@ -152,12 +162,15 @@ class _Reader:
         self.tokenizer: dict[str, Any] = {}
         self.renamed: dict[str, str] = {}
         self.places: dict[int, Token] = {}
+        self.tables: dict[str, Table | Recursion] = {}
         self.marks: Token | None = None  # where they were set
 
     def grammar(self, tree: Tree) -> RuleSet:
         parts: dict[str, list[Tree]] = {section: [] for section in SECTIONS}
         for part in tree.children:
-            if part.data == "level":
+            if part.data == "table":
+                self.table(*part.children)
+            elif part.data == "level":
                 parts["level"].append(part.children)
             elif part.data in parts:
                 parts[part.data] += part.children
@@ -177,6 +190,7 @@ class _Reader:
         with _at(self.marks) if self.marks else nullcontext():
             tokenizer = Tokenizer(**self.tokenizer)
         rules = RuleSet(primitives, precedence, tokenizer=tokenizer, **self.settings)
+        rules = _with_tables(rules, cast(list[Table], list(self.tables.values())))
         try:
             rules.check()
         except RuleError as error:
@@ -196,10 +210,11 @@ class _Reader:
                 self.marks = tokens[0]
             case "tokens":
                 with _at(tokens[0]):
-                    self.tokenizer[name] = Tokenizer(words[0]).tokens
+                    regex = self.version == 1 and words[0] in NEW_NAMES
+                    self.tokenizer[name] = Tokenizer(f"(?:{words[0]})" if regex else words[0]).tokens
             case "join":
                 self.tokenizer["joiner"] = words[0]
-            case "glue_before" | "glue_after":
+            case "glue_before" | "glue_after" | "parts":
                 self.tokenizer[name] = frozenset(words).union(self.tokenizer.get(name, ()))
             case "ignore_case":
                 self.tokenizer[name] = True
@@ -219,6 +234,36 @@ class _Reader:
             raise _fault(token, "a category's name is a letter, then letters, digits, `_`, `-` or `.`")
         return self.renamed.get(name, name)
 
+    def table(self, heading: Token, *lines: Tree) -> None:
+        name, entries, cases = heading.split()[1], dict[str, Tokens](), list[Case]()
+        if self.version == 1 or self.settings["values"] == "integer":
+            raise _fault(heading, "tables need `mirage-grammar 2`, and text for values")
+        if not name.isidentifier() or name in self.tables or name in OPERATORS:
+            raise _fault(
+                heading, "a table needs a name that no other table or operator has, such as `months`"
+            )
+        self.tables[name] = Recursion(name)
+        for *left, right in (line.children for line in lines):
+            if left[0].type == "CASE":
+                cases.append(self.case(left[0], right.children))
+            elif (key := unicodedata.normalize("NFC", " ".join(map(_word, left)))) in entries:
+                raise _fault(left[0], f"the table already has an entry for {key!r}; keep one")
+            else:
+                entries[key] = self.value(right.children)
+        self.tables[name] = Table(name, tuple(entries.items()), tuple(cases))
+
+    def case(self, left: Token, right: Sequence[Token]) -> Case:
+        if (found := _CASE.fullmatch(left)) is None:
+            raise _fault(left, "a case is written `$x -> …`, or `$x if $x < 10 -> …`")
+        with _at(left):
+            test = None if found[2] is None else parse_expression(found[2], [found[1]], self.tables)
+        return Case(cast(Any, self.template(right, [found[1]])), test)
+
+    def value(self, tokens: Sequence[Token]) -> Tokens:
+        if any(isinstance(part, Call) for part in self.template(tokens, [])):
+            raise _fault(tokens[0], "there is no slot to compute from here; write the result itself")
+        return cast(Tokens, self.template(tokens, []))
+
     def primitive(self, rule: Tree) -> Primitive:
         phrase, output, yields, notes = (part.children for part in rule.children)
         for token in phrase + output:
@@ -230,7 +275,7 @@ class _Reader:
         if self.settings["values"] == "integer":
             value = read_integer(" ".join(_word(word) for token in output for word in _words(token)))
         else:
-            value = cast(Tokens, self.template(output, []))
+            value = self.value(output)
         if value is None:
             raise _fault((output or phrase)[0], "with `values integer`, a primitive's value is one integer")
         categories = frozenset(map(self.category, yields))
@@ -256,7 +301,7 @@ class _Reader:
         if self.version == 1 or not tokens:
             return tuple(_ref(t, names) if t.type == "SLOT" else _literal(t, names) for t in tokens)
         with _at(tokens[0]):
-            return parse_template(tokens[0], names)
+            return parse_template(tokens[0], names, self.tables)
 
     def place(self, rule: Rule, token: Token) -> None:
         self.places[id(rule)] = token
@@ -266,20 +311,30 @@ class _Reader:
         for token in tokens:
             if token.type != "SLOT":
                 items.append(_word(token))
-            elif (slot := _SLOT.fullmatch(token)) is None:
+            elif (slot := _SLOT.fullmatch(token)) is None or (slot[2] and self.version == 1):
                 raise _fault(
-                    token, "a slot is written `$x`, or with its categories `$x:a|b`; or quote the word"
+                    token,
+                    f"a slot is written `$x`, `$x:a|b`, `$x{NUMBER}` or `$x{WORD}`; or quote the word",
                 )
             elif any(isinstance(item, Slot) and item.name == slot[1] for item in items):
                 raise _fault(token, f"the pattern already has a slot ${slot[1]}; give this one another name")
             else:
-                names = slot[2].split("|") if slot[2] else ()
-                items.append(Slot(frozenset(self.renamed.get(name, name) for name in names), slot[1]))
+                names = slot[3].split("|") if slot[3] else ()
+                accepts = frozenset(self.renamed.get(name, name) for name in names)
+                items.append(Slot(accepts, slot[1], slot[2] or ""))
         return tuple(items)
 
     def ordering(self, line: Tree) -> Ordering:
         first, second, count, against = line.children
         return Ordering(self.pattern(first.children), self.pattern(second.children), int(count), int(against))
+
+
+def _with_tables(rules: RuleSet, tables: list[Table]) -> RuleSet:
+    """With the table `output`, and those that nothing calls."""
+    for table in reversed(tables):
+        if table.name == OUTPUT or table not in rules.all_tables:
+            rules = replace(rules, tables=(table, *rules.tables))
+    return rules
 
 
 def _milestone(line: Tree) -> Milestone:
@@ -301,7 +356,7 @@ def _literal(token: Token, names: list[str]) -> str:
 
 def _ref(token: Token, names: list[str]) -> Ref:
     with _at(token):
-        ref = parse_operator(token[1:], names)
+        ref = parse_ref(token[1:], names)
     if not isinstance(ref, Ref):
         raise _fault(token, "expected a slot such as `$x`, `$x[0]` or `$x[1:-1]`; or quote the word")
     return ref

@@ -7,11 +7,14 @@ from typing import Literal
 
 from mirage.errors import GrammarError
 from mirage.grammar.spelling import VERSION, format_template, quote, quote_all
-from mirage.values.operators import Ref
-from mirage.values.templates import Template, Value, evaluate, is_arithmetic, slots_used
+from mirage.values.decimals import NUMERAL
+from mirage.values.expressions import Call, calls_in, refs_in
+from mirage.values.slices import Ref
+from mirage.values.templates import Template, Value, evaluate, is_arithmetic, outline, slots_used
 from mirage.values.text import GLUE, Words
 
 MAX_PATTERN = 8
+NUMBER, WORD = "<number>", "<word>"  # the shapes that a slot can ask for
 MAX_COMMAND = 1024  # tokens
 _SLOT_NAMES = "xyzuvwst"
 
@@ -20,13 +23,18 @@ Associativity = Literal["left", "right"]
 
 @dataclass(frozen=True)
 class Slot:
-    """A place in a pattern for one resolved item. With no categories it accepts any item."""
+    """A place in a pattern for one resolved item. With no categories and no shape it accepts any item."""
 
     accepts: frozenset[str] = frozenset()
     name: str = field(default="", compare=False)
+    shape: str = ""
 
     def fits(self, categories: frozenset[str]) -> bool:
         return not self.accepts or not categories or not self.accepts.isdisjoint(categories)
+
+    def takes(self, rule: "Rule") -> bool:
+        """Whether it accepts what a rule makes."""
+        return self.fits(rule.categories) and (not self.shape or self.shape in rule.shapes)
 
 
 Pattern = tuple[str | Slot, ...]
@@ -56,6 +64,11 @@ class Primitive:
     def words(self) -> Words:
         return self.phrase
 
+    @property
+    def shapes(self) -> tuple[str, ...]:
+        number = isinstance(self.value, int) or _is_number(self.value)
+        return (NUMBER,) * number + (WORD,) * (len(self.phrase) == 1)
+
     def __str__(self) -> str:
         return format_rule(self)
 
@@ -64,7 +77,7 @@ class Primitive:
 class Schema:
     """A pattern of modifiers and slots, and the template that builds its value: `$x after $y -> $y $x`.
 
-    The template holds tokens, `GLUE` and operators such as `Ref`, or in an integer grammar `Term`s.
+    The template holds tokens, `GLUE`, `Ref`s and `Call`s, or in an integer grammar `Term`s.
     """
 
     pattern: Pattern
@@ -82,7 +95,7 @@ class Schema:
             )
         if not all(0 <= slot < len(self.slots) for slot in slots_used(self.template)):
             raise GrammarError("the template uses a slot that the pattern lacks")
-        if any(isinstance(part, Ref) and part.step == 0 for part in self.template):
+        if any(ref.step == 0 for ref in refs_in(self.template)):
             raise GrammarError("a slice cannot have a step of 0")
         _check_glue(self.template)
 
@@ -104,6 +117,17 @@ class Schema:
     @cached_property
     def categories(self) -> frozenset[str]:
         return frozenset(() if self.category is None else (self.category,))
+
+    @cached_property
+    def shapes(self) -> tuple[str, ...]:
+        """It makes a number if its template is a numeral, a calculation, or a slot for a number."""
+        passed = any(self.template == (Ref(n),) and s.shape == NUMBER for n, s in enumerate(self.slots))
+        number = passed or self.arithmetic or _is_number(self.template)
+        return (NUMBER,) * number + (WORD,) * (len(self.pattern) == 1)
+
+    @cached_property
+    def calls(self) -> tuple[Call, ...]:
+        return tuple(calls_in(self.template))
 
     @cached_property
     def idle(self) -> bool:
@@ -179,7 +203,7 @@ def format_pattern(pattern: Pattern) -> str:
     return " ".join(
         quote(item)
         if isinstance(item, str)
-        else f"${next(names)}:{'|'.join(sorted(item.accepts))}".rstrip(":")
+        else f"${next(names)}{item.shape}:{'|'.join(sorted(item.accepts))}".rstrip(":")
         for item in pattern
     )
 
@@ -191,6 +215,12 @@ def format_rule(rule: Rule, version: int = VERSION) -> str:
         result = str(rule.value) if isinstance(rule.value, int) else format_template(rule.value, (), version)
     text = f"{format_pattern(rule.pattern)} -> {result}".rstrip(" ")
     return text + (f" : {quote_all(sorted(rule.categories))}" if rule.categories else "")
+
+
+def _is_number(parts: Template) -> bool:
+    if len(parts) == 1 and isinstance(parts[0], Call):
+        return parts[0].numeric
+    return NUMERAL.fullmatch(outline(parts)) is not None
 
 
 def _check_glue(parts: Template) -> None:

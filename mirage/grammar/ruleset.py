@@ -1,5 +1,6 @@
 """A grammar (P, M, Σ, π) as data. `mirage.Grammar` adds what a user does with one."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -7,15 +8,18 @@ from typing import Literal
 from mirage.errors import GrammarError, SolveError
 from mirage.grammar.rules import Milestone, Precedence, Primitive, Rule, Schema
 from mirage.grammar.tokens import Text, Tokenizer
+from mirage.values.expressions import OUTPUT, Call, Table
 from mirage.values.number import Term, read_integer
-from mirage.values.operators import Operator, Ref
-from mirage.values.templates import Template, Value
+from mirage.values.templates import Evaluation, Template, Value
 from mirage.values.text import GLUE, Words, render, words_of
 
 
 @dataclass(frozen=True, repr=False)
 class RuleSet:
-    """Rules that turn commands into outputs. With `copy_through`, a word that no rule names stands for itself."""
+    """Rules that turn commands into outputs. With `copy_through`, a word that no rule names stands for itself.
+
+    `tables` are those that no template calls, such as `output`. A call holds its own.
+    """
 
     primitives: tuple[Primitive, ...] = ()
     precedence: Precedence = field(default_factory=Precedence)
@@ -24,6 +28,7 @@ class RuleSet:
     values: Literal["tokens", "integer"] = "tokens"
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
     history: tuple[Milestone, ...] = field(default=(), compare=False)
+    tables: tuple[Table, ...] = ()
 
     def check(self) -> None:
         """Raise a `GrammarError` unless the rules suit each other and the settings."""
@@ -34,6 +39,10 @@ class RuleSet:
             )
         if self.tokenizer.joins and self.needs_format_2:
             raise GrammarError("`joiner` and the glue lists of format 1 do not mix with what format 2 added")
+        if self.tables and self.values == "integer":
+            raise GrammarError("tables give text, so they do not suit a grammar with `values integer`")
+        if len({table.name for table in self.all_tables}) < len(self.all_tables):
+            raise GrammarError("two tables have the same name")
         for rule in self.rules:
             if fault := self._fault(rule):
                 raise RuleError(f"`{rule}` {fault}", rule)
@@ -82,13 +91,32 @@ class RuleSet:
         names = frozenset().union(*(rule.categories for rule in self.rules), *accepted)
         return tuple(sorted(names, key=lambda name: (len(name), name)))
 
+    @cached_property
+    def all_tables(self) -> tuple[Table, ...]:
+        """Each after those that it calls."""
+        called = _called(call for schema in self.schemas for call in schema.calls)
+        return tuple(
+            dict.fromkeys([*called, *(t for own in self.tables for t in (*_called(own.calls), own))])
+        )
+
+    @property
+    def output(self) -> Table | None:
+        """The table that turns a whole command's value into the answer."""
+        return next((table for table in self.tables if table.name == OUTPUT), None)
+
+    @cached_property
+    def has_shapes(self) -> bool:
+        return any(slot.shape for schema in self.schemas for slot in schema.slots)
+
+    @property
+    def computes(self) -> bool:
+        """Whether it does more than arrange and slice text."""
+        return bool(self.tables) or any(schema.calls for schema in self.schemas)
+
     @property
     def needs_format_2(self) -> bool:
-        parts = (part for rule in self.rules for part in body(rule))
-        new = any(
-            part is GLUE or (isinstance(part, Operator) and not isinstance(part, Ref)) for part in parts
-        )
-        return new or bool(self.tokenizer.marks or self.tokenizer.outer_marks)
+        glues = any(part is GLUE for rule in self.rules for part in body(rule))
+        return glues or self.computes or self.has_shapes or self.tokenizer.needs_format_2
 
     @cached_property
     def longest_phrase(self) -> int:
@@ -114,8 +142,11 @@ class RuleSet:
         return (word,) if self.values == "tokens" else read_integer(word)
 
     def render(self, value: Value) -> str:
+        """The answer, given the value of a whole command."""
         if isinstance(value, int):
             return str(value)
+        if output := self.output:
+            return render(Evaluation().look_up(output, render(value)))
         return self.tokenizer.join(words_of(value)) if self.tokenizer.joins else render(value)
 
 
@@ -125,6 +156,12 @@ class RuleError(GrammarError):
     def __init__(self, cause: str, rule: Rule) -> None:
         super().__init__(cause)
         self.args, self.rule = (cause, rule), rule
+
+
+def _called(calls: Iterable[Call]) -> Iterator[Table]:
+    for table in dict.fromkeys(call.function for call in calls if isinstance(call.function, Table)):
+        yield from _called(table.calls)
+        yield table
 
 
 def body(rule: Rule) -> Template:

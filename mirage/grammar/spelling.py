@@ -3,14 +3,14 @@
 In format 2 a template reads like its output. `mirage.grammar.template_syntax` reads it back.
 """
 
-import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import cast
 
+from mirage.values.expressions import Call, as_json, format_expression
 from mirage.values.number import Term, format_sum
-from mirage.values.operators import SUBSCRIPT, Operator
+from mirage.values.slices import SUBSCRIPT, Ref
 from mirage.values.templates import Part, Template, is_arithmetic
 from mirage.values.text import GLUE
 
@@ -24,7 +24,7 @@ _ENDS_A_TEMPLATE = re.compile(r"(?<!\S)(?::(?!\S)|[#@])")
 def quote(word: str) -> str:
     """The word as it is if it can only be read as a word, else as a JSON string."""
     plain = word.isprintable() and " " not in word and "$" not in word and word not in _RESERVED
-    return word if plain and word[0] not in '"#@' else _json(word)
+    return word if plain and word[0] not in '"#@' else as_json(word)
 
 
 def quote_all(words: Iterable[str]) -> str:
@@ -34,14 +34,13 @@ def quote_all(words: Iterable[str]) -> str:
 def format_template(template: Template, names: Sequence[str], version: int = VERSION) -> str:
     """The template as text, given the name of each slot.
 
-    >>> from mirage.values.operators import Ref
     >>> print(format_template(('{"to":', '"', GLUE, Ref(0), GLUE, '"}'), ["who"]))
     {"to": "$who"}
     """
     if is_arithmetic(template):
         return format_sum(cast(Sequence[Term], template), [f"${name}" for name in names])
     if version == 1:
-        parts = cast(Sequence[str | Operator], template)
+        parts = cast(Sequence[str | Ref], template)
         return " ".join(quote(p) if isinstance(p, str) else f"${p.format(names[p.slot])}" for p in parts)
     text = ""
     for piece in _backwards(template, names):
@@ -57,15 +56,17 @@ def _backwards(template: Template, names: Sequence[str]) -> Iterator[str]:
     padded: list[Part | None] = [None, None, *template, None]
     for index in reversed(range(len(template))):
         earlier, before, part, after = padded[index : index + 4]
-        if isinstance(part, Operator):
+        if isinstance(part, Ref):
             yield f"${{{part.format(names[part.slot])}}}"
+        elif isinstance(part, Call):
+            yield f"${{{format_expression(part, names)}}}"
         elif isinstance(part, str):
             implied = part == " " and before is after is GLUE  # one space between two parts is no token
             if set(part) == {" "} and {before, after} <= {GLUE, None} and not implied:
-                yield part if not _is_space(earlier) else f"${{{_json(part)}}}"
+                yield part if not _is_space(earlier) else f"${{{as_json(part)}}}"
             else:
                 runs_on = before is GLUE and isinstance(earlier, str) and not _is_space(earlier)
-                yield part.replace("$", "$$") if _is_plain(part) and not runs_on else f"${{{_json(part)}}}"
+                yield part.replace("$", "$$") if _is_plain(part) and not runs_on else f"${{{as_json(part)}}}"
         if GLUE not in (part, before) and before is not None:
             yield " "
 
@@ -83,10 +84,6 @@ def _is_space(part: Part | None) -> bool:
 def _goes_on(text: str) -> bool:
     """Whether this text, after a slot, would be read as more of its name or as a slice of it."""
     return re.match(rf"\w|{SUBSCRIPT}", text) is not None
-
-
-def _json(text: str) -> str:
-    return '"' + "".join(json.dumps(c, ensure_ascii=not c.isprintable())[1:-1] for c in text) + '"'
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,20 +1,19 @@
 """Reading a template of format 2: text as it is to come out, with slots in it."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import replace
 
 from mirage.errors import GrammarError
-from mirage.values.operators import OPERATORS, SUBSCRIPT, Operator
+from mirage.grammar.expression_syntax import Tables, parse_expression, parse_ref, parse_string
+from mirage.values.slices import SUBSCRIPT
 from mirage.values.templates import Part, Template
 from mirage.values.text import GLUE
 
 _PIECE = re.compile(
     rf"""(?P<space>\s+)
     | \$\{{(?P<token>"(?:\\.|[^"\\])*")\}}
-    | \$\{{(?P<braced>[^{{}}]*)\}}
+    | \$\{{(?P<braced>(?:"(?:\\.|[^"\\])*"|[^{{}}"])*+)\}}
     | \$(?P<slot>\w+(?:{SUBSCRIPT})?)
     | (?P<text>(?:[^\s$]|\$\$)+)
     | (?P<stray>\$)""",
@@ -25,12 +24,12 @@ COMMENT = "a comment after a template starts with `#` and a space"
 BACKTICKS = "if it is part of the output, put the whole template between backticks"
 
 
-def parse_template(text: str, names: Sequence[str]) -> Template:
+def parse_template(text: str, names: Sequence[str], tables: Tables) -> Template:
     """The template that `text` spells. Between backticks every space counts; elsewhere a run of them is one.
 
     A `GrammarError` has the column of the fault within `text`.
 
-    >>> parse_template("f($x) ok", ["x"])
+    >>> parse_template("f($x) ok", ["x"], {})
     ('f(', GLUE, Ref(slot=0, start=None, stop=None, step=1), GLUE, ')', 'ok')
     """
     exact = len(text) > 1 and text[0] == text[-1] == "`"
@@ -45,42 +44,24 @@ def parse_template(text: str, names: Sequence[str]) -> Template:
         try:
             if not exact and piece[0].startswith("#") and (spaced or not parts):
                 raise GrammarError(f"found `{text[piece.start() :].split()[0]}`: {COMMENT}; {BACKTICKS}")
-            parts += [GLUE] * bool(parts and not spaced) + [_part(piece, names)]
+            parts += [GLUE] * bool(parts and not spaced) + [_part(piece, names, tables)]
         except GrammarError as error:
             raise GrammarError(error.cause, column=1 + exact + piece.start()) from None
         spaced = False
     return tuple(parts)
 
 
-def parse_operator(text: str, names: Sequence[str]) -> Operator | None:
-    """The operator that is written `${text}`, if any is."""
-    for kind in OPERATORS:
-        if found := kind.parse(text):
-            name, operator = found
-            if name not in names:
-                raise GrammarError(f"the pattern has no slot ${name}" + _advice(name, names))
-            return replace(operator, slot=names.index(name))
-    return None
-
-
-def _advice(name: str, names: Sequence[str]) -> str:
-    if known := max((known for known in names if name.startswith(known)), key=len, default=None):
-        return f"; for text right after a slot, write `${{{known}}}{name[len(known) :]}`"
-    return f", only {', '.join(f'${known}' for known in names)}" if names else ""
-
-
-def _part(piece: re.Match[str], names: Sequence[str]) -> Part:
+def _part(piece: re.Match[str], names: Sequence[str], tables: Tables) -> Part:
     if piece["space"] or piece["text"]:
         return unicodedata.normalize("NFC", piece[0].replace("$$", "$"))  # as corpora are read
     if piece["token"]:
-        try:
-            return str(json.loads(piece["token"], strict=False))
-        except ValueError:
-            raise GrammarError('`${"…"}` holds a JSON string: write a backslash as \\\\') from None
+        return parse_string(piece["token"])
     if piece["slot"] and not names:
         raise GrammarError(f"this rule has no slots, so `{piece[0]}` means nothing; {_DOLLAR}")
     if piece["slot"] and piece["slot"][0].isdigit() and piece["slot"].partition("[")[0] not in names:
         raise GrammarError(f"the pattern has no slot {piece[0]}; {_DOLLAR}")
-    if operator := parse_operator(piece["slot"] or piece["braced"] or "", names):
-        return operator
+    if ref := parse_ref(piece["slot"] or piece["braced"] or "", names):
+        return ref
+    if re.search(r"[$(]", piece["braced"] or ""):
+        return parse_expression(piece["braced"], names, tables)
     raise GrammarError(f"found `{piece[0]}`, expected a slot such as `$x`, `${{x}}` or `$x[1:]`; {_DOLLAR}")

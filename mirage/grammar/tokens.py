@@ -19,7 +19,11 @@ NAMED = {
     "hyphens": rf"(?<!\S)-+[^\s{_HYPHENS}]*|[^\s{_HYPHENS}]+",  # a minus sign or an option's dashes stay
     "punctuation": rf"[^\s{_MARKS}]+|\S",
     "chars": r"\S",
+    "numerals": rf"(?:(?<![\w.)])-)?[0-9]+(?:\.[0-9]+)?|[^\s0-9{_MARKS}]+|\S",
+    "line": r"(?s).+",
 }
+NEW_NAMES = ("numerals", "line")  # in format 1 these are regular expressions
+LONGEST_COMPOUND = 400  # characters
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,11 @@ class Tokenizer:
 
     >>> Tokenizer("punctuation", marks=",", outer_marks=".").split("don't add 1.5,2.")
     ["don't", 'add', '1.5', ',', '2', '.']
+
+    A token that is a run of `parts` is cut into as few of them as can be.
+
+    >>> Tokenizer(parts=frozenset({"kilo", "gram", "watt"})).split("2 kilowatt kilobyte")
+    ['2', 'kilo', 'watt', 'kilobyte']
 
     The rest serves grammars of format 1, whose templates do not hold their spacing: output tokens are joined by
     `joiner`, but by nothing before one of `glue_before` or after one of `glue_after`.
@@ -44,6 +53,7 @@ class Tokenizer:
     unicode_form: Literal["NFC", "NFD", "NFKC", "NFKD"] = "NFC"
     marks: str = ""
     outer_marks: str = ""
+    parts: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         if (self.marks or self.outer_marks) and self.tokens != "punctuation":
@@ -69,14 +79,38 @@ class Tokenizer:
         """Whether it joins output tokens otherwise than by a space."""
         return self.joiner != " " or bool(self.glue_before or self.glue_after)
 
+    @property
+    def needs_format_2(self) -> bool:
+        return bool(self.marks or self.outer_marks or self.parts) or self.tokens in NEW_NAMES
+
     def settings(self) -> dict[str, Any]:
         """The fields as JSON. Those that version 1 of the stored formats lacks are left out unless they are set."""
         fields = {k: sorted(v) if isinstance(v, frozenset) else v for k, v in asdict(self).items()}
-        return {name: value for name, value in fields.items() if value or not name.endswith("marks")}
+        return {
+            name: value for name, value in fields.items() if value or not name.endswith(("marks", "parts"))
+        }
 
     @cached_property
     def _find(self) -> Callable[[str], list[str]]:
-        return str.split if self.tokens == "words" else self._matches
+        return self._in_parts if self.parts else str.split if self.tokens == "words" else self._matches
+
+    def _in_parts(self, text: str) -> list[str]:
+        return [part for token in self._matches(text) for part in self._parts_of(token)]
+
+    @cached_property
+    def _part_keys(self) -> frozenset[str]:
+        return frozenset(map(self.key, self.parts))
+
+    def _parts_of(self, token: str) -> list[str]:
+        """Of cuts into equally few, the one whose earlier parts are longer."""
+        best: dict[int, list[str]] = {len(token): []}
+        longest = max(map(len, self.parts))
+        for start in reversed(range(len(token) if len(token) <= LONGEST_COMPOUND else 0)):
+            stops = (stop for stop in range(start + longest, start, -1) if stop in best)
+            ways = [[token[start:s], *best[s]] for s in stops if self.key(token[start:s]) in self._part_keys]
+            if ways:
+                best[start] = min(ways, key=len)
+        return best.get(0, [token])
 
     def _matches(self, text: str) -> list[str]:
         return [match[0] for match in re.finditer(self.regex, text) if match[0]]

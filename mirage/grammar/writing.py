@@ -4,8 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from mirage.grammar.rules import Milestone, Ordering, Rule, format_pattern, format_rule
 from mirage.grammar.ruleset import RuleSet
-from mirage.grammar.spelling import VERSION, counted, quote, quote_all
+from mirage.grammar.spelling import VERSION, counted, format_template, quote, quote_all
 from mirage.grammar.tokens import Tokenizer
+from mirage.values.expressions import Table, format_expression
+
+_PARTS_IN_A_LINE = 12
 
 
 def format_grammar(grammar: RuleSet) -> str:
@@ -17,6 +20,8 @@ def format_grammar(grammar: RuleSet) -> str:
         lines += _aligned(
             (quote(name), f"# {describe_category(grammar, name)}") for name in grammar.categories
         )
+    for table in grammar.all_tables:
+        lines += ["", f"table {table.name}", *(f"  {line}".rstrip(" ") for line in format_table(table))]
     if grammar.primitives:
         lines += ["", "primitives", *_rules(grammar.primitives, version)]
     for level in grammar.precedence.levels:
@@ -26,6 +31,16 @@ def format_grammar(grammar: RuleSet) -> str:
     if grammar.history:
         lines += ["", "history", *_aligned(map(_milestone, grammar.history))]
     return "\n".join(lines) + "\n"
+
+
+def format_table(table: Table) -> Iterator[str]:
+    """A line for each entry, and for each case."""
+    for key, value in table.entries:
+        spaced = key.split(" ") == key.split() and key.split()[0] != "table"
+        yield f"{quote_all(key.split()) if spaced else quote(key)} -> {format_template(value, ())}"
+    for template, test in table.cases:
+        condition = "" if test is None else f" if {format_expression(test, ['x'])}"
+        yield f"$x{condition} -> {format_template(template, ['x'])}"
 
 
 def describe_category(grammar: RuleSet, name: str, samples: int = 6) -> str:
@@ -48,6 +63,8 @@ def _settings(grammar: RuleSet) -> Iterator[str]:
         yield f"marks {quote_all(tokenizer.marks)}"
     if tokenizer.outer_marks:
         yield f"outer-marks {quote_all(tokenizer.outer_marks)}"
+    for start in range(0, len(parts := sorted(tokenizer.parts)), _PARTS_IN_A_LINE):
+        yield f"parts {quote_all(parts[start : start + _PARTS_IN_A_LINE])}"
     if tokenizer.joiner != usual.joiner:
         yield f"join {quote(tokenizer.joiner)}"
     if tokenizer.glue_before:

@@ -110,7 +110,7 @@ class _Walk:
         right, program = self.right.copy(), self.program(order)
         for part in np.split(rows, [_FIRST_LOOK]):
             if allowed >= 0:
-                right[part] = self.scorer.explains_in_order(self.grammar, program, part)
+                right[part] = self.scorer.explains_in_order(program, part)
                 self.refuted[part[~right[part] & self.right[part]]] = step
                 allowed -= (~right[part]).sum()
         if allowed >= 0:

@@ -21,7 +21,7 @@ from mirage.induction.hypothesis import untyped
 from mirage.induction.scoring import Score
 from mirage.parsing.compiled import CompiledGrammar
 from mirage.parsing.ragged import Ints
-from mirage.values.operators import Operator
+from mirage.values.slices import Ref
 
 _MOST_ROUNDS = 40
 _WINDOW = 80  # wrong examples that suggest schemas in one round
@@ -113,7 +113,7 @@ def _doubtful(grammar: RuleSet, thorough: bool) -> Iterator[tuple[Schema, ...]]:
     Unless `thorough`, only those with operators, and the groups whose word also has a value of its own.
     """
     free = [schema for schema in grammar.schemas if not schema.fixed]
-    odd = [s for s in free if any(isinstance(part, Operator) and not part.whole for part in s.template)]
+    odd = [s for s in free if any(isinstance(part, Ref) and not part.whole for part in s.template)]
     wordless = [s for s in free if not s.words and not any(slot.accepts for slot in s.slots)]
     if odd or (thorough and wordless):
         yield (*odd, *wordless)

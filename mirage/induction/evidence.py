@@ -63,4 +63,4 @@ class Evidence:
     def _moved(self, schema: int, rank: int, rows: Ints) -> Flags:
         order = self.program.order.copy()
         order[schema, LEVEL] = rank
-        return self.scorer.explains_in_order(self.usage.grammar, self.program._replace(order=order), rows)
+        return self.scorer.explains_in_order(self.program._replace(order=order), rows)

@@ -95,11 +95,11 @@ def _hole(word: str, value: str, category: str | None) -> Primitive:
 
 def _solve(grammar: Hypothesis, scorer: Scorer, commands: Ragged) -> Iterator[tuple[int, str, Rule | None]]:
     rules, rows = scorer.table.rules, np.arange(len(commands.starts) - 1)
-    for batch in scorer.reducer.run(scorer.table.program(grammar), commands, rows):
+    for batch in scorer.reducer.run(program := scorer.table.program(grammar), commands, rows):
         texts, log, ends = texts_of(batch), batch.rules.flat.tolist(), batch.rules.starts.tolist()
         for index in np.flatnonzero((batch.status == SOLVED) | (batch.status == DEFERRED)).tolist():
             row, solved = int(batch.chosen[index]), batch.status[index] == SOLVED
             if (
-                text := texts[index] if solved else scorer.reducer.refer(grammar, commands.row(row))
+                text := texts[index] if solved else scorer.reducer.replay(program, commands.row(row), index)
             ) is not None:
                 yield row, text, rules[log[ends[index + 1] - 1]] if ends[index + 1] > ends[index] else None

@@ -19,7 +19,7 @@ from mirage.induction.examples import Examples
 from mirage.induction.hypothesis import OPEN
 from mirage.parsing.ragged import Floats, Ints
 from mirage.values.number import Term, integer_bits
-from mirage.values.operators import Operator, Ref
+from mirage.values.slices import Ref
 from mirage.values.templates import Template, Value, outline, slots_used
 from mirage.values.text import GLUE, is_balanced, words_of
 
@@ -182,7 +182,7 @@ class Prior:
             + self.union * sum(max(len(i.accepts) - 1, 0) for i in rule.pattern if not isinstance(i, str))
             + 0.1
             * (parts == (Ref(0),) and rule.pattern[0] not in rule.words)  # in a tie, such a word is a prefix
-            + self.picking * sum(isinstance(part, Operator) and not part.whole for part in parts)
+            + self.picking * sum(isinstance(part, Ref) and not part.whole for part in parts)
             + self.ignoring * (slots - len(slots_used(parts)))
             + self.borrowing * (parts in ((), (Ref(0),)) if rule.words else 3 * literal)
             + (self._edge_bits(rule) if slots and parts != (Ref(0),) else 0)
@@ -209,7 +209,7 @@ class Prior:
                 constant = integer_bits(part.coefficient) if schema.slots else self.ref
                 bits += self.ref * len(part.slots) + (0 if part.coefficient == 1 else constant)
                 used.update(part.slots)
-            elif isinstance(part, Operator):
+            elif isinstance(part, Ref):
                 bits += self.ref + part.cost
                 used.add(part.slot)
             else:

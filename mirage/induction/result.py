@@ -46,7 +46,10 @@ class Progress(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
-    """`held_out` is the fit on examples that the search had not yet seen; None if the corpus could spare none."""
+    """`held_out` is the fit on examples that the search had not yet seen; None if the corpus could spare none.
+
+    `rivals` are other grammars that fit a few examples about as well, and may answer new commands otherwise.
+    """
 
     grammar: Grammar
     unexplained: list[Unexplained] = field(repr=False)
@@ -54,6 +57,7 @@ class Result:
     fit: Fit
     held_out: Fit | None
     _front: Callable[[], list[FrontPoint]] = field(repr=False, compare=False)
+    rivals: tuple[Grammar, ...] = field(default=(), repr=False, compare=False)
 
     @property
     def history(self) -> tuple[Milestone, ...]:

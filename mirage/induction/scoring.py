@@ -1,13 +1,12 @@
 """The scorer: a grammar's description length on a corpus, in full or from that of a grammar much like it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from mirage.errors import SolveError
 from mirage.grammar.rules import Level
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.examples import Examples
@@ -18,7 +17,6 @@ from mirage.induction.trees import Tree, trees_of
 from mirage.parsing.compiled import Batch, Reducer, Targets
 from mirage.parsing.kernels import DEFERRED, LEVEL, RIGHT, SOLVED
 from mirage.parsing.ragged import Flags, Ints
-from mirage.parsing.reduction import derive
 from mirage.parsing.tables import Program, RuleTable
 
 ROUNDING = 1e-6  # bits
@@ -26,6 +24,7 @@ _CALL, _EXAMPLE = (
     50,
     2,
 )  # the effort of a call of the kernel, with the work that leads to it, and of each example
+_REPLAY = 15  # … of an example that the kernel leaves to Python
 _INPUTS = 1500  # … and of counting the bits of the commands
 
 
@@ -80,7 +79,7 @@ class Scorer:
             affected, right = self.affected(like.grammar, grammar), like.right.copy()
             rows = np.concatenate((np.flatnonzero(affected & ~right), np.flatnonzero(affected & right)))
             error = float(self.misses[~affected & ~right].sum())
-        error += self.error(self.table.program(grammar), lambda: grammar, rows, bound - size - error, right)
+        error += self.error(self.table.program(grammar), rows, bound - size - error, right)
         return Score(Hypothesis.of(grammar), size, error, right) if size + error < bound else None
 
     def total(self, score: Score) -> float:
@@ -97,27 +96,20 @@ class Scorer:
         return score.bits + self.prior.strictness * score.inputs
 
     def explains(self, grammar: RuleSet, rows: Ints) -> Flags:
-        right = np.zeros(len(self.examples), np.bool_)
-        self.error(self.table.program(grammar), lambda: grammar, rows, np.inf, right)
-        return right[rows]
+        return self.explains_in_order(self.table.program(grammar), rows)
 
-    def explains_in_order(self, grammar: Hypothesis, program: Program, rows: Ints) -> Flags:
-        """As `explains`, for a program of the grammar in which the levels have been changed."""
+    def explains_in_order(self, program: Program, rows: Ints) -> Flags:
+        """As `explains`, for a program whose levels may have been changed."""
         right = np.zeros(len(self.examples), np.bool_)
-        self.error(program, lambda: in_order(grammar, program.order), rows, np.inf, right)
+        self.error(program, rows, np.inf, right)
         return right[rows]
 
     def error(
-        self,
-        program: Program,
-        grammar: Callable[[], RuleSet],
-        rows: Ints,
-        allowed: float = np.inf,
-        right: Flags | None = None,
+        self, program: Program, rows: Ints, allowed: float = np.inf, right: Flags | None = None
     ) -> float:
-        """The bits of these examples that a program leaves unexplained; or some figure past `allowed`.
+        """The bits of these examples that a program leaves unexplained, or some figure past `allowed`.
 
-        `grammar` gives the same rules to the reference reducer, in case the kernel defers. Sets `right[rows]`.
+        Sets `right[rows]`.
         """
         total = 0.0
         while len(rows) and total <= allowed:
@@ -128,8 +120,9 @@ class Scorer:
             self.effort += _CALL + _EXAMPLE * done
             if right is not None:
                 right[chosen] = status == SOLVED
-            for row in chosen[status == DEFERRED].tolist():
-                if total > allowed or not self._refer(grammar(), row):
+            for index in np.flatnonzero(status == DEFERRED).tolist():
+                row = chosen[index]
+                if total > allowed or not self._replays(program, row, index):
                     total += self.misses[row]
                 elif right is not None:
                     right[row] = True
@@ -137,9 +130,10 @@ class Scorer:
 
     def derivations(self, grammar: RuleSet, rows: Ints) -> Iterator[tuple[Batch, Flags]]:
         """Batches of derivations, each with whether it reproduces its example."""
-        for batch in self._batches(grammar, rows):
-            right, deferred = batch.status == SOLVED, batch.status == DEFERRED
-            right[deferred] = [self._refer(grammar, row) for row in batch.chosen[deferred].tolist()]
+        program = self.table.program(grammar)
+        for batch in self.reducer.run(program, self.examples.inputs, rows, self._targets):
+            right, deferred = batch.status == SOLVED, np.flatnonzero(batch.status == DEFERRED)
+            right[deferred] = [self._replays(program, batch.chosen[n], n) for n in deferred.tolist()]
             yield batch, right
 
     def trees(self, grammar: RuleSet, rows: Ints) -> list[Tree]:
@@ -148,7 +142,7 @@ class Scorer:
 
     def affected(self, old: RuleSet, new: RuleSet) -> Flags:
         """The examples on which two grammars may differ: those with all the words of a rule that only one has."""
-        if old.copy_through != new.copy_through or not _ordered_alike(old, new):
+        if old.copy_through != new.copy_through or old.tables != new.tables or not _ordered_alike(old, new):
             return np.ones(len(self.examples), np.bool_)
         same_lexicon = old.primitives is new.primitives
         before, after = ({id(r): r for r in (g.schemas if same_lexicon else g.rules)} for g in (old, new))
@@ -174,11 +168,9 @@ class Scorer:
     def _batches(self, grammar: RuleSet, rows: Ints) -> Iterator[Batch]:
         return self.reducer.run(self.table.program(grammar), self.examples.inputs, rows, self._targets)
 
-    def _refer(self, grammar: RuleSet, row: int) -> bool:
-        try:
-            return derive(grammar, self.examples.command(row)).output == self.examples.texts[row]
-        except SolveError:
-            return False
+    def _replays(self, program: Program, row: int, index: int) -> bool:
+        self.effort += _REPLAY
+        return self.reducer.replay(program, self.examples.inputs.row(row), index) == self.examples.texts[row]
 
 
 def in_order(grammar: Hypothesis, order: Ints) -> Hypothesis:

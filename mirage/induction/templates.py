@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 
 from mirage.induction.examples import Examples
 from mirage.induction.prior import Prior
-from mirage.values.operators import OPERATORS, Operator
+from mirage.values.slices import SLICES, Ref
 from mirage.values.templates import Part, Template, evaluate, outline
 from mirage.values.text import GLUE, Tokens, read_text, render, words_of
 
@@ -49,7 +49,7 @@ class TemplateSolver:
 
     def _explained(self, template: Template, cases: Sequence[Case]) -> list[int]:
         """The cases to which a template gives the right text."""
-        operators = [part for part in template if isinstance(part, Operator)]
+        operators = [part for part in template if isinstance(part, Ref)]
         form = outline(template, _MARK).replace("%", "%%").replace(_MARK, "%s")
         found = []
         for number, (arguments, output) in enumerate(cases):
@@ -63,7 +63,7 @@ class TemplateSolver:
             found += [number] * (text == output)
         return found
 
-    def _result(self, operator: Operator, argument: str) -> tuple[str, int]:
+    def _result(self, operator: Ref, argument: str) -> tuple[str, int]:
         """Its text, and how many tokens it has."""
         if (known := self._results.get(key := (id(operator), argument))) is None:
             value = operator.evaluate(self.read(argument))
@@ -73,7 +73,7 @@ class TemplateSolver:
     def cheapest(self, case: Case, operators: bool = False) -> Template:
         """The template for one case that saves most over spelling its output."""
         edges = sorted(self._edges(case, operators), key=lambda edge: edge[1])
-        paths: list[tuple[int, float, tuple[tuple[int, int, Operator], ...]]] = [(0, 0.0, ())]
+        paths: list[tuple[int, float, tuple[tuple[int, int, Ref], ...]]] = [(0, 0.0, ())]
         for start, stop, operator, saving in edges:
             _, saved, path = next(known for known in reversed(paths) if known[0] <= start)
             saved += saving + self.prior.dropped * all(step[2].slot != operator.slot for step in path)
@@ -86,12 +86,12 @@ class TemplateSolver:
         parts: list[Part] = []
         for part in template:
             results: set[Tokens] = set()
-            if isinstance(part, Operator) and not part.whole and len(cases) > 2:
+            if isinstance(part, Ref) and not part.whole and len(cases) > 2:
                 results = {part.evaluate(self.read(case.arguments[part.slot])) for case in cases}
             parts += results.pop() if len(results) == 1 else (part,)
         return tuple(parts)
 
-    def _edges(self, case: Case, operators: bool) -> Iterator[tuple[int, int, Operator, float]]:
+    def _edges(self, case: Case, operators: bool) -> Iterator[tuple[int, int, Ref, float]]:
         """Each (start, stop, operator, bits saved)."""
         for slot, argument in enumerate(case.arguments):
             seen = set[str]()
@@ -103,7 +103,7 @@ class TemplateSolver:
                     for start in self.examples.occurrences(piece, case.output):
                         yield start, start + len(piece), operator, saving - operator.cost / 2
 
-    def _template(self, output: str, path: Sequence[tuple[int, int, Operator]]) -> Template:
+    def _template(self, output: str, path: Sequence[tuple[int, int, Ref]]) -> Template:
         """The operators of a path, and the output's own text and spacing between them."""
         marked, end = "", 0
         for start, stop, _ in path:
@@ -120,9 +120,9 @@ class TemplateSolver:
 _MARK = "\0"
 
 
-def _variants(slot: int) -> list[Operator]:
+def _variants(slot: int) -> list[Ref]:
     """The first is the slot's whole value."""
-    return [operator for kind in OPERATORS for operator in kind.variants(slot)]
+    return [Ref(slot, *bounds) for bounds in SLICES]
 
 
 def _distinctness(case: Case) -> float:

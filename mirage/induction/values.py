@@ -11,7 +11,7 @@ from mirage.induction.encoding import integer_of
 from mirage.induction.examples import Values
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags
-from mirage.values.number import MAX_DIGITS
+from mirage.values.decimals import MAX_DIGITS
 
 _NUMERAL = re.compile(rf"0|-?[1-9][0-9]{{0,{MAX_DIGITS - 1}}}")
 _STRAYS = 0.05  # so many outputs, such as "n/a" or an empty cell, may be mistakes among integers

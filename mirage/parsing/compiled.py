@@ -7,17 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mirage.errors import SolveError
-from mirage.grammar.rules import MAX_COMMAND
+from mirage.grammar.rules import MAX_COMMAND, Primitive
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text
 from mirage.parsing import kernels as k
 from mirage.parsing.ragged import Floats, Ints, Ragged, Symbols, Texts, encode, encode_text
-from mirage.parsing.reduction import derive
 from mirage.parsing.tables import Program, RuleTable
-from mirage.values.text import MAX_OUTPUT, Words
+from mirage.values.templates import Value
+from mirage.values.text import MAX_OUTPUT
 
 _BATCH = 4096  # commands
 _LOG = 1 << 16  # steps in a batch
+_REMEMBERED = 50_000  # results of schemas that the kernel left to Python
 _OUT = 1 << 20  # bytes of output in a batch
 
 
@@ -53,6 +54,8 @@ class Reducer:
         self._items = np.empty((MAX_COMMAND, k.SIZE + 1), np.int64)
         self._arena, self._out = np.empty(5 * MAX_OUTPUT, np.int64), np.empty(_OUT, np.uint8)
         self._log = np.empty((_LOG, 2), np.int64)
+        self._names: list[str] = []
+        self._results: dict[tuple[object, ...], Value] = {}
         self.status, self._log_starts = np.empty(_BATCH, np.int64), np.zeros(_BATCH + 1, np.int64)
 
     def call(
@@ -62,9 +65,15 @@ class Reducer:
         if len(self._chains) != (size := max(len(program.words) + 1, len(program.order))):
             self._chains = np.empty((size, k.NEXT + 1), np.int64)
         scratch = self._chains, self._items, self._arena, self._out, self._log, self.status, self._log_starts
-        given = *commands, chosen, *targets.texts, targets.misses, allowed
-        arguments: tuple[Any, ...] = *self.table.arrays(), *program, *scratch, *given
-        return k.reduce_many(*arguments)
+        output = program.grammar.output
+        given = *commands, chosen, *targets.texts, targets.misses, np.inf if output else allowed
+        arguments: tuple[Any, ...] = *self.table.arrays(), *program[:-1], *scratch, *given
+        done, written, error = k.reduce_many(*arguments)
+        if output:  # the kernel's text is not yet the answer
+            failed = self.status[:done] == k.FAILED
+            self.status[:done][~failed] = k.DEFERRED
+            error = error and float(targets.misses[chosen[:done][failed]].sum())
+        return done, written, error
 
     def run(
         self, program: Program, commands: Ragged, chosen: Ints, targets: Targets = _NO_TARGETS
@@ -77,23 +86,40 @@ class Reducer:
             yield Batch(chosen[:done], self.status[:done], rules, positions, self._out[:written].tobytes())
             chosen = chosen[done:]
 
-    def outputs(self, grammar: RuleSet, program: Program, commands: Ragged) -> list[str | None]:
+    def outputs(self, program: Program, commands: Ragged) -> list[str | None]:
         """The output of each command, None where there is none."""
         outputs: list[str | None] = []
         for batch in self.run(program, commands, np.arange(len(commands.starts) - 1)):
             outputs += texts_of(batch)
             for row in batch.chosen[batch.status == k.FAILED].tolist():
                 outputs[row] = None
-            for row in batch.chosen[batch.status == k.DEFERRED].tolist():
-                outputs[row] = self.refer(grammar, commands.row(row))
+            for index in np.flatnonzero(batch.status == k.DEFERRED).tolist():
+                row = int(batch.chosen[index])
+                outputs[row] = self.replay(program, commands.row(row), index)
         return outputs
 
-    def refer(self, grammar: RuleSet, command: Ints) -> str | None:
-        """The reference reducer's output, for a command that the kernel deferred."""
-        names = list(self.table.symbols)
-        words: Words = tuple(names[number] for number in command.tolist())
+    def replay(self, program: Program, command: Ints, index: int) -> str | None:
+        """The output of a command that the last call deferred, from the steps that it logged at `index`."""
+        if len(self._names) < len(self.table.symbols):
+            self._names = list(self.table.symbols)
+        if len(self._results) > _REMEMBERED:
+            self._results.clear()
+        items: list[Value] = [(self._names[word],) for word in command.tolist()]
         try:
-            return derive(grammar, words).output
+            for number, at in self._log[self._log_starts[index] : self._log_starts[index + 1]].tolist():
+                rule = self.table.rules[number]
+                span = slice(at, at + len(rule.pattern))
+                if isinstance(rule, Primitive):
+                    value = rule.value
+                elif (known := self._results.get(key := (number, *items[span]))) is not None:
+                    value = known
+                else:
+                    filled = zip(items[span], rule.pattern, strict=True)
+                    value = rule.apply([item for item, wanted in filled if not isinstance(wanted, str)])
+                    if not isinstance(value, int) and len(value) < MAX_COMMAND:
+                        self._results[key] = value
+                items[span] = (value,)
+            return program.grammar.render(items[0])
         except SolveError:
             return None
 
@@ -117,7 +143,7 @@ class CompiledGrammar:
         encoded = encode(
             commands, self.grammar.tokenizer.split, _Respelled(self.grammar, reducer.table.symbols)
         )
-        outputs = reducer.outputs(self.grammar, reducer.table.program(self.grammar), encoded)
+        outputs = reducer.outputs(reducer.table.program(self.grammar), encoded)
         self._local.reducer = reducer if known < _BATCH + 8 * len(self.grammar.rules) else None
         return outputs
 

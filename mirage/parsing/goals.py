@@ -10,8 +10,8 @@ from itertools import count
 from mirage.grammar.rules import Primitive, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.parsing.preimages import Arguments, Goal, integer_preimages, meets, token_preimages
+from mirage.values.expressions import Call
 from mirage.values.number import Term
-from mirage.values.operators import Operator
 from mirage.values.templates import Value
 from mirage.values.text import GLUE, Words, words_of
 
@@ -46,7 +46,7 @@ class GoalGraph:
         self.spellings: dict[Goal, str] = {}  # of keys, for copying through
         self.longest_copy = 1  # pieces
         parts = (part for schema in schemas for part in schema.template)
-        self._rewrites = any(isinstance(part, Operator) and part.rewrites for part in parts)
+        self._rewrites = any(isinstance(part, Call) for part in parts)
         self._meanings: dict[Value, list[Primitive]] = {}
         for primitive in sorted(grammar.primitives, key=lambda primitive: -(primitive.support or 0)):
             self._meanings.setdefault(self.keys(primitive.value), []).append(primitive)

@@ -20,7 +20,7 @@ from mirage.parsing.preimages import Goal, exhaustive, meets, obstacle
 from mirage.parsing.reduction import derive
 from mirage.parsing.sampling import spell_out
 from mirage.values.number import read_integer
-from mirage.values.operators import Operator
+from mirage.values.slices import Ref
 from mirage.values.templates import Template, Value
 from mirage.values.text import GLUE, MAX_OUTPUT, Words
 
@@ -117,7 +117,7 @@ class Inverter:
     @cached_property
     def _unsliced(self) -> list[Schema]:
         schemas = self.grammar.schemas
-        return [s for s in schemas if all(item.whole for item in s.template if isinstance(item, Operator))]
+        return [s for s in schemas if all(item.whole for item in s.template if isinstance(item, Ref))]
 
 
 @dataclass

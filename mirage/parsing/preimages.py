@@ -11,7 +11,7 @@ from typing import NamedTuple, cast
 
 from mirage.grammar.rules import Schema, slot_names
 from mirage.values.number import Term
-from mirage.values.operators import Operator, Partial, Ref, unify
+from mirage.values.slices import Partial, Ref, unify
 from mirage.values.templates import Value, slots_used
 from mirage.values.text import MAX_OUTPUT
 
@@ -56,7 +56,7 @@ def exhaustive(schema: Schema) -> bool:
 def token_preimages(schema: Schema, goal: Partial, spend: Callable[[int], None]) -> list[Arguments]:
     """Lay the template over the goal from the left, trying each length for a slot where it first occurs."""
     states: list[tuple[int, tuple[Partial | None, ...]]] = [(0, (None,) * len(schema.slots))]
-    for item, rest in _with_rests(cast(tuple[str | Operator, ...], schema.template)):
+    for item, rest in _with_rests(cast(tuple[str | Ref, ...], schema.template)):
         if isinstance(item, str):
             states = [(at + 1, known) for at, known in states if goal[at : at + 1] in ((item,), (None,))]
             continue
@@ -83,7 +83,7 @@ class _Rest(NamedTuple):
 
     words: int
     copies: int
-    others: tuple[Operator, ...]
+    others: tuple[Ref, ...]
 
     def sizes(self, known: Sequence[Partial | None], room: int) -> range:
         """The lengths that the slot may have, if all this must fill `room` tokens."""
@@ -97,23 +97,23 @@ class _Rest(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def _with_rests(template: tuple[str | Operator, ...]) -> list[tuple[str | Operator, _Rest]]:
+def _with_rests(template: tuple[str | Ref, ...]) -> list[tuple[str | Ref, _Rest]]:
     pairs = []
     for index, item in enumerate(template):
-        refs = [ref for ref in template[index:] if isinstance(ref, Operator)]
+        refs = [ref for ref in template[index:] if isinstance(ref, Ref)]
         others = tuple(ref for ref in refs if isinstance(item, str) or ref != Ref(item.slot))
         pairs.append((item, _Rest(len(template) - index - len(refs), len(refs) - len(others), others)))
     return pairs
 
 
-def _place(operator: Operator, argument: Partial, goal: Partial) -> list[tuple[int, Partial]]:
+def _place(operator: Ref, argument: Partial, goal: Partial) -> list[tuple[int, Partial]]:
     """If the operator can begin the goal: the tokens that it covers, and what is then known of its argument."""
     width = len(operator.kept(len(argument)))
     return [(width, known) for known in operator.invert(argument, goal[:width])] if width <= len(goal) else []
 
 
 def _loses_tokens(schema: Schema, slot: int) -> bool:
-    operators = [item for item in schema.template if isinstance(item, Operator) and item.slot == slot]
+    operators = [item for item in schema.template if isinstance(item, Ref) and item.slot == slot]
     sizes = (*range(1, 12), MAX_OUTPUT) if operators and not any(item.whole for item in operators) else ()
     return any(len(set().union(*(item.kept(size) for item in operators))) < size for size in sizes)
 

@@ -100,9 +100,7 @@ class Workspace:
         if match.start < self.low or match.stop > self.high:
             return False
         return all(
-            isinstance(item, Node) and wanted.fits(item.rule.categories)
-            if isinstance(wanted, Slot)
-            else item == wanted
+            isinstance(item, Node) and wanted.takes(item.rule) if isinstance(wanted, Slot) else item == wanted
             for wanted, item in zip(match.schema.pattern, self.items[match.start : match.stop], strict=True)
         )
 

@@ -7,17 +7,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mirage.grammar.rules import Level, Primitive, Rule
+from mirage.grammar.rules import Level, Primitive, Rule, Slot
 from mirage.grammar.ruleset import RuleSet, body
 from mirage.grammar.tokens import Tokenizer
 from mirage.parsing import kernels as k
 from mirage.parsing.ragged import Ints, Symbols, encode_text
 from mirage.values.number import Term
-from mirage.values.operators import Ref
+from mirage.values.slices import Ref
 from mirage.values.templates import Part
 from mirage.values.text import GLUE
 
 _LARGEST = 2**62
+
+_Kind = tuple[frozenset[str], tuple[str, ...]]  # the categories and the shapes of a slot or an item
 
 
 class Program(NamedTuple):
@@ -27,6 +29,7 @@ class Program(NamedTuple):
     order: Ints
     copy_through: bool
     integer: bool
+    grammar: RuleSet  # for what the kernel leaves to Python; its levels are not looked at
 
 
 @dataclass
@@ -62,9 +65,9 @@ class RuleTable:
         self._pool = _Growing(np.zeros(64, np.int64))
         self._spellings = _Growing(np.zeros((64, k.GLUE_AFTER + 1), np.int64))
         self._letters = _Growing(np.zeros(64, np.uint8))
-        self._sets: dict[frozenset[str], int] = {frozenset(): 0}
+        self._sets: dict[_Kind, int] = {(frozenset(), ()): 0}
         self._fits = np.ones((8, 8), np.bool_)
-        self._numerals: dict[str, Primitive] = {}
+        self._copies: dict[str, list[int]] = {"tokens": [k.NONE], "integer": [k.NONE]}
         self._lexicon: tuple[object, Ints, list[tuple[int, int, int]]] | None = None
 
     def arrays(self) -> tuple[NDArray[Any], ...]:
@@ -95,10 +98,10 @@ class RuleTable:
         for opener, closer in grammar.brackets:
             words[self.symbols[opener], k.CLOSER] = self.symbols[closer]
         integer = grammar.values == "integer"
-        if integer and grammar.copy_through:
-            self._add_numerals(grammar, words)
+        if explicit := grammar.copy_through and (integer or grammar.has_shapes):
+            self._add_copies(grammar, words)
         rows = np.array(order + phrases, np.int64).reshape(-1, k.RIGHT + 1)
-        return Program(words, rows, grammar.copy_through and not integer, integer)
+        return Program(words, rows, grammar.copy_through and not explicit, integer, grammar)
 
     def _order(self, levels: Sequence[Level]) -> list[tuple[int, int, int]]:
         """Levels get odd ranks, which leaves a free one on each side of each."""
@@ -117,25 +120,24 @@ class RuleTable:
         phrases = sorted((len(phrase), number) for phrase, number in numbered if len(phrase) > 1)
         return single, [(number, k.PHRASE, 0) for _, number in phrases]
 
-    def _add_numerals(self, grammar: RuleSet, words: Ints) -> None:
-        for word, number in self.symbols.items():
-            if (
-                number
-                and words[number, k.PRIMITIVE] == k.NONE
-                and (value := grammar.copied(word)) is not None
-            ):
-                numeral = self._numerals.get(word) or self._numerals.setdefault(
-                    word, Primitive((word,), value)
-                )
-                words[number, k.PRIMITIVE] = self.number(numeral)
+    def _add_copies(self, grammar: RuleSet, words: Ints) -> None:
+        """A primitive for each word that copies through, where the kernel needs its integer or its shapes."""
+        copies, blank = self._copies[grammar.values], RuleSet(copy_through=True, values=grammar.values)
+        for word in list(self.symbols)[len(copies) : len(words)] if len(copies) < len(words) else ():
+            value = blank.copied(word)
+            copies.append(k.NONE if value is None else self.number(Primitive((word,), value)))
+        free = words[:, k.PRIMITIVE] == k.NONE
+        free[[self.symbols[word] for word in grammar.modifiers]] = False
+        free &= words[:, k.RESERVED] == 0
+        words[free, k.PRIMITIVE] = np.array(copies)[free]
 
     def _row(self, rule: Rule) -> list[int]:
-        pattern = [self.symbols[i] if isinstance(i, str) else ~self._set(i.accepts) for i in rule.pattern]
+        pattern = [self.symbols[i] if isinstance(i, str) else ~self._slot(i) for i in rule.pattern]
         offsets = [offset for offset, code in enumerate(pattern) if code < 0]
         operations = [row for part in body(rule) for row in self._compile(part, offsets)]
         anchor = next((offset for offset, code in enumerate(pattern) if code >= 0), 0)
         at, start = self._pool.extend(pattern), self._operations.extend(operations)
-        return [at, len(pattern), start, len(operations), self._set(rule.categories), anchor]
+        return [at, len(pattern), start, len(operations), self._set((rule.categories, rule.shapes)), anchor]
 
     def _compile(self, part: Part, offsets: list[int]) -> list[tuple[int, int, int, int]]:
         """The kernel knows a slot by its offset in the pattern. What it has no code for is left to the reference."""
@@ -149,13 +151,16 @@ class RuleTable:
             return [(k.TERM, part.coefficient, 0, 0), *((offsets[slot], 0, 0, 0) for slot in part.slots)]
         return [(k.FOREIGN, 0, 0, 0)]
 
-    def _set(self, names: frozenset[str]) -> int:
-        if (number := self._sets.get(names)) is None:
-            number = self._sets[names] = len(self._sets)
+    def _slot(self, slot: Slot) -> int:
+        return self._set((slot.accepts, (slot.shape,) if slot.shape else ()))
+
+    def _set(self, kind: _Kind) -> int:
+        if (number := self._sets.get(kind)) is None:
+            number = self._sets[kind] = len(self._sets)
             if number == len(self._fits):
                 self._fits = np.pad(self._fits, (0, number), constant_values=True)
-            overlaps = [not other or not names.isdisjoint(other) for other in self._sets]
-            self._fits[number, : number + 1] = self._fits[: number + 1, number] = overlaps
+            self._fits[number, : number + 1] = [_fits(kind, other) for other in self._sets]
+            self._fits[: number + 1, number] = [_fits(other, kind) for other in self._sets]
         return number
 
     def _spell(self, tokens: list[str]) -> None:
@@ -168,6 +173,11 @@ class RuleTable:
                 rows[:-1, column] = [token in glued for token in tokens]
         self._spellings.extend(rows)
         self._spellings.size -= 1  # the last row only says where the last token ends
+
+
+def _fits(slot: _Kind, item: _Kind) -> bool:
+    shaped = not slot[1] or slot[1][0] in item[1]
+    return shaped and (not slot[0] or not item[0] or not slot[0].isdisjoint(item[0]))
 
 
 def closed_slice(start: int | None, stop: int | None, step: int) -> tuple[int, int, int]:

@@ -10,8 +10,9 @@ from typing import Any, cast
 from mirage.grammar.rules import MAX_COMMAND, Primitive, Rule, Schema, Slot, format_rule
 from mirage.interface import Grammar
 from mirage.notebook import visible
-from mirage.values.number import MAX_DIGITS, Term, format_sum
-from mirage.values.operators import Operator, Ref
+from mirage.values.decimals import MAX_DIGITS
+from mirage.values.number import Term, format_sum
+from mirage.values.slices import Ref
 from mirage.values.templates import Part
 from mirage.values.text import GLUE, MAX_OUTPUT, Glue
 
@@ -76,9 +77,7 @@ def _python_function(schema: Schema) -> str:
         body = format_sum(cast(Sequence[Term], schema.template), _ARGUMENTS)
     else:
         parts = schema.template
-        body = _tuple(
-            f"*{p.python(_ARGUMENTS[p.slot])}" if isinstance(p, Operator) else repr(p) for p in parts
-        )
+        body = _tuple(f"*{p.python(_ARGUMENTS[p.slot])}" if isinstance(p, Ref) else repr(p) for p in parts)
     return f"lambda {', '.join(_ARGUMENTS[: len(schema.slots)])}".rstrip() + f": {body}"
 
 
@@ -129,8 +128,8 @@ def _json_items(items: Iterable[Slot | Part]) -> list[str | dict[str, Any]]:
     return [item if isinstance(item, str) else _json_item(item) for item in items]
 
 
-def _json_item(item: Slot | Glue | Operator | Term) -> dict[str, Any]:
+def _json_item(item: Slot | Glue | Ref | Term) -> dict[str, Any]:
     if item is GLUE:
         return {"operator": "glue"}
-    named = isinstance(item, Operator) and not isinstance(item, Ref)
-    return ({"operator": cast(Operator, item).name} if named else {}) | asdict(item)
+    named = isinstance(item, Ref) and not isinstance(item, Ref)
+    return ({"operator": cast(Ref, item).name} if named else {}) | asdict(item)

@@ -1,1 +1,5 @@
-"""The algebras of values, text and numbers, and the operators that templates are written in."""
+"""The algebras of values: text and numbers, the operators on them, and templates."""
+
+from mirage.values import decimals, strings
+
+__all__ = ["decimals", "strings"]  # importing them fills the table of operators

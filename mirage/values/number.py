@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from mirage.errors import SolveError
+from mirage.values.decimals import MAX_DIGITS
 
-MAX_DIGITS = 4000
 _TOO_LARGE = 10**MAX_DIGITS
 _NUMERAL = re.compile(rf"[+-]?[0-9]{{1,{MAX_DIGITS}}}")
 

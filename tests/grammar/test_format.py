@@ -181,7 +181,7 @@ def test_a_template_is_written_as_it_was_typed(template):
         ("a $xs", "$xs", "write `${x}s`"),
         ("`f($y)`", "$y", "no slot $y, only $x"),
         ("f(${x[::0]})", "${", "step of 0"),
-        ("f(${upper($x)})", "${", "expected a slot such as"),
+        ("f(${uper($x)})", "${", "did you mean `upper`"),
         ('a ${"\\q"}', "${", "JSON string"),
         ("`$x", "`", "backticks go around a whole template"),
         ("`$x` b", "b", "backticks go around a whole template"),

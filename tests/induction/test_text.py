@@ -1,7 +1,6 @@
 """Everyday text, exact to the character, with rules that a person would write."""
 
 import random
-from dataclasses import dataclass, replace
 from itertools import permutations, product
 
 import pytest
@@ -9,10 +8,7 @@ import pytest
 import mirage
 from benchmarks import mixtures
 from benchmarks.common import accuracy
-from mirage.grammar import Primitive
-from mirage.report import to_python
-from mirage.values.operators import OPERATORS, Operator
-from mirage.values.text import GLUE
+from mirage.values.slices import Ref
 
 TARGETS = [
     "voice_json", "sql", "latex", "shell", "dates_num", "dates_text", "names_swap", "py2lisp", "spanish", "fillers",
@@ -79,9 +75,7 @@ def test_everyday_jobs(data, job):
     )
     found = mirage.induce(train).grammar
     assert accuracy(found, test) >= 0.99
-    assert all(
-        part.whole for schema in found.schemas for part in schema.template if isinstance(part, Operator)
-    )
+    assert all(part.whole for schema in found.schemas for part in schema.template if isinstance(part, Ref))
 
 
 @pytest.mark.parametrize("features", [("classes", "slices"), mixtures.FEATURES], ids="+".join)
@@ -147,39 +141,6 @@ def test_the_fit_counts_the_text_that_solve_prints():
         (81, "dial(Zed)"),
         (82, "dial(Yu)"),
     ]
-
-
-def test_a_new_operator_is_one_definition():
-    @dataclass(frozen=True)
-    class Upper(Operator):
-        name = "upper"
-
-        def evaluate(self, argument):
-            return tuple(token if token is GLUE else token.upper() for token in argument)
-
-        def invert(self, argument, result):
-            if len(argument) == len(result):
-                yield tuple(
-                    known or (shown and shown.lower()) for known, shown in zip(argument, result, strict=True)
-                )
-
-        def python(self, argument):
-            return f"[token and token.upper() for token in {argument}]"
-
-    try:
-        words = [name.lower() for name in NAMES]
-        pairs = [(f"say {word}", word) for word in words] + [
-            (f"shout {word}", f"{word.upper()}!") for word in words
-        ]
-        found = mirage.Grammar.parse(str(mirage.induce(pairs).grammar))
-        assert "shout $x -> ${upper($x)}!" in rules_of(found)
-        exec(to_python(found), exported := {})
-        assert found.solve_many(["shout hi"]) == [exported["solve"]("shout hi")] == ["HI!"]
-        assert mirage.Solver(found).solve("shout hi") == "HI!"
-        closed = replace(found, copy_through=False, primitives=(Primitive(("hey",), ("hi",)),))
-        assert mirage.Inverter(closed).invert("HI!").commands == ("shout hey",)
-    finally:
-        OPERATORS.remove(Upper)
 
 
 def test_a_few_examples_of_text_get_rules_that_copy():

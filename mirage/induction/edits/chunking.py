@@ -24,7 +24,7 @@ from mirage.induction.hypothesis import OPEN, Hypothesis, as_primitive, untyped
 from mirage.induction.prior import Prior
 from mirage.induction.scoring import ROUNDING, Score
 from mirage.induction.tilings import spans
-from mirage.values.operators import Operator, Ref
+from mirage.values.slices import Ref
 from mirage.values.templates import Part, Template, outline
 from mirage.values.text import GLUE, is_balanced
 
@@ -172,7 +172,7 @@ def _bits(prior: Prior, copy_through: bool, form: Form) -> float:
 
 def _margins(template: Template) -> Template:
     """What comes before the first slot and after the last."""
-    slots = [at for at, part in enumerate(template) if isinstance(part, Operator)]
+    slots = [at for at, part in enumerate(template) if isinstance(part, Ref)]
     return template[: slots[0]] + template[slots[-1] + 1 :] if slots else template
 
 
@@ -226,8 +226,8 @@ def _cuts(form: Form) -> list[tuple[Form, Form, int]]:
 
 def _regions(template: Template, slots: range) -> list[Template]:
     """Stretches of a template that could be the value of a chunk with these slots."""
-    uses = [at for at, part in enumerate(template) if isinstance(part, Operator) and part.slot in slots]
-    others = [at for at, part in enumerate(template) if isinstance(part, Operator) and part.slot not in slots]
+    uses = [at for at, part in enumerate(template) if isinstance(part, Ref) and part.slot in slots]
+    others = [at for at, part in enumerate(template) if isinstance(part, Ref) and part.slot not in slots]
     if not slots:
         bounds = [(start, start + size) for start in range(len(template)) for size in range(1, _MARGIN + 1)]
     else:
@@ -255,7 +255,7 @@ def _around(template: Template, region: Template, first: int, count: int) -> Tem
         part, step = template[at], 1
         if part == region[0] and template[at : at + len(region)] == region:
             part, step = Ref(first), len(region)
-        elif isinstance(part, Operator) and part.slot >= first:
+        elif isinstance(part, Ref) and part.slot >= first:
             if part.slot < first + count:
                 return None
             part = replace(part, slot=part.slot - count + 1)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -59,7 +58,7 @@ class _Placer:
     def __init__(
         self, scorer: Scorer, base: Hypothesis, schemas: Sequence[Schema], then: Sequence[Schema] = ()
     ) -> None:
-        self.scorer, self.base, self.schemas, self.then = scorer, base, schemas, then
+        self.scorer, self.base, self.schemas = scorer, base, schemas
         self.program = scorer.table.program(base.inserting(schemas, Place(0, "left"), then))
         bounds = np.cumsum([len(schemas), len(then), len(base.schemas)])
         self.own, self.following, self.others, _ = np.split(self.program.order, bounds)
@@ -99,8 +98,7 @@ class _Placer:
         self.own[:, LEVEL], self.following[:, LEVEL] = 2 * place.rank, 2 * place.rank + 1
         self.own[:, RIGHT] = side = place.associativity == "right"
         self.others[:, RIGHT] = np.where(self.ranks == place.rank, side, self.sides)
-        grammar = partial(self.base.inserting, self.schemas, place, self.then)
-        return self.scorer.error(self.program, grammar, rows, allowed)
+        return self.scorer.error(self.program, rows, allowed)
 
 
 def move_schemas(editor: Editor) -> None:

@@ -11,7 +11,7 @@ from mirage.induction.hypothesis import as_primitive
 from mirage.induction.scoring import ROUNDING
 from mirage.induction.usage import Usage
 from mirage.values.number import Term
-from mirage.values.operators import Operator, Ref
+from mirage.values.slices import Ref
 from mirage.values.templates import Part
 from mirage.values.text import GLUE, Words
 
@@ -40,7 +40,7 @@ def _with_whole_slots(schema: Schema, last: bool) -> Schema:
     parts: list[Part] = []
     step = -1 if last else 1
     for part in schema.template[::step]:
-        if isinstance(part, Operator) and not part.whole:
+        if isinstance(part, Ref) and not part.whole:
             parts += [Ref(part.slot)] * (Ref(part.slot) not in parts)
         elif part is not GLUE or (parts and parts[-1] is not GLUE):
             parts.append(part)

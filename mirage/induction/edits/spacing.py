@@ -10,7 +10,7 @@ from mirage.induction.examples import Examples
 from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.scoring import Scorer
 from mirage.induction.trees import Tree
-from mirage.values.operators import Operator
+from mirage.values.slices import Ref
 from mirage.values.templates import Part, Template
 from mirage.values.text import GLUE, with_gaps
 
@@ -67,7 +67,7 @@ def _gaps(node: Tree, most: int) -> list[Gap | None]:
     arguments, found = [_gaps(argument, most) for argument in node.arguments], list[Gap | None]()
     for at, part in enumerate(_parts(node.rule)):
         inner: list[Gap | None] = [None]
-        if isinstance(part, Operator):
+        if isinstance(part, Ref):
             inner = [arguments[part.slot][index] for index in sorted(part.kept(len(arguments[part.slot])))]
         found += [(id(node.rule), at) if found else None, *inner[1:]][: len(inner)]
     return found[:most]

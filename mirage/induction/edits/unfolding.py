@@ -11,7 +11,7 @@ from mirage.grammar.ruleset import body
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.levels import best_placed
 from mirage.induction.hypothesis import Hypothesis
-from mirage.values.operators import Operator
+from mirage.values.slices import Ref
 from mirage.values.templates import Part, Template
 from mirage.values.text import GLUE, Tokens
 
@@ -83,7 +83,7 @@ def unfolded(schema: Schema, slot: int, filler: Rule) -> Schema | None:
     added = len(filler.pattern) - len(filler.words) - 1
     parts: list[Part] = []
     for part in schema.template:
-        if isinstance(part, Operator) and part.slot == slot:
+        if isinstance(part, Ref) and part.slot == slot:
             value = inner if added >= 0 else part.evaluate(cast(Tokens, inner))
             if (added >= 0 and not part.whole) or (not value and GLUE in schema.template):
                 return None
@@ -96,5 +96,5 @@ def unfolded(schema: Schema, slot: int, filler: Rule) -> Schema | None:
 def shifted(template: Template, by: int, after: int = -1) -> Template:
     """With the slots after some slot renumbered."""
     return tuple(
-        replace(p, slot=p.slot + by) if isinstance(p, Operator) and p.slot > after else p for p in template
+        replace(p, slot=p.slot + by) if isinstance(p, Ref) and p.slot > after else p for p in template
     )

@@ -104,7 +104,7 @@ def _better_primitives(editor: Editor, score: Score, words: Iterable[str]) -> di
         )[:_TRIED]:
             program.words[number, PRIMITIVE] = scorer.table.number(option)
             size = share * _bits(editor, option)
-            bits = size + scorer.error(program, partial(grammar.with_primitives, [option]), rows, best - size)
+            bits = size + scorer.error(program, rows, best - size)
             if bits < best:
                 best, chosen = bits - ROUNDING, option
         program.words[number, PRIMITIVE] = before

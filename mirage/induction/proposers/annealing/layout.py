@@ -12,7 +12,7 @@ import numpy as np
 
 from mirage.grammar.rules import MAX_PATTERN
 from mirage.induction.prior import Prior
-from mirage.values.operators import SLICES
+from mirage.values.slices import SLICES
 
 Record = Any  # one record or an array of them; only numba knows their fields
 

@@ -23,7 +23,7 @@ from mirage.induction.proposers.annealing.layout import (
 )
 from mirage.induction.proposers.annealing.shapes import PatternOption
 from mirage.parsing.ragged import Symbols
-from mirage.values.operators import Ref
+from mirage.values.slices import Ref
 from mirage.values.text import GLUE
 
 

@@ -22,7 +22,7 @@ from mirage.induction.task import Task
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Floats, Ints, Symbols, ints, ragged
 from mirage.parsing.tables import closed_slice
-from mirage.values.operators import Ref
+from mirage.values.slices import Ref
 from mirage.values.text import GLUE
 
 _SURVEYED = 200  # commands that shapes are drawn from, beside the working set

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from mirage.induction.proposers.arithmetic.layouts import SLOT, Layout, Step
 from mirage.induction.proposers.arithmetic.polynomials import Number, substitute
-from mirage.values.number import MAX_DIGITS
+from mirage.values.decimals import MAX_DIGITS
 
 Formula = tuple[
     tuple[Number, tuple[int, ...]], ...

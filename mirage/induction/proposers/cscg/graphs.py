@@ -23,7 +23,7 @@ import cscg
 from mirage.grammar.rules import Primitive, Schema, Slot
 from mirage.induction.proposers.cscg.readings import Item, Reading
 from mirage.parsing.ragged import Floats
-from mirage.values.operators import Ref
+from mirage.values.slices import Ref
 from mirage.values.text import Words
 
 _ARROW, _END = "->", "end"

@@ -1,0 +1,206 @@
+"""Operators that work inside words. An exported module holds a copy of this code.
+
+A mark is some text, or one of `SHAPES`. Indices count from 0, and back from -1.
+
+>>> after("a/b/c.txt", "/", "-1"), find("v2 of 3.5", "<number>", "1"), capitalize("close"), char("Tina", "0")
+('c.txt', '3.5', 'Close', 'T')
+"""
+
+import re
+from functools import lru_cache
+
+from mirage.values.decimals import read_count
+from mirage.values.operators import operator
+
+MAX_TEXT = 1 << 20  # characters that an operator may write
+SHAPES = {
+    "<word>": r"\S+",
+    "<number>": r"(?:(?<![\w.])-)?[0-9]+(?:\.[0-9]+)?",
+    "<digits>": r"[0-9]+",
+    "<letters>": r"[^\W\d_]+",
+    "<alphanumerics>": r"[^\W_]+",
+    "<capital>": "[" + "".join(filter(str.isupper, map(chr, range(0x530)))) + "]",
+    "<punctuation>": r"[^\w\s]|_",
+}
+
+
+@lru_cache(maxsize=1 << 12)
+def _places_of(text: str, mark: str) -> list[tuple[int, int]]:
+    if not mark:
+        raise ValueError("a mark cannot be empty")
+    return [found.span() for found in re.finditer(SHAPES.get(mark) or re.escape(mark), text)]
+
+
+def _place_of(text: str, mark: str, index: str) -> tuple[int, int] | None:
+    places, at = _places_of(text, mark), int(index)
+    return places[at] if -len(places) <= at < len(places) else None
+
+
+def _pieces(text: str, mark: str) -> list[str]:
+    """What lies between the marks."""
+    bounds = [0, *(at for place in _places_of(text, mark) for at in place), len(text)]
+    return [text[start:stop] for start, stop in zip(bounds[::2], bounds[1::2], strict=True)]
+
+
+def _within_limit(size: int) -> None:
+    if size > MAX_TEXT:
+        raise ValueError(f"the output would pass the limit of {MAX_TEXT:,} characters")
+
+
+def _any_case(result: str) -> list[str]:
+    return [result.lower(), result.title(), result.upper(), result]
+
+
+@operator(4, inverse=_any_case)
+def upper(text: str) -> str:
+    return text.upper()
+
+
+@operator(4, inverse=_any_case)
+def lower(text: str) -> str:
+    return text.lower()
+
+
+@operator(4.5, inverse=_any_case)
+def capitalize(text: str) -> str:
+    """With a capital first, and the rest as it is."""
+    return text[:1].upper() + text[1:]
+
+
+@operator(4.4, inverse=_any_case)
+def title(text: str) -> str:
+    """Each run of letters with a capital first, and the rest small."""
+    return re.sub(r"[^\W\d_]+(?:['\u2019]s\b)?", lambda word: word[0].capitalize(), text)
+
+
+@operator(4, inverse=lambda result: [result])
+def trim(text: str) -> str:
+    """With no space at either end, and single spaces inside."""
+    return " ".join(text.split())
+
+
+@operator(5, inverse=lambda result, place: [result * (abs(int(place)) + (int(place) >= 0))])
+def char(text: str, place: str) -> str:
+    at = read_count(place)
+    return text[at : at + 1 or None]
+
+
+@operator(5.5, inverse=lambda result, start, stop="": [result])
+def chars(text: str, start: str, stop: str = "") -> str:
+    """A Python slice."""
+    return text[read_count(start) : read_count(stop) if stop else None]
+
+
+@operator(2.5, inverse=lambda result, shape, index="0": [result])
+def find(text: str, shape: str, index: str = "0") -> str:
+    """One of the parts that have a shape, or nothing."""
+    place = _place_of(text, shape, index)
+    return text[place[0] : place[1]] if place else ""
+
+
+@operator(3, inverse=lambda result, mark, index="0": [result, result + mark])
+def before(text: str, mark: str, index: str = "0") -> str:
+    """All of the text, if it lacks the mark."""
+    place = _place_of(text, mark, index)
+    return text[: place[0]] if place else text
+
+
+@operator(3, inverse=lambda result, mark, index="0": [result, mark + result])
+def after(text: str, mark: str, index: str = "0") -> str:
+    """All of the text, if it lacks the mark."""
+    place = _place_of(text, mark, index)
+    return text[place[1] :] if place else text
+
+
+@operator(6, name="from", inverse=lambda result, mark, index="0": [result])
+def starting(text: str, mark: str, index: str = "0") -> str:
+    """The mark and what follows it, or nothing."""
+    place = _place_of(text, mark, index)
+    return text[place[0] :] if place else ""
+
+
+@operator(6, inverse=lambda result, mark, index="0": [result])
+def through(text: str, mark: str, index: str = "0") -> str:
+    """Up to the end of the mark, or all of the text."""
+    place = _place_of(text, mark, index)
+    return text[: place[1]] if place else text
+
+
+@operator(3.5, inverse=lambda result, divider, index: [divider * max(int(index), 0) + result])
+def field(text: str, divider: str, index: str) -> str:
+    """One of the pieces that a mark divides the text into, or nothing."""
+    pieces, at = _pieces(text, divider), int(index)
+    return pieces[at] if -len(pieces) <= at < len(pieces) else ""
+
+
+@operator(7, inverse=lambda result, mark: [result])
+def holding(text: str, mark: str) -> str:
+    """The first word that has the mark in it, or nothing."""
+    return next((word for word in text.split() if _places_of(word, mark)), "")
+
+
+@operator(5, inverse=lambda result, shape: [result])
+def only(text: str, shape: str) -> str:
+    """All the parts that have a shape, run together."""
+    return "".join(text[start:stop] for start, stop in _places_of(text, shape))
+
+
+@operator(6.5, inverse=lambda result, separator="": [" ".join(result.replace(separator, ""))])
+def initials(text: str, separator: str = "") -> str:
+    """The first character of each word."""
+    return separator.join(word[0] for word in text.split())
+
+
+@operator(4.5, inverse=lambda result, old, new: [result.replace(new, old) if new else result, result])
+def replace(text: str, old: str, new: str) -> str:
+    _within_limit(len(text) + len(new) * len(_places_of(text, old)))
+    return new.join(_pieces(text, old))
+
+
+@operator(7, inverse=lambda result, mark, new: [result.replace(new + mark, mark), result.replace(new, "")])
+def insert(text: str, mark: str, new: str) -> str:
+    """With something new before each mark, but for one at the very start."""
+    starts = [start for start, _ in _places_of(text, mark) if start]
+    _within_limit(len(text) + len(new) * len(starts))
+    return new.join(text[start:stop] for start, stop in zip([0, *starts], [*starts, None], strict=True))
+
+
+def _one_of(result: str, times: str, separator: str = " ") -> list[str]:
+    return [result[: (len(result) + len(separator)) // int(times) - len(separator)]]
+
+
+@operator(4, inverse=_one_of)
+def repeat(text: str, times: str, separator: str = " ") -> str:
+    if (number := read_count(times)) < 0:
+        raise ValueError(f"nothing can be repeated {times[:40]} times")
+    _within_limit((len(text) + len(separator)) * number - len(separator))
+    return separator.join([text] * number) if text else ""
+
+
+@operator(7, numeric=True)
+def length(text: str) -> str:
+    """In characters."""
+    return str(len(text))
+
+
+@operator(7, numeric=True)
+def count(text: str, mark: str) -> str:
+    return str(len(_places_of(text, mark)))
+
+
+# A test gives "true", or nothing.
+
+
+@operator(3)
+def has(text: str, part: str) -> str:
+    return "true" * bool(_places_of(text, part))
+
+
+@operator(4)
+def starts(text: str, part: str) -> str:
+    return "true" * any(start == 0 for start, _ in _places_of(text, part)[:1])
+
+
+@operator(4.5)
+def ends(text: str, part: str) -> str:
+    return "true" * any(stop == len(text) for _, stop in _places_of(text, part)[-1:])
