@@ -1,6 +1,5 @@
 """Adding examples to a user's file in its own style, leaving what is there as it is."""
 
-import codecs
 import gzip
 import json
 import os
@@ -11,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mirage.corpus.aligned import parallel_names
+from mirage.corpus.document import Document
 from mirage.corpus.header import Wanted
 from mirage.corpus.layout import Layout, corpus_of, find_layout
 from mirage.corpus.names import Column
@@ -20,7 +20,7 @@ from mirage.corpus.sheets import extended_workbook
 from mirage.corpus.source import GZIP_MAGIC, source_of, unpacked
 from mirage.corpus.writing import Files, Pair, format_rows, plain_pairs, reads_as, save
 from mirage.errors import CorpusError
-from mirage.files import StrPath, bundled, detect_encoding, read_bytes
+from mirage.files import StrPath, bundled, read_bytes
 
 _COPY = "copy the examples to a .tsv or .jsonl file and use that"
 
@@ -144,36 +144,9 @@ def _record(layout: Layout, row: list[str], model: Any) -> str:
     return json.dumps(record if layout.table.names else list(record.values()), ensure_ascii=False)
 
 
-@dataclass(frozen=True)
-class _Document:
-    """A file's exact text, byte-order mark and line endings included."""
-
-    text: str
-    encoding: str
-
-    @staticmethod
-    def of(data: bytes) -> "_Document":
-        encoding = detect_encoding(data).removesuffix("-sig")
-        if encoding in ("utf-16", "utf-32"):
-            encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
-        return _Document(data.decode(encoding), encoding)
-
-    @property
-    def newline(self) -> str:
-        first = re.search(r"\r\n?|\n", self.text)
-        return first[0] if first else "\n"
-
-    def spliced(self, start: int, new: str, end: int) -> bytes:
-        text = self.text[:start] + new.replace("\n", self.newline) + self.text[end:]
-        try:
-            return text.encode(self.encoding)
-        except UnicodeEncodeError:
-            return text.encode("utf-8-sig", "replace")  # with the mark, by which Excel knows UTF-8
-
-
 def _with_lines(data: bytes, lines: str, keep: int | None = None) -> bytes:
     """With `keep`, the lines go after that many, in place of the empty ones that follow."""
-    document = _Document.of(data)
+    document = Document.of(data)
     end = len(document.text)
     ends = [] if keep is None else [match.end() for match in re.finditer(r"\r\n?|\n", document.text)]
     start = ends[keep - 1] if keep and keep <= len(ends) else end
@@ -183,7 +156,7 @@ def _with_lines(data: bytes, lines: str, keep: int | None = None) -> bytes:
 
 
 def _with_array_items(name: str, data: bytes, records: list[str]) -> bytes:
-    document = _Document.of(data)
+    document = Document.of(data)
     closing = re.search(r"(?<=[\]}]),?\s*\][\s}]*\Z", document.text)
     if not closing:
         raise CorpusError(f"examples can be added only to JSON that ends with their list; {_COPY}", name)

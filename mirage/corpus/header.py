@@ -37,7 +37,7 @@ class Head:
 
 
 def find_head(table: Table, wanted: Wanted) -> Head:
-    rows = list(islice((row for row in range(table.height) if any(table.row(row))), _HEAD_ROWS))
+    rows = first_rows(table)
     if table.format == "in-out" and rows:
         return Head(_after_title(table, rows), table.names, _title_warnings(table, rows))
     if table.names is not None or not rows:
@@ -45,6 +45,11 @@ def find_head(table: Table, wanted: Wanted) -> Head:
     if names := [str(column) for column in wanted if column is not None and not is_number(column)]:
         return _requested_header(table, rows, names)
     return _clear_header(table, rows, numbered=None not in wanted) or _doubtful_header(table, rows)
+
+
+def first_rows(table: Table) -> list[int]:
+    """The rows among which a header is looked for."""
+    return list(islice((row for row in range(table.height) if any(table.row(row))), _HEAD_ROWS))
 
 
 def counts_rows(table: Table, column: int, start: int) -> bool:
@@ -61,7 +66,7 @@ def _header_at(table: Table, row: int, *warnings: str) -> Head:
 def _requested_header(table: Table, rows: list[int], names: list[str]) -> Head:
     for row in rows:
         if any(columns_named(name, table.row(row)) for name in names) and not _is_title(table, row):
-            return _header_at(table, row, *_skipped(table, _full_rows_above(table, row)))
+            return _header_at(table, row, *skipped(table, _full_rows_above(table, row)))
     first = _after_title(table, rows)
     raise table.error(
         f"no header names a column {names[0]!r}; give a name or a number from {listed(table.row(first))}",
@@ -76,13 +81,13 @@ def _clear_header(table: Table, rows: list[int], numbered: bool) -> Head | None:
         if not (inputs and outputs):
             continue
         columns = next(iter(paired_columns(names)), (inputs[0], outputs[0]))
-        if all(_recurs(table, row, column) for column in columns):
+        if all(recurs(table, row, column) for column in columns):
             continue
         above = _full_rows_above(table, row)
-        examples = [other for other in above if all(_recurs(table, other, column) for column in columns)]
+        examples = [other for other in above if all(recurs(table, other, column) for column in columns)]
         if not examples and len(above) <= _TITLE_ROWS:
             adjoining = row - 1 in above  # an empty row sets a title apart beyond doubt
-            return _header_at(table, row, *_skipped(table, above if adjoining else []))
+            return _header_at(table, row, *skipped(table, above if adjoining else []))
         if numbered:
             return None
         cause = "this looks like a header, but there are examples above it"
@@ -106,7 +111,7 @@ def _doubtful_header(table: Table, rows: list[int]) -> Head:
     inputs, outputs = vaguely_named(names, INPUT), vaguely_named(names, OUTPUT)
     hinted = next(((i, o) for i in inputs for o in outputs if i != o), None)
     columns = hinted or filled[:2]
-    new = not any(_recurs(table, first, column) for column in columns)
+    new = not any(recurs(table, first, column) for column in columns)
     odd = new and _breaks_pattern(table, first, columns[OUTPUT])
     shown = " and ".join(repr(names[column]) for column in columns)
     if hinted and odd:
@@ -120,7 +125,7 @@ def _doubtful_header(table: Table, rows: list[int]) -> Head:
     return Head(first, None, warnings)
 
 
-def _recurs(table: Table, row: int, column: int) -> bool:
+def recurs(table: Table, row: int, column: int) -> bool:
     """Whether other cells, further down its column, use every word of this one."""
     cell, *below = table.cells[column][row : row + _SAMPLE_ROWS]
     missing = set(cell.split())
@@ -149,7 +154,7 @@ def _is_title(table: Table, row: int) -> bool:
 def _is_stray_text(table: Table, row: int) -> bool:
     """Whether a row has just one filled cell, with a word that no example uses."""
     filled = [column for column, cell in enumerate(table.row(row)) if cell]
-    return len(filled) == 1 and not _recurs(table, row, filled[0])
+    return len(filled) == 1 and not recurs(table, row, filled[0])
 
 
 def _after_title(table: Table, rows: list[int]) -> int:
@@ -163,9 +168,9 @@ def _after_title(table: Table, rows: list[int]) -> int:
 
 def _title_warnings(table: Table, rows: list[int]) -> tuple[str, ...]:
     start = _after_title(table, rows)
-    return _skipped(table, [row for row in rows if row < start and not table.cells[0][row].startswith("#")])
+    return skipped(table, [row for row in rows if row < start and not table.cells[0][row].startswith("#")])
 
 
-def _skipped(table: Table, rows: list[int]) -> tuple[str, ...]:
+def skipped(table: Table, rows: list[int]) -> tuple[str, ...]:
     titles = ((" ".join(table.row(row)).strip()[:60], row) for row in rows)
     return tuple(table.warning(f"skipped {title!r} as a title", row) for title, row in titles)

@@ -163,7 +163,7 @@ def _advice_on_extra_cells(layout: Layout, output: str) -> str:
 
 
 def _refuse_faults(layout: Layout) -> None:
-    for row, column, cause in layout.table.faults:
+    for row, column, cause, _ in layout.table.faults:
         if row >= layout.head.start and column in (layout.input, layout.output):
             raise layout.table.error(cause, row)
 

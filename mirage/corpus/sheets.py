@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import datetime, time
 from typing import Any
 
 from mirage.corpus.names import is_clear_header
@@ -20,13 +21,14 @@ _EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits
 _FRAGILE_PARTS = re.compile(r"xl/(drawings/drawing|charts|media|pivot|vbaProject|slicers|threadedComments)")
 
 
-def read_workbook(source: Source) -> Table:
-    """The first visible sheet with a header of known names; else the first with two columns."""
-    with _opened(source, read_only=True, data_only=True) as book:
-        tables = [_table(source, sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+def read_workbook(source: Source, title: str | None = None) -> Table:
+    """The sheet of that title; else the first visible one with a header of known names, or with two columns."""
+    with opened_workbook(source, read_only=True, data_only=True) as book:
+        tables = [_table(source, sheet) for sheet in _sheets(source, book, title)]
     filled = [table for table in tables if table.filled_columns()]
     if not filled:
-        raise CorpusError("no sheet of this workbook holds any examples", source.name)
+        cause = f"the sheet {title!r} is empty" if title else "no sheet of this workbook holds any examples"
+        raise CorpusError(cause, source.name)
     wide = [table for table in filled if len(table.filled_columns()) > 1]
     table = next(filter(_has_header, wide), (wide or filled)[0])
     if others := ", ".join(repr(other.sheet) for other in wide if other is not table):
@@ -40,8 +42,24 @@ def read_workbook(source: Source) -> Table:
     return table
 
 
+def _sheets(source: Source, book: Any, title: str | None) -> list[Any]:
+    if title is None:
+        return [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    if named := [sheet for sheet in book.worksheets if sheet.title.casefold() == title.casefold()]:
+        return named
+    titles = ", ".join(repr(sheet.title) for sheet in book.worksheets)
+    raise CorpusError(f"there is no sheet {title!r}; the sheets are {titles}", source.name)
+
+
+def sheet_rows(source: Source, title: str) -> list[list[str]]:
+    """A sheet's values as text, with their own spaces and line breaks."""
+    with opened_workbook(source, read_only=True, data_only=True) as book:
+        book[title].reset_dimensions()
+        return [list(map(_text, cells)) for cells in book[title].iter_rows()]
+
+
 @contextmanager
-def _opened(source: Source, **options: bool) -> Iterator[Any]:
+def opened_workbook(source: Source, **options: bool) -> Iterator[Any]:
     import openpyxl
 
     try:
@@ -65,7 +83,9 @@ def _table(source: Source, sheet: Any) -> Table:
     def rows() -> Iterator[list[str]]:
         sheet.reset_dimensions()  # some writers state a wrong size
         for row, cells in enumerate(sheet.iter_rows()):
-            faults.extend(Fault(row, i, cause) for i, cell in enumerate(cells) if (cause := _fault(cell)))
+            faults.extend(
+                Fault(row, i, cause, cell.is_date) for i, cell in enumerate(cells) if (cause := _fault(cell))
+            )
             yield [_text(cell) for cell in cells]
 
     table = tabulate(source.name, "xlsx", rows())
@@ -79,6 +99,8 @@ def _text(cell: Any) -> str:
     if isinstance(value, int | float):
         zeros = cell.number_format if re.fullmatch("0+", cell.number_format or "") else ""
         return f"{value:.15g}".zfill(len(zeros))
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
     return "" if value is None else str(value).replace("_x000D_", "")
 
 
@@ -100,7 +122,10 @@ def _has_header(table: Table) -> bool:
 
 def _uncomputed_formulas(source: Source, table: Table) -> list[tuple[int, int]]:
     """Scripts write formulas with no value. One that was computed to be empty has the type "str"."""
-    with _opened(source, read_only=True) as book, _opened(source, read_only=True, data_only=True) as values:
+    with (
+        opened_workbook(source, read_only=True) as book,
+        opened_workbook(source, read_only=True, data_only=True) as values,
+    ):
         sheets = book[table.sheet], values[table.sheet]
         for sheet in sheets:
             sheet.reset_dimensions()
@@ -112,7 +137,7 @@ def _uncomputed_formulas(source: Source, table: Table) -> list[tuple[int, int]]:
         ]
 
 
-def new_workbook(name: str, rows: Iterable[Sequence[str]]) -> bytes:
+def new_workbook(name: str, rows: Iterable[Sequence[str | float]]) -> bytes:
     import openpyxl
 
     book = openpyxl.Workbook()
@@ -121,7 +146,10 @@ def new_workbook(name: str, rows: Iterable[Sequence[str]]) -> bytes:
 
 def extended_workbook(source: Source, table: Table, rows: Iterable[Sequence[str]]) -> bytes:
     """The workbook with rows added below the table. One that saving would damage is refused."""
-    with _opened(source, rich_text=True) as book, zipfile.ZipFile(io.BytesIO(source.workbook)) as archive:
+    with (
+        opened_workbook(source, rich_text=True) as book,
+        zipfile.ZipFile(io.BytesIO(source.workbook)) as archive,
+    ):
         formulas = any(cell.data_type == "f" for sheet in book.worksheets for row in sheet for cell in row)
         if formulas or any(map(_FRAGILE_PARTS.match, archive.namelist())):
             cause = "adding to this workbook would lose its formulas' values, charts or pictures"
@@ -130,17 +158,19 @@ def extended_workbook(source: Source, table: Table, rows: Iterable[Sequence[str]
     return _with_rows(source.name, book, book[table.sheet], table.lines[last] + 1, rows)
 
 
-def _with_rows(name: str, book: Any, sheet: Any, first: int, rows: Iterable[Sequence[str]]) -> bytes:
+def _with_rows(name: str, book: Any, sheet: Any, first: int, rows: Iterable[Sequence[str | float]]) -> bytes:
     from openpyxl.utils.exceptions import IllegalCharacterError
 
     for row, cells in enumerate(rows, first):
         for column, text in enumerate(cells, 1):
             try:
-                if text:
+                if not isinstance(text, str):
+                    sheet.cell(row, column, text)
+                elif text:
                     sheet.cell(row, column, text).data_type = "s"  # "=a" is text, not a formula
             except (IllegalCharacterError, ValueError, AttributeError):
                 raise CorpusError(
-                    f"cannot put {text[:60]!r} in a cell; use a .jsonl file", name, row
+                    f"cannot put {str(text)[:60]!r} in a cell; use a .jsonl file", name, row
                 ) from None
     saved = io.BytesIO()
     book.save(saved)

@@ -58,13 +58,17 @@ def suffix_of(name: str) -> str:
 
 
 def open_source(name: str) -> Source:
+    return source_of(STDIN if name == "-" else name, read_source_bytes(name))
+
+
+def read_source_bytes(name: str) -> bytes:
     if name == "-":
-        return source_of(STDIN, sys.stdin.buffer.read() if sys.stdin else b"")
+        return sys.stdin.buffer.read() if sys.stdin else b""
     path = bundled(name, ".tsv") or name
     if not os.path.lexists(path) and re.fullmatch(r"[\w-]+", name):
         names = ", ".join(bundled_files(".tsv"))
         raise CorpusError(f"there is no such file, and no such bundled corpus (those are {names})", name)
-    return source_of(name, read_bytes(path, CorpusError))
+    return read_bytes(path, CorpusError)
 
 
 def source_of(name: str, data: bytes) -> Source:

@@ -20,6 +20,7 @@ class Fault(NamedTuple):
     row: int
     column: int
     cause: str
+    is_date: bool = False  # its text is then the date in ISO form, which may not be what the sheet shows
 
 
 @dataclass(frozen=True)

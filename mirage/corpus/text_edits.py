@@ -1,0 +1,65 @@
+"""Changing some cells of a CSV or tab-separated file, and no other byte of it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from mirage.corpus.cells import Edits, guarded
+from mirage.corpus.delimited import declared_separator
+from mirage.corpus.document import Document
+from mirage.corpus.source import Source
+from mirage.corpus.table import Table, plain
+
+Span = tuple[int, int]
+
+
+def edited_text(document: Document, table: Table, edits: Edits) -> bytes:
+    """The file with new text in those cells. A row that is too short for one is lengthened."""
+    text, spans = document.text, list(_cell_spans(document.text, table))
+    has_literal_quotes = any(cell.startswith('"') for column in table.cells for cell in column)
+    if not has_literal_quotes and any(re.search(r'^"|[\t\r\n]', cell) for cell in edits.values()):
+        table = replace(table, quoted=True)
+    pieces, done = [], 0
+    for row, places in groupby(sorted(edits), key=lambda place: place[0]):
+        cells = [text[start:end] for start, end in spans[row]]
+        for _, column in places:
+            cells += [""] * (column + 1 - len(cells))
+            cells[column] = _written(guarded(edits[row, column]), table)
+        pieces += [text[done : spans[row][0][0]], table.separator.join(cells)]
+        done = spans[row][-1][1]
+    return document.encoded("".join([*pieces, text[done:]]))
+
+
+def text_rows(source: Source, table: Table) -> list[list[str]]:
+    """The file's cells without their quotes, but with their own spaces and line breaks."""
+    rows = [[source.text[start:end] for start, end in row] for row in _cell_spans(source.text, table)]
+    rows = [list(map(_unquoted, row)) for row in rows] if table.quoted else rows
+    return [[], *rows[1:]] if declared_separator(source) else rows
+
+
+def _cell_spans(text: str, table: Table) -> Iterator[list[Span]]:
+    """For each row of the table, where its cells are in the text."""
+    bare = rf"[^{re.escape(table.separator)}\r\n\x1a]*"
+    cell = re.compile(rf' *"(?:[^"]|"")*+" *|{bare}' if table.quoted else bare)
+    starts = [int(text.startswith("\ufeff")), *(end.end() for end in re.finditer(r"\r\n?|\n", text))]
+    for line in table.lines:
+        spans: list[Span] = []
+        position = starts[line - 1]
+        while found := cell.match(text, position):
+            spans.append(found.span())
+            if not text.startswith(table.separator, found.end()):
+                break
+            position = found.end() + 1
+        yield spans
+
+
+def _written(cell: str, table: Table) -> str:
+    if not table.quoted:
+        return guarded(plain(cell))
+    return '"' + cell.replace('"', '""') + '"' if re.search(r'[",;|\t\r\n]|^ | $', cell) else cell
+
+
+def _unquoted(cell: str) -> str:
+    bare = cell.strip(" ")
+    return bare[1:-1].replace('""', '"') if bare.startswith('"') else cell
