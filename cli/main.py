@@ -12,7 +12,7 @@ import click
 from mirage import MirageError
 
 COMMANDS = (
-    "induce", "solve", "eval", "show", "ask", "report", "invert", "sample", "split", "export",
+    "induce", "solve", "fill", "eval", "show", "ask", "report", "invert", "sample", "split", "export",
     "train", "baseline", "zeroshot",
 )  # fmt: skip
 
