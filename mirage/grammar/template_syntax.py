@@ -62,6 +62,6 @@ def _part(piece: re.Match[str], names: Sequence[str], tables: Tables) -> Part:
         raise GrammarError(f"the pattern has no slot {piece[0]}; {_DOLLAR}")
     if ref := parse_ref(piece["slot"] or piece["braced"] or "", names):
         return ref
-    if re.search(r"[$(]", piece["braced"] or ""):
+    if re.search(r'[$(]|[0-9">] \S+ ', piece["braced"] or ""):  # a slot, a call, or `1 + 2`
         return parse_expression(piece["braced"], names, tables)
     raise GrammarError(f"found `{piece[0]}`, expected a slot such as `$x`, `${{x}}` or `$x[1:]`; {_DOLLAR}")

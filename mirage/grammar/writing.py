@@ -43,6 +43,16 @@ def format_table(table: Table) -> Iterator[str]:
         yield f"$x{condition} -> {format_template(template, ['x'])}"
 
 
+def count_table_lines(grammar: RuleSet) -> int:
+    return sum(len(table.entries) + len(table.cases) for table in grammar.all_tables)
+
+
+def describe_size(grammar: RuleSet) -> str:
+    """Such as `3 rules`, `1 table line` or `3 rules and 12 table lines`."""
+    rules, lines = counted(len(grammar.rules), "rule"), count_table_lines(grammar)
+    return f"{rules} and " * bool(grammar.rules) + counted(lines, "table line") if lines else rules
+
+
 def describe_category(grammar: RuleSet, name: str, samples: int = 6) -> str:
     """Such as `403 words: cake, dog, …; the result of 2 schemas`."""
     members = sorted((p for p in grammar.primitives if name in p.categories), key=lambda p: -(p.support or 0))

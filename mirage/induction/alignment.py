@@ -16,6 +16,7 @@ from typing import NamedTuple
 from mirage.grammar.rules import Primitive
 from mirage.induction.examples import Examples
 from mirage.induction.hypothesis import Hypothesis
+from mirage.values.decimals import NUMERAL
 from mirage.values.text import GLUE, Tokens, Words, is_balanced, words_of
 
 _WITNESSES = 120  # examples consulted for a word or a token
@@ -48,11 +49,16 @@ class Aligner:
         self.outputs = list(map(self._output, range(len(examples))))
         self.token_rows = _rows(self.outputs)
         self.token_counts = Counter(chain.from_iterable(self.outputs))
-        self.links = self._links()
+        spent = examples.signs.spent_numbers  # numerals that are calculated with stand for themselves
+        self.links = {
+            w: t for w, t in self._links().items() if w == t or not (spent and NUMERAL.fullmatch(w))
+        }
         copies = len(self.copied) + sum(
             self._shown(w) >= _SOMETIMES for w in self.word_rows if w not in self.links
         )
-        self.copying = 2 * copies > len(self.links) or copies >= max(_OPEN_CLASS, len(self.links) / 10)
+        self.copying = (
+            spent or 2 * copies > len(self.links) or copies >= max(_OPEN_CLASS, len(self.links) / 10)
+        )
 
     @property
     def keywords(self) -> frozenset[str]:

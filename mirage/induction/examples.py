@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from mirage.grammar.tokens import Tokenizer
+from mirage.induction.computing.signs import SURVEYED, Signs
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags, Ints, Ragged, Texts, encode_text, starts_of
 from mirage.values.text import Tokens, Words, read_text
@@ -58,11 +59,13 @@ class Examples:
         return read_text(text, self._cut)
 
     def occurrences(self, piece: str, text: str) -> Iterator[int]:
-        """Where a piece starts in some output text: not inside a word or a number, unless tokens are characters."""
+        """Where a piece starts in some output text: not inside a word or a number, unless values run together."""
         start = text.find(piece) if piece else -1
         while start >= 0:
-            if self.tokenizer.tokens == "chars" or not (
-                _is_inside(text, start) or _is_inside(text, start + len(piece))
+            if (
+                self.tokenizer.tokens == "chars"
+                or self.signs.fused
+                or not (_is_inside(text, start) or _is_inside(text, start + len(piece)))
             ):
                 yield start
             start = text.find(piece, start + 1)
@@ -120,6 +123,15 @@ class Examples:
         owners = self.outputs.owners() if often else self.counts
         counts = {n: np.bincount(owners[self.outputs.flat == n], minlength=len(self)) for n in often}
         return frozenset(self.symbols[n] for n in often if (counts[n] == 1).mean() >= 0.9)
+
+    @cached_property
+    def signs(self) -> Signs:
+        return Signs.of([" ".join(self.command(row)) for row in range(len(self))[:SURVEYED]], self.texts)
+
+    @property
+    def is_lines(self) -> bool:
+        """Whether each command is one token, so that only operators can work on it."""
+        return self.tokenizer.tokens == "line"
 
     @cached_property
     def encoded_texts(self) -> Texts:

@@ -10,8 +10,8 @@ from typing import Literal
 import numpy as np
 
 from mirage.corpus import Corpus, as_text
-from mirage.errors import CorpusError
-from mirage.grammar.tokens import NAMED, Tokenizer
+from mirage.grammar.tokens import Tokenizer
+from mirage.induction.computing.output import FEW, rivals_of
 from mirage.induction.edits.spacing import in_format_2
 from mirage.induction.encoding import Distinct, Encoded
 from mirage.induction.examples import Examples, Values
@@ -19,22 +19,23 @@ from mirage.induction.finishing import finished, pruned
 from mirage.induction.fixed import fix_unexercised, only_users_fixed
 from mirage.induction.front import front_of
 from mirage.induction.hypothesis import Hypothesis
+from mirage.induction.prior import case_bits
+from mirage.induction.readings import EXACT, readings
 from mirage.induction.result import Fit, Progress, Result, StopReason, Unexplained
 from mirage.induction.runtime import interruptible, workers
 from mirage.induction.scoring import Score, Scorer
 from mirage.induction.search import Search
 from mirage.induction.task import Proposer, Stop
-from mirage.induction.tokenization import input_tokenizers, output_tokenizer
 from mirage.induction.usage import Usage
-from mirage.induction.values import learnable, values_of
+from mirage.induction.values import values_of
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags, Ints
 
 HOLD_OUT_FROM = 100  # distinct examples
 _MOST_HELD_OUT = 2000
 _HOPELESS = 0.05  # a fit below which the held-out examples are not worth a second search
+_LONG = 35.0  # bits
 _UNCHECKED = 0.2  # what an example is worth if some rule rests on it alone
-_GOOD = 0.8  # a merit at which no other tokenizer is tried
 
 
 @dataclass(frozen=True)
@@ -61,29 +62,43 @@ class Outcome:
     @property
     def merit(self) -> float:
         """The share of examples explained, with little credit for memorising. Bits do not compare across tokens."""
-        right = self.usage.right
-        return float(right.sum() - (1 - _UNCHECKED) * len(self.usage.unchecked())) / len(right)
+        right, output = self.usage.right, self.usage.grammar.output
+        unchecked = len(self.usage.unchecked()) + (len(output.cases) - 1 if output else 0)
+        return float(right.sum() - (1 - _UNCHECKED) * unchecked) / len(right)
+
+    @property
+    def is_long(self) -> bool:
+        """Whether many examples got a long template for the whole line, as where it spells out a recursion."""
+        output, examples = self.usage.grammar.output, self.usage.examples
+        long = output is not None and sum(map(case_bits, output.cases)) > _LONG
+        return long and examples.is_lines and len(examples) > FEW and len(self.usage.grammar.all_tables) == 1
+
+    @property
+    def rank(self) -> tuple[float, bool, int]:
+        """In a tie, rules for words go before one template for the whole line."""
+        return self.merit, not self.usage.examples.is_lines, -len(self.usage.rules)
 
 
 def run(corpus: Corpus, options: Options, executor: Executor | None) -> Result:
     values, stop, start = values_of(corpus, options.values, options.start), Stop(), options.start
-    usable, kept = learnable(corpus, values)
-    pairs, outcomes = Distinct.of(usable.inputs, usable.outputs, options.seed), list[Outcome]()
+    outcomes = list[Outcome]()
     with interruptible(stop), workers(executor) as pool:
         if options.time_limit is not None:
             _compile_kernels(options, values, pool)
             stop = replace(stop, deadline=time.time() + options.time_limit)
-        tokenizers = _tokenizers(pairs, options)
-        for index, tokenizer in enumerate(tokenizers):
-            encoded = pairs.encode(tokenizer, output_tokenizer(pairs, tokenizer), values, start)
-            if not len(encoded.examples.inputs.flat):
-                cause = f"tokens {tokenizer.tokens!r} matches nothing in any input; give {', '.join(NAMED)} or a regex"
-                raise CorpusError(cause, corpus.source)
-            share = stop if index + 1 == len(tokenizers) else stop.halfway()
-            outcomes.append(_search(encoded, options, pool, share))
-            if stop() or outcomes[-1].merit >= _GOOD:
+        waiting = readings(
+            corpus, values, options.tokens, options.values, options.ignore_case, start, options.seed
+        )
+        for index, reading in enumerate(waiting):
+            share = stop if index + 1 == len(waiting) else stop.halfway()
+            outcomes.append(_search(reading.encode(corpus, start), options, pool, share))
+            second_chance = (
+                index == 1 and waiting[0].tokenizer.tokens == "line" and outcomes[0].merit >= EXACT
+            )
+            if stop() or second_chance or (outcomes[-1].merit >= reading.enough and not outcomes[-1].is_long):
                 break
-        best = max(outcomes, key=lambda outcome: (outcome.merit, -len(outcome.usage.rules)))
+        chosen = max(range(len(outcomes)), key=lambda n: outcomes[n].rank)
+        best, kept = outcomes[chosen], waiting[chosen].kept
         ordered, right = finished(best.usage, start, options.seed, stop)
     grammar = Grammar.of(only_users_fixed(ordered, start or Grammar()))
     explained = kept.copy()
@@ -92,16 +107,6 @@ def run(corpus: Corpus, options: Options, executor: Executor | None) -> Result:
         "interrupted" if stop.flag[0] else "time_limit" if best.search.cut_short or stop() else None
     )
     return _result(best, grammar, corpus, explained, start, cut_short)
-
-
-def _tokenizers(pairs: Distinct, options: Options) -> list[Tokenizer]:
-    if options.tokens != "auto":
-        return [Tokenizer(options.tokens, ignore_case=options.ignore_case)]
-    if options.start is None:
-        return input_tokenizers(pairs, options.ignore_case)
-    given, none = options.start.tokenizer, frozenset[str]()
-    ignore_case = given.ignore_case or options.ignore_case
-    return [replace(given, joiner=" ", glue_before=none, glue_after=none, ignore_case=ignore_case)]
 
 
 def _search(encoded: Encoded, options: Options, executor: Executor, stop: Stop) -> Outcome:
@@ -167,7 +172,12 @@ def _result(
     )
     fit = Fit(len(corpus) - len(unexplained), len(corpus))
     front = partial(front_of, grammar, search.kept, outcome.usage.scorer)
-    return Result(grammar, unexplained, cut_short or ended, fit, outcome.held_out, front)
+    examples = outcome.usage.examples
+    lines = [
+        (examples.command(n)[0], examples.texts[n]) for n in np.flatnonzero(outcome.usage.right)[: FEW + 1]
+    ]
+    rivals = tuple(map(Grammar.of, rivals_of(grammar, lines))) if examples.is_lines and not start else ()
+    return Result(grammar, unexplained, cut_short or ended, fit, outcome.held_out, front, rivals)
 
 
 def _unexplained(grammar: Grammar, corpus: Corpus, rows: Sequence[int]) -> list[Unexplained]:

@@ -13,11 +13,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from mirage.grammar.rules import Pattern, Primitive, Rule, Schema
+from mirage.grammar.rules import NUMBER, Pattern, Primitive, Rule, Schema
 from mirage.grammar.ruleset import RuleSet, body
 from mirage.induction.examples import Examples
 from mirage.induction.hypothesis import OPEN
 from mirage.parsing.ragged import Floats, Ints
+from mirage.values.expressions import Call, Case, Table, constant_bits
 from mirage.values.number import Term, integer_bits
 from mirage.values.slices import Ref
 from mirage.values.templates import Template, Value, outline, slots_used
@@ -30,6 +31,7 @@ _SURVEYED = 2000  # outputs
 _SPLICE = re.compile(r"[^\W\d_]\0|\0[^\W\d_]")
 _USUAL_EXCEPTIONS = 1  # rules with no word of their own, in a plain grammar
 _COMMON = 12  # occurrences
+_CASE = 8.0  # bits
 _PROTECTED = 1e6  # bits: more than any grammar saves
 
 
@@ -75,7 +77,7 @@ class Prior:
     scrambling: float = 60.0  # three or more slots of any kind, and no word to tell them from any other three
     union: float = 8.0  # each further category that a slot accepts
     respelling: float = 60.0  # a schema that names a word and spells out its value, where a slot would do
-    picking: float = 40.0  # an operator, which may stand in for a category or undo another rule's work
+    picking: float = 40.0  # a slice, which may stand in for a category or undo another rule's work
     ignoring: float = 20.0  # a slot that the template ignores, which may stand in for a word
     borrowing: float = 12.0  # a rule that gives its words no meaning, or writes text for words that it lacks
 
@@ -152,6 +154,10 @@ class Prior:
                 style += max(charges) - min(charges)
         return self.synonym * (len(primitives) - len(meanings)) + self.strictness * style
 
+    def table_bits(self, table: Table) -> float:
+        entries = sum(self.word + self.token * len(words_of(value)) for _, value in table.entries)
+        return self.rule + entries + sum(map(case_bits, table.cases))
+
     def is_plain(self, grammar: RuleSet) -> bool:
         """Whether it has no sign that another reading of the corpus would do better.
 
@@ -209,9 +215,9 @@ class Prior:
                 constant = integer_bits(part.coefficient) if schema.slots else self.ref
                 bits += self.ref * len(part.slots) + (0 if part.coefficient == 1 else constant)
                 used.update(part.slots)
-            elif isinstance(part, Ref):
+            elif isinstance(part, Ref | Call):
                 bits += self.ref + part.cost
-                used.add(part.slot)
+                used |= slots_used((part,))
             else:
                 discount = (
                     self.strictness / 2 * (not any(map(str.isalnum, str(part))))
@@ -221,7 +227,7 @@ class Prior:
         if not schema.slots:
             return bits
         joins = parts == [Ref(slot) for slot in range(len(schema.slots))]
-        if not schema.words and not joins and not schema.arithmetic:
+        if not schema.words and not joins and NUMBER not in schema.shapes:
             bits += self.shuffle * (8 if _is_bare(schema.pattern) else 1)
         return bits + self.dropped * (len(schema.slots) - len(used)) + self.idle * (joins and len(used) == 1)
 
@@ -262,6 +268,7 @@ class Sizer:
             for word in s.words
         )
         schemas += self.prior.strictness * self.prior.respelling * respelled
+        schemas += sum(map(self.prior.table_bits, grammar.all_tables))
         return lexicon.bits + schemas + len(grammar.brackets) + self.prior.shared * exceptions
 
     def _rule_bits(self, rule: Rule, copy_through: bool) -> float:
@@ -280,6 +287,12 @@ class Sizer:
                 [primitive for primitive in primitives if len(primitive.phrase) > 1],
             )
         return known
+
+
+def case_bits(case: Case) -> float:
+    """A table's case, whose text is spelled letter by letter."""
+    parts = (part for part in (*case.template, case.test) if isinstance(part, str | Ref | Call))
+    return _CASE + sum(constant_bits(part) if isinstance(part, str) else 1.5 + part.cost for part in parts)
 
 
 def owners(rules: Sequence[Rule], taken: Collection[str] = ()) -> list[str | None]:

@@ -55,12 +55,12 @@ class Task:
         """Whether there are so few words or examples that annealing can try most rules, and so goes first.
 
         Words that come out as themselves need no rule, and do not count where outputs are plain tokens.
+        Annealing computes nothing, so it never goes first where there are signs of that.
         """
         examples = self.examples
         copied = (2 * examples.token_counts >= examples.word_counts) & (not examples.is_text)
-        return (
-            len(examples) < _FEW_EXAMPLES or int(((examples.word_counts > 0) & ~copied).sum()) <= _FEW_WORDS
-        )
+        few = len(examples) < _FEW_EXAMPLES or ((examples.word_counts > 0) & ~copied).sum() <= _FEW_WORDS
+        return bool(few) and not any(examples.signs)
 
 
 class Proposer(Protocol):

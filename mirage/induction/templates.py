@@ -6,8 +6,9 @@ positions of the text, and a template is a path. Paths found in a few cases are 
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import NamedTuple, cast
+from typing import cast
 
+from mirage.induction.computing.bank import Case
 from mirage.induction.examples import Examples
 from mirage.induction.prior import Prior
 from mirage.values.slices import SLICES, Ref
@@ -15,13 +16,6 @@ from mirage.values.templates import Part, Template, evaluate, outline
 from mirage.values.text import GLUE, Tokens, read_text, render, words_of
 
 _SEEDS = 6  # cases in a row that suggest no template for any other, before the rest are given up
-
-
-class Case(NamedTuple):
-    """The text in each slot of a pattern, and the text that its template should make of them."""
-
-    arguments: tuple[str, ...]
-    output: str
 
 
 class TemplateSolver:

@@ -3,6 +3,7 @@
 With `fep` known, `lug fep kiki wif -> G B B B` is covered by `[lug fep] kiki [wif]`, which is `$x kiki $y`.
 """
 
+import re
 from collections.abc import Mapping, Set
 from itertools import combinations
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from mirage.grammar.rules import MAX_PATTERN, Pattern
 from mirage.induction.holes import Resolved
 from mirage.induction.hypothesis import OPEN
 from mirage.induction.templates import TemplateSolver
+from mirage.values.decimals import NUMERAL
 from mirage.values.text import Words
 
 _KEPT = 4  # tilings whose slots' values the output shows whole, and as many others
@@ -33,16 +35,24 @@ def spans(size: int) -> list[tuple[int, int]]:
 
 
 def tilings(
-    words: Words, output: str, resolved: Mapping[Words, Resolved], solver: TemplateSolver, literal: Set[str]
+    words: Words,
+    output: str,
+    resolved: Mapping[Words, Resolved],
+    solver: TemplateSolver,
+    literal: Set[str],
+    computing: bool,
 ) -> list[Tiling]:
     """The few with fewest items. None is a single slot.
 
     A word whose value the output shows stays in the pattern only if it is among the `literal` ones.
+    With `computing`, a number counts as shown, and so does a word in another case or as its first letter.
     """
     shown = set(solver.read(output))
 
     def doubt(text: str) -> float:
         if next(solver.examples.occurrences(text, output), None) is not None:
+            return 0.0
+        if computing and _may_be_computed_with(text, output, solver.examples.signs.reshaped):
             return 0.0
         missing = sum(token not in shown for token in solver.read(text))
         return min(_SCATTERED + _MISSING * missing, _MOST_MISSING)
@@ -66,6 +76,17 @@ def tilings(
         )
         for way in {tuple(map(id, way)): way for way in ways}.values()
     ]
+
+
+def _may_be_computed_with(text: str, output: str, reshaped: bool) -> bool:
+    if NUMERAL.fullmatch(text):
+        return True
+    initial = rf"\b{re.escape(text[:1])}\b"
+    return (
+        reshaped
+        and len(text) > 1
+        and (text.casefold() in output.casefold() or bool(re.search(initial, output)))
+    )
 
 
 def _cheapest(items: list[list[_Item]], count: int) -> list[tuple[str | Resolved, ...]]:

@@ -10,8 +10,10 @@ from dataclasses import replace
 from string import punctuation
 
 from mirage.corpus import as_text
-from mirage.grammar.tokens import NAMED, Text, Tokenizer
+from mirage.grammar.tokens import LONGEST_COMPOUND, NAMED, Text, Tokenizer
 from mirage.induction.encoding import Distinct
+from mirage.induction.segmentation import parts_of
+from mirage.values.decimals import NUMERAL
 from mirage.values.text import Words
 
 _SAMPLE = 300  # examples
@@ -23,7 +25,11 @@ _SELDOM = 0.1  # distinct tokens as a share of all, past which words may be no u
 _CONTRACTIONS = 3  # words with a mark inside, that may be too few to be worth cutting
 _ALWAYS_CUT = '()[]{}"'
 _OUTPUT_MARKS = Tokenizer(rf"(?<!\S)-+[^\W\d]\w*|{NAMED['punctuation']}")  # an option keeps its dashes
-_MARKS = punctuation.replace("_", "")
+_MARKS = punctuation
+_FEW = 10  # examples, or words
+_VARIED = 0.4  # distinct words as a share of all
+_COMPACT = 0.6  # parts for each word
+_NUMERALS = Tokenizer("numerals")
 
 
 def input_tokenizers(pairs: Distinct, ignore_case: bool) -> list[Tokenizer]:
@@ -44,6 +50,9 @@ def input_tokenizers(pairs: Distinct, ignore_case: bool) -> list[Tokenizer]:
         option: _uncopied(cut, outputs) / _FEWER ** options.index(option) for cut, option in cuts.items()
     }
     ranked = sorted(costs, key=lambda option: (options.index(option) > 2, costs[option]))  # every mark, last
+    if _calculates_with_pieces(inputs, outputs):
+        numerals = cuts.get(tuple(tuple(_NUMERALS.split(text)) for text in inputs), _NUMERALS)
+        ranked = list(dict.fromkeys([numerals, *ranked]))
     words = [word for text in inputs for word in ranked[0].split(text)]
     letters = [letter for text in inputs if isinstance(text, str) for letter in "".join(text.split())]
     if len(set(words)) > _SELDOM * len(words) and len(letters) > len(words):
@@ -55,7 +64,70 @@ def input_tokenizers(pairs: Distinct, ignore_case: bool) -> list[Tokenizer]:
         ranked.insert(
             0 if unspaced and costs[ranked[0]] > len(inputs) / 2 else len(ranked), Tokenizer("chars")
         )
+    if all(isinstance(text, str) for text in inputs):
+        coarse = next(option for option in ranked if option.tokens != "chars")
+        ranked = [*_in_parts(coarse, inputs, outputs), *ranked]
     return [replace(option, ignore_case=ignore_case) for option in ranked]
+
+
+def may_be_lines(pairs: Distinct) -> bool:
+    """Whether each output could be a function of its whole line: the words seldom recur, and the sides have a link."""
+    inputs, outputs = pairs.inputs[:_SAMPLE], list(map(as_text, pairs.outputs[:_SAMPLE]))
+    if not all(isinstance(text, str) for text in inputs):
+        return False
+    words = [word for text in inputs for word in as_text(text).split()]
+    linked = sum(
+        any(
+            letter.isdigit() or letter in output.casefold()
+            for letter in "".join(as_text(text).casefold().split())
+        )
+        for text, output in zip(inputs, outputs, strict=True)
+    )
+    varied = len(set(inputs)) == len(inputs) and len(set(words)) > _VARIED * len(words)
+    return (varied and 2 * linked > len(inputs)) or (len(inputs) <= _FEW and len(set(words)) > len(inputs))
+
+
+def only_moves_words(pairs: Distinct) -> bool:
+    """Whether outputs hold whole words of their inputs, and none that changes. Of a few examples: all the words."""
+    cut = re.compile(r"[^\W_]+").findall
+    sides = [
+        (set(cut(as_text(a))), set(cut(as_text(b))))
+        for a, b in zip(pairs.inputs[:_SAMPLE], pairs.outputs, strict=False)
+    ]
+    if len(sides) <= _FEW:
+        return all(
+            set(as_text(a).split()) == set(as_text(b).split())
+            for a, b in zip(pairs.inputs, pairs.outputs, strict=True)
+        )
+    return len(set().union(*(made - given for given, made in sides))) < _FEW
+
+
+def _calculates_with_pieces(inputs: Sequence[Text], outputs: Sequence[str]) -> bool:
+    """Whether numerals that outputs lack often have a sign or a point, or touch something else."""
+    spent = sum(
+        any(
+            NUMERAL.fullmatch(token)
+            and token not in output
+            and not (token.isdigit() and token in text.split())
+            for token in _NUMERALS.split(re.sub(r"[^\W\d]\w*", " ", text))  # but for those within names
+        )
+        for text, output in zip(inputs, outputs, strict=True)
+        if isinstance(text, str)
+    )
+    return spent > _SELDOM * len(inputs)
+
+
+def _in_parts(tokenizer: Tokenizer, inputs: Sequence[Text], outputs: Sequence[str]) -> list[Tokenizer]:
+    """The tokenizer with parts, if far fewer of those spell the words that outputs do not copy."""
+    words = {
+        word
+        for text, output in zip(inputs, outputs, strict=True)
+        for word in tokenizer.split(text)
+        if word.isalpha() and len(word) <= LONGEST_COMPOUND and word.casefold() not in output.casefold()
+    }
+    parts = parts_of(words)
+    compact = len(words) > _FEW and len(parts) < _COMPACT * len(words)
+    return [replace(tokenizer, parts=parts)] * compact
 
 
 def output_tokenizer(pairs: Distinct, inputs: Tokenizer) -> Tokenizer:
@@ -93,7 +165,7 @@ def _punctuation(inputs: Sequence[Text], outputs: Sequence[str]) -> Tokenizer:
                 intact[mark, bool(before and after)] += before + mark + after in output
     cut = {key for key, count in seen.items() if intact[key] < _INTACT * count or key[0] in _ALWAYS_CUT}
     cut = {key for key in cut if not _belongs_to_words(key[0], inputs)}
-    present = {mark for text in inputs for mark in as_text(text) if mark in _MARKS}
+    present = {mark for text in inputs for mark in as_text(text) if mark in _MARKS} - {"_"}
     whole = {mark for mark, inner in seen.keys() - cut if inner}
     marks = present - {mark for mark, _ in seen.keys() - cut} | {mark for mark, _ in cut if mark not in whole}
     outer = {mark for mark, _ in cut} - marks

@@ -128,6 +128,8 @@ def fixed(number: str, places: str) -> str:
 @operator(5, inverse=lambda result, separator=",": [result.replace(separator, "")])
 def grouped(number: str, separator: str = ",") -> str:
     """With the digits before the point in threes."""
+    if len(separator) > MAX_DIGITS:
+        raise ValueError(f"a separator has at most {MAX_DIGITS:,} characters")
     return f"{read_number(number):,f}".replace(",", separator)
 
 

@@ -44,6 +44,12 @@ class Call:
         own = self.function.cost if isinstance(self.function, Operator) else _LOOKUP_BITS
         return own + sum(constant_bits(a) if isinstance(a, str) else a.cost for a in self.arguments)
 
+    @cached_property
+    def postfix(self) -> tuple[Expression, ...]:
+        """Its constants, slots and calls, each call after its arguments."""
+        inner = (a.postfix if isinstance(a, Call) else (a,) for a in self.arguments)
+        return (*(item for items in inner for item in items), self)
+
     @property
     def numeric(self) -> bool:
         return isinstance(self.function, Operator) and self.function.numeric

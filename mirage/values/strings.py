@@ -70,7 +70,7 @@ def capitalize(text: str) -> str:
 @operator(4.4, inverse=_any_case)
 def title(text: str) -> str:
     """Each run of letters with a capital first, and the rest small."""
-    return re.sub(r"[^\W\d_]+(?:['\u2019]s\b)?", lambda word: word[0].capitalize(), text)
+    return re.sub(r"[^\W\d_]+(?:['\u2019][sS]\b)?", lambda word: word[0].capitalize(), text)
 
 
 @operator(4, inverse=lambda result: [result])
@@ -148,6 +148,7 @@ def only(text: str, shape: str) -> str:
 @operator(6.5, inverse=lambda result, separator="": [" ".join(result.replace(separator, ""))])
 def initials(text: str, separator: str = "") -> str:
     """The first character of each word."""
+    _within_limit(len(separator) * (len(text.split()) - 1))
     return separator.join(word[0] for word in text.split())
 
 

@@ -9,6 +9,7 @@ from mirage.values.expressions import Call, Expression, Recursion, Table, refs_i
 from mirage.values.number import Term, add
 from mirage.values.operators import Operator
 from mirage.values.slices import Ref
+from mirage.values.strings import MAX_TEXT
 from mirage.values.text import Glue, Tokens, concatenate, read_text, render
 
 MAX_LOOKUPS = 100_000  # in filling one template
@@ -41,23 +42,28 @@ class Evaluation:
         return concatenate(
             part.evaluate(arguments[part.slot])
             if isinstance(part, Ref)
-            else read_text(self.text(part, arguments))
+            else read_result(self.text(part, arguments))
             if isinstance(part, Call)
             else cast(Tokens, (part,))
             for part in template
         )
 
     def text(self, expression: Expression, arguments: Sequence[Tokens]) -> str:
-        if isinstance(expression, str):
-            return expression
-        if isinstance(expression, Ref):
-            return render(expression.evaluate(arguments[expression.slot]))
-        function, texts = expression.function, [self.text(one, arguments) for one in expression.arguments]
+        stack: list[str] = []  # not recursion: Python's own stack is needed for lookups within lookups
+        for item in expression.postfix if isinstance(expression, Call) else (expression,):
+            if isinstance(item, Call):
+                first = len(stack) - len(item.arguments)
+                stack[first:] = [self.call(item.function, stack[first:])]
+            else:
+                stack.append(item if isinstance(item, str) else render(item.evaluate(arguments[item.slot])))
+        return stack[0]
+
+    def call(self, function: Operator | Table | Recursion, texts: Sequence[str]) -> str:
         if isinstance(function, Operator):
             return apply(function, texts)
         if isinstance(function, Recursion):
             function, outer = self.within[-1]
-            if not _is_smaller(texts[0], outer):
+            if not is_smaller(texts[0], outer):
                 cause = f"`{function.name}` of {outer[:40]!r} needs that of {texts[0][:40]!r}, which is no smaller"
                 raise SolveError(cause)
         return render(self.look_up(function, texts[0]))
@@ -79,6 +85,23 @@ class Evaluation:
         raise SolveError(f"the table `{table.name}` has nothing for {key[:40]!r}")
 
 
+def line_for(table: Table, key: str) -> int:
+    """Which of a table's entries and then cases, counted from 0, gives its value for a key that has one."""
+    if key in table.values:
+        return list(table.values).index(key)
+    evaluation, argument = Evaluation(), (read_text(key),)
+    evaluation.within.append((table, key))
+    passed = (test is None or evaluation.text(test, argument) for _, test in table.cases)
+    return next(line for line, applies in enumerate(passed, len(table.entries)) if applies)
+
+
+def read_result(text: str) -> Tokens:
+    """The tokens that a call's result adds to a template."""
+    if len(text) > MAX_TEXT:
+        raise SolveError(f"the output would pass the limit of {MAX_TEXT:,} characters")
+    return read_text(text)
+
+
 def apply(operator: Operator, texts: Sequence[str]) -> str:
     """An operator's result, or a `SolveError` that says why it has none."""
     try:
@@ -89,7 +112,7 @@ def apply(operator: Operator, texts: Sequence[str]) -> str:
         raise SolveError(f"the value would pass the limit of {MAX_DIGITS:,} digits") from None
 
 
-def _is_smaller(text: str, than: str) -> bool:
+def is_smaller(text: str, than: str) -> bool:
     """Whether it is shorter, or a number that is nearer to zero."""
     numbers = len(text) == len(than) <= MAX_DIGITS and NUMERAL.fullmatch(text) and NUMERAL.fullmatch(than)
     return read_number(text).copy_abs() < read_number(than).copy_abs() if numbers else len(text) < len(than)

@@ -14,6 +14,7 @@ from itertools import chain
 from mirage.errors import SolveError
 
 MAX_OUTPUT = 65_536  # tokens, in the output or in any value on the way to it
+MAX_CHARACTERS = 256 * MAX_OUTPUT  # in all those tokens
 
 
 class Glue(enum.Enum):
@@ -46,14 +47,17 @@ def concatenate(parts: Iterable[Tokens]) -> Tokens:
     ('a', GLUE, ';')
     """
     joined: list[str | Glue] = []
-    count = 0
+    count = size = 0
     for item in chain.from_iterable(parts):
         if item is not GLUE:
             joined.append(item)
+            size += len(item)
             if (count := count + 1) > MAX_OUTPUT:
                 raise SolveError(f"the output would pass the limit of {MAX_OUTPUT:,} tokens")
         elif joined and joined[-1] is not GLUE:
             joined.append(item)
+    if size > MAX_CHARACTERS:
+        raise SolveError(f"the output would pass the limit of {MAX_CHARACTERS:,} characters")
     return tuple(joined[:-1] if joined and joined[-1] is GLUE else joined)
 
 

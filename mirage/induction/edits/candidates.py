@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mirage.grammar.rules import Pattern, Primitive, Schema, Slot
+from mirage.induction.computing.bank import Case
 from mirage.induction.edits.editor import Editor
 from mirage.induction.holes import HOLE, Resolved, fill, resolve
-from mirage.induction.templates import Case
+from mirage.induction.hypothesis import OPEN
 from mirage.induction.tilings import Tiling, spans, tilings
 from mirage.parsing.ragged import Ints
 from mirage.values.templates import slots_used
@@ -22,6 +23,10 @@ _HOLES = 6  # the shortest spans of an example that could be to blame, beside th
 _PATTERNS = 40  # for which templates are sought
 _LIKELY = 8  # of them, whose templates may always have operators
 _SOLVING, _TILING, _FILLING = 700, 300, 10  # effort, as the scorer counts it
+_CALLING = 2  # … of an operator
+_COMPUTED = 6  # patterns for which templates with calls are sought, at each step of freedom
+_FEWEST_COMPUTED = 3  # cases that bear out such a template
+_MOSTLY = 0.97
 _CASES = 40  # for each
 
 
@@ -68,7 +73,7 @@ class Candidate(NamedTuple):
 
 def candidates(editor: Editor, rows: Ints, freedom: Freedom) -> list[Candidate]:
     """Those that enough of these examples ask for, the best supported first."""
-    groups = _by_pattern(editor, rows, freedom)
+    groups = by_pattern(editor, rows, freedom)
     support = {pattern: _support(editor, instances) for pattern, instances in groups.items()}
     found: list[Candidate] = []
     ranked = sorted(groups, key=lambda pattern: -support[pattern] / (2 + len(pattern)))[:_PATTERNS]
@@ -79,6 +84,9 @@ def candidates(editor: Editor, rows: Ints, freedom: Freedom) -> list[Candidate]:
                 editor, pattern, groups[pattern][:_CASES], operators, freedom >= Freedom.OPERATORS
             )
             editor.scorer.effort += _SOLVING * (1 + 2 * operators)
+    if editor.computing:
+        for pattern in _unsolved(ranked, groups, found)[: _COMPUTED * (1 + freedom)]:
+            found += _computed(editor, pattern, groups[pattern][:_CASES])
     votes = [_support(editor, candidate.instances) for candidate in found]
     order = sorted(range(len(found)), key=lambda n: (-votes[n], len(found[n].schema.pattern)))
     return [found[n] for n in order if votes[n] >= editor.quorum]
@@ -102,7 +110,32 @@ def _solved(
             yield Candidate(Schema(pattern, template), agreeing)
 
 
-def _by_pattern(editor: Editor, rows: Ints, freedom: Freedom) -> dict[Pattern, list[Instance]]:
+def _unsolved(
+    patterns: Sequence[Pattern], groups: dict[Pattern, list[Instance]], found: Sequence[Candidate]
+) -> list[Pattern]:
+    """The patterns with slots of which no candidate explains most instances."""
+    solved = {
+        pattern
+        for schema, instances in found
+        if len(instances) >= _MOSTLY * len(groups[pattern := schema.pattern][:_CASES])
+    }
+    return [p for p in patterns if OPEN in p and p not in solved and len(groups[p]) >= _FEWEST_COMPUTED]
+
+
+def _computed(editor: Editor, pattern: Pattern, instances: list[Instance]) -> Iterator[Candidate]:
+    cases, before = (
+        [Case(tuple(f.text for f in one.fillers), one.output) for one in instances],
+        editor.synthesiser.calls,
+    )
+    for template, explained in editor.synthesiser.cover(cases, patience=1).items():
+        schema = Schema(pattern, template)
+        varied = len({cases[index] for index in explained}) >= _FEWEST_COMPUTED
+        if varied and schema.calls and len(slots_used(template)) == len(schema.slots):
+            yield Candidate(schema, [instances[index] for index in explained])
+    editor.scorer.effort += _CALLING * (editor.synthesiser.calls - before)
+
+
+def by_pattern(editor: Editor, rows: Ints, freedom: Freedom) -> dict[Pattern, list[Instance]]:
     examples, grammar = editor.examples, editor.grammar
     rows = rows[(examples.lengths[rows] > 0) & (examples.lengths[rows] <= _LONGEST)]
     rows = rows[np.cumsum(examples.lengths[rows] ** 2 / 2) <= _SPANS]
@@ -135,7 +168,7 @@ def _by_pattern(editor: Editor, rows: Ints, freedom: Freedom) -> dict[Pattern, l
         blamed[row] += 1
         serving = (None,) if len(categories) > len(grammar.categories) else tuple(categories)
         if (words, text) not in known:
-            known[words, text] = tilings(words, text, resolved, editor.solver, literal)
+            known[words, text] = tilings(words, text, resolved, editor.solver, literal, editor.computing)
             if exceptions and Tiling(words, ()) not in known[words, text]:
                 known[words, text].append(Tiling(words, ()))
         for pattern, fillers in known[words, text]:

@@ -24,8 +24,9 @@ from mirage.induction.hypothesis import OPEN, Hypothesis, as_primitive, untyped
 from mirage.induction.prior import Prior
 from mirage.induction.scoring import ROUNDING, Score
 from mirage.induction.tilings import spans
+from mirage.values.expressions import Call
 from mirage.values.slices import Ref
-from mirage.values.templates import Part, Template, outline
+from mirage.values.templates import Part, Template, outline, slots_used
 from mirage.values.text import GLUE, is_balanced
 
 _MARGIN = 7  # parts of literal text that a chunk may take on either side of its slots
@@ -172,7 +173,7 @@ def _bits(prior: Prior, copy_through: bool, form: Form) -> float:
 
 def _margins(template: Template) -> Template:
     """What comes before the first slot and after the last."""
-    slots = [at for at, part in enumerate(template) if isinstance(part, Ref)]
+    slots = [at for at, part in enumerate(template) if isinstance(part, Ref | Call)]
     return template[: slots[0]] + template[slots[-1] + 1 :] if slots else template
 
 
@@ -226,8 +227,9 @@ def _cuts(form: Form) -> list[tuple[Form, Form, int]]:
 
 def _regions(template: Template, slots: range) -> list[Template]:
     """Stretches of a template that could be the value of a chunk with these slots."""
-    uses = [at for at, part in enumerate(template) if isinstance(part, Ref) and part.slot in slots]
-    others = [at for at, part in enumerate(template) if isinstance(part, Ref) and part.slot not in slots]
+    used = [slots_used((part,)) for part in template]
+    uses = [at for at, some in enumerate(used) if some.intersection(slots)]
+    others = [at for at, some in enumerate(used) if some.difference(slots)]
     if not slots:
         bounds = [(start, start + size) for start in range(len(template)) for size in range(1, _MARGIN + 1)]
     else:
@@ -255,10 +257,10 @@ def _around(template: Template, region: Template, first: int, count: int) -> Tem
         part, step = template[at], 1
         if part == region[0] and template[at : at + len(region)] == region:
             part, step = Ref(first), len(region)
-        elif isinstance(part, Ref) and part.slot >= first:
-            if part.slot < first + count:
+        elif isinstance(part, Ref | Call):
+            if slots_used((part,)).intersection(range(first, first + count)):
                 return None
-            part = replace(part, slot=part.slot - count + 1)
+            (part,) = shifted((part,), 1 - count, after=first - 1)
         parts.append(part)
         at += step
     return tuple(parts)

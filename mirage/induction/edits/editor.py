@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mirage.grammar.rules import Rule
+from mirage.induction.computing.programs import Synthesiser
 from mirage.induction.examples import Examples
 from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.scoring import ROUNDING, Score, Scorer
@@ -31,7 +32,9 @@ class Editor:
     stopped: Callable[[], bool]
     typed: bool = False  # whether new schemas accept only the categories that they were seen with
     keywords: frozenset[str] = frozenset()  # words that new schemas should name, though they copy through
+    computing: bool = False  # whether new templates may call operators
     solver: TemplateSolver = field(init=False)
+    synthesiser: Synthesiser = field(init=False)
     refuted: set[Hashable] = field(
         default_factory=set
     )  # costly edits that failed, not to be tried again soon
@@ -39,6 +42,7 @@ class Editor:
 
     def __post_init__(self) -> None:
         self.solver = TemplateSolver(self.examples, self.scorer.prior)
+        self.synthesiser = Synthesiser(1, self.stopped)
 
     @property
     def examples(self) -> Examples:
@@ -56,7 +60,7 @@ class Editor:
     def fork(self, hypothesis: Hypothesis) -> "Editor":
         """An editor that starts from another hypothesis, however bad."""
         score = self.scorer.score_below(hypothesis.settled(), np.inf, like=self.best)
-        return Editor(self.scorer, score or self.best, self.rng, self.stopped)
+        return Editor(self.scorer, score or self.best, self.rng, self.stopped, computing=self.computing)
 
     def trial(self, hypothesis: Hypothesis, bound: float) -> Score | None:
         """Its score, if that is under `bound` bits. One that explains no more must also pay for dearer commands."""

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mirage.grammar.rules import Primitive, Schema
+from mirage.grammar.rules import NUMBER, Primitive, Schema
 from mirage.induction.edits.candidates import Candidate, Freedom, Instance, candidates
 from mirage.induction.edits.categories import splits
 from mirage.induction.edits.chunking import using_chunk
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.levels import best_placed
+from mirage.induction.edits.shapes import with_number_slots
 from mirage.induction.edits.unfolding import CONSTANT, FEW_FILLERS, unfolded
 from mirage.induction.hypothesis import Hypothesis, as_schema, untyped, with_category, with_slots
 from mirage.induction.scoring import ROUNDING, Score
@@ -107,6 +108,11 @@ def _variants(
     every = tuple(names if len(names) <= _UNION else frozenset() for names in every)
     if not (editor.typed and any(every)):
         yield Variant(grammar.without(o for o in alike if o.pattern == schema.pattern), (schema,))
+    numbers = [
+        n for n in range(len(schema.slots)) if all(NUMBER in i.fillers[n].rule.shapes for i in instances)
+    ]
+    if editor.computing and numbers:
+        yield Variant(grammar, (with_number_slots(schema, numbers),))
     if schema.words and (rewritten := using_chunk(grammar, schema)) is not grammar:
         yield Variant(rewritten, (schema,))
     for accepts in dict.fromkeys((every, kinds.most_common(1)[0][0])):

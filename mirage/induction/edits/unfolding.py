@@ -11,8 +11,9 @@ from mirage.grammar.ruleset import body
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.levels import best_placed
 from mirage.induction.hypothesis import Hypothesis
+from mirage.values.expressions import Call, substituted
 from mirage.values.slices import Ref
-from mirage.values.templates import Part, Template
+from mirage.values.templates import Part, Template, slots_used
 from mirage.values.text import GLUE, Tokens
 
 _SLACK = 60.0  # bits that a grammar may grow by, if the commands then cost that much less
@@ -83,6 +84,8 @@ def unfolded(schema: Schema, slot: int, filler: Rule) -> Schema | None:
     added = len(filler.pattern) - len(filler.words) - 1
     parts: list[Part] = []
     for part in schema.template:
+        if isinstance(part, Call) and slot in slots_used((part,)):
+            return None
         if isinstance(part, Ref) and part.slot == slot:
             value = inner if added >= 0 else part.evaluate(cast(Tokens, inner))
             if (added >= 0 and not part.whole) or (not value and GLUE in schema.template):
@@ -95,6 +98,11 @@ def unfolded(schema: Schema, slot: int, filler: Rule) -> Schema | None:
 
 def shifted(template: Template, by: int, after: int = -1) -> Template:
     """With the slots after some slot renumbered."""
+
+    def moved(ref: Ref) -> Ref:
+        return replace(ref, slot=ref.slot + by) if ref.slot > after else ref
+
     return tuple(
-        replace(p, slot=p.slot + by) if isinstance(p, Ref) and p.slot > after else p for p in template
+        moved(p) if isinstance(p, Ref) else substituted(p, moved) if isinstance(p, Call) else p
+        for p in template
     )

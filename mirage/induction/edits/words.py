@@ -13,6 +13,7 @@ from mirage.induction.holes import HOLE, fill, fill_together
 from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.scoring import ROUNDING, Score
 from mirage.parsing.kernels import PRIMITIVE
+from mirage.values.decimals import NUMERAL
 
 _WITNESSES = 6  # wrong examples consulted for each word
 _TRIED = 3  # meanings, of those that they suggest
@@ -28,6 +29,7 @@ def mend_words(editor: Editor) -> None:
     examples, grammar = editor.examples, editor.grammar
     seen = np.unique(examples.inputs.take(editor.best.wrong).flat)
     words = [word for word in examples.spell(seen) if word not in grammar.modifiers]
+    words = [word for word in words if not (editor.computing and NUMERAL.fullmatch(word))]
     gains = _better_primitives(editor, editor.best, words)
     ranked = sorted(gains, key=lambda primitive: -gains[primitive])
     # Two words may each claim the same examples, so a word that shares any with a better one waits.

@@ -1,14 +1,23 @@
 """The proposers that descend by edits: from the best grammar so far, and from aligned words."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from mirage.grammar.ruleset import RuleSet, body
 from mirage.induction.alignment import Aligner
+from mirage.induction.computing.output import rewrite_output
+from mirage.induction.computing.recursion import IntegerLearner
+from mirage.induction.computing.spelling import spelled_out
+from mirage.induction.computing.starts import computing_starts
 from mirage.induction.descent import descend, leaves_only_noise, polish, relearn
+from mirage.induction.edits.blocks import split_by_template
 from mirage.induction.edits.editor import ENOUGH_TO_DOUBT, Editor
+from mirage.induction.edits.factoring import factor_constants
 from mirage.induction.edits.membership import join_classes, name_fillers
+from mirage.induction.edits.tables import add_tables
 from mirage.induction.edits.words import mend_words
 from mirage.induction.examples import Examples
 from mirage.induction.fixed import keep_fixed
@@ -34,7 +43,8 @@ class LexiconProposer:
     name = "lexicon"
 
     def attempts(self, task: Task) -> int:
-        return int(task.examples.values == "tokens" and len(task.wrong) > 0 and task.stale == 0)
+        text = task.examples.values == "tokens" and not task.examples.is_lines
+        return int(text and len(task.wrong) > 0 and task.stale == 0)
 
     def propose(self, task: Task) -> Iterator[RuleSet]:
         editor = _editor(Scorer(task.examples), task.grammar, task)
@@ -50,7 +60,7 @@ class CategoryProposer:
     def attempts(self, task: Task) -> int:
         if task.examples.values != "tokens":
             return 0
-        if not task.is_small or task.origin != "edits":
+        if not task.is_small or task.origin != "edits" or task.examples.is_lines:
             return int(task.round == 0 and len(task.wrong) > 0)
         # Of a few examples, one or two that annealing leaves are best left: a rule for them would be a guess.
         spared = len(task.examples) // 10 if len(task.examples) < ENOUGH_TO_DOUBT else 0
@@ -62,6 +72,9 @@ class CategoryProposer:
     def propose(self, task: Task) -> Iterator[RuleSet]:
         rng = np.random.default_rng(task.seed)
         scorer = Scorer(_at_most(task.examples, _MOST_EXAMPLES, rng))
+        if task.examples.is_lines:
+            yield _on_whole_lines(scorer, task)
+            return
         if task.grammar.schemas and (
             task.origin != "edits" or len(task.wrong) < (1 - _PROMISING) * len(task.examples)
         ):
@@ -78,6 +91,14 @@ class CategoryProposer:
         yield _completed(fresh.grammar, scorer, task).grammar if promising else fresh.grammar
 
 
+def _on_whole_lines(scorer: Scorer, task: Task) -> Hypothesis:
+    editor = _editor(scorer, replace(task.grammar, copy_through=True, tables=()), task)
+    if spelling := spelled_out(scorer.examples, IntegerLearner(task.seed, task.stopped)):
+        return spelling
+    rewrite_output(editor, depth=2)
+    return editor.grammar if editor.grammar.tables else Hypothesis.of(task.grammar)
+
+
 def _is_trusted(annealed: RuleSet, examples: Examples) -> bool:
     """Annealing sees tokens, and so misses what is plain only in the text. It may also just list the examples.
 
@@ -92,17 +113,27 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
     """The best of a short descent from each start, until one fits and is plain. If none fits, the best ones go on."""
     editors, before = list[Editor](), scorer.effort
     aligner = Aligner(scorer.examples)
-    for start in _starts(aligner, rng):
+    computing, learn = any(scorer.examples.signs), IntegerLearner(task.seed, task.stopped)
+    for start in chain(computing_starts(aligner, learn) if computing else (), _starts(aligner, rng)):
         if start.categories and any(e.typed and e.best.right.mean() < _HOPELESS for e in editors):
             continue
         large = len(start.primitives) > _LARGE
         score = scorer.score(keep_fixed(start, task.grammar))
-        editors.append(Editor(scorer, score, rng, task.stopped, bool(start.categories), aligner.keywords))
-        _advance(editors[-1], _LONG if large else _SHORT)
+        editor = Editor(scorer, score, rng, task.stopped, bool(start.categories), aligner.keywords, computing)
+        editors.append(editor)
+        if computing:
+            _first_steps(editor)
+        _advance(editor, _LONG if large else _SHORT)
+        factor_constants(editor, learn)
         editors.sort(key=lambda editor: scorer.total(editor.best))
         best = editors[0].best
         worded = len(best.grammar.schemas) == 1 or all(schema.words for schema in best.grammar.schemas)
-        enough = large or (worded and scorer.prior.is_plain(best.grammar)) or scorer.effort - before > _LONG
+        enough = (
+            large
+            or best.grammar.computes
+            or (worded and scorer.prior.is_plain(best.grammar))
+            or scorer.effort - before > _LONG
+        )
         if task.stopped() or (_fits(best, scorer) and enough):
             break
     winner = editors[0]
@@ -113,6 +144,16 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
     if _fits(winner.best, scorer):
         relearn(winner, scorer.effort + _SHORT, thorough=len(winner.grammar.primitives) <= _LARGE)
     return winner.best
+
+
+def _first_steps(editor: Editor) -> None:
+    """Edits that explain much at once or nothing, and that the descent would hide with rules for single cases."""
+    if editor.examples.signs.fused:
+        split_by_template(editor)
+    if editor.grammar.has_shapes and len(editor.best.wrong):
+        rewrite_output(editor, depth=1)
+    if len(editor.best.wrong):
+        add_tables(editor)
 
 
 def _advance(editor: Editor, effort: float) -> None:
@@ -155,7 +196,8 @@ def _completed(grammar: RuleSet, scorer: Scorer, task: Task) -> Score:
 
 
 def _editor(scorer: Scorer, grammar: RuleSet, task: Task) -> Editor:
-    return Editor(scorer, scorer.score(grammar), np.random.default_rng(task.seed), task.stopped)
+    rng, computing = np.random.default_rng(task.seed), any(scorer.examples.signs) or grammar.computes
+    return Editor(scorer, scorer.score(grammar), rng, task.stopped, computing=computing)
 
 
 def _complete_lexicon(editor: Editor) -> None:

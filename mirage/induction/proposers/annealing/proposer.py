@@ -26,8 +26,10 @@ class EditProposer:
         self.waits = waits  # on a large corpus, for a round of the other proposers
 
     def attempts(self, task: Task) -> int:
-        if task.examples.values != "tokens" or task.round >= _ROUNDS:
+        if task.examples.values != "tokens" or task.round >= _ROUNDS or task.examples.is_lines:
             return 0
+        if task.grammar.computes or task.grammar.has_shapes:
+            return 0  # its table cannot hold those rules
         if (
             task.origin != self.name
             and task.grammar.rules

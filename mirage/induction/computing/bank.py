@@ -1,0 +1,183 @@
+"""Bottom-up enumeration of expressions, which keeps one for each behaviour on the cases (Udupa et al. 2013).
+
+It tries each operator of `OPERATORS`. A parameter called `number` or `times` takes what is a number in every case,
+and `constants.py` suggests the others.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+from mirage.errors import SolveError
+from mirage.induction.computing.constants import Constants
+from mirage.induction.computing.fits import arithmetic
+from mirage.values.decimals import NUMERAL
+from mirage.values.expressions import Call, Expression, call, constant_bits, refs_in
+from mirage.values.operators import OPERATORS, Operator
+from mirage.values.slices import Ref
+from mirage.values.templates import Evaluation
+
+Texts = tuple[str, ...]  # one for each case
+
+_FRONTIER = 48  # expressions that are built on at a step, the cheapest
+_NUMBERS = 4  # … and that arithmetic is tried on
+_MOST_DIGITS = 60
+_MOST_TIMES = 200
+_bits = lru_cache(maxsize=1 << 12)(constant_bits)
+
+
+class Case(NamedTuple):
+    """The text in each slot of a pattern, and the text that its template should make of them."""
+
+    arguments: tuple[str, ...]
+    output: str
+
+
+class Piece(NamedTuple):
+    """An expression, with what it gives. Bit n of `slots` says whether it uses slot n."""
+
+    cost: float
+    texts: Texts
+    expression: Ref | Call
+    slots: int
+
+
+class Bank:
+    """`shown` holds the expressions whose result each output has, with some dearer ones of the same behaviour."""
+
+    def __init__(self, cases: Sequence[Case]) -> None:
+        self.cases, self.outputs = cases, tuple(case.output for case in cases)
+        self.shown: dict[tuple[Texts, int], list[Piece]] = defaultdict(list)
+        self.calls = 0  # of operators so far
+        self._folded = tuple(output.casefold() for output in self.outputs)
+        self._known: dict[tuple[Texts, int], Piece] = {}
+        self._built_on: set[tuple[Texts, int]] = set()
+        self._written: set[Piece] = set()
+        for slot, texts in enumerate(zip(*(case.arguments for case in cases), strict=True)):
+            self._add(Piece(0.0, texts, Ref(slot), 1 << slot))
+        self._wholes = list(self._known.values())
+
+    def deepen(self) -> None:
+        """Apply one more operator to text; then calculate with the numbers, and write the results in each form."""
+        first = not self._built_on
+        fresh = [p for key, p in self._known.items() if key not in self._built_on and self._is_hopeful(p)]
+        for piece in self._wholes if first else _cheapest(fresh, _FRONTIER):
+            self._built_on.add((piece.texts, piece.slots))
+            self._extend(piece, [o for o in OPERATORS.values() if o.parameters[0] == "text"], last=not first)
+        numbers = [piece for piece in self._wholes if _is_number(piece)]
+        if first:
+            numbers = numbers or _cheapest(filter(self._is_taken_number, self._known.values()), _NUMBERS)
+            self._calculate(numbers)
+            self._repeat(numbers)
+        for _ in range(2):
+            self._write()
+
+    def _is_hopeful(self, piece: Piece) -> bool:
+        return len(piece.texts[0]) > 1 and any(
+            letter in self._folded[0] for letter in piece.texts[0].casefold()
+        )
+
+    def _is_taken_number(self, piece: Piece) -> bool:
+        """Whether it is a whole numeral of the text, and not some of the digits of one."""
+        named = isinstance(piece.expression, Call) and piece.expression.function.name in ("char", "chars")
+        return _is_number(piece) and not named
+
+    def _extend(self, piece: Piece, operators: Iterable[Operator], last: bool) -> None:
+        """With `last`, keep only the results that a change of form could make part of the output."""
+        constants, (first, *others) = Constants(piece.texts, self.outputs), piece.texts
+        for operator in operators:
+            function, required = operator.function, len(operator.parameters) - 1 - len(operator.defaults)
+            for given in constants.for_operator(operator):
+                self.calls += 1
+                try:
+                    text = function(first, *given)
+                    if last and not (operator.numeric or self._is_near(text, 0)):
+                        continue
+                    texts = (text, *[function(other, *given) for other in others])
+                except (ValueError, ArithmeticError):
+                    continue
+                if given[required:] == operator.defaults:
+                    given = given[:required]
+                cost = piece.cost + operator.cost + sum(map(_bits, given))
+                known = self._known.get((texts, piece.slots))
+                if any(texts) and (known is None or cost < known.cost or (texts, piece.slots) in self.shown):
+                    self._add(Piece(cost, texts, call(operator.name, piece.expression, *given), piece.slots))
+
+    def _is_near(self, text: str, case: int) -> bool:
+        return text.casefold().strip() in self._folded[case]
+
+    def _add(self, piece: Piece) -> None:
+        key = piece.texts, piece.slots
+        if key not in self._known or piece.cost < self._known[key].cost:
+            self._known[key] = piece
+        if all(text in output for text, output in zip(piece.texts, self.outputs, strict=True)):
+            self.shown[key].append(piece)
+
+    def _evaluate(self, expression: Call) -> None:
+        self.calls += 4 * len(self.cases)
+        try:
+            texts = tuple(
+                Evaluation().text(expression, [(a,) for a in case.arguments]) for case in self.cases
+            )
+        except SolveError:
+            return
+        slots = sum({1 << ref.slot for ref in refs_in([expression])})
+        self._add(Piece(expression.cost, texts, expression, slots))
+
+    def _calculate(self, numbers: Sequence[Piece]) -> None:
+        columns: dict[Expression, tuple[Fraction, ...]] = {
+            piece.expression: tuple(map(Fraction, piece.texts)) for piece in numbers[:_NUMBERS]
+        }
+        if columns and all(any(map(str.isdigit, output)) for output in self.outputs):
+            for expression in arithmetic(columns, self.outputs):
+                self._evaluate(expression)
+
+    def _repeat(self, numbers: Sequence[Piece]) -> None:
+        """Operators that take a count, on each whole slot and on what stands several times in the first output."""
+        counts = [p for p in numbers if all(t.isdigit() and int(t) <= _MOST_TIMES for t in p.texts)]
+        separators = Constants(self.outputs, self.outputs).separator(())
+        for operator in (o for o in OPERATORS.values() if o.parameters[1:2] == ("times",)):
+            for times in counts:
+                units: list[Expression] = [
+                    pieces[0].expression
+                    for (_, slots), pieces in self.shown.items()
+                    if not slots & times.slots
+                ]
+                for unit in [*units[:_NUMBERS], *_repeated(self.outputs[0], int(times.texts[0]))]:
+                    for separator in separators:
+                        self._evaluate(call(operator.name, unit, times.expression, separator))
+
+    def _write(self) -> None:
+        """Change the form of what is nearly part of the outputs: its case, its spaces, or how a number is written."""
+        plain = [o for o in OPERATORS.values() if o.parameters == ("text",) and not o.numeric]
+        numeric = [o for o in OPERATORS.values() if o.parameters[0] == "number"]
+        fresh = [piece for piece in self._known.values() if piece not in self._written]
+        near = [p for p in fresh if all(map(self._is_near, p.texts, range(len(self.cases))))]
+        hidden = [piece for piece in near if (piece.texts, piece.slots) not in self.shown]
+        numbers = [p for p in fresh if self._is_taken_number(p) and self._may_be_written(p)]
+        self._written.update(fresh)
+        for pieces, operators in ((hidden, plain), (numbers, numeric)):
+            for piece in _cheapest(pieces, _FRONTIER):
+                self._extend(piece, operators, last=False)
+
+    def _may_be_written(self, piece: Piece) -> bool:
+        """Whether the first output has about its first digit, as it would after rounding."""
+        digit = piece.texts[0].lstrip("+-0.")[:1] or "0"
+        return any(near in self.outputs[0] for near in (digit, str(int(digit) + 1)[0]))
+
+
+def _cheapest(pieces: Iterable[Piece], count: int) -> list[Piece]:
+    return sorted(pieces, key=lambda piece: piece.cost)[:count]
+
+
+def _is_number(piece: Piece) -> bool:
+    return all(len(text) <= _MOST_DIGITS and NUMERAL.fullmatch(text) for text in piece.texts)
+
+
+def _repeated(output: str, times: int) -> list[str]:
+    """The short texts that stand so many times in a row in an output."""
+    units = dict.fromkeys(output[at : at + size] for size in range(1, 9) for at in range(len(output)))
+    runs = (unit for unit in units if any(gap.join([unit] * times) in output for gap in ("", " ")))
+    return [unit for unit in runs if times > 1 and unit == unit.strip()][:_NUMBERS]

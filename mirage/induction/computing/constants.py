@@ -1,0 +1,122 @@
+"""The constants that induction tries as an operator's later arguments, by the name of the parameter."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from mirage.values.operators import Operator
+from mirage.values.strings import SHAPES, count
+
+_MARKS = 10  # of each kind
+_REACH = 16  # characters from either end, within which a position is tried
+_INDICES = 5  # from either end
+_PUNCTUATION = re.compile(r"[\W_]"), re.compile(r"[\W_]{2,4}")
+_LABELS = re.compile(r"[^\W\d_]{2,}[\W_]?"), re.compile(r"[\W_]?[^\W\d_]{2,}"), re.compile(r"[^\W\d_]{2,}")
+
+Chosen = tuple[str, ...]
+
+
+class Constants:
+    """For an operator's first argument in each of some cases, and the outputs wanted there."""
+
+    def __init__(self, texts: Sequence[str], outputs: Sequence[str]) -> None:
+        self.texts, self.outputs = texts, outputs
+        self._wanted = outputs[0].casefold()
+
+    def for_operator(self, operator: Operator, chosen: Chosen = ()) -> Iterator[Chosen]:
+        """Each way to give its other arguments. There is none if a parameter's name is not a method here."""
+        if len(chosen) + 1 == len(operator.parameters):
+            yield chosen
+            return
+        suggest: Callable[[Chosen], Iterable[str]] | None
+        if suggest := getattr(self, operator.parameters[len(chosen) + 1], None):
+            for constant in suggest(chosen):
+                yield from self.for_operator(operator, (*chosen, constant))
+
+    @cached_property
+    def _shapes(self) -> list[str]:
+        return [shape for shape in SHAPES if any(count(text, shape) != "0" for text in self.texts)]
+
+    @cached_property
+    def _landmarks(self) -> list[str]:
+        """Punctuation that any text has, and words that they all have."""
+        labels = _commonest(_LABELS, self.texts, least=max(2, len(self.texts)))
+        return [*_commonest(_PUNCTUATION, self.texts), *labels]
+
+    @cached_property
+    def _changes(self) -> dict[str, str]:
+        """What is taken out of each text on the way to its output, and what comes in its place."""
+        found = {}
+        for text, output in zip(self.texts, self.outputs, strict=True):
+            for cut in (re.compile(r"[^\W_]+|.").findall, list):
+                ours, theirs = cut(text[:200]), cut(output[:200])
+                changes = [c for c in SequenceMatcher(None, ours, theirs).get_opcodes() if c[0] != "equal"]
+                for _, start, stop, first, last in changes if len(changes) <= 2 else ():
+                    found["".join(ours[start:stop])] = "".join(theirs[first:last])
+        return {old: new for old, new in found.items() if old}
+
+    @cached_property
+    def _separators(self) -> list[str]:
+        return ["", *_commonest(_PUNCTUATION, self.outputs)[:4]]
+
+    def shape(self, _: Chosen) -> list[str]:
+        return self._shapes
+
+    def mark(self, _: Chosen) -> list[str]:
+        return [*self._landmarks, *self._shapes[1:]]
+
+    def divider(self, _: Chosen) -> list[str]:
+        return self._landmarks
+
+    def old(self, _: Chosen) -> Iterable[str]:
+        return dict.fromkeys([*self._landmarks, *self._shapes[1:], *self._changes])
+
+    def new(self, chosen: Chosen) -> Iterable[str]:
+        return dict.fromkeys([*self._separators, self._changes.get(chosen[0], "")])
+
+    def separator(self, _: Chosen) -> Iterable[str]:
+        return dict.fromkeys([" ", *self._separators])
+
+    def index(self, chosen: Chosen) -> Iterable[str]:
+        most = min(max(int(count(text, chosen[0])) for text in self.texts), _INDICES)
+        return map(str, range(-most, most + 1))
+
+    def place(self, _: Chosen) -> Iterable[str]:
+        reach = min(len(self.texts[0]), _REACH)
+        return (str(at) for at in range(-reach, reach) if self.texts[0][at].casefold() in self._wanted)
+
+    start = place
+
+    def stop(self, chosen: Chosen) -> Iterator[str]:
+        """The ends of the slices that the first output holds."""
+        text, start = self.texts[0].casefold(), int(chosen[0])
+        for stop in range(start % len(text) + 1, len(text) + 1):
+            if text[start:stop] not in self._wanted:
+                return
+            if start >= 0 and stop <= _REACH:
+                yield str(stop)
+            if len(text) - stop <= _REACH:
+                yield str(stop - len(text) or "")
+
+    def width(self, _: Chosen) -> set[str]:
+        return {str(len(run)) for output in self.outputs for run in re.findall(r"(?<!\d)0\d+", output)}
+
+    def places(self, _: Chosen) -> set[str]:
+        return {str(len(run)) for output in self.outputs for run in re.findall(r"(?<=\d[.,])\d+", output)}
+
+    def step(self, _: Chosen) -> list[str]:
+        """One, two and a half or five in the last place that an output's numerals use."""
+        steps = {"1": None}
+        for whole, fraction in re.findall(r"(\d+)(?:\.(\d+))?", " ".join(self.outputs)):
+            zeros = len(whole) - len(whole.rstrip("0"))
+            for digits in ("1", "5", "25"):
+                small = f"0.{digits.zfill(len(fraction))}"
+                steps[small if fraction else digits + "0" * min(zeros, len(whole) - 1)] = None
+        return list(steps)[:_MARKS]
+
+
+def _commonest(kinds: Iterable[re.Pattern[str]], texts: Sequence[str], least: int = 1) -> list[str]:
+    counts = Counter(found for kind in kinds for text in texts for found in dict.fromkeys(kind.findall(text)))
+    return [found for found, number in counts.most_common(_MARKS) if number >= least]

@@ -1,0 +1,41 @@
+"""Signs in a corpus that its rules compute. Where there are none, operators wait until all else has failed."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+SURVEYED = 300  # examples
+_MANY = 8  # different numerals or words: fewer could each have a rule
+_COUNTS = 3  # different numerals that commands hold and outputs do not
+_DIGITS, _WORDS = re.compile(r"[0-9]+"), re.compile(r"[^\W_]+")
+
+
+class Signs(NamedTuple):
+    new_numbers: bool  # outputs hold numerals that their commands lack
+    spent_numbers: bool  # commands hold numerals that their outputs lack
+    reshaped: bool  # words come out in another case, or as their first letters
+    fused: bool  # outputs hold many more new words than commands have words to stand for them
+
+    @staticmethod
+    def of(commands: Sequence[str], outputs: Sequence[str]) -> "Signs":
+        new, spent, reshaped, made, said = set[str](), set[str](), set[str](), set[str](), set[str]()
+        kept = set[str]()
+        for command, output in zip(commands[:SURVEYED], outputs, strict=False):
+            given, written = set(_DIGITS.findall(command)), set(_DIGITS.findall(output))
+            new, spent = new | written - given, spent | given - written
+            words, results, folded = (
+                set(_WORDS.findall(command)),
+                set(_WORDS.findall(output)),
+                output.casefold(),
+            )
+            gone = {word for word in words - results if not word.isdigit()}
+            shaped = {w for w in gone if len(w) > 2 and (w.casefold() in folded or w[0] in results - words)}
+            reshaped, kept = reshaped | shaped, kept | gone - shaped
+            made, said = made | {word for word in results - words if not word.isdigit()}, said | gone
+        reshaped -= kept
+        return Signs(
+            len(new) >= _MANY,
+            len(spent) >= _COUNTS,
+            len(reshaped) >= max(_MANY, len(said) / 3),
+            len(made) >= max(_MANY, 1.5 * len(said)),
+        )

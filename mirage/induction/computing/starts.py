@@ -1,0 +1,73 @@
+"""Initialisers for corpora whose rules compute."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from mirage.grammar.rules import MAX_PATTERN, Level, Primitive, Schema
+from mirage.induction.alignment import Aligner
+from mirage.induction.computing.margins import shared_ends, shared_margins
+from mirage.induction.computing.numbers import number_grammars
+from mirage.induction.computing.programs import template_of
+from mirage.induction.computing.recursion import IntegerLearner
+from mirage.induction.examples import Examples
+from mirage.induction.hypothesis import OPEN, Hypothesis
+from mirage.values.slices import Ref
+from mirage.values.text import is_balanced
+
+_WITNESSES = 60  # examples of a word
+_PRESENT = 0.85  # of them must hold its value
+_LONGEST = 8  # characters in a value that is fused with others
+
+
+def computing_starts(aligner: Aligner, learn: IntegerLearner) -> Iterator[Hypothesis]:
+    """Each start that the corpus has a sign for."""
+    examples, signs = aligner.examples, aligner.examples.signs
+    blank = replace(Hypothesis.of(examples.blank()), copy_through=True)
+    aligned = replace(aligner.hypothesis(aligner.lexicons[0], {}), copy_through=True)
+    for numbers in number_grammars(examples, learn) if signs.new_numbers else ():
+        yield numbers.with_primitives(p for p in aligned.primitives if p.phrase[0] not in numbers.vocabulary)
+    if signs.reshaped:
+        yield blank
+    elif signs.fused:
+        yield blank.with_primitives(_fused_values(aligner))
+    if framed := _framed(aligned, examples):
+        yield framed
+
+
+def _framed(start: Hypothesis, examples: Examples) -> Hypothesis | None:
+    """With a last schema for the words that every command starts and ends with, and the same of the outputs."""
+    commands = [examples.command(row) for row in range(len(examples))]
+    first, last = shared_ends(commands)
+    if not 0 < len(first + last) < min(MAX_PATTERN, *map(len, commands)):
+        return None
+    before, after = shared_margins(examples.texts)
+    frame = Schema((*first, OPEN, *last), template_of([before, Ref(0), after]))
+    return start.without(p for p in start.primitives if p.phrase[0] in frame.words).with_levels(
+        [Level((frame,))]
+    )
+
+
+def _fused_values(aligner: Aligner) -> Iterator[Primitive]:
+    """For each word, the letters and digits that its outputs have and that others most lack."""
+    texts = aligner.examples.texts
+    pieces = [_pieces(text) for text in texts]
+    overall = Counter(piece for found in pieces for piece in found)
+    for word, rows in aligner.word_rows.items():
+        counts = Counter(piece for row in rows[:_WITNESSES] for piece in pieces[row])
+        usual = [piece for piece, count in counts.items() if count >= _PRESENT * len(rows[:_WITNESSES])]
+        if usual and len(rows) > 1 and word not in aligner.copied and not word.isdigit():
+            value = max(usual, key=lambda p: (counts[p] * math.log(len(texts) / overall[p]), len(p), p))
+            if value[0].isalpha() and is_balanced(value):
+                yield Primitive((word,), aligner.examples.read(value))
+
+
+def _pieces(text: str) -> set[str]:
+    return {
+        word[start : start + size]
+        for word in text.split()
+        for start in range(len(word))
+        for size in range(1, _LONGEST + 1)
+        if word[start : start + size].isalnum() or size == 1
+    }
