@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -10,10 +10,12 @@ from mirage import files
 from mirage.errors import GrammarError, MirageError, SolveError
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text, Tokenizer
-from mirage.grammar.writing import format_grammar
+from mirage.grammar.writing import format_grammar, format_table
 from mirage.notebook import derivation_html, grammar_html
 from mirage.parsing.reduction import Parse, derive
+from mirage.values.expressions import Table
 from mirage.values.number import read_integer
+from mirage.values.templates import line_for
 
 if TYPE_CHECKING:
     from mirage.parsing.compiled import CompiledGrammar
@@ -25,8 +27,24 @@ Match = Literal["exact", "tokens"]
 class Derivation(Parse):
     """How a command was solved. Print it, or read `steps` and `output`."""
 
+    output_table: Table | None = field(default=None, repr=False, kw_only=True)
+
+    @property
+    def output_line(self) -> str:
+        """The line of the table `output` that turned the last value into the answer, if there is that table."""
+        if (table := self.output_table) is None:
+            return ""
+        return list(format_table(table))[line_for(table, self.shown(self.root))].rstrip(" ")
+
+    def __str__(self) -> str:
+        last = f"\ntable output   {line}   {self.output}".rstrip() if (line := self.output_line) else ""
+        return self._describe_steps() + last
+
+    def _describe_steps(self) -> str:
+        return super().__str__()
+
     def _repr_html_(self) -> str:
-        return derivation_html(self)
+        return derivation_html(self, self.output_line)
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,7 +70,7 @@ class Grammar(RuleSet):
 
     def trace(self, command: Text) -> Derivation:
         """Each step from `command` to its output."""
-        return Derivation(**vars(derive(self, self.tokenize(command))))
+        return Derivation(**vars(derive(self, self.tokenize(command))), output_table=self.output)
 
     def save(self, path: files.StrPath) -> None:
         files.write_text(path, str(self))
@@ -78,13 +96,14 @@ class Grammar(RuleSet):
 
     def __getstate__(self) -> dict[str, object]:
         """For pickling and copying: the fields, without what is cached."""
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {part.name: getattr(self, part.name) for part in fields(self)}
 
     def __str__(self) -> str:
         return format_grammar(self)
 
     def __repr__(self) -> str:
-        return f"<Grammar: {len(self.primitives)} primitives, {len(self.schemas)} schemas>"
+        tables = f", {len(self.all_tables)} tables" * bool(self.all_tables)
+        return f"<Grammar: {len(self.primitives)} primitives, {len(self.schemas)} schemas{tables}>"
 
     def _repr_html_(self) -> str:
         return grammar_html(self)
@@ -93,7 +112,7 @@ class Grammar(RuleSet):
 
     @staticmethod
     def of(rules: RuleSet) -> "Grammar":
-        return Grammar(**{field.name: getattr(rules, field.name) for field in fields(RuleSet)})
+        return Grammar(**{part.name: getattr(rules, part.name) for part in fields(RuleSet)})
 
     @cached_property
     def compiled(self) -> "CompiledGrammar":

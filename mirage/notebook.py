@@ -11,14 +11,17 @@ from importlib.resources import files
 from mirage.grammar.rules import Ordering, Primitive, Rule, format_pattern, format_rule
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.spelling import counted
-from mirage.grammar.writing import describe_category
+from mirage.grammar.writing import describe_category, format_table
 from mirage.parsing.reduction import Node, Parse
+from mirage.values.expressions import Table
 
 _ROWS = 200  # of one table
 _OPEN_ROWS = 20  # a longer table starts folded
 _VALUE = 160  # characters of a value inside a derivation
 _UNSHOWABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_PIECE = re.compile(r"( |\$\$|\$\{[^}]*\}|\$\w+(?::[\w.|-]+|\[[-:0-9]+\])?)")
+_PIECE = re.compile(
+    r'( |\$\$|\$\{(?:"(?:\\.|[^"\\])*"|[^"}])*+\}|\$\w+(?:<(?:number|word)>)?(?::[\w.|-]+|\[[-:0-9]+\])?)'
+)
 
 
 def visible(text: str, limit: int | None = None) -> str:
@@ -53,25 +56,32 @@ def grammar_html(grammar: RuleSet) -> str:
     return _styled(
         _folded("Schemas, in the order in which they apply", ("Level", "Rule", ""), schemas)
         + _folded("Primitives", ("Rule", ""), primitives)
+        + "".join(
+            _folded(f"Table {code(table.name)}", ("Line",), table_rows(table)) for table in grammar.all_tables
+        )
         + _folded("Categories", ("Name", "Members"), category_rows(grammar))
         + _folded("Evidence for precedence", ORDERING_HEADS, orderings, start_open=False)
         or "An empty grammar"
     )
 
 
-def derivation_html(derivation: Parse) -> str:
-    return _styled(tree_html(derivation))
+def derivation_html(derivation: Parse, output_line: str = "") -> str:
+    return _styled(tree_html(derivation, output_line))
 
 
 def rule_html(rule: Rule) -> str:
-    """The rule as its file spells it, with slots and punctuation in colour."""
+    return line_html(format_rule(rule))
+
+
+def line_html(line: str) -> str:
+    """A line of a grammar's file, with slots and punctuation in colour."""
 
     def coloured(piece: str) -> str:
         style = "slot" if re.match(r'\$(?![$]|\{")', piece) else "faint" if piece in ("->", ":") else None
         text = f"<bdi>{escape(piece)}</bdi>" if not piece.isascii() else escape(piece)
         return f'<span class="{style}">{text}</span>' if style else text
 
-    pieces = _PIECE.split(visible(format_rule(rule), 600))
+    pieces = _PIECE.split(visible(line, 600))
     return f'<code class="rule">{"".join(map(coloured, pieces))}</code>'
 
 
@@ -95,6 +105,15 @@ def category_rows(grammar: RuleSet) -> list[tuple[str, str]]:
     return [(code(name), escape(describe_category(grammar, name), 600)) for name in grammar.categories]
 
 
+def table_rows(table: Table, limit: int = _ROWS) -> list[tuple[str]]:
+    """At most `limit` rows. Entries are left out before cases are, since a case stands for many."""
+    lines, kept = list(format_table(table)), max(0, limit - len(table.cases) - 1)
+    rows = [(line_html(line.rstrip(" ")),) for line in lines]
+    if (left_out := len(table.entries) - kept) > 1:
+        rows[kept : len(table.entries)] = [(f'<span class="faint">… and {left_out:,} more entries</span>',)]
+    return rows
+
+
 def table_html(heads: Sequence[str], rows: Sequence[Iterable[str]], limit: int = _ROWS) -> str:
     """A table of the first `limit` rows. Its cells are HTML already."""
     head = "".join(f"<th>{head}</th>" for head in heads)
@@ -104,8 +123,11 @@ def table_html(heads: Sequence[str], rows: Sequence[Iterable[str]], limit: int =
     return f'<div class="scroll">{table}</div>{more}'
 
 
-def tree_html(derivation: Parse) -> str:
-    """The command's words, and below them a bar for each node, as wide as the words that it covers."""
+def tree_html(derivation: Parse, output_line: str = "") -> str:
+    """The command's words, and below them a bar for each node, as wide as the words that it covers.
+
+    The last bar is for the line of the table `output` that made the answer, if one did.
+    """
     heights: dict[Node, int] = {}
     for step in derivation.steps:
         heights[step] = 1 + max((heights.get(argument, 0) for argument in step.arguments), default=0)
@@ -114,6 +136,10 @@ def tree_html(derivation: Parse) -> str:
         tiers.setdefault(heights.get(node, 0), []).append(node)
     rows = ["".join(f"<th>{code(word, 60)}</th>" for word in derivation.words)]
     rows += [_tier(derivation, tiers[height]) for height in sorted(tiers)]
+    if output_line:
+        answer = code(derivation.output, 10 * _VALUE) if derivation.output else "∅"
+        last = f'<span class="faint">table output</span> {line_html(output_line)}<br>{answer}'
+        rows.append(f'<td class="node" colspan="{len(derivation.words)}">{last}</td>')
     return (
         f'<div class="scroll"><table class="tree">{"".join(f"<tr>{row}</tr>" for row in rows)}</table></div>'
     )

@@ -4,21 +4,24 @@ from collections.abc import Callable, Iterable, Iterator
 
 from mirage.grammar.rules import Primitive, Schema, Slot
 from mirage.interface import Grammar
+from mirage.values.expressions import Call, Expression, Table
 from mirage.values.number import Term
 from mirage.values.slices import Ref
-from mirage.values.templates import Part
+from mirage.values.strings import SHAPES
+from mirage.values.templates import Part, Template
 from mirage.values.text import GLUE
 
 Cut = Callable[[str], list[str]]  # divides text of a template, such as `f(`, into the corpus's tokens
 
 
 def library_tokens(grammar: Grammar) -> list[str]:
-    """The primitives, then the schemas in order of precedence. Words are the corpus's own tokens.
+    """The tables, the primitives, then the schemas in order of precedence. Words are the corpus's own tokens.
 
     `$x twice -> $x $x` becomes `<$0> twice <->> <$0> <$0> <;>`.
     """
     cut: Cut = grammar.tokenizer.split if grammar.needs_format_2 else lambda token: [token]
-    tokens = [token for primitive in grammar.primitives for token in _primitive(primitive, cut)]
+    tokens = [token for table in grammar.all_tables for token in _table(table, cut)]
+    tokens += [token for primitive in grammar.primitives for token in _primitive(primitive, cut)]
     for pair in grammar.brackets:
         tokens += [_mark("brackets"), *pair]
     for level in grammar.precedence.levels:
@@ -35,6 +38,17 @@ def _categories(names: Iterable[str]) -> list[str]:
     return [_mark(f":{name}") for name in sorted(names)]
 
 
+def _table(table: Table, cut: Cut) -> Iterator[str]:
+    yield _mark(f"table {table.name}")
+    lines: list[tuple[list[str], Template]] = [(cut(key), value) for key, value in table.entries]
+    for template, test in table.cases:
+        lines.append(([_mark("$0"), *([] if test is None else [_mark("if"), *_prefix(test, cut)])], template))
+    for left, right in lines:
+        yield from (*left, _mark("->"))
+        yield from (token for part in right for token in _template_item(part, cut))
+        yield _mark(";")
+
+
 def _primitive(primitive: Primitive, cut: Cut) -> list[str]:
     parts = (str(primitive.value),) if isinstance(primitive.value, int) else primitive.value
     value = [token for part in parts for token in _template_item(part, cut)]
@@ -45,7 +59,7 @@ def _schema(schema: Schema, cut: Cut) -> Iterator[str]:
     slots = 0
     for item in schema.pattern:
         if isinstance(item, Slot):
-            yield from (_mark(f"${slots}"), *_categories(item.accepts))
+            yield from (_mark(f"${slots}"), *[item.shape] * bool(item.shape), *_categories(item.accepts))
             slots += 1
         else:
             yield item
@@ -61,6 +75,16 @@ def _template_item(item: Part, cut: Cut) -> list[str]:
     if isinstance(item, Ref):
         bounds = [] if item.whole else [_mark(f"{item.start}:{item.stop}:{item.step}")]
         return [_mark(f"${item.slot}"), *bounds]
-    if isinstance(item, Ref):
-        return [_mark(f"${item.slot}"), _mark(item.name)]
+    if isinstance(item, Call):
+        return _prefix(item, cut)
     return [_mark("glue")] if item is GLUE else cut(item)
+
+
+def _prefix(expression: Expression, cut: Cut) -> list[str]:
+    """A function before its arguments: `pad($x, 2)` becomes `<pad/2> <$0> <"> 2 <">`."""
+    if isinstance(expression, str):
+        return [_mark('"'), *([expression] if expression in SHAPES else cut(expression)), _mark('"')]
+    if isinstance(expression, Ref):
+        return _template_item(expression, cut)
+    arguments = [token for argument in expression.arguments for token in _prefix(argument, cut)]
+    return [_mark(f"{expression.function.name}/{len(expression.arguments)}"), *arguments]

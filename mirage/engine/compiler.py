@@ -6,13 +6,16 @@ operator is a group with one clone for each place where it occurs. Operators fol
     shift $x -> $x[1:] $x[0]      shift $x -> $x @[1:] $x @[0] @end
     $x hundred -> 100 * $x        $x hundred -> $x @100 @* @end
     call $x -> f($x)              call $x -> f( @glue $x @glue ) @end
+    at $x -> ${pad($x // 60, 2)}  at $x -> $x @60 @// @2 @pad/2 @end
+
+A function's symbol says how many arguments it takes. A table is a function of one.
 """
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, cast
 
@@ -22,10 +25,12 @@ import cscg
 from mirage.errors import SolveError
 from mirage.grammar.rules import Schema, Slot, format_pattern, slot_names
 from mirage.grammar.spelling import quote
+from mirage.values.expressions import Call, Expression, format_expression
 from mirage.values.number import Term, add
+from mirage.values.operators import Operator
 from mirage.values.slices import Ref
-from mirage.values.templates import Value
-from mirage.values.text import GLUE, Tokens, concatenate
+from mirage.values.templates import Evaluation, Value, read_result
+from mirage.values.text import GLUE, Tokens, concatenate, render
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -37,9 +42,9 @@ MAX_CLONES = 4096  # in one graph, whose transitions are a square matrix
 class Emission:
     """A symbol of a schema's graph, and what the engine needs to act on it."""
 
-    kind: Literal["word", "slot", "slice", "number", "operator", "glue", "arrow", "end"]
+    kind: Literal["word", "slot", "slice", "number", "operator", "constant", "call", "glue", "arrow", "end"]
     label: str
-    meaning: Tokens | int | Ref | None = None
+    meaning: Tokens | int | Expression | None = None
 
     @property
     def symbol(self) -> str:
@@ -79,7 +84,8 @@ class SchemaGraph:
 
     def apply(self, arguments: Sequence[Value]) -> Value:
         """The value of a span whose slots hold these values."""
-        stack: list[Value] = []
+        stack: list[Value | str] = []  # a constant, or a call's result, is text
+        evaluation = Evaluation()
         for emission in self.path:
             if emission.kind == "slot":
                 stack.append(arguments[cast(int, emission.meaning)])
@@ -88,11 +94,15 @@ class SchemaGraph:
             elif emission.kind == "operator":
                 right, left = cast(int, stack.pop()), cast(int, stack.pop())
                 stack.append(left + right if emission == PLUS else left * right)
+            elif isinstance(call := emission.meaning, Call):
+                first = len(stack) - len(call.arguments)
+                texts = [v if isinstance(v, str) else render(cast(Tokens, v)) for v in stack[first:]]
+                stack[first:] = [evaluation.call(call.function, texts)]
             else:
-                stack.append(cast(Value, emission.meaning))
-        return (
-            add(cast(list[int], stack)) if self.schema.arithmetic else concatenate(cast(list[Tokens], stack))
-        )
+                stack.append(cast(Value | str, emission.meaning))
+        if self.schema.arithmetic:
+            return add(cast(list[int], stack))
+        return concatenate(read_result(v) if isinstance(v, str) else cast(Tokens, v) for v in stack)
 
     def to_networkx(self) -> nx.DiGraph[int]:
         """The clones in the order of the graph's path, and the transitions with their `probability`.
@@ -109,7 +119,7 @@ class SchemaGraph:
             emission = self.meanings[self.model.groups[state]]
             label, side = emission.label, "template" if emission == ARROW else side
             if emission.kind == "slot" and side == "pattern":
-                label += format_pattern((Slot(next(slots).accepts),)).removeprefix("$x")
+                label += format_pattern((replace(next(slots), name="x"),)).removeprefix("$x")
             place = None if emission in (ARROW, END) else side
             graph.add_node(state, label=label, kind=emission.kind, group=emission.symbol, side=place)
         graph.add_weighted_edges_from(view.edges(data="probability"), weight="probability")
@@ -146,9 +156,21 @@ def _chain(schema: Schema) -> Iterator[Emission]:
             yield from _product(item, slots)
             yield from [PLUS] * (index > 0)
         else:
-            yield slots[item.slot]
-            yield from [Emission("slice", item.format("").replace("($)", ""), item)] * (not item.whole)
+            for step in item.postfix if isinstance(item, Call) else (item,):
+                yield from _step(step, slots)
     yield END
+
+
+def _step(step: Expression, slots: Sequence[Emission]) -> Iterator[Emission]:
+    """What one item of an expression in postfix order emits."""
+    if isinstance(step, Ref):
+        yield slots[step.slot]
+        yield from [Emission("slice", step.format(""), step)] * (not step.whole)
+    elif isinstance(step, str):
+        yield Emission("constant", format_expression(step, ()), step)
+    else:
+        infix = isinstance(step.function, Operator) and step.function.binding
+        yield Emission("call", step.function.name + f"/{len(step.arguments)}" * (not infix), step)
 
 
 def _product(term: Term, slots: Sequence[Emission]) -> Iterator[Emission]:

@@ -92,9 +92,8 @@ class _Work:
         except SolveError as error:
             return Attempt(None, partial(_fail, error), self.passes, self.fallback)
         passes, steps = tuple(self.passes), tuple(workspace.steps)
-        trace = partial(
-            Trace, workspace.words, steps, root, self.memory.resolved, output, passes, self.fallback
-        )
+        parse = workspace.words, steps, root, self.memory.resolved, output
+        trace = partial(Trace, *parse, passes, self.fallback, output_table=workspace.grammar.output)
         return Attempt(output, trace, passes, self.fallback)
 
     def _bind(self, match: Match) -> Node:

@@ -44,9 +44,9 @@ class Trace(Derivation):
     passes: tuple[Pass, ...] = field(default=(), repr=False)
     fallback: str | None = None
 
-    def __str__(self) -> str:
+    def _describe_steps(self) -> str:
         if not self.passes:
-            return super().__str__()
+            return super()._describe_steps()
         return "\n".join(describe_passes(self.passes, self.shown))
 
 

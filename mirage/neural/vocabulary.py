@@ -3,17 +3,21 @@
 Every word, category, schema and placeholder gets a token from a shared pool, afresh for each command, so the
 network can learn nothing about any one grammar. An item, of a pattern or of the working sequence, is one
 integer, its code: a token in the low bits, and above them one bit for each of its categories.
+
+The network knows nothing of shapes. Where a relevant slot asks for one, each kind of slot is shown as a category of
+its own, and an item has the categories of exactly the slots that take it.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mirage.errors import SolveError
-from mirage.grammar.rules import MAX_PATTERN, Schema, Slot
+from mirage.grammar.rules import MAX_PATTERN, Rule, Schema, Slot
 from mirage.interface import Grammar
 from mirage.parsing.reduction import Item, Match
 
@@ -68,10 +72,11 @@ class Library:
     def __init__(self, ranked: Sequence[_Ranked], modifiers: frozenset[str], assignment: Assignment) -> None:
         self.schemas = [entry.schema for entry in ranked]
         self._assignment, self._right = assignment, [entry.right for entry in ranked]
-        slots = (slot for schema in self.schemas for slot in schema.slots)
-        categories = dict.fromkeys(name for slot in slots for name in sorted(slot.accepts))
+        slots = [slot for schema in self.schemas for slot in schema.slots]
+        self._shaped = any(slot.shape for slot in slots)
+        categories = dict.fromkeys(category for slot in slots for category in self._accepted(slot))
         _check(len(ranked), "relevant schemas", MAX_SCHEMAS)
-        _check(len(categories), "relevant categories", MAX_CATEGORIES)
+        _check(len(categories), "relevant categories" + " and shapes" * self._shaped, MAX_CATEGORIES)
         words = dict.fromkeys([*(w for schema in self.schemas for w in schema.modifiers), *sorted(modifiers)])
         self._modifiers = dict(zip(words, assignment.modifiers, strict=False))
         self._categories = dict(zip(categories, assignment.categories, strict=False))
@@ -87,28 +92,37 @@ class Library:
                 codes.append(self._modifiers[item])
             else:
                 token = self._assignment.primitives[names.setdefault(item.label, len(names))]
-                codes.append(token | self._bits(item.rule.categories))
+                codes.append(token | self._item_bits(item.rule))
         return codes
 
     def placeholder(self, step: int, schema: Schema) -> int:
         """The code of what step number `step` leaves behind. A very long derivation reuses tokens."""
-        return self._assignment.placeholders[step % len(PLACEHOLDERS)] | self._bits(schema.categories)
+        return self._assignment.placeholders[step % len(PLACEHOLDERS)] | self._item_bits(schema)
 
     def match(self, row: int, anchor: int) -> Match:
         """A span is marked by its anchor: its first item, or in a right-associative level its last."""
         schema = self.schemas[row]
         return Match(schema, anchor - (len(schema.pattern) - 1) * self._right[row])
 
-    def _bits(self, categories: frozenset[str]) -> int:
+    def _accepted(self, slot: Slot) -> Sequence[str | Slot]:
+        """The categories that a slot is shown with."""
+        return [slot] if self._shaped and (slot.shape or slot.accepts) else sorted(slot.accepts)
+
+    def _item_bits(self, rule: Rule) -> int:
+        if self._shaped:
+            return sum(bit for slot, bit in self._categories.items() if cast(Slot, slot).takes(rule))
+        return self._bits(rule.categories)
+
+    def _bits(self, categories: Collection[str | Slot]) -> int:
         return sum(self._categories.get(name, 0) for name in categories) if categories else ANY
 
     def _row(self, entry: _Ranked, name: int) -> list[int]:
         codes = [
-            SLOT | self._bits(item.accepts) if isinstance(item, Slot) else self._modifiers[item]
+            SLOT | self._bits(self._accepted(item)) if isinstance(item, Slot) else self._modifiers[item]
             for item in entry.schema.pattern
         ]
         padding = [NOTHING] * (MAX_PATTERN - len(codes))
-        return [*codes, *padding, name, entry.level, entry.right, self._bits(entry.schema.categories)]
+        return [*codes, *padding, name, entry.level, entry.right, self._item_bits(entry.schema)]
 
 
 class Vocabulary:

@@ -10,6 +10,7 @@ from typing import Any
 from mirage.corpus import as_corpus
 from mirage.grammar.rules import Rule
 from mirage.grammar.spelling import counted
+from mirage.grammar.writing import count_table_lines
 from mirage.interface import Grammar, Match
 from mirage.notebook import escape, stylesheet
 from mirage.report import sections
@@ -35,6 +36,7 @@ def report_html(
     parts = {
         "Schemas": sections.schemas(findings),
         "Primitives": sections.primitives(findings),
+        "Tables": sections.tables(grammar),
         "Categories": sections.categories(grammar),
         "Precedence": sections.precedence(grammar),
         "Derivations": sections.derivations(findings),
@@ -73,9 +75,14 @@ def _summary(findings: Findings, match: Match) -> str:
     grammar, total, explained = findings.grammar, len(findings.corpus), len(findings.explained)
     figures = {
         f"{explained:,} of {counted(total, 'example')} explained": f"{1000 * explained // total / 10:g}%",
-        f"schemas, in {counted(len(grammar.precedence.levels), 'level')}": f"{len(grammar.schemas):,}",
-        "primitives": f"{len(grammar.primitives):,}",
     }
+    if grammar.rules or not grammar.all_tables:
+        figures[f"schemas, in {counted(len(grammar.precedence.levels), 'level')}"] = (
+            f"{len(grammar.schemas):,}"
+        )
+        figures["primitives"] = f"{len(grammar.primitives):,}"
+    if grammar.all_tables:
+        figures[f"lines, in {counted(len(grammar.all_tables), 'table')}"] = f"{count_table_lines(grammar):,}"
     tiles = "".join(f"<div><b>{figure}</b>{name}</div>" for name, figure in figures.items())
     doubts = "".join(f"<li>{doubt}</li>" for doubt in _doubts(findings))
     settings = "Outputs are compared token for token. " * (match == "tokens") + _settings(grammar)
@@ -87,6 +94,8 @@ def _summary(findings: Findings, match: Match) -> str:
 
 def _settings(grammar: Grammar) -> str:
     notes = [f"Tokens: {grammar.tokenizer.tokens}."]
+    if parts := grammar.tokenizer.parts:
+        notes.append(f"Words are cut into {counted(len(parts), 'known part')}.")
     notes += ["Case is ignored."] * grammar.tokenizer.ignore_case
     notes += ["Values are integers."] * (grammar.values == "integer")
     notes += ["Unknown words copy through."] * grammar.copy_through

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 KIND_COLOURS = {
     "word": INK, "slot": BLUE, "slice": GREEN, "number": GREEN, "operator": GREEN,
-    "glue": AMBER, "arrow": FAINT, "end": FAINT,
+    "constant": GREEN, "call": GREEN, "glue": AMBER, "arrow": FAINT, "end": FAINT,
 }  # fmt: skip
 ARROWS = 24  # with evidence on more pairs than this, they are drawn as a matrix
 _ROW, _COLUMN, _RADIUS, _CELL = 28, 42, 9, 18

@@ -17,17 +17,20 @@ from mirage.notebook import (
     ordering_cells,
     rule_html,
     table_html,
+    table_rows,
     tree_html,
 )
 from mirage.report.canvas import Canvas
 from mirage.report.diffs import diff_html
 from mirage.report.findings import Findings
 from mirage.report.pictures import bits_picture, cscg_picture, explained_picture, precedence_picture
+from mirage.values.expressions import Call
 
 # The most that a page shows of each kind.
 DETAILED_SCHEMAS = 200
 TEMPLATE_ITEMS = 100  # in a schema whose graph is drawn
 PRIMITIVES = 5000
+TABLE_LINES = 1000  # of one table
 EXAMPLES = 5  # for one schema
 PAIRS = 1000
 TREES = 5
@@ -57,7 +60,8 @@ def _schema(findings: Findings, library: SchemaLibrary, schema: Schema, detailed
             body += "<h3>Supporting examples</h3>" + table_html(("Line", "Command", "Output"), rows)
             body += "<h3>Shortest derivation</h3>" + _tree(findings, examples[0])
         body += "<h3>CSCG: a row for each symbol, a circle for each of its clones</h3>"
-        drawable = len(schema.template) <= TEMPLATE_ITEMS
+        items = sum(len(part.postfix) if isinstance(part, Call) else 1 for part in schema.template)
+        drawable = items <= TEMPLATE_ITEMS
         body += _figure(cscg_picture(library[schema])) if drawable else _note("Too long to draw here.")
     summary = f"<summary>{_counts(findings, schema)}{rule_html(schema)}</summary>"
     return f'<details class="schema">{summary}<div>{body}</div></details>'
@@ -75,6 +79,18 @@ def primitives(findings: Findings) -> str:
     prompt = "Filter by word, output, category or mark"
     field = f'<input id="filter" type="search" size="36" placeholder="{prompt}" aria-label="{prompt}">'
     return f'{field}<span id="matches" class="faint"></span><div id="lexicon">{table}</div>' if rows else ""
+
+
+def tables(grammar: Grammar) -> str:
+    parts = []
+    for table in grammar.all_tables:
+        lines = len(table.entries) + len(table.cases)
+        role = "; it turns the value of a whole command into the answer" * (table == grammar.output)
+        summary = f'{code(table.name)} <span class="faint">{counted(lines, "line")}{role}</span>'
+        body = table_html(("Line",), table_rows(table, TABLE_LINES), TABLE_LINES)
+        parts.append(_folded(summary, body, lines <= 20))
+    note = "A table gives the entry for its argument, or else the first case that applies."
+    return _note(note) + "\n".join(parts) if parts else ""
 
 
 def categories(grammar: Grammar) -> str:
@@ -188,7 +204,8 @@ def _tree(findings: Findings, index: int) -> str:
     words = findings.grammar.tokenize(findings.corpus.inputs[index])
     if len(words) > TREE_WORDS:
         return _note("Too long to draw here; <code>mirage solve --trace</code> prints it.")
-    return tree_html(findings.grammar.trace(words))
+    derivation = findings.grammar.trace(words)
+    return tree_html(derivation, derivation.output_line)
 
 
 def _figure(canvas: Canvas) -> str:

@@ -1,5 +1,3 @@
 """The algebras of values: text and numbers, the operators on them, and templates."""
 
-from mirage.values import decimals, strings
-
-__all__ = ["decimals", "strings"]  # importing them fills the table of operators
+from mirage.values import decimals, strings  # noqa: F401  # importing them fills the table of operators
