@@ -1,0 +1,201 @@
+"""Copying functions out of their source files, with all that they need, into a module that stands alone."""
+
+import ast
+import builtins
+import inspect
+import symtable
+import sys
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from importlib.util import resolve_name
+from typing import Any
+
+from mirage.errors import MirageError
+from mirage.values.operators import operator
+
+Namespace = dict[str, Any]  # the globals of a module
+
+_DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
+
+
+class Excerpts:
+    """The `imports` and the `definitions` that some functions need, each definition after those that it uses.
+
+    `taken` are the names that the new module has already; a copy with such a name gets another. `given` are the
+    constants among them, which are not copied again.
+
+    >>> from mirage.values.strings import upper
+    >>> excerpts = Excerpts(taken={"upper"}, given={})
+    >>> excerpts.add(upper), excerpts.definitions
+    ('upper_', ['def upper_(text: str) -> str:\\n    return text.upper()'])
+    """
+
+    def __init__(self, taken: Iterable[str], given: Mapping[str, object]) -> None:
+        self.imports: set[str] = set()
+        self.definitions: list[str] = []
+        self._taken, self._given = {*taken, *dir(builtins)}, given
+        self._names: dict[tuple[int, int, str], str] = {}  # of each copy, by its module, line and old name
+
+    def add(self, function: Callable[..., object]) -> str:
+        """Copy a function, and give the name of the copy."""
+        function = inspect.unwrap(function)
+        lines = _lines_of(function)
+        for node in ast.walk(_parsed("".join(lines))):
+            if isinstance(node, ast.FunctionDef) and _first_line(node) == function.__code__.co_firstlineno:
+                if function.__closure__:
+                    break
+                return self._copy(node.name, node, lines, function.__globals__)
+        raise _refusal(function.__name__, "it is not a plain function, written with `def`")
+
+    def _copy(self, name: str, node: ast.stmt, lines: Sequence[str], namespace: Namespace) -> str:
+        module = id(namespace), node.lineno
+        if (*module, name) not in self._names:
+            renamed = {bound: self._reserve(bound) for bound in _bound(node)}
+            self._names |= {(*module, old): new for old, new in renamed.items()}
+            source = _source(node, lines, namespace)
+            for used in _globals(source):
+                renamed[used] = renamed.get(used) or self._resolve(used, lines, namespace)
+            self.definitions.append(_renamed(source, renamed))
+        return self._names[*module, name]
+
+    def _reserve(self, name: str) -> str:
+        while name in self._taken:
+            name += "_"
+        self._taken.add(name)
+        return name
+
+    def _resolve(self, name: str, lines: Sequence[str], namespace: Namespace) -> str:
+        """Make a global of that module available, and give the name that it then has."""
+        if name not in namespace or (name in self._given and self._given[name] == namespace[name]):
+            return name
+        body = _parsed("".join(lines)).body
+        if (
+            any(name in _changed(node) for node in body)
+            or namespace[name] is operator.__globals__["OPERATORS"]
+        ):
+            raise _refusal(name, "it is changed after its definition")
+        for node in reversed(body):
+            if name in _bound(node):
+                if isinstance(node, ast.Import | ast.ImportFrom):
+                    return self._import(name, node, namespace)
+                return self._copy(name, node, lines, namespace)
+        raise _refusal(name, "it is not defined at the top level of its file")
+
+    def _import(self, name: str, node: ast.Import | ast.ImportFrom, namespace: Namespace) -> str:
+        alias = node.names[_bound(node).index(name)]
+        origin = alias.name
+        if isinstance(node, ast.ImportFrom):
+            origin = resolve_name("." * node.level + (node.module or ""), namespace.get("__package__"))
+        if origin.partition(".")[0] in sys.stdlib_module_names:
+            line = (
+                f"import {alias.name}"
+                if isinstance(node, ast.Import)
+                else f"from {origin} import {alias.name}"
+            )
+            return self._standard(line, name, aliased=bool(alias.asname))
+        if isinstance(node, ast.Import) or inspect.ismodule(namespace[name]):
+            raise _refusal(name, "it is a module outside the standard library")
+        return self._resolve(alias.name, _lines_of(sys.modules[origin]), vars(sys.modules[origin]))
+
+    def _standard(self, line: str, name: str, aliased: bool) -> str:
+        """Import something of the standard library, under another name if `name` means something else."""
+        if (key := (0, 0, f"{line} as {name}")) not in self._names:
+            self._names[key] = name if line in self.imports and not aliased else self._reserve(name)
+            self.imports.add(line + f" as {self._names[key]}" * (aliased or self._names[key] != name))
+        return self._names[key]
+
+
+def names_in(source: str) -> set[str]:
+    """Those that a module defines or imports."""
+    return {name for node in ast.parse(source).body for name in _bound(node)}
+
+
+@lru_cache(maxsize=8)
+def _parsed(source: str) -> ast.Module:
+    return ast.parse(source)
+
+
+def _lines_of(thing: Any) -> list[str]:
+    try:
+        return inspect.findsource(thing)[0]
+    except (OSError, TypeError):
+        raise _refusal(getattr(thing, "__name__", repr(thing)), "its source cannot be found") from None
+
+
+def _first_line(node: ast.stmt) -> int:
+    return min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+
+
+def _bound(node: ast.stmt) -> list[str]:
+    """The names that a statement defines."""
+    if isinstance(node, _DEFINITIONS):
+        return [node.name]
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return [alias.asname or alias.name.partition(".")[0] for alias in node.names]
+    return list(_names(node, ast.Store)) if isinstance(node, ast.Assign | ast.AnnAssign) else []
+
+
+def _changed(node: ast.stmt) -> set[str]:
+    """The names whose values a statement may alter, as `A[0] = 1`, `A += B` and `A.update(B)` do."""
+    if isinstance(node, _DEFINITIONS):
+        return set()
+    changed = set()
+    for part in ast.walk(node):
+        if isinstance(part, ast.AugAssign):
+            changed.add(ast.unparse(part.target))
+        elif isinstance(part, ast.Subscript | ast.Attribute) and isinstance(part.ctx, ast.Store):
+            changed.add(ast.unparse(part.value))
+        elif isinstance(part, ast.Expr) and isinstance(part.value, ast.Call):
+            changed.add(ast.unparse(part.value.func).rpartition(".")[0])
+    return changed
+
+
+def _names(node: ast.AST, context: type[ast.expr_context]) -> Iterator[str]:
+    return (
+        part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, context)
+    )
+
+
+def _source(node: ast.stmt, lines: Sequence[str], namespace: Namespace) -> str:
+    """A statement as it was written, less the decorator that makes it an operator."""
+    skipped: set[int] = set()
+    for decorator in getattr(node, "decorator_list", ()):
+        if isinstance(decorator, ast.Call) and _value(decorator.func, namespace) is operator:
+            skipped.update(range(decorator.lineno, (decorator.end_lineno or 0) + 1))
+    numbers = range(_first_line(node), (node.end_lineno or 0) + 1)
+    return textwrap.dedent("".join(lines[number - 1] for number in numbers if number not in skipped)).rstrip()
+
+
+def _value(node: ast.expr, namespace: Namespace) -> object:
+    if isinstance(node, ast.Attribute):
+        return getattr(_value(node.value, namespace), node.attr, None)
+    return namespace.get(node.id) if isinstance(node, ast.Name) else None
+
+
+def _globals(source: str) -> list[str]:
+    """The globals that some code reads when it runs, which those in its annotations are not."""
+    tables, names = [symtable.symtable(f"from __future__ import annotations\n{source}", "", "exec")], []
+    for table in tables:
+        names += [s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()]
+        tables += table.get_children()
+    return list(dict.fromkeys(names))
+
+
+def _renamed(source: str, names: Mapping[str, str]) -> str:
+    """The code as it is, unless a name changes: then it is printed anew, without its comments."""
+    if all(old == new for old, new in names.items()):
+        return source
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name):
+            node.id = names.get(node.id, node.id)
+        elif isinstance(node, ast.arg):
+            node.arg = names.get(node.arg, node.arg)
+    if isinstance(definition := tree.body[0], _DEFINITIONS):
+        definition.name = names[definition.name]
+    return ast.unparse(tree)
+
+
+def _refusal(name: str, reason: str) -> MirageError:
+    return MirageError(f"an operator needs `{name}`, which cannot be copied into a Python export: {reason}")

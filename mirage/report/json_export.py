@@ -1,0 +1,95 @@
+"""A grammar as JSON."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, fields
+from typing import Any
+
+from mirage.grammar.rules import MAX_COMMAND, Primitive, Rule, Slot, format_rule
+from mirage.grammar.writing import format_table
+from mirage.interface import Grammar
+from mirage.values.decimals import MAX_DIGITS
+from mirage.values.expressions import Call, Table
+from mirage.values.operators import Operator
+from mirage.values.strings import MAX_TEXT
+from mirage.values.templates import MAX_DEPTH, MAX_LOOKUPS, Part
+from mirage.values.text import GLUE, MAX_CHARACTERS, MAX_OUTPUT
+
+_LIMITS = {"command_tokens": MAX_COMMAND, "output_tokens": MAX_OUTPUT, "digits": MAX_DIGITS}
+_COMPUTING_LIMITS = {
+    "output_characters": MAX_CHARACTERS,
+    "result_characters": MAX_TEXT,
+    "lookups": MAX_LOOKUPS,
+    "lookup_depth": MAX_DEPTH,
+}
+
+
+def to_json(grammar: Grammar) -> str:
+    """Everything in the grammar, laid out as docs/inspecting.md describes; as version 1 if that can hold it."""
+    tokenizer, version = grammar.tokenizer, 2 if grammar.needs_format_2 else 1
+    document = {
+        "format": "mirage-grammar",
+        "version": version,
+        "values": grammar.values,
+        "copy_through": grammar.copy_through,
+        "brackets": grammar.brackets,
+        "tokenizer": {**tokenizer.settings(), "regex": tokenizer.regex},
+        "limits": _LIMITS | (_COMPUTING_LIMITS if grammar.computes else {}),
+        **({"tables": list(map(_json_table, grammar.all_tables))} if grammar.all_tables else {}),
+        "primitives": [_json_rule(primitive, version) for primitive in grammar.primitives],
+        "levels": [
+            {"associativity": level.associativity, "schemas": [_json_rule(s, version) for s in level.schemas]}
+            for level in grammar.precedence.levels
+        ],
+        "evidence": [
+            {
+                "first": _json_items(o.first),
+                "second": _json_items(o.second),
+                "for": o.count,
+                "against": o.against,
+            }
+            for o in grammar.precedence.evidence
+        ],
+        "history": list(map(asdict, grammar.history)),
+    }
+    text = json.dumps(document, indent=2, ensure_ascii=False, default=sorted)
+    return text.encode("utf-8", "backslashreplace").decode() + "\n"  # a lone surrogate becomes a JSON escape
+
+
+def _json_rule(rule: Rule, version: int) -> dict[str, Any]:
+    own = {field.name: getattr(rule, field.name) for field in fields(rule)}
+    if isinstance(rule, Primitive):
+        return own | ({} if isinstance(rule.value, int) else {"value": _json_items(rule.value)})
+    parts = {"pattern": _json_items(rule.pattern), "template": _json_items(rule.template)}
+    return {"text": format_rule(rule, version), **own, **parts}
+
+
+def _json_table(table: Table) -> dict[str, Any]:
+    lines = list(format_table(table))[len(table.entries) :]
+    return {
+        "name": table.name,
+        "entries": [{"key": key, "value": _json_items(value)} for key, value in table.entries],
+        "cases": [
+            {
+                "text": line,
+                "test": None if test is None else _json_item(test),
+                "template": _json_items(template),
+            }
+            for line, (template, test) in zip(lines, table.cases, strict=True)
+        ],
+    }
+
+
+def _json_items(items: Iterable[Slot | Part]) -> list[str | dict[str, Any]]:
+    return list(map(_json_item, items))
+
+
+def _json_item(item: Slot | Part) -> str | dict[str, Any]:
+    if isinstance(item, str):
+        return item
+    if item is GLUE:
+        return {"operator": "glue"}
+    if isinstance(item, Call):
+        kind = "operator" if isinstance(item.function, Operator) else "table"
+        return {kind: item.function.name, "arguments": _json_items(item.arguments)}
+    return {name: value for name, value in asdict(item).items() if value or name != "shape"}
