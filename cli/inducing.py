@@ -21,7 +21,7 @@ _OPTIONS = (
     click.option(
         "--tokens",
         default="auto",
-        metavar="auto|words|hyphens|punctuation|chars|REGEX",
+        metavar="auto|words|hyphens|punctuation|numerals|chars|line|REGEX",
         help="How text is cut; a REGEX matches one token.",
     ),
     click.option(

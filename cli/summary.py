@@ -8,11 +8,13 @@ from mirage.grammar import Grammar, Ordering, Precedence
 from mirage.grammar.rules import format_pattern
 from mirage.grammar.spelling import counted
 from mirage.grammar.tokens import NAMED
+from mirage.grammar.writing import describe_size, format_table
 
 if TYPE_CHECKING:
     from mirage.induction.result import Fit, Result
 
 _MOST_PRIMITIVES, _MOST_PAIRS, _MOST_UNEXPLAINED = 40, 8, 10
+_MOST_RIVALS, _MOST_DIFFERENCES = 2, 3
 _POOR = 0.5  # a fit below this is a failure, not a grammar with some wrong labels
 _LIST = 5  # rules that each rest on one example
 _REASONS = {
@@ -35,7 +37,7 @@ def describe(result: "Result", seconds: float) -> Iterator[str]:
     tokens = grammar.tokenizer.tokens
     yield from _rules(grammar)
     yield f"Tokens: {tokens if tokens in NAMED else repr(tokens)}. Values: {grammar.values}."
-    yield f"Explained: {_fit(result.fit)} examples, with {counted(len(grammar.rules), 'rule')}."
+    yield f"Explained: {_fit(result.fit)} examples, with {describe_size(grammar)}."
     if result.held_out:
         yield f"Held out: {_fit(result.held_out)} were right before the search saw them."
     if unchecked := sum(rule.support == 1 for rule in grammar.rules):
@@ -44,6 +46,7 @@ def describe(result: "Result", seconds: float) -> Iterator[str]:
         yield "Memorised: most examples have a rule to themselves, so expect no answers to new commands."
     if not failed:
         yield from _some("Order left undecided:", list(map(_pair, grammar.precedence.undecided)), _MOST_PAIRS)
+        yield from _rivals(result)
     unexplained = [
         f"line {line}: {command} -> {output}\n      "
         + ("the grammar has no answer" if expected is None else f"the grammar expected: {expected}")
@@ -65,6 +68,7 @@ def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
     grammar = result.grammar
     summary = {
         "rules": list(map(str, grammar.rules)),
+        "tables": {table.name: list(format_table(table)) for table in grammar.all_tables},
         "tokens": grammar.tokenizer.tokens,
         "values": grammar.values,
         "total": result.fit.total,
@@ -76,6 +80,7 @@ def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
         "undecided": [
             [format_pattern(o.first), format_pattern(o.second)] for o in grammar.precedence.undecided
         ],
+        "rivals": len(result.rivals),
         "failed": has_failed(result),
         "stop_reason": result.stop_reason,
         "seconds": round(seconds, 3),
@@ -92,20 +97,42 @@ def has_failed(result: "Result") -> bool:
 def has_memorised(result: "Result") -> bool:
     """Whether the grammar is little more than a list of its examples: schemas with slots serve few of them."""
     rules, uses = result.grammar.rules, sum(s.support or 0 for s in result.grammar.schemas if s.slots)
+    if (output := result.grammar.output) and not rules:
+        return len(output.entries) >= max(_LIST, _POOR * result.fit.total)
     lone = sum(rule.support == 1 for rule in rules)
     return lone >= max(_LIST, _POOR * len(rules)) and lone > uses
 
 
 def _rules(grammar: Grammar) -> Iterator[str]:
-    """The file's text without its evidence, and with a large lexicon cut short."""
+    """The file's text without its evidence, and with a large lexicon or table cut short."""
     text = str(replace(grammar, precedence=Precedence(grammar.precedence.levels), history=()))
     settings, *sections = (section.splitlines() for section in text.split("\n\n"))
     yield from settings[2:]
+    listed = {f"table {table.name}": len(table.entries) for table in grammar.all_tables}
+    listed["primitives"] = len(grammar.primitives)
     for heading, *lines in sections:
-        yield from _some(
-            heading, [line[2:] for line in lines], _MOST_PRIMITIVES if heading == "primitives" else len(lines)
-        )
+        count = listed.get(heading, 0)
+        if count:
+            yield from _some(heading, [line[2:] for line in lines[:count]], _MOST_PRIMITIVES)
+        yield from lines[count:] if count or not lines else (heading, *lines)
     yield ""
+
+
+def _rivals(result: "Result") -> Iterator[str]:
+    """The first few, each by the lines that the chosen grammar lacks."""
+    if not (rivals := result.rivals):
+        return
+    fit = f"{counted(len(rivals), 'other program')} {'fits' if len(rivals) == 1 else 'fit'}"
+    yield f"In doubt: {fit} these few examples too, and may answer new commands otherwise."
+    chosen = set(_lines(result.grammar))
+    for rival in rivals[:_MOST_RIVALS]:
+        lines = [line for line in _lines(rival) if line not in chosen] or ["these rules, fewer or reordered"]
+        yield "  or: " + "\n      ".join(lines[:_MOST_DIFFERENCES]) + "  …" * (len(lines) > _MOST_DIFFERENCES)
+    yield "  Add more examples, as unlike these as can be, to tell them apart."
+
+
+def _lines(grammar: Grammar) -> list[str]:
+    return [*map(str, grammar.rules), *(line for table in grammar.all_tables for line in format_table(table))]
 
 
 def _some(heading: str, items: list[str], most: int) -> Iterator[str]:
