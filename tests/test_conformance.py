@@ -5,11 +5,13 @@ Only public names are used, so the suite holds whatever becomes of the modules b
 """
 
 import random
+import re
 import runpy
 import tempfile
 from functools import cache
 from pathlib import Path
 
+import computing
 import pytest
 
 from mirage import Grammar, SolveError, Solver
@@ -470,6 +472,7 @@ CASES = [
         (f"{LARGE} * {LARGE}", REFUSED),
         (f"{LARGE} * {LARGE} * 0", REFUSED),
     ),
+    *computing.CASES,
 ]
 
 
@@ -479,6 +482,14 @@ def test_case(case, solver):
     _, text, *examples = case
     commands = [command for command, _ in examples]
     assert list(zip(commands, solver(Grammar.parse(text), commands), strict=True)) == examples
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if "shape" in case[0]], ids=lambda case: case[0])
+def test_the_network_alone_respects_shapes(case):
+    _, text, *examples = case
+    commands = [command for command, _ in examples]
+    outputs = Solver(Grammar.parse(text), engine="neural").solve_many(commands)
+    assert list(zip(commands, outputs, strict=True)) == examples
 
 
 PLAIN_WORDS = tuple("abcdefghijkl")
@@ -573,6 +584,49 @@ def test_agreement_with_the_reference_on_random_grammars(solver, grammars):
         assert solver(grammar, commands) == outputs, f"{commands}\n{grammar}"
         seen += outputs
     assert 0.2 < seen.count(REFUSED) / len(seen) < 0.7
+
+
+EXPRESSIONS = (
+    "upper(X)",
+    "length(X) * 1.5",
+    "t(X)",
+    'repeat(X, 2, "  ")',
+    "find(X, <letters>)",
+    "X[::-1] == 7",
+)
+
+
+@cache
+def random_computing_case(seed):
+    """A random case whose text is given shapes, calls and tables here and there."""
+    rng = random.Random(seed)
+    grammar, commands, _ = random_case(seed)
+
+    def shaped(slot):
+        return slot[0] + rng.choice(["", "", "", "<number>", "<word>"])
+
+    def computed(slot):
+        return "${" + rng.choice(EXPRESSIONS).replace("X", slot[0]) + "}" if rng.random() < 0.5 else slot[0]
+
+    def changed(rule):
+        template = (
+            rule[2] if grammar.values == "integer" else re.sub(r"(?<![$])\$[xyz](?!\[)", computed, rule[2])
+        )
+        return re.sub(r"(?<= )\$[xyz]", shaped, rule[1]) + template
+
+    text = re.sub(r"(?m)^(.*? )(-> .*)", changed, str(grammar))
+    if grammar.values != "integer":
+        tables = 'table t\n 7 -> ` seven `\n "" ->\n $x -> ${t(chars($x, 1))}${char($x, 0)}\n'
+        tables += "table output\n $x if $x -> <$x[1:]>\n" * (seed % 2)
+        text = text.replace("\nprimitives\n", f"\n{tables}primitives\n")
+    grammar = Grammar.parse(text)
+    return grammar, commands, reference(grammar, commands)
+
+
+@pytest.mark.parametrize(("solver", "grammars"), [(compiled, 60), (cscg, 40), (dual, 15), (exported, 25)])
+def test_agreement_on_random_grammars_that_compute(solver, grammars):
+    for grammar, commands, outputs in map(random_computing_case, range(grammars)):
+        assert solver(grammar, commands) == outputs, f"{commands}\n{grammar}"
 
 
 def test_random_grammars_are_read_back_from_their_text():

@@ -10,6 +10,7 @@ import pytest
 
 import mirage
 from mirage.cli.main import COMMANDS, main
+from mirage.values.operators import OPERATORS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -60,6 +61,14 @@ def test_the_formats_templates_between_backticks():
     grammar = mirage.Grammar.parse(f"mirage-grammar 2\ncopy-through\nlevel left\n{rules}")
     outputs = [grammar.solve(command) for command in ("mention Al", "a is 1", "heading A")]
     assert outputs == ["@Al", '{"a" : 1}', "#  A"]
+
+
+def test_the_formats_templates_that_compute():
+    timers, names = map(mirage.Grammar.parse, blocks("docs/grammar-format.md", "text")[2:4])
+    assert timers.solve_many(["clock 1.5h", "repeat 2 times bow"]) == ["01:30", "BOW, BOW"]
+    assert names.solve("Tina Turner & Cher") == "Turner, T.; Cher"
+    page = (ROOT / "docs" / "grammar-format.md").read_text(encoding="utf-8")
+    assert not [name for name in OPERATORS if f"`{name}(" not in page and f"`{name}`" not in page]
 
 
 def test_every_command_and_public_name_is_documented():

@@ -1,0 +1,226 @@
+"""Templates that compute: each operator's right values, and the conformance suite's cases for them."""
+
+REFUSED = None
+V2 = "mirage-grammar 2\ncopy-through\n"
+
+# An expression, and its value for each `$x`.
+VALUES = {
+    "$x + 0.2": {"0.1": "0.3", "-0.2": "0", "007": "7.2", "+.8": "1", "a": REFUSED, "1e3": REFUSED},
+    "$x - 1 - 2": {"10": "7", "2.50": "-0.5", str(10**30): str(10**30 - 3)},
+    "1 + $x * 60": {"1.5": "91", "-2": "-119"},
+    "-$x": {"3": "-3", "0": "0"},
+    "10 / $x": {"4": "2.5", "0.5": "20", "3": "3." + "3" * 41, "0": REFUSED},
+    "$x // 60": {"135": "2", "59.9": "0", "-1": "-1", str(60 * 10**50): str(10**50)},
+    "$x % 60": {"135": "15", "-1": "59", "60.5": "0.5"},
+    "7 % $x": {"-2": "-1", "0": REFUSED},
+    "abs($x)": {"-3.50": "3.5", "4": "4"},
+    "round($x)": {"2.5": "3", "-2.5": "-3", "-0.4": "0"},
+    "round($x, 0.05)": {"1.23": "1.25", "1.22": "1.2"},
+    "floor($x, 10)": {"19": "10", "-1": "-10", "20": "20"},
+    "ceiling($x)": {"1.1": "2", "-1.9": "-1", "3": "3"},
+    "pad($x, 3)": {"5": "005", "-5": "-005", "1234": "1234", "1.50": "001.50", "a": REFUSED},
+    "pad(1, $x)": {"0": "1", "-1": REFUSED, "1.5": REFUSED, "999999999": REFUSED},
+    "fixed($x, 2)": {"5": "5.00", "1.005": "1.01", "-0.001": "0.00"},
+    "grouped($x)": {"1234567.50": "1,234,567.50", "-999": "-999"},
+    'grouped($x, " ")': {"1000": "1 000"},
+    "$x == 1": {"1.0": "true", "2": "", "one": ""},
+    '$x != "a"': {"a": "", "A": "true"},
+    "$x < 10": {"9": "true", "10": "", "a": REFUSED},
+    "$x > 10": {"10": "", "10.5": "true"},
+    "$x <= 10": {"10": "true", "11": ""},
+    "$x >= 10": {"10": "true", "9": ""},
+    "$x > 1 and $x < 3": {"1": "", "2": "true", "3": ""},
+    "upper($x)": {"straße 1": "STRASSE 1"},
+    "lower($x)": {"ÉA b": "éa b"},
+    "capitalize($x)": {"mcDonald x": "McDonald x"},
+    "title($x)": {"ANN'S jean-luc": "Ann's Jean-Luc"},
+    "trim($x)": {" a \t b ": "a b"},
+    "char($x, -1)": {"abc": "c"},
+    "char($x, 2)": {"abc": "c", "ab": ""},
+    "chars($x, 1)": {"a bc": " bc"},
+    "chars($x, 1, -1)": {"[a  b]": "a  b", "a": ""},
+    "find($x, <number>)": {"a-1 -2.5": "1", "x -2.5": "-2.5", "none": ""},
+    "find($x, <word>, -1)": {"a b-c": "b-c"},
+    "find($x, <letters>, 1)": {"a1é_c": "é"},
+    "find($x, <alphanumerics>)": {"_a1_b": "a1"},
+    'before($x, ".")': {"a.b.c": "a", "abc": "abc"},
+    'after($x, "/", -1)': {"a/b/c": "c", "abc": "abc"},
+    'after("a", $x[5])': {"a": REFUSED},
+    "from($x, <digits>)": {"ab12c": "12c", "ab": ""},
+    "through($x, <punctuation>)": {"a_b, c": "a_", "ab": "ab"},
+    'field($x, ",", 1)': {"a,b,c": "b", "a,,c": "", "a": ""},
+    'holding($x, "@")': {"to a@b or c@d": "a@b", "to": ""},
+    "only($x, <digits>)": {"(12) 3-4": "1234"},
+    'initials($x, ".")': {"Tina  Turner": "T.T"},
+    'replace($x, ".", "\\\\1")': {"a.b.": "a\\1b\\1"},
+    'insert($x, <capital>, "_")': {"UserCloseÉ": "User_Close_É"},
+    'repeat("ab", $x)': {"2": "ab ab", "0": "", "-1": REFUSED, "1.5": REFUSED},
+    'repeat($x, 3, "")': {"a": "aaa"},
+    "length($x)": {"a é": "3"},
+    'count($x, "aa")': {"aaaaa": "2", "b": "0"},
+    "has($x, <digits>)": {"a1": "true", "a": ""},
+    'starts($x, "ab")': {"abc": "true", "cab": ""},
+    'ends($x, "ab")': {"abc": "", "abab": "true"},
+}
+
+NUMBERS = (
+    V2
+    + """tokens numerals
+table words
+  1 -> one
+  2 -> two
+  $x if $x >= 10 and $x % 10 == 0 -> ${words($x // 10)}ty
+  $x if $x >= 10 -> ${words($x // 10)}ty ${words($x % 10)}
+table output
+  one -> just one
+  $x if has($x, ":") -> at $x
+  $x -> <$x>
+primitives
+  five -> 5
+level left
+  $x<number> minutes -> ${60 * $x}
+level left
+  say $n<number> -> ${words($n)}
+  clock $s -> ${pad($s // 60, 2)}:${pad($s % 60, 2)}
+"""
+)
+
+CASES = [
+    (
+        "every operator",
+        V2
+        + "tokens line\nlevel left\n"
+        + "".join(f" f{n} $x -> ${{{expression}}}\n" for n, expression in enumerate(VALUES)),
+        *(([f"f{n}", x], value) for n, values in enumerate(VALUES.values()) for x, value in values.items()),
+    ),
+    (
+        "tables, recursion, shapes and the table output work together",
+        NUMBERS,
+        ("say 21", "<twoty one>"),
+        ("say 2minutes", "<onety twoty>"),
+        ("say 1", "just one"),
+        ("clock five minutes", "at 05:00"),
+        ("word", "<word>"),
+        ("say 3", REFUSED),
+        ("say word", REFUSED),
+        ("clock word", REFUSED),
+    ),
+    (
+        "a program may be one table",
+        V2
+        + 'tokens line\ntable output\n "a  b" ->\n $x if has($x, " ") -> ${after($x, " ")}, ${char($x, 0)}.',
+        ("Tina Turner", "Turner, T."),
+        ("a  b", ""),
+        (" a\nb ", "a\nb ,  ."),
+        ("Cher", REFUSED),
+        ("", REFUSED),
+    ),
+    (
+        "a call's result is cut into tokens at its spaces, and a slice is passed as text",
+        V2
+        + "level left\n $x , $y -> $x, $y\nlevel right\n up $x -> ${upper($x[::-1])}!\n last $x -> $x[-2]\n"
+        " none $x -> a ${find($x, <digits>)} b${find($x, <digits>)} c",
+        ("up a , b", "B, A!"),
+        ("last up a , b", "A"),
+        ("none x", "a bc"),
+    ),
+    (
+        "a table may have any name, and a constant any text",
+        V2 + "table end\n a -> E\ntable glue\n $x -> ${end($x)}$x\ntable lambda\n $x -> ${glue($x)}\n"
+        'level left\n f $x -> ${lambda($x)}${end($x)}${glue($x)} ${replace($x, "a", "@end\\n\'} $x")}',
+        ("f a", "EaEEa @end\n'} $x"),
+    ),
+    (
+        "a shape is that of the rule that made the item",
+        V2 + "primitives\n ten -> 10\n a dozen -> 12\n new york -> NY\n"
+        "level left\n $x<number> doubled -> ${2 * $x}\n just $x<number> -> $x\n same $x -> $x\n"
+        "level left\n is $x<number> -> number\n is $x<word> -> word\n is $x -> other",
+        *((f"is {x}", "number") for x in ("-1.5", "ten", "a dozen", "just 3 doubled")),
+        ("is x1", "word"),
+        *((f"is {x}", "other") for x in ("new york", "same 3")),
+        ("x doubled", REFUSED),
+    ),
+    (
+        "a slot may ask for both a shape and a category",
+        V2 + "primitives\n one -> 1 : small\n ton -> 1000 : large\n few -> F : small\n"
+        "level left\n f $x<number>:small -> both\n f $x:small -> category\n f $x<number> -> shape",
+        ("f one", "both"),
+        ("f 7", "both"),
+        ("f few", "category"),
+        ("f word", "category"),
+        ("f ton", "shape"),
+    ),
+    (
+        "shapes hold with integer values",
+        V2 + "values integer\nlevel left\n $x<word> $y<word> -> 10 * $x + $y\n $x<number> k -> 1000 * $x",
+        ("1 2 k", "12000"),
+        ("1 2 3", REFUSED),
+    ),
+    (
+        "a word is cut into as few parts as can be, the earlier ones longer",
+        V2 + "ignore-case\nparts kilo gram a ab b bc c\nlevel left\n $x $y -> $x+$y",
+        ("KiloGram kilobyte", "Kilo+Gram+kilobyte"),
+        ("abc", "ab+c"),
+        (["abc"], "abc"),
+        ("c" * 401, "c" * 401),
+    ),
+    (
+        "tokens numerals",
+        V2 + "tokens numerals\nlevel left\n $x $y -> $x|$y",
+        ("3.5kg -2 1-2 a_b,", "3.5|kg|-2|1|-|2|a_b|,"),
+    ),
+    (
+        "in format 1 the names numerals and line are regular expressions",
+        "mirage-grammar 1\ncopy-through\ntokens line",
+        ("a line", "line"),
+        ("a", REFUSED),
+    ),
+    # Limits
+    (
+        "a count is checked before anything is repeated",
+        V2 + "level left\n repeat $x $n<number> times -> ${repeat($x, $n)}",
+        ("repeat x 3 times", "x x x"),
+        ("repeat x 65537 times", REFUSED),
+        ("repeat x 999999999 times", REFUSED),
+        (f"repeat x {'9' * 100} times", REFUSED),
+    ),
+    (
+        "few tokens cannot hold unbounded text",
+        V2 + 'level left\n $x big -> ${repeat($x, 1000000, "")}\n $x up -> ${upper($x)}${upper($x)}\n'
+        " $x twice -> $x$x\n $x once -> $x[0]\n $x size -> ${length($x)}\n"
+        " $x wide -> ${initials(repeat(1, 9000), $x)}\n $x apart -> ${grouped(1000, $x)}",
+        ("a big" + " twice" * 4 + " once size", "1000000"),
+        ("a big" + " twice" * 16, REFUSED),
+        ("a big" + " up" * 30, REFUSED),
+        ("a big wide", REFUSED),
+        ("a big apart", REFUSED),
+    ),
+    (
+        "a calculation has at most 4,000 digits",
+        V2 + "level left\n $x squared -> ${$x * $x}",
+        ("10" + " squared" * 11, "1" + "0" * 2048),
+        ("10" + " squared" * 40, REFUSED),
+    ),
+    (
+        "a table calls itself only on a shorter text, or a number nearer to zero",
+        V2 + "table output\n 0 -> done\n $x if $x == 7 -> ${output($x)}\n $x if $x == 8 -> ${output(9)}\n"
+        " $x -> ${output($x - 1)}",
+        ("6", "done"),
+        ("7", REFUSED),
+        ("8", REFUSED),
+        ("-1", REFUSED),
+    ),
+    (
+        "lookups nest at most 100 deep, however deep their expressions are",
+        V2 + "table output\n 0 -> 0\n $x -> ${abs(abs(abs(abs(abs(1 + output($x - 1))))))}",
+        ("99", "99"),
+        ("100", REFUSED),
+    ),
+    (
+        "a template makes at most 100,000 lookups",
+        V2 + "table none\n a ->\ntable many\n $x -> " + '${none("a")}' * 399 + "\n"
+        "level left\n f $x -> " + "${many($x)}" * 250 + '${none("a")}\n g $x -> ok${many($x)}',
+        ("f a", REFUSED),
+        ("g a", "ok"),
+    ),
+]
