@@ -126,7 +126,8 @@ class Examples:
 
     @cached_property
     def signs(self) -> Signs:
-        return Signs.of([" ".join(self.command(row)) for row in range(len(self))[:SURVEYED]], self.texts)
+        commands = [" ".join(self.command(row)) for row in range(len(self))[:SURVEYED]]
+        return Signs.of(commands, self.texts, bool(self.tokenizer.parts))
 
     @property
     def is_lines(self) -> bool:

@@ -18,8 +18,9 @@ from mirage.grammar.ruleset import RuleSet, body
 from mirage.induction.examples import Examples
 from mirage.induction.hypothesis import OPEN
 from mirage.parsing.ragged import Floats, Ints
-from mirage.values.expressions import Call, Case, Table, constant_bits
+from mirage.values.expressions import Call, Case, Table, calls_in, constant_bits
 from mirage.values.number import Term, integer_bits
+from mirage.values.operators import Operator
 from mirage.values.slices import Ref
 from mirage.values.templates import Template, Value, outline, slots_used
 from mirage.values.text import GLUE, is_balanced, words_of
@@ -81,6 +82,7 @@ class Prior:
     ignoring: float = 20.0  # a slot that the template ignores, which may stand in for a word
     borrowing: float = 12.0  # a rule that gives its words no meaning, or writes text for words that it lacks
 
+    fused: bool = False  # whether outputs run values together, so that splicing is usual
     common: frozenset[str] = frozenset()  # copied words that are too frequent to be named by chance
     output_edges: tuple[frozenset[str], frozenset[str]] = (
         frozenset(),
@@ -103,6 +105,7 @@ class Prior:
             word=1 + math.log2(1 + words),
             token=1 + math.log2(1 + tokens),
             strictness=float(np.interp(len(examples), _STRICT, (_TEXT * examples.is_text, 1))),
+            fused=examples.signs.fused,
             common=frozenset(examples.spell(np.flatnonzero(examples.word_counts >= _COMMON))),
             output_edges=(frozenset(t[:1] for t in texts), frozenset(t[-1:] for t in texts)),
             no_start=_never_among(flat[starts[:-1][filled]], examples),
@@ -189,6 +192,7 @@ class Prior:
             + 0.1
             * (parts == (Ref(0),) and rule.pattern[0] not in rule.words)  # in a tie, such a word is a prefix
             + self.picking * sum(isinstance(part, Ref) and not part.whole for part in parts)
+            + self.picking * sum(map(_looks_for_a_mark, calls_in(parts)))
             + self.ignoring * (slots - len(slots_used(parts)))
             + self.borrowing * (parts in ((), (Ref(0),)) if rule.words else 3 * literal)
             + (self._edge_bits(rule) if slots and parts != (Ref(0),) else 0)
@@ -200,7 +204,7 @@ class Prior:
             return 0
         ends = zip((text[0], text[-1]), self.output_edges, ('([{"\0', ')]}"\0'), strict=True)
         loose = sum(not (end.isalnum() or end in seen or end in closed) for end, seen, closed in ends)
-        return loose + len(_SPLICE.findall(text))
+        return loose + (0 if self.fused else len(_SPLICE.findall(text)))
 
     def _edge_bits(self, rule: Rule) -> float:
         ends = (rule.pattern[0], self.no_start), (rule.pattern[-1], self.no_end)
@@ -305,6 +309,12 @@ def owners(rules: Sequence[Rule], taken: Collection[str] = ()) -> list[str | Non
             owned[index] = word
             del uses[word]
     return owned
+
+
+def _looks_for_a_mark(call: Call) -> bool:
+    """Whether it takes a value apart, which the pattern should have done."""
+    parameters = call.function.parameters if isinstance(call.function, Operator) else ()
+    return not {"shape", "mark", "divider", "old"}.isdisjoint(parameters)
 
 
 def _is_bare(pattern: Pattern) -> bool:

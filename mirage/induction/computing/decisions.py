@@ -20,7 +20,7 @@ _X = Ref(0)
 _PARTS = 40  # of the arguments, that tests may look for
 _REFINED = 4  # templates for which a step tries tests joined by `and`
 _MOST_CASES = 60
-_JOINING = 4.0  # bits
+_TEST = 8.0  # bits for each, so that one test that needs working out is preferred to two plain ones
 
 
 def decision_list(keys: Sequence[str], explains: Mapping[Template, Flags], worth: Floats) -> list[Case]:
@@ -28,7 +28,7 @@ def decision_list(keys: Sequence[str], explains: Mapping[Template, Flags], worth
     tests = _distinct(keys, list(_tests(keys, list(explains))))
     passes = np.array([np.ones(len(keys)), *tests.values()], np.float64)
     conditions: list[Call | None] = [None, *tests]
-    prices = np.array([0, *(test.cost + _JOINING for test in tests)])
+    prices = np.array([0, *(_TEST + test.cost / 2 for test in tests)])
     templates = list(explains)
     right = np.array(list(explains.values()), np.float64)
     sizes = np.array([case_bits(Case(cast(Any, template))) for template in templates])
@@ -118,7 +118,7 @@ def _number_tests(keys: Sequence[str], templates: Sequence[Template]) -> Iterato
         yield call("==", call("//", call("%", _X, "100"), "10"), str(digit))
     for scale in sorted(scales):
         rest = call("%", _X, str(scale))
-        yield call("==", call("//", _X, str(scale)), "1")
+        yield from [call("==", call("//", _X, str(scale)), "1")] * (scale > 10)  # the tens are tested above
         yield from (call(name, rest, "0") for name in ("==", ">"))
         for bound in sorted({2, 10, 20, scale // 10} - {0, 1}):
             yield from (call(name, rest, str(bound)) for name in (">=", "<") if bound < scale)

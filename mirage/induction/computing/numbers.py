@@ -14,19 +14,18 @@ from dataclasses import replace
 from functools import reduce
 from itertools import groupby
 
-from mirage.grammar.rules import NUMBER, Primitive, Rule, Slot
+from mirage.grammar.rules import NUMBER, Level, Precedence, Primitive, Rule, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.examples import Examples
-from mirage.induction.hypothesis import Hypothesis
+from mirage.induction.hypothesis import OPEN, Hypothesis
 from mirage.values.expressions import Expression, call
 from mirage.values.number import Term
 from mirage.values.slices import Ref
 from mirage.values.text import Words
 
 Pairs = list[tuple[Words, int]]
-Learner = Callable[
-    [Pairs], tuple[RuleSet, float]
-]  # gives a grammar, and the share of the pairs that it explains
+# From pairs and a grammar to start from: a grammar, and the share of the pairs that it explains.
+Learner = Callable[[Pairs, RuleSet | None], tuple[RuleSet, float]]
 
 _SURVEYED = 600  # examples
 _ALWAYS = 0.85  # of an output word's examples; wrong labels take the rest
@@ -47,9 +46,43 @@ def number_grammars(examples: Examples, learn: Learner) -> Iterator[Hypothesis]:
     for pairs in (inside, whole) if framed else (whole,):
         spelled = [(words, number) for words, number in pairs if not any(w[0].isdigit() for w in words)]
         if len({number for _, number in spelled}) >= _FEWEST and 2 * len(spelled) > len(pairs):
-            grammar, explained = learn(spelled)
+            grammar, explained = learn(spelled, _without_units(spelled, learn) or _by_stems(spelled))
             if explained >= _GOOD:
-                yield replace(with_numerals(grammar), tokenizer=examples.tokenizer)
+                yield replace(with_numerals(grammar), tokenizer=examples.tokenizer).mapped(_fixed)
+
+
+def _fixed(rule: Rule) -> Rule:
+    """So that the descent cannot bend a number's value to mend a fault of the rule around it."""
+    return replace(rule, fixed=True)
+
+
+def _without_units(pairs: Pairs, learn: Learner) -> RuleSet | None:
+    """Where every number has a unit, a grammar of the numbers alone, from the pairs that have just one.
+
+    Units and connectives are common words that never stand at one end. A unit's size divides all its numbers.
+    """
+    counts = Counter(word for words, _ in pairs for word in words)
+    for way in (1, -1):
+        first = {words[::way][0] for words, _ in pairs}
+        others = {word for word, count in counts.items() if count >= _FEWEST and word not in first}
+        if sum(words[::way][-1] in others for words, _ in pairs) >= _ALWAYS * len(pairs):
+            units: dict[str, Pairs] = defaultdict(list)
+            for (*words, unit), number in ((words[::way], number) for words, number in pairs):
+                if words and unit in others and others.isdisjoint(words):
+                    units[unit].append((tuple(words[::way]), number))
+            if len(bare := _pooled(list(units.values()))) >= _FEWEST:
+                return learn(bare, None)[0]
+    return None
+
+
+def _by_stems(pairs: Pairs) -> RuleSet | None:
+    """A start in which a word has the value of its own longer form that stands alone, as `six` has of `sixth`."""
+    alone = {words[0]: number for words, number in pairs if len(words) == 1}
+    others = {word for words, _ in pairs for word in words} - alone.keys()
+    stems = {form[:-n]: value for form, value in alone.items() for n in (1, 2) if form[:-n] in others}
+    primitives = tuple(Primitive((word,), value) for word, value in (alone | stems).items())
+    adding = Level((Schema((OPEN, OPEN), (Term(1, (0,)), Term(1, (1,)))),))
+    return RuleSet(primitives, Precedence((adding,)), values="integer") if len(stems) > 2 else None
 
 
 def _frame_words(commands: Sequence[Words], outputs: Sequence[str]) -> set[str]:
@@ -101,8 +134,8 @@ def _pooled(places: list[Pairs]) -> Pairs:
 
 def _in_units(pairs: Pairs) -> Pairs:
     numbers = [number for _, number in pairs]
-    triples = Counter(math.gcd(*numbers[at : at + 5]) for at in range(len(numbers) - 4))
-    unit, count = triples.most_common(1)[0] if triples else (1, 0)
+    divisors = Counter(math.gcd(*numbers[at : at + 5]) for at in range(len(numbers) - 4))
+    unit, count = divisors.most_common(1)[0] if divisors else (1, 0)
     unit = unit if unit and 2 * count > len(numbers) else 1
     return [(words, number // unit) for words, number in pairs if not number % unit]
 

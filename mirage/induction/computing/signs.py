@@ -17,7 +17,8 @@ class Signs(NamedTuple):
     fused: bool  # outputs hold many more new words than commands have words to stand for them
 
     @staticmethod
-    def of(commands: Sequence[str], outputs: Sequence[str]) -> "Signs":
+    def of(commands: Sequence[str], outputs: Sequence[str], compounds: bool) -> "Signs":
+        """`compounds` says that the commands' words were cut into parts, whose values may well be joined again."""
         new, spent, reshaped, made, said = set[str](), set[str](), set[str](), set[str](), set[str]()
         kept = set[str]()
         for command, output in zip(commands[:SURVEYED], outputs, strict=False):
@@ -37,5 +38,5 @@ class Signs(NamedTuple):
             len(new) >= _MANY,
             len(spent) >= _COUNTS,
             len(reshaped) >= max(_MANY, len(said) / 3),
-            len(made) >= max(_MANY, 1.5 * len(said)),
+            len(made) >= max(_MANY, len(said) * (1 if compounds else 1.5)),
         )

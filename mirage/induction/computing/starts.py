@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from mirage.grammar.rules import MAX_PATTERN, Level, Primitive, Schema
+from mirage.grammar.ruleset import body
 from mirage.induction.alignment import Aligner
 from mirage.induction.computing.margins import shared_ends, shared_margins
 from mirage.induction.computing.numbers import number_grammars
@@ -14,7 +15,7 @@ from mirage.induction.computing.recursion import IntegerLearner
 from mirage.induction.examples import Examples
 from mirage.induction.hypothesis import OPEN, Hypothesis
 from mirage.values.slices import Ref
-from mirage.values.text import is_balanced
+from mirage.values.text import GLUE, is_balanced
 
 _WITNESSES = 60  # examples of a word
 _PRESENT = 0.85  # of them must hold its value
@@ -31,7 +32,7 @@ def computing_starts(aligner: Aligner, learn: IntegerLearner) -> Iterator[Hypoth
     if signs.reshaped:
         yield blank
     elif signs.fused:
-        yield blank.with_primitives(_fused_values(aligner))
+        yield _with_prefixes(blank.with_primitives(_fused_values(aligner)), examples)
     if framed := _framed(aligned, examples):
         yield framed
 
@@ -47,6 +48,14 @@ def _framed(start: Hypothesis, examples: Examples) -> Hypothesis | None:
     return start.without(p for p in start.primitives if p.phrase[0] in frame.words).with_levels(
         [Level((frame,))]
     )
+
+
+def _with_prefixes(start: Hypothesis, examples: Examples) -> Hypothesis:
+    """With a schema, such as `kilo $x -> k$x`, for each part of a word that never ends a command."""
+    last = {examples.command(row)[-1:] for row in range(len(examples))}
+    bound = [p for p in start.primitives if p.phrase[0] in examples.tokenizer.parts and p.phrase not in last]
+    schemas = (Schema((*p.phrase, OPEN), (*body(p), GLUE, Ref(0))) for p in bound)
+    return start.without(bound).with_levels([Level(tuple(schemas), "right")])
 
 
 def _fused_values(aligner: Aligner) -> Iterator[Primitive]:

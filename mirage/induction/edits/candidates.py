@@ -7,14 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mirage.grammar.rules import Pattern, Primitive, Schema, Slot
+from mirage.grammar.rules import NUMBER, Pattern, Primitive, Schema, Slot
 from mirage.induction.computing.bank import Case
+from mirage.induction.computing.margins import shared_ends
+from mirage.induction.computing.programs import explained_by
 from mirage.induction.edits.editor import Editor
 from mirage.induction.holes import HOLE, Resolved, fill, resolve
 from mirage.induction.hypothesis import OPEN
 from mirage.induction.tilings import Tiling, spans, tilings
 from mirage.parsing.ragged import Ints
-from mirage.values.templates import slots_used
+from mirage.values.expressions import Call
+from mirage.values.templates import Evaluation, Template, slots_used
 from mirage.values.text import Words
 
 _LONGEST = 40  # words in an example whose spans are tried
@@ -26,7 +29,7 @@ _SOLVING, _TILING, _FILLING = 700, 300, 10  # effort, as the scorer counts it
 _CALLING = 2  # … of an operator
 _COMPUTED = 6  # patterns for which templates with calls are sought, at each step of freedom
 _FEWEST_COMPUTED = 3  # cases that bear out such a template
-_MOSTLY = 0.97
+_MOST, _NEARLY_ALL = 0.6, 0.97
 _CASES = 40  # for each
 
 
@@ -85,8 +88,15 @@ def candidates(editor: Editor, rows: Ints, freedom: Freedom) -> list[Candidate]:
             )
             editor.scorer.effort += _SOLVING * (1 + 2 * operators)
     if editor.computing:
-        for pattern in _unsolved(ranked, groups, found)[: _COMPUTED * (1 + freedom)]:
-            found += _computed(editor, pattern, groups[pattern][:_CASES])
+        budget = _COMPUTED * (1 + freedom)
+        for pattern in _unsolved(ranked, groups, found):
+            instances = groups[pattern][:_CASES]
+            cases = [Case(tuple(filler.text for filler in one.fillers), one.output) for one in instances]
+            templates = _borrowed([*editor.grammar.schemas, *(one.schema for one in found)], cases)
+            if not templates and (budget := budget - 1) >= 0:
+                before, templates = editor.synthesiser.calls, editor.synthesiser.cover(cases, patience=1)
+                editor.scorer.effort += _CALLING * (editor.synthesiser.calls - before)
+            found += _borne_out(pattern, templates, instances, cases)
     votes = [_support(editor, candidate.instances) for candidate in found]
     order = sorted(range(len(found)), key=lambda n: (-votes[n], len(found[n].schema.pattern)))
     return [found[n] for n in order if votes[n] >= editor.quorum]
@@ -113,26 +123,64 @@ def _solved(
 def _unsolved(
     patterns: Sequence[Pattern], groups: dict[Pattern, list[Instance]], found: Sequence[Candidate]
 ) -> list[Pattern]:
-    """The patterns with slots of which no candidate explains most instances."""
-    solved = {
-        pattern
-        for schema, instances in found
-        if len(instances) >= _MOSTLY * len(groups[pattern := schema.pattern][:_CASES])
-    }
-    return [p for p in patterns if OPEN in p and p not in solved and len(groups[p]) >= _FEWEST_COMPUTED]
+    """The patterns with slots that no candidate solves. Where slots hold words, some errors may be the lexicon's."""
+    solved = set()
+    for schema, instances in found:
+        numeric = any(NUMBER in filler.rule.shapes for filler in instances[0].fillers)
+        if len(instances) >= (_NEARLY_ALL if numeric else _MOST) * len(groups[schema.pattern][:_CASES]):
+            solved.add(schema.pattern)
+    return [p for p in patterns if OPEN in p and p not in solved and _varies(groups[p])]
 
 
-def _computed(editor: Editor, pattern: Pattern, instances: list[Instance]) -> Iterator[Candidate]:
-    cases, before = (
-        [Case(tuple(f.text for f in one.fillers), one.output) for one in instances],
-        editor.synthesiser.calls,
-    )
-    for template, explained in editor.synthesiser.cover(cases, patience=1).items():
-        schema = Schema(pattern, template)
-        varied = len({cases[index] for index in explained}) >= _FEWEST_COMPUTED
-        if varied and schema.calls and len(slots_used(template)) == len(schema.slots):
-            yield Candidate(schema, [instances[index] for index in explained])
-    editor.scorer.effort += _CALLING * (editor.synthesiser.calls - before)
+def _varies(instances: Sequence[Instance]) -> bool:
+    """Whether each slot holds several different texts."""
+    columns = zip(*(instance.fillers for instance in instances), strict=True)
+    return all(len({filler.text for filler in column}) >= _FEWEST_COMPUTED for column in columns)
+
+
+def _borrowed(rules: Sequence[Schema | Primitive], cases: Sequence[Case]) -> dict[Template, list[int]]:
+    """A template that another schema has, if it explains nearly all of these cases too."""
+    count = len(cases[0].arguments)
+    for template in dict.fromkeys(r.template for r in rules if isinstance(r, Schema) and r.calls):
+        if slots_used(template) == set(range(count)):
+            explained = (
+                explained_by(template, cases) if explained_by(template, cases[:_FEWEST_COMPUTED]) else []
+            )
+            if len(explained) >= _NEARLY_ALL * len(cases):
+                return {template: explained}
+    return {}
+
+
+def _borne_out(
+    pattern: Pattern,
+    templates: dict[Template, list[int]],
+    instances: Sequence[Instance],
+    cases: Sequence[Case],
+) -> Iterator[Candidate]:
+    for template, explained in templates.items():
+        calls = [part for part in template if isinstance(part, Call)]
+        working = all(_changes(part, [cases[index] for index in explained]) for part in calls)
+        if calls and working and len(slots_used(template)) == pattern.count(OPEN):
+            yield Candidate(Schema(pattern, template), [instances[index] for index in explained])
+
+
+def _changes(part: Call, cases: Sequence[Case]) -> bool:
+    """Whether a call gives several different results that are none of its arguments."""
+    results = ((Evaluation().text(part, [(a,) for a in arguments]), arguments) for arguments, _ in cases)
+    return len({result for result, arguments in results if result not in arguments}) >= _FEWEST_COMPUTED
+
+
+def _frame(editor: Editor) -> tuple[int, int]:
+    """How many words at the start and at the end of every command are explained by one schema around the rest."""
+    for schema in editor.grammar.schemas if editor.computing else ():
+        if len(schema.slots) == 1 and not schema.calls and editor.examples.having(schema.words).all():
+            at = schema.pattern.index(schema.slots[0])
+            first, last = shared_ends(
+                [editor.examples.command(row) for row in range(len(editor.examples))[:_CASES]]
+            )
+            if (schema.pattern[:at], schema.pattern[at + 1 :]) == (first, last):
+                return len(first), len(last)
+    return 0, 0
 
 
 def by_pattern(editor: Editor, rows: Ints, freedom: Freedom) -> dict[Pattern, list[Instance]]:
@@ -140,7 +188,12 @@ def by_pattern(editor: Editor, rows: Ints, freedom: Freedom) -> dict[Pattern, li
     rows = rows[(examples.lengths[rows] > 0) & (examples.lengths[rows] <= _LONGEST)]
     rows = rows[np.cumsum(examples.lengths[rows] ** 2 / 2) <= _SPANS]
     commands = {row: examples.command(row) for row in rows.tolist()}
-    places = [(row, start, stop) for row, words in commands.items() for start, stop in spans(len(words))]
+    left, right = _frame(editor)
+    places = [
+        (row, left + start, left + stop)
+        for row, words in commands.items()
+        for start, stop in spans(len(words) - left - right)
+    ]
     resolved = resolve(grammar, editor.scorer, (commands[row][start:stop] for row, start, stop in places))
     frames = [(*commands[row][:start], HOLE, *commands[row][stop:]) for row, start, stop in places]
     wanted: dict[tuple[int, str], list[str | None]] = defaultdict(list)
@@ -160,7 +213,7 @@ def by_pattern(editor: Editor, rows: Ints, freedom: Freedom) -> dict[Pattern, li
     blamed, known = Counter[int](), dict[tuple[Words, str], list[Tiling]]()
     for (frame, text), categories in sorted(wanted.items()):
         row, start, stop = places[frame]
-        words, whole = commands[row][start:stop], stop - start == len(commands[row])
+        words, whole = commands[row][start:stop], stop - start + left + right == len(commands[row])
         mere_word = len(words) == 1 and words[0] not in grammar.modifiers
         already = words in resolved and resolved[words].text == text
         if mere_word or already or (blamed[row] >= _HOLES and not whole):

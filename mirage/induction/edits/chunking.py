@@ -219,6 +219,8 @@ def _cuts(form: Form) -> list[tuple[Form, Form, int]]:
             continue
         for region in regions(range(first, first + count)):
             if (outer := _around(template, region, first, count)) is not None:
+                if outer == (Ref(0),) and any(isinstance(part, Call) for part in region):
+                    continue  # the words that name a calculation stay with it
                 inner = shifted(region, -first)
                 context = Form((*pattern[:start], OPEN, *pattern[stop:]), outer)
                 found.append((context, Form(pattern[start:stop], inner), first))

@@ -55,7 +55,7 @@ def _factor(
     pairs = [(phrase, constant) for phrase, constant in constants.items() if constant is not None]
     if len(pairs) < _FEWEST:
         return False
-    numbers, slot = with_numerals(learn(pairs)[0]), sum(isinstance(item, Slot) for item in left)
+    numbers, slot = with_numerals(learn(pairs, None)[0]), sum(isinstance(item, Slot) for item in left)
     template = _filled(shape, Ref(slot), shift_from=slot)
     first, *others = (group[phrase] for phrase, _ in pairs)
     general = replace(first, pattern=(*left, Slot(shape=NUMBER), *right), template=template)

@@ -37,7 +37,12 @@ def _inline(editor: Editor) -> None:
     schemas, children = {id(schema): schema for schema in editor.grammar.schemas}, defaultdict(list)
     for key, schema in schemas.items():
         parents = [parent for parent, _ in places[schema]]
-        if 0 < len(parents) <= FEW_FILLERS and key not in parents and schema.slots and not schema.fixed:
+        if (
+            0 < len(parents) <= FEW_FILLERS
+            and key not in parents
+            and schema.slots
+            and not (schema.fixed or schema.calls)
+        ):
             children[tuple(places[schema])].append(schema)
     for slots, together in children.items():
         for group in dict.fromkeys([tuple(together), *((child,) for child in together)]):

@@ -20,7 +20,7 @@ from mirage.induction.edits.membership import join_classes, name_fillers
 from mirage.induction.edits.tables import add_tables
 from mirage.induction.edits.words import mend_words
 from mirage.induction.examples import Examples
-from mirage.induction.fixed import keep_fixed
+from mirage.induction.fixed import keep_fixed, only_users_fixed
 from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.prior import Prior
 from mirage.induction.scoring import Score, Scorer
@@ -81,14 +81,16 @@ class CategoryProposer:
             best = _completed(task.grammar, scorer, task)
             yield best.grammar
             trusted = task.origin != "edits" or _is_trusted(best.grammar, task.examples)
-            if trusted and _fits(best, scorer):
+            inverted = not (best.grammar.computes and len(best.wrong))  # a hole does not pass through a call
+            if trusted and inverted and _fits(best, scorer):
                 return
         sample = (
             scorer if len(task.examples) <= _SAMPLE else Scorer(task.examples.head(_SAMPLE), scorer.prior)
         )
         fresh = _afresh(sample, task, rng)
+        grammar = only_users_fixed(fresh.grammar, task.grammar) if fresh.grammar.computes else fresh.grammar
         promising = sample is not scorer and 2 * len(fresh.wrong) < len(sample.examples)
-        yield _completed(fresh.grammar, scorer, task).grammar if promising else fresh.grammar
+        yield _completed(grammar, scorer, task).grammar if promising else grammar
 
 
 def _on_whole_lines(scorer: Scorer, task: Task) -> Hypothesis:
@@ -123,8 +125,7 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
         editors.append(editor)
         if computing:
             _first_steps(editor)
-        _advance(editor, _LONG if large else _SHORT)
-        factor_constants(editor, learn)
+        _advance(editor, _LONG if large else _SHORT, learn)
         editors.sort(key=lambda editor: scorer.total(editor.best))
         best = editors[0].best
         worded = len(best.grammar.schemas) == 1 or all(schema.words for schema in best.grammar.schemas)
@@ -139,7 +140,7 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
     winner = editors[0]
     for editor in editors[:_FINALISTS]:
         if editor.best.right.mean() >= _HOPELESS and not _fits(winner.best, scorer):
-            _advance(editor, _LONG)
+            _advance(editor, _LONG, learn)
             winner = min(winner, editor, key=lambda editor: scorer.total(editor.best))
     if _fits(winner.best, scorer):
         relearn(winner, scorer.effort + _SHORT, thorough=len(winner.grammar.primitives) <= _LARGE)
@@ -156,11 +157,12 @@ def _first_steps(editor: Editor) -> None:
         add_tables(editor)
 
 
-def _advance(editor: Editor, effort: float) -> None:
+def _advance(editor: Editor, effort: float, learn: IntegerLearner) -> None:
     descend(editor, editor.scorer.effort + effort)
     if effort < _LONG and editor.best.right.mean() > _PROMISING and not _fits(editor.best, editor.scorer):
         descend(editor, editor.scorer.effort + effort)
     if _fits(editor.best, editor.scorer):
+        factor_constants(editor, learn)
         polish(editor)
 
 
