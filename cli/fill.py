@@ -18,6 +18,7 @@ from mirage.engine.solver import Solver
 from mirage.errors import CorpusError
 from mirage.grammar import Grammar
 from mirage.grammar.spelling import counted
+from mirage.grammar.writing import describe_size
 
 from .documents import check_output
 from .inducing import induction_options, showing_search
@@ -136,7 +137,7 @@ def _learn(form: Form, options: dict[str, Any]) -> Rules:
         ]
     )
     fit = f"{result.fit.explained:,} of {counted(result.fit.total, 'example')}"
-    click.echo(f"Learned {counted(len(result.grammar.rules), 'rule')}, explaining {fit}.", err=True)
+    click.echo(f"Learned {describe_size(result.grammar)}, explaining {fit}.", err=True)
     doubt = "no general rule was found for the given rows" if has_failed(result) else ""
     return Rules(result.grammar, result.rivals, doubt, any(text == given for text, given in examples))
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from mirage.corpus import Corpus, as_text
 from mirage.grammar.tokens import Tokenizer
+from mirage.grammar.writing import count_table_lines
 from mirage.induction.computing.output import FEW, rivals_of
 from mirage.induction.edits.spacing import in_format_2
 from mirage.induction.encoding import Distinct, Encoded
@@ -20,7 +21,7 @@ from mirage.induction.fixed import fix_unexercised, only_users_fixed
 from mirage.induction.front import front_of
 from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.prior import case_bits
-from mirage.induction.readings import EXACT, readings
+from mirage.induction.readings import EXACT, GOOD, readings
 from mirage.induction.result import Fit, Progress, Result, StopReason, Unexplained
 from mirage.induction.runtime import interruptible, workers
 from mirage.induction.scoring import Score, Scorer
@@ -66,12 +67,15 @@ class Outcome:
         unchecked = len(self.usage.unchecked()) + (len(output.cases) - 1 if output else 0)
         return float(right.sum() - (1 - _UNCHECKED) * unchecked) / len(right)
 
-    @property
-    def is_long(self) -> bool:
-        """Whether many examples got a long template for the whole line, as where it spells out a recursion."""
-        output, examples = self.usage.grammar.output, self.usage.examples
-        long = output is not None and sum(map(case_bits, output.cases)) > _LONG
-        return long and examples.is_lines and len(examples) > FEW and len(self.usage.grammar.all_tables) == 1
+    def ends_the_search(self, enough: float) -> bool:
+        """Where many examples got a long template for the whole line, it may only spell out a recursion."""
+        grammar, examples = self.usage.grammar, self.usage.examples
+        if not (examples.is_lines and grammar.output):
+            return self.merit >= enough
+        if len(grammar.all_tables) > 1:  # no other reading calls a table within a table
+            return self.merit >= GOOD
+        long = len(examples) > FEW and sum(map(case_bits, grammar.output.cases)) > _LONG
+        return self.merit >= enough and not long
 
     @property
     def rank(self) -> tuple[float, bool, int]:
@@ -92,10 +96,8 @@ def run(corpus: Corpus, options: Options, executor: Executor | None) -> Result:
         for index, reading in enumerate(waiting):
             share = stop if index + 1 == len(waiting) else stop.halfway()
             outcomes.append(_search(reading.encode(corpus, start), options, pool, share))
-            second_chance = (
-                index == 1 and waiting[0].tokenizer.tokens == "line" and outcomes[0].merit >= EXACT
-            )
-            if stop() or second_chance or (outcomes[-1].merit >= reading.enough and not outcomes[-1].is_long):
+            second_chance = index == 1 and outcomes[0].usage.examples.is_lines and outcomes[0].merit >= EXACT
+            if stop() or second_chance or outcomes[-1].ends_the_search(reading.enough):
                 break
         chosen = max(range(len(outcomes)), key=lambda n: outcomes[n].rank)
         best, kept = outcomes[chosen], waiting[chosen].kept
@@ -113,7 +115,14 @@ def _search(encoded: Encoded, options: Options, executor: Executor, stop: Stop) 
     def report(best: Score, rounds: int) -> None:
         if options.progress:
             fit = Fit(int(best.right.sum()), len(best.right))
-            options.progress(Progress(examples.tokenizer.tokens, rounds, len(best.grammar.rules), fit))
+            options.progress(
+                Progress(
+                    examples.tokenizer.tokens,
+                    rounds,
+                    len(best.grammar.rules) + count_table_lines(best.grammar),
+                    fit,
+                )
+            )
 
     examples, which = encoded
     search, scorer = Search(options.proposers, executor, options.seed, stop, report), Scorer(examples)
@@ -172,11 +181,7 @@ def _result(
     )
     fit = Fit(len(corpus) - len(unexplained), len(corpus))
     front = partial(front_of, grammar, search.kept, outcome.usage.scorer)
-    examples = outcome.usage.examples
-    lines = [
-        (examples.command(n)[0], examples.texts[n]) for n in np.flatnonzero(outcome.usage.right)[: FEW + 1]
-    ]
-    rivals = tuple(map(Grammar.of, rivals_of(grammar, lines))) if examples.is_lines and not start else ()
+    rivals = partial(rivals_of, grammar, outcome.usage.examples.head(min(len(outcome.usage.right), FEW + 1)))
     return Result(grammar, unexplained, cut_short or ended, fit, outcome.held_out, front, rivals)
 
 

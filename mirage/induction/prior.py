@@ -314,7 +314,7 @@ def owners(rules: Sequence[Rule], taken: Collection[str] = ()) -> list[str | Non
 def _looks_for_a_mark(call: Call) -> bool:
     """Whether it takes a value apart, which the pattern should have done."""
     parameters = call.function.parameters if isinstance(call.function, Operator) else ()
-    return not {"shape", "mark", "divider", "old"}.isdisjoint(parameters)
+    return not {"shape", "kind", "mark", "divider", "old"}.isdisjoint(parameters)
 
 
 def _is_bare(pattern: Pattern) -> bool:

@@ -16,7 +16,7 @@ from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags
 
 _SAMPLE = 300  # examples
-_GOOD = 0.8  # a merit at which no other reading is tried
+GOOD = 0.8  # a merit at which no other reading is tried
 EXACT = 0.97  # … for a whole line, whose one template should miss nothing
 
 
@@ -28,7 +28,7 @@ class Reading:
     kept: Flags
     tokenizer: Tokenizer
     values: Values
-    enough: float = _GOOD
+    enough: float = GOOD
 
     def encode(self, corpus: Corpus, start: Grammar | None) -> Encoded:
         outputs = output_tokenizer(self.pairs, self.tokenizer)

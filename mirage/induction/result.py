@@ -1,11 +1,12 @@
 """What induction returns, and what it reports on the way."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from mirage.grammar.rules import Milestone
+from mirage.grammar.ruleset import RuleSet
 from mirage.interface import Grammar
 
 StopReason = Literal["all_explained", "no_improvement", "round_limit", "time_limit", "interrupted"]
@@ -46,10 +47,7 @@ class Progress(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
-    """`held_out` is the fit on examples that the search had not yet seen; None if the corpus could spare none.
-
-    `rivals` are other grammars that fit a few examples about as well, and may answer new commands otherwise.
-    """
+    """`held_out` is the fit on examples that the search had not yet seen; None if the corpus could spare none."""
 
     grammar: Grammar
     unexplained: list[Unexplained] = field(repr=False)
@@ -57,12 +55,17 @@ class Result:
     fit: Fit
     held_out: Fit | None
     _front: Callable[[], list[FrontPoint]] = field(repr=False, compare=False)
-    rivals: tuple[Grammar, ...] = field(default=(), repr=False, compare=False)
+    _rivals: Callable[[], Iterable[RuleSet]] = field(default=tuple, repr=False, compare=False)
 
     @property
     def history(self) -> tuple[Milestone, ...]:
         """Each improvement that the search made."""
         return self.grammar.history
+
+    @cached_property
+    def rivals(self) -> tuple[Grammar, ...]:
+        """Other grammars that fit a few examples about as well, and may answer new commands otherwise."""
+        return tuple(map(Grammar.of, self._rivals()))
 
     @cached_property
     def front(self) -> list[FrontPoint]:

@@ -13,6 +13,8 @@ from mirage.errors import SolveError
 from mirage.grammar.rules import MAX_COMMAND, Primitive, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.parsing.reduction import Node, Parse, derive
+from mirage.values.decimals import NUMERAL
+from mirage.values.strings import SHAPES
 from mirage.values.text import Words
 
 USUAL_LENGTH = 12  # the most tokens in a command, unless more are asked for
@@ -20,6 +22,9 @@ PATIENCE = 300  # fruitless draws in a row, after which no more examples are exp
 REPEAT = 0.1  # what a repeated command counts for among them: it is cheap, and rarer ones may remain
 FEW_DRAWS, GROWING = 5, 10  # when a long command is grown instead, and what a failure at that counts for
 SPLICES, FRUITLESS_ROUNDS = 24, 4
+_NUMERALS = ("0", "1", "2", "3", "5", "7", "12", "40", "365")
+_NAMES = ("Ada", "Byron", "cedar", "delta", "Elm", "fjord", "Grove", "harbour")
+_INVENTED = 500  # numerals, or lines
 
 
 def sample_examples(
@@ -140,10 +145,10 @@ class CommandSampler:
         self.rng, self.schemas = rng, grammar.schemas
         levels = grammar.precedence.levels
         self.ranks = [(rank, level.associativity) for rank, level in enumerate(levels) for _ in level.schemas]
-        primitives = (*grammar.primitives, *_copied(grammar))
+        primitives = (*grammar.primitives, *_copied(grammar, rng))
         slots = dict.fromkeys((Slot(), *(slot for schema in self.schemas for slot in schema.slots)))
-        phrases = {slot: [p.phrase for p in primitives if slot.fits(p.categories)] for slot in slots}
-        makers = {slot: [n for n, s in enumerate(self.schemas) if slot.fits(s.categories)] for slot in slots}
+        phrases = {slot: [p.phrase for p in primitives if slot.takes(p)] for slot in slots}
+        makers = {slot: [n for n, s in enumerate(self.schemas) if slot.takes(s)] for slot in slots}
         shortest = {slot: min(map(len, phrases[slot]), default=math.inf) for slot in slots}
         self.sizes = _settle(self.schemas, makers, shortest)
         self.fillings = {
@@ -205,10 +210,27 @@ def _settle(
         shortest.update(lower)
 
 
-def _copied(grammar: RuleSet) -> list[Primitive]:
+def _computed_with(grammar: RuleSet, rng: random.Random) -> list[str]:
+    """Words to give operators something to work on: keys of tables, numerals and names; for lines, runs of those."""
+    keys = [key for table in grammar.all_tables for key in table.values]
+    if grammar.tokenizer.tokens != "line":
+        return keys or [*_NUMERALS[:-1], *_NAMES * (not grammar.primitives)]
+    constants = (
+        one for call in calls for one in call.arguments if isinstance(one, str) and one not in SHAPES
+    )
+    marks = [" ", *sorted({one for one in constants if one and not NUMERAL.fullmatch(one)})]
+
+    def line() -> str:
+        words = rng.choices([*_NAMES, *numerals[:3]], k=rng.randint(2, 4))
+        return "".join(piece for word in words for piece in (rng.choice(marks), word)).lstrip("".join(marks))
+
+    return [*keys, *numerals, *(line() for _ in range(_INVENTED))]
+
+
+def _copied(grammar: RuleSet, rng: random.Random) -> list[Primitive]:
     """A few words that no rule names, if such words copy through."""
-    numerals, letters = ("0", "1", "2", "3", "5", "7", "12", "40", "365"), tuple("ABCDEFGH")
-    words = numerals if grammar.values == "integer" else letters
+    plain = _NUMERALS if grammar.values == "integer" else (*"ABCDEFGH", *_NUMERALS * grammar.has_shapes)
+    words = _computed_with(grammar, rng) if grammar.computes else plain
     if not grammar.copy_through:
         return []
     free = [word for word in words if grammar.spell(word) not in grammar.vocabulary]

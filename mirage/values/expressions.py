@@ -132,6 +132,8 @@ def constant_bits(text: str) -> float:
         significant = digits.strip("0")
         zeros = math.log2(1 + len(digits) - len(significant))
         return 1.5 * math.log2(1 + int(significant or 0)) + zeros + ("." in text) - 0.6 * (text == "-1")
+    if text and not any(map(str.isalnum, text)):  # a space is everywhere, so it says least about a place
+        return 3.5 if text.isspace() else 2.25 + len(text) / 4
     return 1.0 + sum(3.5 if letter.isalnum() else 1.5 for letter in text)
 
 

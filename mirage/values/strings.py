@@ -139,10 +139,10 @@ def holding(text: str, mark: str) -> str:
     return next((word for word in text.split() if _places_of(word, mark)), "")
 
 
-@operator(5, inverse=lambda result, shape: [result])
-def only(text: str, shape: str) -> str:
+@operator(5, inverse=lambda result, kind: [result])
+def only(text: str, kind: str) -> str:
     """All the parts that have a shape, run together."""
-    return "".join(text[start:stop] for start, stop in _places_of(text, shape))
+    return "".join(text[start:stop] for start, stop in _places_of(text, kind))
 
 
 @operator(6.5, inverse=lambda result, separator="": [" ".join(result.replace(separator, ""))])

@@ -5,7 +5,7 @@ from typing import cast
 
 from mirage.errors import SolveError
 from mirage.values.decimals import MAX_DIGITS, NUMERAL, read_number
-from mirage.values.expressions import Call, Expression, Recursion, Table, refs_in
+from mirage.values.expressions import Call, Case, Expression, Recursion, Table, refs_in
 from mirage.values.number import Term, add
 from mirage.values.operators import Operator
 from mirage.values.slices import Ref
@@ -76,23 +76,28 @@ class Evaluation:
         if (value := table.values.get(key)) is not None:
             return value
         self.within.append((table, key))
+        if (case := self.case_for(table, key)) is None:
+            raise SolveError(f"the table `{table.name}` has nothing for {key[:40]!r}")
+        value = self.fill(case.template, (read_text(key),))
+        self.within.pop()
+        return value
+
+    def case_for(self, table: Table, key: str) -> Case | None:
+        """The first case whose test a key passes."""
         argument = (read_text(key),)
-        for template, test in table.cases:
-            if test is None or self.text(test, argument):
-                value = self.fill(template, argument)
-                self.within.pop()
-                return value
-        raise SolveError(f"the table `{table.name}` has nothing for {key[:40]!r}")
+        for case in table.cases:
+            if case.test is None or self.text(case.test, argument):
+                return case
+        return None
 
 
 def line_for(table: Table, key: str) -> int:
     """Which of a table's entries and then cases, counted from 0, gives its value for a key that has one."""
     if key in table.values:
         return list(table.values).index(key)
-    evaluation, argument = Evaluation(), (read_text(key),)
+    evaluation = Evaluation()
     evaluation.within.append((table, key))
-    passed = (test is None or evaluation.text(test, argument) for _, test in table.cases)
-    return next(line for line, applies in enumerate(passed, len(table.entries)) if applies)
+    return len(table.entries) + table.cases.index(cast(Case, evaluation.case_for(table, key)))
 
 
 def read_result(text: str) -> Tokens:

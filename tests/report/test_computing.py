@@ -70,7 +70,7 @@ def test_a_long_table_loses_entries_and_keeps_its_cases():
 
 
 def result(grammar, rivals=(), examples=3):
-    return Result(grammar, [], "all_explained", Fit(examples, examples), None, list, rivals=rivals)
+    return Result(grammar, [], "all_explained", Fit(examples, examples), None, list, lambda: rivals)
 
 
 def summary(*arguments, **options):

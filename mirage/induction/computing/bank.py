@@ -4,6 +4,7 @@ It tries each operator of `OPERATORS`. A parameter called `number` or `times` ta
 and `constants.py` suggests the others.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -23,6 +24,8 @@ Texts = tuple[str, ...]  # one for each case
 
 _FRONTIER = 48  # expressions that are built on at a step, the cheapest
 _NUMBERS = 4  # … and that arithmetic is tried on
+_PART_OF_A_NUMBER = 5.0  # bits, for digits taken by their position: a whole numeral is likelier to be meant
+_REWRITTEN = 14.0  # bits, up to which a number may change its form twice, as by `grouped(fixed(…))`
 _MOST_DIGITS = 60
 _MOST_TIMES = 200
 _bits = lru_cache(maxsize=1 << 12)(constant_bits)
@@ -69,7 +72,8 @@ class Bank:
         numbers = [piece for piece in self._wholes if _is_number(piece)]
         if first:
             numbers = numbers or _cheapest(filter(self._is_taken_number, self._known.values()), _NUMBERS)
-            self._calculate(numbers)
+            if numbers[:1] == self._wholes[:1] or not self._copies_numerals():
+                self._calculate(numbers)
             self._repeat(numbers)
         for _ in range(2):
             self._write()
@@ -81,8 +85,8 @@ class Bank:
 
     def _is_taken_number(self, piece: Piece) -> bool:
         """Whether it is a whole numeral of the text, and not some of the digits of one."""
-        named = isinstance(piece.expression, Call) and piece.expression.function.name in ("char", "chars")
-        return _is_number(piece) and not named
+        function = piece.expression.function if isinstance(piece.expression, Call) else None
+        return not (isinstance(function, Operator) and _counts_characters(function)) and _is_number(piece)
 
     def _extend(self, piece: Piece, operators: Iterable[Operator], last: bool) -> None:
         """With `last`, keep only the results that a change of form could make part of the output."""
@@ -93,7 +97,7 @@ class Bank:
                 self.calls += 1
                 try:
                     text = function(first, *given)
-                    if last and not (operator.numeric or self._is_near(text, 0)):
+                    if last and not self._is_near(text, 0):
                         continue
                     texts = (text, *[function(other, *given) for other in others])
                 except (ValueError, ArithmeticError):
@@ -101,6 +105,7 @@ class Bank:
                 if given[required:] == operator.defaults:
                     given = given[:required]
                 cost = piece.cost + operator.cost + sum(map(_bits, given))
+                cost += _PART_OF_A_NUMBER * (text.isdigit() and _counts_characters(operator))
                 known = self._known.get((texts, piece.slots))
                 if any(texts) and (known is None or cost < known.cost or (texts, piece.slots) in self.shown):
                     self._add(Piece(cost, texts, call(operator.name, piece.expression, *given), piece.slots))
@@ -125,6 +130,11 @@ class Bank:
             return
         slots = sum({1 << ref.slot for ref in refs_in([expression])})
         self._add(Piece(expression.cost, texts, expression, slots))
+
+    def _copies_numerals(self) -> bool:
+        """Whether the outputs' numerals all stand in their cases' arguments, so that none needs working out."""
+        runs = re.compile(r"\d+").findall
+        return all({*runs(output)} <= {*runs(" ".join(arguments))} for arguments, output in self.cases)
 
     def _calculate(self, numbers: Sequence[Piece]) -> None:
         columns: dict[Expression, tuple[Fraction, ...]] = {
@@ -158,18 +168,27 @@ class Bank:
         hidden = [piece for piece in near if (piece.texts, piece.slots) not in self.shown]
         numbers = [p for p in fresh if self._is_taken_number(p) and self._may_be_written(p)]
         self._written.update(fresh)
-        for pieces, operators in ((hidden, plain), (numbers, numeric)):
-            for piece in _cheapest(pieces, _FRONTIER):
-                self._extend(piece, operators, last=False)
+        for piece in _cheapest(hidden, _FRONTIER):
+            self._extend(piece, plain, last=False)
+        for piece in _cheapest(numbers, _FRONTIER):
+            self._extend(piece, numeric, last=piece.cost > _REWRITTEN)
 
     def _may_be_written(self, piece: Piece) -> bool:
         """Whether the first output has about its first digit, as it would after rounding."""
+        if (piece.texts, piece.slots) in self.shown and not re.search(
+            r"\d[.,]\d|(?<!\d)0\d", " ".join(self.outputs)
+        ):
+            return False
         digit = piece.texts[0].lstrip("+-0.")[:1] or "0"
         return any(near in self.outputs[0] for near in (digit, str(int(digit) + 1)[0]))
 
 
 def _cheapest(pieces: Iterable[Piece], count: int) -> list[Piece]:
     return sorted(pieces, key=lambda piece: piece.cost)[:count]
+
+
+def _counts_characters(operator: Operator) -> bool:
+    return operator.parameters[1:2] in (("place",), ("start",))
 
 
 def _is_number(piece: Piece) -> bool:

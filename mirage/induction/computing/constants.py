@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from mirage.values.operators import Operator
 from mirage.values.strings import SHAPES, count
@@ -64,6 +64,10 @@ class Constants:
     def shape(self, _: Chosen) -> list[str]:
         return self._shapes
 
+    def kind(self, _: Chosen) -> list[str]:
+        """A shape for characters one by one, so not that of a number with its sign and point."""
+        return [shape for shape in self._shapes if shape != "<number>"]
+
     def mark(self, _: Chosen) -> list[str]:
         return [*self._landmarks, *self._shapes[1:]]
 
@@ -106,15 +110,20 @@ class Constants:
     def places(self, _: Chosen) -> set[str]:
         return {str(len(run)) for output in self.outputs for run in re.findall(r"(?<=\d[.,])\d+", output)}
 
-    def step(self, _: Chosen) -> list[str]:
-        """One, two and a half or five in the last place that an output's numerals use."""
-        steps = {"1": None}
-        for whole, fraction in re.findall(r"(\d+)(?:\.(\d+))?", " ".join(self.outputs)):
-            zeros = len(whole) - len(whole.rstrip("0"))
-            for digits in ("1", "5", "25"):
-                small = f"0.{digits.zfill(len(fraction))}"
-                steps[small if fraction else digits + "0" * min(zeros, len(whole) - 1)] = None
-        return list(steps)[:_MARKS]
+    def step(self, _: Chosen) -> Iterable[str]:
+        return dict.fromkeys(step for output in self.outputs[:2] for step in _steps(output))
+
+
+@lru_cache(maxsize=64)
+def _steps(output: str) -> list[str]:
+    """One, two and a half or five in the last place that an output's numerals use."""
+    steps = {"1": None}
+    for whole, fraction in re.findall(r"(\d+)(?:\.(\d+))?", output):
+        zeros = len(whole) - len(whole.rstrip("0"))
+        for digits in ("1", "5", "25"):
+            small = f"0.{digits.zfill(len(fraction))}"
+            steps[small if fraction else digits + "0" * min(zeros, len(whole) - 1)] = None
+    return list(steps)[:_MARKS]
 
 
 def _commonest(kinds: Iterable[re.Pattern[str]], texts: Sequence[str], least: int = 1) -> list[str]:

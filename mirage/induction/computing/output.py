@@ -11,6 +11,7 @@ from mirage.induction.computing.bank import Case as Wanted
 from mirage.induction.computing.decisions import decision_list
 from mirage.induction.computing.programs import Synthesiser, explained_by
 from mirage.induction.edits.editor import Editor
+from mirage.induction.examples import Examples
 from mirage.induction.holes import resolve
 from mirage.values.expressions import OUTPUT, Case, Table
 from mirage.values.slices import Ref
@@ -40,14 +41,15 @@ def rewrite_output(editor: Editor, depth: int) -> None:
     explains = {template: np.isin(np.arange(len(cases)), numbers) for template, numbers in found.items()}
     worth = np.array([_MISS + _LETTER * len(case.output) for case in cases])
     if chosen := decision_list([case.arguments[0] for case in cases], explains, worth):
-        editor.offer(replace(grammar, tables=(_table(chosen),)))
+        editor.offer(replace(grammar, tables=(_table(chosen),)), np.inf if examples.is_lines else 0)
 
 
-def rivals_of(grammar: RuleSet, pairs: Sequence[tuple[str, str]]) -> list[RuleSet]:
+def rivals_of(grammar: RuleSet, examples: Examples) -> list[RuleSet]:
     """For one template on the whole line, others that fit its few examples and are nearly as short."""
-    if grammar.rules or not grammar.output or len(grammar.output.cases) > 1 or not 0 < len(pairs) <= FEW:
+    if not (examples.is_lines and grammar.output and len(grammar.output.cases) == 1) or len(examples) > FEW:
         return []
-    program = Synthesiser(2, bool).cheapest([Wanted((command,), output) for command, output in pairs])
+    cases = [Wanted(examples.command(row), text) for row, text in enumerate(examples.texts)]
+    program = Synthesiser(2, bool).cheapest([case for case in cases if case.arguments])
     templates = [*dict.fromkeys(program.rivals())][:_RIVALS] if program else []
     tables = (_table([Case(cast(Any, template))]) for template in templates)
     return [replace(grammar, tables=(table,)) for table in tables if table != grammar.output]

@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from functools import partial
+from functools import cache, partial, reduce
 from itertools import product
 from typing import Any, NamedTuple, cast
 
@@ -34,23 +34,50 @@ _NAME, _X = "words", Ref(0)
 _SURVEYED, _FEWEST = 500, 20  # examples
 _GOOD = 0.8  # of them
 _SMALL = 100  # numbers, below which a name may be an exception though it is seen once
-_WORTH = 45.0  # bits, for each name that a template gives
+_WORTH = 60.0  # bits, for each name that a template gives
 _CONTEXT = 5  # characters on either side of a change
-_MOST_REWRITES = 8
-_AS_QUOTIENT = 0.01  # the weight of a name before a scale word, where it may take another form
+_MOST_REWRITES = 12
+_AS_HEAD = 0.01  # the weight of a name before more words, where it may take another form
+
+
+class Part(NamedTuple):
+    """Some of a name, the number that it stands for, and how that follows from the whole name's."""
+
+    text: str
+    number: int
+    expression: Call
 
 
 class Division(NamedTuple):
     """A name as a head and a tail, either of which may be missing, and the text between them."""
 
-    head: tuple[Expression, int, str] | None
+    scale: int
+    head: Part | None
     middle: str
-    tail: tuple[Expression, int, str] | None
+    tail: Part | None
 
     @property
     def template(self) -> Template:
-        head, tail = ([Call(Recursion(_NAME), (side[0],))] if side else [] for side in (self.head, self.tail))
-        return template_of([*head, self.middle, *tail])
+        sides = (
+            [Call(Recursion(_NAME), (side.expression,))] if side else [] for side in (self.head, self.tail)
+        )
+        return template_of([*next(sides), self.middle, *next(sides)])
+
+    @property
+    def multiplies(self) -> bool:
+        return self.head is None or self.head.expression.function.name == "//"
+
+
+class Name(NamedTuple):
+    """`weight` is about how often it was seen."""
+
+    text: str
+    weight: float
+    divisions: list[Division]
+
+    @property
+    def templates(self) -> list[Template]:
+        return [division.template for division in self.divisions]
 
 
 def spelled_out(examples: Examples, learn: IntegerLearner) -> Hypothesis | None:
@@ -69,44 +96,56 @@ def spelled_out(examples: Examples, learn: IntegerLearner) -> Hypothesis | None:
     reader, explained = learn([(name, number) for number, name in pairs])
     if explained < _GOOD:
         return None
-    table = _table(_names(Grammar.of(reader), pairs))
+    names = _names(Grammar.of(reader), pairs)
+    table = _table(names)
+    rewrites = list(_rewrites(table, [*pairs, *((n, name.text) for n, name in names.items() if n < _SMALL)]))
+    for number, name in names.items():
+        if (
+            number < _SMALL
+            and reduce(lambda t, r: t.replace(*r), rewrites, _written(table, number) or "") != name.text
+        ):
+            table = _with_entry(table, number, name.text)
     written: Expression = Call(table, (_X if all(map(str.isdigit, lines)) else call("find", _X, "<digits>"),))
-    for old, new in _rewrites(table, pairs):
+    for old, new in rewrites:
         written = call("replace", written, old, new)
     output = Table(OUTPUT, (), (Case(cast(Any, template_of([start, written, end]))),))
     return replace(Hypothesis.of(examples.blank()), copy_through=True, tables=(output,))
 
 
-def _names(reader: Grammar, pairs: Sequence[tuple[int, str]]) -> dict[int, tuple[str, float, list[Division]]]:
-    """For each number that a name or a part of one stands for: its usual name, that name's weight, its divisions."""
-    weights: dict[int, Counter[str]] = defaultdict(Counter)
-    divisions: dict[tuple[int, str], list[Division]] = {}
-
-    def add(number: int, name: str, weight: float) -> None:
-        weights[number][name] += cast(int, weight)
-        if (number, name) not in divisions:
-            divisions[number, name] = found = list(_divisions(reader, number, name))
-            for _, part, text in dict.fromkeys(one.tail for one in found if one.tail):
-                add(part, text, 1)
-            for _, part, text in dict.fromkeys(one.head for one in found if one.head):
-                add(part, text, _AS_QUOTIENT)
-
-    for (number, name), read in zip(pairs, reader.solve_many([name for _, name in pairs]), strict=True):
-        if read == str(number) or (read is None and number < _SMALL):
-            add(number, name, 2)
-    usual = {number: counts.most_common(1)[0] for number, counts in weights.items()}
+def _names(reader: Grammar, pairs: Sequence[tuple[int, str]]) -> dict[int, Name]:
+    """The usual name of each number that a name, or a part of one, stands for; from the smallest up."""
+    divisions = cache(lambda number, name: list(_divisions(reader, number, name)))
+    read = reader.solve_many([name for _, name in pairs])
+    waiting = [
+        (n, name, 2.0) for (n, name), got in zip(pairs, read, strict=True) if got == str(n) or n < _SMALL
+    ]
+    weights: dict[int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    kept: dict[tuple[int, str], list[Division]] = {}
+    for size in reversed(range(1, 1 + max(len(str(number)) for number, _ in pairs))):
+        alike = [one for one in waiting if len(str(one[0])) == size]
+        scale = _scale([divisions(number, name) for number, name, _ in alike])
+        for number, name, weight in alike:
+            weights[number][name] += weight
+            found = [d for d in divisions(number, name) if not scale or (d.scale == scale and d.multiplies)]
+            kept[number, name] = found
+            for part in {d.tail for d in found if d.tail} | {d.head for d in found if d.head}:
+                share = 1 if part.expression.function.name == "%" else _AS_HEAD
+                if len(str(part.number)) < size:
+                    waiting.append((part.number, part.text, share * min(weight, 1)))
+                else:
+                    weights[part.number][part.text] += share * min(weight, 1)
+    usual = {number: max(sorted(seen), key=seen.__getitem__) for number, seen in sorted(weights.items())}
     return {
-        number: (
-            name,
-            weight,
-            [
-                d
-                for d in divisions[number, name]
-                if all(usual[s[1]][0] == s[2] for s in (d.head, d.tail) if s)
-            ],
-        )
-        for number, (name, weight) in usual.items()
+        number: Name(text, weights[number][text], kept.get((number, text), []))
+        for number, text in usual.items()
     }
+
+
+def _scale(names: Sequence[Sequence[Division]]) -> int | None:
+    """The scale that divides most names of one length into a quotient and a remainder, if any divides half."""
+    votes = Counter(scale for found in names for scale in {d.scale for d in found if d.head and d.multiplies})
+    scale = max(sorted(votes), key=votes.__getitem__, default=None)
+    return scale if scale and 2 * votes[scale] > len(names) else None
 
 
 def _divisions(reader: Grammar, number: int, name: str) -> Iterator[Division]:
@@ -123,30 +162,45 @@ def _divisions(reader: Grammar, number: int, name: str) -> Iterator[Division]:
         if not quotient or (rest and str(rest) not in tails):
             continue
         begin = tails[str(rest)] if rest else len(name)
-        tail = (call("%", _X, by), rest, name[begin:]) if rest else None
-        yield from [Division(None, name[:begin], tail)] * (tail is not None and quotient < 10)
-        for expression, part in ((call("//", _X, by), quotient), (call("floor", _X, by), number - rest)):
+        tail = Part(name[begin:], rest, call("%", _X, by)) if rest else None
+        yield from [Division(scale, None, name[:begin], tail)] * (tail is not None and quotient < 10)
+        for operator, part in (("//", quotient), ("floor", number - rest)):
             if part < number and (end := heads.get(str(part), len(name) + 1)) <= begin:
-                yield Division((expression, part, name[:end]), name[end:begin], tail)
+                yield Division(scale, Part(name[:end], part, call(operator, _X, by)), name[end:begin], tail)
 
 
-def _table(names: dict[int, tuple[str, float, list[Division]]]) -> Table:
-    """The cases that save most, and an entry for each small or common name that they do not give."""
-    numbers = sorted(number for number, (_, weight, _) in names.items() if weight >= 1 or number < _SMALL)
+def _table(names: dict[int, Name]) -> Table:
+    """The cases that save most, and an entry for each small or round number that they do not divide rightly."""
+    numbers = [number for number, name in names.items() if name.weight >= 1 or number < _SMALL]
     explains: dict[Template, Any] = defaultdict(lambda: np.zeros(len(numbers), np.bool_))
     for row, number in enumerate(numbers):
-        for division in names[number][2]:
-            explains[division.template][row] = True
+        for template in names[number].templates:
+            explains[template][row] = True
     shared = {template: rows for template, rows in explains.items() if rows.sum() > 1}
-    table = Table(
-        _NAME, (), tuple(decision_list(list(map(str, numbers)), shared, np.full(len(numbers), _WORTH)))
-    )
+    cases = decision_list(list(map(str, numbers)), shared, np.full(len(numbers), _WORTH))
+    table = Table(_NAME, (), (*_bare_scale(names), *cases))
     for number in numbers:
-        name, weight, divisions = names[number]
-        simple = number < _SMALL or weight > 2 or (not divisions and len(str(number).rstrip("0")) == 1)
-        if simple and _written(table, number) != name:
-            table = replace(table, entries=(*table.entries, (str(number), read_text(name))))
+        case = Evaluation().case_for(table, str(number))
+        simple = number < _SMALL or len(str(number).rstrip("0")) == 1
+        if simple and not (case and case.template in names[number].templates):
+            table = _with_entry(table, number, names[number].text)
     return table
+
+
+def _bare_scale(names: dict[int, Name]) -> list[Case]:
+    """If no multiple of the largest scale was seen, a case for those: the usual name, less its tail."""
+    divisions = [d for name in names.values() for d in name.divisions if d.head and d.multiplies]
+    largest = [d for d in divisions if d.scale == max(other.scale for other in divisions[-_SMALL:])]
+    if not largest or sum(d.tail is None for d in largest) > 1:
+        return []
+    usual = min(largest, key=lambda division: len(division.middle))
+    bare = usual._replace(middle=re.sub(r"\W+$", "", usual.middle), tail=None)
+    return [Case(cast(Any, bare.template), call("==", call("%", _X, str(usual.scale)), "0"))]
+
+
+def _with_entry(table: Table, number: int, name: str) -> Table:
+    entries = table.values | {str(number): read_text(name)}
+    return replace(table, entries=tuple(sorted(entries.items(), key=lambda entry: int(entry[0]))))
 
 
 def _written(table: Table, number: int) -> str | None:
@@ -157,7 +211,7 @@ def _written(table: Table, number: int) -> str | None:
 
 
 def _rewrites(table: Table, pairs: Sequence[tuple[int, str]]) -> Iterator[tuple[str, str]]:
-    """Replacements that mend several names, as where a word changes before another. The safest is the longest."""
+    """Replacements that mend several names, as where a word changes before another."""
     texts = [(text, name) for number, name in pairs if (text := _written(table, number)) is not None]
     for _ in range(_MOST_REWRITES):
         options = Counter(change for text, name in texts if text != name for change in _changes(text, name))

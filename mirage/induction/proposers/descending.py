@@ -128,13 +128,7 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
         _advance(editor, _LONG if large else _SHORT, learn)
         editors.sort(key=lambda editor: scorer.total(editor.best))
         best = editors[0].best
-        worded = len(best.grammar.schemas) == 1 or all(schema.words for schema in best.grammar.schemas)
-        enough = (
-            large
-            or best.grammar.computes
-            or (worded and scorer.prior.is_plain(best.grammar))
-            or scorer.effort - before > _LONG
-        )
+        enough = large or scorer.effort - before > _LONG or _needs_no_rival(best.grammar, scorer.prior)
         if task.stopped() or (_fits(best, scorer) and enough):
             break
     winner = editors[0]
@@ -145,6 +139,12 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
     if _fits(winner.best, scorer):
         relearn(winner, scorer.effort + _SHORT, thorough=len(winner.grammar.primitives) <= _LARGE)
     return winner.best
+
+
+def _needs_no_rival(grammar: RuleSet, prior: Prior) -> bool:
+    """Whether no other start is likely to give plainer rules than these, if they fit."""
+    worded = len(grammar.schemas) == 1 or all(schema.words for schema in grammar.schemas)
+    return grammar.computes or prior.fused or (worded and prior.is_plain(grammar))
 
 
 def _first_steps(editor: Editor) -> None:
