@@ -10,7 +10,6 @@ from itertools import count
 from mirage.grammar.rules import Primitive, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.parsing.preimages import Arguments, Goal, integer_preimages, meets, token_preimages
-from mirage.values.expressions import Call
 from mirage.values.number import Term
 from mirage.values.templates import Value
 from mirage.values.text import GLUE, Words, words_of
@@ -45,8 +44,6 @@ class GoalGraph:
         self.needs: dict[tuple[Goal, frozenset[str]], Need] = {}
         self.spellings: dict[Goal, str] = {}  # of keys, for copying through
         self.longest_copy = 1  # pieces
-        parts = (part for schema in schemas for part in schema.template)
-        self._rewrites = any(isinstance(part, Call) for part in parts)
         self._meanings: dict[Value, list[Primitive]] = {}
         for primitive in sorted(grammar.primitives, key=lambda primitive: -(primitive.support or 0)):
             self._meanings.setdefault(self.keys(primitive.value), []).append(primitive)
@@ -75,7 +72,7 @@ class GoalGraph:
 
     def share(self, token: str | None) -> float:
         """The fewest words that it costs to have this token at all: infinite if nothing yields it."""
-        if token is None or self._rewrites:
+        if token is None:
             return 0
         share = self._shares.get(token, math.inf)
         copies = self.longest_copy > 1 or self._copy((token,)) is not None

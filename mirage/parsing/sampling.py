@@ -215,6 +215,8 @@ def _computed_with(grammar: RuleSet, rng: random.Random) -> list[str]:
     keys = [key for table in grammar.all_tables for key in table.values]
     if grammar.tokenizer.tokens != "line":
         return keys or [*_NUMERALS[:-1], *_NAMES * (not grammar.primitives)]
+    calls = [call for table in grammar.all_tables for call in table.calls]
+    numerals = [str(rng.randrange(10 ** rng.randint(1, 4))) for _ in range(_INVENTED)]
     constants = (
         one for call in calls for one in call.arguments if isinstance(one, str) and one not in SHAPES
     )

@@ -47,15 +47,22 @@ class Unevaluator:
         self._keys: dict[tuple[str, str], list[str]] = {}
 
     def commands(self, output: str) -> list[str]:
-        """Some commands that give an output, all of one length. Raises `OutOfSteps` if the steps run out first."""
+        """Some commands that give an output, all of one length. One that is only copied through comes last.
+
+        Raises `OutOfSteps` if the steps run out first.
+        """
         table = self.grammar.output
-        for depth in range(_DEEPEST + 1):
-            values = self._keys_for(table, output) if table else [output]
-            found = [words for value in values for words in self._spans(value, Slot(), depth)]
-            spelled = {words: text for words in found if (text := spell_out(self.grammar, words))}
-            if spelled:
-                return [text for words, text in spelled.items() if len(words) == min(map(len, spelled))]
-        return []
+        values = self._keys_for(table, output) if table else [output]
+        named = [words for value in values for words in self._alone(value, Slot(), copying=False)]
+        for depth in range(1, _DEEPEST + 1):
+            found = named or [words for value in values for words in self._composed(value, Slot(), depth)]
+            if spelled := self._shortest(found):
+                return spelled
+        return self._shortest([words for value in values for words in self._alone(value, Slot())])
+
+    def _shortest(self, spans: Sequence[Words]) -> list[str]:
+        spelled = {words: text for words in spans if (text := spell_out(self.grammar, words))}
+        return [text for words, text in spelled.items() if len(words) == min(map(len, spelled))]
 
     def _spend(self, steps: int) -> None:
         self.steps -= steps
@@ -65,16 +72,20 @@ class Unevaluator:
     def _spans(self, text: str, slot: Slot, depth: int) -> list[Words]:
         """The shortest of the spans with this value that a slot takes."""
         if (key := (text, slot, depth)) not in self._found:
-            spans = [primitive.phrase for primitive in self._words.get(text, ())]
-            spans += [(text,)] * (self.grammar.copy_through and self.grammar.tokenize(text) == (text,))
-            good = [words for words in spans if self._gives(words, text, slot)]
-            if depth and not good:
-                built = (
-                    w for s in self.grammar.schemas if slot.takes(s) for w in self._built(s, text, depth)
-                )
-                good = list(islice((w for w in built if self._gives(w, text, slot)), _KEPT))
-            self._found[key] = sorted(good, key=len)
+            self._found[key] = self._alone(text, slot) or self._composed(text, slot, depth)
         return self._found[key]
+
+    def _alone(self, text: str, slot: Slot, copying: bool = True) -> list[Words]:
+        spans = [primitive.phrase for primitive in self._words.get(text, ())]
+        spans += [(text,)] * (
+            copying and self.grammar.copy_through and self.grammar.tokenize(text) == (text,)
+        )
+        return [words for words in spans if self._gives(words, text, slot)]
+
+    def _composed(self, text: str, slot: Slot, depth: int) -> list[Words]:
+        schemas = [schema for schema in self.grammar.schemas if depth and slot.takes(schema)]
+        built = (words for schema in schemas for words in self._built(schema, text, depth))
+        return sorted(islice((words for words in built if self._gives(words, text, slot)), _KEPT), key=len)
 
     def _gives(self, words: Words, text: str, slot: Slot) -> bool:
         self._spend(10 * len(words))
@@ -152,7 +163,7 @@ class Unevaluator:
     def _inverses(self, operator: Operator, text: str, given: Words, swapped: bool) -> Iterator[str]:
         """Values for one argument, given the others. It is the first, or if `swapped` the second of two."""
         self._spend(5)
-        tried = []
+        tried: list[str] = []
         with suppress(ValueError, ArithmeticError, SolveError):
             tried += operator.inverse(text, *given) if operator.inverse else self._guesses
             tried += [apply(operator, [*given, text])] if swapped else []

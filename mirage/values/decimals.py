@@ -125,12 +125,16 @@ def fixed(number: str, places: str) -> str:
     return f"{rounded if rounded else rounded.copy_abs():f}"
 
 
-@operator(5, inverse=lambda result, separator=",": [result.replace(separator, "")])
-def grouped(number: str, separator: str = ",") -> str:
+def _ungrouped(result: str, separator: str = ",", point: str = ".") -> list[str]:
+    return [result.replace(separator, "").replace(point, ".")]
+
+
+@operator(5, inverse=_ungrouped)
+def grouped(number: str, separator: str = ",", point: str = ".") -> str:
     """With the digits before the point in threes."""
     if len(separator) > MAX_DIGITS:
         raise ValueError(f"a separator has at most {MAX_DIGITS:,} characters")
-    return f"{read_number(number):,f}".replace(",", separator)
+    return f"{read_number(number):,f}".translate({ord(","): separator, ord("."): point})
 
 
 # A test gives "true", or nothing.

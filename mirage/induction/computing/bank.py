@@ -62,8 +62,11 @@ class Bank:
             self._add(Piece(0.0, texts, Ref(slot), 1 << slot))
         self._wholes = list(self._known.values())
 
-    def deepen(self) -> None:
-        """Apply one more operator to text; then calculate with the numbers, and write the results in each form."""
+    def deepen(self, extracting: bool) -> None:
+        """Apply one more operator to text; then calculate with the numbers, and write the results in each form.
+
+        With `extracting`, numbers may be taken out of a text, or counted in it.
+        """
         first = not self._built_on
         fresh = [p for key, p in self._known.items() if key not in self._built_on and self._is_hopeful(p)]
         for piece in self._wholes if first else _cheapest(fresh, _FRONTIER):
@@ -71,7 +74,8 @@ class Bank:
             self._extend(piece, [o for o in OPERATORS.values() if o.parameters[0] == "text"], last=not first)
         numbers = [piece for piece in self._wholes if _is_number(piece)]
         if first:
-            numbers = numbers or _cheapest(filter(self._is_taken_number, self._known.values()), _NUMBERS)
+            if extracting and not numbers:
+                numbers = _cheapest(filter(self._is_taken_number, self._known.values()), _NUMBERS)
             if numbers[:1] == self._wholes[:1] or not self._copies_numerals():
                 self._calculate(numbers)
             self._repeat(numbers)
@@ -102,8 +106,8 @@ class Bank:
                     texts = (text, *[function(other, *given) for other in others])
                 except (ValueError, ArithmeticError):
                     continue
-                if given[required:] == operator.defaults:
-                    given = given[:required]
+                while len(given) > required and given[-1] == operator.defaults[len(given) - required - 1]:
+                    given = given[:-1]
                 cost = piece.cost + operator.cost + sum(map(_bits, given))
                 cost += _PART_OF_A_NUMBER * (text.isdigit() and _counts_characters(operator))
                 known = self._known.get((texts, piece.slots))

@@ -83,6 +83,9 @@ class Constants:
     def separator(self, _: Chosen) -> Iterable[str]:
         return dict.fromkeys([" ", *self._separators])
 
+    def point(self, _: Chosen) -> list[str]:
+        return [".", ","][: 1 + any(re.search(r"\d,\d", output) for output in self.outputs)]
+
     def index(self, chosen: Chosen) -> Iterable[str]:
         most = min(max(int(count(text, chosen[0])) for text in self.texts), _INDICES)
         return map(str, range(-most, most + 1))

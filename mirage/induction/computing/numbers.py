@@ -29,6 +29,7 @@ Learner = Callable[[Pairs, RuleSet | None], tuple[RuleSet, float]]
 
 _SURVEYED = 600  # examples
 _ALWAYS = 0.85  # of an output word's examples; wrong labels take the rest
+_CHANCE = 1e-3  # of so many of them having a word, below which that is no accident
 _FEWEST = 8  # different numbers in a place
 _GOOD = 0.8  # of the pairs explained
 _NUMERAL = re.compile(r"[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]{1,40}")
@@ -97,19 +98,25 @@ def _frame_words(commands: Sequence[Words], outputs: Sequence[str]) -> set[str]:
     frame = {word for word, count in shown.items() if count >= _ALWAYS * said[word]}
     for having in (having for having in rows.values() if len(having) >= _FEWEST):
         counts = Counter(word for row in having for word in set(commands[row]))
-        frame.update(word for word, count in counts.items() if count >= _ALWAYS * len(having))
+        for word, count in counts.items():
+            chance = (said[word] / len(commands)) ** count * float(math.comb(len(having), count))
+            if count >= _ALWAYS * len(having) and (chance < _CHANCE or len(having) == len(commands)):
+                frame.add(word)
     return frame
 
 
 def _places(commands: Sequence[Words], numbers: Sequence[list[int]], frame: set[str]) -> list[Pairs]:
     """For each gap between frame words, its texts with the numeral of the output that they best determine."""
-    found: dict[tuple[bool, str], dict[int, Pairs]] = defaultdict(lambda: defaultdict(list))
+    found: dict[tuple[bool, bool, str], dict[int, Pairs]] = defaultdict(lambda: defaultdict(list))
     for words, written in zip(commands, numbers, strict=True):
         runs = [tuple(run) for _, run in groupby(words, frame.__contains__)]
+        alone = (
+            sum(run[0] not in frame for run in runs) == 1
+        )  # then no other gap can have a share in a numeral
         for at, run in enumerate(runs):
             if run[0] not in frame:
                 last = at + 1 == len(runs)
-                place = last, runs[at - 1][-1] if last and at else "" if last else runs[at + 1][0]
+                place = alone, last, runs[at - 1][-1] if last and at else "" if last else runs[at + 1][0]
                 for index in range(-len(written), len(written)):
                     found[place][index].append((run, written[index]))
     best = (max(options.values(), key=_determined) for options in found.values() if options)

@@ -95,7 +95,7 @@ class Synthesiser:
             bank, program = Bank(cases), None
             for _ in range(self.depth):
                 if program is None or program.cost > _SIMPLE:
-                    bank.deepen()
+                    bank.deepen(extracting=self.depth > 1)
                     program = _shortest_path(bank)
             self.calls += bank.calls
             self._solved[key] = program

@@ -7,6 +7,8 @@ from typing import NamedTuple
 SURVEYED = 300  # examples
 _MANY = 8  # different numerals or words: fewer could each have a rule
 _COUNTS = 3  # different numerals that commands hold and outputs do not
+_CODES = 25  # different numerals after letters, as in `E14`: fewer are likely to be parts of names
+_FREE = re.compile(r"(?<!\w)[0-9]+")
 _DIGITS, _WORDS = re.compile(r"[0-9]+"), re.compile(r"[^\W_]+")
 
 
@@ -20,10 +22,12 @@ class Signs(NamedTuple):
     def of(commands: Sequence[str], outputs: Sequence[str], compounds: bool) -> "Signs":
         """`compounds` says that the commands' words were cut into parts, whose values may well be joined again."""
         new, spent, reshaped, made, said = set[str](), set[str](), set[str](), set[str](), set[str]()
-        kept = set[str]()
+        kept, coded = set[str](), set[str]()
         for command, output in zip(commands[:SURVEYED], outputs, strict=False):
             given, written = set(_DIGITS.findall(command)), set(_DIGITS.findall(output))
-            new, spent = new | written - given, spent | given - written
+            new |= set(_FREE.findall(output)) - given
+            spent |= set(_FREE.findall(command)) - written
+            coded |= written - given
             words, results, folded = (
                 set(_WORDS.findall(command)),
                 set(_WORDS.findall(output)),
@@ -35,8 +39,8 @@ class Signs(NamedTuple):
             made, said = made | {word for word in results - words if not word.isdigit()}, said | gone
         reshaped -= kept
         return Signs(
-            len(new) >= _MANY,
+            len(new) >= _MANY or len(coded) >= max(_CODES, len(said) / 2),
             len(spent) >= _COUNTS,
-            len(reshaped) >= max(_MANY, len(said) / 3),
+            len(reshaped) >= max(_MANY, len(said) / 8),
             len(made) >= max(_MANY, len(said) * (1 if compounds else 1.5)),
         )

@@ -15,10 +15,12 @@ from mirage.induction.computing.recursion import IntegerLearner
 from mirage.induction.examples import Examples
 from mirage.induction.hypothesis import OPEN, Hypothesis
 from mirage.values.slices import Ref
+from mirage.values.templates import outline
 from mirage.values.text import GLUE, is_balanced
 
 _WITNESSES = 60  # examples of a word
 _PRESENT = 0.85  # of them must hold its value
+_FEW_WORDS = 12  # so few can each have a schema, if what was aligned with them was only part of their value
 _LONGEST = 8  # characters in a value that is fused with others
 
 
@@ -27,14 +29,25 @@ def computing_starts(aligner: Aligner, learn: IntegerLearner) -> Iterator[Hypoth
     examples, signs = aligner.examples, aligner.examples.signs
     blank = replace(Hypothesis.of(examples.blank()), copy_through=True)
     aligned = replace(aligner.hypothesis(aligner.lexicons[0], {}), copy_through=True)
+    if signs.reshaped:  # an operator is to do the work of these
+        aligned = aligned.without(
+            p for p in aligned.primitives if outline(body(p)).casefold() in p.phrase[0].casefold()
+        )
     for numbers in number_grammars(examples, learn) if signs.new_numbers else ():
         yield numbers.with_primitives(p for p in aligned.primitives if p.phrase[0] not in numbers.vocabulary)
     if signs.reshaped:
-        yield blank
+        yield aligned
     elif signs.fused:
         yield _with_prefixes(blank.with_primitives(_fused_values(aligner)), examples)
     if framed := _framed(aligned, examples):
         yield framed
+    if 0 < len(aligned.primitives) <= _FEW_WORDS and signs.spent_numbers:
+        yield _framed(blank, examples) or blank
+
+
+def start_for_tables(examples: Examples) -> Hypothesis:
+    blank = replace(Hypothesis.of(examples.blank()), copy_through=True)
+    return _framed(blank, examples) or blank
 
 
 def _framed(start: Hypothesis, examples: Examples) -> Hypothesis | None:

@@ -16,7 +16,8 @@ from mirage.induction.holes import HOLE, Resolved, fill, resolve
 from mirage.induction.hypothesis import OPEN
 from mirage.induction.tilings import Tiling, spans, tilings
 from mirage.parsing.ragged import Ints
-from mirage.values.expressions import Call
+from mirage.values.decimals import NUMERAL
+from mirage.values.expressions import Call, calls_in
 from mirage.values.templates import Evaluation, Template, slots_used
 from mirage.values.text import Words
 
@@ -133,9 +134,11 @@ def _unsolved(
 
 
 def _varies(instances: Sequence[Instance]) -> bool:
-    """Whether each slot holds several different texts."""
-    columns = zip(*(instance.fillers for instance in instances), strict=True)
-    return all(len({filler.text for filler in column}) >= _FEWEST_COMPUTED for column in columns)
+    """Whether each slot holds several different texts, or at least two numbers."""
+    columns = (
+        {filler.text for filler in column} for column in zip(*(i.fillers for i in instances), strict=True)
+    )
+    return all(len(texts) + all(map(NUMERAL.fullmatch, texts)) >= _FEWEST_COMPUTED for texts in columns)
 
 
 def _borrowed(rules: Sequence[Schema | Primitive], cases: Sequence[Case]) -> dict[Template, list[int]]:
@@ -160,6 +163,8 @@ def _borne_out(
     for template, explained in templates.items():
         calls = [part for part in template if isinstance(part, Call)]
         working = all(_changes(part, [cases[index] for index in explained]) for part in calls)
+        constants = sum(isinstance(argument, str) for one in calls_in(calls) for argument in one.arguments)
+        working &= len({cases[index] for index in explained}) >= _FEWEST_COMPUTED + constants
         if calls and working and len(slots_used(template)) == pattern.count(OPEN):
             yield Candidate(Schema(pattern, template), [instances[index] for index in explained])
 

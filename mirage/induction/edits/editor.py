@@ -78,7 +78,7 @@ class Editor:
 
     def offer_if_harmless(self, hypothesis: Hypothesis) -> bool:
         """Adopt a hypothesis of any size that leaves no more unexplained."""
-        return self.offer(hypothesis, self.scorer.size(hypothesis) - self.best.size + ROUNDING)
+        return self.offer(hypothesis, self.scorer.size(hypothesis.settled()) - self.best.size + ROUNDING)
 
     def adopt(self, score: Score | None) -> bool:
         self.best = score or self.best

@@ -130,7 +130,7 @@ def _variants(
         for base, typed in splits(editor, schema, instances, rivals):
             others = [other for other in base.schemas if untyped(other.pattern) == schema.pattern]
             yield Variant(base.without(others), (typed, *map(replace, others)))
-    for slot in range(0 if editor.typed else len(schema.slots)):
+    for slot in range(0 if editor.typed or schema.calls else len(schema.slots)):
         words = Counter(instance.fillers[slot].rule for instance in instances).most_common(FEW_FILLERS)
         if sum(count for _, count in words) >= _COVERED * len(instances) >= 2 * len(words):
             literal = [unfolded(schema, slot, rule) for rule, _ in words if isinstance(rule, Primitive)]

@@ -11,7 +11,7 @@ from mirage.induction.alignment import Aligner
 from mirage.induction.computing.output import rewrite_output
 from mirage.induction.computing.recursion import IntegerLearner
 from mirage.induction.computing.spelling import spelled_out
-from mirage.induction.computing.starts import computing_starts
+from mirage.induction.computing.starts import computing_starts, start_for_tables
 from mirage.induction.descent import descend, leaves_only_noise, polish, relearn
 from mirage.induction.edits.blocks import split_by_template
 from mirage.induction.edits.editor import ENOUGH_TO_DOUBT, Editor
@@ -131,6 +131,10 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
         enough = large or scorer.effort - before > _LONG or _needs_no_rival(best.grammar, scorer.prior)
         if task.stopped() or (_fits(best, scorer) and enough):
             break
+    if not (computing or _fits(editors[0].best, scorer) or task.stopped()):  # nothing shows a need for tables
+        score = scorer.score(keep_fixed(start_for_tables(scorer.examples), task.grammar))
+        add_tables(editor := Editor(scorer, score, rng, task.stopped, computing=True))
+        editors = sorted([*editors, editor], key=lambda editor: scorer.total(editor.best))
     winner = editors[0]
     for editor in editors[:_FINALISTS]:
         if editor.best.right.mean() >= _HOPELESS and not _fits(winner.best, scorer):
