@@ -19,6 +19,7 @@ from mirage.errors import GrammarError
 from mirage.grammar.expression_syntax import parse_expression, parse_ref
 from mirage.grammar.rules import (
     NUMBER,
+    TEXT,
     WORD,
     Level,
     Milestone,
@@ -46,7 +47,7 @@ Tree = Any  # lark's trees mix tokens and subtrees by position
 _HEADER = re.compile(r"(?:\s|#[^\n]*\n)*+mirage-grammar[^\S\n]+([0-9]{1,9})(?!\S)")
 _NAME = r"[^\W\d][\w.-]*"
 _CASE = re.compile(r"\$(\w+)(?:\s+if\s(.*))?")
-_SLOT = re.compile(rf"\$(\w+)({NUMBER}|{WORD})?(?::({_NAME}(?:\|{_NAME})*))?")
+_SLOT = re.compile(rf"\$(\w+)({NUMBER}|{TEXT}|{WORD})?(?::({_NAME}(?:\|{_NAME})*))?")
 # In format 2 a template is one token: between backticks, or up to the rule's categories, notes or comment.
 # It takes in a word such as `#fff`, which could be output or comment, so that `parse_template` can refuse it.
 _ESCAPE = r'\$\$|\$\{("(\\.|[^"\\\n])*"|[^{}"\n])*+\}'
@@ -314,7 +315,7 @@ class _Reader:
             elif (slot := _SLOT.fullmatch(token)) is None or (slot[2] and self.version == 1):
                 raise _fault(
                     token,
-                    f"a slot is written `$x`, `$x:a|b`, `$x{NUMBER}` or `$x{WORD}`; or quote the word",
+                    f"a slot is written `$x`, `$x:a|b`, `$x{NUMBER}`, `$x{TEXT}` or `$x{WORD}`; or quote the word",
                 )
             elif any(isinstance(item, Slot) and item.name == slot[1] for item in items):
                 raise _fault(token, f"the pattern already has a slot ${slot[1]}; give this one another name")

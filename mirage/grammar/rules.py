@@ -14,7 +14,7 @@ from mirage.values.templates import Template, Value, evaluate, is_arithmetic, ou
 from mirage.values.text import GLUE, Words
 
 MAX_PATTERN = 8
-NUMBER, WORD = "<number>", "<word>"  # the shapes that a slot can ask for
+NUMBER, TEXT, WORD = "<number>", "<text>", "<word>"  # the shapes that a slot can ask for
 MAX_COMMAND = 1024  # tokens
 _SLOT_NAMES = "xyzuvwst"
 
@@ -67,7 +67,7 @@ class Primitive:
     @property
     def shapes(self) -> tuple[str, ...]:
         number = isinstance(self.value, int) or _is_number(self.value)
-        return (NUMBER,) * number + (WORD,) * (len(self.phrase) == 1)
+        return (NUMBER if number else TEXT,) + (WORD,) * (len(self.phrase) == 1)
 
     def __str__(self) -> str:
         return format_rule(self)
@@ -123,7 +123,7 @@ class Schema:
         """It makes a number if its template is a numeral, a calculation, or a slot for a number."""
         passed = any(self.template == (Ref(n),) and s.shape == NUMBER for n, s in enumerate(self.slots))
         number = passed or self.arithmetic or _is_number(self.template)
-        return (NUMBER,) * number + (WORD,) * (len(self.pattern) == 1)
+        return (NUMBER if number else TEXT,) + (WORD,) * (len(self.pattern) == 1)
 
     @cached_property
     def calls(self) -> tuple[Call, ...]:

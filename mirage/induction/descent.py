@@ -14,7 +14,7 @@ from mirage.induction.edits.levels import merge_levels, move_schemas, phrases_fi
 from mirage.induction.edits.membership import join_classes, name_defaults, name_fillers
 from mirage.induction.edits.pruning import drop_operators, prune
 from mirage.induction.edits.schemas import add_schemas
-from mirage.induction.edits.shapes import ask_for_numbers
+from mirage.induction.edits.shapes import ask_for_numbers, keep_numbers_apart
 from mirage.induction.edits.unfolding import unfold
 from mirage.induction.edits.words import demote_modifiers, mend_words
 from mirage.induction.examples import Examples
@@ -53,6 +53,7 @@ def descend(editor: Editor, effort: float, least: Freedom = Freedom.PLAIN) -> No
         mostly_right = editor.best.right.mean() > 1 - _MOST_NOISE
         if slow or mostly_right:
             move_schemas(editor)
+            keep_numbers_apart(editor)
         if slow:
             retype_schemas(editor)
             demote_modifiers(editor)

@@ -7,6 +7,7 @@ A span of the command is replaced by a hole. Where the hole comes out, the targe
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from mirage.parsing.ragged import Ragged, encode
 from mirage.values.text import Words
 
 HOLE = "\0"  # both a word and its value; no corpus file can hold it
+_NUMERALS = re.compile(r"[0-9]{1,40}(?:\.[0-9]{1,40})?")
 
 
 class Resolved(NamedTuple):
@@ -57,6 +59,22 @@ def fill(
         for frame, output, _ in _solve(grammar.with_primitives([hole]), scorer, commands):
             if (text := filling(output, targets[frame])) is not None:
                 yield Filling(frame, category, text)
+
+
+def fill_with_numbers(
+    grammar: Hypothesis, scorer: Scorer, frames: Sequence[Words], targets: Sequence[str]
+) -> Iterator[tuple[int, str]]:
+    """As `fill`, where the hole is calculated with: two trial numbers show how an output's numeral depends on it."""
+    commands = encode(frames, tuple, scorer.table.symbols)
+    one, two = (
+        {frame: output for frame, output, _ in _solve(grammar.with_primitives([trial]), scorer, commands)}
+        for trial in (_hole(HOLE, "1", None), _hole(HOLE, "2", None))
+    )
+    for frame in sorted(one.keys() & two.keys()):
+        numerals = (map(Fraction, _NUMERALS.findall(texts[frame])) for texts in (one, two, targets))
+        for first, second, wanted in zip(*numerals, strict=False):
+            if first != second and (number := 1 + (wanted - first) / (second - first)).denominator == 1:
+                yield frame, str(number)
 
 
 def fill_together(

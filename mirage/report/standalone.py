@@ -218,7 +218,7 @@ def _items_of(words: tuple[str, ...]) -> Iterator[str | Item]:
         elif word in _MODIFIERS:
             yield word
         elif COPY_THROUGH and not INTEGER_VALUES:
-            yield Item((word,), shapes=("<number>", "<word>") if NUMERAL.fullmatch(word) else ("<word>",))
+            yield Item((word,), shapes=("<number>" if NUMERAL.fullmatch(word) else "<text>", "<word>"))
         elif COPY_THROUGH and re.fullmatch(rf"[+-]?[0-9]{{1,{MAX_DIGITS}}}", word.strip()):
             yield Item(int(word.strip()), shapes=("<number>", "<word>"))
         else:

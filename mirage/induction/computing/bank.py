@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from mirage.errors import SolveError
@@ -48,9 +48,13 @@ class Piece(NamedTuple):
 
 
 class Bank:
-    """`shown` holds the expressions whose result each output has, with some dearer ones of the same behaviour."""
+    """`shown` holds the expressions whose result each output has, with some dearer ones of the same behaviour.
 
-    def __init__(self, cases: Sequence[Case]) -> None:
+    Only with `extracting` is a text searched for marks and numbers: a pattern's slots have been cut already.
+    """
+
+    def __init__(self, cases: Sequence[Case], extracting: bool) -> None:
+        self.extracting = extracting
         self.cases, self.outputs = cases, tuple(case.output for case in cases)
         self.shown: dict[tuple[Texts, int], list[Piece]] = defaultdict(list)
         self.calls = 0  # of operators so far
@@ -62,19 +66,21 @@ class Bank:
             self._add(Piece(0.0, texts, Ref(slot), 1 << slot))
         self._wholes = list(self._known.values())
 
-    def deepen(self, extracting: bool) -> None:
-        """Apply one more operator to text; then calculate with the numbers, and write the results in each form.
-
-        With `extracting`, numbers may be taken out of a text, or counted in it.
-        """
+    def deepen(self) -> None:
+        """Apply one more operator to text; then calculate with the numbers, and write the results in each form."""
         first = not self._built_on
         fresh = [p for key, p in self._known.items() if key not in self._built_on and self._is_hopeful(p)]
+        on_text = [
+            o
+            for o in OPERATORS.values()
+            if o.parameters[0] == "text" and (self.extracting or not _extracts(o))
+        ]
         for piece in self._wholes if first else _cheapest(fresh, _FRONTIER):
             self._built_on.add((piece.texts, piece.slots))
-            self._extend(piece, [o for o in OPERATORS.values() if o.parameters[0] == "text"], last=not first)
+            self._extend(piece, on_text, last=not first)
         numbers = [piece for piece in self._wholes if _is_number(piece)]
         if first:
-            if extracting and not numbers:
+            if self.extracting and not numbers:
                 numbers = _cheapest(filter(self._is_taken_number, self._known.values()), _NUMBERS)
             if numbers[:1] == self._wholes[:1] or not self._copies_numerals():
                 self._calculate(numbers)
@@ -178,17 +184,34 @@ class Bank:
             self._extend(piece, numeric, last=piece.cost > _REWRITTEN)
 
     def _may_be_written(self, piece: Piece) -> bool:
-        """Whether the first output has about its first digit, as it would after rounding."""
-        if (piece.texts, piece.slots) in self.shown and not re.search(
-            r"\d[.,]\d|(?<!\d)0\d", " ".join(self.outputs)
-        ):
-            return False
-        digit = piece.texts[0].lstrip("+-0.")[:1] or "0"
-        return any(near in self.outputs[0] for near in (digit, str(int(digit) + 1)[0]))
+        """Whether each output has a numeral of about its size, and some output may have it in another form."""
+        shown = (piece.texts, piece.slots) in self.shown
+        return (not shown or self._has_forms) and all(
+            any(abs(abs(float(text)) - size) <= size / 2 + 0.5 for size in sizes)
+            for text, sizes in zip(piece.texts, self._sizes, strict=True)
+        )
+
+    @cached_property
+    def _has_forms(self) -> bool:
+        return any(re.search(r"\d[.,]\d|(?<!\d)0\d", output) for output in self.outputs)
+
+    @cached_property
+    def _sizes(self) -> list[set[float]]:
+        """For each output, what its numerals may stand for, whichever marks group their digits."""
+        runs = [re.findall(r"\d{1,30}(?:[., ']\d{1,30}){0,6}", output) for output in self.outputs]
+        groups = [[re.findall(r"\d+", run) for run in found] for found in runs]
+        return [
+            {float(text) for g in found for text in (*g, "".join(g), f"{''.join(g[:-1])}.{g[-1]}")}
+            for found in groups
+        ]
 
 
 def _cheapest(pieces: Iterable[Piece], count: int) -> list[Piece]:
     return sorted(pieces, key=lambda piece: piece.cost)[:count]
+
+
+def _extracts(operator: Operator) -> bool:
+    return operator.numeric or operator.parameters[1:2] in (("shape",), ("kind",), ("mark",), ("divider",))
 
 
 def _counts_characters(operator: Operator) -> bool:

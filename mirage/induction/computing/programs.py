@@ -92,10 +92,10 @@ class Synthesiser:
     def cheapest(self, cases: Sequence[Case]) -> Program | None:
         """The cheapest template that uses every slot and gives each case's output. With one slot it may use none."""
         if (key := tuple(cases)) not in self._solved:
-            bank, program = Bank(cases), None
+            bank, program = Bank(cases, extracting=self.depth > 1), None
             for _ in range(self.depth):
                 if program is None or program.cost > _SIMPLE:
-                    bank.deepen(extracting=self.depth > 1)
+                    bank.deepen()
                     program = _shortest_path(bank)
             self.calls += bank.calls
             self._solved[key] = program

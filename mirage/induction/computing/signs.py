@@ -1,11 +1,14 @@
 """Signs in a corpus that its rules compute. Where there are none, operators wait until all else has failed."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 SURVEYED = 300  # examples
 _MANY = 8  # different numerals or words: fewer could each have a rule
+_OPEN = 20  # words that change alike, which are too many to list even if all are common
+_FUSING = 3  # new words in the outputs for each of the commands
 _COUNTS = 3  # different numerals that commands hold and outputs do not
 _CODES = 25  # different numerals after letters, as in `E14`: fewer are likely to be parts of names
 _FREE = re.compile(r"(?<!\w)[0-9]+")
@@ -38,9 +41,13 @@ class Signs(NamedTuple):
             reshaped, kept = reshaped | shaped, kept | gone - shaped
             made, said = made | {word for word in results - words if not word.isdigit()}, said | gone
         reshaped -= kept
+        counts = Counter(word for command in commands[:SURVEYED] for word in _WORDS.findall(command))
+        is_open = (
+            sum(counts[word] <= 2 for word in reshaped) > len(reshaped) / 10
+        )  # so unseen ones are likely
         return Signs(
             len(new) >= _MANY or len(coded) >= max(_CODES, len(said) / 2),
             len(spent) >= _COUNTS,
-            len(reshaped) >= max(_MANY, len(said) / 8),
-            len(made) >= max(_MANY, len(said) * (1 if compounds else 1.5)),
+            len(reshaped) >= max(_MANY if is_open else _OPEN, len(said) / 8),
+            len(made) >= max(_MANY, len(said) * (1 if compounds else _FUSING)),
         )

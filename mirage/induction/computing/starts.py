@@ -33,6 +33,8 @@ def computing_starts(aligner: Aligner, learn: IntegerLearner) -> Iterator[Hypoth
         aligned = aligned.without(
             p for p in aligned.primitives if outline(body(p)).casefold() in p.phrase[0].casefold()
         )
+    if signs.spent_numbers:  # a count may have repeated these
+        aligned = aligned.with_primitives(map(_unrepeated, aligned.primitives))
     for numbers in number_grammars(examples, learn) if signs.new_numbers else ():
         yield numbers.with_primitives(p for p in aligned.primitives if p.phrase[0] not in numbers.vocabulary)
     if signs.reshaped:
@@ -43,6 +45,11 @@ def computing_starts(aligner: Aligner, learn: IntegerLearner) -> Iterator[Hypoth
         yield framed
     if 0 < len(aligned.primitives) <= _FEW_WORDS and signs.spent_numbers:
         yield _framed(blank, examples) or blank
+
+
+def _unrepeated(primitive: Primitive) -> Primitive:
+    tokens = [part for part in body(primitive) if isinstance(part, str)]
+    return replace(primitive, value=(tokens[0],)) if len(set(tokens)) == 1 < len(tokens) else primitive
 
 
 def start_for_tables(examples: Examples) -> Hypothesis:

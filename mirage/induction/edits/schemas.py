@@ -14,12 +14,13 @@ from mirage.induction.edits.categories import splits
 from mirage.induction.edits.chunking import using_chunk
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.levels import best_placed
-from mirage.induction.edits.shapes import with_number_slots
+from mirage.induction.edits.shapes import with_shape
 from mirage.induction.edits.unfolding import CONSTANT, FEW_FILLERS, unfolded
 from mirage.induction.hypothesis import Hypothesis, as_schema, untyped, with_category, with_slots
 from mirage.induction.scoring import ROUNDING, Score
 from mirage.induction.trees import copied
 from mirage.parsing.ragged import Ints
+from mirage.values.decimals import NUMERAL
 from mirage.values.templates import slots_used
 
 WHOLE = "c0"  # the category of a whole command; classes of words are numbered from 1
@@ -112,7 +113,7 @@ def _variants(
         n for n in range(len(schema.slots)) if all(NUMBER in i.fillers[n].rule.shapes for i in instances)
     ]
     if editor.computing and numbers:
-        yield Variant(grammar, (with_number_slots(schema, numbers),))
+        yield Variant(grammar, (with_shape(schema, numbers),))
     if schema.words and (rewritten := using_chunk(grammar, schema)) is not grammar:
         yield Variant(rewritten, (schema,))
     for accepts in dict.fromkeys((every, kinds.most_common(1)[0][0])):
@@ -130,7 +131,9 @@ def _variants(
         for base, typed in splits(editor, schema, instances, rivals):
             others = [other for other in base.schemas if untyped(other.pattern) == schema.pattern]
             yield Variant(base.without(others), (typed, *map(replace, others)))
-    for slot in range(0 if editor.typed or schema.calls else len(schema.slots)):
+    for slot in (
+        n for n in range(len(schema.slots)) if not (editor.typed or (editor.computing and n in numbers))
+    ):
         words = Counter(instance.fillers[slot].rule for instance in instances).most_common(FEW_FILLERS)
         if sum(count for _, count in words) >= _COVERED * len(instances) >= 2 * len(words):
             literal = [unfolded(schema, slot, rule) for rule, _ in words if isinstance(rule, Primitive)]
@@ -157,6 +160,8 @@ def _constants_in_pattern(editor: Editor, candidate: Candidate) -> Candidate:
         rule, *others = {instance.fillers[slot].rule for instance in instances}
         if others or isinstance(schema, Primitive) or isinstance(rule, Schema) or len(schema.slots) == 1:
             continue
+        if editor.computing and editor.examples.signs.spent_numbers and NUMERAL.fullmatch(rule.phrase[0]):
+            continue  # an operator may yet do for every numeral what this does for one
         elsewhere = editor.best.right[editor.examples.rows_with(rule.phrase[0])].sum() >= CONSTANT
         sure = (
             len(candidate.rows) >= CONSTANT and not (elsewhere or (editor.typed and rule.categories))

@@ -26,7 +26,7 @@ from mirage.values.text import Tokens, read_text, render
 
 _WINDOW = 400  # wrong examples
 _FEWEST = 4  # entries in a table; and examples that each key must occur in, or the table only lists examples
-_PATTERNS = 30
+_PATTERNS, _MOST_KEYS = 30, 64
 _MOST_PASSES = 4
 _ARGUMENT = "\0"
 
@@ -44,7 +44,7 @@ def _add(editor: Editor) -> None:
     for _ in range(_MOST_PASSES):
         before = editor.best
         groups = by_pattern(editor, editor.shortest(editor.best.wrong, _WINDOW), Freedom.PLAIN)
-        unary = [pattern for pattern in groups if pattern.count(OPEN) == 1]
+        unary = [pattern for pattern in groups if pattern.count(OPEN) == 1 and _is_closed(groups[pattern])]
         for pattern in sorted(unary, key=lambda pattern: (len(pattern), -len(groups[pattern])))[:_PATTERNS]:
             focus = np.unique([one.row for one in groups[pattern] if not editor.best.right[one.row]])
             old = [s for s in editor.grammar.schemas if s.pattern == pattern and not s.fixed]
@@ -54,6 +54,11 @@ def _add(editor: Editor) -> None:
                     break
         if editor.best is before:
             return
+
+
+def _is_closed(instances: Sequence[Instance]) -> bool:
+    """Whether a slot holds few different words: a table of many would be the lexicon's work."""
+    return len({one.fillers[0].text.rpartition(" ")[2] for one in instances}) <= _MOST_KEYS
 
 
 def _lookups(

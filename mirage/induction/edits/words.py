@@ -9,7 +9,7 @@ import numpy as np
 
 from mirage.grammar.rules import Primitive
 from mirage.induction.edits.editor import Editor
-from mirage.induction.holes import HOLE, fill, fill_together
+from mirage.induction.holes import HOLE, fill, fill_together, fill_with_numbers
 from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.scoring import ROUNDING, Score
 from mirage.parsing.kernels import PRIMITIVE
@@ -128,10 +128,12 @@ def _votes(
     commands = {row: examples.command(row) for _, row in asked}
     frames = [tuple(HOLE if other == word else other for other in commands[row]) for word, row in asked]
     votes: dict[str, Counter[Meaning]] = defaultdict(Counter)
-    for frame, category, text in fill(
-        grammar, editor.scorer, frames, [examples.texts[row] for _, row in asked]
-    ):
+    targets = [examples.texts[row] for _, row in asked]
+    for frame, category, text in fill(grammar, editor.scorer, frames, targets):
         votes[asked[frame][0]][text, category] += 1
+    if grammar.computes:
+        for frame, text in fill_with_numbers(grammar, editor.scorer, frames, targets):
+            votes[asked[frame][0]][text, None] += 1
     return votes
 
 

@@ -18,6 +18,7 @@ from mirage.induction.edits.editor import ENOUGH_TO_DOUBT, Editor
 from mirage.induction.edits.factoring import factor_constants
 from mirage.induction.edits.membership import join_classes, name_fillers
 from mirage.induction.edits.tables import add_tables
+from mirage.induction.edits.unfolding import FEW_FILLERS
 from mirage.induction.edits.words import mend_words
 from mirage.induction.examples import Examples
 from mirage.induction.fixed import keep_fixed, only_users_fixed
@@ -25,6 +26,7 @@ from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.prior import Prior
 from mirage.induction.scoring import Score, Scorer
 from mirage.induction.task import Task
+from mirage.values.templates import slots_used
 
 _SAMPLE = 2000  # examples that a fresh start learns from
 _MOST_EXAMPLES = 50_000  # that it is then completed on, beside one for each word
@@ -107,8 +109,23 @@ def _is_trusted(annealed: RuleSet, examples: Examples) -> bool:
     Where rules only move the input's words about, no slice can stand in for a category.
     """
     moves = not any(isinstance(part, str) for rule in annealed.rules for part in body(rule))
-    plain = moves or Prior.of(examples).is_plain(annealed)
-    return not examples.is_text and len(annealed.rules) < len(examples) and plain
+    if examples.is_text or len(annealed.rules) >= len(examples):
+        return False
+    prior = Prior.of(examples)
+    if moves or prior.is_plain(annealed):
+        return True
+    return replace(prior, ignoring=0).is_plain(annealed) and _ignores_phrases(annealed, examples)
+
+
+def _ignores_phrases(grammar: RuleSet, examples: Examples) -> bool:
+    """Whether many rules fill each slot that is ignored, so that it does not stand in for a word."""
+    scorer = Scorer(examples)
+    fillers = Editor(scorer, scorer.score(grammar), np.random.default_rng(0), bool).fillers()
+    return all(
+        len(fillers.get((id(schema), slot), ())) > FEW_FILLERS
+        for schema in grammar.schemas
+        for slot in set(range(len(schema.slots))) - slots_used(schema.template)
+    )
 
 
 def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
