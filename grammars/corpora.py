@@ -126,11 +126,48 @@ def _home_device(random: Random, devices: tuple[str, ...]) -> Pair:
     return f"the {device}", device.upper()
 
 
+_SMALL = (
+    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven"),
+    *("twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"),
+)
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600}
+
+
+def timers() -> list[Pair]:
+    """Spoken timers and their calls, in seconds: a seeded sample of 150, the shortest first.
+
+    set a timer for twenty two minutes  ->  timer(1320)
+    """
+    random = Random(0)
+    pairs: dict[str, str] = {}
+    while len(pairs) < 150:
+        said, call = random.choice([("set a timer for", "timer"), ("remind me in", "remind")])
+        count, unit = random.randint(2, random.choice([20, 99])), random.choice(list(_SECONDS))
+        pairs[f"{said} {number_name(count)} {unit}"] = f"{call}({count * _SECONDS[unit]})"
+    return sorted(pairs.items(), key=_length)
+
+
+def number_name(number: int) -> str:
+    """In English, below a million."""
+    if number < 20:
+        return _SMALL[number]
+    scale, word = (1000, "thousand") if number >= 1000 else (100, "hundred") if number >= 100 else (10, "")
+    count, rest = divmod(number, scale)
+    head = f"{number_name(count)} {word}" if word else _TENS[count - 2]
+    return f"{head} {number_name(rest)}" if rest else head
+
+
 def _length(pair: Pair) -> int:
     return len(pair[0].split())
 
 
-CORPORA: dict[str, Callable[[], list[Pair]]] = {"scan": scan, "puzzle": puzzle, "home": home}
+CORPORA: dict[str, Callable[[], list[Pair]]] = {
+    "scan": scan,
+    "puzzle": puzzle,
+    "home": home,
+    "timers": timers,
+}
 
 if __name__ == "__main__":
     for name, pairs in CORPORA.items():
