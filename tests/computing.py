@@ -142,6 +142,24 @@ CASES = [
         ("x doubled", REFUSED),
     ),
     (
+        "the shape <text> is that of everything but a number",
+        V2 + "primitives\n ten -> 10\n new york -> NY\nlevel left\n $x<text> $y<text> -> $x+$y\n"
+        "level left\n $x<number> doubled -> ${2 * $x}\n same $x -> $x\n $x $n<number> times -> ${repeat($x, $n)}\n"
+        "level left\n is $x<text> -> text\n is $x -> number",
+        *((f"is {x}", "text") for x in ("word", "x1", "new york", "same 3", "a b")),
+        *((f"is {x}", "number") for x in ("-1.5", "ten", "3 doubled")),
+        ("a new york 2 times", "a+NY a+NY"),
+        ("a 2", REFUSED),
+        ("ten a", REFUSED),
+    ),
+    (
+        "no integer has the shape <text>",
+        V2 + "values integer\nprimitives\n ten -> 10\nlevel left\n f $x<text> -> 0\n f $x -> 2 * $x",
+        ("f 3", "6"),
+        ("f ten", "20"),
+        ("f f 3", "12"),
+    ),
+    (
         "a slot may ask for both a shape and a category",
         V2 + "primitives\n one -> 1 : small\n ton -> 1000 : large\n few -> F : small\n"
         "level left\n f $x<number>:small -> both\n f $x:small -> category\n f $x<number> -> shape",

@@ -603,7 +603,7 @@ def random_computing_case(seed):
     grammar, commands, _ = random_case(seed)
 
     def shaped(slot):
-        return slot[0] + rng.choice(["", "", "", "<number>", "<word>"])
+        return slot[0] + rng.choice(["", "", "", "", "<number>", "<text>", "<word>"])
 
     def computed(slot):
         return "${" + rng.choice(EXPRESSIONS).replace("X", slot[0]) + "}" if rng.random() < 0.5 else slot[0]

@@ -14,6 +14,7 @@ from mirage.cli.summary import as_json, describe
 from mirage.engine.solver import ENGINES
 from mirage.induction.result import Fit
 from mirage.notebook import stylesheet
+from mirage.parsing.sampling import sample_examples
 from mirage.report import report_html, show, to_json, to_python
 from mirage.values.operators import OPERATORS, operator
 
@@ -169,3 +170,12 @@ def test_an_operator_that_cannot_stand_alone_is_not_exported():
     for name, cause in (("version", "outside the standard library"), ("nameless", "written with `def`")):
         with pytest.raises(MirageError, match=cause):
             to_python(program(f"$x -> ${{{name}($x)}}"))
+
+
+def test_the_shape_text_is_shown_and_exported():
+    grammar = Grammar.parse(V2 + "level left\n f $x<text> -> $x")
+    assert json.loads(to_json(grammar))["levels"][0]["schemas"][0]["pattern"][1]["shape"] == "<text>"
+    assert "($x<text> #1)" in show(grammar, parts=["graphs"])
+    assert "<text>" in library_tokens(grammar)
+    commands = [command for command, _ in sample_examples(grammar, 20, min_length=2, max_length=2)]
+    assert commands and not [command for command in commands if command[-1].isdigit()]

@@ -1,0 +1,101 @@
+"""Programs on a whole line, from a few examples, and the doubt that those leave."""
+
+import csv
+import json
+
+import computed_corpora as corpora
+import pytest
+
+import mirage
+from mirage.grammar.writing import format_table
+
+FILES = [("report.pdf", "pdf"), ("notes.txt", "txt")]
+
+
+def program(grammar):
+    assert (grammar.tokenizer.tokens, grammar.rules) == ("line", ())
+    (line,) = format_table(grammar.output)
+    return line.removeprefix("$x -> ")
+
+
+@pytest.mark.parametrize(
+    ("template", "examples", "new"),
+    [
+        ('${after($x, ".")}', FILES, ("photo.jpeg", "jpeg")),
+        (
+            '${before($x, "@")}',
+            [("ann@example.org", "ann"), ("bo.li@example.com", "bo.li")],
+            ("c_3@x.io", "c_3"),
+        ),
+        ("${initials($x)}", [("Tina Turner", "TT"), ("Jean Luc Picard", "JLP")], ("A Bb Cc Dd", "ABCD")),
+        ("${fixed($x, 2)}", [("3.14159", "3.14"), ("2.718", "2.72"), ("10", "10.00")], ("0.995", "1.00")),
+        ("${upper($x)}", [("north gate", "NORTH GATE"), ("Pier 9", "PIER 9")], ("café", "CAFÉ")),
+        (
+            "${find($x, <number>, -1)}/${find($x, <number>, 1)}/${find($x, <number>)}",
+            [("2024-03-05", "05/03/2024"), ("1999-12-31", "31/12/1999")],
+            ("1815-06-18", "18/06/1815"),
+        ),
+    ],
+)
+def test_a_few_examples_give_the_simplest_program(template, examples, new):
+    grammar = mirage.induce(examples).grammar
+    assert (program(grammar), grammar.solve(new[0])) == (template, new[1])
+
+
+@pytest.mark.parametrize(
+    ("draw", "pair"),
+    [(corpora.listed_name, ("Tina Turner", "Turner, T.")), (corpora.camel_case, ("user_close", "userClose"))],
+)
+def test_case_and_initials_are_one_template_for_any_words(draw, pair):
+    examples, new = corpora.split(draw, 30)
+    result, (commands, outputs) = mirage.induce(examples), zip(pair, *new, strict=True)
+    assert program(result.grammar).count("${") == 2
+    assert result.grammar.solve_many(commands) == list(outputs)
+    assert result.rivals == ()
+
+
+def test_rivals_fit_the_examples_and_differ_on_new_lines():
+    result = mirage.induce(FILES)
+    programs = [program(grammar) for grammar in (result.grammar, *result.rivals)]
+    assert len(set(programs)) == len(programs) > 1
+    assert all(rival.solve(line) == output for rival in result.rivals for line, output in FILES)
+    assert result.grammar.solve("data.tar.gz") == "tar.gz"
+    assert "gz" in [rival.solve("data.tar.gz") for rival in result.rivals]
+
+
+@pytest.mark.parametrize(("output", "new"), [("gz", "js"), ("tar.gz", "min.js")])
+def test_one_more_example_settles_the_doubt(output, new):
+    result = mirage.induce([*FILES, ("data.tar.gz", output)])
+    assert {grammar.solve("app.min.js") for grammar in (result.grammar, *result.rivals)} == {new}
+
+
+def test_induce_reports_the_rivals(run, tmp_path):
+    (corpus := tmp_path / "files.tsv").write_text("".join(f"{line}\t{output}\n" for line, output in FILES))
+    assert "In doubt: " in run("induce", corpus).stdout
+    summary = json.loads(run("induce", corpus, "--json").stdout)
+    assert summary["rivals"] == len(mirage.induce(FILES).rivals)
+    assert summary["tables"] == {"output": ['$x -> ${after($x, ".")}']}
+
+
+def filled(run, folder, table, *options):
+    (folder / "table.csv").write_text(table)
+    result = run("fill", folder / "table.csv", "-o", folder / "done.csv", *options)
+    assert (folder / "table.csv").read_text() == table
+    return result, list(csv.reader((folder / "done.csv").read_text().splitlines()))
+
+
+def test_fill_doubts_only_the_rows_on_which_rivals_differ(run, tmp_path):
+    result, rows = filled(
+        run, tmp_path, "File,Kind\nreport.pdf,pdf\nphoto.png,\nnotes.txt,txt\ndata.tar.gz,\n"
+    )
+    assert result.exit_code == 0 and "1 row in doubt" in result.stderr
+    assert [row[1] for row in rows] == ["Kind", "pdf", "png", "txt", "tar.gz"]
+    assert [row[2] for row in rows[:4]] == ["mirage notes", "", "", ""]
+    assert rows[4][2].startswith('in doubt: could also be "gz"')
+
+
+def test_fill_learns_from_several_columns(run, tmp_path):
+    table = 'First,Last,Listed\nTina,Turner,"Turner, T."\nOmar,Haddad,"Haddad, O."\nGreta,Olsen,\n'
+    result, rows = filled(run, tmp_path, table, "--input-column", "First", "--input-column", "Last")
+    assert result.exit_code == 0
+    assert rows[3] == ["Greta", "Olsen", "Olsen, G."]
