@@ -34,6 +34,7 @@ VALUES = {
     "upper($x)": {"straße 1": "STRASSE 1"},
     "lower($x)": {"ÉA b": "éa b"},
     "capitalize($x)": {"mcDonald x": "McDonald x"},
+    "uncapitalize($x)": {"UserID": "userID"},
     "title($x)": {"ANN'S jean-luc": "Ann's Jean-Luc"},
     "trim($x)": {" a \t b ": "a b"},
     "char($x, -1)": {"abc": "c"},

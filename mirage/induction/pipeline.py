@@ -64,7 +64,9 @@ class Outcome:
     def merit(self) -> float:
         """The share of examples explained, with little credit for memorising. Bits do not compare across tokens."""
         right, output = self.usage.right, self.usage.grammar.output
-        unchecked = len(self.usage.unchecked()) + (len(output.cases) - 1 if output else 0)
+        unchecked: float = len(self.usage.unchecked())
+        if output and len(right) <= FEW:  # a template that misses some of so few is no rule at all
+            unchecked += len(output.cases) - 1 if right.mean() >= GOOD else right.sum() / (1 - _UNCHECKED)
         return float(right.sum() - (1 - _UNCHECKED) * unchecked) / len(right)
 
     def ends_the_search(self, enough: float) -> bool:

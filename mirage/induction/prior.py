@@ -32,6 +32,7 @@ _SURVEYED = 2000  # outputs
 _SPLICE = re.compile(r"[^\W\d_]\0|\0[^\W\d_]")
 _USUAL_EXCEPTIONS = 1  # rules with no word of their own, in a plain grammar
 _COMMON = 12  # occurrences
+LETTER = 5.0  # bits, where text is spelled letter by letter
 _CASE = 8.0  # bits
 _PROTECTED = 1e6  # bits: more than any grammar saves
 
@@ -116,6 +117,8 @@ class Prior:
         """What each example costs, with its repeats, if it is left unexplained."""
         if examples.values == "integer":
             spelling = np.array([integer_bits(int(text)) for text in examples.texts])
+        elif examples.is_lines:
+            spelling = LETTER * np.array(list(map(len, examples.texts)))
         else:
             spelling = self.token * examples.outputs.lengths
         return np.asarray(

@@ -10,7 +10,13 @@ from mirage.induction.computing.margins import shared_ends
 from mirage.induction.computing.output import FEW
 from mirage.induction.encoding import Distinct, Encoded
 from mirage.induction.examples import Values
-from mirage.induction.tokenization import input_tokenizers, may_be_lines, only_moves_words, output_tokenizer
+from mirage.induction.tokenization import (
+    input_tokenizers,
+    may_be_lines,
+    only_moves_words,
+    output_tokenizer,
+    shares_words,
+)
 from mirage.induction.values import learnable
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags
@@ -59,7 +65,8 @@ def readings(
         found = [*as_text[:1], *found] if _is_framed(as_text[0]) else [*found, *as_text[:1]]
     if tokens == "auto" and not start and may_be_lines(pairs := as_text[0].pairs):
         enough = 2.0 if only_moves_words(pairs) else EXACT  # schemas read better, so they get one chance
-        found = [replace(as_text[0], tokenizer=Tokenizer("line"), enough=enough), *found]
+        line = replace(as_text[0], tokenizer=Tokenizer("line"), enough=enough)
+        found = [*found, line] if shares_words(pairs) else [line, *found]
     return found
 
 

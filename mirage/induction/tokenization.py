@@ -87,6 +87,14 @@ def may_be_lines(pairs: Distinct) -> bool:
     return (varied and 2 * linked > len(inputs)) or (len(inputs) <= _FEW and len(set(words)) > len(inputs))
 
 
+def shares_words(pairs: Distinct) -> bool:
+    """Of a few commands: whether half of the words come in some but not in all, as those of a grammar do."""
+    commands = [as_text(text).split() for text in pairs.inputs[:_SAMPLE]]
+    counts = Counter(word for words in commands for word in set(words))
+    shared = [1 < counts[word] < len(commands) for words in commands for word in words]
+    return len(commands) <= _FEW and 2 * sum(shared) >= len(shared)
+
+
 def only_moves_words(pairs: Distinct) -> bool:
     """Whether outputs hold whole words of their inputs, and none that changes. Of a few examples: all the words."""
     cut = re.compile(r"[^\W_]+").findall

@@ -67,6 +67,12 @@ def capitalize(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+@operator(6, inverse=_any_case)
+def uncapitalize(text: str) -> str:
+    """With a small letter first, and the rest as it is."""
+    return text[:1].lower() + text[1:]
+
+
 @operator(4.4, inverse=_any_case)
 def title(text: str) -> str:
     """Each run of letters with a capital first, and the rest small."""

@@ -87,7 +87,7 @@ def test_fixed_rules_stay():
 
 
 def test_it_leaves_integers_alone():
-    assert len(induce([("one", "1"), ("two", "2")]).unexplained) == 2
+    assert len(induce([("one", "1"), ("two", "2")], values="integer").unexplained) == 2
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -47,15 +47,17 @@ class Constants:
 
     @cached_property
     def _changes(self) -> dict[str, str]:
-        """What is taken out of each text on the way to its output, and what comes in its place."""
-        found = {}
+        """What is taken out of several texts on the way to their outputs, and what comes in its place."""
+        found = Counter[tuple[str, str]]()
         for text, output in zip(self.texts, self.outputs, strict=True):
+            changes: dict[tuple[str, str], None] = {}
             for cut in (re.compile(r"[^\W_]+|.").findall, list):
                 ours, theirs = cut(text[:200]), cut(output[:200])
-                changes = [c for c in SequenceMatcher(None, ours, theirs).get_opcodes() if c[0] != "equal"]
-                for _, start, stop, first, last in changes if len(changes) <= 2 else ():
-                    found["".join(ours[start:stop])] = "".join(theirs[first:last])
-        return {old: new for old, new in found.items() if old}
+                steps = [c for c in SequenceMatcher(None, ours, theirs).get_opcodes() if c[0] != "equal"]
+                for _, start, stop, first, last in steps if len(steps) <= 2 else ():
+                    changes["".join(ours[start:stop]), "".join(theirs[first:last])] = None
+            found.update(changes.keys())
+        return {old: new for (old, new), seen in found.items() if old and seen >= min(2, len(self.texts))}
 
     @cached_property
     def _separators(self) -> list[str]:

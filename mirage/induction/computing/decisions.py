@@ -100,10 +100,11 @@ def _tests(keys: Sequence[str], templates: Sequence[Template]) -> Iterator[Call]
         yield from _number_tests(keys, templates)
         return
     parts = Counter(part for key in keys for part in dict.fromkeys(re.findall(r"[^\W_]+|.", key)))
-    for part in (*SHAPES, *dict(parts.most_common(_PARTS))):
+    shared = [part for part, count in parts.most_common(_PARTS) if count > 1 or not part.isalnum()]
+    for part in (*SHAPES, *shared):
         yield from (call(name, _X, part) for name in ("has", "starts", "ends"))
-    for size in sorted(set(map(len, keys)))[:_PARTS]:
-        yield call("<=", call("length", _X), str(size))
+    for size, count in sorted(Counter(map(len, keys)).items())[:_PARTS]:
+        yield from [call("<=", call("length", _X), str(size))] * (count > 2)
 
 
 def _number_tests(keys: Sequence[str], templates: Sequence[Template]) -> Iterator[Call]:

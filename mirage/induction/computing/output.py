@@ -13,6 +13,7 @@ from mirage.induction.computing.programs import Synthesiser, explained_by
 from mirage.induction.edits.editor import Editor
 from mirage.induction.examples import Examples
 from mirage.induction.holes import resolve
+from mirage.induction.prior import LETTER
 from mirage.values.expressions import OUTPUT, Case, Table
 from mirage.values.slices import Ref
 
@@ -20,7 +21,6 @@ FEW = 10  # examples, of which every one is taken to be right
 _CASES = 300
 _PATIENCE = 3
 _RIVALS = 8
-_MISS, _LETTER = 24.0, 5.0  # bits that an unexplained output costs, and each of its characters
 
 
 def rewrite_output(editor: Editor, depth: int) -> None:
@@ -39,7 +39,7 @@ def rewrite_output(editor: Editor, depth: int) -> None:
         return
     found = {(Ref(0),): explained_by((Ref(0),), cases)} | synthesiser.cover(cases, _PATIENCE)
     explains = {template: np.isin(np.arange(len(cases)), numbers) for template, numbers in found.items()}
-    worth = np.array([_MISS + _LETTER * len(case.output) for case in cases])
+    worth = np.array([editor.scorer.prior.miss + LETTER * len(case.output) for case in cases])
     if chosen := decision_list([case.arguments[0] for case in cases], explains, worth):
         editor.offer(replace(grammar, tables=(_table(chosen),)), np.inf if examples.is_lines else 0)
 
@@ -50,7 +50,11 @@ def rivals_of(grammar: RuleSet, examples: Examples) -> list[RuleSet]:
         return []
     cases = [Wanted(examples.command(row), text) for row, text in enumerate(examples.texts)]
     program = Synthesiser(2, bool).cheapest([case for case in cases if case.arguments])
-    templates = [*dict.fromkeys(program.rivals())][:_RIVALS] if program else []
+    templates = (
+        [*dict.fromkeys(program.rivals())][:_RIVALS]
+        if program and program.template == grammar.output.cases[0].template
+        else []
+    )
     tables = (_table([Case(cast(Any, template))]) for template in templates)
     return [replace(grammar, tables=(table,)) for table in tables if table != grammar.output]
 

@@ -134,6 +134,7 @@ def _shortest_path(bank: Bank) -> Program | None:
         letter, *others = (output[at : at + 1] for output, at in zip(outputs, places, strict=True))
         if letter and others.count(letter) == len(others):
             bits = (_LETTER if letter.isalnum() else _MARK) + _PART * (not literal)
+            bits += _LETTER * _may_be_an_initial(bank.cases[0], places[0])
             heapq.heappush(
                 heap, (cost + bits, next(order), tuple(at + 1 for at in places), used, (*path, letter))
             )
@@ -144,6 +145,13 @@ def _shortest_path(bank: Bank) -> Program | None:
                 bits = _PART + piece.cost + _SPLICE * (splices + (not all(piece.texts)))
                 heapq.heappush(heap, (cost + bits, next(order), after, used | piece.slots, (*path, piece)))
     return None
+
+
+def _may_be_an_initial(case: Case, at: int) -> bool:
+    """Whether a letter stands alone in an output, and starts a word of the arguments."""
+    output = case.output
+    alone = output[at].isalpha() and not (_is_inside(output, at) or _is_inside(output, at + 1))
+    return alone and any(word.startswith(output[at]) for text in case.arguments for word in text.split())
 
 
 def _is_inside(text: str, at: int) -> bool:

@@ -81,18 +81,27 @@ class Name(NamedTuple):
 
 
 def spelled_out(examples: Examples, learn: IntegerLearner) -> Hypothesis | None:
-    """A grammar for lines that each hold one whole number, and outputs that hold none."""
+    """A grammar for lines that differ only in one whole number, and outputs that hold none."""
     lines, outputs = [" ".join(examples.command(n)) for n in range(len(examples))[:_SURVEYED]], examples.texts
-    numerals = (re.findall(r"[0-9]+", line) for line in lines)
+    before, after = shared_margins(lines)
+    numerals = (line[len(before) : len(line) - len(after)] for line in lines)
     pairs = [
-        (int(found[0]), output)
-        for found, output in zip(numerals, outputs, strict=False)
-        if len(found) == 1 and len(found[0]) < _FEWEST and not re.search("[0-9]", output)
+        (int(numeral), output)
+        for numeral, output in zip(numerals, outputs, strict=False)
+        if re.fullmatch("-?[0-9]{1,20}", numeral) and not re.search("[0-9]", output)
     ]
     if len({output for _, output in pairs}) < max(_FEWEST, _GOOD * len(lines)):
         return None
     start, end = shared_margins([output for _, output in pairs])
-    pairs = [(number, output[len(start) : len(output) - len(end)]) for number, output in pairs]
+    signed = [(number, output[len(start) : len(output) - len(end)]) for number, output in pairs]
+    negative, pairs = (
+        [name for number, name in signed if number < 0],
+        [pair for pair in signed if pair[0] >= 0],
+    )
+    minus = shared_margins(negative)[0] if len(negative) > 2 else ""
+    pairs += [(-number, name[len(minus) :]) for number, name in signed if number < 0 and minus]
+    if not pairs:
+        return None
     reader, explained = learn([(name, number) for number, name in pairs])
     if explained < _GOOD:
         return None
@@ -105,7 +114,11 @@ def spelled_out(examples: Examples, learn: IntegerLearner) -> Hypothesis | None:
             and reduce(lambda t, r: t.replace(*r), rewrites, _written(table, number) or "") != name.text
         ):
             table = _with_entry(table, number, name.text)
-    written: Expression = Call(table, (_X if all(map(str.isdigit, lines)) else call("find", _X, "<digits>"),))
+    if minus:
+        template = template_of([minus, Call(Recursion(_NAME), (call("abs", _X),))])
+        table = replace(table, cases=(Case(cast(Any, template), call("<", _X, "0")), *table.cases))
+    numeral = call("chars", _X, str(len(before)), str(-len(after) or "")) if before or after else _X
+    written: Expression = Call(table, (numeral,))
     for old, new in rewrites:
         written = call("replace", written, old, new)
     output = Table(OUTPUT, (), (Case(cast(Any, template_of([start, written, end]))),))
