@@ -22,13 +22,13 @@ _OPTIONS = (
         "--tokens",
         default="auto",
         metavar="auto|words|hyphens|punctuation|numerals|chars|line|REGEX",
-        help="How text is cut; a REGEX matches one token.",
+        help="How text is cut: numerals also cuts out numbers, line cuts nothing, a REGEX matches one token.",
     ),
     click.option(
         "--values",
         type=click.Choice(["auto", "tokens", "integer"]),
         default="auto",
-        help="What outputs are; auto means integer if nearly all are.",
+        help="What outputs are; auto tries integer if nearly all are, and may fall back to tokens.",
     ),
     click.option("--ignore-case", is_flag=True, help="Take words that differ only in case as one."),
 )

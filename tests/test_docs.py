@@ -45,9 +45,16 @@ def test_the_readme(tmp_path):
 
 def test_the_tutorial(tmp_path):
     (tmp_path / "orders.csv").write_text(blocks("docs/tutorial.md", "csv")[0])
+    (tmp_path / "people.csv").write_text(blocks("docs/tutorial.md", "csv")[1])
     (tmp_path / "pool.txt").write_text(blocks("docs/tutorial.md", "text")[0])
     follow("docs/tutorial.md", tmp_path)
     assert "BOW" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_the_page_on_computing():
+    exec(*blocks("docs/computing.md", "python"), {"mirage": mirage})
+    page = (ROOT / "docs" / "computing.md").read_text(encoding="utf-8")
+    assert not [schema for schema in mirage.Grammar.load("timers").schemas if str(schema) not in page]
 
 
 def test_the_formats_example():
