@@ -21,6 +21,7 @@ from mirage.grammar.rules import (
     NUMBER,
     TEXT,
     WORD,
+    WORDS,
     Level,
     Milestone,
     Ordering,
@@ -35,6 +36,8 @@ from mirage.grammar.ruleset import RuleError, RuleSet
 from mirage.grammar.spelling import SECTIONS, VERSION
 from mirage.grammar.template_syntax import BACKTICKS, COMMENT, parse_template
 from mirage.grammar.tokens import NEW_NAMES, Tokenizer
+from mirage.grammar.weights import Weights
+from mirage.grammar.weights_syntax import read_cues, read_skips, read_weight, wordings
 from mirage.values.expressions import OUTPUT, Call, Case, Recursion, Table
 from mirage.values.number import Term, read_integer
 from mirage.values.operators import OPERATORS
@@ -47,7 +50,7 @@ Tree = Any  # lark's trees mix tokens and subtrees by position
 _HEADER = re.compile(r"(?:\s|#[^\n]*\n)*+mirage-grammar[^\S\n]+([0-9]{1,9})(?!\S)")
 _NAME = r"[^\W\d][\w.-]*"
 _CASE = re.compile(r"\$(\w+)(?:\s+if\s(.*))?")
-_SLOT = re.compile(rf"\$(\w+)({NUMBER}|{TEXT}|{WORD})?(?::({_NAME}(?:\|{_NAME})*))?")
+_SLOT = re.compile(rf"\$(\w+)({NUMBER}|{TEXT}|{WORD}|{WORDS})?(?::({_NAME}(?:\|{_NAME})*))?")
 # In format 2 a template is one token: between backticks, or up to the rule's categories, notes or comment.
 # It takes in a word such as `#fff`, which could be output or comment, so that `parse_template` can refuse it.
 _ESCAPE = r'\$\$|\$\{("(\\.|[^"\\\n])*"|[^{}"\n])*+\}'
@@ -64,6 +67,11 @@ _TERMINALS = {
     "_NEWLINE": "the end of the line",
     "CASE": "a case such as `$x if $x < 10`",
     "TABLE": "`table` and its name",
+    "WEIGHTED": "`weighted`",
+    "SKIP": "`skip`",
+    "CUES": "`cues`",
+    "PAIRS": "words with their weights",
+    "WEIGHT": "a weight",
     "COUNT": "a count",
     "QUOTED": "a word",
     "SLOT": "a slot",
@@ -91,7 +99,7 @@ def parse_grammar(text: str, source: str | None) -> RuleSet:
 
 def _template_advice(before: str, unreadable: bool) -> str:
     """What may have caused a fault in a rule of format 2, given the text from its arrow to the fault."""
-    if (ended := _ENDED.match(before)) and not re.search(r"\s@(fixed|support)\s", f" {before}"):
+    if (ended := _ENDED.match(before)) and not re.search(r"\s@(fixed|support|weight)\s", f" {before}"):
         return f"; a template ends at `{ended[0][-1]}`: {BACKTICKS}"
     if unreadable and before.lstrip().startswith("`"):
         return '; backticks go around a whole template, and one that is part of the output is `${"`"}`'
@@ -167,7 +175,7 @@ class _Reader:
         self.marks: Token | None = None  # where they were set
 
     def grammar(self, tree: Tree) -> RuleSet:
-        parts: dict[str, list[Tree]] = {section: [] for section in SECTIONS}
+        parts: dict[str, list[Tree]] = {section: [] for section in (*SECTIONS, "weighted", "skip", "cues")}
         for part in tree.children:
             if part.data == "table":
                 self.table(*part.children)
@@ -186,6 +194,12 @@ class _Reader:
             for side, *rules in parts["level"]
         )
         precedence = Precedence(levels, tuple(map(self.ordering, parts["precedence"])))
+        if headings := parts["weighted"][:1] + parts["skip"][:1] + parts["cues"][:1]:
+            if levels or self.version == 1 or not parts["weighted"]:
+                raise _fault(
+                    headings[0], "weights need `mirage-grammar 2`, a section `weighted`, and no `level`"
+                )
+            precedence = self.weighted(parts["weighted"], parts["skip"], parts["cues"])
         primitives = tuple(map(self.primitive, parts["primitives"]))
         self.settings["history"] = tuple(map(_milestone, parts["history"]))
         with _at(self.marks) if self.marks else nullcontext():
@@ -279,22 +293,50 @@ class _Reader:
             value = self.value(output)
         if value is None:
             raise _fault((output or phrase)[0], "with `values integer`, a primitive's value is one integer")
+        _weight(notes, weighted=False)
         categories = frozenset(map(self.category, yields))
         primitive = Primitive(tuple(map(_word, phrase)), value, categories, *_notes(notes))
         self.place(primitive, phrase[0])
         return primitive
 
     def schema(self, rule: Tree) -> Schema:
+        return self.schemas(rule, weighted=False)[0]
+
+    def schemas(self, rule: Tree, weighted: bool) -> list[Schema]:
+        """A weighted line stands for one schema for each of its wordings."""
         left, right, yields, notes = (part.children for part in rule.children)
         if len(yields) > 1:
             raise _fault(yields[1], "a schema yields one category")
         with _at(left[0]):
             pattern = self.pattern(left)
-            names = [item.name for item in pattern if isinstance(item, Slot)]
-            template = self.template(right, names)
-            schema = Schema(pattern, template, self.category(yields[0]) if yields else None, *_notes(notes))
-        self.place(schema, left[0])
-        return schema
+            template = self.template(right, [item.name for item in pattern if isinstance(item, Slot)])
+            rest = self.category(yields[0]) if yields else None, *_notes(notes), _weight(notes, weighted)
+            patterns = wordings(pattern, [token.type == "QUOTED" or not weighted for token in left])
+            schemas = [Schema(one, template, *rest) for one in patterns]
+        for schema in schemas:
+            self.place(schema, left[0])
+        return schemas
+
+    def weighted(
+        self, lines: Sequence[Tree], skipping: Sequence[Token], cueing: Sequence[Token]
+    ) -> Precedence:
+        headings = [line for line in lines if isinstance(line, Token)]
+        whole = {
+            self.renamed.get(n, n)
+            for line in headings
+            for names in line.split()[1:]
+            for n in names.split("|")
+        }
+        schemas = tuple(s for line in lines if not isinstance(line, Token) for s in self.schemas(line, True))
+        skips, cues = dict[str, float](), dict[tuple[str, str], dict[str, float]]()
+        for line in (line for line in skipping if line.type == "PAIRS"):
+            with _at(line):
+                skips |= {word.casefold(): weight for word, weight in read_skips(line).items()}
+        for line in (line for line in cueing if line.type == "PAIRS"):
+            with _at(line):
+                name, listed = read_cues(line)
+            cues.setdefault(name, {}).update(listed)
+        return Precedence((Level(schemas),), weights=Weights(skips, cues, frozenset(whole)))
 
     def template(self, tokens: Sequence[Token], names: list[str]) -> Template:
         if self.settings["values"] == "integer":
@@ -315,7 +357,7 @@ class _Reader:
             elif (slot := _SLOT.fullmatch(token)) is None or (slot[2] and self.version == 1):
                 raise _fault(
                     token,
-                    f"a slot is written `$x`, `$x:a|b`, `$x{NUMBER}`, `$x{TEXT}` or `$x{WORD}`; or quote the word",
+                    f"a slot is written `$x`, `$x:a|b`, or with a shape as in `$x{NUMBER}`; or quote the word",
                 )
             elif any(isinstance(item, Slot) and item.name == slot[1] for item in items):
                 raise _fault(token, f"the pattern already has a slot ${slot[1]}; give this one another name")
@@ -345,6 +387,16 @@ def _milestone(line: Tree) -> Milestone:
 
 def _notes(tokens: Sequence[Token]) -> tuple[bool, int | None]:
     return "@fixed" in tokens, next((int(token) for token in tokens if token.type == "COUNT"), None)
+
+
+def _weight(tokens: Sequence[Token], weighted: bool) -> float | None:
+    token = next((token for token in tokens if token.type == "WEIGHT"), None)
+    if token is None:
+        return 0.0 if weighted else None
+    if not weighted:
+        raise _fault(token, "only a rule of the section `weighted` has a weight")
+    with _at(token):
+        return read_weight(token)
 
 
 def _literal(token: Token, names: list[str]) -> str:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from mirage.errors import GrammarError
 from mirage.grammar.spelling import VERSION, format_template, quote, quote_all
+from mirage.grammar.weights import MAX_SLOTS, Meaning, Weights, renumbered
 from mirage.values.decimals import NUMERAL
 from mirage.values.expressions import Call, calls_in, refs_in
 from mirage.values.slices import Ref
@@ -16,6 +17,8 @@ from mirage.values.text import GLUE, Words
 MAX_PATTERN = 8
 NUMBER, TEXT, WORD = "<number>", "<text>", "<word>"  # the shapes that a slot can ask for
 MAX_COMMAND = 1024  # tokens
+WORDS = "<words>"  # … and in a weighted rule, a run of free text
+COPYING = (WORDS, WORD, NUMBER)  # in a weighted rule, a slot with one of these takes the command's own words
 _SLOT_NAMES = "xyzuvwst"
 
 Associativity = Literal["left", "right"]
@@ -85,11 +88,16 @@ class Schema:
     category: str | None = None
     fixed: bool = False
     support: int | None = None
+    weight: float | None = None  # in a weighted grammar
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.pattern) <= MAX_PATTERN:
             raise GrammarError(f"a pattern has 1 to {MAX_PATTERN} items, and this has {len(self.pattern)}")
-        if len(self.pattern) == len(self.slots) == 1:
+        if self.weight is not None and len(self.slots) > MAX_SLOTS:
+            raise GrammarError(f"a weighted rule has at most {MAX_SLOTS} slots")
+        if any(slot.shape == (WORDS if self.weight is None else TEXT) for slot in self.slots):
+            raise GrammarError(f"`{WORDS}` is a shape for weighted rules only, and `{TEXT}` for levels only")
+        if len(self.pattern) == len(self.slots) == 1 and self.weight is None:
             raise GrammarError(
                 "a pattern of one slot alone would apply for ever; add a word or a second slot"
             )
@@ -128,6 +136,23 @@ class Schema:
     @cached_property
     def calls(self) -> tuple[Call, ...]:
         return tuple(calls_in(self.template))
+
+    @cached_property
+    def ranks(self) -> tuple[int, ...]:
+        """For each slot of the pattern, its number in the order of the template."""
+        order = list(dict.fromkeys([*(ref.slot for ref in refs_in(self.template)), *range(len(self.slots))]))
+        return tuple(map(order.index, range(len(self.slots))))
+
+    @cached_property
+    def meaning(self) -> Meaning:
+        slots = sorted(zip(self.ranks, self.slots, strict=True), key=lambda pair: pair[0])
+        kinds = tuple((slot.accepts, slot.shape) for _, slot in slots)
+        return Meaning(renumbered(self.template, self.ranks), self.category, kinds)
+
+    @cached_property
+    def is_wordless_chain(self) -> bool:
+        """Whether its pattern is one slot for another rule's result, so that it takes no word of its own."""
+        return len(self.pattern) == len(self.slots) == 1 and self.slots[0].shape not in COPYING
 
     @cached_property
     def idle(self) -> bool:
@@ -170,10 +195,14 @@ class Ordering:
 
 @dataclass(frozen=True)
 class Precedence:
-    """Levels in the order in which they apply, and the evidence for that order."""
+    """Levels in the order in which they apply, and the evidence for that order.
+
+    With `weights` there is one level, whose schemas each have a weight, and the best derivation decides.
+    """
 
     levels: tuple[Level, ...] = ()
     evidence: tuple[Ordering, ...] = ()
+    weights: Weights | None = None
 
     @property
     def undecided(self) -> tuple[Ordering, ...]:

@@ -8,6 +8,7 @@ from typing import Literal
 from mirage.errors import GrammarError, SolveError
 from mirage.grammar.rules import Milestone, Precedence, Primitive, Rule, Schema
 from mirage.grammar.tokens import Text, Tokenizer
+from mirage.grammar.weights import Meaning, Weights
 from mirage.values.expressions import OUTPUT, Call, Table
 from mirage.values.number import Term, read_integer
 from mirage.values.templates import Evaluation, Template, Value
@@ -41,6 +42,13 @@ class RuleSet:
             raise GrammarError("`joiner` and the glue lists of format 1 do not mix with what format 2 added")
         if self.tables and self.values == "integer":
             raise GrammarError("tables give text, so they do not suit a grammar with `values integer`")
+        if self.weights and (
+            self.primitives or self.brackets or self.copy_through or self.values != "tokens"
+        ):
+            raise GrammarError(
+                "weighted rules do not mix with `primitives`, `brackets`, `copy-through` or `values integer`: "
+                "write each word's rule among them, and copy words with a slot such as `$x<words>`"
+            )
         if len({table.name for table in self.all_tables}) < len(self.all_tables):
             raise GrammarError("two tables have the same name")
         for rule in self.rules:
@@ -50,6 +58,12 @@ class RuleSet:
     def _fault(self, rule: Rule) -> str | None:
         integer = self.values == "integer"
         if isinstance(rule, Schema):
+            if (rule.weight is None) != (self.weights is None):
+                return (
+                    "belongs in a level"
+                    if rule.weight is None
+                    else "has a weight, and the grammar has levels"
+                )
             suits = rule.arithmetic == integer and all(isinstance(i, Term) == integer for i in rule.template)
         elif self.lexicon[rule.phrase] is not rule:
             return "gives a second meaning to the same words; keep one"
@@ -65,6 +79,18 @@ class RuleSet:
     def schemas(self) -> tuple[Schema, ...]:
         """Σ, in the order of the file."""
         return tuple(schema for level in self.precedence.levels for schema in level.schemas)
+
+    @property
+    def weights(self) -> Weights | None:
+        return self.precedence.weights
+
+    @cached_property
+    def wordings(self) -> dict[Meaning, list[Schema]]:
+        """The schemas, by their meanings."""
+        found: dict[Meaning, list[Schema]] = {}
+        for schema in self.schemas:
+            found.setdefault(schema.meaning, []).append(schema)
+        return found
 
     @cached_property
     def modifiers(self) -> frozenset[str]:
@@ -116,7 +142,9 @@ class RuleSet:
     @property
     def needs_format_2(self) -> bool:
         glues = any(part is GLUE for rule in self.rules for part in body(rule))
-        return glues or self.computes or self.has_shapes or self.tokenizer.needs_format_2
+        return (
+            glues or bool(self.weights) or self.computes or self.has_shapes or self.tokenizer.needs_format_2
+        )
 
     @cached_property
     def longest_phrase(self) -> int:
@@ -133,7 +161,10 @@ class RuleSet:
         return word if word in self.vocabulary else self._spellings.get(self.tokenizer.key(word), word)
 
     def tokenize(self, command: Text) -> Words:
-        return tuple(map(self.spell, self.tokenizer.split(command)))
+        """Weighted rules copy words as they were typed, so they leave their spelling alone."""
+        words = self.tokenizer.split(command)
+        spelled = tuple(map(self.spell, words))
+        return tuple(words) if self.weights else spelled
 
     def copied(self, word: str) -> Value | None:
         """The value of a word that is no primitive, if it copies through. In an integer grammar numerals do."""

@@ -122,6 +122,18 @@ class Tokenizer:
             raise SolveError(f"a command is text or a list of tokens, and {text!r} is neither")
         return list(text)
 
+    def gaps(self, text: Text) -> list[str]:
+        """What stands before each token: for text, whatever the tokenizer passed over."""
+        tokens = self.split(text)
+        if not isinstance(text, str):
+            return [" "] * len(tokens)
+        text, found, end = unicodedata.normalize(self.unicode_form, text), [], 0
+        for token in tokens:
+            start = text.find(token, end)
+            found.append(text[end:start])
+            end = start + len(token)
+        return found
+
     def join(self, tokens: Sequence[str]) -> str:
         if not tokens or not (self.glue_before or self.glue_after):
             return self.joiner.join(tokens)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from mirage.grammar.rules import Milestone, Ordering, Rule, format_pattern, format_rule
+from mirage.grammar.rules import Milestone, Ordering, Rule, Schema, format_pattern, format_rule
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.spelling import VERSION, counted, format_template, quote, quote_all
 from mirage.grammar.tokens import Tokenizer
+from mirage.grammar.weights_syntax import format_weight, format_weighted, format_weights
 from mirage.values.expressions import Table, format_expression
 
 _PARTS_IN_A_LINE = 12
@@ -24,7 +25,15 @@ def format_grammar(grammar: RuleSet) -> str:
         lines += ["", f"table {table.name}", *(f"  {line}".rstrip(" ") for line in format_table(table))]
     if grammar.primitives:
         lines += ["", "primitives", *_rules(grammar.primitives, version)]
-    for level in grammar.precedence.levels:
+    if weights := grammar.weights:
+        rules = _aligned((line, _marks(schema)) for schema, line in format_weighted(grammar.schemas))
+        lines += [
+            "",
+            f"weighted {'|'.join(sorted(weights.whole))}".rstrip(),
+            *rules,
+            *format_weights(weights),
+        ]
+    for level in () if weights else grammar.precedence.levels:
         lines += ["", f"level {level.associativity}", *_rules(level.schemas, version)]
     if grammar.precedence.evidence:
         lines += ["", "precedence", *_aligned(map(_ordering, grammar.precedence.evidence))]
@@ -99,6 +108,8 @@ def _rules(rules: Iterable[Rule], version: int) -> list[str]:
 
 def _marks(rule: Rule) -> str:
     marks = ["@fixed"] * rule.fixed + [f"@support {rule.support}"] * (rule.support is not None)
+    if isinstance(rule, Schema) and rule.weight is not None:
+        marks.insert(0, f"@weight {format_weight(rule.weight)}")
     return " ".join(marks) + ("  # one example: unchecked" if rule.support == 1 else "")
 
 

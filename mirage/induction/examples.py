@@ -127,7 +127,11 @@ class Examples:
     @cached_property
     def signs(self) -> Signs:
         commands = [" ".join(self.command(row)) for row in range(len(self))[:SURVEYED]]
-        return Signs.of(commands, self.texts, bool(self.tokenizer.parts))
+
+        def count(word: str) -> int:
+            return int(self.word_counts[self.numbers.get(word, 0)])
+
+        return Signs.of(commands, self.texts, count, bool(self.tokenizer.parts))
 
     @property
     def is_lines(self) -> bool:

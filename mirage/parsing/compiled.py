@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -12,9 +13,13 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text
 from mirage.parsing import kernels as k
 from mirage.parsing.ragged import Floats, Ints, Ragged, Symbols, Texts, encode, encode_text
+from mirage.parsing.reduction import parse_of
 from mirage.parsing.tables import Program, RuleTable
 from mirage.values.templates import Value
 from mirage.values.text import MAX_OUTPUT
+
+if TYPE_CHECKING:
+    from mirage.parsing.chart_tables import CompiledChart
 
 _BATCH = 4096  # commands
 _LOG = 1 << 16  # steps in a batch
@@ -137,7 +142,22 @@ class CompiledGrammar:
     def __init__(self, grammar: RuleSet) -> None:
         self.grammar, self._local = grammar, threading.local()
 
+    @cached_property
+    def chart(self) -> "CompiledChart":
+        from mirage.parsing.chart_tables import CompiledChart  # compiles its kernels
+
+        return CompiledChart(self.grammar)
+
+    def _by_weight(self, command: Text) -> str | None:
+        words, gaps = self.grammar.tokenize(command), self.grammar.tokenizer.gaps(command)
+        try:
+            return parse_of(self.grammar, self.chart.parse(words).best, words, gaps).output
+        except SolveError:
+            return None
+
     def solve_many(self, commands: Sequence[Text]) -> list[str | None]:
+        if self.grammar.weights:
+            return list(map(self._by_weight, commands))
         reducer = getattr(self._local, "reducer", None) or Reducer(RuleTable(self.grammar.tokenizer))
         known = len(reducer.table.symbols) + len(reducer.table.rules)
         encoded = encode(

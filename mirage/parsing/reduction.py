@@ -6,14 +6,16 @@ walk twice after jump  =>  P1 after jump  =>  P2        P1 = walk twice, P2 = P1
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from mirage.errors import SolveError
 from mirage.grammar.rules import MAX_COMMAND, Primitive, Rule, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.tokens import Text
+from mirage.parsing.chart import Branch, best_derivations
 from mirage.values.templates import Value
-from mirage.values.text import Words, render
+from mirage.values.text import Words, read_text, render
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +64,7 @@ class Parse:
     root: Node
     values: Mapping[Node, Value] = field(repr=False)
     output: str
+    skipped: tuple[int, ...] = field(default=(), kw_only=True)  # the positions of words that no rule took
 
     def shown(self, node: Node) -> str:
         value = self.values[node]
@@ -71,9 +74,13 @@ class Parse:
         steps = self.steps or (self.root,)
         bindings = [f"{step} = {step.span}" if self.steps else step.label for step in steps]
         wide, wider = max(map(len, bindings)), max(len(str(step.rule)) for step in steps)
-        return "\n".join(
-            f"{binding:{wide}}   {step.rule!s:{wider}}   {self.shown(step)}".rstrip()
-            for binding, step in zip(bindings, steps, strict=True)
+        skipped = f"\nskipped: {' '.join(self.words[at] for at in self.skipped)}" * bool(self.skipped)
+        return (
+            "\n".join(
+                f"{binding:{wide}}   {step.rule!s:{wider}}   {self.shown(step)}".rstrip()
+                for binding, step in zip(bindings, steps, strict=True)
+            )
+            + skipped
         )
 
 
@@ -148,7 +155,16 @@ class Workspace:
         return 0, len(self.items)
 
 
-def derive(grammar: RuleSet, words: Words) -> Parse:
+def solved(grammar: RuleSet, command: Text) -> Parse:
+    """As `derive`, from a command as it was typed, whose spacing free text keeps."""
+    return derive(
+        grammar, grammar.tokenize(command), grammar.tokenizer.gaps(command) if grammar.weights else None
+    )
+
+
+def derive(grammar: RuleSet, words: Words, gaps: Sequence[str] | None = None) -> Parse:
+    if grammar.weights:
+        return parse_of(grammar, best_derivations(grammar, words)[0], words, gaps)
     workspace = Workspace(grammar, words)
     while (root := workspace.root) is None:
         if (match := workspace.next_match()) is None:
@@ -159,6 +175,34 @@ def derive(grammar: RuleSet, words: Words) -> Parse:
         rule, arguments = node.rule, [values[argument] for argument in node.arguments]
         values[node] = rule.value if isinstance(rule, Primitive) else rule.apply(arguments)
     return Parse(words, tuple(workspace.steps), root, values, grammar.render(values[root]))
+
+
+def parse_of(grammar: RuleSet, best: Branch, words: Words, gaps: Sequence[str] | None = None) -> Parse:
+    """The steps and the values of a derivation from the chart."""
+    steps, values, taken = list[Node](), dict[Node, Value](), set[int]()
+
+    def node_of(branch: Branch) -> Node:
+        start, stop, schema = branch.start, branch.stop, branch.schema
+        if schema is None:
+            taken.update(range(start, stop))
+            text = words[start] + "".join(
+                (gaps[at] if gaps else " ") + words[at] for at in range(start + 1, stop)
+            )
+            values[node := Node(text, Primitive(words[start:stop], read_text(text)), start, stop)] = (
+                read_text(text)
+            )
+            return node
+        parts = list(map(node_of, branch.parts))
+        inner = tuple(
+            part for part, item in zip(parts, schema.pattern, strict=True) if isinstance(item, Slot)
+        )
+        steps.append(node := Node(f"P{len(steps) + 1}", schema, parts[0].start, parts[-1].stop, inner))
+        values[node] = schema.apply([values[argument] for argument in inner])
+        return node
+
+    root = node_of(best)
+    skipped = tuple(at for at in range(len(words)) if at not in taken)
+    return Parse(words, tuple(steps), root, values, grammar.render(values[root]), skipped=skipped)
 
 
 def _width(item: Item) -> int:

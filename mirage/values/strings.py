@@ -6,6 +6,7 @@ A mark is some text, or one of `SHAPES`. Indices count from 0, and back from -1.
 ('c.txt', '3.5', 'Close', 'T')
 """
 
+import json
 import re
 from functools import lru_cache
 
@@ -170,6 +171,45 @@ def insert(text: str, mark: str, new: str) -> str:
     starts = [start for start, _ in _places_of(text, mark) if start]
     _within_limit(len(text) + len(new) * len(starts))
     return new.join(text[start:stop] for start, stop in zip([0, *starts], [*starts, None], strict=True))
+
+
+@operator(9, inverse=lambda result: [json.loads(f'"{result}"')])
+def escaped(text: str) -> str:
+    """As it stands between the quotes of a JSON string."""
+    return json.dumps(text, ensure_ascii=False)[1:-1]
+
+
+@operator(9, inverse=lambda result, order: [result])
+def arranged(text: str, order: str) -> str:
+    """With the arguments between each pair of brackets in the order of their names. One with no such name stays
+    behind the one before it."""
+    ranks = {name: rank for rank, name in enumerate(order.split())}
+    open_lists: list[list[str]] = [[""]]  # the arguments so far, with the commas between them
+    for piece in re.findall(r'"(?:\\.|[^"\\])*"|\s*,\s*|[(\[{]\s*|\s*[)\]}]|.', text, re.DOTALL):
+        items = open_lists[-1]
+        if piece.strip() == "," and len(open_lists) > 1:
+            items += [piece, ""]
+        elif piece[-1] in ")]}" and len(open_lists) > 1:
+            inner = _in_order(open_lists.pop(), ranks)
+            open_lists[-1][-1] += inner + piece
+        else:
+            items[-1] += piece
+            open_lists += [[""]] if piece[0] in "([{" else []
+    return "".join(piece for items in open_lists for piece in items)
+
+
+def _in_order(items: list[str], ranks: dict[str, int]) -> str:
+    named: list[tuple[int, str]] = []
+    commas: list[str] = []
+    for comma, item in zip(["", *items[1::2]], items[::2], strict=True):
+        name = re.match(r'"?([^\s"=:]+)"?\s*[=:]', item)
+        if (name and name[1] in ranks) or not named:
+            named.append((ranks.get(name[1], -1) if name else -1, item))
+            commas.append(comma)
+        else:
+            named[-1] = named[-1][0], named[-1][1] + comma + item
+    named.sort(key=lambda pair: pair[0])
+    return "".join(comma + item for comma, (_, item) in zip(commas, named, strict=True))
 
 
 def _one_of(result: str, times: str, separator: str = " ") -> list[str]:

@@ -2,17 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 SURVEYED = 300  # examples
 _MANY = 8  # different numerals or words: fewer could each have a rule
-_OPEN = 20  # words that change alike, which are too many to list even if all are common
-_FUSING = 3  # new words in the outputs for each of the commands
 _COUNTS = 3  # different numerals that commands hold and outputs do not
-_CODES = 25  # different numerals after letters, as in `E14`: fewer are likely to be parts of names
-_FREE = re.compile(r"(?<!\w)[0-9]+")
-_DIGITS, _WORDS = re.compile(r"[0-9]+"), re.compile(r"[^\W_]+")
+_FUSING = 3  # new words in the outputs for each word of the commands
+_RARE = 2  # occurrences
+_DIGITS, _FREE, _WORDS = re.compile(r"[0-9]+"), re.compile(r"(?<!\w)[0-9]+"), re.compile(r"[^\W_]+")
 
 
 class Signs(NamedTuple):
@@ -22,32 +20,39 @@ class Signs(NamedTuple):
     fused: bool  # outputs hold many more new words than commands have words to stand for them
 
     @staticmethod
-    def of(commands: Sequence[str], outputs: Sequence[str], compounds: bool) -> "Signs":
-        """`compounds` says that the commands' words were cut into parts, whose values may well be joined again."""
-        new, spent, reshaped, made, said = set[str](), set[str](), set[str](), set[str](), set[str]()
-        kept, coded = set[str](), set[str]()
+    def of(
+        commands: Sequence[str], outputs: Sequence[str], count: Callable[[str], int], compounds: bool
+    ) -> "Signs":
+        """`count` gives how often a word occurs in all the commands.
+
+        `compounds` says that their words were cut into parts, whose values may well be joined again.
+        """
+        new, spent, made, said = set[str](), set[str](), set[str](), set[str]()
+        forms: dict[str, Counter[str]] = {"apart": Counter(), "inside": Counter(), "gone": Counter()}
         for command, output in zip(commands[:SURVEYED], outputs, strict=False):
-            given, written = set(_DIGITS.findall(command)), set(_DIGITS.findall(output))
-            new |= set(_FREE.findall(output)) - given
-            spent |= set(_FREE.findall(command)) - written
-            coded |= written - given
-            words, results, folded = (
-                set(_WORDS.findall(command)),
-                set(_WORDS.findall(output)),
-                output.casefold(),
-            )
-            gone = {word for word in words - results if not word.isdigit()}
-            shaped = {w for w in gone if len(w) > 2 and (w.casefold() in folded or w[0] in results - words)}
-            reshaped, kept = reshaped | shaped, kept | gone - shaped
-            made, said = made | {word for word in results - words if not word.isdigit()}, said | gone
-        reshaped -= kept
-        counts = Counter(word for command in commands[:SURVEYED] for word in _WORDS.findall(command))
-        is_open = (
-            sum(counts[word] <= 2 for word in reshaped) > len(reshaped) / 10
-        )  # so unseen ones are likely
+            new |= set(_FREE.findall(output)) - set(_DIGITS.findall(command))
+            spent |= set(_FREE.findall(command)) - set(_DIGITS.findall(output))
+            words, results = set(_WORDS.findall(command)), set(_WORDS.findall(output))
+            made |= {word for word in results - words if not word.isdigit()}
+            for word in (word for word in words - results if not word.isdigit()):
+                said.add(word)
+                forms[_form(word, output, results - words)][word] += 1
+        apart, inside = (forms[name].keys() - forms["gone"].keys() for name in ("apart", "inside"))
+        # A word that comes out alone in another case is a primitive like any other, unless most such words are rare.
+        is_open = 2 * sum(count(word) <= _RARE for word in apart) > len(apart)
+        coded = [word for word in made if _DIGITS.search(word)]
         return Signs(
-            len(new) >= _MANY or len(coded) >= max(_CODES, len(said) / 2),
+            len(new) >= _MANY or len(coded) >= max(_MANY, _FUSING * len(said)),
             len(spent) >= _COUNTS,
-            len(reshaped) >= max(_MANY if is_open else _OPEN, len(said) / 8),
+            len(inside | apart if is_open else inside - apart)
+            >= max(2 * _MANY - _MANY * is_open, len(said) / 8),
             len(made) >= max(_MANY, len(said) * (1 if compounds else _FUSING)),
         )
+
+
+def _form(word: str, output: str, new: set[str]) -> str:
+    """How an output shows a word that it does not copy: as a word of its own, within other text, or not at all."""
+    folded = output.casefold()
+    if len(word) <= 2 or not (word.casefold() in folded or word[0] in new):
+        return "gone"
+    return "apart" if word.casefold() in folded.split() else "inside"

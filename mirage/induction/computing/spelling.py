@@ -191,7 +191,7 @@ def _table(names: dict[int, Name]) -> Table:
             explains[template][row] = True
     shared = {template: rows for template, rows in explains.items() if rows.sum() > 1}
     cases = decision_list(list(map(str, numbers)), shared, np.full(len(numbers), _WORTH))
-    table = Table(_NAME, (), (*_bare_scale(names), *cases))
+    table = Table(_NAME, (), (*_bare_scales(names, cases), *cases))
     for number in numbers:
         case = Evaluation().case_for(table, str(number))
         simple = number < _SMALL or len(str(number).rstrip("0")) == 1
@@ -200,15 +200,19 @@ def _table(names: dict[int, Name]) -> Table:
     return table
 
 
-def _bare_scale(names: dict[int, Name]) -> list[Case]:
-    """If no multiple of the largest scale was seen, a case for those: the usual name, less its tail."""
+def _bare_scales(names: dict[int, Name], cases: Sequence[Case]) -> list[Case]:
+    """For each scale that has no case for its multiples, the usual name less its tail. The largest comes first."""
     divisions = [d for name in names.values() for d in name.divisions if d.head and d.multiplies]
-    largest = [d for d in divisions if d.scale == max(other.scale for other in divisions[-_SMALL:])]
-    if not largest or sum(d.tail is None for d in largest) > 1:
-        return []
-    usual = min(largest, key=lambda division: len(division.middle))
-    bare = usual._replace(middle=re.sub(r"\W+$", "", usual.middle), tail=None)
-    return [Case(cast(Any, bare.template), call("==", call("%", _X, str(usual.scale)), "0"))]
+    found, above, have = [], None, {case.template for case in cases}
+    for scale in sorted({d.scale for d in divisions if d.scale >= _SMALL}, reverse=True):
+        alike = [division for division in divisions if division.scale == scale]
+        if not any(d.tail is None and d.template in have for d in alike):
+            usual = min(alike, key=lambda division: (division.tail is not None, len(division.middle)))
+            bare = usual._replace(middle=re.sub(r"\W+$", "", usual.middle), tail=None)
+            test = call("==", call("%", _X, str(scale)), "0")
+            found.append(Case(cast(Any, bare.template), call("and", above, test) if above else test))
+        above = call("<", _X, str(scale))
+    return found
 
 
 def _with_entry(table: Table, number: int, name: str) -> Table:

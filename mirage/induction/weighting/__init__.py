@@ -1,0 +1,1 @@
+"""Learning weighted rules: outputs are read as structure, aligned with words, and weighed by inside-outside."""

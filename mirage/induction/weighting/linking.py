@@ -1,0 +1,67 @@
+"""Which words stand for which parts of the outputs: IBM Model 1 (Brown et al. 1993), in both directions."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+
+from mirage.parsing.ragged import Floats, Ints, Symbols
+
+_ITERATIONS = 8
+import os
+
+_SMOOTHING = float(os.environ.get("SMOOTH", 0.01))
+_LEAN = float(os.environ.get("LEAN", 0.7))
+
+
+class Links:
+    """Made from each example's words, and the labels of its output's parts."""
+
+    def __init__(self, words: Sequence[Sequence[str]], labels: Sequence[Sequence[str]]) -> None:
+        forward, backward = _model_1(words, labels), _model_1(labels, words)
+        having = Counter(label for some in labels for label in set(some))
+        said = Counter(word for some in words for word in set(some))
+        both = Counter(pair for a, b in zip(words, labels, strict=True) for pair in product(set(a), set(b)))
+        self._strengths: dict[tuple[str, str], float] = {}
+        self._most: dict[str, float] = defaultdict(float)
+        for (word, label), count in both.items():
+            usual = having[label] / len(labels)
+            telling = max(count / said[word] - usual, 0) / (
+                1.01 - usual
+            )  # 0 if the word makes it no likelier
+            strength = (forward[word, label] ** _LEAN * backward[label, word] ** (1 - _LEAN)) * telling**0.5
+            self._strengths[word, label] = strength
+            self._most[word] = max(self._most[word], telling * forward[word, label] * count / (count + 1))
+
+    def strength(self, word: str, label: str) -> float:
+        """From 0 to 1: how likely each is to give the other."""
+        return self._strengths.get((word, label), 0.0)
+
+    def meaningfulness(self, word: str) -> float:
+        """From 0 to 1: how surely a word brings some label with it."""
+        return self._most.get(word, 0.0)
+
+
+def _model_1(
+    sources: Sequence[Sequence[str]], targets: Sequence[Sequence[str]]
+) -> dict[tuple[str, str], float]:
+    """The chance of a target given a source. Each example also has an empty source."""
+    symbols, codes, sizes = Symbols.of(), list[int](), list[int]()
+    for source, target in zip(sources, targets, strict=True):
+        given = [0, *(symbols[item] for item in source)]
+        codes += [first << 32 | second for second in map(symbols.__getitem__, target) for first in given]
+        sizes += [len(given)] * len(target)
+    pairs, which = np.unique(np.array(codes, np.int64), return_inverse=True)
+    firsts, owners = pairs >> 32, np.repeat(np.arange(len(sizes)), sizes)
+    chances: Floats = np.ones(len(pairs))
+    for _ in range(_ITERATIONS):
+        counts = np.bincount(which, _normalised(chances[which], owners, 0), len(pairs)).astype(np.float64)
+        chances = _normalised(counts, firsts, _SMOOTHING * len(symbols) ** 0.5)
+    names = list(symbols)
+    keys = zip(firsts.tolist(), (pairs & 0xFFFFFFFF).tolist(), strict=True)
+    return {(names[a], names[b]): chance for (a, b), chance in zip(keys, chances.tolist(), strict=True)}
+
+
+def _normalised(values: Floats, groups: Ints, smoothing: float) -> Floats:
+    return np.asarray(values / (np.bincount(groups, values)[groups] + smoothing), np.float64)

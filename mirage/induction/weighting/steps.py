@@ -1,0 +1,205 @@
+"""Every way to make an example's output from small meanings, and the wordings that each might have.
+
+A meaning is one node of the term, with its free text and perhaps its constants. Named arguments that come in many
+combinations are meanings of their own, and are joined one by one.
+"""
+
+import re
+from collections.abc import Hashable, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from mirage.grammar.rules import NUMBER, WORDS
+from mirage.grammar.weights import MAX_SLOTS, Meaning
+from mirage.induction.computing.programs import template_of
+from mirage.induction.weighting.linking import Links
+from mirage.induction.weighting.structure import Term
+from mirage.induction.weighting.survey import Pair, Place, Survey, Value, label_of, leaves, place_in
+from mirage.values.expressions import Call, call
+from mirage.values.slices import Ref
+
+TERM, ARGUMENT = "term", "argument"  # categories, where there are lists
+_MOST_UNORDERED = 6  # arguments
+import os
+
+_NAMED, _FAINT = float(os.environ.get("NAMED", 0.15)), float(os.environ.get("FAINT", 0.03))
+_ANCHORS = int(os.environ.get("ANCH", 2))  # words that are tried for each label of a meaning, in one example
+_WEAK, _SPOKEN = (
+    float(os.environ.get("WEAK", 0.25)),
+    float(os.environ.get("SPOKEN", 0.2)),
+)  # a link as a share of the strongest; and one that says that a word names a constant
+
+
+class Step(NamedTuple):
+    """A meaning that makes one part of an output. For each slot it wants a part, or (starts, length) of free text."""
+
+    meaning: Meaning
+    part: int
+    wants: tuple[tuple[int, int], ...]
+    anchors: dict[str, float]  # words that may name it, with the strength of each link
+
+
+class _Text(NamedTuple):
+    value: Value
+    place: Place
+
+
+class _Made(NamedTuple):
+    part: int
+    accepts: frozenset[str]
+
+
+_Piece = str | _Text | _Made
+
+
+def unexplained(pair: Pair, survey: Survey) -> tuple[list[str], list[str]]:
+    """An example's words and labels, less its free text."""
+    values = {id(leaf): survey.value(pair.command, place, leaf) for place, leaf in leaves(pair.term)}
+    taken = {at for value in values.values() if value for at in value.copy.positions}
+    inner = {id(term.children[0]) for term in pair.term.walk() if term.name and not term.children[0].children}
+    labels = [
+        term.name if term.name and values.get(id(term.children[0])) else label_of(term)
+        for term in pair.term.walk()
+        if not (values.get(id(term)) or id(term) in inner)
+    ]
+    return [word.casefold() for at, word in enumerate(pair.command.words) if at not in taken], labels
+
+
+class Steps:
+    """Finds the steps of one example. Part 0 is its whole output."""
+
+    def __init__(
+        self, pair: Pair, words: Sequence[str], survey: Survey, links: Links, known: dict[Hashable, Meaning]
+    ):
+        self.command, self.survey, self.links, self.known = pair.command, survey, links, known
+        self.words, self.category = list(dict.fromkeys(words)), TERM if survey.listing else None
+        self.steps: list[Step] = []
+        self.parts: dict[Hashable, int] = {}
+        self._term(pair.term, self.category)
+
+    def _part(self, key: Hashable) -> tuple[int, bool]:
+        """Its number, and whether it is new."""
+        new = key not in self.parts
+        return self.parts.setdefault(key, len(self.parts)), new
+
+    def _term(self, term: Term, category: str | None) -> _Made:
+        part, new = self._part((term.text, category))
+        if new and term.has_named_arguments and term.pieces[0] in self.survey.listing:
+            self._list(term, part)
+        elif new:
+            options = [self._options(term, index) for index in range(len(term.children))]
+            folds = sum(len(ways) > 1 for ways in options)
+            choices = product(*options) if folds <= 2 else ([ways[n] for ways in options] for n in (0, -1))
+            for choice in choices:
+                pieces = [
+                    p for text, (way, _) in zip(term.pieces, choice, strict=False) for p in (text, *way)
+                ]
+                labels = [self._label(term), *(label for _, label in choice if label)]
+                if not folds or folds > 2 or not self._needs_two_words(labels):
+                    self._add([*pieces, term.pieces[-1]], category, part, labels)
+        return _Made(part, frozenset(filter(None, [category])))
+
+    def _needs_two_words(self, labels: Sequence[str]) -> bool:
+        """Whether different words stand for these, so that one rule for them all would make one up."""
+        best = (
+            max(((self.links.strength(w, label), w) for w in self.words), default=(0, "")) for label in labels
+        )
+        return len({word for strength, word in best if strength >= _NAMED}) > 1
+
+    def _label(self, term: Term) -> str:
+        return term.name if term.name and self._text(term, 0) else label_of(term)
+
+    def _text(self, parent: Term, index: int) -> _Text | None:
+        place, child = place_in(parent, index), parent.children[index]
+        value = None if child.children else self.survey.value(self.command, place, child)
+        return _Text(value, place) if value else None
+
+    def _options(self, parent: Term, index: int) -> list[tuple[list[_Piece], str]]:
+        """What may stand for a child in its parent's meaning, each with the label that it brings into it."""
+        child = parent.children[index]
+        if text := self._text(parent, index):
+            return [([text], "")]
+        if child.name:
+            label = self._label(child)
+            return [([child.pieces[0], *way], label) for way, _ in self._options(child, 0)]
+        if child.children:
+            return [([self._term(child, self.category)], "")]
+        if parent.name:
+            return [([child.text], "")]
+        apart: tuple[list[_Piece], str] = [self._term(child, self.category)], ""
+        return [apart] if child.text in self.survey.echoed else [([child.text], label_of(child)), apart]
+
+    def _list(self, term: Term, part: int) -> None:
+        """The head takes the arguments that words stand for, and writes the other constants itself."""
+        head, comma, tail = term.pieces[0], term.pieces[1] if len(term.pieces) > 2 else ", ", term.pieces[-1]
+        comma = " , " if len(term.pieces) == 2 and tail.startswith(" ") else comma
+        implied = self._implied(term) if self.survey.order else []
+        spoken = [self._term(child, ARGUMENT) for child in term.children if child not in implied]
+        category = re.sub(r"\W+", "_", f"{head.strip('([{ ') or 'list'}_arguments").lstrip("_0123456789")
+        either = frozenset({ARGUMENT, category})
+
+        def joined(members: tuple[_Made, ...]) -> _Made:
+            if len(members) == 1:
+                return members[0]._replace(accepts=either)
+            number, new = self._part((part, members))
+            unordered = self.survey.order and len(members) <= _MOST_UNORDERED
+            for last in (range(len(members)) if unordered else [len(members) - 1]) if new else ():
+                self._add(
+                    [joined(members[:last] + members[last + 1 :]), comma, members[last]], category, number, []
+                )
+            return _Made(number, either)
+
+        items: list[_Piece] = [*[joined(tuple(spoken))] * bool(spoken)] if spoken else []
+        items += [child.text for child in implied]
+        pieces = [piece for item in items for piece in (comma, item)][1:]
+        labels = [label_of(term), *map(label_of, implied)]
+        self._add([head, *pieces, tail], self.category, part, labels)
+
+    def _implied(self, term: Term) -> list[Term]:
+        """The constants among some arguments that no word of their own stands for."""
+        constants = [c for c in term.children if not (c.children[0].children or self._text(c, 0))]
+        links = [(self.links.strength(word, c.text), word, c) for c in constants for word in self.words]
+        taken: dict[str, Term] = {}
+        for strength, word, constant in sorted(links, reverse=True):
+            if strength >= _SPOKEN and constant not in taken.values():
+                taken.setdefault(word, constant)
+        return [constant for constant in constants if constant not in taken.values()]
+
+    def _add(self, pieces: Sequence[_Piece], category: str | None, part: int, labels: Sequence[str]) -> None:
+        holes = [piece for piece in pieces if not isinstance(piece, str)]
+        if len(holes) <= MAX_SLOTS:
+            wants = tuple((h.part, 0) if isinstance(h, _Made) else h.value.copy[:2] for h in holes)
+            needed = not holes  # a rule with no slot must have some word
+            anchors = {word: s for label in labels for s, word in self._anchors(label, needed)}
+            self.steps.append(Step(self._meaning(pieces, category), part, wants, anchors))
+
+    def _anchors(self, label: str, needed: bool) -> list[tuple[float, str]]:
+        links = sorted(((self.links.strength(word, label), word) for word in self.words), reverse=True)
+        return [
+            link for link in links[:_ANCHORS] if link[0] >= max(_WEAK * links[0][0], _FAINT * (not needed))
+        ]
+
+    def _meaning(self, pieces: Sequence[_Piece], category: str | None) -> Meaning:
+        shapes = tuple(
+            p if isinstance(p, str) else p.accepts if isinstance(p, _Made) else self._form(p) for p in pieces
+        )
+        if (shapes, category) not in self.known:
+            parts: list[str | Ref | Call] = []
+            slots: list[tuple[frozenset[str], str]] = []
+            for shape in shapes:
+                if isinstance(shape, str):
+                    parts.append(shape)
+                elif isinstance(shape, frozenset):
+                    parts.append(Ref(len(slots)))
+                    slots.append((shape, ""))
+                else:
+                    quote, change = shape
+                    text: Ref | Call = call(change, Ref(len(slots))) if change else Ref(len(slots))
+                    parts += [quote, call("escaped", text) if quote and self.survey.is_json else text, quote]
+                    slots.append((frozenset(), NUMBER if self.survey.is_json and not quote else WORDS))
+            self.known[shapes, category] = Meaning(template_of(parts), category, tuple(slots))
+        return self.known[shapes, category]
+
+    def _form(self, text: _Text) -> tuple[str, str]:
+        """Its quotes, and of the changes of case that would do, the one that most often does in its place."""
+        return text.value.quote, max(text.value.copy.changes, key=self.survey.changes[text.place].__getitem__)

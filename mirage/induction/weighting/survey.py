@@ -1,0 +1,113 @@
+"""What a corpus's terms show as a whole: which places hold free text, and how lists of arguments behave."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from mirage.induction.weighting.commands import Command, Copy
+from mirage.induction.weighting.structure import Term
+
+_OPEN = 5  # different texts that a place copies, for it to take any
+_MOSTLY, _NEARLY_ALL = 0.7, 0.95
+_FEW_FORMS = 3  # sets of arguments of one head, each of which can have its own rules
+
+Place = tuple[str, int]  # an argument's name; or a head, and which of its arguments
+
+
+class Pair(NamedTuple):
+    command: Command
+    term: Term
+
+
+class Value(NamedTuple):
+    """A leaf that is free text: its quotes, if it has them, and where it comes from."""
+
+    quote: str
+    copy: Copy
+
+
+def leaves(term: Term) -> Iterator[tuple[Place, Term]]:
+    for parent in term.walk():
+        yield from (
+            (place_in(parent, n), child) for n, child in enumerate(parent.children) if not child.children
+        )
+
+
+def place_in(parent: Term, index: int) -> Place:
+    return parent.name or parent.pieces[index].strip(" ,") or parent.pieces[0], 0 if parent.name else index
+
+
+class Survey:
+    def __init__(self, pairs: Sequence[Pair]) -> None:
+        self.is_json = all(_is_json(term.text) for _, term in pairs)
+        self.open, self.changes = self._free_text(pairs)
+        forms: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+        for _, term in pairs:
+            for part in (part for part in term.walk() if part.has_named_arguments):
+                forms[part.pieces[0]].add(tuple(child.name for child in part.children))
+        self.listing = {head for head, seen in forms.items() if len(seen) > _FEW_FORMS}
+        self.order = self._order(pairs)
+        said = [(leaf.text, command.copy(leaf.text)) for command, term in pairs for _, leaf in leaves(term)]
+        self.echoed = {text for text, _ in said} - {text for text, copy in said if not copy}
+
+    def value(self, command: Command, place: Place, leaf: Term) -> Value | None:
+        return self._copied(command, leaf.text) if place in self.open else None
+
+    def _copied(self, command: Command, text: str) -> Value | None:
+        quote = text[0] if len(text) > 2 and text[0] == text[-1] and text[0] in "\"'" else ""
+        inner = json.loads(text) if self.is_json and quote else text[len(quote) : len(text) - len(quote)]
+        return Value(quote, copy) if (copy := command.copy(inner)) else None
+
+    def _free_text(self, pairs: Sequence[Pair]) -> tuple[set[Place], dict[Place, Counter[str]]]:
+        """The places that mostly copy, and how often each change of case would do there."""
+        seen, texts = Counter[Place](), defaultdict[Place, Counter[str]](Counter)
+        changes: dict[Place, Counter[str]] = defaultdict(Counter)
+        for command, term in pairs:
+            for place, leaf in leaves(term):
+                seen[place] += 1
+                if value := self._copied(command, leaf.text):
+                    texts[place][leaf.text] += 1
+                    changes[place].update(value.copy.changes)
+        named = {(part.name, 0) for _, term in pairs for part in term.walk() if part.name}
+        places = {
+            place
+            for place, copied in texts.items()
+            if (len(copied) >= _OPEN and copied.total() >= _MOSTLY * seen[place])
+            or (place in named and len(copied) > 1 and copied.total() >= _NEARLY_ALL * seen[place])
+        }
+        return places, changes
+
+    def _order(self, pairs: Sequence[Pair]) -> list[str]:
+        """The names of listed arguments in the corpus's order; none if it has no order, or that of the commands."""
+        before, moved, lists = Counter[tuple[str, str]](), 0, 0
+        for command, term in pairs:
+            for part in term.walk():
+                if part.has_named_arguments and part.pieces[0] in self.listing:
+                    before.update(combinations([child.name for child in part.children], 2))
+                    values = [self.value(command, (c.name, 0), c.children[0]) for c in part.children]
+                    starts = [value.copy.positions[0] for value in values if value]
+                    moved, lists = moved + (starts != sorted(starts) or None in values), lists + 1
+        names = sorted({name for pair in before for name in pair})
+        order: list[str] = []
+        while names:
+            order.append(min(names, key=lambda name: sum(before[o, name] for o in names if o != name)))
+            names.remove(order[-1])
+        kept = sum(before[pair] for pair in combinations(order, 2))
+        return order if kept >= _NEARLY_ALL * before.total() and moved > (1 - _NEARLY_ALL) * lists else []
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def label_of(term: Term) -> str:
+    """What words are linked with: a term less its children; or a named constant, whole."""
+    constant = term.name and not term.children[0].children
+    return term.text if constant else re.sub(r"\s+", " ", "_".join(term.pieces))

@@ -1,0 +1,218 @@
+"""Weighted rules as arrays for the compiled chart, and running it."""
+
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mirage.grammar.rules import COPYING, MAX_PATTERN, NUMBER, WORDS, Schema, Slot
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.tokens import Tokenizer
+from mirage.grammar.weights import (
+    ANYWHERE,
+    CLOSES,
+    FILLS,
+    MAX_SLOTS,
+    NAMES,
+    OPENS,
+    OTHER,
+    ROLES_AT,
+    SCALE,
+    UNLISTED,
+    WHOLE,
+    Meaning,
+    Weights,
+    keys_at,
+)
+from mirage.parsing import forests as k
+from mirage.parsing.chart import Branch, check_length, no_derivation
+from mirage.parsing.ragged import Floats, Ints
+from mirage.values.decimals import NUMERAL
+from mirage.values.text import Words
+
+SKIP = "skip"  # as a role: a word's own weight for being skipped
+ANY_START = (1 << 62) - 1
+
+Row = tuple[str, str]  # a role and a key
+
+
+class Layout:
+    """Numbers for some meanings, their targets and places, and the rows of weights. Rules may come and go."""
+
+    def __init__(self, meanings: Iterable[Meaning], whole: frozenset[str], tokenizer: Tokenizer) -> None:
+        self.meanings = {meaning: number for number, meaning in enumerate(meanings)}
+        self.tokenizer, self.words = tokenizer, dict[str, int]()
+        self.targets: dict[str, int] = {"": 0}
+        self.places: dict[tuple[str, frozenset[str]], int] = {(WHOLE, whole): 0}
+        self._kinds: dict[tuple[str, ...], int] = {(): 0}
+        self._columns = np.zeros((len(self.meanings), k.SLOTS + MAX_SLOTS), np.int64)
+        for meaning, number in self.meanings.items():
+            self._columns[number, k.KIND] = self._kind(meaning.cues)
+            for rank, (accepts, shape) in enumerate(meaning.slots):
+                self._columns[number, k.SLOTS + rank] = (
+                    ~self._kind(meaning.labels(rank))
+                    if shape in COPYING
+                    else self.places.setdefault((meaning.place(rank), accepts), len(self.places))
+                )
+        self.kinds = np.full((len(self._kinds), max(map(len, self._kinds)) or 1), k.NONE)
+        for kind, number in self._kinds.items():
+            self.kinds[number, : len(kind)] = [self.targets[target] for target in kind]
+        categories = [frozenset(filter(None, [meaning.category])) for meaning in self.meanings]
+        takes = {
+            accepts: [Slot(accepts).fits(c) for c in categories] for accepts in {a for _, a in self.places}
+        }
+        self.fits = np.array([takes[accepts] for _, accepts in self.places], np.bool_)
+        self._columns[:, k.OUTERMOST] = ~self.fits[1:].any(axis=0)
+        self.listed = np.zeros((len(self.places), len(self.targets)), np.bool_)
+        self.rows: dict[Row, int] = {}
+        self._numerals = [
+            (number, rank)
+            for m, number in self.meanings.items()
+            for rank, s in enumerate(m.slots)
+            if s[1] == NUMBER
+        ]
+        self.uses = np.zeros((len(self.meanings), k.LENGTHS + MAX_SLOTS), np.int64)
+        for meaning, number in self.meanings.items():
+            self.uses[number, k.MEANING] = number
+            for rank, (_, shape) in enumerate(meaning.slots):
+                self.uses[number, k.WANTS + rank] = ANY_START * (shape in COPYING)
+                self.uses[number, k.LENGTHS + rank] = shape != WORDS
+
+    def _kind(self, targets: tuple[str, ...]) -> int:
+        for target in targets:
+            self.targets.setdefault(target, len(self.targets))
+        return self._kinds.setdefault(targets, len(self._kinds))
+
+    def tables(self, schemas: Sequence[Schema]) -> k.Tables:
+        """For schemas that are in the order of their meanings."""
+        rules = np.zeros((len(schemas), k.ITEMS + MAX_PATTERN), np.int64)
+        for number, schema in enumerate(schemas):
+            ranks = iter(schema.ranks)
+            items = [self.word(item) if isinstance(item, str) else ~next(ranks) for item in schema.pattern]
+            rules[number, : 1 + len(items)] = len(items), *items
+        owners, meanings = [self.meanings[schema.meaning] for schema in schemas], self._columns.copy()
+        for column, side in ((k.FIRST_RULE, "left"), (k.LAST_RULE, "right")):
+            meanings[:, column] = np.searchsorted(owners, np.arange(len(meanings)), side)  # type: ignore[call-overload]
+        return k.Tables(rules, meanings, self.kinds, self.fits, self.listed)
+
+    def word(self, word: str) -> int:
+        return self.words.setdefault(self.tokenizer.key(word), len(self.words))
+
+    def row(self, role: str, key: str) -> int:
+        return self.rows.setdefault((role, key), len(self.places) + len(self.rows))
+
+    def encode(self, words: Words) -> Ints:
+        """A command as the kernel reads it."""
+        found, seen, row = [], set[str](), self.rows.get
+        for at, word in enumerate(words):
+            folded = word.casefold()
+            skip, anywhere = row((SKIP, folded), row((SKIP, OTHER), k.NONE)), row((ANYWHERE, folded), k.NONE)
+            found += [
+                self.words.get(self.tokenizer.key(word), k.NONE),
+                skip,
+                k.NONE if folded in seen else anywhere,
+            ]
+            seen.add(folded)
+            for rows in rows_at(words, at):
+                found += [row(one, k.NONE) for one in rows] + [k.NONE] * (k.KEYS - len(rows))
+        return np.array(found, np.int64).reshape(len(words), k.ROWS + k.DEEDS * k.KEYS)
+
+    def uses_for(self, words: Words) -> Ints:
+        """One use of each meaning. A slot for a number may start only at a numeral."""
+        uses = self.uses.copy() if self._numerals else self.uses
+        for number, rank in self._numerals:
+            uses[number, k.WANTS + rank] = sum(
+                1 << at for at, word in enumerate(words) if NUMERAL.fullmatch(word)
+            )
+        return uses
+
+    def vector(self, schemas: Sequence[Schema], weights: Weights) -> Floats:
+        """The weights in the kernel's order. Rows are added for them, and what they list in each place is marked."""
+        places: dict[str, list[int]] = {}
+        for (name, _), number in self.places.items():
+            places.setdefault(name, []).append(number)
+        cells = [(self.row(SKIP, word), 0, weight) for word, weight in weights.skips.items()]
+        for (role, target), listed in weights.cues.items():
+            if role == FILLS:
+                known = [(self.targets[cue], weight) for cue, weight in listed.items() if cue in self.targets]
+                cells += [(place, *one) for place in places.get(target, ()) for one in known]
+            elif target in self.targets:
+                cells += [
+                    (self.row(role, key), self.targets[target], weight) for key, weight in listed.items()
+                ]
+        matrix = np.zeros((len(self.places) + len(self.rows), len(self.targets)))
+        for row, column, weight in cells:
+            matrix[row, column] = weight
+            if row < len(self.places):
+                self.listed[row, column] = True
+        unlisted: Mapping[str, float] = weights.cues.get((FILLS, WHOLE), {})
+        return np.concatenate(([s.weight or 0 for s in schemas], [unlisted.get(UNLISTED, 0)], matrix.ravel()))
+
+
+def rows_at(words: Words, at: int) -> list[list[Row]]:
+    """For each thing that a rule can do at a position, the rows of weights that count."""
+    return [
+        [(role, key) for role, offset, wide in roles for key in keys_at(words, at + offset, wide)]
+        for roles in ROLES_AT
+    ]
+
+
+def new_forest(size: int = 1 << 14) -> k.Forest:
+    arrays = (np.empty(shape, np.int64) for shape in ((size, 4), (size // 2, 4), (2 * size,)))
+    return k.Forest(next(arrays), next(arrays), next(arrays), np.zeros(4, np.int64))
+
+
+def larger(forest: k.Forest) -> k.Forest:
+    """One with room for what this one could not hold."""
+    _, edges, factors, used = forest.sizes.tolist()
+    return new_forest(max(len(forest.edges), 2 * max(edges, 2 * factors, used // 2)))
+
+
+class Parsed(NamedTuple):
+    """The best derivation, its probability, and for each schema how often derivations use it on average."""
+
+    best: Branch
+    probability: float
+    expected: Floats
+
+
+class CompiledChart:
+    """Parses a weighted grammar's commands. Each thread has a forest of its own."""
+
+    def __init__(self, grammar: RuleSet) -> None:
+        weights = grammar.weights or Weights()
+        self.grammar, self.schemas = grammar, [s for group in grammar.wordings.values() for s in group]
+        self.layout = Layout(grammar.wordings, weights.whole, grammar.tokenizer)
+        self.tables, self._local = self.layout.tables(self.schemas), threading.local()
+        self.weights = np.round(SCALE * self.layout.vector(self.schemas, weights))
+
+    def parse(self, words: Words) -> Parsed:
+        check_length(words)
+        forest = getattr(self._local, "forest", None) or new_forest()
+        uses, encoded = self.layout.uses_for(words), self.layout.encode(words)
+        while (root := k.build(self.tables, uses, encoded, forest)) == k.FULL:
+            forest = larger(forest)
+        self._local.forest = forest
+        if root == k.NONE:
+            raise no_derivation(self.grammar, words)
+        shares = np.empty(forest.sizes[k.FACTORS])
+        steps, score, probability = k.best_steps(forest, root, self.weights, float(SCALE), len(words), shares)
+        rules = forest.factors[: len(shares), k.RULE]
+        expected = np.bincount(rules[rules >= 0], shares[rules >= 0], len(self.schemas)).astype(np.float64)
+        return Parsed(
+            self._tree(forest.factors[steps].tolist())._replace(score=round(score)), probability, expected
+        )
+
+    def _tree(self, steps: Sequence[Sequence[int]]) -> Branch:
+        stack, opened = list[Branch](), 0
+        for _, rule, position, deed in steps:
+            if rule != k.NONE:
+                width = len(self.schemas[rule].pattern)
+                parts = tuple(stack[-width:])
+                stack[-width:] = [Branch(0, self.schemas[rule], parts[0].start, parts[-1].stop, parts)]
+            elif deed == OPENS:
+                opened = position
+            elif deed in (CLOSES, NAMES):
+                stack.append(Branch(0, None, opened if deed == CLOSES else position, position + 1))
+        return stack[0]
