@@ -1,4 +1,4 @@
-"""Text as grammars. `format.lark` holds the syntax; this gives it meaning, and faults their place."""
+"""Text as grammars: this gives meaning to the tree that `file_syntax.py` makes of a file."""
 
 import json
 import math
@@ -7,16 +7,14 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from functools import cache
-from importlib.resources import files
 from itertools import groupby
 from typing import Any, cast
 
-import lark
 from lark import Token
 
 from mirage.errors import GrammarError
 from mirage.grammar.expression_syntax import parse_expression, parse_ref
+from mirage.grammar.file_syntax import OF_ONE_VERSION, Tree, parse_file
 from mirage.grammar.rules import (
     NUMBER,
     TEXT,
@@ -33,8 +31,8 @@ from mirage.grammar.rules import (
     Slot,
 )
 from mirage.grammar.ruleset import RuleError, RuleSet
-from mirage.grammar.spelling import SECTIONS, VERSION
-from mirage.grammar.template_syntax import BACKTICKS, COMMENT, parse_template
+from mirage.grammar.spelling import SECTIONS
+from mirage.grammar.template_syntax import COMMENT, parse_template
 from mirage.grammar.tokens import NEW_NAMES, Tokenizer
 from mirage.grammar.weights import Weights
 from mirage.grammar.weights_syntax import read_cues, read_skips, read_weight, wordings
@@ -45,95 +43,14 @@ from mirage.values.slices import Ref
 from mirage.values.templates import Template
 from mirage.values.text import Tokens
 
-Tree = Any  # lark's trees mix tokens and subtrees by position
-
-_HEADER = re.compile(r"(?:\s|#[^\n]*\n)*+mirage-grammar[^\S\n]+([0-9]{1,9})(?!\S)")
 _NAME = r"[^\W\d][\w.-]*"
 _CASE = re.compile(r"\$(\w+)(?:\s+if\s(.*))?")
 _SLOT = re.compile(rf"\$(\w+)({NUMBER}|{TEXT}|{WORD}|{WORDS})?(?::({_NAME}(?:\|{_NAME})*))?")
-# In format 2 a template is one token: between backticks, or up to the rule's categories, notes or comment.
-# It takes in a word such as `#fff`, which could be output or comment, so that `parse_template` can refuse it.
-_ESCAPE = r'\$\$|\$\{("(\\.|[^"\\\n])*"|[^{}"\n])*+\}'
-_BARE_WORD = rf"(?![:#](?!\S)|@)({_ESCAPE}|\S)++"
-_TEXT = rf"`({_ESCAPE}|[^`\n])*+`(?!\S)|(?!`){_BARE_WORD}([^\S\n]+{_BARE_WORD})*"
-_TEMPLATES = {1: "template: (word | SLOT)*", 2: f"template: TEXT?\nTEXT.1: /{_TEXT}/"}
-_ARROW = re.compile(r"\s->\s")
-_ENDED = re.compile(rf"\s*(?!`)(?:{_BARE_WORD}\s+)*+([:@])")
 _NEWER = "`mirage-grammar 2` lets text touch a slot"
-_OF_ONE_VERSION = {"join": 1, "glue_before": 1, "glue_after": 1, "marks": 2, "outer_marks": 2, "parts": 2}
-_TERMINALS = {
-    "_ARROW": "`->` between spaces",
-    "_COLON": "`:`",
-    "_NEWLINE": "the end of the line",
-    "CASE": "a case such as `$x if $x < 10`",
-    "TABLE": "`table` and its name",
-    "WEIGHTED": "`weighted`",
-    "SKIP": "`skip`",
-    "CUES": "`cues`",
-    "PAIRS": "words with their weights",
-    "WEIGHT": "a weight",
-    "COUNT": "a count",
-    "QUOTED": "a word",
-    "SLOT": "a slot",
-    "TEXT": "a template",
-    "WORD": "a word",
-}
 
 
 def parse_grammar(text: str, source: str | None) -> RuleSet:
-    text, version = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")), VERSION
-    try:
-        version, rest = _header(text)
-        return _Reader(version).grammar(_parser(version).parse(rest + "\n"))
-    except lark.UnexpectedInput as error:
-        cause, line, column = _expected(error, version), error.line, error.column
-        advice = ' (any word can be written in "quotes")'
-    except GrammarError as error:
-        cause, line, column, advice = error.cause, error.line or 1, error.column or 1, ""
-    shown = (text + "\n").split("\n")[line - 1].replace("\t", " ")
-    if version > 1 and len(sides := _ARROW.split(shown[:column], 1)) == 2:
-        advice = _template_advice(sides[1], unreadable=bool(advice))
-    caret = f"{'^':>{min(column, 201)}}"
-    raise GrammarError(f"{cause}{advice}\n    {shown[:200]}\n    {caret}", source, line, column)
-
-
-def _template_advice(before: str, unreadable: bool) -> str:
-    """What may have caused a fault in a rule of format 2, given the text from its arrow to the fault."""
-    if (ended := _ENDED.match(before)) and not re.search(r"\s@(fixed|support|weight)\s", f" {before}"):
-        return f"; a template ends at `{ended[0][-1]}`: {BACKTICKS}"
-    if unreadable and before.lstrip().startswith("`"):
-        return '; backticks go around a whole template, and one that is part of the output is `${"`"}`'
-    return ""
-
-
-@cache
-def _parser(version: int) -> lark.Lark:
-    syntax = files("mirage.grammar").joinpath("format.lark").read_text(encoding="utf-8")
-    return lark.Lark(f"{syntax}\n{_TEMPLATES[version]}\n", parser="lalr")
-
-
-def _header(text: str) -> tuple[int, str]:
-    """The version, which decides the syntax, and the text with blanks in place of its first line."""
-    header = _HEADER.match(text)
-    if header is None:
-        raise GrammarError(f"this is not a grammar: the first line must be `mirage-grammar {VERSION}`")
-    if int(header[1]) not in _TEMPLATES:
-        advice = "; upgrade mirage-schema" if int(header[1]) > VERSION else ""
-        cause = f"this grammar has format version {header[1]}, and this MIRAGE reads 1 to {VERSION}{advice}"
-        raise GrammarError(cause, line=header[0].count("\n") + 1)
-    return int(header[1]), re.sub(r"[^\n]", " ", header[0]) + text[header.end() :]
-
-
-def _expected(error: lark.UnexpectedInput, version: int) -> str:
-    names = getattr(error, "accepts", None) or getattr(error, "allowed", None) or ()
-    known = (name for name in names if name != "$END")
-    wanted = {
-        _TERMINALS.get(name) or f"`{_parser(version).get_terminal(name).pattern.value}`" for name in known
-    }
-    wanted -= {f"`{name.replace('_', '-')}`" for name, only in _OF_ONE_VERSION.items() if only != version}
-    found = str(getattr(error, "token", None) or getattr(error, "char", ""))
-    described = repr(found.split()[0]) if found.strip() else "the end of the line"
-    return f"found {described}, expected {' or '.join(sorted(wanted))}"
+    return parse_file(text, source, lambda version, tree: _Reader(version).grammar(tree))
 
 
 def _fault(token: Token, cause: str) -> GrammarError:
@@ -214,7 +131,7 @@ class _Reader:
 
     def setting(self, name: str, tokens: list[Token]) -> None:
         words = tuple(map(_word, tokens))
-        if (version := _OF_ONE_VERSION.get(name, self.version)) != self.version:
+        if (version := OF_ONE_VERSION.get(name, self.version)) != self.version:
             advice = "; in format 2, write the spacing into the templates" * (version == 1)
             raise _fault(
                 tokens[0], f"`{name.replace('_', '-')}` is a setting of format {version} only{advice}"
@@ -396,7 +313,7 @@ def _weight(tokens: Sequence[Token], weighted: bool) -> float | None:
     if not weighted:
         raise _fault(token, "only a rule of the section `weighted` has a weight")
     with _at(token):
-        return read_weight(token)
+        return read_weight(str(token))
 
 
 def _literal(token: Token, names: list[str]) -> str:
