@@ -2,6 +2,7 @@
 
 import click
 
+from mirage.engine.charted import NO_NETWORK
 from mirage.engine.passes import Attempt, describe_passes
 from mirage.grammar.spelling import counted
 
@@ -27,13 +28,16 @@ def command(
         mirage solve "jump around left after walk twice"
     """
     solver = load_solver(grammar, engine, weights, seed)
+    weighted = solver.grammar.weights is not None
+    if weighted and engine == "dual":
+        click.echo(f"Note: {NO_NETWORK}; commands are parsed symbolically, by the chart", err=True)
     number = failures = 0
     for batch in [list(map(mended, commands))] if commands else arriving_lines("command"):
         for text, attempt in zip(batch, solver.attempts(batch), strict=True):
             number += 1
             if commands or text.strip():
                 failures += attempt.output is None
-                _report(attempt, f"{'command' if commands else 'line'} {number}", trace)
+                _report(attempt, f"{'command' if commands else 'line'} {number}", trace, weighted)
             else:
                 click.echo()  # a blank line is no command, and keeps its place
     if failures and len(commands) > 1 and not any(" " in argument for argument in commands):
@@ -42,12 +46,12 @@ def command(
         raise click.exceptions.Exit(1)
 
 
-def _report(attempt: Attempt, place: str, trace: bool) -> None:
+def _report(attempt: Attempt, place: str, trace: bool, weighted: bool) -> None:
     if trace and attempt.output is not None:
         click.echo(str(attempt.trace()))
     elif trace and attempt.passes:
         click.echo("\n".join(describe_passes(attempt.passes)))
-    if attempt.fallback:
+    if attempt.fallback and not weighted:
         click.echo(f"Note: {place}: {attempt.fallback}; it was reduced symbolically", err=True)
     if attempt.overruled:
         steps = counted(attempt.overruled, "step")

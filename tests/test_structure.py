@@ -21,7 +21,7 @@ MAY_IMPORT = {
     "mirage.grammar": RULES,
     "mirage.parsing": RULES,
     "mirage.corpus": LEAVES,
-    "mirage.induction": CORE | {"mirage.corpus", "cscg"},
+    "mirage.induction": CORE | {"mirage.corpus", "mirage.engine", "cscg"},
     "mirage.neural": CORE | {"mirage.generate"},
     "mirage.engine": CORE | {"cscg", "mirage.neural"},
     "mirage.report": CORE | {"mirage.notebook", "mirage.corpus", "mirage.induction", "mirage.engine", "cscg"},

@@ -9,19 +9,23 @@ operator is a group with one clone for each place where it occurs. Operators fol
     at $x -> ${pad($x // 60, 2)}  at $x -> $x @60 @// @2 @pad/2 @end
 
 A function's symbol says how many arguments it takes. A table is a function of one.
+
+In a weighted grammar, the wordings of one meaning share a graph. It branches where they differ, with the probability
+of each way on, and the branches meet at the arrow.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, cast
+from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
 import numpy as np
 
 import cscg
+from mirage.engine.branching import merge_paths, shares
 from mirage.errors import SolveError
 from mirage.grammar.rules import Schema, Slot, format_pattern, slot_names
 from mirage.grammar.spelling import quote
@@ -57,13 +61,25 @@ GLUED = Emission("glue", "glue", (GLUE,))
 PLUS, TIMES = Emission("operator", "+"), Emission("operator", "*")
 
 
+class Route(NamedTuple):
+    """A wording, its probability, and the clones that emit it, up to and with the arrow."""
+
+    schema: Schema
+    probability: float
+    states: tuple[int, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class SchemaGraph:
-    """A schema's CSCG, and the meaning of each symbol that it emits."""
+    """A schema's CSCG, and the meaning of each symbol that it emits.
+
+    `routes` has each wording that shares the graph, the likeliest first. Slots are named as in that one.
+    """
 
     schema: Schema
     model: cscg.CSCG
     meanings: dict[str | int, Emission]
+    routes: tuple[Route, ...]
 
     @cached_property
     def path(self) -> tuple[Emission, ...]:
@@ -74,13 +90,21 @@ class SchemaGraph:
         numbers = iter(range(len(self.schema.slots)))
         span = [next(numbers) if isinstance(item, Slot) else quote(item) for item in self.schema.pattern]
         prompt = [*span, ARROW.symbol]
-        bound = cscg.rebind(
-            self.model, prompt, slots=[f"${name}" for name in slot_names(self.schema.pattern)]
-        )
+        slots = [symbol for symbol, emission in self.meanings.items() if emission.kind == "slot"]
+        bound = cscg.rebind(self._given_wording(), prompt, slots=slots)
         return tuple(
             Emission("slot", str(symbol), symbol) if isinstance(symbol, int) else self.meanings[symbol]
             for symbol in bound.complete(prompt, END.symbol)
         )
+
+    def _given_wording(self) -> cscg.CSCG:
+        """The model held to this schema's branch: a prompt cannot tell `$x of $y` from `$y of $x`."""
+        if len(self.routes) == 1:
+            return self.model
+        states = list(next(route.states for route in self.routes if route.schema == self.schema))
+        identity, transitions = np.eye(self.model.size), self.model.transitions.copy()
+        transitions[0, states[:-1]] = identity[states[1:]]
+        return self.model.updated(initial=identity[states[0]], transitions=transitions)
 
     def apply(self, arguments: Sequence[Value]) -> Value:
         """The value of a span whose slots hold these values."""
@@ -108,45 +132,64 @@ class SchemaGraph:
         """The clones in the order of the graph's path, and the transitions with their `probability`.
 
         A node has a readable `label`, a `kind` (see `Emission`), the `group` that it shares with the other
-        clones of its symbol, and a `side`: "pattern", "template", or None for the arrow and the end.
+        clones of its symbol, a `side` ("pattern", "template", or None for the arrow and the end), and the
+        probability that it is the `initial` one.
         """
         import networkx as nx
 
-        view = self.model.to_networkx()
+        view = self.model.to_networkx(threshold=0)
         graph: nx.DiGraph[int] = nx.DiGraph()
-        side, slots = "pattern", iter(self.schema.slots)
+        side, slots = "pattern", self.routes[0].schema.slots
         for state in nx.topological_sort(view):
             emission = self.meanings[self.model.groups[state]]
             label, side = emission.label, "template" if emission == ARROW else side
             if emission.kind == "slot" and side == "pattern":
-                label += format_pattern((replace(next(slots), name="x"),)).removeprefix("$x")
+                slot = replace(slots[cast(int, emission.meaning)], name="x")
+                label += format_pattern((slot,)).removeprefix("$x")
             place = None if emission in (ARROW, END) else side
             graph.add_node(state, label=label, kind=emission.kind, group=emission.symbol, side=place)
+            graph.nodes[state]["initial"] = float(self.model.initial[state])
         graph.add_weighted_edges_from(view.edges(data="probability"), weight="probability")
         return graph
 
 
-def compile_schema(schema: Schema) -> SchemaGraph:
-    chain = list(_chain(schema))
-    if len(chain) > MAX_CLONES:
+def compile_wordings(wordings: Sequence[Schema]) -> SchemaGraph:
+    """The graph of schemas that have one meaning, as that of the likeliest of them."""
+    ranked = sorted(zip(wordings, shares(wordings), strict=True), key=lambda pair: -pair[1])
+    first = ranked[0][0]
+    slots = [Emission("slot", f"${name}", number) for number, name in enumerate(slot_names(first.pattern))]
+    by_rank = dict(zip(first.ranks, slots, strict=True))
+    merged = merge_paths([(_pattern(schema, by_rank), share) for schema, share in ranked])
+    emissions = [*merged.labels, *_template(first, slots)]
+    if (size := len(emissions)) > MAX_CLONES:
         raise SolveError(
-            f"the graph of `{format_pattern(schema.pattern)}` would have {len(chain):,} clones, past the "
-            f"limit of {MAX_CLONES:,}; shorten its template, or use the symbolic engine"
+            f"the graph of `{format_pattern(first.pattern)}` would have {size:,} clones, past the limit of "
+            f"{MAX_CLONES:,}; {'use fewer wordings' if ranked[1:] else 'shorten its template'}, or use the "
+            "symbolic engine"
         )
-    clones = Counter[str | int](emission.symbol for emission in chain)
+    clones = Counter[str | int](emission.symbol for emission in emissions)
     order = {symbol: number for number, symbol in enumerate(clones)}
-    states = np.argsort(np.argsort([order[emission.symbol] for emission in chain], kind="stable"))
-    transitions = np.zeros((len(chain), len(chain)))
-    transitions[states[:-1], states[1:]] = 1
-    model = cscg.CSCG(clones, transitions, initial=np.arange(len(chain)) == states[0])
-    return SchemaGraph(schema, model, {emission.symbol: emission for emission in chain})
+    states = np.argsort(np.argsort([order[emission.symbol] for emission in emissions], kind="stable"))
+    initial, transitions = np.zeros(size), np.zeros((size, size))
+    initial[states[list(merged.initial)]] = list(merged.initial.values())
+    for (source, target), probability in merged.transitions.items():
+        transitions[states[source], states[target]] = probability
+    chain = states[[merged.paths[0][-1], *range(len(merged.labels), size)]]
+    transitions[chain[:-1], chain[1:]] = 1
+    routes = tuple(
+        Route(schema, share, tuple(states[path].tolist()))
+        for (schema, share), path in zip(ranked, merged.paths, strict=True)
+    )
+    meanings: dict[str | int, Emission] = {emission.symbol: emission for emission in emissions}
+    return SchemaGraph(first, cscg.CSCG(clones, transitions, initial), meanings, routes)
 
 
-def _chain(schema: Schema) -> Iterator[Emission]:
-    slots = [Emission("slot", f"${name}", number) for number, name in enumerate(slot_names(schema.pattern))]
-    unplaced = iter(slots)
-    yield from (next(unplaced) if isinstance(item, Slot) else _word(item) for item in schema.pattern)
-    yield ARROW
+def _pattern(schema: Schema, slots_by_rank: Mapping[int, Emission]) -> tuple[Emission, ...]:
+    ranks = iter(schema.ranks)
+    return *(slots_by_rank[next(ranks)] if isinstance(i, Slot) else _word(i) for i in schema.pattern), ARROW
+
+
+def _template(schema: Schema, slots: Sequence[Emission]) -> Iterator[Emission]:
     for index, item in enumerate(schema.template):
         if isinstance(item, str):
             yield _word(item)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise, product
 from typing import TYPE_CHECKING
 
-from mirage.engine.compiler import SchemaGraph, compile_schema
+from mirage.engine.compiler import SchemaGraph, compile_wordings
 from mirage.grammar.rules import Schema, format_pattern
 from mirage.interface import Grammar
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class SchemaLibrary(Mapping[Schema, SchemaGraph]):
-    """Each schema's graph, compiled when it is first asked for."""
+    """Each schema's graph, compiled when it is first asked for. Weighted wordings of one meaning share a model."""
 
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
@@ -24,7 +25,10 @@ class SchemaLibrary(Mapping[Schema, SchemaGraph]):
 
     def __getitem__(self, schema: Schema) -> SchemaGraph:
         if (graph := self._graphs[schema]) is None:
-            graph = self._graphs[schema] = compile_schema(schema)
+            wordings = self.grammar.wordings[schema.meaning] if self.grammar.weights else [schema]
+            shared = compile_wordings(wordings)
+            self._graphs |= {wording: replace(shared, schema=wording) for wording in wordings}
+            graph = self[schema]
         return graph
 
     def __iter__(self) -> Iterator[Schema]:
@@ -32,6 +36,12 @@ class SchemaLibrary(Mapping[Schema, SchemaGraph]):
 
     def __len__(self) -> int:
         return len(self._graphs)
+
+    def distinct(self) -> Iterator[SchemaGraph]:
+        """Each model once, as the graph of its likeliest wording."""
+        if not self.grammar.weights:
+            return iter(self.values())
+        return (self[self[wordings[0]].routes[0].schema] for wordings in self.grammar.wordings.values())
 
     @cached_property
     def precedence(self) -> nx.DiGraph[int]:

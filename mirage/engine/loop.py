@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import NoReturn
 
 from mirage.engine.library import SchemaLibrary
 from mirage.engine.memory import EpisodicMemory
-from mirage.engine.passes import Attempt, Pass, Trace
+from mirage.engine.passes import Attempt, Pass, Trace, fail
 from mirage.errors import SolveError
 from mirage.grammar.tokens import Text
 from mirage.interface import Grammar
@@ -38,7 +37,7 @@ class Loop:
         try:
             return _Work(self, Workspace(self.grammar, self.grammar.tokenize(command)))
         except SolveError as error:
-            return Attempt(None, partial(_fail, error))
+            return Attempt(None, partial(fail, error))
 
 
 class _Work:
@@ -90,7 +89,7 @@ class _Work:
                 raise self.error or workspace.stuck()
             output = workspace.grammar.render(self.memory.resolve(root))
         except SolveError as error:
-            return Attempt(None, partial(_fail, error), self.passes, self.fallback)
+            return Attempt(None, partial(fail, error), self.passes, self.fallback)
         passes, steps = tuple(self.passes), tuple(workspace.steps)
         parse = workspace.words, steps, root, self.memory.resolved, output
         trace = partial(Trace, *parse, passes, self.fallback, output_table=workspace.grammar.output)
@@ -115,7 +114,3 @@ class _Work:
         return SolveError(
             f"in pass {len(self.passes) + 1} the network {cause}; the dual engine would overrule it"
         )
-
-
-def _fail(error: SolveError) -> NoReturn:
-    raise error

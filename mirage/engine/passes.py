@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from mirage.errors import SolveError
 from mirage.grammar.rules import format_pattern
@@ -48,6 +48,11 @@ class Trace(Derivation):
         if not self.passes:
             return super()._describe_steps()
         return "\n".join(describe_passes(self.passes, self.shown))
+
+
+def fail(error: SolveError) -> NoReturn:
+    """The `trace` of an attempt that has no output."""
+    raise error
 
 
 def _untraced() -> Trace:

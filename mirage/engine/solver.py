@@ -7,6 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from mirage.engine.charted import NO_NETWORK, ChartLoop
 from mirage.engine.passes import Attempt, Trace
 from mirage.errors import MirageError, SolveError
 from mirage.files import StrPath
@@ -27,6 +28,8 @@ class Solver:
     The `symbolic` engine is the compiled reducer. In `neural` the Transformer chooses every step, unchecked.
     `dual` is `neural` with each step checked by the schema engine, so it is always exact. For those two,
     `weights` is a file or folder from `mirage train`, and `seed` picks the anonymous vocabulary's assignment.
+
+    With weighted rules the chart chooses the steps: `dual` says so in each `fallback`, and `neural` is refused.
     """
 
     def __init__(
@@ -39,8 +42,12 @@ class Solver:
         if seed < 0:
             raise MirageError(f"a seed is 0 or more, and this is {seed}")
         self.grammar, self.engine = grammar, engine
-        self._loop: Loop | None = None
-        if engine != "symbolic":
+        self._loop: Loop | ChartLoop | None = None
+        if grammar.weights:
+            if engine == "neural":
+                raise MirageError(f"{NO_NETWORK}; use the dual or the symbolic engine")
+            self._loop = ChartLoop(grammar, engine == "dual")
+        elif engine != "symbolic":
             from mirage.engine import loop
             from mirage.neural.weights import load_decomposer
 

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mirage.grammar.rules import Milestone
 from mirage.grammar.ruleset import RuleSet
 from mirage.interface import Grammar
+
+if TYPE_CHECKING:
+    from mirage.engine import SchemaLibrary
 
 StopReason = Literal["all_explained", "no_improvement", "round_limit", "time_limit", "interrupted"]
 
@@ -61,6 +64,13 @@ class Result:
     def history(self) -> tuple[Milestone, ...]:
         """Each improvement that the search made."""
         return self.grammar.history
+
+    @cached_property
+    def library(self) -> "SchemaLibrary":
+        """The CSCG of each of the grammar's schemas."""
+        from mirage.engine import SchemaLibrary
+
+        return SchemaLibrary(self.grammar)
 
     @cached_property
     def rivals(self) -> tuple[Grammar, ...]:

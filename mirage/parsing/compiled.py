@@ -13,7 +13,7 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text
 from mirage.parsing import kernels as k
 from mirage.parsing.ragged import Floats, Ints, Ragged, Symbols, Texts, encode, encode_text
-from mirage.parsing.reduction import parse_of
+from mirage.parsing.reduction import Parse, parse_of
 from mirage.parsing.tables import Program, RuleTable
 from mirage.values.templates import Value
 from mirage.values.text import MAX_OUTPUT
@@ -148,10 +148,14 @@ class CompiledGrammar:
 
         return CompiledChart(self.grammar)
 
-    def _by_weight(self, command: Text) -> str | None:
+    def parse(self, command: Text) -> Parse:
+        """The best derivation of a weighted grammar's command, from the compiled chart."""
         words, gaps = self.grammar.tokenize(command), self.grammar.tokenizer.gaps(command)
+        return parse_of(self.grammar, self.chart.parse(words).best, words, gaps)
+
+    def _by_weight(self, command: Text) -> str | None:
         try:
-            return parse_of(self.grammar, self.chart.parse(words).best, words, gaps).output
+            return self.parse(command).output
         except SolveError:
             return None
 
