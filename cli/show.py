@@ -16,6 +16,8 @@ from .documents import by_suffix, deliver, grammar_option, output_option
 def command(grammar: str, format: str | None, parts: tuple[str, ...], output: str | None) -> None:
     """Show a grammar's rules, its precedence with the counts, and each schema's graph.
 
+    For weighted rules, the precedence is a digest of the words to skip and the cues, and each meaning has one graph.
+
     \b
         mirage show -g scan
         mirage show -g scan --part precedence -o precedence.svg

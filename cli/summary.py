@@ -1,10 +1,10 @@
 """What `mirage induce` says of its result."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from mirage.grammar import Grammar, Ordering, Precedence
+from mirage.grammar import Grammar, Ordering
+from mirage.grammar.abridging import commonest, describe_weights, format_rules
 from mirage.grammar.rules import format_pattern
 from mirage.grammar.spelling import counted
 from mirage.grammar.tokens import NAMED
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from mirage.induction.result import Fit, Result
 
 _MOST_PRIMITIVES, _MOST_PAIRS, _MOST_UNEXPLAINED = 40, 8, 10
-_MOST_RIVALS, _MOST_DIFFERENCES = 2, 3
+_MOST_RIVALS, _MOST_DIFFERENCES, _MOST_WEIGHTED = 2, 3, 40
 _POOR = 0.5  # a fit below this is a failure, not a grammar with some wrong labels
 _LIST = 5  # rules that each rest on one example
 _REASONS = {
@@ -38,6 +38,9 @@ def describe(result: "Result", seconds: float) -> Iterator[str]:
     yield from _rules(grammar)
     yield f"Tokens: {tokens if tokens in NAMED else repr(tokens)}. Values: {grammar.values}."
     yield f"Explained: {_fit(result.fit)} examples, with {describe_size(grammar)}."
+    if grammar.weights:
+        meanings = counted(len(grammar.wordings), "meaning")
+        yield f"Weighted: the rules are wordings of {meanings}, with {describe_weights(grammar.weights)}."
     if result.held_out:
         yield f"Held out: {_fit(result.held_out)} were right before the search saw them."
     if unchecked := sum(rule.support == 1 for rule in grammar.rules):
@@ -52,7 +55,8 @@ def describe(result: "Result", seconds: float) -> Iterator[str]:
         + ("the grammar has no answer" if expected is None else f"the grammar expected: {expected}")
         for line, command, output, expected in result.unexplained
     ]
-    yield from _some("Unexplained:", unexplained, _MOST_UNEXPLAINED if failed else len(unexplained))
+    many = failed or grammar.weights  # weighted rules seldom fit every example
+    yield from _some("Unexplained:", unexplained, _MOST_UNEXPLAINED if many else len(unexplained))
     yield f"Stopped after {seconds:.1f} s: {_REASONS[result.stop_reason]}."
     if failed and result.stop_reason not in ("time_limit", "interrupted"):
         yield _ADVICE
@@ -85,6 +89,8 @@ def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
         "stop_reason": result.stop_reason,
         "seconds": round(seconds, 3),
     }
+    if grammar.weights:
+        summary["weights"] = [schema.weight for schema in grammar.schemas]
     return summary | (
         {"front": [{"rules": p.rules, "errors": p.errors} for p in result.front]} if front else {}
     )
@@ -99,14 +105,18 @@ def has_memorised(result: "Result") -> bool:
     rules, uses = result.grammar.rules, sum(s.support or 0 for s in result.grammar.schemas if s.slots)
     if (output := result.grammar.output) and not rules:
         return len(output.entries) >= max(_LIST, _POOR * result.fit.total)
+    if result.grammar.weights:  # words are skipped, so a rule with no slot can serve many examples too
+        uses = sum(support for rule in rules if (support := rule.support or 0) > 1)
     lone = sum(rule.support == 1 for rule in rules)
     return lone >= max(_LIST, _POOR * len(rules)) and lone > uses
 
 
 def _rules(grammar: Grammar) -> Iterator[str]:
-    """The file's text without its evidence, and with a large lexicon or table cut short."""
-    text = str(replace(grammar, precedence=Precedence(grammar.precedence.levels), history=()))
-    settings, *sections = (section.splitlines() for section in text.split("\n\n"))
+    """The file's text without its evidence, and with a large lexicon, table or list of weighted rules cut short."""
+    settings, *sections = (section.splitlines() for section in format_rules(grammar).split("\n\n"))
+    if grammar.weights and (rarer := len(grammar.schemas) - _MOST_WEIGHTED) > 0:
+        common = format_rules(commonest(grammar, _MOST_WEIGHTED)).split("\n\n")[-1].splitlines()
+        sections[-1] = [*common, f"  … and {counted(rarer, 'rarer rule')}"]
     yield from settings[2:]
     listed = {f"table {table.name}": len(table.entries) for table in grammar.all_tables}
     listed["primitives"] = len(grammar.primitives)

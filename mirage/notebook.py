@@ -8,9 +8,12 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.resources import files
 
-from mirage.grammar.rules import Ordering, Primitive, Rule, format_pattern, format_rule
+from mirage.grammar.abridging import CUE_HEADS, cue_rows, describe_weights, skip_lines
+from mirage.grammar.rules import Ordering, Primitive, Rule, Schema, format_pattern, format_rule
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.spelling import counted
+from mirage.grammar.weights import Weights
+from mirage.grammar.weights_syntax import format_weight
 from mirage.grammar.writing import describe_category, format_table
 from mirage.parsing.reduction import Node, Parse
 from mirage.values.expressions import Table
@@ -20,7 +23,7 @@ _OPEN_ROWS = 20  # a longer table starts folded
 _VALUE = 160  # characters of a value inside a derivation
 _UNSHOWABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _PIECE = re.compile(
-    r'( |\$\$|\$\{(?:"(?:\\.|[^"\\])*"|[^"}])*+\}|\$\w+(?:<(?:number|word)>)?(?::[\w.|-]+|\[[-:0-9]+\])?)'
+    r'( |\$\$|\$\{(?:"(?:\\.|[^"\\])*"|[^"}])*+\}|\$\w+(?:<(?:number|text|words?)>)?(?::[\w.|-]+|\[[-:0-9]+\])?)'
 )
 
 
@@ -46,15 +49,10 @@ def stylesheet() -> str:
 
 
 def grammar_html(grammar: RuleSet) -> str:
-    schemas = [
-        (f"{rank} {level.associativity}" * (place == 0), rule_html(schema), _support(schema))
-        for rank, level in enumerate(grammar.precedence.levels, 1)
-        for place, schema in enumerate(level.schemas)
-    ]
     primitives = [(rule_html(primitive), _support(primitive)) for primitive in grammar.primitives]
     orderings = [ordering_cells(ordering) for ordering in grammar.precedence.evidence]
     return _styled(
-        _folded("Schemas, in the order in which they apply", ("Level", "Rule", ""), schemas)
+        (_weighted(grammar, grammar.weights) if grammar.weights else _levels(grammar))
         + _folded("Primitives", ("Rule", ""), primitives)
         + "".join(
             _folded(f"Table {code(table.name)}", ("Line",), table_rows(table)) for table in grammar.all_tables
@@ -63,6 +61,35 @@ def grammar_html(grammar: RuleSet) -> str:
         + _folded("Evidence for precedence", ORDERING_HEADS, orderings, start_open=False)
         or "An empty grammar"
     )
+
+
+def _levels(grammar: RuleSet) -> str:
+    schemas = [
+        (f"{rank} {level.associativity}" * (place == 0), rule_html(schema), _support(schema))
+        for rank, level in enumerate(grammar.precedence.levels, 1)
+        for place, schema in enumerate(level.schemas)
+    ]
+    return _folded("Schemas, in the order in which they apply", ("Level", "Rule", ""), schemas)
+
+
+def _weighted(grammar: RuleSet, weights: Weights) -> str:
+    rows = [(rule_html(schema), weight_html(schema), _support(schema)) for schema in grammar.schemas]
+    html = _folded("Weighted rules", ("Rule", "Weight", ""), rows)
+    if digest := weights_html(weights):
+        html += f"<details><summary><b>Other weights</b> ({describe_weights(weights)})</summary>{digest}</details>"
+    return html
+
+
+def weight_html(schema: Schema) -> str:
+    return format_weight(schema.weight or 0)
+
+
+def weights_html(weights: Weights) -> str:
+    """The words that are most readily skipped, and the strongest cues of each role."""
+    skips = [(code(line),) for line in skip_lines(weights)]
+    cues = [(code(role), count, code(strongest)) for role, count, strongest in cue_rows(weights)]
+    tables = (("Words to skip, with their weights",), skips), (CUE_HEADS, cues)
+    return "".join(table_html(heads, rows) for heads, rows in tables if rows)
 
 
 def derivation_html(derivation: Parse, output_line: str = "") -> str:
@@ -126,7 +153,8 @@ def table_html(heads: Sequence[str], rows: Sequence[Iterable[str]], limit: int =
 def tree_html(derivation: Parse, output_line: str = "") -> str:
     """The command's words, and below them a bar for each node, as wide as the words that it covers.
 
-    The last bar is for the line of the table `output` that made the answer, if one did.
+    The last bar is for the line of the table `output` that made the answer, if one did. Skipped words are
+    struck through.
     """
     heights: dict[Node, int] = {}
     for step in derivation.steps:
@@ -134,7 +162,10 @@ def tree_html(derivation: Parse, output_line: str = "") -> str:
     tiers: dict[int, list[Node]] = {}
     for node in sorted(derivation.values, key=lambda node: node.start):
         tiers.setdefault(heights.get(node, 0), []).append(node)
-    rows = ["".join(f"<th>{code(word, 60)}</th>" for word in derivation.words)]
+    heads = dict.fromkeys(derivation.skipped, '<th class="skipped" title="skipped">')
+    rows = [
+        "".join(f"{heads.get(at, '<th>')}{code(word, 60)}</th>" for at, word in enumerate(derivation.words))
+    ]
     rows += [_tier(derivation, tiers[height]) for height in sorted(tiers)]
     if output_line:
         answer = code(derivation.output, 10 * _VALUE) if derivation.output else "∅"

@@ -5,6 +5,7 @@ from itertools import groupby, pairwise
 
 from mirage.engine import SchemaLibrary
 from mirage.notebook import visible
+from mirage.report.branches import format_probability
 from mirage.report.canvas import BAND, FAINT, LINE
 from mirage.report.pictures import KIND_COLOURS, clone_labels, evidence_edges
 
@@ -20,9 +21,9 @@ def digraph(clusters: Iterable[str]) -> str:
     return "digraph grammar {\n" + _indented([*defaults, *clusters]) + "}\n"
 
 
-def rules_cluster(lines: Iterable[str]) -> str:
+def listing_cluster(title: str, lines: Iterable[str]) -> str:
     label = " +\n  ".join(f'"{_escaped(line)}\\l"' for line in lines) or '""'
-    return _cluster("rules", "Rules", [f"rules [shape=plaintext, label={label}]"])
+    return _cluster(title.lower(), title, [f"{title.lower()} [shape=plaintext, label={label}]"])
 
 
 def precedence_cluster(library: SchemaLibrary) -> str:
@@ -47,14 +48,20 @@ def precedence_cluster(library: SchemaLibrary) -> str:
 
 def cscg_clusters(library: SchemaLibrary) -> Iterator[str]:
     """In reverse, since Graphviz stacks clusters from the bottom."""
-    for number, schema in reversed(list(enumerate(library))):
-        graph, lines = library[schema].to_networkx(), []
+    for number, schema_graph in reversed(list(enumerate(library.distinct()))):
+        graph, lines = schema_graph.to_networkx(), []
         for state, label in clone_labels(graph).items():
             colour = KIND_COLOURS[graph.nodes[state]["kind"]]
             looks = f'label={_quoted(label)}, color="{colour}", fontcolor="{colour}"'
             lines.append(f"clone{number}_{state} [{looks}]")
-        lines += [f"clone{number}_{source} -> clone{number}_{target}" for source, target in graph.edges]
-        yield _cluster(f"cscg{number}", str(schema), lines)
+        edges = [(f"clone{number}_{a}", b, graph.edges[a, b]["probability"]) for a, b in graph.edges]
+        if len(schema_graph.routes) > 1:
+            lines.append(f"start{number} [shape=point, height=0.1, width=0.1]")
+            edges += [(f"start{number}", s, p) for s in graph if (p := graph.nodes[s]["initial"])]
+        for source, target, probability in edges:
+            chance = format_probability(probability)
+            lines.append(f"{source} -> clone{number}_{target}" + f' [label="{chance}"]' * bool(chance))
+        yield _cluster(f"cscg{number}", str(schema_graph.schema), lines)
 
 
 def _cluster(name: str, title: str, lines: Iterable[str]) -> str:

@@ -1,13 +1,14 @@
 """What a grammar makes of a corpus: which examples it explains, and which rules they use."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from mirage.corpus import Corpus
+from mirage.errors import SolveError
 from mirage.grammar.rules import Rule
-from mirage.interface import Grammar, Match
+from mirage.interface import Derivation, Grammar, Match
 
 
 @dataclass(eq=False)
@@ -29,16 +30,41 @@ class Findings:
     unexplained: list[int]
     uses: dict[Rule, Uses]
 
+    def derivation(self, index: int) -> Derivation:
+        grammar, command = self.grammar, self.corpus.inputs[index]
+        if not grammar.weights:
+            return grammar.trace(command)
+        return Derivation(**vars(grammar.compiled.parse(command)), output_table=grammar.output)
+
+    def uses_of(self, rules: Sequence[Rule]) -> Uses:
+        """The examples that use any of these rules."""
+        right = {index for rule in rules for index in self.uses[rule].right}
+        wrong = {index for rule in rules for index in self.uses[rule].wrong}
+        return Uses([i for i in self.explained if i in right], [i for i in self.unexplained if i in wrong])
+
 
 def examine(grammar: Grammar, corpus: Corpus, match: Match = "exact") -> Findings:
-    outputs = grammar.solve_many(corpus.inputs)
+    outputs: list[str | None] = [None] * len(corpus) if grammar.weights else grammar.solve_many(corpus.inputs)
     findings = Findings(grammar, corpus, outputs, [], [], {rule: Uses() for rule in grammar.rules})
-    for index, used in _uses_by_example(findings):
+    for index, used in (_uses_by_chart if grammar.weights else _uses_by_example)(findings):
         right = grammar.matches(outputs[index], corpus.outputs[index], match)
         (findings.explained if right else findings.unexplained).append(index)
         for uses in used:
             (uses.right if right else uses.wrong).append(index)
     return findings
+
+
+def _uses_by_chart(findings: Findings) -> Iterator[tuple[int, set[Uses]]]:
+    """As `_uses_by_example`, for weighted rules. The same parse sets the example's output."""
+    grammar, commands = findings.grammar, findings.corpus.inputs
+    for index in sorted(range(len(commands)), key=lambda index: len(grammar.tokenize(commands[index]))):
+        try:
+            parse = grammar.compiled.parse(commands[index])
+        except SolveError:
+            yield index, set()
+        else:
+            findings.outputs[index] = parse.output
+            yield index, {findings.uses[step.rule] for step in parse.steps}
 
 
 def _uses_by_example(findings: Findings) -> Iterator[tuple[int, set[Uses]]]:

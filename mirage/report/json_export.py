@@ -6,6 +6,7 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from mirage.grammar.rules import MAX_COMMAND, Primitive, Rule, Slot, format_rule
+from mirage.grammar.weights import MAX_CHART, WORDLESS_DEPTH, Weights
 from mirage.grammar.writing import format_table
 from mirage.interface import Grammar
 from mirage.values.decimals import MAX_DIGITS
@@ -22,11 +23,13 @@ _COMPUTING_LIMITS = {
     "lookups": MAX_LOOKUPS,
     "lookup_depth": MAX_DEPTH,
 }
+_CHART_LIMITS = {"command_tokens": MAX_CHART, "wordless_depth": WORDLESS_DEPTH}
 
 
 def to_json(grammar: Grammar) -> str:
     """Everything in the grammar, laid out as docs/inspecting.md describes; as version 1 if that can hold it."""
     tokenizer, version = grammar.tokenizer, 2 if grammar.needs_format_2 else 1
+    weights = grammar.weights
     document = {
         "format": "mirage-grammar",
         "version": version,
@@ -34,13 +37,16 @@ def to_json(grammar: Grammar) -> str:
         "copy_through": grammar.copy_through,
         "brackets": grammar.brackets,
         "tokenizer": {**tokenizer.settings(), "regex": tokenizer.regex},
-        "limits": _LIMITS | (_COMPUTING_LIMITS if grammar.computes else {}),
+        "limits": _LIMITS
+        | (_COMPUTING_LIMITS if grammar.computes else {})
+        | (_CHART_LIMITS if weights else {}),
         **({"tables": list(map(_json_table, grammar.all_tables))} if grammar.all_tables else {}),
         "primitives": [_json_rule(primitive, version) for primitive in grammar.primitives],
         "levels": [
             {"associativity": level.associativity, "schemas": [_json_rule(s, version) for s in level.schemas]}
-            for level in grammar.precedence.levels
+            for level in (() if weights else grammar.precedence.levels)
         ],
+        **({"weighted": _json_weighted(grammar, weights)} if weights else {}),
         "evidence": [
             {
                 "first": _json_items(o.first),
@@ -56,8 +62,36 @@ def to_json(grammar: Grammar) -> str:
     return text.encode("utf-8", "backslashreplace").decode() + "\n"  # a lone surrogate becomes a JSON escape
 
 
+def _json_weighted(grammar: Grammar, weights: Weights) -> dict[str, Any]:
+    numbers = {meaning: number for number, meaning in enumerate(grammar.wordings)}
+    return {
+        "whole": weights.whole,
+        "schemas": [
+            _json_rule(schema, 2) | {"meaning": numbers[schema.meaning], "ranks": schema.ranks}
+            for schema in grammar.schemas
+        ],
+        "meanings": [
+            {
+                "targets": meaning.cues,
+                "slots": [
+                    {"targets": meaning.labels(rank)} if shape else {"place": meaning.place(rank)}
+                    for rank, (_, shape) in enumerate(meaning.slots)
+                ],
+            }
+            for meaning in numbers
+        ],
+        "skips": dict(weights.skips),
+        "cues": [
+            {"role": role, "target": target, "weights": dict(listed)}
+            for (role, target), listed in weights.cues.items()
+        ],
+    }
+
+
 def _json_rule(rule: Rule, version: int) -> dict[str, Any]:
     own = {field.name: getattr(rule, field.name) for field in fields(rule)}
+    if own.get("weight") is None:
+        own.pop("weight", None)
     if isinstance(rule, Primitive):
         return own | ({} if isinstance(rule.value, int) else {"value": _json_items(rule.value)})
     parts = {"pattern": _json_items(rule.pattern), "template": _json_items(rule.template)}

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mirage.corpus import as_corpus
+from mirage.grammar.abridging import count_cues
 from mirage.grammar.rules import Rule
 from mirage.grammar.spelling import counted
 from mirage.grammar.writing import count_table_lines
@@ -39,6 +40,7 @@ def report_html(
         "Tables": sections.tables(grammar),
         "Categories": sections.categories(grammar),
         "Precedence": sections.precedence(grammar),
+        "Weights": sections.weights(grammar),
         "Derivations": sections.derivations(findings),
         "Unexplained": sections.unexplained(findings),
         "Search": sections.search(grammar),
@@ -76,7 +78,14 @@ def _summary(findings: Findings, match: Match) -> str:
     figures = {
         f"{explained:,} of {counted(total, 'example')} explained": f"{1000 * explained // total / 10:g}%",
     }
-    if grammar.rules or not grammar.all_tables:
+    if grammar.weights:
+        figures[f"weighted rules, for {counted(len(grammar.wordings), 'meaning')}"] = (
+            f"{len(grammar.schemas):,}"
+        )
+        figures[f"cues, and {counted(len(grammar.weights.skips), 'word')} to skip"] = (
+            f"{count_cues(grammar.weights):,}"
+        )
+    elif grammar.rules or not grammar.all_tables:
         figures[f"schemas, in {counted(len(grammar.precedence.levels), 'level')}"] = (
             f"{len(grammar.schemas):,}"
         )

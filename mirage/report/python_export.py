@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from importlib.resources import files
 from typing import cast
 
+from mirage.errors import SolveError
 from mirage.grammar.rules import MAX_COMMAND, Rule, Schema, Slot
 from mirage.grammar.tokens import LONGEST_COMPOUND
+from mirage.grammar.weights import Weights
 from mirage.grammar.writing import format_table
 from mirage.interface import Grammar
 from mirage.notebook import visible
+from mirage.parsing.chart import best_derivations
 from mirage.report.excerpts import Excerpts, names_in
 from mirage.values.decimals import MAX_DIGITS, NUMERAL
 from mirage.values.expressions import Call, Expression, Table
@@ -21,27 +25,73 @@ from mirage.values.templates import MAX_DEPTH, MAX_LOOKUPS, Part, Template, is_s
 from mirage.values.text import MAX_CHARACTERS, MAX_OUTPUT
 
 _ARGUMENTS = "xyzuvwst"
-_SECTIONS = re.compile(r"^(?=# (?:What templates compute with|The grammar|The reducer)\.$)", re.MULTILINE)
+_COMPUTING, _GRAMMAR, _VALUES = "# What templates compute with.", "# The grammar.", "# Commands and values."
+_HEADINGS = ("# What rules are made of.", _COMPUTING, _GRAMMAR, _VALUES, "# The solver.", "# The script.")
+_SECTIONS = re.compile(rf"^(?=(?:{'|'.join(map(re.escape, _HEADINGS))})$)", re.MULTILINE)
 _IMPORTS = re.compile(r"^(?:import|from) (?!__future__|mirage).*", re.MULTILINE)
-_SHARED = {"MAX_DIGITS": MAX_DIGITS, "MAX_TEXT": MAX_TEXT, "NUMERAL": NUMERAL}  # by operators and the reducer
+_SHARED = {"MAX_DIGITS": MAX_DIGITS, "MAX_TEXT": MAX_TEXT, "NUMERAL": NUMERAL}  # by operators and the solver
+_STOOD_IN_FOR = {
+    "Slot": Slot,
+    "SolveError": SolveError,
+    "Weights": Weights,
+}  # the chart uses the module's own
 
 
 def to_python(grammar: Grammar) -> str:
     """The source of a module whose `solve(command)` gives what `grammar.solve` gives."""
-    source = files("mirage.report").joinpath("standalone.py").read_text(encoding="utf-8")
-    head, computing, _, reducer = _SECTIONS.split(source)
-    excerpts = Excerpts({*names_in(source), *_ARGUMENTS} - {is_smaller.__name__}, _SHARED)
-    excerpts.imports.update(_IMPORTS.findall(head))
+    head, sections = _sections("standalone.py")
+    imports, shared = _IMPORTS.findall(head), dict[str, object](_SHARED)
+    source = head + "".join(sections.values())
+    if grammar.weights:
+        other_head, others = _sections("standalone_chart.py")
+        imports, sections, shared = (
+            imports + _IMPORTS.findall(other_head),
+            sections | others,
+            shared | _STOOD_IN_FOR,
+        )
+        source += "".join(others.values())
+    excerpts = Excerpts(
+        names_in("\n".join([*imports, source])) - {is_smaller.__name__} | {*_ARGUMENTS}, shared
+    )
+    excerpts.imports.update(line for several in imports for line in _one_name_each(several))
     if grammar.computes:
         excerpts.add(is_smaller)
     else:
-        computing = ""
+        sections[_COMPUTING] = ""
         excerpts.imports.remove("import threading")
-    rules = "\n".join(["# The grammar.", "", *_Writer(grammar, excerpts).lines(), "", *_settings(grammar)])
-    operators = "\n\n\n".join(["# The operators.", *excerpts.definitions, ""]) if grammar.computes else ""
-    imports = sorted(excerpts.imports, key=lambda line: (line.startswith("from"), line))
+    lines = [_GRAMMAR, "", *_Writer(grammar, excerpts).lines(), "", *_settings(grammar), "", ""]
+    sections[_GRAMMAR], operators = "\n".join(lines), len(excerpts.definitions)
+    if grammar.computes:
+        sections[_GRAMMAR] += "\n\n\n".join(["# The operators.", *excerpts.definitions, ""])
+    if grammar.weights:
+        excerpts.add(best_derivations)
+        sections[_VALUES] += "\n\n\n".join(["# The chart.", *excerpts.definitions[operators:], ""])
     before, after = head[: head.index("import re\n")], head[head.index("__all__") :]
-    return before + "\n".join(imports) + f"\n\n{after}{computing}{rules}\n\n{operators}{reducer}"
+    return (
+        before + _import_lines(excerpts.imports) + f"\n\n{after}" + "".join(sections.values()).rstrip() + "\n"
+    )
+
+
+def _sections(name: str) -> tuple[str, dict[str, str]]:
+    """A file's head, and each section by its heading."""
+    head, *sections = _SECTIONS.split(files("mirage.report").joinpath(name).read_text(encoding="utf-8"))
+    return head, {text.partition("\n")[0]: text.rstrip() + "\n\n\n" for text in sections}
+
+
+def _one_name_each(line: str) -> list[str]:
+    start, word, names = line.partition("import ")
+    return [start + word + name for name in names.split(", ")]
+
+
+def _import_lines(imports: Iterable[str]) -> str:
+    """Sorted, with one line for all that comes from a module."""
+    names: dict[str, set[str]] = {}
+    for line in sorted(imports, key=lambda line: (line.startswith("from"), line)):
+        start, _, listed = line.partition(" import ")
+        names.setdefault(start, set()).update(filter(None, [listed]))
+    return "\n".join(
+        start + f" import {', '.join(sorted(some))}" * bool(some) for start, some in names.items()
+    )
 
 
 class _Writer:
@@ -59,6 +109,29 @@ class _Writer:
             yield from ("}", "")
         output = grammar.output and f"computing(lambda x: look_up({grammar.output.name!r}, x))"
         yield from (f"OUTPUT = {output}  # what turns the value of a whole command into the answer", "")
+        yield from self.weighted(grammar.weights) if grammar.weights else self.levels()
+
+    def weighted(self, weights: Weights) -> Iterator[str]:
+        yield from ("# Each meaning, and its wordings with their weights.", "RULES = {")
+        for meaning, wordings in self.grammar.wordings.items():
+            slots = tuple(
+                meaning.labels(rank) if shape else (meaning.place(rank),)
+                for rank, (_, shape) in enumerate(meaning.slots)
+            )
+            build = self.function(replace(wordings[0], template=meaning.template))
+            yield f"    # {visible(str(wordings[0]))}"
+            yield f"    Meaning({build}, {meaning.category!r}, {meaning.cues!r}, {slots!r}): ["
+            for schema in wordings:
+                ranks = iter(schema.ranks)
+                items = (_pattern_item(i, next(ranks) if isinstance(i, Slot) else 0) for i in schema.pattern)
+                yield f"        ({_tuple(items)}, {schema.weight!r}),"
+            yield "    ],"
+        yield from ("}", "", "WEIGHTS = Weights(", f"    skips={dict(weights.skips)!r},", "    cues={")
+        yield from (f"        {name!r}: {dict(listed)!r}," for name, listed in weights.cues.items())
+        yield from ("    },", f"    whole={tuple(sorted(weights.whole))!r},", ")")
+
+    def levels(self) -> Iterator[str]:
+        grammar = self.grammar
         yield "PRIMITIVES = {"
         for primitive in grammar.primitives:
             yield f"    {primitive.phrase!r}: Item({primitive.value!r}{self.kinds(primitive)}),"
@@ -121,8 +194,9 @@ class _Writer:
 
 def _settings(grammar: Grammar) -> Iterator[str]:
     tokenizer = grammar.tokenizer
-    yield f"BRACKETS = {dict(grammar.brackets)!r}"
-    yield f"COPY_THROUGH = {grammar.copy_through}  # whether a word that no rule names stands for itself"
+    if not grammar.weights:
+        yield f"BRACKETS = {dict(grammar.brackets)!r}"
+        yield f"COPY_THROUGH = {grammar.copy_through}  # whether a word that no rule names stands for itself"
     yield f"INTEGER_VALUES = {grammar.values == 'integer'}"
     yield ""
     yield f"TOKEN = {tokenizer.regex!r}"
@@ -134,7 +208,8 @@ def _settings(grammar: Grammar) -> Iterator[str]:
     yield f"GLUE_BEFORE = {tuple(sorted(tokenizer.glue_before))!r}"
     yield f"GLUE_AFTER = {tuple(sorted(tokenizer.glue_after))!r}"
     yield ""
-    yield f"MAX_COMMAND = {MAX_COMMAND}  # tokens"
+    if not grammar.weights:
+        yield f"MAX_COMMAND = {MAX_COMMAND}  # tokens"
     yield f"MAX_OUTPUT = {MAX_OUTPUT}  # tokens, in the output or in any value on the way to it"
     yield f"MAX_CHARACTERS = {MAX_CHARACTERS}  # in all those tokens"
     yield f"MAX_DIGITS = {MAX_DIGITS}"
@@ -145,11 +220,12 @@ def _settings(grammar: Grammar) -> Iterator[str]:
         yield f"MAX_DEPTH = {MAX_DEPTH}  # of lookups within lookups"
 
 
-def _pattern_item(item: str | Slot) -> str:
+def _pattern_item(item: str | Slot, rank: int = 0) -> str:
     if isinstance(item, str):
         return repr(item)
     accepts = [repr(tuple(sorted(item.accepts)))] * bool(item.accepts)
-    return f"Slot({', '.join(accepts + [f'shape={item.shape!r}'] * bool(item.shape))})"
+    named = [f"shape={item.shape!r}"] * bool(item.shape) + [f"rank={rank}"] * bool(rank)
+    return f"Slot({', '.join(accepts + named)})"
 
 
 def _tuple(items: Iterable[str]) -> str:

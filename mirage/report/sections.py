@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from mirage.corpus import as_text
 from mirage.engine import SchemaLibrary
+from mirage.engine.branching import shares
 from mirage.errors import SolveError
-from mirage.grammar.rules import Rule, Schema
+from mirage.grammar.rules import Schema
 from mirage.grammar.spelling import counted
 from mirage.interface import Grammar
 from mirage.notebook import (
@@ -19,16 +20,21 @@ from mirage.notebook import (
     table_html,
     table_rows,
     tree_html,
+    weight_html,
+    weights_html,
 )
+from mirage.report.branches import branching_picture, format_probability
 from mirage.report.canvas import Canvas
 from mirage.report.diffs import diff_html
-from mirage.report.findings import Findings
+from mirage.report.findings import Findings, Uses
 from mirage.report.pictures import bits_picture, cscg_picture, explained_picture, precedence_picture
 from mirage.values.expressions import Call
 
 # The most that a page shows of each kind.
 DETAILED_SCHEMAS = 200
 TEMPLATE_ITEMS = 100  # in a schema whose graph is drawn
+MEANINGS = 2000
+GRAPH_WORDINGS = 400  # of a meaning whose graph is drawn
 PRIMITIVES = 5000
 TABLE_LINES = 1000  # of one table
 EXAMPLES = 5  # for one schema
@@ -40,6 +46,8 @@ MISSES, OPEN_MISSES = 100, 10
 
 def schemas(findings: Findings) -> str:
     grammar, library = findings.grammar, SchemaLibrary(findings.grammar)
+    if grammar.weights:
+        return _meanings(findings, library)
     detailed = set(grammar.schemas[:DETAILED_SCHEMAS])
     levels = []
     for rank, level in enumerate(grammar.precedence.levels, 1):
@@ -54,17 +62,68 @@ def schemas(findings: Findings) -> str:
 def _schema(findings: Findings, library: SchemaLibrary, schema: Schema, detailed: bool) -> str:
     body = _note(f"Only the first {DETAILED_SCHEMAS} schemas are shown in full.")
     if detailed:
-        examples, body = findings.uses[schema].right, ""
-        if examples:
-            rows = [_example_cells(findings, index) for index in _spread(findings, examples, EXAMPLES)]
-            body += "<h3>Supporting examples</h3>" + table_html(("Line", "Command", "Output"), rows)
-            body += "<h3>Shortest derivation</h3>" + _tree(findings, examples[0])
+        body = _evidence(findings, findings.uses[schema].right)
         body += "<h3>CSCG: a row for each symbol, a circle for each of its clones</h3>"
-        items = sum(len(part.postfix) if isinstance(part, Call) else 1 for part in schema.template)
-        drawable = items <= TEMPLATE_ITEMS
-        body += _figure(cscg_picture(library[schema])) if drawable else _note("Too long to draw here.")
-    summary = f"<summary>{_counts(findings, schema)}{rule_html(schema)}</summary>"
+        body += (
+            _figure(cscg_picture(library[schema])) if _drawable(schema) else _note("Too long to draw here.")
+        )
+    summary = f"<summary>{_counts(findings.uses[schema], marks_html(schema))}{rule_html(schema)}</summary>"
     return f'<details class="schema">{summary}<div>{body}</div></details>'
+
+
+def _meanings(findings: Findings, library: SchemaLibrary) -> str:
+    groups = list(findings.grammar.wordings.values())
+    entries = (
+        _meaning(findings, library, group, n < DETAILED_SCHEMAS) for n, group in enumerate(groups[:MEANINGS])
+    )
+    note = (
+        "By meaning, each under its likeliest wording. Open one for its wordings, its examples and its graph."
+    )
+    rest = _note(f"… and {len(groups) - MEANINGS:,} more") * (len(groups) > MEANINGS)
+    return _note(note) + "\n".join(entries) + rest if groups else ""
+
+
+def _meaning(findings: Findings, library: SchemaLibrary, wordings: Sequence[Schema], detailed: bool) -> str:
+    ranked = sorted(zip(wordings, shares(wordings), strict=True), key=lambda pair: -pair[1])
+    first, uses = ranked[0][0], findings.uses_of(wordings)
+    rows = [
+        (
+            rule_html(s),
+            weight_html(s),
+            format_probability(share) or "1",
+            _counts(findings.uses[s], marks_html(s)),
+        )
+        for s, share in ranked
+    ]
+    body = table_html(("Wording", "Weight", "Probability", ""), rows)
+    if detailed:
+        body += _evidence(findings, uses.right)
+        body += "<h3>CSCG: a box for each clone, and the probability of each step that is not certain</h3>"
+        drawable = _drawable(first) and len(wordings) <= GRAPH_WORDINGS
+        body += _figure(branching_picture(library[first])) if drawable else _note("Too large to draw here.")
+    count = f'<span class="faint">{counted(len(wordings), "wording")},</span>'
+    summary = f"<summary>{_counts(uses, count)}{rule_html(first)}</summary>"
+    return f'<details class="schema">{summary}<div>{body}</div></details>'
+
+
+def _evidence(findings: Findings, examples: Sequence[int]) -> str:
+    if not examples:
+        return ""
+    rows = [_example_cells(findings, index) for index in _spread(findings, examples, EXAMPLES)]
+    table = table_html(("Line", "Command", "Output"), rows)
+    return f"<h3>Supporting examples</h3>{table}<h3>Shortest derivation</h3>{_tree(findings, examples[0])}"
+
+
+def _drawable(schema: Schema) -> bool:
+    return (
+        sum(len(part.postfix) if isinstance(part, Call) else 1 for part in schema.template) <= TEMPLATE_ITEMS
+    )
+
+
+def weights(grammar: Grammar) -> str:
+    digest = weights_html(grammar.weights) if grammar.weights else ""
+    note = "The derivation with the greatest sum of weights wins. These count too; the grammar's file has them all."
+    return digest and _note(note) + digest
 
 
 def primitives(findings: Findings) -> str:
@@ -74,7 +133,7 @@ def primitives(findings: Findings) -> str:
         example = "".join(
             f'{command} <span class="faint">⇒ {output}</span>' for _, command, output in shortest
         )
-        rows.append((rule_html(primitive), _counts(findings, primitive), example))
+        rows.append((rule_html(primitive), _counts(findings.uses[primitive], marks_html(primitive)), example))
     table = table_html(("Rule", "Support", "Shortest example"), rows, PRIMITIVES)
     prompt = "Filter by word, output, category or mark"
     field = f'<input id="filter" type="search" size="36" placeholder="{prompt}" aria-label="{prompt}">'
@@ -98,7 +157,7 @@ def categories(grammar: Grammar) -> str:
 
 
 def precedence(grammar: Grammar) -> str:
-    if not grammar.schemas:
+    if not grammar.schemas or grammar.weights:
         return ""
     evidence, undecided = grammar.precedence.evidence, grammar.precedence.undecided
     counts = "The counts are of the examples that the grammar was induced from."
@@ -124,6 +183,7 @@ def derivations(findings: Findings) -> str:
         for index in chosen
     ]
     note = "From short commands to long. Each bar spans the words that a rule reduced, and holds their value."
+    note += " Skipped words are struck through." * bool(findings.grammar.weights)
     return _note(note) + "\n".join(trees) if trees else ""
 
 
@@ -153,7 +213,7 @@ def _miss(findings: Findings, index: int) -> str:
 
 def _failure(findings: Findings, index: int) -> str:
     try:
-        return code(findings.grammar.solve(findings.corpus.inputs[index]))
+        return code(findings.derivation(index).output)
     except SolveError as error:
         return escape(str(error), 600)
 
@@ -173,9 +233,8 @@ def search(grammar: Grammar) -> str:
     return f'{note}<div class="charts">{charts}</div>' + _folded(counted(len(rows), "improvement"), table)
 
 
-def _counts(findings: Findings, rule: Rule) -> str:
-    uses = findings.uses[rule]
-    parts = [marks_html(rule)]
+def _counts(uses: Uses, marks: str) -> str:
+    parts = [marks]
     if uses.right:
         parts.append(f'<span class="faint">{counted(len(uses.right), "example")}</span>')
     else:
@@ -201,10 +260,10 @@ def _example_cells(findings: Findings, index: int, limit: int = 400) -> tuple[st
 
 
 def _tree(findings: Findings, index: int) -> str:
-    words = findings.grammar.tokenize(findings.corpus.inputs[index])
-    if len(words) > TREE_WORDS:
+    grammar, command = findings.grammar, findings.corpus.inputs[index]
+    if len(grammar.tokenize(command)) > TREE_WORDS:
         return _note("Too long to draw here; <code>mirage solve --trace</code> prints it.")
-    derivation = findings.grammar.trace(words)
+    derivation = findings.derivation(index)
     return tree_html(derivation, derivation.output_line)
 
 

@@ -22,6 +22,19 @@ class SolveError(ValueError):
     """A command has no answer: an unknown word, a stuck reduction, or a limit passed."""
 
 
+GLUE = None  # stands between two tokens that have no space between them
+
+
+def sliced(value: tuple[Any, ...], start: int | None, stop: int | None, step: int) -> Iterator[Any]:
+    """A slice of a value's tokens. The gaps between them stay where they were."""
+    places = [place for place, item in enumerate(value) if item is not GLUE][start:stop:step]
+    for index, (place, gap) in enumerate(zip(places, sorted(places), strict=True)):
+        yield from (GLUE, value[place]) if index and value[gap - 1] is GLUE else (value[place],)
+
+
+# What rules are made of.
+
+
 class Slot(NamedTuple):
     """A place in a pattern for one resolved item. With no categories and no shape it accepts any."""
 
@@ -44,16 +57,6 @@ class Schema(NamedTuple):
     build: Callable[..., Any]
     categories: tuple[str, ...] = ()
     shapes: tuple[str, ...] = ()
-
-
-GLUE = None  # stands between two tokens that have no space between them
-
-
-def sliced(value: tuple[Any, ...], start: int | None, stop: int | None, step: int) -> Iterator[Any]:
-    """A slice of a value's tokens. The gaps between them stay where they were."""
-    places = [place for place, item in enumerate(value) if item is not GLUE][start:stop:step]
-    for index, (place, gap) in enumerate(zip(places, sorted(places), strict=True)):
-        yield from (GLUE, value[place]) if index and value[gap - 1] is GLUE else (value[place],)
 
 
 # What templates compute with.
@@ -105,14 +108,6 @@ def as_tokens(text: str) -> Any:
     return _read(text)
 
 
-def _read(text: str) -> Any:
-    """White space other than one space between two tokens is a token itself, glued to both its neighbours."""
-    items: list[str | None] = []
-    for space, word in re.findall(r"(?<=\S) (?=\S)|(\s+)|(\S+)", text):
-        items += [GLUE, space, GLUE] if space else [word] * bool(word)
-    return _settled(tuple(items))
-
-
 def look_up(name: str, key: str) -> str:
     """A table's value. It always ends: a table calls itself only on less, and lookups are counted."""
     table, within = TABLES[name], _work.within
@@ -150,12 +145,66 @@ GLUE_BEFORE = GLUE_AFTER = ()
 MAX_COMMAND = MAX_OUTPUT = MAX_CHARACTERS = MAX_DIGITS = LONGEST_COMPOUND = 0
 MAX_TEXT = MAX_LOOKUPS = MAX_DEPTH = 0
 
-# The reducer.
+# Commands and values.
 
 
 def _key(word: str) -> str:
     return unicodedata.normalize(UNICODE_FORM, word.casefold() if IGNORE_CASE else word)
 
+
+_PART_KEYS, _LONGEST_PART = set(map(_key, PARTS)), max(map(len, PARTS), default=0)
+_TOO_LARGE = 10**MAX_DIGITS
+
+
+def _split(command: str | Sequence[str]) -> tuple[str, ...]:
+    if not isinstance(command, str):
+        return tuple(command)
+    text = unicodedata.normalize(UNICODE_FORM, command)
+    return tuple(part for match in re.finditer(TOKEN, text) for part in _parts_of(match[0]))
+
+
+def _parts_of(token: str) -> list[str]:
+    """A run of `PARTS` is cut into as few of them as can be, the earlier ones longer."""
+    best: dict[int, list[str]] = {len(token): []}
+    for start in reversed(range(len(token) if PARTS and len(token) <= LONGEST_COMPOUND else 0)):
+        stops = (stop for stop in range(start + _LONGEST_PART, start, -1) if stop in best)
+        if ways := [[token[start:s], *best[s]] for s in stops if _key(token[start:s]) in _PART_KEYS]:
+            best[start] = min(ways, key=len)
+    return best.get(0, [token])
+
+
+def _read(text: str) -> Any:
+    """White space other than one space between two tokens is a token itself, glued to both its neighbours."""
+    items: list[str | None] = []
+    for space, word in re.findall(r"(?<=\S) (?=\S)|(\s+)|(\S+)", text):
+        items += [GLUE, space, GLUE] if space else [word] * bool(word)
+    return _settled(tuple(items))
+
+
+def _settled(value: Any) -> Any:
+    """The value, if it is within the limits, with no glue that an empty slot has left dangling."""
+    if INTEGER_VALUES:
+        if abs(value) >= _TOO_LARGE:
+            raise SolveError(f"the value would pass the limit of {MAX_DIGITS:,} digits")
+        return value
+    if len(value) - value.count(GLUE) > MAX_OUTPUT:
+        raise SolveError(f"the output would pass the limit of {MAX_OUTPUT:,} tokens")
+    if sum(map(len, filter(None, value))) > MAX_CHARACTERS:
+        raise SolveError(f"the output would pass the limit of {MAX_CHARACTERS:,} characters")
+    return tuple(sliced(value, None, None, 1)) if GLUE in value else value
+
+
+def _render(value: Any) -> str:
+    if INTEGER_VALUES:
+        return str(value)
+    return "".join(
+        token if before is GLUE or before in GLUE_AFTER or token in GLUE_BEFORE else JOINER + token
+        for before, token in zip((GLUE, *value), value, strict=False)
+        if token is not GLUE
+    )
+
+
+# The solver.
 
 _MODIFIERS = {
     part for _, level in LEVELS for schema in level for part in schema.pattern if isinstance(part, str)
@@ -164,8 +213,6 @@ _MODIFIERS.update(BRACKETS, BRACKETS.values())
 _VOCABULARY = _MODIFIERS.union(*PRIMITIVES)
 _SPELLINGS = {_key(word): word for word in sorted(_VOCABULARY)}
 _LONGEST_PHRASE = max(map(len, PRIMITIVES), default=1)
-_PART_KEYS, _LONGEST_PART = set(map(_key, PARTS)), max(map(len, PARTS), default=0)
-_TOO_LARGE = 10**MAX_DIGITS
 
 
 def solve(command: str | Sequence[str]) -> str:
@@ -185,25 +232,14 @@ def solve(command: str | Sequence[str]) -> str:
 
 
 def _tokenize(command: str | Sequence[str]) -> tuple[str, ...]:
-    if isinstance(command, str):
-        text = unicodedata.normalize(UNICODE_FORM, command)
-        command = [part for match in re.finditer(TOKEN, text) for part in _parts_of(match[0])]
-    words = tuple(word if word in _VOCABULARY else _SPELLINGS.get(_key(word), word) for word in command)
+    words = tuple(
+        word if word in _VOCABULARY else _SPELLINGS.get(_key(word), word) for word in _split(command)
+    )
     if not words:
         raise SolveError("the command is empty")
     if len(words) > MAX_COMMAND:
         raise SolveError(f"the command has {len(words):,} tokens, past the limit of {MAX_COMMAND:,}")
     return words
-
-
-def _parts_of(token: str) -> list[str]:
-    """A run of `PARTS` is cut into as few of them as can be, the earlier ones longer."""
-    best: dict[int, list[str]] = {len(token): []}
-    for start in reversed(range(len(token) if PARTS and len(token) <= LONGEST_COMPOUND else 0)):
-        stops = (stop for stop in range(start + _LONGEST_PART, start, -1) if stop in best)
-        if ways := [[token[start:s], *best[s]] for s in stops if _key(token[start:s]) in _PART_KEYS]:
-            best[start] = min(ways, key=len)
-    return best.get(0, [token])
 
 
 def _items_of(words: tuple[str, ...]) -> Iterator[str | Item]:
@@ -262,27 +298,7 @@ def _fits(part: str | Slot, item: str | Item) -> bool:
     return not part.accepts or not item.categories or not set(part.accepts).isdisjoint(item.categories)
 
 
-def _settled(value: Any) -> Any:
-    """The value, if it is within the limits, with no glue that an empty slot has left dangling."""
-    if INTEGER_VALUES:
-        if abs(value) >= _TOO_LARGE:
-            raise SolveError(f"the value would pass the limit of {MAX_DIGITS:,} digits")
-        return value
-    if len(value) - value.count(GLUE) > MAX_OUTPUT:
-        raise SolveError(f"the output would pass the limit of {MAX_OUTPUT:,} tokens")
-    if sum(map(len, filter(None, value))) > MAX_CHARACTERS:
-        raise SolveError(f"the output would pass the limit of {MAX_CHARACTERS:,} characters")
-    return tuple(sliced(value, None, None, 1)) if GLUE in value else value
-
-
-def _render(value: Any) -> str:
-    if INTEGER_VALUES:
-        return str(value)
-    return "".join(
-        token if before is GLUE or before in GLUE_AFTER or token in GLUE_BEFORE else JOINER + token
-        for before, token in zip((GLUE, *value), value, strict=False)
-        if token is not GLUE
-    )
+# The script.
 
 
 def _main() -> int:

@@ -1,16 +1,20 @@
 """A grammar's rules, precedence and CSCGs, as text, DOT or SVG."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from itertools import pairwise
 
 from rich.cells import cell_len
 
 from mirage.engine import SchemaGraph, SchemaLibrary
 from mirage.errors import MirageError
-from mirage.grammar.rules import Precedence, format_pattern
+from mirage.grammar.abridging import CUE_HEADS, cue_rows, format_rules, skip_lines
+from mirage.grammar.rules import format_pattern
+from mirage.grammar.spelling import counted
+from mirage.grammar.weights import Weights
 from mirage.interface import Grammar
 from mirage.notebook import visible
 from mirage.report import dot
+from mirage.report.branches import WORDINGS, branching_picture, format_probability
 from mirage.report.canvas import Canvas, stacked, text_width
 from mirage.report.pictures import clone_labels, cscg_picture, precedence_picture
 
@@ -32,10 +36,14 @@ def _text(library: SchemaLibrary, parts: Collection[str]) -> str:
     sections = {}
     if "rules" in parts:
         sections["Rules"] = _rule_lines(library.grammar)
-    if "precedence" in parts:
+    if "precedence" in parts and (weights := library.grammar.weights):
+        sections["Weights"] = list(_weight_lines(weights))
+    elif "precedence" in parts:
         sections["Precedence"] = list(_precedence_lines(library.grammar))
     if "graphs" in parts:
-        sections["Graphs"] = [line for graph in library.values() for line in (*_graph_lines(graph), "")][:-1]
+        sections["Graphs"] = [line for graph in library.distinct() for line in (*_graph_lines(graph), "")][
+            :-1
+        ]
     return "\n".join(
         "".join(
             f"{visible(line).rstrip()}\n" for line in (title, "=" * len(title), *(lines or ["no schemas"]))
@@ -46,26 +54,38 @@ def _text(library: SchemaLibrary, parts: Collection[str]) -> str:
 
 def _dot(library: SchemaLibrary, parts: Collection[str]) -> str:
     clusters = list(dot.cscg_clusters(library)) if "graphs" in parts else []
-    if "precedence" in parts:
+    if "precedence" in parts and (weights := library.grammar.weights):
+        clusters.append(dot.listing_cluster("Weights", _weight_lines(weights)))
+    elif "precedence" in parts:
         clusters.append(dot.precedence_cluster(library))
     if "rules" in parts:
-        clusters.append(dot.rules_cluster(_rule_lines(library.grammar)))
+        clusters.append(dot.listing_cluster("Rules", _rule_lines(library.grammar)))
     return dot.digraph(clusters)
 
 
 def _svg(library: SchemaLibrary, parts: Collection[str]) -> str:
     pictures = [_listing("Rules", _rule_lines(library.grammar))] if "rules" in parts else []
-    if "precedence" in parts:
+    if "precedence" in parts and (weights := library.grammar.weights):
+        pictures.append(_listing("Weights", list(_weight_lines(weights))))
+    elif "precedence" in parts:
         pictures.append(precedence_picture(library))
     if "graphs" in parts:
-        pictures += map(cscg_picture, library.values())
+        pictures += map(branching_picture if library.grammar.weights else cscg_picture, library.distinct())
     return stacked("A MIRAGE grammar", pictures).svg()
 
 
 def _rule_lines(grammar: Grammar) -> list[str]:
-    """The grammar's file, less its version, its evidence and its history."""
-    rules = replace(grammar, precedence=Precedence(grammar.precedence.levels), history=())
-    return str(rules).split("\n")[1:-1]
+    return format_rules(grammar).split("\n")[1:-1]
+
+
+def _weight_lines(weights: Weights) -> Iterator[str]:
+    yield "The derivation with the greatest sum of weights wins. Beside those of its rules, these count."
+    if weights.skips:
+        yield from ("", "Words to skip", *(f"  {line}" for line in skip_lines(weights)))
+    else:
+        yield from ("", "No word may be skipped.")
+    if rows := list(cue_rows(weights)):
+        yield from ("", *(line.rstrip() for line in _columns([CUE_HEADS, *rows])))
 
 
 def _listing(title: str, lines: Sequence[str]) -> Canvas:
@@ -96,9 +116,24 @@ def _precedence_lines(grammar: Grammar) -> Iterator[str]:
 def _graph_lines(schema_graph: SchemaGraph) -> Iterator[str]:
     graph = schema_graph.to_networkx()
     symbols = {graph.nodes[state]["group"] for state in graph}
-    path = " → ".join(f"({label})" for label in clone_labels(graph).values())
+    labels, routes = clone_labels(graph), schema_graph.routes
+    size = f"{len(graph)} clones of {len(symbols)} symbols"
     yield str(schema_graph.schema)
-    yield f"  {len(graph)} clones of {len(symbols)} symbols: {path}"
+    if len(routes) == 1:
+        yield f"  {size}: {' → '.join(f'({label})' for label in labels.values())}"
+        return
+    yield f"  {size}, for {len(routes):,} wordings, with the probability of each step that is not certain:"
+    for route in routes[:WORDINGS]:
+        steps = [graph.edges[edge]["probability"] for edge in pairwise(route.states)]
+        chances = map(format_probability, [graph.nodes[route.states[0]]["initial"], *steps])
+        yield "   " + "".join(
+            f" {f'─{chance}' * bool(chance)}→ ({labels[state]})"
+            for chance, state in zip(chances, route.states, strict=True)
+        )
+    if len(routes) > WORDINGS:
+        yield f"    … and {counted(len(routes) - WORDINGS, 'rarer wording')}"
+    template = (f"({labels[state]})" for state in graph if graph.nodes[state]["side"] != "pattern")
+    yield f"    then {' → '.join(template)}"
 
 
 def _columns(rows: Sequence[Sequence[str]]) -> list[str]:

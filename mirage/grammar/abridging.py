@@ -1,0 +1,69 @@
+"""A grammar cut down to what a person can read: its rules, and a digest of its other weights."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from mirage.grammar.rules import Level, Precedence
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.spelling import counted, quote
+from mirage.grammar.weights import OTHER, ROLES, Weights
+from mirage.grammar.weights_syntax import format_weight
+from mirage.grammar.writing import format_grammar
+
+CUE_HEADS = ("Role", "Cues", "The strongest: target, word and weight")
+_SKIPS = 48  # words that are shown
+_IN_A_LINE = 8  # of those
+_CUES = 3  # that are shown for each role
+
+
+def format_rules(grammar: RuleSet) -> str:
+    """The grammar's file without its evidence, its history, and the sections `skip` and `cues`."""
+    weights = grammar.weights and Weights(whole=grammar.weights.whole)
+    precedence = Precedence(grammar.precedence.levels, weights=weights)
+    return format_grammar(replace(grammar, precedence=precedence, history=()))
+
+
+def commonest(grammar: RuleSet, count: int) -> RuleSet:
+    """A weighted grammar with only the `count` rules that have most support, in their order."""
+    schemas = grammar.schemas
+    kept = sorted(sorted(range(len(schemas)), key=lambda at: -(schemas[at].support or 0))[:count])
+    levels = (Level(tuple(schemas[at] for at in kept)),)
+    return replace(grammar, precedence=replace(grammar.precedence, levels=levels))
+
+
+def count_cues(weights: Weights) -> int:
+    return sum(map(len, weights.cues.values()))
+
+
+def describe_weights(weights: Weights) -> str:
+    """Such as `12 words to skip and 3,400 cues`."""
+    return f"{counted(len(weights.skips), 'word')} to skip and {counted(count_cues(weights), 'cue')}"
+
+
+def skip_lines(weights: Weights) -> Iterator[str]:
+    """The words that are most readily skipped, with their weights."""
+    ranked = sorted(weights.skips.items(), key=lambda pair: -pair[1])
+    shown = dict(ranked[:_SKIPS]) | {word: weight for word, weight in ranked if word == OTHER}
+    pairs = [_pair(word, weight) for word, weight in shown.items()]
+    yield from ("  ".join(pairs[at : at + _IN_A_LINE]) for at in range(0, len(pairs), _IN_A_LINE))
+    if len(ranked) > len(shown):
+        yield f"… and {len(ranked) - len(shown):,} more"
+
+
+def cue_rows(weights: Weights) -> Iterator[tuple[str, str, str]]:
+    """For each role: its name, how many cues it has, and the strongest, each as target, word and weight."""
+    for role in ROLES:
+        cues = [
+            (target, key, weight)
+            for (its_role, target), listed in weights.cues.items()
+            if its_role == role
+            for key, weight in listed.items()
+        ]
+        strongest = sorted(cues, key=lambda cue: -abs(cue[2]))[:_CUES]
+        if cues:
+            shown = (f"{quote(target)} {_pair(key, weight)}" for target, key, weight in strongest)
+            yield role, f"{len(cues):,}", ";  ".join(shown)
+
+
+def _pair(word: str, weight: float) -> str:
+    return f"{quote(word)} {format_weight(weight)}"
