@@ -274,7 +274,8 @@ class _Reader:
             elif (slot := _SLOT.fullmatch(token)) is None or (slot[2] and self.version == 1):
                 raise _fault(
                     token,
-                    f"a slot is written `$x`, `$x:a|b`, or with a shape as in `$x{NUMBER}`; or quote the word",
+                    f"a slot is written `$x`, `$x:a|b`, `$x{NUMBER}`, `$x{TEXT}` or `$x{WORD}`, "
+                    f"or in a weighted rule `$x{WORDS}`; or quote the word",
                 )
             elif any(isinstance(item, Slot) and item.name == slot[1] for item in items):
                 raise _fault(token, f"the pattern already has a slot ${slot[1]}; give this one another name")
