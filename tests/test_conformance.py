@@ -13,6 +13,7 @@ from pathlib import Path
 
 import computing
 import pytest
+import weighted
 
 from mirage import Grammar, SolveError, Solver
 from mirage.engine import EpisodicMemory, SchemaLibrary
@@ -473,6 +474,7 @@ CASES = [
         (f"{LARGE} * {LARGE} * 0", REFUSED),
     ),
     *computing.CASES,
+    *weighted.CASES,
 ]
 
 

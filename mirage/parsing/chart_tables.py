@@ -63,7 +63,9 @@ class Layout:
             accepts: [Slot(accepts).fits(c) for c in categories] for accepts in {a for _, a in self.places}
         }
         self.fits = np.array([takes[accepts] for _, accepts in self.places], np.bool_)
-        self._columns[:, k.OUTERMOST] = ~self.fits[1:].any(axis=0)
+        # A slot of an empty template has the same place as a whole command.
+        shared = any(meaning.slots and meaning.place(0) == WHOLE for meaning in self.meanings)
+        self._columns[:, k.OUTERMOST] = ~self.fits[0 if shared else 1 :].any(axis=0)
         self.listed = np.zeros((len(self.places), len(self.targets)), np.bool_)
         self.rows: dict[Row, int] = {}
         self._numerals = [
