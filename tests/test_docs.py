@@ -78,6 +78,12 @@ def test_the_formats_templates_that_compute():
     assert not [name for name in OPERATORS if f"`{name}(" not in page and f"`{name}`" not in page]
 
 
+def test_the_formats_weighted_rules():
+    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[5])
+    output = grammar.solve("What states border one called New York please")
+    assert output == 'and(state, next_to(name("New York")))'
+
+
 def test_every_command_and_public_name_is_documented():
     cli, api = ((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("cli.md", "api.md"))
     assert not [name for name in COMMANDS if f"`{name}" not in cli]
