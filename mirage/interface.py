@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
@@ -12,13 +13,16 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.grammar.writing import format_grammar, format_table
 from mirage.notebook import derivation_html, grammar_html
-from mirage.parsing.reduction import Parse, derive
+from mirage.parsing.reduction import Parse, parse_of, solved
+from mirage.parsing.chart import best_derivations
 from mirage.values.expressions import Table
 from mirage.values.number import read_integer
 from mirage.values.templates import line_for
 
 if TYPE_CHECKING:
     from mirage.parsing.compiled import CompiledGrammar
+
+_DERIVATIONS = 8  # that are looked at for each output asked for, since many give the same
 
 Match = Literal["exact", "tokens"]
 
@@ -60,7 +64,7 @@ class Grammar(RuleSet):
 
     def solve(self, command: Text) -> str:
         """The output for `command`, or a `SolveError` that says why there is none."""
-        return derive(self, self.tokenize(command)).output
+        return solved(self, command).output
 
     def solve_many(self, commands: Iterable[Text]) -> list[str | None]:
         """The output for each command, None where there is none."""
@@ -68,9 +72,21 @@ class Grammar(RuleSet):
             raise SolveError("solve_many takes a list of commands; for one command, call solve")
         return self.compiled.solve_many(list(commands))
 
+    def best_outputs(self, command: Text, count: int) -> list[str]:
+        """Up to `count` different outputs, the likeliest first. Only weighted rules give more than one."""
+        if not isinstance(count, int) or count < 1:
+            raise SolveError(f"count must be a whole number from 1 up, and is {count!r}")
+        if not self.weights:
+            return [self.solve(command)]
+        words, gaps, outputs = self.tokenize(command), self.tokenizer.gaps(command), dict[str, None]()
+        for branch in best_derivations(self, words, _DERIVATIONS * count):
+            with suppress(SolveError):
+                outputs[parse_of(self, branch, words, gaps).output] = None
+        return list(outputs)[:count]
+
     def trace(self, command: Text) -> Derivation:
         """Each step from `command` to its output."""
-        return Derivation(**vars(derive(self, self.tokenize(command))), output_table=self.output)
+        return Derivation(**vars(solved(self, command)), output_table=self.output)
 
     def save(self, path: files.StrPath) -> None:
         files.write_text(path, str(self))

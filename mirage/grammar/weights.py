@@ -7,7 +7,7 @@ with one `Meaning` are wordings of the same thing, and share every weight here.
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 
 from mirage.values.expressions import Call, calls_in, refs_in, substituted
@@ -28,7 +28,7 @@ ANYWHERE, FILLS = "anywhere", "fills"
 SKIPPED, OPENS, HOLDS, CLOSES, NAMES = range(5)  # what a rule does at a position
 # For each of those, the roles that count there: (role, offset of the word, whether its shape and ending count too).
 ROLES_AT: tuple[tuple[tuple[str, int, bool], ...], ...] = (
-    (("skipped", 0, False),),
+    (("skipped", 0, True),),
     (("first", 0, True), ("before", -1, True), ("two-before", -2, False)),
     (("inside", 0, True),),
     (("last", 0, True), ("after", 1, True), ("two-after", 2, False)),
@@ -115,9 +115,11 @@ def keys_at(words: Sequence[str], at: int, wide: bool) -> list[str]:
     """
     if not 0 <= at < len(words):
         return ["<start>" if at < 0 else "<end>"]
-    word = words[at]
-    if not wide:
-        return [word.casefold()]
+    return _wide_keys(words[at]) if wide else [words[at].casefold()]
+
+
+@lru_cache(maxsize=1 << 16)
+def _wide_keys(word: str) -> list[str]:
     kinds = ("A" if c.isupper() else "a" if c.isalpha() else "9" if c.isdigit() else "." for c in word)
     shape = "".join(kind for kind, _ in groupby(kinds))[:4]
     return [word.casefold(), f"<{shape}>", *[f"~{word[-_ENDING:].casefold()}"] * (len(word) > _ENDING + 1)]

@@ -44,7 +44,8 @@ def induce(
     start: a grammar to go on from. Its fixed rules are kept, and "auto" means its own tokens and values.
     executor: runs the proposers' attempts, in place of a thread for each core.
     """
-    from mirage.induction.pipeline import Options, run  # loads numba
+    from mirage.induction.options import Options
+    from mirage.induction.pipeline import run  # loads numba
 
     if not hasattr(seed, "__index__") or seed < 0:
         raise MirageError(f"the seed is a whole number from 0 up, not {seed!r}")
@@ -69,5 +70,6 @@ def induce(
         proposers_for(proposer),
         start,
         progress,
+        may_weigh=proposer is None,
     )
     return run(as_corpus(pairs), options, executor)

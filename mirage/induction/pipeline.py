@@ -1,196 +1,99 @@
-"""One induction from end to end: choose tokens, search, check on held-out examples, prune, order, and report."""
+"""One induction from end to end, and the choice of π: levels wherever they do as well, and otherwise weights."""
 
 import time
-from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 
-from mirage.corpus import Corpus, as_text
-from mirage.grammar.tokens import Tokenizer
-from mirage.grammar.writing import count_table_lines
-from mirage.induction.computing.output import FEW, rivals_of
-from mirage.induction.edits.spacing import in_format_2
-from mirage.induction.encoding import Distinct, Encoded
-from mirage.induction.examples import Examples, Values
-from mirage.induction.finishing import finished, pruned
-from mirage.induction.fixed import fix_unexercised, only_users_fixed
-from mirage.induction.front import front_of
-from mirage.induction.hypothesis import Hypothesis
-from mirage.induction.prior import case_bits
-from mirage.induction.readings import EXACT, GOOD, readings
-from mirage.induction.result import Fit, Progress, Result, StopReason, Unexplained
+from mirage.corpus import Corpus, as_corpus
+from mirage.induction.by_levels import by_levels, compile_kernels
+from mirage.induction.by_weights import by_weights, result_of
+from mirage.induction.descent import leaves_only_noise
+from mirage.induction.edits.editor import Editor
+from mirage.induction.encoding import Distinct
+from mirage.induction.options import Options
+from mirage.induction.result import Result
 from mirage.induction.runtime import interruptible, workers
-from mirage.induction.scoring import Score, Scorer
-from mirage.induction.search import Search
-from mirage.induction.task import Proposer, Stop
-from mirage.induction.usage import Usage
+from mirage.induction.scoring import Scorer
+from mirage.induction.task import Stop
 from mirage.induction.values import values_of
+from mirage.induction.weighting.conversion import has_free_text, with_free_text
+from mirage.induction.weighting.reading import has_terms, is_loosely_worded
 from mirage.interface import Grammar
-from mirage.parsing.ragged import Flags, Ints
 
-HOLD_OUT_FROM = 100  # distinct examples
-_MOST_HELD_OUT = 2000
-_HOPELESS = 0.05  # a fit below which the held-out examples are not worth a second search
-_LONG = 35.0  # bits
-_UNCHECKED = 0.2  # what an example is worth if some rule rests on it alone
-
-
-@dataclass(frozen=True)
-class Options:
-    seed: int
-    time_limit: float | None
-    tokens: str
-    values: Literal["auto"] | Values
-    ignore_case: bool
-    proposers: Sequence[Proposer]
-    start: Grammar | None
-    progress: Callable[[Progress], None] | None
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """The search's end for one tokenizer. `which` gives each pair's example."""
-
-    search: Search
-    usage: Usage
-    which: Ints
-    held_out: Fit | None
-
-    @property
-    def merit(self) -> float:
-        """The share of examples explained, with little credit for memorising. Bits do not compare across tokens."""
-        right, output = self.usage.right, self.usage.grammar.output
-        unchecked: float = len(self.usage.unchecked())
-        if output and len(right) <= FEW:  # a template that misses some of so few is no rule at all
-            unchecked += len(output.cases) - 1 if right.mean() >= GOOD else right.sum() / (1 - _UNCHECKED)
-        return float(right.sum() - (1 - _UNCHECKED) * unchecked) / len(right)
-
-    def ends_the_search(self, enough: float) -> bool:
-        """Where many examples got a long template for the whole line, it may only spell out a recursion."""
-        grammar, examples = self.usage.grammar, self.usage.examples
-        if not (examples.is_lines and grammar.output):
-            return self.merit >= enough
-        if len(grammar.all_tables) > 1:  # no other reading calls a table within a table
-            return self.merit >= GOOD
-        long = len(examples) > FEW and sum(map(case_bits, grammar.output.cases)) > _LONG
-        return self.merit >= enough and not long
-
-    @property
-    def rank(self) -> tuple[float, bool, int]:
-        """In a tie, rules for words go before one template for the whole line."""
-        return self.merit, not self.usage.examples.is_lines, -len(self.usage.rules)
+_TRIED = 300  # examples that are looked at to tell whether outputs are terms
+_LOOSE = (0.3, 0.97)  # held-out fits of weights, between which levels are not worth a search
+_POOR, _GOOD, _NEARLY = 0.5, 0.8, 0.99  # of the examples
+_MARGIN = 0.03  # of the held-out examples, by which weights must do better
 
 
 def run(corpus: Corpus, options: Options, executor: Executor | None) -> Result:
     values, stop, start = values_of(corpus, options.values, options.start), Stop(), options.start
-    outcomes = list[Outcome]()
+    weighable = options.may_weigh and not start and values == "tokens" and has_terms(_sample(corpus))
     with interruptible(stop), workers(executor) as pool:
         if options.time_limit is not None:
-            _compile_kernels(options, values, pool)
+            compile_kernels(options, values, pool)
+            if weighable or (start and start.weights):
+                _compile_chart(options)
             stop = replace(stop, deadline=time.time() + options.time_limit)
-        waiting = readings(
-            corpus, values, options.tokens, options.values, options.ignore_case, start, options.seed
-        )
-        for index, reading in enumerate(waiting):
-            share = stop if index + 1 == len(waiting) else stop.halfway()
-            outcomes.append(_search(reading.encode(corpus, start), options, pool, share))
-            second_chance = index == 1 and outcomes[0].usage.examples.is_lines and outcomes[0].merit >= EXACT
-            if stop() or second_chance or outcomes[-1].ends_the_search(reading.enough):
-                break
-        chosen = max(range(len(outcomes)), key=lambda n: outcomes[n].rank)
-        best, kept = outcomes[chosen], waiting[chosen].kept
-        ordered, right = finished(best.usage, start, options.seed, stop)
-    grammar = Grammar.of(only_users_fixed(ordered, start or Grammar()))
-    explained = kept.copy()
-    explained[kept] = right[best.which]
-    cut_short: StopReason | None = (
-        "interrupted" if stop.flag[0] else "time_limit" if best.search.cut_short or stop() else None
-    )
-    return _result(best, grammar, corpus, explained, start, cut_short)
+        if start and start.weights:
+            return _weigh(corpus, options, stop) or result_of(start, corpus, start, None, stop)
+        if not weighable:
+            return by_levels(corpus, values, options, pool, stop)[0]
+        loose = is_loosely_worded(Distinct.of(corpus.inputs, corpus.outputs, options.seed))
+        weighted = _weigh(corpus, options, stop) if loose else None
+        if weighted and (stop() or _LOOSE[0] <= _share(weighted) < _LOOSE[1]):
+            return weighted
+        levelled, scorer = by_levels(corpus, values, options, pool, stop if loose else stop.halfway())
+        free_text = has_free_text(levelled.grammar)
+        if free_text and (converted := _converted(levelled, scorer, corpus, stop)):
+            return converted
+        if not (loose or stop()) and (free_text or not _is_settled(levelled, scorer)):
+            weighted = _weigh(corpus, options, stop)
+    return weighted if weighted and _beats(weighted, levelled, free_text) else levelled
 
 
-def _search(encoded: Encoded, options: Options, executor: Executor, stop: Stop) -> Outcome:
-    def report(best: Score, rounds: int) -> None:
-        if options.progress:
-            fit = Fit(int(best.right.sum()), len(best.right))
-            options.progress(
-                Progress(
-                    examples.tokenizer.tokens,
-                    rounds,
-                    len(best.grammar.rules) + count_table_lines(best.grammar),
-                    fit,
-                )
-            )
-
-    examples, which = encoded
-    search, scorer = Search(options.proposers, executor, options.seed, stop, report), Scorer(examples)
-    grammar, held_out = Hypothesis.of(examples.blank()), None
-    if options.start:
-        grammar = in_format_2(Hypothesis.of(replace(options.start, history=())), examples)
-        scorer = Scorer(replace(examples, protected=scorer.score(grammar).right))
-        grammar = fix_unexercised(grammar, scorer)
-    elif (seen := _seen(examples)) < len(examples):
-        first = Scorer(examples.head(seen))
-        grammar = search.run(first, first.score(grammar)).grammar
-        usage = Usage(grammar, scorer)
-        held_out = Fit(int(usage.right[seen:].sum()), len(examples) - seen)
-        if held_out.explained == held_out.total or usage.right.mean() < _HOPELESS:
-            return Outcome(search, pruned(usage), which, held_out)
-    grammar = search.run(scorer, scorer.score(grammar)).grammar
-    return Outcome(search, pruned(Usage(grammar, scorer)), which, held_out)
+def _sample(corpus: Corpus) -> Distinct:
+    step = max(1, len(corpus) // _TRIED)
+    return Distinct.of(corpus.inputs[::step], corpus.outputs[::step], 0)
 
 
-def _seen(examples: Examples) -> int:
-    """How many examples come before the held-out ones. No command is on both sides."""
-    if len(examples) < HOLD_OUT_FROM:
-        return len(examples)
-    seen = len(examples) - min(len(examples) // 10, _MOST_HELD_OUT)
-    while seen < len(examples) and examples.command(seen) == examples.command(seen - 1):
-        seen += 1
-    return seen
+def _weigh(corpus: Corpus, options: Options, stop: Stop) -> Result | None:
+    return by_weights(corpus, Distinct.of(corpus.inputs, corpus.outputs, options.seed), options, stop)
 
 
-def _compile_kernels(options: Options, values: Values, executor: Executor) -> None:
+def _compile_chart(options: Options) -> None:
     """Compile on a toy corpus, so that a first run's time limit is not spent on the compiler."""
-    toy = Distinct.of(["a", "a b"], ["1", "2"], 0).encode(Tokenizer(), Tokenizer(), values)
-    built_in = [proposer for proposer in options.proposers if type(proposer).__module__.startswith("mirage.")]
-    _search(toy, replace(options, proposers=built_in, start=None, progress=None), executor, Stop())
+    _weigh(as_corpus([("a", "f(a)")]), replace(options, start=None, progress=None), Stop())
 
 
-def _result(
-    outcome: Outcome,
-    grammar: Grammar,
-    corpus: Corpus,
-    explained: Flags,
-    start: Grammar | None,
-    cut_short: StopReason | None,
-) -> Result:
-    """The fit is of what `solve` prints. `explained` may differ from that only where outputs were respelled."""
-    search, grammar = outcome.search, replace(grammar, history=tuple(outcome.search.history))
-    respelled = grammar.tokenizer.ignore_case or grammar.values == "integer"
-    doubtful = np.flatnonzero(~explained | respelled).tolist()
-    unexplained = _unexplained(grammar, corpus, doubtful)
-    if start and (unexplained or start.tokenizer.joins):
-        before = _unexplained(start, corpus, range(len(corpus)))
-        if len(before) < len(unexplained) + start.tokenizer.joins:  # format 1 is converted only for a gain
-            grammar, unexplained = start, before
-    ended: StopReason = (
-        "round_limit" if search.exhausted else "no_improvement" if unexplained else "all_explained"
-    )
-    fit = Fit(len(corpus) - len(unexplained), len(corpus))
-    front = partial(front_of, grammar, search.kept, outcome.usage.scorer)
-    rivals = partial(rivals_of, grammar, outcome.usage.examples.head(min(len(outcome.usage.right), FEW + 1)))
-    return Result(grammar, unexplained, cut_short or ended, fit, outcome.held_out, front, rivals)
+def _share(result: Result) -> float:
+    return (result.held_out or result.fit).share
 
 
-def _unexplained(grammar: Grammar, corpus: Corpus, rows: Sequence[int]) -> list[Unexplained]:
-    answers = grammar.solve_many([corpus.inputs[row] for row in rows]) if rows else []
-    return [
-        Unexplained(int(corpus.lines[row]), as_text(corpus.inputs[row]), as_text(corpus.outputs[row]), answer)
-        for row, answer in zip(rows, answers, strict=True)
-        if not grammar.matches(answer, corpus.outputs[row])
-    ]
+def _is_settled(levelled: Result, scorer: Scorer) -> bool:
+    """Whether levels explain new examples as well as old ones, and leave only what looks like wrong labels."""
+    if min(levelled.fit.share, _share(levelled) + _MARGIN) >= _NEARLY:
+        return True
+    wrong = scorer.score(levelled.grammar).wrong
+    return _share(levelled) > _GOOD and leaves_only_noise(levelled.grammar, wrong, scorer.examples)
+
+
+def _converted(levelled: Result, scorer: Scorer, corpus: Corpus, stop: Stop) -> Result | None:
+    """The same rules with slots for free text, if they explain as much."""
+    editor = Editor(scorer, scorer.score(levelled.grammar), np.random.default_rng(0), bool)
+    if levelled.fit.share < _NEARLY or (rules := with_free_text(levelled.grammar, editor.fillers())) is None:
+        return None
+    grammar = replace(Grammar.of(rules), history=levelled.history)
+    result = result_of(grammar, corpus, None, levelled.held_out, stop)
+    return result if result.fit.explained >= levelled.fit.explained else None
+
+
+def _beats(weighted: Result, levelled: Result, free_text: bool) -> bool:
+    """Weights can fit nearly anything, so they are judged on held-out examples, or else by having fewer rules."""
+    if weighted.held_out and levelled.held_out and abs(_share(weighted) - _share(levelled)) > _MARGIN:
+        return _share(weighted) > _share(levelled)
+    fewer = len(weighted.grammar.rules) < len(levelled.grammar.rules)
+    as_good = weighted.fit.share >= levelled.fit.share
+    return as_good and ((free_text and fewer) or levelled.fit.share < _POOR)

@@ -1,10 +1,11 @@
 """What induction returns, and what it reports on the way."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from mirage.corpus import Corpus, as_text
 from mirage.grammar.rules import Milestone
 from mirage.grammar.ruleset import RuleSet
 from mirage.interface import Grammar
@@ -81,3 +82,13 @@ class Result:
     def front(self) -> list[FrontPoint]:
         """Size against error: from few rules to many, each grammar better than all smaller ones."""
         return self._front()
+
+
+def unexplained_by(grammar: Grammar, corpus: Corpus, rows: Sequence[int]) -> list[Unexplained]:
+    """Those of some examples whose output is not what `solve` prints."""
+    answers = grammar.solve_many([corpus.inputs[row] for row in rows]) if rows else []
+    return [
+        Unexplained(int(corpus.lines[row]), as_text(corpus.inputs[row]), as_text(corpus.outputs[row]), answer)
+        for row, answer in zip(rows, answers, strict=True)
+        if not grammar.matches(answer, corpus.outputs[row])
+    ]

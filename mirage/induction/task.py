@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 
@@ -30,6 +30,10 @@ class Stop:
     def halfway(self) -> "Stop":
         """One that ends when half the time that is left has passed, or when this one is asked to."""
         return Stop((time.time() + self.deadline) / 2, self.flag)
+
+    @property
+    def reason(self) -> Literal["interrupted", "time_limit"] | None:
+        return "interrupted" if self.flag[0] else "time_limit" if self() else None
 
     def __call__(self) -> bool:
         return bool(self.flag[0]) or time.time() >= self.deadline

@@ -107,7 +107,7 @@ class Layout:
     def encode(self, words: Words) -> Ints:
         """A command as the kernel reads it."""
         found, seen, row = [], set[str](), self.rows.get
-        for at, word in enumerate(words):
+        for word, deeds in zip(words, rows_at(words), strict=True):
             folded = word.casefold()
             skip, anywhere = row((SKIP, folded), row((SKIP, OTHER), k.NONE)), row((ANYWHERE, folded), k.NONE)
             found += [
@@ -116,7 +116,7 @@ class Layout:
                 k.NONE if folded in seen else anywhere,
             ]
             seen.add(folded)
-            for rows in rows_at(words, at):
+            for rows in deeds:
                 found += [row(one, k.NONE) for one in rows] + [k.NONE] * (k.KEYS - len(rows))
         return np.array(found, np.int64).reshape(len(words), k.ROWS + k.DEEDS * k.KEYS)
 
@@ -152,11 +152,15 @@ class Layout:
         return np.concatenate(([s.weight or 0 for s in schemas], [unlisted.get(UNLISTED, 0)], matrix.ravel()))
 
 
-def rows_at(words: Words, at: int) -> list[list[Row]]:
-    """For each thing that a rule can do at a position, the rows of weights that count."""
+def rows_at(words: Words) -> list[list[list[Row]]]:
+    """For each position, and each thing that a rule can do there, the rows of weights that count."""
+    keys = {at: keys_at(words, at, wide=True) for at in range(-2, len(words) + 2)}
     return [
-        [(role, key) for role, offset, wide in roles for key in keys_at(words, at + offset, wide)]
-        for roles in ROLES_AT
+        [
+            [(role, key) for role, by, wide in roles for key in keys[at + by][: None if wide else 1]]
+            for roles in ROLES_AT
+        ]
+        for at in range(len(words))
     ]
 
 

@@ -208,8 +208,8 @@ def _in_order(items: list[str], ranks: dict[str, int]) -> str:
             commas.append(comma)
         else:
             named[-1] = named[-1][0], named[-1][1] + comma + item
-    named.sort(key=lambda pair: pair[0])
-    return "".join(comma + item for comma, (_, item) in zip(commas, named, strict=True))
+    named = sorted(dict(named[::-1]).items())
+    return "".join(comma + item for comma, (_, item) in zip(commas, named, strict=False))
 
 
 def _one_of(result: str, times: str, separator: str = " ") -> list[str]:

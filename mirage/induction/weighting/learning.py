@@ -1,87 +1,82 @@
-"""From pairs to a weighted grammar: read the outputs, link, propose small rules, weigh them, and prune."""
+"""From pairs to a weighted grammar: link words with labels, propose small rules, weigh them, and prune."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from mirage.grammar.rules import Level, Precedence, Schema
 from mirage.grammar.ruleset import RuleSet
-from mirage.grammar.tokens import Text, Tokenizer
-from mirage.grammar.weights import MAX_CHART, Meaning
-from mirage.induction.weighting.commands import Command
+from mirage.grammar.weights import Meaning, Weights
+from mirage.induction.weighting.candidates import LINKED
 from mirage.induction.weighting.linking import Links
-from mirage.induction.weighting.model import E, Model
+from mirage.induction.weighting.model import Model
 from mirage.induction.weighting.steps import TERM, Steps, unexplained
-from mirage.induction.weighting.structure import read_term
 from mirage.induction.weighting.survey import Pair, Survey
 from mirage.values.expressions import OUTPUT, Case, Table, call
 from mirage.values.slices import Ref
 
-_PASSES = int(E("PASSES", 12))
-_SHARPEST = E("SHARP", 2.0)
-_PRUNING = (
-    0.0,
-    0.0,
-    0.02,
-    0.05,
-    0.1,
-    0.2,
-    E("PRUNE", 0.4),
-)  # the expected count that a rule needs after each pass
+_VISITS, _PASSES = 25_000, (5, 12)  # examples that training visits in all; and its fewest and most passes
+_SHARPEST = 2.0
+_NEEDED = (
+    0.4  # the expected count that a rule needs after half of the passes, and a rising share of it before
+)
+_SURE = (
+    0.3 * LINKED
+)  # a prior weight with which a rule stays though no example uses it: its word in another place
 
 
-def read_pairs(inputs: Sequence[Text], outputs: Sequence[str], tokenizer: Tokenizer) -> list[Pair]:
-    """Those whose commands the chart can take, and whose outputs are well formed."""
-    pairs = []
-    for text, output in zip(inputs, outputs, strict=True):
-        command = Command.of(text, tokenizer)
-        term = read_term(output, lambda part: command.copy(part) is not None)  # noqa: B023
-        if term and 0 < len(command.words) <= MAX_CHART:
-            pairs.append(Pair(command, term))
-    return pairs
+class Learner:
+    """Knows what a whole corpus shows of its words and its outputs."""
+
+    def __init__(self, pairs: Sequence[Pair], seed: int, stopped: Callable[[], bool]) -> None:
+        self.pairs, self.survey = pairs, Survey(pairs)
+        self.rng, self.stopped = np.random.default_rng(seed), stopped
+        self.words, labels = zip(*(unexplained(pair, self.survey) for pair in pairs), strict=True)
+        self.links = Links(self.words, labels)
+
+    def learn(self, start: RuleSet, rows: Sequence[int] | None = None) -> RuleSet:
+        """The grammar that some of the pairs give. The rules of `start` all stay, and its weights are the priors."""
+        rows, known = range(len(self.pairs)) if rows is None else rows, dict[Hashable, Meaning]()
+        steps = [
+            Steps(self.pairs[row], self.words[row], self.survey, self.links, known).steps for row in rows
+        ]
+        if not any(steps):
+            return start
+        if not start.weights:
+            whole = frozenset([TERM] * bool(self.survey.listing))
+            start = replace(start, precedence=Precedence(weights=Weights(whole=whole)))
+        model = Model([self.pairs[row].command.words for row in rows], steps, self.links, start)
+        self._train(model, int(np.clip(_VISITS // len(self.pairs), *_PASSES)), {*map(id, start.schemas)})
+        schemas, weights = model.rounded()
+        arranging = Table(OUTPUT, (), (Case((call("arranged", Ref(0), " ".join(self.survey.order)),)),))
+        tables = start.tables or (arranging,) * bool(self.survey.order)
+        return replace(
+            start, precedence=Precedence((in_reading_order(schemas),), weights=weights), tables=tables
+        )
+
+    def _train(self, model: Model, passes: int, given: set[int]) -> None:
+        def prune(needed: float) -> None:
+            kept = np.array([id(schema) in given for schema in model.schemas]) | (model.priors >= _SURE)
+            if not self.stopped():
+                model.keep(kept | (model.counts > needed))
+
+        model.count(self.stopped)
+        prune(0.0)
+        for number in range(passes):
+            model.train(self.rng, 1 + (_SHARPEST - 1) * number / passes, self.stopped)
+            prune(_NEEDED * min(2 * number / passes, 1) ** 3)
+            if 2 * number >= passes:
+                model.remember()
 
 
-def learn(pairs: Sequence[Pair], tokenizer: Tokenizer, seed: int, stopped: Callable[[], bool]) -> RuleSet:
-    survey, rng = Survey(pairs), np.random.default_rng(seed)
-    words, labels = zip(*(unexplained(pair, survey) for pair in pairs), strict=True)
-    links, known = Links(words, labels), dict[Hashable, Meaning]()
-    steps = [Steps(pair, rest, survey, links, known).steps for pair, rest in zip(pairs, words, strict=True)]
-    model = Model(
-        [pair.command.words for pair in pairs],
-        steps,
-        frozenset([TERM] * bool(survey.listing)),
-        tokenizer,
-        links,
-    )
-    rows = np.arange(len(pairs))
-    model.count(rows, 1.0)
-    model.keep(model.counts > 0)
-    if E("DEBUG", 0):
-        print("reach", (model.chances > 0).mean(), len(model.schemas), len(model.layout.meanings))
-    for number in range(_PASSES):
-        model.train(rows, rng, 1 + (_SHARPEST - 1) * number / _PASSES, stopped)
-        if not stopped():
-            model.keep(model.counts > _PRUNING[min(number, len(_PRUNING) - 1)])
-        if E("DEBUG", 0):
-            print(
-                number,
-                (model.chances > 0).mean(),
-                np.minimum(model.chances, 1).mean(),
-                len(model.schemas),
-                len(model.forest.edges),
-            )
-    schemas, weights = model.rounded()
-    arranging = Case((call("arranged", Ref(0), " ".join(survey.order)),))
-    tables = (Table(OUTPUT, (), (arranging,)),) * bool(survey.order)
-    precedence = Precedence((Level(tuple(_in_reading_order(schemas))),), weights=weights)
-    return RuleSet(precedence=precedence, tokenizer=tokenizer, tables=tables)
-
-
-def _in_reading_order(schemas: Sequence[Schema]) -> list[Schema]:
+def in_reading_order(schemas: Sequence[Schema]) -> Level:
     """By meaning, the commonest first."""
     uses = Counter[Meaning]()
     for schema in schemas:
         uses[schema.meaning] += schema.support or 0
     ranks = {meaning: rank for rank, (meaning, _) in enumerate(uses.most_common())}
-    return sorted(schemas, key=lambda schema: (ranks[schema.meaning], -(schema.support or 0)))
+    return Level(
+        tuple(sorted(schemas, key=lambda s: (ranks[s.meaning], -(s.support or 0), -(s.weight or 0))))
+    )

@@ -9,10 +9,9 @@ import numpy as np
 from mirage.parsing.ragged import Floats, Ints, Symbols
 
 _ITERATIONS = 8
-import os
 
-_SMOOTHING = float(os.environ.get("SMOOTH", 0.01))
-_LEAN = float(os.environ.get("LEAN", 0.7))
+_SMOOTHING = 0.01
+_LEAN = 0.7  # towards the chance of a label given a word, in a link's strength
 
 
 class Links:

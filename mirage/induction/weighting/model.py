@@ -1,15 +1,13 @@
-"""Weighted rules under training: candidates, their weights as one vector, and the examples as arrays."""
+"""Weighted rules under training: their weights as one vector, and the examples as arrays."""
 
-import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import permutations
 
 import numpy as np
 
-from mirage.grammar.rules import COPYING, Schema, Slot
-from mirage.grammar.tokens import Tokenizer
+from mirage.grammar.rules import COPYING, Schema
+from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import (
     ANYWHERE,
     FILLS,
@@ -22,82 +20,63 @@ from mirage.grammar.weights import (
     WHOLE,
     Meaning,
     Weights,
-    renumbered,
 )
-from mirage.induction.weighting.descent import Parameters, run_pass
+from mirage.induction.weighting import descent as d
+from mirage.induction.weighting.candidates import candidates
 from mirage.induction.weighting.linking import Links
-from mirage.induction.weighting.steps import Step
+from mirage.induction.weighting.steps import ARGUMENT, Step
 from mirage.parsing import forests as k
 from mirage.parsing.chart_tables import SKIP, Layout, larger, new_forest, rows_at
-from mirage.parsing.ragged import Ints, starts_of
+from mirage.parsing.ragged import Flags, Floats, Ints, ints, starts_of
 from mirage.values.text import Words
 
-
-def E(n, d):
-    return float(os.environ.get(n, d))
-
-
-_RATE = E("RATE", 0.5)
-_START = E(
-    "START", 0.3
-)  # of the sums of squared gradients, so that a first small gradient makes a small step
-_DROPOUT = E("DROP", 0.1)
-_RULE_PENALTY, _PLACE_PENALTY, _CUE_PENALTY = E("L2R", 0.003), E("L2P", 0.02), E("L2C", 0.01)
-_ANYWHERE_PENALTY = E("L2A", 0.01)
-_SKIPPING = E("SKIPPING", 4.0)
-_LINKED = E("LINKED", 1.0)
-_WORDLESS = E("WORDLESS", 1.0)
-_SMALL = E("SMALL", 0.15)  # a cue that is left out
-_SHARE = E("SHARE", 0.01)  # of a meaning's uses, that a word must be linked with to be tried as its name
+_RATE = 0.3
+_START = 0.3  # of the sums of squared gradients, so that a first small gradient makes a small step
+_DROPOUT = 0.1
+_RULE_PENALTY, _PLACE_PENALTY, _CUE_PENALTY, _SKIP_PENALTY = 0.003, 0.02, 0.01, 0.3  # towards the priors
+_SKIPPING = -8.0  # the prior weight of skipping a word that always brings some label with it
+_UNTRIED = -8.0  # the weight of a filler that training did not try
+_SMALL = 0.15  # a cue that is left out
+_BATCH = 256  # examples, between which a stop is heeded
 
 
 class Model:
-    """`steps` has, for each command, the ways to make its output."""
+    """`steps` has, for each command, the ways to make its output. The rules and weights of `start` are the priors."""
 
     def __init__(
-        self,
-        commands: Sequence[Words],
-        steps: Sequence[Sequence[Step]],
-        whole: frozenset[str],
-        tokenizer: Tokenizer,
-        links: Links,
+        self, commands: Sequence[Words], steps: Sequence[Sequence[Step]], links: Links, start: RuleSet
     ) -> None:
-        self.whole, self.schemas = whole, list(_candidates(steps))
-        self.layout = layout = Layout(
-            dict.fromkeys(s.meaning for some in steps for s in some), whole, tokenizer
-        )
-        self._list_fillers(steps)
+        self.start, given = start, start.weights or Weights()
+        wordings = candidates(steps)
+        for meaning, schemas in start.wordings.items():
+            patterns = {(schema.pattern, schema.template) for schema in schemas}
+            new = (one for one in wordings.get(meaning, ()) if (one.pattern, one.template) not in patterns)
+            wordings[meaning] = [*schemas, *new]
+        self.schemas = [schema for schemas in wordings.values() for schema in schemas]
+        self.layout = layout = Layout(wordings, given.whole, start.tokenizer)
         self._add_rows(commands)
+        skips = {word: _SKIPPING * links.meaningfulness(word) for role, word in layout.rows if role == SKIP}
+        priors = layout.vector(self.schemas, replace(given, skips=skips | dict(given.skips)))
+        self._list_fillers(steps)
         self.tables = layout.tables(self.schemas)
         self.words = np.concatenate([layout.encode(words) for words in commands])
-        self.word_starts = starts_of(np.array(list(map(len, commands))))
         self.uses = np.array([_use(step, layout) for some in steps for step in some], np.int64)
-        self.use_starts = starts_of(np.array(list(map(len, steps))))
-        self.forest, self.counts, self.chances = (
-            new_forest(),
-            np.zeros(len(self.schemas)),
-            np.zeros(len(commands)),
-        )
-        rows = [_PLACE_PENALTY] * len(layout.places)
-        rows += [_ANYWHERE_PENALTY if role == ANYWHERE else _CUE_PENALTY for role, _ in layout.rows]
-        penalties = np.concatenate(
-            ([_RULE_PENALTY] * (len(self.schemas) + 1), np.repeat(rows, len(layout.targets)))
-        )
-        size = len(penalties)
-        self.parameters = Parameters(
-            np.zeros(size), np.full(size, _START), np.zeros(size), penalties, np.zeros(size)
-        )
-        self.parameters.priors[: len(self.schemas)] = [schema.weight for schema in self.schemas]
-        for (role, word), row in layout.rows.items():
-            if role == SKIP:
-                self.parameters.priors[len(self.schemas) + 1 + row * len(layout.targets)] = (
-                    -_SKIPPING * links.meaningfulness(word)
-                )
-        self.parameters.weights[:] = self.parameters.priors
+        self.starts = starts_of(ints(map(len, commands))), starts_of(ints(map(len, steps)))
+        self.forest, self.counts, self._remembered = new_forest(), np.zeros(len(self.schemas)), 0
+        self.parameters = np.zeros((len(priors), d.MEAN + 1))
+        self.parameters[:, d.SQUARES], self.parameters[:, d.PENALTY] = _START, self._penalties()
+        self.parameters[:, d.PRIOR], self.weights = priors, priors
+
+    def _penalties(self) -> Floats:
+        layout = self.layout
+        matrix = np.full((len(layout.places) + len(layout.rows), len(layout.targets)), _CUE_PENALTY)
+        matrix[: len(layout.places)], matrix[len(layout.places) :, 0] = _PLACE_PENALTY, _SKIP_PENALTY
+        rules = [d.FROZEN if schema.fixed else _RULE_PENALTY for schema in self.schemas]
+        return np.concatenate((rules, [_RULE_PENALTY], matrix.ravel()))
 
     def _list_fillers(self, steps: Sequence[Sequence[Step]]) -> None:
         """A place lists the cues of what fills it in some example."""
-        seen: set[tuple[Meaning | None, int, Meaning]] = set()
+        layout, seen = self.layout, set[tuple[Meaning | None, int, Meaning]]()
         for some in steps:
             makers = defaultdict(list)
             for step in some:
@@ -107,85 +86,100 @@ class Model:
                 made = ((rank, part) for rank, (part, length) in enumerate(step.wants) if not length)
                 seen.update((step.meaning, rank, meaning) for rank, part in made for meaning in makers[part])
         for parent, rank, child in seen:
-            place = self.layout.places[parent.place(rank), parent.slots[rank][0]] if parent else 0
-            self.layout.listed[place, [self.layout.targets[cue] for cue in child.cues]] = True
+            place = layout.places[parent.place(rank), parent.slots[rank][0]] if parent else 0
+            layout.listed[place, [layout.targets[cue] for cue in child.cues]] = True
+        # A head seldom takes an argument that it never took, so training saves the time of trying them.
+        first = [layout.targets[meaning.cues[0]] for meaning in layout.meanings]
+        for (_, accepts), place in layout.places.items():
+            if ARGUMENT in accepts:
+                layout.fits[place] &= layout.listed[place, first]
 
     def _add_rows(self, commands: Sequence[Words]) -> None:
         """A row for each cue that comes twice. Any word of a free text may tell what kind of text it is."""
         copies = any(shape in COPYING for meaning in self.layout.meanings for _, shape in meaning.slots)
         counts = Counter({(SKIP, OTHER): 2})
         for words in commands:
-            counts.update((role, word.casefold()) for word in words for role in (SKIP, ANYWHERE))
-            for at in range(len(words)):
-                rows = rows_at(words, at)
-                counts.update(
-                    row for some in (rows if copies else (rows[SKIPPED], rows[NAMES])) for row in some
-                )
-        off = os.environ.get("OFF", "").split(",")
+            counts.update([(role, word.casefold()) for word in words for role in (SKIP, ANYWHERE)])
+            deeds = (rows if copies else (rows[SKIPPED], rows[NAMES]) for rows in rows_at(words))
+            counts.update([row for some in deeds for rows in some for row in rows])
         for (role, key), count in counts.items():
-            if (count > 1 or role == "inside") and role not in off:
+            if count > 1 or role == "inside":
                 self.layout.row(role, key)
 
-    def train(
-        self, rows: Ints, rng: np.random.Generator, sharpness: float, stopped: Callable[[], bool]
-    ) -> None:
-        """One pass over some examples, in which a few of their cues are hidden (Srivastava et al. 2014)."""
+    def train(self, rng: np.random.Generator, sharpness: float, stopped: Callable[[], bool]) -> None:
+        """One pass over the examples, in which a few of their cues are hidden (Srivastava et al. 2014)."""
         words = self.words.copy()
-        words[:, k.ANYWHERE_ROW :][rng.random(words[:, k.ANYWHERE_ROW :].shape, np.float32) < _DROPOUT] = (
-            k.NONE
-        )
-        self._pass(rng.permutation(rows), words, _RATE, sharpness, stopped)
+        cues = words[:, k.ANYWHERE_ROW :]
+        cues[rng.random(cues.shape, np.float32) < _DROPOUT] = k.NONE
+        words[rng.random(len(words)) < _DROPOUT, k.SKIP_ROW] = self.layout.rows[SKIP, OTHER]
+        self._pass(rng.permutation(len(self.starts[0]) - 1), words, _RATE, sharpness, stopped)
 
-    def count(self, rows: Ints, sharpness: float) -> None:
-        """Set each rule's expected count among the derivations of the right outputs."""
-        self._pass(rows, self.words, 0.0, sharpness, bool)
+    def count(self, stopped: Callable[[], bool]) -> None:
+        """Set each rule's expected count among the derivations of the right outputs, as `train` also does."""
+        self._pass(np.arange(len(self.starts[0]) - 1), self.words, 0.0, 1.0, stopped)
 
     def _pass(
         self, order: Ints, words: Ints, rate: float, sharpness: float, stopped: Callable[[], bool]
     ) -> None:
-        self.counts = np.zeros(len(self.schemas))
+        counts, examples = np.zeros(len(self.schemas)), d.Examples(words, self.uses, *self.starts)
         while len(order) and not stopped():
-            examples = self.layout.uses, self.uses, self.use_starts, words, self.word_starts
-            batch, results = order[:256], (self.counts, self.chances)
-            done = run_pass(
-                self.tables, self.parameters, self.forest, *examples, batch, rate, sharpness, *results
+            state, batch = (self.weights, self.parameters, counts), order[:_BATCH]
+            done = d.run_pass(
+                self.tables, self.layout.uses, examples, self.forest, batch, rate, sharpness, *state
             )
             self.forest, order = self.forest if done == len(batch) else larger(self.forest), order[done:]
+        self.counts = self.counts if len(order) else counts
 
-    def keep(self, kept: np.ndarray) -> None:
+    def remember(self) -> None:
+        """Count the weights as they are now towards the final ones, which are a mean (Polyak and Juditsky 1992)."""
+        self._remembered += 1
+        self.parameters[:, d.MEAN] += (self.weights - self.parameters[:, d.MEAN]) / self._remembered
+
+    @property
+    def priors(self) -> Floats:
+        """Those of the rules."""
+        return self.parameters[: len(self.schemas), d.PRIOR]
+
+    def keep(self, kept: Flags) -> None:
         """Drop the other rules."""
-        self.schemas = [schema for schema, keeping in zip(self.schemas, kept, strict=True) if keeping]
-        self.parameters = Parameters(
-            *(np.concatenate((a[: len(kept)][kept], a[len(kept) :])) for a in self.parameters)
-        )
-        self.tables, self.counts = self.layout.tables(self.schemas), self.counts[kept]
+        if not kept.all():
+            self.schemas = [schema for schema, keeping in zip(self.schemas, kept, strict=True) if keeping]
+            gone = np.flatnonzero(~kept)
+            self.weights, self.parameters = (
+                np.delete(self.weights, gone),
+                np.delete(self.parameters, gone, axis=0),
+            )
+            self.tables, self.counts = self.layout.tables(self.schemas), self.counts[kept]
 
     def rounded(self) -> tuple[list[Schema], Weights]:
         """The rules and the finer weights, to one decimal place and less the cues that hardly count."""
-        layout, weights = self.layout, np.round(self.parameters.weights, 1) + 0.0
-        supports = np.maximum(np.round(self.counts), 1).astype(int).tolist()
+        final = self.parameters[:, d.MEAN] if self._remembered else self.weights
+        weights, count = np.round(np.clip(final, -d.LARGEST, d.LARGEST), 1) + 0.0, len(self.schemas)
         schemas = [
-            replace(schema, weight=weight, support=support)
-            for schema, weight, support in zip(
-                self.schemas, weights[: len(supports)].tolist(), supports, strict=True
+            replace(schema, weight=schema.weight if schema.fixed else weight, support=round(uses))
+            for schema, weight, uses in zip(
+                self.schemas, weights[:count].tolist(), self.counts.tolist(), strict=True
             )
         ]
-        matrix, names = weights[len(schemas) + 1 :].reshape(-1, len(layout.targets)), list(layout.targets)
-        meanings = {schema.meaning for schema in schemas}
+        matrix = weights[count + 1 :].reshape(-1, len(self.layout.targets)).astype(np.float64)
+        cues, whole = self._cues(matrix), (self.start.weights or Weights()).whole
+        cues[FILLS, WHOLE][UNLISTED] = min(float(weights[count]), _UNTRIED * bool(whole))
+        skips = {key: float(matrix[row, 0]) for (role, key), row in self.layout.rows.items() if role == SKIP}
+        order = sorted(cues, key=lambda name: (ROLES.index(name[0]), name[1]))
+        return schemas, Weights(_ranked(skips), {name: _ranked(cues[name]) for name in order}, whole)
+
+    def _cues(self, matrix: Floats) -> dict[tuple[str, str], dict[str, float]]:
+        layout, names, keys = self.layout, list(self.layout.targets), list(self.layout.rows)
+        meanings = {schema.meaning for schema in self.schemas}
         places = {WHOLE} | {meaning.place(rank) for meaning in meanings for rank in range(len(meaning.slots))}
         cues: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
         for (place, _), row in layout.places.items():
             for column in np.flatnonzero(layout.listed[row]).tolist() if place in places else ():
                 cues[FILLS, place][names[column]] = float(matrix[row, column])
-        cues[FILLS, WHOLE][UNLISTED] = float(weights[len(schemas)])
-        keys = list(layout.rows)
-        for row, column in np.argwhere(np.abs(matrix[len(layout.places) :, 1:]) > _SMALL).tolist():
-            cues[keys[row][0], names[column + 1]][keys[row][1]] = float(
-                matrix[len(layout.places) + row, column + 1]
-            )
-        skips = {key: float(matrix[row, 0]) for (role, key), row in layout.rows.items() if role == SKIP}
-        order = sorted(cues, key=lambda name: (ROLES.index(name[0]), name[1]))
-        return schemas, Weights(_ranked(skips), {name: _ranked(cues[name]) for name in order}, self.whole)
+        others = matrix[len(layout.places) :, 1:]
+        for row, column in np.argwhere(np.abs(others) > _SMALL).tolist():
+            cues[keys[row][0], names[column + 1]][keys[row][1]] = float(others[row, column])
+        return cues
 
 
 def _ranked(weights: dict[str, float]) -> dict[str, float]:
@@ -200,34 +194,3 @@ def _use(step: Step, layout: Layout) -> list[int]:
         *(want for want, _ in wants),
         *(size for _, size in wants),
     ]
-
-
-def _candidates(steps: Sequence[Sequence[Step]]) -> Iterator[Schema]:
-    """For each meaning: its slots in any order, alone or with one of the words that were linked with it."""
-    anchors: dict[Meaning, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    uses = Counter(step.meaning for some in steps for step in some)
-    for step in (step for some in steps for step in some):
-        linked = anchors[step.meaning]
-        for word, strength in step.anchors.items():
-            linked[word].append(strength)
-    for meaning, linked in anchors.items():
-        count = len(meaning.slots)
-        words = {
-            w: max(seen)
-            for w, seen in sorted(linked.items())
-            if not count or len(seen) >= _SHARE * uses[meaning]
-        }
-        for order in (
-            permutations(range(count)) if meaning.cues[0] != meaning.category else [tuple(range(count))]
-        ):
-            slots = tuple(Slot(meaning.slots[rank][0], shape=meaning.slots[rank][1]) for rank in order)
-            template = renumbered(meaning.template, [order.index(rank) for rank in range(count)])
-            patterns = {
-                (*slots[:at], w, *slots[at:]): _LINKED * s
-                for w, s in words.items()
-                for at in range(count + 1)
-            }
-            patterns |= {slots: -_WORDLESS * max(words.values(), default=0)} if slots else {}
-            yield from (
-                Schema(pattern, template, meaning.category, weight=w) for pattern, w in patterns.items()
-            )

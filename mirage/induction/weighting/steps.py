@@ -6,6 +6,7 @@ combinations are meanings of their own, and are joined one by one.
 
 import re
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
@@ -20,14 +21,12 @@ from mirage.values.slices import Ref
 
 TERM, ARGUMENT = "term", "argument"  # categories, where there are lists
 _MOST_UNORDERED = 6  # arguments
-import os
-
-_NAMED, _FAINT = float(os.environ.get("NAMED", 0.15)), float(os.environ.get("FAINT", 0.03))
-_ANCHORS = int(os.environ.get("ANCH", 2))  # words that are tried for each label of a meaning, in one example
-_WEAK, _SPOKEN = (
-    float(os.environ.get("WEAK", 0.25)),
-    float(os.environ.get("SPOKEN", 0.2)),
-)  # a link as a share of the strongest; and one that says that a word names a constant
+_ANCHORS, _WEAK = (
+    3,
+    0.1,
+)  # words that are tried for each label in one example; and the least share of the best link
+# The least strength of a link: for a word to be tried; to need a rule of its own; and to be sure, as lists ask.
+_FAINT, _NAMED, _SURE = 0.01, 0.15, 0.4
 
 
 class Step(NamedTuple):
@@ -104,7 +103,8 @@ class Steps:
         best = (
             max(((self.links.strength(w, label), w) for w in self.words), default=(0, "")) for label in labels
         )
-        return len({word for strength, word in best if strength >= _NAMED}) > 1
+        named = [word for strength, word in best if strength >= _NAMED]
+        return len(set(named)) > 1
 
     def _label(self, term: Term) -> str:
         return term.name if term.name and self._text(term, 0) else label_of(term)
@@ -161,7 +161,7 @@ class Steps:
         links = [(self.links.strength(word, c.text), word, c) for c in constants for word in self.words]
         taken: dict[str, Term] = {}
         for strength, word, constant in sorted(links, reverse=True):
-            if strength >= _SPOKEN and constant not in taken.values():
+            if strength >= _SURE and constant not in taken.values():
                 taken.setdefault(word, constant)
         return [constant for constant in constants if constant not in taken.values()]
 
@@ -169,15 +169,20 @@ class Steps:
         holes = [piece for piece in pieces if not isinstance(piece, str)]
         if len(holes) <= MAX_SLOTS:
             wants = tuple((h.part, 0) if isinstance(h, _Made) else h.value.copy[:2] for h in holes)
-            needed = not holes  # a rule with no slot must have some word
-            anchors = {word: s for label in labels for s, word in self._anchors(label, needed)}
-            self.steps.append(Step(self._meaning(pieces, category), part, wants, anchors))
+            # A rule with no slot must have some word. In a list, cues do the work of all but the surest words.
+            least = 0 if not holes else _SURE if category == ARGUMENT or self._takes_list(holes) else _FAINT
+            anchors = {word: s for label in labels for s, word in self._anchors(label, least)}
+            self.steps.append(Step(meaning := self._meaning(pieces, category), part, wants, anchors))
+            if not (holes or part):  # a whole output may need no word in particular
+                anything = self.known.setdefault(meaning, replace(meaning, slots=((frozenset(), WORDS),)))
+                self.steps.append(Step(anything, part, ((1, len(self.command.words)),), {}))
 
-    def _anchors(self, label: str, needed: bool) -> list[tuple[float, str]]:
+    def _takes_list(self, holes: Sequence[_Text | _Made]) -> bool:
+        return any(isinstance(hole, _Made) and ARGUMENT in hole.accepts for hole in holes)
+
+    def _anchors(self, label: str, least: float) -> list[tuple[float, str]]:
         links = sorted(((self.links.strength(word, label), word) for word in self.words), reverse=True)
-        return [
-            link for link in links[:_ANCHORS] if link[0] >= max(_WEAK * links[0][0], _FAINT * (not needed))
-        ]
+        return [link for link in links[:_ANCHORS] if link[0] >= max(_WEAK * links[0][0], least)]
 
     def _meaning(self, pieces: Sequence[_Piece], category: str | None) -> Meaning:
         shapes = tuple(

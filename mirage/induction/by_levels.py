@@ -1,0 +1,166 @@
+"""One induction with levels for π: choose tokens, search, check on held-out examples, prune, order, and report."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from mirage.corpus import Corpus
+from mirage.grammar.tokens import Tokenizer
+from mirage.grammar.writing import count_table_lines
+from mirage.induction.computing.output import FEW, rivals_of
+from mirage.induction.edits.spacing import in_format_2
+from mirage.induction.encoding import Distinct, Encoded
+from mirage.induction.examples import Examples, Values
+from mirage.induction.finishing import finished, pruned
+from mirage.induction.fixed import fix_unexercised, only_users_fixed
+from mirage.induction.front import front_of
+from mirage.induction.hypothesis import Hypothesis
+from mirage.induction.options import HOLD_OUT_FROM, Options
+from mirage.induction.prior import case_bits
+from mirage.induction.readings import EXACT, GOOD, readings
+from mirage.induction.result import Fit, Progress, Result, StopReason, unexplained_by
+from mirage.induction.scoring import Score, Scorer
+from mirage.induction.search import Search
+from mirage.induction.task import Stop
+from mirage.induction.usage import Usage
+from mirage.interface import Grammar
+from mirage.parsing.ragged import Flags, Ints
+
+_MOST_HELD_OUT = 2000
+_HOPELESS = 0.05  # a fit below which the held-out examples are not worth a second search
+_LONG = 35.0  # bits
+_UNCHECKED = 0.2  # what an example is worth if some rule rests on it alone
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The search's end for one tokenizer. `which` gives each pair's example."""
+
+    search: Search
+    usage: Usage
+    which: Ints
+    held_out: Fit | None
+
+    @property
+    def merit(self) -> float:
+        """The share of examples explained, with little credit for memorising. Bits do not compare across tokens."""
+        right, output = self.usage.right, self.usage.grammar.output
+        unchecked: float = len(self.usage.unchecked())
+        if output and len(right) <= FEW:  # a template that misses some of so few is no rule at all
+            unchecked += len(output.cases) - 1 if right.mean() >= GOOD else right.sum() / (1 - _UNCHECKED)
+        return float(right.sum() - (1 - _UNCHECKED) * unchecked) / len(right)
+
+    def ends_the_search(self, enough: float) -> bool:
+        """Where many examples got a long template for the whole line, it may only spell out a recursion."""
+        grammar, examples = self.usage.grammar, self.usage.examples
+        if not (examples.is_lines and grammar.output):
+            return self.merit >= enough
+        if len(grammar.all_tables) > 1:  # no other reading calls a table within a table
+            return self.merit >= GOOD
+        long = len(examples) > FEW and sum(map(case_bits, grammar.output.cases)) > _LONG
+        return self.merit >= enough and not long
+
+    @property
+    def rank(self) -> tuple[float, bool, int]:
+        """In a tie, rules for words go before one template for the whole line."""
+        return self.merit, not self.usage.examples.is_lines, -len(self.usage.rules)
+
+
+def by_levels(
+    corpus: Corpus, values: Values, options: Options, executor: Executor, stop: Stop
+) -> tuple[Result, Scorer]:
+    """The result, and the scorer of the reading that gave it."""
+    start, outcomes = options.start, list[Outcome]()
+    waiting = readings(
+        corpus, values, options.tokens, options.values, options.ignore_case, start, options.seed
+    )
+    for index, reading in enumerate(waiting):
+        share = stop if index + 1 == len(waiting) else stop.halfway()
+        outcomes.append(_search(reading.encode(corpus, start), options, executor, share))
+        second_chance = index == 1 and outcomes[0].usage.examples.is_lines and outcomes[0].merit >= EXACT
+        if stop() or second_chance or outcomes[-1].ends_the_search(reading.enough):
+            break
+    chosen = max(range(len(outcomes)), key=lambda n: outcomes[n].rank)
+    best, kept = outcomes[chosen], waiting[chosen].kept
+    ordered, right = finished(best.usage, start, options.seed, stop)
+    grammar = Grammar.of(only_users_fixed(ordered, start or Grammar()))
+    explained = kept.copy()
+    explained[kept] = right[best.which]
+    cut_short = stop.reason or ("time_limit" if best.search.cut_short else None)
+    return _result(best, grammar, corpus, explained, start, cut_short), best.usage.scorer
+
+
+def _search(encoded: Encoded, options: Options, executor: Executor, stop: Stop) -> Outcome:
+    def report(best: Score, rounds: int) -> None:
+        if options.progress:
+            fit = Fit(int(best.right.sum()), len(best.right))
+            options.progress(
+                Progress(
+                    examples.tokenizer.tokens,
+                    rounds,
+                    len(best.grammar.rules) + count_table_lines(best.grammar),
+                    fit,
+                )
+            )
+
+    examples, which = encoded
+    search, scorer = Search(options.proposers, executor, options.seed, stop, report), Scorer(examples)
+    grammar, held_out = Hypothesis.of(examples.blank()), None
+    if options.start:
+        grammar = in_format_2(Hypothesis.of(replace(options.start, history=())), examples)
+        scorer = Scorer(replace(examples, protected=scorer.score(grammar).right))
+        grammar = fix_unexercised(grammar, scorer)
+    elif (seen := _seen(examples)) < len(examples):
+        first = Scorer(examples.head(seen))
+        grammar = search.run(first, first.score(grammar)).grammar
+        usage = Usage(grammar, scorer)
+        held_out = Fit(int(usage.right[seen:].sum()), len(examples) - seen)
+        if held_out.explained == held_out.total or usage.right.mean() < _HOPELESS:
+            return Outcome(search, pruned(usage), which, held_out)
+    grammar = search.run(scorer, scorer.score(grammar)).grammar
+    return Outcome(search, pruned(Usage(grammar, scorer)), which, held_out)
+
+
+def _seen(examples: Examples) -> int:
+    """How many examples come before the held-out ones. No command is on both sides."""
+    if len(examples) < HOLD_OUT_FROM:
+        return len(examples)
+    seen = len(examples) - min(len(examples) // 10, _MOST_HELD_OUT)
+    while seen < len(examples) and examples.command(seen) == examples.command(seen - 1):
+        seen += 1
+    return seen
+
+
+def compile_kernels(options: Options, values: Values, executor: Executor) -> None:
+    """Compile on a toy corpus, so that a first run's time limit is not spent on the compiler."""
+    toy = Distinct.of(["a", "a b"], ["1", "2"], 0).encode(Tokenizer(), Tokenizer(), values)
+    built_in = [proposer for proposer in options.proposers if type(proposer).__module__.startswith("mirage.")]
+    _search(toy, replace(options, proposers=built_in, start=None, progress=None), executor, Stop())
+
+
+def _result(
+    outcome: Outcome,
+    grammar: Grammar,
+    corpus: Corpus,
+    explained: Flags,
+    start: Grammar | None,
+    cut_short: StopReason | None,
+) -> Result:
+    """The fit is of what `solve` prints. `explained` may differ from that only where outputs were respelled."""
+    search, grammar = outcome.search, replace(grammar, history=tuple(outcome.search.history))
+    respelled = grammar.tokenizer.ignore_case or grammar.values == "integer"
+    doubtful = np.flatnonzero(~explained | respelled).tolist()
+    unexplained = unexplained_by(grammar, corpus, doubtful)
+    if start and (unexplained or start.tokenizer.joins):
+        before = unexplained_by(start, corpus, range(len(corpus)))
+        if len(before) < len(unexplained) + start.tokenizer.joins:  # format 1 is converted only for a gain
+            grammar, unexplained = start, before
+    ended: StopReason = (
+        "round_limit" if search.exhausted else "no_improvement" if unexplained else "all_explained"
+    )
+    fit = Fit(len(corpus) - len(unexplained), len(corpus))
+    front = partial(front_of, grammar, search.kept, outcome.usage.scorer)
+    rivals = partial(rivals_of, grammar, outcome.usage.examples.head(min(len(outcome.usage.right), FEW + 1)))
+    return Result(grammar, unexplained, cut_short or ended, fit, outcome.held_out, front, rivals)

@@ -1,0 +1,90 @@
+"""One induction with weights for π: learn, check on held-out examples, and learn from those too."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mirage.corpus import Corpus
+from mirage.grammar.rules import Milestone
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.tokens import Tokenizer
+from mirage.induction.encoding import Distinct
+from mirage.induction.options import HOLD_OUT_FROM, Options
+from mirage.induction.result import Fit, FrontPoint, Progress, Result, StopReason, unexplained_by
+from mirage.induction.task import Stop
+from mirage.induction.weighting.learning import Learner, in_reading_order
+from mirage.induction.weighting.reading import read_pairs, tokenizer_for
+from mirage.interface import Grammar
+
+_LARGE = 3000  # examples, from which a second training from the beginning would take too long
+_MOST_HELD_OUT = 500
+
+
+def by_weights(corpus: Corpus, pairs: Distinct, options: Options, stop: Stop) -> Result | None:
+    """None if no example can be read, or if there was no time to learn anything."""
+    start = (
+        replace(options.start, history=()) if options.start else RuleSet(tokenizer=_tokenizer(pairs, options))
+    )
+    seen = len(pairs.inputs) if options.start else _seen(pairs, start.tokenizer)
+    first, rest = (
+        read_pairs(pairs.inputs[part], pairs.outputs[part], start.tokenizer)
+        for part in (slice(seen), slice(seen, None))
+    )
+    if not first or stop():
+        return None
+    grammar, held_out = Grammar.of(Learner(first, options.seed, stop).learn(start)), None
+    if seen < len(pairs.inputs):
+        answers = grammar.solve_many(pairs.inputs[seen:])
+        held_out = Fit(sum(map(grammar.matches, answers, pairs.outputs[seen:])), len(answers))
+        if options.progress:
+            options.progress(Progress(start.tokenizer.tokens, 0, len(grammar.rules), held_out))
+    if rest and not stop():
+        learner = Learner([*first, *rest], options.seed, stop)
+        if len(first) < _LARGE:
+            better = learner.learn(start)
+        else:  # as many earlier examples keep it from forgetting them
+            better = _with_support_of(
+                grammar, learner.learn(grammar, range(len(first) - len(rest), len(first + rest)))
+            )
+        grammar = grammar if stop() else Grammar.of(better)
+    return result_of(grammar, corpus, options.start, held_out, stop)
+
+
+def result_of(
+    grammar: Grammar, corpus: Corpus, start: Grammar | None, held_out: Fit | None, stop: Stop
+) -> Result:
+    unexplained = unexplained_by(grammar, corpus, range(len(corpus)))
+    if start and len(before := unexplained_by(start, corpus, range(len(corpus)))) <= len(unexplained):
+        grammar, unexplained = start, before
+    fit = Fit(len(corpus) - len(unexplained), len(corpus))
+    if grammar is not start:
+        grammar = replace(grammar, history=(*grammar.history, Milestone(0, "weights", 0, 0, fit.explained)))
+    ended: StopReason = stop.reason or ("no_improvement" if unexplained else "all_explained")
+    point = FrontPoint(len(grammar.rules), len(unexplained), grammar)
+    return Result(grammar, unexplained, ended, fit, held_out, [point].copy)
+
+
+def _tokenizer(pairs: Distinct, options: Options) -> Tokenizer:
+    return tokenizer_for(pairs) if options.tokens == "auto" else Tokenizer(options.tokens, ignore_case=True)
+
+
+def _seen(pairs: Distinct, tokenizer: Tokenizer) -> int:
+    """Reorders the pairs so that those after the returned number share no command with those before it."""
+    count = len(pairs.inputs)
+    if count < HOLD_OUT_FROM:
+        return count
+    commands = [tuple(map(tokenizer.key, tokenizer.split(text))) for text in pairs.inputs]
+    held = set(commands[count - min(count // 10, _MOST_HELD_OUT) :])
+    order = np.argsort([command in held for command in commands], kind="stable").tolist()
+    pairs.inputs[:], pairs.outputs[:] = [pairs.inputs[n] for n in order], [pairs.outputs[n] for n in order]
+    return sum(command not in held for command in commands)
+
+
+def _with_support_of(earlier: RuleSet, grammar: RuleSet) -> RuleSet:
+    """With the larger count for each rule, since the last training saw only a few examples."""
+    known = {(schema.pattern, schema.template): schema.support or 0 for schema in earlier.schemas}
+    counted = [
+        replace(s, support=max(s.support or 0, known.get((s.pattern, s.template), 0)))
+        for s in grammar.schemas
+    ]
+    return replace(grammar, precedence=replace(grammar.precedence, levels=(in_reading_order(counted),)))
