@@ -21,7 +21,7 @@ def ask(
     They come from `pool`, or else from the grammar. `options` are those of `induce`.
     """
     from mirage.induction.encoding import Distinct  # these load numba
-    from mirage.induction.questions import choose
+    from mirage.induction.questions import choose, least_certain
     from mirage.induction.rivals import rivals_of
     from mirage.induction.scoring import Scorer
     from mirage.induction.task import Stop
@@ -35,13 +35,10 @@ def ask(
     if result.stop_reason == "interrupted":
         raise KeyboardInterrupt
     grammar = result.grammar
-    usable, _ = learnable(corpus, grammar.values)
-    distinct = Distinct.of(usable.inputs, usable.outputs, seed)
-    cut = output_tokenizer(distinct, grammar.tokenizer)
-    examples, _ = distinct.encode(grammar.tokenizer, cut, grammar.values, grammar)
     sampled = pool is None  # then a word never seen is only a stand-in that copies through
     if pool is None:
-        longest = max(_SHORTEST_LIMIT, min(int(examples.inputs.lengths.max()), 4 * _SHORTEST_LIMIT))
+        seen_longest = max(len(grammar.tokenizer.split(command)) for command in corpus.inputs)
+        longest = max(_SHORTEST_LIMIT, min(seen_longest, 4 * _SHORTEST_LIMIT))
         pool = [command for command, _ in sample_examples(grammar, _SAMPLED, seed, max_length=longest)]
 
     def keys(command: Any) -> tuple[str, ...]:
@@ -52,6 +49,12 @@ def ask(
     commands = {
         words: as_text(command) for command in pool if (words := keys(command)) and words not in answered
     }
+    if grammar.weights:
+        return least_certain(list(commands.values()), grammar, n)
+    usable, _ = learnable(corpus, grammar.values)
+    distinct = Distinct.of(usable.inputs, usable.outputs, seed)
+    cut = output_tokenizer(distinct, grammar.tokenizer)
+    examples, _ = distinct.encode(grammar.tokenizer, cut, grammar.values, grammar)
     new_words = [frozenset() if sampled else frozenset(words) - seen for words in commands]
     limit = options.get("time_limit")
     rivals = rivals_of(

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mirage.errors import SolveError
 from mirage.induction.scoring import Score
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Floats, Symbols, ints
 
 _MOST_JUDGES, _MOST_COMMANDS = 64, 3000
+_CERTAIN = 0.95  # the probability of a derivation
 _TEMPERATURE = 4.0  # bits; a rival this much longer counts for half
 _ASKED = 0.1  # what a disagreement still counts for once a chosen command will settle it
 _PER_WORD = 0.002  # among equals, a shorter command is less work to answer
@@ -38,6 +40,21 @@ def choose(
         if len(chosen) == count:
             break
     return chosen
+
+
+def least_certain(commands: Sequence[str], grammar: Grammar, count: int) -> list[str]:
+    """For weighted rules, whose rivals are a command's other derivations: those whose best one is least likely."""
+
+    def chance(command: str) -> float:
+        try:
+            return grammar.compiled.chart.parse(grammar.tokenize(command)).probability
+        except SolveError:
+            return 0.0
+
+    chances = {command: chance(command) for command in commands}
+    return [command for command in sorted(chances, key=chances.__getitem__) if chances[command] < _CERTAIN][
+        :count
+    ]
 
 
 def _best(

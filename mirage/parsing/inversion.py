@@ -19,7 +19,7 @@ from mirage.parsing.goals import Cut, GoalGraph, Need, OutOfSteps
 from mirage.parsing.preimages import Goal, exhaustive, meets, obstacle
 from mirage.parsing.reduction import derive
 from mirage.parsing.sampling import spell_out
-from mirage.parsing.unevaluation import Unevaluator
+from mirage.parsing.unevaluation import Unevaluator, WeightedUnevaluator
 from mirage.values.number import read_integer
 from mirage.values.slices import Ref
 from mirage.values.templates import Template, Value
@@ -51,13 +51,13 @@ class Inverter:
     def __init__(self, grammar: RuleSet, steps: int = STEPS) -> None:
         self.grammar, self.steps = grammar, steps
         self._glues = any(GLUE in body(rule) for rule in grammar.rules)
-        schemas = () if grammar.computes else grammar.schemas
+        schemas = () if grammar.computes or grammar.weights else grammar.schemas
         self._search = _Search(grammar, schemas, grammar.tokenizer.split)
 
     @cached_property
     def obstacles(self) -> dict[Schema, str]:
         """The schemas whose arguments cannot be read off their result, each with the reason."""
-        if self.grammar.computes:
+        if self.grammar.computes or self.grammar.weights:
             guessed = "its arguments are worked out where its operators allow, and otherwise guessed"
             return {schema: guessed for schema in self.grammar.schemas if schema.calls}
         hidden = "its slices count tokens, and a glued output does not show where each one ends"
@@ -71,7 +71,7 @@ class Inverter:
         """Up to `count` of the shortest commands (None: all), or a `SolveError` that says why not."""
         if count is not None and count < 1:
             raise SolveError(f"count must be 1 or more, or None for all, and is {count}")
-        if self.grammar.computes:
+        if self.grammar.computes or self.grammar.weights:
             return self._unevaluate(output if isinstance(output, str) else " ".join(output), count)
         if self._search.size > _REMEMBERED:
             self._search = _Search(self.grammar, self.grammar.schemas, self._search.graph.cut)
@@ -88,11 +88,14 @@ class Inverter:
     def _unevaluate(self, output: str, count: int | None) -> Inversion:
         advice = ""
         try:
-            if commands := Unevaluator(self.grammar, self.steps).commands(output):
+            if commands := (WeightedUnevaluator if self.grammar.weights else Unevaluator)(
+                self.grammar, self.steps
+            ).commands(output):
                 return Inversion(tuple(commands[:count]), shortest=False, complete=False)
         except (OutOfSteps, RecursionError):
             advice = f", and {self.steps:,} steps were not enough to try all that can be tried"
-        raise SolveError(f"no command found, though there may be one: the rules compute{advice}")
+        cause = "the rules have weights" if self.grammar.weights else "the rules compute"
+        raise SolveError(f"no command found, though there may be one: {cause}{advice}")
 
     def _searches(self) -> Iterator["_Search"]:
         """A search for each way to cut an output that is worth trying, the most reliable first."""

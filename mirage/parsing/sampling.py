@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from mirage.errors import SolveError
 from mirage.grammar.rules import MAX_COMMAND, Primitive, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
+from mirage.parsing.generation import WeightedSampler
 from mirage.parsing.reduction import Node, Parse, derive
 from mirage.values.decimals import NUMERAL
 from mirage.values.strings import SHAPES
@@ -50,12 +51,12 @@ def sample_examples(
         )
     if not 0 <= min_depth <= deepest:
         raise SolveError(f"depths must be a range from 0 up, not {min_depth} to {deepest}")
-    sampler = CommandSampler(grammar, random.Random(seed))
+    sampler = (WeightedSampler if grammar.weights else CommandSampler)(grammar, random.Random(seed))
     examples: dict[str, str] = {}
     misses = 0.0
     while len(examples) < count and misses < PATIENCE + len(examples) // 10:
         length = sampler.rng.randint(min_length, max_length)
-        if min_length > USUAL_LENGTH and misses > FEW_DRAWS:
+        if isinstance(sampler, CommandSampler) and min_length > USUAL_LENGTH and misses > FEW_DRAWS:
             words, misses = grow_command(grammar, sampler, length), misses + GROWING
         else:
             words = sampler.draw(length, max_length, deepest)

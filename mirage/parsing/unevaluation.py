@@ -12,19 +12,20 @@ from itertools import chain, islice, permutations, product
 from typing import cast
 
 from mirage.errors import SolveError
-from mirage.grammar.rules import Primitive, Schema, Slot
+from mirage.grammar.rules import COPYING, Primitive, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.weights import Weights
 from mirage.parsing.goals import OutOfSteps
-from mirage.parsing.reduction import derive
+from mirage.parsing.reduction import derive, solved
 from mirage.parsing.sampling import spell_out
 from mirage.values.decimals import NUMERAL, add
 from mirage.values.expressions import Call, Expression, Recursion, Table
 from mirage.values.operators import Operator
 from mirage.values.slices import Ref
 from mirage.values.templates import Evaluation, Template, apply, evaluate, outline
-from mirage.values.text import Tokens, Words, read_text, render
+from mirage.values.text import Tokens, Words, is_balanced, read_text, render
 
-_DEEPEST = 8  # schemas within one another
+_DEEPEST, _DEEPEST_WEIGHTED = 8, 30  # schemas within one another
 _KEPT = 3  # commands for each text
 _COMBINED = 200  # choices of arguments that are checked for one way of cutting a text
 _SMALL = [str(number) for number in range(13)]
@@ -182,6 +183,34 @@ class Unevaluator:
             )
             self._keys[key] = list(islice(chain(entries, cases), 1 if table.cases else None))
         return self._keys[key]
+
+
+class WeightedUnevaluator(Unevaluator):
+    """A part of a command need not parse alone as it does in the whole, so only whole commands are checked."""
+
+    def commands(self, output: str) -> list[str]:
+        table, weights = self.grammar.output, self.grammar.weights or Weights()
+        for value in self._keys_for(table, output) if table else [output]:
+            for words in self._spans(value, Slot(weights.whole), _DEEPEST_WEIGHTED):
+                self._spend(100 * len(words) ** 2)
+                with suppress(SolveError):
+                    if solved(self.grammar, command := " ".join(words)).output == output:
+                        return [command]
+        return []
+
+    def _spans(self, text: str, slot: Slot, depth: int) -> list[Words]:
+        """Some spans with this value, from the commonest wordings."""
+        if slot.shape in COPYING:
+            return [(text,)]
+        if (key := (text, slot, 0)) not in self._found:
+            self._found[key] = []  # a rule may lead straight back here
+            schemas = [
+                s for s in self.grammar.schemas if depth and is_balanced(text) and slot.fits(s.categories)
+            ]
+            schemas.sort(key=lambda schema: (-(schema.support or 0), -(schema.weight or 0)))
+            built = (words for s in schemas for words in islice(self._built(s, text, depth), _KEPT))
+            self._found[key] = list(islice(built, _KEPT**2))
+        return self._found[key]
 
 
 def _merged(hints: Sequence[str]) -> list[str]:

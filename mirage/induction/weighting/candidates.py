@@ -4,11 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
-from mirage.grammar.rules import Pattern, Schema, Slot
+from mirage.grammar.rules import Schema, Slot
 from mirage.grammar.weights import Meaning, renumbered
 from mirage.induction.weighting.steps import Step
 
 LINKED = 4.0  # the prior weight of a rule whose word has the strongest possible link with its meaning
+_FEWEST, _USUAL = 3, 0.05  # uses, and their share, for a whole command to be a wording
+_PER_WORD = 1.5  # … and its prior weight
 _SHARE = 0.01  # of a meaning's uses, in which a word must be linked with it
 
 
@@ -20,32 +22,42 @@ def candidates(steps: Sequence[Sequence[Step]]) -> dict[Meaning, list[Schema]]:
         linked = links[step.meaning]
         for word, strength in step.anchors.items():
             linked[word].append(strength)
-    return {
-        meaning: list(
-            _wordings(
-                meaning,
-                {w: max(seen) for w, seen in sorted(linked.items()) if _is_usual(meaning, len(seen), uses)},
-            )
-        )
-        for meaning, linked in links.items()
-    }
-
-
-def _is_usual(meaning: Meaning, count: int, uses: Counter[Meaning]) -> bool:
-    return not meaning.slots or count >= _SHARE * uses[meaning]
+    found = {}
+    for meaning, linked in links.items():
+        usual = _SHARE * uses[meaning] * bool(meaning.slots)
+        words = {word: max(seen) for word, seen in sorted(linked.items()) if len(seen) >= usual}
+        found[meaning] = list(_wordings(meaning, words))
+    whole = Counter((step.meaning, step.wording) for some in steps for step in some if step.wording)
+    for (meaning, wording), count in whole.items():
+        words_in = sum(isinstance(item, str) for item in wording)
+        if count >= max(_FEWEST, _USUAL * uses[meaning]):
+            schema = _schema(meaning, wording, _PER_WORD * words_in)
+            found[meaning] = [
+                schema,
+                *(
+                    other
+                    for other in found[meaning]
+                    if other.ranks != schema.ranks or other.pattern != schema.pattern
+                ),
+            ]
+    return found
 
 
 def _wordings(meaning: Meaning, words: dict[str, float]) -> Iterator[Schema]:
     count, joins = len(meaning.slots), meaning.cues == (meaning.category,)
     for order in [tuple(range(count))] if joins else permutations(range(count)):
-        slots = tuple(Slot(meaning.slots[rank][0], shape=meaning.slots[rank][1]) for rank in order)
-        template = renumbered(meaning.template, [order.index(rank) for rank in range(count)])
-        patterns: dict[Pattern, float] = {
-            (*slots[:at], word, *slots[at:]): LINKED * strength
-            for word, strength in words.items()
-            for at in range(count + 1)
-        }
-        patterns |= {slots: -max(words.values(), default=0.0)} if slots else {}
-        yield from (
-            Schema(pattern, template, meaning.category, weight=weight) for pattern, weight in patterns.items()
-        )
+        for word, strength in words.items():
+            for at in range(count + 1):
+                yield _schema(meaning, (*order[:at], word, *order[at:]), LINKED * strength)
+        if order:
+            yield _schema(meaning, order, -max(words.values(), default=0.0))
+
+
+def _schema(meaning: Meaning, wording: Sequence[str | int], weight: float) -> Schema:
+    """`wording` has words, and the numbers of the meaning's slots."""
+    order = [item for item in wording if isinstance(item, int)]
+    pattern = tuple(
+        i if isinstance(i, str) else Slot(meaning.slots[i][0], shape=meaning.slots[i][1]) for i in wording
+    )
+    template = renumbered(meaning.template, [order.index(rank) for rank in range(len(order))])
+    return Schema(pattern, template, meaning.category, weight=weight)

@@ -12,12 +12,16 @@ from mirage.grammar.weights import Meaning, Weights
 from mirage.induction.weighting.candidates import LINKED
 from mirage.induction.weighting.linking import Links
 from mirage.induction.weighting.model import Model
+from mirage.induction.weighting.regrouping import regrouped
 from mirage.induction.weighting.steps import TERM, Steps, unexplained
 from mirage.induction.weighting.survey import Pair, Survey
+from mirage.parsing.ragged import Flags
 from mirage.values.expressions import OUTPUT, Case, Table, call
 from mirage.values.slices import Ref
 
 _VISITS, _PASSES = 25_000, (5, 12)  # examples that training visits in all; and its fewest and most passes
+_WARMINGS, _WARMING = 4, 300  # short passes before those, on a large corpus; and their examples
+_SLIGHT, _JUDGED = 0.004, 5  # the share of its meaning's uses that a rule then needs, if those are so many
 _SHARPEST = 2.0
 _NEEDED = (
     0.4  # the expected count that a rule needs after half of the passes, and a rising share of it before
@@ -31,7 +35,8 @@ class Learner:
     """Knows what a whole corpus shows of its words and its outputs."""
 
     def __init__(self, pairs: Sequence[Pair], seed: int, stopped: Callable[[], bool]) -> None:
-        self.pairs, self.survey = pairs, Survey(pairs)
+        self.pairs = pairs = regrouped(pairs)
+        self.survey = Survey(pairs)
         self.rng, self.stopped = np.random.default_rng(seed), stopped
         self.words, labels = zip(*(unexplained(pair, self.survey) for pair in pairs), strict=True)
         self.links = Links(self.words, labels)
@@ -48,7 +53,7 @@ class Learner:
             whole = frozenset([TERM] * bool(self.survey.listing))
             start = replace(start, precedence=Precedence(weights=Weights(whole=whole)))
         model = Model([self.pairs[row].command.words for row in rows], steps, self.links, start)
-        self._train(model, int(np.clip(_VISITS // len(self.pairs), *_PASSES)), {*map(id, start.schemas)})
+        self._train(model, len(rows), {*map(id, start.schemas)})
         schemas, weights = model.rounded()
         arranging = Table(OUTPUT, (), (Case((call("arranged", Ref(0), " ".join(self.survey.order)),)),))
         tables = start.tables or (arranging,) * bool(self.survey.order)
@@ -56,19 +61,33 @@ class Learner:
             start, precedence=Precedence((in_reading_order(schemas),), weights=weights), tables=tables
         )
 
-    def _train(self, model: Model, passes: int, given: set[int]) -> None:
-        def prune(needed: float) -> None:
-            kept = np.array([id(schema) in given for schema in model.schemas]) | (model.priors >= _SURE)
+    def _train(self, model: Model, count: int, given: set[int]) -> None:
+        def prune(enough: Flags) -> None:
+            spared = [
+                id(schema) in given or (prior >= _SURE and _is_simple(schema))
+                for schema, prior in zip(model.schemas, model.priors, strict=True)
+            ]
             if not self.stopped():
-                model.keep(kept | (model.counts > needed))
+                model.keep(enough | spared)
 
         model.count(self.stopped)
-        prune(0.0)
+        prune(model.counts > 0)
+        for _ in range(_WARMINGS if count > _WARMINGS * _WARMING else 0):  # most candidates fail soon
+            model.train(self.rng, 1.0, self.stopped, _WARMING)
+            totals = model.counts_by_meaning
+            prune(
+                (model.counts >= _SLIGHT * totals) | (totals < _JUDGED) | [not s.slots for s in model.schemas]
+            )
+        passes = int(np.clip(_VISITS // len(self.pairs), *_PASSES))
         for number in range(passes):
-            model.train(self.rng, 1 + (_SHARPEST - 1) * number / passes, self.stopped)
-            prune(_NEEDED * min(2 * number / passes, 1) ** 3)
+            model.train(self.rng, 1 + (_SHARPEST - 1) * number / passes, self.stopped, count)
+            prune(model.counts > _NEEDED * min(2 * number / passes, 1) ** 3)
             if 2 * number >= passes:
                 model.remember()
+
+
+def _is_simple(schema: Schema) -> bool:
+    return len(schema.pattern) <= 2 and not any(slot.shape for slot in schema.slots)
 
 
 def in_reading_order(schemas: Sequence[Schema]) -> Level:

@@ -32,9 +32,9 @@ from mirage.values.text import Words
 
 _RATE = 0.3
 _START = 0.3  # of the sums of squared gradients, so that a first small gradient makes a small step
-_DROPOUT = 0.1
+_DROPOUT = 0.2
 _RULE_PENALTY, _PLACE_PENALTY, _CUE_PENALTY, _SKIP_PENALTY = 0.003, 0.02, 0.01, 0.3  # towards the priors
-_SKIPPING = -8.0  # the prior weight of skipping a word that always brings some label with it
+_SKIPPING = -8.0  # the prior weight of skipping a word that always brings a label; in lists cues tell of it
 _UNTRIED = -8.0  # the weight of a filler that training did not try
 _SMALL = 0.15  # a cue that is left out
 _BATCH = 256  # examples, between which a stop is heeded
@@ -55,7 +55,12 @@ class Model:
         self.schemas = [schema for schemas in wordings.values() for schema in schemas]
         self.layout = layout = Layout(wordings, given.whole, start.tokenizer)
         self._add_rows(commands)
-        skips = {word: _SKIPPING * links.meaningfulness(word) for role, word in layout.rows if role == SKIP}
+        self._named = named = (
+            set[str]() if given.whole else {w for schema in self.schemas for w in schema.words}
+        )
+        skips = {
+            w: _SKIPPING * links.meaningfulness(w) * (w in named) for role, w in layout.rows if role == SKIP
+        }
         priors = layout.vector(self.schemas, replace(given, skips=skips | dict(given.skips)))
         self._list_fillers(steps)
         self.tables = layout.tables(self.schemas)
@@ -70,7 +75,10 @@ class Model:
     def _penalties(self) -> Floats:
         layout = self.layout
         matrix = np.full((len(layout.places) + len(layout.rows), len(layout.targets)), _CUE_PENALTY)
-        matrix[: len(layout.places)], matrix[len(layout.places) :, 0] = _PLACE_PENALTY, _SKIP_PENALTY
+        matrix[: len(layout.places)] = _PLACE_PENALTY
+        for (role, word), row in layout.rows.items():
+            if role == SKIP and word in self._named:
+                matrix[row, 0] = _SKIP_PENALTY
         rules = [d.FROZEN if schema.fixed else _RULE_PENALTY for schema in self.schemas]
         return np.concatenate((rules, [_RULE_PENALTY], matrix.ravel()))
 
@@ -106,13 +114,15 @@ class Model:
             if count > 1 or role == "inside":
                 self.layout.row(role, key)
 
-    def train(self, rng: np.random.Generator, sharpness: float, stopped: Callable[[], bool]) -> None:
-        """One pass over the examples, in which a few of their cues are hidden (Srivastava et al. 2014)."""
+    def train(
+        self, rng: np.random.Generator, sharpness: float, stopped: Callable[[], bool], most: int
+    ) -> None:
+        """One pass over at `most` so many examples, with a few of their cues hidden (Srivastava et al. 2014)."""
         words = self.words.copy()
         cues = words[:, k.ANYWHERE_ROW :]
         cues[rng.random(cues.shape, np.float32) < _DROPOUT] = k.NONE
         words[rng.random(len(words)) < _DROPOUT, k.SKIP_ROW] = self.layout.rows[SKIP, OTHER]
-        self._pass(rng.permutation(len(self.starts[0]) - 1), words, _RATE, sharpness, stopped)
+        self._pass(rng.permutation(len(self.starts[0]) - 1)[:most], words, _RATE, sharpness, stopped)
 
     def count(self, stopped: Callable[[], bool]) -> None:
         """Set each rule's expected count among the derivations of the right outputs, as `train` also does."""
@@ -139,6 +149,12 @@ class Model:
     def priors(self) -> Floats:
         """Those of the rules."""
         return self.parameters[: len(self.schemas), d.PRIOR]
+
+    @property
+    def counts_by_meaning(self) -> Floats:
+        """For each rule, the sum of `counts` over those of its meaning."""
+        owners = ints(self.layout.meanings[schema.meaning] for schema in self.schemas)
+        return np.asarray(np.bincount(owners, self.counts)[owners], np.float64)
 
     def keep(self, kept: Flags) -> None:
         """Drop the other rules."""

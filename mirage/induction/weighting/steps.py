@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
-from mirage.grammar.rules import NUMBER, WORDS
+from mirage.grammar.rules import MAX_PATTERN, NUMBER, WORDS
 from mirage.grammar.weights import MAX_SLOTS, Meaning
 from mirage.induction.computing.programs import template_of
 from mirage.induction.weighting.linking import Links
@@ -36,6 +36,9 @@ class Step(NamedTuple):
     part: int
     wants: tuple[tuple[int, int], ...]
     anchors: dict[str, float]  # words that may name it, with the strength of each link
+    wording: tuple[
+        str | int, ...
+    ] = ()  # if it makes the whole output of free text alone: the command, with its slots
 
 
 class _Text(NamedTuple):
@@ -172,10 +175,31 @@ class Steps:
             # A rule with no slot must have some word. In a list, cues do the work of all but the surest words.
             least = 0 if not holes else _SURE if category == ARGUMENT or self._takes_list(holes) else _FAINT
             anchors = {word: s for label in labels for s, word in self._anchors(label, least)}
-            self.steps.append(Step(meaning := self._meaning(pieces, category), part, wants, anchors))
+            self.steps.append(
+                Step(
+                    meaning := self._meaning(pieces, category),
+                    part,
+                    wants,
+                    anchors,
+                    () if part else self._wording(holes),
+                )
+            )
             if not (holes or part):  # a whole output may need no word in particular
                 anything = self.known.setdefault(meaning, replace(meaning, slots=((frozenset(), WORDS),)))
                 self.steps.append(Step(anything, part, ((1, len(self.command.words)),), {}))
+
+    def _wording(self, holes: Sequence[_Text | _Made]) -> tuple[str | int, ...]:
+        texts = [hole.value.copy.positions for hole in holes if isinstance(hole, _Text)]
+        if (
+            not texts
+            or len(texts) < len(holes)
+            or len({at for text in texts for at in text}) < sum(map(len, texts))
+        ):
+            return ()
+        items: list[str | int] = [word.casefold() for word in self.command.words]
+        for slot, text in sorted(enumerate(texts), key=lambda one: -one[1].start):
+            items[text.start : text.stop] = [slot]
+        return tuple(items) if len(texts) < len(items) <= MAX_PATTERN else ()
 
     def _takes_list(self, holes: Sequence[_Text | _Made]) -> bool:
         return any(isinstance(hole, _Made) and ARGUMENT in hole.accepts for hole in holes)
