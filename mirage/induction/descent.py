@@ -14,7 +14,7 @@ from mirage.induction.edits.levels import merge_levels, move_schemas, phrases_fi
 from mirage.induction.edits.membership import join_classes, name_defaults, name_fillers
 from mirage.induction.edits.pruning import drop_operators, prune
 from mirage.induction.edits.schemas import add_schemas
-from mirage.induction.edits.shapes import ask_for_numbers, keep_numbers_apart
+from mirage.induction.edits.shapes import admit_numbers, ask_for_numbers, keep_numbers_apart
 from mirage.induction.edits.unfolding import unfold
 from mirage.induction.edits.words import demote_modifiers, mend_words
 from mirage.induction.examples import Examples
@@ -90,7 +90,7 @@ def polish(editor: Editor) -> None:
             edit(editor)
         if editor.best is before:
             break
-    for edit in (phrases_first, name_fillers, name_defaults, merge_levels, ask_for_numbers):
+    for edit in (phrases_first, name_fillers, name_defaults, merge_levels, ask_for_numbers, admit_numbers):
         edit(editor)
 
 

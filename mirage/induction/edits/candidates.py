@@ -90,8 +90,11 @@ def candidates(editor: Editor, rows: Ints, freedom: Freedom) -> list[Candidate]:
             editor.scorer.effort += _SOLVING * (1 + 2 * operators)
     if editor.computing:
         budget = _COMPUTED * (1 + freedom)
+        signs = editor.examples.signs
         for pattern in _unsolved(ranked, groups, found):
             instances = groups[pattern][:_CASES]
+            if any(signs) and not (signs.reshaped or signs.fused or _takes_a_number(instances)):
+                continue
             cases = [Case(tuple(filler.text for filler in one.fillers), one.output) for one in instances]
             templates = _borrowed([*editor.grammar.schemas, *(one.schema for one in found)], cases)
             if not templates and (budget := budget - 1) >= 0:
@@ -131,6 +134,14 @@ def _unsolved(
         if len(instances) >= (_NEARLY_ALL if numeric else _MOST) * len(groups[schema.pattern][:_CASES]):
             solved.add(schema.pattern)
     return [p for p in patterns if OPEN in p and p not in solved and _varies(groups[p])]
+
+
+def _takes_a_number(instances: Sequence[Instance]) -> bool:
+    """Whether some slot mostly holds one."""
+    columns = zip(*(instance.fillers for instance in instances), strict=True)
+    return any(
+        sum(bool(NUMERAL.fullmatch(f.text)) for f in column) > _MOST * len(instances) for column in columns
+    )
 
 
 def _varies(instances: Sequence[Instance]) -> bool:

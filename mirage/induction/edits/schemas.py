@@ -14,7 +14,7 @@ from mirage.induction.edits.categories import splits
 from mirage.induction.edits.chunking import using_chunk
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.levels import best_placed
-from mirage.induction.edits.shapes import with_shape
+from mirage.induction.edits.shapes import passing_over_numbers, with_shape
 from mirage.induction.edits.unfolding import CONSTANT, FEW_FILLERS, unfolded
 from mirage.induction.hypothesis import Hypothesis, as_schema, untyped, with_category, with_slots
 from mirage.induction.scoring import ROUNDING, Score
@@ -78,6 +78,8 @@ def _best_variant(editor: Editor, candidate: Candidate, freedom: Freedom) -> Sco
         return None
     if isinstance(rule, Primitive):
         return editor.trial(editor.grammar.with_primitives([rule]), bound)
+    if editor.computing and editor.examples.signs.spent_numbers and not rule.words:
+        rule = passing_over_numbers(rule, candidate.instances)
     best = None
     for base, schemas in _variants(editor, rule, candidate.instances, freedom):
         base, then = _claiming_words(editor, base, schemas)
@@ -101,7 +103,7 @@ def _variants(
     editor: Editor, schema: Schema, instances: list[Instance], freedom: Freedom
 ) -> Iterator[Variant]:
     grammar = editor.grammar
-    alike = [other for other in grammar.schemas if untyped(other.pattern) == schema.pattern]
+    alike = [other for other in grammar.schemas if untyped(other.pattern) == untyped(schema.pattern)]
     if any(other.fixed and other.pattern == schema.pattern for other in alike):
         return
     kinds = Counter(tuple(filler.rule.categories for filler in instance.fillers) for instance in instances)
@@ -129,7 +131,7 @@ def _variants(
         rivals := [other for other in alike if other.template != schema.template]
     ):
         for base, typed in splits(editor, schema, instances, rivals):
-            others = [other for other in base.schemas if untyped(other.pattern) == schema.pattern]
+            others = [other for other in base.schemas if untyped(other.pattern) == untyped(schema.pattern)]
             yield Variant(base.without(others), (typed, *map(replace, others)))
     for slot in (
         n for n in range(len(schema.slots)) if not (editor.typed or (editor.computing and n in numbers))

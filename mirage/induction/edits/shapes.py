@@ -1,12 +1,13 @@
 """Edits to the shapes that slots ask for."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from itertools import count, product
 
 import numpy as np
 
-from mirage.grammar.rules import NUMBER, TEXT, Schema
+from mirage.grammar.rules import MAX_PATTERN, NUMBER, TEXT, Schema
+from mirage.induction.edits.candidates import Instance
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.levels import best_placed
 from mirage.induction.scoring import ROUNDING
@@ -32,8 +33,24 @@ def ask_for_numbers(editor: Editor) -> None:
             editor.offer_if_harmless(editor.grammar.replacing({id(schema): shaped}))
 
 
+def passing_over_numbers(schema: Schema, instances: Sequence[Instance]) -> Schema:
+    """With `<text>` for each slot that these never fill with a number, which may be for another schema to take."""
+    numbers = {n for one in instances for n, filler in enumerate(one.fillers) if NUMBER in filler.rule.shapes}
+    return with_shape(schema, set(range(len(schema.slots))) - numbers, TEXT)
+
+
+def admit_numbers(editor: Editor, only_for_a_gain: bool = False) -> None:
+    """Drop each `<text>` that does no good; or only each that does harm."""
+    offer = editor.offer if only_for_a_gain else editor.offer_if_harmless
+    for slot in range(MAX_PATTERN):
+        for schema in editor.grammar.schemas:
+            if slot < len(schema.slots) and schema.slots[slot].shape == TEXT and not schema.fixed:
+                offer(editor.grammar.replacing({id(schema): with_shape(schema, {slot}, "")}))
+
+
 def keep_numbers_apart(editor: Editor) -> None:
     """Let a schema with no words pass over numbers, so that one that calculates with them can come after it."""
+    admit_numbers(editor, only_for_a_gain=True)
     schemas = [schema for schema in editor.grammar.schemas if not schema.fixed]
     for wordless, computing in product((s for s in schemas if not s.words), (s for s in schemas if s.calls)):
         focus = np.flatnonzero(~editor.best.right & editor.examples.having(computing.words))

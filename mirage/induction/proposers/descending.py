@@ -174,7 +174,7 @@ def _first_steps(editor: Editor) -> None:
         split_by_template(editor)
     if editor.grammar.has_shapes and len(editor.best.wrong):
         rewrite_output(editor, depth=1)
-    if len(editor.best.wrong):
+    if len(editor.best.wrong) and len(editor.grammar.primitives) <= _LARGE:
         add_tables(editor)
 
 
