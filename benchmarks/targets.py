@@ -16,6 +16,7 @@ import targets_categories
 import targets_computing
 import targets_integers
 import targets_jobs
+import targets_language
 import targets_mixtures
 import targets_sequences
 from common import SCAN_SIMPLE
@@ -50,9 +51,15 @@ PARTS = {
     "computing-mixtures": (targets_computing.computing_mixtures, None),
     "noisy-jobs": (targets_computing.noisy_jobs, None),
     "normalisation": (targets_computing.normalisation, None),
-    "other-jobs": (targets_jobs.other_jobs, None),
+    "geoquery": (targets_language.geoquery, None),
+    "commands": (targets_language.commands, None),
+    "regex": (targets_language.regex, None),
+    "transformations": (targets_language.transformations, None),
+    "slog": (targets_language.slog, None),
+    "free-text": (targets_language.free_text, None),
+    "chart": (targets_language.chart, None),
 }
-NOT_QUICK = ("cogs-variants", "cogs-neural", "other-jobs")
+NOT_QUICK = ("cogs-variants", "cogs-neural", "regex", "transformations", "slog")
 
 
 def rows(name, quick):

@@ -2,7 +2,6 @@
 
 import statistics
 
-from common import DATA
 from targets_table import Figure, Row, read, run, share
 
 TARGETS = dict.fromkeys(("voice_json", "sql", "latex"), "99") | dict.fromkeys(
@@ -27,9 +26,9 @@ COMPUTING_JOBS = (
 )  # fmt: skip
 
 
-def job(folder, least=None, most_reads=None):
+def job(folder, least, most_reads=None):
     found = run(read(f"{folder}/train.tsv"), read(f"{folder}/test.tsv"))
-    right = share(found.accuracy, least) if least else Figure(f"{found.accuracy:.2%}")
+    right = share(found.accuracy, least)
     return Row(folder, [right, Figure(f"{len(found.grammar.rules)} rules")], found.reads, most_reads)
 
 
@@ -43,10 +42,3 @@ def jobs(quick):
 
 def faults(quick):
     yield job("faults/word-in-one-position", "100")
-
-
-def other_jobs(quick):
-    """The jobs that have no target yet."""
-    for folder in sorted((DATA / "jobs").iterdir()):
-        if folder.is_dir() and folder.name not in (*TARGETS, *COMPUTING_JOBS):
-            yield job(f"jobs/{folder.name}")
