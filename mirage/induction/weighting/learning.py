@@ -19,7 +19,7 @@ from mirage.parsing.ragged import Flags
 from mirage.values.expressions import OUTPUT, Case, Table, call
 from mirage.values.slices import Ref
 
-_VISITS, _PASSES = 25_000, (5, 12)  # examples that training visits in all; and its fewest and most passes
+_VISITS, _PASSES = 25_000, (4, 12)  # examples that training visits in all; and its fewest and most passes
 _WARMINGS, _WARMING = 4, 300  # short passes before those, on a large corpus; and their examples
 _SLIGHT, _JUDGED = 0.004, 5  # the share of its meaning's uses that a rule then needs, if those are so many
 _SHARPEST = 2.0
@@ -64,7 +64,7 @@ class Learner:
     def _train(self, model: Model, count: int, given: set[int]) -> None:
         def prune(enough: Flags) -> None:
             spared = [
-                id(schema) in given or (prior >= _SURE and _is_simple(schema))
+                id(schema) in given or (prior >= _SURE and len(schema.pattern) <= 2)
                 for schema, prior in zip(model.schemas, model.priors, strict=True)
             ]
             if not self.stopped():
@@ -84,10 +84,6 @@ class Learner:
             prune(model.counts > _NEEDED * min(2 * number / passes, 1) ** 3)
             if 2 * number >= passes:
                 model.remember()
-
-
-def _is_simple(schema: Schema) -> bool:
-    return len(schema.pattern) <= 2 and not any(slot.shape for slot in schema.slots)
 
 
 def in_reading_order(schemas: Sequence[Schema]) -> Level:

@@ -1,5 +1,6 @@
 """Which words stand for which parts of the outputs: IBM Model 1 (Brown et al. 1993), in both directions."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import product
@@ -11,6 +12,10 @@ from mirage.parsing.ragged import Floats, Ints, Symbols
 _ITERATIONS = 8
 
 _SMOOTHING = 0.01
+_STEM, _ALIKE = (
+    4,
+    0.4,
+)  # letters that a word shares with the start of a label, and the strength that this gives
 _LEAN = 0.7  # towards the chance of a label given a word, in a link's strength
 
 
@@ -30,7 +35,10 @@ class Links:
                 1.01 - usual
             )  # 0 if the word makes it no likelier
             strength = (forward[word, label] ** _LEAN * backward[label, word] ** (1 - _LEAN)) * telling**0.5
-            self._strengths[word, label] = strength
+            spelled = len(word) >= _STEM and any(
+                s.startswith(word[:_STEM]) for s in re.findall(r"[^\W_]+", label.casefold())
+            )
+            self._strengths[word, label] = max(strength, _ALIKE * spelled * telling)
             self._most[word] = max(self._most[word], telling * forward[word, label] * count / (count + 1))
 
     def strength(self, word: str, label: str) -> float:

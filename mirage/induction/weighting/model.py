@@ -30,10 +30,10 @@ from mirage.parsing.chart_tables import SKIP, Layout, larger, new_forest, rows_a
 from mirage.parsing.ragged import Flags, Floats, Ints, ints, starts_of
 from mirage.values.text import Words
 
-_RATE = 0.3
+_RATE = 0.4
 _START = 0.3  # of the sums of squared gradients, so that a first small gradient makes a small step
 _DROPOUT = 0.2
-_RULE_PENALTY, _PLACE_PENALTY, _CUE_PENALTY, _SKIP_PENALTY = 0.003, 0.02, 0.01, 0.3  # towards the priors
+_RULE_PENALTY, _PLACE_PENALTY, _CUE_PENALTY, _SKIP_PENALTY = 0.003, 0.003, 0.01, 0.3  # towards the priors
 _SKIPPING = -8.0  # the prior weight of skipping a word that always brings a label; in lists cues tell of it
 _UNTRIED = -8.0  # the weight of a filler that training did not try
 _SMALL = 0.15  # a cue that is left out
