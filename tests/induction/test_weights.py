@@ -1,0 +1,141 @@
+"""Learning weighted grammars: what is learned, and when weights are chosen."""
+
+import json
+from functools import partial
+
+import pytest
+import worded_corpora as worded
+
+import mirage
+from mirage.corpus import as_corpus
+from mirage.induction.by_weights import by_weights
+from mirage.induction.encoding import Distinct
+from mirage.induction.options import Options
+from mirage.induction.task import Stop
+from mirage.induction.weighting.commands import Command
+from mirage.induction.weighting.regrouping import regrouped
+from mirage.induction.weighting.structure import read_term
+from mirage.induction.weighting.survey import Pair
+
+
+def weigh(pairs):
+    """The learner of weights alone, without the longer search for levels that might do as well."""
+    corpus, options = as_corpus(pairs), Options(0, None, "auto", "auto", False, (), None, None, True)
+    return by_weights(corpus, Distinct.of(corpus.inputs, corpus.outputs, 0), options, Stop()).grammar
+
+
+def mistakes(grammar, pairs):
+    answers = grammar.solve_many([command for command, _ in pairs])
+    return [(*pair, answer) for pair, answer in zip(pairs, answers, strict=True) if answer != pair[1]]
+
+
+def used_rules(grammar):
+    return {str(schema) for schema in grammar.schemas if schema.support}
+
+
+def term_of(text):
+    return read_term(text, lambda text: False)
+
+
+@pytest.fixture(scope="module")
+def questions():
+    return weigh(worded.corpus(worded.question, 150))
+
+
+def test_synonyms_and_fillers_give_the_rules_that_a_person_would_write(questions):
+    heads = worded.KINDS | worded.RELATIONS
+    expected = {f"{word} $x -> {head}($x)" for head, words in heads.items() for word in words}
+    expected |= {f"{place} -> {place.upper()}" for place in worded.PLACES} | {"$x -> answer($x)"}
+    assert used_rules(questions) == expected
+
+
+def test_new_and_deeper_combinations(questions):
+    assert not mistakes(questions, worded.corpus(partial(worded.question, depths=(2, 3)), 50, seed=1))
+
+
+def test_unknown_words_are_skipped(questions):
+    assert questions.solve("Kindly find Ponds above Utah") == "answer(lake(north_of(UTAH)))"
+
+
+def test_the_file_gives_the_same_answers(questions):
+    commands = [command for command, _ in worded.corpus(worded.question, 50, seed=2)]
+    read = mirage.Grammar.parse(str(questions))
+    assert read.solve_many(commands) == questions.solve_many(commands)
+
+
+def test_free_text_may_hold_a_patterns_own_word():
+    train, test = worded.split(worded.song, 200)
+    grammar = weigh(train)
+    assert not mistakes(grammar, test)
+    assert grammar.solve("play Rain on Fire on porch") == 'play("Rain on Fire", porch)'
+    assert grammar.solve("queue Wild play Time") == 'queue("Wild play Time")'
+
+
+def test_levels_that_join_words_become_slots_for_free_text():
+    grammar = mirage.induce(worded.corpus(worded.errand, 45)).grammar
+    assert used_rules(grammar) == {
+        "bake $x<words> -> make($x)",
+        "visit $x<words> -> go($x)",
+        "call $x<words> -> dial($x)",
+    }
+    assert grammar.solve("visit the bake sale") == "go(the bake sale)"
+
+
+def test_named_arguments_come_in_the_corpuss_order():
+    train, test = worded.split(worded.light, 200)
+    grammar = weigh(train)
+    assert not mistakes(grammar, test)
+    said = ["lights at 7 percent coloured red in the hall", "lamps coloured red in the hall at 7 percent"]
+    assert set(grammar.solve_many(said)) == {"light(room=hall, colour=red, level=7)"}
+
+
+@pytest.mark.parametrize("taught", [(), ('"Big"', "A\\B")], ids=["marks unseen", "marks seen"])
+def test_json_stays_valid(taught):
+    train, test = worded.split(partial(worded.note, extra=taught), 200)
+    grammar = weigh(train)
+    assert not mistakes(grammar, test)
+    for text in ('Blue "Moon" Road', "Gold\\Rain", 'Wild 12" Star', "Blue\tMoon", "Night {Train} Café"):
+        assert json.loads(grammar.solve(f"note {text}")) == {"do": "note", "text": text}
+    odd = ["order many of Blue", 'note "', "note \\", "order 5", '} order 2 of ", "count": [', "of of of"]
+    for answer in filter(None, grammar.solve_many(odd)):
+        assert json.loads(answer)["do"] in ("note", "buy")
+
+
+def test_terms_without_brackets():
+    train, test = worded.split(worded.pattern, 300)
+    assert not mistakes(weigh(train), test)
+
+
+@pytest.mark.parametrize(("count", "pieces"), [(8, ("^", "$")), (2, ("^t0(", ")$"))])
+def test_a_context_is_split_off_only_if_it_comes_around_many_terms(count, pieces):
+    command = Command.of("anything", mirage.Grammar().tokenizer)
+    texts = [form.format(f"t{n}(a)") for n in range(count) for form in ("^{}$", "{}")]
+    assert regrouped([Pair(command, term_of(text)) for text in texts])[0].term.pieces == pieces
+
+
+def test_a_regular_corpus_stays_with_levels():
+    verbs = {"walk": "WALK", "jump": "JUMP", "look": "LOOK", "run": "RUN", "sit": "SIT"}
+    simple = [*verbs.items(), *((f"{word} twice", f"two({term})") for word, term in verbs.items())]
+    pairs = simple + [(f"{a} then {b}", f"seq({x}, {y})") for a, x in simple for b, y in simple]
+    result = mirage.induce(pairs)
+    assert not result.grammar.weights and not result.unexplained
+
+
+@pytest.mark.parametrize("text", ["f(a", "f(a))", "f(a]", ")(", '{"a": [1}', "f(" * 100 + ")" * 100])
+def test_a_malformed_output_is_no_term(text):
+    assert term_of(text) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", " ", "()", "f(,)", ",", ";;", "a=", "f(a=)", 'f("a)', 'f(")")', "f(a; b, c=[1, {d: 2}])", "\\"],
+)
+def test_a_terms_pieces_and_children_spell_its_text(text):
+    for term in term_of(text).walk():
+        inner = (child.text + piece for child, piece in zip(term.children, term.pieces[1:], strict=True))
+        assert term.pieces[0] + "".join(inner) == term.text
+
+
+def test_copied_text_is_left_whole():
+    term = read_term("play(Help (Live))", lambda text: text == "Help (Live)")
+    assert [(child.text, child.children) for child in term.children] == [("Help (Live)", ())]

@@ -1,0 +1,161 @@
+"""The learner of weights with each option, with untidy corpora, and with the commands that take its grammars."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+import worded_corpora as worded
+
+import mirage
+from mirage.parsing.sampling import sample_examples
+
+CLEAN, TEST = worded.split(worded.question, 150)
+TRAIN = worded.mislabelled(CLEAN)
+GREEK = str.maketrans("abcdefghijklmnopqrstuvwxyz", "αβψδεφγηιξκλμνοπϙρστθωϝχυζ")
+
+START = """mirage-grammar 2
+ignore-case
+weighted
+  ohio -> OHIO             @weight 1.23 @fixed
+  idaho -> IDAHO           @weight 3
+  towns $x -> city($x)     @weight 0.1
+"""
+
+
+def accuracy(grammar, pairs=TEST):
+    answers = grammar.solve_many([command for command, _ in pairs])
+    return sum(answer == output for answer, (_, output) in zip(answers, pairs, strict=True)) / len(pairs)
+
+
+@pytest.fixture(scope="module")
+def grammar():
+    return mirage.induce(TRAIN).grammar
+
+
+@pytest.fixture
+def corpus_file(tmp_path):
+    path = tmp_path / "questions.tsv"
+    path.write_text("".join(f"{command}\t{output}\n" for command, output in TRAIN), encoding="utf-8")
+    return path
+
+
+def test_wrong_labels_are_outweighed(grammar):
+    assert grammar.weights and accuracy(grammar) >= 0.9
+
+
+def test_a_seed_fixes_the_result_whatever_the_hash_seed(grammar):
+    lights = worded.mislabelled(worded.corpus(worded.light, 150))
+    script = (
+        "import json, sys, mirage\n"
+        "print(json.dumps([str(mirage.induce(pairs).grammar) for pairs in json.load(sys.stdin)]))"
+    )
+    other = os.environ | {"PYTHONHASHSEED": "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"}
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], input=json.dumps([TRAIN, lights]), env=other, text=True
+    )
+    listing = mirage.induce(lights).grammar
+    assert listing.weights and json.loads(printed) == [str(grammar), str(listing)]
+
+
+def test_going_on_keeps_fixed_and_unused_rules():
+    found = mirage.induce(CLEAN, start=mirage.Grammar.parse(START)).grammar
+    rules = {str(schema): schema for schema in found.schemas}
+    assert rules["ohio -> OHIO"].fixed and rules["ohio -> OHIO"].weight == 1.23
+    assert rules["towns $x -> city($x)"].weight != 0.1
+    assert "idaho -> IDAHO" in rules
+    assert accuracy(found) == 1
+
+
+def test_going_on_learns_a_new_word(grammar, run, tmp_path):
+    added = [(c.replace("utah", "iowa"), o.replace("UTAH", "IOWA")) for c, o in CLEAN if "utah" in c]
+    corpus, path = tmp_path / "more.tsv", tmp_path / "questions.mirage"
+    corpus.write_text("".join(f"{command}\t{output}\n" for command, output in CLEAN + added))
+    grammar.save(path)
+    assert run("induce", corpus, "--from", path, "-o", path).exit_code == 0
+    found = mirage.Grammar.load(path)
+    assert found.solve("show towns near iowa") == "answer(city(near(IOWA)))"
+    assert accuracy(found) >= accuracy(grammar)
+
+
+@pytest.mark.parametrize("limit", [0, 0.3])
+def test_a_time_limit_ends_the_search(grammar, limit):
+    pairs, began = worded.corpus(worded.question, 2000), time.perf_counter()
+    result = mirage.induce(pairs, time_limit=limit)
+    assert result.stop_reason == "time_limit" and time.perf_counter() - began < 30
+    assert result.fit.explained == round(accuracy(result.grammar, pairs) * len(pairs))
+
+
+def test_going_on_with_no_time_gives_the_grammar_back(grammar):
+    assert mirage.induce(CLEAN, time_limit=0, start=grammar).grammar == grammar
+
+
+def test_samples_are_distinct_pairs_that_the_grammar_solves(grammar):
+    pairs = sample_examples(grammar, 30, 1, max_length=6)
+    assert len(set(pairs)) == 30 and accuracy(grammar, pairs) == 1
+    assert max(len(command.split()) for command, _ in pairs) <= 6
+    assert pairs == sample_examples(grammar, 30, 1, max_length=6)
+
+
+def test_inverted_outputs_solve_back(grammar):
+    inverter = mirage.Inverter(grammar)
+    for _, output in TEST[:10]:
+        assert grammar.solve(inverter.invert(output).commands[0]) == output
+    with pytest.raises(mirage.SolveError, match="no command found"):
+        inverter.invert("answer(volcano(OHIO))")
+
+
+def test_ask_puts_a_command_with_no_answer_first():
+    asked = mirage.ask(TRAIN, [TRAIN[0][0], "rivers near texas", "volcanoes of peru"], n=3)
+    assert asked[0] == "volcanoes of peru" and TRAIN[0][0] not in asked
+
+
+def test_empty_outputs_are_learned():
+    found = mirage.induce([("show me nothing", ""), ("never mind", ""), *TRAIN]).grammar
+    assert found.solve("never mind") == "" and accuracy(found) >= 0.9
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        [("please " * 60 + "towns near ohio", "answer(city(near(OHIO)))")],
+        [("list towns", "answer(city("), ("list ponds", "answer(lake]"), ("list rivers", ")(")],
+    ],
+    ids=["a long command", "malformed outputs"],
+)
+def test_odd_examples_are_listed_and_the_rest_is_learned(odd):
+    result = mirage.induce(odd + TRAIN)
+    assert result.grammar.weights and accuracy(result.grammar) >= 0.9
+    assert set(odd) <= {(example.input, example.output) for example in result.unexplained}
+
+
+def test_commands_as_lists_of_tokens():
+    found = mirage.induce([(command.split(), output) for command, output in TRAIN]).grammar
+    assert found.weights and accuracy(found, [(command.split(), output) for command, output in TEST]) >= 0.9
+
+
+def test_another_script_and_word_order():
+    def foreign(pairs):
+        return [(" ".join(command.translate(GREEK).split()[::-1]), output) for command, output in pairs]
+
+    found = mirage.induce(foreign(TRAIN)).grammar
+    assert found.weights and accuracy(found, foreign(TEST)) >= 0.9
+
+
+@pytest.mark.parametrize(
+    "options",
+    [["--tokens", r"\w+"], ["--ignore-case", "--front"]],
+    ids=" ".join,
+)
+def test_options_of_induce(run, corpus_file, tmp_path, options):
+    assert run("induce", corpus_file, "-o", tmp_path / "found.mirage", *options).exit_code == 0
+    found = mirage.Grammar.load(tmp_path / "found.mirage")
+    assert found.weights and accuracy(found) >= 0.9
+
+
+def test_the_json_summary(run, corpus_file):
+    summary = json.loads(run("induce", corpus_file, "--json", "--front").stdout)
+    assert summary["explained"] + len(summary["unexplained"]) == summary["total"] == len(TRAIN)
+    assert len(summary["front"]) == 1 and summary["held_out"] and not summary["failed"]
