@@ -163,7 +163,9 @@ class RuleSet:
     def tokenize(self, command: Text) -> Words:
         """Weighted rules copy words as they were typed, so they leave their spelling alone."""
         words = self.tokenizer.split(command)
-        spelled = tuple(map(self.spell, words))
+        if self.weights and isinstance(command, str):
+            return tuple(words)
+        spelled = tuple(map(self.spell, words))  # which also checks that each is text
         return tuple(words) if self.weights else spelled
 
     def copied(self, word: str) -> Value | None:

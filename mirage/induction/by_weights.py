@@ -1,5 +1,6 @@
 """One induction with weights for π: learn, check on held-out examples, and learn from those too."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,12 +13,15 @@ from mirage.induction.encoding import Distinct
 from mirage.induction.options import HOLD_OUT_FROM, Options
 from mirage.induction.result import Fit, FrontPoint, Progress, Result, StopReason, unexplained_by
 from mirage.induction.task import Stop
-from mirage.induction.weighting.learning import Learner, in_reading_order
+from mirage.induction.weighting.learning import Learner
 from mirage.induction.weighting.reading import read_pairs, tokenizer_for
+from mirage.induction.weighting.survey import Pair
 from mirage.interface import Grammar
 
-_LARGE = 3000  # examples, from which a second training from the beginning would take too long
-_MOST_HELD_OUT = 500
+_LARGE = (
+    3000  # examples, from which the held-out ones are worth a second training only if they have a new head
+)
+_MOST_HELD_OUT = 300
 
 
 def by_weights(corpus: Corpus, pairs: Distinct, options: Options, stop: Stop) -> Result | None:
@@ -38,15 +42,9 @@ def by_weights(corpus: Corpus, pairs: Distinct, options: Options, stop: Stop) ->
         held_out = Fit(sum(map(grammar.matches, answers, pairs.outputs[seen:])), len(answers))
         if options.progress:
             options.progress(Progress(start.tokenizer.tokens, 0, len(grammar.rules), held_out))
-    if rest and not stop():
-        learner = Learner([*first, *rest], options.seed, stop)
-        if len(first) < _LARGE:
-            better = learner.learn(start)
-        else:  # as many earlier examples keep it from forgetting them
-            better = _with_support_of(
-                grammar, learner.learn(grammar, range(len(first) - len(rest), len(first + rest)))
-            )
-        grammar = grammar if stop() else Grammar.of(better)
+    if rest and not stop() and (len(first) < _LARGE or _heads(rest) - _heads(first)):
+        better = Grammar.of(Learner([*first, *rest], options.seed, stop).learn(start))
+        grammar = grammar if stop() else better
     return result_of(grammar, corpus, options.start, held_out, stop)
 
 
@@ -80,11 +78,5 @@ def _seen(pairs: Distinct, tokenizer: Tokenizer) -> int:
     return sum(command not in held for command in commands)
 
 
-def _with_support_of(earlier: RuleSet, grammar: RuleSet) -> RuleSet:
-    """With the larger count for each rule, since the last training saw only a few examples."""
-    known = {(schema.pattern, schema.template): schema.support or 0 for schema in earlier.schemas}
-    counted = [
-        replace(s, support=max(s.support or 0, known.get((s.pattern, s.template), 0)))
-        for s in grammar.schemas
-    ]
-    return replace(grammar, precedence=replace(grammar.precedence, levels=(in_reading_order(counted),)))
+def _heads(pairs: Sequence[Pair]) -> set[str]:
+    return {term.name or term.pieces[0] for pair in pairs for term in pair.term.walk() if term.children}

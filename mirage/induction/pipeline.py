@@ -20,17 +20,18 @@ from mirage.induction.task import Stop
 from mirage.induction.values import values_of
 from mirage.induction.weighting.conversion import has_free_text, with_free_text
 from mirage.induction.weighting.reading import has_terms, is_loosely_worded
+from mirage.induction.weighting.survey import is_json
 from mirage.interface import Grammar
 
 _TRIED = 300  # examples that are looked at to tell whether outputs are terms
-_LOOSE = (0.3, 0.97)  # held-out fits of weights, between which levels are not worth a search
 _POOR, _GOOD, _NEARLY = 0.5, 0.8, 0.99  # of the examples
 _MARGIN = 0.03  # of the held-out examples, by which weights must do better
 
 
 def run(corpus: Corpus, options: Options, executor: Executor | None) -> Result:
     values, stop, start = values_of(corpus, options.values, options.start), Stop(), options.start
-    weighable = options.may_weigh and not start and values == "tokens" and has_terms(_sample(corpus))
+    weighable = options.may_weigh and not start and values == "tokens" and options.tokens != "line"
+    weighable = weighable and has_terms(_sample(corpus))
     with interruptible(stop), workers(executor) as pool:
         if options.time_limit is not None:
             compile_kernels(options, values, pool)
@@ -43,7 +44,7 @@ def run(corpus: Corpus, options: Options, executor: Executor | None) -> Result:
             return by_levels(corpus, values, options, pool, stop)[0]
         loose = is_loosely_worded(Distinct.of(corpus.inputs, corpus.outputs, options.seed))
         weighted = _weigh(corpus, options, stop) if loose else None
-        if weighted and (stop() or _LOOSE[0] <= _share(weighted) < _LOOSE[1]):
+        if weighted and (stop() or _share(weighted) >= _POOR):
             return weighted
         levelled, scorer = by_levels(corpus, values, options, pool, stop if loose else stop.halfway())
         free_text = has_free_text(levelled.grammar)
@@ -82,6 +83,8 @@ def _is_settled(levelled: Result, scorer: Scorer) -> bool:
 
 def _converted(levelled: Result, scorer: Scorer, corpus: Corpus, stop: Stop) -> Result | None:
     """The same rules with slots for free text, if they explain as much."""
+    if is_json(scorer.examples.texts[0]):  # its free text needs escaping, which the learner of weights does
+        return None
     editor = Editor(scorer, scorer.score(levelled.grammar), np.random.default_rng(0), bool)
     if levelled.fit.share < _NEARLY or (rules := with_free_text(levelled.grammar, editor.fillers())) is None:
         return None

@@ -2,17 +2,21 @@
 
 import threading
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from contextlib import suppress
+from itertools import pairwise
+from typing import NamedTuple, cast
 
 import numpy as np
 
+from mirage.errors import SolveError
 from mirage.grammar.rules import COPYING, MAX_PATTERN, NUMBER, WORDS, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
-from mirage.grammar.tokens import Tokenizer
+from mirage.grammar.tokens import Text, Tokenizer
 from mirage.grammar.weights import (
     ANYWHERE,
     CLOSES,
     FILLS,
+    MAX_CHART,
     MAX_SLOTS,
     NAMES,
     OPENS,
@@ -27,12 +31,26 @@ from mirage.grammar.weights import (
 )
 from mirage.parsing import forests as k
 from mirage.parsing.chart import Branch, check_length, no_derivation
-from mirage.parsing.ragged import Floats, Ints
+from mirage.parsing.ragged import Floats, Ints, Symbols, ints, starts_of
 from mirage.values.decimals import NUMERAL
-from mirage.values.text import Words
+from mirage.values.templates import Value
+from mirage.values.text import Words, read_text
 
 SKIP = "skip"  # as a role: a word's own weight for being skipped
 ANY_START = (1 << 62) - 1
+
+# For each column of cues: its role, the offset of its word, and which of that word's keys. Spare columns have none.
+_CUES = [
+    column
+    for roles in ROLES_AT
+    for column in [
+        *((r, by, n) for r, by, wide in roles for n in range(3 if wide else 1)),
+        *[("", 0, 3)] * k.KEYS,
+    ][: k.KEYS]
+]
+_OFFSETS = np.array([0] * k.ROWS + [offset for _, offset, _ in _CUES])
+_START, _END = "\0\0", "\0\1"  # stand before and after each command
+_BATCH = 1000  # commands
 
 Row = tuple[str, str]  # a role and a key
 
@@ -104,21 +122,39 @@ class Layout:
     def row(self, role: str, key: str) -> int:
         return self.rows.setdefault((role, key), len(self.places) + len(self.rows))
 
-    def encode(self, words: Words) -> Ints:
-        """A command as the kernel reads it."""
-        found, seen, row = [], set[str](), self.rows.get
-        for word, deeds in zip(words, rows_at(words), strict=True):
-            folded = word.casefold()
-            skip, anywhere = row((SKIP, folded), row((SKIP, OTHER), k.NONE)), row((ANYWHERE, folded), k.NONE)
-            found += [
-                self.words.get(self.tokenizer.key(word), k.NONE),
-                skip,
-                k.NONE if folded in seen else anywhere,
-            ]
-            seen.add(folded)
-            for rows in deeds:
-                found += [row(one, k.NONE) for one in rows] + [k.NONE] * (k.KEYS - len(rows))
-        return np.array(found, np.int64).reshape(len(words), k.ROWS + k.DEEDS * k.KEYS)
+    def encode(self, commands: Sequence[Words]) -> Ints:
+        """Some commands as the kernel reads them, one after another. Every row must have been added by now."""
+        numbers = Symbols({_START: 0, _END: 1})
+        flat = ints(numbers[word] for words in commands for word in words)
+        table = np.array([self._columns_for(word) for word in numbers], np.int64)
+        sizes = ints(map(len, commands))
+        at = np.arange(len(flat))
+        before, after = (
+            at - np.repeat(starts_of(sizes)[:-1], sizes),
+            np.repeat(np.cumsum(sizes), sizes) - at - 1,
+        )
+        encoded = np.empty((len(flat), len(_OFFSETS)), np.int64)
+        for offset in set(_OFFSETS.tolist()):
+            inside, columns = (-offset <= before) & (offset <= after), offset == _OFFSETS
+            neighbours = np.where(inside, flat[np.clip(at + offset, 0, len(flat) - 1)], int(offset > 0))
+            encoded[:, columns] = table[:, columns][neighbours]
+        keys = np.repeat(np.arange(len(sizes)), sizes) << 32 | encoded[:, k.ANYWHERE_ROW] + 1
+        again = np.ones(len(flat), np.bool_)
+        again[np.unique(keys, return_index=True)[1]] = False
+        encoded[again, k.ANYWHERE_ROW] = k.NONE
+        return encoded
+
+    def _columns_for(self, word: str) -> list[int]:
+        """What a word gives each column, from that column's offset."""
+        row = self.rows.get
+        keys = keys_at([word], {_START: -1, _END: 1}.get(word, 0), wide=True)
+        own = [self.words.get(self.tokenizer.key(word), k.NONE)]
+        own += [row((SKIP, keys[0]), row((SKIP, OTHER), k.NONE)), row((ANYWHERE, keys[0]), k.NONE)]
+        return own + [row((role, keys[n]), k.NONE) if n < len(keys) else k.NONE for role, _, n in _CUES]
+
+    @property
+    def takes_numerals(self) -> bool:
+        return bool(self._numerals)
 
     def uses_for(self, words: Words) -> Ints:
         """One use of each meaning. A slot for a number may start only at a numeral."""
@@ -196,7 +232,7 @@ class CompiledChart:
     def parse(self, words: Words) -> Parsed:
         check_length(words)
         forest = getattr(self._local, "forest", None) or new_forest()
-        uses, encoded = self.layout.uses_for(words), self.layout.encode(words)
+        uses, encoded = self.layout.uses_for(words), self.layout.encode([words])
         while (root := k.build(self.tables, uses, encoded, forest)) == k.FULL:
             forest = larger(forest)
         self._local.forest = forest
@@ -209,6 +245,48 @@ class CompiledChart:
         return Parsed(
             self._tree(forest.factors[steps].tolist())._replace(score=round(score)), probability, expected
         )
+
+    def solve_many(self, commands: Sequence[Text]) -> list[str | None]:
+        """As `parse`, but in bulk, and for the outputs alone."""
+        split = list(map(self.grammar.tokenize, commands))
+        waiting = [number for number, words in enumerate(split) if 0 < len(words) <= MAX_CHART]
+        outputs, known = [cast(str | None, None)] * len(commands), dict[tuple[object, ...], Value]()
+        forest = getattr(self._local, "forest", None) or new_forest()
+        while waiting:
+            batch = [split[number] for number in waiting[: 1 if self.layout.takes_numerals else _BATCH]]
+            words, ends = self.layout.encode(batch), np.zeros(len(batch), np.int64)
+            steps = np.empty((k.STEPS_A_WORD // 4 * len(words), 3), np.int64)
+            given = self.layout.uses_for(batch[0]), words, starts_of(ints(map(len, batch)))
+            done = k.best_of_each(self.tables, *given, forest, self.weights, steps, ends)
+            rows, bounds = steps[: ends.max()].tolist(), pairwise([0, *ends[:done].tolist()])
+            for number, (start, stop) in zip(waiting, bounds, strict=False):
+                with suppress(SolveError):
+                    outputs[number] = self._output(rows[start:stop], commands[number], split[number], known)
+            forest, waiting = forest if done == len(batch) else larger(forest), waiting[done:]
+        self._local.forest = forest
+        return outputs
+
+    def _output(
+        self,
+        steps: Sequence[Sequence[int]],
+        command: Text,
+        words: Words,
+        known: dict[tuple[object, ...], Value],
+    ) -> str | None:
+        """`known` has the values of rules that were applied before."""
+        stack, opened, gaps = list[Value](), 0, list[str]()
+        for rule, position, deed in steps:
+            if rule != k.NONE:
+                first = len(stack) - len(self.schemas[rule].slots)
+                if (value := known.get(key := (rule, *stack[first:]))) is None:
+                    value = known[key] = self.schemas[rule].apply(stack[first:])
+                stack[first:] = [value]
+            elif deed == OPENS:
+                opened, gaps = position, gaps or self.grammar.tokenizer.gaps(command)
+            elif deed == CLOSES:
+                later = (gaps[at] + words[at] for at in range(opened + 1, position + 1))
+                stack.append(read_text(words[opened] + "".join(later)))
+        return self.grammar.render(stack[0]) if stack else None
 
     def _tree(self, steps: Sequence[Sequence[int]]) -> Branch:
         stack, opened = list[Branch](), 0

@@ -153,15 +153,9 @@ class CompiledGrammar:
         words, gaps = self.grammar.tokenize(command), self.grammar.tokenizer.gaps(command)
         return parse_of(self.grammar, self.chart.parse(words).best, words, gaps)
 
-    def _by_weight(self, command: Text) -> str | None:
-        try:
-            return self.parse(command).output
-        except SolveError:
-            return None
-
     def solve_many(self, commands: Sequence[Text]) -> list[str | None]:
         if self.grammar.weights:
-            return list(map(self._by_weight, commands))
+            return self.chart.solve_many(commands)
         reducer = getattr(self._local, "reducer", None) or Reducer(RuleTable(self.grammar.tokenizer))
         known = len(reducer.table.symbols) + len(reducer.table.rules)
         encoded = encode(

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mirage.grammar.weights import CLOSES, HOLDS, MAX_SLOTS, NAMES, OPENS, SKIPPED, WORDLESS_DEPTH
+from mirage.grammar.weights import CLOSES, HOLDS, MAX_CHART, MAX_SLOTS, NAMES, OPENS, SKIPPED, WORDLESS_DEPTH
 from mirage.jit import kernel, routine
 from mirage.parsing.ragged import Flags, Floats, Ints
 
@@ -35,6 +35,7 @@ FEATURES, RULE, POSITION, DEED = range(4)
 # Entries of `sizes`.
 NODES, EDGES, FACTORS, USED = range(4)
 
+STEPS_A_WORD = 64  # more than the factors that a derivation can have for each word
 _LAYERS = WORDLESS_DEPTH + 1
 
 
@@ -382,7 +383,7 @@ def best_steps(
     f: Forest, root: int, weights: Floats, scale: float, size: int, shares: Floats
 ) -> tuple[Ints, float, float]:
     """The best derivation's factors, its score, and its probability. Sets each factor's expected count."""
-    scores, steps = np.empty(f.sizes[FACTORS]), np.empty(64 * (size + 4), np.int64)
+    scores, steps = np.empty(f.sizes[FACTORS]), np.empty(STEPS_A_WORD * (size + 4), np.int64)
     values, others = np.empty(f.sizes[NODES]), np.empty(f.sizes[NODES])
     score_factors(f, weights, scores)
     count = viterbi(f, root, scores, values, np.empty(f.sizes[NODES], np.int64), steps)
@@ -391,3 +392,34 @@ def best_steps(
         deed = f.factors[factor, DEED]
         scores[factor] = np.exp((scores[factor] - score / size * (deed in (SKIPPED, HOLDS, NAMES))) / scale)
     return steps[:count], score, 1 / inside_outside(f, root, scores, values, others, shares)
+
+
+@kernel
+def best_of_each(
+    t: Tables, uses: Ints, words: Ints, starts: Ints, f: Forest, weights: Floats, out: Ints, ends: Ints
+) -> int:
+    """Write the best derivation of each command to `out`, as the rules and the deeds that take words.
+
+    A row is (RULE, POSITION, DEED), and `ends` has where each command's rows end. Returns how many commands were
+    done before the forest needed more room.
+    """
+    room, top = len(f.edges) + 2, 0
+    scores, best, chosen = np.empty(room), np.empty(room), np.empty(room, np.int64)
+    steps = np.empty(STEPS_A_WORD * (MAX_CHART + 4), np.int64)
+    for command in range(len(starts) - 1):
+        root = build(t, uses, words[starts[command] : starts[command + 1]], f)
+        if root == FULL:
+            return command
+        if root != NONE:
+            score_factors(f, weights, scores)
+            for at in range(viterbi(f, root, scores, best, chosen, steps)):
+                factor = f.factors[steps[at]]
+                if factor[RULE] != NONE or factor[DEED] in (OPENS, CLOSES, NAMES):
+                    out[top, 0], out[top, 1], out[top, 2], top = (
+                        factor[RULE],
+                        factor[POSITION],
+                        factor[DEED],
+                        top + 1,
+                    )
+        ends[command] = top
+    return len(starts) - 1

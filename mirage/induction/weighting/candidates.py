@@ -9,7 +9,7 @@ from mirage.grammar.weights import Meaning, renumbered
 from mirage.induction.weighting.steps import Step
 
 LINKED = 4.0  # the prior weight of a rule whose word has the strongest possible link with its meaning
-_FEWEST, _USUAL = 3, 0.05  # uses, and their share, for a whole command to be a wording
+_FEWEST, _USUAL = 3, 0.15  # uses, and their share, for a whole command to be a wording
 _PER_WORD = 1.5  # … and its prior weight
 _SHARE = 0.01  # of a meaning's uses, in which a word must be linked with it
 

@@ -41,19 +41,18 @@ class Learner:
         self.words, labels = zip(*(unexplained(pair, self.survey) for pair in pairs), strict=True)
         self.links = Links(self.words, labels)
 
-    def learn(self, start: RuleSet, rows: Sequence[int] | None = None) -> RuleSet:
-        """The grammar that some of the pairs give. The rules of `start` all stay, and its weights are the priors."""
-        rows, known = range(len(self.pairs)) if rows is None else rows, dict[Hashable, Meaning]()
-        steps = [
-            Steps(self.pairs[row], self.words[row], self.survey, self.links, known).steps for row in rows
-        ]
+    def learn(self, start: RuleSet) -> RuleSet:
+        """The rules of `start` all stay, and its weights are the priors."""
+        known = dict[Hashable, Meaning]()
+        examples = zip(self.pairs, self.words, strict=True)
+        steps = [Steps(pair, words, self.survey, self.links, known).steps for pair, words in examples]
         if not any(steps):
             return start
         if not start.weights:
             whole = frozenset([TERM] * bool(self.survey.listing))
             start = replace(start, precedence=Precedence(weights=Weights(whole=whole)))
-        model = Model([self.pairs[row].command.words for row in rows], steps, self.links, start)
-        self._train(model, len(rows), {*map(id, start.schemas)})
+        model = Model([pair.command.words for pair in self.pairs], steps, self.links, start)
+        self._train(model, {*map(id, start.schemas)})
         schemas, weights = model.rounded()
         arranging = Table(OUTPUT, (), (Case((call("arranged", Ref(0), " ".join(self.survey.order)),)),))
         tables = start.tables or (arranging,) * bool(self.survey.order)
@@ -61,15 +60,16 @@ class Learner:
             start, precedence=Precedence((in_reading_order(schemas),), weights=weights), tables=tables
         )
 
-    def _train(self, model: Model, count: int, given: set[int]) -> None:
+    def _train(self, model: Model, given: set[int]) -> None:
         def prune(enough: Flags) -> None:
             spared = [
-                id(schema) in given or (prior >= _SURE and len(schema.pattern) <= 2)
+                id(schema) in given or (not given and prior >= _SURE and len(schema.pattern) <= 2)
                 for schema, prior in zip(model.schemas, model.priors, strict=True)
             ]
             if not self.stopped():
                 model.keep(enough | spared)
 
+        count = len(self.pairs)
         model.count(self.stopped)
         prune(model.counts > 0)
         for _ in range(_WARMINGS if count > _WARMINGS * _WARMING else 0):  # most candidates fail soon
@@ -78,7 +78,7 @@ class Learner:
             prune(
                 (model.counts >= _SLIGHT * totals) | (totals < _JUDGED) | [not s.slots for s in model.schemas]
             )
-        passes = int(np.clip(_VISITS // len(self.pairs), *_PASSES))
+        passes = int(np.clip(_VISITS // count, *_PASSES))
         for number in range(passes):
             model.train(self.rng, 1 + (_SHARPEST - 1) * number / passes, self.stopped, count)
             prune(model.counts > _NEEDED * min(2 * number / passes, 1) ** 3)

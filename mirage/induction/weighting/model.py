@@ -32,6 +32,7 @@ from mirage.values.text import Words
 
 _RATE = 0.4
 _START = 0.3  # of the sums of squared gradients, so that a first small gradient makes a small step
+_SETTLED = 30.0  # … and of those of weights that were learned before
 _DROPOUT = 0.2
 _RULE_PENALTY, _PLACE_PENALTY, _CUE_PENALTY, _SKIP_PENALTY = 0.003, 0.003, 0.01, 0.3  # towards the priors
 _SKIPPING = -8.0  # the prior weight of skipping a word that always brings a label; in lists cues tell of it
@@ -51,7 +52,11 @@ class Model:
         for meaning, schemas in start.wordings.items():
             patterns = {(schema.pattern, schema.template) for schema in schemas}
             new = (one for one in wordings.get(meaning, ()) if (one.pattern, one.template) not in patterns)
-            wordings[meaning] = [*schemas, *new]
+            lowest = min(schema.weight or 0 for schema in schemas)  # a new wording must not upset the others
+            wordings[meaning] = [
+                *schemas,
+                *(replace(one, weight=min(one.weight or 0, lowest)) for one in new),
+            ]
         self.schemas = [schema for schemas in wordings.values() for schema in schemas]
         self.layout = layout = Layout(wordings, given.whole, start.tokenizer)
         self._add_rows(commands)
@@ -64,13 +69,15 @@ class Model:
         priors = layout.vector(self.schemas, replace(given, skips=skips | dict(given.skips)))
         self._list_fillers(steps)
         self.tables = layout.tables(self.schemas)
-        self.words = np.concatenate([layout.encode(words) for words in commands])
+        self.words = layout.encode(commands)
         self.uses = np.array([_use(step, layout) for some in steps for step in some], np.int64)
         self.starts = starts_of(ints(map(len, commands))), starts_of(ints(map(len, steps)))
         self.forest, self.counts, self._remembered = new_forest(), np.zeros(len(self.schemas)), 0
         self.parameters = np.zeros((len(priors), d.MEAN + 1))
         self.parameters[:, d.SQUARES], self.parameters[:, d.PENALTY] = _START, self._penalties()
         self.parameters[:, d.PRIOR], self.weights = priors, priors
+        if given.cues:  # weights that were learned already move in smaller steps
+            self.parameters[:, d.SQUARES] = np.where(priors, _SETTLED, _SETTLED / 10)
 
     def _penalties(self) -> Floats:
         layout = self.layout

@@ -16,6 +16,7 @@ from mirage.induction.computing.programs import template_of
 from mirage.induction.weighting.linking import Links
 from mirage.induction.weighting.structure import Term
 from mirage.induction.weighting.survey import Pair, Place, Survey, Value, label_of, leaves, place_in
+from mirage.values.decimals import NUMERAL, add
 from mirage.values.expressions import Call, call
 from mirage.values.slices import Ref
 
@@ -223,7 +224,8 @@ class Steps:
                     slots.append((shape, ""))
                 else:
                     quote, change = shape
-                    text: Ref | Call = call(change, Ref(len(slots))) if change else Ref(len(slots))
+                    text: Ref | Call = Ref(len(slots))
+                    text = call(change, text, *["0"] * (change == "+")) if change else text
                     parts += [quote, call("escaped", text) if quote and self.survey.is_json else text, quote]
                     slots.append((frozenset(), NUMBER if self.survey.is_json and not quote else WORDS))
             self.known[shapes, category] = Meaning(template_of(parts), category, tuple(slots))
@@ -231,4 +233,12 @@ class Steps:
 
     def _form(self, text: _Text) -> tuple[str, str]:
         """Its quotes, and of the changes of case that would do, the one that most often does in its place."""
+        first = self.command.words[text.value.copy.positions[0]]
+        if (
+            self.survey.is_json
+            and not text.value.quote
+            and NUMERAL.fullmatch(first)
+            and add(first, "0") == first
+        ):
+            return "", "+"  # so that `007` and `.5` come out as JSON has them
         return text.value.quote, max(text.value.copy.changes, key=self.survey.changes[text.place].__getitem__)

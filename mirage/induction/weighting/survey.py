@@ -42,7 +42,7 @@ def place_in(parent: Term, index: int) -> Place:
 
 class Survey:
     def __init__(self, pairs: Sequence[Pair]) -> None:
-        self.is_json = all(_is_json(term.text) for _, term in pairs)
+        self.is_json = all(is_json(term.text) for _, term in pairs)
         self.open, self.changes = self._free_text(pairs)
         forms: dict[str, set[tuple[str, ...]]] = defaultdict(set)
         for _, term in pairs:
@@ -99,7 +99,7 @@ class Survey:
         return order if kept >= _NEARLY_ALL * before.total() and moved > (1 - _NEARLY_ALL) * lists else []
 
 
-def _is_json(text: str) -> bool:
+def is_json(text: str) -> bool:
     try:
         json.loads(text)
     except (ValueError, RecursionError):
