@@ -1,6 +1,7 @@
 """One induction with weights for π: learn, check on held-out examples, and learn from those too."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from dataclasses import replace
 
 import numpy as np
@@ -24,7 +25,9 @@ _LARGE = (
 _MOST_HELD_OUT = 300
 
 
-def by_weights(corpus: Corpus, pairs: Distinct, options: Options, stop: Stop) -> Result | None:
+def by_weights(
+    corpus: Corpus, pairs: Distinct, options: Options, executor: Executor, stop: Stop
+) -> Result | None:
     """None if no example can be read, or if there was no time to learn anything."""
     start = (
         replace(options.start, history=()) if options.start else RuleSet(tokenizer=_tokenizer(pairs, options))
@@ -36,16 +39,22 @@ def by_weights(corpus: Corpus, pairs: Distinct, options: Options, stop: Stop) ->
     )
     if not first or stop():
         return None
-    grammar, held_out = Grammar.of(Learner(first, options.seed, stop).learn(start)), None
+    again = bool(rest) and (len(first) < _LARGE or bool(_heads(rest) - _heads(first)))
+    parts = [first, [*first, *rest]][: 1 + again]
+    trainings = [executor.submit(_learned, part, start, options.seed, stop) for part in parts]
+    grammar, held_out = Grammar.of(trainings[0].result()), None
     if seen < len(pairs.inputs):
         answers = grammar.solve_many(pairs.inputs[seen:])
         held_out = Fit(sum(map(grammar.matches, answers, pairs.outputs[seen:])), len(answers))
         if options.progress:
             options.progress(Progress(start.tokenizer.tokens, 0, len(grammar.rules), held_out))
-    if rest and not stop() and (len(first) < _LARGE or _heads(rest) - _heads(first)):
-        better = Grammar.of(Learner([*first, *rest], options.seed, stop).learn(start))
-        grammar = grammar if stop() else better
+    final = trainings[-1].result()
+    grammar = grammar if stop() else Grammar.of(final)
     return result_of(grammar, corpus, options.start, held_out, stop)
+
+
+def _learned(pairs: Sequence[Pair], start: RuleSet, seed: int, stop: Stop) -> RuleSet:
+    return Learner(pairs, seed, stop).learn(start)
 
 
 def result_of(

@@ -36,14 +36,14 @@ def run(corpus: Corpus, options: Options, executor: Executor | None) -> Result:
         if options.time_limit is not None:
             compile_kernels(options, values, pool)
             if weighable or (start and start.weights):
-                _compile_chart(options)
+                _compile_chart(options, pool)
             stop = replace(stop, deadline=time.time() + options.time_limit)
         if start and start.weights:
-            return _weigh(corpus, options, stop) or result_of(start, corpus, start, None, stop)
+            return _weigh(corpus, options, pool, stop) or result_of(start, corpus, start, None, stop)
         if not weighable:
             return by_levels(corpus, values, options, pool, stop)[0]
         loose = is_loosely_worded(Distinct.of(corpus.inputs, corpus.outputs, options.seed))
-        weighted = _weigh(corpus, options, stop) if loose else None
+        weighted = _weigh(corpus, options, pool, stop) if loose else None
         if weighted and (stop() or _share(weighted) >= _POOR):
             return weighted
         levelled, scorer = by_levels(corpus, values, options, pool, stop if loose else stop.halfway())
@@ -51,7 +51,7 @@ def run(corpus: Corpus, options: Options, executor: Executor | None) -> Result:
         if free_text and (converted := _converted(levelled, scorer, corpus, stop)):
             return converted
         if not (loose or stop()) and (free_text or not _is_settled(levelled, scorer)):
-            weighted = _weigh(corpus, options, stop)
+            weighted = _weigh(corpus, options, pool, stop)
     return weighted if weighted and _beats(weighted, levelled, free_text) else levelled
 
 
@@ -60,13 +60,15 @@ def _sample(corpus: Corpus) -> Distinct:
     return Distinct.of(corpus.inputs[::step], corpus.outputs[::step], 0)
 
 
-def _weigh(corpus: Corpus, options: Options, stop: Stop) -> Result | None:
-    return by_weights(corpus, Distinct.of(corpus.inputs, corpus.outputs, options.seed), options, stop)
+def _weigh(corpus: Corpus, options: Options, executor: Executor, stop: Stop) -> Result | None:
+    return by_weights(
+        corpus, Distinct.of(corpus.inputs, corpus.outputs, options.seed), options, executor, stop
+    )
 
 
-def _compile_chart(options: Options) -> None:
+def _compile_chart(options: Options, executor: Executor) -> None:
     """Compile on a toy corpus, so that a first run's time limit is not spent on the compiler."""
-    _weigh(as_corpus([("a", "f(a)")]), replace(options, start=None, progress=None), Stop())
+    _weigh(as_corpus([("a", "f(a)")]), replace(options, start=None, progress=None), executor, Stop())
 
 
 def _share(result: Result) -> float:

@@ -93,7 +93,7 @@ def candidates(editor: Editor, rows: Ints, freedom: Freedom) -> list[Candidate]:
         signs = editor.examples.signs
         for pattern in _unsolved(ranked, groups, found):
             instances = groups[pattern][:_CASES]
-            if any(signs) and not (signs.reshaped or signs.fused or _takes_a_number(instances)):
+            if any(signs) and not (signs.reshaped or signs.fused or _can_be_calculated(instances)):
                 continue
             cases = [Case(tuple(filler.text for filler in one.fillers), one.output) for one in instances]
             templates = _borrowed([*editor.grammar.schemas, *(one.schema for one in found)], cases)
@@ -136,12 +136,16 @@ def _unsolved(
     return [p for p in patterns if OPEN in p and p not in solved and _varies(groups[p])]
 
 
-def _takes_a_number(instances: Sequence[Instance]) -> bool:
-    """Whether some slot mostly holds one."""
-    columns = zip(*(instance.fillers for instance in instances), strict=True)
-    return any(
-        sum(bool(NUMERAL.fullmatch(f.text)) for f in column) > _MOST * len(instances) for column in columns
-    )
+def _can_be_calculated(instances: Sequence[Instance]) -> bool:
+    """Whether some slot mostly holds a number, and the output mostly shows what each of the others holds."""
+    enough, numeric = _MOST * len(instances), False
+    for slot in range(len(instances[0].fillers)):
+        texts = [(one.fillers[slot].text, one.output) for one in instances]
+        if sum(bool(NUMERAL.fullmatch(text)) for text, _ in texts) > enough:
+            numeric = True
+        elif sum(text.casefold() in output.casefold() for text, output in texts) <= enough:
+            return False
+    return numeric
 
 
 def _varies(instances: Sequence[Instance]) -> bool:

@@ -157,7 +157,7 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
         if editor.best.right.mean() >= _HOPELESS and not _fits(winner.best, scorer):
             _advance(editor, _LONG, learn)
             winner = min(winner, editor, key=lambda editor: scorer.total(editor.best))
-    if _fits(winner.best, scorer):
+    if _fits(winner.best, scorer) and not (winner.grammar.computes and scorer.prior.is_plain(winner.grammar)):
         relearn(winner, scorer.effort + _SHORT, thorough=len(winner.grammar.primitives) <= _LARGE)
     return winner.best
 
