@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from mirage.corpus import Corpus
+from mirage.corpus import Corpus, as_text
 from mirage.errors import CorpusError
 from mirage.grammar.tokens import NAMED, Tokenizer
 from mirage.induction.computing.margins import shared_ends
@@ -20,6 +20,7 @@ from mirage.induction.tokenization import (
 from mirage.induction.values import learnable
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags
+from mirage.values.decimals import NUMERAL
 
 _SAMPLE = 300  # examples
 GOOD = 0.8  # a merit at which no other reading is tried
@@ -57,17 +58,28 @@ def readings(
     """The whole line goes first where it may serve, since it is soon tried. Integers may also be read as text."""
     values = "tokens" if tokens == "line" and asked == "auto" and not start else values
     found = _with_values(corpus, values, tokens, ignore_case, start, seed)
-    as_text = found
+    textual = found
     if values == "integer":
         if asked != "auto" or start:
             return found
-        as_text = _with_values(corpus, "tokens", tokens, ignore_case, start, seed)
-        found = [*as_text[:1], *found] if _is_framed(as_text[0]) else [*found, *as_text[:1]]
-    if tokens == "auto" and not start and may_be_lines(pairs := as_text[0].pairs):
+        textual = _with_values(corpus, "tokens", tokens, ignore_case, start, seed)
+        found = [*textual[:1], *found] if _is_framed(textual[0]) else [*found, *textual[:1]]
+    if tokens == "auto" and not start and may_be_lines(pairs := textual[0].pairs):
         enough = 2.0 if only_moves_words(pairs) else EXACT  # schemas read better, so they get one chance
-        line = replace(as_text[0], tokenizer=Tokenizer("line"), enough=enough)
-        found = [*found, line] if shares_words(pairs) else [line, *found]
+        line = replace(textual[0], tokenizer=Tokenizer("line"), enough=enough)
+        found = (
+            [*found, line]
+            if shares_words(pairs) or (values == "integer" and _reads_numbers(pairs))
+            else [line, *found]
+        )
     return found
+
+
+def _reads_numbers(pairs: Distinct) -> bool:
+    """Whether many integers mostly come from commands that neither hold them nor are one number themselves."""
+    sides = zip(map(as_text, pairs.inputs[:_SAMPLE]), map(as_text, pairs.outputs), strict=False)
+    taken = [output in command or bool(NUMERAL.fullmatch(command)) for command, output in sides]
+    return len(taken) > FEW and 2 * sum(taken) < len(taken)
 
 
 def _is_framed(reading: Reading) -> bool:

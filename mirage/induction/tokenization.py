@@ -76,6 +76,8 @@ def may_be_lines(pairs: Distinct) -> bool:
     if not all(isinstance(text, str) for text in inputs):
         return False
     words = [word for text in inputs for word in as_text(text).split()]
+    if len(set(words)) <= _VARIED * len(words) and len(inputs) > _FEW:
+        return False
     linked = sum(
         any(
             letter.isdigit() or letter in output.casefold()
@@ -120,7 +122,7 @@ def _calculates_with_pieces(inputs: Sequence[Text], outputs: Sequence[str]) -> b
             for token in _NUMERALS.split(re.sub(r"[^\W\d]\w*", " ", text))  # but for those within names
         )
         for text, output in zip(inputs, outputs, strict=True)
-        if isinstance(text, str)
+        if isinstance(text, str) and re.search("[0-9]", text)
     )
     return spent > _SELDOM * len(inputs)
 
@@ -129,9 +131,9 @@ def _in_parts(tokenizer: Tokenizer, inputs: Sequence[Text], outputs: Sequence[st
     """The tokenizer with parts, if far fewer of those spell the words that outputs do not copy."""
     words = {
         word
-        for text, output in zip(inputs, outputs, strict=True)
+        for text, output in zip(inputs, map(str.casefold, outputs), strict=True)
         for word in tokenizer.split(text)
-        if word.isalpha() and len(word) <= LONGEST_COMPOUND and word.casefold() not in output.casefold()
+        if word.isalpha() and len(word) <= LONGEST_COMPOUND and word.casefold() not in output
     }
     parts = parts_of(words)
     compact = len(words) > _FEW and len(parts) < _COMPACT * len(words)

@@ -9,6 +9,7 @@ SURVEYED = 300  # examples
 _MANY = 8  # different numerals or words: fewer could each have a rule
 _COUNTS = 3  # different numerals that commands hold and outputs do not
 _FUSING = 3  # new words in the outputs for each word of the commands
+_WITNESSES = 20  # examples of a word
 _RARE = 2  # occurrences
 _DIGITS, _FREE, _WORDS = re.compile(r"[0-9]+"), re.compile(r"(?<!\w)[0-9]+"), re.compile(r"[^\W_]+")
 
@@ -27,17 +28,20 @@ class Signs(NamedTuple):
 
         `compounds` says that their words were cut into parts, whose values may well be joined again.
         """
-        new, spent, made, said = set[str](), set[str](), set[str](), set[str]()
-        forms: dict[str, Counter[str]] = {"apart": Counter(), "inside": Counter(), "gone": Counter()}
+        new, spent, made, said = set[str](), set[str](), set[str](), Counter[str]()
+        forms: dict[str, set[str]] = {"apart": set(), "inside": set(), "gone": set()}
         for command, output in zip(commands[:SURVEYED], outputs, strict=False):
-            new |= set(_FREE.findall(output)) - set(_DIGITS.findall(command))
-            spent |= set(_FREE.findall(command)) - set(_DIGITS.findall(output))
-            words, results = set(_WORDS.findall(command)), set(_WORDS.findall(output))
+            if _DIGITS.search(command + output):
+                new |= set(_FREE.findall(output)) - set(_DIGITS.findall(command))
+                spent |= set(_FREE.findall(command)) - set(_DIGITS.findall(output))
+            pieces = " ".join(set(output.split()))
+            words, results = set(_WORDS.findall(command)), set(_WORDS.findall(pieces))
             made |= {word for word in results - words if not word.isdigit()}
             for word in (word for word in words - results if not word.isdigit()):
-                said.add(word)
-                forms[_form(word, output, results - words)][word] += 1
-        apart, inside = (forms[name].keys() - forms["gone"].keys() for name in ("apart", "inside"))
+                said[word] += 1
+                if said[word] <= _WITNESSES:
+                    forms[_form(word, pieces, results - words)].add(word)
+        apart, inside = (forms[name] - forms["gone"] for name in ("apart", "inside"))
         # A word that comes out alone in another case is a primitive like any other, unless most such words are rare.
         is_open = 2 * sum(count(word) <= _RARE for word in apart) > len(apart)
         coded = [word for word in made if _DIGITS.search(word)]
