@@ -17,7 +17,7 @@ JOB_READS, STRING_READS = 200, 1
 NOISY_JOBS = ("timer_int", "timer_secs", "timer_unit", "repeat_n")
 WRONG_SHARE = 0.05
 LANGUAGES = ("en", "fr", "it", "ja", "zh")
-FOLDS = 5
+FOLDS, FOLD_SECONDS = 5, 30  # no grammar fits these cases, so a search would go on for minutes
 STRING_SETS = {"comp2017": "95", "euphony": "70"}
 MOST_EXAMPLES = 5
 QUICK_SUBSETS = (
@@ -107,7 +107,11 @@ def normalisation(quick):
     tested = folds[:1] if quick else folds
     for name, added in (("alone", []), ("with English number names", read("numbers/en_train.tsv"))):
         runs = [
-            run([case for fold in folds if fold is not test for case in fold] + added, test)
+            run(
+                [case for fold in folds if fold is not test for case in fold] + added,
+                test,
+                time_limit=FOLD_SECONDS,
+            )
             for test in tested
         ]
         right = fmean([found.accuracy for found in runs], [len(test) for test in tested])
