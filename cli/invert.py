@@ -49,6 +49,8 @@ def _answer(inverter: Inverter, output: str, count: int | None, place: str) -> N
     found = inverter.invert(output, count)
     if not found.shortest or not (found.complete or len(found.commands) == count):
         missed = "more commands of this length" if found.shortest else "a shorter command"
-        advice = "" if inverter.grammar.computes or inverter.grammar.weights else "; raise --steps to search on"
+        advice = (
+            "" if inverter.grammar.computes or inverter.grammar.weights else "; raise --steps to search on"
+        )
         click.echo(f"Warning: {place}: there may be {missed}{advice}", err=True)
     click.echo("\n".join(found.commands), color=True)

@@ -13,8 +13,8 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.grammar.writing import format_grammar, format_table
 from mirage.notebook import derivation_html, grammar_html
-from mirage.parsing.reduction import Parse, parse_of, solved
 from mirage.parsing.chart import best_derivations
+from mirage.parsing.reduction import Parse, parse_of, solved
 from mirage.values.expressions import Table
 from mirage.values.number import read_integer
 from mirage.values.templates import line_for
