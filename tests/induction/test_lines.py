@@ -99,3 +99,27 @@ def test_fill_learns_from_several_columns(run, tmp_path):
     result, rows = filled(run, tmp_path, table, "--input-column", "First", "--input-column", "Last")
     assert result.exit_code == 0
     assert rows[3] == ["Greta", "Olsen", "Olsen, G."]
+
+
+def test_a_few_commands_that_share_words_get_rules_for_words():
+    pairs = [
+        ("call ann", "dial(ann)"),
+        ("call bob", "dial(bob)"),
+        ("text cy", "sms(cy)"),
+        ("text di", "sms(di)"),
+    ]
+    assert mirage.induce(pairs).grammar.solve_many(["text al", "email bob"]) == ["sms(al)", None]
+
+
+def test_no_test_lists_single_examples():
+    pairs = [("Ann Lee", "F"), ("Bob Ray", "M"), ("Cy Fox", "M"), ("Di Poe", "F")]
+    assert mirage.induce(pairs).grammar.solve_many(["Eve Adams"]) == [None]
+
+
+def test_a_replacement_needs_two_examples():
+    pairs = [("user_close", "userClose"), ("get_item_id", "getItemId"), ("name", "name")]
+    assert mirage.induce(pairs).grammar.solve("first_name") == "firstName"
+
+
+def test_a_lone_letter_of_one_example_is_an_initial():
+    assert mirage.induce([("Tina Turner", "Turner, T.")]).grammar.solve("Bob Dylan") == "Dylan, B."

@@ -1,6 +1,7 @@
 """Learning weighted grammars: what is learned, and when weights are chosen."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
@@ -21,7 +22,10 @@ from mirage.induction.weighting.survey import Pair
 def weigh(pairs):
     """The learner of weights alone, without the longer search for levels that might do as well."""
     corpus, options = as_corpus(pairs), Options(0, None, "auto", "auto", False, (), None, None, True)
-    return by_weights(corpus, Distinct.of(corpus.inputs, corpus.outputs, 0), options, Stop()).grammar
+    with ThreadPoolExecutor(1) as pool:
+        return by_weights(
+            corpus, Distinct.of(corpus.inputs, corpus.outputs, 0), options, pool, Stop()
+        ).grammar
 
 
 def mistakes(grammar, pairs):
@@ -139,3 +143,8 @@ def test_a_terms_pieces_and_children_spell_its_text(text):
 def test_copied_text_is_left_whole():
     term = read_term("play(Help (Live))", lambda text: text == "Help (Live)")
     assert [(child.text, child.children) for child in term.children] == [("Help (Live)", ())]
+
+
+def test_a_numeral_comes_out_as_json_writes_it():
+    found = weigh(worded.corpus(worded.note, 200))
+    assert json.loads(found.solve("order 007 of Blue"))["count"] == 7
