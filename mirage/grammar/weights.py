@@ -10,9 +10,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import groupby
 
-from mirage.values.expressions import Call, calls_in, refs_in, substituted
+from mirage.values.expressions import Call, calls_in, refs_in
 from mirage.values.slices import Ref
-from mirage.values.templates import Template, outline
+from mirage.values.templates import Template, outline, with_refs
 
 MAX_CHART = 60  # tokens in a command
 MAX_SLOTS = 4
@@ -95,16 +95,9 @@ def _first_slot(part: object) -> int | None:
     return next((ref.slot for ref in refs_in([part])), None)
 
 
-def renumbered(template: Template, numbers: Sequence[int] | Mapping[int, int]) -> Template:
+def renumbered(template: Template, numbers: Sequence[int]) -> Template:
     """With slot `numbers[n]` in place of each slot n."""
-
-    def moved(ref: Ref) -> Ref:
-        return replace(ref, slot=numbers[ref.slot])
-
-    return tuple(
-        moved(p) if isinstance(p, Ref) else substituted(p, moved) if isinstance(p, Call) else p
-        for p in template
-    )
+    return with_refs(template, lambda ref: replace(ref, slot=numbers[ref.slot]))
 
 
 def keys_at(words: Sequence[str], at: int, wide: bool) -> list[str]:

@@ -19,10 +19,6 @@ _CHOICE = re.compile(r"\(([^\s()|]+(?:\|[^\s()|]+)+)\)|\[([^\s\[\]|]+(?:\|[^\s\[
 _PLAIN = re.compile(r"[^\s()\[\]|\"$#@]+")
 _ITEM = re.compile(r'"(?:\\.|[^"\\])*"(?!\S)|#.*|\S+')
 
-Choices = list[
-    tuple[str | None, ...]
-]  # for each item of a pattern, the words that may stand there; None for no word
-
 
 def choices_in(word: str) -> tuple[str | None, ...]:
     """What an unquoted word of a weighted pattern stands for.

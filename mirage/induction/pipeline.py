@@ -85,10 +85,11 @@ def _is_settled(levelled: Result, scorer: Scorer) -> bool:
 
 def _converted(levelled: Result, scorer: Scorer, corpus: Corpus, stop: Stop) -> Result | None:
     """The same rules with slots for free text, if they explain as much."""
-    if is_json(scorer.examples.texts[0]):  # its free text needs escaping, which the learner of weights does
+    # Free text in JSON needs escaping, which the learner of weights does.
+    if levelled.fit.share < _NEARLY or is_json(scorer.examples.texts[0]):
         return None
     editor = Editor(scorer, scorer.score(levelled.grammar), np.random.default_rng(0), bool)
-    if levelled.fit.share < _NEARLY or (rules := with_free_text(levelled.grammar, editor.fillers())) is None:
+    if (rules := with_free_text(levelled.grammar, editor.fillers())) is None:
         return None
     grammar = replace(Grammar.of(rules), history=levelled.history)
     result = result_of(grammar, corpus, None, levelled.held_out, stop)

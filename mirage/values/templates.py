@@ -1,11 +1,11 @@
 """Templates: expressions that build a value from the values of a pattern's slots."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import cast
 
 from mirage.errors import SolveError
 from mirage.values.decimals import MAX_DIGITS, NUMERAL, read_number
-from mirage.values.expressions import Call, Case, Expression, Recursion, Table, refs_in
+from mirage.values.expressions import Call, Case, Expression, Recursion, Table, refs_in, substituted
 from mirage.values.number import Term, add
 from mirage.values.operators import Operator
 from mirage.values.slices import Ref
@@ -130,6 +130,18 @@ def outline(template: Template, slot: str = "x") -> str:
     'not x'
     """
     return render([part if isinstance(part, str | Glue) else slot for part in template])
+
+
+def with_refs(template: Template, change: Callable[[Ref], Expression]) -> Template:
+    """With something else in place of each reference to a slot, inside calls too."""
+    return tuple(
+        change(part)
+        if isinstance(part, Ref)
+        else substituted(part, change)
+        if isinstance(part, Call)
+        else part
+        for part in template
+    )
 
 
 def slots_used(template: Template) -> set[int]:

@@ -12,10 +12,11 @@ from typing import NamedTuple, cast
 
 from mirage.errors import SolveError
 from mirage.induction.computing.bank import Bank, Case, Piece
+from mirage.induction.prior import LETTER
 from mirage.values.templates import Part, Template, evaluate
 from mirage.values.text import GLUE, Tokens, read_text, render
 
-_PART, _LETTER, _MARK = 1.5, 5.0, 2.0  # bits: to start a part, and for each literal character
+_PART, _MARK = 1.5, 2.0  # bits: to start a part, and for a literal character that is no letter or digit
 _SPLICE = 2.5  # … and where an expression's result ends inside a word or a numeral
 _SIMPLE = 20.0  # bits, under which no deeper expression is looked for
 _CLOSE = 4.0  # bits, within which another template is a rival
@@ -133,8 +134,8 @@ def _shortest_path(bank: Bank) -> Program | None:
             return Program(cost, path, bank)
         letter, *others = (output[at : at + 1] for output, at in zip(outputs, places, strict=True))
         if letter and others.count(letter) == len(others):
-            bits = (_LETTER if letter.isalnum() else _MARK) + _PART * (not literal)
-            bits += _LETTER * _may_be_an_initial(bank.cases[0], places[0])
+            bits = (LETTER if letter.isalnum() else _MARK) + _PART * (not literal)
+            bits += LETTER * _may_be_an_initial(bank.cases[0], places[0])
             heapq.heappush(
                 heap, (cost + bits, next(order), tuple(at + 1 for at in places), used, (*path, letter))
             )

@@ -44,7 +44,7 @@ def computing_starts(aligner: Aligner, learn: IntegerLearner) -> Iterator[Hypoth
     if framed := _framed(aligned, examples):
         yield framed
     if 0 < len(aligned.primitives) <= _FEW_WORDS and signs.spent_numbers:
-        yield _framed(blank, examples) or blank
+        yield bare_start(examples)
 
 
 def _unrepeated(primitive: Primitive) -> Primitive:
@@ -52,7 +52,8 @@ def _unrepeated(primitive: Primitive) -> Primitive:
     return replace(primitive, value=(tokens[0],)) if len(set(tokens)) == 1 < len(tokens) else primitive
 
 
-def start_for_tables(examples: Examples) -> Hypothesis:
+def bare_start(examples: Examples) -> Hypothesis:
+    """Words copy through, and the only rule is the frame that all commands share, if they have one."""
     blank = replace(Hypothesis.of(examples.blank()), copy_through=True)
     return _framed(blank, examples) or blank
 

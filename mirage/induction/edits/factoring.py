@@ -14,11 +14,12 @@ import numpy as np
 from mirage.grammar.rules import NUMBER, Pattern, Schema, Slot
 from mirage.induction.computing.numbers import Learner, with_numerals
 from mirage.induction.edits.editor import Editor
+from mirage.induction.edits.unfolding import shifted
 from mirage.induction.tilings import spans
-from mirage.values.expressions import Call, Expression, substituted
+from mirage.values.expressions import Call, Expression
 from mirage.values.number import read_integer
 from mirage.values.slices import Ref
-from mirage.values.templates import Template
+from mirage.values.templates import Template, with_refs
 from mirage.values.text import Words
 
 _FEWEST = 4  # schemas
@@ -56,7 +57,7 @@ def _factor(
     if len(pairs) < _FEWEST:
         return False
     numbers, slot = with_numerals(learn(pairs, None)[0]), sum(isinstance(item, Slot) for item in left)
-    template = _filled(shape, Ref(slot), shift_from=slot)
+    template = _filled(shifted(shape, 1, after=slot - 1), Ref(slot))
     first, *others = (group[phrase] for phrase, _ in pairs)
     general = replace(first, pattern=(*left, Slot(shape=NUMBER), *right), template=template)
     base = editor.grammar.replacing({id(first): general}).without(others).with_primitives(numbers.primitives)
@@ -82,18 +83,8 @@ def _opened(part: Expression) -> Iterator[tuple[Ref | Call, int]]:
             yield Call(cast(Call, part).function, (*arguments[:at], opened, *arguments[at + 1 :])), number
 
 
-def _filled(shape: Template, value: Expression, shift_from: float = np.inf) -> Template:
-    def shifted(ref: Ref) -> Ref:
-        return replace(ref, slot=ref.slot + (ref.slot >= shift_from))
-
-    return tuple(
-        substituted(part, lambda ref: value if ref == _NEW else shifted(ref))
-        if isinstance(part, Call)
-        else shifted(part)
-        if isinstance(part, Ref)
-        else part
-        for part in shape
-    )
+def _filled(shape: Template, value: Expression) -> Template:
+    return with_refs(shape, lambda ref: value if ref == _NEW else ref)
 
 
 def _constant(editor: Editor, schema: Schema, shape: Template) -> int | None:

@@ -11,9 +11,9 @@ from mirage.grammar.ruleset import body
 from mirage.induction.edits.editor import Editor
 from mirage.induction.edits.levels import best_placed
 from mirage.induction.hypothesis import Hypothesis
-from mirage.values.expressions import Call, substituted
+from mirage.values.expressions import Call
 from mirage.values.slices import Ref
-from mirage.values.templates import Part, Template, slots_used
+from mirage.values.templates import Part, Template, slots_used, with_refs
 from mirage.values.text import GLUE, Tokens
 
 _SLACK = 60.0  # bits that a grammar may grow by, if the commands then cost that much less
@@ -103,11 +103,4 @@ def unfolded(schema: Schema, slot: int, filler: Rule) -> Schema | None:
 
 def shifted(template: Template, by: int, after: int = -1) -> Template:
     """With the slots after some slot renumbered."""
-
-    def moved(ref: Ref) -> Ref:
-        return replace(ref, slot=ref.slot + by) if ref.slot > after else ref
-
-    return tuple(
-        moved(p) if isinstance(p, Ref) else substituted(p, moved) if isinstance(p, Call) else p
-        for p in template
-    )
+    return with_refs(template, lambda ref: replace(ref, slot=ref.slot + by) if ref.slot > after else ref)

@@ -11,7 +11,7 @@ from mirage.induction.alignment import Aligner
 from mirage.induction.computing.output import rewrite_output
 from mirage.induction.computing.recursion import IntegerLearner
 from mirage.induction.computing.spelling import spelled_out
-from mirage.induction.computing.starts import computing_starts, start_for_tables
+from mirage.induction.computing.starts import bare_start, computing_starts
 from mirage.induction.descent import descend, leaves_only_noise, polish, relearn
 from mirage.induction.edits.blocks import split_by_template
 from mirage.induction.edits.editor import ENOUGH_TO_DOUBT, Editor
@@ -149,7 +149,7 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
         if task.stopped() or (_fits(best, scorer) and enough):
             break
     if not (computing or _fits(editors[0].best, scorer) or task.stopped()):  # nothing shows a need for tables
-        score = scorer.score(keep_fixed(start_for_tables(scorer.examples), task.grammar))
+        score = scorer.score(keep_fixed(bare_start(scorer.examples), task.grammar))
         add_tables(editor := Editor(scorer, score, rng, task.stopped, computing=True))
         editors = sorted([*editors, editor], key=lambda editor: scorer.total(editor.best))
     winner = editors[0]

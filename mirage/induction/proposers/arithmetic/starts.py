@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import accumulate, chain, permutations, takewhile
+from itertools import accumulate, chain, permutations
 
 from mirage.grammar.rules import MAX_PATTERN
+from mirage.induction.computing.margins import shared_ends
 from mirage.induction.proposers.arithmetic.drafts import Draft, Formula
 from mirage.induction.proposers.arithmetic.evidence import WorkingSet
 from mirage.induction.proposers.arithmetic.layouts import JUXTAPOSITION, SLOT, Tier
@@ -50,8 +51,7 @@ def _hinted(draft: Draft, evidence: WorkingSet) -> Iterator[Draft]:
 def _marked(draft: Draft, evidence: WorkingSet) -> Iterator[Draft]:
     """With words that may only mark structure: brackets, and a frame such as `what is $x ?`."""
     texts, marked = [case.text for case in evidence.cases], draft
-    head = _common_start(texts)
-    tail = _common_start([text[len(head) :][::-1] for text in texts])[::-1]
+    head, tail = map("".join, shared_ends(texts))
     frame, insides = head + SLOT + tail, [text[len(head) : len(text) - len(tail)] for text in texts]
     first, last = {text[:1] for text in texts + insides}, {text[-1:] for text in texts + insides}
     pairs = [pair for pair in _balanced_pairs(evidence) if pair[0] in first and pair[1] in last]
@@ -64,11 +64,6 @@ def _marked(draft: Draft, evidence: WorkingSet) -> Iterator[Draft]:
     if marked is not draft:
         yield marked
         yield summing(marked)
-
-
-def _common_start(texts: list[str]) -> str:
-    columns = takewhile(lambda column: len(set(column)) == 1, zip(*texts, strict=False))
-    return "".join(column[0] for column in columns)
 
 
 def _balanced_pairs(evidence: WorkingSet) -> Iterator[str]:
