@@ -19,8 +19,8 @@ from mirage.errors import CorpusError, ModelError, SolveError
 from mirage.files import StrPath
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.neural.devices import choose_device
-from mirage.neural.loop import CHECKPOINT_FILE, MODEL_FILE, checkpoint_format, seeded
-from mirage.neural.storage import Format
+from mirage.neural.loop import checkpoint_format, seeded
+from mirage.neural.storage import CHECKPOINT_FILE, MODEL_FILE, Format
 
 FORMAT = Format("baseline model", 1)
 MAX_TOKENS = 2048  # in an input or an output: attention needs memory in proportion to the square

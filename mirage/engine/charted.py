@@ -24,6 +24,10 @@ class ChartLoop:
         self.fallback = NO_NETWORK if dual else None
         self._seen = 0  # commands
 
+    def __reduce__(self) -> tuple[type["ChartLoop"], tuple[Grammar, bool]]:
+        """For pickling and copying, without what is cached."""
+        return ChartLoop, (self.grammar, self.library is not None)
+
     def run(self, commands: Sequence[Text]) -> Iterator[Attempt]:
         self._seen += len(commands)
         parse = self.grammar.compiled.parse if self._seen > FEW else partial(solved, self.grammar)

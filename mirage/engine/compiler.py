@@ -153,6 +153,19 @@ class SchemaGraph:
         return graph
 
 
+class WalkedGraph(SchemaGraph):
+    """The graph of a single wording is a chain, so following its transitions gives the path that decoding would."""
+
+    @cached_property
+    def path(self) -> tuple[Emission, ...]:
+        following, state, path = self.model.transitions[0].argmax(1), self.routes[0].states[-1], []
+        while (emission := self.meanings[self.model.groups[state := following[state]]]) != END:
+            path.append(
+                replace(emission, label=str(emission.meaning)) if emission.kind == "slot" else emission
+            )
+        return tuple(path)
+
+
 def compile_wordings(wordings: Sequence[Schema]) -> SchemaGraph:
     """The graph of schemas that have one meaning, as that of the likeliest of them."""
     ranked = sorted(zip(wordings, shares(wordings), strict=True), key=lambda pair: -pair[1])

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise, product
 from typing import TYPE_CHECKING
 
-from mirage.engine.compiler import SchemaGraph, compile_wordings
+from mirage.engine.compiler import SchemaGraph, WalkedGraph, compile_wordings
 from mirage.grammar.rules import Schema, format_pattern
 from mirage.interface import Grammar
 
@@ -26,10 +26,13 @@ class SchemaLibrary(Mapping[Schema, SchemaGraph]):
     def __getitem__(self, schema: Schema) -> SchemaGraph:
         if (graph := self._graphs[schema]) is None:
             wordings = self.grammar.wordings[schema.meaning] if self.grammar.weights else [schema]
-            shared = compile_wordings(wordings)
+            shared = self._compile(wordings)
             self._graphs |= {wording: replace(shared, schema=wording) for wording in wordings}
             graph = self[schema]
         return graph
+
+    def _compile(self, wordings: Sequence[Schema]) -> SchemaGraph:
+        return compile_wordings(wordings)
 
     def __iter__(self) -> Iterator[Schema]:
         return iter(self._graphs)
@@ -68,3 +71,10 @@ class SchemaLibrary(Mapping[Schema, SchemaGraph]):
             if ordering.first in nodes and ordering.second in nodes:
                 graph.add_edge(nodes[ordering.first], nodes[ordering.second], evidence=ordering)
         return graph
+
+
+class WalkedLibrary(SchemaLibrary):
+    """For a grammar with levels: the same graphs, read without the CSCG's kernels."""
+
+    def _compile(self, wordings: Sequence[Schema]) -> SchemaGraph:
+        return WalkedGraph(**vars(compile_wordings(wordings)))

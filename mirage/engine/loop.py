@@ -1,37 +1,60 @@
 """The dual-process loop. The network marks a step, memory binds it, and a placeholder takes its place."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from mirage.engine.library import SchemaLibrary
+from mirage.engine.library import SchemaLibrary, WalkedLibrary
 from mirage.engine.memory import EpisodicMemory
 from mirage.engine.passes import Attempt, Pass, Trace, fail
 from mirage.errors import SolveError
 from mirage.grammar.tokens import Text
 from mirage.interface import Grammar
-from mirage.neural.decomposer import Decomposer
+from mirage.neural.inference import Network
 from mirage.neural.marking import Mark, View, mark
 from mirage.neural.vocabulary import Assignment, CapacityError, Vocabulary
 from mirage.parsing.reduction import Match, Node, Workspace
+
+ROUND = 64  # commands, at least, that take a pass together: fewer would not fill a batch
+FEW = 16  # commands, whose graphs are walked in less time than the CSCG's kernels take to load
 
 
 class Loop:
     """Solves commands of one grammar side by side. If `checked`, the schema engine overrules a wrong mark."""
 
-    def __init__(self, grammar: Grammar, model: Decomposer, checked: bool, seed: int) -> None:
-        self.grammar, self.model, self.checked = grammar, model, checked
-        self.vocabulary, self.graphs = Vocabulary(grammar, Assignment(seed)), SchemaLibrary(grammar)
+    def __init__(self, grammar: Grammar, network: Network, checked: bool, seed: int) -> None:
+        self.grammar, self.network, self.checked, self.seed = grammar, network, checked, seed
+        self.vocabulary = Vocabulary(grammar, Assignment(seed))
+        self.graphs: SchemaLibrary = WalkedLibrary(grammar)
+
+    def __reduce__(self) -> tuple[type["Loop"], tuple[Grammar, Network, bool, int]]:
+        """For pickling and copying: the weights, but nothing that is cached."""
+        return Loop, (self.grammar, self.network, self.checked, self.seed)
 
     def run(self, commands: Sequence[Text]) -> Iterator[Attempt]:
+        if len(commands) > FEW and isinstance(self.graphs, WalkedLibrary):
+            self.graphs = SchemaLibrary(self.grammar)
         started = list(map(self._start, commands))
-        busy = [work for work in started if isinstance(work, _Work)]
-        while busy := [work for work in busy if not work.finished]:
-            for work, choice in zip(busy, mark(self.model, [work.view() for work in busy]), strict=True):
-                work.advance(choice)
+        self._reduce([work for work in started if isinstance(work, _Work)])
         started.reverse()
         while started:  # each is let go once it is resolved, since its values can be large
             done = started.pop()
             yield done.resolve() if isinstance(done, _Work) else done
+
+    def _reduce(self, works: list["_Work"]) -> None:
+        """The longest go first. Shrinking, they meet the others, so that views of one length share a batch."""
+        waiting: dict[int, list[_Work]] = defaultdict(list)
+        while True:
+            for work in works:
+                if not work.finished:
+                    waiting[work.workspace.high - work.workspace.low].append(work)
+            if not waiting:
+                return
+            works = []
+            while waiting and len(works) < ROUND:
+                works += waiting.pop(max(waiting))
+            for work, choice in zip(works, mark(self.network, [work.view() for work in works]), strict=True):
+                work.advance(choice)
 
     def _start(self, command: Text) -> "_Work | Attempt":
         try:

@@ -49,9 +49,9 @@ class Solver:
             self._loop = ChartLoop(grammar, engine == "dual")
         elif engine != "symbolic":
             from mirage.engine import loop
-            from mirage.neural.weights import load_decomposer
+            from mirage.neural.weights import load_network
 
-            self._loop = loop.Loop(grammar, load_decomposer(weights), engine == "dual", seed)
+            self._loop = loop.Loop(grammar, load_network(weights), engine == "dual", seed)
 
     def __repr__(self) -> str:
         return f"Solver({self.grammar!r}, engine={self.engine!r})"

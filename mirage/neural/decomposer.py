@@ -10,19 +10,13 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import logsigmoid, one_hot, pad
+from torch.nn.functional import logsigmoid, pad
 
 from mirage.grammar.rules import MAX_PATTERN
 from mirage.neural import vocabulary
 from mirage.neural.attention import attend, blocking, split_heads
-from mirage.neural.options import Architecture
+from mirage.neural.options import BIAS_SCALE, LEAST_LOG_FIT, REACH, RELATIONS, Architecture
 from mirage.neural.vocabulary import LEVEL, MAX_CATEGORIES, NAME, NOTHING, RIGHT, TOKEN_BITS, TOKEN_MASK
-
-REACH = 2  # items further apart than this differ only in their direction
-RELATIONS = (
-    5  # of one schema to another: an earlier level, earlier in its level, itself, later, a later level
-)
-BIAS_SCALE = 8.0  # biases must grow far larger than weights, and Adam moves both at one speed
 
 
 class Scores(NamedTuple):
@@ -40,8 +34,7 @@ class Embedding(nn.Module):
 
     def __init__(self, size: int) -> None:
         super().__init__()
-        pools = (vocabulary.MODIFIERS, vocabulary.PRIMITIVES, vocabulary.PLACEHOLDERS, vocabulary.SCHEMAS)
-        starts = torch.tensor([vocabulary.SLOT, *(pool.start for pool in pools)])
+        starts = torch.tensor(vocabulary.POOL_STARTS)
         self.register_buffer("pools", (torch.arange(vocabulary.SIZE)[:, None] >= starts).sum(1), False)
         self.register_buffer("bits", TOKEN_BITS + torch.arange(MAX_CATEGORIES + 1), False)
         self.tokens = nn.Parameter(torch.randn(vocabulary.SIZE, size) * size**-0.5)
@@ -101,7 +94,7 @@ class AttentionBias(nn.Module):
         """(batch, heads, tokens, tokens), from the relations of schemas and their estimated `fit`."""
         places = torch.arange(fit.shape[-1], device=fit.device)
         distances = (places - places[:, None]).clamp(-REACH, REACH) + REACH
-        among_items = (one_hot(distances, 2 * REACH + 1).float() @ self.distance).permute(2, 0, 1)
+        among_items = (_one_hot(distances, 2 * REACH + 1) @ self.distance).permute(2, 0, 1)
         among_schemas = (relations @ self.precedence).permute(0, 3, 1, 2)
         to_items = self.across[0] + self.fitting[0] * fit[:, None]
         to_schemas = self.across[1] + self.fitting[1] * fit[:, None].mT
@@ -140,11 +133,12 @@ class Decomposer(nn.Module):
         self.layer = Layer(width, architecture.heads)
         self.point = Pointer(width)
 
-    def forward(self, libraries: Tensor, items: Tensor) -> Scores:
-        """Score the steps for library tables (batch, schemas, COLUMNS) and sequences (batch, positions)."""
-        used = libraries[..., :MAX_PATTERN] != NOTHING
-        widest = max(1, int(used.sum(-1).max()))
-        used, right = used[..., :widest], libraries[..., RIGHT]
+    def forward(self, libraries: Tensor, items: Tensor, widest: int = MAX_PATTERN) -> Scores:
+        """Score the steps for library tables (batch, schemas, COLUMNS) and sequences (batch, positions).
+
+        No pattern has more than `widest` items. The caller knows that, and finding it here would stall a GPU.
+        """
+        used, right = libraries[..., :widest] != NOTHING, libraries[..., RIGHT]
         patterns = self.embed(libraries[..., :widest]) * used[..., None]
         sequence = self.embed(pad(items, (0, widest - 1)))
         comparisons = self.compare(patterns, sequence)
@@ -171,7 +165,7 @@ def _fit(comparisons: Tensor, used: Tensor, right: Tensor) -> Tensor:
     widest = used.shape[-1]
     windows = comparisons.unfold(3, comparisons.shape[3] - widest + 1, 1)
     opposite = windows.diagonal(dim1=2, dim2=3)  # (batch, schemas, starts, pattern items)
-    by_start = (logsigmoid(opposite.mT) * used[..., None]).sum(2).clamp(min=-30).exp()
+    by_start = (logsigmoid(opposite.mT) * used[..., None]).sum(2).clamp(min=LEAST_LOG_FIT).exp()
     anchors = torch.arange(by_start.shape[-1], device=used.device)
     starts = anchors - (right * (used.sum(-1) - 1))[..., None]
     return by_start.gather(2, starts.clamp(min=0)) * (starts >= 0)
@@ -181,4 +175,9 @@ def _relations(levels: Tensor) -> Tensor:
     """(batch, schemas, schemas, RELATIONS), one-hot: where the second schema stands, seen from the first."""
     rows = torch.arange(levels.shape[1], device=levels.device)
     order = (levels[:, None] - levels[..., None]).sign() + (rows - rows[:, None]).sign()
-    return one_hot(order + 2, RELATIONS).float()
+    return _one_hot(order + 2, RELATIONS)
+
+
+def _one_hot(classes: Tensor, count: int) -> Tensor:
+    """torch's own reads the values back to check them, on every device but CUDA."""
+    return (classes[..., None] == torch.arange(count, device=classes.device)).float()

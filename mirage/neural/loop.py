@@ -24,9 +24,9 @@ from torch import Tensor, nn
 from mirage.errors import FileError, MirageError, ModelError
 from mirage.files import StrPath, write_text
 from mirage.neural.devices import Team, choose_device, mixed_precision
-from mirage.neural.storage import Format
+from mirage.neural.storage import CHECKPOINT_FILE, MODEL_FILE, Format
 
-MODEL_FILE, CHECKPOINT_FILE, METRICS_FILE = "model.safetensors", "checkpoint.safetensors", "metrics.jsonl"
+METRICS_FILE = "metrics.jsonl"
 METRICS_VERSION = 1
 
 Metrics = dict[str, float]

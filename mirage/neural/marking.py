@@ -1,15 +1,20 @@
 """Asking a trained decomposer for the next step of many commands at once."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
 from typing import NamedTuple
 
-import torch
+import numpy as np
+from threadpoolctl import LibController, ThreadpoolController
 
-from mirage.neural.decomposer import Decomposer
+from mirage.neural.inference import Network
 from mirage.neural.vocabulary import Library, stack
 from mirage.parsing.reduction import Match
 
-BATCH_AREA = 100_000  # pairs of tokens in one batch, whose attention then stays in the processor's cache
+BATCH_TOKENS = 2048  # enough to hide NumPy's cost for each call; twice as many are no faster
+CALL_TOKENS = 100  # the network reads about this many tokens in the time that one more batch costs
+_HEAP_BYTES = 2**24  # more than the arrays of a batch take
 
 
 class View(NamedTuple):
@@ -26,32 +31,56 @@ class Mark(NamedTuple):
     confidence: float
 
 
-def mark(model: Decomposer, views: Sequence[View]) -> list[Mark]:
+def mark(network: Network, views: Sequence[View]) -> list[Mark]:
     """A mark for each view. Views that are alike once they are anonymous are read only once."""
-    distinct = {(view.library.key, view.codes): view for view in views}
+    keys = [(view.library.key, view.codes) for view in views]
     choices = {}
-    for batch in _batches(list(distinct.values())):
-        libraries, items = stack([view.library.table for view in batch], [view.codes for view in batch])
-        with torch.inference_mode():
-            chances = model(torch.from_numpy(libraries), torch.from_numpy(items)).marks.softmax(-1).max(-1)
-        for view, index, confidence in zip(
-            batch, chances.indices.tolist(), chances.values.tolist(), strict=True
-        ):
-            place = divmod(index - 1, items.shape[1]) if index else None
-            choices[view.library.key, view.codes] = place, confidence
-    chosen = ((view.library, *choices[view.library.key, view.codes]) for view in views)
-    return [Mark(library.match(*place) if place else None, chance) for library, place, chance in chosen]
+    # Once it has freed a block this large, glibc keeps smaller ones, and each batch need not fault its pages in.
+    np.empty(_HEAP_BYTES, np.uint8)
+    with _one_thread():
+        for batch in _batches(list(dict(zip(keys, views, strict=True)).values())):
+            libraries, items = stack([view.library.table for view in batch], [view.codes for view in batch])
+            logits = network.marks(libraries, items)
+            chances = 1 / np.exp(logits - logits.max(1, keepdims=True)).sum(1)
+            for view, index, chance in zip(batch, logits.argmax(1).tolist(), chances.tolist(), strict=True):
+                place = divmod(index - 1, items.shape[1]) if index else None
+                choices[view.library.key, view.codes] = place, chance
+    chosen = zip(views, map(choices.__getitem__, keys), strict=True)
+    return [Mark(view.library.match(*place) if place else None, chance) for view, (place, chance) in chosen]
 
 
 def _batches(views: list[View]) -> Iterator[list[View]]:
-    """Views of like size together, so that little is padding."""
+    """Views of like size together. A batch ends when it is full, or when padding it costs more than a new one."""
     batch: list[View] = []
-    schemas = items = 0
-    for view in sorted(views, key=lambda view: (len(view.library.schemas) // 4, len(view.codes))):
-        schemas, items = max(schemas, len(view.library.schemas)), max(items, len(view.codes))
-        if batch and (len(batch) + 1) * (1 + schemas + items) ** 2 > BATCH_AREA:
+    items = tokens = 0  # the longest sequence of the batch, and all its tokens but padding
+    for view in sorted(views, key=lambda view: (len(view.library.schemas), len(view.codes))):
+        schemas, length = len(view.library.schemas), len(view.codes)
+        items, tokens = max(items, length), tokens + 1 + schemas + length
+        padded = (len(batch) + 1) * (1 + schemas + items)
+        if batch and padded > min(BATCH_TOKENS, tokens + CALL_TOKENS):
             yield batch
-            batch, schemas, items = [], len(view.library.schemas), len(view.codes)
+            batch, items, tokens = [], length, 1 + schemas + length
         batch.append(view)
     if batch:
         yield batch
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Keep BLAS to the calling thread: on a busy machine, its threads would wait for each other at every product.
+
+    A count of 1 is never restored, since it may be that of another thread that is inside this.
+    """
+    counts = [(library, count) for library in _blas() if (count := library.num_threads or 1) > 1]
+    for library, _ in counts:
+        library.set_num_threads(1)
+    try:
+        yield
+    finally:
+        for library, count in counts:
+            library.set_num_threads(count)
+
+
+@cache
+def _blas() -> list[LibController]:
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)

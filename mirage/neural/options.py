@@ -4,6 +4,11 @@ from dataclasses import dataclass, field
 
 from mirage.errors import MirageError
 
+REACH = 2  # items further apart than this differ only in their direction
+RELATIONS = 5  # of two schemas: an earlier level, earlier in its level, itself, later, a later level
+BIAS_SCALE = 8.0  # biases must grow far larger than weights, and Adam moves both at one speed
+LEAST_LOG_FIT = -30.0  # smaller fits would become denormal numbers, which are slow
+
 
 @dataclass(frozen=True)
 class Architecture:

@@ -1,19 +1,26 @@
-"""Tensors and their settings in one versioned safetensors file."""
+"""Tensors and their settings in one versioned safetensors file. Reading one as arrays does not load torch."""
+
+from __future__ import annotations
 
 import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import safetensors.torch
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
 from safetensors import SafetensorError
-from torch import Tensor, nn
 
 from mirage.errors import ModelError
 from mirage.files import StrPath, read_bytes, replacing
 
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
+MODEL_FILE, CHECKPOINT_FILE = "model.safetensors", "checkpoint.safetensors"  # in the folder of a run
 _HEADER_KEY = "mirage"
 
 
@@ -22,26 +29,36 @@ class Stored:
     """The contents of a file, on the CPU."""
 
     source: str
-    tensors: dict[str, Tensor]
+    arrays: dict[str, NDArray[Any]]
     settings: dict[str, Any]
 
     def under(self, prefix: str) -> dict[str, Tensor]:
-        return {name[len(prefix) :]: value for name, value in self.tensors.items() if name.startswith(prefix)}
+        """The tensors whose names start with `prefix`, by the rest of their names."""
+        import torch
+
+        names = (name for name in self.arrays if name.startswith(prefix))
+        return {name.removeprefix(prefix): torch.tensor(self.arrays[name]) for name in names}
+
+    def check(self, shapes: Mapping[str, tuple[int, ...]], prefix: str = "") -> None:
+        """Refuse weights that are not exactly those of a network with these shapes, or are not finite."""
+        found = {
+            name.removeprefix(prefix): array for name, array in self.arrays.items() if name.startswith(prefix)
+        }
+        for name in sorted(found.keys() | shapes.keys()):
+            here, there = found[name].shape if name in found else None, shapes.get(name)
+            if here != there:
+                raise ModelError(
+                    f"these weights do not fit the network: {name} is {_described(here)} in the file and "
+                    f"{_described(there)} in the network; train the model again",
+                    self.source,
+                )
+            if not np.isfinite(found[name]).all():
+                raise ModelError(f"is damaged: {name} holds values that are not finite", self.source)
 
     def restore(self, model: nn.Module, prefix: str = "") -> None:
         """Give `model` these weights, which must be exactly the ones that it has places for."""
-        found, expected = self.under(prefix), model.state_dict()
-        for name in sorted(found.keys() | expected.keys()):
-            here, there = _shape(found.get(name)), _shape(expected.get(name))
-            if here != there:
-                raise ModelError(
-                    f"these weights do not fit the network: {name} is {here} in the file and {there} in "
-                    "the network; train the model again",
-                    self.source,
-                )
-            if not found[name].isfinite().all():
-                raise ModelError(f"is damaged: {name} holds values that are not finite", self.source)
-        model.load_state_dict(found)
+        self.check({name: tuple(value.shape) for name, value in model.state_dict().items()}, prefix)
+        model.load_state_dict(self.under(prefix))
 
     @contextmanager
     def interpreting(self) -> Iterator[None]:
@@ -61,15 +78,17 @@ class Format:
 
     def save(self, path: StrPath, tensors: Mapping[str, Tensor], settings: Mapping[str, Any]) -> None:
         header = json.dumps({"kind": self.kind, "version": self.version, "settings": settings})
-        copies = {name: value.detach().cpu().contiguous().clone() for name, value in tensors.items()}
+        arrays = {name: value.detach().cpu().contiguous().numpy() for name, value in tensors.items()}
         with replacing(path) as scratch:
-            scratch.write_bytes(safetensors.torch.save(copies, {_HEADER_KEY: header}))
+            scratch.write_bytes(safetensors.numpy.save(arrays, {_HEADER_KEY: header}))
 
     def load(self, path: StrPath) -> Stored:
         source, data = os.fspath(path), read_bytes(path, ModelError)
         try:
-            tensors = safetensors.torch.load(data)
-        except (SafetensorError, KeyError):
+            arrays = safetensors.numpy.load(data)
+        except KeyError as number_type:
+            raise ModelError(f"holds numbers of type {number_type}; save them as float32", source) from None
+        except SafetensorError:
             raise ModelError(
                 f"is truncated or is not a safetensors file; copy or train the {self.kind} again", source
             ) from None
@@ -82,7 +101,7 @@ class Format:
                 "upgrade mirage-schema",
                 source,
             )
-        return Stored(source, tensors, settings)
+        return Stored(source, arrays, settings)
 
     def _header(self, data: bytes, source: str) -> tuple[str, int, dict[str, Any]]:
         length = int.from_bytes(data[:8], "little")
@@ -93,5 +112,5 @@ class Format:
             raise ModelError(f"was not written by MIRAGE; a {self.kind} is needed", source) from None
 
 
-def _shape(tensor: Tensor | None) -> str:
-    return "absent" if tensor is None else f"of shape {tuple(tensor.shape)}"
+def _described(shape: tuple[int, ...] | None) -> str:
+    return "absent" if shape is None else f"of shape {shape}"

@@ -18,7 +18,7 @@ from mirage.neural.devices import Team
 from mirage.neural.options import TrainingOptions
 from mirage.neural.stream import VALIDATION, Batch, draw_batch
 from mirage.neural.teacher import NONE, RESOLVED
-from mirage.neural.vocabulary import ANY, MAX_TOKENS, NOTHING, SLOT, TOKEN_BITS, TOKEN_MASK
+from mirage.neural.vocabulary import ANY, MAX_TOKENS, NOTHING, SLOT, TOKEN_BITS, TOKEN_MASK, widest_pattern
 from mirage.neural.weights import FORMAT
 
 CURVES_FILE = "curves.png"
@@ -89,7 +89,7 @@ class Decomposition(loop.Task):
 
     def _losses(self, batch: Batch, device: torch.device) -> Tensor:
         libraries, items, targets = _tensors(batch, device)
-        marks, comparisons = self.model(libraries, items)
+        marks, comparisons = self.model(libraries, items, widest_pattern(batch.libraries))
         accuracy = (marks.argmax(-1) == targets).float().mean()
         return torch.stack(
             [cross_entropy(marks, targets), _comparison_loss(comparisons, libraries, items), accuracy]

@@ -29,6 +29,7 @@ PRIMITIVES = range(MODIFIERS.stop, MODIFIERS.stop + MAX_TOKENS)
 PLACEHOLDERS = range(PRIMITIVES.stop, PRIMITIVES.stop + MAX_TOKENS)
 SCHEMAS = range(PLACEHOLDERS.stop, PLACEHOLDERS.stop + MAX_SCHEMAS)
 SIZE = SCHEMAS.stop
+POOL_STARTS = (SLOT, MODIFIERS.start, PRIMITIVES.start, PLACEHOLDERS.start, SCHEMAS.start)
 
 TOKEN_BITS = (SIZE - 1).bit_length()
 TOKEN_MASK = (1 << TOKEN_BITS) - 1
@@ -150,6 +151,11 @@ class Vocabulary:
 def _check(count: int, what: str, limit: int) -> None:
     if count > limit:
         raise CapacityError(f"the command has {count:,} {what}, past the network's limit of {limit}")
+
+
+def widest_pattern(libraries: Codes) -> int:
+    """The most items that any pattern of these tables has, and at least 1."""
+    return max(1, int(np.count_nonzero(libraries[..., :MAX_PATTERN].any((0, 1)))))
 
 
 def stack(tables: Sequence[Codes], sequences: Sequence[Sequence[int] | Codes]) -> tuple[Codes, Codes]:

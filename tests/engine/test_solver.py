@@ -1,14 +1,22 @@
+import os
+import pickle
+import shutil
+import subprocess
+import sys
 from dataclasses import asdict
 
 import pytest
+import threadpoolctl
 from written import ARITHMETIC, CLAUSES, SCAN, grammar
 
-from mirage.engine import SchemaGraph
+from mirage.engine import SchemaGraph, SchemaLibrary
+from mirage.engine.library import WalkedLibrary
 from mirage.engine.solver import ENGINES, Solver
 from mirage.errors import MirageError, SolveError
 from mirage.generate import GrammarOptions, random_grammar
 from mirage.grammar import Grammar
 from mirage.neural.decomposer import Decomposer
+from mirage.neural.inference import Network
 from mirage.neural.loop import seeded
 from mirage.neural.marking import Mark
 from mirage.neural.options import Architecture
@@ -134,6 +142,54 @@ def test_failures_are_none_in_a_batch_and_errors_alone(engine):
             solver.solve(command)
     with pytest.raises(SolveError, match="list of commands"):
         solver.solve_many("walk")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_used_solver_pickles_with_its_weights(engine, untrained, tmp_path):
+    commands, _ = examples(SCAN)
+    solver = Solver(SCAN, engine, shutil.copy(untrained, tmp_path), seed=3)
+    before = [(a.output, [step.confidence for step in a.passes]) for a in solver.attempts(commands)]
+    (tmp_path / untrained.name).unlink()
+    after = pickle.loads(pickle.dumps(solver)).attempts(commands)
+    assert [(a.output, [step.confidence for step in a.passes]) for a in after] == before
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+def test_a_few_commands_load_neither_torch_nor_numba_and_a_used_solver_works_after_a_fork():
+    script = """
+import multiprocessing, sys, mirage
+solver = mirage.Solver(mirage.Grammar.load("scan"))
+commands = [" and ".join(["walk"] * count) for count in range(40, 44)]
+outputs = solver.solve_many(commands)
+assert not {"torch", "numba"} & set(sys.modules)
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.apply_async(solver.solve_many, [commands]).get(60) == outputs
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, env=os.environ | {"OMP_NUM_THREADS": "2"})
+
+
+def test_the_network_runs_on_one_thread_and_gives_the_others_back(monkeypatch):
+    def threads():
+        return {
+            pool["num_threads"] for pool in threadpoolctl.threadpool_info() if "numpy" in pool["filepath"]
+        }
+
+    seen, marks = [], Network.marks
+    monkeypatch.setattr(Network, "marks", lambda *arguments: seen.append(threads()) or marks(*arguments))
+    with threadpoolctl.threadpool_limits(2, "blas"):
+        if threads() != {2}:
+            pytest.skip("NumPy's BLAS has no threads to control")
+        Solver(SCAN).solve("walk twice")
+        assert (seen, threads()) == ([{1}], {2})
+
+
+def test_walking_a_graph_gives_the_path_that_rebinding_and_decoding_give():
+    for rules in (
+        Grammar.load("timers"),
+        *(random_grammar(n, GrammarOptions(awkward=True, glue=0.3)) for n in range(12)),
+    ):
+        walked, decoded = WalkedLibrary(rules), SchemaLibrary(rules)
+        assert [graph.path for graph in walked.values()] == [graph.path for graph in decoded.values()]
 
 
 def test_bad_arguments_are_named():

@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import pytest
 from weighted import GEOGRAPHY, W
@@ -66,6 +67,13 @@ def test_dual_says_why_it_goes_on_symbolically_and_neural_refuses():
         assert all(("has weights" in (attempt.fallback or "")) == (engine == "dual") for attempt in attempts)
     with pytest.raises(MirageError, match="has weights instead; use the dual or the symbolic engine"):
         Solver(G, "neural")
+
+
+def test_a_used_solver_pickles():
+    solver = Solver(G, "dual")
+    before = solver.trace("the states")
+    after = pickle.loads(pickle.dumps(solver)).trace("the states")
+    assert (after.output, after.fallback) == (before.output, before.fallback)
 
 
 def test_a_result_gives_the_library():

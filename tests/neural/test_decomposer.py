@@ -3,20 +3,24 @@ from dataclasses import asdict
 
 import numpy as np
 import pytest
+import safetensors.torch
 import torch
 
 from mirage.errors import ModelError
 from mirage.neural.decomposer import Decomposer
+from mirage.neural.loop import seeded
 from mirage.neural.options import Architecture
 from mirage.neural.storage import Format
 from mirage.neural.stream import draw_batch
 from mirage.neural.vocabulary import LEVEL
-from mirage.neural.weights import FORMAT, SHIPPED, load_decomposer
+from mirage.neural.weights import FORMAT, SHIPPED, load_network
 
 
 @pytest.fixture(scope="module")
 def model():
-    return load_decomposer()
+    model = Decomposer(Architecture())
+    FORMAT.load(SHIPPED).restore(model)
+    return model.eval()
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +66,30 @@ def test_only_the_order_of_levels_matters(model, batch):
     assert torch.equal(scores(model, spread), scores(model, batch))
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_numpy_gives_the_shipped_networks_scores(model, seed):
+    batch = draw_batch(np.random.default_rng(seed), 12, (1, 60), range(1000))
+    for part in (batch, *batch.split(4)):
+        found = load_network().marks(part.libraries, part.items)
+        np.testing.assert_allclose(found, scores(model, part), atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("architecture", "attention"),
+    [(Architecture(6, 3, 2, 5), 1), (Architecture(4, 4, 1, 8), 1), (Architecture(8, 1, 1, 8), 100)],
+    ids=["odd sizes", "heads of width 1", "attention that overflows"],
+)
+def test_numpy_gives_the_scores_of_any_weights(tmp_path, batch, architecture, attention):
+    with seeded(0), torch.no_grad():
+        model = Decomposer(architecture)
+        for weights in model.parameters():
+            weights += 0.3 * torch.randn_like(weights)
+        model.bias.distance *= attention
+    FORMAT.save(tmp_path / "model.safetensors", model.state_dict(), {"architecture": asdict(architecture)})
+    found = load_network(tmp_path).marks(batch.libraries, batch.items)
+    np.testing.assert_allclose(found, scores(model, batch), atol=1e-3)
+
+
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU to compare with the CPU")
 def test_cuda_agrees_with_the_cpu(model, batch):
     from mirage.neural.devices import mixed_precision
@@ -81,6 +109,7 @@ def save(path, settings, kind=FORMAT):
     [
         (lambda path: None, "cannot be read"),
         (lambda path: path.write_bytes(SHIPPED.read_bytes()[:-100]), "truncated"),
+        (lambda path: safetensors.torch.save_file({"w": torch.ones(1).bfloat16()}, path), "BF16.*float32"),
         (lambda path: save(path, asdict(Architecture(width=16))), "do not fit the network"),
         (lambda path: save(path, {"width": 10**9}), "width must be"),
         (lambda path: save(path, {"colour": 1}), "settings make no sense"),
@@ -91,4 +120,4 @@ def save(path, settings, kind=FORMAT):
 def test_bad_weights_get_a_clear_error(tmp_path, write, cause):
     write(tmp_path / "mine.safetensors")
     with pytest.raises(ModelError, match=rf"mine\.safetensors: .*{cause}"):
-        load_decomposer(tmp_path / "mine.safetensors")
+        load_network(tmp_path / "mine.safetensors")

@@ -55,7 +55,7 @@ def fit(task, folder, schedule=SCHEDULE, stop_at=None, by=signal.SIGINT):
 
 
 def weights(folder):
-    return {name: value.tolist() for name, value in FORMAT.load(folder / "model.safetensors").tensors.items()}
+    return {name: value.tolist() for name, value in FORMAT.load(folder / "model.safetensors").arrays.items()}
 
 
 def log(folder):

@@ -4,11 +4,11 @@ import signal
 import subprocess
 import sys
 
-import torch
+import numpy as np
 
 from mirage.neural.options import Architecture, TrainingOptions
 from mirage.neural.training import train_decomposer
-from mirage.neural.weights import FORMAT, load_decomposer
+from mirage.neural.weights import FORMAT
 
 TINY = ("--width", 16, "--depth", 2, "--batch-size", 16, "--max-length", 6, "--validation-states", 96)
 
@@ -38,8 +38,10 @@ def test_a_run_resumes_exactly_after_ctrl_c(tmp_path, monkeypatch):
     train_decomposer(tmp_path / "whole", options, device="cpu")
     assert train_decomposer(tmp_path / "broken", options, device="cpu", progress=interrupt).step == 3
     assert train_decomposer(tmp_path / "broken", options, device="cpu").stop_reason == "finished"
-    whole, broken = (load_decomposer(tmp_path / name).state_dict() for name in ("whole", "broken"))
-    assert all(torch.equal(whole[name], broken[name]) for name in whole)
+    whole, broken = (
+        FORMAT.load(tmp_path / name / "model.safetensors").arrays for name in ("whole", "broken")
+    )
+    assert all(np.array_equal(whole[name], broken[name]) for name in whole)
 
 
 def test_two_processes_train_one_model_under_torchrun(tmp_path):
