@@ -9,6 +9,7 @@ import click
 
 from mirage import zeroshot
 from mirage.errors import ModelError
+from mirage.grammar.spelling import counted
 from mirage.zeroshot.options import LEARNING_RATES, MODELS, Extractor, Options
 
 from .training import device_option, quiet_option, seed_option
@@ -16,6 +17,7 @@ from .training import device_option, quiet_option, seed_option
 if TYPE_CHECKING:
     import torch
 
+    from mirage.zeroshot.dataset import Dataset
     from mirage.zeroshot.evaluation import Evaluation
     from mirage.zeroshot.model import Prediction
     from mirage.zeroshot.training import Epoch
@@ -27,7 +29,7 @@ model_argument = click.argument("model_file", metavar="MODEL")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 features_option = click.option("--features", metavar="FILE", help="In place of DIR/features.t7.")
 skip_option = click.option(
-    "--skip-unlisted", is_flag=True, help="Leave out images whose pair is not listed for their phase."
+    "--skip-unlisted", is_flag=True, help="Leave out images whose pair is listed only for another phase."
 )
 
 
@@ -39,6 +41,17 @@ def chosen(device: str) -> "torch.device":
     from mirage.neural.devices import choose_device
 
     return choose_device(device)
+
+
+def load_dataset(folder: str, features: str | None, skip_unlisted: bool) -> "Dataset":
+    dataset = zeroshot.Dataset.load(folder, features, skip_unlisted)
+    if skipped := dataset.skipped:
+        click.echo(
+            f"Warning: skipped {counted(len(skipped), 'image')} whose pair is in no list, such as "
+            f"{skipped[0].image!r} ('{skipped[0].pair}').",
+            err=True,
+        )
+    return dataset
 
 
 def in_a_folder(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
@@ -134,7 +147,7 @@ def train(
 ) -> None:
     """Train on the seen pairs. MODEL always holds the epoch with the best validation AUC so far."""
     options = Options(**settings)
-    dataset = zeroshot.Dataset.load(folder, features, skip_unlisted)
+    dataset = load_dataset(folder, features, skip_unlisted)
     if untaught := dataset.untaught_words():
         click.echo(f"Warning: no training image shows {', '.join(untaught)}; expect errors there.", err=True)
     aucs = {}
@@ -179,7 +192,7 @@ def evaluate(
 ) -> None:
     """Sweep the calibration bias, and print AUC and accuracies."""
     model = zeroshot.Model.load(model_file, chosen(device))
-    result = zeroshot.evaluate(model, zeroshot.Dataset.load(folder, features, skip_unlisted), phase)
+    result = zeroshot.evaluate(model, load_dataset(folder, features, skip_unlisted), phase)
     facts = {name: getattr(result, name) for name in ("phase", "images", "seen_pairs", "unseen_pairs")}
     report = {"version": 1, "model": model.options.model, **facts, **result.metrics()}
     click.echo(json.dumps(report) if as_json else summary(result))

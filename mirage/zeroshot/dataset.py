@@ -35,25 +35,34 @@ class Record(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """The pairs listed for each phase, the labelled images, and their features."""
+    """The pairs listed for each phase, the labelled images, and their features.
+
+    `skipped` has the images that were left out because no list has their pair.
+    """
 
     folder: Path
     pairs: Mapping[str, tuple[Pair, ...]]
     records: tuple[Record, ...]
     features: Features
+    skipped: tuple[Record, ...] = ()
 
     @classmethod
     def load(cls, folder: StrPath, features: StrPath | None = None, skip_unlisted: bool = False) -> "Dataset":
-        """Read a folder. With `skip_unlisted`, an image whose pair is outside its phase is left out."""
+        """Read a folder. An image whose pair is in no list is left out, as the field's loaders do.
+
+        One whose pair is listed only for another phase is an error, or with `skip_unlisted` is left out too.
+        """
         root = Path(folder)
         records = read_records(root)
         pairs = {phase: read_pairs(root / SPLIT / f"{phase}_pairs.txt") for phase in PHASES}
         allowed = {phase: {*pairs["train"], *pairs[phase]} for phase in PHASES}
-        unlisted = [record for record in records if record.pair not in allowed[record.phase]]
-        if unlisted and not skip_unlisted:
-            raise CorpusError(_outside_the_splits(unlisted), str(root / METADATA))
+        anywhere = set[Pair]().union(*pairs.values())
+        skipped = tuple(record for record in records if record.pair not in anywhere)
+        misplaced = [r for r in records if r.pair in anywhere and r.pair not in allowed[r.phase]]
+        if misplaced and not skip_unlisted:
+            raise CorpusError(_outside_the_splits(misplaced), str(root / METADATA))
         listed = tuple(record for record in records if record.pair in allowed[record.phase])
-        return cls(root, pairs, listed, Features.load(features or root / FEATURES))
+        return cls(root, pairs, listed, Features.load(features or root / FEATURES), skipped)
 
     def unseen(self, phase: str) -> tuple[Pair, ...]:
         seen = set(self.pairs["train"])

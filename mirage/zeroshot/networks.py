@@ -54,7 +54,10 @@ class Scorer(nn.Module):
 
     def loss(self, features: Tensor, truth: Tensor, negatives: Tensor) -> Tensor:
         """Cross-entropy of each image's own pair against the `negatives`, and against nothing else."""
-        pairs, columns = torch.unique(torch.cat([truth, negatives]), dim=0, return_inverse=True)
+        both, words = torch.cat([truth, negatives]), self.shape.words
+        # One number for each pair, since MPS has `unique` over rows only in the newest versions of torch.
+        numbers, columns = torch.unique(both[:, 0] * words + both[:, 1], return_inverse=True)
+        pairs = torch.stack([numbers // words, numbers % words], dim=1)
         own = columns[: len(truth)]
         compared = own[:, None] == torch.arange(len(pairs), device=own.device)
         compared[:, columns[len(truth) :]] = True

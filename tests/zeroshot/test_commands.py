@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from mirage.zeroshot.dataset import FEATURES, SPLIT
+from mirage.zeroshot.dataset import FEATURES, METADATA, SPLIT
 
 
 @pytest.fixture
@@ -109,6 +109,16 @@ def test_a_pair_that_the_model_trained_on_is_not_scored_as_unseen(run, model_fil
     listed.write_text(listed.read_text("utf-8").replace("old dog\n", ""), "utf-8")
     result = run("zeroshot", "eval", model_file, folder, "--skip-unlisted")
     assert "'old dog' is an unseen pair here, but the model was trained on it" in result.stderr
+
+
+def test_an_image_whose_pair_is_in_no_list_is_skipped_with_a_warning(run, model_file, folder, edit):
+    before = run("zeroshot", "eval", model_file, folder)
+    edit(
+        folder / METADATA, lambda m: m.append({"image": "x.png", "attr": "dry", "obj": "cat", "set": "test"})
+    )
+    after = run("zeroshot", "eval", model_file, folder)
+    assert (after.exit_code, after.stdout, before.stderr) == (0, before.stdout, "")
+    assert "skipped 1 image whose pair is in no list, such as 'x.png' ('dry cat')" in after.stderr
 
 
 def test_help_does_not_load_torch():

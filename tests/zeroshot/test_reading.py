@@ -23,7 +23,7 @@ def test_candidates_are_the_training_pairs_and_the_phases_own(dataset):
     assert dataset.candidates("val") == (*dataset.pairs["train"], ("old", "old"), ("wet", "dog"))
 
 
-@pytest.mark.parametrize(("pair", "phase"), [("dry cat", "test"), ("wet dog", "train"), ("wet dog", "test")])
+@pytest.mark.parametrize(("pair", "phase"), [("wet dog", "train"), ("wet dog", "test")])
 def test_a_pair_outside_its_phase_is_refused_or_skipped_on_request(folder, edit, dataset, pair, phase):
     edit(folder / METADATA, lambda m: m.append(entry(*pair.split(), phase)))
     with pytest.raises(MirageError, match=f"{phase} image 'x.png' shows the pair '{pair}'.*--skip-unlisted"):
