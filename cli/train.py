@@ -34,6 +34,12 @@ COUNT = click.IntRange(min=1)
 @click.option(
     "--validation-states", type=COUNT, default=USUAL.validation_states, help="To select a model by."
 )
+@click.option(
+    "--workers",
+    type=click.IntRange(0, 61),
+    show_default="none on the CPU; with a GPU, the spare cores, up to 8",
+    help="Processes that draw batches ahead. They do not change the result.",
+)
 @seed_option
 @device_option
 @quiet_option

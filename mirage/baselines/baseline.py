@@ -18,8 +18,8 @@ from mirage.corpus import Corpus, as_corpus
 from mirage.errors import CorpusError, ModelError, SolveError
 from mirage.files import StrPath
 from mirage.grammar.tokens import Text, Tokenizer
-from mirage.neural.devices import choose_device
-from mirage.neural.loop import checkpoint_format, seeded
+from mirage.neural.devices import choose_device, seeded
+from mirage.neural.loop import checkpoint_format
 from mirage.neural.storage import CHECKPOINT_FILE, MODEL_FILE, Format
 
 FORMAT = Format("baseline model", 1)

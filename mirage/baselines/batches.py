@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from mirage.baselines.vocabulary import PAD
+from mirage.neural.devices import to_device
 
 Rows = NDArray[np.int64]
 
@@ -20,7 +21,7 @@ def padded(sequences: Sequence[Sequence[int]], device: torch.device) -> Tensor:
     array = np.full((len(sequences), max(1, *map(len, sequences))), PAD, np.int64)
     for row, sequence in zip(array, sequences, strict=True):
         row[: len(sequence)] = sequence
-    return torch.from_numpy(array).to(device)
+    return to_device(array, device)
 
 
 def by_length(lengths: Sequence[int]) -> Iterator[list[int]]:

@@ -1,6 +1,6 @@
 """Training a baseline, and what is measured on the way."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -112,7 +112,7 @@ def _schedule(options: Options) -> Schedule:
     )
 
 
-class Translation(Task):
+class Translation(Task[list[int]]):
     """Predict each token of an output from the input and the true tokens before it."""
 
     format = FORMAT
@@ -143,9 +143,11 @@ class Translation(Task):
         others = [weights for weights in self.network.parameters() if weights not in taken]
         return [Muon(matrices, MUON_RATE * schedule.learning_rate), schedule.adam(others)]
 
-    def loss(self, draw: Draw, device: torch.device) -> dict[str, Tensor]:
-        rows = self.sampler.rows(draw.step * draw.size + draw.rank)
-        inputs, outputs = self.examples.batch(rows.tolist(), device)
+    def batches(self, draws: Iterator[Draw], device: torch.device) -> Generator[list[int], None, None]:
+        return (self.sampler.rows(draw.step * draw.size + draw.rank).tolist() for draw in draws)
+
+    def loss(self, batch: list[int], device: torch.device) -> dict[str, Tensor]:
+        inputs, outputs = self.examples.batch(batch, device)
         # Over the mean number of tokens, not this batch's, so that sorting by length favours no example.
         return {"loss": _token_losses(self.network(inputs, outputs), outputs).sum() / self.batch_tokens}
 

@@ -1,26 +1,71 @@
-"""Where a network runs: the device, its precision, and the processes that `torchrun` starts."""
+"""Where a network runs: the device, its precision, its randomness, and the processes that `torchrun` starts."""
 
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 import torch.distributed
+from numpy.typing import NDArray
+from torch import Tensor, nn
 
 from mirage.errors import MirageError
+
+CPU = torch.device("cpu")
 
 
 def choose_device(name: str | torch.device = "auto") -> torch.device:
     """The name "auto" takes CUDA, then MPS, then the CPU. Under `torchrun`, each process has its GPU."""
-    counts = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available()), "cpu": 1}
-    present = [kind for kind, count in counts.items() if count]
-    kind, _, index = (present[0] if name == "auto" else str(name)).partition(":")
-    if kind == "cuda" and not index:
-        index = os.environ.get("LOCAL_RANK", "0")
+    gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0  # it also counts unusable ones
+    counts = {"cuda": gpus, "mps": int(torch.backends.mps.is_available()), "cpu": 1}
+    present, alone = [kind for kind, count in counts.items() if count], Team.current().size == 1
+    best = next(kind for kind in present if kind != "mps" or alone)
+    kind, _, index = (best if name == "auto" else str(name)).partition(":")
     if kind not in present or (index and not (index.isdecimal() and int(index) < counts[kind])):
         raise MirageError(f"there is no device '{name}' here; choose from auto, {', '.join(present)}")
-    return torch.device(kind, int(index)) if kind == "cuda" else torch.device(kind)
+    if kind == "mps" and not alone:
+        raise MirageError(
+            "torch cannot share MPS tensors among processes; run without torchrun, or use --device cpu"
+        )
+    return (
+        torch.device(kind, int(index) if index else _own_gpu(gpus)) if kind == "cuda" else torch.device(kind)
+    )
+
+
+def _own_gpu(gpus: int) -> int:
+    rank = int(os.environ.get("LOCAL_RANK", "0"))
+    if (processes := max(rank + 1, int(os.environ.get("LOCAL_WORLD_SIZE", "1")))) > gpus:
+        raise MirageError(
+            f"torchrun started {processes} processes on this machine, and each needs a GPU of its own, but it "
+            f"has {gpus}; use --nproc-per-node {gpus}, or --device cpu"
+        )
+    return rank
+
+
+def to_device(array: NDArray[Any], device: torch.device) -> Tensor:
+    """From pinned memory, a copy to CUDA does not wait for the work that is queued there."""
+    tensor = torch.from_numpy(array)
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)
+
+
+def reseed(seed: int, device: torch.device = CPU) -> None:
+    """Seed the generators of the CPU and of `device`. `torch.manual_seed` would seed those of every GPU."""
+    torch.default_generator.manual_seed(seed)
+    if device.type == "cuda":
+        with torch.cuda.device(device):
+            torch.cuda.manual_seed(seed)
+    elif device.type == "mps":
+        torch.mps.manual_seed(seed)
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device = CPU) -> Iterator[None]:
+    """What is drawn inside this, on the CPU or on `device`, depends on the seed alone, and disturbs nothing else."""
+    with torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type):
+        reseed(seed, device)
+        yield
 
 
 def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
@@ -50,19 +95,24 @@ class Team:
             return
         if device.type == "cuda":
             torch.cuda.set_device(device)
-        torch.distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+        torch.distributed.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo")
         try:
             yield
         finally:
             torch.distributed.destroy_process_group()
 
-    def average(self, tensors: list[torch.Tensor]) -> None:
-        """Replace each tensor by its mean over the processes, in one exchange."""
+    def sharing(self, module: nn.Module) -> nn.Module:
+        """`module`, with its gradients averaged over the processes while they are being computed."""
+        return module if self.size == 1 else nn.parallel.DistributedDataParallel(module)
+
+    def any(self, flag: bool) -> bool:
+        """Whether it is true in any process. They agree on the CPU, without waiting for a GPU."""
+        return flag if self.size == 1 else bool(self.mean(torch.tensor(float(flag))))
+
+    def mean(self, values: Tensor) -> Tensor:
+        """Over the processes."""
         if self.size == 1:
-            return
-        flat = torch.cat([tensor.flatten() for tensor in tensors]) / self.size
-        torch.distributed.all_reduce(flat)
-        for tensor, mean in zip(
-            tensors, flat.split_with_sizes([tensor.numel() for tensor in tensors]), strict=True
-        ):
-            tensor.copy_(mean.view_as(tensor))
+            return values
+        shares = values / self.size
+        torch.distributed.all_reduce(shares)
+        return shares

@@ -137,11 +137,13 @@ class Network:
         schemas, anchors = final[..., 1 : 1 + len(rows)], final[..., 1 + len(rows) :]
         pairs = (self._pair @ schemas).transpose(0, 2, 1) @ anchors + self._rivalry[relations] @ fit
         pairs[~present] = -np.inf
-        return np.hstack([final[..., 0] @ self._no_schema.T, pairs.reshape(len(items), -1)])
+        none = final[..., 0] @ self._no_schema.T
+        return np.hstack([none, pairs.reshape(len(items), -1)], dtype=np.float32)
 
     def _embed(self, codes: Codes) -> Floats:
         bits = codes[:, None] >> TOKEN_BITS + np.arange(MAX_CATEGORIES + 1) & 1
-        return self._tokens[codes & TOKEN_MASK] + bits.astype(np.float32) @ self._categories
+        vectors: Floats = self._tokens[codes & TOKEN_MASK] + bits.astype(np.float32) @ self._categories
+        return vectors
 
     def _read(self, libraries: Codes, items: Codes) -> tuple[Floats, Floats]:
         """The first states (width, batch * tokens), and each schema's estimated fit (batch, schemas, anchors)."""

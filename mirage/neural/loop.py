@@ -2,6 +2,8 @@
 
 All randomness of a step (its batch, its dropout) is a function of the seed, the step and the process's rank.
 So the step count is the whole random state, and a resumed run repeats an unbroken one bit for bit.
+
+A step only queues work on the device. Its losses stay there, and are read back for several steps at once.
 """
 
 import json
@@ -10,12 +12,12 @@ import signal
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field
 from itertools import count
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 import torch
@@ -23,13 +25,15 @@ from torch import Tensor, nn
 
 from mirage.errors import FileError, MirageError, ModelError
 from mirage.files import StrPath, write_text
-from mirage.neural.devices import Team, choose_device, mixed_precision
+from mirage.neural.devices import Team, choose_device, mixed_precision, reseed, seeded
 from mirage.neural.storage import CHECKPOINT_FILE, MODEL_FILE, Format
 
 METRICS_FILE = "metrics.jsonl"
 METRICS_VERSION = 1
+READ_EVERY = 10  # steps: each reading of the losses leaves a GPU idle until the next step is queued
 
 Metrics = dict[str, float]
+Batch = TypeVar("Batch")
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ class Draw:
         return np.random.default_rng([self.seed, self.step, self.rank])
 
 
-class Task(ABC):
+class Task(ABC, Generic[Batch]):
     """What is trained, and on what."""
 
     format: Format  # of the model file
@@ -79,8 +83,12 @@ class Task(ABC):
     select_by: tuple[str, ...] = ()  # the metrics to maximise, in order; with none, the last model is kept
 
     @abstractmethod
-    def loss(self, draw: Draw, device: torch.device) -> Mapping[str, Tensor]:
-        """Scalars for that batch. "loss" is minimised, and the mean of each is logged."""
+    def batches(self, draws: Iterator[Draw], device: torch.device) -> Generator[Batch, None, None]:
+        """The batch that each draw names. It may work ahead, and is closed when the run ends."""
+
+    @abstractmethod
+    def loss(self, batch: Batch, device: torch.device) -> Mapping[str, Tensor]:
+        """Scalars. "loss" is minimised, and must depend on every parameter. The mean of each is logged."""
 
     @abstractmethod
     def evaluate(self, device: torch.device, notes: dict[str, Tensor]) -> Metrics:
@@ -97,7 +105,10 @@ class Task(ABC):
 
 @dataclass
 class Progress:
-    """Where a run stands. The times add up over its sittings, and count this process only."""
+    """Where a run stands. The times add up over its sittings, and count this process only.
+
+    `loss` and `totals` may be up to READ_EVERY steps behind, except at an evaluation and at the end.
+    """
 
     steps: int
     step: int = 0
@@ -114,16 +125,8 @@ def checkpoint_format(model: Format) -> Format:
     return Format(f"checkpoint of a {model.kind}", model.version)
 
 
-@contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """Build a model inside this, and its first weights depend on the seed alone."""
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
-        yield
-
-
 def train(
-    task: Task,
+    task: Task[Any],
     schedule: Schedule,
     folder: StrPath,
     *,
@@ -134,11 +137,21 @@ def train(
     run = _Run(task, schedule, Path(folder), choose_device(device))
     run.open()
     state = run.state
-    with run.team.connected(run.device), seeded(schedule.seed), _deferred_interrupt() as interrupt:
+    draws = map(run.draw, range(state.step, schedule.steps))
+    with (
+        run.team.connected(run.device),
+        seeded(schedule.seed, run.device),
+        _deferred_interrupt() as interrupt,
+        closing(task.batches(draws, run.device)) as batches,
+    ):
+        objective, first = run.team.sharing(_Objective(task, run.device)), state.step + 1
         while state.step < schedule.steps and state.stop_reason is None:
             with _timed(state):
-                stop = run.advance(interrupt)
-            due = state.step % schedule.evaluate_every == 0 or state.step == schedule.steps
+                run.advance(objective, next(batches))
+                stop = run.team.any(interrupt.is_set())
+                due = state.step % schedule.evaluate_every == 0 or state.step == schedule.steps
+                if due or stop or (state.step - first) % READ_EVERY == 0:
+                    run.read_losses()
             if stop and state.step < schedule.steps:
                 state.stop_reason = "interrupted"
             if run.team.rank == 0:
@@ -153,8 +166,20 @@ def train(
     return state
 
 
+class _Objective(nn.Module):
+    """A task's loss as one module: DistributedDataParallel expects one forward call for each backward one."""
+
+    def __init__(self, task: Task[Any], device: torch.device) -> None:
+        super().__init__()
+        self.model, self.task, self.device = task.model, task, device
+
+    def forward(self, batch: Any) -> Mapping[str, Tensor]:
+        with mixed_precision(self.device):
+            return self.task.loss(batch, self.device)
+
+
 class _Run:
-    def __init__(self, task: Task, schedule: Schedule, folder: Path, device: torch.device) -> None:
+    def __init__(self, task: Task[Any], schedule: Schedule, folder: Path, device: torch.device) -> None:
         self.task, self.schedule, self.folder, self.device = task, schedule, folder, device
         self.team = Team.current()
         self.checkpoint = checkpoint_format(task.format)
@@ -162,6 +187,7 @@ class _Run:
         self.optimisers = task.optimisers(schedule)
         self.state = Progress(schedule.steps)
         self.notes: dict[str, Tensor] = {}
+        self.unread: list[dict[str, Tensor]] = []  # the scalars of each step, still on the device
         fixed = {k: v for k, v in asdict(schedule).items() if k not in ("steps", "evaluate_every")}
         self.identity = json.loads(json.dumps({**task.settings, **fixed}))
 
@@ -177,44 +203,39 @@ class _Run:
                 f"holds {taken[0]} but no checkpoint to go on from; choose another folder", str(self.folder)
             )
 
-    def advance(self, interrupt: threading.Event) -> bool:
-        """Take one step. True if any process has been asked to stop."""
-        state = self.state
-        draw = Draw(self.schedule.seed, state.step, self.team.rank, self.team.size)
-        torch.manual_seed(int(draw.rng().spawn(1)[0].integers(2**63)))
+    def draw(self, step: int) -> Draw:
+        return Draw(self.schedule.seed, step, self.team.rank, self.team.size)
+
+    def advance(self, objective: nn.Module, batch: Any) -> None:
+        """Queue one step."""
+        step = self.state.step
+        reseed(int(self.draw(step).rng().spawn(1)[0].integers(2**63)), self.device)
         if not self.task.model.training:
             self.task.model.train()
         for weights in self.parameters:
             weights.grad = None
-        with mixed_precision(self.device):
-            scalars = self.task.loss(draw, self.device)
+        scalars = objective(batch)
         torch.autograd.backward(scalars["loss"])
-        asked = torch.tensor(float(interrupt.is_set()), device=self.device)
-        report = torch.stack([asked, *(value.detach().float() for value in scalars.values())])
-        self.team.average([report, *self._gradients()])
-        stop, *values = report.tolist()
-        self._update(dict(zip(scalars, values, strict=True)))
-        return bool(stop)
-
-    def _gradients(self) -> list[Tensor]:
-        for weights in self.parameters:
-            if weights.grad is None:
-                weights.grad = torch.zeros_like(weights)
-        return [weights.grad for weights in self.parameters if weights.grad is not None]
-
-    def _update(self, scalars: Metrics) -> None:
-        state = self.state
         norm = nn.utils.clip_grad_norm_(
             self.parameters, self.schedule.clip, foreach=self.device.type != "mps"
         )
-        if not math.isfinite(scalars["loss"] + float(norm)):
-            raise MirageError(f"training diverged at step {state.step + 1}; lower the learning rate")
         for optimiser in self.optimisers:
             for group in optimiser.param_groups:
-                group["lr"] = optimiser.defaults["lr"] * self.schedule.share(state.step)
+                group["lr"] = optimiser.defaults["lr"] * self.schedule.share(step)
             optimiser.step()
-        state.step, state.loss = state.step + 1, scalars["loss"]
-        state.totals = {name: state.totals.get(name, 0.0) + value for name, value in scalars.items()}
+        self.unread.append({name: value.detach().float() for name, value in scalars.items()} | {"norm": norm})
+        self.state.step += 1
+
+    def read_losses(self) -> None:
+        """Wait for the queued steps, and log them. Nothing is saved before this has found them finite."""
+        state, unread, self.unread = self.state, self.unread, []
+        table = torch.stack([value for scalars in unread for value in scalars.values()]).view(len(unread), -1)
+        for step, row in enumerate(self.team.mean(table).tolist(), state.step - len(unread) + 1):
+            scalars = dict(zip(unread[0], row, strict=True))
+            if not math.isfinite(scalars["loss"] + scalars.pop("norm")):
+                raise MirageError(f"training diverged at step {step}; lower the learning rate")
+            state.loss = scalars["loss"]
+            state.totals = {name: state.totals.get(name, 0.0) + value for name, value in scalars.items()}
 
     def evaluate(self) -> None:
         state = self.state

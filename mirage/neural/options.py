@@ -39,3 +39,6 @@ class TrainingOptions:
     validation_states: int = 2048
     evaluate_every: int = 750
     seed: int = 0
+    workers: int | None = (
+        None  # processes that draw batches; by default none on the CPU, else the spare cores
+    )

@@ -1,8 +1,8 @@
 """Training the decomposer on the stream of random grammars."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import asdict
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -14,18 +14,19 @@ from mirage.files import StrPath
 from mirage.neural import loop
 from mirage.neural.curves import Panel, plot_curves
 from mirage.neural.decomposer import Decomposer
-from mirage.neural.devices import Team
+from mirage.neural.devices import Team, seeded, to_device
 from mirage.neural.options import TrainingOptions
 from mirage.neural.stream import VALIDATION, Batch, draw_batch
 from mirage.neural.teacher import NONE, RESOLVED
 from mirage.neural.vocabulary import ANY, MAX_TOKENS, NOTHING, SLOT, TOKEN_BITS, TOKEN_MASK, widest_pattern
 from mirage.neural.weights import FORMAT
+from mirage.neural.workers import map_ahead, spare_cores
 
 CURVES_FILE = "curves.png"
 SHORTEST = 4  # tokens, in the commands of the batches with the shortest ones
 COMPARISON_WEIGHT = 10.0
 MARGIN = 3.0  # by which a comparison's logit must be right, so that the fit of a pattern is near 0 or near 1
-TOKENS_A_PART = 24  # a batch is run in one more part for each so many tokens in its largest state
+TOKENS_A_PART = 24  # a CPU runs a batch in one more part for each so many tokens in its largest state
 VALIDATION_BATCH = 16
 
 PANELS = (
@@ -62,7 +63,7 @@ def train_decomposer(
     return state
 
 
-class Decomposition(loop.Task):
+class Decomposition(loop.Task[Batch]):
     """Mark the next step. A second loss teaches the comparisons, whose truth is never an input."""
 
     format = FORMAT
@@ -70,14 +71,23 @@ class Decomposition(loop.Task):
 
     def __init__(self, options: TrainingOptions) -> None:
         self.options = options
-        with loop.seeded(options.seed):
+        with seeded(options.seed):
             self.model = Decomposer(options.architecture)
         names = ("architecture", "batch_size", "max_length", "validation_states")
         self.settings = {name: asdict(options)[name] for name in names}
 
-    def loss(self, draw: loop.Draw, device: torch.device) -> dict[str, Tensor]:
-        batch = draw_batch(draw.rng(), self.options.batch_size, (SHORTEST, self.options.max_length))
-        parts = batch.split(1 + (batch.libraries.shape[1] + batch.items.shape[1]) // TOKENS_A_PART)
+    def batches(self, draws: Iterator[loop.Draw], device: torch.device) -> Generator[Batch, None, None]:
+        options = self.options
+        usual = 0 if device.type == "cpu" else spare_cores()  # on the CPU, torch's threads need the cores
+        draw = partial(draw_batch, size=options.batch_size, lengths=(SHORTEST, options.max_length))
+        return map_ahead(
+            draw, map(loop.Draw.rng, draws), usual if options.workers is None else options.workers
+        )
+
+    def loss(self, batch: Batch, device: torch.device) -> dict[str, Tensor]:
+        """Padding costs a CPU more than calls do, and a GPU less, so only a CPU takes the batch in parts."""
+        tokens = batch.libraries.shape[1] + batch.items.shape[1]
+        parts = batch.split(1 + tokens // TOKENS_A_PART) if device.type == "cpu" else [batch]
         totals = torch.stack([self._losses(part, device) * len(part.marks) for part in parts]).sum(0)
         marks, comparisons, accuracy = totals / len(batch.marks)
         return {
@@ -99,7 +109,7 @@ class Decomposition(loop.Task):
         right, confidence = [], []
         for batch in self._validation:
             libraries, items, targets = _tensors(batch, device)
-            chances = self.model(libraries, items).marks.softmax(-1)
+            chances = self.model(libraries, items, widest_pattern(batch.libraries)).marks.softmax(-1)
             right += (chances.argmax(-1) == targets).tolist()
             confidence += chances.gather(1, targets[:, None])[:, 0].tolist()
         return {
@@ -122,18 +132,17 @@ def _tensors(batch: Batch, device: torch.device) -> list[Tensor]:
     """The network's two inputs, and the index of each right mark among its scores."""
     rows, anchors = batch.marks.T
     targets = np.where(rows == NONE, 0, 1 + rows * batch.items.shape[1] + anchors)
-    return [torch.from_numpy(array).to(device) for array in (batch.libraries, batch.items, targets)]
+    return [to_device(array, device) for array in (batch.libraries, batch.items, targets)]
 
 
 def _comparison_loss(comparisons: Tensor, libraries: Tensor, items: Tensor) -> Tensor:
+    """The mean over real pattern items. They are weighted, not selected: a selection would stall a GPU."""
     widest, positions = comparisons.shape[2:]
-    used = libraries[..., :widest] != NOTHING
-    wanted = libraries[..., :widest][used][:, None]
-    offered = pad(items, (0, positions - items.shape[1]))[used.nonzero()[:, 0]]
+    wanted = libraries[..., :widest, None]
+    offered = pad(items, (0, positions - items.shape[1]))[:, None, None]
     categories_agree = ((wanted | offered) & ANY != 0) | ((wanted & offered) >> TOKEN_BITS != 0)
     fills_slot = (offered & TOKEN_MASK >= RESOLVED) & categories_agree
     accepted = torch.where(wanted & TOKEN_MASK == SLOT, fills_slot, wanted == offered)
-    logits = comparisons[used] + torch.where(accepted, -MARGIN, MARGIN)
-    return binary_cross_entropy_with_logits(logits, accepted.float(), reduction="sum") / max(
-        1, logits.numel()
-    )
+    logits, used = comparisons + torch.where(accepted, -MARGIN, MARGIN), (wanted != NOTHING).float()
+    total = binary_cross_entropy_with_logits(logits, accepted.float(), used, reduction="sum")
+    return total / (used.sum() * positions).clamp(min=1)

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from mirage.errors import MirageError
 from mirage.files import StrPath
-from mirage.neural.loop import seeded
+from mirage.neural.devices import seeded
 from mirage.zeroshot.calibration import sweep
 from mirage.zeroshot.dataset import Dataset
 from mirage.zeroshot.embeddings import read_embeddings

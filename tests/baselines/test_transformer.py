@@ -13,7 +13,7 @@ from mirage.baselines.options import VARIANTS
 from mirage.baselines.transformer import Embedding, Transformer, choose
 from mirage.baselines.vocabulary import END, PAD, START
 from mirage.errors import MirageError
-from mirage.neural.loop import seeded
+from mirage.neural.devices import seeded
 
 TINY = Options(width=16, heads=2, feed_forward=24, embedding="none")
 INPUTS = torch.tensor([[4, 5, 6, 7, END], [8, 4, END, PAD, PAD], [9, END, PAD, PAD, PAD]])

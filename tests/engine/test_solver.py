@@ -16,8 +16,8 @@ from mirage.errors import MirageError, SolveError
 from mirage.generate import GrammarOptions, random_grammar
 from mirage.grammar import Grammar
 from mirage.neural.decomposer import Decomposer
+from mirage.neural.devices import seeded
 from mirage.neural.inference import Network
-from mirage.neural.loop import seeded
 from mirage.neural.marking import Mark
 from mirage.neural.options import Architecture
 from mirage.neural.weights import FORMAT

@@ -8,7 +8,7 @@ import torch
 
 from mirage.errors import ModelError
 from mirage.neural.decomposer import Decomposer
-from mirage.neural.loop import seeded
+from mirage.neural.devices import seeded
 from mirage.neural.options import Architecture
 from mirage.neural.storage import Format
 from mirage.neural.stream import draw_batch

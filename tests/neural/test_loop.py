@@ -1,4 +1,4 @@
-"""The training loop, its files and its devices, on a small regression."""
+"""The training loop and its files, on a small regression."""
 
 import json
 import signal
@@ -11,10 +11,9 @@ import safetensors.torch
 import torch
 
 from mirage.errors import FileError, MirageError, ModelError
-from mirage.neural.attention import attend, blocking
 from mirage.neural.curves import Panel, plot_curves
-from mirage.neural.devices import choose_device
-from mirage.neural.loop import Draw, Schedule, Task, seeded, train
+from mirage.neural.devices import seeded
+from mirage.neural.loop import Draw, Schedule, Task, train
 from mirage.neural.storage import Format
 
 FORMAT = Format("regression", 2)
@@ -31,6 +30,9 @@ class Regression(Task):
             self.model = torch.nn.Sequential(torch.nn.Dropout(dropout), torch.nn.Linear(3, 1))
         self.settings, self.scores, self.ranks = {"dropout": dropout}, scores, ranks
         self.select_by = ("score",) if scores else ()
+
+    def batches(self, draws, device):
+        yield from draws
 
     def loss(self, draw, device):
         draws = [replace(draw, rank=rank) for rank in self.ranks or [draw.rank]]
@@ -124,6 +126,18 @@ def test_divergence_is_an_error_and_spares_the_checkpoint(tmp_path):
     assert FORMAT.load(tmp_path / "model.safetensors").settings["record"]["step"] == 4
 
 
+def test_losses_are_read_back_once_in_ten_steps_and_all_are_logged(tmp_path, monkeypatch):
+    class Counting(Regression):
+        def loss(self, draw, device):
+            return super().loss(draw, device) | {"number": torch.tensor(draw.step)}
+
+    reads, tolist = [], torch.Tensor.tolist
+    monkeypatch.setattr(torch.Tensor, "tolist", lambda table: reads.append(len(table)) or tolist(table))
+    fit(Counting(), tmp_path, Schedule(25))
+    assert reads == [1, 10, 10, 4]
+    assert log(tmp_path)[0]["number"] == 12
+
+
 def test_the_rate_rises_holds_and_falls():
     rates = [Schedule(10, 1.0, warmup=2, decay=0.4).share(step) for step in range(10)]
     assert rates == [0.5, 1, 1, 1, 1, 1, 1, 0.75, 0.5, 0.25]
@@ -165,29 +179,6 @@ def test_a_bad_file_gets_a_clear_error(tmp_path, spoil, message):
     with pytest.raises(ModelError, match=message) as caught:
         FORMAT.load(path).restore(model)
     assert caught.value.source == str(path)
-
-
-@pytest.mark.parametrize(
-    ("gpus", "mps", "chosen"), [(2, True, "cuda:1"), (0, True, "mps"), (0, False, "cpu")]
-)
-def test_auto_takes_cuda_then_mps_then_the_cpu(monkeypatch, gpus, mps, chosen):
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
-    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
-    monkeypatch.setenv("LOCAL_RANK", "1")
-    assert str(choose_device()) == chosen
-    for absent in ("cuda:2", "cuda:x", "abacus"):
-        with pytest.raises(MirageError, match=f"no device '{absent}'"):
-            choose_device(absent)
-
-
-@pytest.mark.parametrize("length", [5, 60])
-@pytest.mark.parametrize("learned", [False, True])
-def test_every_path_of_attention_follows_the_formula(length, learned):
-    with seeded(0):
-        queries, keys, values = torch.randn(3, 2, 2, length, 4)
-        bias = torch.randn(length, length, requires_grad=learned) + blocking(torch.arange(length) != 1)
-    expected = (queries @ keys.mT / 2 + bias).softmax(-1) @ values
-    torch.testing.assert_close(attend(queries, keys, values, bias), torch.cat(expected.unbind(1), -1))
 
 
 def test_curves_draw_only_what_was_logged(tmp_path):

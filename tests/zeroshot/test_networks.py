@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from mirage import MirageError
-from mirage.neural.loop import seeded
+from mirage.neural.devices import seeded
 from mirage.zeroshot import Dataset, Model, Options, evaluate, train, training
 from mirage.zeroshot.dataset import FEATURES
 from mirage.zeroshot.networks import ModularNetwork, Shape, linear_svms

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from mirage import MirageError
-from mirage.neural.loop import seeded
+from mirage.neural.devices import seeded
 from mirage.zeroshot import Extractor, image_features
 from mirage.zeroshot.dataset import FEATURES, read_records
 from mirage.zeroshot.features import Features
