@@ -1,15 +1,17 @@
 """The command group, and the one place where an error becomes a message and an exit status."""
 
-import errno
 import io
-import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
 import click
 
 from mirage import MirageError
+
+from .output import checked_output
 
 COMMANDS = (
     "induce", "solve", "fill", "eval", "show", "ask", "report", "invert", "sample", "split", "export",
@@ -19,6 +21,15 @@ COMMANDS = (
 
 class BadInput(click.ClickException):
     exit_code = 2
+
+
+@contextmanager
+def _reporting() -> Iterator[None]:
+    try:
+        with checked_output():
+            yield
+    except MirageError as error:
+        raise BadInput(str(error)) from None
 
 
 class Commands(click.Group):
@@ -33,18 +44,15 @@ class Commands(click.Group):
         command: click.Command = import_module(f".{cmd_name}", __package__).command
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _reporting():  # --help and --version print here
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         if sys.stdin is None:  # it is closed, which every command reads as empty
             sys.stdin = io.TextIOWrapper(io.BytesIO())
-        try:
+        with _reporting():
             return super().invoke(ctx)
-        except MirageError as error:
-            raise BadInput(str(error)) from None
-        except OSError as error:
-            if error.errno != errno.ENOSPC:
-                raise
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or its flush at exit fails again
-            raise BadInput(f"the output cannot be written: {error.strerror}") from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})

@@ -1,0 +1,40 @@
+import io
+import os
+import subprocess
+import sys
+
+import click
+import pytest
+
+from mirage.cli.main import main
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_short_write_is_an_error(tmp_path, unbuffered):
+    script = (
+        "from resource import *; from mirage.cli.main import main; setrlimit(RLIMIT_FSIZE, (99, 99)); main()"
+    )
+    with open(tmp_path / "out", "wb") as out:
+        done = subprocess.run(
+            [sys.executable, "-B", "-c", script, "split", "--help"],
+            stdout=out,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"PYTHONUNBUFFERED": unbuffered},
+        )
+    assert (done.returncode, done.stderr) == (2, b"Error: the output cannot be written: File too large\n")
+
+
+def test_a_closed_output_is_an_error(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", None)
+    with pytest.raises(click.ClickException, match="cannot be written"):
+        main(["--version"], standalone_mode=False)
+
+
+def test_text_that_the_outputs_encoding_lacks_is_escaped_and_reported(tmp_path, monkeypatch):
+    (tmp_path / "g").write_text("mirage-grammar 1\nprimitives\n  jump -> 跳\n  tea -> thé\n", "utf-8")
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    solve = ["solve", "-g", str(tmp_path / "g"), "--engine", "symbolic"]
+    main([*solve, "tea"], standalone_mode=False)
+    with pytest.raises(click.ClickException, match=r"cp1252.*PYTHONIOENCODING=utf-8"):
+        main([*solve, "jump", "tea"], standalone_mode=False)
+    assert sys.stdout.buffer.getvalue() == b"th\xe9\n\\u8df3\nth\xe9\n"
