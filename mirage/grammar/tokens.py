@@ -1,11 +1,15 @@
 """Cutting text into tokens, and joining tokens into text."""
 
 import re
+import signal
+import threading
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import pairwise
+from time import thread_time
 from typing import Any, Literal
 
 from mirage.errors import GrammarError, SolveError
@@ -24,6 +28,9 @@ NAMED = {
 }
 NEW_NAMES = ("numerals", "line")  # in format 1 these are regular expressions
 LONGEST_COMPOUND = 400  # characters
+MATCH_SECONDS = (
+    1.0  # of CPU time, for a user's regex on one text; one that does not backtrack takes microseconds
+)
 
 
 @dataclass(frozen=True)
@@ -113,7 +120,17 @@ class Tokenizer:
         return best.get(0, [token])
 
     def _matches(self, text: str) -> list[str]:
-        return [match[0] for match in re.finditer(self.regex, text) if match[0]]
+        tokens = (match[0] for match in re.finditer(self.regex, text) if match[0])
+        if self.tokens in NAMED:
+            return list(tokens)
+        try:
+            with _cpu_limit(MATCH_SECONDS):
+                return list(tokens)
+        except TimeoutError:
+            raise GrammarError(
+                f"tokens {self.tokens!r} took over {MATCH_SECONDS:g} s on {text[:60]!r}: the regular expression "
+                "backtracks; rewrite it with no repeat inside a repeat, as a+ for (a+)+"
+            ) from None
 
     def split(self, text: Text) -> list[str]:
         if isinstance(text, str):
@@ -145,3 +162,28 @@ class Tokenizer:
     def key(self, token: str) -> str:
         """What the spellings of one token have in common."""
         return unicodedata.normalize(self.unicode_form, token.casefold() if self.ignore_case else token)
+
+
+@contextmanager
+def _cpu_limit(seconds: float) -> Iterator[None]:
+    """Raise TimeoutError in a block that computes for longer. Only Unix's main thread can be stopped so.
+
+    `re` has no timeout, but heeds signals. The `regex` package has one, but its letters and spaces are other
+    characters than those of `re`, so that stored and exported grammars would cut some text differently.
+    """
+    if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    deadline = thread_time() + seconds
+
+    def check(*_: object) -> None:
+        if thread_time() > deadline:  # the timer counts the time of other threads too
+            raise TimeoutError
+
+    handler = signal.signal(signal.SIGVTALRM, check)
+    timer = signal.setitimer(signal.ITIMER_VIRTUAL, seconds, seconds / 10)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, *timer)
+        signal.signal(signal.SIGVTALRM, signal.SIG_DFL if handler is None else handler)
