@@ -1,7 +1,6 @@
 """mirage induce"""
 
 import json
-import os
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -17,8 +16,9 @@ from mirage.induction.registry import PROPOSERS
 from .corpora import CorpusOptions, corpus_options, load_corpus
 from .documents import check_output
 from .inducing import induction_options, showing_search
+from .saving import save_result
 from .summary import as_json as summary_json
-from .summary import describe, describe_front, has_failed
+from .summary import describe, describe_front
 
 
 @click.command()
@@ -46,7 +46,8 @@ def command(
 ) -> None:
     """Find the grammar behind the examples of CORPUS: a file, `-`, or a bundled name.
 
-    Ctrl-C or --time-limit ends the search early, and keeps the best grammar so far.
+    Ctrl-C or --time-limit ends the search early, and keeps the best grammar so far. If that is poor, it
+    is saved beside an existing file, and not over it.
     """
     if output is not None:
         check_output(output, source)
@@ -56,27 +57,13 @@ def command(
     with _cluster(scheduler) as executor, showing_search() as progress:
         result = mirage.induce(corpus, executor=executor, progress=progress, **options)
     seconds = perf_counter() - began
-    saving = output is not None and not _is_better_left(output, start, result)
-    if output is not None and saving:
-        result.grammar.save(output)
+    saved = None if output is None else save_result(result, corpus, output, start)
     if as_json:
         click.echo(json.dumps(summary_json(result, seconds, front)))
     else:
         click.echo("\n".join([*describe(result, seconds), *(describe_front(result) if front else ())]))
-    if output is not None:
-        click.echo(
-            f"Saved {output}" if saving else f"The search failed, so {output} is left as it was.",
-            err=True,
-        )
-
-
-def _is_better_left(output: str, start: str | None, result: "mirage.Result") -> bool:
-    """A file is not replaced by a failure, unless the run went on from it or was cut short with something found."""
-    if not os.path.isfile(output) or not os.path.getsize(output):
-        return False
-    resumed = start is not None and os.path.isfile(start) and os.path.samefile(start, output)
-    wanted = resumed or result.stop_reason in ("time_limit", "interrupted")
-    return not result.fit.explained if wanted else has_failed(result)
+    if saved:
+        click.echo(saved, err=True)
 
 
 @contextmanager

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -48,6 +49,37 @@ def test_a_search_that_found_nothing_leaves_it_too(run, folder):
     result = run("induce", "puzzle", "-o", "g.mirage", "--time-limit", 0)
     assert "time limit" in result.stdout
     assert (folder / "g.mirage").read_text() == "precious"
+
+
+@pytest.mark.parametrize("reason", ["interrupted", "time_limit"])
+def test_a_poor_grammar_that_was_cut_short_goes_beside_the_old_one(run, folder, monkeypatch, reason):
+    pairs = list(mirage.read_corpus("puzzle"))
+    good = mirage.induce(pairs)
+
+    def cut_short(grammar, explained):
+        result = replace(
+            good, grammar=grammar, fit=good.fit._replace(explained=explained), stop_reason=reason
+        )
+        monkeypatch.setattr(mirage, "induce", lambda *_, **__: result)
+        return run("induce", "puzzle", "-o", "g.mirage").stderr
+
+    poor = mirage.Grammar.parse("mirage-grammar 1\nprimitives\n  mib -> STAR\n")
+    assert cut_short(poor, 1) == cut_short(good.grammar, 14) == "Saved g.mirage\n"
+    assert "is poor, so g.mirage is left as it was.\nSaved g.partial.mirage" in cut_short(poor, 1)
+    assert "explains less than the old one" in cut_short(poor, 13)
+    saved = {path.name: path.read_text() for path in folder.iterdir()}
+    assert saved == {
+        "g.mirage": str(good.grammar),
+        "g.partial.mirage": str(poor),
+        "g.partial-2.mirage": str(poor),
+    }
+
+
+def test_a_regex_that_backtracks_is_refused(run, monkeypatch):
+    monkeypatch.setattr("mirage.grammar.tokens.MATCH_SECONDS", 0.05)
+    result = run("induce", "-", "--tokens", "(a+)+$", input=f"a\tA\n{'a' * 40}!\tB\n")
+    assert result.exit_code == 2
+    assert "'(a+)+$' took over 0.05 s on 'aaaa" in result.stderr
 
 
 @pytest.mark.parametrize("output", ["c.tsv", "absent/g.mirage", ".", ""])
