@@ -6,10 +6,13 @@ from typing import Any
 import click
 
 import mirage
-from mirage.corpus import append_examples, check_appendable, read_commands
+from mirage.corpus import append_examples, check_appendable
+from mirage.corpus.reading import commands_of
+from mirage.corpus.source import open_source
+from mirage.corpus.writing import formula_warnings
 from mirage.errors import CorpusError
 
-from .corpora import CorpusOptions, corpus_options, load_corpus
+from .corpora import CorpusOptions, corpus_options, load_corpus, warn
 from .inducing import induction_options, showing_search
 
 _USUAL_COUNT = 5
@@ -41,7 +44,7 @@ def command(
     Prints nothing when no doubt is left.
     """
     corpus = load_corpus(source, reading, ignore_case=options["ignore_case"])
-    commands = None if pool is None else read_commands(pool)
+    commands = None if pool is None else _pool(pool, reading.encoding)
     if interactive:
         _interview(source, reading, list(corpus), commands, count or sys.maxsize, options)
         return
@@ -49,6 +52,12 @@ def command(
         questions = mirage.ask(corpus, commands, count or _USUAL_COUNT, progress=progress, **options)
     for question in questions:
         click.echo(question)
+
+
+def _pool(name: str, encoding: str | None) -> list[str]:
+    source = open_source(name, encoding)
+    warn(source.warnings)
+    return commands_of(source)
 
 
 def _interview(
@@ -59,7 +68,9 @@ def _interview(
     most: int,
     options: dict[str, Any],
 ) -> None:
-    layout = {name: getattr(reading, name) for name in ("input_column", "output_column", "format")}
+    layout = {
+        name: getattr(reading, name) for name in ("input_column", "output_column", "format", "encoding")
+    }
     check_appendable(source, **layout)
     click.echo("Type each command's output. An empty line skips it; Ctrl-D ends.", err=True)
     skipped: list[str] = []
@@ -83,3 +94,4 @@ def _interview(
             raise CorpusError(f"{error.cause}. Not saved: {questions[0]} -> {line.strip()}", source) from None
         pairs.append((questions[0], line.strip()))
     click.echo(f"\nAdded to {source}: {len(pairs) - before}", err=True)
+    warn(formula_warnings(source, pairs[before:], reading.format))

@@ -1,6 +1,6 @@
 """What every command that reads a corpus shares: its options, and its warnings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from functools import wraps
 from typing import Any
@@ -17,8 +17,14 @@ class CorpusOptions:
     format: str | None = None
     cfq_split: str | None = None
     cfq_part: str | None = None
+    encoding: str | None = None
 
 
+encoding_option = click.option(
+    "--encoding",
+    metavar="NAME",
+    help="The encoding of the text that is read, such as cp1250, if not the one detected.",
+)
 _OPTIONS = (
     click.option(
         "--input-column", metavar="COLUMN", help="The inputs' column or key: a name, or a number from 1."
@@ -30,6 +36,7 @@ _OPTIONS = (
         metavar="NAME",
         help=f"The corpus's format, where it cannot be detected: {', '.join(FORMATS)}.",
     ),
+    encoding_option,
     click.option("--cfq-split", metavar="FILE", help="One of CFQ's split files, such as splits/mcd1.json."),
     click.option(
         "--cfq-part",
@@ -66,7 +73,12 @@ def load_corpus(
         format=reading.format,
         cfq_split=reading.cfq_split,
         cfq_part=reading.cfq_part or part,
+        encoding=reading.encoding,
     )
-    for warning in (*corpus.warnings, *(check_corpus(corpus, ignore_case=ignore_case) if check else ())):
-        click.echo(f"Warning: {warning}", err=True)
+    warn([*corpus.warnings, *(check_corpus(corpus, ignore_case=ignore_case) if check else ())])
     return corpus
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        click.echo(f"Warning: {warning}", err=True)

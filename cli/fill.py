@@ -20,6 +20,7 @@ from mirage.grammar import Grammar
 from mirage.grammar.spelling import counted
 from mirage.grammar.writing import describe_size
 
+from .corpora import encoding_option, warn
 from .documents import check_output
 from .inducing import induction_options, showing_search
 from .summary import has_failed
@@ -57,6 +58,7 @@ class Rules:
 @click.option(
     "--format", type=click.Choice(TABLE_FORMATS), help="TABLE's format, where it cannot be detected."
 )
+@encoding_option
 @induction_options
 def command(
     source: str,
@@ -68,6 +70,7 @@ def command(
     sheet: str | None,
     header: bool | None,
     format: str | None,
+    encoding: str | None,
     **options: Any,
 ) -> None:
     """Complete a column of TABLE, a CSV, TSV or .xlsx file, from the rows in which it is filled in.
@@ -78,7 +81,7 @@ def command(
         mirage fill people.xlsx -o done.xlsx --input-column First --input-column Last
     """
     output = _destination(source, output, in_place, grammar)
-    spreadsheet = Spreadsheet.open(source, format, sheet)
+    spreadsheet = Spreadsheet.open(source, format, sheet, encoding)
     to_workbook = spreadsheet.is_workbook(output)
     form = Form.of(spreadsheet, Choice(inputs, output_column, header, may_add=grammar is not None))
     _warn(form.examples.warnings)
@@ -115,8 +118,7 @@ def _destination(source: str, output: str | None, in_place: bool, grammar: str |
 
 
 def _warn(warnings: Sequence[str]) -> None:
-    for warning in warnings[:_MOST_WARNINGS]:
-        click.echo(f"Warning: {warning}", err=True)
+    warn(warnings[:_MOST_WARNINGS])
     if len(warnings) > _MOST_WARNINGS:
         click.echo(f"… and {len(warnings) - _MOST_WARNINGS:,} more", err=True)
 

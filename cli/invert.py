@@ -8,6 +8,7 @@ from mirage.errors import SolveError
 from mirage.grammar import Grammar
 from mirage.parsing.inversion import STEPS, Inverter
 
+from .corpora import encoding_option
 from .lines import arriving_lines, mended
 
 
@@ -17,7 +18,10 @@ from .lines import arriving_lines, mended
 @click.option("-n", "--count", type=click.IntRange(min=1), default=1, help="How many of the shortest.")
 @click.option("--all", "every", is_flag=True, help="Every command of the shortest length.")
 @click.option("--steps", type=click.IntRange(min=1), default=STEPS, help="The work allowed for one output.")
-def command(outputs: tuple[str, ...], grammar: str, count: int, every: bool, steps: int) -> None:
+@encoding_option
+def command(
+    outputs: tuple[str, ...], grammar: str, count: int, every: bool, steps: int, encoding: str | None
+) -> None:
     """Print the shortest command that yields each OUTPUT, or each line of standard input.
 
     An output that has none gives an empty line, a message on standard error, and exit status 1 at the end.
@@ -29,7 +33,7 @@ def command(outputs: tuple[str, ...], grammar: str, count: int, every: bool, ste
     inverter = Inverter(Grammar.load(grammar), steps)
     for schema, reason in inverter.obstacles.items():
         click.echo(f"Note: `{schema}` cannot be inverted exactly: {reason}", err=True)
-    batches = [list(map(mended, outputs))] if outputs else arriving_lines("output")
+    batches = [list(map(mended, outputs))] if outputs else arriving_lines("output", encoding)
     failed = False
     for number, output in enumerate(itertools.chain.from_iterable(batches), 1):
         if number > 1 and (every or count > 1):

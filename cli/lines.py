@@ -2,40 +2,64 @@
 
 import codecs
 import io
+import re
 import sys
 from collections.abc import Iterator
 from typing import cast
 
 import click
 
-from mirage.files import detect_encoding
+from mirage.corpus.blocks import MAX_LINE, too_long
+from mirage.corpus.source import STDIN, windows_1252_warning
+from mirage.errors import FileError
+from mirage.files import check_encoding, detect_encoding
+
+from .corpora import warn
 
 READ_SIZE = 1 << 18  # bytes
 
 
-def arriving_lines(noun: str) -> Iterator[list[str]]:
+def arriving_lines(noun: str, encoding: str | None = None) -> Iterator[list[str]]:
     """The whole lines that have arrived so far, again and again: it never waits for more while it has one."""
     if sys.stdin.isatty():
         click.echo(f"Type one {noun} a line. Ctrl-D ends.", err=True)
     stream = cast(io.BufferedIOBase, sys.stdin.buffer)
+    warned, number = False, 1
+    for lines in _batches(stream, encoding):
+        texts = list(map(mended, lines))
+        if texts != lines and not warned:
+            data = "\n".join(lines).encode(errors="surrogateescape")
+            warn([windows_1252_warning(STDIN, data, number)])
+            warned = True
+        number += len(lines)
+        yield texts
+
+
+def _batches(stream: io.BufferedIOBase, encoding: str | None) -> Iterator[list[str]]:
+    """The first bytes cannot tell UTF-8 from Windows-1252, so later ones that are not UTF-8 are kept for `mended`."""
     data = stream.read1(READ_SIZE)
-    encoding = detect_encoding(data)
-    wide = encoding in ("utf-16", "utf-32")
-    decoder = codecs.getincrementaldecoder(encoding if wide else "utf-8-sig")
-    text = io.IncrementalNewlineDecoder(decoder("replace" if wide else "surrogateescape"), translate=True)
-    unfinished = ""
-    while data:
-        *lines, unfinished = (unfinished + text.decode(data)).split("\n")
-        yield list(map(mended, lines))
-        data = stream.read1(READ_SIZE)
-    if last := unfinished + text.decode(b"", final=True):
-        yield [mended(last.removesuffix("\n"))]
+    used = detect_encoding(data) if encoding is None else check_encoding(encoding)
+    is_known = encoding is not None or used.startswith(("utf-16", "utf-32"))
+    decoder = codecs.getincrementaldecoder(used if is_known and used != "utf-8" else "utf-8-sig")
+    text = io.IncrementalNewlineDecoder(decoder("replace" if is_known else "surrogateescape"), translate=True)
+    unfinished, count = "", 0
+    try:
+        while data:
+            *lines, unfinished = (unfinished + text.decode(data)).split("\n")
+            yield lines
+            count += len(lines)
+            if len(unfinished) > MAX_LINE:
+                raise too_long("line", STDIN, count + 1)
+            data = stream.read1(READ_SIZE)
+        if last := unfinished + text.decode(b"", final=True):
+            yield [last.removesuffix("\n")]
+    except UnicodeError as problem:  # utf-16 with no byte-order mark
+        raise FileError(f"this is not {used}: {problem}", STDIN) from None
 
 
 def mended(line: str) -> str:
-    """A line with bytes that could not be decoded, read again as UTF-8 or else as Windows-1252."""
+    """A line with bytes that could not be decoded, read again in the encoding that fits them."""
+    if not re.search("[\udc80-\udcff]", line):
+        return line
     data = line.encode(errors="surrogateescape")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+    return data.decode(detect_encoding(data), "replace")

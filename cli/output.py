@@ -30,10 +30,10 @@ def checked_output() -> Iterator[None]:
 
 def _buffer_stdout() -> None:
     """Python drops the rest of a short write if it runs unbuffered, and everything if the stream is closed."""
-    stream = sys.stdout
+    stream, is_original = sys.stdout, sys.stdout is sys.__stdout__
     if stream is None:
         sys.stdout = open(os.open(os.devnull, os.O_RDONLY), "w")  # noqa: SIM115 - each write fails, as it should
-    elif isinstance(getattr(stream, "buffer", None), io.FileIO) and stream is sys.__stdout__:
+    elif is_original and isinstance(stream.buffer, io.FileIO):
         sys.stdout = open(  # noqa: SIM115 - it lasts as long as the process
             stream.fileno(), "w", buffering=1, encoding=stream.encoding, errors=stream.errors, closefd=False
         )

@@ -2,12 +2,13 @@
 
 import click
 
-from mirage.corpus.writing import TEXT_FORMATS, format_pairs, write_corpus
+from mirage.corpus.writing import TEXT_FORMATS, format_pairs, formula_warnings, write_corpus
 from mirage.errors import SolveError
 from mirage.grammar import Grammar
 from mirage.grammar.rules import MAX_COMMAND
 from mirage.parsing.sampling import USUAL_LENGTH, sample_examples
 
+from .corpora import warn
 from .documents import check_output
 
 LENGTH, DEPTH = click.IntRange(1, MAX_COMMAND), click.IntRange(0, MAX_COMMAND)
@@ -38,7 +39,9 @@ def command(
         raise SolveError("no command was found within these lengths and depths; widen them")
     if output in (None, "-"):
         click.echo(format_pairs(pairs, format or "tsv"), nl=False, color=True)
+        warn(formula_warnings("standard output", pairs, format) if format else ())
     else:
         write_corpus(str(output), pairs, format=format)
+        warn(formula_warnings(str(output), pairs, format))
     if len(pairs) < count:
         click.echo(f"Warning: found only {len(pairs):,} within these lengths and depths.", err=True)

@@ -6,6 +6,7 @@ from mirage.engine.charted import NO_NETWORK
 from mirage.engine.passes import Attempt, describe_passes
 from mirage.grammar.spelling import counted
 
+from .corpora import encoding_option
 from .lines import arriving_lines, mended
 from .solving import assignment_option, engine_option, load_solver, weights_option
 
@@ -17,8 +18,15 @@ from .solving import assignment_option, engine_option, load_solver, weights_opti
 @weights_option
 @assignment_option
 @click.option("--trace", is_flag=True, help="Show each step before the output.")
+@encoding_option
 def command(
-    commands: tuple[str, ...], grammar: str, engine: str, weights: str | None, seed: int, trace: bool
+    commands: tuple[str, ...],
+    grammar: str,
+    engine: str,
+    weights: str | None,
+    seed: int,
+    trace: bool,
+    encoding: str | None,
 ) -> None:
     """Print the output of each COMMAND, or of each line of standard input.
 
@@ -32,7 +40,7 @@ def command(
     if weighted and engine == "dual":
         click.echo(f"Note: {NO_NETWORK}; commands are parsed symbolically, by the chart", err=True)
     number = failures = 0
-    for batch in [list(map(mended, commands))] if commands else arriving_lines("command"):
+    for batch in [list(map(mended, commands))] if commands else arriving_lines("command", encoding):
         for text, attempt in zip(batch, solver.attempts(batch), strict=True):
             number += 1
             if commands or text.strip():

@@ -7,9 +7,9 @@ import click
 from click.core import ParameterSource
 
 from mirage.corpus import Side, splits
-from mirage.corpus.writing import corpus_files, save
+from mirage.corpus.writing import corpus_files, formula_warnings, save
 
-from .corpora import CorpusOptions, corpus_options, load_corpus
+from .corpora import CorpusOptions, corpus_options, load_corpus, warn
 
 _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 _APPLIES_TO = {
@@ -103,6 +103,7 @@ def command(
     if len(set(names)) < len(names):
         raise click.UsageError("CORPUS, --train and --test must be three different files.")
     save(train_files | test_files)
+    warn(formula_warnings(train, split.train) + formula_warnings(test, split.test))
     click.echo(f"{train}: {len(split.train):,} to train on\n{test}: {len(split.test):,} to test on")
     if exclude:
         click.echo(f"{len(corpus) - len(kept):,} excluded")

@@ -2,7 +2,6 @@
 
 import codecs
 import os
-import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -13,14 +12,10 @@ from mirage.errors import FileError
 
 StrPath = str | os.PathLike[str]
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+WINDOWS_1252 = "cp1252"
+
+# Other code pages are not guessed: a few short words do not tell them from Windows-1252.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", WINDOWS_1252)
 
 
 def bundled(name: StrPath, suffix: str) -> Path | None:
@@ -43,49 +38,49 @@ def read_bytes(path: StrPath, error: type[FileError] = FileError) -> bytes:
 
 
 def detect_encoding(data: bytes) -> str:
-    """The encoding that a byte-order mark names; else UTF-16 or UTF-8 if it looks so; else Windows-1252."""
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return encoding
-    head = data[:4096]
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if abs(even - odd) > max(1, len(head) // 8):  # the zero halves of ASCII characters
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8" if data.isascii() or _is_mostly_utf8(data) else "cp1252"
+    """Python's name for UTF-8, UTF-16, UTF-32 or Windows-1252, whichever fits."""
+    import chardet
+
+    guess = chardet.detect(
+        data,
+        include_encodings=_ENCODINGS,
+        max_bytes=len(data) + 1,
+        no_match_encoding="utf-8",
+        compat_names=False,
+    )
+    return (guess["encoding"] or "ascii").replace("ascii", "utf-8")
 
 
-def _is_mostly_utf8(data: bytes) -> bool:
-    """True also of UTF-8 with a few damaged bytes, all of whose accents Windows-1252 would garble."""
-    text = data.decode("utf-8", "ignore")
-    damaged = len(data) - len(text.encode())
-    return not damaged or len(text) - len(text.encode("ascii", "ignore")) >= damaged
-
-
-def decode(data: bytes, source: str, error: type[FileError] = FileError) -> str:
-    """Text as an editor would show it, with every line ending as a plain newline."""
-    encoding = detect_encoding(data)
-    binary = error("this is binary data, not text; save it as UTF-8", source)
+def check_encoding(name: str) -> str:
+    """Python's own name for an encoding that the user gave."""
     try:
-        text = data.decode(encoding)
+        b"\xff".decode(name, "replace")  # fails for codecs that are not for text, such as hex and idna
+    except (LookupError, ValueError):
+        raise FileError(
+            f"there is no encoding {name!r}; give one such as utf-8, cp1250 or shift-jis"
+        ) from None
+    return codecs.lookup(name).name
+
+
+def decode(data: bytes, source: str, error: type[FileError] = FileError, encoding: str | None = None) -> str:
+    """Text as an editor would show it, with every line ending as a plain newline.
+
+    A caller that passes `encoding` has the option --encoding, which an error then points to.
+    """
+    advice = "save it as UTF-8" + (", or name its encoding with --encoding" if encoding else "")
+    encoding = encoding or detect_encoding(data)
+    try:
+        text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as problem:
-        if _looks_binary(data.decode(encoding, "replace")):
-            raise binary from None
         line = problem.object[: problem.start].decode(encoding, "replace").count("\n") + 1
-        cause = f"byte {problem.object[problem.start]:#04x} does not fit the file's encoding ({encoding})"
-        raise error(f"{cause}; mend that line, or save the file as UTF-8", source, line) from None
-    if (encoding != "utf-8" or "\0" in text) and _looks_binary(text):
-        raise binary
+        cause = f"byte {problem.object[problem.start]:#04x} is not {encoding}"
+        raise error(f"{cause}; if the file is text and not binary data, {advice}", source, line) from None
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise error("found a NUL byte, which is binary data, not text; remove it", source, line)
+        raise error(f"found a NUL byte, which is binary data, not text; remove it, or {advice}", source, line)
     return text
-
-
-def _looks_binary(text: str) -> bool:
-    head = text[:4096]
-    return len(_CONTROL_CHARACTER.findall(head)) > max(1, len(head) // 50)
 
 
 @contextmanager

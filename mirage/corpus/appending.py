@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mirage.corpus.aligned import parallel_names
+from mirage.corpus.blocks import GZIP_MAGIC, unpacked
 from mirage.corpus.document import Document
 from mirage.corpus.header import Wanted
 from mirage.corpus.layout import Layout, corpus_of, find_layout
@@ -17,7 +18,7 @@ from mirage.corpus.names import Column
 from mirage.corpus.reading import read_table
 from mirage.corpus.records import Numeral, json_records
 from mirage.corpus.sheets import extended_workbook
-from mirage.corpus.source import GZIP_MAGIC, source_of, unpacked
+from mirage.corpus.source import Source, source_of
 from mirage.corpus.writing import Files, Pair, format_rows, plain_pairs, reads_as, save
 from mirage.errors import CorpusError
 from mirage.files import StrPath, bundled, read_bytes
@@ -32,13 +33,14 @@ def append_examples(
     input_column: Column | None = None,
     output_column: Column | None = None,
     format: str | None = None,
+    encoding: str | None = None,
 ) -> None:
     """Add pairs to a corpus file, with its format, columns, encoding and line endings: all or none.
 
     A Windows-1252 file that cannot hold the new text becomes UTF-8.
     """
     if added := plain_pairs(pairs):
-        save(_Target.open(os.fspath(path), (input_column, output_column), format).extended(added))
+        save(_Target.open(os.fspath(path), (input_column, output_column), format, encoding).extended(added))
 
 
 def check_appendable(
@@ -47,9 +49,10 @@ def check_appendable(
     input_column: Column | None = None,
     output_column: Column | None = None,
     format: str | None = None,
+    encoding: str | None = None,
 ) -> None:
     """Raise now the error that `append_examples` would raise whatever the pairs. Nothing is written."""
-    target = _Target.open(os.fspath(path), (input_column, output_column), format)
+    target = _Target.open(os.fspath(path), (input_column, output_column), format, encoding)
     target.extended(plain_pairs(deque(corpus_of(target.layout), maxlen=1)))
 
 
@@ -58,11 +61,13 @@ class _Target:
     name: str
     wanted: Wanted
     format: str | None
+    encoding: str | None
     files: Files
+    sources: dict[str, Source]
     layout: Layout
 
     @staticmethod
-    def open(name: str, wanted: Wanted, format: str | None) -> "_Target":
+    def open(name: str, wanted: Wanted, format: str | None, encoding: str | None) -> "_Target":
         if name == "-" or bundled(name, ".tsv") or format == "cfq":
             kind = (
                 "CFQ's data set"
@@ -73,15 +78,19 @@ class _Target:
             )
             raise CorpusError(f"examples cannot be added to {kind}; {_COPY}", name)
         files: Files = {}
-        table = read_table(
-            name, format, lambda part: source_of(part, files.setdefault(part, _writable(part)))
-        )
-        return _Target(name, wanted, format, files, find_layout(table, wanted))
+        sources: dict[str, Source] = {}
+
+        def opener(part: str) -> Source:
+            files[part] = _writable(part)
+            return sources.setdefault(part, source_of(part, unpacked(part, files[part]), encoding))
+
+        layout = find_layout(read_table(name, format, opener), wanted)
+        return _Target(name, wanted, format, encoding, files, sources, layout)
 
     def extended(self, pairs: list[Pair]) -> Files:
         expected = [*corpus_of(self.layout), *pairs]
         for draft in self._drafts([self._row(pair) for pair in pairs]):
-            if reads_as(expected, self.name, draft, self.format, self.wanted):
+            if reads_as(expected, self.name, draft, self.format, self.wanted, self.encoding):
                 return {
                     name: gzip.compress(data, mtime=0) if self.files[name].startswith(GZIP_MAGIC) else data
                     for name, data in draft.items()
@@ -94,28 +103,32 @@ class _Target:
         row[self.layout.input], row[self.layout.output] = pair
         return row
 
+    def _document(self, name: str) -> Document:
+        return Document.of(unpacked(name, self.files[name]), self.sources[name].encoding)
+
     def _drafts(self, rows: list[list[str]]) -> Iterator[Files]:
         table, name = self.layout.table, self.name
-        old = {part: unpacked(part, data) for part, data in self.files.items()}
         if table.format == "parallel":
             count = corpus_of(self.layout).lines[-1]
             yield {
-                part: _with_lines(old[part], "".join(f"{row[side]}\n" for row in rows), keep=count)
+                part: _with_lines(self._document(part), "".join(f"{row[side]}\n" for row in rows), keep=count)
                 for side, part in enumerate(parallel_names(name))
             }
         elif table.format == "xlsx":
-            yield {name: extended_workbook(source_of(name, old[name]), table, rows)}
+            yield {name: extended_workbook(self.sources[name], table, rows)}
         elif table.format in ("json", "jsonl"):
-            last = deque(json_records(source_of(name, old[name]))[1], maxlen=1)[0][1]
+            last = deque(json_records(self.sources[name])[1], maxlen=1)[0][1]
             records = [_record(self.layout, row, last) for row in rows]
             if table.format == "json":
-                yield {name: _with_array_items(name, old[name], records)}
+                yield {name: _with_array_items(name, self._document(name), records)}
             else:
-                yield {name: _with_lines(old[name], "".join(f"{record}\n" for record in records))}
+                yield {name: _with_lines(self._document(name), "".join(f"{record}\n" for record in records))}
         else:
             for quote_all in (False, True):
                 yield {
-                    name: _with_lines(old[name], format_rows(rows, table.format, table.separator, quote_all))
+                    name: _with_lines(
+                        self._document(name), format_rows(rows, table.format, table.separator, quote_all)
+                    )
                 }
 
 
@@ -144,9 +157,8 @@ def _record(layout: Layout, row: list[str], model: Any) -> str:
     return json.dumps(record if layout.table.names else list(record.values()), ensure_ascii=False)
 
 
-def _with_lines(data: bytes, lines: str, keep: int | None = None) -> bytes:
+def _with_lines(document: Document, lines: str, keep: int | None = None) -> bytes:
     """With `keep`, the lines go after that many, in place of the empty ones that follow."""
-    document = Document.of(data)
     end = len(document.text)
     ends = [] if keep is None else [match.end() for match in re.finditer(r"\r\n?|\n", document.text)]
     start = ends[keep - 1] if keep and keep <= len(ends) else end
@@ -155,8 +167,7 @@ def _with_lines(data: bytes, lines: str, keep: int | None = None) -> bytes:
     )
 
 
-def _with_array_items(name: str, data: bytes, records: list[str]) -> bytes:
-    document = Document.of(data)
+def _with_array_items(name: str, document: Document, records: list[str]) -> bytes:
     closing = re.search(r"(?<=[\]}]),?\s*\][\s}]*\Z", document.text)
     if not closing:
         raise CorpusError(f"examples can be added only to JSON that ends with their list; {_COPY}", name)

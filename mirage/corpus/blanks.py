@@ -8,7 +8,7 @@ from mirage.corpus.cells import Edits, unguarded
 from mirage.corpus.columns import NOTES, Choice, Columns, find_columns
 from mirage.corpus.corpus import Corpus
 from mirage.corpus.spreadsheet import Spreadsheet
-from mirage.corpus.table import Table
+from mirage.corpus.table import Table, plain
 
 JOINER = " | "  # between the cells of several input columns
 NO_ANSWER = "no answer: "
@@ -51,8 +51,16 @@ class Form:
         }
         inputs, outputs, lines, blanks = [], [], [], []
         warnings = [*table.warnings, *columns.head.warnings]
-        for row in _data_rows(table, columns):
-            *parts, output = (_cell(table, row, column) for column in (*columns.inputs, columns.output))
+        rows = list(_data_rows(table, columns))
+        # Rules that were learned from no input with a line break know the break only as a space.
+        taught = () if choice.may_add else [row for row in rows if _cell(table, row, columns.output)]
+        multiline = [c for c in columns.inputs if any("\n" in _lines(spreadsheet, row, c) for row in taught)]
+        for row in rows:
+            parts = [
+                _lines(spreadsheet, row, c) if c in multiline else _cell(table, row, c)
+                for c in columns.inputs
+            ]
+            output = _lines(spreadsheet, row, columns.output)
             if not spreadsheet.sheet:
                 output = unguarded(output)
             text = JOINER.join(parts).strip()
@@ -94,6 +102,14 @@ class Form:
 
 def _cell(table: Table, row: int, column: int) -> str:
     return table.cells[column][row] if column < len(table.cells) else ""
+
+
+def _lines(spreadsheet: Spreadsheet, row: int, column: int) -> str:
+    """A cell as a corpus holds it, but with its line breaks."""
+    cell = _cell(spreadsheet.table, row, column)
+    if " " in cell and "\n" in (given := spreadsheet.given_rows[row][column]):
+        return "\n".join(map(plain, given.split("\n"))).strip()
+    return cell
 
 
 def _data_rows(table: Table, columns: Columns) -> Iterator[int]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from mirage.corpus.header import Head, counts_rows, find_head, first_rows, recurs, skipped
+from mirage.corpus.header import Head, counts_rows, find_head, first_rows, holds_identifiers, recurs, skipped
 from mirage.corpus.layout import EMPTY
 from mirage.corpus.names import (
     INPUT,
@@ -164,6 +164,8 @@ def _inputs(table: Table, head: Head, names: Sequence[str], output: int) -> list
         return copied
     if len(named := [column for column in clearly_named(names, INPUT) if column in free]) == 1:
         return named
+    if len(others := [column for column in free if not holds_identifiers(table, column, head)]) == 1:
+        return others
     cause = f"cannot tell the inputs among the columns {listed(names)}"
     raise CorpusError(f"{cause}; choose them with --input-column, once for each", table.source)
 

@@ -57,7 +57,8 @@ def read_tabs(source: Source) -> Table:
         return literal
     quoted = read_csv(source, "\t")
     same_shape = [max(1, width) for width in quoted.widths] == list(literal.widths)
-    return quoted if same_shape or (_is_regular(quoted) and not _is_regular(literal)) else literal
+    mends_rows = _is_regular(quoted) or quoted.widths.count(1) < literal.widths.count(1)
+    return quoted if same_shape or (mends_rows and not _is_regular(literal)) else literal
 
 
 def _is_regular(table: Table) -> bool:

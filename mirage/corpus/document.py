@@ -4,8 +4,6 @@ import codecs
 import re
 from dataclasses import dataclass
 
-from mirage.files import detect_encoding
-
 
 @dataclass(frozen=True)
 class Document:
@@ -15,10 +13,10 @@ class Document:
     encoding: str
 
     @staticmethod
-    def of(data: bytes) -> "Document":
-        encoding = detect_encoding(data).removesuffix("-sig")
+    def of(data: bytes, encoding: str) -> "Document":
+        encoding = encoding.removesuffix("-sig")
         if encoding in ("utf-16", "utf-32"):
-            encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
+            encoding += "-be" if data.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)) else "-le"
         return Document(data.decode(encoding), encoding)
 
     @property

@@ -3,6 +3,9 @@
 A row is taken for a header only on evidence. In doubt it stays an example, and gets a warning.
 """
 
+import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -15,6 +18,8 @@ from mirage.corpus.names import (
     columns_named,
     is_number,
     listed,
+    names_identifiers,
+    names_language,
     paired_columns,
     vaguely_named,
 )
@@ -25,6 +30,7 @@ Wanted = tuple[Column | None, Column | None]  # the input and output columns tha
 _HEAD_ROWS = 20  # a header is looked for among so many rows that are not empty
 _SAMPLE_ROWS = 1000  # and compared with so many below it
 _TITLE_ROWS = 5
+_IDENTIFIER = re.compile(r"[^\W\d]{0,12}[-_#]?\d+|[0-9a-fA-F-]{32,36}")  # 101, Q-17 or a UUID
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,8 @@ def find_head(table: Table, wanted: Wanted) -> Head:
         return Head(_after_title(table, rows), table.names, _title_warnings(table, rows))
     if table.names is not None or not rows:
         return Head(names=table.names)
+    if table.format == "markdown":
+        return _header_at(table, 0)
     if names := [str(column) for column in wanted if column is not None and not is_number(column)]:
         return _requested_header(table, rows, names)
     return _clear_header(table, rows, numbered=None not in wanted) or _doubtful_header(table, rows)
@@ -57,6 +65,15 @@ def counts_rows(table: Table, column: int, start: int) -> bool:
     cells = [cell for cell in table.cells[column][start : start + _SAMPLE_ROWS] if cell]
     counts = ([str(first + n) for n in range(len(cells))] for first in (0, 1))
     return len(cells) > 1 and cells in counts
+
+
+def holds_identifiers(table: Table, column: int, head: Head) -> bool:
+    """Whether a column counts rows, or is named as an identifier is. With no header, its cells must look so."""
+    cells = [cell for cell in table.cells[column][head.start : head.start + _SAMPLE_ROWS] if cell]
+    if head.names:
+        is_named = names_identifiers(head.names[column])
+        return counts_rows(table, column, head.start) or (is_named and not any(" " in cell for cell in cells))
+    return len(set(cells)) == len(cells) > 1 and all(map(_IDENTIFIER.fullmatch, cells))
 
 
 def _header_at(table: Table, row: int, *warnings: str) -> Head:
@@ -108,6 +125,12 @@ def _doubtful_header(table: Table, rows: list[int]) -> Head:
         and counts_rows(table, filled[0], first + 1)
     ):
         return _header_at(table, first, *warnings)
+    if len(filled) > 2 and any(_heads_identifiers(table, first, column) for column in filled):
+        return _header_at(table, first, *warnings)
+    languages = [column for column in filled if _heads_language(table, first, column)]
+    if len(languages) > 1:
+        shown = " and ".join(repr(names[column]) for column in languages)
+        return _header_at(table, first, *warnings, table.warning(f"took {shown} for a header", first))
     inputs, outputs = vaguely_named(names, INPUT), vaguely_named(names, OUTPUT)
     hinted = next(((i, o) for i in inputs for o in outputs if i != o), None)
     columns = hinted or filled[:2]
@@ -116,13 +139,45 @@ def _doubtful_header(table: Table, rows: list[int]) -> Head:
     shown = " and ".join(repr(names[column]) for column in columns)
     if hinted and odd:
         return _header_at(table, first, *warnings, table.warning(f"took {shown} for a header", first))
-    if odd or (hinted and new) or paired_columns(names):
+    if odd or paired_columns(names) or (new and (hinted or _stands_apart(table, first, columns))):
         cause = f"took {shown} for an example; if they are a header, name them with {OPTIONS}"
         warnings += (table.warning(cause, first),)
     elif _is_stray_text(table, first):
         cause = f"took {max(names)!r} for an example; if it is a title, put an empty line below it"
         warnings += (table.warning(cause, first),)
     return Head(first, None, warnings)
+
+
+def _heads_identifiers(table: Table, row: int, column: int) -> bool:
+    """Whether this cell says "id" or the like, above distinct cells that each have a digit and no space."""
+    cell, *below = table.cells[column][row : row + _SAMPLE_ROWS]
+    codes = [other for other in below if other]
+    coded = all(" " not in code and any(map(str.isdigit, code)) for code in codes)
+    return names_identifiers(cell) and coded and len(set(codes)) == len(codes) > 0
+
+
+def _heads_language(table: Table, row: int, column: int) -> bool:
+    """Whether this cell names a language, in a column that is not a list of languages."""
+    cell, *below = table.cells[column][row : row + _HEAD_ROWS]
+    is_list = 2 * sum(map(names_language, below)) >= len(below)
+    return names_language(cell) and not is_list and not recurs(table, row, column)
+
+
+def _stands_apart(table: Table, row: int, columns: Sequence[int]) -> bool:
+    """Whether a row of new words is unlike the examples: they share their words, or begin with no capital."""
+    cells = (table.cells[column][row : row + _SAMPLE_ROWS] for column in columns)
+    names, *below = (pair for pair in zip(*cells, strict=True) if any(pair))
+    if len(below) < 3 or not all(re.fullmatch(r"[^\W\d][\w ]*", name) for name in names):
+        return False
+    if names[OUTPUT].isupper() and not names[INPUT].isupper():  # as in jump, JUMP
+        return False
+    if all(name[0].isupper() for name in names) and not any(
+        text[:1].isupper() for pair in below for text in pair
+    ):
+        return True
+    words = [set(command.split()) for command, _ in below]
+    uses = Counter(word for used in words for word in used)
+    return 10 * sum(all(uses[word] == 1 for word in used) for used in words) < len(words)
 
 
 def recurs(table: Table, row: int, column: int) -> bool:

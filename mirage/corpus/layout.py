@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mirage.corpus.corpus import Corpus
-from mirage.corpus.header import Head, Wanted, counts_rows, find_head
+from mirage.corpus.header import Head, Wanted, counts_rows, find_head, holds_identifiers
 from mirage.corpus.names import (
     INPUT,
     OPTIONS,
@@ -25,6 +25,8 @@ _ONE_COLUMN = (
     "or ' -> ', or pass --format alternating if they are on alternate lines"
 )
 _WHOLE_NUMBER = re.compile(r"-?\d+")
+_LEADING_DIGITS = re.compile(r"(?<![\w.])\d{1,3}$")
+_THOUSANDS = re.compile(r"000\b")
 _DRESSED_NUMBER = re.compile(r"-?(\d{1,3}([,. '’]\d{3})+([.,]00?)?|\d+[.,]0+|\d([.,]\d+)?[eE]\+\d+)")
 
 
@@ -69,20 +71,33 @@ def _by_name(table: Table, head: Head, given: list[int | None]) -> list[int]:
     names = head.names or ()
     if given == [None, None] and len(pairs := paired_columns(names)) == 1:
         return list(pairs[0])
-    chosen = list(given)
-    for named in (clearly_named, vaguely_named):
-        for role in (INPUT, OUTPUT):
-            candidates = [column for column in named(names, role) if column not in chosen]
-            if chosen[role] is None and len(candidates) == 1:
-                chosen[role] = candidates[0]
-    free = [column for column in table.filled_columns(head.start) if column not in chosen]
+    filled = table.filled_columns(head.start)
+    useful = [column for column in filled if not holds_identifiers(table, column, head)]
+    identifiers = set(filled) - set(useful) if len(useful) > 1 else set()
+    clear = _with_named(given, [clearly_named(names, role) for role in (INPUT, OUTPUT)])
+    hints = [[c for c in vaguely_named(names, role) if c not in identifiers] for role in (INPUT, OUTPUT)]
+    chosen = _with_named(clear, hints)
+    is_keyed = table.format in ("json", "jsonl", "cfq")
+    if clear == [None, None] and None in chosen and len(useful) == 2 and not is_keyed:
+        return useful  # one vague name, as in french,english, is no reason to turn the table round
+    free = [column for column in filled if column not in chosen]
     if len(free) > chosen.count(None):
-        free = [column for column in free if not counts_rows(table, column, head.start)]
-    unordered = table.format in ("json", "jsonl", "cfq") and chosen == [None, None]
+        free = [column for column in free if column in useful]
+    unordered = is_keyed and chosen == [None, None]
     if None in chosen and (len(free) != chosen.count(None) or unordered):
         cause = f"cannot tell the inputs and the outputs among the columns {listed(names)}"
         raise CorpusError(f"{cause}; choose them with {OPTIONS}", table.source)
     return [free.pop(0) if column is None else column for column in chosen]
+
+
+def _with_named(given: list[int | None], named: list[list[int]]) -> list[int | None]:
+    """Give each role that lacks a column the only free one that is named for it."""
+    chosen = list(given)
+    for role in (INPUT, OUTPUT):
+        candidates = [column for column in named[role] if column not in chosen]
+        if chosen[role] is None and len(candidates) == 1:
+            chosen[role] = candidates[0]
+    return chosen
 
 
 def corpus_of(layout: Layout) -> Corpus:
@@ -91,12 +106,16 @@ def corpus_of(layout: Layout) -> Corpus:
     rows = _example_rows(layout)
     if not rows:
         raise CorpusError(EMPTY, table.source)
+    _refuse_cut_numbers(layout, rows)
     whole = len(rows) == table.height
     cells = tuple(column if whole else [column[row] for row in rows] for column in table.cells)
     lines = table.lines if whole else [table.lines[row] for row in rows]
     if not any(cells[layout.output]) and len(rows) > 1:
         raise table.error(f"every output is empty: {_ONE_COLUMN}", rows[0])
-    warnings = table.warnings + layout.head.warnings + _row_number_warnings(layout) + _number_warnings(layout)
+    warnings = (
+        table.warnings + layout.head.warnings + _column_warnings(layout) + _ruler_warnings(layout, rows[0])
+    )
+    warnings += _number_warnings(layout)
     return Corpus(
         table.source, cells[layout.input], cells[layout.output], lines, layout.names, cells, warnings
     )
@@ -168,12 +187,50 @@ def _refuse_faults(layout: Layout) -> None:
             raise layout.table.error(cause, row)
 
 
-def _row_number_warnings(layout: Layout) -> tuple[str, ...]:
+def _refuse_cut_numbers(layout: Layout, rows: Sequence[int]) -> None:
+    """A bare 1,000 makes two cells. The row's length does not betray it if every row has one, or omits a column."""
+    table, last = layout.table, max(layout.input, layout.output)
+    if table.separator != "," or layout.chosen_by_user:
+        return
+    for column in (layout.input, layout.output):
+        if column + 1 == len(table.cells) or (column < last and layout.head.names):
+            continue
+        left, right = table.cells[column], table.cells[column + 1]
+        cut = (row for row in rows if _THOUSANDS.match(right[row]) and _LEADING_DIGITS.search(left[row]))
+        if (row := next(cut, None)) is not None and not _is_numbered(layout, column + 1, rows):
+            cause = f"the comma in '{left[row][-40:]},{right[row][:40]}' separates two cells"
+            advice = f"save numbers as bare digits or in quotes, or if they are two cells pass {OPTIONS}"
+            raise table.error(f"{cause}; {advice}", row)
+
+
+def _is_numbered(layout: Layout, column: int, rows: Sequence[int]) -> bool:
+    """Whether the header names this column, and it has a number in every row."""
+    return bool(layout.names[column]) and all(layout.table.cells[column][row].isdecimal() for row in rows)
+
+
+def _column_warnings(layout: Layout) -> tuple[str, ...]:
+    """With no header, nothing says that the first two of several columns are the examples."""
     table, head = layout.table, layout.head
-    guessed = len(table.cells) > 2 and not head.names and not layout.chosen_by_user
-    if guessed and counts_rows(table, layout.input, head.start):
-        return (f"{table.source}: the inputs look like row numbers; choose other columns with {OPTIONS}",)
-    return ()
+    filled = [] if head.names or layout.chosen_by_user else table.filled_columns(head.start)
+    if len(filled) < 3:
+        return ()
+    if holds_identifiers(table, layout.input, head):
+        cause = f"the inputs look like row numbers or identifiers; choose other columns with {OPTIONS}"
+        return (f"{table.source}: {cause}",)
+    if table.separator not in (",", ";", "|"):  # tabs are never part of the text
+        return ()
+    other = next(column for column in filled if column not in (layout.input, layout.output))
+    row = next(row for row in range(head.start, table.height) if table.cells[other][row])
+    cause = f"left out {table.cells[other][row][:60]!r} and the rest of column {other + 1}"
+    advice = f"put quotes around text that holds {table.separator!r}, or choose the columns with {OPTIONS}"
+    return (table.warning(f"{cause}; {advice}", row),)
+
+
+def _ruler_warnings(layout: Layout, row: int) -> tuple[str, ...]:
+    cells = [layout.table.cells[column][row] for column in (layout.input, layout.output)]
+    if not all(re.fullmatch("[-=_]{3,}", cell) for cell in cells):
+        return ()
+    return (layout.table.warning(f"took {cells[0][:60]!r} for an example; if it is a ruler, delete it", row),)
 
 
 def _number_warnings(layout: Layout) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 from mirage.errors import CorpusError
 
@@ -23,6 +24,15 @@ _VAGUE = (  # as likely to be words of an example
     {"in", "x", "q", "from", "name", "word", "query", "request", "english", "expression", "before"},
     {"out", "y", "a", "to", "number", "value", "query", "code", "integer", "digit", "after"},
 )
+_IDENTIFIERS = {"id", "idx", "index", "no", "nr", "row", "uid", "uuid", "guid"}
+_LANGUAGES = """
+    arabic bengali bulgarian catalan chinese croatian czech danish dutch english estonian finnish french german
+    greek hebrew hindi hungarian indonesian irish italian japanese korean latin latvian lithuanian mandarin
+    norwegian persian polish portuguese romanian russian serbian slovak slovene spanish swahili swedish tamil
+    thai turkish ukrainian urdu vietnamese welsh deutsch englisch französisch spanisch français anglais allemand
+    espagnol español inglés francés italiano inglese português inglês nederlands polski русский 中文 日本語 英語
+    en de fr es pt nl pl ru zh ja ko
+"""
 _QUALIFIERS = {"device", "expected", "logical", "seq", "sequence", "spoken", "string", "text", "token"}
 
 
@@ -46,6 +56,25 @@ def vaguely_named(names: Sequence[str], role: int) -> list[int]:
     """The columns whose name has a word that suggests that role."""
     hints = _CLEAR[role] | _VAGUE[role]
     return [index for index, name in enumerate(names) if hints.intersection(_words(name))]
+
+
+def names_identifiers(name: str) -> bool:
+    """True of "ID", "sentence_id", "No." and "#"."""
+    words = _words(name)
+    return (
+        name == "#"
+        or (len(words) == 1 and words[0] in _IDENTIFIERS)
+        or (len(words) == 2 and words[1] == "id")
+    )
+
+
+def names_language(name: str) -> bool:
+    return _core(name) in _language_names()
+
+
+@cache
+def _language_names() -> frozenset[str]:
+    return frozenset(map(_core, _LANGUAGES.split()))
 
 
 def is_clear_header(row: Sequence[str]) -> bool:

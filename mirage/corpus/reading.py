@@ -3,15 +3,18 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from mirage.corpus import delimited
 from mirage.corpus.aligned import PARALLEL_SUFFIXES, parallel_names, read_alternating, read_parallel
+from mirage.corpus.cfq import cfq_indices, cfq_keys, read_cfq
 from mirage.corpus.corpus import Corpus
 from mirage.corpus.detection import CSV_SEPARATORS, SEPARATORS, find_separator, is_in_out, is_json, sample_of
 from mirage.corpus.header import Wanted
 from mirage.corpus.layout import corpus_of, find_layout
+from mirage.corpus.markdown import read_markdown
 from mirage.corpus.names import INPUT, Column, clearly_named, is_clear_header
-from mirage.corpus.records import cfq_indices, cfq_keys, read_json
+from mirage.corpus.records import read_json
 from mirage.corpus.sheets import read_workbook
 from mirage.corpus.source import Source, open_source, suffix_of
 from mirage.corpus.table import Table, plain
@@ -21,15 +24,16 @@ from mirage.files import StrPath
 _READERS: dict[str, Callable[[Source], Table]] = {
     "in-out": delimited.read_in_out,
     "tsv": delimited.read_tsv,
-    "csv": lambda source: delimited.read_csv(source, find_separator(source, CSV_SEPARATORS) or ","),
+    "csv": lambda source: (
+        read_markdown(source) or delimited.read_csv(source, find_separator(source, CSV_SEPARATORS) or ",")
+    ),
     "semicolons": lambda source: delimited.read_csv(source, ";"),
     "arrows": lambda source: delimited.read_arrows(source, find_separator(source, delimited.ARROWS) or "->"),
     "jsonl": read_json,
     "json": read_json,
     "alternating": read_alternating,
-    "cfq": lambda source: replace(read_json(source), format="cfq"),
 }
-FORMATS = (*_READERS, "parallel", "xlsx")
+FORMATS = (*_READERS, "cfq", "parallel", "xlsx")
 
 
 def read_corpus(
@@ -40,17 +44,22 @@ def read_corpus(
     format: str | None = None,
     cfq_split: StrPath | None = None,
     cfq_part: str = "train",
+    encoding: str | None = None,
 ) -> Corpus:
     """The examples in a file, on standard input ("-") or in a bundled corpus.
 
-    Columns are given by name or by number, from 1. `format` is one of FORMATS, and by default is detected.
+    Columns are given by name or by number, from 1. `format` is one of FORMATS, and `encoding` one of
+    Python's; by default both are detected.
     With `cfq_split`, one of CFQ's split files, only the examples in its `cfq_part` are kept.
     """
     if cfq_split is not None and format not in (None, "cfq"):
         raise CorpusError(
             f"--cfq-split goes with --format cfq, not with --format {format}", os.fspath(source)
         )
-    table = read_table(os.fspath(source), format if cfq_split is None else "cfq")
+    if cfq_split is not None or format == "cfq":
+        table = read_cfq(os.fspath(source), encoding)
+    else:
+        table = read_table(os.fspath(source), format, partial(open_source, encoding=encoding))
     corpus = corpus_of(find_layout(table, _wanted(table, input_column, output_column)))
     if cfq_split is None:
         return corpus
@@ -66,7 +75,7 @@ def _wanted(table: Table, input_column: Column | None, output_column: Column | N
     return input_column or question, output_column or query
 
 
-def read_table(name: str, format: str | None, opener: Callable[[str], Source] = open_source) -> Table:
+def read_table(name: str, format: str | None, opener: Callable[[str], Source]) -> Table:
     if format is not None and format not in FORMATS:
         raise CorpusError(f"there is no format {format!r}; the formats are {', '.join(FORMATS)}", name)
     if format == "parallel" or (format is None and suffix_of(name) in PARALLEL_SUFFIXES):
@@ -95,7 +104,7 @@ def _self_describing(source: Source) -> Table | None:
     sample = sample_of(source)
     if is_in_out(sample):
         return delimited.read_in_out(source)
-    return read_json(source) if is_json(source, sample) else None
+    return read_json(source) if is_json(source, sample) else read_markdown(source)
 
 
 def _separated(source: Source, separator: str | None) -> Table:
@@ -106,9 +115,12 @@ def _separated(source: Source, separator: str | None) -> Table:
     return delimited.read_csv(source, separator)
 
 
-def read_commands(source: StrPath) -> list[str]:
+def read_commands(source: StrPath, *, encoding: str | None = None) -> list[str]:
     """A pool of commands: one a line, or the inputs of a corpus, whose outputs may be missing."""
-    opened = open_source(os.fspath(source))
+    return commands_of(open_source(os.fspath(source), encoding))
+
+
+def commands_of(opened: Source) -> list[str]:
     table = None if opened.suffix == ".src" else _self_describing(opened) or _pool_table(opened)
     commands = [plain(line) for line in opened.lines()] if table is None else _inputs(table)
     if not any(commands):
@@ -137,6 +149,11 @@ def _inputs(table: Table) -> list[str]:
         return table.cells[named[0]]
     if len(filled) == 1:
         cells = list(filter(None, table.cells[filled[0]]))
+        if table.format == "markdown":
+            return cells[1:]
         return cells[1:] if table.names is None and clearly_named(cells[:1], INPUT) else cells
     layout = find_layout(table, (None, None))
-    return table.cells[layout.input][layout.head.start :]
+    rows = (
+        row for row in range(layout.head.start, table.height) if tuple(table.row(row)) != layout.head.names
+    )
+    return [table.cells[layout.input][row] for row in rows]

@@ -1,4 +1,4 @@
-"""JSON and JSON Lines, and CFQ's data set with its split files."""
+"""JSON and JSON Lines."""
 
 import json
 import re
@@ -10,9 +10,6 @@ from mirage.corpus.names import INPUT, clearly_named
 from mirage.corpus.source import Source
 from mirage.corpus.table import Fault, Table, tabulate
 from mirage.errors import CorpusError
-
-CFQ_PARTS = ("train", "dev", "test")
-_CFQ_KEYS = (("questionPatternModEntities", "sparqlPatternModEntities"), ("question", "sparql"))
 
 
 class Numeral(str):
@@ -29,11 +26,14 @@ Record = tuple[int, Any]  # a line number and the value that starts there
 
 
 def read_json(source: Source) -> Table:
-    format, records = json_records(source)
+    return table_of(source.name, *json_records(source))
+
+
+def table_of(name: str, format: str, records: Iterable[Record]) -> Table:
     lines: list[int] = []
     keys: dict[str, int] = {}
     faults: dict[int, Fault] = {}
-    table = tabulate(source.name, format, _rows(source, records, lines, keys, faults), lines)
+    table = tabulate(name, format, _rows(name, records, lines, keys, faults), lines)
     if len(lines) > 1 and lines[0] == lines[-1]:  # all on one line: positions say more
         table = replace(table, lines=range(1, len(lines) + 1))
     return replace(table, names=tuple(keys) or None, faults=sorted(faults.values()))
@@ -71,6 +71,10 @@ def _inner_records(value: Any) -> list[Any] | None:
     if not named and len(value) > 2 and all(isinstance(item, str) for item in value.values()):
         return [list(pair) for pair in value.items()]  # {"an input": "its output", ...}
     return None
+
+
+def first_value(source: Source) -> Any:
+    return _value(source, _skip_space(source.text, 0))[0]
 
 
 def _skip_space(text: str, position: int) -> int:
@@ -112,7 +116,7 @@ def _array(source: Source, start: int) -> Iterator[Record]:
 
 
 def _rows(
-    source: Source,
+    name: str,
     records: Iterable[Record],
     lines: list[int],
     keys: dict[str, int],
@@ -121,9 +125,7 @@ def _rows(
     """Yields a row for each record, and notes its line, any new keys and each column's first fault."""
     for row, (line, record) in enumerate(records):
         if row and isinstance(record, dict) != bool(keys):
-            raise CorpusError(
-                "this record is not of the first one's kind; make them alike", source.name, line
-            )
+            raise CorpusError("this record is not of the first one's kind; make them alike", name, line)
         if isinstance(record, dict):
             for key in record:
                 if key not in keys:
@@ -155,28 +157,3 @@ def _text(value: Any) -> str | None:
 def _unusable(key: str | int, value: Any) -> str:
     found = "is missing or null" if value is None else "is nested, or is not valid text"
     return f"field {key!r} {found}; expected a string, a number or a list of tokens"
-
-
-def cfq_keys(table: Table) -> tuple[str, str]:
-    """CFQ's benchmark is on the patterns, in which entities are M0, M1, …; plain text is the fallback."""
-    for keys in _CFQ_KEYS:
-        if set(keys) <= set(table.names or ()):
-            return keys
-    raise CorpusError(f"expected CFQ's records, with the keys {' and '.join(_CFQ_KEYS[0])}", table.source)
-
-
-def cfq_indices(split: Source, part: str, size: int) -> list[int]:
-    """The positions, in a data set of `size` records, that a split file lists for one part."""
-    if part not in CFQ_PARTS:
-        raise CorpusError(f"a CFQ split has the parts {', '.join(CFQ_PARTS)}, not {part!r}", split.name)
-    parts, _ = _value(split, _skip_space(split.text, 0))
-    indices = parts.get(f"{part}Idxs") if isinstance(parts, dict) else None
-    if not isinstance(indices, list) or not indices:
-        raise CorpusError(
-            f"expected a CFQ split file, with a list of positions under '{part}Idxs'", split.name
-        )
-    for index in indices:
-        if not (isinstance(index, Numeral) and re.fullmatch(r"\d{1,18}", index) and int(index) < size):
-            cause = f"'{part}Idxs' holds {index!s:.40}, but the data set's positions are 0 to {size - 1}"
-            raise CorpusError(f"{cause}; is this split made for it?", split.name)
-    return list(map(int, indices))

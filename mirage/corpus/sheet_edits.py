@@ -10,17 +10,16 @@ import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
-from itertools import product
 from xml.parsers import expat
 
 from mirage.corpus.cells import Edits, Place, typed
-from mirage.corpus.sheets import opened_workbook
+from mirage.corpus.sheets import merged_cells, opened_workbook, sheet_xml
 from mirage.corpus.source import Source
 from mirage.corpus.table import Table
 from mirage.errors import CorpusError
 
 _ELEMENT = r"<(?P<prefix>(?:\w+:)?){0}(?P<attributes>\s[^>]*?)?(?:/>|>(?P<body>.*?)</(?P=prefix){0}\s*>)"
-_ROW, _CELL, _MERGED = (re.compile(_ELEMENT.format(tag), re.DOTALL) for tag in ("row", "c", "mergeCell"))
+_ROW, _CELL = (re.compile(_ELEMENT.format(tag), re.DOTALL) for tag in ("row", "c"))
 _FORMULA = re.compile(r"<(\w+:)?f[\s/>]")
 _WORKBOOK = "xl/workbook.xml"
 
@@ -36,14 +35,10 @@ class Sheet:
     @staticmethod
     def of(source: Source, title: str) -> "Sheet":
         with opened_workbook(source, read_only=True) as book:
-            part = book[title]._worksheet_path
-            with zipfile.ZipFile(io.BytesIO(source.workbook)) as archive:
-                return Sheet(source, part, archive.read(part).decode())
+            return Sheet(source, *sheet_xml(source, book[title]))
 
     def reserved(self, table: Table) -> dict[Place, str]:
         """The cells that may look empty but must not be written, each with the reason."""
-        from openpyxl.utils import range_boundaries
-
         reasons = {
             (row, column): "its cell holds a formula"
             for row, element in _rows(self.xml)
@@ -51,13 +46,8 @@ class Sheet:
             for column, cell in _cells(element)
             if _FORMULA.search(cell[0])
         }
-        for merged in _MERGED.finditer(self.xml):
-            left, top, right, bottom = (edge or 1 for edge in range_boundaries(_attribute(merged, "ref")))
-            rows = range(top - 1, min(bottom, table.height))
-            for place in product(rows, range(left - 1, min(right, len(table.cells) + 2))):
-                if place != (top - 1, left - 1):
-                    reasons[place] = "its cell is merged with another"
-        return reasons
+        merged = merged_cells(self.xml, table.height, len(table.cells) + 2)
+        return reasons | {place: "its cell is merged with another" for place, _, _ in merged}
 
     def edited(self, edits: Edits) -> bytes:
         """The workbook with new values in those cells, which keep their formats."""

@@ -8,16 +8,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, time
+from itertools import product
 from typing import Any
 
+from mirage.corpus.blocks import check_size
+from mirage.corpus.cells import Place
 from mirage.corpus.names import is_clear_header
-from mirage.corpus.source import MAX_UNPACKED_BYTES, Source
+from mirage.corpus.source import Source
 from mirage.corpus.table import Fault, Table, tabulate
 from mirage.errors import CorpusError
 
 _AS_TEXT = "format the column as text and type it again"
 _UNCOMPUTED = "this formula has no saved value; open the workbook in a spreadsheet program and save it"
 _EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits
+_MERGED = re.compile(r"""<(?:\w+:)?mergeCell\s[^>]*?\bref\s*=\s*["']([^"']+)""")
 _FRAGILE_PARTS = re.compile(r"xl/(drawings/drawing|charts|media|pivot|vbaProject|slicers|threadedComments)")
 
 
@@ -38,8 +42,44 @@ def read_workbook(source: Source, title: str | None = None) -> Table:
         table = replace(table, warnings=(f"{warning} to read it",))
     if any("" in column for column in table.cells):
         unsaved = (Fault(*cell, _UNCOMPUTED) for cell in _uncomputed_formulas(source, table))
-        table = replace(table, faults=sorted([*table.faults, *unsaved]))
+        table = _unmerged(source, replace(table, faults=sorted([*table.faults, *unsaved])))
     return table
+
+
+def _unmerged(source: Source, table: Table) -> Table:
+    """A cell that is merged down several rows is each row's. One that is merged across columns is only the first's."""
+    cells, faults = list(map(list, table.cells)), {(fault.row, fault.column): fault for fault in table.faults}
+    with opened_workbook(source, read_only=True) as book:
+        merged = merged_cells(sheet_xml(source, book[table.sheet])[1], table.height, len(cells))
+    for (row, column), (top, left), span in merged:
+        if cells[column][row] or not cells[left][top]:
+            continue
+        if column != left:
+            cause = f"the cells {span} are merged across columns; unmerge them, or delete the row"
+            faults[row, column] = Fault(row, column, cause)
+            continue
+        cells[column][row] = cells[left][top]
+        if (top, left) in faults:
+            faults[row, column] = faults[top, left]._replace(row=row)
+    return replace(table, cells=cells, faults=sorted(faults.values()))
+
+
+def merged_cells(xml: str, height: int, width: int) -> list[tuple[Place, Place, str]]:
+    """Each cell within those bounds that a merged range hides, the cell that shows there, and the range's name."""
+    from openpyxl.utils import range_boundaries
+
+    hidden = []
+    for span in _MERGED.findall(xml):
+        left, top, right, bottom = (edge or 1 for edge in range_boundaries(span))
+        places = product(range(top - 1, min(bottom, height)), range(left - 1, min(right, width)))
+        hidden += [(place, (top - 1, left - 1), span) for place in places][1:]
+    return hidden
+
+
+def sheet_xml(source: Source, sheet: Any) -> tuple[str, str]:
+    """The name of a read-only sheet's part in the archive, and its text."""
+    with zipfile.ZipFile(io.BytesIO(source.workbook)) as archive:
+        return sheet._worksheet_path, archive.read(sheet._worksheet_path).decode()
 
 
 def _sheets(source: Source, book: Any, title: str | None) -> list[Any]:
@@ -55,7 +95,14 @@ def sheet_rows(source: Source, title: str) -> list[list[str]]:
     """A sheet's values as text, with their own spaces and line breaks."""
     with opened_workbook(source, read_only=True, data_only=True) as book:
         book[title].reset_dimensions()
-        return [list(map(_text, cells)) for cells in book[title].iter_rows()]
+        rows = [list(map(_text, cells)) for cells in book[title].iter_rows()]
+        width = max(map(len, rows), default=0)
+        merged = merged_cells(sheet_xml(source, book[title])[1], len(rows), width)
+    rows = [cells + [""] * (width - len(cells)) for cells in rows]
+    for (row, column), (top, left), _ in merged:
+        if column == left:
+            rows[row][column] = rows[row][column] or rows[top][left]
+    return rows
 
 
 @contextmanager
@@ -64,10 +111,7 @@ def opened_workbook(source: Source, **options: bool) -> Iterator[Any]:
 
     try:
         with zipfile.ZipFile(io.BytesIO(source.workbook)) as archive:
-            if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise CorpusError(
-                    f"this unpacks to over {MAX_UNPACKED_BYTES:,} bytes; use a part", source.name
-                )
+            check_size(source.name, sum(part.file_size for part in archive.infolist()))
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions
             yield openpyxl.load_workbook(io.BytesIO(source.workbook), **options)
     except CorpusError:

@@ -1,24 +1,22 @@
 """From a name to its contents: files, standard input, bundled corpora and gzip."""
 
-import gzip
 import io
 import os
 import re
 import sys
-import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import PurePath
+from typing import BinaryIO
 
+from mirage.corpus.blocks import ZIP_MAGIC, read_unpacked
 from mirage.errors import CorpusError
-from mirage.files import bundled, bundled_files, decode, detect_encoding, read_bytes
+from mirage.files import WINDOWS_1252, bundled, bundled_files, check_encoding, decode, detect_encoding
 
 STDIN = "standard input"
-GZIP_MAGIC = b"\x1f\x8b"
-MAX_UNPACKED_BYTES = 4 << 30
 
-_ZIP_MAGIC = b"PK\x03\x04"
 _UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected Office file",
     b"%PDF-": "a PDF document",
@@ -35,6 +33,7 @@ class Source:
     text: str = ""
     workbook: bytes = b""
     warnings: tuple[str, ...] = ()
+    encoding: str = "utf-8"
 
     @property
     def suffix(self) -> str:
@@ -57,50 +56,63 @@ def suffix_of(name: str) -> str:
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
-def open_source(name: str) -> Source:
-    return source_of(STDIN if name == "-" else name, read_source_bytes(name))
+def open_source(name: str, encoding: str | None = None) -> Source:
+    return source_of(shown_name(name), read_source_bytes(name), encoding)
+
+
+def shown_name(name: str) -> str:
+    return STDIN if name == "-" else name
 
 
 def read_source_bytes(name: str) -> bytes:
-    if name == "-":
-        return sys.stdin.buffer.read() if sys.stdin else b""
+    """The contents, unpacked."""
+    with opened(name) as stream:
+        return read_unpacked(shown_name(name), stream)
+
+
+@contextmanager
+def opened(name: str) -> Iterator[BinaryIO]:
     path = bundled(name, ".tsv") or name
-    if not os.path.lexists(path) and re.fullmatch(r"[\w-]+", name):
+    if name != "-" and not os.path.lexists(path) and re.fullmatch(r"[\w-]+", name):
         names = ", ".join(bundled_files(".tsv"))
         raise CorpusError(f"there is no such file, and no such bundled corpus (those are {names})", name)
-    return read_bytes(path, CorpusError)
+    try:
+        if name == "-":
+            yield sys.stdin.buffer if sys.stdin else io.BytesIO()
+        else:
+            with open(path, "rb") as stream:
+                yield stream
+    except OSError as problem:
+        raise CorpusError(f"cannot be read: {problem.strerror}", shown_name(name)) from None
 
 
-def source_of(name: str, data: bytes) -> Source:
-    data = unpacked(name, data)
-    if data.startswith(_ZIP_MAGIC):
+def source_of(name: str, data: bytes, encoding: str | None = None) -> Source:
+    """`data` is unpacked. Without `encoding`, that is detected."""
+    if data.startswith(ZIP_MAGIC):
         return Source(name, workbook=data)
     for magic, kind in _UNREADABLE.items():
         if data.startswith(magic):
             raise CorpusError(f"this is {kind}; save the examples as .xlsx, CSV or plain text", name)
-    text = decode(data, name, CorpusError).removesuffix("\x1a")  # the end-of-file mark of DOS
+    used = detect_encoding(data) if encoding is None else check_encoding(encoding)
+    text = decode(data, name, CorpusError, used).removesuffix("\x1a")  # the end-of-file mark of DOS
     if fenced := _FENCED.fullmatch(text):  # copied with its Markdown code fence
         text = fenced[1] + fenced[2]
-    return Source(name, text, warnings=_encoding_warnings(name, data, text))
+    is_guess = encoding is None and used == WINDOWS_1252 and not data.isascii()
+    return Source(name, text, warnings=(windows_1252_warning(name, data),) if is_guess else (), encoding=used)
 
 
-def unpacked(name: str, data: bytes) -> bytes:
-    if not data.startswith(GZIP_MAGIC):
-        return data
-    plain = io.BytesIO()
-    try:
-        with gzip.open(io.BytesIO(data)) as file:
-            while block := file.read(1 << 20):
-                if plain.write(block) and plain.tell() > MAX_UNPACKED_BYTES:
-                    raise CorpusError(f"this unpacks to over {MAX_UNPACKED_BYTES:,} bytes; use a part", name)
-    except (OSError, EOFError, zlib.error) as problem:
-        raise CorpusError(f"this gzip file is damaged or cut short ({problem})", name) from None
-    return plain.getvalue()
-
-
-def _encoding_warnings(name: str, data: bytes, text: str) -> tuple[str, ...]:
-    """Western words seldom have four accented letters in a row; other alphabets, misread, always do."""
-    garbled = not text.isascii() and re.search("[\u00a1-\u00ff]{4,}", text[: 1 << 16])
-    if garbled and detect_encoding(data) == "cp1252":
-        return (f"{name}: read as Windows-1252, which gives {garbled[0][:20]!r}; if wrong, save it as UTF-8",)
-    return ()
+def windows_1252_warning(name: str, data: bytes, first_line: int = 1) -> str:
+    """Any code page would read these bytes, so the user is shown what became of the first that is not UTF-8."""
+    text = data.decode(errors="surrogateescape")
+    start = stray.start() if (stray := re.search("[\udc80-\udcff]", text)) else 0
+    before, after = re.split("[\r\n]", text[max(0, start - 20) : start])[-1], text[start : start + 20]
+    shown = (
+        (before + re.split("[\r\n]", after)[0])
+        .encode(errors="surrogateescape")
+        .decode(WINDOWS_1252, "replace")
+    )
+    cause = (
+        f"this is not UTF-8, so the text was read as Windows-1252, which gives {shown!r}; "
+        "pass --encoding cp1252 if that is right, or else another, such as cp1250 or shift-jis"
+    )
+    return str(CorpusError(cause, name, first_line + text.count("\n", 0, start)))

@@ -2,6 +2,7 @@
 
 import gzip
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from mirage.corpus.cells import Edits, Place, fits_a_workbook, guarded, typed
 from mirage.corpus.delimited import read_tabs
@@ -10,7 +11,7 @@ from mirage.corpus.document import Document
 from mirage.corpus.reading import read_table
 from mirage.corpus.sheet_edits import Sheet
 from mirage.corpus.sheets import new_workbook, read_workbook, sheet_rows
-from mirage.corpus.source import STDIN, Source, read_source_bytes, source_of, suffix_of, unpacked
+from mirage.corpus.source import Source, read_source_bytes, shown_name, source_of, suffix_of
 from mirage.corpus.table import Table
 from mirage.corpus.text_edits import edited_text, text_rows
 from mirage.corpus.writing import format_rows
@@ -31,9 +32,11 @@ class Spreadsheet:
     reserved: dict[Place, str] = field(default_factory=dict)
 
     @staticmethod
-    def open(name: str, format: str | None = None, title: str | None = None) -> "Spreadsheet":
-        data = unpacked(name, read_source_bytes(name))
-        source = source_of(STDIN if name == "-" else name, data)
+    def open(
+        name: str, format: str | None = None, title: str | None = None, encoding: str | None = None
+    ) -> "Spreadsheet":
+        data = read_source_bytes(name)
+        source = source_of(shown_name(name), data, encoding)
         if source.workbook and format in (None, "xlsx"):
             table = read_workbook(source, title)
             sheet = Sheet.of(source, table.sheet)
@@ -71,8 +74,8 @@ class Spreadsheet:
     def _as_text(self, suffix: str, edits: Edits) -> bytes:
         if self.sheet is None:
             is_same_kind = (suffix == ".tsv") == (self.table.separator == "\t")
-            if suffix == self.source.suffix or is_same_kind:
-                return edited_text(Document.of(self.data), self.table, edits)
+            if suffix == self.source.suffix or (is_same_kind and self.table.format != "markdown"):
+                return edited_text(Document.of(self.data, self.source.encoding), self.table, edits)
         rows = self._rows({place: guarded(text) for place, text in edits.items()})
         if self.sheet:  # its text was never a formula, and must not become one
             rows = [list(map(guarded, row)) for row in rows]
@@ -87,8 +90,13 @@ class Spreadsheet:
                 raise self.table.error(cause, row)
         return new_workbook(name, (list(map(typed, cells)) for cells in rows))
 
+    @cached_property
+    def given_rows(self) -> list[list[str]]:
+        """The table's cells with their own spaces and line breaks."""
+        return sheet_rows(self.source, self.table.sheet) if self.sheet else text_rows(self.source, self.table)
+
     def _rows(self, edits: Edits) -> list[list[str]]:
-        rows = sheet_rows(self.source, self.table.sheet) if self.sheet else text_rows(self.source, self.table)
+        rows = list(map(list, self.given_rows))
         width = max([*map(len, rows), *(column + 1 for _, column in edits)])
         for cells in rows:
             cells += [""] * (width - len(cells))
@@ -106,7 +114,7 @@ def _text_table(source: Source, format: str | None) -> Table:
     if format is None and is_tabbed:
         return replace(read_tabs(source), warnings=source.warnings)
     table = read_table(source.name, format, lambda _: source)
-    if table.format not in TABLE_FORMATS:
+    if table.format not in (*TABLE_FORMATS, "markdown"):
         cause = f"this has the format {table.format!r}, but a table is needed; save it as CSV, TSV or .xlsx"
         raise CorpusError(f"{cause}, or pass --format if it is one", source.name)
     if source.suffix == ".csv" and len(table.cells) == 1 and format is None:

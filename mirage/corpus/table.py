@@ -3,15 +3,17 @@
 import re
 import unicodedata
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
+from mirage.corpus.blocks import MAX_LINE, too_long
 from mirage.errors import CorpusError
 
 _ODD_SPACE = re.compile("[\t\n\r\u00a0\u2007\u202f\u2028\u2029]")
 _BLOCK_ROWS = 512
+_MAX_COLUMNS = 16_384  # as in Excel
 
 
 class Fault(NamedTuple):
@@ -71,13 +73,19 @@ def tabulate(
         widths.extend(map(len, block))
         total += sum(widths[done:])
         width = max(len(cells), max(widths[done:]))
-        if width * len(widths) > 20 * total + 5_000_000:  # padding would take all memory
+        if (
+            width > _MAX_COLUMNS or width * len(widths) > 20 * total + 5_000_000
+        ):  # padding would take all memory
             row = widths.index(width)
-            cause = f"found {width} cells, far more than in other rows; expected one example a row"
+            cause = f"found {width} cells, far more than an example has; expected one example a row"
             raise CorpusError(cause, source, lines[row] if lines else row + 1)
         cells += ([""] * done for _ in range(width - len(cells)))
         for column, more in zip_longest(cells, zip_longest(*block, fillvalue="")):
-            column.extend(_plain_cells(more) if more else [""] * len(block))
+            text = "".join(more or ())
+            if len(text) > MAX_LINE and len(longest := max(more, key=len)) > MAX_LINE:
+                row = done + more.index(longest)
+                raise too_long("row", source, lines[row] if lines else row + 1)
+            column.extend(map(_cleaner(text), more) if more else [""] * len(block))
     return Table(source, format, cells, widths, lines or range(1, len(widths) + 1))
 
 
@@ -87,7 +95,6 @@ def plain(text: str) -> str:
     return unicodedata.normalize("NFC", text).strip().strip("\u200b ").strip()
 
 
-def _plain_cells(cells: Sequence[str]) -> Iterable[str]:
-    text = "".join(cells)
-    simple = text.isascii() and not any(space in text for space in "\t\n\r")
-    return map(str.strip if simple else plain, cells)
+def _cleaner(text: str) -> Callable[[str], str]:
+    """`plain`, or a quicker function that does the same to the cells that `text` is made of."""
+    return str.strip if text.isascii() and not any(space in text for space in "\t\n\r") else plain

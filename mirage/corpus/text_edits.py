@@ -8,6 +8,7 @@ from itertools import groupby
 from mirage.corpus.cells import Edits, guarded
 from mirage.corpus.delimited import declared_separator
 from mirage.corpus.document import Document
+from mirage.corpus.markdown import escaped
 from mirage.corpus.source import Source
 from mirage.corpus.table import Table, plain
 
@@ -18,7 +19,8 @@ def edited_text(document: Document, table: Table, edits: Edits) -> bytes:
     """The file with new text in those cells. A row that is too short for one is lengthened."""
     text, spans = document.text, list(_cell_spans(document.text, table))
     has_literal_quotes = any(cell.startswith('"') for column in table.cells for cell in column)
-    if not has_literal_quotes and any(re.search(r'^"|[\t\r\n]', cell) for cell in edits.values()):
+    may_quote = not has_literal_quotes and table.format != "markdown"
+    if may_quote and any(re.search(r'^"|[\t\r\n]', cell) for cell in edits.values()):
         table = replace(table, quoted=True)
     pieces, done = [], 0
     for row, places in groupby(sorted(edits), key=lambda place: place[0]):
@@ -33,6 +35,8 @@ def edited_text(document: Document, table: Table, edits: Edits) -> bytes:
 
 def text_rows(source: Source, table: Table) -> list[list[str]]:
     """The file's cells without their quotes, but with their own spaces and line breaks."""
+    if table.format == "markdown":
+        return list(map(table.row, range(table.height)))
     rows = [[source.text[start:end] for start, end in row] for row in _cell_spans(source.text, table)]
     rows = [list(map(_unquoted, row)) for row in rows] if table.quoted else rows
     return [[], *rows[1:]] if declared_separator(source) else rows
@@ -41,6 +45,8 @@ def text_rows(source: Source, table: Table) -> list[list[str]]:
 def _cell_spans(text: str, table: Table) -> Iterator[list[Span]]:
     """For each row of the table, where its cells are in the text."""
     bare = rf"[^{re.escape(table.separator)}\r\n\x1a]*"
+    if table.format == "markdown":
+        bare = r"(?:\\\||[^|\r\n])*"
     cell = re.compile(rf' *"(?:[^"]|"")*+" *|{bare}' if table.quoted else bare)
     starts = [int(text.startswith("\ufeff")), *(end.end() for end in re.finditer(r"\r\n?|\n", text))]
     for line in table.lines:
@@ -55,6 +61,8 @@ def _cell_spans(text: str, table: Table) -> Iterator[list[Span]]:
 
 
 def _written(cell: str, table: Table) -> str:
+    if table.format == "markdown":
+        return f" {escaped(plain(cell))} "
     if not table.quoted:
         return guarded(plain(cell))
     return '"' + cell.replace('"', '""') + '"' if re.search(r'[",;|\t\r\n]|^ | $', cell) else cell

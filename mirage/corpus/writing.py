@@ -10,9 +10,12 @@ from contextlib import ExitStack
 from typing import Any, Final
 
 from mirage.corpus.aligned import parallel_names
+from mirage.corpus.blocks import unpacked
+from mirage.corpus.cells import guarded
 from mirage.corpus.corpus import as_corpus, as_text
 from mirage.corpus.header import Wanted
 from mirage.corpus.layout import corpus_of, find_layout
+from mirage.corpus.markdown import escaped
 from mirage.corpus.reading import read_table
 from mirage.corpus.sheets import new_workbook
 from mirage.corpus.source import source_of, suffix_of
@@ -45,7 +48,7 @@ def format_pairs(pairs: Iterable[Any], format: str = "tsv") -> str:
 
 
 def corpus_files(name: str, pairs: Iterable[Any], format: str | None = None) -> Files:
-    format = format or _BY_SUFFIX.get(suffix_of(name), "tsv")
+    format = _format_of(name, format)
     if format not in (*TEXT_FORMATS, "xlsx", "parallel"):
         raise CorpusError(f"cannot write the format {format!r}; choose from {', '.join(TEXT_FORMATS)}", name)
     examples = plain_pairs(pairs)
@@ -54,6 +57,20 @@ def corpus_files(name: str, pairs: Iterable[Any], format: str | None = None) -> 
             packed = name.lower().endswith(".gz")
             return {part: gzip.compress(data, mtime=0) if packed else data for part, data in files.items()}
     raise CorpusError(f"these examples would not be read back unchanged from {format}; use JSON Lines", name)
+
+
+def formula_warnings(name: str, pairs: Iterable[Any], format: str | None = None) -> list[str]:
+    """Warn if a spreadsheet would run a cell of this file. A guard in front of it would change the example."""
+    if _format_of(name, format) not in ("csv", "semicolons", "tsv"):
+        return []
+    texts = (as_text(side) for pair in pairs for side in pair)
+    formula = next((text for text in texts if guarded(text) != text), None)
+    cause = f"a spreadsheet would run {formula!r:.60} as a formula; to open it in one, write an .xlsx file"
+    return [] if formula is None else [f"{name}: {cause}"]
+
+
+def _format_of(name: str, format: str | None) -> str:
+    return format or _BY_SUFFIX.get(suffix_of(name), "tsv")
 
 
 def plain_pairs(pairs: Iterable[Any]) -> list[Pair]:
@@ -92,6 +109,8 @@ def format_rows(rows: Iterable[Sequence[str]], format: str, separator: str, quot
         return "".join(f"IN: {command} OUT: {output}\n" for command, output in rows)
     if format == "alternating":
         return "".join(f"{command}\n{output}\n" for command, output in rows)
+    if format == "markdown":
+        return "".join(" | ".join(map(escaped, row)).strip() + "\n" for row in rows)
     if format == "arrows" or (format == "tsv" and not quote_all):
         joiner = f" {separator} " if format == "arrows" else separator
         return "".join(joiner.join(row) + "\n" for row in rows)
@@ -102,10 +121,15 @@ def format_rows(rows: Iterable[Sequence[str]], format: str, separator: str, quot
 
 
 def reads_as(
-    pairs: Sequence[object], name: str, files: Files, format: str | None, wanted: Wanted = (None, None)
+    pairs: Sequence[object],
+    name: str,
+    files: Files,
+    format: str | None,
+    wanted: Wanted = (None, None),
+    encoding: str | None = None,
 ) -> bool:
     try:
-        table = read_table(name, format, lambda part: source_of(part, files[part]))
+        table = read_table(name, format, lambda part: source_of(part, unpacked(part, files[part]), encoding))
         return list(corpus_of(find_layout(table, wanted))) == pairs
     except CorpusError:
         return False

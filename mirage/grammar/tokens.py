@@ -28,9 +28,7 @@ NAMED = {
 }
 NEW_NAMES = ("numerals", "line")  # in format 1 these are regular expressions
 LONGEST_COMPOUND = 400  # characters
-MATCH_SECONDS = (
-    1.0  # of CPU time, for a user's regex on one text; one that does not backtrack takes microseconds
-)
+MATCH_SECONDS = 1.0  # of CPU time, for a user's regex on one text; a sound one takes microseconds
 
 
 @dataclass(frozen=True)

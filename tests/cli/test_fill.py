@@ -98,6 +98,38 @@ def test_no_other_byte_of_a_text_file_changes(fill, encoding):
     assert Path("o.csv").read_bytes() == text.format('"Fox, Zoë"').encode(encoding)
 
 
+def test_a_named_encoding_is_read_and_kept(fill):
+    text = "input,output\npięć and sześć,{}\n"
+    fill(text.format("").encode("cp1250"), "--encoding", "cp1250", out="o.xlsx")
+    assert values()[1] == ["pięć and sześć", "sześć, pięć"]
+    fill(None, "--encoding", "cp1250")
+    assert Path("o.csv").read_bytes() == text.format('"sześć, pięć"').encode("cp1250")
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.tsv", "t.xlsx"])
+def test_line_breaks_in_given_cells_are_learned(fill, learner, name):
+    learner.grammar = mirage.Grammar.parse(HEAD + 'level left\n  $x and $y -> $y${"\\n"}$x\n')
+    workbook(["input", "output"], ["a and\nb", "b \na"], ["c and d"])
+    Path("t.csv").write_bytes(b'input,output\r\n"a and\nb","b \r\na"\r\nc and d,\r\n')
+    Path("t.tsv").write_bytes(b'input\toutput\n"a and\nb"\t"b \na"\nc and d\n')
+    fill(None, name=name, out="o.xlsx", grammar=None)
+    assert (learner.examples, values()[2]) == ([("a and\nb", "b\na")], ["c and d", "d\nc"])
+
+
+def test_a_merged_output_is_given_in_each_of_its_rows(fill):
+    book = workbook(["input", "output"], ["a and b", "X"], ["b and a"], ["c and d"])
+    book.active.merge_cells("B2:B3")
+    book.save("t.xlsx")
+    assert fill(None, name="t.xlsx").exit_code == 0
+    assert [output for _, output in rows()[1:]] == ["X", "X", "d, c"]
+
+
+def test_a_markdown_table(fill):
+    table = "| Who | Listed |\n|---|---|\n| a \\| b |{}|\n"
+    assert fill(table.format(" "), name="t.md", out="o.md").exit_code == 0
+    assert Path("o.md").read_text() == table.format(" b, a ")
+
+
 def test_tabbed_rows_may_lack_their_last_tab(fill):
     fill('input\toutput\na, and "b"\nc, and d\n', name="t.tsv", out="o.tsv")
     assert rows("o.tsv", "\t")[1:] == [['a, and "b"', '"b", a,'], ["c, and d", "d, c,"]]
@@ -144,6 +176,7 @@ def test_a_failed_search_puts_every_row_in_doubt(fill, learner):
         ("a and b,b a\ne and f,f e\nc and d,\n", ("--header",), ["e and f"]),
         ("Who,Listed\na and b,b a\nc and d,\n", ("--no-header",), ["Who", "a and b"]),
         ("n,Who,Listed\n1,a and b,X\n2,c and d,\n", (), ["a and b"]),
+        ("id,Who,Listed\n17,a and b,X\n4,c and d,\n", (), ["a and b"]),
         ("A,B,C\na,b,X\nc,d,\n", ("--input-column", "B", "--input-column", "1"), ["b | a"]),
     ],
 )

@@ -7,6 +7,7 @@ import click
 import pytest
 
 from mirage.cli.main import main
+from mirage.corpus import read_corpus
 
 
 @pytest.mark.parametrize("unbuffered", ["", "1"])
@@ -38,3 +39,19 @@ def test_text_that_the_outputs_encoding_lacks_is_escaped_and_reported(tmp_path, 
     with pytest.raises(click.ClickException, match=r"cp1252.*PYTHONIOENCODING=utf-8"):
         main([*solve, "jump", "tea"], standalone_mode=False)
     assert sys.stdout.buffer.getvalue() == b"th\xe9\n\\u8df3\nth\xe9\n"
+
+
+@pytest.mark.parametrize(
+    ("suffix", "warned"), [("csv", True), ("tsv", True), ("xlsx", False), ("jsonl", False)]
+)
+def test_a_cell_that_a_spreadsheet_would_run_gets_a_warning(run, tmp_path, monkeypatch, suffix, warned):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "g").write_text('mirage-grammar 1\nprimitives\n  sum -> "=SUM(A1)"\n  less -> "-2"\n')
+    sampled = run("sample", "-g", "g", "-n", 2, "-o", f"all.{suffix}")
+    split = run(
+        "split", f"all.{suffix}", "--test-share", 0.5, "--train", f"a.{suffix}", "--test", f"b.{suffix}"
+    )
+    for result in (sampled, split):
+        assert (result.exit_code, result.stderr.count("Warning")) == (0, warned)
+        assert ("'=SUM(A1)' as a formula" in result.stderr and ".xlsx" in result.stderr) == warned
+    assert dict(read_corpus(f"all.{suffix}"))["sum"] == "=SUM(A1)"

@@ -37,6 +37,19 @@ def test_input_is_read_as_people_save_it(run, monkeypatch, encoding, ending):
     assert run("solve", "-g", "pcfgset", "--engine", "symbolic", input=text).stdout == "é é\nb a\n"
 
 
+def test_another_encoding_is_named_or_else_gets_a_warning(run):
+    solve, text = ("solve", "-g", "pcfgset", "--engine", "symbolic"), "copy a\nrepeat pięć\n".encode("cp1250")
+    named = run(*solve, "--encoding", "cp1250", input=text)
+    assert (named.stdout, named.stderr) == ("a\npięć pięć\n", "")
+    assert "line 2: this is not UTF-8" in run(*solve, input=text).stderr
+
+
+def test_an_overlong_line_ends_the_run_after_the_answers_before_it(run):
+    result = run("solve", "--engine", "symbolic", input="jump\n" + "a" * 3_000_000)
+    assert (result.exit_code, result.stdout) == (2, "I_JUMP\n")
+    assert "line 2: this line is longer" in result.stderr
+
+
 def test_utf_8_arguments_survive_an_ascii_locale(run):
     word = "é".encode().decode("ascii", "surrogateescape")
     assert run("solve", "-g", "pcfgset", "--engine", "symbolic", f"repeat {word}").stdout == "é é\n"

@@ -31,7 +31,7 @@ EVERYDAY = {
     "utf16.txt": TSV.encode("utf-16"),
     "utf16-no-mark.txt": TSV.encode("utf-16-be"),
     "utf32.txt": TSV.encode("utf-32"),
-    "windows.csv": CSV.replace("\n", "\r\n").encode("cp1252"),
+    "windows.csv": CSV.replace("\n", "\r\n"),
     "old-mac.tsv": TSV.replace("\n", "\r"),
     "no-last-newline.csv": CSV[:-1],
     "nfd.tsv": unicodedata.normalize("NFD", TSV),
@@ -223,7 +223,7 @@ def test_a_file_of_many_blocks_loses_nothing(saved):
         ("a.tsv", bytes(range(256)), {}, "binary"),
         ("a.tsv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1", {}, "binary"),
         ("a.tsv", "a\tb\nc\0\td\n", {}, "line 2: found a NUL"),
-        ("a.tsv", "é\tà\n".encode() + b"\xe9\tb\n", {}, "line 2: byte 0xe9"),
+        ("a.tsv", "é\tà\n".encode() + b"\x81\tb\n", {}, "line 2: byte 0x81.*--encoding"),
         ("a.xls", b"\xd0\xcf\x11\xe0abc", {}, "save the examples as .xlsx"),
         ("a.xlsx", b"PK\x03\x04abc", {}, "no readable .xlsx"),
         ("a.gz", gzip.compress(TSV.encode())[:-9], {}, "damaged"),
@@ -263,8 +263,8 @@ def test_bad_input_is_told_with_its_place_and_cause(saved, name, content, option
     assert error.value.source
 
 
-def test_another_alphabet_in_an_old_encoding_gets_a_warning(saved):
-    assert "save it as UTF-8" in read_corpus(saved("a.tsv", "прыгай\tJUMP\n".encode("cp1251"))).warnings[0]
+def test_windows_1252_is_read(saved):
+    assert list(read_corpus(saved("a.csv", CSV.encode("cp1252")))) == PAIRS
 
 
 def test_bundled_names_yield_to_the_users_files(saved, tmp_path, monkeypatch):

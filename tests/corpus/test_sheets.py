@@ -9,13 +9,15 @@ from mirage.errors import CorpusError
 
 @pytest.fixture
 def workbook(tmp_path):
-    def save(**sheets):
+    def save(*merged, **sheets):
         book = openpyxl.Workbook()
         book.remove(book.active)
         for title, rows in sheets.items():
             sheet = book.create_sheet(title)
             for row in rows:
                 sheet.append(row)
+        for span in merged:
+            sheet.merge_cells(span)
         book.save(tmp_path / "book.xlsx")
         return tmp_path / "book.xlsx"
 
@@ -46,6 +48,17 @@ def test_a_table_is_found_behind_a_cover_and_below_a_title(workbook):
 def test_cells_that_a_spreadsheet_has_changed_are_refused(workbook, cell, message):
     with pytest.raises(CorpusError, match=f"line 2: .*{message}"):
         read_corpus(workbook(Data=[["a", "b"], ["c", cell]]))
+
+
+def test_a_cell_merged_down_belongs_to_each_of_its_rows(workbook):
+    rows = [["Moves"], ["input", "output"], ["walk", "WALK"], ["stroll"], ["run", "RUN"], [None, "GO"]]
+    corpus = read_corpus(workbook("A1:B1", "B3:B4", "A5:A6", Data=rows))
+    assert list(corpus) == [("walk", "WALK"), ("stroll", "WALK"), ("run", "RUN"), ("run", "GO")]
+
+
+def test_an_example_merged_across_columns_is_refused(workbook):
+    with pytest.raises(CorpusError, match="line 3: the cells A3:B3 are merged"):
+        read_corpus(workbook("A3:B3", Data=[["a", "A"], ["b", "B"], ["Verbs"], ["c", "C"]]))
 
 
 def test_appending_keeps_the_other_sheets_and_writes_text(workbook):
