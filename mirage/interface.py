@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _DERIVATIONS = 8  # that are looked at for each output asked for, since many give the same
 
-Match = Literal["exact", "tokens"]
+Match = Literal["exact", "tokens", "facts"]
 
 
 @dataclass(frozen=True)
@@ -137,12 +137,17 @@ class Grammar(RuleSet):
         return CompiledGrammar(self)
 
     def matches(self, output: str | None, expected: Text, match: Match = "exact") -> bool:
-        """Whether an output is the expected one: to the character, or else token for token."""
+        """Whether an output is the expected one: to the character, token for token, or fact for fact."""
         if match == "exact":
             return output == self.spell_output(expected)
         if match == "tokens":
             return self.agrees(output, expected)
-        raise MirageError(f"match is exact or tokens, and {match!r} is neither")
+        if match != "facts":
+            raise MirageError(f"match is exact, tokens or facts, not {match!r}")
+        if not self.notation:
+            raise MirageError("only a grammar of facts can match by facts, and this one writes text")
+        text = self.spell_output(expected)
+        return output is not None and (output == text or self.notation.agree(output, text))
 
     def agrees(self, output: str | None, expected: Text) -> bool:
         """Whether an output has the expected tokens, whatever their spacing."""

@@ -24,7 +24,10 @@ _TEXT = rf"`({_ESCAPE}|[^`\n])*+`(?!\S)|(?!`){_BARE_WORD}([^\S\n]+{_BARE_WORD})*
 _TEMPLATES = {1: "template: (word | SLOT)*", 2: f"template: TEXT?\nTEXT.1: /{_TEXT}/"}
 _ARROW = re.compile(r"\s->\s")
 _ENDED = re.compile(rf"\s*(?!`)(?:{_BARE_WORD}\s+)*+([:@])")
-OF_ONE_VERSION = {"join": 1, "glue_before": 1, "glue_after": 1, "marks": 2, "outer_marks": 2, "parts": 2}
+OF_ONE_VERSION = {
+    **dict.fromkeys(("join", "glue_before", "glue_after"), 1),
+    **dict.fromkeys(("marks", "outer_marks", "parts", "facts"), 2),
+}
 _TERMINALS = {
     "_ARROW": "`->` between spaces",
     "_COLON": "`:`",

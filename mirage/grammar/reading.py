@@ -15,6 +15,7 @@ from lark import Token
 from mirage.errors import GrammarError
 from mirage.grammar.expression_syntax import parse_expression, parse_ref
 from mirage.grammar.file_syntax import OF_ONE_VERSION, Tree, parse_file
+from mirage.grammar.notation_syntax import with_setting
 from mirage.grammar.rules import (
     NUMBER,
     TEXT,
@@ -37,6 +38,7 @@ from mirage.grammar.tokens import NEW_NAMES, Tokenizer
 from mirage.grammar.weights import Weights
 from mirage.grammar.weights_syntax import read_cues, read_skips, read_weight, wordings
 from mirage.values.expressions import OUTPUT, Call, Case, Recursion, Table
+from mirage.values.notation import Notation
 from mirage.values.number import Term, read_integer
 from mirage.values.operators import OPERATORS
 from mirage.values.slices import Ref
@@ -154,6 +156,11 @@ class _Reader:
                 self.tokenizer["unicode_form"] = _choice(tokens[0], "NFC", "NFD", "NFKC", "NFKD")
             case "values":
                 self.settings[name] = _choice(tokens[0], "tokens", "integer")
+            case "facts":
+                with _at(tokens[0]):
+                    self.settings["notation"] = with_setting(
+                        self.settings.get("notation", Notation()), words[0], words[1:]
+                    )
             case "copy_through":
                 self.settings[name] = True
             case "brackets":

@@ -10,6 +10,7 @@ from mirage.grammar.spelling import VERSION, format_template, quote, quote_all
 from mirage.grammar.weights import MAX_SLOTS, Meaning, Weights, renumbered
 from mirage.values.decimals import NUMERAL
 from mirage.values.expressions import Call, calls_in, refs_in
+from mirage.values.facts import Construction, slot
 from mirage.values.slices import Ref
 from mirage.values.templates import Template, Value, evaluate, is_arithmetic, outline, slots_used
 from mirage.values.text import GLUE, Words
@@ -162,6 +163,12 @@ class Schema:
     @property
     def arithmetic(self) -> bool:
         return is_arithmetic(self.template)
+
+    @cached_property
+    def construction(self) -> Construction:
+        """What its template means in a grammar of facts."""
+        parts = (slot(part.slot) if isinstance(part, Ref) else part for part in self.template)
+        return Construction.parse(outline(tuple(parts)))
 
     def apply(self, arguments: Sequence[Value]) -> Value:
         """The template, filled with one value for each slot."""

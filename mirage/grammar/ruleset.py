@@ -10,7 +10,9 @@ from mirage.grammar.rules import Milestone, Precedence, Primitive, Rule, Schema
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.grammar.weights import Meaning, Weights
 from mirage.values.expressions import OUTPUT, Call, Table
+from mirage.values.notation import Notation
 from mirage.values.number import Term, read_integer
+from mirage.values.slices import Ref
 from mirage.values.templates import Evaluation, Template, Value
 from mirage.values.text import GLUE, Words, render, words_of
 
@@ -19,7 +21,8 @@ from mirage.values.text import GLUE, Words, render, words_of
 class RuleSet:
     """Rules that turn commands into outputs. With `copy_through`, a word that no rule names stands for itself.
 
-    `tables` are those that no template calls, such as `output`. A call holds its own.
+    `tables` are those that no template calls, such as `output`. A call holds its own. With a `notation`, values are
+    facts, and it says how they are written.
     """
 
     primitives: tuple[Primitive, ...] = ()
@@ -30,6 +33,7 @@ class RuleSet:
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
     history: tuple[Milestone, ...] = field(default=(), compare=False)
     tables: tuple[Table, ...] = ()
+    notation: Notation | None = None
 
     def check(self) -> None:
         """Raise a `GrammarError` unless the rules suit each other and the settings."""
@@ -49,6 +53,8 @@ class RuleSet:
                 "weighted rules do not mix with `primitives`, `brackets`, `copy-through` or `values integer`: "
                 "write each word's rule among them, and copy words with a slot such as `$x<words>`"
             )
+        if self.notation and (self.all_tables or not self.weights):
+            raise GrammarError("a grammar of facts has a section `weighted`, and no tables")
         if len({table.name for table in self.all_tables}) < len(self.all_tables):
             raise GrammarError("two tables have the same name")
         for rule in self.rules:
@@ -64,6 +70,8 @@ class RuleSet:
                     if rule.weight is None
                     else "has a weight, and the grammar has levels"
                 )
+            if self.notation and (fault := _fault_of_facts(rule)):
+                return fault
             suits = rule.arithmetic == integer and all(isinstance(i, Term) == integer for i in rule.template)
         elif self.lexicon[rule.phrase] is not rule:
             return "gives a second meaning to the same words; keep one"
@@ -189,6 +197,15 @@ class RuleError(GrammarError):
     def __init__(self, cause: str, rule: Rule) -> None:
         super().__init__(cause)
         self.args, self.rule = (cause, rule), rule
+
+
+def _fault_of_facts(schema: Schema) -> str | None:
+    if schema.calls or any(isinstance(part, Ref) and not part.whole for part in schema.template):
+        return "slices or computes, which a rule for facts cannot"
+    try:
+        return None if schema.construction else ""
+    except ValueError as error:
+        return f"is no template for facts: {error}"
 
 
 def _called(calls: Iterable[Call]) -> Iterator[Table]:

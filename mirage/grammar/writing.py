@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from mirage.grammar.notation_syntax import format_notation
 from mirage.grammar.rules import Milestone, Ordering, Rule, Schema, format_pattern, format_rule
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.spelling import VERSION, counted, format_template, quote, quote_all
@@ -64,11 +65,12 @@ def describe_size(grammar: RuleSet) -> str:
 
 def describe_category(grammar: RuleSet, name: str, samples: int = 6) -> str:
     """Such as `403 words: cake, dog, …; the result of 2 schemas`."""
-    members = sorted((p for p in grammar.primitives if name in p.categories), key=lambda p: -(p.support or 0))
-    results = sum(schema.category == name for schema in grammar.schemas)
+    made = [rule for rule in grammar.rules if name in rule.categories]
+    members = sorted((r for r in made if len(r.words) == len(r.pattern)), key=lambda r: -(r.support or 0))
+    results = len(made) - len(members)
     parts = []
     if members:
-        shown = [quote_all(member.phrase) for member in members[:samples]] + ["…"] * (len(members) > samples)
+        shown = [quote_all(member.words) for member in members[:samples]] + ["…"] * (len(members) > samples)
         parts.append(f"{counted(len(members), 'word')}: {', '.join(shown)}")
     if results:
         parts.append(f"the result of {counted(results, 'schema')}")
@@ -96,6 +98,8 @@ def _settings(grammar: RuleSet) -> Iterator[str]:
         yield f"unicode {tokenizer.unicode_form}"
     if grammar.values != "tokens":
         yield f"values {grammar.values}"
+    if grammar.notation:
+        yield from format_notation(grammar.notation)
     if grammar.copy_through:
         yield "copy-through"
     for pair in grammar.brackets:

@@ -1,7 +1,7 @@
 """Weighted rules as arrays for the compiled chart, and running it."""
 
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple, cast
@@ -32,6 +32,7 @@ from mirage.grammar.weights import (
 from mirage.parsing import forests as k
 from mirage.parsing.chart import Branch, check_length, no_derivation
 from mirage.parsing.ragged import Floats, Ints, Symbols, ints, starts_of
+from mirage.parsing.reduction import copied_text, graph_of
 from mirage.values.decimals import NUMERAL
 from mirage.values.templates import Value
 from mirage.values.text import Words, read_text
@@ -50,15 +51,26 @@ _CUES = [
 ]
 _OFFSETS = np.array([0] * k.ROWS + [offset for _, offset, _ in _CUES])
 _START, _END = "\0\0", "\0\1"  # stand before and after each command
+_UNCUED = "\0"  # as the name of a place
+_LARGEST = 1 << 23  # edges in a forest, which then takes 512 MB
 _BATCH = 1000  # commands
 
 Row = tuple[str, str]  # a role and a key
 
 
 class Layout:
-    """Numbers for some meanings, their targets and places, and the rows of weights. Rules may come and go."""
+    """Numbers for some meanings, their targets and places, and the rows of weights. Rules may come and go.
 
-    def __init__(self, meanings: Iterable[Meaning], whole: frozenset[str], tokenizer: Tokenizer) -> None:
+    If it is known which places are `cued`, the others differ only in the categories that they accept.
+    """
+
+    def __init__(
+        self,
+        meanings: Iterable[Meaning],
+        whole: frozenset[str],
+        tokenizer: Tokenizer,
+        cued: Container[str] | None = None,
+    ) -> None:
         self.meanings = {meaning: number for number, meaning in enumerate(meanings)}
         self.tokenizer, self.words = tokenizer, dict[str, int]()
         self.targets: dict[str, int] = {"": 0}
@@ -68,10 +80,11 @@ class Layout:
         for meaning, number in self.meanings.items():
             self._columns[number, k.KIND] = self._kind(meaning.cues)
             for rank, (accepts, shape) in enumerate(meaning.slots):
+                name = meaning.place(rank) if cued is None or meaning.place(rank) in cued else _UNCUED
                 self._columns[number, k.SLOTS + rank] = (
                     ~self._kind(meaning.labels(rank))
                     if shape in COPYING
-                    else self.places.setdefault((meaning.place(rank), accepts), len(self.places))
+                    else self.places.setdefault((name, accepts), len(self.places))
                 )
         self.kinds = np.full((len(self._kinds), max(map(len, self._kinds)) or 1), k.NONE)
         for kind, number in self._kinds.items():
@@ -205,10 +218,11 @@ def new_forest(size: int = 1 << 14) -> k.Forest:
     return k.Forest(next(arrays), next(arrays), next(arrays), np.zeros(4, np.int64))
 
 
-def larger(forest: k.Forest) -> k.Forest:
-    """One with room for what this one could not hold."""
+def larger(forest: k.Forest) -> k.Forest | None:
+    """One with room for what this one could not hold, unless that would be too much."""
     _, edges, factors, used = forest.sizes.tolist()
-    return new_forest(max(len(forest.edges), 2 * max(edges, 2 * factors, used // 2)))
+    needed = max(edges, 2 * factors, used // 2) + 2
+    return new_forest(min(max(len(forest.edges), 2 * needed), _LARGEST)) if needed <= _LARGEST else None
 
 
 class Parsed(NamedTuple):
@@ -225,7 +239,8 @@ class CompiledChart:
     def __init__(self, grammar: RuleSet) -> None:
         weights = grammar.weights or Weights()
         self.grammar, self.schemas = grammar, [s for group in grammar.wordings.values() for s in group]
-        self.layout = Layout(grammar.wordings, weights.whole, grammar.tokenizer)
+        cued = {target for role, target in weights.cues if role == FILLS}
+        self.layout = Layout(grammar.wordings, weights.whole, grammar.tokenizer, cued)
         self.tables, self._local = self.layout.tables(self.schemas), threading.local()
         self.weights = np.round(SCALE * self.layout.vector(self.schemas, weights))
 
@@ -234,7 +249,8 @@ class CompiledChart:
         forest = getattr(self._local, "forest", None) or new_forest()
         uses, encoded = self.layout.uses_for(words), self.layout.encode([words])
         while (root := k.build(self.tables, uses, encoded, forest)) == k.FULL:
-            forest = larger(forest)
+            if (forest := larger(forest)) is None:
+                raise SolveError(f"the command's derivations would pass the limit of {_LARGEST:,} steps")
         self._local.forest = forest
         if root == k.NONE:
             raise no_derivation(self.grammar, words)
@@ -243,7 +259,9 @@ class CompiledChart:
         rules = forest.factors[: len(shares), k.RULE]
         expected = np.bincount(rules[rules >= 0], shares[rules >= 0], len(self.schemas)).astype(np.float64)
         return Parsed(
-            self._tree(forest.factors[steps].tolist())._replace(score=round(score)), probability, expected
+            self._tree(forest.factors[steps, k.RULE :].tolist())._replace(score=round(score)),
+            probability,
+            expected,
         )
 
     def solve_many(self, commands: Sequence[Text]) -> list[str | None]:
@@ -262,7 +280,8 @@ class CompiledChart:
             for number, (start, stop) in zip(waiting, bounds, strict=False):
                 with suppress(SolveError):
                     outputs[number] = self._output(rows[start:stop], commands[number], split[number], known)
-            forest, waiting = forest if done == len(batch) else larger(forest), waiting[done:]
+            roomy = forest if done == len(batch) else larger(forest)
+            forest, waiting = roomy or forest, waiting[done + (not roomy) :]
         self._local.forest = forest
         return outputs
 
@@ -274,6 +293,8 @@ class CompiledChart:
         known: dict[tuple[object, ...], Value],
     ) -> str | None:
         """`known` has the values of rules that were applied before."""
+        if (notation := self.grammar.notation) and steps:
+            return notation.write(graph_of(self._tree(steps), words, self.grammar.tokenizer.gaps(command)))
         stack, opened, gaps = list[Value](), 0, list[str]()
         for rule, position, deed in steps:
             if rule != k.NONE:
@@ -284,13 +305,12 @@ class CompiledChart:
             elif deed == OPENS:
                 opened, gaps = position, gaps or self.grammar.tokenizer.gaps(command)
             elif deed == CLOSES:
-                later = (gaps[at] + words[at] for at in range(opened + 1, position + 1))
-                stack.append(read_text(words[opened] + "".join(later)))
+                stack.append(read_text(copied_text(words, gaps, opened, position + 1)))
         return self.grammar.render(stack[0]) if stack else None
 
     def _tree(self, steps: Sequence[Sequence[int]]) -> Branch:
         stack, opened = list[Branch](), 0
-        for _, rule, position, deed in steps:
+        for rule, position, deed in steps:
             if rule != k.NONE:
                 width = len(self.schemas[rule].pattern)
                 parts = tuple(stack[-width:])

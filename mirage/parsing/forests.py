@@ -26,6 +26,7 @@ FIRST_RULE, LAST_RULE, KIND, OUTERMOST, SLOTS = range(5)
 # it may start; LENGTHS has the length of that text, or 0 for any. A whole command is part 0.
 MEANING, PART, WANTS = range(3)
 LENGTHS = WANTS + MAX_SLOTS
+_NUMBERS = LENGTHS + MAX_SLOTS  # further columns within the chart: the number of each slot
 # Columns of `words`. From ROWS on are `KEYS` rows of weights for each thing that a rule can do there.
 WORD, SKIP_ROW, ANYWHERE_ROW, ROWS = range(4)
 KEYS, DEEDS = 7, NAMES + 1
@@ -166,6 +167,25 @@ def _is_present(t: Tables, rule: int, words: Ints) -> bool:
     return at <= len(words)
 
 
+@routine
+def _number_slots(t: Tables, uses: Ints, last: Ints) -> int:
+    """Slots in one place that want one part share a number, and so their fillers. Returns how many there are."""
+    count = 0
+    for use in range(len(uses)):
+        for rank in range(MAX_SLOTS):
+            place, wanted, number = (
+                t.meanings[uses[use, MEANING], SLOTS + rank],
+                uses[use, WANTS + rank],
+                count,
+            )
+            if place >= 0 and last[place, 0] == wanted:
+                number = last[place, 1]
+            elif place >= 0:
+                last[place, 0], last[place, 1] = wanted, count
+            uses[use, _NUMBERS + rank], count = number, max(count, number + 1)
+    return count
+
+
 @kernel
 def build(t: Tables, uses: Ints, words: Ints, f: Forest) -> int:
     """Fill a forest, and return its root: NONE if there is no derivation, FULL if it did not fit."""
@@ -177,7 +197,7 @@ def build(t: Tables, uses: Ints, words: Ints, f: Forest) -> int:
         (np.sum(t.meanings[uses[:, MEANING], LAST_RULE] - t.meanings[uses[:, MEANING], FIRST_RULE]), 4),
         np.int64,
     )
-    live = np.empty((len(uses), uses.shape[1]), np.int64)
+    live = np.empty((len(uses), _NUMBERS + MAX_SLOTS), np.int64)
     count = rows = alive = 0
     for use in range(len(uses)):
         meaning, before = uses[use, MEANING], count
@@ -194,11 +214,12 @@ def build(t: Tables, uses: Ints, words: Ints, f: Forest) -> int:
                 live[alive, column] = uses[use, column]
             alive += 1
     uses = live[:alive]
+    slots = _number_slots(t, uses, np.full((len(t.fits), 2), NONE))
 
     spans = n * (n + 1)  # a span's number is start * (n + 1) + stop
-    prefixes, fillers = np.full((rows, spans), NONE), np.full((alive * MAX_SLOTS, spans), FULL)
+    prefixes, fillers = np.full((rows, spans), NONE), np.full((slots, spans), FULL)
     known, gaps = np.full((len(t.kinds), n * DEEDS), NONE), np.full((len(t.kinds), n * n), NONE)
-    links, running = np.full((alive * MAX_SLOTS + 1, alive), NONE), np.full((alive * MAX_SLOTS, n), NONE)
+    links, running = np.full((slots + 1, alive), NONE), np.full((slots, n), NONE)
     cells = np.empty((spans, 2 * _LAYERS * alive + 1), np.int64)
     for stop in range(1, n + 1):
         for start in range(stop - 1, -1, -1):
@@ -249,7 +270,7 @@ def build(t: Tables, uses: Ints, words: Ints, f: Forest) -> int:
                     use, meaning = active[a, 0], uses[active[a, 0], MEANING]
                     if _is_chain(t, active[a, 1], meaning) and not (start and t.meanings[meaning, OUTERMOST]):
                         place, wanted = t.meanings[meaning, SLOTS], uses[use, WANTS]
-                        node = _fill(t, f, uses, links, layer, use * MAX_SLOTS, place, wanted, NONE)
+                        node = _fill(t, f, uses, links, layer, uses[use, _NUMBERS], place, wanted, NONE)
                         if node != NONE:
                             top = _keep(f, cells[span], below, top, use, node, active[a, 2])
                 bottom = below
@@ -258,7 +279,7 @@ def build(t: Tables, uses: Ints, words: Ints, f: Forest) -> int:
     ends = np.full((n + 1, 2), NONE)
     for stop in range(1, n + 1):
         ends[stop, 0] = _gap(t, f, words, known, gaps, 0, stop, n)
-        ends[stop, 1] = _fill(t, f, uses, links, cells[stop], alive * MAX_SLOTS, 0, 0, NONE)
+        ends[stop, 1] = _fill(t, f, uses, links, cells[stop], slots, 0, 0, NONE)
     for stop in range(1, n + 1):
         if ends[stop, 0] != NONE and ends[stop, 1] != NONE:
             root = _edge(f, root, ends[stop, 1], ends[stop, 0], ONE)
@@ -286,7 +307,7 @@ def _slot(
     t: Tables, f: Forest, uses: Ints, links: Ints, cells: Ints, fillers: Ints, use: int, rank: int, span: int
 ) -> int:
     """The node for all that a slot takes in a span, which is made when it is first needed."""
-    slot = use * MAX_SLOTS + rank
+    slot = uses[use, _NUMBERS + rank]
     if fillers[slot, span] == FULL:
         place = t.meanings[uses[use, MEANING], SLOTS + rank]
         fillers[slot, span] = _fill(
@@ -302,9 +323,9 @@ def _texts(
 ) -> None:  # fmt: skip
     """Fill each slot for free text. `running[slot, start]` has the texts from `start` that may yet go on."""
     span = start * (len(words) + 1) + stop
-    for slot in range(len(uses) * MAX_SLOTS):
-        use, rank = divmod(slot, MAX_SLOTS)
-        kind = ~t.meanings[uses[use, MEANING], SLOTS + rank]
+    for index in range(len(uses) * MAX_SLOTS):
+        use, rank = divmod(index, MAX_SLOTS)
+        kind, slot = ~t.meanings[uses[use, MEANING], SLOTS + rank], uses[use, _NUMBERS + rank]
         if kind <= 0:
             continue
         length, node = uses[use, LENGTHS + rank], NONE
@@ -378,20 +399,43 @@ def viterbi(f: Forest, root: int, scores: Floats, best: Floats, chosen: Ints, st
     return count
 
 
+@routine
+def _shares_near_best(
+    f: Forest, root: int, scores: Floats, scale: float, best: Floats, sums: Floats, shares: Floats
+) -> float:
+    """As `inside_outside`, with each node's sums relative to its `best` score, so that no weight overflows them."""
+    sums[ONE, 0], edges = 1.0, f.edges
+    for factor in range(f.sizes[FACTORS]):
+        shares[factor] = 0.0
+    for step in range(2 * f.sizes[EDGES]):  # up, and then down
+        e = min(step, 2 * f.sizes[EDGES] - 1 - step)
+        head, left, right, factor = edges[e, HEAD], edges[e, LEFT], edges[e, RIGHT], edges[e, FACTOR]
+        value = np.exp((best[left] + best[right] + scores[factor] - best[head]) / scale)
+        if step < f.sizes[EDGES]:
+            sums[head, 0] += value * sums[left, 0] * sums[right, 0]
+        else:
+            above = value * (1 / sums[root, 0] if head == root else sums[head, 1])
+            sums[left, 1] += above * sums[right, 0]
+            sums[right, 1] += above * sums[left, 0]
+            shares[factor] += above * sums[left, 0] * sums[right, 0]
+    return float(sums[root, 0])
+
+
 @kernel
 def best_steps(
     f: Forest, root: int, weights: Floats, scale: float, size: int, shares: Floats
 ) -> tuple[Ints, float, float]:
     """The best derivation's factors, its score, and its probability. Sets each factor's expected count."""
     scores, steps = np.empty(f.sizes[FACTORS]), np.empty(STEPS_A_WORD * (size + 4), np.int64)
-    values, others = np.empty(f.sizes[NODES]), np.empty(f.sizes[NODES])
+    values = np.empty(f.sizes[NODES])
     score_factors(f, weights, scores)
     count = viterbi(f, root, scores, values, np.empty(f.sizes[NODES], np.int64), steps)
     score = values[root]
-    for factor in range(f.sizes[FACTORS] - 1):  # each word is taken once, so this keeps the total near 1
-        deed = f.factors[factor, DEED]
-        scores[factor] = np.exp((scores[factor] - score / size * (deed in (SKIPPED, HOLDS, NAMES))) / scale)
-    return steps[:count], score, 1 / inside_outside(f, root, scores, values, others, shares)
+    return (
+        steps[:count],
+        score,
+        1 / _shares_near_best(f, root, scores, scale, values, np.zeros((len(values), 2)), shares),
+    )
 
 
 @kernel

@@ -14,6 +14,7 @@ from mirage.grammar.rules import MAX_COMMAND, Primitive, Rule, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text
 from mirage.parsing.chart import Branch, best_derivations
+from mirage.values.facts import Graph, constant
 from mirage.values.templates import Value
 from mirage.values.text import Words, read_text, render
 
@@ -65,6 +66,7 @@ class Parse:
     values: Mapping[Node, Value] = field(repr=False)
     output: str
     skipped: tuple[int, ...] = field(default=(), kw_only=True)  # the positions of words that no rule took
+    graph: Graph | None = field(default=None, kw_only=True, repr=False)  # the answer, in a grammar of facts
 
     def shown(self, node: Node) -> str:
         value = self.values[node]
@@ -180,29 +182,57 @@ def derive(grammar: RuleSet, words: Words, gaps: Sequence[str] | None = None) ->
 def parse_of(grammar: RuleSet, best: Branch, words: Words, gaps: Sequence[str] | None = None) -> Parse:
     """The steps and the values of a derivation from the chart."""
     steps, values, taken = list[Node](), dict[Node, Value](), set[int]()
+    graphs: dict[Node, Graph] = {}
 
     def node_of(branch: Branch) -> Node:
         start, stop, schema = branch.start, branch.stop, branch.schema
         if schema is None:
             taken.update(range(start, stop))
-            text = words[start] + "".join(
-                (gaps[at] if gaps else " ") + words[at] for at in range(start + 1, stop)
-            )
-            values[node := Node(text, Primitive(words[start:stop], read_text(text)), start, stop)] = (
-                read_text(text)
-            )
+            value = read_text(text := copied_text(words, gaps, start, stop))
+            node = Node(text, Primitive(words[start:stop], value), start, stop)
+            values[node], graphs[node] = value, constant(text, start)
             return node
         parts = list(map(node_of, branch.parts))
         inner = tuple(
             part for part, item in zip(parts, schema.pattern, strict=True) if isinstance(item, Slot)
         )
         steps.append(node := Node(f"P{len(steps) + 1}", schema, parts[0].start, parts[-1].stop, inner))
-        values[node] = schema.apply([values[argument] for argument in inner])
+        if grammar.notation:
+            graphs[node] = constructed(schema, [graphs[argument] for argument in inner], branch)
+        else:
+            values[node] = schema.apply([values[argument] for argument in inner])
         return node
 
     root = node_of(best)
     skipped = tuple(at for at in range(len(words)) if at not in taken)
-    return Parse(words, tuple(steps), root, values, grammar.render(values[root]), skipped=skipped)
+    if not (notation := grammar.notation):
+        return Parse(words, tuple(steps), root, values, grammar.render(values[root]), skipped=skipped)
+    values |= {step: read_text(notation.describe(graphs[step], graphs[root])) for step in steps}
+    output = notation.write(graphs[root])
+    return Parse(words, tuple(steps), root, values, output, skipped=skipped, graph=graphs[root])
+
+
+def copied_text(words: Words, gaps: Sequence[str] | None, start: int, stop: int) -> str:
+    return words[start] + "".join((gaps[at] if gaps else " ") + words[at] for at in range(start + 1, stop))
+
+
+def graph_of(branch: Branch, words: Words, gaps: Sequence[str] | None) -> Graph:
+    """The value of a derivation in a grammar of facts."""
+    if (schema := branch.schema) is None:
+        return constant(copied_text(words, gaps, branch.start, branch.stop), branch.start)
+    filled = zip(branch.parts, schema.pattern, strict=True)
+    return constructed(schema, [graph_of(p, words, gaps) for p, i in filled if isinstance(i, Slot)], branch)
+
+
+def constructed(schema: Schema, arguments: Sequence[Graph], branch: Branch) -> Graph:
+    """A rule's own nodes belong to its first word, or else to the first that it covers."""
+    first = branch.parts[schema.pattern.index(schema.words[0]) if schema.words else 0]
+    while first.parts:
+        first = first.parts[0]
+    try:
+        return schema.construction.apply(arguments, first.start)
+    except ValueError as error:
+        raise SolveError(f"`{schema}` has no result: {error}") from None
 
 
 def _width(item: Item) -> int:

@@ -144,7 +144,8 @@ class Model:
             done = d.run_pass(
                 self.tables, self.layout.uses, examples, self.forest, batch, rate, sharpness, *state
             )
-            self.forest, order = self.forest if done == len(batch) else larger(self.forest), order[done:]
+            roomy = self.forest if done == len(batch) else larger(self.forest)
+            self.forest, order = roomy or self.forest, order[done + (not roomy) :]
         self.counts = self.counts if len(order) else counts
 
     def remember(self) -> None:
