@@ -1,12 +1,13 @@
 """The decomposer on its own (`--engine neural`): accuracy, the paper's ablations, and what batching gains.
 
 python benchmarks/neural.py [--weights FILE] [scan] [random] [long] [pcfgset] [pcfgset-induced] [corpora]
-                            [ablations] [speed]
+                            [jobs] [ablations] [speed]
 """
 
 import argparse
 import dataclasses
 import itertools
+import operator
 import random
 import time
 from collections import Counter
@@ -67,8 +68,12 @@ def compare_with_reducer(name, neural, work):
             right = attempt.output == exact.output
             same = right and steps(attempt.trace()) == steps(exact)
             count.update(commands=1, right=int(right), same=int(same), steps=len(exact.steps))
+            if not same:  # on the others, dual sees the same marks and has nothing to overrule
+                (checked,) = neural(grammar, engine="dual", seed=seed).attempts([command])
+                count.update(overruled=checked.overruled)
     report(name, Score(count["commands"], count["right"]))
     report(f"  with every step right ({count['steps']:,} steps)", Score(count["commands"], count["same"]))
+    report("  passes that dual overrules", f"{count['overruled']:,} of {count['steps']:,}")
 
 
 def steps(derivation):
@@ -121,6 +126,34 @@ def other_corpora(neural):
         outputs = zip(neural(grammar).solve_many(commands), grammar.solve_many(commands), strict=True)
         size = f"{len(grammar.schemas)} schemas, {len(grammar.precedence.levels)} levels"
         report(f"{name} ({size})", Score(len(commands), sum(ours == exact for ours, exact in outputs)))
+
+
+def jobs(neural):
+    """The jobs whose induced grammar has levels, and how often `dual` overrules the network on them."""
+    total = Counter()
+    for folder in sorted((DATA / "jobs").iterdir()):
+        grammar, test = job_grammar(folder), read_corpus(folder / "test.tsv")
+        if grammar.weights:
+            continue
+        outputs, exact = neural(grammar).solve_many(test.inputs), grammar.solve_many(test.inputs)
+        checked = list(neural(grammar, engine="dual").attempts(test.inputs))
+        right = sum(map(operator.eq, outputs, test.outputs))
+        report(f"jobs/{folder.name}", Score(len(test), right))
+        total.update(
+            jobs=1,
+            commands=len(test),
+            right=right,
+            same=sum(map(operator.eq, outputs, exact)),
+            passes=sum(len(attempt.passes) for attempt in checked),
+            overruled=sum(attempt.overruled for attempt in checked),
+        )
+    report(f"all {total['jobs']} jobs with levels", Score(total["commands"], total["right"]))
+    report("  same output as symbolic", Score(total["commands"], total["same"]))
+    report("  passes that dual overrules", f"{total['overruled']:,} of {total['passes']:,}")
+
+
+def job_grammar(folder):
+    return mirage.induce(read_corpus(folder / "train.tsv")).grammar
 
 
 def without_priorities(grammar, rng):
@@ -189,6 +222,7 @@ PARTS = {
     "pcfgset": pcfgset,
     "pcfgset-induced": pcfgset_induced,
     "corpora": other_corpora,
+    "jobs": jobs,
     "ablations": ablations,
     "speed": speed,
 }
