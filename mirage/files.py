@@ -79,6 +79,8 @@ def decode(data: bytes, source: str, error: type[FileError] = FileError, encodin
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
+        if line == 1:
+            raise error(f"this is binary data, not text: it holds a NUL byte; {advice}", source)
         raise error(f"found a NUL byte, which is binary data, not text; remove it, or {advice}", source, line)
     return text
 

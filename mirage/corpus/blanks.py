@@ -107,7 +107,7 @@ def _cell(table: Table, row: int, column: int) -> str:
 def _lines(spreadsheet: Spreadsheet, row: int, column: int) -> str:
     """A cell as a corpus holds it, but with its line breaks."""
     cell = _cell(spreadsheet.table, row, column)
-    if " " in cell and "\n" in (given := spreadsheet.given_rows[row][column]):
+    if " " in cell and "\n" in (given := "".join(spreadsheet.given_rows[row][column : column + 1])):
         return "\n".join(map(plain, given.split("\n"))).strip()
     return cell
 

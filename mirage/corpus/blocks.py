@@ -14,7 +14,7 @@ MAX_BYTES = 512 << 20  # unpacked: millions of examples, which take several time
 MAX_LINE = 2 << 20  # bytes: room for the longest output that a grammar gives, 65,536 tokens
 
 _BLOCK = 1 << 20  # no more than MAX_LINE, so that only a line that crosses blocks can be too long
-_OPENS_JSON = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*[\[{]")  # after any byte-order mark
+_OPENS_JSON = re.compile(rb'[\s\0\xef\xbb\xbf\xfe\xff]*[\[{][\s\0]*["\[{]')  # in any of Unicode's encodings
 
 
 def unpacked_blocks(name: str, stream: BinaryIO) -> Iterator[bytes]:
@@ -63,8 +63,9 @@ def _joined(name: str, blocks: Iterable[bytes]) -> bytes:
 def _with_short_lines(name: str, blocks: Iterator[bytes]) -> Iterator[bytes]:
     """A workbook has no lines, and JSON may be all on one: their rows are measured once they are parsed."""
     line, length = 1, 0
+    may_be_json = not name.lower().removesuffix(".gz").endswith((".csv", ".tsv"))
     for number, block in enumerate(blocks):
-        if not number and (block.startswith(ZIP_MAGIC) or _OPENS_JSON.match(block)):
+        if not number and (block.startswith(ZIP_MAGIC) or (may_be_json and _OPENS_JSON.match(block))):
             yield block
             yield from blocks
             return

@@ -13,6 +13,7 @@ from mirage.corpus.names import (
     clearly_named,
     find_column,
     listed,
+    names_language,
     paired_columns,
     vaguely_named,
 )
@@ -78,8 +79,10 @@ def _by_name(table: Table, head: Head, given: list[int | None]) -> list[int]:
     hints = [[c for c in vaguely_named(names, role) if c not in identifiers] for role in (INPUT, OUTPUT)]
     chosen = _with_named(clear, hints)
     is_keyed = table.format in ("json", "jsonl", "cfq")
-    if clear == [None, None] and None in chosen and len(useful) == 2 and not is_keyed:
-        return useful  # one vague name, as in french,english, is no reason to turn the table round
+    if clear == [None, None] and None in chosen and not is_keyed:
+        languages = [column for column in useful if names_language(names[column])]
+        if len(pair := useful if len(useful) == 2 else languages) == 2:
+            return pair  # one vague name, as in french,english, is no reason to turn the table round
     free = [column for column in filled if column not in chosen]
     if len(free) > chosen.count(None):
         free = [column for column in free if column in useful]

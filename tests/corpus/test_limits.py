@@ -30,7 +30,7 @@ def endless(monkeypatch):
 
 
 def test_an_endless_line_is_refused(endless):
-    endless(b"a\tb\r\nc\td\r\n", b"e ")
+    endless(b"[a]\tb\r\nc\td\r\n", b"e ")
     with pytest.raises(CorpusError, match="line 3: this line is longer than the limit of 2,097,152 bytes"):
         read_corpus("-")
 

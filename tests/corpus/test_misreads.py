@@ -24,6 +24,7 @@ def numbered(template):
     "text",
     [
         "id,english,french\n" + numbered("{},{},{}"),
+        "id,added,english,french\n" + numbered("{},today,{},{}"),
         "No.;Said;Meant\n" + numbered("{};{};{}"),
         "said\tmeant\tsentence_id\n" + numbered("{1}\t{2}\tQ-{0}"),
         "#,said,meant\n" + numbered("{},{},{}"),
