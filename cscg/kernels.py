@@ -11,6 +11,7 @@ import numba
 import numpy as np
 
 from cscg.arrays import START, Blocks, Counts, Floats, Integers, Stream
+from cscg.caching import cached
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,10 +26,7 @@ _OPTIONS: dict[str, Any] = {
 
 
 def _kernel(function: Function) -> Function:
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # no cache folder is writable
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+    return cast(Function, cached(numba.njit(**_OPTIONS)(function)))
 
 
 def _routine(function: Function) -> Function:

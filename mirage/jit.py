@@ -1,20 +1,20 @@
 """How numba kernels are compiled: on first use, without the GIL, and cached where a cache can be written.
 
-numba has no public way to survive a damaged cache, or to set the optimisation of one function. So pyproject.toml
-bounds its version, and tests/test_jit.py checks the private parts that are used here.
+numba has no public way to set the optimisation of one function. So pyproject.toml bounds its version, and
+tests/test_jit.py checks the private parts that are used here.
 """
 
 import inspect
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numba.extending
-from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
+
+from cscg.caching import cached
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -24,10 +24,7 @@ _OPTIONS = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
 def kernel(function: Function) -> Function:
     """A compiled function that Python calls."""
     _stamp(function)
-    dispatcher = _lightly(numba.njit(**_OPTIONS)(function))
-    with suppress(RuntimeError, OSError):  # no cache folder is writable
-        dispatcher._cache = _DispensableCache(function)
-    return cast(Function, dispatcher)
+    return cast(Function, cached(_lightly(numba.njit(**_OPTIONS)(function))))
 
 
 def routine(function: Function) -> Function:
@@ -36,22 +33,6 @@ def routine(function: Function) -> Function:
     Without Python wrappers and reference counting it compiles and runs several times as fast.
     """
     return cast(Function, _lightly(numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function)))
-
-
-class _DispensableCache(FunctionCache):  # type: ignore[misc]
-    """A cache whose faults cost a compilation, and not the run."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            return super().load_overload(signature, context)
-        except Exception:  # unpickling a damaged file can raise anything
-            with suppress(OSError):
-                self.flush()  # an empty index, so that the next save succeeds
-            return None
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(Exception):  # a full disk, or a damaged index that could not be replaced
-            super().save_overload(signature, compiled)
 
 
 def _lightly(dispatcher: Any) -> Any:

@@ -1,4 +1,4 @@
-"""What `mirage.jit` takes from numba's private parts. Run these before raising numba's bound in pyproject.toml."""
+"""What `mirage.jit` and `cscg.caching` take from numba's private parts. Run these before raising numba's bound."""
 
 import errno
 import os
@@ -9,16 +9,16 @@ import pytest
 
 from mirage.jit import kernel, routine
 
-SOURCE = "from mirage.jit import kernel\n\n@kernel\ndef double(x):\n    return 2 * x\n"
+SOURCE = "from {} as kernel\n\n@kernel\ndef double(x):\n    return 2 * x\n"
 
 pytestmark = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")
 
 
-@pytest.fixture
-def fresh(tmp_path, monkeypatch):
+@pytest.fixture(params=["mirage.jit import kernel", "cscg.kernels import _kernel"])
+def fresh(request, tmp_path, monkeypatch):
     """Call a kernel as a new process would, and tell whether it came from the cache."""
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
-    (tmp_path / "doubling.py").write_text(SOURCE)
+    (tmp_path / "doubling.py").write_text(SOURCE.format(request.param))
 
     def is_cached():
         double = runpy.run_path(str(tmp_path / "doubling.py"), run_name=__name__)["double"]
