@@ -65,10 +65,13 @@ def check_encoding(name: str) -> str:
 def decode(data: bytes, source: str, error: type[FileError] = FileError, encoding: str | None = None) -> str:
     """Text as an editor would show it, with every line ending as a plain newline.
 
-    A caller that passes `encoding` has the option --encoding, which an error then points to.
+    A caller that passes `encoding` has the option --encoding, which an error then points to. Others cannot warn of a
+    guess, so for them UTF-8 with a damaged byte is an error: Windows-1252 would garble all its accents.
     """
     advice = "save it as UTF-8" + (", or name its encoding with --encoding" if encoding else "")
-    encoding = encoding or detect_encoding(data)
+    if not encoding:
+        guess = detect_encoding(data)
+        encoding = "utf-8" if guess == WINDOWS_1252 and _is_mostly_utf8(data) else guess
     try:
         text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as problem:
@@ -83,6 +86,12 @@ def decode(data: bytes, source: str, error: type[FileError] = FileError, encodin
             raise error(f"this is binary data, not text: it holds a NUL byte; {advice}", source)
         raise error(f"found a NUL byte, which is binary data, not text; remove it, or {advice}", source, line)
     return text
+
+
+def _is_mostly_utf8(data: bytes) -> bool:
+    """Whether, read as UTF-8, it has at least as many characters beyond ASCII as faults."""
+    text = data.decode("utf-8", "replace")
+    return len(text) - len(text.encode("ascii", "ignore")) >= 2 * text.count("\ufffd")
 
 
 @contextmanager

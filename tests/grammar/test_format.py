@@ -218,6 +218,13 @@ def test_a_file_edited_on_windows(encoding, tmp_path):
     assert Grammar.load(tmp_path / "g") == original
 
 
+@pytest.mark.parametrize("word", ["café", "跳ぶ", "naïve — déjà vu"])
+def test_a_damaged_byte_does_not_turn_utf_8_into_windows_1252(word, tmp_path):
+    (tmp_path / "g").write_bytes(f"mirage-grammar 2\nprimitives\n a -> {word}\n b -> th".encode() + b"\xc3\n")
+    with pytest.raises(GrammarError, match="line 4: byte 0xc3 is not utf-8"):
+        Grammar.load(tmp_path / "g")
+
+
 def test_a_template_saved_with_separate_accents_gives_the_text_of_a_corpus():
     loaded = Grammar.parse('mirage-grammar 2\nprimitives\n a -> the\u0301\n b -> ${"the\u0301"}')
     assert (loaded.solve("a"), loaded.solve("b")) == ("th\xe9", "the\u0301")
