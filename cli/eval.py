@@ -43,7 +43,8 @@ def command(
 ) -> None:
     """Score a grammar on the examples of CORPUS: a file, `-`, or a bundled name.
 
-    An output is right if it equals the expected one to the character. A command that fails counts as wrong.
+    By default an output is right if it equals the expected one to the character. A command that fails counts
+    as wrong.
     """
     solver = load_solver(grammar, engine, weights, seed)
     corpus = load_corpus(source, reading, part="test", check=False)
@@ -124,6 +125,8 @@ def _near_misses(result: Evaluation, grammar: Grammar, corpus: Corpus) -> Iterat
         yield f"{counted(spacing, 'answer')} {'is' if spacing == 1 else 'are'} wrong only in spacing; {looser}"
     elif accepted:
         yield looser
+    if grammar.notation and (reordered := sum(grammar.matches(*pair, "facts") for pair in pairs)):
+        yield f"`--match facts` would count {reordered:,} more as right"
 
 
 def _lines(score: Score, groups: dict[str, Score], mistakes: list[dict[str, Any]]) -> Iterator[str]:

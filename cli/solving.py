@@ -38,8 +38,9 @@ def load_solver(grammar: str, engine: str, weights: str | None, seed: int) -> So
 
 match_option = click.option(
     "--match",
-    type=click.Choice(["exact", "tokens"]),
+    type=click.Choice(["exact", "tokens", "facts"]),
     default="exact",
     show_default=True,
-    help="When an output is right: if it is the expected text, or has its tokens whatever their spacing.",
+    help="When an output is right: if it is the expected text; has its tokens, whatever their spacing; "
+    "or has its facts, whatever their order and the names of their variables.",
 )

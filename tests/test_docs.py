@@ -84,6 +84,12 @@ def test_the_formats_weighted_rules():
     assert output == 'and(state, next_to(name("New York")))'
 
 
+def test_the_formats_facts():
+    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[6])
+    output = grammar.solve("did Ann and Bo hire a baker")
+    assert f"into `{output}`" in (ROOT / "docs" / "grammar-format.md").read_text(encoding="utf-8")
+
+
 def test_every_command_and_public_name_is_documented():
     cli, api = ((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("cli.md", "api.md"))
     assert not [name for name in COMMANDS if f"`{name}" not in cli]

@@ -17,7 +17,10 @@ FEW = 4  # commands, for which the reference chart is done before the compiled o
 
 
 class ChartLoop:
-    """Stands in for the dual-process loop. If `dual`, values come from episodic memory and the schemas' CSCGs."""
+    """Stands in for the dual-process loop. If `dual`, text comes from episodic memory and the schemas' CSCGs.
+
+    Facts are always built by the algebra: a CSCG emits tokens, and has no nodes to merge.
+    """
 
     def __init__(self, grammar: Grammar, dual: bool) -> None:
         self.grammar, self.library = grammar, SchemaLibrary(grammar) if dual else None
@@ -43,7 +46,7 @@ class ChartLoop:
                 yield Attempt(found.output, trace, fallback=self.fallback)
 
     def _resolved(self, parse: Parse) -> Parse:
-        if self.library is None:
+        if self.library is None or self.grammar.notation:
             return parse
         memory = EpisodicMemory(self.library)
         for step in parse.steps:

@@ -38,7 +38,10 @@ class Excerpts:
         self._names: dict[tuple[int, int, str], str] = {}  # of each copy, by its module, line and old name
 
     def add(self, function: Callable[..., object]) -> str:
-        """Copy a function, and give the name of the copy."""
+        """Copy a function or a class, and give the name of the copy."""
+        if inspect.isclass(function):
+            module = sys.modules[function.__module__]
+            return self._resolve(function.__name__, _lines_of(module), vars(module))
         function = inspect.unwrap(function)
         lines = _lines_of(function)
         for node in ast.walk(_parsed("".join(lines))):

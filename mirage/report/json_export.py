@@ -11,6 +11,7 @@ from mirage.grammar.writing import format_table
 from mirage.interface import Grammar
 from mirage.values.decimals import MAX_DIGITS
 from mirage.values.expressions import Call, Table
+from mirage.values.facts import MAX_FACTS
 from mirage.values.operators import Operator
 from mirage.values.strings import MAX_TEXT
 from mirage.values.templates import MAX_DEPTH, MAX_LOOKUPS, Part
@@ -29,17 +30,19 @@ _CHART_LIMITS = {"command_tokens": MAX_CHART, "wordless_depth": WORDLESS_DEPTH}
 def to_json(grammar: Grammar) -> str:
     """Everything in the grammar, laid out as docs/inspecting.md describes; as version 1 if that can hold it."""
     tokenizer, version = grammar.tokenizer, 2 if grammar.needs_format_2 else 1
-    weights = grammar.weights
+    weights, notation = grammar.weights, grammar.notation
     document = {
         "format": "mirage-grammar",
         "version": version,
-        "values": grammar.values,
+        "values": "facts" if notation else grammar.values,
+        **({"notation": asdict(notation)} if notation else {}),
         "copy_through": grammar.copy_through,
         "brackets": grammar.brackets,
         "tokenizer": {**tokenizer.settings(), "regex": tokenizer.regex},
         "limits": _LIMITS
         | (_COMPUTING_LIMITS if grammar.computes else {})
-        | (_CHART_LIMITS if weights else {}),
+        | (_CHART_LIMITS if weights else {})
+        | ({"facts": MAX_FACTS} if notation else {}),
         **({"tables": list(map(_json_table, grammar.all_tables))} if grammar.all_tables else {}),
         "primitives": [_json_rule(primitive, version) for primitive in grammar.primitives],
         "levels": [

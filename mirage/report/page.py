@@ -17,6 +17,10 @@ from mirage.notebook import escape, stylesheet
 from mirage.report import sections
 from mirage.report.findings import Findings, examine
 
+_COMPARED = {
+    "tokens": "Outputs are compared token for token. ",
+    "facts": "Outputs are compared as sets of facts, whatever the names of their variables. ",
+}
 _FILTER = """
 const filter = document.getElementById("filter"), rows = [...document.querySelectorAll("#lexicon tbody tr")];
 const texts = rows.map(row => (row.cells[0].textContent + " " + row.cells[1].textContent).toLowerCase());
@@ -94,7 +98,7 @@ def _summary(findings: Findings, match: Match) -> str:
         figures[f"lines, in {counted(len(grammar.all_tables), 'table')}"] = f"{count_table_lines(grammar):,}"
     tiles = "".join(f"<div><b>{figure}</b>{name}</div>" for name, figure in figures.items())
     doubts = "".join(f"<li>{doubt}</li>" for doubt in _doubts(findings))
-    settings = "Outputs are compared token for token. " * (match == "tokens") + _settings(grammar)
+    settings = _COMPARED.get(match, "") + _settings(grammar)
     return (
         f'<p class="faint">Corpus: {escape(Path(findings.corpus.source).name)}. {escape(settings, 600)}</p>'
         f'<div class="figures">{tiles}</div>' + f"<b>What to check</b><ul>{doubts}</ul>" * bool(doubts)
@@ -107,6 +111,7 @@ def _settings(grammar: Grammar) -> str:
         notes.append(f"Words are cut into {counted(len(parts), 'known part')}.")
     notes += ["Case is ignored."] * grammar.tokenizer.ignore_case
     notes += ["Values are integers."] * (grammar.values == "integer")
+    notes += ["Values are facts."] * bool(grammar.notation)
     notes += ["Unknown words copy through."] * grammar.copy_through
     return " ".join(notes + [f"Brackets: {opening} {closing}" for opening, closing in grammar.brackets])
 

@@ -1,8 +1,8 @@
 """A grammar as a Python module with no dependencies: `standalone.py`, with its rules and operators filled in."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from importlib.resources import files
 from typing import cast
 
@@ -14,9 +14,12 @@ from mirage.grammar.writing import format_table
 from mirage.interface import Grammar
 from mirage.notebook import visible
 from mirage.parsing.chart import best_derivations
+from mirage.parsing.reduction import graph_of
 from mirage.report.excerpts import Excerpts, names_in
 from mirage.values.decimals import MAX_DIGITS, NUMERAL
 from mirage.values.expressions import Call, Expression, Table
+from mirage.values.facts import Construction, slot
+from mirage.values.notation import Notation
 from mirage.values.number import Term, format_sum
 from mirage.values.operators import Operator
 from mirage.values.slices import Ref
@@ -26,7 +29,10 @@ from mirage.values.text import MAX_CHARACTERS, MAX_OUTPUT
 
 _ARGUMENTS = "xyzuvwst"
 _COMPUTING, _GRAMMAR, _VALUES = "# What templates compute with.", "# The grammar.", "# Commands and values."
-_HEADINGS = ("# What rules are made of.", _COMPUTING, _GRAMMAR, _VALUES, "# The solver.", "# The script.")
+_HEADINGS = (
+    "# What rules are made of.", "# What facts are made of.", _COMPUTING, _GRAMMAR, _VALUES,
+    "# The solver.", "# The answer.", "# The script.",
+)  # fmt: skip
 _SECTIONS = re.compile(rf"^(?=(?:{'|'.join(map(re.escape, _HEADINGS))})$)", re.MULTILINE)
 _IMPORTS = re.compile(r"^(?:import|from) (?!__future__|mirage).*", re.MULTILINE)
 _SHARED = {"MAX_DIGITS": MAX_DIGITS, "MAX_TEXT": MAX_TEXT, "NUMERAL": NUMERAL}  # by operators and the solver
@@ -35,21 +41,18 @@ _STOOD_IN_FOR = {
     "SolveError": SolveError,
     "Weights": Weights,
 }  # the chart uses the module's own
+_FOR_FACTS = {"dataclass": dataclass}
 
 
 def to_python(grammar: Grammar) -> str:
     """The source of a module whose `solve(command)` gives what `grammar.solve` gives."""
     head, sections = _sections("standalone.py")
-    imports, shared = _IMPORTS.findall(head), dict[str, object](_SHARED)
-    source = head + "".join(sections.values())
-    if grammar.weights:
-        other_head, others = _sections("standalone_chart.py")
-        imports, sections, shared = (
-            imports + _IMPORTS.findall(other_head),
-            sections | others,
-            shared | _STOOD_IN_FOR,
-        )
+    imports, source = _IMPORTS.findall(head), head + "".join(sections.values())
+    for name in ["chart"] * bool(grammar.weights) + ["facts"] * bool(grammar.notation):
+        other_head, others = _sections(f"standalone_{name}.py")
+        imports, sections = imports + _IMPORTS.findall(other_head), sections | others
         source += "".join(others.values())
+    shared = _SHARED | (_STOOD_IN_FOR if grammar.weights else {}) | (_FOR_FACTS if grammar.notation else {})
     excerpts = Excerpts(
         names_in("\n".join([*imports, source])) - {is_smaller.__name__} | {*_ARGUMENTS}, shared
     )
@@ -60,16 +63,24 @@ def to_python(grammar: Grammar) -> str:
         sections[_COMPUTING] = ""
         excerpts.imports.remove("import threading")
     lines = [_GRAMMAR, "", *_Writer(grammar, excerpts).lines(), "", *_settings(grammar), "", ""]
-    sections[_GRAMMAR], operators = "\n".join(lines), len(excerpts.definitions)
+    sections[_GRAMMAR] = "\n".join(lines)
     if grammar.computes:
         sections[_GRAMMAR] += "\n\n\n".join(["# The operators.", *excerpts.definitions, ""])
     if grammar.weights:
-        excerpts.add(best_derivations)
-        sections[_VALUES] += "\n\n\n".join(["# The chart.", *excerpts.definitions[operators:], ""])
+        sections[_VALUES] += _copied("# The chart.", excerpts, best_derivations)
+    if grammar.notation:
+        sections[_VALUES] += _copied("# Facts.", excerpts, slot, Construction, Notation, graph_of)
     before, after = head[: head.index("import re\n")], head[head.index("__all__") :]
-    return (
-        before + _import_lines(excerpts.imports) + f"\n\n{after}" + "".join(sections.values()).rstrip() + "\n"
-    )
+    body = "".join(sections.get(heading, "") for heading in _HEADINGS)
+    return before + _import_lines(excerpts.imports) + f"\n\n{after}" + body.rstrip() + "\n"
+
+
+def _copied(heading: str, excerpts: Excerpts, *things: Callable[..., object]) -> str:
+    """A section with the source of some functions and classes, and of what they need that is not there yet."""
+    known = len(excerpts.definitions)
+    for thing in things:
+        excerpts.add(thing)
+    return "\n\n\n".join([heading, *excerpts.definitions[known:], ""])
 
 
 def _sections(name: str) -> tuple[str, dict[str, str]]:
@@ -197,6 +208,8 @@ def _settings(grammar: Grammar) -> Iterator[str]:
     if not grammar.weights:
         yield f"BRACKETS = {dict(grammar.brackets)!r}"
         yield f"COPY_THROUGH = {grammar.copy_through}  # whether a word that no rule names stands for itself"
+    if grammar.notation:
+        yield f"NOTATION = {asdict(grammar.notation)!r}  # how facts are written"
     yield f"INTEGER_VALUES = {grammar.values == 'integer'}"
     yield ""
     yield f"TOKEN = {tokenizer.regex!r}"

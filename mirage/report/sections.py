@@ -26,6 +26,7 @@ from mirage.notebook import (
 from mirage.report.branches import branching_picture, format_probability
 from mirage.report.canvas import Canvas
 from mirage.report.diffs import diff_html
+from mirage.report.facts import facts_picture
 from mirage.report.findings import Findings, Uses
 from mirage.report.pictures import bits_picture, cscg_picture, explained_picture, precedence_picture
 from mirage.values.expressions import Call
@@ -184,6 +185,7 @@ def derivations(findings: Findings) -> str:
     ]
     note = "From short commands to long. Each bar spans the words that a rule reduced, and holds their value."
     note += " Skipped words are struck through." * bool(findings.grammar.weights)
+    note += " Below each tree, the answer's facts are drawn as a graph." * bool(findings.grammar.notation)
     return _note(note) + "\n".join(trees) if trees else ""
 
 
@@ -264,7 +266,10 @@ def _tree(findings: Findings, index: int) -> str:
     if len(grammar.tokenize(command)) > TREE_WORDS:
         return _note("Too long to draw here; <code>mirage solve --trace</code> prints it.")
     derivation = findings.derivation(index)
-    return tree_html(derivation, derivation.output_line)
+    tree = tree_html(derivation, derivation.output_line)
+    if grammar.notation and derivation.graph and derivation.graph.facts:
+        return tree + _figure(facts_picture(derivation.graph, grammar.notation))
+    return tree
 
 
 def _figure(canvas: Canvas) -> str:

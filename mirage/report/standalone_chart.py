@@ -56,6 +56,9 @@ class Schema:
         self.ranks = [slot.rank for slot in self.slots]
         self.is_wordless_chain = len(pattern) == len(self.slots) == 1 and not self.slots[0].shape
 
+    def __str__(self) -> str:
+        return " ".join(item if isinstance(item, str) else "_" for item in self.pattern)
+
 
 class Weights(NamedTuple):
     """The words that may be skipped, the cues by role and target, and the categories of a whole command."""
@@ -86,8 +89,7 @@ _GRAMMAR: RuleSet = SimpleNamespace(
 def solve(command: str | Sequence[str]) -> str:
     """The output for a command, given as text or as a list of tokens."""
     words = _split(command)
-    answer = _render(_value_of(best_derivations(_GRAMMAR, words)[0], words, _gaps(command, words)))
-    return answer if OUTPUT is None else OUTPUT(answer)
+    return _answer(best_derivations(_GRAMMAR, words)[0], words, _gaps(command, words))
 
 
 def _gaps(command: str | Sequence[str], words: Sequence[str]) -> list[str]:
@@ -100,6 +102,14 @@ def _gaps(command: str | Sequence[str], words: Sequence[str]) -> list[str]:
         gaps.append(text[end:start])
         end = start + len(word)
     return gaps
+
+
+# The answer.
+
+
+def _answer(best: Any, words: Sequence[str], gaps: Sequence[str]) -> str:
+    answer = _render(_value_of(best, words, gaps))
+    return answer if OUTPUT is None else OUTPUT(answer)
 
 
 def _value_of(branch: Any, words: Sequence[str], gaps: Sequence[str]) -> Any:

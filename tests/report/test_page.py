@@ -101,7 +101,7 @@ def test_the_command_counts_spacing_unless_tokens_are_matched(run, tmp_path):
 
 
 def test_an_unknown_way_to_match_is_refused():
-    with pytest.raises(MirageError, match="exact or tokens"):
+    with pytest.raises(MirageError, match="exact, tokens or facts"):
         report_html(SCAN, PAIRS, match="loose")
 
 
