@@ -17,7 +17,8 @@ from functools import cached_property
 
 from mirage.values.facts import Fact, Graph, Node
 
-NAMINGS = ("appearance", "position", "mention")
+FREE = "free"  # a corpus's names or its order follow no rule, so only the facts can be right
+NAMINGS = ("appearance", "position", "mention", FREE)
 ORDERS = ("derivation", "position", "text")
 
 Written = tuple[str, ...]  # a fact: texts, with a variable between each two
@@ -72,7 +73,7 @@ class Notation:
         facts = self._ordered(graph.facts) if ordered is None else ordered
         nodes = dict.fromkeys([*(node for fact in facts for node in fact.nodes), *graph.heads, *graph.open])
         variables = [node for node in nodes if node.is_variable]
-        if self.naming != "appearance":
+        if self.naming in ("position", "mention"):
             variables.sort(key=lambda node: node.at)
         names, number = {node: node.name for node in nodes}, -1
         for node in variables:  # two variables of one word must still differ

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -26,10 +26,11 @@ class Links:
         forward, backward = _model_1(words, labels), _model_1(labels, words)
         having = Counter(label for some in labels for label in set(some))
         said = Counter(word for some in words for word in set(some))
-        both = Counter(pair for a, b in zip(words, labels, strict=True) for pair in product(set(a), set(b)))
+        pairs = (product(dict.fromkeys(a), dict.fromkeys(b)) for a, b in zip(words, labels, strict=True))
+        self.together = Counter(chain.from_iterable(pairs))  # the examples that have both
         self._strengths: dict[tuple[str, str], float] = {}
         self._most: dict[str, float] = defaultdict(float)
-        for (word, label), count in both.items():
+        for (word, label), count in self.together.items():
             usual = having[label] / len(labels)
             telling = max(count / said[word] - usual, 0) / (
                 1.01 - usual

@@ -1,0 +1,187 @@
+"""Finding how a corpus writes its facts, from the outputs alone. No mark and no name is known beforehand.
+
+A *separator* cuts outputs into pieces of which the last look like the middle ones. *Variables* are tokens that no
+word accounts for, that stand in for each other, and that meet in one fact.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, pairwise
+from os.path import commonprefix
+
+from mirage.values.notation import Notation
+from mirage.values.text import Words, is_balanced
+
+CUTS = (re.compile(r"(\S+)"), re.compile(r"(\w+|\S)"))  # ways to cut an output into tokens, the coarsest first
+
+_GLANCED = 60  # examples that tell whether the rest is worth a look
+_CANDIDATES = 12  # the commonest tokens, of which one is the separator
+_LONGEST_CLOSING = 3  # tokens
+_SPELLINGS = 3  # words that may share the work of one token, as `eat`, `ate` and `eaten` do
+_SOME, _MOST, _NEARLY_ALL = 0.1, 0.8, 0.95
+
+Shape = tuple[str | None, ...]
+
+
+def notation_of(commands: Sequence[Words], outputs: Sequence[str]) -> Notation | None:
+    """All but the naming of variables and the order of facts, which take a grammar to see."""
+    for cut in CUTS:
+        if _repeats_unnamed_tokens(commands[:_GLANCED], list(map(cut.findall, outputs[:_GLANCED]))):
+            framed = _Punctuation(outputs, cut).notation()
+            if framed and (found := _with_variables(framed, commands, outputs, cut)):
+                return found
+    return None
+
+
+def _repeats_unnamed_tokens(commands: Sequence[Words], outputs: Sequence[Sequence[str]]) -> bool:
+    """A variable comes twice in some outputs, and no word accounts for it."""
+    repeated = Counter(t for tokens in outputs for t, count in Counter(tokens).items() if count > 1)
+    common = {token for token, count in repeated.items() if count >= _SOME * len(outputs)}
+    return len(common - _named(commands, outputs, common)) > 1
+
+
+def _named(commands: Sequence[Words], outputs: Sequence[Iterable[str]], among: Iterable[str]) -> set[str]:
+    """The tokens that come just when one of a few words does."""
+    saying, writing = _rows(commands), _rows(outputs)
+    found = set()
+    for token in among:
+        rows = writing[token]
+        met = Counter(word for row in rows for word in set(commands[row]))
+        sure = [word for word, count in met.most_common() if count >= _NEARLY_ALL * len(saying[word])]
+        covered = set[int]().union(*(saying[word] for word in sure[:_SPELLINGS])) & rows
+        if len(outputs) * _MOST > len(rows) and len(covered) >= _NEARLY_ALL * len(rows):
+            found.add(token)
+    return found
+
+
+def _rows(side: Sequence[Iterable[str]]) -> dict[str, set[int]]:
+    rows: dict[str, set[int]] = defaultdict(set)
+    for row, items in enumerate(side):
+        for item in items:
+            rows[item].add(row)
+    return rows
+
+
+class _Punctuation:
+    """Finds what stands between the facts and around them."""
+
+    def __init__(self, outputs: Sequence[str], cut: re.Pattern[str]) -> None:
+        self.cut, self.outputs, self.tokens = cut, outputs, [tuple(cut.findall(output)) for output in outputs]
+        self.counts = Counter(chain.from_iterable(map(set, self.tokens)))
+        self.usual = {token for token, count in self.counts.items() if count >= _MOST * len(outputs)}
+
+    def notation(self) -> Notation | None:
+        for size in range(_LONGEST_CLOSING + 1):
+            closing, count = Counter(t[len(t) - size :] for t in self.tokens).most_common(1)[0]
+            if count < _NEARLY_ALL * len(self.tokens):
+                break
+            marks = [token for token, _ in self.counts.most_common(_CANDIDATES)]
+            share, mark = max((self._likeness(mark, closing), mark) for mark in marks)
+            if share >= _MOST:
+                return self._with_leading(self._separated(mark, closing), mark, closing)
+        return None
+
+    def _pieces(self, mark: str, closing: Words) -> Iterator[list[Words]]:
+        for tokens in self.tokens:
+            end = len(tokens) - len(closing)
+            cuts = [-1, *(at for at in range(end) if tokens[at] == mark), end]
+            yield [tokens[start + 1 : stop] for start, stop in pairwise(cuts)]
+
+    def _shape(self, piece: Words) -> Shape:
+        return tuple(token if token in self.usual else None for token in piece)
+
+    def _middles(self, mark: str, closing: Words) -> set[Shape]:
+        return {self._shape(piece) for pieces in self._pieces(mark, closing) for piece in pieces[1:-1] if piece}
+
+    def _likeness(self, mark: str, closing: Words) -> float:
+        """The share of last pieces that are whole, and shaped like some middle one."""
+        lasts = [pieces[-1] for pieces in self._pieces(mark, closing) if len(pieces) > 1]
+        middles, ending = self._middles(mark, closing), closing[:1] * (mark in closing[:1])
+        alike = sum(self._shape(last) in middles and is_balanced(" ".join(last + ending)) for last in lasts)
+        return alike / len(lasts) if len(lasts) >= 3 * _SOME * len(self.tokens) else 0.0
+
+    def _separated(self, mark: str, closing: Words) -> Notation:
+        if closing[:1] != (mark,):
+            return Notation(self._spaced([mark]), closing=self._spaced(closing, last=True))
+        cut = [pieces for pieces in self._pieces(mark, closing) if len(pieces) > 1]
+        later = commonprefix([pieces[-1] for pieces in cut])
+        link = () if later[:1] == commonprefix([pieces[0] for pieces in cut])[:1] else later[:1]
+        ending, _, separator = self._spaced([mark, *link]).partition(mark)
+        return Notation(separator, closing=self._spaced(closing[1:], last=True), ending=ending + mark)
+
+    def _spaced(self, tokens: Sequence[str], last: bool = False) -> str:
+        """Some tokens in a row, with the spaces that they most often have between and around them."""
+        found, size = Counter[str](), 2 * len(tokens)
+        for parts in map(self.cut.split, self.outputs[:_GLANCED] if tokens else ()):
+            places = range(0, len(parts) - size, 2)[-last:]
+            found.update("".join(parts[at : at + size + 1]) for at in places if parts[at + 1 : at + size : 2] == [*tokens])
+        return max(found, key=found.__getitem__, default="")
+
+    def _with_leading(self, notation: Notation, mark: str, closing: Words) -> Notation:
+        """A token that only first pieces have, and after which they look like the others, ends a leading fact."""
+        cut, middles = list(self._pieces(mark, closing)), self._middles(mark, closing)
+        later = Counter(token for pieces in cut for piece in pieces[1:] for token in piece)
+
+        def likeness(token: str) -> int:
+            firsts = (pieces[0] for pieces in cut if token in pieces[0])
+            return sum(self._shape(first[len(first) - first[::-1].index(token) :]) in middles for first in firsts)
+
+        early = (t for t, count in self.counts.items() if later[t] <= (1 - _NEARLY_ALL) * count)
+        if likeness(token := max(early, key=likeness, default="")) < _SOME * len(cut):
+            return notation
+        text = self._spaced([token])
+        start, same = Counter(output.partition(text)[0] for output in self.outputs).most_common(1)[0]
+        return replace(notation, opening=start + text) if same == len(cut) else replace(notation, leading=text)
+
+
+def _with_variables(
+    notation: Notation, commands: Sequence[Words], outputs: Sequence[str], cut: re.Pattern[str]
+) -> Notation | None:
+    texts = [notation.split(output) for output in outputs]
+    facts = {text: tuple(cut.findall(text)) for text in chain.from_iterable(texts)}
+    tokens = [[token for text in some for token in facts[text]] for some in texts]
+    vocabulary = dict.fromkeys(chain.from_iterable(tokens))
+    classes = _substitutes(facts.values(), vocabulary.keys() - _named(commands, tokens, vocabulary))
+
+    def meetings(members: set[str]) -> int:
+        return sum(any(len(members.intersection(facts[text])) > 1 for text in some) for some in texts)
+
+    if meetings(members := max(classes, key=meetings, default=set())) < _SOME * len(outputs):
+        return None
+    names = [name for name, _ in Counter(t for some in tokens for t in some if t in members).most_common()]
+    before, after = _affixes([cut.split(text) for text in facts], members)
+    numbered = {re.sub(r"[0-9]+(?=[^0-9]*$)", "#", name) for name in names}
+    if len(numbered) == 1:
+        return replace(notation, variables=before + numbered.pop() + after)
+    return replace(notation, variables=f"{before}#{after}", names=tuple(names))
+
+
+def _substitutes(facts: Iterable[Words], among: set[str]) -> list[set[str]]:
+    """Classes of tokens, of which one stands where another does in a fact that is otherwise the same."""
+    frames: dict[tuple[Shape, Shape], list[str]] = defaultdict(list)
+    for fact in facts:
+        shape = tuple(token if token in among else None for token in fact)
+        for at in (at for at, token in enumerate(fact) if token in among):
+            frames[shape[:at], shape[at + 1 :]].append(fact[at])
+    classes: list[set[str]] = []
+    for members in (set(some) for some in frames.values() if len(set(some)) > 1):
+        joined = members.union(*(other for other in classes if other & members))
+        classes = [*(other for other in classes if not other & members), joined]
+    return classes
+
+
+def _affixes(facts: Sequence[Sequence[str]], members: set[str]) -> tuple[str, str]:
+    """The text that goes with every variable and with nothing else. A fact is its gaps and tokens in turn."""
+    sides = []
+    for step in (-1, 1):
+        places, affix = [(fact, at) for fact in facts for at in range(1, len(fact), 2) if fact[at] in members], ""
+        while all(0 <= at + 2 * step < len(fact) for fact, at in places):
+            places = [(fact, at + 2 * step) for fact, at in places]
+            (token, gap), count = Counter((fact[at], fact[at - step]) for fact, at in places).most_common(1)[0]
+            if count < len(places) or count < _MOST * sum(fact.count(token) for fact in facts):
+                break
+            affix = token + gap + affix if step < 0 else affix + gap + token
+        sides.append(affix)
+    return sides[0], sides[1]
