@@ -83,14 +83,14 @@ def test_nothing_is_pickled_and_the_cli_is_not_imported_by_name():
     assert not [name for name in names if name.startswith(("pickle", "mirage.cli"))]
 
 
-def test_help_loads_neither_torch_nor_numba():
+def test_help_loads_no_heavy_library():
     script = """
 import sys, mirage
 from mirage.cli.main import COMMANDS, main
 for arguments in (["--help"], *([name, "--help"] for name in COMMANDS)):
     main(arguments, standalone_mode=False)
 assert all(getattr(mirage, name) for name in mirage.__all__)
-sys.exit(sorted({"torch", "numba"} & set(sys.modules)) or 0)
+sys.exit(sorted({"torch", "numba", "jinja2", "graphviz"} & set(sys.modules)) or 0)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
@@ -126,4 +126,5 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
 
     mirage("induce", "puzzle", "-o", "g.mirage")
     assert mirage("solve", "-g", "g.mirage", "pon snib") == "CLOUD CLOUD\n"
+    assert "<h2>Schemas</h2>" in mirage("report", "-g", "g.mirage", "puzzle")
     assert list(site.rglob("annealing.*.nbi")), "the installed copy did not run"

@@ -1,17 +1,22 @@
-"""An expected output beside the one that a grammar gave, token by token or fact by fact, as HTML."""
+"""An expected output beside the one that a grammar gave: token by token and space by space, or fact by fact."""
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from mirage.interface import Grammar
-from mirage.notebook import escape
+from mirage.notebook import visible
 from mirage.values.notation import Notation, Written
 
 _CONTEXT = 12  # tokens kept before the first difference, in a long output
-_SHOWN = 120  # tokens
+_SHOWN = 120  # tokens, or facts
+_TOKEN, _FACT = 80, 300  # characters
+
+Span = tuple[str, bool]  # some text, and whether only this side has it
+Side = list[list[Span]]  # its lines
+Diff = tuple[Side, Side]
 
 
 class _Piece(NamedTuple):
@@ -21,13 +26,13 @@ class _Piece(NamedTuple):
     token: str
 
 
-def diff_html(grammar: Grammar, expected: str, got: str) -> tuple[str, str]:
-    """The two, with what only the first has in `<del>` and what only the second has in `<ins>`.
+def diff(grammar: Grammar, expected: str, got: str) -> Diff:
+    """The two, with what only one has marked.
 
-    >>> diff_html(Grammar(), "f(a, b)", "f(a,c )")
-    ('<code>f(a, <del>b</del>)</code>', '<code>f(a,<ins>c</ins><ins>␣</ins>)</code>')
+    >>> diff(Grammar(), "a b", "a c")
+    ([[('a', False), (' ', False), ('b', True)]], [[('a', False), (' ', False), ('c', True)]])
     """
-    if grammar.notation and (facts := _diff_of_facts(grammar.notation, expected, got)):
+    if grammar.notation and (facts := _by_facts(grammar.notation, expected, got)):
         return facts
     by_character = grammar.tokenizer.tokens in ("chars", ".") and grammar.values != "integer"
     whole = [_pieces(text, by_character) for text in (expected, got)]
@@ -35,19 +40,20 @@ def diff_html(grammar: Grammar, expected: str, got: str) -> tuple[str, str]:
     start = max(0, alike - _CONTEXT) if max(map(len, whole)) > _SHOWN else 0
     first, second = (pieces[start : start + _SHOWN] for pieces in whole)
     matcher = SequenceMatcher(None, [p.token for p in first], [p.token for p in second], autojunk=False)
-    deleted = inserted = ""
+    deleted, inserted = list[Span](), list[Span]()
     for kind, low, high, other_low, other_high in matcher.get_opcodes():
         ours, theirs = first[low:high], second[other_low:other_high]
-        deleted += _alike(ours, theirs, "del") if kind == "equal" else _changed(ours, "del")
-        inserted += _alike(theirs, ours, "ins") if kind == "equal" else _changed(theirs, "ins")
+        deleted += _alike(ours, theirs) if kind == "equal" else _changed(ours)
+        inserted += _alike(theirs, ours) if kind == "equal" else _changed(theirs)
 
-    def framed(html: str, pieces: Sequence[_Piece]) -> str:
-        return f"<code>{'…' * (start > 0)}{html or '∅'}{' …' * (len(pieces) > start + _SHOWN + 1)}</code>"
+    def framed(spans: Sequence[Span], pieces: Sequence[_Piece]) -> Side:
+        shown = [span for span in spans if span[0]] or [("∅", False)]
+        return [[("…", False)] * (start > 0) + shown + [(" …", False)] * (len(pieces) > start + _SHOWN + 1)]
 
     return framed(deleted, whole[0]), framed(inserted, whole[1])
 
 
-def _diff_of_facts(notation: Notation, expected: str, got: str) -> tuple[str, str] | None:
+def _by_facts(notation: Notation, expected: str, got: str) -> Diff | None:
     """A fact a line, unless the two have the same facts.
 
     One missing fact can renumber every variable, so those count only if nothing else differs.
@@ -56,15 +62,14 @@ def _diff_of_facts(notation: Notation, expected: str, got: str) -> tuple[str, st
     for step in (2, 1):  # a fact's texts, and then its variables too
         first, second = (Counter(fact[::step] for fact in side) for side in sides)
         if first != second:
-            extra = [[fact for fact in side if first[fact[::step]] != second[fact[::step]]] for side in sides]
-            return _listed(sides[0], extra[0], "del"), _listed(sides[1], extra[1], "ins")
+            marks = [[first[fact[::step]] != second[fact[::step]] for fact in side] for side in sides]
+            return _listed(sides[0], marks[0]), _listed(sides[1], marks[1])
     return None
 
 
-def _listed(facts: Sequence[Written], marked: Collection[Written], tag: str) -> str:
-    texts = [(escape("".join(fact), 300), fact in marked) for fact in facts[:_SHOWN]]
-    lines = [f"<{tag}>{text}</{tag}>" if is_marked else text for text, is_marked in texts]
-    return "<code>" + ("\n".join(lines + ["…"] * (len(facts) > _SHOWN)) or "∅") + "</code>"
+def _listed(facts: Sequence[Written], marks: Sequence[bool]) -> Side:
+    lines = [[(visible("".join(fact), _FACT), mark)] for fact, mark in zip(facts, marks, strict=True)]
+    return lines[:_SHOWN] + [[("…", False)]] * (len(facts) > _SHOWN) or [[("∅", False)]]
 
 
 def _pieces(text: str, by_character: bool) -> list[_Piece]:
@@ -73,19 +78,13 @@ def _pieces(text: str, by_character: bool) -> list[_Piece]:
     return [*map(_Piece._make, found), _Piece(text[len(body) :], "")]
 
 
-def _alike(pieces: Sequence[_Piece], others: Sequence[_Piece], tag: str) -> str:
+def _alike(pieces: Sequence[_Piece], others: Sequence[_Piece]) -> Iterator[Span]:
     """Tokens that both sides have, with each gap that differs marked."""
-    return "".join(
-        (
-            f"<{tag}>{escape(gap.replace(' ', '␣'), 80)}</{tag}>"
-            if gap and gap != other.gap
-            else escape(gap, 80)
-        )
-        + escape(token, 80)
-        for (gap, token), other in zip(pieces, others, strict=True)
-    )
+    for (gap, token), other in zip(pieces, others, strict=True):
+        yield visible(gap if gap == other.gap else gap.replace(" ", "␣"), _TOKEN), gap != other.gap
+        yield visible(token, _TOKEN), False
 
 
-def _changed(pieces: Sequence[_Piece], tag: str) -> str:
-    texts = [escape(text, 80) for piece in pieces for text in piece]
-    return f"{texts[0]}<{tag}>{''.join(texts[1:])}</{tag}>" if texts else ""
+def _changed(pieces: Sequence[_Piece]) -> list[Span]:
+    texts = [visible(text, _TOKEN) for piece in pieces for text in piece]
+    return [(texts[0], False), ("".join(texts[1:]), True)] if texts else []

@@ -13,7 +13,6 @@ from mirage.grammar.spelling import counted
 from mirage.grammar.weights import Weights
 from mirage.interface import Grammar
 from mirage.notebook import visible
-from mirage.report import dot
 from mirage.report.branches import WORDINGS, branching_picture, format_probability
 from mirage.report.canvas import Canvas, stacked, text_width
 from mirage.report.pictures import clone_labels, cscg_picture, precedence_picture
@@ -53,6 +52,8 @@ def _text(library: SchemaLibrary, parts: Collection[str]) -> str:
 
 
 def _dot(library: SchemaLibrary, parts: Collection[str]) -> str:
+    from mirage.report import dot  # loads graphviz
+
     clusters = list(dot.cscg_clusters(library)) if "graphs" in parts else []
     if "precedence" in parts and (weights := library.grammar.weights):
         clusters.append(dot.listing_cluster("Weights", _weight_lines(weights)))

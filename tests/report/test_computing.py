@@ -1,6 +1,7 @@
 """How grammars that compute are traced, shown, summarised and exported."""
 
 import json
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -13,7 +14,6 @@ from mirage.baselines.library import library_tokens
 from mirage.cli.summary import as_json, describe
 from mirage.engine.solver import ENGINES
 from mirage.induction.result import Fit
-from mirage.notebook import stylesheet
 from mirage.parsing.sampling import sample_examples
 from mirage.report import report_html, show, to_json, to_python
 from mirage.values.operators import OPERATORS, operator
@@ -26,7 +26,7 @@ def program(*lines):
 
 
 def text_of(fragment):
-    fragment = fragment.replace(stylesheet(), "").replace("<br>", " ").replace(" open", "")
+    fragment = re.sub(r"(?s)<style>.*</style>", "", fragment).replace("<br>", " ").replace(" open", "")
     return "".join(ElementTree.fromstring(fragment).itertext())
 
 

@@ -6,12 +6,12 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
+from diffed import diff_html
 from written_facts import CASES, EVENT_ANSWERS, EVENTS, QUERIES
 
 from mirage import Grammar, MirageError, Solver
 from mirage.parsing.sampling import sample_examples
 from mirage.report import report_html, show, to_json, to_python
-from mirage.report.diffs import diff_html
 from mirage.report.facts import FACTS, facts_picture
 
 # As the learner writes them: a rule for each word, wordless chains between latent categories, and words to skip.
@@ -73,7 +73,14 @@ def test_the_views(text, answers):
     assert "facts naming" in show(grammar) and "(|)" in show(grammar, parts=["graphs"])
     assert "Weighted rules" in grammar._repr_html_() and " | " in grammar.trace(command)._repr_html_()
     page = report_html(grammar, [pair for pair in answers.items() if pair[1]])
-    assert "explains every example" in page and "The answer&#x27;s facts" in page and len(page) < 1_000_000
+    assert "explains every example" in page and "The answer's facts" in page and len(page) < 1_000_000
+
+
+def test_a_long_lexicon_leaves_the_report_room_for_the_rules_with_slots():
+    page = report_html(Grammar.parse(LEARNED), [("w7 by cat", "cat(x2) & k7(x0) & near(x0, x2)")])
+    entries = page.split('<details class="schema">')[1:]
+    assert len(entries) == 254 and sum("<h3>CSCG" in entry for entry in entries) == 200
+    assert all("Supporting examples" in entry for entry in entries[-4:])
 
 
 def test_the_module_runs_with_no_packages(tmp_path):

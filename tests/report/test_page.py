@@ -8,14 +8,13 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
+from diffed import diff_html
 from written import ARITHMETIC, CALLS, CLAUSES, SCAN
 
 from mirage import MirageError
 from mirage.corpus import as_corpus
 from mirage.grammar import Grammar, Primitive
-from mirage.notebook import stylesheet
 from mirage.report import report_html
-from mirage.report.diffs import diff_html
 from mirage.report.findings import examine
 
 PAIRS = [
@@ -126,7 +125,7 @@ def test_the_command_writes_the_page_with_the_files_line_numbers(run, tmp_path):
 
 def as_tree(fragment):
     return ElementTree.fromstring(
-        fragment.replace(stylesheet(), "").replace("<br>", "\n").replace(" open", "")
+        re.sub(r"(?s)<style>.*</style>", "", fragment).replace("<br>", "\n").replace(" open", "")
     )
 
 

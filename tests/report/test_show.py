@@ -72,6 +72,11 @@ def test_markup_in_words_stays_text(marked_up, markup, format):
     assert not elements(svg, "script") and not elements(svg, "b")
 
 
+def test_graphviz_reads_a_listing_that_is_longer_than_its_buffer():
+    g = Grammar.parse("mirage-grammar 2\nprimitives\n" + "".join(f"word{n} -> <W{n}>\n" for n in range(1200)))
+    assert "word1199" in graphviz(show(g, "dot", ["rules"]), "svg")
+
+
 def test_every_kind_of_grammar_can_be_drawn():
     for g in (
         Grammar(),

@@ -43,7 +43,7 @@ def test_show_has_the_weights_and_one_graph_for_each_meaning():
 def test_the_pictures_have_the_probabilities():
     svg = ElementTree.fromstring(show(G, "svg").encode())
     assert {"0.75", "0.25", "0.9", "0.33", "start"} <= {element.text for element in svg.iter()}
-    assert '[label="0.33"]' in show(G, "dot")
+    assert "[label=0.33]" in show(G, "dot")
 
 
 def test_many_weights_are_summed_up(large):
