@@ -12,6 +12,7 @@ from mirage.interface import Derivation
 from mirage.report import diffs, pictures
 from mirage.report.branches import branching_picture, format_probability
 from mirage.report.canvas import Canvas
+from mirage.report.coverage import coverage_curve, coverage_picture
 from mirage.report.facts import facts_picture
 from mirage.report.findings import Findings, Uses
 from mirage.values.expressions import Call
@@ -84,6 +85,15 @@ class Contents:
     def facts_picture(self, derivation: Derivation) -> Canvas | None:
         graph, notation = derivation.graph, self.grammar.notation
         return facts_picture(graph, notation) if graph and graph.facts and notation else None
+
+    def coverage_picture(self) -> Canvas | None:
+        findings, explained = self.findings, set(self.findings.explained)
+        answers = [
+            (confidence, index in explained)
+            for index, confidence in enumerate(findings.confidences)
+            if findings.outputs[index] is not None
+        ]
+        return coverage_picture(coverage_curve(answers, len(self.corpus))) if answers else None
 
     def precedence_picture(self) -> Canvas:
         return pictures.precedence_picture(self.library)

@@ -21,7 +21,10 @@ class Uses:
 
 @dataclass(frozen=True)
 class Findings:
-    """`explained` and `unexplained` are indices of examples, shortest first."""
+    """`explained` and `unexplained` are indices of examples, shortest first.
+
+    `confidences` has one for each example, or is empty if they are not known.
+    """
 
     grammar: Grammar
     corpus: Corpus
@@ -29,6 +32,7 @@ class Findings:
     explained: list[int]
     unexplained: list[int]
     uses: dict[Rule, Uses]
+    confidences: list[float] = field(default_factory=list)
 
     def derivation(self, index: int) -> Derivation:
         grammar, command = self.grammar, self.corpus.inputs[index]
