@@ -4,7 +4,7 @@ import itertools
 
 import click
 
-from mirage.errors import MirageError, SolveError
+from mirage.errors import SolveError
 from mirage.grammar import Grammar
 from mirage.parsing.inversion import STEPS, Inverter
 
@@ -31,10 +31,6 @@ def command(
         mirage invert "I_WALK I_WALK I_WALK I_JUMP"
     """
     inverter = Inverter(Grammar.load(grammar), steps)
-    if inverter.grammar.notation:
-        raise MirageError(
-            "a grammar of facts cannot be inverted; `mirage sample` gives commands with their facts"
-        )
     for schema, reason in inverter.obstacles.items():
         click.echo(f"Note: `{schema}` cannot be inverted exactly: {reason}", err=True)
     batches = [list(map(mended, outputs))] if outputs else arriving_lines("output", encoding)

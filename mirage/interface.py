@@ -16,6 +16,7 @@ from mirage.notebook import derivation_html, grammar_html
 from mirage.parsing.chart import best_derivations
 from mirage.parsing.reduction import Parse, parse_of, solved
 from mirage.values.expressions import Table
+from mirage.values.notation import FREE
 from mirage.values.number import read_integer
 from mirage.values.templates import line_for
 
@@ -148,6 +149,11 @@ class Grammar(RuleSet):
             raise MirageError("only a grammar of facts can match by facts, and this one writes text")
         text = self.spell_output(expected)
         return output is not None and (output == text or self.notation.agree(output, text))
+
+    def explains(self, output: str | None, expected: Text) -> bool:
+        """Whether an output is right: to the character, unless the corpus names its variables by no rule."""
+        is_free = self.notation and self.notation.naming == FREE
+        return self.matches(output, expected, "facts" if is_free else "exact")
 
     def agrees(self, output: str | None, expected: Text) -> bool:
         """Whether an output has the expected tokens, whatever their spacing."""

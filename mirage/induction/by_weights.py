@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
-
-import numpy as np
+from typing import NamedTuple
 
 from mirage.corpus import Corpus
 from mirage.grammar.rules import Milestone
 from mirage.grammar.ruleset import RuleSet
-from mirage.grammar.tokens import Tokenizer
+from mirage.grammar.tokens import Text, Tokenizer
 from mirage.induction.encoding import Distinct
 from mirage.induction.options import HOLD_OUT_FROM, Options
 from mirage.induction.result import Fit, FrontPoint, Progress, Result, StopReason, unexplained_by
@@ -19,10 +18,13 @@ from mirage.induction.weighting.reading import read_pairs, tokenizer_for
 from mirage.induction.weighting.survey import Pair
 from mirage.interface import Grammar
 
-_LARGE = (
-    3000  # examples, from which the held-out ones are worth a second training only if they have a new head
-)
+LARGE = 3000  # examples, from which the held-out ones are worth a second training only if they have news
 _MOST_HELD_OUT = 300
+
+
+class Part(NamedTuple):
+    inputs: list[Text]
+    outputs: list[Text]
 
 
 def by_weights(
@@ -32,25 +34,27 @@ def by_weights(
     start = (
         replace(options.start, history=()) if options.start else RuleSet(tokenizer=_tokenizer(pairs, options))
     )
-    seen = len(pairs.inputs) if options.start else _seen(pairs, start.tokenizer)
-    first, rest = (
-        read_pairs(pairs.inputs[part], pairs.outputs[part], start.tokenizer)
-        for part in (slice(seen), slice(seen, None))
-    )
+    seen, held = held_out_last(pairs, start.tokenizer, options)
+    first, rest = (read_pairs(part.inputs, part.outputs, start.tokenizer) for part in (seen, held))
     if not first or stop():
         return None
-    again = bool(rest) and (len(first) < _LARGE or bool(_heads(rest) - _heads(first)))
+    again = bool(rest) and (len(first) < LARGE or bool(_heads(rest) - _heads(first)))
     parts = [first, [*first, *rest]][: 1 + again]
     trainings = [executor.submit(_learned, part, start, options.seed, stop) for part in parts]
-    grammar, held_out = Grammar.of(trainings[0].result()), None
-    if seen < len(pairs.inputs):
-        answers = grammar.solve_many(pairs.inputs[seen:])
-        held_out = Fit(sum(map(grammar.matches, answers, pairs.outputs[seen:])), len(answers))
-        if options.progress:
-            options.progress(Progress(start.tokenizer.tokens, 0, len(grammar.rules), held_out))
-    final = trainings[-1].result()
-    grammar = grammar if stop() else Grammar.of(final)
-    return result_of(grammar, corpus, options.start, held_out, stop)
+    grammar = Grammar.of(trainings[0].result())
+    held_out, final = checked(grammar, held, options), trainings[-1].result()
+    return result_of(grammar if stop() else Grammar.of(final), corpus, options.start, held_out, stop)
+
+
+def checked(grammar: Grammar, held: Part, options: Options) -> Fit | None:
+    if not held.inputs:
+        return None
+    held_out = Fit(
+        sum(map(grammar.explains, grammar.solve_many(held.inputs), held.outputs)), len(held.inputs)
+    )
+    if options.progress:
+        options.progress(Progress(grammar.tokenizer.tokens, 0, len(grammar.rules), held_out))
+    return held_out
 
 
 def _learned(pairs: Sequence[Pair], start: RuleSet, seed: int, stop: Stop) -> RuleSet:
@@ -75,16 +79,16 @@ def _tokenizer(pairs: Distinct, options: Options) -> Tokenizer:
     return tokenizer_for(pairs) if options.tokens == "auto" else Tokenizer(options.tokens, ignore_case=True)
 
 
-def _seen(pairs: Distinct, tokenizer: Tokenizer) -> int:
-    """Reorders the pairs so that those after the returned number share no command with those before it."""
+def held_out_last(pairs: Distinct, tokenizer: Tokenizer, options: Options) -> tuple[Part, Part]:
+    """The pairs to learn from, and some others, which share no command with those."""
     count = len(pairs.inputs)
-    if count < HOLD_OUT_FROM:
-        return count
+    wanted = 0 if options.start or count < HOLD_OUT_FROM else min(count // 10, _MOST_HELD_OUT)
     commands = [tuple(map(tokenizer.key, tokenizer.split(text))) for text in pairs.inputs]
-    held = set(commands[count - min(count // 10, _MOST_HELD_OUT) :])
-    order = np.argsort([command in held for command in commands], kind="stable").tolist()
-    pairs.inputs[:], pairs.outputs[:] = [pairs.inputs[n] for n in order], [pairs.outputs[n] for n in order]
-    return sum(command not in held for command in commands)
+    held, parts = set(commands[count - wanted :]), (Part([], []), Part([], []))
+    for command, text, output in zip(commands, pairs.inputs, pairs.outputs, strict=True):
+        parts[command in held].inputs.append(text)
+        parts[command in held].outputs.append(output)
+    return parts
 
 
 def _heads(pairs: Sequence[Pair]) -> set[str]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from mirage.corpus import Corpus, as_corpus
 from mirage.induction.by_levels import by_levels, compile_kernels
+from mirage.induction.by_phrases import Finder, by_phrases, finder_for, terms
 from mirage.induction.by_weights import by_weights, result_of
 from mirage.induction.descent import leaves_only_noise
 from mirage.induction.edits.editor import Editor
@@ -30,34 +31,59 @@ _MARGIN = 0.03  # of the held-out examples, by which weights must do better
 
 def run(corpus: Corpus, options: Options, executor: Executor | None) -> Result:
     values, stop, start = values_of(corpus, options.values, options.start), Stop(), options.start
-    weighable = options.may_weigh and not start and values == "tokens" and options.tokens != "line"
-    weighable = weighable and has_terms(_sample(corpus))
+    charted = options.may_weigh and not start and values == "tokens" and options.tokens != "line"
+    glanced = _sample(corpus)
+    finder = finder_for(glanced, start) if charted or (start and start.weights) else None
+    weighable = charted and has_terms(glanced)
     with interruptible(stop), workers(executor) as pool:
         if options.time_limit is not None:
             compile_kernels(options, values, pool)
-            if weighable or (start and start.weights):
+            if weighable or finder or (start and start.weights):
                 _compile_chart(options, pool)
             stop = replace(stop, deadline=time.time() + options.time_limit)
+        phrased = _phrase(corpus, finder, options, pool, stop) if finder else None
+        if phrased and (stop() or _share(phrased) >= (_POOR if phrased.grammar.notation else _NEARLY)):
+            return phrased
         if start and start.weights:
-            return _weigh(corpus, options, pool, stop) or result_of(start, corpus, start, None, stop)
-        if not weighable:
-            return by_levels(corpus, values, options, pool, stop)[0]
-        loose = is_loosely_worded(Distinct.of(corpus.inputs, corpus.outputs, options.seed))
-        weighted = _weigh(corpus, options, pool, stop) if loose else None
-        if weighted and (stop() or _share(weighted) >= _POOR):
-            return weighted
-        levelled, scorer = by_levels(corpus, values, options, pool, stop if loose else stop.halfway())
-        free_text = has_free_text(levelled.grammar)
-        if free_text and (converted := _converted(levelled, scorer, corpus, stop)):
-            return converted
-        if not (loose or stop()) and (free_text or not _is_settled(levelled, scorer)):
-            weighted = _weigh(corpus, options, pool, stop)
+            weighted = None if start.notation else _weigh(corpus, options, pool, stop)
+            return weighted or phrased or result_of(start, corpus, start, None, stop)
+        other = (
+            _chosen(corpus, options, pool, stop)
+            if weighable
+            else by_levels(corpus, values, options, pool, stop)[0]
+        )
+    return phrased if phrased and _share(phrased) > _share(other) else other
+
+
+def _chosen(corpus: Corpus, options: Options, pool: Executor, stop: Stop) -> Result:
+    """For outputs that are terms."""
+    loose = is_loosely_worded(Distinct.of(corpus.inputs, corpus.outputs, options.seed))
+    weighted = _weigh(corpus, options, pool, stop) if loose else None
+    if weighted and (stop() or _share(weighted) >= _POOR):
+        return weighted
+    levelled, scorer = by_levels(corpus, "tokens", options, pool, stop if loose else stop.halfway())
+    free_text = has_free_text(levelled.grammar)
+    if free_text and (converted := _converted(levelled, scorer, corpus, stop)):
+        return converted
+    if not (loose or stop()) and levelled.unexplained:
+        phrased = _phrase(corpus, terms, options, pool, stop)
+        if phrased and _share(phrased) >= _NEARLY and phrased.fit.explained > levelled.fit.explained:
+            return phrased
+    if not (loose or stop()) and (free_text or not _is_settled(levelled, scorer)):
+        weighted = _weigh(corpus, options, pool, stop)
     return weighted if weighted and _beats(weighted, levelled, free_text) else levelled
 
 
 def _sample(corpus: Corpus) -> Distinct:
     step = max(1, len(corpus) // _TRIED)
     return Distinct.of(corpus.inputs[::step], corpus.outputs[::step], 0)
+
+
+def _phrase(
+    corpus: Corpus, finder: Finder, options: Options, executor: Executor, stop: Stop
+) -> Result | None:
+    pairs = Distinct.of(corpus.inputs, corpus.outputs, options.seed)
+    return by_phrases(corpus, pairs, finder, options, executor, stop)
 
 
 def _weigh(corpus: Corpus, options: Options, executor: Executor, stop: Stop) -> Result | None:

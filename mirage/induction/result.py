@@ -90,5 +90,5 @@ def unexplained_by(grammar: Grammar, corpus: Corpus, rows: Sequence[int]) -> lis
     return [
         Unexplained(int(corpus.lines[row]), as_text(corpus.inputs[row]), as_text(corpus.outputs[row]), answer)
         for row, answer in zip(rows, answers, strict=True)
-        if not grammar.matches(answer, corpus.outputs[row])
+        if not grammar.explains(answer, corpus.outputs[row])
     ]

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -32,8 +32,9 @@ from mirage.grammar.weights import (
 from mirage.parsing import forests as k
 from mirage.parsing.chart import Branch, check_length, no_derivation
 from mirage.parsing.ragged import Floats, Ints, Symbols, ints, starts_of
-from mirage.parsing.reduction import copied_text, graph_of
+from mirage.parsing.reduction import copied_text
 from mirage.values.decimals import NUMERAL
+from mirage.values.facts import Graph, constant
 from mirage.values.templates import Value
 from mirage.values.text import Words, read_text
 
@@ -225,6 +226,9 @@ def larger(forest: k.Forest) -> k.Forest | None:
     return new_forest(min(max(len(forest.edges), 2 * needed), _LARGEST)) if needed <= _LARGEST else None
 
 
+_Known = dict[tuple[object, ...], Any]  # values or graphs
+
+
 class Parsed(NamedTuple):
     """The best derivation, its probability, and for each schema how often derivations use it on average."""
 
@@ -243,6 +247,7 @@ class CompiledChart:
         self.layout = Layout(grammar.wordings, weights.whole, grammar.tokenizer, cued)
         self.tables, self._local = self.layout.tables(self.schemas), threading.local()
         self.weights = np.round(SCALE * self.layout.vector(self.schemas, weights))
+        self._owners = [s.pattern.index(s.words[0]) if s.words else 0 for s in self.schemas]  # of new nodes
 
     def parse(self, words: Words) -> Parsed:
         check_length(words)
@@ -268,7 +273,7 @@ class CompiledChart:
         """As `parse`, but in bulk, and for the outputs alone."""
         split = list(map(self.grammar.tokenize, commands))
         waiting = [number for number, words in enumerate(split) if 0 < len(words) <= MAX_CHART]
-        outputs, known = [cast(str | None, None)] * len(commands), dict[tuple[object, ...], Value]()
+        outputs = [cast(str | None, None)] * len(commands)
         forest = getattr(self._local, "forest", None) or new_forest()
         while waiting:
             batch = [split[number] for number in waiting[: 1 if self.layout.takes_numerals else _BATCH]]
@@ -276,9 +281,10 @@ class CompiledChart:
             steps = np.empty((k.STEPS_A_WORD // 4 * len(words), 3), np.int64)
             given = self.layout.uses_for(batch[0]), words, starts_of(ints(map(len, batch)))
             done = k.best_of_each(self.tables, *given, forest, self.weights, steps, ends)
+            known: _Known = {}
             rows, bounds = steps[: ends.max()].tolist(), pairwise([0, *ends[:done].tolist()])
             for number, (start, stop) in zip(waiting, bounds, strict=False):
-                with suppress(SolveError):
+                with suppress(SolveError, ValueError):  # two nodes may not merge
                     outputs[number] = self._output(rows[start:stop], commands[number], split[number], known)
             roomy = forest if done == len(batch) else larger(forest)
             forest, waiting = roomy or forest, waiting[done + (not roomy) :]
@@ -290,11 +296,11 @@ class CompiledChart:
         steps: Sequence[Sequence[int]],
         command: Text,
         words: Words,
-        known: dict[tuple[object, ...], Value],
+        known: _Known,
     ) -> str | None:
         """`known` has the values of rules that were applied before."""
         if (notation := self.grammar.notation) and steps:
-            return notation.write(graph_of(self._tree(steps), words, self.grammar.tokenizer.gaps(command)))
+            return notation.write(self._graph(steps, words, self.grammar.tokenizer.gaps(command), known))
         stack, opened, gaps = list[Value](), 0, list[str]()
         for rule, position, deed in steps:
             if rule != k.NONE:
@@ -307,6 +313,32 @@ class CompiledChart:
             elif deed == CLOSES:
                 stack.append(read_text(copied_text(words, gaps, opened, position + 1)))
         return self.grammar.render(stack[0]) if stack else None
+
+    def _graph(
+        self, steps: Sequence[Sequence[int]], words: Words, gaps: Sequence[str], known: _Known
+    ) -> Graph:
+        """As `graph_of` their tree. Each item of a pattern has its first position, and its graph unless it is a word."""
+        places, graphs, opened = list[int](), list[Graph](), 0
+        for rule, position, deed in steps:
+            if rule != k.NONE:
+                if (schema := self.schemas[rule]).is_wordless_chain and schema.idle:
+                    continue
+                first, width = len(graphs) - len(schema.slots), len(schema.pattern)
+                at, arguments = places[self._owners[rule] - width], graphs[first:]
+                if (graph := known.get(key := (rule, at, *map(id, arguments)))) is None:
+                    graph = known[key] = schema.construction.apply(arguments, at)
+                places[-width:], graphs[first:] = [places[-width]], [graph]
+            elif deed == OPENS:
+                opened = position
+            elif deed == NAMES:
+                places.append(position)
+            elif deed == CLOSES:
+                text = copied_text(words, gaps, opened, position + 1)
+                places.append(opened)
+                graphs.append(
+                    known.get((text, opened)) or known.setdefault((text, opened), constant(text, opened))
+                )
+        return graphs[0]
 
     def _tree(self, steps: Sequence[Sequence[int]]) -> Branch:
         stack, opened = list[Branch](), 0

@@ -49,6 +49,10 @@ class Inverter:
     """Runs a grammar backwards. It remembers what it learns, so keep one for many outputs."""
 
     def __init__(self, grammar: RuleSet, steps: int = STEPS) -> None:
+        if grammar.notation:
+            raise SolveError(
+                "a grammar of facts cannot be inverted; `mirage sample` gives commands with their facts"
+            )
         self.grammar, self.steps = grammar, steps
         self._glues = any(GLUE in body(rule) for rule in grammar.rules)
         schemas = () if grammar.computes or grammar.weights else grammar.schemas

@@ -16,7 +16,10 @@ _SETTLED = 5  # times that one kind of fact comes with another, for it to be imp
 _ROUNDS = 60
 _MEANINGFUL = 0.15  # facts that a word must bring on average
 _MOST = 1500  # words, and kinds of fact: the commonest
-_SELDOM, _OFTEN = 0.01, 0.5  # chances that a word brings a fact: the least if it did so twice, and if only once
+_SELDOM, _OFTEN = (
+    0.01,
+    0.5,
+)  # chances that a word brings a fact: the least if it did so twice, and if only once
 
 T = TypeVar("T")
 
@@ -44,7 +47,8 @@ class Bringers:
         linked = (chances >= _OFTEN) | ((chances >= _SELDOM) & (chances * said.sum(axis=0)[:, None] >= 2))
         self.content = content
         self.words = {
-            kind: frozenset(compress(self._vocabulary, column)) for kind, column in zip(self._kinds, linked.T, strict=True)
+            kind: frozenset(compress(self._vocabulary, column))
+            for kind, column in zip(self._kinds, linked.T, strict=True)
         }
 
     def without(self, word: str) -> "Bringers":
@@ -72,7 +76,9 @@ def _noisy_or(said: Floats, written: Floats) -> Floats:
     chances: Floats = np.full((said.shape[1], written.shape[1]), _SELDOM)
     for _ in range(_ROUNDS):
         present = np.maximum(-np.expm1(said @ np.log1p(-chances)), 1e-6)
-        chances = np.minimum(chances * (said.T @ (written / present)) / np.maximum(said.sum(axis=0), 1)[:, None], 0.999)
+        chances = np.minimum(
+            chances * (said.T @ (written / present)) / np.maximum(said.sum(axis=0), 1)[:, None], 0.999
+        )
     return chances
 
 
@@ -81,7 +87,11 @@ def _implied(examples: Sequence[Example]) -> dict[Kind, tuple[Kind, ...]]:
     counts = Counter(fact.kind for example in examples for fact in example.facts)
     both = Counter(chain.from_iterable(map(_on_same_nodes, examples)))
     rank = {kind: number for number, (kind, _) in enumerate(counts.most_common())}
-    sure = [(a, b) for (a, b), n in both.items() if n >= max(_SETTLED, _NEARLY_ALL * counts[a]) and rank[b] < rank[a]]
+    sure = [
+        (a, b)
+        for (a, b), n in both.items()
+        if n >= max(_SETTLED, _NEARLY_ALL * counts[a]) and rank[b] < rank[a]
+    ]
     explained, found = Counter[Kind](), defaultdict[Kind, tuple[Kind, ...]](tuple)
     for first, second in sure:
         explained[second] += both[first, second]
@@ -91,4 +101,6 @@ def _implied(examples: Sequence[Example]) -> dict[Kind, tuple[Kind, ...]]:
 
 
 def _on_same_nodes(example: Example) -> Iterator[tuple[Kind, Kind]]:
-    return ((a.kind, b.kind) for a in example.facts for b in example.facts if a is not b and a.nodes == b.nodes)
+    return (
+        (a.kind, b.kind) for a in example.facts for b in example.facts if a is not b and a.nodes == b.nodes
+    )

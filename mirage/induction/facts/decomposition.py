@@ -14,7 +14,18 @@ from typing import NamedTuple
 from mirage.grammar.weights import MAX_SLOTS
 from mirage.induction.facts.bringers import Bringers
 from mirage.induction.facts.graphs import Example, Fact, Kind
-from mirage.induction.phrases.derivations import AROUND, BETWEEN, NEEDED, OPEN, PHRASE, WHOLE, WORD, Derivations, Item, Operation
+from mirage.induction.phrases.derivations import (
+    AROUND,
+    BETWEEN,
+    NEEDED,
+    OPEN,
+    PHRASE,
+    WHOLE,
+    WORD,
+    Derivations,
+    Item,
+    Operation,
+)
 from mirage.values.facts import plain, slot
 
 _LONGEST_PHRASE = 3  # words that bring a fact together
@@ -54,7 +65,9 @@ class _Decomposer:
         ]
         self.everything = reduce(or_, self.said, (1 << count) - 1)
         names = Counter(node.name for node in self.nodes)  # a word to spare need not name anything
-        self.anchored = {at for n in self.nodes for at in n.places if bringers or len(n.places) <= names[n.name]}
+        self.anchored = {
+            at for n in self.nodes for at in n.places if bringers or len(n.places) <= names[n.name]
+        }
         content = bringers.content if bringers else ()
         self.free = [at not in self.anchored and word not in content for at, word in enumerate(self.words)]
         self.found = Derivations(self.words, self.free)
@@ -87,7 +100,10 @@ class _Decomposer:
             kinds = [PHRASE] if node.is_constant else [WORD] if node.written else [WORD, PHRASE]
             for at, kind in ((at, kind) for at in node.places for kind in kinds):
                 template = f"?{node.name}" if kind == WORD else plain(node.name, in_head=True)
-                yield Item(at, at + 1, Part(self.said[number], 1 << number, kind=kind)), Operation(template, kind)
+                yield (
+                    Item(at, at + 1, Part(self.said[number], 1 << number, kind=kind)),
+                    Operation(template, kind),
+                )
                 own = [n for n, members in enumerate(self.members) if members == 1 << number]
                 if own and node.written and not node.is_determined and node.name.isidentifier():
                     facts = "".join(_written(self.facts[n], [template]) for n in own)
@@ -163,7 +179,9 @@ class _Decomposer:
         one = x.heads.bit_count() == 1 or x.promised or y.promised
         if x.heads == y.heads and one and (x.open == y.open or (self.mixing and not (x.open and y.open))):
             awaited = x.open | y.open
-            part = Part(x.done | y.done, x.heads, awaited, x.promised and y.promised, OPEN if awaited else PHRASE)
+            part = Part(
+                x.done | y.done, x.heads, awaited, x.promised and y.promised, OPEN if awaited else PHRASE
+            )
             self._build(part, f"{_X} = {_Y}", (left, right))
 
     def _fill(self, items: Sequence[Item], which: int) -> None:
@@ -185,7 +203,9 @@ class _Decomposer:
             return len(items) > 1
         heads = [item.value.heads.bit_length() - 1 for item in items]
         done, among = reduce(or_, (item.value.done for item in items)), _bits(heads)
-        new = [n for n, members in enumerate(self.members) if members and not (members & ~among or done >> n & 1)]
+        new = [
+            n for n, members in enumerate(self.members) if members and not (members & ~among or done >> n & 1)
+        ]
         if len(items) > 1 and any(len(self.facts[number].nodes) == 1 for number in new):
             return True
         if reduce(or_, (self.members[number] for number in new), 0) != among:
@@ -221,7 +241,11 @@ class _Decomposer:
         part, outside = item.value, [*range(item.start), *range(item.stop, len(self.words))]
         left = list(_members(self.everything & ~part.done))
         allowed = part.heads if self.bringers and part.heads.bit_count() == 1 else 0
-        if part.open or part.promised or any(n >= len(self.facts) or self.members[n] & ~allowed for n in left):
+        if (
+            part.open
+            or part.promised
+            or any(n >= len(self.facts) or self.members[n] & ~allowed for n in left)
+        ):
             return
         spent = {at for at in outside if not self.free[at]}
         linked = [self.bringers.words.get(self.facts[n].kind) for n in left] if self.bringers else []
@@ -240,7 +264,9 @@ def _written(fact: Fact, atoms: Sequence[str]) -> str:
 def _spelled(kind: Kind, atoms: tuple[str, ...]) -> str:
     nodes = [atom if atom[0] == "?" else f"?{atom}" for atom in atoms]
     names = [atom.removeprefix("?") for atom in atoms]
-    return " | " + plain("".join(p if isinstance(p, str) else nodes[p] if p >= 0 else names[~p] for p in kind))
+    return " | " + plain(
+        "".join(p if isinstance(p, str) else nodes[p] if p >= 0 else names[~p] for p in kind)
+    )
 
 
 def _subsets(items: Sequence[int]) -> list[tuple[int, ...]]:

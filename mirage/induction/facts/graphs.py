@@ -12,7 +12,6 @@ from itertools import chain
 from typing import NamedTuple
 
 from mirage.induction.phrases.lexicon import tokens_of_words
-from mirage.induction.phrases.marks import outermost_in
 from mirage.values.notation import Notation
 from mirage.values.text import Words
 
@@ -58,11 +57,12 @@ class Vocabulary:
         tokens = [list(dict.fromkeys(t for f in some for t in f[1::2] if t[0] != "\0")) for some in facts]
         self.values = tokens_of_words(commands, tokens)
         self.constants = self._constants(Counter(chain.from_iterable(facts)))
-        self.outermost = outermost_in(commands)
         self.counts = Counter(chain.from_iterable(tokens))
 
     def texts(self, output: str) -> list[_Text]:
-        return [self._texts.get(fact) or self._text(fact) for fact in dict.fromkeys(self.notation.read(output))]
+        return [
+            self._texts.get(fact) or self._text(fact) for fact in dict.fromkeys(self.notation.read(output))
+        ]
 
     def _text(self, fact: tuple[str, ...]) -> _Text:
         parts = ([f"\0{part}"] if at % 2 else self.cut.split(part) for at, part in enumerate(fact))
@@ -87,8 +87,6 @@ class Vocabulary:
         texts, places = self.texts(output), defaultdict[str, list[int]](list)
         for at, word in enumerate(words):
             places[self.values.get(word, "")].append(at)
-        for some in (some for some in places.values() if len(some) > 1):  # as for `Who` and `?`
-            some[:] = [at for at in some if words[at] not in self.outermost] or some
         step, nodes = -1 if backwards else 1, dict[str, Node]()
         for token in (token for text in texts for token in text[1::2]):
             if token[0] == "\0":
@@ -97,7 +95,9 @@ class Vocabulary:
                 nodes[token] = Node("", token, tuple(places[token]), True)
         members = [[token for token in dict.fromkeys(text[1::2][::step]) if token in nodes] for text in texts]
         for token, node in list(nodes.items()) if naming else ():
-            governed = [(text, some) for text, some in zip(texts, members, strict=True) if some[:1] == [token]]
+            governed = [
+                (text, some) for text, some in zip(texts, members, strict=True) if some[:1] == [token]
+            ]
             if node.written and (name := self._name(governed, places.keys() - nodes.keys())):
                 nodes[token] = Node(node.written, name, tuple(places[name]))
         if naming and not nodes:  # a word alone may be written with no variable
@@ -106,7 +106,10 @@ class Vocabulary:
             members = [list(nodes) * (name in text) for text in texts]
         numbers = {token: number for number, token in enumerate(nodes)}
         facts = [
-            Fact(_kind(text, some, [nodes[token].name for token in some]), tuple(map(numbers.__getitem__, some)))
+            Fact(
+                _kind(text, some, [nodes[token].name for token in some]),
+                tuple(map(numbers.__getitem__, some)),
+            )
             for text, some in zip(texts, members, strict=True)
         ]
         return Example(words, list(nodes.values()), facts)
@@ -118,7 +121,9 @@ class Vocabulary:
             for token in said.intersection(text[1::2]):
                 sizes[token] = min(len(members), sizes.get(token, len(members)))
                 uses[token] += 1
-        return min(sizes, key=lambda token: (sizes[token], -uses[token], self.counts[token], token), default="")
+        return min(
+            sizes, key=lambda token: (sizes[token], -uses[token], self.counts[token], token), default=""
+        )
 
 
 def _kind(text: _Text, members: Sequence[str], names: Sequence[str]) -> Kind:
@@ -141,7 +146,10 @@ def with_determiners(examples: Sequence[Example]) -> list[Example]:
             yield node, tuple(fact.kind for fact in example.facts if fact.nodes == (number,)), beside
 
     rows = [list(own(example)) for example in examples]
-    ways, seen = defaultdict[str, set[object]](set), defaultdict[tuple[str, int], list[tuple[str, object]]](list)
+    ways, seen = (
+        defaultdict[str, set[object]](set),
+        defaultdict[tuple[str, int], list[tuple[str, object]]](list),
+    )
     for node, kinds, beside in (row for some in rows for row in some if row[0].written):
         ways[node.name].add(kinds)
         for place in beside:
@@ -153,6 +161,8 @@ def with_determiners(examples: Sequence[Example]) -> list[Example]:
         and 2 * sum(len(ways[name]) > 1 for name, _ in uses) > len(uses)
     }
     return [
-        example._replace(nodes=[node._replace(is_determined=not determiners.isdisjoint(b)) for node, _, b in some])
+        example._replace(
+            nodes=[node._replace(is_determined=not determiners.isdisjoint(b)) for node, _, b in some]
+        )
         for example, some in zip(examples, rows, strict=True)
     ]

@@ -8,13 +8,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from os.path import commonprefix
 
 from mirage.values.notation import Notation
 from mirage.values.text import Words, is_balanced
 
-CUTS = (re.compile(r"(\S+)"), re.compile(r"(\w+|\S)"))  # ways to cut an output into tokens, the coarsest first
+CUTS = (
+    re.compile(r"(\S+)"),
+    re.compile(r"(\w+|\S)"),
+)  # ways to cut an output into tokens, the coarsest first
 
 _GLANCED = 60  # examples that tell whether the rest is worth a look
 _CANDIDATES = 12  # the commonest tokens, of which one is the separator
@@ -93,7 +96,9 @@ class _Punctuation:
         return tuple(token if token in self.usual else None for token in piece)
 
     def _middles(self, mark: str, closing: Words) -> set[Shape]:
-        return {self._shape(piece) for pieces in self._pieces(mark, closing) for piece in pieces[1:-1] if piece}
+        return {
+            self._shape(piece) for pieces in self._pieces(mark, closing) for piece in pieces[1:-1] if piece
+        }
 
     def _likeness(self, mark: str, closing: Words) -> float:
         """The share of last pieces that are whole, and shaped like some middle one."""
@@ -114,9 +119,14 @@ class _Punctuation:
     def _spaced(self, tokens: Sequence[str], last: bool = False) -> str:
         """Some tokens in a row, with the spaces that they most often have between and around them."""
         found, size = Counter[str](), 2 * len(tokens)
-        for parts in map(self.cut.split, self.outputs[:_GLANCED] if tokens else ()):
+        having = (text for text, some in zip(self.outputs, self.tokens, strict=True) if {*tokens} <= {*some})
+        for parts in map(self.cut.split, islice(having, _GLANCED) if tokens else ()):
             places = range(0, len(parts) - size, 2)[-last:]
-            found.update("".join(parts[at : at + size + 1]) for at in places if parts[at + 1 : at + size : 2] == [*tokens])
+            found.update(
+                "".join(parts[at : at + size + 1])
+                for at in places
+                if parts[at + 1 : at + size : 2] == [*tokens]
+            )
         return max(found, key=found.__getitem__, default="")
 
     def _with_leading(self, notation: Notation, mark: str, closing: Words) -> Notation:
@@ -126,14 +136,18 @@ class _Punctuation:
 
         def likeness(token: str) -> int:
             firsts = (pieces[0] for pieces in cut if token in pieces[0])
-            return sum(self._shape(first[len(first) - first[::-1].index(token) :]) in middles for first in firsts)
+            return sum(
+                self._shape(first[len(first) - first[::-1].index(token) :]) in middles for first in firsts
+            )
 
         early = (t for t, count in self.counts.items() if later[t] <= (1 - _NEARLY_ALL) * count)
         if likeness(token := max(early, key=likeness, default="")) < _SOME * len(cut):
             return notation
         text = self._spaced([token])
         start, same = Counter(output.partition(text)[0] for output in self.outputs).most_common(1)[0]
-        return replace(notation, opening=start + text) if same == len(cut) else replace(notation, leading=text)
+        return (
+            replace(notation, opening=start + text) if same == len(cut) else replace(notation, leading=text)
+        )
 
 
 def _with_variables(
@@ -176,10 +190,15 @@ def _affixes(facts: Sequence[Sequence[str]], members: set[str]) -> tuple[str, st
     """The text that goes with every variable and with nothing else. A fact is its gaps and tokens in turn."""
     sides = []
     for step in (-1, 1):
-        places, affix = [(fact, at) for fact in facts for at in range(1, len(fact), 2) if fact[at] in members], ""
+        places, affix = (
+            [(fact, at) for fact in facts for at in range(1, len(fact), 2) if fact[at] in members],
+            "",
+        )
         while all(0 <= at + 2 * step < len(fact) for fact, at in places):
             places = [(fact, at + 2 * step) for fact, at in places]
-            (token, gap), count = Counter((fact[at], fact[at - step]) for fact, at in places).most_common(1)[0]
+            (token, gap), count = Counter((fact[at], fact[at - step]) for fact, at in places).most_common(1)[
+                0
+            ]
             if count < len(places) or count < _MOST * sum(fact.count(token) for fact in facts):
                 break
             affix = token + gap + affix if step < 0 else affix + gap + token

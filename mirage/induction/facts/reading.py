@@ -15,7 +15,7 @@ from mirage.induction.phrases.learning import sample
 from mirage.interface import Grammar
 from mirage.values.notation import FREE, NAMINGS, ORDERS, Notation
 
-_SURVEYED, _TRIED = 1500, 100  # examples
+_TRIED = 100  # examples
 _NEARLY_ALL, _HALF = 0.95, 0.5
 
 
@@ -43,7 +43,7 @@ class Reading:
 
 def reading_of(pairs: Sequence[Pair], notation: Notation) -> Reading | None:
     """None if none explains half of the examples."""
-    surveyed, tried = sample(pairs, _SURVEYED), pairs[:_TRIED]
+    surveyed, tried = sample(pairs), pairs[:_TRIED]
     commands, outputs = zip(*surveyed, strict=True)
     cuts = {tuple(cut.findall(" ".join(outputs[:_TRIED]))): cut for cut in reversed(CUTS)}
     vocabularies = [Vocabulary(commands, outputs, notation, cut) for cut in reversed(cuts.values())]
@@ -68,6 +68,10 @@ def with_spelling(grammar: Grammar, pairs: Sequence[Pair]) -> Grammar:
         replace(given, naming=naming, order=order, first=first)
         for naming, order, first in product(NAMINGS, ORDERS, (0, 1))
     ]
-    counts = [sum(graph is not None and one.write(graph) == text for graph, text in graphs) for one in options]
+    counts = [
+        sum(graph is not None and one.write(graph) == text for graph, text in graphs) for one in options
+    ]
     enough = max(counts) >= _HALF * len(graphs)
-    return replace(grammar, notation=options[counts.index(max(counts))] if enough else replace(given, naming=FREE))
+    return replace(
+        grammar, notation=options[counts.index(max(counts))] if enough else replace(given, naming=FREE)
+    )

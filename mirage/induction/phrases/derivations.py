@@ -11,7 +11,9 @@ from mirage.values.facts import slot
 from mirage.values.text import Words
 
 WHOLE, WORD, PHRASE, OPEN = "whole", "word", "phrase", "open"  # kinds of value: the first, coarse categories
-BETWEEN, AROUND, NEEDED = range(3)  # a pattern has words only between its slots; anywhere; or anywhere, and has some
+BETWEEN, AROUND, NEEDED = range(
+    3
+)  # a pattern has words only between its slots; anywhere; or anywhere, and has some
 _REACH = 2  # words that a phrase may take on either side of those that give it a value
 _MOST_EDGES = 20_000  # of one example
 
@@ -71,6 +73,18 @@ class Skeleton(NamedTuple):
 
     pattern: tuple[str | None, ...]
     operation: Operation
+
+
+class Tree(NamedTuple):
+    """One derivation."""
+
+    skeleton: Skeleton
+    parts: tuple["Tree", ...]
+
+    def walk(self) -> Iterator["Tree"]:
+        yield self
+        for part in self.parts:
+            yield from part.walk()
 
 
 class Marks(NamedTuple):
@@ -141,7 +155,13 @@ class _Wording:
         root: dict[_Span, int] = {}
         ways = [(operation, row) for operation, parts in self.given.wholes for row in self._rows(parts)]
         for operation, (start, stop, pattern, nodes) in ways:
-            self._edge(root, (0, len(self.words)), (*self.words[:start], *pattern, *self.words[stop:]), operation, nodes)
+            self._edge(
+                root,
+                (0, len(self.words)),
+                (*self.words[:start], *pattern, *self.words[stop:]),
+                operation,
+                nodes,
+            )
         return self.flat if root and len(self.flat) < _MOST_EDGES * (2 + MAX_SLOTS) else []
 
     def _edge(
@@ -174,7 +194,9 @@ class _Wording:
             self._mark(spans, starts, stops, _marking(item.value.kind))
         return self.spans.setdefault(item, spans)
 
-    def _mark(self, spans: dict[_Span, int], starts: Sequence[int], stops: Sequence[int], operation: Operation) -> None:
+    def _mark(
+        self, spans: dict[_Span, int], starts: Sequence[int], stops: Sequence[int], operation: Operation
+    ) -> None:
         for start in starts:
             for stop in stops:
                 if self.words[start] in self.marks.before and (inner := spans.get((start + 1, stop))):

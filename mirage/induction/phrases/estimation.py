@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mirage.grammar.weights import MAX_SLOTS
-from mirage.induction.phrases.derivations import WHOLE, Packed, Skeleton
+from mirage.induction.phrases.derivations import WHOLE, Packed, Skeleton, Tree
 from mirage.jit import kernel
-from mirage.parsing.ragged import Flags, Floats, Ints, Symbols, ints, starts_of
+from mirage.parsing.ragged import Flags, Floats, Ints, Symbols, ints
 
 NODE, RULE, SLOTS = range(3)  # columns of edges
 SKELETON, CATEGORY = range(2)  # columns of variants, whose slots' categories also start at SLOTS
@@ -33,13 +34,6 @@ class Forests:
 
     def __len__(self) -> int:
         return len(self.starts) - 1
-
-    def between(self, start: int, stop: int) -> Forests:
-        starts = self.starts[start : stop + 1]
-        return Forests(self.edges[starts[0] : starts[-1]], starts - starts[0])
-
-    def keeping(self, kept: Flags) -> Forests:
-        return Forests(self.edges[kept], np.unique(starts_of(kept.astype(np.int64))[self.starts]))
 
 
 @dataclass(frozen=True)
@@ -101,8 +95,23 @@ class Latent:
         firsts = np.searchsorted(self.variants[:, SKELETON], np.arange(len(self.skeletons) + 1))
         sums = np.empty((2, int(forests.edges[:, NODE].max(initial=0)) + 1, self.size))
         rules = firsts, self.variants, self.probabilities
-        _inside_outside(forests.edges, forests.starts, *rules, *sums, found.counts, found.edges, found.likelihoods)
+        _inside_outside(
+            forests.edges, forests.starts, *rules, *sums, found.counts, found.edges, found.likelihoods
+        )
         return found
+
+    def trees(self, forests: Forests) -> list[Tree]:
+        """For each example that it derives, the tree that takes the likeliest edge to every node."""
+        shares, found = self.expect(forests).edges, []
+        for start, stop in pairwise(forests.starts.tolist()):
+            rows = start + np.argsort(shares[start:stop], kind="stable")
+            makers = {edge[NODE]: edge for edge in forests.edges[rows[shares[rows] > 0]].tolist()}
+            found += [self._tree(makers, int(forests.edges[stop - 1, NODE]))] if makers else []
+        return found
+
+    def _tree(self, makers: Mapping[int, Sequence[int]], node: int) -> Tree:
+        parts = (self._tree(makers, inner) for inner in makers[node][SLOTS:] if inner)
+        return Tree(self.skeletons[makers[node][RULE]], tuple(parts))
 
     def trained(self, forests: Forests, rounds: int, stopped: Callable[[], bool]) -> Latent:
         latent = self
@@ -127,7 +136,14 @@ def _inside_outside(
                     inside[edges[e, column], category] = outside[edges[e, column], category] = 0.0
         inside[0, 0], root = 1.0, edges[last - 1, NODE]
         for e in range(first, last):
-            node, rule, a, b, c, d = edges[e, 0], edges[e, 1], edges[e, 2], edges[e, 3], edges[e, 4], edges[e, 5]
+            node, rule, a, b, c, d = (
+                edges[e, 0],
+                edges[e, 1],
+                edges[e, 2],
+                edges[e, 3],
+                edges[e, 4],
+                edges[e, 5],
+            )
             for v in range(firsts[rule], firsts[rule + 1]):
                 value = chances[v] * inside[a, variants[v, 2]] * inside[b, variants[v, 3]]
                 if c:
@@ -138,7 +154,14 @@ def _inside_outside(
             continue
         likelihoods[example], outside[root, 0] = np.log(inside[root, 0]), 1 / inside[root, 0]
         for e in range(last - 1, first - 1, -1):
-            node, rule, a, b, c, d = edges[e, 0], edges[e, 1], edges[e, 2], edges[e, 3], edges[e, 4], edges[e, 5]
+            node, rule, a, b, c, d = (
+                edges[e, 0],
+                edges[e, 1],
+                edges[e, 2],
+                edges[e, 3],
+                edges[e, 4],
+                edges[e, 5],
+            )
             for v in range(firsts[rule], firsts[rule + 1]):
                 above = outside[node, variants[v, CATEGORY]] * chances[v]
                 if above:

@@ -12,26 +12,20 @@ import numpy as np
 from mirage.grammar.rules import Level, Precedence
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import Weights
-from mirage.induction.phrases.categories import by_substitution, fillers_of, joins, merged, split
+from mirage.induction.facts.gaps import with_gaps
+from mirage.induction.phrases.categories import joins, merged, split
 from mirage.induction.phrases.derivations import WHOLE, Derivations, Marks, Packed, Pair
 from mirage.induction.phrases.estimation import Forests, Latent
 from mirage.induction.phrases.marks import fillers_in, outermost_in, with_markers
-from mirage.induction.phrases.rules import (
-    Rule,
-    rules_of,
-    schemas_of,
-    with_associativity,
-    with_backoff,
-    with_exceptions,
-    open_classes,
-)
+from mirage.induction.phrases.rules import Rule, open_classes, rules_of, schemas_of, with_backoff
+from mirage.induction.phrases.slots import Uses, by_substitution, with_associativity, with_exceptions
 from mirage.interface import Grammar
 from mirage.values.text import Words
 
-_SAMPLE, _LARGE_SAMPLE = 1500, 5000  # examples to learn from; and where categories must be split
-_ADDED = 3000  # examples at most, to show every word in its contexts
+_SAMPLE, _LARGE_SAMPLE = 1000, 5000  # examples to learn from; and where categories must be split
+_ADDED = 1500  # examples at most, to show every word in its contexts
 _COMMON = 0.1  # uses of a word in each example
-_GLANCED = 600  # examples that show which words are fillers and markers
+_GLANCED = 400  # examples that show which words are fillers and markers
 _CHECKED = 500  # examples on which grammars are compared
 _ROUNDS, _SPLIT_ROUNDS = 15, 30  # of EM
 _SPLITS, _RESTARTS = 4, 4
@@ -65,7 +59,9 @@ class Judge:
         grammar = self.grammar(rules)
         answers = grammar.solve_many([words for words, _ in self.pairs])
         match = "facts" if grammar.notation else "exact"
-        right = (grammar.matches(one, pair.output, match) for one, pair in zip(answers, self.pairs, strict=True))
+        right = (
+            grammar.matches(one, pair.output, match) for one, pair in zip(answers, self.pairs, strict=True)
+        )
         return sum(right) / len(self.pairs)
 
 
@@ -81,12 +77,11 @@ def learn(
     if not (glanced := _estimated(decomposer.derivations(pairs[:_GLANCED]), marks, stopped)):
         return None
     marks, judge = with_markers(marks, glanced[0]), Judge(base, skips, pairs[-_CHECKED:])
-    latent, forests = _estimated(decomposer.derivations(sample(pairs, _SAMPLE)), marks, stopped) or glanced
-    fillers = fillers_of(latent, forests)
-    if not fillers:
-        return None
-    rules = with_associativity(with_exceptions(rules_of(by_substitution(latent, fillers)), fillers), fillers)
-    rules, share = _opened(rules, judge)
+    latent, forests = _estimated(decomposer.derivations(sample(pairs)), marks, stopped) or glanced
+    uses = Uses(latent.trees(forests))
+    rules, share = _opened(with_associativity(with_exceptions(by_substitution(uses), uses), uses), judge)
+    if base.notation and (gapped := with_gaps(rules)) != rules and judge.share(gapped) >= share - _SLACK:
+        rules = gapped
     if share < _ENOUGH and not stopped():
         if len(pairs) > _SAMPLE:
             more = decomposer.derivations(sample(pairs, _LARGE_SAMPLE))
@@ -95,7 +90,9 @@ def learn(
         restarts = [executor.submit(_refined, latent, forests, judge, one, stopped) for one in seeds]
         refined, best = max((one.result() for one in restarts), key=lambda found: found[1])
         if best > share + _SLACK:
-            rules, _ = _opened(with_backoff(rules_of(_coarsened(refined, best, forests, judge, stopped))), judge)
+            rules, _ = _opened(
+                with_backoff(rules_of(_coarsened(refined, best, forests, judge, stopped))), judge
+            )
     return judge.grammar(rules)
 
 
@@ -103,13 +100,17 @@ def _opened(rules: Sequence[Rule], judge: Judge) -> tuple[list[Rule], float]:
     """With rules for any word in place of those for the words that were seen, if that loses no answers."""
     added, replaced = open_classes(rules)
     short, long = [rule for rule in rules if rule not in replaced] + added, [*rules, *added]
-    if (share := judge.share(short)) < 1 - _SLACK and replaced and (other := judge.share(long)) > share + _SLACK:
+    if (
+        (share := judge.share(short)) < 1 - _SLACK
+        and replaced
+        and (other := judge.share(long)) > share + _SLACK
+    ):
         return long, other
     return short, share
 
 
-def sample(pairs: Sequence[Pair], size: int) -> list[Pair]:
-    """The first pairs; and more, for every word to be seen, and then to be seen between any of the common words."""
+def sample(pairs: Sequence[Pair], size: int = _SAMPLE) -> list[Pair]:
+    """The first pairs; and short ones, for every word to be seen, and then to be seen between any of the common words."""
     counts = Counter(chain.from_iterable(words for words, _ in pairs))
     common = {word: word for word, count in counts.items() if count >= _COMMON * len(pairs)}
 
@@ -118,9 +119,10 @@ def sample(pairs: Sequence[Pair], size: int) -> list[Pair]:
         return zip(beside, words, beside[2:], strict=False)
 
     chosen = dict.fromkeys(range(min(size, len(pairs))))
+    shortest = sorted(enumerate(words for words, _ in pairs), key=lambda entry: len(entry[1]))
     for features in (set, contexts):
         seen = set(chain.from_iterable(features(pairs[row].words) for row in chosen))
-        for row, (words, _) in enumerate(pairs):
+        for row, words in shortest:
             if len(chosen) < size + _ADDED and not seen.issuperset(features(words)):
                 chosen[row] = None
                 seen.update(features(words))
@@ -130,7 +132,7 @@ def sample(pairs: Sequence[Pair], size: int) -> list[Pair]:
 def _estimated(
     examples: Sequence[Derivations], marks: Marks, stopped: Callable[[], bool]
 ) -> tuple[Latent, Forests] | None:
-    """With one category for each kind of value, and without the edges of rules that EM gave up."""
+    """With one category for each kind of value."""
     packed = Packed(marks)
     if not sum(packed.add(example) for example in examples if not stopped()):
         return None
@@ -146,7 +148,9 @@ def _refined(
     rng, share = np.random.default_rng(seed), 0.0
     for _ in range(_SPLITS):
         if share < _ENOUGH and not stopped():
-            latent = merged(split(latent, rng).trained(forests, _SPLIT_ROUNDS, stopped), forests, _PRICE, stopped)
+            latent = merged(
+                split(latent, rng).trained(forests, _SPLIT_ROUNDS, stopped), forests, _PRICE, stopped
+            )
             share = judge.share(with_backoff(rules_of(latent)))
     return latent, share
 

@@ -27,7 +27,9 @@ def fillers_in(examples: Sequence[Derivations]) -> frozenset[str]:
 
     def is_filler(word: str) -> bool:
         beside = before[word] & after[word]
-        return len(beside) >= _FEWEST and sum(counts[w] for w in beside) >= _MOSTLY * (counts.total() - counts[word])
+        return len(beside) >= _FEWEST and sum(counts[w] for w in beside) >= _MOSTLY * (
+            counts.total() - counts[word]
+        )
 
     return frozenset(filter(is_filler, counts))
 
@@ -37,7 +39,11 @@ def outermost_in(commands: Sequence[Words]) -> frozenset[str]:
     counts, found = Counter(word.casefold() for words in commands for word in words), set[str]()
     for end in (0, -1):
         there = Counter(words[end] for words in commands)
-        only = {word for word, count in there.items() if count >= max(_FEWEST, _NEARLY_ALL * counts[word.casefold()])}
+        only = {
+            word
+            for word, count in there.items()
+            if count >= max(_FEWEST, _NEARLY_ALL * counts[word.casefold()])
+        }
         if sum(there[word] for word in only) >= _NEARLY_ALL * len(commands):
             found |= only
     return frozenset(found)
@@ -58,7 +64,9 @@ def with_markers(marks: Marks, latent: Latent) -> Marks:
             if word is not None:
                 uses[word] += count
                 twin = twins[(*pattern[:at], *pattern[at + 1 :]), operation.template]
-                for side in (side for side in (1, -1) if pattern[max(at + side, 0) : at + side + 1] == (None,)):
+                for side in (
+                    side for side in (1, -1) if pattern[max(at + side, 0) : at + side + 1] == (None,)
+                ):
                     templates[word, side][operation.template] += count * (twin >= _TWIN * count)
     found: dict[str, int] = {}
     for (word, side), seen in sorted(templates.items(), key=lambda entry: -entry[1].total()):

@@ -24,11 +24,13 @@ from mirage.induction.phrases.derivations import (
     template_for,
 )
 
-_GLANCED, _SURVEYED = 50, 10_000  # examples
+_SURVEYED = 10_000  # examples
 _MOSTLY, _NEARLY_ALL = 0.6, 0.95
 _USES = 20  # of each word on average, for its neighbours to be known
 _MOST_WORDS = 500
-_ALIKE = 0.5  # the Bhattacharyya coefficient of two classes' neighbours on each side, from which they may be one
+_ALIKE = (
+    0.5  # the Bhattacharyya coefficient of two classes' neighbours on each side, from which they may be one
+)
 _STEP = 0.03  # a fall in that, at which the classes so far are tried
 _MOST_ROWS = 600
 _REPEATS = 4  # commands for each row of classes, for a missing row to mean something
@@ -55,13 +57,13 @@ class Substitution:
     @staticmethod
     def of(pairs: Sequence[Pair]) -> "Substitution | None":
         """None unless the commands reduce to a few short ones, and some phrase can hold one of its own kind."""
-        if not _mostly_copied(pairs[:_GLANCED]):
-            return None
         pairs = pairs[:_SURVEYED]
         counts = Counter(chain.from_iterable(words for words, _ in pairs))
         if len(counts) > min(_MOST_WORDS, counts.total() / _USES):
             return None
-        options = filter(None, (Substitution(classes)._grown(pairs) for classes in _partitions(pairs, counts)))
+        options = filter(
+            None, (Substitution(classes)._grown(pairs) for classes in _partitions(pairs, counts))
+        )
         return min(options, key=lambda option: option[0], default=(0, None))[1]
 
     def _grown(self, pairs: Sequence[Pair]) -> "tuple[int, Substitution] | None":
@@ -131,7 +133,7 @@ def _slotted(items: Sequence[Item]) -> list[Item]:
     return [item for item in items if item.value.kind[0] != " "]
 
 
-def _mostly_copied(pairs: Sequence[Pair]) -> bool:
+def is_mostly_copied(pairs: Sequence[Pair]) -> bool:
     both = sum(len({*words} & {*output.split()}) for words, output in pairs)
     return both >= _MOSTLY * sum(len({*words, *output.split()}) for words, output in pairs)
 

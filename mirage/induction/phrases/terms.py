@@ -5,10 +5,8 @@ A term may repeat a part, as `want(Ann, leave(Ann))` does, and then its rule rep
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice, product
 from typing import NamedTuple
 
 from mirage.grammar.weights import MAX_SLOTS
@@ -24,10 +22,9 @@ from mirage.induction.phrases.derivations import (
     template_for,
 )
 from mirage.induction.phrases.lexicon import tokens_of_words
-from mirage.induction.phrases.marks import outermost_in
 from mirage.values.facts import slot
 
-_CHOICES = 4  # ways to match an example's words with its tokens
+_MOSTLY = 0.7
 _TOKEN = re.compile(r"\w+|\S")
 _OPENING, _CLOSING, _SEPARATORS, _NAMING = (frozenset(marks) for marks in ("([{", ")]}", ",;", "=:"))
 _BOUNDS = _OPENING | _CLOSING | _SEPARATORS
@@ -47,30 +44,32 @@ class Terms:
     names: Mapping[str, str]
 
     @staticmethod
-    def of(pairs: Sequence[Pair]) -> "Terms":
+    def of(pairs: Sequence[Pair], tried: Sequence[Pair]) -> "Terms | None":
+        """None unless it explains most of `tried`."""
         commands, outputs = [words for words, _ in pairs], [_TOKEN.findall(output) for _, output in pairs]
         ends = {a for some in outputs for a, b in zip(some, [*some[1:], ")"], strict=True) if b in _BOUNDS}
-        usable, outermost = ends - _BOUNDS - _NAMING, outermost_in(commands)
+        usable = ends - _BOUNDS - _NAMING
         found = tokens_of_words(commands, [list(dict.fromkeys(tokens)) for tokens in outputs])
-        return Terms({w: token for w, token in found.items() if token in usable and w not in outermost})
+        terms = Terms({w: token for w, token in found.items() if token in usable})
+        return (
+            terms
+            if sum(bool(one.wholes) for one in terms.derivations(tried)) >= _MOSTLY * len(tried)
+            else None
+        )
 
     def derivations(self, pairs: Sequence[Pair]) -> list[Derivations]:
         return list(map(self._derivations, pairs))
 
     def _derivations(self, pair: Pair) -> Derivations:
         tokens = set(_TOKEN.findall(pair.output))
-        naming: dict[str, list[int]] = defaultdict(list)
-        for at, word in enumerate(pair.words):
-            naming[self.names.get(word, "")].append(at)
-        naming = {token: places for token, places in naming.items() if token in tokens}
-        needed = {places[0] for places in naming.values() if len(places) == 1}
-        found = Derivations(pair.words, [at not in needed for at in range(len(pair.words))], False)
-        # Of two words for one token, either may be meant. If they are one word, the output cannot tell them apart.
-        distinct = all(len({pair.words[at] for at in places}) == len(places) for places in naming.values())
-        for chosen in islice(product(*naming.values()), _CHOICES) if naming and distinct else ():
-            parts = set(_parts(pair.output, dict(zip(naming, chosen, strict=True))))
-            whole, *smaller = sorted(parts, key=lambda part: (-len(part.text), part))
-            if item := _derive(whole, smaller, chosen, found):
+        free = [self.names.get(word) not in tokens for word in pair.words]
+        places = {self.names[word]: at for at, word in enumerate(pair.words) if not free[at]}
+        found = Derivations(pair.words, free, marks_phrases=False)
+        if places and len(places) == free.count(False):  # of two words for one token, either may be meant
+            whole, *smaller = sorted(
+                set(_parts(pair.output, places)), key=lambda part: (-len(part.text), part)
+            )
+            if item := _derive(whole, smaller, found):
                 found.finish(Operation(slot(0), WHOLE, (PHRASE,), AROUND), item)
         return found
 
@@ -97,10 +96,10 @@ def _parts(output: str, places: Mapping[str, int]) -> Iterator[Part]:
     yield from part(0, len(tokens))
 
 
-def _derive(whole: Part, smaller: Sequence[Part], naming: Sequence[int], found: Derivations) -> Item | None:
+def _derive(whole: Part, smaller: Sequence[Part], found: Derivations) -> Item | None:
     """Adds a part's rule to `found`, after those of the largest phrases in it."""
     item = Item(min(whole.named), max(whole.named) + 1, Text(whole.text, PHRASE))
-    if sum(item.start <= at < item.stop for at in naming) > len(set(whole.named)):
+    if found.free[item.start : item.stop].count(False) > len(set(whole.named)):
         return None
     if _TOKEN.fullmatch(whole.text):
         found.add(item, Operation(whole.text, PHRASE), ())
@@ -110,7 +109,7 @@ def _derive(whole: Part, smaller: Sequence[Part], naming: Sequence[int], found: 
         if left.issuperset(part.named) and part.text in whole.text:
             uses = sum(at in part.named for at in whole.named)
             closed = uses == len(part.named) * (template_for(whole.text, [part.text]) or "").count(slot(0))
-            if closed and (inner := _derive(part, smaller[number + 1 :], naming, found)):
+            if closed and (inner := _derive(part, smaller[number + 1 :], found)):
                 items.append(inner)
                 left -= {*part.named}
     items.sort()

@@ -1,0 +1,108 @@
+"""One induction with phrases: where every word's part in an output can be found, the rules are read off derivations."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
+from typing import NamedTuple
+
+from mirage.corpus import Corpus, as_text
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.tokens import Text, Tokenizer
+from mirage.grammar.weights import MAX_CHART
+from mirage.induction.by_weights import LARGE, checked, held_out_last, result_of
+from mirage.induction.encoding import Distinct
+from mirage.induction.facts.notations import notation_of
+from mirage.induction.facts.reading import reading_of, with_spelling
+from mirage.induction.options import Options
+from mirage.induction.phrases.derivations import Pair
+from mirage.induction.phrases.learning import Decomposer, learn, sample
+from mirage.induction.phrases.substitution import Substitution, is_mostly_copied
+from mirage.induction.phrases.terms import Terms
+from mirage.induction.result import Result
+from mirage.induction.task import Stop
+from mirage.induction.tokenization import input_tokenizers
+from mirage.interface import Grammar
+from mirage.values.notation import Notation
+
+_GLANCED, _SURVEYED = 60, 500  # examples
+_FEW_MISSED = 0.01  # of the examples: so few that a sample may just have lacked their like
+
+
+class Found(NamedTuple):
+    """How to take a corpus's outputs apart."""
+
+    decomposer: Decomposer
+    notation: Notation | None = None
+
+
+Finder = Callable[[Sequence[Pair]], Found | None]
+
+
+def finder_for(glanced: Distinct, start: Grammar | None) -> Finder | None:
+    """Where a few examples suggest facts, or words that are only moved. Levels would fit those with the wrong rules."""
+    pairs = _pairs(glanced.inputs[:_GLANCED], glanced.outputs[:_GLANCED], Tokenizer())
+    if (start and start.notation) or (pairs and notation_of(*zip(*pairs, strict=True))):
+        return _facts
+    return _moves if pairs and is_mostly_copied(pairs) else None
+
+
+def _facts(pairs: Sequence[Pair]) -> Found | None:
+    notation = notation_of(*zip(*pairs[:_SURVEYED], strict=True))
+    return Found(reading, notation) if notation and (reading := reading_of(pairs, notation)) else None
+
+
+def _moves(pairs: Sequence[Pair]) -> Found | None:
+    return Found(found) if (found := Substitution.of(pairs)) else None
+
+
+def terms(pairs: Sequence[Pair]) -> Found | None:
+    return Found(found) if (found := Terms.of(sample(pairs), pairs[:_GLANCED])) else None
+
+
+def by_phrases(
+    corpus: Corpus, distinct: Distinct, find: Finder, options: Options, executor: Executor, stop: Stop
+) -> Result | None:
+    """None if the outputs cannot be taken apart, or if there was no time to."""
+    start = (
+        replace(options.start, history=())
+        if options.start
+        else RuleSet(tokenizer=_tokenizer(distinct, options))
+    )
+
+    def learned(pairs: Sequence[Pair]) -> Grammar | None:
+        if not pairs or stop() or not (found := find(pairs)):
+            return None
+        base = replace(start, notation=found.notation)
+        grammar = learn(pairs, found.decomposer, base, options.seed, executor, stop)
+        return with_spelling(grammar, pairs) if grammar and grammar.notation else grammar
+
+    seen, held = held_out_last(distinct, start.tokenizer, options)
+    first, rest = (_pairs(part.inputs, part.outputs, start.tokenizer) for part in (seen, held))
+    if not (grammar := learned(first)):
+        return None
+    held_out = checked(grammar, held, options)
+    if rest and len(first) < LARGE:
+        grammar = learned([*first, *rest]) or grammar
+    result = result_of(grammar, corpus, options.start, held_out, stop)
+    # The rules come from a sample of a large corpus, which then gains the examples that they miss.
+    missed = {tuple(start.tokenizer.split(example.input)) for example in result.unexplained}
+    few = len(first) >= LARGE and 0 < len(missed) <= _FEW_MISSED * len(first)
+    if few and 2 * len(missed - {pair.words for pair in sample(first)}) > len(missed):
+        added = [pair for pair in (*first, *rest) if pair.words in missed]
+        again = learned([*first[:_SURVEYED], *added, *first[_SURVEYED:]])
+        better = result_of(again, corpus, options.start, held_out, stop) if again and not stop() else result
+        return max(result, better, key=lambda one: one.fit.explained)
+    return result
+
+
+def _pairs(inputs: Sequence[Text], outputs: Sequence[Text], tokenizer: Tokenizer) -> list[Pair]:
+    pairs = (
+        Pair(tuple(tokenizer.split(text)), as_text(out)) for text, out in zip(inputs, outputs, strict=True)
+    )
+    return [pair for pair in pairs if 0 < len(pair.words) <= MAX_CHART and "\0" not in pair.output]
+
+
+def _tokenizer(pairs: Distinct, options: Options) -> Tokenizer:
+    likely = (one.tokens for one in input_tokenizers(pairs, False) if one.tokens in ("words", "punctuation"))
+    tokens = next(likely, "words") if options.tokens == "auto" else options.tokens
+    return Tokenizer(tokens, ignore_case=options.ignore_case)
