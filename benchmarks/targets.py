@@ -14,6 +14,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 import targets_categories
 import targets_computing
+import targets_facts
 import targets_integers
 import targets_jobs
 import targets_language
@@ -58,8 +59,21 @@ PARTS = {
     "slog": (targets_language.slog, None),
     "free-text": (targets_language.free_text, None),
     "chart": (targets_language.chart, None),
+    "cogs-facts": (targets_facts.cogs, targets_facts.MEGABYTES / ALLOWANCE),
+    "slog-facts": (targets_facts.slog, None),
+    "cfq": (targets_facts.cfq, targets_facts.MEGABYTES / ALLOWANCE),
+    "cfq-disguised": (targets_facts.cfq_disguised, None),
 }
-NOT_QUICK = ("cogs-variants", "cogs-neural", "regex", "transformations", "slog")
+NOT_QUICK = (
+    "cogs-variants",
+    "cogs-neural",
+    "regex",
+    "transformations",
+    "slog",
+    "slog-facts",
+    "cfq",
+    "cfq-disguised",
+)
 
 
 def rows(name, quick):

@@ -100,12 +100,16 @@ def transformations(quick):
         yield row(f"{work}, generalisation", run(*split(f"transformations/{name}_", ".tsv.gz")), "95")
 
 
-def slog(quick):
-    """Its authors zip the generalisation set, with a published password, so that it does not spread as text."""
-    load_kernels()
+def slog_generalisation(name):
+    """Its authors zip the set, with a published password, so that it does not spread as text."""
     with zipfile.ZipFile(DATA / "slog" / "generalization_sets.zip") as archive:
-        text = archive.read("generalization_sets/gen_varfreeLF.tsv", pwd=b"SLOG").decode()
-    test = [tuple(line.split("\t")[:2]) for line in text.splitlines()]
+        text = archive.read(f"generalization_sets/{name}", pwd=b"SLOG").decode()
+    return [tuple(line.split("\t")) for line in text.splitlines()]
+
+
+def slog(quick):
+    load_kernels()
+    test = [row[:2] for row in slog_generalisation("gen_varfreeLF.tsv")]
     yield row("SLOG generalisation, variable-free", run(read("slog/varfree_train.tsv.gz"), test), "72")
 
 

@@ -83,14 +83,18 @@ def by_phrases(
     held_out = checked(grammar, held, options)
     if rest and len(first) < LARGE:
         grammar = learned([*first, *rest]) or grammar
-    result = result_of(grammar, corpus, options.start, held_out, stop)
+    result = result_of(grammar, corpus, options.start, held_out, executor, stop)
     # The rules come from a sample of a large corpus, which then gains the examples that they miss.
     missed = {tuple(start.tokenizer.split(example.input)) for example in result.unexplained}
     few = len(first) >= LARGE and 0 < len(missed) <= _FEW_MISSED * len(first)
     if few and 2 * len(missed - {pair.words for pair in sample(first)}) > len(missed):
         added = [pair for pair in (*first, *rest) if pair.words in missed]
         again = learned([*first[:_SURVEYED], *added, *first[_SURVEYED:]])
-        better = result_of(again, corpus, options.start, held_out, stop) if again and not stop() else result
+        better = (
+            result_of(again, corpus, options.start, held_out, executor, stop)
+            if again and not stop()
+            else result
+        )
         return max(result, better, key=lambda one: one.fit.explained)
     return result
 

@@ -11,7 +11,16 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.induction.encoding import Distinct
 from mirage.induction.options import HOLD_OUT_FROM, Options
-from mirage.induction.result import Fit, FrontPoint, Progress, Result, StopReason, unexplained_by
+from mirage.induction.result import (
+    Fit,
+    FrontPoint,
+    Progress,
+    Result,
+    StopReason,
+    Unexplained,
+    unexplained_among,
+    unexplained_by,
+)
 from mirage.induction.task import Stop
 from mirage.induction.weighting.learning import Learner
 from mirage.induction.weighting.reading import read_pairs, tokenizer_for
@@ -20,6 +29,7 @@ from mirage.interface import Grammar
 
 LARGE = 3000  # examples, from which the held-out ones are worth a second training only if they have news
 _MOST_HELD_OUT = 300
+_PART = 1000  # examples that one worker checks at a time
 
 
 class Part(NamedTuple):
@@ -43,7 +53,9 @@ def by_weights(
     trainings = [executor.submit(_learned, part, start, options.seed, stop) for part in parts]
     grammar = Grammar.of(trainings[0].result())
     held_out, final = checked(grammar, held, options), trainings[-1].result()
-    return result_of(grammar if stop() else Grammar.of(final), corpus, options.start, held_out, stop)
+    return result_of(
+        grammar if stop() else Grammar.of(final), corpus, options.start, held_out, executor, stop
+    )
 
 
 def checked(grammar: Grammar, held: Part, options: Options) -> Fit | None:
@@ -62,17 +74,37 @@ def _learned(pairs: Sequence[Pair], start: RuleSet, seed: int, stop: Stop) -> Ru
 
 
 def result_of(
-    grammar: Grammar, corpus: Corpus, start: Grammar | None, held_out: Fit | None, stop: Stop
-) -> Result:
-    unexplained = unexplained_by(grammar, corpus, range(len(corpus)))
-    if start and len(before := unexplained_by(start, corpus, range(len(corpus)))) <= len(unexplained):
+    grammar: Grammar, corpus: Corpus, start: Grammar | None, held_out: Fit | None, executor: Executor, stop: Stop
+) -> Result:  # fmt: skip
+    unexplained, total = _unexplained(grammar, corpus, executor, stop)
+    if start and len(before := unexplained_by(start, corpus, range(total))) <= len(unexplained):
         grammar, unexplained = start, before
-    fit = Fit(len(corpus) - len(unexplained), len(corpus))
+    fit = Fit(total - len(unexplained), total)
     if grammar is not start:
         grammar = replace(grammar, history=(*grammar.history, Milestone(0, "weights", 0, 0, fit.explained)))
     ended: StopReason = stop.reason or ("no_improvement" if unexplained else "all_explained")
     point = FrontPoint(len(grammar.rules), len(unexplained), grammar)
     return Result(grammar, unexplained, ended, fit, held_out, [point].copy)
+
+
+def _unexplained(
+    grammar: Grammar, corpus: Corpus, executor: Executor, stop: Stop
+) -> tuple[list[Unexplained], int]:
+    """Among the first examples, and how many those are: all of them, unless time runs out."""
+    found, total = list[Unexplained](), 0
+    parts = [range(at, min(at + _PART, len(corpus))) for at in range(0, len(corpus), _PART)]
+    commands = ([corpus.inputs[row] for row in rows] for rows in parts)
+    answering = [
+        executor.submit(_answers, grammar, some, stop if n else Stop()) for n, some in enumerate(commands)
+    ]
+    for rows, answers in zip(parts, answering, strict=True):
+        if total == rows.start and answers.result():
+            found, total = found + unexplained_among(answers.result(), grammar, corpus, rows), rows.stop
+    return found, total
+
+
+def _answers(grammar: Grammar, commands: Sequence[Text], stop: Stop) -> list[str | None]:
+    return [] if stop() else grammar.solve_many(commands)
 
 
 def _tokenizer(pairs: Distinct, options: Options) -> Tokenizer:

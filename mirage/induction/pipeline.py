@@ -46,7 +46,7 @@ def run(corpus: Corpus, options: Options, executor: Executor | None) -> Result:
             return phrased
         if start and start.weights:
             weighted = None if start.notation else _weigh(corpus, options, pool, stop)
-            return weighted or phrased or result_of(start, corpus, start, None, stop)
+            return weighted or phrased or result_of(start, corpus, start, None, pool, stop)
         other = (
             _chosen(corpus, options, pool, stop)
             if weighable
@@ -63,7 +63,7 @@ def _chosen(corpus: Corpus, options: Options, pool: Executor, stop: Stop) -> Res
         return weighted
     levelled, scorer = by_levels(corpus, "tokens", options, pool, stop if loose else stop.halfway())
     free_text = has_free_text(levelled.grammar)
-    if free_text and (converted := _converted(levelled, scorer, corpus, stop)):
+    if free_text and (converted := _converted(levelled, scorer, corpus, pool, stop)):
         return converted
     if not (loose or stop()) and levelled.unexplained:
         phrased = _phrase(corpus, terms, options, pool, stop)
@@ -109,7 +109,7 @@ def _is_settled(levelled: Result, scorer: Scorer) -> bool:
     return _share(levelled) > _GOOD and leaves_only_noise(levelled.grammar, wrong, scorer.examples)
 
 
-def _converted(levelled: Result, scorer: Scorer, corpus: Corpus, stop: Stop) -> Result | None:
+def _converted(levelled: Result, scorer: Scorer, corpus: Corpus, pool: Executor, stop: Stop) -> Result | None:
     """The same rules with slots for free text, if they explain as much."""
     # Free text in JSON needs escaping, which the learner of weights does.
     if levelled.fit.share < _NEARLY or is_json(scorer.examples.texts[0]):
@@ -118,7 +118,7 @@ def _converted(levelled: Result, scorer: Scorer, corpus: Corpus, stop: Stop) -> 
     if (rules := with_free_text(levelled.grammar, editor.fillers())) is None:
         return None
     grammar = replace(Grammar.of(rules), history=levelled.history)
-    result = result_of(grammar, corpus, None, levelled.held_out, stop)
+    result = result_of(grammar, corpus, None, levelled.held_out, pool, stop)
     return result if result.fit.explained >= levelled.fit.explained else None
 
 

@@ -87,6 +87,12 @@ class Result:
 def unexplained_by(grammar: Grammar, corpus: Corpus, rows: Sequence[int]) -> list[Unexplained]:
     """Those of some examples whose output is not what `solve` prints."""
     answers = grammar.solve_many([corpus.inputs[row] for row in rows]) if rows else []
+    return unexplained_among(answers, grammar, corpus, rows)
+
+
+def unexplained_among(
+    answers: Sequence[str | None], grammar: Grammar, corpus: Corpus, rows: Sequence[int]
+) -> list[Unexplained]:
     return [
         Unexplained(int(corpus.lines[row]), as_text(corpus.inputs[row]), as_text(corpus.outputs[row]), answer)
         for row, answer in zip(rows, answers, strict=True)

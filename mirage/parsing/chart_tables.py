@@ -317,7 +317,7 @@ class CompiledChart:
     def _graph(
         self, steps: Sequence[Sequence[int]], words: Words, gaps: Sequence[str], known: _Known
     ) -> Graph:
-        """As `graph_of` their tree. Each item of a pattern has its first position, and its graph unless it is a word."""
+        """As `graph_of` their tree. Each item of a pattern has its first position, and each slot its graph."""
         places, graphs, opened = list[int](), list[Graph](), 0
         for rule, position, deed in steps:
             if rule != k.NONE:

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from copy import copy
 from itertools import chain, compress
 from typing import TypeVar
 
@@ -16,10 +15,8 @@ _SETTLED = 5  # times that one kind of fact comes with another, for it to be imp
 _ROUNDS = 60
 _MEANINGFUL = 0.15  # facts that a word must bring on average
 _MOST = 1500  # words, and kinds of fact: the commonest
-_SELDOM, _OFTEN = (
-    0.01,
-    0.5,
-)  # chances that a word brings a fact: the least if it did so twice, and if only once
+# Chances that a word brings a fact: the least if it did so twice, and if only once.
+_SELDOM, _OFTEN = 0.01, 0.5
 
 T = TypeVar("T")
 
@@ -35,26 +32,16 @@ class Bringers:
             commands.append([word for at, word in enumerate(words) if at not in taken])
             brought = (fact.kind for fact in facts if 0 < len(fact.nodes) <= 2)
             outputs.append([kind for kind in brought if not (mark and str(kind[-1]).endswith(mark))])
-        (self._vocabulary, self._said), (self._kinds, self._written) = _matrix(commands), _matrix(outputs)
-        brings = _noisy_or(self._said, self._written).sum(axis=1)
-        # A word that only goes with others that bring facts, as `whose` does, takes some of their credit.
-        self.doubtful = list(compress(self._vocabulary, (brings >= _MEANINGFUL) & (brings < _MOSTLY)))
-        self._link(frozenset(compress(self._vocabulary, brings >= _MEANINGFUL)))
-
-    def _link(self, content: frozenset[str]) -> None:
-        said = self._said * [word in content for word in self._vocabulary]
-        chances = _noisy_or(said, self._written)
+        (vocabulary, said), (kinds, written) = _matrix(commands), _matrix(outputs)
+        meaningful = _noisy_or(said, written).sum(axis=1) >= _MEANINGFUL
+        said = said * meaningful
+        chances = _noisy_or(said, written)
         linked = (chances >= _OFTEN) | ((chances >= _SELDOM) & (chances * said.sum(axis=0)[:, None] >= 2))
-        self.content = content
+        self.content = frozenset(compress(vocabulary, meaningful))
         self.words = {
-            kind: frozenset(compress(self._vocabulary, column))
-            for kind, column in zip(self._kinds, linked.T, strict=True)
+            kind: frozenset(compress(vocabulary, column))
+            for kind, column in zip(kinds, linked.T, strict=True)
         }
-
-    def without(self, word: str) -> "Bringers":
-        other = copy(self)
-        other._link(self.content - {word})
-        return other
 
     def bundled(self, example: Example) -> Example:
         """With each fact that another implies as a part of that one."""
@@ -83,7 +70,7 @@ def _noisy_or(said: Floats, written: Floats) -> Floats:
 
 
 def _implied(examples: Sequence[Example]) -> dict[Kind, tuple[Kind, ...]]:
-    """For each kind of fact, the commoner kinds that always hold of the same nodes, and hardly ever without such a one."""
+    """For each kind of fact, the commoner kinds that always hold of its nodes, and hardly ever without such a one."""
     counts = Counter(fact.kind for example in examples for fact in example.facts)
     both = Counter(chain.from_iterable(map(_on_same_nodes, examples)))
     rank = {kind: number for number, (kind, _) in enumerate(counts.most_common())}

@@ -95,7 +95,7 @@ class _Decomposer:
         self._add(Item(items[0].start, items[-1].stop, part), operation, items)
 
     def _named(self) -> Iterator[tuple[Item, Operation]]:
-        """A word that names a node gives that node; with the facts about it alone, unless another word determines those."""
+        """A word that names a node gives it; with the facts about it alone, unless another word determines those."""
         for number, node in enumerate(self.nodes):
             kinds = [PHRASE] if node.is_constant else [WORD] if node.written else [WORD, PHRASE]
             for at, kind in ((at, kind) for at in node.places for kind in kinds):

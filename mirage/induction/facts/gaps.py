@@ -13,7 +13,7 @@ from mirage.induction.phrases.derivations import OPEN, Operation, Skeleton
 from mirage.induction.phrases.rules import Rule, standing_in
 from mirage.values.facts import slot
 
-_UNSEEN = -3.0  # the weight of a form of a word that only a clause with a gap was seen to take
+_UNSEEN = -3.0  # added to the weight of a rule that only the metarule gives
 _GAP = "?gap"
 
 
@@ -27,7 +27,9 @@ class Extraction(NamedTuple):
 
 
 def with_gaps(rules: Sequence[Rule]) -> list[Rule]:
-    phrasal = [r for r in rules if len(r.accepts) > 1 and re.match(r"\0\d \| ", r.skeleton.operation.template)]
+    phrasal = [
+        r for r in rules if len(r.accepts) > 1 and re.match(r"\0\d \| ", r.skeleton.operation.template)
+    ]
     found = [one for moved, clause in product(phrasal, repeat=2) for one in _extractions(moved, clause)]
     if not found:
         return list(rules)
@@ -37,8 +39,12 @@ def with_gaps(rules: Sequence[Rule]) -> list[Rule]:
     gapped, added = 1 + max(rule.category for rule in rules), dict[object, Rule]()
     for rule in (rule for rule in phrasal if rule.category == clause):
         versions = [_without(rule, gap) for gap in _gaps(rule) if rule.accepts[gap] == phrase]
-        versions += [rule.accepting(n, gapped) for n, accepted in enumerate(rule.accepts) if accepted == clause]
-        added |= {one[:3]: one._replace(category=gapped, count=0) for one in versions}
+        versions += [
+            rule.accepting(n, gapped) for n, accepted in enumerate(rule.accepts) if accepted == clause
+        ]
+        added |= {
+            one[:3]: one._replace(category=gapped, count=0, weight=one.weight + _UNSEEN) for one in versions
+        }
     for one in sorted(found, key=lambda one: one.moved.count):
         filling = one.filling.accepting(one.filling.accepts.index(0), gapped)
         for rule in (filling, _without(one.clause, one.gap)._replace(category=gapped)):
@@ -81,9 +87,15 @@ def _extractions(moved: Rule, clause: Rule) -> Iterator[Extraction]:
         main, *own = _renumbered(clause.skeleton.operation.template, numbers).split(" | ")
         others = "".join(f" | {fact}" for fact in facts if fact not in own)
         kept = {slot(filler): slot(int(not before)), main: slot(int(before))}
-        if rest == inner and any(outer) and own and {*own} <= {*facts} and {head, *re.findall(r"\0\d", others)} <= {*kept}:
+        if (
+            rest == inner
+            and any(outer)
+            and own
+            and {*own} <= {*facts}
+            and {head, *re.findall(r"\0\d", others)} <= {*kept}
+        ):
             filled = f"{kept[main]}({kept[slot(filler)]})"
-            text = re.sub(r"\0\d", lambda found, kept=kept: kept[found[0]], f"{head}{others}")  # type: ignore[misc]
+            text = "".join(kept.get(part, part) for part in re.split(r"(\0\d)", head + others))
             text = filled + text[2:] if head == main else f"{text[:2]} ; {filled}{text[2:]}"
             skeleton = Skeleton((*outer, None) if before else (None, *outer), Operation(text, OPEN))
             accepts = (moved.accepts[filler], 0)[:: 1 if before else -1]

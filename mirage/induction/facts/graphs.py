@@ -7,7 +7,6 @@ A word may stand for a constant. Otherwise words *name variables*, as in `cat(x1
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -31,7 +30,7 @@ class Fact(NamedTuple):
 
 
 class Node(NamedTuple):
-    """`written` is how the output has it, if it is a variable there. Any one of the words at `places` gives its name."""
+    """`written` is how the output has it, if it is a variable there. Any of the words at `places` names it."""
 
     written: str = ""
     name: str = ""
@@ -137,7 +136,7 @@ def _kind(text: _Text, members: Sequence[str], names: Sequence[str]) -> Kind:
 
 
 def with_determiners(examples: Sequence[Example]) -> list[Example]:
-    """A *determiner* always stands beside a node with the same facts of its own, though that node's word has others too."""
+    """A *determiner* always stands beside a node with the same facts of its own, though its word has others too."""
 
     def own(example: Example) -> Iterator[tuple[Node, tuple[Kind, ...], list[tuple[str, int]]]]:
         for number, node in enumerate(example.nodes):

@@ -9,15 +9,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice, pairwise
-from os.path import commonprefix
 
 from mirage.values.notation import Notation
 from mirage.values.text import Words, is_balanced
 
-CUTS = (
-    re.compile(r"(\S+)"),
-    re.compile(r"(\w+|\S)"),
-)  # ways to cut an output into tokens, the coarsest first
+# Ways to cut an output into tokens, the coarsest first.
+CUTS = re.compile(r"(\S+)"), re.compile(r"(\w+|\S)")
 
 _GLANCED = 60  # examples that tell whether the rest is worth a look
 _CANDIDATES = 12  # the commonest tokens, of which one is the separator
@@ -111,8 +108,8 @@ class _Punctuation:
         if closing[:1] != (mark,):
             return Notation(self._spaced([mark]), closing=self._spaced(closing, last=True))
         cut = [pieces for pieces in self._pieces(mark, closing) if len(pieces) > 1]
-        later = commonprefix([pieces[-1] for pieces in cut])
-        link = () if later[:1] == commonprefix([pieces[0] for pieces in cut])[:1] else later[:1]
+        firsts, lasts = ({pieces[end][:1] for pieces in cut} for end in (0, -1))
+        link = min(lasts) if len(lasts) == 1 and lasts != firsts else ()
         ending, _, separator = self._spaced([mark, *link]).partition(mark)
         return Notation(separator, closing=self._spaced(closing[1:], last=True), ending=ending + mark)
 

@@ -63,7 +63,7 @@ def with_spelling(grammar: Grammar, pairs: Sequence[Pair]) -> Grammar:
         with suppress(SolveError):
             parse = grammar.compiled.parse(words)
             graphs += [(parse.graph, output)] * grammar.matches(parse.output, output, "facts")
-    assert (given := grammar.notation)
+    given = grammar.notation or Notation()
     options = [
         replace(given, naming=naming, order=order, first=first)
         for naming, order, first in product(NAMINGS, ORDERS, (0, 1))

@@ -1,4 +1,4 @@
-"""An example's derivations: first as operations on values, and then with its other words in every rule that could have them."""
+"""An example's derivations: as operations on values, and then with its other words in every rule that could have them."""
 
 from array import array
 from collections.abc import Iterator, Sequence
@@ -11,9 +11,8 @@ from mirage.values.facts import slot
 from mirage.values.text import Words
 
 WHOLE, WORD, PHRASE, OPEN = "whole", "word", "phrase", "open"  # kinds of value: the first, coarse categories
-BETWEEN, AROUND, NEEDED = range(
-    3
-)  # a pattern has words only between its slots; anywhere; or anywhere, and has some
+# A pattern has words only between its slots; anywhere; or anywhere, and has some.
+BETWEEN, AROUND, NEEDED = range(3)
 _REACH = 2  # words that a phrase may take on either side of those that give it a value
 _MOST_EDGES = 20_000  # of one example
 
@@ -88,7 +87,7 @@ class Tree(NamedTuple):
 
 
 class Marks(NamedTuple):
-    """Words that have a rule of their own, as `a $x -> $x`, and are in no other; and those that only a whole command's has."""
+    """Words that are only in a rule of their own, as `a $x -> $x`; and those only in a whole command's rule."""
 
     before: frozenset[str] = frozenset()
     after: frozenset[str] = frozenset()
@@ -165,7 +164,8 @@ class _Wording:
         return self.flat if root and len(self.flat) < _MOST_EDGES * (2 + MAX_SLOTS) else []
 
     def _edge(
-        self, spans: dict[_Span, int], span: _Span, pattern: tuple[str | None, ...], operation: Operation, nodes: Sequence[int]
+        self, spans: dict[_Span, int], span: _Span, pattern: tuple[str | None, ...], operation: Operation,
+        nodes: Sequence[int],
     ) -> None:  # fmt: skip
         own = not nodes or (len(pattern) == 2 and operation == _marking(operation.slots[0]))
         if len(pattern) <= MAX_PATTERN and (own or self.marking.isdisjoint(pattern)):

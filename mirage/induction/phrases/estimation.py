@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from mirage.grammar.weights import MAX_SLOTS
 from mirage.induction.phrases.derivations import WHOLE, Packed, Skeleton, Tree
-from mirage.jit import kernel
+from mirage.jit import kernel, routine
 from mirage.parsing.ragged import Flags, Floats, Ints, Symbols, ints
 
 NODE, RULE, SLOTS = range(3)  # columns of edges
@@ -122,6 +122,11 @@ class Latent:
         return latent
 
 
+@routine
+def _edge(edges: NDArray[np.int32], e: int) -> tuple[int, int, int, int, int, int]:
+    return edges[e, 0], edges[e, 1], edges[e, 2], edges[e, 3], edges[e, 4], edges[e, 5]
+
+
 @kernel
 def _inside_outside(
     edges: NDArray[np.int32], starts: Ints, firsts: Ints, variants: Ints, chances: Floats, inside: Floats,
@@ -136,14 +141,7 @@ def _inside_outside(
                     inside[edges[e, column], category] = outside[edges[e, column], category] = 0.0
         inside[0, 0], root = 1.0, edges[last - 1, NODE]
         for e in range(first, last):
-            node, rule, a, b, c, d = (
-                edges[e, 0],
-                edges[e, 1],
-                edges[e, 2],
-                edges[e, 3],
-                edges[e, 4],
-                edges[e, 5],
-            )
+            node, rule, a, b, c, d = _edge(edges, e)
             for v in range(firsts[rule], firsts[rule + 1]):
                 value = chances[v] * inside[a, variants[v, 2]] * inside[b, variants[v, 3]]
                 if c:
@@ -154,14 +152,7 @@ def _inside_outside(
             continue
         likelihoods[example], outside[root, 0] = np.log(inside[root, 0]), 1 / inside[root, 0]
         for e in range(last - 1, first - 1, -1):
-            node, rule, a, b, c, d = (
-                edges[e, 0],
-                edges[e, 1],
-                edges[e, 2],
-                edges[e, 3],
-                edges[e, 4],
-                edges[e, 5],
-            )
+            node, rule, a, b, c, d = _edge(edges, e)
             for v in range(firsts[rule], firsts[rule + 1]):
                 above = outside[node, variants[v, CATEGORY]] * chances[v]
                 if above:

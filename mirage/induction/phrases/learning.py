@@ -110,7 +110,7 @@ def _opened(rules: Sequence[Rule], judge: Judge) -> tuple[list[Rule], float]:
 
 
 def sample(pairs: Sequence[Pair], size: int = _SAMPLE) -> list[Pair]:
-    """The first pairs; and short ones, for every word to be seen, and then to be seen between any of the common words."""
+    """The first pairs; and short ones, for every word to be seen, and then between any of the common words."""
     counts = Counter(chain.from_iterable(words for words, _ in pairs))
     common = {word: word for word, count in counts.items() if count >= _COMMON * len(pairs)}
 
@@ -151,7 +151,7 @@ def _refined(
             latent = merged(
                 split(latent, rng).trained(forests, _SPLIT_ROUNDS, stopped), forests, _PRICE, stopped
             )
-            share = judge.share(with_backoff(rules_of(latent)))
+            share = judge.share(rules_of(latent))
     return latent, share
 
 
@@ -162,7 +162,7 @@ def _coarsened(
     while not stopped():
         for option in joins(latent, _PRICE)[:_JOINS_TRIED]:
             option = option.trained(forests, 2, stopped)
-            if not stopped() and judge.share(with_backoff(rules_of(option))) >= share - _SLACK:
+            if not stopped() and judge.share(rules_of(option)) >= share - _SLACK:
                 latent = option
                 break
         else:

@@ -5,7 +5,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -18,10 +17,10 @@ from mirage.values.facts import slot
 from mirage.values.slices import Ref
 from mirage.values.templates import Template
 
-_NEEDED = 0.05  # an expected count
+_NEEDED, _NEEDED_WITH_SLOTS = 0.05, 1.5  # expected counts
 _OPEN_CLASS = 12  # words that stand for themselves, past which unseen ones are likely to
 _BACKOFF = 0.003  # the probability that a category stands in for one whose words are just the same
-_FAINT = 0.05  # a likeness, below which it never does
+_FAINT = 0.25  # a likeness, below which it never does
 _DEEPEST = 30  # rules between a phrase and its head word
 
 
@@ -38,6 +37,7 @@ class Rule(NamedTuple):
     weight: float
     copies: bool = False
     is_listed: bool = False
+    others: tuple[int, ...] = ()  # more categories that its one slot accepts
 
     def accepting(self, slot: int, category: int) -> "Rule":
         return self._replace(accepts=(*self.accepts[:slot], category, *self.accepts[slot + 1 :]))
@@ -48,8 +48,8 @@ def rules_of(latent: Latent) -> list[Rule]:
     return [
         Rule(skeleton, category, tuple(accepts[: len(skeleton.operation.slots)]), uses, math.log(chance))
         for (number, category, *accepts), uses, chance in rows
-        if uses >= _NEEDED
         for skeleton in [latent.skeletons[number]]
+        if uses >= (_NEEDED_WITH_SLOTS if skeleton.operation.slots else _NEEDED)
     ]
 
 
@@ -73,8 +73,13 @@ def with_backoff(rules: Sequence[Rule]) -> list[Rule]:
     for _ in range(_DEEPEST):
         heads = own + through @ heads
     likeness = np.sqrt(heads) @ np.sqrt(heads).T
-    alike = ((a, b) for a, b in permutations(kinds, 2) if kinds[a] == kinds[b] and likeness[a, b] > _FAINT)
-    added = (standing_in(a, b, kinds[a], 0, math.log(_BACKOFF * likeness[a, b] ** 2)) for a, b in alike)
+    added = []
+    for outer, kind in kinds.items():
+        if alike := [
+            one for one in kinds if one != outer and kinds[one] == kind and likeness[one, outer] > _FAINT
+        ]:
+            weight = math.log(_BACKOFF * likeness[alike, outer].mean() ** 2)
+            added.append(standing_in(alike[0], outer, kind, 0, weight)._replace(others=tuple(alike[1:])))
     return [*rules, *added]
 
 
@@ -109,9 +114,8 @@ def schemas_of(rules: Sequence[Rule]) -> list[Schema]:
     usable = (rule for rule in rules if names.keys() >= {*rule.accepts})
     found = []
     for rule in sorted(usable, key=lambda r: (order.index(r.category), None not in r.skeleton[0], -r.count)):
-        slots = iter(
-            [Slot(shape=WORD)] if rule.copies else [Slot(frozenset([names[n]])) for n in rule.accepts]
-        )
+        accepted = (frozenset(names[one] for one in (first, *rule.others)) for first in rule.accepts)
+        slots = iter([Slot(shape=WORD)] if rule.copies else map(Slot, accepted))
         pattern = tuple(word or next(slots) for word in rule.skeleton.pattern)
         template, weight = _template(rule.skeleton.operation.template), round(rule.weight, 1) + 0.0
         found.append(Schema(pattern, template, names[rule.category], False, round(rule.count), weight))
