@@ -1,4 +1,4 @@
-"""What a search runs on: threads for all cores, and Ctrl-C as a request to stop."""
+"""What a search runs on: threads for all cores or the user's executor, and Ctrl-C as a request to stop."""
 
 import os
 import signal
@@ -7,18 +7,23 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 
+from mirage.induction.supervisor import Supervisor
 from mirage.induction.task import Stop
 
 
 @contextmanager
 def workers(executor: Executor | None) -> Iterator[Executor]:
-    """The user's executor, or a thread for each core: the kernels release the GIL."""
-    if executor is not None:
-        yield executor
-        return
+    """A thread for each core, as the kernels release the GIL; or the user's executor, with those to fall back on.
+
+    Give a submitted function its `Stop` as a positional argument, or in a `Task`, and change no argument later.
+    """
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with ThreadPoolExecutor(cores, "mirage") as pool:
-        yield pool
+    with ThreadPoolExecutor(cores, "mirage") as threads:
+        if executor is None:
+            yield threads
+        else:
+            with Supervisor(executor, threads) as supervisor:
+                yield supervisor
 
 
 @contextmanager

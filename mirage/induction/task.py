@@ -1,8 +1,8 @@
 """What a proposer is, and what it is given."""
 
 import time
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
 import numpy as np
@@ -17,26 +17,33 @@ _FEW_WORDS, _FEW_EXAMPLES = 40, 50
 
 @dataclass(frozen=True)
 class Stop:
-    """Tells long work to end: at a `time.time()` deadline, or when asked to within one process."""
+    """Tells long work to end: at a `time.time()` deadline, or when asked to.
+
+    A copy in another process has a `flag` of its own, so there it also listens to `relayed`.
+    """
 
     deadline: float = float("inf")
     flag: Flags = field(
         default_factory=lambda: np.zeros(1, np.bool_)
     )  # an array, which pickles as an event cannot
+    relayed: Callable[[], bool] | None = None
 
     def ask(self) -> None:
         self.flag[0] = True
 
     def halfway(self) -> "Stop":
         """One that ends when half the time that is left has passed, or when this one is asked to."""
-        return Stop((time.time() + self.deadline) / 2, self.flag)
+        return replace(self, deadline=(time.time() + self.deadline) / 2)
 
     @property
     def reason(self) -> Literal["interrupted", "time_limit"] | None:
-        return "interrupted" if self.flag[0] else "time_limit" if self() else None
+        return "interrupted" if self._is_asked() else "time_limit" if self() else None
 
     def __call__(self) -> bool:
-        return bool(self.flag[0]) or time.time() >= self.deadline
+        return self._is_asked() or time.time() >= self.deadline
+
+    def _is_asked(self) -> bool:
+        return bool(self.flag[0]) or (self.relayed is not None and self.relayed())
 
 
 @dataclass(frozen=True)
