@@ -1,6 +1,7 @@
 """mirage induce"""
 
 import json
+import logging
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -81,7 +82,10 @@ def _cluster(address: str | None) -> Iterator[Executor | None]:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise MirageError(f"no Dask scheduler answers at {address}: {error}") from None
-    with client:
-        if not client.nthreads():
-            click.echo(f"Waiting for a worker to join the cluster at {address}", err=True)
-        yield client.get_executor(pure=False)
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    logging.getLogger("mirage").addHandler(notices := logging.StreamHandler())
+    try:
+        with client:
+            yield client.get_executor(pure=False)
+    finally:
+        logging.getLogger("mirage").removeHandler(notices)
