@@ -44,7 +44,7 @@ def derivation_bits(batch: Batch, grammar: RuleSet, table: RuleTable, examples: 
     slots, parents, items = np.full((3, len(fillers)), _NOWHERE)
     places = np.ascontiguousarray(batch.positions.flat)
     _find_slots(rules, pool, fillers, places, batch.rules.starts, commands.starts, slots, parents, items)
-    unary = (parents >= 0) & (arity[np.maximum(fillers[parents], 0)] == 1)
+    unary = (parents >= 0) & (arity[np.maximum(fillers[np.maximum(parents, 0)], 0)] == 1)
     slots[unary] += len(pool) * (2 + slots[parents[unary]])
     slots, fillers = slots[slots != _NOWHERE], fillers[slots != _NOWHERE]
     span = len(rules) + len(examples.symbols)

@@ -33,7 +33,7 @@ def with_gaps(rules: Sequence[Rule]) -> list[Rule]:
     found = [one for moved, clause in product(phrasal, repeat=2) for one in _extractions(moved, clause)]
     if not found:
         return list(rules)
-    commonest = max(found, key=lambda one: one.moved.count)
+    commonest = max(found, key=lambda one: one.moved.uses)
     clause, phrase = commonest.clause.category, commonest.clause.accepts[commonest.gap]
     found = [one for one in found if (one.clause.category, one.clause.accepts[one.gap]) == (clause, phrase)]
     gapped, added = 1 + max(rule.category for rule in rules), dict[object, Rule]()
@@ -43,13 +43,13 @@ def with_gaps(rules: Sequence[Rule]) -> list[Rule]:
             rule.accepting(n, gapped) for n, accepted in enumerate(rule.accepts) if accepted == clause
         ]
         added |= {
-            one[:3]: one._replace(category=gapped, count=0, weight=one.weight + _UNSEEN) for one in versions
+            one[:3]: one._replace(category=gapped, uses=0, weight=one.weight + _UNSEEN) for one in versions
         }
-    for one in sorted(found, key=lambda one: one.moved.count):
+    for one in sorted(found, key=lambda one: one.moved.uses):
         filling = one.filling.accepting(one.filling.accepts.index(0), gapped)
         for rule in (filling, _without(one.clause, one.gap)._replace(category=gapped)):
             before = added.get(key := (rule.skeleton, clause if rule.category == gapped else 0, rule.accepts))
-            added[key] = rule._replace(count=one.moved.count + (before.count if before else 0))
+            added[key] = rule._replace(uses=one.moved.uses + (before.uses if before else 0))
         added |= {rule: rule for rule in _other_forms(one, phrasal)}
     replaced = {one.moved for one in found}
     return [*(rule for rule in rules if rule not in replaced), *added.values()]

@@ -1,4 +1,4 @@
-"""An example's derivations: as operations on values, and then with its other words in every rule that could have them."""
+"""An example's derivations: as operations on values, then with its other words in every rule that could have them."""
 
 from array import array
 from collections.abc import Iterator, Sequence

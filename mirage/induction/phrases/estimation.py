@@ -94,10 +94,8 @@ class Latent:
         found = Expectation(np.zeros(len(self.counts)), np.zeros(len(forests.edges)), np.zeros(len(forests)))
         firsts = np.searchsorted(self.variants[:, SKELETON], np.arange(len(self.skeletons) + 1))
         sums = np.empty((2, int(forests.edges[:, NODE].max(initial=0)) + 1, self.size))
-        rules = firsts, self.variants, self.probabilities
-        _inside_outside(
-            forests.edges, forests.starts, *rules, *sums, found.counts, found.edges, found.likelihoods
-        )
+        given = forests.edges, forests.starts, firsts, self.variants, self.probabilities
+        _inside_outside(*given, sums[0], sums[1], found.counts, found.edges, found.likelihoods)
         return found
 
     def trees(self, forests: Forests) -> list[Tree]:

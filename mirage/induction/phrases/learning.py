@@ -19,7 +19,7 @@ from mirage.induction.phrases.estimation import Forests, Latent
 from mirage.induction.phrases.marks import fillers_in, outermost_in, with_markers
 from mirage.induction.phrases.rules import Rule, open_classes, rules_of, schemas_of, with_backoff
 from mirage.induction.phrases.slots import Uses, by_substitution, with_associativity, with_exceptions
-from mirage.interface import Grammar
+from mirage.interface import Grammar, Match
 from mirage.values.text import Words
 
 _SAMPLE, _LARGE_SAMPLE = 1000, 5000  # examples to learn from; and where categories must be split
@@ -58,7 +58,7 @@ class Judge:
     def share(self, rules: Sequence[Rule]) -> float:
         grammar = self.grammar(rules)
         answers = grammar.solve_many([words for words, _ in self.pairs])
-        match = "facts" if grammar.notation else "exact"
+        match: Match = "facts" if grammar.notation else "exact"
         right = (
             grammar.matches(one, pair.output, match) for one, pair in zip(answers, self.pairs, strict=True)
         )

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -33,7 +33,7 @@ class Rule(NamedTuple):
     skeleton: Skeleton
     category: int
     accepts: tuple[int, ...]
-    count: float
+    uses: float
     weight: float
     copies: bool = False
     is_listed: bool = False
@@ -93,7 +93,7 @@ def open_classes(rules: Sequence[Rule]) -> tuple[list[Rule], set[Rule]]:
             groups[rule.category, operation._replace(template=copying)].append(rule)
     many = {key: group for key, group in groups.items() if len(group) > _OPEN_CLASS and slot(0) in key[1][0]}
     added = [
-        Rule(Skeleton((None,), operation), category, (), sum(r.count for r in group), _least(group), True)
+        Rule(Skeleton((None,), operation), category, (), sum(r.uses for r in group), _least(group), True)
         for (category, operation), group in many.items()
     ]
     return added, {rule for group in many.values() for rule in group}
@@ -106,19 +106,19 @@ def _least(rules: Sequence[Rule]) -> float:
 
 def schemas_of(rules: Sequence[Rule]) -> list[Schema]:
     """By category, the commonest first, and within each the rules with slots before the words."""
-    totals = Counter[int]()
+    totals = defaultdict[int, float](float)
     for rule in rules:
-        totals[rule.category] += rule.count
+        totals[rule.category] += rule.uses
     order = sorted(totals, key=lambda category: (category > 0, -totals[category]))
     names = {category: f"c{rank}" if category else WHOLE for rank, category in enumerate(order)}
     usable = (rule for rule in rules if names.keys() >= {*rule.accepts})
     found = []
-    for rule in sorted(usable, key=lambda r: (order.index(r.category), None not in r.skeleton[0], -r.count)):
+    for rule in sorted(usable, key=lambda r: (order.index(r.category), None not in r.skeleton[0], -r.uses)):
         accepted = (frozenset(names[one] for one in (first, *rule.others)) for first in rule.accepts)
         slots = iter([Slot(shape=WORD)] if rule.copies else map(Slot, accepted))
         pattern = tuple(word or next(slots) for word in rule.skeleton.pattern)
         template, weight = _template(rule.skeleton.operation.template), round(rule.weight, 1) + 0.0
-        found.append(Schema(pattern, template, names[rule.category], False, round(rule.count), weight))
+        found.append(Schema(pattern, template, names[rule.category], False, round(rule.uses), weight))
     return found
 
 

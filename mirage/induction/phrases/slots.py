@@ -62,7 +62,7 @@ def _clusters(counts: Floats, linking: list[bool]) -> list[int]:
 def with_exceptions(rules: Sequence[Rule], uses: Uses) -> list[Rule]:
     """Of rules that differ only in their templates, each rarer one is for the head words that were seen in it."""
     rivals: dict[object, list[Rule]] = defaultdict(list)
-    for rule in sorted(rules, key=lambda rule: -rule.count):
+    for rule in sorted(rules, key=lambda rule: -rule.uses):
         rivals[rule.skeleton.pattern, rule.category, rule.accepts].append(rule)
     exceptions = _Exceptions(rules, uses)
     for usual, *others in (group for group in rivals.values() if group[0].accepts):
@@ -111,7 +111,7 @@ class _Exceptions:
         old = members[0].category
         category = max(self.changed[one].category for one in members)
         if category == old:
-            category, times = next(self.fresh), sum(one.count for one in members)
+            category, times = next(self.fresh), sum(one.uses for one in members)
             self.added.append(standing_in(category, old, members[0].skeleton.operation.kind, times, 0))
         unlisted = (one for one in members if not self.changed[one].is_listed)
         self.changed |= {one: one._replace(category=category, is_listed=True) for one in unlisted}
