@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,7 +14,16 @@ from mirage.grammar.spelling import counted
 from mirage.interface import Grammar, Match
 
 from .corpora import CorpusOptions, corpus_options, load_corpus
-from .solving import assignment_option, engine_option, load_solver, match_option, weights_option
+from .solving import (
+    assignment_option,
+    confidence_option,
+    engine_option,
+    load_solver,
+    match_option,
+    weights_option,
+)
+
+_LISTED = 10  # words that training lacked
 
 
 @click.command()
@@ -26,6 +36,7 @@ from .solving import assignment_option, engine_option, load_solver, match_option
     "--by", metavar="COLUMN", help="Also score each value of this column: a name, or a number from 1."
 )
 @match_option
+@confidence_option
 @click.option("--errors", is_flag=True, help="List the examples that came out wrong.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 @corpus_options
@@ -37,14 +48,15 @@ def command(
     seed: int,
     by: str | None,
     match: Match,
+    min_confidence: float,
     errors: bool,
     as_json: bool,
     reading: CorpusOptions,
 ) -> None:
     """Score a grammar on the examples of CORPUS: a file, `-`, or a bundled name.
 
-    By default an output is right if it equals the expected one to the character. A command that fails counts
-    as wrong.
+    By default an output is right if it equals the expected one to the character. A command that fails, or
+    whose confidence is too low, is refused, and counts against the accuracy.
     """
     solver = load_solver(grammar, engine, weights, seed)
     corpus = load_corpus(source, reading, part="test", check=False)
@@ -52,14 +64,18 @@ def command(
     quiet = engine == "symbolic" or not sys.stderr.isatty()
     with click.progressbar(length=len(corpus), file=sys.stderr, hidden=quiet, update_min_steps=100) as bar:
         progress = None if quiet else lambda _: bar.update(1)
-        result = evaluate(solver, corpus.inputs, corpus.outputs, progress, match)
+        result = evaluate(solver, corpus.inputs, corpus.outputs, progress, match, min_confidence)
     near_misses = _near_misses(result, solver.grammar, corpus) if match == "exact" else ()
-    for note in (*_notes(result, engine), *near_misses):
+    unseen = _unseen(solver.grammar, corpus)
+    for note in (*_notes(result, engine), *near_misses, *_describe_unseen(unseen)):
         click.echo(f"Note: {note}", err=True)
-    extra: dict[str, Any] = {"engine": engine}
+    extra: dict[str, Any] = {"engine": engine, "unseen": unseen}
     if engine == "dual":
         extra |= {"overruled": result.overruled, "fallbacks": len(result.fallbacks)}
     print_evaluation(result, corpus, labels, errors=errors, as_json=as_json, extra=extra)
+    if not as_json and (result.mistakes or min_confidence):
+        counts = f"{result.score.correct:,} right, {result.wrong:,} wrong, {result.refused:,} refused"
+        click.echo(counts, err=not min_confidence)  # scripts read the score as the last line
 
 
 def print_evaluation(
@@ -77,7 +93,7 @@ def print_evaluation(
     if not as_json:
         click.echo("\n".join(_lines(result.score, groups, mistakes)))
         return
-    summary = _figures(result.score) | extra
+    summary = _figures(result.score) | {"wrong": result.wrong, "refused": result.refused} | extra
     if groups:
         summary["by"] = {label: _figures(score) for label, score in groups.items()}
     click.echo(json.dumps(summary | ({"errors": mistakes} if errors else {})))
@@ -110,6 +126,21 @@ def _notes(result: Evaluation, engine: str) -> Iterator[str]:
         errors = (attempt.error for attempt in result.mistakes.values())
         if refusals := [error for error in errors if isinstance(error, CapacityError)]:
             yield f"the network refused {counted(len(refusals), 'command')}; first: {refusals[0]}"
+
+
+def _unseen(grammar: Grammar, corpus: Corpus) -> dict[str, int]:
+    """How often each word occurs that neither the grammar's rules nor its examples have."""
+    if not grammar.experience and (grammar.copy_through or grammar.weights):  # it does not list its words
+        return {}
+    words = Counter(word for command in corpus.inputs for word in grammar.tokenizer.split(command))
+    return {word: count for word, count in words.most_common() if grammar.answerer.doubter.is_new(word)}
+
+
+def _describe_unseen(unseen: dict[str, int]) -> Iterator[str]:
+    if unseen:
+        listed = ", ".join(f"{word!r} ({count:,})" for word, count in list(unseen.items())[:_LISTED])
+        rest = ", … (--json lists all)" * (len(unseen) > _LISTED)
+        yield f"training lacked {counted(len(unseen), 'word')} of these commands: {listed}{rest}"
 
 
 def _near_misses(result: Evaluation, grammar: Grammar, corpus: Corpus) -> Iterator[str]:

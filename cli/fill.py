@@ -9,25 +9,27 @@ import click
 
 import mirage
 from mirage.corpus import check_corpus
-from mirage.corpus.blanks import Answer, Blank, Form
+from mirage.corpus.blanks import Blank, Entry, Form
 from mirage.corpus.cells import fits_a_workbook
 from mirage.corpus.columns import NOTES, Choice
 from mirage.corpus.spreadsheet import TABLE_FORMATS, Spreadsheet
 from mirage.corpus.writing import save
-from mirage.engine.solver import Solver
 from mirage.errors import CorpusError
 from mirage.grammar import Grammar
 from mirage.grammar.spelling import counted
 from mirage.grammar.writing import describe_size
+from mirage.induction.verdict import is_hopeless
+from mirage.trust.answers import CONFIDENT, Answer, describe_doubts
 
 from .corpora import encoding_option, warn
 from .documents import check_output
 from .inducing import induction_options, showing_search
-from .summary import has_failed
+from .solving import confidence_option
 
 _MOST_WARNINGS = 5  # of one kind
 _MOST_RIVALS = 3  # other answers in one note
 _MOST_NOTE_LENGTH = 500
+_EVEN = 0.5  # the most confidence that an answer with a rival can have
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class Rules:
 @click.option(
     "--format", type=click.Choice(TABLE_FORMATS), help="TABLE's format, where it cannot be detected."
 )
+@confidence_option
 @encoding_option
 @induction_options
 def command(
@@ -70,12 +73,14 @@ def command(
     sheet: str | None,
     header: bool | None,
     format: str | None,
+    min_confidence: float,
     encoding: str | None,
     **options: Any,
 ) -> None:
     """Complete a column of TABLE, a CSV, TSV or .xlsx file, from the rows in which it is filled in.
 
-    A row with no answer stays blank, with the reason in a column of notes, and the exit status is then 1.
+    Each answer gets its confidence in a new column, and any doubts in a column of notes. A row with no answer
+    stays blank, with the reason there, and the exit status is then 1.
 
     \b
         mirage fill people.xlsx -o done.xlsx --input-column First --input-column Last
@@ -92,9 +97,9 @@ def command(
             ]
         )
     rules = None if grammar is None else Rules(mirage.Grammar.load(grammar))
-    answers = {blank.row: Answer(None, blank.obstacle) for blank in form.blanks if blank.obstacle}
+    answers = {blank.row: Entry(None, blank.obstacle) for blank in form.blanks if blank.obstacle}
     if solvable := [blank for blank in form.blanks if not blank.obstacle]:
-        answers |= _answers(solvable, rules or _learn(form, options), to_workbook)
+        answers |= _answers(solvable, rules or _learn(form, options), to_workbook, min_confidence)
     data = spreadsheet.saved_as(output, form.edits(answers))
     if output == "-":
         click.echo(data, nl=False)
@@ -140,33 +145,41 @@ def _learn(form: Form, options: dict[str, Any]) -> Rules:
     )
     fit = f"{result.fit.explained:,} of {counted(result.fit.total, 'example')}"
     click.echo(f"Learned {describe_size(result.grammar)}, explaining {fit}.", err=True)
-    doubt = "no general rule was found for the given rows" if has_failed(result) else ""
+    doubt = "no general rule was found for the given rows" if is_hopeless(result) else ""
     return Rules(result.grammar, result.rivals, doubt, any(text == given for text, given in examples))
 
 
-def _answers(blanks: Sequence[Blank], rules: Rules, to_workbook: bool) -> Iterator[tuple[int, Answer]]:
+def _answers(
+    blanks: Sequence[Blank], rules: Rules, to_workbook: bool, min_confidence: float
+) -> Iterator[tuple[int, Entry]]:
     texts = [blank.input for blank in blanks]
-    engines = (Solver(grammar, "symbolic").attempts(texts) for grammar in (rules.grammar, *rules.rivals))
-    for blank, attempt, *others in zip(blanks, *engines, strict=True):
-        if attempt.output is None:
-            answer = Answer(None, _one_line(str(attempt.error)))
-        elif to_workbook and not fits_a_workbook(attempt.output):
-            answer = Answer(None, "the output is too long for a cell, or holds a control character")
+    rivals = (rival.solve_many(texts) for rival in rules.rivals)
+    for blank, answer, *others in zip(blanks, rules.grammar.answer_many(texts), *rivals, strict=True):
+        answer = _doubted(blank.input, answer, others, rules)
+        if answer.output is None:
+            entry = Entry(None, answer.doubts[0])
+        elif to_workbook and not fits_a_workbook(answer.output):
+            entry = Entry(None, "the output is too long for a cell, or holds a control character")
+        elif answer.confidence < min_confidence:
+            entry = Entry(None, f"refused at {describe_doubts(answer)}", answer.confidence)
         else:
-            answer = Answer(
-                attempt.output, _doubt(blank.input, attempt.output, [other.output for other in others], rules)
-            )
-        yield blank.row, answer
+            note = f"in doubt: {'; '.join(answer.doubts)}" * (answer.confidence < CONFIDENT)
+            entry = Entry(answer.output, note, answer.confidence)
+        yield blank.row, entry._replace(note=_one_line(entry.note))
 
 
-def _doubt(text: str, output: str, others: Sequence[str | None], rules: Rules) -> str:
-    differing = [f'"{other}"' for other in dict.fromkeys(others) if other not in (None, output)]
-    if differing:
-        return _one_line(f"in doubt: could also be {' or '.join(differing[:_MOST_RIVALS])}")
-    if output == text and not rules.may_copy:
-        return "in doubt: the input is unchanged, as it is in no given row"
-    reason = rules.doubt if output else "the output is empty"
-    return reason and f"in doubt: {reason}"
+def _doubted(text: str, answer: Answer, others: Sequence[str | None], rules: Rules) -> Answer:
+    """With what the search knows, and its grammar does not."""
+    output = answer.output
+    if differing := [f'"{other}"' for other in dict.fromkeys(others) if other not in (None, output)]:
+        doubt = f"could also be {' or '.join(differing[:_MOST_RIVALS])}"
+    elif output == text and not rules.may_copy:
+        doubt = "the input is unchanged, as it is in no given row"
+    else:
+        doubt = rules.doubt if output else "the output is empty"
+    if output is None or not doubt:
+        return answer
+    return Answer(output, min(answer.confidence, _EVEN), (doubt, *answer.doubts))
 
 
 def _one_line(note: str) -> str:
@@ -174,7 +187,7 @@ def _one_line(note: str) -> str:
     return line + "…" * (len(note) > _MOST_NOTE_LENGTH)
 
 
-def _summary(form: Form, answers: Sequence[Answer], output: str) -> Iterator[str]:
+def _summary(form: Form, answers: Sequence[Entry], output: str) -> Iterator[str]:
     columns = form.columns
     filled = [answer for answer in answers if answer.output is not None]
     where = f"{columns.shown(columns.output)}, from {' and '.join(map(columns.shown, columns.inputs))}"

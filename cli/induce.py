@@ -18,8 +18,9 @@ from .corpora import CorpusOptions, corpus_options, load_corpus
 from .documents import check_output
 from .inducing import induction_options, showing_search
 from .saving import save_result
+from .solving import Share
 from .summary import as_json as summary_json
-from .summary import describe, describe_front
+from .summary import describe, describe_front, describe_verdict
 
 
 @click.command()
@@ -32,6 +33,9 @@ from .summary import describe, describe_front
 @click.option("--from", "start", metavar="GRAMMAR", help="Go on from this grammar, keeping its @fixed rules.")
 @click.option("--scheduler", metavar="ADDRESS", help="Spread the search over this Dask cluster.")
 @click.option("--front", is_flag=True, help="Also print the best grammar's errors at each size.")
+@click.option(
+    "--require", type=Share(), metavar="SHARE", help="Exit 1 below this held-out fit, such as 0.95."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 @corpus_options
 def command(
@@ -41,6 +45,7 @@ def command(
     start: str | None,
     scheduler: str | None,
     front: bool,
+    require: float | None,
     as_json: bool,
     reading: CorpusOptions,
     **options: Any,
@@ -62,9 +67,14 @@ def command(
     if as_json:
         click.echo(json.dumps(summary_json(result, seconds, front)))
     else:
-        click.echo("\n".join([*describe(result, seconds), *(describe_front(result) if front else ())]))
+        sizes = describe_front(result) if front else ()
+        click.echo("\n".join([*describe(result, seconds), *describe_verdict(result), *sizes]))
     if saved:
         click.echo(saved, err=True)
+    if require and not (result.held_out and result.held_out.share >= require):
+        found = "{:,} of {:,} were right".format(*result.held_out) if result.held_out else "none was held out"
+        click.echo(f"Error: --require asks for {require:g} of the held-out examples, and {found}", err=True)
+        raise click.exceptions.Exit(1)
 
 
 @contextmanager

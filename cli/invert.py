@@ -17,12 +17,21 @@ from .lines import arriving_lines, mended
 @click.option("-g", "--grammar", metavar="GRAMMAR", default="scan", help="A grammar file, or a bundled name.")
 @click.option("-n", "--count", type=click.IntRange(min=1), default=1, help="How many of the shortest.")
 @click.option("--all", "every", is_flag=True, help="Every command of the shortest length.")
+@click.option("--shortest", is_flag=True, help="Even if the command is unlike the grammar's examples.")
 @click.option("--steps", type=click.IntRange(min=1), default=STEPS, help="The work allowed for one output.")
 @encoding_option
 def command(
-    outputs: tuple[str, ...], grammar: str, count: int, every: bool, steps: int, encoding: str | None
+    outputs: tuple[str, ...],
+    grammar: str,
+    count: int,
+    every: bool,
+    shortest: bool,
+    steps: int,
+    encoding: str | None,
 ) -> None:
     """Print the shortest command that yields each OUTPUT, or each line of standard input.
+
+    Commands like the examples that the grammar was induced from come before any shorter ones.
 
     An output that has none gives an empty line, a message on standard error, and exit status 1 at the end.
     With -n or --all, an empty line comes between one output's commands and the next's.
@@ -30,7 +39,7 @@ def command(
     \b
         mirage invert "I_WALK I_WALK I_WALK I_JUMP"
     """
-    inverter = Inverter(Grammar.load(grammar), steps)
+    inverter = Inverter(Grammar.load(grammar), steps, familiar=not shortest)
     for schema, reason in inverter.obstacles.items():
         click.echo(f"Note: `{schema}` cannot be inverted exactly: {reason}", err=True)
     batches = [list(map(mended, outputs))] if outputs else arriving_lines("output", encoding)

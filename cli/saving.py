@@ -6,8 +6,7 @@ from pathlib import Path
 
 import mirage
 from mirage.corpus import Corpus
-
-from .summary import has_failed
+from mirage.induction.verdict import is_hopeless
 
 _COMPARED = (
     200  # examples on which the old and the new grammar are scored; few, as the user has asked to stop
@@ -19,7 +18,7 @@ def save_result(result: "mirage.Result", corpus: Corpus, output: str, start: str
     if os.path.isfile(output) and os.path.getsize(output):
         resumed = start is not None and os.path.isfile(start) and os.path.samefile(start, output)
         cut_short = result.stop_reason in ("time_limit", "interrupted")
-        failed = has_failed(result) and not resumed
+        failed = is_hopeless(result) and not resumed
         if not result.fit.explained or (failed and not cut_short):
             return f"The search failed, so {output} is left as it was."
         if cut_short and (failed or _explains_more(output, result.grammar, corpus)):

@@ -1,14 +1,19 @@
 """mirage solve"""
 
+import json
+from dataclasses import replace
+
 import click
 
 from mirage.engine.charted import NO_NETWORK
+from mirage.engine.evaluation import withheld
 from mirage.engine.passes import Attempt, describe_passes
 from mirage.grammar.spelling import counted
+from mirage.trust.answers import CONFIDENT, Answer, describe_doubts
 
 from .corpora import encoding_option
 from .lines import arriving_lines, mended
-from .solving import assignment_option, engine_option, load_solver, weights_option
+from .solving import assignment_option, confidence_option, engine_option, load_solver, weights_option
 
 
 @click.command()
@@ -18,6 +23,9 @@ from .solving import assignment_option, engine_option, load_solver, weights_opti
 @weights_option
 @assignment_option
 @click.option("--trace", is_flag=True, help="Show each step before the output.")
+@click.option("--json", "as_json", is_flag=True, help="A line of JSON each, with confidence and doubts.")
+@confidence_option
+@click.option("-q", "--quiet", is_flag=True, help="Do not warn of answers in doubt.")
 @encoding_option
 def command(
     commands: tuple[str, ...],
@@ -26,32 +34,58 @@ def command(
     weights: str | None,
     seed: int,
     trace: bool,
+    as_json: bool,
+    min_confidence: float,
+    quiet: bool,
     encoding: str | None,
 ) -> None:
     """Print the output of each COMMAND, or of each line of standard input.
 
     A command that fails gives an empty line, a message on standard error, and exit status 1 at the end.
+    An answer whose confidence is below 0.9 gets a warning there.
 
     \b
         mirage solve "jump around left after walk twice"
     """
+    if trace and as_json:
+        raise click.UsageError("Give --trace or --json, not both.")
     solver = load_solver(grammar, engine, weights, seed)
     weighted = solver.grammar.weights is not None
     if weighted and engine == "dual":
         click.echo(f"Note: {NO_NETWORK}; commands are parsed symbolically, by the chart", err=True)
+    general_doubt = solver.grammar.answerer.general_doubt
+    if general_doubt and not (quiet or as_json):
+        click.echo(f"Warning: every answer is in doubt: {general_doubt}", err=True)
     number = failures = 0
     for batch in [list(map(mended, commands))] if commands else arriving_lines("command", encoding):
-        for text, attempt in zip(batch, solver.attempts(batch), strict=True):
+        if quiet and not (as_json or min_confidence):
+            pairs = [(attempt, Answer(attempt.output, 1.0)) for attempt in solver.attempts(batch)]
+        else:
+            pairs = [(withheld(*pair, min_confidence), pair[1]) for pair in solver.answered(batch)]
+        for text, (attempt, answer) in zip(batch, pairs, strict=True):
             number += 1
-            if commands or text.strip():
-                failures += attempt.output is None
-                _report(attempt, f"{'command' if commands else 'line'} {number}", trace, weighted)
+            place, is_command = (
+                f"{'command' if commands else 'line'} {number}",
+                bool(commands or text.strip()),
+            )
+            failures += is_command and attempt.output is None
+            if as_json:
+                click.echo(json.dumps({"input": text} | vars(answer) | {"output": attempt.output}))
+            elif is_command:
+                if attempt.output is not None and not quiet:
+                    _warn(answer, general_doubt, place)
+                _report(attempt, place, trace, weighted)
             else:
-                click.echo()  # a blank line is no command, and keeps its place
+                click.echo()  # a blank line keeps its place
     if failures and len(commands) > 1 and not any(" " in argument for argument in commands):
         click.echo("Each argument is one command: put a command of several words in quotes.", err=True)
     if failures:
         raise click.exceptions.Exit(1)
+
+
+def _warn(answer: Answer, said: str | None, place: str) -> None:
+    if answer.confidence < CONFIDENT and (own := tuple(doubt for doubt in answer.doubts if doubt != said)):
+        click.echo(f"Warning: {place}: {describe_doubts(replace(answer, doubts=own))}", err=True)
 
 
 def _report(attempt: Attempt, place: str, trace: bool, weighted: bool) -> None:

@@ -1,4 +1,4 @@
-"""What the commands that solve have in common: the choice of an engine, and of when an output is right."""
+"""What the commands that solve have in common: the choice of an engine, and of when an output is right or trusted."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,6 +8,25 @@ import click
 from mirage.engine.solver import ENGINES, Solver
 from mirage.grammar import Grammar
 
+
+class Share(click.FloatRange):
+    """A number from 0 to 1. Click's own range lets `nan` through."""
+
+    def __init__(self) -> None:
+        super().__init__(0, 1)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        share: float = super().convert(value, param, ctx)
+        return share if share >= 0 else self.fail(f"{value} is not a number from 0 to 1.", param, ctx)
+
+
+confidence_option = click.option(
+    "--min-confidence",
+    type=Share(),
+    default=0.0,
+    metavar="P",
+    help="Refuse an answer whose confidence is below this, such as 0.9.",
+)
 weights_option = click.option(
     "--weights",
     metavar="FILE",

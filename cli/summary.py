@@ -9,14 +9,13 @@ from mirage.grammar.rules import format_pattern
 from mirage.grammar.spelling import counted
 from mirage.grammar.tokens import NAMED
 from mirage.grammar.writing import describe_size, format_table
+from mirage.induction.verdict import is_hopeless
 
 if TYPE_CHECKING:
     from mirage.induction.result import Fit, Result
 
 _MOST_PRIMITIVES, _MOST_PAIRS, _MOST_UNEXPLAINED = 40, 8, 10
 _MOST_RIVALS, _MOST_DIFFERENCES, _MOST_WEIGHTED = 2, 3, 40
-_POOR = 0.5  # a fit below this is a failure, not a grammar with some wrong labels
-_LIST = 5  # rules that each rest on one example
 _REASONS = {
     "all_explained": "every example is explained, and no shorter grammar was found",
     "no_improvement": "no better grammar was found",
@@ -24,16 +23,26 @@ _REASONS = {
     "time_limit": "the time limit was reached; this is the best grammar so far",
     "interrupted": "it was interrupted; this is the best grammar so far",
 }
+_VERDICTS = {
+    "generalises": "it generalises. Use it on commands like these; `mirage solve` warns of any in doubt.",
+    "partial": "it is right only in part. Add examples like those that it gets wrong, and refuse\n"
+    "  its doubtful answers with `mirage solve --min-confidence 0.9`.",
+    "memorised": "it memorised its examples, so expect no right answers to new commands.",
+    "failed": "the search failed.",
+    "unchecked": "it is unchecked, as no examples were held out. Read the rules, and try new commands;\n"
+    "  `mirage ask` says which examples to add.",
+}
 _ADVICE = """\
 The search found no compositional rules that fit this corpus. To try:
   - check that each input is paired with its own output (--input-column, --output-column)
   - cut the text another way (--tokens words, punctuation, chars or a regex), or pass --ignore-case
   - add short examples that show one word or one construction each
   - write the rules that you know, mark them @fixed, and go on from them with --from"""
+_GO_ON = "The search was cut short: give it more time, or go on from its grammar with --from."
 
 
 def describe(result: "Result", seconds: float) -> Iterator[str]:
-    grammar, failed = result.grammar, has_failed(result)
+    grammar, failed = result.grammar, is_hopeless(result)
     tokens = grammar.tokenizer.tokens
     yield from _rules(grammar)
     yield f"Tokens: {tokens if tokens in NAMED else repr(tokens)}. Values: {grammar.values}."
@@ -45,10 +54,9 @@ def describe(result: "Result", seconds: float) -> Iterator[str]:
         yield f"Held out: {_fit(result.held_out)} were right before the search saw them."
     if unchecked := sum(rule.support == 1 for rule in grammar.rules):
         yield f"Unchecked: {unchecked} of the rules {'rests' if unchecked == 1 else 'rest'} on one example."
-    if has_memorised(result):
-        yield "Memorised: most examples have a rule to themselves, so expect no answers to new commands."
     if not failed:
-        yield from _some("Order left undecided:", list(map(_pair, grammar.precedence.undecided)), _MOST_PAIRS)
+        orders = [f"{_pair(ordering)}   as in: {command}" for ordering, command in result.undecided.items()]
+        yield from _some("Order left undecided:", orders, _MOST_PAIRS)
         yield from _rivals(result)
     unexplained = [
         f"line {line}: {command} -> {output}\n      "
@@ -58,7 +66,13 @@ def describe(result: "Result", seconds: float) -> Iterator[str]:
     many = failed or grammar.weights  # weighted rules seldom fit every example
     yield from _some("Unexplained:", unexplained, _MOST_UNEXPLAINED if many else len(unexplained))
     yield f"Stopped after {seconds:.1f} s: {_REASONS[result.stop_reason]}."
-    if failed and result.stop_reason not in ("time_limit", "interrupted"):
+
+
+def describe_verdict(result: "Result") -> Iterator[str]:
+    yield f"Verdict: {_VERDICTS[result.verdict]}"
+    if result.stop_reason in ("time_limit", "interrupted") and result.verdict != "generalises":
+        yield _GO_ON
+    elif is_hopeless(result):
         yield _ADVICE
 
 
@@ -81,11 +95,10 @@ def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
         "unexplained": [example.line for example in result.unexplained],
         "expected": [example.expected for example in result.unexplained],
         "unchecked": [str(rule) for rule in grammar.rules if rule.support == 1],
-        "undecided": [
-            [format_pattern(o.first), format_pattern(o.second)] for o in grammar.precedence.undecided
-        ],
+        "undecided": [[format_pattern(o.first), format_pattern(o.second)] for o in result.undecided],
         "rivals": len(result.rivals),
-        "failed": has_failed(result),
+        "failed": is_hopeless(result),
+        "verdict": result.verdict,
         "stop_reason": result.stop_reason,
         "seconds": round(seconds, 3),
     }
@@ -94,21 +107,6 @@ def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
     return summary | (
         {"front": [{"rules": p.rules, "errors": p.errors} for p in result.front]} if front else {}
     )
-
-
-def has_failed(result: "Result") -> bool:
-    return min(result.fit.share, (result.held_out or result.fit).share) < _POOR or has_memorised(result)
-
-
-def has_memorised(result: "Result") -> bool:
-    """Whether the grammar is little more than a list of its examples: schemas with slots serve few of them."""
-    rules, uses = result.grammar.rules, sum(s.support or 0 for s in result.grammar.schemas if s.slots)
-    if (output := result.grammar.output) and not rules:
-        return len(output.entries) >= max(_LIST, _POOR * result.fit.total)
-    if result.grammar.weights:  # words are skipped, so a rule with no slot can serve many examples too
-        uses = sum(support for rule in rules if (support := rule.support or 0) > 1)
-    lone = sum(rule.support == 1 for rule in rules)
-    return lone >= max(_LIST, _POOR * len(rules)) and lone > uses
 
 
 def _rules(grammar: Grammar) -> Iterator[str]:

@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from mirage.induction.estimator import SchemaInducer
     from mirage.interface import Grammar
     from mirage.parsing.inversion import Inverter
+    from mirage.trust.answers import Answer
 
 __all__ = [
+    "Answer",
     "CorpusError",
     "Grammar",
     "GrammarError",
@@ -32,6 +34,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Answer": "trust.answers",
     "Grammar": "interface",
     "Inverter": "parsing.inversion",
     "Proposer": "induction",

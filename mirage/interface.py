@@ -15,6 +15,7 @@ from mirage.grammar.writing import format_grammar, format_table
 from mirage.notebook import derivation_html, grammar_html
 from mirage.parsing.chart import best_derivations
 from mirage.parsing.reduction import Parse, parse_of, solved
+from mirage.trust.answers import Answer, Answerer
 from mirage.values.expressions import Table
 from mirage.values.notation import FREE
 from mirage.values.number import read_integer
@@ -72,6 +73,16 @@ class Grammar(RuleSet):
         if isinstance(commands, str):
             raise SolveError("solve_many takes a list of commands; for one command, call solve")
         return self.compiled.solve_many(list(commands))
+
+    def answer(self, command: Text) -> Answer:
+        """The output for `command`, if there is one, with its confidence and the reasons to doubt it."""
+        return next(self.answerer.answers([command]))
+
+    def answer_many(self, commands: Iterable[Text]) -> list[Answer]:
+        """As `answer`, for each command."""
+        if isinstance(commands, str):
+            raise SolveError("answer_many takes a list of commands; for one command, call answer")
+        return list(self.answerer.answers(list(commands)))
 
     def best_outputs(self, command: Text, count: int) -> list[str]:
         """Up to `count` different outputs, the likeliest first. Only weighted rules give more than one."""
@@ -136,6 +147,10 @@ class Grammar(RuleSet):
         from mirage.parsing.compiled import CompiledGrammar  # loads numba
 
         return CompiledGrammar(self)
+
+    @cached_property
+    def answerer(self) -> Answerer:
+        return Answerer(self)
 
     def matches(self, output: str | None, expected: Text, match: Match = "exact") -> bool:
         """Whether an output is the expected one: to the character, token for token, or fact for fact."""

@@ -25,7 +25,9 @@ skip
 EVENT_ANSWERS = {
     "Ann slept": "sleep.agent(x_1, Ann)",
     "a cat um slept": "cat(x_1) AND sleep.agent(x_3, x_1)",
-    "Ann saw the cat on a mat": "* cat(x_3); see.agent(x_1, Ann) AND see.theme(x_1, x_3) AND cat.on(x_3, x_6) AND mat(x_6)",
+    "Ann saw the cat on a mat": (
+        "* cat(x_3); see.agent(x_1, Ann) AND see.theme(x_1, x_3) AND cat.on(x_3, x_6) AND mat(x_6)"
+    ),
     "a cat that Bo saw slept": (
         "cat(x_1) AND cat.that(x_1, x_4) AND see.agent(x_4, Bo) AND see.theme(x_4, x_1)"
         " AND sleep.agent(x_5, x_1)"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mirage.corpus.cells import Edits, unguarded
-from mirage.corpus.columns import NOTES, Choice, Columns, find_columns
+from mirage.corpus.columns import CONFIDENCE, NOTES, Choice, Columns, find_columns
 from mirage.corpus.corpus import Corpus
 from mirage.corpus.spreadsheet import Spreadsheet
 from mirage.corpus.table import Table, plain
@@ -22,11 +22,12 @@ class Blank(NamedTuple):
     obstacle: str = ""
 
 
-class Answer(NamedTuple):
+class Entry(NamedTuple):
     """`output` is None for a row that stays blank, and `note` then gives the reason."""
 
     output: str | None
     note: str = ""
+    confidence: float | None = None
 
 
 @dataclass(frozen=True)
@@ -79,20 +80,23 @@ class Form:
         examples = Corpus(table.source, inputs, outputs, lines, warnings=tuple(warnings))
         return Form(spreadsheet, columns, examples, blanks)
 
-    def edits(self, answers: Mapping[int, Answer]) -> Edits:
-        """The cells to write, given the answer for each blank row. A column is added only if it is needed."""
+    def edits(self, answers: Mapping[int, Entry]) -> Edits:
+        """The cells to write, given the entry for each blank row. A column is added only if it is needed."""
         table, columns = self.spreadsheet.table, self.columns
         header = columns.head.start - 1 if columns.head.names else None
         rows = list(_data_rows(table, columns))
         notes = {row: "" for row in rows if _cell(table, row, columns.notes).startswith(NO_ANSWER)}
-        notes |= {row: NO_ANSWER * (output is None) + note for row, (output, note) in answers.items()}
-        edits = {(row, columns.output): output for row, (output, _) in answers.items() if output}
-        if any(notes.values()) or columns.notes < len(columns.names):
-            if columns.notes == len(columns.names) and not self.spreadsheet.sheet:
-                notes = dict.fromkeys(rows, "") | notes  # every row of a CSV file gets the new column
-            edits |= {(row, columns.notes): note for row, note in notes.items()}
-            if header is not None and not _cell(table, header, columns.notes):
-                edits[header, columns.notes] = NOTES
+        notes |= {row: NO_ANSWER * (output is None) + note for row, (output, note, _) in answers.items()}
+        shares = {row: "" if share is None else f"{share:.3f}" for row, (*_, share) in answers.items()}
+        edits = {(row, columns.output): output for row, (output, *_) in answers.items() if output}
+        for name, column, cells in ((CONFIDENCE, columns.confidence, shares), (NOTES, columns.notes, notes)):
+            is_new = column >= len(columns.names)
+            if is_new and not any(notes.values()) and not any(cells.values()):
+                continue
+            padding = rows if is_new and not self.spreadsheet.sheet else ()  # every row of a CSV file gets it
+            edits |= {(row, column): text for row, text in (dict.fromkeys(padding, "") | cells).items()}
+            if header is not None and not _cell(table, header, column):
+                edits[header, column] = name
         if header is not None and columns.names[columns.output] != _cell(table, header, columns.output):
             edits[header, columns.output] = columns.names[columns.output]
         if columns.output >= len(table.cells):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, count
 
 from mirage.corpus.header import Head, counts_rows, find_head, first_rows, holds_identifiers, recurs, skipped
 from mirage.corpus.layout import EMPTY
@@ -20,8 +20,10 @@ from mirage.corpus.names import (
 )
 from mirage.corpus.table import Table
 from mirage.errors import CorpusError
+from mirage.grammar.experience import shape_of
 
 NOTES = "mirage notes"  # the header of the column that says why a row is blank or in doubt
+CONFIDENCE = "mirage confidence"
 _SAMPLE_ROWS = 1000
 _TITLE_ROWS = 4
 
@@ -44,6 +46,7 @@ class Columns:
     names: tuple[str, ...]
     inputs: tuple[int, ...]
     output: int
+    confidence: int
     notes: int
 
     def shown(self, column: int) -> str:
@@ -66,8 +69,12 @@ def find_columns(table: Table, choice: Choice, width: int) -> Columns:
     if output == width:
         name = choice.output if choice.output and not is_number(choice.output) else "output"
         names += (name if head.names else "",)
-    notes = [column for column in columns_named(NOTES, names) if column not in (*inputs, output)]
-    return Columns(head, names, tuple(inputs), output, notes[0] if notes else len(names))
+    added = count(len(names))
+    confidence, notes = (
+        next(chain((c for c in columns_named(name, names) if c not in (*inputs, output)), added))
+        for name in (CONFIDENCE, NOTES)
+    )
+    return Columns(head, names, tuple(inputs), output, confidence, notes)
 
 
 def _find_head(table: Table, choice: Choice) -> Head:
@@ -114,18 +121,13 @@ def _looks_like_header(table: Table, row: int) -> bool:
     is_named = bool(vaguely_named(last_words, INPUT) or vaguely_named(last_words, OUTPUT))
     if len(filled) < 2:
         return is_named and table.filled_columns() == filled
-    below = {c: set(map(_outline, filter(None, table.cells[c][row + 1 : row + _SAMPLE_ROWS]))) for c in new}
-    return is_named or NOTES in cells or any(below[c] and _outline(cells[c]) not in below[c] for c in new)
-
-
-def _outline(text: str) -> str:
-    """The text with each run of capitals, of other letters or of digits as one character.
-
-    >>> _outline("Turner, TINA (1939)")
-    'Aa, A (9)'
-    """
-    kinds = ("A" if c.isupper() else "a" if c.isalpha() else "9" if c.isdigit() else c for c in text)
-    return "".join(kind for kind, _ in groupby(kinds))
+    below = {c: set(map(shape_of, filter(None, table.cells[c][row + 1 : row + _SAMPLE_ROWS]))) for c in new}
+    return (
+        is_named
+        or NOTES in cells
+        or CONFIDENCE in cells
+        or any(below[c] and shape_of(cells[c]) not in below[c] for c in new)
+    )
 
 
 def _output(table: Table, head: Head, names: Sequence[str], inputs: list[int], choice: Choice) -> int:
@@ -183,6 +185,10 @@ def _words(text: str) -> set[str]:
 
 
 def _used(table: Table, head: Head, names: Sequence[str]) -> list[int]:
-    """The columns that have a name or any contents, but for that of the notes."""
+    """The columns that have a name or any contents, but for those that `fill` adds."""
     filled = table.filled_columns(head.start)
-    return [column for column, name in enumerate(names) if (name or column in filled) and name != NOTES]
+    return [
+        column
+        for column, name in enumerate(names)
+        if (name or column in filled) and name not in (CONFIDENCE, NOTES)
+    ]

@@ -3,11 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from typing import NoReturn
 
 from mirage.engine.passes import Attempt
 from mirage.engine.solver import Solver
+from mirage.errors import SolveError
 from mirage.grammar.tokens import Text
 from mirage.interface import Match
+from mirage.trust.answers import Answer, describe_doubts
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,15 @@ class Evaluation:
     def score(self) -> Score:
         return Score(self.total, self.total - len(self.mistakes))
 
+    @property
+    def refused(self) -> int:
+        """The mistakes that have no output."""
+        return sum(attempt.output is None for attempt in self.mistakes.values())
+
+    @property
+    def wrong(self) -> int:
+        return len(self.mistakes) - self.refused
+
     def by(self, labels: Sequence[str]) -> dict[str, Score]:
         """The score of each group of examples, given each example's label."""
         wrong = Counter(labels[index] for index in self.mistakes)
@@ -52,10 +65,16 @@ def evaluate(
     expected: Sequence[Text],
     progress: Callable[[int], None] | None = None,
     match: Match = "exact",
+    min_confidence: float = 0.0,
 ) -> Evaluation:
-    """A command with no output counts as wrong. `progress` is told how many examples are done."""
+    """A command with no output, or too little confidence, is a mistake. `progress` is told how many are done."""
     result = Evaluation()
-    for attempt, output in zip(solver.attempts(commands), expected, strict=True):
+    attempts = (
+        (withheld(*pair, min_confidence) for pair in solver.answered(commands))
+        if min_confidence
+        else solver.attempts(commands)
+    )
+    for attempt, output in zip(attempts, expected, strict=True):
         if not solver.grammar.matches(attempt.output, output, match):
             result.mistakes[result.total] = attempt
         if attempt.fallback:
@@ -65,3 +84,14 @@ def evaluate(
         if progress:
             progress(result.total)
     return result
+
+
+def withheld(attempt: Attempt, answer: Answer, min_confidence: float) -> Attempt:
+    """The attempt, or if its confidence is too low, a failure that says so."""
+    if attempt.output is None or answer.confidence >= min_confidence:
+        return attempt
+    return Attempt(None, partial(_refuse, f"refused at {describe_doubts(answer)}"), (), attempt.fallback)
+
+
+def _refuse(cause: str) -> NoReturn:
+    raise SolveError(cause)

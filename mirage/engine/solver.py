@@ -13,6 +13,7 @@ from mirage.errors import MirageError, SolveError
 from mirage.files import StrPath
 from mirage.grammar.tokens import Text
 from mirage.interface import Grammar
+from mirage.trust.answers import Answer
 
 if TYPE_CHECKING:
     from mirage.engine.loop import Loop
@@ -79,6 +80,16 @@ class Solver:
         remaining = iter(commands)
         while batch := list(islice(remaining, AT_ONCE)):
             yield from self._loop.run(batch) if self._loop else self._reduce(batch)
+
+    def answered(self, commands: Sequence[Text]) -> Iterator[tuple[Attempt, Answer]]:
+        """Each attempt with its confidence, which is 0 where the network's output is not that of the rules."""
+        for attempt, answer in zip(self.attempts(commands), self.grammar.answer_many(commands), strict=True):
+            if attempt.output is None:
+                yield attempt, Answer(None, 0.0, (str(attempt.error),))
+            elif attempt.output != answer.output:
+                yield attempt, Answer(attempt.output, 0.0, ("the network's output is not that of the rules",))
+            else:
+                yield attempt, answer
 
     def _reduce(self, commands: Sequence[Text]) -> Iterator[Attempt]:
         outputs = map(self._output, commands) if len(commands) <= FEW else self.grammar.solve_many(commands)

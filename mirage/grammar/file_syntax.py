@@ -37,6 +37,7 @@ _TERMINALS = {
     "WEIGHTED": "`weighted`",
     "SKIP": "`skip`",
     "CUES": "`cues`",
+    "EXPERIENCE": "`from examples`",
     "PAIRS": "words with their weights",
     "WEIGHT": "a weight",
     "COUNT": "a count",

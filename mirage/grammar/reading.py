@@ -13,6 +13,8 @@ from typing import Any, cast
 from lark import Token
 
 from mirage.errors import GrammarError
+from mirage.grammar.experience import Experience
+from mirage.grammar.experience_syntax import ExperienceReader
 from mirage.grammar.expression_syntax import parse_expression, parse_ref
 from mirage.grammar.file_syntax import OF_ONE_VERSION, Tree, parse_file
 from mirage.grammar.notation_syntax import with_setting
@@ -48,6 +50,7 @@ from mirage.values.text import Tokens
 _NAME = r"[^\W\d][\w.-]*"
 _CASE = re.compile(r"\$(\w+)(?:\s+if\s(.*))?")
 _SLOT = re.compile(rf"\$(\w+)({NUMBER}|{TEXT}|{WORD}|{WORDS})?(?::({_NAME}(?:\|{_NAME})*))?")
+_NEWER_SECTIONS = ("weighted", "skip", "cues", "experience")
 _NEWER = "`mirage-grammar 2` lets text touch a slot"
 
 
@@ -94,7 +97,7 @@ class _Reader:
         self.marks: Token | None = None  # where they were set
 
     def grammar(self, tree: Tree) -> RuleSet:
-        parts: dict[str, list[Tree]] = {section: [] for section in (*SECTIONS, "weighted", "skip", "cues")}
+        parts: dict[str, list[Tree]] = {section: [] for section in (*SECTIONS, *_NEWER_SECTIONS)}
         for part in tree.children:
             if part.data == "table":
                 self.table(*part.children)
@@ -121,6 +124,7 @@ class _Reader:
             precedence = self.weighted(parts["weighted"], parts["skip"], parts["cues"])
         primitives = tuple(map(self.primitive, parts["primitives"]))
         self.settings["history"] = tuple(map(_milestone, parts["history"]))
+        self.settings["experience"] = _experience(parts["experience"]) if parts["experience"] else None
         with _at(self.marks) if self.marks else nullcontext():
             tokenizer = Tokenizer(**self.tokenizer)
         rules = RuleSet(primitives, precedence, tokenizer=tokenizer, **self.settings)
@@ -303,6 +307,14 @@ def _with_tables(rules: RuleSet, tables: list[Table]) -> RuleSet:
         if table.name == OUTPUT or table not in rules.all_tables:
             rules = replace(rules, tables=(table, *rules.tables))
     return rules
+
+
+def _experience(lines: Sequence[Token]) -> Experience:
+    reader = ExperienceReader()
+    for line in (line for line in lines if line.type == "PAIRS"):
+        with _at(line):
+            reader.read(line)
+    return reader.experience
 
 
 def _milestone(line: Tree) -> Milestone:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from mirage.errors import GrammarError, SolveError
+from mirage.grammar.experience import Experience
 from mirage.grammar.rules import Milestone, Precedence, Primitive, Rule, Schema
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.grammar.weights import Meaning, Weights
@@ -34,6 +35,7 @@ class RuleSet:
     history: tuple[Milestone, ...] = field(default=(), compare=False)
     tables: tuple[Table, ...] = ()
     notation: Notation | None = None
+    experience: Experience | None = field(default=None, compare=False)
 
     def check(self) -> None:
         """Raise a `GrammarError` unless the rules suit each other and the settings."""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -101,7 +101,7 @@ def format_weights(weights: Weights) -> Iterator[str]:
         yield from (
             "",
             "skip  # words that a rule may pass over, each with its weight",
-            *_lines("", weights.skips),
+            *format_pairs("", weights.skips),
         )
     if weights.cues:
         yield from (
@@ -109,13 +109,15 @@ def format_weights(weights: Weights) -> Iterator[str]:
             "cues  # finer weights: a role, what it counts for, and then words with their weights",
         )
         for (role, target), listed in weights.cues.items():
-            yield from _lines(f"{role} {quote(target)}  ", listed)
+            yield from format_pairs(f"{role} {quote(target)}  ", listed)
 
 
-def _lines(start: str, listed: Mapping[str, float]) -> Iterator[str]:
+def format_pairs(
+    start: str, listed: Mapping[str, float], spell: Callable[[float], str] = format_weight
+) -> Iterator[str]:
     line = ""
     for key, weight in listed.items():
-        pair = f"{_key(key)} {format_weight(weight)}"
+        pair = f"{_key(key)} {spell(weight)}"
         if line and len(start) + len(line) + len(pair) > _WIDTH:
             yield f"  {start}{line}"
             line = ""
@@ -128,19 +130,19 @@ def _key(word: str) -> str:
 
 
 def read_skips(line: str) -> dict[str, float]:
-    return _pairs(_split(line))
+    return read_pairs(split_items(line))
 
 
 def read_cues(line: str) -> tuple[tuple[str, str], dict[str, float]]:
-    role, *rest = _split(line)
+    role, *rest = split_items(line)
     if role not in ROLES or not rest:
         raise GrammarError(
             f"a line of cues starts with a role and its target; the roles are {', '.join(ROLES)}"
         )
-    return (role, rest[0]), _pairs(rest[1:])
+    return (role, rest[0]), read_pairs(rest[1:])
 
 
-def _split(line: str) -> list[str]:
+def split_items(line: str) -> list[str]:
     items: Iterable[str] = (item for item in _ITEM.findall(line) if item[0] != "#")
     try:
         return [json.loads(item, strict=False) if item[0] == '"' else item for item in items]
@@ -148,7 +150,7 @@ def _split(line: str) -> list[str]:
         raise GrammarError("a quoted word is a JSON string: write a backslash as \\\\") from None
 
 
-def _pairs(items: Sequence[str]) -> dict[str, float]:
+def read_pairs(items: Sequence[str]) -> dict[str, float]:
     if len(items) % 2:
         raise GrammarError("each word here needs a weight after it, as in `please 0  the -0.5`")
     return {word: read_weight(weight) for word, weight in zip(items[::2], items[1::2], strict=True)}

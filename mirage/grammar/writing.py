@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from mirage.grammar.experience_syntax import format_experience
 from mirage.grammar.notation_syntax import format_notation
 from mirage.grammar.rules import Milestone, Ordering, Rule, Schema, format_pattern, format_rule
 from mirage.grammar.ruleset import RuleSet
@@ -38,6 +39,8 @@ def format_grammar(grammar: RuleSet) -> str:
         lines += ["", f"level {level.associativity}", *_rules(level.schemas, version)]
     if grammar.precedence.evidence:
         lines += ["", "precedence", *_aligned(map(_ordering, grammar.precedence.evidence))]
+    if grammar.experience and version > 1:
+        lines += format_experience(grammar.experience)
     if grammar.history:
         lines += ["", "history", *_aligned(map(_milestone, grammar.history))]
     return "\n".join(lines) + "\n"

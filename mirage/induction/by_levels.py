@@ -13,14 +13,23 @@ from mirage.induction.computing.output import FEW, rivals_of
 from mirage.induction.edits.spacing import in_format_2
 from mirage.induction.encoding import Distinct, Encoded
 from mirage.induction.examples import Examples, Values
-from mirage.induction.finishing import finished, pruned
+from mirage.induction.finishing import finished, pruned, with_support
 from mirage.induction.fixed import fix_unexercised, only_users_fixed
 from mirage.induction.front import front_of
 from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.options import HOLD_OUT_FROM, Options
 from mirage.induction.prior import case_bits
 from mirage.induction.readings import EXACT, GOOD, readings
-from mirage.induction.result import Fit, Progress, Result, StopReason, unexplained_by
+from mirage.induction.result import (
+    Fit,
+    Part,
+    Progress,
+    Result,
+    StopReason,
+    Trial,
+    held_out_fit,
+    unexplained_by,
+)
 from mirage.induction.scoring import Score, Scorer
 from mirage.induction.search import Search
 from mirage.induction.task import Stop
@@ -41,7 +50,7 @@ class Outcome:
     search: Search
     usage: Usage
     which: Ints
-    held_out: Fit | None
+    trials: list[Trial]
 
     @property
     def merit(self) -> float:
@@ -107,7 +116,7 @@ def _search(encoded: Encoded, options: Options, executor: Executor, stop: Stop) 
 
     examples, which = encoded
     search, scorer = Search(options.proposers, executor, options.seed, stop, report), Scorer(examples)
-    grammar, held_out = Hypothesis.of(examples.blank()), None
+    grammar, trials = Hypothesis.of(examples.blank()), list[Trial]()
     if options.start:
         grammar = in_format_2(Hypothesis.of(replace(options.start, history=())), examples)
         scorer = Scorer(replace(examples, protected=scorer.score(grammar).right))
@@ -116,11 +125,22 @@ def _search(encoded: Encoded, options: Options, executor: Executor, stop: Stop) 
         first = Scorer(examples.head(seen))
         grammar = search.run(first, first.score(grammar)).grammar
         usage = Usage(grammar, scorer)
-        held_out = Fit(int(usage.right[seen:].sum()), len(examples) - seen)
-        if held_out.explained == held_out.total or usage.right.mean() < _HOPELESS:
-            return Outcome(search, pruned(usage), which, held_out)
+        trials.append(_trial(usage, first))
+        if usage.right[seen:].all() or usage.right.mean() < _HOPELESS:
+            return Outcome(search, pruned(usage), which, trials)
     grammar = search.run(scorer, scorer.score(grammar)).grammar
-    return Outcome(search, pruned(Usage(grammar, scorer)), which, held_out)
+    return Outcome(search, pruned(Usage(grammar, scorer)), which, trials)
+
+
+def _trial(usage: Usage, first: Scorer) -> Trial:
+    """Of a grammar that was found on the examples of `first`. If the others are right, only its fit is kept."""
+    examples, seen = usage.examples, len(first.examples)
+    fit = Fit(int(usage.right[seen:].sum()), len(examples) - seen)
+    if fit.share == 1:
+        return Trial(Grammar(), Part([], []), Part([], []), fit)
+    commands = [examples.command(row) for row in range(len(examples))]
+    parts = Part(commands[:seen], examples.texts[:seen]), Part(commands[seen:], examples.texts[seen:])
+    return Trial(Grammar.of(with_support(usage.grammar, Usage(usage.grammar, first))), *parts, fit)
 
 
 def _seen(examples: Examples) -> int:
@@ -133,11 +153,11 @@ def _seen(examples: Examples) -> int:
     return seen
 
 
-def compile_kernels(options: Options, values: Values, executor: Executor) -> None:
+def compile_kernels(options: Options, values: Values, executor: Executor, stop: Stop) -> None:
     """Compile on a toy corpus, so that a first run's time limit is not spent on the compiler."""
     toy = Distinct.of(["a", "a b"], ["1", "2"], 0).encode(Tokenizer(), Tokenizer(), values)
     built_in = [proposer for proposer in options.proposers if type(proposer).__module__.startswith("mirage.")]
-    _search(toy, replace(options, proposers=built_in, start=None, progress=None), executor, Stop())
+    _search(toy, replace(options, proposers=built_in, start=None, progress=None), executor, stop)
 
 
 def _result(
@@ -163,4 +183,5 @@ def _result(
     fit = Fit(len(corpus) - len(unexplained), len(corpus))
     front = partial(front_of, grammar, search.kept, outcome.usage.scorer)
     rivals = partial(rivals_of, grammar, outcome.usage.examples.head(min(len(outcome.usage.right), FEW + 1)))
-    return Result(grammar, unexplained, cut_short or ended, fit, outcome.held_out, front, rivals)
+    held_out = held_out_fit(outcome.trials)
+    return Result(grammar, unexplained, cut_short or ended, fit, held_out, front, rivals, outcome.trials)

@@ -80,10 +80,10 @@ def by_phrases(
     first, rest = (_pairs(part.inputs, part.outputs, start.tokenizer) for part in (seen, held))
     if not (grammar := learned(first)):
         return None
-    held_out = checked(grammar, held, options)
+    trials = checked(grammar, seen, held, options)
     if rest and len(first) < LARGE:
         grammar = learned([*first, *rest]) or grammar
-    result = result_of(grammar, corpus, options.start, held_out, executor, stop)
+    result = result_of(grammar, corpus, options.start, trials, executor, stop)
     # The rules come from a sample of a large corpus, which then gains the examples that they miss.
     missed = {tuple(start.tokenizer.split(example.input)) for example in result.unexplained}
     few = len(first) >= LARGE and 0 < len(missed) <= _FEW_MISSED * len(first)
@@ -91,7 +91,7 @@ def by_phrases(
         added = [pair for pair in (*first, *rest) if pair.words in missed]
         again = learned([*first[:_SURVEYED], *added, *first[_SURVEYED:]])
         better = (
-            result_of(again, corpus, options.start, held_out, executor, stop)
+            result_of(again, corpus, options.start, trials, executor, stop)
             if again and not stop()
             else result
         )

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
-from typing import NamedTuple
 
 from mirage.corpus import Corpus
 from mirage.grammar.rules import Milestone
@@ -14,10 +13,13 @@ from mirage.induction.options import HOLD_OUT_FROM, Options
 from mirage.induction.result import (
     Fit,
     FrontPoint,
+    Part,
     Progress,
     Result,
     StopReason,
+    Trial,
     Unexplained,
+    held_out_fit,
     unexplained_among,
     unexplained_by,
 )
@@ -30,11 +32,6 @@ from mirage.interface import Grammar
 LARGE = 3000  # examples, from which the held-out ones are worth a second training only if they have news
 _MOST_HELD_OUT = 300
 _PART = 1000  # examples that one worker checks at a time
-
-
-class Part(NamedTuple):
-    inputs: list[Text]
-    outputs: list[Text]
 
 
 def by_weights(
@@ -52,21 +49,17 @@ def by_weights(
     parts = [first, [*first, *rest]][: 1 + again]
     trainings = [executor.submit(_learned, part, start, options.seed, stop) for part in parts]
     grammar = Grammar.of(trainings[0].result())
-    held_out, final = checked(grammar, held, options), trainings[-1].result()
-    return result_of(
-        grammar if stop() else Grammar.of(final), corpus, options.start, held_out, executor, stop
-    )
+    trials, final = checked(grammar, seen, held, options), trainings[-1].result()
+    return result_of(grammar if stop() else Grammar.of(final), corpus, options.start, trials, executor, stop)
 
 
-def checked(grammar: Grammar, held: Part, options: Options) -> Fit | None:
+def checked(grammar: Grammar, seen: Part, held: Part, options: Options) -> list[Trial]:
     if not held.inputs:
-        return None
-    held_out = Fit(
-        sum(map(grammar.explains, grammar.solve_many(held.inputs), held.outputs)), len(held.inputs)
-    )
+        return []
+    trial = Trial.of(grammar, seen, held)
     if options.progress:
-        options.progress(Progress(grammar.tokenizer.tokens, 0, len(grammar.rules), held_out))
-    return held_out
+        options.progress(Progress(grammar.tokenizer.tokens, 0, len(grammar.rules), trial.fit))
+    return [trial]
 
 
 def _learned(pairs: Sequence[Pair], start: RuleSet, seed: int, stop: Stop) -> RuleSet:
@@ -74,7 +67,7 @@ def _learned(pairs: Sequence[Pair], start: RuleSet, seed: int, stop: Stop) -> Ru
 
 
 def result_of(
-    grammar: Grammar, corpus: Corpus, start: Grammar | None, held_out: Fit | None, executor: Executor, stop: Stop
+    grammar: Grammar, corpus: Corpus, start: Grammar | None, trials: Sequence[Trial], executor: Executor, stop: Stop
 ) -> Result:  # fmt: skip
     unexplained, total = _unexplained(grammar, corpus, executor, stop)
     if start and len(before := unexplained_by(start, corpus, range(total))) <= len(unexplained):
@@ -84,7 +77,7 @@ def result_of(
         grammar = replace(grammar, history=(*grammar.history, Milestone(0, "weights", 0, 0, fit.explained)))
     ended: StopReason = stop.reason or ("no_improvement" if unexplained else "all_explained")
     point = FrontPoint(len(grammar.rules), len(unexplained), grammar)
-    return Result(grammar, unexplained, ended, fit, held_out, [point].copy)
+    return Result(grammar, unexplained, ended, fit, held_out_fit(trials), [point].copy, _trials=trials)
 
 
 def _unexplained(
@@ -116,11 +109,13 @@ def held_out_last(pairs: Distinct, tokenizer: Tokenizer, options: Options) -> tu
     count = len(pairs.inputs)
     wanted = 0 if options.start or count < HOLD_OUT_FROM else min(count // 10, _MOST_HELD_OUT)
     commands = [tuple(map(tokenizer.key, tokenizer.split(text))) for text in pairs.inputs]
-    held, parts = set(commands[count - wanted :]), (Part([], []), Part([], []))
-    for command, text, output in zip(commands, pairs.inputs, pairs.outputs, strict=True):
-        parts[command in held].inputs.append(text)
-        parts[command in held].outputs.append(output)
-    return parts
+    held = set(commands[count - wanted :])
+
+    def part(is_held: bool) -> Part:
+        rows = [row for row, command in enumerate(commands) if (command in held) == is_held]
+        return Part([pairs.inputs[row] for row in rows], [pairs.outputs[row] for row in rows])
+
+    return part(False), part(True)
 
 
 def _heads(pairs: Sequence[Pair]) -> set[str]:

@@ -47,11 +47,15 @@ def finished(usage: Usage, start: RuleSet | None, seed: int, stop: Stop) -> tupl
     if thin and (agreed := by_consensus(usage, scorer, seed, stop)):
         usage = Usage(agreed, scorer)
         grammar = order_by_evidence(usage, scorer, keep_levels=True)
-    support = dict(zip(map(id, usage.rules), usage.support.tolist(), strict=True))
-    counted = grammar.mapped(lambda rule: replace(rule, support=support[id(rule)]))
+    counted = with_support(grammar, usage)
     primitives = tuple(sorted(counted.primitives, key=lambda primitive: primitive.phrase))
     precedence = replace(counted.precedence, evidence=grammar.precedence.evidence)
     return replace(counted, primitives=primitives, precedence=precedence), usage.right
+
+
+def with_support(grammar: Hypothesis, usage: Usage) -> Hypothesis:
+    support = dict(zip(map(id, usage.rules), usage.support.tolist(), strict=True))
+    return grammar.mapped(lambda rule: replace(rule, support=support[id(rule)]))
 
 
 def _numbered(grammar: Hypothesis, start: RuleSet | None) -> Hypothesis:

@@ -25,3 +25,4 @@ class Options:
     start: Grammar | None
     progress: Callable[[Progress], None] | None
     may_weigh: bool
+    may_fold: bool = True  # whether a small corpus is cross-validated

@@ -3,6 +3,7 @@
 import time
 from concurrent.futures import Executor
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,15 +11,19 @@ from mirage.corpus import Corpus, as_corpus
 from mirage.induction.by_levels import by_levels, compile_kernels
 from mirage.induction.by_phrases import Finder, by_phrases, finder_for, terms
 from mirage.induction.by_weights import by_weights, result_of
+from mirage.induction.calibration import with_experience
 from mirage.induction.descent import leaves_only_noise
 from mirage.induction.edits.editor import Editor
 from mirage.induction.encoding import Distinct
+from mirage.induction.examples import Values
+from mirage.induction.folds import cross_validate
 from mirage.induction.options import Options
-from mirage.induction.result import Result
+from mirage.induction.result import Part, Result, held_out_fit
 from mirage.induction.runtime import interruptible, workers
 from mirage.induction.scoring import Scorer
 from mirage.induction.task import Stop
 from mirage.induction.values import values_of
+from mirage.induction.verdict import is_hopeless
 from mirage.induction.weighting.conversion import has_free_text, with_free_text
 from mirage.induction.weighting.reading import has_terms, is_loosely_worded
 from mirage.induction.weighting.survey import is_json
@@ -30,28 +35,52 @@ _MARGIN = 0.03  # of the held-out examples, by which weights must do better
 
 
 def run(corpus: Corpus, options: Options, executor: Executor | None) -> Result:
-    values, stop, start = values_of(corpus, options.values, options.start), Stop(), options.start
-    charted = options.may_weigh and not start and values == "tokens" and options.tokens != "line"
-    glanced = _sample(corpus)
-    finder = finder_for(glanced, start) if charted or (start and start.weights) else None
-    weighable = charted and has_terms(glanced)
+    given, stop = options.start, Stop()
+    options = replace(options, start=given and replace(given, experience=None))
     with interruptible(stop), workers(executor) as pool:
         if options.time_limit is not None:
-            compile_kernels(options, values, pool)
-            if weighable or finder or (start and start.weights):
-                _compile_chart(options, pool)
+            _compile(_Plan.of(corpus, options), options, pool, stop)
             stop = replace(stop, deadline=time.time() + options.time_limit)
-        phrased = _phrase(corpus, finder, options, pool, stop) if finder else None
-        if phrased and (stop() or _share(phrased) >= (_POOR if phrased.grammar.notation else _NEARLY)):
-            return phrased
-        if start and start.weights:
-            weighted = None if start.notation else _weigh(corpus, options, pool, stop)
-            return weighted or phrased or result_of(start, corpus, start, None, pool, stop)
-        other = (
-            _chosen(corpus, options, pool, stop)
-            if weighable
-            else by_levels(corpus, values, options, pool, stop)[0]
-        )
+        result = _induced(corpus, options, pool, stop)
+        if options.may_fold and not (result.held_out or given or is_hopeless(result)):
+            quiet = replace(options, progress=None)
+            trials = cross_validate(
+                corpus, lambda part: _induced(part, quiet, pool, stop), options.seed, stop
+            )
+            result = replace(result, held_out=held_out_fit(trials), _trials=trials)
+        grammar = with_experience(result, Part(corpus.inputs, corpus.outputs), given, stop)
+    return replace(result, grammar=grammar, _trials=())
+
+
+class _Plan(NamedTuple):
+    """What a glance at a corpus shows: its values, how to find its phrases, and whether weights may suit it."""
+
+    values: Values
+    finder: Finder | None
+    weighable: bool
+
+    @staticmethod
+    def of(corpus: Corpus, options: Options) -> "_Plan":
+        values, start = values_of(corpus, options.values, options.start), options.start
+        charted = options.may_weigh and not start and values == "tokens" and options.tokens != "line"
+        glanced = _sample(corpus)
+        finder = finder_for(glanced, start) if charted or (start and start.weights) else None
+        return _Plan(values, finder, charted and has_terms(glanced))
+
+
+def _induced(corpus: Corpus, options: Options, pool: Executor, stop: Stop) -> Result:
+    (values, finder, weighable), start = _Plan.of(corpus, options), options.start
+    phrased = _phrase(corpus, finder, options, pool, stop) if finder else None
+    if phrased and (stop() or _share(phrased) >= (_POOR if phrased.grammar.notation else _NEARLY)):
+        return phrased
+    if start and start.weights:
+        weighted = None if start.notation else _weigh(corpus, options, pool, stop)
+        return weighted or phrased or result_of(start, corpus, start, [], pool, stop)
+    other = (
+        _chosen(corpus, options, pool, stop)
+        if weighable
+        else by_levels(corpus, values, options, pool, stop)[0]
+    )
     return phrased if phrased and _share(phrased) > _share(other) else other
 
 
@@ -92,9 +121,14 @@ def _weigh(corpus: Corpus, options: Options, executor: Executor, stop: Stop) -> 
     )
 
 
-def _compile_chart(options: Options, executor: Executor) -> None:
-    """Compile on a toy corpus, so that a first run's time limit is not spent on the compiler."""
-    _weigh(as_corpus([("a", "f(a)")]), replace(options, start=None, progress=None), executor, Stop())
+def _compile(plan: _Plan, options: Options, executor: Executor, stop: Stop) -> None:
+    """Compile on toy corpora, so that a first run's time limit is not spent on the compiler."""
+    compile_kernels(options, plan.values, executor, stop)
+    if plan.weighable or plan.finder or (options.start and options.start.weights):
+        toy, plain = as_corpus([("a", "f(a)")]), replace(options, start=None, progress=None)
+        for result in (_weigh(toy, plain, executor, stop), _phrase(toy, terms, plain, executor, stop)):
+            if result:
+                result.grammar.answer("a")
 
 
 def _share(result: Result) -> float:
@@ -118,7 +152,7 @@ def _converted(levelled: Result, scorer: Scorer, corpus: Corpus, pool: Executor,
     if (rules := with_free_text(levelled.grammar, editor.fillers())) is None:
         return None
     grammar = replace(Grammar.of(rules), history=levelled.history)
-    result = result_of(grammar, corpus, None, levelled.held_out, pool, stop)
+    result = result_of(grammar, corpus, None, levelled._trials, pool, stop)
     return result if result.fit.explained >= levelled.fit.explained else None
 
 

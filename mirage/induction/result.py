@@ -6,9 +6,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mirage.corpus import Corpus, as_text
-from mirage.grammar.rules import Milestone
+from mirage.grammar.rules import Milestone, Ordering
 from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.tokens import Text
+from mirage.induction.verdict import Verdict, verdict_on
 from mirage.interface import Grammar
+from mirage.trust.orders import witnesses
 
 if TYPE_CHECKING:
     from mirage.engine import SchemaLibrary
@@ -23,6 +26,29 @@ class Fit(NamedTuple):
     @property
     def share(self) -> float:
         return self.explained / self.total
+
+
+class Part(NamedTuple):
+    inputs: Sequence[Text]
+    outputs: Sequence[Text]
+
+
+class Trial(NamedTuple):
+    """A grammar that was learned from some pairs, and its fit on others."""
+
+    grammar: Grammar
+    seen: Part
+    held: Part
+    fit: Fit
+
+    @staticmethod
+    def of(grammar: Grammar, seen: Part, held: Part) -> "Trial":
+        right = sum(map(grammar.explains, grammar.solve_many(held.inputs), held.outputs))
+        return Trial(grammar, seen, held, Fit(right, len(held.inputs)))
+
+
+def held_out_fit(trials: Sequence[Trial]) -> Fit | None:
+    return Fit(*map(sum, zip(*(trial.fit for trial in trials), strict=True))) if trials else None
 
 
 class Unexplained(NamedTuple):
@@ -60,6 +86,17 @@ class Result:
     held_out: Fit | None
     _front: Callable[[], list[FrontPoint]] = field(repr=False, compare=False)
     _rivals: Callable[[], Iterable[RuleSet]] = field(default=tuple, repr=False, compare=False)
+    _trials: Sequence[Trial] = field(default=(), repr=False, compare=False)  # what `held_out` is the sum of
+
+    @property
+    def verdict(self) -> Verdict:
+        """Whether the grammar generalises, does so in part, memorised its examples, failed, or is unchecked."""
+        return verdict_on(self)
+
+    @cached_property
+    def undecided(self) -> dict[Ordering, str]:
+        """The orders that no example decides and that matter, each with a command whose output depends on it."""
+        return witnesses(self.grammar)
 
     @property
     def history(self) -> tuple[Milestone, ...]:
@@ -81,7 +118,11 @@ class Result:
     @cached_property
     def front(self) -> list[FrontPoint]:
         """Size against error: from few rules to many, each grammar better than all smaller ones."""
-        return self._front()
+        chosen = (
+            point._replace(grammar=self.grammar) if point.grammar == self.grammar else point
+            for point in self._front()
+        )
+        return list(chosen)
 
 
 def unexplained_by(grammar: Grammar, corpus: Corpus, rows: Sequence[int]) -> list[Unexplained]:

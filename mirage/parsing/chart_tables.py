@@ -230,11 +230,16 @@ _Known = dict[tuple[object, ...], Any]  # values or graphs
 
 
 class Parsed(NamedTuple):
-    """The best derivation, its probability, and for each schema how often derivations use it on average."""
+    """The best derivation, its probability, and for each schema how often derivations use it on average.
+
+    `chance` is that of its least sure choice, of a slot's filler or an end of free text. Unlike the probability,
+    it does not fall for rivals that only word the same meanings otherwise.
+    """
 
     best: Branch
     probability: float
     expected: Floats
+    chance: float
 
 
 class CompiledChart:
@@ -263,10 +268,14 @@ class CompiledChart:
         steps, score, probability = k.best_steps(forest, root, self.weights, float(SCALE), len(words), shares)
         rules = forest.factors[: len(shares), k.RULE]
         expected = np.bincount(rules[rules >= 0], shares[rules >= 0], len(self.schemas)).astype(np.float64)
+        taken, times = np.unique(steps, return_counts=True)
+        rule, deed = forest.factors[taken, k.RULE], forest.factors[taken, k.DEED]
+        choices = (rule == k.NONE) & (taken != k.ONE) & np.isin(deed, (k.NONE, OPENS, CLOSES))
         return Parsed(
             self._tree(forest.factors[steps, k.RULE :].tolist())._replace(score=round(score)),
             probability,
             expected,
+            float(np.min(1 - (times - shares[taken])[choices], initial=1.0)),
         )
 
     def solve_many(self, commands: Sequence[Text]) -> list[str | None]:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from mirage.grammar.tokens import Text
 from mirage.parsing import kernels as k
 from mirage.parsing.ragged import Floats, Ints, Ragged, Symbols, Texts, encode, encode_text
 from mirage.parsing.reduction import Parse, parse_of
+from mirage.parsing.skeletons import Skeleton, of_branch, of_log
 from mirage.parsing.tables import Program, RuleTable
 from mirage.values.templates import Value
 from mirage.values.text import MAX_OUTPUT
@@ -156,14 +158,38 @@ class CompiledGrammar:
     def solve_many(self, commands: Sequence[Text]) -> list[str | None]:
         if self.grammar.weights:
             return self.chart.solve_many(commands)
+        reducer, program, encoded = self._prepared(commands)
+        return reducer.outputs(program, encoded)
+
+    def skeletons(self, commands: Sequence[Text]) -> list[Skeleton | None]:
+        """The derivation of each command, None where there is none."""
+        if self.grammar.weights:
+            return list(map(self._charted, commands))
+        reducer, program, encoded = self._prepared(commands)
+        names, rules, found = list(reducer.table.symbols), reducer.table.rules, list[Skeleton | None]()
+        for batch in reducer.run(program, encoded, np.arange(len(commands))):
+            steps = zip(batch.rules.flat.tolist(), batch.positions.flat.tolist(), strict=True)
+            log, bounds = [(rules[number], at) for number, at in steps], pairwise(batch.rules.starts.tolist())
+            for row, status, (start, stop) in zip(batch.chosen, batch.status, bounds, strict=True):
+                words = tuple(names[word] for word in encoded.row(row).tolist())
+                found.append(None if status == k.FAILED else of_log(self.grammar, words, log[start:stop]))
+        return found
+
+    def _charted(self, command: Text) -> Skeleton | None:
+        try:
+            parsed = self.chart.parse(words := self.grammar.tokenize(command))
+        except SolveError:
+            return None
+        return of_branch(words, parsed.best, parsed.chance)
+
+    def _prepared(self, commands: Sequence[Text]) -> tuple[Reducer, Program, Ragged]:
         reducer = getattr(self._local, "reducer", None) or Reducer(RuleTable(self.grammar.tokenizer))
         known = len(reducer.table.symbols) + len(reducer.table.rules)
+        self._local.reducer = reducer if known < _BATCH + 8 * len(self.grammar.rules) else None
         encoded = encode(
             commands, self.grammar.tokenizer.split, _Respelled(self.grammar, reducer.table.symbols)
         )
-        outputs = reducer.outputs(reducer.table.program(self.grammar), encoded)
-        self._local.reducer = reducer if known < _BATCH + 8 * len(self.grammar.rules) else None
-        return outputs
+        return reducer, reducer.table.program(self.grammar), encoded
 
 
 class _Respelled(dict[str, int]):

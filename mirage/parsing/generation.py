@@ -5,9 +5,10 @@ import random
 import re
 from collections.abc import Iterator, Sequence
 
+from mirage.grammar.experience import Experience, gap_before, is_shape
 from mirage.grammar.rules import COPYING, NUMBER, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
-from mirage.grammar.weights import FILLS, WHOLE, Meaning, Weights
+from mirage.grammar.weights import FILLS, WHOLE, Weights
 from mirage.values.text import Words
 
 _DEEPEST = 12  # rules within one another
@@ -16,22 +17,33 @@ _STAND_INS, _NUMERALS = ("Ada", "Byron", "Cedar", "Delta", "Elm"), ("1", "2", "5
 
 
 class WeightedSampler:
-    """Each rule is drawn by its support, among the meanings that its place was seen with. No word is skipped."""
+    """Each rule is drawn by its support, among the meanings that its place was seen with.
+
+    Free text, and the words that are skipped, are those of the examples where the grammar remembers them.
+    """
 
     def __init__(self, grammar: RuleSet, rng: random.Random) -> None:
         self.grammar, self.rng, self.weights = grammar, rng, grammar.weights or Weights()
+        self.experience = grammar.experience or Experience()
         self._options: dict[tuple[Slot, str], tuple[list[Schema], list[float]]] = {}
 
     def draw(self, length: int, max_length: int, max_depth: int) -> Words:
         """A command of at most `max_length` tokens; none at all if this draw comes to nothing."""
         words: list[str] = []
-        for word in self._filling(Slot(self.weights.whole), WHOLE, min(max_depth, _DEEPEST)):
-            if word is None or len(words) == max_length:
+        for piece in self._filling(Slot(self.weights.whole), WHOLE, min(max_depth, _DEEPEST)):
+            if piece is None or len(words) >= max_length:
                 return ()
-            words.append(word)
-        return tuple(words)
+            name, text = piece
+            words += (*self._gap(name, first=not words), *text)
+        words += self._gap("", first=False)
+        return tuple(words) if len(words) <= max_length else ()
 
-    def _filling(self, slot: Slot, place: str, depth: int) -> Iterator[str | None]:
+    def _gap(self, before: str, first: bool) -> list[str]:
+        runs = self.experience.gaps.get(gap_before(before, first), {})
+        return self.rng.choices(list(runs), list(runs.values()))[0].split() if any(runs.values()) else []
+
+    def _filling(self, slot: Slot, place: str, depth: int) -> Iterator[tuple[str, Words] | None]:
+        """Each word or free text, after the name that a gap before it has."""
         schemas, chances = self._options.get((slot, place)) or self._weighed(slot, place)
         if not (depth and schemas):
             yield None
@@ -40,9 +52,10 @@ class WeightedSampler:
         ranks = iter(schema.ranks)
         for item in schema.pattern:
             if isinstance(item, str):
-                yield item
+                yield item.casefold(), (item,)
             elif item.shape in COPYING:
-                yield self.rng.choice(self._texts(schema.meaning, next(ranks), item.shape))
+                label = schema.meaning.labels(next(ranks))[0]
+                yield label, self.grammar.tokenize(self.rng.choice(self._texts(label, item.shape)))
             else:
                 yield from self._filling(item, schema.meaning.place(next(ranks)), depth - 1)
 
@@ -54,9 +67,11 @@ class WeightedSampler:
         self._options[slot, place] = schemas, chances
         return schemas, chances
 
-    def _texts(self, meaning: Meaning, rank: int, shape: str) -> Sequence[str]:
-        """The words that most tell of a slot's free text."""
-        inside = self.weights.cues.get(("inside", meaning.labels(rank)[0]), {})
+    def _texts(self, label: str, shape: str) -> Sequence[str]:
+        """The texts that a slot held, or else the words that most tell of them."""
+        if held := [text for text in self.experience.slots.get(label, ()) if not is_shape(text)]:
+            return held
+        inside = self.weights.cues.get(("inside", label), {})
         pattern = r"[0-9]+" if shape == NUMBER else r"\w+"
         known = [word for word, weight in inside.items() if weight > 0 and re.fullmatch(pattern, word)]
         return known[:_KNOWN] or (_NUMERALS if shape == NUMBER else _STAND_INS)

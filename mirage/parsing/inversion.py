@@ -19,7 +19,9 @@ from mirage.parsing.goals import Cut, GoalGraph, Need, OutOfSteps
 from mirage.parsing.preimages import Goal, exhaustive, meets, obstacle
 from mirage.parsing.reduction import derive
 from mirage.parsing.sampling import spell_out
+from mirage.parsing.skeletons import of_parse
 from mirage.parsing.unevaluation import Unevaluator, WeightedUnevaluator
+from mirage.trust.familiarity import Familiarity
 from mirage.values.number import read_integer
 from mirage.values.slices import Ref
 from mirage.values.templates import Template, Value
@@ -46,9 +48,12 @@ class Inversion:
 
 
 class Inverter:
-    """Runs a grammar backwards. It remembers what it learns, so keep one for many outputs."""
+    """Runs a grammar backwards. It remembers what it learns, so keep one for many outputs.
 
-    def __init__(self, grammar: RuleSet, steps: int = STEPS) -> None:
+    If `familiar`, and the grammar remembers its examples, commands like those come before any shorter ones.
+    """
+
+    def __init__(self, grammar: RuleSet, steps: int = STEPS, *, familiar: bool = True) -> None:
         if grammar.notation:
             raise SolveError(
                 "a grammar of facts cannot be inverted; `mirage sample` gives commands with their facts"
@@ -57,6 +62,7 @@ class Inverter:
         self._glues = any(GLUE in body(rule) for rule in grammar.rules)
         schemas = () if grammar.computes or grammar.weights else grammar.schemas
         self._search = _Search(grammar, schemas, grammar.tokenizer.split)
+        self._familiarity = Familiarity(grammar) if familiar and grammar.experience else None
 
     @cached_property
     def obstacles(self) -> dict[Schema, str]:
@@ -86,8 +92,20 @@ class Inverter:
             except SolveError as error:
                 failures.append(SolveError(f"{error}{search.near_miss}"))
             else:
+                found = self._preferred(search, output, count) or found
                 return Inversion(found.commands, False, False) if failures and self._glues else found
         raise failures[0]
+
+    def _preferred(self, search: "_Search", output: Text, count: int | None) -> Inversion | None:
+        """The shortest commands in which each slot holds what it was seen to, if there are any."""
+        if not (self._familiarity and self._familiarity.experience.slots):
+            return None
+        among = _Search(self.grammar, self.grammar.schemas, search.graph.cut, search.exact, self._familiarity)
+        among.graph = search.graph
+        try:
+            return among.run(output, count or math.inf, self.steps // 4)
+        except (OutOfSteps, SolveError):
+            return None
 
     def _unevaluate(self, output: str, count: int | None) -> Inversion:
         advice = ""
@@ -95,11 +113,18 @@ class Inverter:
             if commands := (WeightedUnevaluator if self.grammar.weights else Unevaluator)(
                 self.grammar, self.steps
             ).commands(output):
+                commands.sort(key=self._strangeness)
                 return Inversion(tuple(commands[:count]), shortest=False, complete=False)
         except (OutOfSteps, RecursionError):
             advice = f", and {self.steps:,} steps were not enough to try all that can be tried"
         cause = "the rules have weights" if self.grammar.weights else "the rules compute"
         raise SolveError(f"no command found, though there may be one: {cause}{advice}")
+
+    def _strangeness(self, command: str) -> int:
+        if self._familiarity is None or self.grammar.weights:
+            return 0
+        parse = derive(self.grammar, self.grammar.tokenize(command))
+        return self._familiarity.strangeness(of_parse(self.grammar, parse))
 
     def _searches(self) -> Iterator["_Search"]:
         """A search for each way to cut an output that is worth trying, the most reliable first."""
@@ -153,11 +178,21 @@ class _Cell:
 
 
 class _Search:
-    """If `exact`, the output's spacing counts too, and a copied word may be several of its pieces."""
+    """If `exact`, the output's spacing counts too, and a copied word may be several of its pieces.
 
-    def __init__(self, grammar: RuleSet, schemas: Sequence[Schema], cut: Cut, exact: bool = False) -> None:
+    With `among`, only familiar commands count.
+    """
+
+    def __init__(
+        self,
+        grammar: RuleSet,
+        schemas: Sequence[Schema],
+        cut: Cut,
+        exact: bool = False,
+        among: Familiarity | None = None,
+    ) -> None:
         self.grammar, self.graph, self.exact = grammar, GoalGraph(grammar, schemas, cut), exact
-        self.text = ""
+        self.among, self.text = among, ""
         self.near_miss = ""  # for an error: a command whose output differs only in its spacing
         self.cells: dict[tuple[Need, int], _Cell] = {}
         self.results: dict[Words, tuple[Value, frozenset[str]] | None] = {}
@@ -204,7 +239,7 @@ class _Search:
             if self.graph.fewest(root, length) > length:
                 continue
             cell = self._cell(root, length, width)
-            found = filter(self._gives_the_text, cell.commands)
+            found = filter(self._is_an_answer, cell.commands)
             commands = [text for words in found if (text := spell_out(self.grammar, words))]
             if commands:
                 kept = tuple(commands[: int(min(count, len(commands)))])
@@ -217,7 +252,9 @@ class _Search:
         certain = not self.exact and all(map(exhaustive, self.grammar.schemas))
         raise SolveError("no command yields this output" if certain else "no command found for this output")
 
-    def _gives_the_text(self, words: Words) -> bool:
+    def _is_an_answer(self, words: Words) -> bool:
+        if self.among and self.among.strangeness(of_parse(self.grammar, derive(self.grammar, words))):
+            return False
         if not self.exact or (output := derive(self.grammar, words).output) == self.text:
             return True
         self.near_miss = self.near_miss or f"; the nearest is `{' '.join(words)}`, which gives `{output}`"
@@ -278,7 +315,9 @@ class _Search:
             try:
                 derivation = derive(self.grammar, words)
                 root = derivation.root
-                self.results[words] = self.graph.keys(derivation.values[root]), root.rule.categories
+                strange = self.among and self.among.strangeness(of_parse(self.grammar, derivation), False)
+                result = self.graph.keys(derivation.values[root]), root.rule.categories
+                self.results[words] = None if strange else result
             except SolveError:
                 self.results[words] = None
         return self.results[words]

@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 from mirage.errors import SolveError
 from mirage.grammar.rules import MAX_COMMAND, Primitive, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.weights import WHOLE
+from mirage.parsing.familiar import FamiliarSampler
 from mirage.parsing.generation import WeightedSampler
 from mirage.parsing.reduction import Node, Parse, derive
 from mirage.values.decimals import NUMERAL
@@ -23,6 +25,7 @@ PATIENCE = 300  # fruitless draws in a row, after which no more examples are exp
 REPEAT = 0.1  # what a repeated command counts for among them: it is cheap, and rarer ones may remain
 FEW_DRAWS, GROWING = 5, 10  # when a long command is grown instead, and what a failure at that counts for
 SPLICES, FRUITLESS_ROUNDS = 24, 4
+LIBERTY = 0.3  # the share of slots that get something new, once familiar commands run out
 _NUMERALS = ("0", "1", "2", "3", "5", "7", "12", "40", "365")
 _NAMES = ("Ada", "Byron", "cedar", "delta", "Elm", "fjord", "Grove", "harbour")
 _INVENTED = 500  # numerals, or lines
@@ -41,9 +44,11 @@ def sample_examples(
     """`count` different (command, output) pairs, or fewer if no more are found within the bounds.
 
     Length counts a command's tokens. Depth counts nested schemas: `walk` has 0 and `walk left twice` has 2.
+    Commands like the grammar's examples come first, then new combinations, then whatever the rules allow.
     """
     if max_length is None:
-        max_length = min(MAX_COMMAND, max(USUAL_LENGTH, 2 * min_length, 6 * min_depth))
+        usual = max(USUAL_LENGTH, (grammar.experience and grammar.experience.longest) or 0)
+        max_length = min(MAX_COMMAND, max(usual, 2 * min_length, 6 * min_depth))
     deepest = MAX_COMMAND if max_depth is None else max_depth
     if not 1 <= min_length <= max_length <= MAX_COMMAND:
         raise SolveError(
@@ -51,26 +56,37 @@ def sample_examples(
         )
     if not 0 <= min_depth <= deepest:
         raise SolveError(f"depths must be a range from 0 up, not {min_depth} to {deepest}")
-    sampler = (WeightedSampler if grammar.weights else CommandSampler)(grammar, random.Random(seed))
     examples: dict[str, str] = {}
-    misses = 0.0
-    while len(examples) < count and misses < PATIENCE + len(examples) // 10:
-        length = sampler.rng.randint(min_length, max_length)
-        if isinstance(sampler, CommandSampler) and min_length > USUAL_LENGTH and misses > FEW_DRAWS:
-            words, misses = grow_command(grammar, sampler, length), misses + GROWING
-        else:
-            words = sampler.draw(length, max_length, deepest)
-        command = spell_out(grammar, words) if min_length <= len(words) <= max_length else None
-        misses += REPEAT if command in examples else 1
-        if command is None or command in examples:
-            continue
-        try:
-            derivation = derive(grammar, words)
-        except SolveError:
-            continue
-        if min_depth <= depth(derivation) <= deepest:
-            examples[command], misses = derivation.output, 0
+    for sampler in _samplers(grammar, random.Random(seed)):
+        misses = 0.0
+        while len(examples) < count and misses < PATIENCE + len(examples) // 10:
+            length = sampler.rng.randint(min_length, max_length)
+            if isinstance(sampler, CommandSampler) and min_length > USUAL_LENGTH and misses > FEW_DRAWS:
+                words, misses = grow_command(grammar, sampler, length), misses + GROWING
+            else:
+                words = sampler.draw(length, max_length, deepest)
+            command = spell_out(grammar, words) if min_length <= len(words) <= max_length else None
+            misses += REPEAT if command in examples else 1
+            if command is None or command in examples:
+                continue
+            try:
+                derivation = derive(grammar, words)
+            except SolveError:
+                continue
+            if min_depth <= depth(derivation) <= deepest:
+                examples[command], misses = derivation.output, 0
     return list(examples.items())
+
+
+def _samplers(
+    grammar: RuleSet, rng: random.Random
+) -> Iterator["WeightedSampler | FamiliarSampler | CommandSampler"]:
+    if grammar.weights:
+        yield WeightedSampler(grammar, rng)
+        return
+    if grammar.experience and WHOLE in grammar.experience.slots:
+        yield from (FamiliarSampler(grammar, rng, liberty) for liberty in (0.0, LIBERTY))
+    yield CommandSampler(grammar, rng)
 
 
 def grow_command(grammar: RuleSet, sampler: "CommandSampler", length: int) -> Words:

@@ -23,7 +23,7 @@ class Uses:
 class Findings:
     """`explained` and `unexplained` are indices of examples, shortest first.
 
-    `confidences` has one for each example, or is empty if they are not known.
+    `confidences` has one for each example.
     """
 
     grammar: Grammar
@@ -55,6 +55,7 @@ def examine(grammar: Grammar, corpus: Corpus, match: Match = "exact") -> Finding
         (findings.explained if right else findings.unexplained).append(index)
         for uses in used:
             (uses.right if right else uses.wrong).append(index)
+    findings.confidences.extend(answer.confidence for answer in grammar.answer_many(corpus.inputs))
     return findings
 
 

@@ -56,7 +56,7 @@ def test_the_page_has_every_part(evidenced):
     assert "2 examples $x twice -> $x $x Supporting examples Line Command Output 2 walk twice" in section(
         page, "schemas"
     )
-    assert page.count('role="img"') == len(evidenced.schemas) + 3
+    assert page.count('role="img"') == len(evidenced.schemas) + 4
     assert "run -> I_RUN fixed unchecked unsupported" in section(page, "primitives")
     assert re.search(r"1 undecided pair .* \$x and \$y \$x after \$y 2 decided", section(page, "precedence"))
     assert "$x and $y -> $x $y I_JUMP I_JUMP I_WALK I_WALK" in section(page, "derivations")

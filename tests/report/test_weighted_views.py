@@ -9,7 +9,7 @@ import pytest
 from weighted import GEOGRAPHY, W
 
 from mirage import Grammar, Result
-from mirage.cli.summary import as_json, describe, has_failed
+from mirage.cli.summary import as_json, describe
 from mirage.induction.result import Fit, Unexplained
 from mirage.report import report_html, show, to_json, to_python
 
@@ -59,7 +59,7 @@ def test_the_summary_is_short_and_a_fit_of_nine_tenths_is_no_failure(large):
     result = Result(large, unexplained, "no_improvement", Fit(900, 1000), Fit(8, 10), list)
     text = "\n".join(describe(result, 1))
     assert "w59 -> f" in text and "w0 -> f" not in text and "… and 20 rarer rules" in text
-    assert "… and 90 more" in text and not has_failed(result)
+    assert "… and 90 more" in text and not as_json(result, 0, False)["failed"]
     assert as_json(result, 1, front=False)["weights"] == [0] * 60
 
 

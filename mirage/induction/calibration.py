@@ -1,0 +1,119 @@
+"""Giving a grammar its experience: what its examples showed, and odds that are fitted to held-out examples."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mirage.grammar.experience import BASE, Experience
+from mirage.grammar.tokens import Text
+from mirage.grammar.writing import count_table_lines
+from mirage.induction.result import Part, Result, Trial
+from mirage.induction.task import Stop
+from mirage.induction.verdict import is_hopeless
+from mirage.interface import Grammar
+from mirage.parsing.ragged import Floats
+from mirage.trust.answers import USUAL_BASE, amounts, usual_penalties
+from mirage.trust.familiarity import count_gaps, count_slots
+
+_SPREAD, _SHORTEST = 1000, 100  # examples whose derivations are read: from all over, and the short ones
+_AT_ONCE = 100  # examples, between looks at the clock
+_BASE_SPREAD, _PENALTY_SPREAD = 2.0, 0.4  # of the priors; the second is a share of the usual penalty
+_HIGHEST = 5.0  # log odds
+_UNCHECKED_WEIGHTS = 0.85
+_STEPS = 25
+
+
+def with_experience(result: Result, pairs: Part, start: Grammar | None, stop: Stop) -> Grammar:
+    grammar = result.grammar
+    if grammar.tokenizer.joins:  # format 1 has no place for it
+        return grammar
+    odds = _fitted(result, stop) if result.held_out else _unchecked(result, start)
+    if is_hopeless(result):
+        odds[BASE] = min(odds[BASE], 0.0)
+    rounded = {kind: round(value, 1) for kind, value in odds.items()}
+    experience = _experience(grammar, pairs, stop)
+    return replace(grammar, experience=replace(experience, checked=result.held_out, odds=rounded))
+
+
+def _experience(grammar: Grammar, pairs: Part, stop: Stop) -> Experience:
+    by_length = sorted(range(len(pairs.inputs)), key=list(map(len, pairs.inputs)).__getitem__)
+    rows = list(
+        dict.fromkeys([*by_length[:_SHORTEST], *range(0, len(by_length), -(-len(by_length) // _SPREAD))])
+    )
+    skeletons = []
+    for at in range(0, len(rows), _AT_ONCE):
+        if at and stop():
+            break
+        some = rows[at : at + _AT_ONCE]
+        found = zip(grammar.answerer.derivations([pairs.inputs[row] for row in some]), some, strict=True)
+        skeletons += [one for (out, one), row in found if one and grammar.explains(out, pairs.outputs[row])]
+    split = grammar.tokenizer.split
+    return Experience(
+        longest=max(len(split(pairs.inputs[row])) for row in by_length[-_SHORTEST:]),
+        words=_unruled_words(grammar, pairs.inputs),
+        slots=count_slots(grammar, skeletons),
+        gaps=count_gaps(grammar, skeletons) if grammar.weights else {},
+    )
+
+
+def _unruled_words(grammar: Grammar, commands: Sequence[Text]) -> frozenset[str]:
+    tokenizer = grammar.tokenizer
+    if tokenizer.tokens == "line":
+        return frozenset()
+    words = {word for command in commands for word in tokenizer.split(command)}
+    return frozenset(tokenizer.key(word) for word in words if grammar.answerer.doubter.is_new(word))
+
+
+def _unchecked(result: Result, start: Grammar | None) -> dict[str, float]:
+    """With nothing held out, each rule may be there for one example's sake, and only the others speak for it."""
+    grammar, fit = result.grammar, result.fit
+    if grammar.weights and start and start.experience and BASE in start.experience.odds:
+        return dict(start.experience.odds)
+    learned = sum(not rule.fixed for rule in grammar.rules) + count_table_lines(grammar)
+    share = max(fit.explained - learned / 2, 0.5) / (fit.total + 3)
+    return {BASE: min(_log_odds(min(share, _UNCHECKED_WEIGHTS if grammar.weights else 1)), USUAL_BASE)}
+
+
+def _fitted(result: Result, stop: Stop) -> dict[str, float]:
+    """Logistic regression on the held-out answers, which starts from the usual odds and keeps near them."""
+    usual = usual_penalties(result.grammar)
+    rows = [row for trial in result._trials for row in _observed(trial, list(usual), stop)]
+    observed = np.array(rows, np.float64).reshape(-1, 2 + len(usual))
+    wrong = sum(example.expected is not None for example in result.unexplained)
+    base = min(_log_odds((result.fit.explained + 1) / (result.fit.explained + wrong + 1.01)), USUAL_BASE)
+    means = np.array([base, *usual.values()])
+    spreads = np.array([_BASE_SPREAD, *(_PENALTY_SPREAD * means[1:])])
+    fitted = _most_probable(observed[:, 1:], observed[:, 0], means, spreads)
+    fitted[0] = min(fitted[0], _HIGHEST)
+    return dict(zip((BASE, *usual), fitted.tolist(), strict=True))
+
+
+def _observed(trial: Trial, kinds: Sequence[str], stop: Stop) -> Iterator[list[float]]:
+    """For each held-out answer: whether it is right, 1 for the base, and less each kind of doubt."""
+    if not trial.grammar.weights and trial.fit.share == 1:  # no doubt came true, so none need be looked for
+        yield from [[1.0, 1.0, *[0.0] * len(kinds)]] * trial.fit.total
+        return
+    grammar = replace(trial.grammar, experience=_experience(trial.grammar, trial.seen, stop))
+    answerer, held = grammar.answerer, trial.held
+    for (output, skeleton), expected in zip(answerer.derivations(held.inputs), held.outputs, strict=True):
+        if output is not None and skeleton:
+            found = amounts(answerer.doubter.doubts(skeleton, output))
+            yield [grammar.explains(output, expected), 1.0, *(-found.get(kind, 0.0) for kind in kinds)]
+
+
+def _most_probable(features: Floats, right: Floats, means: Floats, spreads: Floats) -> Floats:
+    """By Newton's method, with short steps. No penalty falls below 0."""
+    fitted, lowest = means.copy(), np.array([-np.inf, *[0.0] * (len(means) - 1)])
+    for _ in range(_STEPS):
+        chances = (1 + np.tanh(features @ fitted / 2)) / 2
+        slope = features.T @ (right - chances) - (fitted - means) / spreads**2
+        bend = (features.T * chances * (1 - chances)) @ features + np.diag(spreads**-2)
+        step = np.linalg.solve(bend, slope)
+        fitted = np.maximum(fitted + step / max(1.0, np.abs(step).max()), lowest)
+    return fitted
+
+
+def _log_odds(chance: float) -> float:
+    return math.log(chance / (1 - chance))

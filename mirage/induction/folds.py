@@ -1,0 +1,40 @@
+"""Cross-validation, for a corpus that is too small to spare any examples."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from mirage.corpus import Corpus, as_text
+from mirage.induction.result import Part, Result, Trial, held_out_fit
+from mirage.induction.task import Stop
+
+FOLDS_FROM = 20  # distinct commands; among fewer, nearly every example is needed
+_FOLDS, _FIRST = 5, 2
+_HOPELESS = 0.1  # of the held-out examples
+
+
+def cross_validate(corpus: Corpus, induce: Callable[[Corpus], Result], seed: int, stop: Stop) -> list[Trial]:
+    """A trial for each fold that there was time for. Two suffice if they are all right, or nearly all wrong."""
+    trials: list[Trial] = []
+    for seen, held in _folds(corpus, seed):
+        if stop():
+            break
+        grammar = induce(seen).grammar
+        if not stop():
+            trials.append(Trial.of(grammar, Part(seen.inputs, seen.outputs), Part(held.inputs, held.outputs)))
+        if len(trials) == _FIRST and (fit := held_out_fit(trials)) and not _HOPELESS <= fit.share < 1:
+            break
+    return trials
+
+
+def _folds(corpus: Corpus, seed: int) -> Iterator[tuple[Corpus, Corpus]]:
+    """No command is on both sides, and the order of the file does not matter."""
+    keys = [" ".join(as_text(command).casefold().split()) for command in corpus.inputs]
+    commands = sorted(set(keys))
+    if len(commands) < FOLDS_FROM:
+        return
+    folds = dict(zip(commands, np.random.default_rng(seed).permutation(len(commands)) % _FOLDS, strict=True))
+    for fold in range(_FOLDS):
+        seen = [row for row, key in enumerate(keys) if folds[key] != fold]
+        held = {key: row for row, key in enumerate(keys) if folds[key] == fold}
+        yield corpus.subset(seen), corpus.subset(list(held.values()))

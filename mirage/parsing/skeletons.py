@@ -1,0 +1,85 @@
+"""Derivations without their values, which are all that is needed to tell whether a command is familiar."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from mirage.grammar.rules import Rule, Schema, Slot
+from mirage.grammar.ruleset import RuleSet
+from mirage.parsing.chart import Branch
+from mirage.parsing.reduction import Node, Parse
+from mirage.values.text import Words
+
+
+class Part(NamedTuple):
+    """A rule over `words[start:stop]`, with a part for each of its slots. Words that are copied have no rule."""
+
+    rule: Rule | None
+    start: int
+    stop: int
+    arguments: tuple[Part, ...] = ()
+
+
+class Skeleton(NamedTuple):
+    """`parts` has each part after its arguments. With weights, `chance` is that of the least sure choice."""
+
+    words: Words
+    parts: Sequence[Part]
+    skipped: Sequence[int] = ()
+    chance: float = 1.0
+
+    def text(self, part: Part) -> str:
+        return " ".join(self.words[part.start : part.stop])
+
+    def fillings(self) -> Iterator[tuple[Schema | None, int, Part]]:
+        """Each schema, a slot's number, and what fills it; and last, with no schema, the whole command."""
+        for part in self.parts:
+            for slot, argument in enumerate(part.arguments):
+                yield part.rule, slot, argument  # type: ignore[misc]
+        yield None, 0, self.parts[-1]
+
+
+def of_parse(grammar: RuleSet, parse: Parse) -> Skeleton:
+    """From the reference reducer."""
+    parts: dict[Node, Part] = {}
+    for step in parse.steps or [parse.root]:
+        for node in (*step.arguments, step):
+            if node not in parts:
+                own = isinstance(node.rule, Schema) or node.rule.phrase in grammar.lexicon
+                arguments = tuple(parts[argument] for argument in node.arguments)
+                parts[node] = Part(node.rule if own else None, node.start, node.stop, arguments)
+    return Skeleton(parse.words, list(parts.values()))
+
+
+def of_log(grammar: RuleSet, words: Words, log: Sequence[tuple[Rule, int]]) -> Skeleton:
+    """From the compiled reducer, which logs each rule with its position among the items that were left."""
+    items, parts = [Part(None, at, at + 1) for at in range(len(words))], list[Part]()
+    for rule, at in log:
+        span = items[at : at + len(rule.pattern)]
+        if isinstance(rule, Schema):
+            arguments = tuple(one for one, i in zip(span, rule.pattern, strict=True) if isinstance(i, Slot))
+            parts += [argument for argument in arguments if not isinstance(argument.rule, Schema)]
+            parts.append(made := Part(rule, span[0].start, span[-1].stop, arguments))
+        else:
+            made = Part(rule if rule.phrase in grammar.lexicon else None, span[0].start, span[-1].stop)
+        items[at : at + len(span)] = (made,)
+    return Skeleton(words, parts or items)
+
+
+def of_branch(words: Words, best: Branch, chance: float) -> Skeleton:
+    """From the chart."""
+    parts, taken = list[Part](), set[int]()
+
+    def part_of(branch: Branch) -> Part:
+        if branch.schema is None:
+            taken.update(range(branch.start, branch.stop))
+            return Part(None, branch.start, branch.stop)
+        inner = list(map(part_of, branch.parts))
+        arguments = tuple(p for p, i in zip(inner, branch.schema.pattern, strict=True) if isinstance(i, Slot))
+        parts.extend(argument for argument in arguments if argument.rule is None)
+        parts.append(Part(branch.schema, inner[0].start, inner[-1].stop, arguments))
+        return parts[-1]
+
+    part_of(best)
+    return Skeleton(words, parts, [at for at in range(len(words)) if at not in taken], chance)

@@ -1,0 +1,117 @@
+"""Answers with their confidence: the log odds of an answer with no doubt, less a penalty for each doubt."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from mirage.errors import SolveError
+from mirage.grammar.experience import BASE, PENALTIES
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.tokens import Text
+from mirage.parsing.reduction import solved
+from mirage.parsing.skeletons import Skeleton, of_parse
+from mirage.trust.doubts import Doubt, Doubter
+
+if TYPE_CHECKING:
+    from mirage.interface import Grammar
+
+CONFIDENT = 0.9
+USUAL_BASE = 4.5  # 99 in 100
+_FEW = 16  # commands, for which the reference reducer is done before the compiled one has loaded
+_SAID = 3  # doubts, in one line
+_SLIGHT = 0.05  # a penalty that is not worth a word
+# Weights can fit nearly anything, so they say less of a command that is unlike the examples.
+_FOR_WEIGHTS = {"combination": 1.5, "one-example": 1.0, "length": 2.5, "new-shape": 0.5, "rival": 0.7}
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`confidence` estimates the chance that `output` is right, and `doubts` say why it is no higher.
+
+    Where there is no output, the confidence is 0 and the one doubt is the cause.
+    """
+
+    output: str | None
+    confidence: float
+    doubts: tuple[str, ...] = ()
+
+
+def describe_doubts(answer: Answer) -> str:
+    """In one line, such as `confidence 0.62: 'hello' was never seen`."""
+    more = len(answer.doubts) - _SAID
+    doubts = "; ".join(answer.doubts[:_SAID]) + f"; and {more} more" * (more > 0)
+    return f"confidence {math.floor(100 * answer.confidence + 1e-9) / 100:.2f}" + f": {doubts}" * bool(doubts)
+
+
+def usual_penalties(grammar: RuleSet) -> dict[str, float]:
+    return PENALTIES | (_FOR_WEIGHTS if grammar.weights else {})
+
+
+def amounts(doubts: Iterable[Doubt]) -> dict[str, float]:
+    """How many times each kind's penalty counts. Doubts of one kind tend to stand or fall together."""
+    counts, most = Counter[str](), dict[str, float]()
+    for kind, _, amount in doubts:
+        counts[kind] += 1
+        most[kind] = max(amount, most.get(kind, 0))
+    return {kind: most[kind] * (2 - 1 / count) for kind, count in counts.items()}
+
+
+class Answerer:
+    def __init__(self, grammar: "Grammar") -> None:
+        self.grammar, self.doubter = grammar, Doubter(grammar)
+        self.odds = {BASE: USUAL_BASE, **usual_penalties(grammar), **self.doubter.experience.odds}
+
+    @property
+    def general_doubt(self) -> str | None:
+        """What holds for all of the grammar's answers."""
+        if _chance(self.odds[BASE]) >= CONFIDENT:
+            return None
+        if not (checked := self.doubter.experience.checked):
+            return "the grammar was not checked on held-out examples"
+        right, total = checked
+        if right == total:
+            return "the grammar leaves some of its own examples unexplained"
+        return f"the grammar got only {right:,} of {total:,} held-out examples right"
+
+    def answers(self, commands: Sequence[Text]) -> Iterator[Answer]:
+        for command, (output, skeleton) in zip(commands, self.derivations(commands), strict=True):
+            if output is None or skeleton is None:
+                yield Answer(None, 0.0, (self._cause(command),))
+            else:
+                yield self._weighed(output, self.doubter.doubts(skeleton, output))
+
+    def derivations(self, commands: Sequence[Text]) -> Iterable[tuple[str | None, Skeleton | None]]:
+        if self.grammar.weights or len(commands) > _FEW:
+            return zip(
+                self.grammar.solve_many(commands), self.grammar.compiled.skeletons(commands), strict=True
+            )
+        return map(self._derived, commands)
+
+    def _derived(self, command: Text) -> tuple[str | None, Skeleton | None]:
+        try:
+            parse = solved(self.grammar, command)
+        except SolveError:
+            return None, None
+        return parse.output, of_parse(self.grammar, parse)
+
+    def _cause(self, command: Text) -> str:
+        try:
+            self.grammar.compiled.parse(command) if self.grammar.weights else solved(self.grammar, command)
+        except SolveError as error:
+            return str(error)
+        return "there is no output"
+
+    def _weighed(self, output: str, doubts: Sequence[Doubt]) -> Answer:
+        if not (doubts or self.grammar.experience):
+            return Answer(output, 1.0)
+        penalties = {kind: self.odds[kind] * amount for kind, amount in amounts(doubts).items()}
+        said = (doubt for doubt in doubts if penalties[doubt.kind] >= _SLIGHT)
+        texts = [doubt.text for doubt in sorted(said, key=lambda doubt: -penalties[doubt.kind])]
+        confidence = round(_chance(self.odds[BASE] - sum(penalties.values())), 3)
+        return Answer(output, confidence, (*texts, *filter(None, [self.general_doubt])))
+
+
+def _chance(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2

@@ -1,0 +1,132 @@
+"""The reasons to doubt one answer."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from mirage.grammar.experience import shape_of
+from mirage.grammar.rules import Rule, Schema, format_pattern
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.weights import OTHER
+from mirage.parsing.skeletons import Skeleton
+from mirage.trust.familiarity import Familiarity, Filling
+from mirage.trust.orders import OpenOrder, open_orders
+
+_SURE = 0.99  # a chance from which there is no rival to speak of
+_ENOUGH = 10  # examples of a schema, to tell which sizes its integers have
+_SHOWN = 60  # characters of a user's text
+
+
+class Doubt(NamedTuple):
+    """`kind` is one of `PENALTIES`, and `amount` how many times that penalty counts."""
+
+    kind: str
+    text: str
+    amount: float = 1.0
+
+
+class Doubter:
+    def __init__(self, grammar: RuleSet) -> None:
+        self.grammar, self.familiarity = grammar, Familiarity(grammar)
+        self.experience = self.familiarity.experience
+        self._orders: list[OpenOrder] = list(open_orders(grammar))
+
+    def doubts(self, skeleton: Skeleton, output: str) -> list[Doubt]:
+        found = (
+            *self._words(skeleton),
+            *self._slots(skeleton),
+            *self._rules(skeleton),
+            *self._undecided(skeleton, output),
+            *self._rivals(skeleton),
+        )
+        return list(dict.fromkeys(found))
+
+    def is_new(self, word: str) -> bool:
+        """Whether neither the examples nor the rules have it. A whole line is no word."""
+        return self.grammar.tokenizer.tokens != "line" and self.grammar.tokenizer.key(word) not in self._known
+
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        skips = self.grammar.weights.skips.keys() - {OTHER} if self.grammar.weights else ()
+        words = (*self.grammar.vocabulary, *self.experience.words, *skips)
+        return frozenset(map(self.grammar.tokenizer.key, words))
+
+    def _words(self, skeleton: Skeleton) -> Iterator[Doubt]:
+        if not self.grammar.experience:
+            return
+        for at, word in enumerate(skeleton.words):
+            new = self.is_new(word)
+            if new:
+                yield Doubt("new-word", f"{_quoted(word)} was never seen")
+            if at in skeleton.skipped and (new or self.grammar.tokenizer.key(word) in self._meaningful):
+                yield Doubt("skipped", f"{_quoted(word)} was skipped")
+        longest, length = self.experience.longest, len(skeleton.words)
+        if longest and length > longest:
+            text = f"the command has {length:,} tokens, and no example had more than {longest:,}"
+            yield Doubt("length", text)
+
+    @cached_property
+    def _meaningful(self) -> set[str]:
+        """Words that have rules, and are not often skipped."""
+        usual = {word for runs in self.experience.gaps.values() for run in runs for word in run.split()}
+        key = self.grammar.tokenizer.key
+        return {*map(key, self.grammar.vocabulary)} - {*map(key, usual)}
+
+    def _slots(self, skeleton: Skeleton) -> Iterator[Doubt]:
+        familiarity, whole = self.familiarity, skeleton.parts[-1]
+        if whole.rule is None and self.grammar.schemas and not (self.experience.slots or self.grammar.tables):
+            yield Doubt("stranger", f"no rule applies, so {_quoted(skeleton.text(whole))} is only copied")
+        for filling in familiarity.fillings(skeleton):
+            if not familiarity.has_held(filling):
+                yield self._unfamiliar(filling)
+        for schema, slot, part in skeleton.fillings() if self.grammar.weights else ():
+            if not familiarity.is_cued(schema, slot, part.rule):
+                yield Doubt("combination", _never(schema, _named(part.rule)))
+        for place, size, schema, part in familiarity.sizes(skeleton):
+            held = self.experience.slots.get(place, {})
+            if size not in held and sum(held.values()) >= _ENOUGH:
+                yield Doubt("stranger", _never(schema, f"numbers sized as in {_quoted(skeleton.text(part))}"))
+
+    def _unfamiliar(self, filling: Filling) -> Doubt:
+        place, filler, schema, part = filling
+        if part.rule:
+            return Doubt("combination", _never(schema, _named(part.rule)))
+        if self.familiarity.shapes(place):
+            shape = shape_of(filler)[1:-1]
+            return Doubt("new-shape", _never(schema, f"text shaped like {_quoted(filler)} ({shape})"))
+        return Doubt("stranger", _never(schema, f"a word without a rule, such as {_quoted(filler)}"))
+
+    def _rules(self, skeleton: Skeleton) -> Iterator[Doubt]:
+        for rule, *_ in skeleton.parts:
+            if rule and rule.support is not None and rule.support <= 1 and not rule.fixed:
+                yield Doubt(
+                    "one-example", f"the rule `{rule}` rests on {('no', 'one')[rule.support]} example"
+                )
+
+    def _undecided(self, skeleton: Skeleton, output: str) -> Iterator[Doubt]:
+        used = {id(part.rule) for part in skeleton.parts} if self._orders else set()
+        for order in self._orders:
+            met = id(order.first) in used and id(order.second) in used
+            if met and (other := order.other_output(skeleton.words, output)) is not None:
+                pair = f"{_named(order.first)} or {_named(order.second)}"
+                yield Doubt(
+                    "order", f"no example shows whether {pair} applies first; it could be {_quoted(other)}"
+                )
+
+    def _rivals(self, skeleton: Skeleton) -> Iterator[Doubt]:
+        if (chance := skeleton.chance) < _SURE:
+            text = f"rival readings have {1 - chance:.0%} of the probability"
+            yield Doubt("rival", text, math.log((1 - chance) / (1 - _SURE)))
+
+
+def _never(schema: Schema | None, thing: str) -> str:
+    return f"{_named(schema)} never held {thing}" if schema else f"no example was just {thing}"
+
+
+def _named(rule: Rule | None) -> str:
+    return f"`{format_pattern(rule.pattern)}`" if rule else ""
+
+
+def _quoted(text: str) -> str:
+    return repr(text[:_SHOWN] + "…" * (len(text) > _SHOWN))

@@ -1,0 +1,149 @@
+"""What each slot of a derivation holds, and whether the examples showed the like."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple, cast
+
+from mirage.errors import SolveError
+from mirage.grammar.experience import (
+    OTHER_WORD,
+    Counts,
+    Experience,
+    gap_before,
+    is_shape,
+    name_of,
+    place_of,
+    shape_of,
+)
+from mirage.grammar.rules import Rule, Schema
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.weights import FILLS, WHOLE
+from mirage.parsing.skeletons import Part, Skeleton
+
+_LISTED = 24  # words or texts, for one slot
+_GAPS = 3  # runs of skipped words, for one place
+_LONGEST_TEXT = 80  # characters in one that is listed
+_SIZES = ("<shorter-first>", "<equally-long>", "<longer-first>")  # of a schema's first two integers
+
+
+class Filling(NamedTuple):
+    """What stands in a slot of `schema`, or with no schema is the whole command."""
+
+    place: str
+    filler: str
+    schema: Schema | None
+    part: Part
+
+
+class Familiarity:
+    """A grammar's experience, made ready for looking things up.
+
+    Weighted rules list what their slots held among their cues and categories, so only their free text is counted.
+    """
+
+    def __init__(self, grammar: RuleSet) -> None:
+        self.grammar, self.experience = grammar, grammar.experience or Experience()
+        self._names = {id(rule): name_of(rule) for rule in grammar.rules}
+        self._places = {id(s): [place_of(s, n) for n in range(len(s.slots))] for s in grammar.schemas}
+
+    def fillings(self, skeleton: Skeleton) -> Iterator[Filling]:
+        for schema, slot, part in skeleton.fillings():
+            place = self._places[id(schema)][slot] if schema else WHOLE
+            if part.rule is None:
+                yield Filling(place, skeleton.text(part), schema, part)
+            elif not self.grammar.weights:
+                yield Filling(place, self._names[id(part.rule)], schema, part)
+
+    def sizes(self, skeleton: Skeleton) -> Iterator[Filling]:
+        """Which of two integers has more digits: `twenty six` is a number, and `six twenty` is something else."""
+        if self.grammar.values != "integer":
+            return
+        values: dict[int, int] = {}
+        with suppress(SolveError):
+            for part in skeleton.parts:
+                rule, arguments = part.rule, [values[id(argument)] for argument in part.arguments]
+                if not isinstance(rule, Schema):
+                    value = rule.value if rule else self.grammar.copied(skeleton.text(part))
+                    values[id(part)] = cast(int, value)
+                    continue
+                values[id(part)] = cast(int, rule.apply(arguments))
+                if len(arguments) > 1:
+                    first, second = (len(str(abs(argument))) for argument in arguments[:2])
+                    size = _SIZES[(first >= second) + (first > second)]
+                    yield Filling(self._names[id(rule)], size, rule, part)
+
+    def has_held(self, filling: Filling) -> bool:
+        """Whether the slot held this, or the like. A rule that someone wrote in, and no example used, is trusted."""
+        held, rule = self.experience.slots.get(filling.place), filling.part.rule
+        if held is None or filling.filler in held:
+            return True
+        if rule is None:
+            return shape_of(filling.filler) in self.shapes(filling.place)
+        return rule.support is None or (OTHER_WORD in held and not filling.part.arguments)
+
+    def is_cued(self, schema: Schema | None, slot: int, filler: Rule | None) -> bool:
+        """The same, for a weighted rule's slot and the rule that fills it."""
+        weights = self.grammar.weights
+        if not (weights and (FILLS, WHOLE) in weights.cues and isinstance(filler, Schema)):
+            return True
+        place = schema.meaning.place(schema.ranks[slot]) if schema else WHOLE
+        return filler.meaning.cues[0] in weights.cues.get((FILLS, place), {})
+
+    def shapes(self, place: str) -> set[str]:
+        """Those of the copied text that a slot held."""
+        return self._shapes.get(place, set())
+
+    def strangeness(self, skeleton: Skeleton, whole: bool = True) -> int:
+        """How many slots hold what they never did. Unless `whole`, the command may be a part of another."""
+        fillings = (one for one in self.fillings(skeleton) if whole or one.schema)
+        unlisted = sum(not self.is_cued(s, slot, part.rule) for s, slot, part in skeleton.fillings())
+        return unlisted + sum(not self.has_held(one) for one in fillings)
+
+    @cached_property
+    def _shapes(self) -> dict[str, set[str]]:
+        ruled = {OTHER_WORD, *(() if self.grammar.weights else self._names.values())}
+        return {
+            place: {filler if is_shape(filler) else shape_of(filler) for filler in held.keys() - ruled}
+            for place, held in self.experience.slots.items()
+        }
+
+
+def count_slots(grammar: RuleSet, skeletons: Iterable[Skeleton]) -> Counts:
+    """What each slot held. Where that is many different words, the rarer ones count as their kind."""
+    familiarity = Familiarity(grammar)
+    held, kinds = defaultdict[str, Counter[str]](Counter), dict[str, str]()
+    for skeleton in skeletons:
+        for place, filler, _, part in familiarity.fillings(skeleton):
+            held[place][filler] += 1
+            if not part.arguments:
+                kinds[filler] = OTHER_WORD if part.rule else shape_of(filler)
+        for place, size, _, _ in familiarity.sizes(skeleton):
+            held[place][size] += 1
+    return {place: _abridged(held[place], kinds) for place in sorted(held)}
+
+
+def _abridged(held: Counter[str], kinds: dict[str, str]) -> dict[str, int]:
+    words = [filler for filler, _ in held.most_common() if filler in kinds]
+    listed = {*[word for word in words if len(word) <= _LONGEST_TEXT][:_LISTED]}
+    kept = Counter[str]()
+    for filler, count in held.items():
+        kept[filler if filler in listed else kinds.get(filler, filler)] += count
+    return dict(kept.most_common())
+
+
+def count_gaps(grammar: RuleSet, skeletons: Iterable[Skeleton]) -> Counts:
+    """The runs of words that were most often skipped before each word that a rule took."""
+    familiarity, gaps = Familiarity(grammar), defaultdict[str, Counter[str]](Counter)
+    for skeleton in skeletons:
+        follows: dict[int, str | None] = dict(enumerate([*map(str.casefold, skeleton.words), ""]))
+        for place, _, _, part in familiarity.fillings(skeleton):
+            follows |= dict.fromkeys(range(part.start, part.stop)) | {part.start: place}
+        start = 0
+        for at in sorted(follows.keys() - set(skeleton.skipped)):
+            if (word := follows[at]) is not None:
+                gaps[gap_before(word, start == 0)][" ".join(skeleton.words[start:at])] += 1
+            start = at + 1
+    commonest = {place: dict(gaps[place].most_common(_GAPS)) for place in sorted(gaps)}
+    return {place: runs for place, runs in commonest.items() if any(runs)}

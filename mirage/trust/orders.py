@@ -1,0 +1,74 @@
+"""Orders that no example decided: the grammar with one of them reversed, and commands that show the difference."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from mirage.errors import SolveError
+from mirage.grammar.rules import Level, Ordering, Precedence, Schema
+from mirage.grammar.ruleset import RuleSet
+from mirage.parsing.familiar import FamiliarSampler
+from mirage.parsing.reduction import derive
+from mirage.parsing.sampling import spell_out
+from mirage.values.text import Words
+
+_TRIES = 8  # commands, for each way in which two schemas can meet
+
+
+class OpenOrder:
+    """Two schemas, of which `first` applies first, or shares a level with `second`."""
+
+    def __init__(self, grammar: RuleSet, ordering: Ordering, first: Schema, second: Schema) -> None:
+        self.grammar, self.ordering, self.first, self.second = grammar, ordering, first, second
+
+    def other_output(self, words: Words, output: str) -> str | None:
+        """What the command gives in the other order, if that is something else."""
+        others = (_output(grammar, words) for grammar in self._reversed)
+        return next((other for other in others if other not in (None, output)), None)
+
+    def witness(self, sampler: FamiliarSampler) -> str | None:
+        """A command that the examples' authors might write, and whose output depends on this order."""
+        for outer, inner in ((self.second, self.first), (self.first, self.second)):
+            for words in sampler.meetings(outer, inner, _TRIES):
+                if (output := _output(self.grammar, words)) is not None and self.other_output(words, output):
+                    return spell_out(self.grammar, words)
+        return None
+
+    @cached_property
+    def _reversed(self) -> list[RuleSet]:
+        together = self._rank(self.first) == self._rank(self.second)
+        return [self._moved(self.second, self.first), *[self._moved(self.first, self.second)] * together]
+
+    def _rank(self, schema: Schema) -> int:
+        return next(n for n, level in enumerate(self.grammar.precedence.levels) if schema in level.schemas)
+
+    def _moved(self, schema: Schema, before: Schema) -> RuleSet:
+        given = self.grammar.precedence.levels
+        levels = [
+            replace(level, schemas=tuple(s for s in level.schemas if s is not schema)) for level in given
+        ]
+        levels.insert(self._rank(before), Level((schema,), given[self._rank(schema)].associativity))
+        return replace(self.grammar, precedence=Precedence(tuple(one for one in levels if one.schemas)))
+
+
+def open_orders(grammar: RuleSet) -> Iterator[OpenOrder]:
+    ranks = {schema.pattern: rank for rank, schema in enumerate(grammar.schemas)}
+    for ordering in () if grammar.weights else grammar.precedence.undecided:
+        if ordering.first in ranks and ordering.second in ranks:
+            first, second = sorted((ranks[ordering.first], ranks[ordering.second]))
+            yield OpenOrder(grammar, ordering, grammar.schemas[first], grammar.schemas[second])
+
+
+def witnesses(grammar: RuleSet) -> dict[Ordering, str]:
+    """The undecided orders that matter, each with a command that shows it."""
+    sampler = FamiliarSampler(grammar, random.Random(0))
+    found = {order.ordering: order.witness(sampler) for order in open_orders(grammar)}
+    return {ordering: command for ordering, command in found.items() if command}
+
+
+def _output(grammar: RuleSet, words: Words) -> str | None:
+    try:
+        return derive(grammar, words).output
+    except SolveError:
+        return None
