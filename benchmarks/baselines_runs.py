@@ -67,9 +67,27 @@ def scan(split):
     return Split(*(pairs(f"scan/tasks_{part}_{SCAN_SPLITS[split]}.txt") for part in ("train", "test")))
 
 
-def cogs():
-    general = shuffled(pairs("cogs/gen.tsv"))
-    return Split(pairs("cogs/train.tsv"), general[500:], general[:500], pairs("cogs/dev.tsv"))
+def cogs(files="cogs/{}.tsv"):
+    train, general, dev = (pairs(files.format(part)) for part in ("train", "gen", "dev"))
+    general = shuffled(general)
+    return Split(train, general[500:], general[:500], dev)
+
+
+def geoquery(split):
+    """There is no validation set, so the last model is kept."""
+    return Split(*(pairs(f"geoquery/{split}_{part}.tsv") for part in ("train", "test")))
+
+
+def questions():
+    """The task is to generalise with no example of the kind, so nothing selects the model."""
+    train, test, dev = (pairs(f"transformations/question_{part}.tsv.gz") for part in ("train", "test", "dev"))
+    return Split(train, test, iid=dev)
+
+
+def cfq():
+    train, test, dev = (pairs(f"cfq/mcd1_{part}.tsv.gz") for part in ("train", "test", "dev"))
+    train = shuffled(train)
+    return Split(train[500:], test, dev, train[:500])
 
 
 def pcfg():
@@ -89,7 +107,8 @@ BRIEF = Options(optimiser="muon", steps=1500, warmup=50, decay=0.6, evaluate_eve
 PLAIN_MUON = replace(BRIEF, variant="plain", steps=1800, decay=0.8)
 ON_SPLITS = replace(BRIEF, variant="plain", steps=1200, evaluate_every=400)
 SHORT = replace(BRIEF, steps=4000, batch_size=32, evaluate_every=400)
-ON_COGS = replace(SHORT, variant="plain", evaluate_every=200)
+ON_COGS = replace(SHORT, variant="plain")
+DECAYED = Options(steps=12_000, weight_decay=0.3, evaluate_every=500, evaluate_on=256)
 
 
 def cutoff_run(variant, seed):
@@ -107,6 +126,7 @@ RUNS = dict(
         *(cutoff_run(variant, seed) for seed in range(3) for variant in ("relative-universal", "plain")),
         *(cutoff_run(variant, 0) for variant in ("relative", "universal")),
         *((f"cutoff-plain-muon-{seed}", Run(cutoff, replace(PLAIN_MUON, seed=seed))) for seed in range(3)),
+        ("cutoff-decayed", Run(cutoff, DECAYED)),
         ("cutoff-muon", Run(cutoff, BRIEF)),
         ("cutoff-muon-no-end-token", Run(cutoff, replace(BRIEF, end_token=False))),
         *(

@@ -54,6 +54,12 @@ def command() -> None:
 @preset_option(
     "decay", click.FloatRange(0, 1), "The last share of the steps, over which the rate falls to 0."
 )
+@preset_option("weight-decay", click.FloatRange(min=0), "A step shrinks each weight by this times the rate.")
+@click.option(
+    "--beta2",
+    type=click.FloatRange(0, 1, max_open=True),
+    help="Adam's.  [default: 0.999 if some token is in under one batch in 50, else 0.98]",
+)
 @preset_option("width", COUNT, "Of the states.")
 @preset_option("heads", COUNT, "Of attention.")
 @preset_option("layers", COUNT, "Of the encoder, and again of the decoder.")
@@ -166,4 +172,5 @@ def evaluate(
     score = baseline.score(corpus, oracle_length=oracle_length)
     wrong = {index: Attempt(score.outputs[index]) for index, right in enumerate(score.right) if not right}
     result = Evaluation(len(corpus), wrong)
-    print_evaluation(result, corpus, labels, errors=errors, as_json=as_json, extra={"engine": "baseline"})
+    extra = {"engine": "baseline", "unseen": baseline.unseen(corpus)}
+    print_evaluation(result, corpus, labels, errors=errors, as_json=as_json, extra=extra)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
@@ -25,6 +26,8 @@ from mirage.neural.storage import CHECKPOINT_FILE, MODEL_FILE, Format
 FORMAT = Format("baseline model", 1)
 MAX_TOKENS = 2048  # in an input or an output: attention needs memory in proportion to the square
 OVERRUN = 8  # when scoring, an output this much longer than the expected one is wrong already, and is cut off
+# A run resumes only with equal settings. The first two may change, and older checkpoints lack the others.
+_SCHEDULE_ONLY = ("steps", "evaluate_every", "weight_decay", "beta2")
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,12 @@ class Baseline:
     def was_selected_on(self, corpus: Corpus) -> bool:
         return self.selected_on == digest(corpus)
 
+    def unseen(self, corpus: Corpus) -> dict[str, int]:
+        """How often each token of the inputs occurs that the model reads as unknown, commonest first."""
+        known = set(self.vocabulary.tokens)
+        counts = Counter(token for command in corpus.inputs for token in words(self.tokenizer, command))
+        return {token: count for token, count in counts.most_common() if token not in known}
+
     def encode(self, text: Text, end_token: bool = True) -> list[int]:
         return self.vocabulary.encode(words(self.tokenizer, text)) + [END] * end_token
 
@@ -123,8 +132,8 @@ class Baseline:
         return Examples(inputs, outputs)
 
     def settings(self) -> dict[str, Any]:
-        """All but the weights, as JSON. The number of steps is left out, so that a run can be extended."""
-        options = {k: v for k, v in asdict(self.options).items() if k not in ("steps", "evaluate_every")}
+        """All but the weights, as JSON, less the options that only the training schedule stores."""
+        options = {k: v for k, v in asdict(self.options).items() if k not in _SCHEDULE_ONLY}
         return {
             "options": options,
             "tokenizer": self.tokenizer.settings(),

@@ -29,11 +29,12 @@ def orthogonalise(matrices: Tensor) -> Tensor:
 class Muon(torch.optim.Optimizer):
     """For weight matrices only. Those of one shape are updated together."""
 
-    def __init__(self, matrices: Iterable[Tensor], lr: float) -> None:
+    def __init__(self, matrices: Iterable[Tensor], lr: float, weight_decay: float = 0.0) -> None:
         by_shape = defaultdict(list)
         for matrix in matrices:
             by_shape[matrix.shape].append(matrix)
-        super().__init__([{"params": alike} for alike in by_shape.values()], {"lr": lr})
+        groups = [{"params": alike} for alike in by_shape.values()]
+        super().__init__(groups, {"lr": lr, "weight_decay": weight_decay})
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
@@ -41,7 +42,7 @@ class Muon(torch.optim.Optimizer):
             updates = orthogonalise(torch.stack([self._direction(matrix) for matrix in group["params"]]))
             rate = group["lr"] * max(1, updates.shape[1] / updates.shape[2]) ** 0.5
             for matrix, update in zip(group["params"], updates, strict=True):
-                matrix.sub_(update, alpha=rate)
+                matrix.mul_(1 - group["lr"] * group["weight_decay"]).sub_(update, alpha=rate)
 
     def _direction(self, matrix: Tensor) -> Tensor:
         """The gradient, with Nesterov momentum."""

@@ -31,6 +31,8 @@ class Options:
     evaluate_every: int = 250
     evaluate_on: int = 500  # at most this many examples of each set, the same ones every time
     seed: int = 0
+    weight_decay: float = 0.0  # AdamW's: a step shrinks every weight by this times the learning rate
+    beta2: float | None = None  # Adam's; None chooses it by how rare the corpus's rarest token is
 
     def __post_init__(self) -> None:
         for name, choices in (("variant", VARIANTS), ("embedding", EMBEDDINGS), ("optimiser", OPTIMISERS)):
@@ -49,6 +51,12 @@ class Options:
             raise MirageError(f"dropout must be at least 0 and below 1, not {self.dropout}")
         if not 0 < self.learning_rate < float("inf"):
             raise MirageError(f"the learning rate must be a positive number, not {self.learning_rate}")
+        if not 0 <= self.weight_decay * self.learning_rate < 1:
+            raise MirageError(
+                f"the weight decay must be at least 0 and below 1 / the learning rate, not {self.weight_decay}"
+            )
+        if self.beta2 is not None and not 0 <= self.beta2 < 1:
+            raise MirageError(f"beta2 must be at least 0 and below 1, not {self.beta2}")
 
     @property
     def relative(self) -> bool:

@@ -1,5 +1,6 @@
 """Training a baseline, and what is measured on the way."""
 
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -25,11 +26,13 @@ from mirage.grammar.tokens import Tokenizer
 from mirage.interface import Grammar
 from mirage.neural.curves import Panel, plot_curves
 from mirage.neural.devices import Team
-from mirage.neural.loop import Draw, Metrics, Progress, Schedule, Task, train
+from mirage.neural.loop import Draw, Metrics, Progress, Schedule, Task, checkpoint_format, train
+from mirage.neural.storage import CHECKPOINT_FILE
 
 CURVES_FILE = "curves.png"
 MAX_LIBRARY = 8192  # tokens
 MUON_RATE = 5  # times Adam's
+SHORT_BETA2, LONG_BETA2 = 0.98, 0.999  # Adam remembers a gradient's size for 50 steps, or for 1,000
 
 PANELS = (
     Panel(
@@ -79,7 +82,9 @@ def train_baseline(
     selected_on = digest(watched["valid"]) if "valid" in watched else None
     baseline = Baseline(options, tokenizer, Vocabulary.of(chain(sides, [context])), context, selected_on)
     task = Translation(baseline, corpus, watched)
-    state = train(task, _schedule(options), folder, device=device, progress=progress)
+    beta2 = _stored_beta2(Path(folder)) if options.beta2 is None else options.beta2
+    beta2 = choose_beta2(task.examples, options.batch_size) if beta2 is None else beta2
+    state = train(task, _schedule(options, beta2), folder, device=device, progress=progress)
     if Team.current().rank == 0:
         plot_curves(state.history, PANELS, Path(folder) / CURVES_FILE)
     return state
@@ -100,13 +105,36 @@ def _context(library: Grammar | None, tokenizer: Tokenizer) -> tuple[str, ...]:
     return tuple(tokens)
 
 
-def _schedule(options: Options) -> Schedule:
+def choose_beta2(examples: Examples, batch_size: int) -> float:
+    """The short memory, unless some token stays out of the batches for longer than that memory lasts.
+
+    While a token is absent, the softmax gives its embedding a tiny gradient, much the same for every absent
+    token. Once Adam has forgotten the token's last large gradient, it scales the tiny one up to full steps.
+    All rare tokens then drift the same way, until the model cannot tell them apart.
+    """
+    pairs = zip(examples.inputs, examples.outputs, strict=True)
+    holding = Counter(token for source, target in pairs for token in {*source, *target})
+    steps_between = len(examples.inputs) / (batch_size * min(holding.values()))
+    return LONG_BETA2 if steps_between > 1 / (1 - SHORT_BETA2) else SHORT_BETA2
+
+
+def _stored_beta2(folder: Path) -> float | None:
+    """That of the run in `folder`, if there is one: a run goes on as it began."""
+    if not (folder / CHECKPOINT_FILE).exists():
+        return None
+    stored = checkpoint_format(FORMAT).load(folder / CHECKPOINT_FILE)
+    with stored.interpreting():
+        return float(stored.settings["run"]["betas"][1])
+
+
+def _schedule(options: Options, beta2: float) -> Schedule:
     return Schedule(
         options.steps,
         options.learning_rate,
         options.warmup,
         options.decay,
-        betas=(0.9, 0.98),
+        betas=(0.9, beta2),
+        weight_decay=options.weight_decay,
         evaluate_every=options.evaluate_every,
         seed=options.seed,
     )
@@ -141,7 +169,8 @@ class Translation(Task[list[int]]):
         matrices = [layer.weight for layer in self.network.modules() if isinstance(layer, torch.nn.Linear)]
         taken = set(matrices)
         others = [weights for weights in self.network.parameters() if weights not in taken]
-        return [Muon(matrices, MUON_RATE * schedule.learning_rate), schedule.adam(others)]
+        muon = Muon(matrices, MUON_RATE * schedule.learning_rate, schedule.weight_decay / MUON_RATE)
+        return [muon, schedule.adam(others)]
 
     def batches(self, draws: Iterator[Draw], device: torch.device) -> Generator[list[int], None, None]:
         return (self.sampler.rows(draw.step * draw.size + draw.rank).tolist() for draw in draws)

@@ -10,10 +10,11 @@ import pytest
 import torch
 
 from mirage.baselines import Baseline, Options, train_baseline
+from mirage.baselines.baseline import FORMAT
 from mirage.baselines.batches import POOL, Sampler
 from mirage.baselines.library import library_tokens
 from mirage.corpus import write_corpus
-from mirage.errors import CorpusError
+from mirage.errors import CorpusError, ModelError
 from mirage.grammar import Grammar
 
 TINY = Options(width=32, heads=2, layers=1, feed_forward=32, batch_size=32, learning_rate=6e-3, warmup=10)
@@ -94,6 +95,37 @@ def test_with_no_validation_set_the_last_model_is_kept_and_resume_is_exact(tmp_p
     assert same_weights(Baseline.load(tmp_path / "parts"), Baseline.load(tmp_path / "whole", last=True))
 
 
+@pytest.mark.parametrize("optimiser", ["muon", "adam"])
+def test_weight_decay_shrinks_every_weight_by_the_same_share(tmp_path, optimiser):
+    options = replace(TINY, optimiser=optimiser, steps=1, warmup=0, decay=0.0, learning_rate=0.01)
+    train_baseline(PAIRS, tmp_path / "free", options, device="cpu")
+    train_baseline(PAIRS, tmp_path / "decayed", replace(options, weight_decay=10.0), device="cpu")
+    free, decayed = Baseline.load(tmp_path / "free"), Baseline.load(tmp_path / "decayed")
+    untrained = replace(free)
+    for start, without, shrunk in zip(
+        *(m.network.parameters() for m in (untrained, free, decayed)), strict=True
+    ):
+        torch.testing.assert_close(without - shrunk, 0.1 * start)
+
+
+def beta2_of(folder):
+    return FORMAT.load(folder / "model.safetensors").settings["training"]["betas"][1]
+
+
+@pytest.mark.parametrize(("batch_size", "expected"), [(1, 0.999), (2, 0.98)])
+def test_adam_remembers_longer_if_a_token_is_in_under_one_batch_in_50(tmp_path, batch_size, expected):
+    train_baseline([*PAIRS, ("rare", "A")], tmp_path, replace(TINY, steps=1, batch_size=batch_size))
+    assert beta2_of(tmp_path) == expected
+
+
+def test_a_run_goes_on_with_the_beta2_it_began_with(tmp_path):
+    train_baseline(PAIRS, tmp_path, replace(TINY, steps=1, beta2=0.9))
+    assert train_baseline(PAIRS, tmp_path, replace(TINY, steps=2)).step == 2
+    assert beta2_of(tmp_path) == 0.9
+    with pytest.raises(ModelError, match="its betas was"):
+        train_baseline(PAIRS, tmp_path, replace(TINY, steps=3, beta2=0.95))
+
+
 def test_with_no_end_token_a_model_needs_the_oracle(tmp_path, run, corpus):
     train_baseline(PAIRS, tmp_path / "run", replace(TINY, steps=80, end_token=False, dropout=0.0))
     told = run("baseline", "eval", tmp_path / "run", corpus, "--json", "--oracle-length")
@@ -154,6 +186,12 @@ def test_eval_prints_the_json_of_mirage_eval(tmp_path, run, trained):
     assert ours.keys() == theirs.keys()
 
 
+def test_eval_counts_the_words_that_training_lacked(tmp_path, run, trained):
+    write_corpus(tmp_path / "test.tsv", [("a y z", "A"), ("z b", "NOVEL")])
+    result = json.loads(run("baseline", "eval", trained[0], tmp_path / "test.tsv", "--json").stdout)
+    assert list(result["unseen"].items()) == [("z", 2), ("y", 1)]
+
+
 def test_scoring_on_the_validation_set_is_pointed_out(tmp_path, run, trained, corpus):
     write_corpus(tmp_path / "valid.tsv", HELD_OUT + IMPOSSIBLE)
     assert "was selected on these" in run("baseline", "eval", trained[0], tmp_path / "valid.tsv").stderr
@@ -199,6 +237,9 @@ def test_mistakes_of_use_exit_2_and_say_why(tmp_path, run, corpus):
         (("eval", tmp_path, corpus), "model.safetensors: cannot be read"),
         (("train", tmp_path / "other.tsv", "-o", folder, *FLAGS), "it differs in its training set"),
         (("train", corpus, "-o", folder, *FLAGS, "--variant", "plain"), "was relative-universal, not plain"),
+        (("train", corpus, "-o", folder, *FLAGS, "--weight-decay", 0.1), "its weight decay was 0.0, not 0.1"),
+        (("train", corpus, "-o", folder, "--weight-decay", 500), "below 1 / the learning rate"),
+        (("train", corpus, "-o", folder, "--beta2", "nan"), "beta2 must be"),
         (("train", corpus, "-o", folder, "--width", 30), "multiple of the 4 heads"),
         (("train", corpus, "-o", folder, "--device", "abacus"), "no device 'abacus'"),
         (("train", corpus, "-o", folder, "--tokens", "[0-9]"), "no output has a token"),
