@@ -20,6 +20,7 @@ import targets_jobs
 import targets_language
 import targets_mixtures
 import targets_sequences
+import targets_trust
 from common import SCAN_SIMPLE
 from targets_table import ALLOWANCE, HEADER, Row, at_most, read_seconds
 
@@ -63,6 +64,10 @@ PARTS = {
     "slog-facts": (targets_facts.slog, None),
     "cfq": (targets_facts.cfq, targets_facts.MEGABYTES / ALLOWANCE),
     "cfq-disguised": (targets_facts.cfq_disguised, None),
+    "trust": (targets_trust.small, None),
+    "trust-language": (targets_trust.language, None),
+    "trust-large": (targets_trust.large, None),
+    "samples": (targets_trust.samples, None),
 }
 NOT_QUICK = (
     "cogs-variants",
@@ -73,6 +78,7 @@ NOT_QUICK = (
     "slog-facts",
     "cfq",
     "cfq-disguised",
+    "trust-large",
 )
 
 

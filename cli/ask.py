@@ -1,12 +1,13 @@
 """mirage ask"""
 
 import sys
+from collections import Counter
 from typing import Any
 
 import click
 
 import mirage
-from mirage.corpus import append_examples, check_appendable
+from mirage.corpus import append_examples, as_text, check_appendable
 from mirage.corpus.reading import commands_of
 from mirage.corpus.source import open_source
 from mirage.corpus.writing import formula_warnings
@@ -41,7 +42,7 @@ def command(
 ) -> None:
     """Print the commands whose answers would best separate the grammars that fit CORPUS, one a line.
 
-    Prints nothing when no doubt is left.
+    A command that CORPUS gives two outputs comes first. Prints nothing when no doubt is left.
     """
     corpus = load_corpus(source, reading, ignore_case=options["ignore_case"])
     commands = None if pool is None else _pool(pool, reading.encoding)
@@ -74,12 +75,12 @@ def _interview(
     check_appendable(source, **layout)
     click.echo("Type each command's output. An empty line skips it; Ctrl-D ends.", err=True)
     skipped: list[str] = []
+    added: list[str] = []  # one that is asked again has two outputs
     before = len(pairs)
-    while len(pairs) - before + len(skipped) < most:
-        questions = [q for q in mirage.ask(pairs, pool, len(skipped) + 1, **options) if q not in skipped]
-        if not questions:
-            settled = "No doubt is left." if pool is None else "No doubt is left about the pool."
-            click.echo("Only skipped commands are in doubt." if skipped else settled, err=True)
+    while len(added) + len(skipped) < most:
+        doubtful = mirage.ask(pairs, pool, len(added) + len(skipped) + 1, **options)
+        if not (questions := [command for command in doubtful if command not in (*added, *skipped)]):
+            click.echo(_nothing_to_ask(source, pairs, skipped, pool), err=True)
             break
         click.echo(questions[0])
         click.echo("> ", nl=False, err=True)
@@ -93,5 +94,18 @@ def _interview(
         except CorpusError as error:
             raise CorpusError(f"{error.cause}. Not saved: {questions[0]} -> {line.strip()}", source) from None
         pairs.append((questions[0], line.strip()))
-    click.echo(f"\nAdded to {source}: {len(pairs) - before}", err=True)
+        added.append(questions[0])
+    click.echo(f"\nAdded to {source}: {len(added)}", err=True)
     warn(formula_warnings(source, pairs[before:], reading.format))
+
+
+def _nothing_to_ask(source: str, pairs: list[Any], skipped: list[str], pool: list[str] | None) -> str:
+    distinct = dict.fromkeys(
+        (" ".join(as_text(command).split()), as_text(output)) for command, output in pairs
+    )
+    outputs = Counter(command for command, _ in distinct)
+    if contradicted := [command for command, count in outputs.items() if count > 1]:
+        return f"Delete the wrong lines from {source}, which has two outputs for: {'; '.join(contradicted)}"
+    if skipped:
+        return "Only skipped commands are in doubt."
+    return "No doubt is left." if pool is None else "No doubt is left about the pool."

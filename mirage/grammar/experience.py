@@ -1,6 +1,7 @@
 """What a grammar remembers of its examples: what makes a command familiar, and how far to trust an answer."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby
@@ -42,15 +43,31 @@ class Experience:
     gaps: Counts = field(default_factory=dict)
 
 
-def name_of(rule: Rule, slot: int | None = None) -> str:
-    """A rule as a filler, such as `_ and _`; or one of its slots as a place, such as `$ and _`."""
+class Names:
+    """What experience calls a rule as a filler, such as `_ and _`, and a slot as a place, such as `$ and _`.
+
+    Rules that differ only in their categories are numbered. The wordings of a weighted rule share their places.
+    """
+
+    def __init__(self, rules: Iterable[Rule]) -> None:
+        self._suffixes, seen = dict[int, str](), Counter[str]()
+        for rule in rules:
+            seen[name := _spelled(rule)] += 1
+            self._suffixes[id(rule)] = f" #{seen[name]}" * (seen[name] > 1)
+        self._known: dict[tuple[int, int | None], str] = {}
+
+    def of(self, rule: Rule, slot: int | None = None) -> str:
+        if (key := (id(rule), slot)) not in self._known:
+            if isinstance(rule, Schema) and rule.weight is not None and slot is not None:
+                self._known[key] = rule.meaning.labels(rule.ranks[slot])[0]
+            else:
+                self._known[key] = _spelled(rule, slot) + self._suffixes.get(id(rule), "")
+        return self._known[key]
+
+
+def _spelled(rule: Rule, slot: int | None = None) -> str:
     numbers = iter(range(len(rule.pattern)))
     return " ".join("_$"[next(numbers) == slot] if isinstance(i, Slot) else i for i in rule.pattern)
-
-
-def place_of(schema: Schema, slot: int) -> str:
-    """The wordings of a weighted rule share their places."""
-    return name_of(schema, slot) if schema.weight is None else schema.meaning.labels(schema.ranks[slot])[0]
 
 
 def gap_before(word: str, first: bool) -> str:

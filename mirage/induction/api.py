@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
-from numbers import Real
 from typing import Any, Literal
 
 from mirage.corpus import as_corpus
-from mirage.errors import MirageError
-from mirage.induction.registry import proposers_for
+from mirage.induction.options import Options
 from mirage.induction.result import Progress, Result
 from mirage.induction.task import Proposer
 from mirage.interface import Grammar
@@ -44,32 +41,9 @@ def induce(
     start: a grammar to go on from. Its fixed rules are kept, and "auto" means its own tokens and values.
     executor: runs the proposers' attempts, in place of a thread for each core.
     """
-    from mirage.induction.options import Options
     from mirage.induction.pipeline import run  # loads numba
 
-    if not hasattr(seed, "__index__") or seed < 0:
-        raise MirageError(f"the seed is a whole number from 0 up, not {seed!r}")
-    if time_limit is not None and not (isinstance(time_limit, Real) and float(time_limit) >= 0):
-        raise MirageError(f"the time limit is a number of seconds from 0 up, not {time_limit!r}")
-    if values not in ("auto", "tokens", "integer"):
-        raise MirageError(f"values is 'auto', 'tokens' or 'integer', not {values!r}")
-    if start is not None and not isinstance(start, Grammar):
-        raise MirageError(f"start is a Grammar, such as Grammar.load gives, not {start!r}")
-    if not isinstance(tokens, str):
-        raise MirageError("tokens must be a name or a regex, as a string")
-    if executor is not None and not hasattr(executor, "submit"):
-        raise MirageError("executor must be a concurrent.futures.Executor")
-    if progress is not None and not callable(progress):
-        raise MirageError("progress must be a function that takes a Progress")
-    options = Options(
-        operator.index(seed),
-        time_limit,
-        tokens,
-        values,
-        ignore_case,
-        proposers_for(proposer),
-        start,
-        progress,
-        may_weigh=proposer is None,
+    options = Options.checked(
+        seed, time_limit, tokens, values, ignore_case, proposer, start, executor, progress
     )
-    return run(as_corpus(pairs), options, executor)
+    return run(as_corpus(pairs), options)

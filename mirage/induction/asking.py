@@ -1,13 +1,24 @@
 """`mirage.ask`."""
 
 import time
-from collections.abc import Iterable
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
-from mirage.corpus import as_corpus, as_text
+from mirage.corpus import Corpus, as_corpus, as_text
 from mirage.errors import MirageError
-from mirage.induction.api import induce
-from mirage.parsing.sampling import sample_examples
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.tokens import Text
+from mirage.induction.options import Options
+from mirage.induction.result import Result
+from mirage.induction.task import Stop
+from mirage.interface import Grammar
+from mirage.parsing.sampling import plausible_commands
+from mirage.values.text import Words
+
+if TYPE_CHECKING:
+    from mirage.induction.questions import Rival
 
 _SAMPLED = 600  # commands drawn from the grammar where there is no pool
 _SHORTEST_LIMIT = 7  # tokens: room for two operators to meet
@@ -18,46 +29,68 @@ def ask(
 ) -> list[str]:
     """The `n` commands whose answers would best separate the grammars that fit `pairs`; fewer as doubt runs out.
 
-    They come from `pool`, or else from the grammar. `options` are those of `induce`.
+    They come from `pool`, or else from the grammar, and are then like the examples. One to which `pairs` gives
+    two outputs, equally often, comes first; an example that the grammar does not explain, last.
+    `options` are those of `induce`.
     """
-    from mirage.induction.encoding import Distinct  # these load numba
+    from mirage.induction.pipeline import run  # these load numba
     from mirage.induction.questions import choose, least_certain
-    from mirage.induction.rivals import rivals_of
-    from mirage.induction.scoring import Scorer
-    from mirage.induction.task import Stop
-    from mirage.induction.tokenization import output_tokenizer
-    from mirage.induction.values import learnable
 
     if n < 1 or isinstance(pool, str):
         raise MirageError("ask takes a list of commands as its pool, and an n of at least 1")
-    corpus = as_corpus(pairs)
-    result = induce(corpus, seed, **options)
+    corpus, checked = as_corpus(pairs), Options.checked(seed, **options)
+    result = run(corpus, replace(checked, may_fold=False))
     if result.stop_reason == "interrupted":
         raise KeyboardInterrupt
     grammar = result.grammar
-    sampled = pool is None  # then a word never seen is only a stand-in that copies through
-    if pool is None:
-        seen_longest = max(len(grammar.tokenizer.split(command)) for command in corpus.inputs)
-        longest = max(_SHORTEST_LIMIT, min(seen_longest, 4 * _SHORTEST_LIMIT))
-        pool = [command for command, _ in sample_examples(grammar, _SAMPLED, seed, max_length=longest)]
-
-    def keys(command: Any) -> tuple[str, ...]:
-        return tuple(map(grammar.tokenizer.key, grammar.tokenizer.split(command)))
-
-    answered = set(map(keys, corpus.inputs))
-    seen = frozenset().union(*answered)
-    commands = {
-        words: as_text(command) for command in pool if (words := keys(command)) and words not in answered
-    }
+    given = defaultdict[Words, Counter[str]](Counter)
+    for command, output in corpus:
+        given[_keys(grammar, command)][as_text(output)] += 1
+    offered = [*corpus.inputs, *_invented(result, corpus, seed)] if pool is None else pool
+    commands = {words: as_text(command) for command in offered if (words := _keys(grammar, command))}
+    questions = [commands[words] for words in given if words in commands and _is_tied(given[words], grammar)]
+    new = {words: command for words, command in commands.items() if words not in given}
     if grammar.weights:
-        return least_certain(list(commands.values()), grammar, n)
+        questions += least_certain(list(new.values()), grammar, n)
+    else:
+        seen = frozenset().union(*given)
+        # In an invented command, a word never seen is only a stand-in that copies through.
+        new_words = [frozenset() if pool is None else frozenset(words) - seen for words in new]
+        stop = Stop() if checked.time_limit is None else Stop(time.time() + checked.time_limit)
+        questions += choose(list(new.values()), new_words, _rivals(result, corpus, seed, stop), n, seed)
+    suspects = (_keys(grammar, example.input) for example in result.unexplained)
+    questions += [commands[words] for words in suspects if words in commands and given[words].total() == 1]
+    return questions[:n]
+
+
+def _is_tied(outputs: Counter[str], grammar: Grammar) -> bool:
+    (first, most), *others = outputs.most_common()
+    return any(count == most and not grammar.explains(first, other) for other, count in others)
+
+
+def _keys(grammar: RuleSet, command: Text) -> Words:
+    return tuple(map(grammar.tokenizer.key, grammar.tokenizer.split(command)))
+
+
+def _invented(result: Result, corpus: Corpus, seed: int) -> list[str]:
+    seen_longest = max(len(result.grammar.tokenizer.split(command)) for command in corpus.inputs)
+    longest = max(_SHORTEST_LIMIT, min(seen_longest, 4 * _SHORTEST_LIMIT))
+    return [*result.undecided.values(), *plausible_commands(result.grammar, _SAMPLED, seed, longest)]
+
+
+def _rivals(result: Result, corpus: Corpus, seed: int, stop: Stop) -> Sequence["Rival"]:
+    """The grammar itself comes first."""
+    from mirage.induction.encoding import Distinct
+    from mirage.induction.questions import Rival
+    from mirage.induction.rivals import rivals_of
+    from mirage.induction.scoring import Scorer
+    from mirage.induction.tokenization import output_tokenizer
+    from mirage.induction.values import learnable
+
+    grammar = replace(result.grammar, experience=None)
     usable, _ = learnable(corpus, grammar.values)
     distinct = Distinct.of(usable.inputs, usable.outputs, seed)
     cut = output_tokenizer(distinct, grammar.tokenizer)
     examples, _ = distinct.encode(grammar.tokenizer, cut, grammar.values, grammar)
-    new_words = [frozenset() if sampled else frozenset(words) - seen for words in commands]
-    limit = options.get("time_limit")
-    rivals = rivals_of(
-        grammar, Scorer(examples), seed, Stop() if limit is None else Stop(time.time() + limit)
-    )
-    return choose(list(commands.values()), new_words, rivals, n, seed)
+    scored = [Rival(rival.grammar, rival.bits) for rival in rivals_of(grammar, Scorer(examples), seed, stop)]
+    return [*scored, *(Rival(rival, scored[0].bits) for rival in result.rivals)]

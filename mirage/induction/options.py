@@ -1,10 +1,15 @@
 """What the user asked of one induction."""
 
+import operator
 from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
+from numbers import Real
 from typing import Literal
 
+from mirage.errors import MirageError
 from mirage.induction.examples import Values
+from mirage.induction.registry import proposers_for
 from mirage.induction.result import Progress
 from mirage.induction.task import Proposer
 from mirage.interface import Grammar
@@ -23,6 +28,39 @@ class Options:
     ignore_case: bool
     proposers: Sequence[Proposer]
     start: Grammar | None
+    executor: Executor | None
     progress: Callable[[Progress], None] | None
     may_weigh: bool
     may_fold: bool = True  # whether a small corpus is cross-validated
+
+    @staticmethod
+    def checked(
+        seed: int,
+        time_limit: float | None = None,
+        tokens: str = "auto",
+        values: Literal["auto"] | Values = "auto",
+        ignore_case: bool = False,
+        proposer: str | Proposer | Sequence[str | Proposer] | None = None,
+        start: Grammar | None = None,
+        executor: Executor | None = None,
+        progress: Callable[[Progress], None] | None = None,
+    ) -> "Options":
+        """From the arguments of `induce`."""
+        if not hasattr(seed, "__index__") or seed < 0:
+            raise MirageError(f"the seed is a whole number from 0 up, not {seed!r}")
+        if time_limit is not None and not (isinstance(time_limit, Real) and float(time_limit) >= 0):
+            raise MirageError(f"the time limit is a number of seconds from 0 up, not {time_limit!r}")
+        if values not in ("auto", "tokens", "integer"):
+            raise MirageError(f"values is 'auto', 'tokens' or 'integer', not {values!r}")
+        if start is not None and not isinstance(start, Grammar):
+            raise MirageError(f"start is a Grammar, such as Grammar.load gives, not {start!r}")
+        if not isinstance(tokens, str):
+            raise MirageError("tokens must be a name or a regex, as a string")
+        if executor is not None and not hasattr(executor, "submit"):
+            raise MirageError("executor must be a concurrent.futures.Executor")
+        if progress is not None and not callable(progress):
+            raise MirageError("progress must be a function that takes a Progress")
+        seed, proposers, may_weigh = operator.index(seed), proposers_for(proposer), proposer is None
+        return Options(
+            seed, time_limit, tokens, values, ignore_case, proposers, start, executor, progress, may_weigh
+        )

@@ -34,9 +34,10 @@ _POOR, _GOOD, _NEARLY = 0.5, 0.8, 0.99  # of the examples
 _MARGIN = 0.03  # of the held-out examples, by which weights must do better
 
 
-def run(corpus: Corpus, options: Options, executor: Executor | None) -> Result:
+def run(corpus: Corpus, options: Options) -> Result:
     given, stop = options.start, Stop()
-    options = replace(options, start=given and replace(given, experience=None))
+    executor, start = options.executor, given and replace(given, experience=None)
+    options = replace(options, start=start, executor=None)  # they are sent to its workers
     with interruptible(stop), workers(executor) as pool:
         if options.time_limit is not None:
             _compile(_Plan.of(corpus, options), options, pool, stop)

@@ -1,11 +1,12 @@
 """Choosing the commands on which rival grammars disagree most."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from mirage.errors import SolveError
-from mirage.induction.scoring import Score
+from mirage.grammar.ruleset import RuleSet
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Floats, Symbols, ints
 
@@ -16,10 +17,15 @@ _ASKED = 0.1  # what a disagreement still counts for once a chosen command will 
 _PER_WORD = 0.002  # among equals, a shorter command is less work to answer
 
 
+class Rival(NamedTuple):
+    grammar: RuleSet
+    bits: float
+
+
 def choose(
     commands: Sequence[str],
     new_words: Sequence[frozenset[str]],
-    rivals: Sequence[Score],
+    rivals: Sequence[Rival],
     count: int,
     seed: int,
 ) -> list[str]:
@@ -52,13 +58,12 @@ def least_certain(commands: Sequence[str], grammar: Grammar, count: int) -> list
             return 0.0
 
     chances = {command: chance(command) for command in commands}
-    return [command for command in sorted(chances, key=chances.__getitem__) if chances[command] < _CERTAIN][
-        :count
-    ]
+    open_ = [command for command, probability in chances.items() if probability < _CERTAIN]
+    return sorted(open_, key=chances.__getitem__)[:count]
 
 
 def _best(
-    commands: list[str], new_words: list[frozenset[str]], rivals: Sequence[Score], count: int
+    commands: list[str], new_words: list[frozenset[str]], rivals: Sequence[Rival], count: int
 ) -> list[str]:
     outputs = [Grammar.of(rival.grammar).solve_many(commands) for rival in rivals]
     numbers = Symbols()
@@ -82,7 +87,7 @@ def _best(
     return chosen
 
 
-def _weights(rivals: Sequence[Score]) -> Floats:
+def _weights(rivals: Sequence[Rival]) -> Floats:
     """Shorter grammars count for more, and the orders of one set of rules share its weight."""
     rules = [frozenset(rival.grammar.rules) for rival in rivals]
     bits, alike = np.array([rival.bits for rival in rivals]), ints(map(rules.count, rules))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -14,15 +15,17 @@ from mirage.induction.proposers.annealing.table import Table
 from mirage.induction.scoring import Score, Scorer
 from mirage.induction.search import first_sample
 from mirage.induction.task import Stop, Task
+from mirage.induction.variations import variations
 from mirage.interface import Grammar
 
 MARGIN = 14.0  # bits by which a rival may be longer
 _MOST_RULE_SETS, _REORDERINGS = 24, 300
+_VARIATIONS = 1500
 _STAGES, _MOST_WORDS = 60, 30
 
 
 def rivals_of(grammar: RuleSet, scorer: Scorer, seed: int, stopped: Stop) -> list[Score]:
-    """The grammar itself, then those with other rules, then those with another order."""
+    """The grammar itself, then those with other rules, those with another order, and those with one rule varied."""
     best, rng = scorer.score(grammar), np.random.default_rng(seed)
     found = {best.grammar: best}
 
@@ -41,6 +44,10 @@ def rivals_of(grammar: RuleSet, scorer: Scorer, seed: int, stopped: Stop) -> lis
         current = start
         for _ in range(tries if len(start.schemas) and not stopped() else 0):
             current = moved if admit(moved := _reordered(current, rng)) else current
+    for candidate in islice(variations(best.grammar), _VARIATIONS):
+        if stopped():
+            break
+        admit(candidate)
     return list(found.values())
 
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from mirage.grammar.experience import OTHER_WORD, Experience, is_shape, name_of, runs_in, shape_of
+from mirage.grammar.experience import OTHER_WORD, Experience, Names, is_shape, runs_in, shape_of
 from mirage.grammar.rules import Primitive, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import WHOLE
@@ -25,10 +25,9 @@ class FamiliarSampler:
     def __init__(self, grammar: RuleSet, rng: random.Random, liberty: float = 0.0) -> None:
         self.grammar, self.rng, self.liberty = grammar, rng, liberty
         self.held = (grammar.experience or Experience()).slots
-        self.rules = defaultdict[str, list[Primitive | Schema]](list)
-        for rule in grammar.rules:
-            self.rules[name_of(rule)].append(rule)
-        self.slots = {name_of(s, n): (s, n) for s in grammar.schemas for n in range(len(s.slots))}
+        self.name = Names(grammar.rules).of
+        self.rules = {self.name(rule): rule for rule in grammar.rules}
+        self.slots = {self.name(s, n): (s, n) for s in grammar.schemas for n in range(len(s.slots))}
         self.places = defaultdict[str, list[str]](list)  # where each filler was seen
         for place in self.held.keys() & {WHOLE, *self.slots}:
             for filler in self.held[place]:
@@ -51,7 +50,7 @@ class FamiliarSampler:
         """Short commands with `inner` at an end of `outer`, if that slot or a kindred one held it."""
         ends = [n for n in {0, len(outer.slots) - 1} if outer.pattern[-bool(n)] is outer.slots[n]]
         for slot in sorted(ends):
-            if outer.slots[slot].takes(inner) and name_of(inner) in self._kindred(name_of(outer, slot)):
+            if outer.slots[slot].takes(inner) and self.name(inner) in self._kindred(self.name(outer, slot)):
                 for _ in range(count):
                     with suppress(_DeadEnd):
                         yield self._whole(outer, self._around(outer, slot, tuple(self._spelled(inner, 0))))
@@ -59,7 +58,7 @@ class FamiliarSampler:
     def _whole(self, schema: Schema, words: Words) -> Words:
         """A command that holds these words of a schema."""
         for _ in range(_DEEPEST):
-            places = self.places.get(name_of(schema), [WHOLE])
+            places = self.places.get(self.name(schema), [WHOLE])
             if WHOLE in places:
                 break
             schema, slot = self.slots[self.rng.choice(places)]
@@ -75,45 +74,55 @@ class FamiliarSampler:
             if isinstance(item, str):
                 yield item
             else:
-                yield from given.get(n := next(numbers)) or self._filled(name_of(schema, n), item, depth)
+                yield from given.get(n := next(numbers)) or self._filled(self.name(schema, n), item, depth)
 
     def _filled(self, place: str, slot: Slot, depth: int) -> Iterator[str]:
-        """From `depth` 0 down, a word where the slot held any."""
         held = self._kindred(place) if self.rng.random() < self.liberty else self.held.get(place, {})
+        return self._one_of(held, slot, depth)
+
+    def _one_of(self, held: Mapping[str, int], slot: Slot, depth: int) -> Iterator[str]:
+        """From `depth` 0 down, a word where the slot held any."""
         if depth <= 0:
             held = {f: count for f, count in held.items() if not self._has_slots(f)} or held
         if depth < -_DEEPEST or not any(held.values()):
             raise _DeadEnd
         (filler,) = self.rng.choices(list(held), list(held.values()))
+        rule = self.rules.get(filler)
         if filler == OTHER_WORD and (words := self._other_words(held, slot)):
             yield from self.rng.choice(words).phrase
-        elif filler not in self.rules:
+        elif rule is None:
             yield from self.grammar.tokenize(text_like(filler, self._copied(held), self.rng))
-        elif isinstance(rule := self._rule(filler, slot), Schema):
-            yield from self._spelled(rule, depth - 1)
-        else:
+        elif isinstance(rule, Primitive):
             yield from rule.phrase
-
-    def _rule(self, filler: str, slot: Slot) -> Primitive | Schema:
-        return self.rng.choice(
-            [rule for rule in self.rules[filler] if slot.takes(rule)] or self.rules[filler]
-        )
+        elif rule.idle:  # what it passes on must suit the slot around it too
+            inner = self.held.get(self.name(rule, 0), {})
+            both = {f: count for f, count in inner.items() if f in held}
+            yield from self._around(rule, 0, tuple(self._one_of(both, slot, depth - 1)))
+        else:
+            yield from self._spelled(rule, depth - 1)
 
     def _has_slots(self, filler: str) -> bool:
-        return any(len(rule.words) < len(rule.pattern) for rule in self.rules.get(filler, ()))
+        return isinstance(rule := self.rules.get(filler), Schema) and bool(rule.slots)
 
     def _copied(self, held: Mapping[str, int]) -> list[str]:
         return [filler for filler in held if not (filler in self.rules or is_shape(filler))]
 
     def _other_words(self, held: Mapping[str, int], slot: Slot) -> list[Primitive]:
         """Those of the same categories as the listed ones; or where there are no categories, the listed ones."""
-        listed = [r for filler in held for r in self.rules.get(filler, ()) if isinstance(r, Primitive)]
+        listed = [rule for filler in held if isinstance(rule := self.rules.get(filler), Primitive)]
         kinds = {primitive.categories for primitive in listed if primitive.categories}
         return [p for p in self.grammar.primitives if p.categories in kinds and slot.takes(p)] or listed
 
     def _kindred(self, place: str) -> Counter[str]:
-        places = {other for filler in self.held.get(place, ()) for other in self.places.get(filler, ())}
-        return Counter(filler for other in sorted(places) for filler in self.held[other])
+        """An idle schema, such as `the $x -> $x`, goes with anything, and so makes no slots kin."""
+        fillers = [filler for filler in self.held.get(place, ()) if not _is_idle(self.rules.get(filler))]
+        places = {other for filler in fillers for other in self.places.get(filler, ())}
+        kin = [other for other in sorted(places) if other == WHOLE or not self.slots[other][0].idle]
+        return Counter(filler for other in [place, *kin] for filler in self.held.get(other, ()))
+
+
+def _is_idle(rule: Primitive | Schema | None) -> bool:
+    return isinstance(rule, Schema) and rule.idle
 
 
 def text_like(filler: str, texts: list[str], rng: random.Random) -> str:

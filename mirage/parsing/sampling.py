@@ -78,6 +78,17 @@ def sample_examples(
     return list(examples.items())
 
 
+def plausible_commands(grammar: RuleSet, count: int, seed: int, max_length: int) -> list[str]:
+    """Up to `count` commands like the examples. In half of them a slot may hold what only a kindred one did."""
+    if grammar.weights or not (grammar.experience and grammar.experience.slots):
+        return [command for command, _ in sample_examples(grammar, count, seed, max_length=max_length)]
+    rng = random.Random(seed)
+    samplers = [FamiliarSampler(grammar, rng, liberty) for liberty in (0.0, LIBERTY)]
+    drawn = (sampler.draw(max_length, max_length, MAX_COMMAND) for _ in range(count) for sampler in samplers)
+    commands = (spell_out(grammar, words) for words in dict.fromkeys(drawn) if words)
+    return list(filter(None, commands))[:count]
+
+
 def _samplers(
     grammar: RuleSet, rng: random.Random
 ) -> Iterator["WeightedSampler | FamiliarSampler | CommandSampler"]:

@@ -11,10 +11,9 @@ from mirage.grammar.experience import (
     OTHER_WORD,
     Counts,
     Experience,
+    Names,
     gap_before,
     is_shape,
-    name_of,
-    place_of,
     shape_of,
 )
 from mirage.grammar.rules import Rule, Schema
@@ -45,16 +44,17 @@ class Familiarity:
 
     def __init__(self, grammar: RuleSet) -> None:
         self.grammar, self.experience = grammar, grammar.experience or Experience()
-        self._names = {id(rule): name_of(rule) for rule in grammar.rules}
-        self._places = {id(s): [place_of(s, n) for n in range(len(s.slots))] for s in grammar.schemas}
+        self._name = Names(grammar.rules).of
 
     def fillings(self, skeleton: Skeleton) -> Iterator[Filling]:
+        """A slot that holds `the lamp`, where `the $x -> $x`, holds `lamp` too."""
         for schema, slot, part in skeleton.fillings():
-            place = self._places[id(schema)][slot] if schema else WHOLE
-            if part.rule is None:
-                yield Filling(place, skeleton.text(part), schema, part)
-            elif not self.grammar.weights:
-                yield Filling(place, self._names[id(part.rule)], schema, part)
+            place = self._name(schema, slot) if schema else WHOLE
+            for held in (part,) if self.grammar.weights or (core := _core(part)) is part else (part, core):
+                if held.rule is None:
+                    yield Filling(place, skeleton.text(held), schema, held)
+                elif not self.grammar.weights:
+                    yield Filling(place, self._name(held.rule), schema, held)
 
     def sizes(self, skeleton: Skeleton) -> Iterator[Filling]:
         """Which of two integers has more digits: `twenty six` is a number, and `six twenty` is something else."""
@@ -72,7 +72,7 @@ class Familiarity:
                 if len(arguments) > 1:
                     first, second = (len(str(abs(argument))) for argument in arguments[:2])
                     size = _SIZES[(first >= second) + (first > second)]
-                    yield Filling(self._names[id(rule)], size, rule, part)
+                    yield Filling(self._name(rule), size, rule, part)
 
     def has_held(self, filling: Filling) -> bool:
         """Whether the slot held this, or the like. A rule that someone wrote in, and no example used, is trusted."""
@@ -103,11 +103,17 @@ class Familiarity:
 
     @cached_property
     def _shapes(self) -> dict[str, set[str]]:
-        ruled = {OTHER_WORD, *(() if self.grammar.weights else self._names.values())}
+        ruled = {OTHER_WORD, *(() if self.grammar.weights else map(self._name, self.grammar.rules))}
         return {
             place: {filler if is_shape(filler) else shape_of(filler) for filler in held.keys() - ruled}
             for place, held in self.experience.slots.items()
         }
+
+
+def _core(part: Part) -> Part:
+    while isinstance(part.rule, Schema) and part.rule.idle:
+        (part,) = part.arguments
+    return part
 
 
 def count_slots(grammar: RuleSet, skeletons: Iterable[Skeleton]) -> Counts:

@@ -23,9 +23,15 @@ class OpenOrder:
         self.grammar, self.ordering, self.first, self.second = grammar, ordering, first, second
 
     def other_output(self, words: Words, output: str) -> str | None:
-        """What the command gives in the other order, if that is something else."""
-        others = (_output(grammar, words) for grammar in self._reversed)
-        return next((other for other in others if other not in (None, output)), None)
+        """What the command gives in the other order, if that is something else.
+
+        To move one schema past the other takes it past third ones too, so it must matter whichever is moved.
+        """
+        for grammars in self._reversed:
+            others = [_output(grammar, words) for grammar in grammars]
+            if output not in others and (other := next((one for one in others if one is not None), None)):
+                return other
+        return None
 
     def witness(self, sampler: FamiliarSampler) -> str | None:
         """A command that the examples' authors might write, and whose output depends on this order."""
@@ -36,19 +42,20 @@ class OpenOrder:
         return None
 
     @cached_property
-    def _reversed(self) -> list[RuleSet]:
+    def _reversed(self) -> list[tuple[RuleSet, RuleSet]]:
         together = self._rank(self.first) == self._rank(self.second)
-        return [self._moved(self.second, self.first), *[self._moved(self.first, self.second)] * together]
+        orders = [(self.second, self.first), *[(self.first, self.second)] * together]
+        return [(self._moved(a, self._rank(b)), self._moved(b, self._rank(a) + 1)) for a, b in orders]
 
     def _rank(self, schema: Schema) -> int:
         return next(n for n, level in enumerate(self.grammar.precedence.levels) if schema in level.schemas)
 
-    def _moved(self, schema: Schema, before: Schema) -> RuleSet:
+    def _moved(self, schema: Schema, rank: int) -> RuleSet:
         given = self.grammar.precedence.levels
         levels = [
             replace(level, schemas=tuple(s for s in level.schemas if s is not schema)) for level in given
         ]
-        levels.insert(self._rank(before), Level((schema,), given[self._rank(schema)].associativity))
+        levels.insert(rank, Level((schema,), given[self._rank(schema)].associativity))
         return replace(self.grammar, precedence=Precedence(tuple(one for one in levels if one.schemas)))
 
 

@@ -21,7 +21,7 @@ from mirage.induction.weighting.survey import Pair
 
 def weigh(pairs):
     """The learner of weights alone, without the longer search for levels that might do as well."""
-    corpus, options = as_corpus(pairs), Options(0, None, "auto", "auto", False, (), None, None, True)
+    corpus, options = as_corpus(pairs), Options.checked(0)
     with ThreadPoolExecutor(1) as pool:
         return by_weights(
             corpus, Distinct.of(corpus.inputs, corpus.outputs, 0), options, pool, Stop()
