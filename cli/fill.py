@@ -153,6 +153,8 @@ def _answers(
     blanks: Sequence[Blank], rules: Rules, to_workbook: bool, min_confidence: float
 ) -> Iterator[tuple[int, Entry]]:
     texts = [blank.input for blank in blanks]
+    if general_doubt := rules.grammar.answerer.general_doubt:
+        _warn([f"no answer is sure: {general_doubt}"])
     rivals = (rival.solve_many(texts) for rival in rules.rivals)
     for blank, answer, *others in zip(blanks, rules.grammar.answer_many(texts), *rivals, strict=True):
         answer = _doubted(blank.input, answer, others, rules)
@@ -163,7 +165,8 @@ def _answers(
         elif answer.confidence < min_confidence:
             entry = Entry(None, f"refused at {describe_doubts(answer)}", answer.confidence)
         else:
-            note = f"in doubt: {'; '.join(answer.doubts)}" * (answer.confidence < CONFIDENT)
+            own = [doubt for doubt in answer.doubts if doubt != general_doubt]
+            note = f"in doubt: {'; '.join(own)}" if own and answer.confidence < CONFIDENT else ""
             entry = Entry(answer.output, note, answer.confidence)
         yield blank.row, entry._replace(note=_one_line(entry.note))
 

@@ -55,7 +55,7 @@ def command(
         click.echo(f"Note: {NO_NETWORK}; commands are parsed symbolically, by the chart", err=True)
     general_doubt = solver.grammar.answerer.general_doubt
     if general_doubt and not (quiet or as_json):
-        click.echo(f"Warning: every answer is in doubt: {general_doubt}", err=True)
+        click.echo(f"Warning: no answer is sure: {general_doubt}", err=True)
     number = failures = 0
     for batch in [list(map(mended, commands))] if commands else arriving_lines("command", encoding):
         if quiet and not (as_json or min_confidence):

@@ -12,14 +12,15 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LEAVES = {"mirage.errors", "mirage.files", "mirage.jit"}
+LEAVES = {"mirage.errors", "mirage.files", "mirage.jit", "mirage.shapes"}
 RULES = LEAVES | {"mirage.values", "mirage.grammar"}
-CORE = RULES | {"mirage.parsing", "mirage.interface"}
+CORE = RULES | {"mirage.parsing", "mirage.trust", "mirage.interface"}
 MAY_IMPORT = {
     "cscg": set(),
     "mirage.values": LEAVES,
     "mirage.grammar": RULES,
     "mirage.parsing": RULES,
+    "mirage.trust": RULES | {"mirage.parsing"},
     "mirage.corpus": LEAVES,
     "mirage.induction": CORE | {"mirage.corpus", "mirage.engine", "cscg"},
     "mirage.neural": CORE | {"mirage.generate"},

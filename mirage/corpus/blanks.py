@@ -43,7 +43,8 @@ class Form:
     def of(spreadsheet: Spreadsheet, choice: Choice) -> "Form":
         table = spreadsheet.table
         taken = [*table.filled_columns(), *(column for _, column in spreadsheet.reserved)]
-        width = 1 + max(taken, default=0) if spreadsheet.sheet else len(table.cells)
+        is_drawn = spreadsheet.sheet or table.format == "markdown"  # whose last bar makes an empty cell
+        width = 1 + max(taken, default=0) if is_drawn else len(table.cells)
         columns = find_columns(table, choice, width)
         faults = {
             (fault.row, fault.column): fault.cause

@@ -20,7 +20,7 @@ from mirage.corpus.names import (
 )
 from mirage.corpus.table import Table
 from mirage.errors import CorpusError
-from mirage.grammar.experience import shape_of
+from mirage.shapes import shape_of
 
 NOTES = "mirage notes"  # the header of the column that says why a row is blank or in doubt
 CONFIDENCE = "mirage confidence"

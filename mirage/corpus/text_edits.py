@@ -22,15 +22,28 @@ def edited_text(document: Document, table: Table, edits: Edits) -> bytes:
     may_quote = not has_literal_quotes and table.format != "markdown"
     if may_quote and any(re.search(r'^"|[\t\r\n]', cell) for cell in edits.values()):
         table = replace(table, quoted=True)
+    is_barred = table.format == "markdown" and not table.cells[-1][0]  # its rows end with a bar
     pieces, done = [], 0
     for row, places in groupby(sorted(edits), key=lambda place: place[0]):
         cells = [text[start:end] for start, end in spans[row]]
         for _, column in places:
             cells += [""] * (column + 1 - len(cells))
             cells[column] = _written(guarded(edits[row, column]), table)
+        cells += [""] * (is_barred and (row, len(cells) - 1) in edits)
         pieces += [text[done : spans[row][0][0]], table.separator.join(cells)]
         done = spans[row][-1][1]
-    return document.encoded("".join([*pieces, text[done:]]))
+    edited = "".join([*pieces, text[done:]])
+    added = max((column for _, column in edits), default=0) + 1 + is_barred - len(table.cells)
+    return document.encoded(_with_ruler(edited, table, added) if table.format == "markdown" else edited)
+
+
+def _with_ruler(text: str, table: Table, added: int) -> str:
+    """With the ruler below a Markdown table's header drawn on under so many new columns."""
+    lines = re.split(r"(\r\n?|\n)", text)
+    if added > 0:
+        ruler = lines[at := 2 * table.lines[0]].rstrip()
+        lines[at] = ruler + ("---" + ruler[-1] if ruler[-1] in "|+" else "|---") * added
+    return "".join(lines)
 
 
 def text_rows(source: Source, table: Table) -> list[list[str]]:

@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import groupby
 
 from mirage.grammar.rules import Rule, Schema, Slot
 
@@ -22,7 +20,6 @@ PENALTIES = {
     "rival": 1.0,
 }
 OTHER_WORD = "<word>"  # among a slot's fillers: the words with rules that are too many to list
-_LONGEST_SHAPE = 24
 
 Counts = Mapping[str, Mapping[str, int]]
 
@@ -73,27 +70,3 @@ def _spelled(rule: Rule, slot: int | None = None) -> str:
 def gap_before(word: str, first: bool) -> str:
     """The place of skipped words, given the word or the free text's place that follows. At the end that is ""."""
     return f"^ {word}" if first else word
-
-
-def runs_in(text: str) -> list[str]:
-    return ["".join(run) for _, run in groupby(text, _kind)]
-
-
-@lru_cache(maxsize=1 << 14)
-def shape_of(text: str) -> str:
-    """Each run of capitals, of other letters or of digits as one character.
-
-    >>> shape_of("Turner, TINA (1939)")
-    '<Aa, A (9)>'
-    """
-    return f"<{''.join(kind for kind, _ in groupby(text, _kind))[:_LONGEST_SHAPE]}>"
-
-
-def is_shape(filler: str) -> bool:
-    return filler.startswith("<") and filler.endswith(">")
-
-
-def _kind(character: str) -> str:
-    if character.isalpha():
-        return "A" if character.isupper() else "a"
-    return "9" if character.isdigit() else character

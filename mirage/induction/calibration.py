@@ -13,9 +13,9 @@ from mirage.induction.result import Part, Result, Trial
 from mirage.induction.task import Stop
 from mirage.induction.verdict import is_hopeless
 from mirage.interface import Grammar
+from mirage.parsing.familiarity import count_gaps, count_slots
 from mirage.parsing.ragged import Floats
 from mirage.trust.answers import USUAL_BASE, amounts, usual_penalties
-from mirage.trust.familiarity import count_gaps, count_slots
 
 _SPREAD, _SHORTEST = 1000, 100  # examples whose derivations are read: from all over, and the short ones
 _AT_ONCE = 100  # examples, between looks at the clock
@@ -67,12 +67,15 @@ def _unruled_words(grammar: Grammar, commands: Sequence[Text]) -> frozenset[str]
 
 
 def _unchecked(result: Result, start: Grammar | None) -> dict[str, float]:
-    """With nothing held out, each rule may be there for one example's sake, and only the others speak for it."""
+    """With nothing held out, each rule may be there for one example's sake, and only the others speak for it.
+
+    This is Laplace's rule of succession, with half an example taken off for each rule.
+    """
     grammar, fit = result.grammar, result.fit
     if grammar.weights and start and start.experience and BASE in start.experience.odds:
         return dict(start.experience.odds)
     learned = sum(not rule.fixed for rule in grammar.rules) + count_table_lines(grammar)
-    share = max(fit.explained - learned / 2, 0.5) / (fit.total + 3)
+    share = (max(fit.explained - learned / 2, 0) + 1) / (fit.total + 2)
     return {BASE: min(_log_odds(min(share, _UNCHECKED_WEIGHTS if grammar.weights else 1)), USUAL_BASE)}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from mirage.corpus import Corpus, as_text
+from mirage.errors import CorpusError
 from mirage.induction.result import Part, Result, Trial, held_out_fit
 from mirage.induction.task import Stop
 
@@ -19,7 +20,10 @@ def cross_validate(corpus: Corpus, induce: Callable[[Corpus], Result], seed: int
     for seen, held in _folds(corpus, seed):
         if stop():
             break
-        grammar = induce(seen).grammar
+        try:
+            grammar = induce(seen).grammar
+        except CorpusError:  # such as too few integers among these outputs
+            continue
         if not stop():
             trials.append(Trial.of(grammar, Part(seen.inputs, seen.outputs), Part(held.inputs, held.outputs)))
         if len(trials) == _FIRST and (fit := held_out_fit(trials)) and not _HOPELESS <= fit.share < 1:

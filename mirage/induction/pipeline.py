@@ -44,7 +44,7 @@ def run(corpus: Corpus, options: Options) -> Result:
             stop = replace(stop, deadline=time.time() + options.time_limit)
         result = _induced(corpus, options, pool, stop)
         if options.may_fold and not (result.held_out or given or is_hopeless(result)):
-            quiet = replace(options, progress=None)
+            quiet = replace(options, progress=None, tokens=result.grammar.tokenizer.tokens)
             trials = cross_validate(
                 corpus, lambda part: _induced(part, quiet, pool, stop), options.seed, stop
             )

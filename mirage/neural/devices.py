@@ -1,5 +1,6 @@
 """Where a network runs: the device, its precision, its randomness, and the processes that `torchrun` starts."""
 
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -99,6 +100,9 @@ class Team:
         try:
             yield
         finally:
+            # A DistributedDataParallel that outlived its group would close it while holding the GIL, and so
+            # deadlock with a gloo thread that is still freeing a tensor.
+            gc.collect()
             torch.distributed.destroy_process_group()
 
     def sharing(self, module: nn.Module) -> nn.Module:

@@ -162,6 +162,7 @@ def train(
                     run.save()
                 if progress:
                     progress(state)
+        del objective  # before the processes part: see `Team.connected`
     state.stop_reason = state.stop_reason or "finished"
     return state
 

@@ -5,10 +5,11 @@ import random
 import re
 from collections.abc import Iterator, Sequence
 
-from mirage.grammar.experience import Experience, gap_before, is_shape
+from mirage.grammar.experience import Experience, gap_before
 from mirage.grammar.rules import COPYING, NUMBER, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import FILLS, WHOLE, Weights
+from mirage.shapes import is_shape
 from mirage.values.text import Words
 
 _DEEPEST = 12  # rules within one another

@@ -15,13 +15,13 @@ from mirage.errors import SolveError
 from mirage.grammar.rules import MAX_COMMAND, Schema, Slot
 from mirage.grammar.ruleset import RuleSet, body
 from mirage.grammar.tokens import Text
+from mirage.parsing.familiarity import Familiarity
 from mirage.parsing.goals import Cut, GoalGraph, Need, OutOfSteps
 from mirage.parsing.preimages import Goal, exhaustive, meets, obstacle
 from mirage.parsing.reduction import derive
 from mirage.parsing.sampling import spell_out
 from mirage.parsing.skeletons import of_parse
 from mirage.parsing.unevaluation import Unevaluator, WeightedUnevaluator
-from mirage.trust.familiarity import Familiarity
 from mirage.values.number import read_integer
 from mirage.values.slices import Ref
 from mirage.values.templates import Template, Value

@@ -13,7 +13,7 @@ from mirage.errors import SolveError
 from mirage.grammar.rules import MAX_COMMAND, Primitive, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import WHOLE
-from mirage.parsing.familiar import FamiliarSampler
+from mirage.parsing.familiar_sampling import FamiliarSampler
 from mirage.parsing.generation import WeightedSampler
 from mirage.parsing.reduction import Node, Parse, derive
 from mirage.values.decimals import NUMERAL

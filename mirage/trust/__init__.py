@@ -1,1 +1,1 @@
-"""How far to trust an answer: what the examples showed, the doubts about a new command, and its confidence."""
+"""How far to trust an answer: the doubts about it, and its confidence."""

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from mirage.grammar.experience import shape_of
 from mirage.grammar.rules import Rule, Schema, format_pattern
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import OTHER
+from mirage.parsing.familiarity import Familiarity, Filling
 from mirage.parsing.skeletons import Skeleton
-from mirage.trust.familiarity import Familiarity, Filling
+from mirage.shapes import shape_of
 from mirage.trust.orders import OpenOrder, open_orders
 
 _SURE = 0.99  # a chance from which there is no rival to speak of

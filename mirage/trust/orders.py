@@ -8,7 +8,7 @@ from functools import cached_property
 from mirage.errors import SolveError
 from mirage.grammar.rules import Level, Ordering, Precedence, Schema
 from mirage.grammar.ruleset import RuleSet
-from mirage.parsing.familiar import FamiliarSampler
+from mirage.parsing.familiar_sampling import FamiliarSampler
 from mirage.parsing.reduction import derive
 from mirage.parsing.sampling import spell_out
 from mirage.values.text import Words

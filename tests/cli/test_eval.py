@@ -35,11 +35,22 @@ def test_spacing_counts_unless_tokens_are_matched(run, tmp_path):
     assert exact.stdout.startswith("1 of 3")
     assert "1 answer is wrong only in spacing; `--match tokens` would count 1 more as right" in exact.stderr
     loose = run("eval", "-g", tmp_path / "g.mirage", "-", "--match", "tokens", input=rows)
-    assert loose.stdout.startswith("2 of 3") and not loose.stderr
+    assert loose.stdout.startswith("2 of 3") and "spacing" not in loose.stderr
 
 
 def test_there_is_no_note_on_spacing_where_tokens_differ(run, corpus):
-    assert not run("eval", "-g", "scan", corpus).stderr
+    assert "spacing" not in run("eval", "-g", "scan", corpus).stderr
+
+
+def test_right_wrong_and_refused_are_counted_and_new_words_listed(run, corpus):
+    said = run("eval", "-g", "scan", corpus).stderr
+    assert (
+        "2 right, 1 wrong, 1 refused" in said
+        and "training lacked 1 word of these commands: 'wlak' (1)" in said
+    )
+    figures = json.loads(run("eval", "-g", "scan", corpus, "--json").stdout)
+    assert (figures["wrong"], figures["refused"], figures["unseen"]) == (1, 1, {"wlak": 1})
+    assert "0 right, 0 wrong, 4 refused" in run("eval", "-g", "scan", corpus, "--min-confidence", 1).stdout
 
 
 def test_errors_are_listed_with_their_lines(run, corpus):

@@ -43,7 +43,7 @@ def fill(run):
 def learner(monkeypatch):
     """Stands in for the search, and records the examples that it is given."""
     result = SimpleNamespace(grammar=mirage.Grammar.parse(SWAP), rivals=(), unexplained=[], held_out=None)
-    result.fit = Fit(1, 1)
+    result.fit, result.verdict = Fit(1, 1), "unchecked"
 
     def induce(examples, **options):
         result.examples = list(examples)
@@ -53,9 +53,15 @@ def learner(monkeypatch):
     return result
 
 
+def without_confidence(table):
+    header = next((row for row in table if "mirage confidence" in row), None)
+    at = header.index("mirage confidence") if header else len(table[0])
+    return [row[:at] + row[at + 1 :] for row in table]
+
+
 def rows(name="o.csv", delimiter=","):
     with open(name, encoding="utf-8-sig", newline="") as file:
-        return list(csv.reader(file, delimiter=delimiter))
+        return without_confidence(list(csv.reader(file, delimiter=delimiter)))
 
 
 def workbook(*table):
@@ -67,7 +73,7 @@ def workbook(*table):
 
 
 def values(name="o.xlsx", **options):
-    return list(map(list, openpyxl.load_workbook(name, **options).active.values))
+    return without_confidence(list(map(list, openpyxl.load_workbook(name, **options).active.values)))
 
 
 def parts(name):
@@ -93,17 +99,21 @@ def test_it_learns_from_the_given_rows(fill):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_no_other_byte_of_a_text_file_changes(fill, encoding):
-    text = 'sep=;\r\nid;Name;Listed;Memo\r\n007; Zoë and Fox ;{};"a\r\n""b"""\r\n\r\n"08";A and B; mine ;=1+1'
-    assert fill(text.format("").encode(encoding), "--input-column", "name").exit_code == 0
-    assert Path("o.csv").read_bytes() == text.format('"Fox, Zoë"').encode(encoding)
+    text = 'sep=;\r\nid;Name;Listed;Memo{}\r\n007; Zoë and Fox ;{};"a\r\n""b"""{}\r\n\r\n"08";A and B; mine ;=1+1{}'
+    assert fill(text.replace("{}", "").encode(encoding), "--input-column", "name").exit_code == 0
+    assert Path("o.csv").read_bytes() == text.format(
+        ";mirage confidence", '"Fox, Zoë"', ";1.000", ";"
+    ).encode(encoding)
 
 
 def test_a_named_encoding_is_read_and_kept(fill):
-    text = "input,output\npięć and sześć,{}\n"
-    fill(text.format("").encode("cp1250"), "--encoding", "cp1250", out="o.xlsx")
+    text = "input,output{}\npięć and sześć,{}\n"
+    fill(text.format("", "").encode("cp1250"), "--encoding", "cp1250", out="o.xlsx")
     assert values()[1] == ["pięć and sześć", "sześć, pięć"]
     fill(None, "--encoding", "cp1250")
-    assert Path("o.csv").read_bytes() == text.format('"sześć, pięć"').encode("cp1250")
+    assert Path("o.csv").read_bytes() == text.format(",mirage confidence", '"sześć, pięć",1.000').encode(
+        "cp1250"
+    )
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.tsv", "t.xlsx"])
@@ -124,10 +134,32 @@ def test_a_merged_output_is_given_in_each_of_its_rows(fill):
     assert [output for _, output in rows()[1:]] == ["X", "X", "d, c"]
 
 
-def test_a_markdown_table(fill):
-    table = "| Who | Listed |\n|---|---|\n| a \\| b |{}|\n"
-    assert fill(table.format(" "), name="t.md", out="o.md").exit_code == 0
-    assert Path("o.md").read_text() == table.format(" b, a ")
+@pytest.mark.parametrize(
+    ("table", "filled"),
+    [
+        (
+            "| Who | Listed |\n|---|---|\n| a \\| b | |\n",
+            "| Who | Listed | mirage confidence |\n|---|---|---|\n| a \\| b | b, a | 1.000 |\n",
+        ),
+        (
+            "Who | Listed\n--- | ---\na and b |\n",
+            "Who | Listed| mirage confidence \n--- | ---|---\na and b | b, a | 1.000 \n",
+        ),
+    ],
+)
+def test_a_markdown_table(fill, table, filled):
+    assert fill(table, name="t.md", out="o.md").exit_code == 0
+    assert Path("o.md").read_text() == filled
+
+
+def test_a_row_below_the_least_confidence_stays_blank_and_the_columns_are_reused(fill):
+    table = GIVEN + "Cher,\nA and B,\n"
+    assert fill(table, "--min-confidence", 0.9).exit_code == 1
+    header, _, refused, solved = csv.reader(Path("o.csv").read_text().splitlines())
+    assert (header[2:], solved[1:]) == (["mirage confidence", "mirage notes"], ["B, A", "1.000", ""])
+    assert refused[1] == "" and float(refused[2]) < 0.9 and "refused at confidence" in refused[3]
+    assert fill(Path("o.csv").read_text()).exit_code == 0
+    assert Path("o.csv").read_text().startswith(",".join(header) + "\n")
 
 
 def test_tabbed_rows_may_lack_their_last_tab(fill):
@@ -161,6 +193,7 @@ def test_an_input_that_is_only_copied_is_in_doubt_unless_an_example_is(fill, lea
 
 
 def test_a_failed_search_puts_every_row_in_doubt(fill, learner):
+    learner.verdict = "failed"
     learner.fit, learner.unexplained = Fit(0, 1), [(2, "Ann and Lee", "Lee, Ann", "other")]
     assert "line 2: kept 'Lee, Ann'" in fill(GIVEN + "A and B,\n", grammar=None).stderr
     assert rows()[2][2].startswith("in doubt: ")
@@ -269,7 +302,7 @@ def test_another_sheet(fill):
 
 def test_standard_input_and_output(run):
     result = run("fill", "-", "-o", "-", "-g", "swap.mirage", input=GIVEN + "a and b,\n")
-    assert list(csv.reader(io.StringIO(result.stdout)))[2] == ["a and b", "b, a"]
+    assert list(csv.reader(io.StringIO(result.stdout)))[2] == ["a and b", "b, a", "1.000"]
 
 
 def test_the_input_is_overwritten_only_when_asked(fill, run):

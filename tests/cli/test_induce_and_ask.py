@@ -100,7 +100,7 @@ def test_a_corpus_with_no_rules_gets_advice_and_replaces_no_file(run, folder):
     (folder / "g.mirage").write_text("precious")
     pairs = "".join(f"word{n}\tmeaning{n * 7 % 101}\n" for n in range(101))
     result = run("induce", "-", "--tokens", "words", "-o", "g.mirage", input=pairs)
-    assert "Memorised: most examples have a rule to themselves" in result.stdout
+    assert "Verdict: it memorised its examples" in result.stdout
     assert "left as it was" in result.stderr
     assert (folder / "g.mirage").read_text() == "precious"
 

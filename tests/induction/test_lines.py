@@ -90,15 +90,15 @@ def test_fill_doubts_only_the_rows_on_which_rivals_differ(run, tmp_path):
     )
     assert result.exit_code == 0 and "1 row in doubt" in result.stderr
     assert [row[1] for row in rows] == ["Kind", "pdf", "png", "txt", "tar.gz"]
-    assert [row[2] for row in rows[:4]] == ["mirage notes", "", "", ""]
-    assert rows[4][2].startswith('in doubt: could also be "gz"')
+    assert [row[3] for row in rows[:4]] == ["mirage notes", "", "", ""]
+    assert rows[4][3].startswith('in doubt: could also be "gz"')
 
 
 def test_fill_learns_from_several_columns(run, tmp_path):
     table = 'First,Last,Listed\nTina,Turner,"Turner, T."\nOmar,Haddad,"Haddad, O."\nGreta,Olsen,\n'
     result, rows = filled(run, tmp_path, table, "--input-column", "First", "--input-column", "Last")
     assert result.exit_code == 0
-    assert rows[3] == ["Greta", "Olsen", "Olsen, G."]
+    assert rows[3][:3] == ["Greta", "Olsen", "Olsen, G."]
 
 
 def test_a_few_commands_that_share_words_get_rules_for_words():

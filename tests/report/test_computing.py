@@ -81,7 +81,7 @@ def summary(*arguments, **options):
 def test_the_summary_counts_table_lines():
     assert "examples, with 1 table line." in summary(program("$x -> $x!"))
     assert "examples, with 4 rules and 7 table lines." in summary(COMPUTING)
-    assert "Memorised" in summary(program(*(f"k{n} -> v" for n in range(6))), examples=6)
+    assert result(program(*(f"k{n} -> v" for n in range(6))), examples=6).verdict == "memorised"
 
 
 def test_the_summary_shows_two_rivals_by_what_differs():

@@ -7,19 +7,12 @@ from functools import cached_property
 from typing import NamedTuple, cast
 
 from mirage.errors import SolveError
-from mirage.grammar.experience import (
-    OTHER_WORD,
-    Counts,
-    Experience,
-    Names,
-    gap_before,
-    is_shape,
-    shape_of,
-)
+from mirage.grammar.experience import OTHER_WORD, Counts, Experience, Names, gap_before
 from mirage.grammar.rules import Rule, Schema
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import FILLS, WHOLE
 from mirage.parsing.skeletons import Part, Skeleton
+from mirage.shapes import is_shape, shape_of
 
 _LISTED = 24  # words or texts, for one slot
 _GAPS = 3  # runs of skipped words, for one place

@@ -5,10 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from mirage.grammar.experience import OTHER_WORD, Experience, Names, is_shape, runs_in, shape_of
+from mirage.grammar.experience import OTHER_WORD, Experience, Names
 from mirage.grammar.rules import Primitive, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import WHOLE
+from mirage.shapes import is_shape, runs_in, shape_of
 from mirage.values.text import Words
 
 _DEEPEST = 12  # schemas within one another

@@ -1,0 +1,167 @@
+"""Confidence, doubts, the verdict, and commands like the examples."""
+
+import json
+import random
+from dataclasses import replace
+from itertools import product
+
+import pytest
+
+import mirage
+from mirage import Grammar, GrammarError, Inverter
+from mirage.corpus import write_corpus
+from mirage.parsing.sampling import sample_examples
+
+SCAN = Grammar.load("scan")
+NAMES = ["Ann", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ida", "Jo", "Kit", "Lou"]
+VOICE = [
+    (f"{verb} {name}", f"{call}({name})")
+    for verb, call in (("call", "dial"), ("text", "sms"))
+    for name in NAMES
+]
+UNITS = dict(enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"], 1))
+TENS = {20: "twenty", 30: "thirty", 40: "forty"}
+SMALL = UNITS | TENS | {a + b: f"{TENS[a]} {UNITS[b]}" for a, b in product(TENS, UNITS)}
+NUMBERS = SMALL | {
+    100 * a + b: f"{UNITS[a]} hundred {SMALL[b]}" for a, b in product(UNITS, SMALL) if (a + b) % 3
+}
+LOOKUP = [(f"word{n}", f"meaning{7 * n % 30}") for n in range(30)]
+
+
+@pytest.fixture(scope="module")
+def voice():
+    return mirage.induce(VOICE)
+
+
+def doubts(grammar, command):
+    return "\n".join(grammar.answer(command).doubts)
+
+
+def test_a_familiar_command_is_confident_and_a_failure_gives_its_cause():
+    sure, failed = SCAN.answer_many(["jump around left twice after walk", "jump wlak"])
+    assert (sure.output, sure.doubts) == (SCAN.solve("jump around left twice after walk"), ())
+    assert sure.confidence > 0.99
+    assert (failed.output, failed.confidence) == (None, 0) and "wlak" in failed.doubts[0]
+
+
+def test_a_novel_combination_is_answered_with_its_doubt():
+    answer = SCAN.answer("jump twice twice")
+    assert answer.output == "I_JUMP I_JUMP I_JUMP I_JUMP" and 0.9 < answer.confidence < 0.99
+    assert answer.doubts == ("`$x twice` never held `$x twice`",)
+
+
+def test_an_undecided_order_is_a_doubt_only_where_it_changes_the_output():
+    assert SCAN.answer("walk and run after look").confidence < 0.9
+    assert "applies first" in doubts(SCAN, "walk and run after look")
+    assert "applies first" not in doubts(SCAN, "walk and walk after walk")
+
+
+def test_few_commands_and_many_get_the_same_answers():
+    commands = [command for command, _ in sample_examples(replace(SCAN, experience=None), 60)]
+    assert SCAN.answer_many(commands) == list(map(SCAN.answer, commands))
+
+
+def test_a_new_name_is_trusted_and_a_word_that_is_only_copied_is_not(voice):
+    assert voice.grammar.answer("call Zoe").confidence >= 0.9
+    answer = voice.grammar.answer("hello")
+    assert answer.confidence < 0.9 and "'hello' was never seen" in answer.doubts
+
+
+def test_numbers_in_sizes_never_seen_are_in_doubt():
+    grammar = mirage.induce([(name, str(number)) for number, name in NUMBERS.items()]).grammar
+    assert grammar.answer("three hundred twenty one").confidence >= 0.9
+    assert grammar.answer("twenty six hundred").confidence < 0.9
+
+
+def test_a_rule_that_rests_on_one_example_is_a_doubt():
+    pairs = [
+        (f"{word} {times}", " ".join([word.upper()] * n))
+        for word in "abcdefgh"
+        for times, n in (("x2", 2), ("x3", 3))
+    ]
+    grammar = mirage.induce([*pairs, ("z x2", "ZED ZED")]).grammar
+    assert "rests on one example" in doubts(grammar, "z x3") and not doubts(grammar, "a x3").count("rests")
+
+
+def test_experience_is_saved_and_changes_no_output(voice):
+    saved = Grammar.parse(str(voice.grammar))
+    assert saved.experience == voice.grammar.experience
+    assert saved.answer("hello") == voice.grammar.answer("hello")
+    assert replace(saved, experience=None).solve("call Zoe") == saved.solve("call Zoe") == "dial(Zoe)"
+
+
+@pytest.mark.parametrize("line", ["checked 3 2", "longest x", "odds luck 1", "slot a b", "a -> b"])
+def test_a_bad_line_of_experience_is_refused_with_its_number(line):
+    with pytest.raises(GrammarError, match="line 5"):
+        Grammar.parse(f"mirage-grammar 2\nprimitives\n a -> A\nfrom examples\n {line}\n")
+
+
+def test_verdicts(voice):
+    assert (voice.verdict, voice.held_out.share) == ("generalises", 1)  # by cross-validation
+    assert mirage.induce(VOICE[::3]).verdict == "unchecked"
+    memorised = mirage.induce(LOOKUP)
+    assert memorised.verdict == "memorised" and memorised.grammar.answer("word1").confidence < 0.9
+
+
+def test_require_makes_the_verdict_an_exit_status(run, tmp_path):
+    write_corpus(good := tmp_path / "good.tsv", VOICE)
+    write_corpus(few := tmp_path / "few.tsv", VOICE[::3])
+    passed = run("induce", good, "--require", 0.95, "--json")
+    assert (passed.exit_code, json.loads(passed.stdout)["verdict"]) == (0, "generalises")
+    failed = run("induce", few, "--require", 0.5, "-o", tmp_path / "g.mirage")
+    assert failed.exit_code == 1 and "none was held out" in failed.stderr and (tmp_path / "g.mirage").exists()
+    assert run("induce", few, "--require", "nan").exit_code == 2
+
+
+def test_solve_warns_refuses_and_writes_json(run):
+    solve = ("solve", "--engine", "symbolic", "walk and run after look", "jump")
+    plain = run(*solve)
+    assert plain.exit_code == 0 and plain.stderr.count("Warning") == 1 and "applies first" in plain.stderr
+    assert not run(*solve, "-q").stderr
+    refused = run(*solve, "--min-confidence", 0.9)
+    assert (refused.exit_code, refused.stdout) == (
+        1,
+        "\nI_JUMP\n",
+    ) and "refused at confidence" in refused.stderr
+    doubtful, sure = map(json.loads, run(*solve, "--json", "--min-confidence", 0.9).stdout.splitlines())
+    assert doubtful["output"] is None and doubtful["doubts"]
+    assert sure == {
+        "input": "jump",
+        "output": "I_JUMP",
+        "confidence": SCAN.answer("jump").confidence,
+        "doubts": [],
+    }
+
+
+def test_samples_and_inverses_are_like_the_examples():
+    known = set(mirage.read_corpus("scan"))
+    assert known.issuperset(sample_examples(SCAN, 300))
+    for _, output in random.Random(0).sample(sorted(known), 10):
+        assert (Inverter(SCAN).invert(output).commands[0], output) in known
+    assert "jump jump" in Inverter(SCAN, familiar=False).invert("I_JUMP I_JUMP", None).commands
+
+
+def test_what_follows_a_filler_word_suits_the_slot_around_it():
+    rooms, things = ["hall", "attic", "porch"], ["lamp", "fan", "pump"]
+    commands = {
+        f"start {a}{thing} in {b}{room}": f"{room.upper()} {thing.upper()}"
+        for a, b, room, thing in product(["", "the "], ["", "the "], rooms, things)
+    }
+    grammar = mirage.induce(commands.items()).grammar
+    assert commands.keys() >= {command for command, _ in sample_examples(grammar, 30)}
+
+
+def test_ask_doubts_a_template_that_two_operators_fit():
+    pairs = [("one", "1"), ("two", "2"), ("three", "3"), ("two op two", "4")]
+    (question,) = mirage.ask(pairs)
+    first, _, second = ({"one": 1, "two": 2, "three": 3}.get(word) for word in question.split())
+    assert first + second != first * second
+
+
+def test_ask_never_settles_on_a_command_with_two_outputs(run, tmp_path):
+    pairs = [*VOICE, ("call Ann", "sms(Bo)")]
+    assert mirage.ask(pairs) == ["call Ann"]
+    write_corpus(corpus := tmp_path / "c.tsv", pairs)
+    (tmp_path / "pool.txt").write_text("call Ann\n")
+    said = run("ask", corpus, "--interactive", "--pool", tmp_path / "pool.txt", input="dial(Ann)\n").stderr
+    assert "No doubt" not in said and "two outputs for: call Ann" in said
