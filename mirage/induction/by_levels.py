@@ -38,6 +38,7 @@ from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags, Ints
 
 _MOST_HELD_OUT = 2000
+_MOST_KEPT = 10_000  # of the examples that a trial saw, to tell which held-out ones were familiar
 _HOPELESS = 0.05  # a fit below which the held-out examples are not worth a second search
 _LONG = 35.0  # bits
 _UNCHECKED = 0.2  # what an example is worth if some rule rests on it alone
@@ -115,7 +116,10 @@ def _search(encoded: Encoded, options: Options, executor: Executor, stop: Stop) 
             )
 
     examples, which = encoded
-    search, scorer = Search(options.proposers, executor, options.seed, stop, report), Scorer(examples)
+    search, scorer = (
+        Search(options.proposers, executor, options.seed, stop, report, options.patience),
+        Scorer(examples),
+    )
     grammar, trials = Hypothesis.of(examples.blank()), list[Trial]()
     if options.start:
         grammar = in_format_2(Hypothesis.of(replace(options.start, history=())), examples)
@@ -126,10 +130,10 @@ def _search(encoded: Encoded, options: Options, executor: Executor, stop: Stop) 
         grammar = search.run(first, first.score(grammar)).grammar
         usage = Usage(grammar, scorer)
         trials.append(_trial(usage, first))
-        if usage.right[seen:].all() or usage.right.mean() < _HOPELESS:
-            return Outcome(search, pruned(usage), which, trials)
+        if usage.right[seen:].all() or usage.right.mean() < _HOPELESS or stop():
+            return Outcome(search, pruned(usage, stop), which, trials)
     grammar = search.run(scorer, scorer.score(grammar)).grammar
-    return Outcome(search, pruned(Usage(grammar, scorer)), which, trials)
+    return Outcome(search, pruned(Usage(grammar, scorer), stop), which, trials)
 
 
 def _trial(usage: Usage, first: Scorer) -> Trial:
@@ -138,9 +142,11 @@ def _trial(usage: Usage, first: Scorer) -> Trial:
     fit = Fit(int(usage.right[seen:].sum()), len(examples) - seen)
     if fit.share == 1:
         return Trial(Grammar(), Part([], []), Part([], []), fit)
-    commands = [examples.command(row) for row in range(len(examples))]
-    parts = Part(commands[:seen], examples.texts[:seen]), Part(commands[seen:], examples.texts[seen:])
-    return Trial(Grammar.of(with_support(usage.grammar, Usage(usage.grammar, first))), *parts, fit)
+    rows = range(min(seen, _MOST_KEPT)), range(seen, len(examples))
+    kept, held = (
+        Part(list(map(examples.command, some)), [examples.texts[row] for row in some]) for some in rows
+    )
+    return Trial(Grammar.of(with_support(usage.grammar, Usage(usage.grammar, first))), kept, held, fit)
 
 
 def _seen(examples: Examples) -> int:

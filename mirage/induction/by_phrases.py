@@ -35,7 +35,7 @@ class Found(NamedTuple):
     notation: Notation | None = None
 
 
-Finder = Callable[[Sequence[Pair]], Found | None]
+Finder = Callable[[Sequence[Pair], Stop], Found | None]
 
 
 def finder_for(glanced: Distinct, start: Grammar | None) -> Finder | None:
@@ -46,16 +46,16 @@ def finder_for(glanced: Distinct, start: Grammar | None) -> Finder | None:
     return _moves if pairs and is_mostly_copied(pairs) else None
 
 
-def _facts(pairs: Sequence[Pair]) -> Found | None:
+def _facts(pairs: Sequence[Pair], stop: Stop) -> Found | None:
     notation = notation_of(*zip(*pairs[:_SURVEYED], strict=True))
-    return Found(reading, notation) if notation and (reading := reading_of(pairs, notation)) else None
+    return Found(reading, notation) if notation and (reading := reading_of(pairs, notation, stop)) else None
 
 
-def _moves(pairs: Sequence[Pair]) -> Found | None:
+def _moves(pairs: Sequence[Pair], stop: Stop) -> Found | None:
     return Found(found) if (found := Substitution.of(pairs)) else None
 
 
-def terms(pairs: Sequence[Pair]) -> Found | None:
+def terms(pairs: Sequence[Pair], stop: Stop) -> Found | None:
     return Found(found) if (found := Terms.of(sample(pairs), pairs[:_GLANCED])) else None
 
 
@@ -70,7 +70,7 @@ def by_phrases(
     )
 
     def learned(pairs: Sequence[Pair]) -> Grammar | None:
-        if not pairs or stop() or not (found := find(pairs)):
+        if not pairs or stop() or not (found := find(pairs, stop)) or stop():
             return None
         base = replace(start, notation=found.notation)
         grammar = learn(pairs, found.decomposer, base, options.seed, executor, stop)

@@ -15,11 +15,13 @@ from mirage.induction.verdict import is_hopeless
 from mirage.interface import Grammar
 from mirage.parsing.familiarity import count_gaps, count_slots
 from mirage.parsing.ragged import Floats
+from mirage.parsing.skeletons import Skeleton
 from mirage.trust.answers import USUAL_BASE, amounts, usual_penalties
 
 _SPREAD, _SHORTEST = 1000, 100  # examples whose derivations are read: from all over, and the short ones
+_MOST_WORDS = 50_000  # in those
 _AT_ONCE = 100  # examples, between looks at the clock
-_BASE_SPREAD, _PENALTY_SPREAD = 2.0, 0.4  # of the priors; the second is a share of the usual penalty
+_BASE_SPREAD, _PENALTY_SPREAD = 1.5, 0.4  # of the priors; the second is a share of the usual penalty
 _HIGHEST = 5.0  # log odds
 _UNCHECKED_WEIGHTS = 0.85
 _STEPS = 25
@@ -29,6 +31,7 @@ def with_experience(result: Result, pairs: Part, start: Grammar | None, stop: St
     grammar = result.grammar
     if grammar.tokenizer.joins:  # format 1 has no place for it
         return grammar
+    stop = stop.with_grace()
     odds = _fitted(result, stop) if result.held_out else _unchecked(result, start)
     if is_hopeless(result):
         odds[BASE] = min(odds[BASE], 0.0)
@@ -42,9 +45,9 @@ def _experience(grammar: Grammar, pairs: Part, stop: Stop) -> Experience:
     rows = list(
         dict.fromkeys([*by_length[:_SHORTEST], *range(0, len(by_length), -(-len(by_length) // _SPREAD))])
     )
-    skeletons = []
+    skeletons: list[Skeleton] = []
     for at in range(0, len(rows), _AT_ONCE):
-        if at and stop():
+        if at and (stop() or sum(len(one.words) for one in skeletons) > _MOST_WORDS):
             break
         some = rows[at : at + _AT_ONCE]
         found = zip(grammar.answerer.derivations([pairs.inputs[row] for row in some]), some, strict=True)
@@ -90,6 +93,8 @@ def _fitted(result: Result, stop: Stop) -> dict[str, float]:
     spreads = np.array([_BASE_SPREAD, *(_PENALTY_SPREAD * means[1:])])
     fitted = _most_probable(observed[:, 1:], observed[:, 0], means, spreads)
     fitted[0] = min(fitted[0], _HIGHEST)
+    if stop() and (held := result.held_out):  # some held-out answers were not looked at
+        fitted[0] = min(fitted[0], _log_odds((held.explained + 1) / (held.total + 2)))
     return dict(zip((BASE, *usual), fitted.tolist(), strict=True))
 
 
@@ -97,6 +102,8 @@ def _observed(trial: Trial, kinds: Sequence[str], stop: Stop) -> Iterator[list[f
     """For each held-out answer: whether it is right, 1 for the base, and less each kind of doubt."""
     if not trial.grammar.weights and trial.fit.share == 1:  # no doubt came true, so none need be looked for
         yield from [[1.0, 1.0, *[0.0] * len(kinds)]] * trial.fit.total
+        return
+    if stop():
         return
     grammar = replace(trial.grammar, experience=_experience(trial.grammar, trial.seen, stop))
     answerer, held = grammar.answerer, trial.held

@@ -4,17 +4,19 @@ An example needs A before B if a derivation with A first reproduces it, and neit
 not the one that moves B ahead of A, nor the one that moves A behind B.
 """
 
+from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
 
 from mirage.grammar.rules import Schema, Slot
-from mirage.induction.scoring import Scorer
+from mirage.grammar.ruleset import RuleSet
 from mirage.induction.usage import Usage
 from mirage.parsing.kernels import LEVEL
 from mirage.parsing.ragged import Flags, Ints
 
 COUNTED = 2000  # counts are taken among this many examples; the rest are asked only where these give none
+_WORDS = 50_000  # … or among fewer, if they are long
 
 
 def compete(one: Schema, other: Schema) -> bool:
@@ -26,30 +28,42 @@ def compete(one: Schema, other: Schema) -> bool:
 
 
 class Evidence:
-    """`counts[a, b]` is the number of examples that need schema `a` before `b`, for each pair that may interact."""
+    """`counts[a, b]` is the number of examples that need schema `a` before `b`, for each pair that may interact.
 
-    def __init__(self, usage: Usage, scorer: Scorer) -> None:
-        self.usage, self.scorer, schemas = usage, scorer, usage.grammar.schemas
-        self.program = scorer.table.program(usage.grammar)
-        self.ranks: list[int] = self.program.order[: len(schemas), LEVEL].tolist()
+    Schemas have their numbers in `usage`. `grammar` has the same ones, perhaps in other levels.
+    """
+
+    def __init__(self, usage: Usage, grammar: RuleSet) -> None:
+        self.usage, self.scorer = usage, usage.scorer
+        self.program = self.scorer.table.program(grammar)
+        places = {id(schema): place for place, schema in enumerate(grammar.schemas)}
+        self._places = [places[id(schema)] for schema in usage.grammar.schemas]
+        self.ranks: list[int] = self.program.order[self._places, LEVEL].tolist()
         self.counts: dict[tuple[int, int], int] = {}
-        wrong = np.flatnonzero(~usage.right)[: COUNTED // 10]
-        for (first, one), (second, other) in combinations(enumerate(schemas), 2):
+
+    def count(self, stopped: Callable[[], bool]) -> bool:
+        """False if there was no time to count all."""
+        wrong = np.flatnonzero(~self.usage.right)[: COUNTED // 10]
+        for (first, one), (second, other) in combinations(enumerate(self.usage.grammar.schemas), 2):
             if compete(one, other) or not set(one.modifiers).isdisjoint(other.modifiers):
-                self.counts[first, second] = self._needing(first, second)
+                if stopped():
+                    return False
+                self.counts[first, second] = self.needing(first, second)
                 if self.ranks[first] == self.ranks[second]:
-                    self.counts[second, first] = self._needing(second, first)
+                    self.counts[second, first] = self.needing(second, first)
                 else:
                     self.counts[second, first] = int(self._reversed(first, second, wrong).sum())
+        return True
 
     def holds(self, first: int, second: int) -> bool:
         """Whether `first` must not come after `second`. It holds both ways for schemas that must share a level."""
         count, against = self.counts[first, second], self.counts[second, first]
         return count > against or (count > 0 and self.ranks[first] == self.ranks[second])
 
-    def _needing(self, first: int, second: int) -> int:
+    def needing(self, first: int, second: int) -> int:
         rows = self.usage.using(first, second)
-        for part in np.split(rows, [np.searchsorted(rows, COUNTED)]):
+        words = np.cumsum(self.usage.examples.inputs.lengths[rows])
+        for part in np.split(rows, [min(np.searchsorted(rows, COUNTED), np.searchsorted(words, _WORDS))]):
             if count := int((~self._reversed(first, second, part)).sum()):
                 return count
         return 0
@@ -62,5 +76,5 @@ class Evidence:
 
     def _moved(self, schema: int, rank: int, rows: Ints) -> Flags:
         order = self.program.order.copy()
-        order[schema, LEVEL] = rank
+        order[self._places[schema], LEVEL] = rank
         return self.scorer.explains_in_order(self.program._replace(order=order), rows)

@@ -20,17 +20,17 @@ from mirage.parsing.ragged import Flags
 _SINGLY = 100  # rules
 
 
-def pruned(usage: Usage) -> Usage:
+def pruned(usage: Usage, stop: Stop) -> Usage:
     """Without the rules that nothing supports, and with each of the others in its plainest form."""
     scorer, grammar = usage.scorer, usage.grammar
     score = Score(grammar, scorer.size(grammar), float(scorer.misses[~usage.right].sum()), usage.right)
-    editor = Editor(scorer, score, np.random.default_rng(0), Stop())
+    editor = Editor(scorer, score, np.random.default_rng(0), stop.with_grace())
     drop_unsupported(editor, usage)
     phrases_as_primitives(editor)
     if (plainer := editor.grammar.mapped(whole_literals).settled()) != editor.grammar:
         editor.offer_if_harmless(plainer)
     for rule in editor.grammar.rules[-_SINGLY:]:  # a slice may need the tokens of some
-        if (whole := whole_literals(rule)) is not rule:
+        if (whole := whole_literals(rule)) is not rule and not editor.stopped():
             editor.offer_if_harmless(editor.grammar.replacing({id(rule): whole}))
     return usage if editor.grammar == grammar else Usage(editor.grammar, scorer)
 
@@ -40,13 +40,13 @@ def finished(usage: Usage, start: RuleSet | None, seed: int, stop: Stop) -> tupl
     scorer = usage.scorer
     if (numbered := _numbered(usage.grammar, start)) is not usage.grammar:
         usage = Usage(numbered, scorer)
-    grammar = order_by_evidence(usage, scorer, start)
+    grammar = order_by_evidence(usage, stop.with_grace(), start)
     thin = not start and is_thin(grammar, usage.right)
     if thin or not usage.right.all():  # the new order may explain more
         usage = Usage(grammar, scorer)
     if thin and (agreed := by_consensus(usage, scorer, seed, stop)):
         usage = Usage(agreed, scorer)
-        grammar = order_by_evidence(usage, scorer, keep_levels=True)
+        grammar = order_by_evidence(usage, stop.with_grace(), keep_levels=True)
     counted = with_support(grammar, usage)
     primitives = tuple(sorted(counted.primitives, key=lambda primitive: primitive.phrase))
     precedence = replace(counted.precedence, evidence=grammar.precedence.evidence)

@@ -18,6 +18,7 @@ from mirage.induction.encoding import Distinct
 from mirage.induction.examples import Values
 from mirage.induction.folds import cross_validate
 from mirage.induction.options import Options
+from mirage.induction.prospects import is_free_text
 from mirage.induction.result import Part, Result, held_out_fit
 from mirage.induction.runtime import interruptible, workers
 from mirage.induction.scoring import Scorer
@@ -38,6 +39,8 @@ def run(corpus: Corpus, options: Options) -> Result:
     given, stop = options.start, Stop()
     executor, start = options.executor, given and replace(given, experience=None)
     options = replace(options, start=start, executor=None)  # they are sent to its workers
+    if not given and is_free_text(corpus):
+        options = replace(options, may_weigh=False, patience=1)
     with interruptible(stop), workers(executor) as pool:
         if options.time_limit is not None:
             _compile(_Plan.of(corpus, options), options, pool, stop)
@@ -74,6 +77,8 @@ def _induced(corpus: Corpus, options: Options, pool: Executor, stop: Stop) -> Re
     phrased = _phrase(corpus, finder, options, pool, stop) if finder else None
     if phrased and (stop() or _share(phrased) >= (_POOR if phrased.grammar.notation else _NEARLY)):
         return phrased
+    if finder and stop() and not start:
+        return result_of(Grammar(), corpus, None, [], pool, stop)
     if start and start.weights:
         weighted = None if start.notation else _weigh(corpus, options, pool, stop)
         return weighted or phrased or result_of(start, corpus, start, [], pool, stop)
@@ -91,6 +96,8 @@ def _chosen(corpus: Corpus, options: Options, pool: Executor, stop: Stop) -> Res
     weighted = _weigh(corpus, options, pool, stop) if loose else None
     if weighted and (stop() or _share(weighted) >= _POOR):
         return weighted
+    if loose and stop():
+        return result_of(Grammar(), corpus, None, [], pool, stop)
     levelled, scorer = by_levels(corpus, "tokens", options, pool, stop if loose else stop.halfway())
     free_text = has_free_text(levelled.grammar)
     if free_text and (converted := _converted(levelled, scorer, corpus, pool, stop)):

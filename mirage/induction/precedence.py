@@ -13,7 +13,7 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.induction.evidence import Evidence, compete
 from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.precedence_prior import Preference, preferences
-from mirage.induction.scoring import Scorer
+from mirage.induction.task import Stop
 from mirage.induction.usage import Usage
 
 _MOST_REPAIRS = 12
@@ -21,14 +21,17 @@ _UNSEEN = 1.01  # the looseness of an inherited schema that the corpus does not 
 
 
 def order_by_evidence(
-    usage: Usage, scorer: Scorer, start: RuleSet | None = None, *, keep_levels: bool = False
+    usage: Usage, stop: Stop, start: RuleSet | None = None, *, keep_levels: bool = False
 ) -> Hypothesis:
     """The grammar with its counts, and with the levels that follow from them. It explains no example less.
 
-    Schemas that come from `start` keep the order that they had there, where the counts allow.
+    Schemas that come from `start` keep the order that they had there, where the counts allow. If there is no
+    time to count, the levels stay, and nothing is said of them.
     """
-    order, explained = _Order(usage, Evidence(usage, scorer)), np.flatnonzero(usage.right)
-    grammar = usage.grammar
+    grammar, scorer, evidence = usage.grammar, usage.scorer, Evidence(usage, usage.grammar)
+    if not evidence.count(stop) or stop():
+        return grammar.with_levels(grammar.levels)
+    order, explained = _Order(usage, evidence), np.flatnonzero(usage.right)
     order.kept |= keep_levels
     if start is not None:
         order.inherit(start)
@@ -38,8 +41,13 @@ def order_by_evidence(
         if not len(lost):
             grammar = ordered
             break
+        if stop():
+            break
         order.pin(usage.schemas_of(lost[np.argmin(scorer.examples.inputs.lengths[lost])]))
-    return replace(grammar, precedence=Precedence(grammar.precedence.levels, tuple(order.orderings(grammar))))
+    orderings = order.orderings(
+        grammar, evidence if grammar == usage.grammar else Evidence(usage, grammar), stop
+    )
+    return replace(grammar, precedence=Precedence(grammar.levels, tuple(orderings)))
 
 
 class _Order:
@@ -95,14 +103,19 @@ class _Order:
         for indices in merged:
             yield Level(tuple(self.schemas[index] for index in indices), self._side(indices) or "left")
 
-    def orderings(self, grammar: RuleSet) -> Iterator[Ordering]:
-        """The counts, in the order of `grammar`, and the pairs that nothing decides, even by way of a third schema."""
+    def orderings(self, grammar: RuleSet, final: Evidence, stop: Stop) -> Iterator[Ordering]:
+        """The counts, in the order of `grammar`, and the pairs that nothing decides, even by way of a third schema.
+
+        A pair that made no difference in the search's order may make one in the `final` order.
+        """
         closure, counts = nx.transitive_closure(self.graph), self.evidence.counts
         for pair in combinations([self.schemas.index(schema) for schema in grammar.schemas], 2):
             first, second = (self.schemas[index] for index in pair)
             count, against = counts.get(pair, 0), counts.get(pair[::-1], 0)
             implied = closure.has_edge(*pair) or closure.has_edge(*pair[::-1])
             if count or against or (compete(first, second) and not implied):
+                if not (count or against or final is self.evidence or stop()):
+                    count = final.needing(*pair)
                 yield Ordering(first.pattern, second.pattern, count, against)
 
     def _may_share(self, level: list[int], group: list[int]) -> bool:

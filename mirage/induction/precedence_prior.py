@@ -13,7 +13,7 @@ from mirage.induction.trees import steps
 from mirage.induction.usage import Usage
 from mirage.parsing.ragged import Ints
 
-_MEASURED = 200  # examples whose arguments are measured
+_MEASURED, _WORDS = 200, 10_000  # the most examples whose arguments are measured, and words in them
 _JUXTAPOSITION = 1.0001  # just looser than single words
 _BOTH_SIDES = 2.0  # added for a schema that takes phrases on both sides
 
@@ -52,7 +52,9 @@ def preferences(usage: Usage) -> list[Preference]:
 def _argument_lengths(usage: Usage) -> Ints:
     """For each schema: the words in its first items, summed over its uses; those in its last items; and its uses."""
     totals = {id(schema): [0, 0, 0] for schema in usage.grammar.schemas}
-    for step in steps(usage.scorer.trees(usage.grammar, np.flatnonzero(usage.right)[:_MEASURED])):
+    rows = np.flatnonzero(usage.right)[:_MEASURED]
+    rows = rows[: 1 + np.searchsorted(np.cumsum(usage.examples.inputs.lengths[rows]), _WORDS)]
+    for step in steps(usage.scorer.trees(usage.grammar, rows)):
         total = totals[id(step.rule)]
         for end in (0, -1):
             argument = step.arguments[end] if isinstance(step.rule.pattern[end], Slot) else None

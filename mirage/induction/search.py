@@ -10,13 +10,13 @@ from mirage.grammar.rules import Milestone
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.examples import Examples
 from mirage.induction.fixed import keep_fixed
+from mirage.induction.options import PATIENCE
 from mirage.induction.scoring import ROUNDING, Score, Scorer
 from mirage.induction.task import Proposer, Stop, Task
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Ints
 
 MAX_ROUNDS = 100
-MAX_STALE = 12  # for a proposer that would never stop asking
 
 _ALL_AT_ONCE = 320  # a corpus this small is its own working set
 _SHORTEST, _AT_RANDOM, _ADDED, _LARGEST = 48, 96, 48, 640
@@ -32,6 +32,7 @@ class Search:
     seed: int
     stopped: Stop
     report: Callable[[Score, int], None]
+    patience: int = PATIENCE
     rounds: int = 0
     exhausted: bool = False  # whether the last run ran out of rounds
     cut_short: bool = False  # … or of time
@@ -62,7 +63,7 @@ class Search:
                 best = self._attempt(proposer, task, seeds, scorer, best)
                 tried += len(seeds)
             stale = stale + 1 if best.bits > before.bits * (1 - _SLIGHT) else 0
-            if not tried or stale >= MAX_STALE:
+            if not tried or stale >= self.patience:
                 self.exhausted, self.cut_short = False, self.stopped()
                 return best
             self.rounds += 1

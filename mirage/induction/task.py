@@ -13,6 +13,7 @@ from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags, Ints
 
 _FEW_WORDS, _FEW_EXAMPLES = 40, 50
+_GRACE = 0.4  # seconds
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class Stop:
     def halfway(self) -> "Stop":
         """One that ends when half the time that is left has passed, or when this one is asked to."""
         return replace(self, deadline=(time.time() + self.deadline) / 2)
+
+    def with_grace(self) -> "Stop":
+        """One for tidying a result, which may go on for a moment after this one has ended."""
+        return Stop(time.time() + _GRACE) if self() else replace(self, deadline=self.deadline + _GRACE)
 
     @property
     def reason(self) -> Literal["interrupted", "time_limit"] | None:

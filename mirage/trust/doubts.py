@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mirage.grammar.rules import Rule, Schema, format_pattern
 from mirage.grammar.ruleset import RuleSet
-from mirage.grammar.weights import OTHER
+from mirage.grammar.weights import OTHER, WHOLE
 from mirage.parsing.familiarity import Familiarity, Filling
 from mirage.parsing.skeletons import Skeleton
 from mirage.shapes import shape_of
@@ -15,6 +15,9 @@ from mirage.trust.orders import OpenOrder, open_orders
 
 _SURE = 0.99  # a chance from which there is no rival to speak of
 _ENOUGH = 10  # examples of a schema, to tell which sizes its integers have
+_GIVEN = (
+    1 / 3
+)  # of the doubt about a rule, where its one example is just its word: only a wrong label misleads
 _SHOWN = 60  # characters of a user's text
 
 
@@ -62,7 +65,8 @@ class Doubter:
             if at in skeleton.skipped and (new or self.grammar.tokenizer.key(word) in self._meaningful):
                 yield Doubt("skipped", f"{_quoted(word)} was skipped")
         longest, length = self.experience.longest, len(skeleton.words)
-        if longest and length > longest:
+        free_text = sum(part.stop - part.start - 1 for part in skeleton.parts if part.rule is None)
+        if longest and length - free_text > longest:
             text = f"the command has {length:,} tokens, and no example had more than {longest:,}"
             yield Doubt("length", text)
 
@@ -98,11 +102,11 @@ class Doubter:
         return Doubt("stranger", _never(schema, f"a word without a rule, such as {_quoted(filler)}"))
 
     def _rules(self, skeleton: Skeleton) -> Iterator[Doubt]:
-        for rule, *_ in skeleton.parts:
-            if rule and rule.support is not None and rule.support <= 1 and not rule.fixed:
-                yield Doubt(
-                    "one-example", f"the rule `{rule}` rests on {('no', 'one')[rule.support]} example"
-                )
+        for part in skeleton.parts:
+            if (rule := part.rule) and rule.support is not None and rule.support <= 1 and not rule.fixed:
+                text = f"the rule `{rule}` rests on {('no', 'one')[rule.support]} example"
+                is_given = " ".join(rule.words) in self.experience.slots.get(WHOLE, ()) and not part.arguments
+                yield Doubt("one-example", text, _GIVEN if is_given else 1.0)
 
     def _undecided(self, skeleton: Skeleton, output: str) -> Iterator[Doubt]:
         used = {id(part.rule) for part in skeleton.parts} if self._orders else set()

@@ -188,8 +188,10 @@ def test_a_rival_that_answers_otherwise_puts_a_row_in_doubt(fill, learner):
 
 
 def test_an_input_that_is_only_copied_is_in_doubt_unless_an_example_is(fill, learner):
-    assert "1 row in doubt" in fill(GIVEN + "Cher,\n", grammar=None).stderr
-    assert "in doubt" not in fill(GIVEN + "Sting,Sting\nCher,\n", grammar=None).stderr
+    fill(GIVEN + "Cher,\n", grammar=None)
+    assert "the input is unchanged" in rows()[-1][-1]
+    fill(GIVEN + "Sting,Sting\nCher,\n", grammar=None)
+    assert "the input is unchanged" not in rows()[-1][-1]
 
 
 def test_a_failed_search_puts_every_row_in_doubt(fill, learner):

@@ -25,7 +25,10 @@ SMALL = UNITS | TENS | {a + b: f"{TENS[a]} {UNITS[b]}" for a, b in product(TENS,
 NUMBERS = SMALL | {
     100 * a + b: f"{UNITS[a]} hundred {SMALL[b]}" for a, b in product(UNITS, SMALL) if (a + b) % 3
 }
-LOOKUP = [(f"word{n}", f"meaning{7 * n % 30}") for n in range(30)]
+LOOKUP = [
+    tuple("".join(random.Random(2 * n + side).choices("bdgklmnprst", k=6)) for side in (0, 1))
+    for n in range(30)
+]
 
 
 @pytest.fixture(scope="module")
@@ -100,7 +103,7 @@ def test_verdicts(voice):
     assert (voice.verdict, voice.held_out.share) == ("generalises", 1)  # by cross-validation
     assert mirage.induce(VOICE[::3]).verdict == "unchecked"
     memorised = mirage.induce(LOOKUP)
-    assert memorised.verdict == "memorised" and memorised.grammar.answer("word1").confidence < 0.9
+    assert memorised.verdict == "memorised" and memorised.grammar.answer(LOOKUP[0][0]).confidence < 0.9
 
 
 def test_require_makes_the_verdict_an_exit_status(run, tmp_path):

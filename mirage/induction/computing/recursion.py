@@ -36,7 +36,7 @@ class IntegerLearner:
                     proposers_for("arithmetic"), executor, self.seed, self.stopped, lambda *_: None
                 )
                 best = search.run(scorer, scorer.score(start or scorer.examples.blank()))
-            usage = pruned(Usage(best.grammar, scorer))
+            usage = pruned(Usage(best.grammar, scorer), self.stopped)
             listed = sum(len(p.phrase) > 1 for p in usage.grammar.primitives)
             found.append((usage.grammar, float(usage.right.sum() - listed) / len(usage.right)))
             if found[-1][1] >= _GOOD:

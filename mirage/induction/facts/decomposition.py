@@ -118,10 +118,12 @@ class _Decomposer:
         for kind, numbers in kinds.items():
             linked = self.bringers.words.get(kind, ()) if self.bringers else ()
             places = [at for at, word in enumerate(self.words) if word in linked]
+            if not places:
+                continue
             fact = self.facts[numbers[0]]
             atoms = ["?a", "?b"][: len(fact.nodes)]
             operation = Operation(" / ".join(atoms) + _written(fact, atoms), OPEN if atoms[1:] else PHRASE)
-            for part in self._products(numbers, len(places) == 1) if places else ():
+            for part in self._products(numbers, len(places) == 1):
                 self.lists |= {part.heads, part.open}
                 yield from ((Item(*span, part), operation) for span in self._phrases(places))
 

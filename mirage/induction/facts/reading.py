@@ -1,6 +1,6 @@
 """A corpus of facts as the learner of phrases takes it: the reading that explains most, and then how to print it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
@@ -41,16 +41,18 @@ class Reading:
         return (len(found) - len(templates) / len(pairs)) / len(pairs)
 
 
-def reading_of(pairs: Sequence[Pair], notation: Notation) -> Reading | None:
-    """None if none explains half of the examples."""
+def reading_of(pairs: Sequence[Pair], notation: Notation, stopped: Callable[[], bool]) -> Reading | None:
+    """None if none explains half of the examples, or time runs out."""
     surveyed, tried = sample(pairs), pairs[:_TRIED]
     commands, outputs = zip(*surveyed, strict=True)
     cuts = {tuple(cut.findall(" ".join(outputs[:_TRIED]))): cut for cut in reversed(CUTS)}
     vocabularies = [Vocabulary(commands, outputs, notation, cut) for cut in reversed(cuts.values())]
     naming = [Reading(*choice) for choice in product(vocabularies, (False, True))]
-    merit, best = max(((one.merit(tried), one) for one in naming), key=lambda scored: scored[0])
+    merit, best = max(
+        ((0.0 if stopped() else one.merit(tried), one) for one in naming), key=lambda scored: scored[0]
+    )
     for one in naming:
-        if merit < _NEARLY_ALL:
+        if merit < _NEARLY_ALL and not stopped():
             one = replace(one, bringers=Bringers(one.examples(surveyed, False), notation.leading))
             merit, best = max((merit, best), (one.merit(tried), one), key=lambda scored: scored[0])
     return best if merit >= _HALF else None

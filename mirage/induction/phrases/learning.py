@@ -48,6 +48,7 @@ class Judge:
     base: RuleSet
     skips: frozenset[str]
     pairs: Sequence[Pair]
+    stopped: Callable[[], bool]
 
     def grammar(self, rules: Sequence[Rule]) -> Grammar:
         weights = Weights(dict.fromkeys(sorted(map(str.casefold, self.skips)), 0.0), whole=frozenset([WHOLE]))
@@ -56,6 +57,9 @@ class Judge:
         return Grammar.of(replace(self.base, precedence=Precedence((level,), weights=weights)))
 
     def share(self, rules: Sequence[Rule]) -> float:
+        """0 once time has run out, so that nothing wins against what is known."""
+        if self.stopped():
+            return 0.0
         grammar = self.grammar(rules)
         answers = grammar.solve_many([words for words, _ in self.pairs])
         match: Match = "facts" if grammar.notation else "exact"
@@ -76,7 +80,7 @@ def learn(
     marks = Marks(outermost=outermost_in([words for words, _ in pairs]))
     if not (glanced := _estimated(decomposer.derivations(pairs[:_GLANCED]), marks, stopped)):
         return None
-    marks, judge = with_markers(marks, glanced[0]), Judge(base, skips, pairs[-_CHECKED:])
+    marks, judge = with_markers(marks, glanced[0]), Judge(base, skips, pairs[-_CHECKED:], stopped)
     latent, forests = _estimated(decomposer.derivations(sample(pairs)), marks, stopped) or glanced
     uses = Uses(latent.trees(forests))
     rules, share = _opened(with_associativity(with_exceptions(by_substitution(uses), uses), uses), judge)
@@ -159,12 +163,13 @@ def _coarsened(
     latent: Latent, share: float, forests: Forests, judge: Judge, stopped: Callable[[], bool]
 ) -> Latent:
     """Categories that only tell which commands are usual would forbid new ones: join all that no answer needs."""
-    while not stopped():
+    while True:
         for option in joins(latent, _PRICE)[:_JOINS_TRIED]:
+            if stopped():
+                return latent
             option = option.trained(forests, 2, stopped)
-            if not stopped() and judge.share(rules_of(option)) >= share - _SLACK:
+            if judge.share(rules_of(option)) >= share - _SLACK:
                 latent = option
                 break
         else:
-            break
-    return latent
+            return latent

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -45,8 +46,9 @@ class Learner:
         """The rules of `start` all stay, and its weights are the priors."""
         known = dict[Hashable, Meaning]()
         examples = zip(self.pairs, self.words, strict=True)
-        steps = [Steps(pair, words, self.survey, self.links, known).steps for pair, words in examples]
-        if not any(steps):
+        timely = takewhile(lambda _: not self.stopped(), examples)
+        steps = [Steps(pair, words, self.survey, self.links, known).steps for pair, words in timely]
+        if not any(steps) or len(steps) < len(self.pairs):
             return start
         if not start.weights:
             whole = frozenset([TERM] * bool(self.survey.listing))
