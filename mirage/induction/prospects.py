@@ -18,15 +18,12 @@ def is_free_text(corpus: Corpus) -> bool:
     No other example could teach that word, so only a rule for letters could explain it.
     """
     step = -(-len(corpus) // _LOOKED_AT)
-    pairs = {
-        (as_text(a).casefold(), as_text(b).casefold())
-        for a, b in zip(corpus.inputs[::step], corpus.outputs[::step], strict=True)
-    }
-    words = {output: set(_WORD.findall(output)) for _, output in pairs}
-    counts = Counter(word for _, output in pairs for word in words[output])
+    sides = ((as_text(text).casefold() for text in side[::step]) for side in (corpus.inputs, corpus.outputs))
+    pairs = [(command, set(_WORD.findall(output))) for command, output in set(zip(*sides, strict=True))]
+    counts = Counter(word for _, words in pairs for word in words)
     hopeless = sum(
-        len(command.split()) >= _SENTENCE
-        and any(counts[word] == 1 and word[:_STEM] not in command for word in words[output])
-        for command, output in pairs
+        any(counts[word] == 1 and word[:_STEM] not in command for word in words)
+        for command, words in pairs
+        if len(command.split()) >= _SENTENCE
     )
     return len(pairs) >= _FEWEST and hopeless > _MOST * len(pairs)

@@ -42,10 +42,17 @@ class OpenOrder:
         return None
 
     @cached_property
-    def _reversed(self) -> list[tuple[RuleSet, RuleSet]]:
+    def _reversed(self) -> list[list[RuleSet]]:
+        """For each other order, the ways to get it that go against no example."""
         together = self._rank(self.first) == self._rank(self.second)
         orders = [(self.second, self.first), *[(self.first, self.second)] * together]
-        return [(self._moved(a, self._rank(b)), self._moved(b, self._rank(a) + 1)) for a, b in orders]
+        ways = ((self._moved(a, self._rank(b)), self._moved(b, self._rank(a) + 1)) for a, b in orders)
+        return [list(filter(self._heeds_the_evidence, grammars)) for grammars in ways]
+
+    def _heeds_the_evidence(self, moved: RuleSet) -> bool:
+        ranks = {s.pattern: rank for rank, level in enumerate(moved.precedence.levels) for s in level.schemas}
+        needed = (pair for pair in self.grammar.precedence.evidence if pair.count > pair.against)
+        return all(ranks.get(pair.first, -1) <= ranks.get(pair.second, len(ranks)) for pair in needed)
 
     def _rank(self, schema: Schema) -> int:
         return next(n for n, level in enumerate(self.grammar.precedence.levels) if schema in level.schemas)

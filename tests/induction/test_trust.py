@@ -10,6 +10,12 @@ import pytest
 import mirage
 from mirage import Grammar, GrammarError, Inverter
 from mirage.corpus import write_corpus
+from mirage.grammar import Precedence
+from mirage.induction.encoding import Distinct
+from mirage.induction.precedence import order_by_evidence
+from mirage.induction.scoring import Scorer
+from mirage.induction.task import Stop
+from mirage.induction.usage import Usage
 from mirage.parsing.sampling import sample_examples
 
 SCAN = Grammar.load("scan")
@@ -168,3 +174,39 @@ def test_ask_never_settles_on_a_command_with_two_outputs(run, tmp_path):
     (tmp_path / "pool.txt").write_text("call Ann\n")
     said = run("ask", corpus, "--interactive", "--pool", tmp_path / "pool.txt", input="dial(Ann)\n").stderr
     assert "No doubt" not in said and "two outputs for: call Ann" in said
+
+
+def test_an_order_is_counted_as_the_final_levels_need_it():
+    """In the search's levels, two schemas may never meet that do in the final ones."""
+    units = {"hours": 3600, "minutes": 60}
+    pairs = [(f"wait {n} {unit}", f"t({n * size})") for n in range(2, 20) for unit, size in units.items()]
+    pairs += [
+        (f"wait {a} hours and {b} minutes", f"t({3600 * a + 60 * b})")
+        for a in range(2, 9)
+        for b in range(3, 9)
+    ]
+    answer = mirage.induce(pairs).grammar.answer("wait 12 hours and 15 minutes")
+    assert answer.output == "t(44100)" and answer.confidence >= 0.9
+
+
+def test_free_text_ends_after_a_round_for_each_way_to_cut_it():
+    rng = random.Random(0)
+    words = ["".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=rng.randint(2, 9))) for _ in range(2000)]
+    chances = [1 / rank for rank in range(1, 1001)]
+    pairs = [
+        [" ".join(rng.choices(words[side::2], chances, k=12)) + "." for side in (0, 1)] for _ in range(120)
+    ]
+    rounds = []
+    result = mirage.induce(pairs, progress=lambda progress: rounds.append(progress.round))
+    assert result.verdict == "failed" and set(rounds) == {0}
+
+
+def test_with_no_time_to_count_the_levels_stay_and_no_order_is_called_undecided():
+    corpus = mirage.read_corpus("puzzle")
+    grammar = Grammar.load("puzzle")
+    examples, _ = Distinct.of(corpus.inputs, corpus.outputs, 0).encode(
+        grammar.tokenizer, grammar.tokenizer, "tokens"
+    )
+    usage = Usage(grammar, Scorer(examples))
+    assert order_by_evidence(usage, Stop()).precedence.evidence
+    assert order_by_evidence(usage, Stop(0)).precedence == Precedence(grammar.precedence.levels)
