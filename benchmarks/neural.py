@@ -1,7 +1,9 @@
 """The decomposer on its own (`--engine neural`): accuracy, the paper's ablations, and what batching gains.
 
-python benchmarks/neural.py [--weights FILE] [scan] [random] [long] [pcfgset] [pcfgset-induced] [corpora]
-                            [jobs] [ablations] [speed]
+python benchmarks/neural.py [--weights FILE] [--grammars FOLDER] [scan] [random] [format2] [long] [pcfgset]
+                            [pcfgset-induced] [corpora] [jobs] [ablations] [speed]
+
+Induced grammars are saved in FOLDER, and any that it already holds are used again.
 """
 
 import argparse
@@ -12,6 +14,7 @@ import random
 import time
 from collections import Counter
 from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 from common import DATA, SPLITS
@@ -19,7 +22,7 @@ from common import DATA, SPLITS
 import mirage
 from mirage.corpus import read_corpus
 from mirage.engine.evaluation import Score
-from mirage.generate import random_grammar
+from mirage.generate import FORMAT_2, GrammarOptions, random_grammar
 from mirage.grammar import Level, Precedence, Ref
 from mirage.neural.stream import varied_options
 from mirage.parsing.sampling import CommandSampler, grow_command, sample_examples
@@ -30,8 +33,20 @@ def report(name, figure):
 
 
 @cache
-def induced(split):
-    return mirage.induce(read_corpus(DATA / "scan" / f"tasks_train_{split}.txt")).grammar
+def induced(name):
+    """The grammar of a training file."""
+    saved = arguments.grammars and arguments.grammars / f"{name}.mirage"
+    if saved and saved.exists():
+        return mirage.Grammar.load(saved)
+    grammar = mirage.induce(examples(name)).grammar
+    if saved:
+        saved.parent.mkdir(parents=True, exist_ok=True)
+        grammar.save(saved)
+    return grammar
+
+
+def scan_grammar(split):
+    return induced(f"scan/tasks_train_{split}.txt")
 
 
 @cache
@@ -46,17 +61,18 @@ def score(solver, corpus):
 
 def scan(neural):
     for split in SPLITS:
-        report(f"SCAN {split}", score(neural(induced(split)), examples(f"scan/tasks_test_{split}.txt")))
+        report(f"SCAN {split}", score(neural(scan_grammar(split)), examples(f"scan/tasks_test_{split}.txt")))
     for seed in range(5):
-        solver = neural(induced("simple"), seed=seed)
+        solver = neural(scan_grammar("simple"), seed=seed)
         report(f"all of SCAN, assignment {seed}", score(solver, examples("scan/tasks.txt")))
 
 
-def new_grammars(first_seed):
+def new_grammars(first_seed, **more):
     """Seeds that neither training nor validation uses. Every other grammar has up to 48 schemas."""
     for seed in itertools.count(first_seed):
         rng = np.random.default_rng(seed)
-        yield seed, random_grammar(seed, varied_options(rng, int(rng.integers(3, 49))) if seed % 2 else None)
+        options = varied_options(rng, int(rng.integers(3, 49))) if seed % 2 else GrammarOptions()
+        yield seed, random_grammar(seed, dataclasses.replace(options, **more))
 
 
 def compare_with_reducer(name, neural, work):
@@ -70,9 +86,10 @@ def compare_with_reducer(name, neural, work):
             count.update(commands=1, right=int(right), same=int(same), steps=len(exact.steps))
             if not same:  # on the others, dual sees the same marks and has nothing to overrule
                 (checked,) = neural(grammar, engine="dual", seed=seed).attempts([command])
-                count.update(overruled=checked.overruled)
+                count.update(overruled=checked.overruled, refused=int(bool(checked.fallback)))
     report(name, Score(count["commands"], count["right"]))
     report(f"  with every step right ({count['steps']:,} steps)", Score(count["commands"], count["same"]))
+    report("  past the network's capacity", f"{count['refused']:,}")
     report("  passes that dual overrules", f"{count['overruled']:,} of {count['steps']:,}")
 
 
@@ -80,17 +97,23 @@ def steps(derivation):
     return [(step.rule, step.start, step.stop) for step in derivation.steps]
 
 
-def random_grammars(neural):
+def random_grammars(neural, name="1,000 new random grammars", first_seed=0, **more):
     work = (
         (
             seed,
             grammar,
             [command for command, _ in sample_examples(grammar, 5, seed, max_length=30, min_depth=1)],
         )
-        for seed, grammar in new_grammars(0)
+        for seed, grammar in new_grammars(first_seed, **more)
     )
     usable = (entry for entry in work if entry[2])
-    compare_with_reducer("1,000 new random grammars", neural, itertools.islice(usable, 1000))
+    compare_with_reducer(name, neural, itertools.islice(usable, 1000))
+
+
+def format_2(neural):
+    """With shapes, expressions, tables and tokenizers, none of which training draws."""
+    more = {name: value for name, value in vars(FORMAT_2).items() if value != getattr(GrammarOptions, name)}
+    random_grammars(neural, "1,000 random grammars with all of format 2", 2 * 10**6, **more)
 
 
 def long_commands(neural):
@@ -112,7 +135,7 @@ def pcfgset(neural):
 
 def pcfgset_induced(neural):
     for split in ("main", "productivity", "systematicity"):
-        solver = neural(mirage.induce(examples(f"pcfgset/{split}_train.src")).grammar)
+        solver = neural(induced(f"pcfgset/{split}_train.src"))
         report(f"PCFG SET {split}, induced", score(solver, examples(f"pcfgset/{split}_test.src")))
 
 
@@ -122,7 +145,7 @@ def other_corpora(neural):
     for language in ("en", "fr", "it", "ja", "zh"):
         files[f"number names, {language}"] = (f"numbers/{language}_train.tsv", f"numbers/{language}_test.tsv")
     for name, (train, test) in files.items():
-        grammar, commands = mirage.induce(examples(train)).grammar, examples(test).inputs
+        grammar, commands = induced(train), examples(test).inputs
         outputs = zip(neural(grammar).solve_many(commands), grammar.solve_many(commands), strict=True)
         size = f"{len(grammar.schemas)} schemas, {len(grammar.precedence.levels)} levels"
         report(f"{name} ({size})", Score(len(commands), sum(ours == exact for ours, exact in outputs)))
@@ -132,8 +155,9 @@ def jobs(neural):
     """The jobs whose induced grammar has levels, and how often `dual` overrules the network on them."""
     total = Counter()
     for folder in sorted((DATA / "jobs").iterdir()):
-        grammar, test = job_grammar(folder), read_corpus(folder / "test.tsv")
+        grammar, test = induced(f"jobs/{folder.name}/train.tsv"), read_corpus(folder / "test.tsv")
         if grammar.weights:
+            report(f"jobs/{folder.name}", "has weighted rules")
             continue
         outputs, exact = neural(grammar).solve_many(test.inputs), grammar.solve_many(test.inputs)
         checked = list(neural(grammar, engine="dual").attempts(test.inputs))
@@ -150,10 +174,6 @@ def jobs(neural):
     report(f"all {total['jobs']} jobs with levels", Score(total["commands"], total["right"]))
     report("  same output as symbolic", Score(total["commands"], total["same"]))
     report("  passes that dual overrules", f"{total['overruled']:,} of {total['passes']:,}")
-
-
-def job_grammar(folder):
-    return mirage.induce(read_corpus(folder / "train.tsv")).grammar
 
 
 def without_priorities(grammar, rng):
@@ -179,7 +199,7 @@ def corrupted(grammar, rate, rng):
 
 
 def ablations(neural):
-    grammar, rng, test = induced("simple"), random.Random(0), examples("scan/tasks_test_simple.txt")
+    grammar, rng, test = scan_grammar("simple"), random.Random(0), examples("scan/tasks_test_simple.txt")
 
     def over_draws(change, draws=20):
         parts = (test.subset(range(draw, len(test), draws)) for draw in range(draws))
@@ -218,6 +238,7 @@ def speed(neural):
 PARTS = {
     "scan": scan,
     "random": random_grammars,
+    "format2": format_2,
     "long": long_commands,
     "pcfgset": pcfgset,
     "pcfgset-induced": pcfgset_induced,
@@ -231,6 +252,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("parts", nargs="*")
     parser.add_argument("--weights")
+    parser.add_argument("--grammars", type=Path)
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - PARTS.keys():
         parser.error(f"there is no part {unknown.pop()!r}")

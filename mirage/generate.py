@@ -1,17 +1,36 @@
-"""Random grammars that cover the whole formalism, for property tests and for training the decomposer."""
+"""Random grammars with levels, for property tests and for training the decomposer.
+
+The default options draw what format 1 can hold, and `FORMAT_2` adds the rest. An option that is off takes nothing
+from the random stream, so adding one never changes the grammar of a seed.
+"""
 
 import itertools
 import random
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from mirage.errors import GrammarError
-from mirage.grammar.rules import MAX_PATTERN, Level, Pattern, Precedence, Primitive, Schema, Slot
+from mirage.generate_expressions import Expressions
+from mirage.grammar.rules import (
+    MAX_PATTERN,
+    NUMBER,
+    TEXT,
+    WORD,
+    Level,
+    Pattern,
+    Precedence,
+    Primitive,
+    Schema,
+    Slot,
+)
+from mirage.grammar.tokens import Tokenizer
 from mirage.interface import Grammar
+from mirage.values.expressions import Call
 from mirage.values.number import Term
 from mirage.values.slices import Ref
 from mirage.values.templates import Template, Value
-from mirage.values.text import GLUE, Words
+from mirage.values.text import GLUE, Glue, Words
 
 AWKWARD = (
     "->", "$x", "$y[0]", "#", "#note", ":", "@fixed", "level", "primitives", "left", "as", '"', "'", '"""',
@@ -20,6 +39,22 @@ AWKWARD = (
 )  # fmt: skip
 _SYLLABLES = tuple(consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou")
 _WIDTHS = (0, 0, 10, 10, 4, 2, 1, 1, 1)  # how common a pattern of each width is
+_CHARACTERS = "abcxyzéß漢字.,;!?+=/%"  # words of one character, which every tokenizer leaves whole
+_FIRST_IDEOGRAPH = 0x4E00  # from here on there are more such characters than any grammar needs
+_NUMERALS = ("0", "1", "2", "3", "12", "60", "-4", "2.5")
+_SPACES = ("  ", "\t", "\n")
+_TOKENIZERS = (
+    Tokenizer(),
+    Tokenizer("hyphens"),
+    Tokenizer("punctuation"),
+    Tokenizer("punctuation", marks=",()"),
+    Tokenizer("punctuation", marks=";", outer_marks=".'"),
+    Tokenizer("numerals"),
+    Tokenizer("chars"),
+    Tokenizer(r"\w+|\S"),
+)
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -38,6 +73,11 @@ class GrammarOptions:
     brackets: float = 0.2
     glue: float = 0.0  # for each gap in a template
     copy_through: float = 0.2
+    shapes: float = 0.0  # some of its slots ask for a shape, and some of its rules make numbers
+    expressions: float = 0.0  # some of its templates call operators
+    tables: float = 0.0  # … and tables, perhaps with `output`
+    tokenizer: float = 0.0  # it has settings for tokens, marks, parts, case and Unicode
+    line: float = 0.0  # it is `tokens line` and tables, with no rules, whatever the other options say
 
     # For each rule, or each part of one:
     phrase: float = 0.15
@@ -51,6 +91,11 @@ class GrammarOptions:
     right: float = 0.35
     uncategorised: float = 0.15
     several_categories: float = 0.3
+    shaped: float = 0.4  # a slot asks for a shape, in a grammar with shapes
+    numeric: float = 0.3  # a rule makes a number, in the same
+    computed: float = 0.4  # a use of a slot is inside a call, in a grammar with expressions or tables
+    silent: float = 0.0  # a template is empty
+    spacing: float = 0.0  # a gap, in a primitive's output too, is glue or other white space than one space
 
     def __post_init__(self) -> None:
         for name, least in (("primitives", 1), ("schemas", 0), ("categories", 1)):
@@ -59,6 +104,11 @@ class GrammarOptions:
                 raise GrammarError(f"{name} must be a range from {least} up, and is {low} to {high}")
         if not 2 <= self.width <= MAX_PATTERN:
             raise GrammarError(f"width must be 2 to {MAX_PATTERN}, and is {self.width}")
+
+
+FORMAT_2 = GrammarOptions(
+    glue=0.2, shapes=0.6, expressions=0.5, tables=0.3, tokenizer=0.4, line=0.05, silent=0.04, spacing=0.1
+)
 
 
 def random_grammar(seed: int, options: GrammarOptions | None = None) -> Grammar:
@@ -72,29 +122,61 @@ class _Generator:
         self.integer = self.chance(options.integer)
         count = rng.randint(*options.categories) if self.chance(options.typed) else 0
         self.categories = [f"c{number + 1}" for number in range(count)]
-        self.fresh = self.words()
-        self.outputs = [word.upper() for word in itertools.islice(self.words(), 12)]
+        self.tokenizer = self.some_tokenizer() if self.seldom(options.tokenizer) else Tokenizer()
+        self.fresh = self.words(self.tokenizer)
+        self.outputs = [word.upper() for word in itertools.islice(self.words(Tokenizer()), 12)]
         if options.awkward:
             self.outputs += rng.sample(AWKWARD, 12)
         self.modifiers: list[str] = []
         self.patterns: list[Pattern] = []
+        self.shapes = self.seldom(options.shapes)
+        self.expressions, self.computes = Expressions(rng, self.outputs), False
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
 
-    def words(self) -> Iterator[str]:
-        """Endless words, no two alike."""
+    def seldom(self, probability: float) -> bool:
+        """As `chance`, for an option that is off by default: then it draws nothing."""
+        return probability > 0 and self.chance(probability)
+
+    def some_tokenizer(self) -> Tokenizer:
+        tokenizer = self.rng.choice(_TOKENIZERS)
+        parted = tokenizer.tokens != "chars" and self.chance(0.25)
+        return replace(
+            tokenizer,
+            parts=frozenset(self.rng.sample(_SYLLABLES, 6) if parted else ()),
+            ignore_case=self.chance(0.3),
+            unicode_form=self.rng.choice(("NFC", "NFC", "NFD", "NFKC", "NFKD")),
+        )
+
+    def words(self, tokenizer: Tokenizer) -> Iterator[str]:
+        """Endless words, each of them one token, and no two alike."""
         seen: set[str] = set()
+        plain, short = tokenizer == Tokenizer(), [*_CHARACTERS, *sorted(tokenizer.parts)]
         while True:
             if self.options.awkward and self.chance(0.6):
                 word = self.rng.choice(AWKWARD)
+            elif not plain and self.chance(0.3):
+                word = self.rng.choice(short)
+            elif tokenizer.tokens == "chars":
+                word = chr(_FIRST_IDEOGRAPH + self.rng.randrange(100 + 2 * len(seen)))
             else:
                 word = "".join(self.rng.choices(_SYLLABLES, k=2 + len(seen) // 1000))
-            if word not in seen:
-                seen.add(word)
+            if (key := tokenizer.key(word)) not in seen and (plain or tokenizer.split(word) == [word]):
+                seen.add(key)
                 yield word
 
     def grammar(self) -> Grammar:
+        if self.seldom(self.options.line):
+            self.expressions.add_tables(output=True)
+            return self.expressions.with_tables(Grammar(copy_through=True, tokenizer=Tokenizer("line")))
+        if not self.integer:
+            if tables := self.seldom(self.options.tables):
+                self.expressions.add_tables(output=self.chance(0.4))
+            self.computes = tables or self.seldom(self.options.expressions)
+        return self.expressions.with_tables(self.rules())
+
+    def rules(self) -> Grammar:
         schemas = [self.schema(self.pattern()) for _ in range(self.rng.randint(*self.options.schemas))]
         pairs = self.rng.choice((1, 1, 2)) if schemas and self.chance(self.options.brackets) else 0
         brackets = tuple((next(self.fresh), next(self.fresh)) for _ in range(pairs))
@@ -106,6 +188,7 @@ class _Generator:
             brackets,
             self.chance(self.options.copy_through),
             "integer" if self.integer else "tokens",
+            self.tokenizer,
         )
 
     def levels(self, schemas: list[Schema]) -> tuple[Level, ...]:
@@ -129,8 +212,10 @@ class _Generator:
     def value(self) -> Value:
         if self.integer:
             return self.rng.randint(-3, 20)
+        if self.shapes and self.chance(self.options.numeric):
+            return (self.rng.choice(_NUMERALS),)
         size = 0 if self.chance(self.options.empty) else self.rng.choice((1, 1, 1, 2, 3))
-        return tuple(self.rng.choices(self.outputs, k=size))
+        return self.spaced(self.rng.choices(self.outputs, k=size), 0)
 
     def some_categories(self) -> frozenset[str]:
         if not self.categories or self.chance(self.options.uncategorised):
@@ -147,7 +232,10 @@ class _Generator:
         return self.modifiers[-1]
 
     def slot(self) -> Slot:
-        return Slot(self.some_categories())
+        if not (self.shapes and self.chance(self.options.shaped)):
+            return Slot(self.some_categories())
+        shape = self.rng.choice((NUMBER, WORD) if self.integer else (NUMBER, NUMBER, WORD, TEXT))
+        return Slot(self.some_categories(), shape=shape)
 
     def pattern(self) -> Pattern:
         """One that the formalism allows, and that the grammar does not have yet."""
@@ -176,19 +264,45 @@ class _Generator:
         return self.rng.choice(((*pattern, item), (item, *pattern), before + after, (*before, item, *after)))
 
     def schema(self, pattern: Pattern) -> Schema:
-        slots = sum(isinstance(item, Slot) for item in pattern)
+        slots = [item for item in pattern if isinstance(item, Slot)]
         typed = self.categories and not self.chance(self.options.uncategorised)
-        template = self.terms(slots) if self.integer else self.template(slots)
+        template = self.terms(len(slots)) if self.integer else self.template(slots)
         return Schema(pattern, template, self.rng.choice(self.categories) if typed else None)
 
-    def template(self, slots: int) -> Template:
+    def template(self, slots: Sequence[Slot]) -> Template:
         """Each slot about once, so that outputs grow about as fast as commands."""
-        uses = [slot for slot in range(slots) for _ in range(self.rng.choice((0, 1, 1, 1, 1, 1, 1, 2, 2)))]
-        items: list[str | Ref] = [self.ref(slot) for slot in uses]
+        if self.seldom(self.options.silent):
+            return ()
+        if self.shapes and self.chance(self.options.numeric):
+            return (self.number(slots),)
+        times = (self.rng.choice((0, 1, 1, 1, 1, 1, 1, 2, 2)) for _ in slots)
+        uses = [slot for slot, count in enumerate(times) for _ in range(count)]
+        items: list[str | Ref | Call] = [self.use(slot, slots) for slot in uses]
         items += self.rng.choices(self.outputs, k=self.rng.choice((0, 0, 1, 2)) or not items)
-        first, *rest = self.rng.sample(items, len(items))
-        glue = self.options.glue
-        return (first, *(part for item in rest for part in (GLUE, item)[not (glue and self.chance(glue)) :]))
+        return self.spaced(self.rng.sample(items, len(items)), self.options.glue)
+
+    def spaced(self, items: Sequence[T], glue: float) -> tuple[T | str | Glue, ...]:
+        parts: list[T | str | Glue] = [*items[:1]]
+        for item in items[1:]:
+            if self.seldom(glue):
+                parts.append(GLUE)
+            elif self.seldom(self.options.spacing):
+                parts += (GLUE,) if self.chance(0.5) else (GLUE, self.rng.choice(_SPACES), GLUE)
+            parts.append(item)
+        return tuple(parts)
+
+    def number(self, slots: Sequence[Slot]) -> str | Ref | Call:
+        """A numeral, a slot for a number, or mostly a calculation."""
+        numbers = [Ref(number) for number, slot in enumerate(slots) if slot.shape == NUMBER]
+        if not numbers:
+            return self.rng.choice(_NUMERALS)
+        ref = self.rng.choice(numbers)
+        return self.expressions.around(ref, slots) if self.computes else ref
+
+    def use(self, slot: int, slots: Sequence[Slot]) -> Ref | Call:
+        ref = self.ref(slot)
+        computed = self.computes and self.chance(self.options.computed)
+        return self.expressions.around(ref, slots) if computed else ref
 
     def ref(self, slot: int) -> Ref:
         if not self.chance(self.options.sliced):

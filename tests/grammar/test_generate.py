@@ -1,12 +1,20 @@
+import hashlib
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
 from mirage.errors import GrammarError
-from mirage.generate import AWKWARD, GrammarOptions, random_grammar
+from mirage.generate import AWKWARD, FORMAT_2, GrammarOptions, random_grammar
 from mirage.grammar import Grammar, Ref
+from mirage.grammar.tokens import NAMED
+from mirage.parsing.sampling import sample_examples
+from mirage.values.expressions import Call, Recursion, Table
+from mirage.values.operators import OPERATORS, Operator
+from mirage.values.text import GLUE
 
 GRAMMARS = [random_grammar(seed) for seed in range(200)]
+RICHER = [random_grammar(seed, FORMAT_2) for seed in range(400)]
 
 
 def has_schema(test):
@@ -38,8 +46,82 @@ def test_covers_the_formalism_and_also_does_without_each_part(feature):
     assert 5 <= sum(bool(FEATURES[feature](grammar)) for grammar in GRAMMARS) <= 195
 
 
+def has_table(test):
+    return lambda grammar: any(map(test, grammar.all_tables))
+
+
+def has_shape(shape):
+    return has_schema(lambda s: any(slot.shape == shape for slot in s.slots))
+
+
+def calls(kind):
+    return lambda owner: any(isinstance(call.function, kind) for call in owner.calls)
+
+
+FEATURES_OF_FORMAT_2 = {
+    **{shape: has_shape(shape) for shape in ("<number>", "<word>", "<text>")},
+    "a shape with categories": has_schema(lambda s: any(slot.shape and slot.accepts for slot in s.slots)),
+    "shapes among integers": lambda g: g.has_shapes and g.values == "integer",
+    "a calculation": has_schema(lambda s: s.calls and "<number>" in s.shapes),
+    "a number passed on": has_schema(lambda s: s.idle and "<number>" in s.shapes),
+    "a call in a call": has_schema(lambda s: any(isinstance(a, Call) for c in s.calls for a in c.arguments)),
+    "a template that calls a table": has_schema(calls(Table)),
+    "a table that calls another": has_table(calls(Table)),
+    "a table that calls itself": has_table(calls(Recursion)),
+    "entries and tests": has_table(lambda t: t.entries and any(case.test for case in t.cases)),
+    "rules and the table output": lambda g: g.rules and g.output,
+    "glue in a template": has_schema(lambda s: GLUE in s.template),
+    "glue in a primitive": lambda g: g.values == "tokens" and any(GLUE in p.value for p in g.primitives),
+    "other white space": has_schema(lambda s: "\t" in s.template),
+    "an empty template": has_schema(lambda s: not s.template),
+    **{f"tokens {n}": lambda g, n=n: g.tokenizer.tokens == n for n in NAMED if n != "words"},
+    "a regex": lambda g: g.tokenizer.tokens not in NAMED,
+    **{n: lambda g, n=n: getattr(g.tokenizer, n) for n in ("marks", "outer_marks", "parts", "ignore_case")},
+    "another Unicode form": lambda g: g.tokenizer.unicode_form != "NFC",
+}
+
+
+@pytest.mark.parametrize("feature", FEATURES_OF_FORMAT_2)
+def test_covers_format_2_when_asked_and_only_then(feature):
+    assert 5 <= sum(bool(FEATURES_OF_FORMAT_2[feature](grammar)) for grammar in RICHER) <= 395
+    assert not any(map(FEATURES_OF_FORMAT_2[feature], GRAMMARS))
+
+
+def test_every_operator_is_drawn_even_a_new_one(monkeypatch):
+    monkeypatch.setitem(OPERATORS, "novel", Operator("novel", lambda text, unheard_of: text, 1))
+    options = replace(FORMAT_2, integer=0, shapes=1, expressions=1, computed=1)
+    schemas = (schema for seed in range(150) for schema in random_grammar(seed, options).schemas)
+    assert {call.function.name for schema in schemas for call in schema.calls} >= set(OPERATORS)
+
+
+@pytest.mark.parametrize("awkward", [False, True])
+def test_format_2_survives_the_file_and_gives_examples_that_the_kernel_solves_alike(awkward):
+    for seed in range(40):
+        grammar = random_grammar(seed, replace(FORMAT_2, awkward=awkward))
+        assert Grammar.parse(str(grammar)) == grammar
+        assert all(grammar.tokenize(word) == (word,) for word in grammar.vocabulary)
+        examples = dict(sample_examples(grammar, 3))
+        assert examples and grammar.solve_many(examples) == list(examples.values())
+
+
+def test_a_large_grammar_finds_enough_words_under_every_tokenizer():
+    options = GrammarOptions(primitives=(200, 200), tokenizer=1)
+    assert all(len(random_grammar(seed, options).lexicon) == 200 for seed in range(30))
+
+
+@pytest.mark.parametrize(
+    ("options", "digest"),
+    [(GrammarOptions(), "29ab7cfa8b43"), (GrammarOptions(awkward=True, glue=0.3), "05d4c7d4441e")],
+)
+def test_seeds_give_the_grammars_that_they_always_gave(options, digest):
+    """The shipped weights can be trained again only while this holds."""
+    text = "".join(str(random_grammar(seed, options)) for seed in range(30))
+    assert hashlib.sha256(text.encode()).hexdigest().startswith(digest)
+
+
 def test_a_seed_fixes_the_grammar():
     assert [random_grammar(seed) for seed in range(20)] == GRAMMARS[:20]
+    assert [random_grammar(seed, FORMAT_2) for seed in range(20)] == RICHER[:20]
     assert len(set(GRAMMARS)) == len(GRAMMARS)
 
 
