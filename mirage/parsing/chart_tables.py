@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple, cast
 
@@ -31,6 +32,7 @@ from mirage.grammar.weights import (
 )
 from mirage.parsing import forests as k
 from mirage.parsing.chart import Branch, check_length, no_derivation
+from mirage.parsing.forest_passes import STEPS_A_WORD, best_of_each, best_steps, drawn_steps
 from mirage.parsing.ragged import Floats, Ints, Symbols, ints, starts_of
 from mirage.parsing.reduction import copied_text
 from mirage.values.decimals import NUMERAL
@@ -54,6 +56,7 @@ _OFFSETS = np.array([0] * k.ROWS + [offset for _, offset, _ in _CUES])
 _START, _END = "\0\0", "\0\1"  # stand before and after each command
 _UNCUED = "\0"  # as the name of a place
 _LARGEST = 1 << 23  # edges in a forest, which then takes 512 MB
+_SURE = 0.99  # a probability of the best derivation, from which no others are drawn
 _BATCH = 1000  # commands
 
 Row = tuple[str, str]  # a role and a key
@@ -249,12 +252,14 @@ class CompiledChart:
         weights = grammar.weights or Weights()
         self.grammar, self.schemas = grammar, [s for group in grammar.wordings.values() for s in group]
         cued = {target for role, target in weights.cues if role == FILLS}
+        self._is_cued = bool(cued)
         self.layout = Layout(grammar.wordings, weights.whole, grammar.tokenizer, cued)
         self.tables, self._local = self.layout.tables(self.schemas), threading.local()
         self.weights = np.round(SCALE * self.layout.vector(self.schemas, weights))
         self._owners = [s.pattern.index(s.words[0]) if s.words else 0 for s in self.schemas]  # of new nodes
 
-    def parse(self, words: Words) -> Parsed:
+    def parse(self, words: Words, draws: int = 0) -> Parsed:
+        """Where no cue tells of choices, `chance` is the share of so many `draws` that give the best one's output."""
         check_length(words)
         forest = getattr(self._local, "forest", None) or new_forest()
         uses, encoded = self.layout.uses_for(words), self.layout.encode([words])
@@ -265,18 +270,34 @@ class CompiledChart:
         if root == k.NONE:
             raise no_derivation(self.grammar, words)
         shares = np.empty(forest.sizes[k.FACTORS])
-        steps, score, probability = k.best_steps(forest, root, self.weights, float(SCALE), len(words), shares)
+        steps, score, probability = best_steps(forest, root, self.weights, float(SCALE), len(words), shares)
         rules = forest.factors[: len(shares), k.RULE]
         expected = np.bincount(rules[rules >= 0], shares[rules >= 0], len(self.schemas)).astype(np.float64)
         taken, times = np.unique(steps, return_counts=True)
         rule, deed = forest.factors[taken, k.RULE], forest.factors[taken, k.DEED]
         choices = (rule == k.NONE) & (taken != k.ONE) & np.isin(deed, (k.NONE, OPENS, CLOSES))
+        chance = float(np.min(1 - (times - shares[taken])[choices], initial=1.0))
+        if draws and not self._is_cued and probability < _SURE:
+            chance = min(chance, max(probability, self._agreement(forest, root, words, steps, draws)))
         return Parsed(
             self._tree(forest.factors[steps, k.RULE :].tolist())._replace(score=round(score)),
             probability,
             expected,
-            float(np.min(1 - (times - shares[taken])[choices], initial=1.0)),
+            chance,
         )
+
+    def _agreement(self, forest: k.Forest, root: int, words: Words, best: Ints, draws: int) -> float:
+        rng, known = np.random.default_rng(0), _Known()
+
+        @cache
+        def output(steps: tuple[int, ...]) -> str | None:
+            with suppress(SolveError, ValueError):
+                return self._output(forest.factors[list(steps), k.RULE :].tolist(), words, words, known)
+            return None
+
+        lucks = (rng.random(forest.sizes[k.EDGES]) for _ in range(draws))
+        drawn = (drawn_steps(forest, root, self.weights, float(SCALE), len(words), luck) for luck in lucks)
+        return [output(tuple(steps.tolist())) for steps in drawn].count(output(tuple(best.tolist()))) / draws
 
     def solve_many(self, commands: Sequence[Text]) -> list[str | None]:
         """As `parse`, but in bulk, and for the outputs alone."""
@@ -287,9 +308,9 @@ class CompiledChart:
         while waiting:
             batch = [split[number] for number in waiting[: 1 if self.layout.takes_numerals else _BATCH]]
             words, ends = self.layout.encode(batch), np.zeros(len(batch), np.int64)
-            steps = np.empty((k.STEPS_A_WORD // 4 * len(words), 3), np.int64)
+            steps = np.empty((STEPS_A_WORD // 4 * len(words), 3), np.int64)
             given = self.layout.uses_for(batch[0]), words, starts_of(ints(map(len, batch)))
-            done = k.best_of_each(self.tables, *given, forest, self.weights, steps, ends)
+            done = best_of_each(self.tables, *given, forest, self.weights, steps, ends)
             known: _Known = {}
             rows, bounds = steps[: ends.max()].tolist(), pairwise([0, *ends[:done].tolist()])
             for number, (start, stop) in zip(waiting, bounds, strict=False):

@@ -23,6 +23,7 @@ from mirage.values.text import MAX_OUTPUT
 if TYPE_CHECKING:
     from mirage.parsing.chart_tables import CompiledChart
 
+_DRAWS = 8  # derivations, to tell how likely a rival output is
 _BATCH = 4096  # commands
 _LOG = 1 << 16  # steps in a batch
 _REMEMBERED = 50_000  # results of schemas that the kernel left to Python
@@ -177,7 +178,7 @@ class CompiledGrammar:
 
     def _charted(self, command: Text) -> Skeleton | None:
         try:
-            parsed = self.chart.parse(words := self.grammar.tokenize(command))
+            parsed = self.chart.parse(words := self.grammar.tokenize(command), _DRAWS)
         except SolveError:
             return None
         return of_branch(words, parsed.best, parsed.chance)

@@ -6,7 +6,7 @@ word accounts for, that stand in for each other, and that meet in one fact.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice, pairwise
 
@@ -16,6 +16,7 @@ from mirage.values.text import Words, is_balanced
 # Ways to cut an output into tokens, the coarsest first.
 CUTS = re.compile(r"(\S+)"), re.compile(r"(\w+|\S)")
 
+_NUMBER = re.compile(r"[0-9]+(?=[^0-9]*$)")  # the last in a token
 _GLANCED = 60  # examples that tell whether the rest is worth a look
 _CANDIDATES = 12  # the commonest tokens, of which one is the separator
 _LONGEST_CLOSING = 3  # tokens
@@ -43,10 +44,13 @@ def _repeats_unnamed_tokens(commands: Sequence[Words], outputs: Sequence[Sequenc
 
 
 def _named(commands: Sequence[Words], outputs: Sequence[Iterable[str]], among: Iterable[str]) -> set[str]:
-    """The tokens that come just when one of a few words does."""
+    """The tokens that come just when one of a few words does.
+
+    The second variable may come just when a second noun does, so no token counts that is one of a numbered series.
+    """
     saying, writing = _rows(commands), _rows(outputs)
     found = set()
-    for token in among:
+    for token in set(among) - _in_series(writing.keys() - saying.keys()):
         rows = writing[token]
         met = Counter(word for row in rows for word in set(commands[row]))
         sure = [word for word, count in met.most_common() if count >= _NEARLY_ALL * len(saying[word])]
@@ -54,6 +58,12 @@ def _named(commands: Sequence[Words], outputs: Sequence[Iterable[str]], among: I
         if len(outputs) * _MOST > len(rows) and len(covered) >= _NEARLY_ALL * len(rows):
             found.add(token)
     return found
+
+
+def _in_series(tokens: Collection[str]) -> set[str]:
+    """Those that differ from another only in a number."""
+    series = Counter(_NUMBER.sub("#", token) for token in tokens)
+    return {token for token in tokens if series[_NUMBER.sub("#", token)] > 1}
 
 
 def _rows(side: Sequence[Iterable[str]]) -> dict[str, set[int]]:
@@ -70,7 +80,8 @@ class _Punctuation:
     def __init__(self, outputs: Sequence[str], cut: re.Pattern[str]) -> None:
         self.cut, self.outputs, self.tokens = cut, outputs, [tuple(cut.findall(output)) for output in outputs]
         self.counts = Counter(chain.from_iterable(map(set, self.tokens)))
-        self.usual = {token for token, count in self.counts.items() if count >= _MOST * len(outputs)}
+        common = {token for token, count in self.counts.items() if count >= _MOST * len(outputs)}
+        self.usual = common - _in_series(self.counts)
 
     def notation(self) -> Notation | None:
         for size in range(_LONGEST_CLOSING + 1):
@@ -163,7 +174,7 @@ def _with_variables(
         return None
     names = [name for name, _ in Counter(t for some in tokens for t in some if t in members).most_common()]
     before, after = _affixes([cut.split(text) for text in facts], members)
-    numbered = {re.sub(r"[0-9]+(?=[^0-9]*$)", "#", name) for name in names}
+    numbered = {_NUMBER.sub("#", name) for name in names}
     if len(numbered) == 1:
         return replace(notation, variables=before + numbered.pop() + after)
     return replace(notation, variables=f"{before}#{after}", names=tuple(names))

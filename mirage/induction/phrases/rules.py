@@ -57,6 +57,12 @@ def standing_in(inner: int, outer: int, kind: str, uses: float, weight: float) -
     return Rule(Skeleton((None,), Operation(slot(0), kind, (kind,))), outer, (inner,), uses, weight)
 
 
+def head_of(skeleton: Skeleton) -> int:
+    """The slot that its template writes first."""
+    head = re.search(r"\0(\d)", skeleton.operation.template)
+    return int(head[1]) if head else 0
+
+
 def with_backoff(rules: Sequence[Rule]) -> list[Rule]:
     """A category may stand in for another of its kind, at a price that rises as their head words differ."""
     words = list(dict.fromkeys(rule.skeleton for rule in rules if not rule.accepts))
@@ -65,8 +71,7 @@ def with_backoff(rules: Sequence[Rule]) -> list[Rule]:
     own, through = np.zeros((size, len(words))), np.zeros((size, size))
     for skeleton, category, accepts, _, weight, *_ in rules:
         if accepts:
-            head = re.search(r"\0(\d)", skeleton.operation.template)
-            through[category, accepts[int(head[1]) if head else 0]] += math.exp(weight)
+            through[category, accepts[head_of(skeleton)]] += math.exp(weight)
         else:
             own[category, words.index(skeleton)] += math.exp(weight)
     heads = own

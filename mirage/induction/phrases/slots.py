@@ -8,8 +8,9 @@ from itertools import count, product
 import numpy as np
 
 from mirage.induction.phrases.derivations import WHOLE, Skeleton, Tree
-from mirage.induction.phrases.rules import Rule, standing_in
+from mirage.induction.phrases.rules import Rule, head_of, standing_in
 from mirage.parsing.ragged import Floats
+from mirage.values.facts import slot as slot_text
 
 _ALIKE = 0.15  # the Bhattacharyya coefficient of two slots' fillers, from which they have one category
 _SHARED = 0.05  # of a rule's uses, whose words its rival may have had too
@@ -21,11 +22,39 @@ class Uses(defaultdict[Skeleton, list[Tree]]):
 
     def __init__(self, trees: Sequence[Tree]) -> None:
         super().__init__(list)
-        for tree in (part for whole in trees for part in whole.walk()):
+        low = {part.skeleton for tree in trees for part in _marked_within(tree)}
+        for tree in (part for whole in trees for part in _lowered(whole, low).walk()):
             self[tree.skeleton].append(tree)
 
     def fillers(self, skeleton: Skeleton, slot: int) -> Counter[Skeleton]:
         return Counter(tree.parts[slot].skeleton for tree in self[skeleton])
+
+
+def _side(tree: Tree) -> int | None:
+    """For a marker's rule, such as `a $x -> $x`: whether the marker is first (0) or last (-1)."""
+    pattern, operation = tree.skeleton
+    is_marker = len(pattern) == 2 and len(tree.parts) == 1 and operation.template == slot_text(0)
+    return -(pattern[0] is None) if is_marker and operation.kind != WHOLE else None
+
+
+def _marked_within(tree: Tree) -> Iterator[Tree]:
+    """The markers that stand within a rule's words, and so can only mark their own part of it."""
+    for outer in tree.walk():
+        places = (at for at, item in enumerate(outer.skeleton.pattern) if item is None)
+        for at, part in zip(places, outer.parts, strict=True):
+            if (side := _side(part)) is not None and at != side % len(outer.skeleton.pattern):
+                yield part
+
+
+def _lowered(tree: Tree, low: set[Skeleton]) -> Tree:
+    """`a (cat ran)` is as likely as `(a cat) ran`. A `low` marker goes with the phrase that its neighbour heads."""
+    if tree.skeleton in low and (side := _side(tree)) is not None and (inner := tree.parts[0]).parts:
+        at, parts = side % len(inner.parts), list(inner.parts)
+        is_edge = inner.skeleton.pattern[side] is None and head_of(inner.skeleton) != at
+        if is_edge and parts[at].skeleton.operation.kind == tree.skeleton.operation.kind:
+            parts[at] = Tree(tree.skeleton, (parts[at],))
+            tree = Tree(inner.skeleton, tuple(parts))
+    return Tree(tree.skeleton, tuple(_lowered(part, low) for part in tree.parts))
 
 
 def by_substitution(uses: Uses) -> list[Rule]:

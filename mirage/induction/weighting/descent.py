@@ -10,7 +10,8 @@ import numpy as np
 
 from mirage.jit import kernel, routine
 from mirage.parsing import forests as k
-from mirage.parsing.forests import Forest, Tables, build, inside_outside, score_factors
+from mirage.parsing.forest_passes import inside_outside, score_factors
+from mirage.parsing.forests import Forest, Tables, build
 from mirage.parsing.ragged import Floats, Ints
 
 # Columns of `parameters`, for each weight. PENALTY is the strength of its L2 pull towards PRIOR.

@@ -1,0 +1,106 @@
+"""Learning phrases: facts with variables, and rules that move a whole phrase."""
+
+import json
+import re
+
+import pytest
+from phrased_corpora import draws, event, query, question
+
+import mirage
+from mirage import Grammar
+from mirage.corpus import write_corpus
+from mirage.induction.facts.notations import notation_of
+from mirage.parsing.sampling import sample_examples
+
+EVENTS = draws(event, 300)
+DEEPER = draws(event, 40, seed=1, subject_depth=2, object_depth=4)
+
+
+def share(grammar, pairs, match="exact"):
+    answers = grammar.solve_many([command for command, _ in pairs])
+    return sum(
+        grammar.matches(one, output, match) for one, (_, output) in zip(answers, pairs, strict=True)
+    ) / len(pairs)
+
+
+def notation(pairs):
+    return notation_of([tuple(command.split()) for command, _ in pairs], [output for _, output in pairs])
+
+
+@pytest.fixture(scope="module")
+def events():
+    return mirage.induce(EVENTS)
+
+
+def test_a_notation_is_found_from_the_outputs():
+    named, queried = notation(EVENTS), notation(draws(query, 120))
+    assert (named.separator, named.variables) == (" & ", "v#")
+    assert (queried.separator, queried.variables, queried.closing) == (" . ", "?v#", " }")
+
+
+def test_other_outputs_have_no_notation():
+    assert notation(list(mirage.read_corpus("scan"))[::50]) is None
+    assert notation(draws(question, 200)) is None
+
+
+def test_facts_generalise_to_deeper_phrases_in_new_places(events):
+    assert (events.verdict, events.grammar.notation.naming) == ("generalises", "position")
+    assert share(events.grammar, DEEPER) == 1
+    assert sum(bool(schema.slots) for schema in events.grammar.schemas) <= 12
+
+
+def test_the_grammar_is_saved_whole_and_can_be_sampled(events):
+    saved = Grammar.parse(str(events.grammar))
+    assert share(saved, DEEPER) == 1
+    assert share(saved, sample_examples(saved, 20)) == 1
+
+
+def test_another_notation_and_other_words_do_as_well():
+    options = {"write": lambda name, nodes: f"[{name} {nodes.replace(',', '')}]", "separator": " ^ "}
+
+    def renamed(pairs):
+        return [
+            tuple(re.sub(r"[A-Za-z]{2,}", lambda word: word[0][::-1] + "q", side) for side in pair)
+            for pair in pairs
+        ]
+
+    grammar = mirage.induce(renamed(draws(event, 300, **options))).grammar
+    assert share(grammar, renamed(draws(event, 40, 1, subject_depth=2, object_depth=4, **options))) == 1
+
+
+def test_words_that_bring_facts():
+    grammar = mirage.induce(draws(query, 140)).grammar
+    assert share(grammar, draws(query, 40, seed=1, depth=5), "facts") == 1
+
+
+def test_a_seed_fixes_the_grammar(events):
+    assert str(mirage.induce(EVENTS).grammar) == str(events.grammar)
+
+
+def test_with_no_time_there_is_still_a_result():
+    assert mirage.induce(EVENTS, time_limit=0).stop_reason == "time_limit"
+
+
+def test_eval_can_match_by_facts(run, tmp_path, events):
+    events.grammar.save(tmp_path / "g.mirage")
+    shuffled = [(a, " & ".join(reversed(b.replace("v", "v9").split(" & ")))) for a, b in DEEPER]
+    write_corpus(tmp_path / "t.tsv", shuffled)
+    scores = (
+        json.loads(
+            run("eval", "-g", tmp_path / "g.mirage", tmp_path / "t.tsv", "--json", "--match", match).stdout
+        )
+        for match in ("exact", "facts")
+    )
+    assert [score["accuracy"] for score in scores] == [0, 1]
+
+
+def test_a_question_moves_the_main_verb_and_not_the_first():
+    grammar = mirage.induce(draws(question, 1500)).grammar
+    assert share(grammar, draws(question, 40, seed=1, clause_on_subject=True)) == 1
+
+
+def test_an_attachment_that_no_example_decides_is_in_doubt():
+    grammar = mirage.induce(draws(event, 300, object_depth=1)).grammar
+    assert grammar.answer("a cat saw a dog on a hen").confidence >= 0.9
+    answer = grammar.answer("a cat saw a dog on a hen near Bo")
+    assert answer.confidence < 0.9 and any("rival" in doubt for doubt in answer.doubts)
