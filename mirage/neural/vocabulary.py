@@ -5,7 +5,8 @@ network can learn nothing about any one grammar. An item, of a pattern or of the
 integer, its code: a token in the low bits, and above them one bit for each of its categories.
 
 The network knows nothing of shapes. Where a relevant slot asks for one, each kind of slot is shown as a category of
-its own, and an item has the categories of exactly the slots that take it.
+its own, and an item has the categories of exactly the slots that take it. If there are too many kinds for that, they
+share categories, in groups that still tell exactly which slot takes which of the command's items.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -19,6 +20,7 @@ from numpy.typing import NDArray
 from mirage.errors import SolveError
 from mirage.grammar.rules import MAX_PATTERN, Rule, Schema, Slot
 from mirage.interface import Grammar
+from mirage.neural.grouping import set_basis
 from mirage.parsing.reduction import Item, Match
 
 MAX_SCHEMAS, MAX_CATEGORIES, MAX_TOKENS = 64, 24, 128
@@ -68,16 +70,31 @@ class _Ranked:
 
 
 class Library:
-    """The schemas that some modifiers make relevant, and `table`, their rows in the anonymous vocabulary."""
+    """The schemas that some modifiers make relevant, and `table`, their rows in the anonymous vocabulary.
 
-    def __init__(self, ranked: Sequence[_Ranked], modifiers: frozenset[str], assignment: Assignment) -> None:
+    Where kinds of slot must share categories, it serves only commands whose items were made by `primitives`.
+    """
+
+    def __init__(
+        self,
+        ranked: Sequence[_Ranked],
+        modifiers: frozenset[str],
+        assignment: Assignment,
+        primitives: Sequence[Rule],
+    ) -> None:
+        _check(len(ranked), "relevant schemas", MAX_SCHEMAS)
         self.schemas = [entry.schema for entry in ranked]
         self._assignment, self._right = assignment, [entry.right for entry in ranked]
         slots = [slot for schema in self.schemas for slot in schema.slots]
-        self._shaped = any(slot.shape for slot in slots)
-        categories = dict.fromkeys(category for slot in slots for category in self._accepted(slot))
-        _check(len(ranked), "relevant schemas", MAX_SCHEMAS)
-        _check(len(categories), "relevant categories" + " and shapes" * self._shaped, MAX_CATEGORIES)
+        self._kinds = _kinds(slots)
+        categories: Sequence[str | int]  # names; or with shapes, groups of `_kinds` as bit masks
+        if not self._kinds:
+            categories = list(dict.fromkeys(name for slot in slots for name in sorted(slot.accepts)))
+        elif len(self._kinds) <= MAX_CATEGORIES:
+            categories = list(self._kinds.values())
+        else:
+            categories = set_basis(map(self._takers, (*primitives, *self.schemas)))
+        _check(len(categories), "relevant categories" + " and shapes" * bool(self._kinds), MAX_CATEGORIES)
         words = dict.fromkeys([*(w for schema in self.schemas for w in schema.modifiers), *sorted(modifiers)])
         self._modifiers = dict(zip(words, assignment.modifiers, strict=False))
         self._categories = dict(zip(categories, assignment.categories, strict=False))
@@ -105,21 +122,26 @@ class Library:
         schema = self.schemas[row]
         return Match(schema, anchor - (len(schema.pattern) - 1) * self._right[row])
 
-    def _accepted(self, slot: Slot) -> Sequence[str | Slot]:
-        """The categories that a slot is shown with."""
-        return [slot] if self._shaped and (slot.shape or slot.accepts) else sorted(slot.accepts)
+    def _takers(self, rule: Rule) -> int:
+        return sum(mask for slot, mask in self._kinds.items() if slot.takes(rule))
+
+    def _slot_bits(self, slot: Slot) -> int:
+        if mask := self._kinds.get(slot):
+            return sum(bit for group, bit in self._categories.items() if cast(int, group) & mask)
+        return self._bits(slot.accepts)
 
     def _item_bits(self, rule: Rule) -> int:
-        if self._shaped:
-            return sum(bit for slot, bit in self._categories.items() if cast(Slot, slot).takes(rule))
+        if self._kinds:
+            refusing = ~self._takers(rule)
+            return sum(bit for group, bit in self._categories.items() if not cast(int, group) & refusing)
         return self._bits(rule.categories)
 
-    def _bits(self, categories: Collection[str | Slot]) -> int:
+    def _bits(self, categories: Collection[str]) -> int:
         return sum(self._categories.get(name, 0) for name in categories) if categories else ANY
 
     def _row(self, entry: _Ranked, name: int) -> list[int]:
         codes = [
-            SLOT | self._bits(self._accepted(item)) if isinstance(item, Slot) else self._modifiers[item]
+            SLOT | self._slot_bits(item) if isinstance(item, Slot) else self._modifiers[item]
             for item in entry.schema.pattern
         ]
         padding = [NOTHING] * (MAX_PATTERN - len(codes))
@@ -136,16 +158,30 @@ class Vocabulary:
             for number, level in enumerate(grammar.precedence.levels)
             for schema in sorted(level.schemas, key=lambda schema: -len(schema.pattern))
         ]
+        self._crowded = (
+            len(_kinds([slot for schema in grammar.schemas for slot in schema.slots])) > MAX_CATEGORIES
+        )
         self._cached = lru_cache(maxsize=4096)(self._library)
 
-    def library(self, items: Iterable[Item], tokens: int) -> Library:
+    def library(self, items: Sequence[Item], tokens: int) -> Library:
         """The schemas whose modifiers all occur, anywhere, in a command of `tokens` tokens."""
         _check(tokens, "tokens", MAX_TOKENS)
-        return self._cached(frozenset(item for item in items if isinstance(item, str)))
+        modifiers = frozenset(item for item in items if isinstance(item, str))
+        if self._crowded:
+            return self._library(modifiers, [item.rule for item in items if not isinstance(item, str)])
+        return self._cached(modifiers)
 
-    def _library(self, modifiers: frozenset[str]) -> Library:
+    def _library(self, modifiers: frozenset[str], primitives: Sequence[Rule] = ()) -> Library:
         relevant = [entry for entry in self._ranked if modifiers.issuperset(entry.schema.modifiers)]
-        return Library(relevant, modifiers, self._assignment)
+        return Library(relevant, modifiers, self._assignment, primitives)
+
+
+def _kinds(slots: Sequence[Slot]) -> dict[Slot, int]:
+    """If any slot asks for a shape, a mask of one bit for each kind of slot that asks for anything."""
+    if not any(slot.shape for slot in slots):
+        return {}
+    kinds = dict.fromkeys(slot for slot in slots if slot.shape or slot.accepts)
+    return {slot: 1 << number for number, slot in enumerate(kinds)}
 
 
 def _check(count: int, what: str, limit: int) -> None:

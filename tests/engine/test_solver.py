@@ -13,7 +13,7 @@ from mirage.engine import SchemaGraph, SchemaLibrary
 from mirage.engine.library import WalkedLibrary
 from mirage.engine.solver import ENGINES, Solver
 from mirage.errors import MirageError, SolveError
-from mirage.generate import GrammarOptions, random_grammar
+from mirage.generate import FORMAT_2, GrammarOptions, random_grammar
 from mirage.grammar import Grammar
 from mirage.neural.decomposer import Decomposer
 from mirage.neural.devices import seeded
@@ -51,6 +51,17 @@ def test_the_network_solves_grammars_that_it_has_never_seen():
         rules = random_grammar(seed, GrammarOptions(awkward=True))
         commands, outputs = examples(rules, 5, max_length=20)
         assert Solver(rules, "neural", seed=seed).solve_many(commands) == outputs
+
+
+@pytest.mark.parametrize("engine", ["neural", "dual"])
+def test_all_of_format_2_is_solved_and_refused_as_by_the_reducer(engine):
+    for seed in range(40):
+        rules = random_grammar(seed, FORMAT_2)
+        commands, _ = examples(rules, 4)
+        commands += [rules.tokenize(command)[::-1] for command in commands]
+        found, exact = (list(Solver(rules, one).attempts(commands)) for one in (engine, "symbolic"))
+        assert [(a.output, str(a.error)) for a in found] == [(a.output, str(a.error)) for a in exact]
+        assert not any(attempt.overruled or attempt.fallback for attempt in found)
 
 
 def test_the_network_solves_commands_twice_as_long_as_any_in_training():

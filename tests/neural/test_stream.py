@@ -2,6 +2,7 @@ import random
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from mirage.generate import random_grammar
 from mirage.grammar.rules import MAX_PATTERN
@@ -12,11 +13,12 @@ from mirage.parsing.reduction import Workspace
 from mirage.parsing.sampling import CommandSampler
 
 
-def test_the_teacher_marks_what_the_reference_reducer_does():
+@pytest.mark.parametrize("shapes", [0, 1])
+def test_the_teacher_marks_what_the_reference_reducer_does(shapes):
     rng, steps, stuck = np.random.default_rng(0), 0, 0
     for seed in range(120):
         grammar, assignment = (
-            random_grammar(seed, replace(stream.varied_options(rng, 12), phrase=0)),
+            random_grammar(seed, replace(stream.varied_options(rng, 12), phrase=0, shapes=shapes)),
             Assignment(seed),
         )
         words = CommandSampler(grammar, random.Random(seed)).draw(20)

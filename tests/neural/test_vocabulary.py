@@ -1,6 +1,10 @@
+from itertools import combinations
+
 import pytest
 from written import SCAN, grammar
 
+from mirage.engine.solver import Solver
+from mirage.grammar import Grammar
 from mirage.neural import vocabulary
 from mirage.neural.vocabulary import ANY, TOKEN_BITS, Assignment, CapacityError, Vocabulary
 from mirage.parsing.reduction import Workspace
@@ -56,4 +60,34 @@ def test_each_limit_is_exact_and_named(rule, what, limit):
     words = [f"f{n}" for n in range(limit + 1)]
     assert len(set(shown(rules, words[:-1])[1])) == limit
     with pytest.raises(CapacityError, match=f"{limit + 1} {what}, past the network's limit of {limit}"):
+        shown(rules, words)
+
+
+def shaped(primitives, slots):
+    rules = "".join(f" f{n} $x{slot} -> {n} $x\n" for n, slot in enumerate(slots))
+    return Grammar.parse(f"mirage-grammar 2\nprimitives\n{primitives}level left\n{rules}")
+
+
+def test_more_kinds_of_slot_than_categories_share_them_and_stay_exact():
+    slots = [f"{shape}:{a}|{b}" for shape in ("<number>", "<text>", "") for a, b in combinations("abcde", 2)]
+    rules = shaped("".join(f" {c}1 -> 1 : {c}\n {c}x -> X : {c}\n" for c in "abcde"), slots)
+    words = [f"f{n}" for n in range(len(slots))] + [primitive.phrase[0] for primitive in rules.primitives]
+    library, codes = shown(rules, words)
+    for schema, row in zip(library.schemas, library.table, strict=True):
+        taken = [bool((row[1] & code) >> TOKEN_BITS) for code in codes[len(slots) :]]
+        assert taken == [schema.slots[0].takes(primitive) for primitive in rules.primitives]
+
+
+def test_the_network_solves_a_command_with_more_kinds_of_slot_than_categories():
+    slots = [f"<text>:{a}|{b}" for a, b in combinations("abcdefgh", 2)]
+    command = [*(f"f{n}" for n in reversed(range(len(slots)))), "w"]
+    rules = shaped(" w -> W : a\n", slots)
+    assert Solver(rules, "neural").solve(command) == rules.solve(command)
+
+
+def test_kinds_of_slot_that_cannot_share_are_past_the_limit():
+    rules = shaped("".join(f" w{n} -> W : c{n}\n" for n in range(25)), [f"<word>:c{n}" for n in range(25)])
+    words = [f"{letter}{n}" for n in range(25) for letter in "fw"]
+    assert shown(rules, words[:-1])
+    with pytest.raises(CapacityError, match="25 relevant categories and shapes"):
         shown(rules, words)
