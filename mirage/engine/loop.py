@@ -1,7 +1,9 @@
 """The dual-process loop. The network marks a step, memory binds it, and a placeholder takes its place."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 
 from mirage.engine.library import SchemaLibrary, WalkedLibrary
@@ -16,7 +18,7 @@ from mirage.neural.vocabulary import Assignment, CapacityError, Vocabulary
 from mirage.parsing.reduction import Match, Node, Workspace
 
 ROUND = 64  # commands, at least, that take a pass together: fewer would not fill a batch
-FEW = 16  # commands, whose graphs are walked in less time than the CSCG's kernels take to load
+FEW = 16  # commands, whose graphs are walked and marks checked in less time than kernels take to load
 
 
 class Loop:
@@ -34,8 +36,9 @@ class Loop:
     def run(self, commands: Sequence[Text]) -> Iterator[Attempt]:
         if len(commands) > FEW and isinstance(self.graphs, WalkedLibrary):
             self.graphs = SchemaLibrary(self.grammar)
-        started = list(map(self._start, commands))
-        self._reduce([work for work in started if isinstance(work, _Work)])
+        with _collector_paused():
+            started = list(map(self._start, commands))
+            self._reduce([work for work in started if isinstance(work, _Work)])
         started.reverse()
         while started:  # each is let go once it is resolved, since its values can be large
             done = started.pop()
@@ -44,6 +47,7 @@ class Loop:
     def _reduce(self, works: list["_Work"]) -> None:
         """The longest go first. Shrinking, they meet the others, so that views of one length share a batch."""
         waiting: dict[int, list[_Work]] = defaultdict(list)
+        check = self.checked and len(works) > FEW
         while True:
             for work in works:
                 if not work.finished:
@@ -53,7 +57,8 @@ class Loop:
             works = []
             while waiting and len(works) < ROUND:
                 works += waiting.pop(max(waiting))
-            for work, choice in zip(works, mark(self.network, [work.view() for work in works]), strict=True):
+            marks = mark(self.network, [work.view() for work in works], check)
+            for work, choice in zip(works, marks, strict=True):
                 work.advance(choice)
 
     def _start(self, command: Text) -> "_Work | Attempt":
@@ -61,6 +66,21 @@ class Loop:
             return _Work(self, Workspace(self.grammar, self.grammar.tokenize(command)))
         except SolveError as error:
             return Attempt(None, partial(fail, error))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """All that the passes make is kept until they end, so searching it for cycles would only take time.
+
+    A collector that was off stays off, since another thread may be inside this.
+    """
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class _Work:
@@ -94,7 +114,7 @@ class _Work:
         items, marked = tuple(workspace.items[workspace.low : workspace.high]), choice.match
         if marked and workspace.low:
             marked = Match(marked.schema, marked.start + workspace.low)
-        match = workspace.next_match() if self.checked else marked
+        match = workspace.next_match() if self.checked and not choice.confirmed else marked
         if match is None:
             self.error = workspace.stuck() if self.checked else self._failure("finds no schema to apply")
         elif self.checked or workspace.fits(match):
@@ -103,7 +123,9 @@ class _Work:
             bound = self._bind(match)
         else:
             self.error = self._failure(f"marked `{match.schema}` where it does not fit")
-        self.passes.append(Pass(items, choice.match, choice.confidence, bound, match != marked))
+        self.passes.append(
+            Pass(items, choice.match, choice.confidence, bound, match is not marked and match != marked)
+        )
 
     def resolve(self) -> Attempt:
         workspace, root = self.workspace, self.workspace.root

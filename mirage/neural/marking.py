@@ -9,7 +9,7 @@ import numpy as np
 from threadpoolctl import LibController, ThreadpoolController
 
 from mirage.neural.inference import Network
-from mirage.neural.vocabulary import Library, stack
+from mirage.neural.vocabulary import Codes, Library, stack
 from mirage.parsing.reduction import Match
 
 BATCH_TOKENS = 2048  # enough to hide NumPy's cost for each call; twice as many are no faster
@@ -25,14 +25,21 @@ class View(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """The network's choice, None for "no schema applies", and the chance that it gives that choice."""
+    """The network's choice, None for "no schema applies", and the chance that it gives that choice.
+
+    It is `confirmed` if it was checked, and is the step that precedence asks for.
+    """
 
     match: Match | None
     confidence: float
+    confirmed: bool = False
 
 
-def mark(network: Network, views: Sequence[View]) -> list[Mark]:
-    """A mark for each view. Views that are alike once they are anonymous are read only once."""
+def mark(network: Network, views: Sequence[View], check: bool = False) -> list[Mark]:
+    """A mark for each view. Views that are alike once they are anonymous are read only once.
+
+    With `check`, the teacher's kernel confirms those that are right.
+    """
     keys = [(view.library.key, view.codes) for view in views]
     choices = {}
     # Once it has freed a block this large, glibc keeps smaller ones, and each batch need not fault its pages in.
@@ -42,11 +49,25 @@ def mark(network: Network, views: Sequence[View]) -> list[Mark]:
             libraries, items = stack([view.library.table for view in batch], [view.codes for view in batch])
             logits = network.marks(libraries, items)
             chances = 1 / np.exp(logits - logits.max(1, keepdims=True)).sum(1)
-            for view, index, chance in zip(batch, logits.argmax(1).tolist(), chances.tolist(), strict=True):
+            best = logits.argmax(1)
+            confirmed = (best == _right_indices(libraries, items)).tolist() if check else [False] * len(batch)
+            for view, index, chance, right in zip(
+                batch, best.tolist(), chances.tolist(), confirmed, strict=True
+            ):
                 place = divmod(index - 1, items.shape[1]) if index else None
-                choices[view.library.key, view.codes] = place, chance
-    chosen = zip(views, map(choices.__getitem__, keys), strict=True)
-    return [Mark(view.library.match(*place) if place else None, chance) for view, (place, chance) in chosen]
+                choices[view.library.key, view.codes] = place, chance, right
+    return [
+        Mark(view.library.match(*place) if place else None, chance, right)
+        for view, (place, chance, right) in zip(views, map(choices.__getitem__, keys), strict=True)
+    ]
+
+
+def _right_indices(libraries: Codes, items: Codes) -> Codes:
+    """For each state, the index of the logit that should be the greatest."""
+    from mirage.neural.teacher import NONE, right_marks  # loads numba
+
+    rows, anchors = right_marks(libraries, items).T
+    return np.where(rows == NONE, 0, 1 + rows * items.shape[1] + anchors)
 
 
 def _batches(views: list[View]) -> Iterator[list[View]]:

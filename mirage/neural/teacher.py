@@ -1,5 +1,6 @@
-"""The right step for each state of a command, worked out on codes. It gives training its targets.
+"""The right step for each state of a command, worked out on codes.
 
+It gives training its targets, and `dual` a quick check of a large batch's marks.
 `Workspace.next_match` is the plain reference for these kernels.
 """
 
@@ -24,6 +25,13 @@ def roll_out(table: Codes, codes: list[int], placeholders: Codes) -> tuple[Codes
     states[0] = codes
     count = _roll_out(table, placeholders, states, marks)
     return states[:count], marks[:count]
+
+
+def right_marks(libraries: Codes, items: Codes) -> Codes:
+    """The mark of each state of a padded batch, (batch, 2): the row of the schema to apply, and its anchor."""
+    marks = np.empty((len(items), 2), np.int64)
+    _right_marks(libraries, np.count_nonzero(libraries[..., 0], 1), items, np.count_nonzero(items, 1), marks)
+    return marks
 
 
 @routine
@@ -63,6 +71,13 @@ def _next_mark(table: Codes, items: Codes, length: int) -> tuple[int, int]:
                     return row, anchor
         first = last
     return NONE, NONE
+
+
+@kernel
+def _right_marks(libraries: Codes, heights: Codes, items: Codes, lengths: Codes, marks: Codes) -> None:
+    for state in range(len(items)):
+        row, anchor = _next_mark(libraries[state, : heights[state]], items[state], lengths[state])
+        marks[state, 0], marks[state, 1] = row, anchor
 
 
 @kernel

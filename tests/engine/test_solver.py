@@ -1,9 +1,10 @@
+import gc
 import os
 import pickle
 import shutil
 import subprocess
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pytest
 import threadpoolctl
@@ -94,6 +95,40 @@ def test_dual_is_the_reducer_even_on_broken_commands(untrained):
         assert [(a.output, str(a.error)) for a in checked] == [(a.output, str(a.error)) for a in exact]
 
 
+@pytest.mark.parametrize("trained", [True, False])
+def test_the_kernel_that_checks_a_large_batch_agrees_with_the_reducer(monkeypatch, untrained, trained):
+    def passes(rules, commands, few):
+        monkeypatch.setattr("mirage.engine.loop.FEW", few)
+        attempts = Solver(rules, "dual", None if trained else untrained).attempts(commands)
+        return [(a.output, str(a.error), [(p.shown, p.overruled) for p in a.passes]) for a in attempts]
+
+    for seed in range(30):
+        rules = random_grammar(seed, replace(FORMAT_2, brackets=0.5))
+        commands, _ = examples(rules, 4, max_length=20)
+        commands += [rules.tokenize(command)[::-1] for command in commands]
+        assert passes(rules, commands, 0) == passes(rules, commands, len(commands))
+
+
+def test_a_large_batch_asks_the_reducer_only_about_wrong_marks(monkeypatch):
+    commands, outputs = examples(ARITHMETIC)
+    monkeypatch.delattr(Workspace, "next_match")
+    assert Solver(ARITHMETIC, "dual").solve_many(commands) == outputs
+
+
+@pytest.mark.parametrize("switch", [gc.disable, gc.enable])
+def test_the_garbage_collector_is_left_as_it_was(monkeypatch, switch):
+    try:
+        switch()
+        next(Solver(SCAN).attempts(["walk twice", "run twice"]))
+        assert gc.isenabled() == (switch is gc.enable)
+        monkeypatch.setattr(Network, "marks", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            Solver(SCAN).solve("walk twice")
+        assert gc.isenabled() == (switch is gc.enable)
+    finally:
+        gc.enable()
+
+
 AND, AFTER = SCAN.schemas[-2:]
 
 
@@ -102,7 +137,7 @@ AND, AFTER = SCAN.schemas[-2:]
     [(None, "finds no schema"), (Match(AFTER, 0), "does not fit"), (Match(AND, -2), "does not fit")],
 )
 def test_a_wrong_mark_stops_neural_and_is_overruled_in_dual(monkeypatch, match, cause):
-    monkeypatch.setattr("mirage.engine.loop.mark", lambda _, views: [Mark(match, 0.5)] * len(views))
+    monkeypatch.setattr("mirage.engine.loop.mark", lambda _, views, check: [Mark(match, 0.5)] * len(views))
     with pytest.raises(SolveError, match=f"in pass 1 the network .*{cause}"):
         Solver(SCAN, "neural").solve("walk and run")
     trace = Solver(SCAN, "dual").trace("walk and run")
@@ -112,7 +147,7 @@ def test_a_wrong_mark_stops_neural_and_is_overruled_in_dual(monkeypatch, match, 
 
 def test_neural_follows_a_mark_that_fits_though_precedence_forbids_it(monkeypatch):
     marks = iter([Match(AND, 0), Match(SCAN.schemas[3], 0)])
-    monkeypatch.setattr("mirage.engine.loop.mark", lambda _, views: [Mark(next(marks), 1.0)])
+    monkeypatch.setattr("mirage.engine.loop.mark", lambda *_: [Mark(next(marks), 1.0)])
     assert Solver(SCAN, "neural").solve("walk and run twice") == "I_WALK I_RUN I_WALK I_RUN"
 
 
