@@ -10,6 +10,7 @@ BASE = "base"  # among the odds: those of an answer with no doubt
 # What each kind of doubt takes from an answer's log odds, until held-out examples say otherwise.
 PENALTIES = {
     "new-word": 0.5,
+    "new-pair": 1.0,
     "new-shape": 1.5,
     "stranger": 4.0,
     "combination": 1.0,
@@ -29,7 +30,7 @@ class Experience:
     """`slots[place][filler]` counts what each slot held, and `gaps[place][words]` what was skipped before a word.
 
     `checked` is how many held-out examples were right, and of how many. `longest` is in tokens. `words` are those
-    of the examples that no rule names.
+    of the examples that no rule names, and `followers[word]` those that came just after a word.
     """
 
     checked: tuple[int, int] | None = None
@@ -38,6 +39,7 @@ class Experience:
     words: frozenset[str] = frozenset()
     slots: Counts = field(default_factory=dict)
     gaps: Counts = field(default_factory=dict)
+    followers: Mapping[str, frozenset[str]] = field(default_factory=dict)
 
 
 class Names:

@@ -1,6 +1,6 @@
 """How the section `from examples` is written and read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from mirage.errors import GrammarError
@@ -22,9 +22,15 @@ def format_experience(experience: Experience) -> Iterator[str]:
     for name, counts in (("slot", experience.slots), ("gap", experience.gaps)):
         for place, fillers in counts.items():
             yield from format_pairs(f"{name} {quote(place)}  ", fillers, str)
-    words = sorted(experience.words)
-    for start in range(0, len(words), _WORDS_IN_A_LINE):
-        yield "  words " + " ".join(map(quote, words[start : start + _WORDS_IN_A_LINE]))
+    for word, followers in experience.followers.items():
+        yield from _listed(f"next {quote(word)} ", followers)
+    yield from _listed("words", experience.words)
+
+
+def _listed(heading: str, words: Iterable[str]) -> Iterator[str]:
+    ordered = sorted(words)
+    for start in range(0, len(ordered), _WORDS_IN_A_LINE):
+        yield f"  {heading} " + " ".join(map(quote, ordered[start : start + _WORDS_IN_A_LINE]))
 
 
 class ExperienceReader:
@@ -32,12 +38,14 @@ class ExperienceReader:
 
     def __init__(self) -> None:
         self._settings, self._words = Experience(), set[str]()
+        self._followers: dict[str, frozenset[str]] = {}
         self._counts: dict[str, dict[str, dict[str, int]]] = {"slot": {}, "gap": {}}
 
     @property
     def experience(self) -> Experience:
         slots, gaps = self._counts.values()
-        return replace(self._settings, words=frozenset(self._words), slots=slots, gaps=gaps)
+        words, followers = frozenset(self._words), self._followers
+        return replace(self._settings, words=words, slots=slots, gaps=gaps, followers=followers)
 
     def read(self, line: str) -> None:
         match split_items(line):
@@ -49,12 +57,14 @@ class ExperienceReader:
                 self._settings = replace(self._settings, odds={**self._settings.odds, **_odds(pairs)})
             case ["words", *words]:
                 self._words.update(words)
+            case ["next", word, *words] if words:
+                self._followers[word] = self._followers.get(word, frozenset()).union(words)
             case ["slot" | "gap" as name, place, *pairs] if len(pairs) % 2 == 0:
                 counts = zip(pairs[::2], map(_count, pairs[1::2]), strict=True)
                 self._counts[name].setdefault(place, {}).update(counts)
             case _:
                 raise GrammarError(
-                    "a line here is `checked RIGHT TOTAL`, `longest TOKENS`, `odds` or `words` with a list, or "
+                    "a line here is `checked RIGHT TOTAL`, `longest TOKENS`, `odds`, `next` or `words` with a list, or "
                     "`slot` or `gap` with a place and counts; rules belong above `from examples`"
                 )
 

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby, pairwise
+from operator import itemgetter
 
 import numpy as np
 
@@ -20,6 +22,7 @@ from mirage.trust.answers import USUAL_BASE, amounts, usual_penalties
 
 _SPREAD, _SHORTEST = 1000, 100  # examples whose derivations are read: from all over, and the short ones
 _MOST_WORDS = 50_000  # in those
+_MOST_PAIRS = 4000  # of words
 _AT_ONCE = 100  # examples, between looks at the clock
 _BASE_SPREAD, _PENALTY_SPREAD = 1.5, 0.4  # of the priors; the second is a share of the usual penalty
 _HIGHEST = 5.0  # log odds
@@ -58,6 +61,7 @@ def _experience(grammar: Grammar, pairs: Part, stop: Stop) -> Experience:
         words=_unruled_words(grammar, pairs.inputs),
         slots=count_slots(grammar, skeletons),
         gaps=count_gaps(grammar, skeletons) if grammar.weights else {},
+        followers=_followers(grammar, pairs.inputs),
     )
 
 
@@ -67,6 +71,16 @@ def _unruled_words(grammar: Grammar, commands: Sequence[Text]) -> frozenset[str]
         return frozenset()
     words = {word for command in commands for word in tokenizer.split(command)}
     return frozenset(tokenizer.key(word) for word in words if grammar.answerer.doubter.is_new(word))
+
+
+def _followers(grammar: Grammar, commands: Sequence[Text]) -> dict[str, frozenset[str]]:
+    """Only where cues make a word's meaning depend on its neighbours, and the pairs are few enough to list."""
+    tokenizer, pairs = grammar.tokenizer, set[tuple[str, str]]()
+    for command in commands if grammar.weights and grammar.weights.cues else ():
+        pairs.update(pairwise(map(tokenizer.key, tokenizer.split(command))))
+        if len(pairs) > _MOST_PAIRS:
+            return {}
+    return {word: frozenset(b for _, b in group) for word, group in groupby(sorted(pairs), itemgetter(0))}
 
 
 def _unchecked(result: Result, start: Grammar | None) -> dict[str, float]:

@@ -23,7 +23,7 @@ _FEW = 16  # commands, for which the reference reducer is done before the compil
 _SAID = 3  # doubts, in one line
 _SLIGHT = 0.05  # a penalty that is not worth a word
 # Weights can fit nearly anything, so they say less of a command that is unlike the examples.
-_FOR_WEIGHTS = {"combination": 1.5, "one-example": 1.0, "length": 2.5, "new-shape": 0.5, "rival": 0.7}
+_FOR_WEIGHTS = {"combination": 1.5, "one-example": 1.0, "length": 2.5, "new-shape": 0.5}
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from mirage.grammar.rules import Rule, Schema, format_pattern
@@ -38,6 +39,7 @@ class Doubter:
     def doubts(self, skeleton: Skeleton, output: str) -> list[Doubt]:
         found = (
             *self._words(skeleton),
+            *self._pairs(skeleton),
             *self._slots(skeleton),
             *self._rules(skeleton),
             *self._undecided(skeleton, output),
@@ -69,6 +71,14 @@ class Doubter:
         if longest and length - free_text > longest:
             text = f"the command has {length:,} tokens, and no example had more than {longest:,}"
             yield Doubt("length", text)
+
+    def _pairs(self, skeleton: Skeleton) -> Iterator[Doubt]:
+        if not (followers := self.experience.followers):
+            return
+        copied = {at for part in skeleton.parts if part.rule is None for at in range(part.start, part.stop)}
+        for at, (first, second) in enumerate(pairwise(map(self.grammar.tokenizer.key, skeleton.words))):
+            if second not in followers.get(first, ()) and copied.isdisjoint((at, at + 1)):
+                yield Doubt("new-pair", f"no example has {_quoted(f'{first} {second}')}")
 
     @cached_property
     def _meaningful(self) -> set[str]:
