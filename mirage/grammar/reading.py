@@ -165,7 +165,7 @@ class _Reader:
                     self.settings["notation"] = with_setting(
                         self.settings.get("notation", Notation()), words[0], words[1:]
                     )
-            case "copy_through":
+            case "copy_through" | "only_json":
                 self.settings[name] = True
             case "brackets":
                 self.settings[name] += (words,)

@@ -15,7 +15,7 @@ from mirage.values.notation import Notation
 from mirage.values.number import Term, read_integer
 from mirage.values.slices import Ref
 from mirage.values.templates import Evaluation, Template, Value
-from mirage.values.text import GLUE, Words, render, words_of
+from mirage.values.text import GLUE, Words, is_json, render, words_of
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,7 +23,7 @@ class RuleSet:
     """Rules that turn commands into outputs. With `copy_through`, a word that no rule names stands for itself.
 
     `tables` are those that no template calls, such as `output`. A call holds its own. With a `notation`, values are
-    facts, and it says how they are written.
+    facts, and it says how they are written. With `only_json`, an answer that is not valid JSON is refused.
     """
 
     primitives: tuple[Primitive, ...] = ()
@@ -35,6 +35,7 @@ class RuleSet:
     history: tuple[Milestone, ...] = field(default=(), compare=False)
     tables: tuple[Table, ...] = ()
     notation: Notation | None = None
+    only_json: bool = False
     experience: Experience | None = field(default=None, compare=False)
 
     def check(self) -> None:
@@ -152,9 +153,8 @@ class RuleSet:
     @property
     def needs_format_2(self) -> bool:
         glues = any(part is GLUE for rule in self.rules for part in body(rule))
-        return (
-            glues or bool(self.weights) or self.computes or self.has_shapes or self.tokenizer.needs_format_2
-        )
+        others = (self.weights, self.computes, self.has_shapes, self.only_json, self.tokenizer.needs_format_2)
+        return glues or any(others)
 
     @cached_property
     def longest_phrase(self) -> int:
@@ -188,9 +188,12 @@ class RuleSet:
         """The answer, given the value of a whole command."""
         if isinstance(value, int):
             return str(value)
-        if output := self.output:
-            return render(Evaluation().look_up(output, render(value)))
-        return self.tokenizer.join(words_of(value)) if self.tokenizer.joins else render(value)
+        if self.tokenizer.joins:
+            return self.tokenizer.join(words_of(value))
+        text = render(Evaluation().look_up(output, render(value)) if (output := self.output) else value)
+        if self.only_json and not is_json(text):
+            raise SolveError(f"the output would not be valid JSON: {text:.200}")
+        return text
 
 
 class RuleError(GrammarError):

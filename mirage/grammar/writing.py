@@ -105,6 +105,8 @@ def _settings(grammar: RuleSet) -> Iterator[str]:
         yield from format_notation(grammar.notation)
     if grammar.copy_through:
         yield "copy-through"
+    if grammar.only_json:
+        yield "only-json"
     for pair in grammar.brackets:
         yield f"brackets {quote_all(pair)}"
 

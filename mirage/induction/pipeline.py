@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mirage.corpus import Corpus, as_corpus
+from mirage.corpus import Corpus, as_corpus, as_text
 from mirage.induction.by_levels import by_levels, compile_kernels
 from mirage.induction.by_phrases import Finder, by_phrases, finder_for, terms
 from mirage.induction.by_weights import by_weights, result_of
@@ -27,8 +27,8 @@ from mirage.induction.values import values_of
 from mirage.induction.verdict import is_hopeless
 from mirage.induction.weighting.conversion import has_free_text, with_free_text
 from mirage.induction.weighting.reading import has_terms, is_loosely_worded
-from mirage.induction.weighting.survey import is_json
 from mirage.interface import Grammar
+from mirage.values.text import is_json
 
 _TRIED = 300  # examples that are looked at to tell whether outputs are terms
 _POOR, _GOOD, _NEARLY = 0.5, 0.8, 0.99  # of the examples
@@ -37,7 +37,7 @@ _MARGIN = 0.03  # of the held-out examples, by which weights must do better
 
 def run(corpus: Corpus, options: Options) -> Result:
     given, stop = options.start, Stop()
-    executor, start = options.executor, given and replace(given, experience=None)
+    executor, start = options.executor, given and replace(given, experience=None, only_json=False)
     options = replace(options, start=start, executor=None)  # they are sent to its workers
     if not given and is_free_text(corpus):
         options = replace(options, may_weigh=False, patience=1)
@@ -52,8 +52,15 @@ def run(corpus: Corpus, options: Options) -> Result:
                 corpus, lambda part: _induced(part, quiet, pool, stop), options.seed, stop
             )
             result = replace(result, held_out=held_out_fit(trials), _trials=trials)
+        if (given is None or given.only_json) and not result.grammar.notation and _is_all_json(corpus):
+            result = replace(result, grammar=replace(result.grammar, only_json=True))
         grammar = with_experience(result, Part(corpus.inputs, corpus.outputs), given, stop)
     return replace(result, grammar=grammar, _trials=())
+
+
+def _is_all_json(corpus: Corpus) -> bool:
+    """A bare number is JSON too, but no sign that the outputs are meant to be."""
+    return all(text.startswith(("{", "[")) and is_json(text) for text in map(as_text, corpus.outputs))
 
 
 class _Plan(NamedTuple):

@@ -18,7 +18,7 @@ from mirage.parsing.reduction import Parse, parse_of
 from mirage.parsing.skeletons import Skeleton, of_branch, of_log
 from mirage.parsing.tables import Program, RuleTable
 from mirage.values.templates import Value
-from mirage.values.text import MAX_OUTPUT
+from mirage.values.text import MAX_OUTPUT, is_json
 
 if TYPE_CHECKING:
     from mirage.parsing.chart_tables import CompiledChart
@@ -160,7 +160,10 @@ class CompiledGrammar:
         if self.grammar.weights:
             return self.chart.solve_many(commands)
         reducer, program, encoded = self._prepared(commands)
-        return reducer.outputs(program, encoded)
+        outputs = reducer.outputs(program, encoded)
+        return (
+            [one if one and is_json(one) else None for one in outputs] if self.grammar.only_json else outputs
+        )
 
     def skeletons(self, commands: Sequence[Text]) -> list[Skeleton | None]:
         """The derivation of each command, None where there is none."""

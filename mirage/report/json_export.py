@@ -37,6 +37,7 @@ def to_json(grammar: Grammar) -> str:
         "values": "facts" if notation else grammar.values,
         **({"notation": asdict(notation)} if notation else {}),
         "copy_through": grammar.copy_through,
+        **({"only_json": True} if grammar.only_json else {}),
         "brackets": grammar.brackets,
         "tokenizer": {**tokenizer.settings(), "regex": tokenizer.regex},
         "limits": _LIMITS

@@ -210,6 +210,7 @@ def _settings(grammar: Grammar) -> Iterator[str]:
         yield f"COPY_THROUGH = {grammar.copy_through}  # whether a word that no rule names stands for itself"
     if grammar.notation:
         yield f"NOTATION = {asdict(grammar.notation)!r}  # how facts are written"
+    yield f"ONLY_JSON = {grammar.only_json}  # whether any other answer is refused"
     yield f"INTEGER_VALUES = {grammar.values == 'integer'}"
     yield ""
     yield f"TOKEN = {tokenizer.regex!r}"

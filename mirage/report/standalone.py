@@ -6,6 +6,7 @@ with commands as arguments or one a line on standard input.
 
 from __future__ import annotations
 
+import json
 import re
 import sys
 import threading
@@ -133,6 +134,7 @@ def look_up(name: str, key: str) -> str:
 
 TABLES: dict[str, Table] = {}
 OUTPUT: Callable[[str], str] | None = None
+ONLY_JSON = False
 PRIMITIVES: dict[tuple[str, ...], Item] = {}
 LEVELS: list[tuple[str, list[Schema]]] = []
 BRACKETS: dict[str, str] = {}
@@ -194,6 +196,17 @@ def _settled(value: Any) -> Any:
     return tuple(sliced(value, None, None, 1)) if GLUE in value else value
 
 
+def _finished(value: Any) -> str:
+    """The answer, given the value of a whole command."""
+    answer = _render(value) if OUTPUT is None else OUTPUT(_render(value))
+    if ONLY_JSON:
+        try:
+            json.loads(answer, parse_constant=int)
+        except ValueError:
+            raise SolveError(f"the output would not be valid JSON: {answer:.200}") from None
+    return answer
+
+
 def _render(value: Any) -> str:
     if INTEGER_VALUES:
         return str(value)
@@ -227,8 +240,7 @@ def solve(command: str | Sequence[str]) -> str:
         high -= len(schema.pattern) - 1
         if high - low == 1:
             low, high = _innermost(items)
-    answer = _render(items[0].value)
-    return answer if OUTPUT is None else OUTPUT(answer)
+    return _finished(items[0].value)
 
 
 def _tokenize(command: str | Sequence[str]) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from mirage.parsing.chart import best_derivations
-from mirage.report.standalone import OUTPUT, UNICODE_FORM, _key, _read, _render, _settled, _split
+from mirage.report.standalone import UNICODE_FORM, _finished, _key, _read, _settled, _split
 
 # What rules are made of.
 
@@ -108,8 +108,7 @@ def _gaps(command: str | Sequence[str], words: Sequence[str]) -> list[str]:
 
 
 def _answer(best: Any, words: Sequence[str], gaps: Sequence[str]) -> str:
-    answer = _render(_value_of(best, words, gaps))
-    return answer if OUTPUT is None else OUTPUT(answer)
+    return _finished(_value_of(best, words, gaps))
 
 
 def _value_of(branch: Any, words: Sequence[str], gaps: Sequence[str]) -> Any:

@@ -7,6 +7,7 @@ A text value is a sequence of tokens. One space stands between two neighbours, u
 """
 
 import enum
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
@@ -107,3 +108,11 @@ def is_balanced(text: str) -> bool:
     while (fewer := _PAIRS.sub("", marks)) != marks:
         marks = fewer
     return not marks
+
+
+def is_json(text: str) -> bool:
+    try:
+        json.loads(text, parse_constant=int)  # which refuses `NaN`, as JSON does
+    except (ValueError, RecursionError):
+        return False
+    return True

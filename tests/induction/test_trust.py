@@ -17,6 +17,7 @@ from mirage.induction.scoring import Scorer
 from mirage.induction.task import Stop
 from mirage.induction.usage import Usage
 from mirage.parsing.sampling import sample_examples
+from mirage.report import to_python
 
 SCAN = Grammar.load("scan")
 NAMES = ["Ann", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ida", "Jo", "Kit", "Lou"]
@@ -210,3 +211,16 @@ def test_with_no_time_to_count_the_levels_stay_and_no_order_is_called_undecided(
     usage = Usage(grammar, Scorer(examples))
     assert order_by_evidence(usage, Stop()).precedence.evidence
     assert order_by_evidence(usage, Stop(0)).precedence == Precedence(grammar.precedence.levels)
+
+
+def test_where_every_output_is_json_so_is_every_answer():
+    grammar = Grammar.parse(
+        str(mirage.induce((f"call {name}", json.dumps({"to": name})) for name in NAMES).grammar)
+    )
+    commands, exported = ["call Zoe", "hello", 'call Bo"b'], {}
+    assert grammar.solve_many(commands * 9) == ['{"to": "Zoe"}', None, None] * 9
+    assert "valid JSON" in grammar.answer("hello").doubts[0]
+    exec(to_python(grammar), exported)
+    assert exported["solve"]("call Zoe") == '{"to": "Zoe"}'
+    with pytest.raises(exported["SolveError"], match="valid JSON"):
+        exported["solve"]("hello")

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from unicodedata import category
 
 from mirage.corpus import as_text
 from mirage.grammar.tokens import Text, Tokenizer
@@ -20,7 +21,7 @@ _FEWEST = 40  # examples
 _MOSTLY = 0.8
 _LOOSE = 0.04  # of the examples
 _STEM = 3  # letters
-_WORDS = re.compile(r"[^\W\d_]+")
+_WORDS, _LETTERS = re.compile(r"[^\W\d_]+"), re.compile(r"[^\W\d_]")
 
 
 def read_pairs(inputs: Sequence[Text], outputs: Sequence[Text], tokenizer: Tokenizer) -> list[Pair]:
@@ -51,7 +52,8 @@ def has_terms(pairs: Distinct) -> bool:
 
 def is_loosely_worded(pairs: Distinct) -> bool:
     """Whether many commands have a rare word of which their outputs show nothing, as those that people write do."""
-    commands = [_WORDS.findall(as_text(text).casefold()) for text in pairs.inputs[:_SURVEYED]]
+    cut = _LETTERS if is_unspaced(pairs.inputs) else _WORDS
+    commands = [cut.findall(as_text(text).casefold()) for text in pairs.inputs[:_SURVEYED]]
     outputs = [as_text(text).casefold() for text in pairs.outputs[:_SURVEYED]]
     said = Counter(word for words in commands for word in set(words))
     written = Counter(word for output in outputs for word in set(re.findall(r"\w+", output)))
@@ -62,9 +64,18 @@ def is_loosely_worded(pairs: Distinct) -> bool:
     return loose >= _LOOSE * min(len(commands), 2 * _SAMPLE)
 
 
+def is_unspaced(commands: Sequence[Text]) -> bool:
+    """Whether most commands are written in a script that puts no spaces between words."""
+    sample = [command for command in commands[:_SAMPLE] if isinstance(command, str)]
+    unspaced = (" " not in text and sum(category(mark) == "Lo" for mark in text) >= _STEM for text in sample)
+    return sum(unspaced) > len(commands[:_SAMPLE]) / 2
+
+
 def tokenizer_for(pairs: Distinct) -> Tokenizer:
     """The coarsest of those that let about the most values be copied. Case counts for cues, and not for words."""
     inputs, outputs = pairs.inputs[:_SURVEYED], pairs.outputs[:_SURVEYED]
+    if is_unspaced(inputs):
+        return Tokenizer("chars", ignore_case=True)
     likely = (
         option for option in input_tokenizers(pairs, False) if option.tokens in ("words", "punctuation")
     )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mirage.induction.weighting.commands import Command, Copy
 from mirage.induction.weighting.structure import Term
+from mirage.values.text import is_json
 
 _OPEN = 5  # different texts that a place copies, for it to take any
 _MOSTLY, _NEARLY_ALL = 0.7, 0.95
@@ -97,14 +98,6 @@ class Survey:
             names.remove(order[-1])
         kept = sum(before[pair] for pair in combinations(order, 2))
         return order if kept >= _NEARLY_ALL * before.total() and moved > (1 - _NEARLY_ALL) * lists else []
-
-
-def is_json(text: str) -> bool:
-    try:
-        json.loads(text)
-    except (ValueError, RecursionError):
-        return False
-    return True
 
 
 def label_of(term: Term) -> str:
