@@ -13,7 +13,7 @@ from mirage.cli.main import COMMANDS, main
 from mirage.values.operators import OPERATORS
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -37,9 +37,9 @@ def follow(page, folder):
 def test_the_readme(tmp_path):
     follow("README.md", tmp_path)
     subprocess.run([sys.executable, "-c", *blocks("README.md", "python")], check=True)
-    puzzle = list(mirage.read_corpus("puzzle"))
+    timers = list(mirage.read_corpus("timers"))
     assert all(
-        tuple(re.split(r"  +", line)) in puzzle for line in blocks("README.md", "text")[0].splitlines()
+        tuple(re.split(r"  +", line)) in timers for line in blocks("README.md", "text")[0].splitlines()
     )
 
 
@@ -102,5 +102,11 @@ def test_every_command_and_public_name_is_documented():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http|#)([^)#]+)[^)]*\)", page.read_text(encoding="utf-8"))
-    assert not [target for target in targets if not (page.parent / target).exists()]
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        assert (target := page.parent / name if name else page).exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings], (
+                name,
+                anchor,
+            )
