@@ -1,8 +1,9 @@
 """Train the Transformer baselines, and set them beside MIRAGE and the published figures.
 
-    python benchmarks/baselines.py [--runs FOLDER] [--docs] [NAME ...]
+    python benchmarks/baselines.py [--runs FOLDER] [--docs] [--table TABLE]... [NAME ...]
 
 Finished runs are reused, and an interrupted one goes on. With names, only those runs are made, and no table.
+With --table, only that table is made, and the runs that it needs.
 """
 
 import argparse
@@ -13,20 +14,26 @@ from pathlib import Path
 from statistics import mean
 
 from baselines_plots import plot_comparison, plot_loss_split
-from baselines_runs import MATHEMATICS, RUNS, SCAN_SPLITS, complete, cutoff, scan, scan_name
+from baselines_runs import BETA2S, MATHEMATICS, RUNS, as_facts, cfq, complete, scan_name
 
 import mirage
 from mirage.baselines.options import EMBEDDINGS, VARIANTS
 from mirage.files import write_text
 
 ROOT = Path(__file__).parents[1]
+WARM_UP = 300  # examples
+TASKS = (  # a row's label, its run, and the score that it shows
+    ("COGS with variables", "cogs-variables", "test"),
+    ("GeoQuery standard", "geoquery", "test"),
+    ("Question formation", "questions", "test"),
+    ("CFQ MCD1", "cfq", "test"),
+    ("CFQ MCD1, as facts", "cfq", "test_as_facts"),
+)
 
 # Per cent. Csordás, Irie and Schmidhuber 2021:
 PUBLISHED_CUTOFF = {"plain": 30, "universal": 21, "relative": 72, "relative-universal": 100}
+PUBLISHED_COGS = {"teu": 78, "none": 62, "ped": 80}
 PUBLISHED_SHORT = {
-    "cogs-teu": 78,
-    "cogs-none": 62,
-    "cogs-ped": 80,
     "pcfg-productivity": 85,
     "mathematics-add_or_sub": 97,
     "mathematics-place_value": 75,
@@ -40,13 +47,30 @@ PUBLISHED_SCAN = {
 }
 
 
-def measure_mirage(split):
+class Results(dict):
+    """Each run's results, made when first asked for. `mirage-NAME` is MIRAGE on the data of the run NAME."""
+
+    def __init__(self, runs):
+        self.runs = runs
+
+    def __missing__(self, name):
+        if name in RUNS:
+            self[name] = complete(name, self.runs) | {"budget": budget(name)}
+        else:
+            self[name] = measure_mirage(RUNS[name.removeprefix("mirage-")].split)
+        return self[name]
+
+
+def measure_mirage(read):
+    split = read()
+    mirage.induce(split.train[:WARM_UP])  # so that numba's compiling is not timed
     start = time.process_time()
     grammar = mirage.induce(split.train).grammar
     seconds = time.process_time() - start
     outputs = grammar.solve_many([command for command, _ in split.test])
     right = [output == expected for output, (_, expected) in zip(outputs, split.test, strict=True)]
-    return {"test": sum(right) / len(right), "cpu_seconds": seconds}
+    found = {"test": sum(right) / len(right), "cpu_seconds": seconds}
+    return found | {"test_as_facts": as_facts(outputs, split.test)} if read is cfq else found
 
 
 def budget(name):
@@ -70,7 +94,7 @@ def seconds(runs):
 
 
 def seeds(results, variant):
-    return [run for name, run in results.items() if re.fullmatch(rf"cutoff-{variant}-\d", name)]
+    return [results[name] for name in RUNS if re.fullmatch(rf"cutoff-{variant}-\d", name)]
 
 
 def cutoff_table(results):
@@ -81,7 +105,7 @@ def cutoff_table(results):
     for name, runs, published in groups:
         figures = [percent(runs, key) for key in ("last_iid", "last_test", "test")]
         rows.append([name, runs[0]["budget"], *figures, seconds(runs), published])
-    ours = [results["mirage-cutoff"]]
+    ours = [results["mirage-cutoff-wide"]]
     rows.append(["MIRAGE", "", "", percent(ours, "test"), "", seconds(ours), ""])
     header = [
         "Model",
@@ -99,7 +123,8 @@ def scan_table(results):
     rows = []
     for split, published in PUBLISHED_SCAN.items():
         runs = [
-            [results[name]] for name in (scan_name(split, False), scan_name(split, True), f"mirage-{split}")
+            [results[name]]
+            for name in (scan_name(split, False), scan_name(split, True), f"mirage-{scan_name(split, False)}")
         ]
         cells = [f"{percent(run, 'test')} in {seconds(run)} s" for run in runs]
         rows.append([split, *cells, " / ".join(f"{figure:.2f}" for figure in published)])
@@ -113,9 +138,37 @@ def end_token_table(results):
     return table(["Trained", "In distribution", "Longer", "In distribution, oracle", "Longer, oracle"], rows)
 
 
+def wide_table(results):
+    run = results["cutoff-wide"]
+    figures = [percent([run], key) for key in ("iid", "last_test", "test", "oracle_test")]
+    header = ["Steps × batch", "In distribution", "Longer", "Longer, selected", "Selected, oracle", "CPU s"]
+    return table(header, [[run["budget"], *figures, seconds([run])]])
+
+
+def cogs_table(results):
+    rows = []
+    for name, published in PUBLISHED_COGS.items():
+        runs = [results[f"cogs-{name}-{beta2}"] for beta2 in BETA2S]
+        cells = [f"{percent([run], 'test')} ({percent([run], 'iid')}) in {seconds([run])} s" for run in runs]
+        rows.append([f"`{name}`", *cells, published])
+    return table(["Embedding", *(f"`--beta2 {beta2}`" for beta2 in BETA2S), "*Published*"], rows)
+
+
+def tasks_table(results):
+    rows = []
+    for label, name, key in TASKS:
+        run, ours, options = results[name], results[f"mirage-{name}"], RUNS[name].options
+        model = f"{options.variant}, {options.width}, {options.layers} + {options.layers}"
+        iid = percent([run], "iid") if "iid" in run and key == "test" else ""
+        cells = [f"{percent([one], key)} in {seconds([one])} s" for one in (run, ours)]
+        rows.append([label, model, run["budget"], iid, *cells])
+    return table(
+        ["Task", "Variant, width, layers", "Steps × batch", "In distribution", "Test", "MIRAGE, test"], rows
+    )
+
+
 def short_table(results):
-    labels = {f"cogs-{name}": f"COGS, plain, `{name}`" for name in EMBEDDINGS}
-    labels["pcfg-productivity"] = "PCFG SET productivity"
+    labels = {"pcfg-productivity": "PCFG SET productivity"}
     labels |= {f"mathematics-{task}": f"Mathematics `{task}`" for task in MATHEMATICS}
     rows = []
     for name, label in labels.items():
@@ -126,31 +179,44 @@ def short_table(results):
     return table(header, rows)
 
 
-TABLES = {"cutoff": cutoff_table, "scan": scan_table, "end-token": end_token_table, "short": short_table}
+TABLES = {
+    "tasks": tasks_table,
+    "cutoff": cutoff_table,
+    "wide": wide_table,
+    "scan": scan_table,
+    "end-token": end_token_table,
+    "cogs": cogs_table,
+    "short": short_table,
+}
 
 
-def plot(results, runs, folder):
-    folder.mkdir(parents=True, exist_ok=True)
+def plot_scan(results, folder):
     at_cutoff = {
         variant: ([100 * run["last_test"] for run in seeds(results, variant)], PUBLISHED_CUTOFF[variant])
         for variant in VARIANTS
     }
-    at_cutoff["MIRAGE"] = [100 * results["mirage-cutoff"]["test"]], None
+    at_cutoff["MIRAGE"] = [100 * results["mirage-cutoff-wide"]["test"]], None
     on_splits = {}
     for split, published in PUBLISHED_SCAN.items():
-        names = scan_name(split, False), scan_name(split, True), f"mirage-{split}"
+        names = scan_name(split, False), scan_name(split, True), f"mirage-{scan_name(split, False)}"
         on_splits[split] = [(100 * results[name]["test"], published[n]) for n, name in enumerate(names)]
     plot_comparison(at_cutoff, on_splits, folder / "baselines.png")
-    logs = {name: (runs / f"cogs-{name}" / "metrics.jsonl").read_text().splitlines() for name in EMBEDDINGS}
-    plot_loss_split(
-        {name: list(map(json.loads, log)) for name, log in logs.items()}, folder / "baselines-cogs.png"
-    )
+
+
+def plot_cogs(runs, folder):
+    logs = {name: (runs / f"cogs-{name}-{BETA2S[-1]}" / "metrics.jsonl").read_text() for name in EMBEDDINGS}
+    histories = {name: list(map(json.loads, log.splitlines())) for name, log in logs.items()}
+    plot_loss_split(histories, folder / "baselines-cogs.png")
 
 
 def update_docs(tables):
     page = ROOT / "docs" / "baselines.md"
     marked = re.compile(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
-    write_text(page, marked.sub(lambda at: f"{at[1]}{tables[at[2]]}\n{at[3]}", page.read_text("utf-8")))
+
+    def rewritten(at):
+        return f"{at[1]}{tables[at[2]]}\n{at[3]}" if at[2] in tables else at[0]
+
+    write_text(page, marked.sub(rewritten, page.read_text("utf-8")))
 
 
 def main():
@@ -160,22 +226,23 @@ def main():
     parser.add_argument(
         "--docs", action="store_true", help="rewrite the tables and plots of docs/baselines.md"
     )
+    parser.add_argument("--table", action="append", choices=TABLES, help="make only this table")
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(RUNS):
         parser.error(f"no run is called {', '.join(unknown)}; --help lists them")
-    results = {
-        name: complete(name, arguments.runs) | {"budget": budget(name)} for name in arguments.names or RUNS
-    }
+    results = Results(arguments.runs)
     if arguments.names:
-        print(json.dumps(results, indent=2))
+        print(json.dumps({name: results[name] for name in arguments.names}, indent=2))
         return
-    minutes = sum(run["cpu_seconds"] for run in results.values()) / 60
-    measure_mirage(cutoff())  # so that numba's compiling is not timed
-    results["mirage-cutoff"] = measure_mirage(cutoff())
-    results |= {f"mirage-{split}": measure_mirage(scan(split)) for split in SCAN_SPLITS}
-    tables = {name: build(results) for name, build in TABLES.items()}
-    print(*tables.values(), f"{len(RUNS)} runs trained for {minutes:.0f} CPU minutes.", sep="\n\n")
-    plot(results, arguments.runs, ROOT / "docs" / "images" if arguments.docs else arguments.runs)
+    tables = {name: TABLES[name](results) for name in arguments.table or TABLES}
+    times = [run["cpu_seconds"] for name, run in results.items() if name in RUNS]
+    print(*tables.values(), f"{len(times)} runs trained for {sum(times) / 60:.0f} CPU minutes.", sep="\n\n")
+    images = ROOT / "docs" / "images" if arguments.docs else arguments.runs
+    images.mkdir(parents=True, exist_ok=True)
+    if {"cutoff", "scan"} <= tables.keys():
+        plot_scan(results, images)
+    if "cogs" in tables:
+        plot_cogs(arguments.runs, images)
     if arguments.docs:
         update_docs(tables)
 

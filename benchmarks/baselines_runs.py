@@ -6,16 +6,19 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from pathlib import Path
+from statistics import fmean
 
 from common import DATA
 
 from mirage.baselines import Baseline, Options, train_baseline
-from mirage.baselines.options import EMBEDDINGS
+from mirage.baselines.options import EMBEDDINGS, PRESETS
 from mirage.corpus import read_corpus
 from mirage.files import write_text
 from mirage.grammar import Grammar, Tokenizer
 
 CUTOFF = 26
+BETA2S = (0.98, 0.999)
 SCAN_SPLITS = {
     "simple": "simple",
     "length": "length",
@@ -73,9 +76,9 @@ def cogs(files="cogs/{}.tsv"):
     return Split(train, general[500:], general[:500], dev)
 
 
-def geoquery(split):
+def geoquery():
     """There is no validation set, so the last model is kept."""
-    return Split(*(pairs(f"geoquery/{split}_{part}.tsv") for part in ("train", "test")))
+    return Split(*(pairs(f"geoquery/standard_{part}.tsv") for part in ("train", "test")))
 
 
 def questions():
@@ -107,8 +110,9 @@ BRIEF = Options(optimiser="muon", steps=1500, warmup=50, decay=0.6, evaluate_eve
 PLAIN_MUON = replace(BRIEF, variant="plain", steps=1800, decay=0.8)
 ON_SPLITS = replace(BRIEF, variant="plain", steps=1200, evaluate_every=400)
 SHORT = replace(BRIEF, steps=4000, batch_size=32, evaluate_every=400)
-ON_COGS = replace(SHORT, variant="plain")
-DECAYED = Options(steps=12_000, weight_decay=0.3, evaluate_every=500, evaluate_on=256)
+ON_COGS = replace(SHORT, variant="plain", evaluate_every=200)
+ON_VARIABLES = replace(SHORT, variant="relative", layers=2, steps=8000, evaluate_on=500)
+WIDE = replace(PRESETS["scan"], steps=12_000, batch_size=64, warmup=200, decay=0.25, evaluate_every=500)
 
 
 def cutoff_run(variant, seed):
@@ -126,7 +130,7 @@ RUNS = dict(
         *(cutoff_run(variant, seed) for seed in range(3) for variant in ("relative-universal", "plain")),
         *(cutoff_run(variant, 0) for variant in ("relative", "universal")),
         *((f"cutoff-plain-muon-{seed}", Run(cutoff, replace(PLAIN_MUON, seed=seed))) for seed in range(3)),
-        ("cutoff-decayed", Run(cutoff, DECAYED)),
+        ("cutoff-wide", Run(cutoff, WIDE)),
         ("cutoff-muon", Run(cutoff, BRIEF)),
         ("cutoff-muon-no-end-token", Run(cutoff, replace(BRIEF, end_token=False))),
         *(
@@ -134,9 +138,20 @@ RUNS = dict(
             for library in (False, True)
             for split in SCAN_SPLITS
         ),
-        *((f"cogs-{name}", Run(cogs, replace(ON_COGS, embedding=name))) for name in EMBEDDINGS),
-        ("pcfg-productivity", Run(pcfg, replace(SHORT, steps=8000))),
-        *((f"mathematics-{task}", Run(partial(mathematics, task), SHORT)) for task in MATHEMATICS),
+        *(
+            (f"cogs-{name}-{beta2}", Run(cogs, replace(ON_COGS, embedding=name, beta2=beta2)))
+            for beta2 in BETA2S
+            for name in EMBEDDINGS
+        ),
+        ("cogs-variables", Run(partial(cogs, "cogs_variables/{}.tsv.gz"), ON_VARIABLES)),
+        ("geoquery", Run(geoquery, replace(SHORT, steps=1600))),
+        ("questions", Run(questions, replace(SHORT, steps=1600))),
+        ("cfq", Run(cfq, replace(SHORT, evaluate_on=500))),
+        ("pcfg-productivity", Run(pcfg, replace(SHORT, steps=8000, beta2=0.98))),
+        *(
+            (f"mathematics-{task}", Run(partial(mathematics, task), replace(SHORT, beta2=0.98)))
+            for task in MATHEMATICS
+        ),
     ]
 )
 
@@ -163,13 +178,24 @@ def complete(name, runs):
     return json.loads((folder / "results.json").read_text())
 
 
+def as_facts(outputs, test):
+    """The share of CFQ's queries that are right in any order of their facts, whichever system wrote them."""
+    reader = Grammar.load(Path(__file__).with_name("cfq.mirage"))
+    return fmean(
+        reader.matches(output, expected, "facts") for output, (_, expected) in zip(outputs, test, strict=True)
+    )
+
+
 def scores(folder, split, run):
     """Accuracies by greedy decoding: of the model that was kept, and at the cutoff of the last one too."""
     kept = Baseline.load(folder)
+    test = kept.score(split.test)
     found = {
         "parameters": sum(weights.numel() for weights in kept.network.parameters()),
-        "test": kept.score(split.test).accuracy,
+        "test": test.accuracy,
     }
+    if run.split is cfq:
+        found["test_as_facts"] = as_facts(test.outputs, split.test)
     if split.iid:
         found["iid"] = kept.score(split.iid).accuracy
     if run.split is cutoff:
