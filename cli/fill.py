@@ -136,6 +136,9 @@ def _learn(form: Form, options: dict[str, Any]) -> Rules:
     _warn(check_corpus(examples, ignore_case=options["ignore_case"]))
     with showing_search() as progress:
         result = mirage.induce(examples, progress=progress, **options)
+    if result.stop_reason == "interrupted":  # half-learned answers would pass for examples in a later run
+        raise KeyboardInterrupt
+    _warn(["the time limit cut the search short"] * (result.stop_reason == "time_limit"))
     _warn(
         [
             f"{examples.source}, line {line}: kept {given!r}, but the rules give "

@@ -57,6 +57,8 @@ def command(
     """
     if output is not None:
         check_output(output, source)
+    if require is not None and start is not None:
+        raise click.UsageError("--require needs held-out examples, and --from holds none out.")
     corpus = load_corpus(source, reading, ignore_case=options["ignore_case"])
     options |= {"proposer": proposer or None, "start": None if start is None else mirage.Grammar.load(start)}
     began = perf_counter()
@@ -64,14 +66,16 @@ def command(
         result = mirage.induce(corpus, executor=executor, progress=progress, **options)
     seconds = perf_counter() - began
     saved = None if output is None else save_result(result, corpus, output, start)
-    if as_json:
-        click.echo(json.dumps(summary_json(result, seconds, front)))
-    else:
-        sizes = describe_front(result) if front else ()
-        click.echo("\n".join([*describe(result, seconds), *describe_verdict(result), *sizes]))
-    if saved:
-        click.echo(saved, err=True)
-    if require and not (result.held_out and result.held_out.share >= require):
+    try:
+        if as_json:
+            click.echo(json.dumps(summary_json(result, seconds, front)))
+        else:
+            sizes = describe_front(result) if front else ()
+            click.echo("\n".join([*describe(result, seconds), *describe_verdict(result), *sizes]))
+    finally:
+        if saved:
+            click.echo(saved, err=True)
+    if require is not None and not (result.held_out and result.held_out.share >= require):
         found = "{:,} of {:,} were right".format(*result.held_out) if result.held_out else "none was held out"
         click.echo(f"Error: --require asks for {require:g} of the held-out examples, and {found}", err=True)
         raise click.exceptions.Exit(1)

@@ -51,11 +51,11 @@ def showing_search() -> Iterator[Callable[["Progress"], None]]:
         with Console(stderr=True).status("Starting (a first run compiles its kernels)") as status:
             yield lambda progress: status.update(Text(_line(progress)))
         return
-    shown = -float("inf")
+    began, shown = monotonic(), -float("inf")
 
     def show(progress: "Progress") -> None:
         nonlocal shown
-        if progress.rules and monotonic() - shown >= _QUIET_SECONDS:
+        if monotonic() - (shown if progress.rules else max(began, shown)) >= _QUIET_SECONDS:
             shown = monotonic()
             click.echo(_line(progress), err=True)
 

@@ -11,6 +11,8 @@ from mirage.parsing.inversion import STEPS, Inverter
 from .corpora import encoding_option
 from .lines import arriving_lines, mended
 
+_MOST_NOTES = 3
+
 
 @click.command()
 @click.argument("outputs", metavar="[OUTPUT]...", nargs=-1)
@@ -40,8 +42,10 @@ def command(
         mirage invert "I_WALK I_WALK I_WALK I_JUMP"
     """
     inverter = Inverter(Grammar.load(grammar), steps, familiar=not shortest)
-    for schema, reason in inverter.obstacles.items():
+    for schema, reason in itertools.islice(inverter.obstacles.items(), _MOST_NOTES):
         click.echo(f"Note: `{schema}` cannot be inverted exactly: {reason}", err=True)
+    if (more := len(inverter.obstacles) - _MOST_NOTES) > 0:
+        click.echo(f"Note: nor can {more:,} more", err=True)
     batches = [list(map(mended, outputs))] if outputs else arriving_lines("output", encoding)
     failed = False
     for number, output in enumerate(itertools.chain.from_iterable(batches), 1):

@@ -8,9 +8,7 @@ import mirage
 from mirage.corpus import Corpus
 from mirage.induction.verdict import is_hopeless
 
-_COMPARED = (
-    200  # examples on which the old and the new grammar are scored; few, as the user has asked to stop
-)
+_COMPARED = 200  # examples to compare two grammars on; few, as the user has asked to stop
 
 
 def save_result(result: "mirage.Result", corpus: Corpus, output: str, start: str | None) -> str:

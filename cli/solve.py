@@ -70,7 +70,7 @@ def command(
             )
             failures += is_command and attempt.output is None
             if as_json:
-                click.echo(json.dumps({"input": text} | vars(answer) | {"output": attempt.output}))
+                click.echo(json.dumps({"input": text} | vars(answer) | _given(attempt, answer)))
             elif is_command:
                 if attempt.output is not None and not quiet:
                     _warn(answer, general_doubt, place)
@@ -81,6 +81,10 @@ def command(
         click.echo("Each argument is one command: put a command of several words in quotes.", err=True)
     if failures:
         raise click.exceptions.Exit(1)
+
+
+def _given(attempt: Attempt, answer: Answer) -> dict[str, object]:
+    return {} if attempt.output == answer.output else {"output": None, "refused": answer.output}
 
 
 def _warn(answer: Answer, said: str | None, place: str) -> None:

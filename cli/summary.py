@@ -25,8 +25,7 @@ _REASONS = {
 }
 _VERDICTS = {
     "generalises": "it generalises. Use it on commands like these; `mirage solve` warns of any in doubt.",
-    "partial": "it is right only in part. Add examples like those that it gets wrong, and refuse\n"
-    "  its doubtful answers with `mirage solve --min-confidence 0.9`.",
+    "partial": "it is right only in part. Check any unexplained lines for wrong labels, and add examples like them.",
     "memorised": "it memorised its examples, so expect no right answers to new commands.",
     "failed": "the search failed.",
     "unchecked": "it is unchecked, as no examples were held out. Read the rules, and try new commands;\n"
@@ -38,7 +37,6 @@ The search found no compositional rules that fit this corpus. To try:
   - cut the text another way (--tokens words, punctuation, chars or a regex), or pass --ignore-case
   - add short examples that show one word or one construction each
   - write the rules that you know, mark them @fixed, and go on from them with --from"""
-_GO_ON = "The search was cut short: give it more time, or go on from its grammar with --from."
 
 
 def describe(result: "Result", seconds: float) -> Iterator[str]:
@@ -60,7 +58,7 @@ def describe(result: "Result", seconds: float) -> Iterator[str]:
         yield from _rivals(result)
     unexplained = [
         f"line {line}: {command} -> {output}\n      "
-        + ("the grammar has no answer" if expected is None else f"the grammar expected: {expected}")
+        + ("the grammar has no answer" if expected is None else f"the grammar gives: {expected}")
         for line, command, output, expected in result.unexplained
     ]
     many = failed or grammar.weights  # weighted rules seldom fit every example
@@ -71,9 +69,12 @@ def describe(result: "Result", seconds: float) -> Iterator[str]:
 def describe_verdict(result: "Result") -> Iterator[str]:
     yield f"Verdict: {_VERDICTS[result.verdict]}"
     if result.stop_reason in ("time_limit", "interrupted") and result.verdict != "generalises":
-        yield _GO_ON
+        going_on = ", or go on from its grammar with --from" * bool(result.fit.explained)
+        yield f"The search was cut short: give it more time{going_on}."
     elif is_hopeless(result):
         yield _ADVICE
+    elif result.verdict == "partial" and not result.grammar.answerer.general_doubt:
+        yield "To refuse its doubtful answers, use `mirage solve --min-confidence 0.9`."
 
 
 def describe_front(result: "Result") -> Iterator[str]:

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from itertools import groupby
 
-_LONGEST_SHAPE = 24
+_START, _END = 20, 4  # runs that are kept of a long text
 
 
 def runs_in(text: str) -> list[str]:
@@ -17,7 +17,8 @@ def shape_of(text: str) -> str:
     >>> shape_of("Turner, TINA (1939)")
     '<Aa, A (9)>'
     """
-    return f"<{''.join(kind for kind, _ in groupby(text, _kind))[:_LONGEST_SHAPE]}>"
+    kinds = "".join(kind for kind, _ in groupby(text, _kind))
+    return f"<{kinds if len(kinds) <= _START + _END else kinds[:_START] + kinds[-_END:]}>"
 
 
 def is_shape(filler: str) -> bool:

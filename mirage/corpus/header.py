@@ -30,6 +30,8 @@ Wanted = tuple[Column | None, Column | None]  # the input and output columns tha
 _HEAD_ROWS = 20  # a header is looked for among so many rows that are not empty
 _SAMPLE_ROWS = 1000  # and compared with so many below it
 _TITLE_ROWS = 5
+_CODED = 16  # cells, all unlike the first row's, for that to be a header
+_NAME = re.compile(r"[^\W\d]{2,}(?: [^\W\d]+){0,2}")
 _IDENTIFIER = re.compile(r"[^\W\d]{0,12}[-_#]?\d+|[0-9a-fA-F-]{32,36}")  # 101, Q-17 or a UUID
 
 
@@ -137,7 +139,7 @@ def _doubtful_header(table: Table, rows: list[int]) -> Head:
     new = not any(recurs(table, first, column) for column in columns)
     odd = new and _breaks_pattern(table, first, columns[OUTPUT])
     shown = " and ".join(repr(names[column]) for column in columns)
-    if hinted and odd:
+    if (hinted and odd) or (new and _only_names(table, first, columns)):
         return _header_at(table, first, *warnings, table.warning(f"took {shown} for a header", first))
     if odd or paired_columns(names) or (new and (hinted or _stands_apart(table, first, columns))):
         cause = f"took {shown} for an example; if they are a header, name them with {OPTIONS}"
@@ -146,6 +148,14 @@ def _doubtful_header(table: Table, rows: list[int]) -> Head:
         cause = f"took {max(names)!r} for an example; if it is a title, put an empty line below it"
         warnings += (table.warning(cause, first),)
     return Head(first, None, warnings)
+
+
+def _only_names(table: Table, row: int, columns: Sequence[int]) -> bool:
+    """Whether these cells are different short names, and every cell below them has a digit or a mark."""
+    names, *below = zip(*(table.cells[column][row : row + _SAMPLE_ROWS] for column in columns), strict=True)
+    cells = [cell for pair in below for cell in pair if cell]
+    are_names = all(map(_NAME.fullmatch, names)) and len({name.casefold() for name in names}) > 1
+    return are_names and len(cells) >= _CODED and all(re.search(r"\d|[^\w\s]", cell) for cell in cells)
 
 
 def _heads_identifiers(table: Table, row: int, column: int) -> bool:

@@ -22,7 +22,7 @@ from mirage.induction.prior import case_bits
 from mirage.induction.readings import EXACT, GOOD, readings
 from mirage.induction.result import (
     Fit,
-    Part,
+    Pairs,
     Progress,
     Result,
     StopReason,
@@ -141,10 +141,10 @@ def _trial(usage: Usage, first: Scorer) -> Trial:
     examples, seen = usage.examples, len(first.examples)
     fit = Fit(int(usage.right[seen:].sum()), len(examples) - seen)
     if fit.share == 1:
-        return Trial(Grammar(), Part([], []), Part([], []), fit)
+        return Trial(Grammar(), Pairs([], []), Pairs([], []), fit)
     rows = range(min(seen, _MOST_KEPT)), range(seen, len(examples))
     kept, held = (
-        Part(list(map(examples.command, some)), [examples.texts[row] for row in some]) for some in rows
+        Pairs(list(map(examples.command, some)), [examples.texts[row] for row in some]) for some in rows
     )
     return Trial(Grammar.of(with_support(usage.grammar, Usage(usage.grammar, first))), kept, held, fit)
 

@@ -13,7 +13,7 @@ from mirage.induction.options import HOLD_OUT_FROM, Options
 from mirage.induction.result import (
     Fit,
     FrontPoint,
-    Part,
+    Pairs,
     Progress,
     Result,
     StopReason,
@@ -53,7 +53,7 @@ def by_weights(
     return result_of(grammar if stop() else Grammar.of(final), corpus, options.start, trials, executor, stop)
 
 
-def checked(grammar: Grammar, seen: Part, held: Part, options: Options) -> list[Trial]:
+def checked(grammar: Grammar, seen: Pairs, held: Pairs, options: Options) -> list[Trial]:
     if not held.inputs:
         return []
     trial = Trial.of(grammar, seen, held)
@@ -104,16 +104,16 @@ def _tokenizer(pairs: Distinct, options: Options) -> Tokenizer:
     return tokenizer_for(pairs) if options.tokens == "auto" else Tokenizer(options.tokens, ignore_case=True)
 
 
-def held_out_last(pairs: Distinct, tokenizer: Tokenizer, options: Options) -> tuple[Part, Part]:
+def held_out_last(pairs: Distinct, tokenizer: Tokenizer, options: Options) -> tuple[Pairs, Pairs]:
     """The pairs to learn from, and some others, which share no command with those."""
     count = len(pairs.inputs)
     wanted = 0 if options.start or count < HOLD_OUT_FROM else min(count // 10, _MOST_HELD_OUT)
     commands = [tuple(map(tokenizer.key, tokenizer.split(text))) for text in pairs.inputs]
     held = set(commands[count - wanted :])
 
-    def part(is_held: bool) -> Part:
+    def part(is_held: bool) -> Pairs:
         rows = [row for row, command in enumerate(commands) if (command in held) == is_held]
-        return Part([pairs.inputs[row] for row in rows], [pairs.outputs[row] for row in rows])
+        return Pairs([pairs.inputs[row] for row in rows], [pairs.outputs[row] for row in rows])
 
     return part(False), part(True)
 

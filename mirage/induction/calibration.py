@@ -11,7 +11,7 @@ import numpy as np
 from mirage.grammar.experience import BASE, Experience
 from mirage.grammar.tokens import Text
 from mirage.grammar.writing import count_table_lines
-from mirage.induction.result import Part, Result, Trial
+from mirage.induction.result import Pairs, Result, Trial
 from mirage.induction.task import Stop
 from mirage.induction.verdict import is_hopeless
 from mirage.interface import Grammar
@@ -26,11 +26,11 @@ _MOST_PAIRS = 4000  # of words
 _AT_ONCE = 100  # examples, between looks at the clock
 _BASE_SPREAD, _PENALTY_SPREAD = 1.5, 0.4  # of the priors; the second is a share of the usual penalty
 _HIGHEST = 5.0  # log odds
-_UNCHECKED_WEIGHTS = 0.85
-_STEPS = 25
+_UNCHECKED_WEIGHTS = 0.85  # the most confidence in weights that nothing checked, since they can fit anything
+_STEPS = 25  # of Newton's method, each of at most 1, which is enough to cross the range of the odds
 
 
-def with_experience(result: Result, pairs: Part, start: Grammar | None, stop: Stop) -> Grammar:
+def with_experience(result: Result, pairs: Pairs, start: Grammar | None, stop: Stop) -> Grammar:
     grammar = result.grammar
     if grammar.tokenizer.joins:  # format 1 has no place for it
         return grammar
@@ -43,7 +43,7 @@ def with_experience(result: Result, pairs: Part, start: Grammar | None, stop: St
     return replace(grammar, experience=replace(experience, checked=result.held_out, odds=rounded))
 
 
-def _experience(grammar: Grammar, pairs: Part, stop: Stop) -> Experience:
+def _experience(grammar: Grammar, pairs: Pairs, stop: Stop) -> Experience:
     by_length = sorted(range(len(pairs.inputs)), key=list(map(len, pairs.inputs)).__getitem__)
     rows = list(
         dict.fromkeys([*by_length[:_SHORTEST], *range(0, len(by_length), -(-len(by_length) // _SPREAD))])
@@ -113,7 +113,7 @@ def _fitted(result: Result, stop: Stop) -> dict[str, float]:
 
 
 def _observed(trial: Trial, kinds: Sequence[str], stop: Stop) -> Iterator[list[float]]:
-    """For each held-out answer: whether it is right, 1 for the base, and less each kind of doubt."""
+    """For each held-out answer: whether it is right, and then what multiplies the base and each penalty."""
     if not trial.grammar.weights and trial.fit.share == 1:  # no doubt came true, so none need be looked for
         yield from [[1.0, 1.0, *[0.0] * len(kinds)]] * trial.fit.total
         return

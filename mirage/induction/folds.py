@@ -6,7 +6,7 @@ import numpy as np
 
 from mirage.corpus import Corpus, as_text
 from mirage.errors import CorpusError
-from mirage.induction.result import Part, Result, Trial, held_out_fit
+from mirage.induction.result import Pairs, Result, Trial, held_out_fit
 from mirage.induction.task import Stop
 
 FOLDS_FROM = 20  # distinct commands; among fewer, nearly every example is needed
@@ -14,18 +14,21 @@ _FOLDS, _FIRST = 5, 2
 _HOPELESS = 0.1  # of the held-out examples
 
 
-def cross_validate(corpus: Corpus, induce: Callable[[Corpus], Result], seed: int, stop: Stop) -> list[Trial]:
-    """A trial for each fold that there was time for. Two suffice if they are all right, or nearly all wrong."""
+def cross_validate(
+    corpus: Corpus, induce: Callable[[Corpus], Result], seed: int, stop: Stop
+) -> list[Trial] | None:
+    """A trial for each fold, or None if time ran out. Two suffice if they are all right, or nearly all wrong."""
     trials: list[Trial] = []
     for seen, held in _folds(corpus, seed):
         if stop():
-            break
+            return None
         try:
             grammar = induce(seen).grammar
         except CorpusError:  # such as too few integers among these outputs
             continue
-        if not stop():
-            trials.append(Trial.of(grammar, Part(seen.inputs, seen.outputs), Part(held.inputs, held.outputs)))
+        if stop():
+            return None
+        trials.append(Trial.of(grammar, Pairs(seen.inputs, seen.outputs), Pairs(held.inputs, held.outputs)))
         if len(trials) == _FIRST and (fit := held_out_fit(trials)) and not _HOPELESS <= fit.share < 1:
             break
     return trials

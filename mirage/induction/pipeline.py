@@ -1,6 +1,7 @@
 """One induction from end to end, and the choice of π: levels wherever they do as well, and otherwise weights."""
 
 import time
+from collections import Counter
 from concurrent.futures import Executor
 from dataclasses import replace
 from typing import NamedTuple
@@ -19,10 +20,12 @@ from mirage.induction.examples import Values
 from mirage.induction.folds import cross_validate
 from mirage.induction.options import Options
 from mirage.induction.prospects import is_free_text
-from mirage.induction.result import Part, Result, held_out_fit
+from mirage.induction.recasing import recased
+from mirage.induction.result import Pairs, Result, held_out_fit
 from mirage.induction.runtime import interruptible, workers
 from mirage.induction.scoring import Scorer
 from mirage.induction.task import Stop
+from mirage.induction.tokenization import may_be_lines
 from mirage.induction.values import values_of
 from mirage.induction.verdict import is_hopeless
 from mirage.induction.weighting.conversion import has_free_text, with_free_text
@@ -46,16 +49,27 @@ def run(corpus: Corpus, options: Options) -> Result:
             _compile(_Plan.of(corpus, options), options, pool, stop)
             stop = replace(stop, deadline=time.time() + options.time_limit)
         result = _induced(corpus, options, pool, stop)
+        result = replace(result, _guessed=_commonest_share(corpus))
         if options.may_fold and not (result.held_out or given or is_hopeless(result)):
-            quiet = replace(options, progress=None, tokens=result.grammar.tokenizer.tokens)
-            trials = cross_validate(
-                corpus, lambda part: _induced(part, quiet, pool, stop), options.seed, stop
-            )
-            result = replace(result, held_out=held_out_fit(trials), _trials=trials)
+            result = _cross_validated(result, corpus, options, pool, stop)
         if (given is None or given.only_json) and not result.grammar.notation and _is_all_json(corpus):
             result = replace(result, grammar=replace(result.grammar, only_json=True))
-        grammar = with_experience(result, Part(corpus.inputs, corpus.outputs), given, stop)
+        grammar = with_experience(result, Pairs(corpus.inputs, corpus.outputs), given, stop)
     return replace(result, grammar=grammar, _trials=())
+
+
+def _cross_validated(result: Result, corpus: Corpus, options: Options, pool: Executor, stop: Stop) -> Result:
+    """Folds that were cut short count for nothing, since the verdict would then depend on the clock."""
+    quiet = replace(options, progress=None, tokens=result.grammar.tokenizer.tokens)
+    trials = cross_validate(corpus, lambda part: _induced(part, quiet, pool, stop), options.seed, stop)
+    if trials is None:
+        return replace(result, stop_reason=stop.reason or result.stop_reason)
+    return replace(result, held_out=held_out_fit(trials), _trials=trials)
+
+
+def _commonest_share(corpus: Corpus) -> float:
+    outputs = Counter(map(as_text, corpus.outputs[:: -(-len(corpus) // _TRIED)]))
+    return max(outputs.values()) / outputs.total()
 
 
 def _is_all_json(corpus: Corpus) -> bool:
@@ -90,15 +104,28 @@ def _induced(corpus: Corpus, options: Options, pool: Executor, stop: Stop) -> Re
         weighted = None if start.notation else _weigh(corpus, options, pool, stop)
         return weighted or phrased or result_of(start, corpus, start, [], pool, stop)
     other = (
-        _chosen(corpus, options, pool, stop)
-        if weighable
-        else by_levels(corpus, values, options, pool, stop)[0]
+        _chosen(corpus, options, pool, stop) if weighable else _levelled(corpus, values, options, pool, stop)
     )
     return phrased if phrased and _share(phrased) > _share(other) else other
 
 
+def _levelled(corpus: Corpus, values: Values, options: Options, pool: Executor, stop: Stop) -> Result:
+    """By levels; first with words in their own case, if the outputs change that of many."""
+    if (
+        options.may_weigh
+        and not options.start
+        and not may_be_lines(_sample(corpus))
+        and (plain := recased(corpus))
+    ):
+        found = by_levels(plain.corpus, values, options, pool, stop.halfway())[0]
+        if found.fit.share >= _GOOD and not found.grammar.tables:
+            result = result_of(plain.restored(found.grammar), corpus, None, found._trials, pool, stop)
+            return replace(result, grammar=replace(result.grammar, history=found.history))
+    return by_levels(corpus, values, options, pool, stop)[0]
+
+
 def _chosen(corpus: Corpus, options: Options, pool: Executor, stop: Stop) -> Result:
-    """For outputs that are terms."""
+    """For outputs that are terms: the best of levels, weights and phrases, each tried only if it may win."""
     loose = is_loosely_worded(Distinct.of(corpus.inputs, corpus.outputs, options.seed))
     weighted = _weigh(corpus, options, pool, stop) if loose else None
     if weighted and (stop() or _share(weighted) >= _POOR):

@@ -28,7 +28,7 @@ class Fit(NamedTuple):
         return self.explained / self.total
 
 
-class Part(NamedTuple):
+class Pairs(NamedTuple):
     inputs: Sequence[Text]
     outputs: Sequence[Text]
 
@@ -37,12 +37,12 @@ class Trial(NamedTuple):
     """A grammar that was learned from some pairs, and its fit on others."""
 
     grammar: Grammar
-    seen: Part
-    held: Part
+    seen: Pairs
+    held: Pairs
     fit: Fit
 
     @staticmethod
-    def of(grammar: Grammar, seen: Part, held: Part) -> "Trial":
+    def of(grammar: Grammar, seen: Pairs, held: Pairs) -> "Trial":
         right = sum(map(grammar.explains, grammar.solve_many(held.inputs), held.outputs))
         return Trial(grammar, seen, held, Fit(right, len(held.inputs)))
 
@@ -87,6 +87,7 @@ class Result:
     _front: Callable[[], list[FrontPoint]] = field(repr=False, compare=False)
     _rivals: Callable[[], Iterable[RuleSet]] = field(default=tuple, repr=False, compare=False)
     _trials: Sequence[Trial] = field(default=(), repr=False, compare=False)  # what `held_out` is the sum of
+    _guessed: float = field(default=0.0, repr=False, compare=False)  # the share of the commonest output
 
     @property
     def verdict(self) -> Verdict:

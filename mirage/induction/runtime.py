@@ -3,12 +3,15 @@
 import os
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 
 from mirage.induction.supervisor import Supervisor
 from mirage.induction.task import Stop
+
+_TO_STOP = 3.0  # seconds
 
 
 @contextmanager
@@ -28,15 +31,19 @@ def workers(executor: Executor | None) -> Iterator[Executor]:
 
 @contextmanager
 def interruptible(stop: Stop) -> Iterator[None]:
-    """Within this, a first Ctrl-C asks the search to stop, and a second interrupts as usual."""
+    """Within this, Ctrl-C asks the search to stop. Another interrupts as usual, if that has not ended it in time."""
     usual = signal.getsignal(signal.SIGINT)
     if threading.current_thread() is not threading.main_thread() or usual is not signal.default_int_handler:
         yield
         return
 
+    asked: list[float] = []
+
     def ask(*_: object) -> None:
         stop.ask()
-        signal.signal(signal.SIGINT, usual)
+        asked.append(time.monotonic())
+        if asked[-1] - asked[0] > _TO_STOP:
+            raise KeyboardInterrupt
 
     signal.signal(signal.SIGINT, ask)
     try:

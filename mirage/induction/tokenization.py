@@ -76,6 +76,8 @@ def may_be_lines(pairs: Distinct) -> bool:
     if not all(isinstance(text, str) for text in inputs):
         return False
     words = [word for text in inputs for word in as_text(text).split()]
+    if works_inside_words(pairs):
+        return True
     if len(set(words)) <= _VARIED * len(words) and len(inputs) > _FEW:
         return False
     linked = sum(
@@ -87,6 +89,18 @@ def may_be_lines(pairs: Distinct) -> bool:
     )
     varied = len(set(inputs)) == len(inputs) and len(set(words)) > _VARIED * len(words)
     return (varied and 2 * linked > len(inputs)) or (len(inputs) <= _FEW and len(set(words)) > len(inputs))
+
+
+def works_inside_words(pairs: Distinct) -> bool:
+    """Whether most commands have a word with digits and marks that is in no other, and that their outputs change."""
+    sides = [
+        (as_text(a).split(), as_text(b)) for a, b in zip(pairs.inputs[:_SAMPLE], pairs.outputs, strict=False)
+    ]
+    counts = Counter(word for words, _ in sides for word in words)
+    coded = {word for word in counts if counts[word] == 1 and len(re.findall(r"\d+", word)) > 2}
+    return 2 * sum(
+        any(word in coded and word not in output for word in words) for words, output in sides
+    ) > len(sides)
 
 
 def shares_words(pairs: Distinct) -> bool:

@@ -8,17 +8,15 @@ if TYPE_CHECKING:
 Verdict = Literal["generalises", "partial", "memorised", "failed", "unchecked"]
 
 _GENERAL = 0.95  # of the held-out examples
-_FITS, _POOR = (
-    0.8,
-    0.5,
-)  # of all examples; below the second there is no grammar, rather than some wrong labels
+_FITS = 0.8  # of all examples
+_POOR = 0.5  # of them, below which there is no grammar, rather than some wrong labels
 _USELESS = 0.3  # of the held-out examples
 _LIST = 5  # rules that each rest on one example
 
 
 def verdict_on(result: "Result") -> Verdict:
     fit, held_out = result.fit.share, result.held_out
-    useless = held_out is not None and held_out.share < _USELESS
+    useless = held_out is not None and held_out.share < min(max(_USELESS, result._guessed), _GENERAL)
     if _is_a_list(result) or (useless and fit >= _FITS):
         return "memorised"
     if useless or fit < _POOR:

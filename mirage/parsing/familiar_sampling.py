@@ -5,10 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
+from mirage.errors import SolveError
 from mirage.grammar.experience import OTHER_WORD, Experience, Names
 from mirage.grammar.rules import Primitive, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import WHOLE
+from mirage.parsing.familiarity import Familiarity
+from mirage.parsing.reduction import derive
+from mirage.parsing.skeletons import of_parse
 from mirage.shapes import is_shape, runs_in, shape_of
 from mirage.values.text import Words
 
@@ -26,6 +30,7 @@ class FamiliarSampler:
     def __init__(self, grammar: RuleSet, rng: random.Random, liberty: float = 0.0) -> None:
         self.grammar, self.rng, self.liberty = grammar, rng, liberty
         self.held = (grammar.experience or Experience()).slots
+        self._familiarity = Familiarity(grammar)
         self.name = Names(grammar.rules).of
         self.rules = {self.name(rule): rule for rule in grammar.rules}
         self.slots = {self.name(s, n): (s, n) for s in grammar.schemas for n in range(len(s.slots))}
@@ -44,12 +49,20 @@ class FamiliarSampler:
                 if len(words) == max_length:
                     return ()
                 words.append(word)
-            return tuple(words)
+            return () if self._has_odd_numbers(tuple(words)) else tuple(words)
         return ()
+
+    def _has_odd_numbers(self, words: Words) -> bool:
+        if self.grammar.values != "integer":
+            return False
+        try:
+            return any(self._familiarity.odd_sizes(of_parse(self.grammar, derive(self.grammar, words))))
+        except SolveError:
+            return True
 
     def meetings(self, outer: Schema, inner: Schema, count: int) -> Iterator[Words]:
         """Short commands with `inner` at an end of `outer`, if that slot or a kindred one held it."""
-        ends = [n for n in {0, len(outer.slots) - 1} if outer.pattern[-bool(n)] is outer.slots[n]]
+        ends = {end % len(outer.slots) for end in (0, -1) if isinstance(outer.pattern[end], Slot)}
         for slot in sorted(ends):
             if outer.slots[slot].takes(inner) and self.name(inner) in self._kindred(self.name(outer, slot)):
                 for _ in range(count):

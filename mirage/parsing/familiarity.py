@@ -17,7 +17,9 @@ from mirage.shapes import is_shape, shape_of
 _LISTED = 24  # words or texts, for one slot
 _GAPS = 3  # runs of skipped words, for one place
 _LONGEST_TEXT = 80  # characters in one that is listed
-_SIZES = ("<shorter-first>", "<equally-long>", "<longer-first>")  # of a schema's first two integers
+_SHORTER, _EQUAL, _LONGER = "<shorter-first>", "<equally-long>", "<longer-first>"  # of two integers
+_ENOUGH = 10  # examples of a schema, to tell which sizes its integers have
+_CLOSED = 5  # uses of each of a slot's words, on average, for it to be taken to hold just those
 
 
 class Filling(NamedTuple):
@@ -64,7 +66,7 @@ class Familiarity:
                 values[id(part)] = cast(int, rule.apply(arguments))
                 if len(arguments) > 1:
                     first, second = (len(str(abs(argument))) for argument in arguments[:2])
-                    size = _SIZES[(first >= second) + (first > second)]
+                    size = _EQUAL if first == second else _SHORTER if first < second else _LONGER
                     yield Filling(self._name(rule), size, rule, part)
 
     def has_held(self, filling: Filling) -> bool:
@@ -73,8 +75,21 @@ class Familiarity:
         if held is None or filling.filler in held:
             return True
         if rule is None:
-            return shape_of(filling.filler) in self.shapes(filling.place)
+            return shape_of(filling.filler) in self.shapes(filling.place) and not self.is_misplaced(filling)
         return rule.support is None or (OTHER_WORD in held and not filling.part.arguments)
+
+    def is_misplaced(self, filling: Filling) -> bool:
+        """Whether copied text is known from other slots, and this one always held the same few others."""
+        held = self.experience.slots.get(filling.place, {})
+        is_closed = sum(held.values()) >= _CLOSED * len(held) and not any(map(is_shape, held))
+        is_number = not any(map(str.isalpha, filling.filler))  # which may be anything, whatever was seen
+        return is_closed and not is_number and filling.filler not in held and filling.filler in self._fillers
+
+    def odd_sizes(self, skeleton: Skeleton) -> Iterator[Filling]:
+        for filling in self.sizes(skeleton):
+            held = self.experience.slots.get(filling.place, {})
+            if filling.filler not in held and sum(held.values()) >= _ENOUGH:
+                yield filling
 
     def is_cued(self, schema: Schema | None, slot: int, filler: Rule | None) -> bool:
         """The same, for a weighted rule's slot and the rule that fills it."""
@@ -92,7 +107,11 @@ class Familiarity:
         """How many slots hold what they never did. Unless `whole`, the command may be a part of another."""
         fillings = (one for one in self.fillings(skeleton) if whole or one.schema)
         unlisted = sum(not self.is_cued(s, slot, part.rule) for s, slot, part in skeleton.fillings())
-        return unlisted + sum(not self.has_held(one) for one in fillings)
+        return unlisted + sum(not self.has_held(one) for one in fillings) + len([*self.odd_sizes(skeleton)])
+
+    @cached_property
+    def _fillers(self) -> set[str]:
+        return set[str]().union(*self.experience.slots.values())
 
     @cached_property
     def _shapes(self) -> dict[str, set[str]]:

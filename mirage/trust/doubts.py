@@ -15,10 +15,10 @@ from mirage.shapes import shape_of
 from mirage.trust.orders import OpenOrder, open_orders
 
 _SURE = 0.99  # a chance from which there is no rival to speak of
-_ENOUGH = 10  # examples of a schema, to tell which sizes its integers have
-_GIVEN = (
-    1 / 3
-)  # of the doubt about a rule, where its one example is just its word: only a wrong label misleads
+# Shares of a doubt's penalty.
+_GIVEN = 1 / 3  # a rule's one example is just its word, so only a wrong label could mislead
+_MISPLACED = 0.75  # a word that other slots held
+_OTHER_KIND = 2.0  # a shape with other kinds of character, and not only more or fewer runs of them
 _SHOWN = 60  # characters of a user's text
 
 
@@ -97,18 +97,22 @@ class Doubter:
         for schema, slot, part in skeleton.fillings() if self.grammar.weights else ():
             if not familiarity.is_cued(schema, slot, part.rule):
                 yield Doubt("combination", _never(schema, _named(part.rule)))
-        for place, size, schema, part in familiarity.sizes(skeleton):
-            held = self.experience.slots.get(place, {})
-            if size not in held and sum(held.values()) >= _ENOUGH:
-                yield Doubt("stranger", _never(schema, f"numbers sized as in {_quoted(skeleton.text(part))}"))
+        for _, _, schema, part in familiarity.odd_sizes(skeleton):
+            yield Doubt("stranger", _never(schema, f"numbers sized as in {_quoted(skeleton.text(part))}"))
 
     def _unfamiliar(self, filling: Filling) -> Doubt:
         place, filler, schema, part = filling
         if part.rule:
             return Doubt("combination", _never(schema, _named(part.rule)))
-        if self.familiarity.shapes(place):
-            shape = shape_of(filler)[1:-1]
-            return Doubt("new-shape", _never(schema, f"text shaped like {_quoted(filler)} ({shape})"))
+        if self.familiarity.is_misplaced(filling):
+            return Doubt(
+                "stranger", _never(schema, f"{_quoted(filler)}, which belongs elsewhere"), _MISPLACED
+            )
+        if shapes := self.familiarity.shapes(place):
+            is_alike = set(shape_of(filler)) - {" "} in [set(shape) - {" "} for shape in shapes]
+            like = f"text with the shape of {_quoted(filler)}"
+            text = _never(schema, like) if schema else f"no example has the shape of {_quoted(filler)}"
+            return Doubt("new-shape", text, 1.0 if is_alike else _OTHER_KIND)
         return Doubt("stranger", _never(schema, f"a word without a rule, such as {_quoted(filler)}"))
 
     def _rules(self, skeleton: Skeleton) -> Iterator[Doubt]:

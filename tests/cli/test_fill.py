@@ -43,7 +43,7 @@ def fill(run):
 def learner(monkeypatch):
     """Stands in for the search, and records the examples that it is given."""
     result = SimpleNamespace(grammar=mirage.Grammar.parse(SWAP), rivals=(), unexplained=[], held_out=None)
-    result.fit, result.verdict = Fit(1, 1), "unchecked"
+    result.fit, result.verdict, result.stop_reason = Fit(1, 1), "unchecked", "all_explained"
 
     def induce(examples, **options):
         result.examples = list(examples)
@@ -192,6 +192,12 @@ def test_an_input_that_is_only_copied_is_in_doubt_unless_an_example_is(fill, lea
     assert "the input is unchanged" in rows()[-1][-1]
     fill(GIVEN + "Sting,Sting\nCher,\n", grammar=None)
     assert "the input is unchanged" not in rows()[-1][-1]
+
+
+def test_an_interrupted_search_writes_nothing(fill, learner):
+    learner.stop_reason = "interrupted"
+    assert fill(GIVEN + "A and B,\n", grammar=None).exit_code != 0
+    assert not Path("o.csv").exists()
 
 
 def test_a_failed_search_puts_every_row_in_doubt(fill, learner):

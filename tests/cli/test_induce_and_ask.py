@@ -32,7 +32,7 @@ def test_a_contradiction_is_a_warning_and_is_listed(run, folder):
     summary = json.loads(result.stdout)
     assert (summary["unexplained"], summary["expected"]) == ([15], ["STAR STAR"])
     assert summary["stop_reason"] == "no_improvement"
-    assert "line 15: mib snib -> MOON\n      the grammar expected: STAR STAR" in run("induce", "c.tsv").stdout
+    assert "line 15: mib snib -> MOON\n      the grammar gives: STAR STAR" in run("induce", "c.tsv").stdout
 
 
 @pytest.mark.parametrize("content", [b"", b"\x00\x01\x02\xff", b"walk\nrun\n"])

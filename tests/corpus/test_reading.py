@@ -347,3 +347,10 @@ def test_the_benchmarks_files_are_read_whole(data):
     sums = read_corpus(data / "mathematics/train__arithmetic__add_or_sub.txt", format="alternating")
     assert len(sums) == 5000
     assert all(output.strip("-").replace(".", "").isdecimal() for output in sums.outputs)
+
+
+def test_plain_names_above_cells_with_digits_or_marks_are_a_header(tmp_path):
+    rows = [(f"PAY-{n}: Add list", f"pay-{n}-add-list") for n in range(9)]
+    (tmp_path / "t.csv").write_text("Ticket,Branch\n" + "".join(f"{a},{b}\n" for a, b in rows))
+    corpus = read_corpus(tmp_path / "t.csv")
+    assert list(corpus) == rows and "for a header" in corpus.warnings[0]

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import random
+import re
 
 import computed_corpora as corpora
 import pytest
@@ -123,3 +125,36 @@ def test_a_replacement_needs_two_examples():
 
 def test_a_lone_letter_of_one_example_is_an_initial():
     assert mirage.induce([("Tina Turner", "Turner, T.")]).grammar.solve("Bob Dylan") == "Dylan, B."
+
+
+def test_digits_of_a_fixed_width_are_sliced_and_keep_their_zeros():
+    pairs = [("20171028", "2017/10/28"), ("20220816", "2022/08/16"), ("20191226", "2019/12/26")]
+    assert mirage.induce(pairs).grammar.solve("20200101") == "2020/01/01"
+
+
+def test_a_long_part_is_cut_out_and_then_changes_its_form():
+    settings = [
+        ("db.host", "eu-west"),
+        ("sync.token-filter ", " a.b"),
+        ("cache.max-age", "15"),
+        ("log.dir ", " /var"),
+    ]
+    pairs = [
+        (f"{k}={v}", f'export {re.sub("[.-]", "_", k).strip().upper()}="{v.strip()}"') for k, v in settings
+    ]
+    assert mirage.induce(pairs).grammar.solve("a.b-c.d = x-y") == 'export A_B_C_D="x-y"'
+
+
+def test_numbers_between_points_are_whole():
+    versions = [(5, 2, 6), (0, 1, 8), (3, 0, 1), (7, 12, 3), (1, 9, 19)]
+    pairs = [(f"v{a}.{b}.{c}", f"v{a}.{b + 1}.0") for a, b, c in versions]
+    assert mirage.induce(pairs).grammar.solve("v4.20.0") == "v4.21.0"
+
+
+def test_many_words_that_only_change_case_need_no_rules():
+    rng = random.Random(0)
+    names = ["".join(rng.choices("abcdefghijklmnop", k=5)).title() for _ in range(30)]
+    kinds = {"Road": "RD", "Lane": "LN", "Street": "ST"}
+    pairs = [(f"{name} {kind}", f"{name.upper()} {short}") for name in names for kind, short in kinds.items()]
+    grammar = mirage.induce(pairs).grammar
+    assert grammar.solve("Harbor Road") == "HARBOR RD" and len(grammar.rules) <= 4

@@ -9,10 +9,12 @@ import pytest
 
 import mirage
 from mirage import Grammar, GrammarError, Inverter
-from mirage.corpus import write_corpus
+from mirage.corpus import as_corpus, write_corpus
 from mirage.grammar import Precedence
 from mirage.induction.encoding import Distinct
 from mirage.induction.precedence import order_by_evidence
+from mirage.induction.prospects import is_free_text
+from mirage.induction.result import Fit
 from mirage.induction.scoring import Scorer
 from mirage.induction.task import Stop
 from mirage.induction.usage import Usage
@@ -224,3 +226,60 @@ def test_where_every_output_is_json_so_is_every_answer():
     assert exported["solve"]("call Zoe") == '{"to": "Zoe"}'
     with pytest.raises(exported["SolveError"], match="valid JSON"):
         exported["solve"]("hello")
+
+
+def test_free_text_is_told_by_words_that_predict_nothing_too():
+    rng = random.Random(0)
+    words = ["".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=6)) for _ in range(400)]
+    commands = [rng.choices(range(200), k=8) for _ in range(300)]
+
+    def corpus(outputs):
+        return as_corpus(
+            (" ".join(words[n] for n in a), " ".join(words[200 + n] for n in b))
+            for a, b in zip(commands, outputs, strict=True)
+        )
+
+    assert is_free_text(corpus(commands[::-1])) and not is_free_text(corpus(commands))
+
+
+def test_a_word_of_another_slot_is_a_doubt_and_a_new_word_is_not():
+    things, rooms = ["fan", "lamp", "pump", "oven", "radio"], ["hall", "attic", "porch", "shed", "loft"]
+    pairs = [
+        (f"{verb} {a} in {b}", f"{verb}({b}, {a})")
+        for verb in ("start", "stop")
+        for a, b in product(things, rooms)
+    ]
+    grammar = mirage.induce(pairs).grammar
+    assert (
+        grammar.answer("start kettle in hall").confidence
+        >= 0.9
+        > grammar.answer("start hall in fan").confidence
+    )
+
+
+def test_a_line_with_other_kinds_of_character_is_in_doubt():
+    grammar = mirage.induce(
+        (f"{a} {b}son", f"{b}son, {a[0]}.")
+        for a, b in zip(NAMES * 3, NAMES[1:] + NAMES[3:] + NAMES[5:], strict=False)
+    ).grammar
+    assert grammar.answer("Tina Turner").confidence >= 0.9
+    assert all(answer.confidence < 0.9 for answer in grammar.answer_many(["tina turner", "12345", "N/A"]))
+
+
+def test_folds_that_were_cut_short_do_not_count():
+    class Impatient:
+        def attempts(self, task):
+            if len(task.examples) < len(VOICE):
+                task.stopped.ask()
+            return 0
+
+        def propose(self, task):
+            return []
+
+    result = mirage.induce(VOICE, proposer=[Impatient(), "edits"])
+    assert (result.held_out, result.verdict, result.stop_reason) == (None, "unchecked", "interrupted")
+
+
+def test_doing_worse_than_the_commonest_output_is_no_partial_success(voice):
+    assert replace(voice, held_out=Fit(10, 24), _guessed=0.1).verdict == "partial"
+    assert replace(voice, held_out=Fit(10, 24), _guessed=0.5).verdict == "memorised"

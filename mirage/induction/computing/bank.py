@@ -14,6 +14,7 @@ from typing import NamedTuple
 from mirage.errors import SolveError
 from mirage.induction.computing.constants import Constants
 from mirage.induction.computing.fits import arithmetic
+from mirage.induction.prior import LETTER
 from mirage.values.decimals import NUMERAL
 from mirage.values.expressions import Call, Expression, call, constant_bits, refs_in
 from mirage.values.operators import OPERATORS, Operator
@@ -26,6 +27,8 @@ _FRONTIER = 48  # expressions that are built on at a step, the cheapest
 _NUMBERS = 4  # … and that arithmetic is tried on
 _PART_OF_A_NUMBER = 5.0  # bits, for digits taken by their position: a whole numeral is likelier to be meant
 _REWRITTEN = 14.0  # bits, up to which a number may change its form twice, as by `grouped(fixed(…))`
+_CODE = 6  # digits
+_LONG = 8  # expressions that also change their form, the longest for their cost
 _MOST_DIGITS = 60
 _MOST_TIMES = 200
 _bits = lru_cache(maxsize=1 << 12)(constant_bits)
@@ -96,11 +99,19 @@ class Bank:
     def _is_taken_number(self, piece: Piece) -> bool:
         """Whether it is a whole numeral of the text, and not some of the digits of one."""
         function = piece.expression.function if isinstance(piece.expression, Call) else None
-        return not (isinstance(function, Operator) and _counts_characters(function)) and _is_number(piece)
+        if isinstance(function, Operator) and _counts_characters(function):
+            return False
+        return _is_number(piece) and not (self._is_dotted and any("." in text for text in piece.texts))
+
+    @cached_property
+    def _is_dotted(self) -> bool:
+        """Whether points stand between whole numbers, as in `5.2.6`."""
+        return all(re.search(r"\d\.\d+\.\d", " ".join(case.arguments)) for case in self.cases)
 
     def _extend(self, piece: Piece, operators: Iterable[Operator], last: bool) -> None:
         """With `last`, keep only the results that a change of form could make part of the output."""
         constants, (first, *others) = Constants(piece.texts, self.outputs), piece.texts
+        is_code = _is_code(piece.texts)
         for operator in operators:
             function, required = operator.function, len(operator.parameters) - 1 - len(operator.defaults)
             for given in constants.for_operator(operator):
@@ -115,7 +126,7 @@ class Bank:
                 while len(given) > required and given[-1] == operator.defaults[len(given) - required - 1]:
                     given = given[:-1]
                 cost = piece.cost + operator.cost + sum(map(_bits, given))
-                cost += _PART_OF_A_NUMBER * (text.isdigit() and _counts_characters(operator))
+                cost += _PART_OF_A_NUMBER * (text.isdigit() and _counts_characters(operator) and not is_code)
                 known = self._known.get((texts, piece.slots))
                 if any(texts) and (known is None or cost < known.cost or (texts, piece.slots) in self.shown):
                     self._add(Piece(cost, texts, call(operator.name, piece.expression, *given), piece.slots))
@@ -178,7 +189,8 @@ class Bank:
         hidden = [piece for piece in near if (piece.texts, piece.slots) not in self.shown]
         numbers = [p for p in fresh if self._is_taken_number(p) and self._may_be_written(p)]
         self._written.update(fresh)
-        for piece in _cheapest(hidden, _FRONTIER):
+        longest = sorted(hidden, key=lambda piece: piece.cost - LETTER * min(map(len, piece.texts)))[:_LONG]
+        for piece in dict.fromkeys([*_cheapest(hidden, _FRONTIER), *longest]):
             self._extend(piece, plain, last=False)
         for piece in _cheapest(numbers, _FRONTIER):
             self._extend(piece, numeric, last=piece.cost > _REWRITTEN)
@@ -216,6 +228,12 @@ def _extracts(operator: Operator) -> bool:
 
 def _counts_characters(operator: Operator) -> bool:
     return operator.parameters[1:2] in (("place",), ("start",))
+
+
+def _is_code(texts: Texts) -> bool:
+    """Whether each has a long run of digits, all of one width, as a date or a serial number does."""
+    widths = {max(map(len, re.findall(r"\d+", text)), default=0) for text in texts}
+    return len(texts) > 1 and len(widths) == 1 and min(widths) >= _CODE
 
 
 def _is_number(piece: Piece) -> bool:
