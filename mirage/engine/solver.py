@@ -14,13 +14,13 @@ from mirage.files import StrPath
 from mirage.grammar.tokens import Text
 from mirage.interface import Grammar
 from mirage.trust.answers import Answer
+from mirage.trust.orders import FEW
 
 if TYPE_CHECKING:
     from mirage.engine.loop import Loop
 
 ENGINES = ("dual", "neural", "symbolic")
 AT_ONCE = 4096  # commands
-FEW = 16  # commands, for which the reference reducer is done before the compiled one has loaded
 
 
 class Solver:

@@ -120,10 +120,11 @@ def _observed(trial: Trial, kinds: Sequence[str], stop: Stop) -> Iterator[list[f
     if stop():
         return
     grammar = replace(trial.grammar, experience=_experience(trial.grammar, trial.seen, stop))
-    answerer, held = grammar.answerer, trial.held
-    for (output, skeleton), expected in zip(answerer.derivations(held.inputs), held.outputs, strict=True):
-        if output is not None and skeleton:
-            found = amounts(answerer.doubter.doubts(skeleton, output))
+    for (output, doubts), expected in zip(
+        grammar.answerer.doubted(trial.held.inputs), trial.held.outputs, strict=True
+    ):
+        if output is not None:
+            found = amounts(doubts)
             yield [grammar.explains(output, expected), 1.0, *(-found.get(kind, 0.0) for kind in kinds)]
 
 

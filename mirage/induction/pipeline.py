@@ -202,6 +202,6 @@ def _beats(weighted: Result, levelled: Result, free_text: bool) -> bool:
     """Weights can fit nearly anything, so they are judged on held-out examples, or else by needing no more rules."""
     if weighted.held_out and levelled.held_out and abs(_share(weighted) - _share(levelled)) > _MARGIN:
         return _share(weighted) > _share(levelled)
-    fewer = len(weighted.grammar.rules) <= len(levelled.grammar.rules)
+    fewer = len(weighted.grammar.wordings) <= len(levelled.grammar.rules)
     as_good = weighted.fit.share >= _NEARLY * levelled.fit.share
     return as_good and ((free_text and fewer) or levelled.fit.share < _POOR)

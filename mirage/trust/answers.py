@@ -13,13 +13,14 @@ from mirage.grammar.tokens import Text
 from mirage.parsing.reduction import solved
 from mirage.parsing.skeletons import Skeleton, of_parse
 from mirage.trust.doubts import Doubt, Doubter
+from mirage.trust.orders import FEW
 
 if TYPE_CHECKING:
     from mirage.interface import Grammar
 
 CONFIDENT = 0.9
 USUAL_BASE = 4.5  # 99 in 100
-_FEW = 16  # commands, for which the reference reducer is done before the compiled one has loaded
+_AT_ONCE = 4096  # commands
 _SAID = 3  # doubts, in one line
 _SLIGHT = 0.05  # a penalty that is not worth a word
 # Weights can fit nearly anything, so they say less of a command that is unlike the examples.
@@ -76,14 +77,27 @@ class Answerer:
         return f"the grammar got only {right:,} of {total:,} held-out examples right"
 
     def answers(self, commands: Sequence[Text]) -> Iterator[Answer]:
-        for command, (output, skeleton) in zip(commands, self.derivations(commands), strict=True):
-            if output is None or skeleton is None:
-                yield Answer(None, 0.0, (self._cause(command),))
-            else:
-                yield self._weighed(output, self.doubter.doubts(skeleton, output))
+        for command, (output, doubts) in zip(commands, self.doubted(commands), strict=True):
+            yield (
+                Answer(None, 0.0, (self._cause(command),))
+                if output is None
+                else self._weighed(output, doubts)
+            )
+
+    def doubted(self, commands: Sequence[Text]) -> Iterator[tuple[str | None, list[Doubt]]]:
+        """Each command's output, if it has one, and the doubts about it."""
+        for start in range(0, len(commands), _AT_ONCE):
+            derived = list(self.derivations(commands[start : start + _AT_ONCE]))
+            doubts = self.doubter.doubts(
+                [(output, one) for output, one in derived if output is not None and one]
+            )
+            yield from (
+                (output, next(doubts)) if output is not None and one else (None, [])
+                for output, one in derived
+            )
 
     def derivations(self, commands: Sequence[Text]) -> Iterable[tuple[str | None, Skeleton | None]]:
-        if self.grammar.weights or len(commands) > _FEW:
+        if self.grammar.weights or len(commands) > FEW:
             return zip(
                 self.grammar.solve_many(commands), self.grammar.compiled.skeletons(commands), strict=True
             )

@@ -1,7 +1,7 @@
 """The reasons to doubt one answer."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -36,16 +36,11 @@ class Doubter:
         self.experience = self.familiarity.experience
         self._orders: list[OpenOrder] = list(open_orders(grammar))
 
-    def doubts(self, skeleton: Skeleton, output: str) -> list[Doubt]:
-        found = (
-            *self._words(skeleton),
-            *self._pairs(skeleton),
-            *self._slots(skeleton),
-            *self._rules(skeleton),
-            *self._undecided(skeleton, output),
-            *self._rivals(skeleton),
-        )
-        return list(dict.fromkeys(found))
+    def doubts(self, derivations: Sequence[tuple[str, Skeleton]]) -> Iterator[list[Doubt]]:
+        """Those about each output, given how it was derived."""
+        for (_, one), undecided in zip(derivations, self._undecided(derivations), strict=True):
+            found = (*self._words(one), *self._pairs(one), *self._slots(one), *self._rules(one))
+            yield list(dict.fromkeys([*found, *undecided, *self._rivals(one)]))
 
     def is_new(self, word: str) -> bool:
         """Whether neither the examples nor the rules have it. A whole line is no word."""
@@ -122,15 +117,26 @@ class Doubter:
                 is_given = " ".join(rule.words) in self.experience.slots.get(WHOLE, ()) and not part.arguments
                 yield Doubt("one-example", text, _GIVEN if is_given else 1.0)
 
-    def _undecided(self, skeleton: Skeleton, output: str) -> Iterator[Doubt]:
-        used = {id(part.rule) for part in skeleton.parts} if self._orders else set()
+    def _undecided(self, derivations: Sequence[tuple[str, Skeleton]]) -> list[list[Doubt]]:
+        found: list[list[Doubt]] = [[] for _ in derivations]
+        used = [{id(part.rule) for part in one.parts} for _, one in derivations if self._orders]
         for order in self._orders:
-            met = id(order.first) in used and id(order.second) in used
-            if met and (other := order.other_output(skeleton.words, output)) is not None:
-                pair = f"{_named(order.first)} or {_named(order.second)}"
-                yield Doubt(
-                    "order", f"no example shows whether {pair} applies first; it could be {_quoted(other)}"
-                )
+            rows = [
+                row
+                for row, rules in enumerate(used)
+                if id(order.first) in rules and id(order.second) in rules
+            ]
+            commands, outputs = (
+                [derivations[row][1].words for row in rows],
+                [derivations[row][0] for row in rows],
+            )
+            unknown = (
+                f"no example shows whether {_named(order.first)} or {_named(order.second)} applies first"
+            )
+            for row, other in zip(rows, order.other_outputs(commands, outputs), strict=True):
+                if other is not None:
+                    found[row].append(Doubt("order", f"{unknown}; it could be {_quoted(other)}"))
+        return found
 
     def _rivals(self, skeleton: Skeleton) -> Iterator[Doubt]:
         if (chance := skeleton.chance) < _SURE:

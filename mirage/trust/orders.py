@@ -1,7 +1,7 @@
 """Orders that no example decided: the grammar with one of them reversed, and commands that show the difference."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from mirage.parsing.reduction import derive
 from mirage.parsing.sampling import spell_out
 from mirage.values.text import Words
 
+FEW = 16  # commands, for which the reference reducer is done before the compiled one has loaded
 _TRIES = 8  # commands, for each way in which two schemas can meet
 
 
@@ -22,22 +23,26 @@ class OpenOrder:
     def __init__(self, grammar: RuleSet, ordering: Ordering, first: Schema, second: Schema) -> None:
         self.grammar, self.ordering, self.first, self.second = grammar, ordering, first, second
 
-    def other_output(self, words: Words, output: str) -> str | None:
-        """What the command gives in the other order, if that is something else.
+    def other_outputs(self, commands: Sequence[Words], outputs: Sequence[str]) -> list[str | None]:
+        """What each command gives in the other order, if that is something else.
 
         To move one schema past the other takes it past third ones too, so it must matter whichever is moved.
         """
-        for grammars in self._reversed:
-            others = [_output(grammar, words) for grammar in grammars]
-            if output not in others and (other := next((one for one in others if one is not None), None)):
-                return other
-        return None
+        found: list[str | None] = [None] * len(commands)
+        for grammars in filter(None, self._reversed if commands else ()):
+            rows = zip(*(_outputs(grammar, commands) for grammar in grammars), strict=True)
+            for at, others in enumerate(rows):
+                if found[at] is None and outputs[at] not in others:
+                    found[at] = next((other for other in others if other is not None), None)
+        return found
 
     def witness(self, sampler: FamiliarSampler) -> str | None:
         """A command that the examples' authors might write, and whose output depends on this order."""
         for outer, inner in ((self.second, self.first), (self.first, self.second)):
             for words in sampler.meetings(outer, inner, _TRIES):
-                if (output := _output(self.grammar, words)) is not None and self.other_output(words, output):
+                if (output := _output(self.grammar, words)) is not None and self.other_outputs(
+                    [words], [output]
+                )[0]:
                     return spell_out(self.grammar, words)
         return None
 
@@ -79,6 +84,14 @@ def witnesses(grammar: RuleSet) -> dict[Ordering, str]:
     sampler = FamiliarSampler(grammar, random.Random(0))
     found = {order.ordering: order.witness(sampler) for order in open_orders(grammar)}
     return {ordering: command for ordering, command in found.items() if command}
+
+
+def _outputs(grammar: RuleSet, commands: Sequence[Words]) -> list[str | None]:
+    if len(commands) <= FEW:
+        return [_output(grammar, words) for words in commands]
+    from mirage.parsing.compiled import CompiledGrammar  # loads numba
+
+    return CompiledGrammar(grammar).solve_many(commands)
 
 
 def _output(grammar: RuleSet, words: Words) -> str | None:

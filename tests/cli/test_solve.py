@@ -90,7 +90,7 @@ def test_trace_shows_the_span_the_binding_and_the_confidence(run):
 
 
 def test_dual_says_when_it_overrules(run, monkeypatch):
-    monkeypatch.setattr("mirage.engine.loop.mark", lambda _, views: [Mark(None, 1.0)] * len(views))
+    monkeypatch.setattr("mirage.engine.loop.mark", lambda _, views, *rest: [Mark(None, 1.0)] * len(views))
     result = run("solve", "jump twice")
     assert (result.exit_code, result.stdout) == (0, "I_JUMP I_JUMP\n")
     assert "overruled the network in 1 step" in result.stderr

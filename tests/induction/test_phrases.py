@@ -101,6 +101,37 @@ def test_a_question_moves_the_main_verb_and_not_the_first():
 
 def test_an_attachment_that_no_example_decides_is_in_doubt():
     grammar = mirage.induce(draws(event, 300, object_depth=1)).grammar
-    assert grammar.answer("a cat saw a dog on a hen").confidence >= 0.9
+    assert grammar.answer("a cat saw Bo").confidence >= 0.9
     answer = grammar.answer("a cat saw a dog on a hen near Bo")
     assert answer.confidence < 0.9 and any("rival" in doubt for doubt in answer.doubts)
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "expected"),
+    [
+        (lambda facts: f"ans(X0) :- {', '.join(f'{r}({a}, {b})' for a, r, b in facts)}.", (", ", "X#")),
+        (lambda facts: f"(and {' '.join(f'({r} {a} {b})' for a, r, b in facts)})", (" ", "X#")),
+    ],
+)
+def test_notations_whose_facts_end_with_a_bracket(rewrite, expected):
+    def facts(output):
+        return [fact.split() for fact in output.replace("?v", "X")[len("SELECT X0 { ") : -2].split(" . ")]
+
+    found = notation([(command, rewrite(facts(output))) for command, output in draws(query, 120)])
+    assert (found.separator, found.variables) == expected
+
+
+def test_variables_may_be_letters_and_go_on_through_the_alphabet():
+    def lettered(output):
+        return re.sub(r"v(\d)", lambda found: "abc"[int(found[1])], output)
+
+    found = notation([(command, lettered(output)) for command, output in draws(query, 120)])
+    assert (found.variables, found.names[:5]) == ("?#", tuple("abcde"))
+
+
+def test_a_moved_word_may_change_its_form():
+    def changed(pairs):
+        return [(a, re.sub("^can", "could", b)) for a, b in pairs]
+
+    grammar = mirage.induce(changed(draws(question, 1500))).grammar
+    assert share(grammar, changed(draws(question, 40, seed=1, clause_on_subject=True))) == 1

@@ -148,3 +148,19 @@ def test_copied_text_is_left_whole():
 def test_a_numeral_comes_out_as_json_writes_it():
     found = weigh(worded.corpus(worded.note, 200))
     assert json.loads(found.solve("order 007 of Blue"))["count"] == 7
+
+
+def test_a_list_within_a_list_keeps_its_own_arguments():
+    def trip(rng):
+        towns = ["Vigo", "Leon", "Soria", "Lugo", "Jaen", "Avila", "Cuenca"]
+        route = {name: rng.choice(towns) for name in ("from", "to") if name == "to" or rng.random() < 0.6}
+        rest = {"day": rng.choice(["monday", "friday"]), "seats": rng.randint(2, 9)}
+        rest = {name: value for name, value in rest.items() if rng.random() < 0.5}
+        words = [f"{name} {value}" for name, value in (route | rest).items()]
+        return " ".join([rng.choice(["book", "please book", "get me"]), *words]), json.dumps(
+            {"route": route} | rest
+        )
+
+    train, test = split(trip, 200)
+    grammar = learned(train)
+    assert grammar.solve_many([command for command, _ in test]) == [output for _, output in test]

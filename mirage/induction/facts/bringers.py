@@ -22,7 +22,10 @@ T = TypeVar("T")
 
 
 class Bringers:
-    """`words` has those of each kind of fact. A leading fact, like one about no node or three, is left to the rules."""
+    """`words` has those of each kind of fact.
+
+    A fact is left to the rules if it leads, is about no node or three, or is in every output.
+    """
 
     def __init__(self, examples: Sequence[Example], leading: str) -> None:
         self.implied, mark = _implied(examples), leading.rstrip()
@@ -32,6 +35,8 @@ class Bringers:
             commands.append([word for at, word in enumerate(words) if at not in taken])
             brought = (fact.kind for fact in facts if 0 < len(fact.nodes) <= 2)
             outputs.append([kind for kind in brought if not (mark and str(kind[-1]).endswith(mark))])
+        counts = Counter(chain.from_iterable(map(set, outputs)))
+        outputs = [[kind for kind in some if counts[kind] < _NEARLY_ALL * len(outputs)] for some in outputs]
         (vocabulary, said), (kinds, written) = _matrix(commands), _matrix(outputs)
         meaningful = _noisy_or(said, written).sum(axis=1) >= _MEANINGFUL
         said = said * meaningful

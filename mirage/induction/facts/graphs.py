@@ -57,6 +57,16 @@ class Vocabulary:
         self.values = tokens_of_words(commands, tokens)
         self.constants = self._constants(Counter(chain.from_iterable(facts)))
         self.counts = Counter(chain.from_iterable(tokens))
+        self._named = set(self.values.values()) - self.constants.keys()
+        self.nouns = {name for some in facts for name in self._sole_names(some)}
+
+    def _sole_names(self, facts: Sequence[_Text]) -> Iterator[str]:
+        """The tokens that are all that is said of some variable alone, as a noun is and an adjective is not."""
+        about = defaultdict[str, set[str]](set)
+        for fact in facts:
+            if len(variables := {token for token in fact[1::2] if token[0] == "\0"}) == 1:
+                about[variables.pop()] |= self._named.intersection(fact[1::2])
+        return (min(names) for names in about.values() if len(names) == 1)
 
     def texts(self, output: str) -> list[_Text]:
         return [
@@ -68,17 +78,19 @@ class Vocabulary:
         return self._texts.setdefault(fact, tuple(chain.from_iterable(parts)))
 
     def _constants(self, facts: Counter[_Text]) -> dict[str, bool]:
-        """Tokens that some word stands for, and that mostly stand where variables do; and whether in just one place."""
+        """Tokens that some word stands for, mostly where variables do; and whether in one kind of fact."""
         places: dict[str, Counter[tuple[object, ...]]] = defaultdict(Counter)
+        kinds = defaultdict[str, set[_Text]](set)
         for fact, count in facts.items():
             tokens = ["", *("\0" if token[0] == "\0" else token for token in fact[1::2]), ""]
             for at in range(1, len(tokens) - 1):
+                kinds[tokens[at]].add((*tokens[:at], *tokens[at + 1 :]))
                 places[tokens[at]][len(tokens), at, tokens[at - 1], tokens[at + 1]] += count
         found = {}
         for token in set(self.values.values()):
             seen = places[token]
             if 2 * sum(count for place, count in seen.items() if place in places["\0"]) > seen.total():
-                found[token] = len(seen) == 1 and seen.total() >= _SETTLED
+                found[token] = len(kinds[token]) == 1 and seen.total() >= _SETTLED
         return found
 
     def read(self, words: Words, output: str, naming: bool, backwards: bool) -> Example:
@@ -114,14 +126,22 @@ class Vocabulary:
         return Example(words, list(nodes.values()), facts)
 
     def _name(self, facts: Sequence[tuple[_Text, Sequence[str]]], said: set[str]) -> str:
-        """Of the tokens that words stand for: one from a fact of fewest nodes, that most facts have, the rarest."""
+        """Of the tokens that words stand for: one from a smallest fact, that most facts have, a noun, the rarest."""
         sizes, uses = dict[str, int](), Counter[str]()
         for text, members in facts:
             for token in said.intersection(text[1::2]):
                 sizes[token] = min(len(members), sizes.get(token, len(members)))
                 uses[token] += 1
         return min(
-            sizes, key=lambda token: (sizes[token], -uses[token], self.counts[token], token), default=""
+            sizes,
+            key=lambda token: (
+                sizes[token],
+                -uses[token],
+                token not in self.nouns,
+                self.counts[token],
+                token,
+            ),
+            default="",
         )
 
 

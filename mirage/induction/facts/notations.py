@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice, pairwise
+from string import ascii_lowercase, ascii_uppercase
 
 from mirage.values.notation import Notation
 from mirage.values.text import Words, is_balanced
@@ -17,6 +18,7 @@ from mirage.values.text import Words, is_balanced
 CUTS = re.compile(r"(\S+)"), re.compile(r"(\w+|\S)")
 
 _NUMBER = re.compile(r"[0-9]+(?=[^0-9]*$)")  # the last in a token
+_WORDY = re.compile(r"\w")
 _GLANCED = 60  # examples that tell whether the rest is worth a look
 _CANDIDATES = 12  # the commonest tokens, of which one is the separator
 _LONGEST_CLOSING = 3  # tokens
@@ -50,7 +52,8 @@ def _named(commands: Sequence[Words], outputs: Sequence[Iterable[str]], among: I
     """
     saying, writing = _rows(commands), _rows(outputs)
     found = set()
-    for token in set(among) - _in_series(writing.keys() - saying.keys()):
+    said = set(map(str.casefold, saying))
+    for token in set(among) - _in_series([token for token in writing if token.casefold() not in said]):
         rows = writing[token]
         met = Counter(word for row in rows for word in set(commands[row]))
         sure = [word for word, count in met.most_common() if count >= _NEARLY_ALL * len(saying[word])]
@@ -81,7 +84,7 @@ class _Punctuation:
         self.cut, self.outputs, self.tokens = cut, outputs, [tuple(cut.findall(output)) for output in outputs]
         self.counts = Counter(chain.from_iterable(map(set, self.tokens)))
         common = {token for token, count in self.counts.items() if count >= _MOST * len(outputs)}
-        self.usual = common - _in_series(self.counts)
+        self.usual = {token for token in common if not _WORDY.search(token)}
 
     def notation(self) -> Notation | None:
         for size in range(_LONGEST_CLOSING + 1):
@@ -89,9 +92,9 @@ class _Punctuation:
             if count < _NEARLY_ALL * len(self.tokens):
                 break
             marks = [token for token, _ in self.counts.most_common(_CANDIDATES)]
-            share, mark = max((self._likeness(mark, closing), mark) for mark in marks)
-            if share >= _MOST:
-                return self._with_leading(self._separated(mark, closing), mark, closing)
+            share, _, mark = max((self._likeness(mark, closing), mark in closing, mark) for mark in marks)
+            if share >= _MOST and (separated := self._separated(mark, closing)).separator:
+                return self._with_leading(separated, mark, closing)
         return None
 
     def _pieces(self, mark: str, closing: Words) -> Iterator[list[Words]]:
@@ -119,8 +122,10 @@ class _Punctuation:
         if closing[:1] != (mark,):
             return Notation(self._spaced([mark]), closing=self._spaced(closing, last=True))
         cut = [pieces for pieces in self._pieces(mark, closing) if len(pieces) > 1]
-        firsts, lasts = ({pieces[end][:1] for pieces in cut} for end in (0, -1))
-        link = min(lasts) if len(lasts) == 1 and lasts != firsts else ()
+        starts = Counter(piece[:1] for pieces in cut for piece in pieces[2:] or pieces[1:])
+        link, count = starts.most_common(1)[0]
+        if count < _MOST * starts.total() or {link} == {pieces[0][:1] for pieces in cut}:
+            link = ()
         ending, _, separator = self._spaced([mark, *link]).partition(mark)
         return Notation(separator, closing=self._spaced(closing[1:], last=True), ending=ending + mark)
 
@@ -140,22 +145,33 @@ class _Punctuation:
     def _with_leading(self, notation: Notation, mark: str, closing: Words) -> Notation:
         """A token that only first pieces have, and after which they look like the others, ends a leading fact."""
         cut, middles = list(self._pieces(mark, closing)), self._middles(mark, closing)
-        later = Counter(token for pieces in cut for piece in pieces[1:] for token in piece)
+        middles |= {shape[1:] for shape in middles if notation.ending and notation.separator.strip()}
+        rest = [self._with_whole_head(pieces, notation) for pieces in cut]
+        later = Counter(token for pieces in rest for piece in pieces[1:] for token in piece)
 
         def likeness(token: str) -> int:
-            firsts = (pieces[0] for pieces in cut if token in pieces[0])
+            firsts = (pieces[0] for pieces in rest if token in pieces[0])
             return sum(
                 self._shape(first[len(first) - first[::-1].index(token) :]) in middles for first in firsts
             )
 
         early = (t for t, count in self.counts.items() if later[t] <= (1 - _NEARLY_ALL) * count)
-        if likeness(token := max(early, key=likeness, default="")) < _SOME * len(cut):
+        places = {token: at for at, token in enumerate(self.tokens[0])}  # of marks in a row, the last ends it
+        if likeness(
+            token := max(early, key=lambda one: (likeness(one), places.get(one, -1)), default="")
+        ) < _SOME * len(cut):
             return notation
         text = self._spaced([token])
         start, same = Counter(output.partition(text)[0] for output in self.outputs).most_common(1)[0]
-        return (
-            replace(notation, opening=start + text) if same == len(cut) else replace(notation, leading=text)
-        )
+        has_variable = any(later[one] and _WORDY.search(one) for one in self.cut.findall(start))
+        is_fixed = same == len(cut) and not has_variable
+        return replace(notation, opening=start + text) if is_fixed else replace(notation, leading=text)
+
+    def _with_whole_head(self, pieces: list[Words], notation: Notation) -> list[Words]:
+        """Where a mark ends each fact, it may end a head too, as in `ans(X) :- p(X), q(X)`: that is no cut."""
+        link = tuple(self.cut.findall(notation.separator))
+        is_head = notation.ending and link and len(pieces) > 1 and pieces[1][: len(link)] != link
+        return [pieces[0] + pieces[1], *pieces[2:]] if is_head else pieces
 
 
 def _with_variables(
@@ -177,7 +193,17 @@ def _with_variables(
     numbered = {_NUMBER.sub("#", name) for name in names}
     if len(numbered) == 1:
         return replace(notation, variables=before + numbered.pop() + after)
-    return replace(notation, variables=f"{before}#{after}", names=tuple(names))
+    return replace(
+        notation, variables=f"{before}#{after}", names=(*names, *_later_letters(names, vocabulary))
+    )
+
+
+def _later_letters(names: Sequence[str], taken: Collection[str]) -> list[str]:
+    """Where variables are letters, the rest of the alphabet, for outputs that need more of them."""
+    for alphabet in (ascii_lowercase, ascii_uppercase):
+        if set(names) <= set(alphabet):
+            return [letter for letter in alphabet.partition(max(names))[2] if letter not in taken]
+    return []
 
 
 def _substitutes(facts: Iterable[Words], among: set[str]) -> list[set[str]]:

@@ -1,5 +1,6 @@
 """A corpus of facts as the learner of phrases takes it: the reading that explains most, and then how to print it."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -16,6 +17,8 @@ from mirage.interface import Grammar
 from mirage.values.notation import FREE, NAMINGS, ORDERS, Notation
 
 _TRIED = 100  # examples
+_TEMPLATE = 0.2  # examples, that each one costs
+_BRACKETED = re.compile(r"\w[(){}\[\]]|[(){}\[\]]\w")
 _NEARLY_ALL, _HALF = 0.95, 0.5
 
 
@@ -38,14 +41,15 @@ class Reading:
         """The share of some pairs that it explains, less a little for each template that this takes."""
         found = [one for one in self.derivations(pairs) if one.wholes]
         templates = {way[0] for one in found for ways in one.ways.values() for way in ways if way[1]}
-        return (len(found) - len(templates) / len(pairs)) / len(pairs)
+        return (len(found) - _TEMPLATE * len(templates)) / len(pairs)
 
 
 def reading_of(pairs: Sequence[Pair], notation: Notation, stopped: Callable[[], bool]) -> Reading | None:
     """None if none explains half of the examples, or time runs out."""
     surveyed, tried = sample(pairs), pairs[:_TRIED]
     commands, outputs = zip(*surveyed, strict=True)
-    cuts = {tuple(cut.findall(" ".join(outputs[:_TRIED]))): cut for cut in reversed(CUTS)}
+    glued = sum(bool(_BRACKETED.search(output)) for output in outputs) > _HALF * len(outputs)
+    cuts = {tuple(cut.findall(" ".join(outputs[:_TRIED]))): cut for cut in reversed(CUTS[glued:])}
     vocabularies = [Vocabulary(commands, outputs, notation, cut) for cut in reversed(cuts.values())]
     naming = [Reading(*choice) for choice in product(vocabularies, (False, True))]
     merit, best = max(

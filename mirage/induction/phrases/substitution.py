@@ -6,8 +6,8 @@ command: `noun that verb` is a phrase like `noun`, since replacing it always lea
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain, pairwise
+from dataclasses import dataclass, replace
+from itertools import chain, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -51,7 +51,10 @@ class Reduction(NamedTuple):
 
 @dataclass(frozen=True)
 class Substitution:
+    """`forms` has what some words may become in an output, as `sleeps` becomes `sleep`."""
+
     classes: Mapping[str, str]
+    forms: Mapping[str, str]
     reductions: tuple[Reduction, ...] = ()
 
     @staticmethod
@@ -61,9 +64,9 @@ class Substitution:
         counts = Counter(chain.from_iterable(words for words, _ in pairs))
         if len(counts) > min(_MOST_WORDS, counts.total() / _USES):
             return None
-        options = filter(
-            None, (Substitution(classes)._grown(pairs) for classes in _partitions(pairs, counts))
-        )
+        forms = _forms(pairs, counts)
+        grown = (Substitution(classes, forms)._grown(pairs) for classes in _partitions(pairs, counts, forms))
+        options = filter(None, grown)
         return min(options, key=lambda option: option[0], default=(0, None))[1]
 
     def _grown(self, pairs: Sequence[Pair]) -> "tuple[int, Substitution] | None":
@@ -72,7 +75,7 @@ class Substitution:
         if len(shown) * _REPEATS > len(pairs) or len(shown) > _MOST_ROWS:
             return None
         while reduction := _best_reduction(kernels := found._kernels(list(shown.values()))):
-            found = Substitution(found.classes, (*found.reductions, reduction))
+            found = replace(found, reductions=(*found.reductions, reduction))
         if len(kernels) > _MOST_KERNELS or not any(kind in row for row, kind in found.reductions):
             return None
         return sum(map(len, [*kernels, *(row for row, _ in found.reductions)])), found
@@ -82,11 +85,21 @@ class Substitution:
         for words, output in pairs:
             examples.append(found := Derivations(words, [word not in self.classes for word in words]))
             items = [item for item in self._reduced(found) if item.value.kind[0] != " "]
-            texts, kinds = [item.value.text for item in items], tuple(item.value.kind for item in items)
-            template = template_for(output, texts) if 0 < len(set(texts)) == len(texts) <= MAX_SLOTS else None
-            if template and template.count("\0") == len(items):
-                found.finish(Operation(template, WHOLE, kinds, AROUND), *items)
+            for chosen in product(*([item, *self._changed(item, found)] for item in items)):
+                texts, kinds = [one.value.text for one in chosen], tuple(one.value.kind for one in chosen)
+                template = (
+                    template_for(output, texts) if 0 < len(set(texts)) == len(texts) <= MAX_SLOTS else None
+                )
+                if template and template.count("\0") == len(chosen):
+                    found.finish(Operation(template, WHOLE, kinds, AROUND), *chosen)
+                    break
         return examples
+
+    def _changed(self, item: Item, found: Derivations) -> Iterator[Item]:
+        if form := self.forms.get(item.value.text):
+            changed = item._replace(value=Text(form, f"changed {item.value.kind}"))
+            found.add(changed, Operation(*changed.value), ())
+            yield changed
 
     def _kind(self, word: str) -> str:
         return self.classes.get(word, f" {word}")
@@ -138,13 +151,30 @@ def is_mostly_copied(pairs: Sequence[Pair]) -> bool:
     return both >= _MOSTLY * sum(len({*words, *output.split()}) for words, output in pairs)
 
 
-def _partitions(pairs: Sequence[Pair], counts: Counter[str]) -> Iterator[dict[str, str]]:
+def _forms(pairs: Sequence[Pair], counts: Counter[str]) -> dict[str, str]:
+    """For each word that outputs sometimes lack, the token that they then have, and hardly ever otherwise."""
+    lost, gained, both = Counter[str](), Counter[str](), Counter[tuple[str, str]]()
+    for words, output in pairs:
+        said, written = Counter(words), Counter(output.split())
+        lost.update(list(said - written))
+        gained.update(list(written - said))
+        both.update(product(said - written, written - said))
+    return {
+        word: token
+        for (word, token), count in both.items()
+        if count >= _NEARLY_ALL * max(lost[word], gained[token]) and lost[word] < _NEARLY_ALL * counts[word]
+    }
+
+
+def _partitions(
+    pairs: Sequence[Pair], counts: Counter[str], forms: Mapping[str, str]
+) -> Iterator[dict[str, str]]:
     """Ever fewer classes of the words that outputs keep, by their neighbours and whether those stay beside them."""
     numbers = {word: number for number, word in enumerate(["", *counts])}
     bigrams, lost, everywhere = np.zeros((len(numbers), 2, len(numbers))), Counter[str](), set(counts)
     for words, output in pairs:
         tokens = output.split()
-        lost.update({*words} - {*tokens})
+        lost.update({*words} - {*tokens} - forms.keys())
         everywhere.intersection_update(words)
         kept = set(pairwise(tokens))
         for left, right in pairwise(("", *words, "")):

@@ -68,6 +68,10 @@ def unexplained(pair: Pair, survey: Survey) -> tuple[list[str], list[str]]:
     return [word.casefold() for at, word in enumerate(pair.command.words) if at not in taken], labels
 
 
+def _as_name(text: str) -> str:
+    return re.sub(r"\W+", "_", text).lstrip("_0123456789")
+
+
 class Steps:
     """Finds the steps of one example. Part 0 is its whole output."""
 
@@ -88,7 +92,7 @@ class Steps:
     def _term(self, term: Term, category: str | None) -> _Made:
         part, new = self._part((term.text, category))
         if new and term.has_named_arguments and term.pieces[0] in self.survey.listing:
-            self._list(term, part)
+            self._list(term, part, category)
         elif new:
             options = [self._options(term, index) for index in range(len(term.children))]
             folds = sum(len(ways) > 1 for ways in options)
@@ -126,20 +130,21 @@ class Steps:
         if child.name:
             label = self._label(child)
             return [([child.pieces[0], *way], label) for way, _ in self._options(child, 0)]
-        if child.children:
-            return [([self._term(child, self.category)], "")]
+        if child.children:  # a list within a list takes other arguments, so it has a category of its own
+            is_inner = parent.name and child.has_named_arguments and child.pieces[0] in self.survey.listing
+            return [([self._term(child, _as_name(f"{parent.name}_list") if is_inner else self.category)], "")]
         if parent.name:
             return [([child.text], "")]
         apart: tuple[list[_Piece], str] = [self._term(child, self.category)], ""
         return [apart] if child.text in self.survey.echoed else [([child.text], label_of(child)), apart]
 
-    def _list(self, term: Term, part: int) -> None:
+    def _list(self, term: Term, part: int, made: str | None) -> None:
         """The head takes the arguments that words stand for, and writes the other constants itself."""
         head, comma, tail = term.pieces[0], term.pieces[1] if len(term.pieces) > 2 else ", ", term.pieces[-1]
         comma = " , " if len(term.pieces) == 2 and tail.startswith(" ") else comma
         implied = self._implied(term) if self.survey.order else []
         spoken = [self._term(child, ARGUMENT) for child in term.children if child not in implied]
-        category = re.sub(r"\W+", "_", f"{head.strip('([{ ') or 'list'}_arguments").lstrip("_0123456789")
+        category = _as_name(f"{(head.strip('([{ ') or 'list') if made == self.category else made}_arguments")
         either = frozenset({ARGUMENT, category})
 
         def joined(members: tuple[_Made, ...]) -> _Made:
@@ -157,7 +162,7 @@ class Steps:
         items += [child.text for child in implied]
         pieces = [piece for item in items for piece in (comma, item)][1:]
         labels = [label_of(term), *map(label_of, implied)]
-        self._add([head, *pieces, tail], self.category, part, labels)
+        self._add([head, *pieces, tail], made, part, labels)
 
     def _implied(self, term: Term) -> list[Term]:
         """The constants among some arguments that no word of their own stands for."""
