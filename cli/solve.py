@@ -51,7 +51,7 @@ def command(
         raise click.UsageError("Give --trace or --json, not both.")
     solver = load_solver(grammar, engine, weights, seed)
     weighted = solver.grammar.weights is not None
-    if weighted and engine == "dual":
+    if weighted and engine == "dual" and not quiet:
         click.echo(f"Note: {NO_NETWORK}; commands are parsed symbolically, by the chart", err=True)
     general_doubt = solver.grammar.answerer.general_doubt
     if general_doubt and not (quiet or as_json):

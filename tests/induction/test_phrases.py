@@ -135,3 +135,14 @@ def test_a_moved_word_may_change_its_form():
 
     grammar = mirage.induce(changed(draws(question, 1500))).grammar
     assert share(grammar, changed(draws(question, 40, seed=1, clause_on_subject=True))) == 1
+
+
+def test_a_fixed_rule_still_fits_when_categories_were_renamed(events):
+    text = re.sub(r"\bc(\d+)\b", r"kind\1", str(events.grammar))
+    noun = re.search(r"^  cat -> .*? : (\w+)", text, re.M)[1]
+    text = re.sub(r"^  (fed|hid) -> .*\n", "", text, flags=re.M)
+    start = Grammar.parse(
+        text.replace("  cat -> ", f"  yak -> ?yak | yak(?yak) : {noun} @weight -3 @fixed\n  cat -> ")
+    )
+    grammar = mirage.induce(EVENTS, start=start).grammar
+    assert grammar.solve("a yak fed Bo") == "yak(v1) & feed.agent(v2, v1) & feed.theme(v2, Bo)"

@@ -161,6 +161,5 @@ def test_a_list_within_a_list_keeps_its_own_arguments():
             {"route": route} | rest
         )
 
-    train, test = split(trip, 200)
-    grammar = learned(train)
-    assert grammar.solve_many([command for command, _ in test]) == [output for _, output in test]
+    train, test = worded.split(trip, 200)
+    assert not mistakes(weigh(train), test)

@@ -124,9 +124,9 @@ class _Punctuation:
         cut = [pieces for pieces in self._pieces(mark, closing) if len(pieces) > 1]
         starts = Counter(piece[:1] for pieces in cut for piece in pieces[2:] or pieces[1:])
         link, count = starts.most_common(1)[0]
-        if count < _MOST * starts.total() or {link} == {pieces[0][:1] for pieces in cut}:
-            link = ()
         ending, _, separator = self._spaced([mark, *link]).partition(mark)
+        if count < _MOST * starts.total() or {link} == {pieces[0][:1] for pieces in cut}:  # it starts a fact
+            separator = separator.partition("".join(link) or " ")[0]
         return Notation(separator, closing=self._spaced(closing[1:], last=True), ending=ending + mark)
 
     def _spaced(self, tokens: Sequence[str], last: bool = False) -> str:
@@ -188,14 +188,17 @@ def _with_variables(
 
     if meetings(members := max(classes, key=meetings, default=set())) < _SOME * len(outputs):
         return None
-    names = [name for name, _ in Counter(t for some in tokens for t in some if t in members).most_common()]
+    having = Counter(token for some in tokens for token in dict.fromkeys(some) if token in members)
+    names = [name for name, _ in having.most_common()]
     before, after = _affixes([cut.split(text) for text in facts], members)
     numbered = {_NUMBER.sub("#", name) for name in names}
     if len(numbered) == 1:
         return replace(notation, variables=before + numbered.pop() + after)
-    return replace(
-        notation, variables=f"{before}#{after}", names=(*names, *_later_letters(names, vocabulary))
-    )
+    sigils = {re.split(r"\w", name)[0] for name in names}
+    sigil = sigils.pop() if len(sigils) == 1 else ""
+    names = [name.removeprefix(sigil) for name in names]
+    names += _later_letters(names, () if before + sigil else vocabulary)
+    return replace(notation, variables=f"{before}{sigil}#{after}", names=tuple(names))
 
 
 def _later_letters(names: Sequence[str], taken: Collection[str]) -> list[str]:

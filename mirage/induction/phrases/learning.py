@@ -17,7 +17,7 @@ from mirage.induction.phrases.categories import joins, merged, split
 from mirage.induction.phrases.derivations import WHOLE, Derivations, Marks, Packed, Pair
 from mirage.induction.phrases.estimation import Forests, Latent
 from mirage.induction.phrases.marks import fillers_in, outermost_in, with_markers
-from mirage.induction.phrases.rules import Rule, open_classes, rules_of, schemas_of, with_backoff
+from mirage.induction.phrases.rules import Rule, named_as, open_classes, rules_of, schemas_of, with_backoff
 from mirage.induction.phrases.slots import Uses, by_substitution, with_associativity, with_exceptions
 from mirage.interface import Grammar, Match
 from mirage.values.text import Words
@@ -53,7 +53,8 @@ class Judge:
     def grammar(self, rules: Sequence[Rule]) -> Grammar:
         weights = Weights(dict.fromkeys(sorted(map(str.casefold, self.skips)), 0.0), whole=frozenset([WHOLE]))
         fixed = (schema for schema in self.base.schemas if schema.fixed)
-        level = Level((*fixed, *schemas_of(rules)))
+        learned = named_as(schemas_of(rules), given) if (given := self.base.schemas) else schemas_of(rules)
+        level = Level((*fixed, *learned))
         return Grammar.of(replace(self.base, precedence=Precedence((level,), weights=weights)))
 
     def share(self, rules: Sequence[Rule]) -> float:

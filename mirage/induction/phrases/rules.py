@@ -2,15 +2,18 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from mirage.grammar.rules import WORD, Schema, Slot
+from mirage.grammar.rules import WORD, Pattern, Schema, Slot
 from mirage.induction.computing.programs import template_of
+from mirage.induction.hypothesis import untyped, with_slots
 from mirage.induction.phrases.derivations import WHOLE, Operation, Skeleton
 from mirage.induction.phrases.estimation import Latent
 from mirage.values.facts import slot
@@ -125,6 +128,32 @@ def schemas_of(rules: Sequence[Rule]) -> list[Schema]:
         template, weight = _template(rule.skeleton.operation.template), round(rule.weight, 1) + 0.0
         found.append(Schema(pattern, template, names[rule.category], False, round(rule.uses), weight))
     return found
+
+
+def named_as(schemas: Sequence[Schema], given: Sequence[Schema]) -> list[Schema]:
+    """With each category called as the given one that shares most patterns with it, so that given rules still fit."""
+    olds = defaultdict[Pattern, set[str]](set)
+    for schema in given:
+        olds[untyped(schema.pattern)] |= schema.categories
+    shared = Counter(
+        (new, old) for s in schemas for new in s.categories for old in sorted(olds[untyped(s.pattern)])
+    )
+    names = {WHOLE: WHOLE}
+    for (new, old), _ in shared.most_common():
+        if new not in names and old not in names.values():
+            names[new] = old
+    taken = {WHOLE}.union(*olds.values())
+    unused = (name for number in count(1) if (name := f"c{number}") not in taken)
+    names |= {
+        new: next(unused) for new in dict.fromkeys(s.category or WHOLE for s in schemas) if new not in names
+    }
+    return [
+        replace(
+            with_slots(s, (frozenset(names[one] for one in slot.accepts) for slot in s.slots)),
+            category=names[s.category or WHOLE],
+        )
+        for s in schemas
+    ]
 
 
 @lru_cache(maxsize=1 << 12)

@@ -68,10 +68,6 @@ def unexplained(pair: Pair, survey: Survey) -> tuple[list[str], list[str]]:
     return [word.casefold() for at, word in enumerate(pair.command.words) if at not in taken], labels
 
 
-def _as_name(text: str) -> str:
-    return re.sub(r"\W+", "_", text).lstrip("_0123456789")
-
-
 class Steps:
     """Finds the steps of one example. Part 0 is its whole output."""
 
@@ -91,8 +87,10 @@ class Steps:
 
     def _term(self, term: Term, category: str | None) -> _Made:
         part, new = self._part((term.text, category))
-        if new and term.has_named_arguments and term.pieces[0] in self.survey.listing:
-            self._list(term, part, category)
+        if new and self._is_listed(term):
+            self._list(term, part)
+        elif new and term.name and category == ARGUMENT and self._is_listed(term.children[0]):
+            self._list(term.children[0], part, term)
         elif new:
             options = [self._options(term, index) for index in range(len(term.children))]
             folds = sum(len(ways) > 1 for ways in options)
@@ -105,6 +103,9 @@ class Steps:
                 if not folds or folds > 2 or not self._needs_two_words(labels):
                     self._add([*pieces, term.pieces[-1]], category, part, labels)
         return _Made(part, frozenset(filter(None, [category])))
+
+    def _is_listed(self, term: Term) -> bool:
+        return term.has_named_arguments and term.pieces[0] in self.survey.listing
 
     def _needs_two_words(self, labels: Sequence[str]) -> bool:
         """Whether different words stand for these, so that one rule for them all would make one up."""
@@ -130,21 +131,24 @@ class Steps:
         if child.name:
             label = self._label(child)
             return [([child.pieces[0], *way], label) for way, _ in self._options(child, 0)]
-        if child.children:  # a list within a list takes other arguments, so it has a category of its own
-            is_inner = parent.name and child.has_named_arguments and child.pieces[0] in self.survey.listing
-            return [([self._term(child, _as_name(f"{parent.name}_list") if is_inner else self.category)], "")]
+        if child.children:
+            return [([self._term(child, self.category)], "")]
         if parent.name:
             return [([child.text], "")]
         apart: tuple[list[_Piece], str] = [self._term(child, self.category)], ""
         return [apart] if child.text in self.survey.echoed else [([child.text], label_of(child)), apart]
 
-    def _list(self, term: Term, part: int, made: str | None) -> None:
-        """The head takes the arguments that words stand for, and writes the other constants itself."""
+    def _list(self, term: Term, part: int, owner: Term | None = None) -> None:
+        """The head takes the arguments that words stand for, and writes the other constants itself.
+
+        A list that is the value of an argument, its `owner`, makes that argument, and has a category of its own.
+        """
         head, comma, tail = term.pieces[0], term.pieces[1] if len(term.pieces) > 2 else ", ", term.pieces[-1]
         comma = " , " if len(term.pieces) == 2 and tail.startswith(" ") else comma
         implied = self._implied(term) if self.survey.order else []
         spoken = [self._term(child, ARGUMENT) for child in term.children if child not in implied]
-        category = _as_name(f"{(head.strip('([{ ') or 'list') if made == self.category else made}_arguments")
+        name = owner.name if owner else head.strip("([{ ") or "list"
+        category = re.sub(r"\W+", "_", f"{name}_arguments").lstrip("_0123456789")
         either = frozenset({ARGUMENT, category})
 
         def joined(members: tuple[_Made, ...]) -> _Made:
@@ -162,7 +166,10 @@ class Steps:
         items += [child.text for child in implied]
         pieces = [piece for item in items for piece in (comma, item)][1:]
         labels = [label_of(term), *map(label_of, implied)]
-        self._add([head, *pieces, tail], made, part, labels)
+        if owner:
+            self._add([owner.pieces[0], head, *pieces, tail], ARGUMENT, part, labels)
+        else:
+            self._add([head, *pieces, tail], self.category, part, labels)
 
     def _implied(self, term: Term) -> list[Term]:
         """The constants among some arguments that no word of their own stands for."""
