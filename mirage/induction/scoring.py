@@ -20,10 +20,8 @@ from mirage.parsing.ragged import Flags, Ints
 from mirage.parsing.tables import Program, RuleTable
 
 ROUNDING = 1e-6  # bits
-_CALL, _EXAMPLE = (
-    50,
-    2,
-)  # the effort of a call of the kernel, with the work that leads to it, and of each example
+# The effort of a call of the kernel, with the work that leads to it, and of each example.
+_CALL, _EXAMPLE = 50, 2
 _REPLAY = 15  # … of an example that the kernel leaves to Python
 _INPUTS = 1500  # … and of counting the bits of the commands
 

@@ -17,10 +17,8 @@ T = TypeVar("T")
 
 _TICK = 0.05  # seconds between looks at the calls in flight
 _PATIENCE = 1.0  # seconds for an executor to show that it has a free worker
-_GRACE, _GRACE_SHARE = (
-    1.0,
-    0.1,
-)  # for a stopped call to hand in what it has: seconds, or this share of its age
+# For a stopped call to hand in what it has: seconds, or this share of its age.
+_GRACE, _GRACE_SHARE = 1.0, 0.1
 
 _log = logging.getLogger("mirage")
 _log.addHandler(logging.NullHandler())

@@ -22,11 +22,8 @@ _SIMPLE = 20.0  # bits, under which no deeper expression is looked for
 _CLOSE = 4.0  # bits, within which another template is a rival
 _MOST_STATES = 3000
 _LONGEST = 400  # characters in an output
-_SEEDS, _MOST_SEEDS, _REFUSALS = (
-    3,
-    7,
-    2,
-)  # cases to start from and to end with; and that may fail to join them
+# Cases to start from and to end with; and that may fail to join them.
+_SEEDS, _MOST_SEEDS, _REFUSALS = 3, 7, 2
 _HOLE = "\0"
 
 

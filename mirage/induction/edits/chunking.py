@@ -32,10 +32,8 @@ from mirage.values.text import GLUE, is_balanced
 _MARGIN = 7  # parts of literal text that a chunk may take on either side of its slots
 _LOOK_ALIKES = 3  # schemas that differ only in words, before those words become primitives
 _WITNESSES = 4  # examples of each schema that a place is first tried on
-_TRIED, _COMPARED = (
-    12,
-    3,
-)  # rewritings at each step: the most that are tried, and that are needed to choose from
+# Rewritings at each step: the most that are tried, and that are needed to choose from.
+_TRIED, _COMPARED = 12, 3
 _HOPE = (
     12.0  # bits: a rewriting that looks longer by less may yet be shorter, by giving rules words of their own
 )

@@ -27,9 +27,8 @@ _SHARPEST = 2.0
 _NEEDED = (
     0.4  # the expected count that a rule needs after half of the passes, and a rising share of it before
 )
-_SURE = (
-    0.3 * LINKED
-)  # a prior weight with which a rule stays though no example uses it: its word in another place
+# A prior weight with which a rule stays though no example uses it: its word in another place.
+_SURE = 0.3 * LINKED
 
 
 class Learner:

@@ -12,10 +12,8 @@ from mirage.parsing.ragged import Floats, Ints, Symbols
 _ITERATIONS = 8
 
 _SMOOTHING = 0.01
-_STEM, _ALIKE = (
-    4,
-    0.4,
-)  # letters that a word shares with the start of a label, and the strength that this gives
+# Letters that a word shares with the start of a label, and the strength that this gives.
+_STEM, _ALIKE = 4, 0.4
 _LEAN = 0.7  # towards the chance of a label given a word, in a link's strength
 
 

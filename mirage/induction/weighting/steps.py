@@ -22,10 +22,8 @@ from mirage.values.slices import Ref
 
 TERM, ARGUMENT = "term", "argument"  # categories, where there are lists
 _MOST_UNORDERED = 6  # arguments
-_ANCHORS, _WEAK = (
-    3,
-    0.1,
-)  # words that are tried for each label in one example; and the least share of the best link
+# Words that are tried for each label in one example; and the least share of the best link.
+_ANCHORS, _WEAK = 3, 0.1
 # The least strength of a link: for a word to be tried; to need a rule of its own; and to be sure, as lists ask.
 _FAINT, _NAMED, _SURE = 0.01, 0.15, 0.4
 

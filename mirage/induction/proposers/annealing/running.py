@@ -15,11 +15,8 @@ from mirage.jit import routine
 from mirage.parsing.kernels import FAR
 
 NONE = -1
-_WRONG, _PER_ROOT, _PER_STUCK = (
-    9.0,
-    8.0,
-    4,
-)  # bits for any error, for its size, and an item left over as tokens
+# Bits for any error, for its size, and an item left over as tokens.
+_WRONG, _PER_ROOT, _PER_STUCK = 9.0, 8.0, 4
 _WINDOW = 62  # tokens of a target that partial credit looks at: the bits of one machine word
 
 
