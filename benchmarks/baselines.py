@@ -14,13 +14,14 @@ from pathlib import Path
 from statistics import mean
 
 from baselines_plots import plot_comparison, plot_loss_split
-from baselines_runs import BETA2S, MATHEMATICS, RUNS, as_facts, cfq, complete, scan_name
+from baselines_runs import BETA2S, MATHEMATICS, RUNS, complete, scan_name
 
 import mirage
 from mirage.baselines.options import EMBEDDINGS, VARIANTS
 from mirage.files import write_text
 
 ROOT = Path(__file__).parents[1]
+MIRAGE_ON_CFQ = "[Benchmarks](benchmarks.md#phrases-and-facts)"  # a long induction, which targets.py makes
 WARM_UP = 300  # examples
 TASKS = (  # a row's label, its run, and the score that it shows
     ("COGS with variables", "cogs-variables", "test"),
@@ -57,20 +58,18 @@ class Results(dict):
         if name in RUNS:
             self[name] = complete(name, self.runs) | {"budget": budget(name)}
         else:
-            self[name] = measure_mirage(RUNS[name.removeprefix("mirage-")].split)
+            self[name] = measure_mirage(RUNS[name.removeprefix("mirage-")].split())
         return self[name]
 
 
-def measure_mirage(read):
-    split = read()
+def measure_mirage(split):
     mirage.induce(split.train[:WARM_UP])  # so that numba's compiling is not timed
     start = time.process_time()
     grammar = mirage.induce(split.train).grammar
     seconds = time.process_time() - start
     outputs = grammar.solve_many([command for command, _ in split.test])
     right = [output == expected for output, (_, expected) in zip(outputs, split.test, strict=True)]
-    found = {"test": sum(right) / len(right), "cpu_seconds": seconds}
-    return found | {"test_as_facts": as_facts(outputs, split.test)} if read is cfq else found
+    return {"test": sum(right) / len(right), "cpu_seconds": seconds}
 
 
 def budget(name):
@@ -91,6 +90,10 @@ def percent(runs, key):
 
 def seconds(runs):
     return f"{mean(run['cpu_seconds'] for run in runs):.{0 if 'steps' in runs[0] else 1}f}"
+
+
+def timed(run, key):
+    return f"{percent([run], key)} in {seconds([run])} s"
 
 
 def seeds(results, variant):
@@ -157,11 +160,11 @@ def cogs_table(results):
 def tasks_table(results):
     rows = []
     for label, name, key in TASKS:
-        run, ours, options = results[name], results[f"mirage-{name}"], RUNS[name].options
+        run, options = results[name], RUNS[name].options
         model = f"{options.variant}, {options.width}, {options.layers} + {options.layers}"
         iid = percent([run], "iid") if "iid" in run and key == "test" else ""
-        cells = [f"{percent([one], key)} in {seconds([one])} s" for one in (run, ours)]
-        rows.append([label, model, run["budget"], iid, *cells])
+        ours = MIRAGE_ON_CFQ if name == "cfq" else timed(results[f"mirage-{name}"], key)
+        rows.append([label, model, run["budget"], iid, timed(run, key), ours])
     return table(
         ["Task", "Variant, width, layers", "Steps × batch", "In distribution", "Test", "MIRAGE, test"], rows
     )

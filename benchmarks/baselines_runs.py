@@ -179,7 +179,7 @@ def complete(name, runs):
 
 
 def as_facts(outputs, test):
-    """The share of CFQ's queries that are right in any order of their facts, whichever system wrote them."""
+    """The share of CFQ's queries that are right in any order of their facts."""
     reader = Grammar.load(Path(__file__).with_name("cfq.mirage"))
     return fmean(
         reader.matches(output, expected, "facts") for output, (_, expected) in zip(outputs, test, strict=True)
