@@ -41,7 +41,9 @@ def undrawn(monkeypatch, request):
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
-    folder, options = tmp_path_factory.mktemp("run"), replace(TINY, steps=160, evaluate_every=20, dropout=0.0)
+    # With two heads, rounding that differs between CPUs decides whether it generalises.
+    options = replace(TINY, heads=4, steps=160, evaluate_every=20, dropout=0.0)
+    folder = tmp_path_factory.mktemp("run")
     return folder, train_baseline(SEEN, folder, options, valid=HELD_OUT + IMPOSSIBLE, iid=SEEN, device="cpu")
 
 
