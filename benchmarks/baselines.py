@@ -21,7 +21,7 @@ from mirage.baselines.options import EMBEDDINGS, VARIANTS
 from mirage.files import write_text
 
 ROOT = Path(__file__).parents[1]
-MIRAGE_ON_CFQ = "[Benchmarks](benchmarks.md#phrases-and-facts)"  # a long induction, which targets.py makes
+MIRAGE_ON_CFQ = "[Above](#phrases-and-facts)"  # a long induction, which targets.py makes
 WARM_UP = 300  # examples
 TASKS = (  # a row's label, its run, and the score that it shows
     ("COGS with variables", "cogs-variables", "test"),
@@ -213,7 +213,7 @@ def plot_cogs(runs, folder):
 
 
 def update_docs(tables):
-    page = ROOT / "docs" / "baselines.md"
+    page = ROOT / "docs" / "benchmarks.md"
     marked = re.compile(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
     def rewritten(at):
@@ -227,7 +227,7 @@ def main():
     parser.add_argument("names", nargs="*", metavar="NAME", help="\n".join(RUNS))
     parser.add_argument("--runs", type=Path, default=ROOT / "runs" / "baselines", help="where runs are kept")
     parser.add_argument(
-        "--docs", action="store_true", help="rewrite the tables and plots of docs/baselines.md"
+        "--docs", action="store_true", help="rewrite their tables and plots in docs/benchmarks.md"
     )
     parser.add_argument("--table", action="append", choices=TABLES, help="make only this table")
     arguments = parser.parse_args()
