@@ -9,8 +9,10 @@ from phrased_corpora import draws, event, query, question
 import mirage
 from mirage import Grammar
 from mirage.corpus import write_corpus
-from mirage.induction.facts.notations import notation_of
+from mirage.induction.facts.graphs import Vocabulary
+from mirage.induction.facts.notations import CUTS, notation_of
 from mirage.parsing.sampling import sample_examples
+from mirage.values.notation import Notation
 
 EVENTS = draws(event, 300)
 DEEPER = draws(event, 40, seed=1, subject_depth=2, object_depth=4)
@@ -146,3 +148,16 @@ def test_a_fixed_rule_still_fits_when_categories_were_renamed(events):
     )
     grammar = mirage.induce(EVENTS, start=start).grammar
     assert grammar.solve("a yak fed Bo") == "yak(v1) & feed.agent(v2, v1) & feed.theme(v2, Bo)"
+
+
+def test_a_constant_belongs_to_its_one_kind_of_fact_whatever_node_that_is_about():
+    pairs = [
+        ("who paid Dutch M1", "M1 from nl . ?v0 pays M1"),
+        ("who hired M2", "?v0 employs M2 . ?v0 from ?v1"),
+        ("who hired M1", "?v0 employs M1 . ?v0 pays ?v1"),
+        ("Dutch who paid M2", "?v0 from nl . ?v0 pays M2"),
+        ("who was hired", "?v1 employs ?v0 . ?v1 pays ?v0"),
+    ] * 5
+    commands, outputs = [tuple(command.split()) for command, _ in pairs], [output for _, output in pairs]
+    constants = Vocabulary(commands, outputs, Notation(" . ", variables="?v#"), CUTS[0]).constants
+    assert (constants["nl"], constants["M1"], constants["M2"]) == (True, False, False)

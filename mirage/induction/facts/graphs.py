@@ -78,20 +78,23 @@ class Vocabulary:
         return self._texts.setdefault(fact, tuple(chain.from_iterable(parts)))
 
     def _constants(self, facts: Counter[_Text]) -> dict[str, bool]:
-        """Tokens that some word stands for, mostly where variables do; and whether in one kind of fact."""
+        """Tokens that some word stands for, mostly where variables do; and whether each is in one kind of fact."""
         places: dict[str, Counter[tuple[object, ...]]] = defaultdict(Counter)
-        kinds = defaultdict[str, set[_Text]](set)
         for fact, count in facts.items():
             tokens = ["", *("\0" if token[0] == "\0" else token for token in fact[1::2]), ""]
             for at in range(1, len(tokens) - 1):
-                kinds[tokens[at]].add((*tokens[:at], *tokens[at + 1 :]))
                 places[tokens[at]][len(tokens), at, tokens[at - 1], tokens[at + 1]] += count
-        found = {}
-        for token in set(self.values.values()):
-            seen = places[token]
-            if 2 * sum(count for place, count in seen.items() if place in places["\0"]) > seen.total():
-                found[token] = len(kinds[token]) == 1 and seen.total() >= _SETTLED
-        return found
+        kinds: dict[str, set[tuple[object, ...]]] = {
+            token: set()
+            for token in self.values.values()
+            if 2 * sum(n for place, n in places[token].items() if place in places["\0"])
+            > places[token].total()
+        }
+        for fact in facts:  # its kind is the same whatever nodes it is about
+            kind = tuple("" if token[0] == "\0" or token in kinds else token for token in fact[1::2])
+            for at, token in enumerate(fact[1::2]):
+                kinds.get(token, set()).add((at, kind))
+        return {token: len(seen) == 1 and places[token].total() >= _SETTLED for token, seen in kinds.items()}
 
     def read(self, words: Words, output: str, naming: bool, backwards: bool) -> Example:
         """With `naming`, words name variables. `backwards` takes the last node of a fact for its governor."""
