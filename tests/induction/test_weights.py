@@ -163,3 +163,21 @@ def test_a_list_within_a_list_keeps_its_own_arguments():
 
     train, test = worded.split(trip, 200)
     assert not mistakes(weigh(train), test)
+
+
+def test_outputs_of_too_many_different_parts_get_no_weighted_rules(monkeypatch):
+    pairs = [(f"find {word}", f"find(K{number})") for number, word in enumerate("abcdefgh")]
+    assert weigh(pairs).schemas
+    monkeypatch.setattr("mirage.induction.weighting.learning._MOST_MEANINGS", 4)
+    assert not weigh(pairs).schemas
+
+
+def test_a_place_takes_what_fills_a_place_with_the_same_fillers():
+    pairs = [
+        (f"{outer} {inner}", f"{outer.upper()}({term})")
+        for outer in ("size", "age")
+        for inner, term in {"bo": "P1", "cy": "P2", "boss bo": "BOSS(P1)", "boss cy": "BOSS(P2)"}.items()
+        if outer == "size" or "boss" not in inner
+    ]
+    fills = weigh(pairs).weights.cues["fills", "AGE($)"]
+    assert "BOSS" in fills and "SIZE" not in fills

@@ -50,7 +50,7 @@ def _wordings(meaning: Meaning, words: dict[str, float]) -> Iterator[Schema]:
             for at in range(count + 1):
                 yield _schema(meaning, (*order[:at], word, *order[at:]), LINKED * strength)
         if order:
-            yield _schema(meaning, order, -max(words.values(), default=0.0))
+            yield _schema(meaning, order, -LINKED * max(words.values(), default=0.0))
 
 
 def _schema(meaning: Meaning, wording: Sequence[str | int], weight: float) -> Schema:

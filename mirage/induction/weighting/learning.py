@@ -24,6 +24,7 @@ _VISITS, _PASSES = 25_000, (4, 12)  # examples that training visits in all; and 
 _WARMINGS, _WARMING = 4, 300  # short passes before those, on a large corpus; and their examples
 _SLIGHT, _JUDGED = 0.004, 5  # the share of its meaning's uses that a rule then needs, if those are so many
 _SHARPEST = 2.0
+_MOST_MEANINGS = 10_000  # the tables grow with their square, and so many are a sign that none will recur
 _NEEDED = (
     0.4  # the expected count that a rule needs after half of the passes, and a rising share of it before
 )
@@ -45,7 +46,7 @@ class Learner:
         """The rules of `start` all stay, and its weights are the priors."""
         known = dict[Hashable, Meaning]()
         examples = zip(self.pairs, self.words, strict=True)
-        timely = takewhile(lambda _: not self.stopped(), examples)
+        timely = takewhile(lambda _: len(known) <= _MOST_MEANINGS and not self.stopped(), examples)
         steps = [Steps(pair, words, self.survey, self.links, known).steps for pair, words in timely]
         if not any(steps) or len(steps) < len(self.pairs):
             return start

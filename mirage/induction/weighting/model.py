@@ -37,6 +37,8 @@ _DROPOUT = 0.2
 _RULE_PENALTY, _PLACE_PENALTY, _CUE_PENALTY, _SKIP_PENALTY = 0.003, 0.003, 0.01, 0.3  # towards the priors
 _SKIPPING = -8.0  # the prior weight of skipping a word that always brings a label; in lists cues tell of it
 _UNTRIED = -8.0  # the weight of a filler that training did not try
+# For a filler that its place never held: the least chance of a walk there by filler and place; and its prior weight.
+_KINSHIP, _KINDRED = 0.01, -1.0
 _SMALL = 0.15  # a cue that is left out
 _BATCH = 256  # examples, between which a stop is heeded
 
@@ -68,6 +70,8 @@ class Model:
         }
         priors = layout.vector(self.schemas, replace(given, skips=skips | dict(given.skips)))
         self._list_fillers(steps)
+        if not given.whole:  # where there are categories, those say what else may fill a place
+            self._matrix(priors)[: len(layout.places)][self._list_kindred()] = _KINDRED
         self.tables = layout.tables(self.schemas)
         self.words = layout.encode(commands)
         self.uses = np.array([_use(step, layout) for some in steps for step in some], np.int64)
@@ -76,8 +80,15 @@ class Model:
         self.parameters = np.zeros((len(priors), d.MEAN + 1))
         self.parameters[:, d.SQUARES], self.parameters[:, d.PENALTY] = _START, self._penalties()
         self.parameters[:, d.PRIOR], self.weights = priors, priors
+        # These count for every rule of a derivation, so quick steps would fit them to the examples' length.
+        anywhere = [row for (role, _), row in layout.rows.items() if role == ANYWHERE]
+        self._matrix(self.parameters[:, d.SQUARES])[anywhere] = _SETTLED
         if given.cues:  # weights that were learned already move in smaller steps
             self.parameters[:, d.SQUARES] = np.where(priors, _SETTLED, _SETTLED / 10)
+
+    def _matrix(self, vector: Floats) -> Floats:
+        """A view of the entries for places and cues: a row for each, and a column for each target."""
+        return vector[len(self.schemas) + 1 :].reshape(-1, len(self.layout.targets))
 
     def _penalties(self) -> Floats:
         layout = self.layout
@@ -108,6 +119,14 @@ class Model:
         for (_, accepts), place in layout.places.items():
             if ARGUMENT in accepts:
                 layout.fits[place] &= layout.listed[place, first]
+
+    def _list_kindred(self) -> Flags:
+        """A place also lists what fills the places that share its fillers. Returns what is new."""
+        listed = self.layout.listed
+        fillers, places = (listed / np.maximum(listed.sum(axis, keepdims=True), 1) for axis in (1, 0))
+        new: Flags = (fillers @ places.T @ fillers > _KINSHIP) & ~listed
+        listed |= new
+        return new
 
     def _add_rows(self, commands: Sequence[Words]) -> None:
         """A row for each cue that comes twice. Any word of a free text may tell what kind of text it is."""
@@ -185,7 +204,7 @@ class Model:
                 self.schemas, weights[:count].tolist(), self.counts.tolist(), strict=True
             )
         ]
-        matrix = weights[count + 1 :].reshape(-1, len(self.layout.targets)).astype(np.float64)
+        matrix = self._matrix(weights.astype(np.float64))
         cues, whole = self._cues(matrix), (self.start.weights or Weights()).whole
         cues[FILLS, WHOLE][UNLISTED] = min(float(weights[count]), _UNTRIED * bool(whole))
         skips = {key: float(matrix[row, 0]) for (role, key), row in self.layout.rows.items() if role == SKIP}
