@@ -80,9 +80,9 @@ class Model:
         self.parameters = np.zeros((len(priors), d.MEAN + 1))
         self.parameters[:, d.SQUARES], self.parameters[:, d.PENALTY] = _START, self._penalties()
         self.parameters[:, d.PRIOR], self.weights = priors, priors
-        # These count for every rule of a derivation, so quick steps would fit them to the examples' length.
-        anywhere = [row for (role, _), row in layout.rows.items() if role == ANYWHERE]
-        self._matrix(self.parameters[:, d.SQUARES])[anywhere] = _SETTLED
+        if not given.whole:  # in deep terms, quick steps would fit these cues to the examples' length
+            anywhere = [row for (role, _), row in layout.rows.items() if role == ANYWHERE]
+            self._matrix(self.parameters[:, d.SQUARES])[anywhere] = _SETTLED
         if given.cues:  # weights that were learned already move in smaller steps
             self.parameters[:, d.SQUARES] = np.where(priors, _SETTLED, _SETTLED / 10)
 
