@@ -51,8 +51,13 @@ class OpenOrder:
         """For each other order, the ways to get it that go against no example."""
         together = self._rank(self.first) == self._rank(self.second)
         orders = [(self.second, self.first), *[(self.first, self.second)] * together]
-        ways = ((self._moved(a, self._rank(b)), self._moved(b, self._rank(a) + 1)) for a, b in orders)
-        return [list(filter(self._heeds_the_evidence, grammars)) for grammars in ways]
+        return [list(filter(self._heeds_the_evidence, self._ways(*order))) for order in orders]
+
+    def _ways(self, early: Schema, late: Schema) -> Iterator[RuleSet]:
+        yield self._moved([early], self._rank(late))
+        yield self._moved([late], self._rank(early) + 1)
+        if self._rank(early) > self._rank(late) + 1:  # they can also meet before the levels between them
+            yield self._moved([early, late], self._rank(late) + 1)
 
     def _heeds_the_evidence(self, moved: RuleSet) -> bool:
         ranks = {s.pattern: rank for rank, level in enumerate(moved.precedence.levels) for s in level.schemas}
@@ -62,12 +67,11 @@ class OpenOrder:
     def _rank(self, schema: Schema) -> int:
         return next(n for n, level in enumerate(self.grammar.precedence.levels) if schema in level.schemas)
 
-    def _moved(self, schema: Schema, rank: int) -> RuleSet:
+    def _moved(self, schemas: Sequence[Schema], rank: int) -> RuleSet:
+        """With each in a level of its own."""
         given = self.grammar.precedence.levels
-        levels = [
-            replace(level, schemas=tuple(s for s in level.schemas if s is not schema)) for level in given
-        ]
-        levels.insert(rank, Level((schema,), given[self._rank(schema)].associativity))
+        levels = [replace(one, schemas=tuple(s for s in one.schemas if s not in schemas)) for one in given]
+        levels[rank:rank] = [Level((one,), given[self._rank(one)].associativity) for one in schemas]
         return replace(self.grammar, precedence=Precedence(tuple(one for one in levels if one.schemas)))
 
 

@@ -161,3 +161,15 @@ def test_a_constant_belongs_to_its_one_kind_of_fact_whatever_node_that_is_about(
     commands, outputs = [tuple(command.split()) for command, _ in pairs], [output for _, output in pairs]
     constants = Vocabulary(commands, outputs, Notation(" . ", variables="?v#"), CUTS[0]).constants
     assert (constants["nl"], constants["M1"], constants["M2"]) == (True, False, False)
+
+
+def test_the_names_of_arguments_are_not_variables():
+    def call(rng):
+        *names, other = rng.sample(["kind", "owner", "size", "colour", "place"], 4)
+        values = [f"w{rng.randrange(9999)}x" for _ in names]
+        values[1] = rng.choice([values[1], "the tip of the day", "the end of day of rest", "the", "of"])
+        values[2] = rng.choice([values[2], other])
+        arguments = " , ".join(f"{name} = {value}" for name, value in zip(names, values, strict=True))
+        return f"find {' '.join(values)}", f"Find ( {arguments} )"
+
+    assert all(notation(draws(call, 60, seed)) is None for seed in range(5))
