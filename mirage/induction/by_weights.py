@@ -30,7 +30,7 @@ from mirage.induction.weighting.survey import Pair
 from mirage.interface import Grammar
 
 LARGE = 3000  # examples, from which the held-out ones are worth a second training only if they have news
-_MOST_HELD_OUT = 300
+_ONE_IN, _MOST_HELD_OUT = 5, 300  # weights often err, and with fewer their calibration would be luck
 _PART = 1000  # examples that one worker checks at a time
 
 
@@ -41,7 +41,7 @@ def by_weights(
     start = (
         replace(options.start, history=()) if options.start else RuleSet(tokenizer=_tokenizer(pairs, options))
     )
-    seen, held = held_out_last(pairs, start.tokenizer, options)
+    seen, held = held_out_last(pairs, start.tokenizer, options, _ONE_IN)
     first, rest = (read_pairs(part.inputs, part.outputs, start.tokenizer) for part in (seen, held))
     if not first or stop():
         return None
@@ -104,10 +104,12 @@ def _tokenizer(pairs: Distinct, options: Options) -> Tokenizer:
     return tokenizer_for(pairs) if options.tokens == "auto" else Tokenizer(options.tokens, ignore_case=True)
 
 
-def held_out_last(pairs: Distinct, tokenizer: Tokenizer, options: Options) -> tuple[Pairs, Pairs]:
+def held_out_last(
+    pairs: Distinct, tokenizer: Tokenizer, options: Options, one_in: int = 10
+) -> tuple[Pairs, Pairs]:
     """The pairs to learn from, and some others, which share no command with those."""
     count = len(pairs.inputs)
-    wanted = 0 if options.start or count < HOLD_OUT_FROM else min(count // 10, _MOST_HELD_OUT)
+    wanted = 0 if options.start or count < HOLD_OUT_FROM else min(count // one_in, _MOST_HELD_OUT)
     commands = [tuple(map(tokenizer.key, tokenizer.split(text))) for text in pairs.inputs]
     held = set(commands[count - wanted :])
 
