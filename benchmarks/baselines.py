@@ -21,7 +21,7 @@ from mirage.baselines.options import EMBEDDINGS, VARIANTS
 from mirage.files import write_text
 
 ROOT = Path(__file__).parents[1]
-MIRAGE_ON_CFQ = "[Above](#phrases-and-facts)"  # a long induction, which targets.py makes
+MEASURED_ABOVE = {"geoquery": "commands-that-people-wrote", "cfq": "phrases-and-facts"}  # by targets.py
 WARM_UP = 300  # examples
 TASKS = (  # a row's label, its run, and the score that it shows
     ("COGS with variables", "cogs-variables", "test"),
@@ -163,7 +163,8 @@ def tasks_table(results):
         run, options = results[name], RUNS[name].options
         model = f"{options.variant}, {options.width}, {options.layers} + {options.layers}"
         iid = percent([run], "iid") if "iid" in run and key == "test" else ""
-        ours = MIRAGE_ON_CFQ if name == "cfq" else timed(results[f"mirage-{name}"], key)
+        section = MEASURED_ABOVE.get(name)
+        ours = f"[Above](#{section})" if section else timed(results[f"mirage-{name}"], key)
         rows.append([label, model, run["budget"], iid, timed(run, key), ours])
     return table(
         ["Task", "Variant, width, layers", "Steps × batch", "In distribution", "Test", "MIRAGE, test"], rows
