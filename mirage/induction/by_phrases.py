@@ -80,7 +80,7 @@ def by_phrases(
     first, rest = (_pairs(part.inputs, part.outputs, start.tokenizer) for part in (seen, held))
     if not (grammar := learned(first)):
         return None
-    trials = checked(grammar, seen, held, options)
+    trials = checked(grammar, seen, held, options, stop)
     if rest and len(first) < LARGE:
         grammar = learned([*first, *rest]) or grammar
     result = result_of(grammar, corpus, options.start, trials, executor, stop)

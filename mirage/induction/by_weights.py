@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
+from itertools import chain, pairwise, repeat, starmap, takewhile
 
 from mirage.corpus import Corpus
 from mirage.grammar.rules import Milestone
@@ -31,7 +32,7 @@ from mirage.interface import Grammar
 
 LARGE = 3000  # examples, from which the held-out ones are worth a second training only if they have news
 _ONE_IN, _MOST_HELD_OUT = 5, 300  # weights often err, and with fewer their calibration would be luck
-_PART = 1000  # examples that one worker checks at a time
+_PART, _AT_ONCE = 1000, 50  # examples that one worker checks; and between its looks at the clock
 
 
 def by_weights(
@@ -49,12 +50,12 @@ def by_weights(
     parts = [first, [*first, *rest]][: 1 + again]
     trainings = [executor.submit(_learned, part, start, options.seed, stop) for part in parts]
     grammar = Grammar.of(trainings[0].result())
-    trials, final = checked(grammar, seen, held, options), trainings[-1].result()
+    trials, final = checked(grammar, seen, held, options, stop), trainings[-1].result()
     return result_of(grammar if stop() else Grammar.of(final), corpus, options.start, trials, executor, stop)
 
 
-def checked(grammar: Grammar, seen: Pairs, held: Pairs, options: Options) -> list[Trial]:
-    if not held.inputs:
+def checked(grammar: Grammar, seen: Pairs, held: Pairs, options: Options, stop: Stop) -> list[Trial]:
+    if not held.inputs or stop():
         return []
     trial = Trial.of(grammar, seen, held)
     if options.progress:
@@ -85,19 +86,21 @@ def _unexplained(
 ) -> tuple[list[Unexplained], int]:
     """Among the first examples, and how many those are: all of them, unless time runs out."""
     found, total = list[Unexplained](), 0
-    parts = [range(at, min(at + _PART, len(corpus))) for at in range(0, len(corpus), _PART)]
+    parts = list(starmap(range, pairwise([0, *range(_AT_ONCE, len(corpus), _PART), len(corpus)])))
     commands = ([corpus.inputs[row] for row in rows] for rows in parts)
-    answering = [
-        executor.submit(_answers, grammar, some, stop if n else Stop()) for n, some in enumerate(commands)
-    ]
+    stops = chain([Stop(), stop.with_grace()], repeat(stop))  # so that there is always a fit to report
+    answering = [executor.submit(_answers, grammar, *one) for one in zip(commands, stops, strict=False)]
     for rows, answers in zip(parts, answering, strict=True):
-        if total == rows.start and answers.result():
-            found, total = found + unexplained_among(answers.result(), grammar, corpus, rows), rows.stop
+        if total == rows.start:
+            done = rows[: len(answers.result())]
+            found, total = found + unexplained_among(answers.result(), grammar, corpus, done), done.stop
     return found, total
 
 
 def _answers(grammar: Grammar, commands: Sequence[Text], stop: Stop) -> list[str | None]:
-    return [] if stop() else grammar.solve_many(commands)
+    """Those to the first commands, for as long as there is time."""
+    starts = takewhile(lambda _: not stop(), range(0, len(commands), _AT_ONCE))
+    return [answer for at in starts for answer in grammar.solve_many(commands[at : at + _AT_ONCE])]
 
 
 def _tokenizer(pairs: Distinct, options: Options) -> Tokenizer:

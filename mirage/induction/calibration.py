@@ -23,7 +23,7 @@ from mirage.trust.answers import USUAL_BASE, amounts, usual_penalties
 _SPREAD, _SHORTEST = 1000, 100  # examples whose derivations are read: from all over, and the short ones
 _MOST_WORDS = 50_000  # in those
 _MOST_PAIRS = 4000  # of words
-_AT_ONCE = 100  # examples, between looks at the clock
+_AT_ONCE = 25  # examples, between looks at the clock
 _BASE_SPREAD, _PENALTY_SPREAD = 1.5, 0.4  # of the priors; the second is a share of the usual penalty
 _HIGHEST = 5.0  # log odds
 _UNCHECKED_WEIGHTS = 0.85  # the most confidence in weights that nothing checked, since they can fit anything

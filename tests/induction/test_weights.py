@@ -9,7 +9,7 @@ import worded_corpora as worded
 
 import mirage
 from mirage.corpus import as_corpus
-from mirage.induction.by_weights import by_weights
+from mirage.induction.by_weights import by_weights, result_of
 from mirage.induction.encoding import Distinct
 from mirage.induction.options import Options
 from mirage.induction.task import Stop
@@ -181,3 +181,11 @@ def test_a_place_takes_what_fills_a_place_with_the_same_fillers():
     ]
     fills = weigh(pairs).weights.cues["fills", "AGE($)"]
     assert "BOSS" in fills and "SIZE" not in fills
+
+
+def test_once_time_is_up_only_a_few_examples_are_checked(monkeypatch):
+    monkeypatch.setattr("mirage.induction.task._GRACE", -1)
+    pairs = worded.corpus(worded.question, 120)
+    with ThreadPoolExecutor(1) as pool:
+        arguments = weigh(pairs), as_corpus(pairs), None, [], pool
+        assert [result_of(*arguments, stop).fit.total for stop in (Stop(), Stop(0.0))] == [120, 50]

@@ -40,7 +40,7 @@ _UNTRIED = -8.0  # the weight of a filler that training did not try
 # For a filler that its place never held: the least chance of a walk there by filler and place; and its prior weight.
 _KINSHIP, _KINDRED = 0.01, -1.0
 _SMALL = 0.15  # a cue that is left out
-_BATCH = 256  # examples, between which a stop is heeded
+_BATCH = 32  # examples, between which a stop is heeded
 
 
 class Model:
