@@ -226,7 +226,7 @@ def test_a_file_of_many_blocks_loses_nothing(saved):
         ("a.tsv", "é\tà\n".encode() + b"\x81\tb\n", {}, "line 2: byte 0x81.*--encoding"),
         ("a.xls", b"\xd0\xcf\x11\xe0abc", {}, "save the examples as .xlsx"),
         ("a.xlsx", b"PK\x03\x04abc", {}, "no readable .xlsx"),
-        ("a.gz", gzip.compress(TSV.encode())[:-9], {}, "damaged"),
+        ("a.gz", gzip.compress(TSV.encode(), mtime=0)[:-9], {}, "damaged"),
         ("a.txt", "walk\nrun\n", {}, "one column.*--format alternating"),
         ("a.csv", "walk,\nrun,\n", {}, "one column"),
         ("a.tsv", "a\tb\nc d\n", {}, "line 2: found only 'c d'.*a tab"),
