@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
-from itertools import chain, pairwise, repeat, starmap, takewhile
+from itertools import pairwise, takewhile
 
 from mirage.corpus import Corpus
 from mirage.grammar.rules import Milestone
@@ -86,10 +86,13 @@ def _unexplained(
 ) -> tuple[list[Unexplained], int]:
     """Among the first examples, and how many those are: all of them, unless time runs out."""
     found, total = list[Unexplained](), 0
-    parts = list(starmap(range, pairwise([0, *range(_AT_ONCE, len(corpus), _PART), len(corpus)])))
-    commands = ([corpus.inputs[row] for row in rows] for rows in parts)
-    stops = chain([Stop(), stop.with_grace()], repeat(stop))  # so that there is always a fit to report
-    answering = [executor.submit(_answers, grammar, *one) for one in zip(commands, stops, strict=False)]
+    parts = [range(*ends) for ends in pairwise([0, *range(_AT_ONCE, len(corpus), _PART), len(corpus)])]
+    # The first, short part ignores the clock and the second gets a moment more, so that there is a fit to report.
+    stops = [Stop(), stop.with_grace(), *[stop] * len(parts)]
+    answering = [
+        executor.submit(_answers, grammar, [corpus.inputs[row] for row in rows], one)
+        for rows, one in zip(parts, stops, strict=False)
+    ]
     for rows, answers in zip(parts, answering, strict=True):
         if total == rows.start:
             done = rows[: len(answers.result())]

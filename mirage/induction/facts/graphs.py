@@ -84,17 +84,17 @@ class Vocabulary:
             tokens = ["", *("\0" if token[0] == "\0" else token for token in fact[1::2]), ""]
             for at in range(1, len(tokens) - 1):
                 places[tokens[at]][len(tokens), at, tokens[at - 1], tokens[at + 1]] += count
-        kinds: dict[str, set[tuple[object, ...]]] = {
-            token: set()
-            for token in self.values.values()
-            if 2 * sum(n for place, n in places[token].items() if place in places["\0"])
-            > places[token].total()
+        constants = {
+            token
+            for token in set(self.values.values())
+            if 2 * sum(n for at, n in places[token].items() if at in places["\0"]) > places[token].total()
         }
+        kinds = defaultdict[str, set[tuple[int, _Text]]](set)
         for fact in facts:  # its kind is the same whatever nodes it is about
-            kind = tuple("" if token[0] == "\0" or token in kinds else token for token in fact[1::2])
+            kind = tuple("" if token[0] == "\0" or token in constants else token for token in fact[1::2])
             for at, token in enumerate(fact[1::2]):
-                kinds.get(token, set()).add((at, kind))
-        return {token: len(seen) == 1 and places[token].total() >= _SETTLED for token, seen in kinds.items()}
+                kinds[token].add((at, kind))
+        return {token: len(kinds[token]) == 1 and places[token].total() >= _SETTLED for token in constants}
 
     def read(self, words: Words, output: str, naming: bool, backwards: bool) -> Example:
         """With `naming`, words name variables. `backwards` takes the last node of a fact for its governor."""

@@ -189,7 +189,7 @@ def _with_variables(
     members = max(classes, key=meetings, default=set())
     uses = (Counter(token for text in some for token in members.intersection(facts[text])) for some in texts)
     linked = sum(max(one.values(), default=0) > 1 for one in uses)  # a variable, unlike a name, joins facts
-    if meetings(members) < _SOME * len(outputs) or 2 * linked < meetings(members):
+    if not _SOME * len(outputs) <= meetings(members) <= 2 * linked:
         return None
     having = Counter(token for some in tokens for token in dict.fromkeys(some) if token in members)
     names = [name for name, _ in having.most_common()]

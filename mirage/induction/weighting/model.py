@@ -80,11 +80,11 @@ class Model:
         self.parameters = np.zeros((len(priors), d.MEAN + 1))
         self.parameters[:, d.SQUARES], self.parameters[:, d.PENALTY] = _START, self._penalties()
         self.parameters[:, d.PRIOR], self.weights = priors, priors
-        if not given.whole:  # in deep terms, quick steps would fit these cues to the examples' length
-            anywhere = [row for (role, _), row in layout.rows.items() if role == ANYWHERE]
-            self._matrix(self.parameters[:, d.SQUARES])[anywhere] = _SETTLED
         if given.cues:  # weights that were learned already move in smaller steps
             self.parameters[:, d.SQUARES] = np.where(priors, _SETTLED, _SETTLED / 10)
+        elif not given.whole:  # in deep terms, quick steps would fit these cues to the examples' length
+            anywhere = [row for (role, _), row in layout.rows.items() if role == ANYWHERE]
+            self._matrix(self.parameters[:, d.SQUARES])[anywhere] = _SETTLED
 
     def _matrix(self, vector: Floats) -> Floats:
         """A view of the entries for places and cues: a row for each, and a column for each target."""
