@@ -68,6 +68,26 @@ def test_an_undecided_order_is_a_doubt_only_where_it_changes_the_output():
     assert "applies first" not in doubts(SCAN, "walk and walk after walk")
 
 
+def test_an_undecided_order_is_not_blamed_for_a_level_between_its_schemas(tmp_path):
+    (path := tmp_path / "rooms.mirage").write_text(
+        """mirage-grammar 2
+copy-through
+level left
+  the $x -> $x
+  in $x run $y -> $y $x
+level left
+  $x and $y -> $x ; $y
+level left
+  $x please -> $x
+precedence
+  the $x @before $x please @for 1 @against 0
+  in $x run $y @before $x please @for 0 @against 0
+"""
+    )
+    answer = Grammar.load(path).answer("in hall run fan and lamp please")
+    assert (answer.output, list(answer.doubts)) == ("fan hall ; lamp", [])
+
+
 def test_few_commands_and_many_get_the_same_answers():
     commands = [command for command, _ in sample_examples(replace(SCAN, experience=None), 60)]
     assert SCAN.answer_many(commands) == list(map(SCAN.answer, commands))
