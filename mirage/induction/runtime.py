@@ -14,14 +14,17 @@ from mirage.induction.task import Stop
 _TO_STOP = 3.0  # seconds
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @contextmanager
 def workers(executor: Executor | None) -> Iterator[Executor]:
     """A thread for each core, as the kernels release the GIL; or the user's executor, with those to fall back on.
 
     Give a submitted function its `Stop` as a positional argument, or in a `Task`, and change no argument later.
     """
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with ThreadPoolExecutor(cores, "mirage") as threads:
+    with ThreadPoolExecutor(cores(), "mirage") as threads:
         if executor is None:
             yield threads
         else:

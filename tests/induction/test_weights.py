@@ -4,6 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import numpy as np
 import pytest
 import worded_corpora as worded
 
@@ -14,6 +15,7 @@ from mirage.induction.encoding import Distinct
 from mirage.induction.options import Options
 from mirage.induction.task import Stop
 from mirage.induction.weighting.commands import Command
+from mirage.induction.weighting.pruning import Reliance
 from mirage.induction.weighting.regrouping import regrouped
 from mirage.induction.weighting.structure import read_term
 from mirage.induction.weighting.survey import Pair
@@ -189,3 +191,32 @@ def test_once_time_is_up_only_a_few_examples_are_checked(monkeypatch):
     with ThreadPoolExecutor(1) as pool:
         arguments = weigh(pairs), as_corpus(pairs), None, [], pool
         assert [result_of(*arguments, stop).fit.total for stop in (Stop(), Stop(0.0))] == [120, 50]
+
+
+def test_the_number_of_cores_changes_nothing(monkeypatch):
+    pairs, found = worded.corpus(worded.light, 80), set()
+    for cores in (1, 5):
+        monkeypatch.setattr("mirage.induction.weighting.expectation.cores", lambda cores=cores: cores)
+        found.add(str(weigh(pairs)))
+    assert len(found) == 1
+
+
+@pytest.mark.parametrize(
+    ("uses", "kept"),
+    [
+        ([{0: 0.5, 1: 0.5}], 1),  # of two that tie, one is needed
+        ([{0: 0.6, 1: 0.4}] * 500, 1),  # however often they tie
+        ([{0: 1.0}] * 500 + [{1: 1.0}], 2),  # one example pays for the only rule that explains it
+        ([{0: 1.0}] * 500 + [{0: 0.3, 1: 0.7}], 1),  # but not for one that explains it a little better
+    ],
+)
+def test_a_wording_stays_only_if_it_shortens_the_description(uses, kept):
+    entries = [(rule, row, chance) for row, some in enumerate(uses) for rule, chance in some.items()]
+    reliance = Reliance(*map(np.array, zip(*entries, strict=True)))
+    assert reliance.paying(1.0, np.zeros(2, int), np.zeros(2, bool)).sum() == kept
+
+
+def test_a_place_that_showed_one_numeral_takes_any():
+    pairs = worded.corpus(worded.light, 150)
+    pairs += [(f"{verb} for 1 hour", "wait(hours=1)") for verb in ("pause", "please pause", "list pause")]
+    assert weigh(pairs).solve("pause for 3 hour") == "wait(hours=3)"

@@ -42,8 +42,11 @@ def corpus_file(tmp_path):
     return path
 
 
-def test_wrong_labels_are_outweighed(grammar):
-    assert grammar.weights and accuracy(grammar) >= 0.9
+def test_wrong_labels_get_no_rules_and_are_listed():
+    result = mirage.induce(TRAIN)
+    assert result.grammar.weights and accuracy(result.grammar) == 1
+    assert len(result.grammar.schemas) <= 17  # 16 rules made the corpus
+    assert {one.input for one in result.unexplained} == {command for command, _ in set(TRAIN) - set(CLEAN)}
 
 
 def test_a_seed_fixes_the_result_whatever_the_hash_seed(grammar):

@@ -1,14 +1,15 @@
 """Candidate rules: for each meaning, its slots in any order, alone or with one word that was linked with it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import permutations
 
 from mirage.grammar.rules import Schema, Slot
 from mirage.grammar.weights import Meaning, renumbered
 from mirage.induction.weighting.steps import Step
 
-LINKED = 4.0  # the prior weight of a rule whose word has the strongest possible link with its meaning
+_LINKED = 4.0  # the prior weight of a rule whose word has the strongest possible link with its meaning
 _FEWEST, _USUAL = 3, 0.15  # uses, and their share, for a whole command to be a wording
 _PER_WORD = 1.5  # … and its prior weight
 _SHARE = 0.01  # of a meaning's uses, in which a word must be linked with it
@@ -43,14 +44,27 @@ def candidates(steps: Sequence[Sequence[Step]]) -> dict[Meaning, list[Schema]]:
     return found
 
 
+def with_given(
+    found: dict[Meaning, list[Schema]], given: Mapping[Meaning, Sequence[Schema]]
+) -> dict[Meaning, list[Schema]]:
+    """A new wording of a given meaning starts no higher than the given ones, so as not to upset them."""
+    joined = dict(found)
+    for meaning, schemas in given.items():
+        patterns = {(schema.pattern, schema.template) for schema in schemas}
+        new = (one for one in found.get(meaning, ()) if (one.pattern, one.template) not in patterns)
+        lowest = min(schema.weight or 0 for schema in schemas)
+        joined[meaning] = [*schemas, *(replace(one, weight=min(one.weight or 0, lowest)) for one in new)]
+    return joined
+
+
 def _wordings(meaning: Meaning, words: dict[str, float]) -> Iterator[Schema]:
     count, joins = len(meaning.slots), meaning.cues == (meaning.category,)
     for order in [tuple(range(count))] if joins else permutations(range(count)):
         for word, strength in words.items():
             for at in range(count + 1):
-                yield _schema(meaning, (*order[:at], word, *order[at:]), LINKED * strength)
+                yield _schema(meaning, (*order[:at], word, *order[at:]), _LINKED * strength)
         if order:
-            yield _schema(meaning, order, -LINKED * max(words.values(), default=0.0))
+            yield _schema(meaning, order, -_LINKED * max(words.values(), default=0.0))
 
 
 def _schema(meaning: Meaning, wording: Sequence[str | int], weight: float) -> Schema:

@@ -1,8 +1,9 @@
 """Weighted rules under training: their weights as one vector, and the examples as arrays."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -22,25 +23,25 @@ from mirage.grammar.weights import (
     Weights,
 )
 from mirage.induction.weighting import descent as d
-from mirage.induction.weighting.candidates import candidates
+from mirage.induction.weighting import frequencies
+from mirage.induction.weighting.candidates import candidates, with_given
+from mirage.induction.weighting.expectation import LARGEST, Examples
 from mirage.induction.weighting.linking import Links
+from mirage.induction.weighting.pruning import Reliance
 from mirage.induction.weighting.steps import ARGUMENT, Step
-from mirage.parsing import forests as k
-from mirage.parsing.chart_tables import SKIP, Layout, larger, new_forest, rows_at
+from mirage.parsing.chart_tables import SKIP, Layout, rows_at
 from mirage.parsing.ragged import Flags, Floats, Ints, ints, starts_of
 from mirage.values.text import Words
 
-_RATE = 0.4
 _START = 0.3  # of the sums of squared gradients, so that a first small gradient makes a small step
 _SETTLED = 30.0  # … and of those of weights that were learned before
-_DROPOUT = 0.2
 _RULE_PENALTY, _PLACE_PENALTY, _CUE_PENALTY, _SKIP_PENALTY = 0.003, 0.003, 0.01, 0.3  # towards the priors
 _SKIPPING = -8.0  # the prior weight of skipping a word that always brings a label; in lists cues tell of it
 _UNTRIED = -8.0  # the weight of a filler that training did not try
 # For a filler that its place never held: the least chance of a walk there by filler and place; and its prior weight.
 _KINSHIP, _KINDRED = 0.01, -1.0
 _SMALL = 0.15  # a cue that is left out
-_BATCH = 32  # examples, between which a stop is heeded
+_LINKED = 0.5  # the part that links keep in an estimate; frequencies alone give a rule to every word of a set phrase
 
 
 class Model:
@@ -50,15 +51,8 @@ class Model:
         self, commands: Sequence[Words], steps: Sequence[Sequence[Step]], links: Links, start: RuleSet
     ) -> None:
         self.start, given = start, start.weights or Weights()
-        wordings = candidates(steps)
-        for meaning, schemas in start.wordings.items():
-            patterns = {(schema.pattern, schema.template) for schema in schemas}
-            new = (one for one in wordings.get(meaning, ()) if (one.pattern, one.template) not in patterns)
-            lowest = min(schema.weight or 0 for schema in schemas)  # a new wording must not upset the others
-            wordings[meaning] = [
-                *schemas,
-                *(replace(one, weight=min(one.weight or 0, lowest)) for one in new),
-            ]
+        self.said = Counter(word.casefold() for words in commands for word in words)
+        wordings = with_given(candidates(steps), start.wordings)
         self.schemas = [schema for schemas in wordings.values() for schema in schemas]
         self.layout = layout = Layout(wordings, given.whole, start.tokenizer)
         self._add_rows(commands)
@@ -73,18 +67,16 @@ class Model:
         if not given.whole:  # where there are categories, those say what else may fill a place
             self._matrix(priors)[: len(layout.places)][self._list_kindred()] = _KINDRED
         self.tables = layout.tables(self.schemas)
-        self.words = layout.encode(commands)
-        self.uses = np.array([_use(step, layout) for some in steps for step in some], np.int64)
-        self.starts = starts_of(ints(map(len, commands))), starts_of(ints(map(len, steps)))
-        self.forest, self.counts, self._remembered = new_forest(), np.zeros(len(self.schemas)), 0
+        uses = np.array([_use(step, layout) for some in steps for step in some], np.int64)
+        starts = starts_of(ints(map(len, commands))), starts_of(ints(map(len, steps)))
+        self.examples = Examples(layout.encode(commands), uses, *starts)
+        self.counts = np.zeros(len(self.schemas))  # expected, in the derivations of the right outputs
+        self._given, self._remembered = {*map(id, start.schemas)}, 0
         self.parameters = np.zeros((len(priors), d.MEAN + 1))
         self.parameters[:, d.SQUARES], self.parameters[:, d.PENALTY] = _START, self._penalties()
         self.parameters[:, d.PRIOR], self.weights = priors, priors
         if given.cues:  # weights that were learned already move in smaller steps
             self.parameters[:, d.SQUARES] = np.where(priors, _SETTLED, _SETTLED / 10)
-        elif not given.whole:  # in deep terms, quick steps would fit these cues to the examples' length
-            anywhere = [row for (role, _), row in layout.rows.items() if role == ANYWHERE]
-            self._matrix(self.parameters[:, d.SQUARES])[anywhere] = _SETTLED
 
     def _matrix(self, vector: Floats) -> Floats:
         """A view of the entries for places and cues: a row for each, and a column for each target."""
@@ -123,8 +115,7 @@ class Model:
     def _list_kindred(self) -> Flags:
         """A place also lists what fills the places that share its fillers. Returns what is new."""
         listed = self.layout.listed
-        fillers, places = (listed / np.maximum(listed.sum(axis, keepdims=True), 1) for axis in (1, 0))
-        new: Flags = (fillers @ places.T @ fillers > _KINSHIP) & ~listed
+        new: Flags = (frequencies.kinship(listed) > _KINSHIP) & ~listed
         listed |= new
         return new
 
@@ -140,32 +131,24 @@ class Model:
             if count > 1 or role == "inside":
                 self.layout.row(role, key)
 
-    def train(
-        self, rng: np.random.Generator, sharpness: float, stopped: Callable[[], bool], most: int
-    ) -> None:
-        """One pass over at `most` so many examples, with a few of their cues hidden (Srivastava et al. 2014)."""
-        words = self.words.copy()
-        cues = words[:, k.ANYWHERE_ROW :]
-        cues[rng.random(cues.shape, np.float32) < _DROPOUT] = k.NONE
-        words[rng.random(len(words)) < _DROPOUT, k.SKIP_ROW] = self.layout.rows[SKIP, OTHER]
-        self._pass(rng.permutation(len(self.starts[0]) - 1)[:most], words, _RATE, sharpness, stopped)
+    def maximise(self, counts: Floats) -> None:
+        """Set the weights of rules, places and skips to what their expected counts suggest."""
+        size, places, layout = len(self.schemas), len(self.layout.places), self.layout
+        counted, weights, priors = (
+            self._matrix(counts),
+            self._matrix(self.weights),
+            self.parameters[:, d.PRIOR],
+        )
+        rules = frequencies.of_rules(self.schemas, counts[:size], self._owners, priors[:size], self.said)
+        self.weights[: size + 1] = *rules, _UNTRIED
+        weights[:places] = frequencies.of_fillers(counted[:places]) * layout.listed
+        said = {row: self.said[word] for (role, word), row in layout.rows.items() if role == SKIP}
+        said[layout.rows[SKIP, OTHER]] = self.said.total() - sum(said.values())
+        weights[list(said), 0] = frequencies.of_skips(counted[list(said), 0], ints(said.values()))
+        self.weights += _LINKED * (priors - self.weights)
 
-    def count(self, stopped: Callable[[], bool]) -> None:
-        """Set each rule's expected count among the derivations of the right outputs, as `train` also does."""
-        self._pass(np.arange(len(self.starts[0]) - 1), self.words, 0.0, 1.0, stopped)
-
-    def _pass(
-        self, order: Ints, words: Ints, rate: float, sharpness: float, stopped: Callable[[], bool]
-    ) -> None:
-        counts, examples = np.zeros(len(self.schemas)), d.Examples(words, self.uses, *self.starts)
-        while len(order) and not stopped():
-            state, batch = (self.weights, self.parameters, counts), order[:_BATCH]
-            done = d.run_pass(
-                self.tables, self.layout.uses, examples, self.forest, batch, rate, sharpness, *state
-            )
-            roomy = self.forest if done == len(batch) else larger(self.forest)
-            self.forest, order = roomy or self.forest, order[done + (not roomy) :]
-        self.counts = self.counts if len(order) else counts
+    def take_weights_for_priors(self) -> None:
+        self.parameters[:, d.PRIOR] = self.weights
 
     def remember(self) -> None:
         """Count the weights as they are now towards the final ones, which are a mean (Polyak and Juditsky 1992)."""
@@ -173,31 +156,25 @@ class Model:
         self.parameters[:, d.MEAN] += (self.weights - self.parameters[:, d.MEAN]) / self._remembered
 
     @property
-    def priors(self) -> Floats:
-        """Those of the rules."""
-        return self.parameters[: len(self.schemas), d.PRIOR]
+    def _owners(self) -> Ints:
+        """The number of each rule's meaning."""
+        return ints(self.layout.meanings[schema.meaning] for schema in self.schemas)
 
-    @property
-    def counts_by_meaning(self) -> Floats:
-        """For each rule, the sum of `counts` over those of its meaning."""
-        owners = ints(self.layout.meanings[schema.meaning] for schema in self.schemas)
-        return np.asarray(np.bincount(owners, self.counts)[owners], np.float64)
-
-    def keep(self, kept: Flags) -> None:
-        """Drop the other rules."""
-        if not kept.all():
-            self.schemas = [schema for schema, keeping in zip(self.schemas, kept, strict=True) if keeping]
-            gone = np.flatnonzero(~kept)
-            self.weights, self.parameters = (
-                np.delete(self.weights, gone),
-                np.delete(self.parameters, gone, axis=0),
-            )
-            self.tables, self.counts = self.layout.tables(self.schemas), self.counts[kept]
+    def prune(self, reliance: Reliance, strictness: float) -> None:
+        """Drop the rules that do not pay for themselves, but none that was given."""
+        given = np.array([id(schema) in self._given for schema in self.schemas], np.bool_)
+        kept = reliance.paying(strictness, self._owners, given)
+        self.counts = reliance.counts(len(kept))[kept]
+        if len(gone := np.flatnonzero(~kept)):
+            self.schemas = list(compress(self.schemas, kept))
+            self.weights = np.delete(self.weights, gone)
+            self.parameters = np.delete(self.parameters, gone, axis=0)
+            self.tables = self.layout.tables(self.schemas)
 
     def rounded(self) -> tuple[list[Schema], Weights]:
         """The rules and the finer weights, to one decimal place and less the cues that hardly count."""
         final = self.parameters[:, d.MEAN] if self._remembered else self.weights
-        weights, count = np.round(np.clip(final, -d.LARGEST, d.LARGEST), 1) + 0.0, len(self.schemas)
+        weights, count = np.round(np.clip(final, -LARGEST, LARGEST), 1) + 0.0, len(self.schemas)
         schemas = [
             replace(schema, weight=schema.weight if schema.fixed else weight, support=round(uses))
             for schema, weight, uses in zip(

@@ -25,7 +25,7 @@ _MOST_UNORDERED = 6  # arguments
 # Words that are tried for each label in one example; and the least share of the best link.
 _ANCHORS, _WEAK = 3, 0.1
 # The least strength of a link: for a word to be tried; to need a rule of its own; and to be sure, as lists ask.
-_FAINT, _NAMED, _SURE = 0.01, 0.15, 0.4
+_FAINT, _NAMED, _SURE = 0.01, 0.15, 0.6
 
 
 class Step(NamedTuple):
@@ -233,22 +233,19 @@ class Steps:
                     parts.append(Ref(len(slots)))
                     slots.append((shape, ""))
                 else:
-                    quote, change = shape
+                    quote, change, takes = shape
                     text: Ref | Call = Ref(len(slots))
                     text = call(change, text, *["0"] * (change == "+")) if change else text
                     parts += [quote, call("escaped", text) if quote and self.survey.is_json else text, quote]
-                    slots.append((frozenset(), NUMBER if self.survey.is_json and not quote else WORDS))
+                    slots.append((frozenset(), takes))
             self.known[shapes, category] = Meaning(template_of(parts), category, tuple(slots))
         return self.known[shapes, category]
 
-    def _form(self, text: _Text) -> tuple[str, str]:
-        """Its quotes, and of the changes of case that would do, the one that most often does in its place."""
+    def _form(self, text: _Text) -> tuple[str, str, str]:
+        """Its quotes; of the changes of case that would do, the commonest in its place; and the shape of its slot."""
         first = self.command.words[text.value.copy.positions[0]]
-        if (
-            self.survey.is_json
-            and not text.value.quote
-            and NUMERAL.fullmatch(first)
-            and add(first, "0") == first
-        ):
-            return "", "+"  # so that `007` and `.5` come out as JSON has them
-        return text.value.quote, max(text.value.copy.changes, key=self.survey.changes[text.place].__getitem__)
+        bare = self.survey.is_json and not text.value.quote
+        if bare and NUMERAL.fullmatch(first) and add(first, "0") == first:
+            return "", "+", NUMBER  # so that `007` and `.5` come out as JSON has them
+        change = max(text.value.copy.changes, key=self.survey.changes[text.place].__getitem__)
+        return text.value.quote, change, NUMBER if bare or text.place in self.survey.numeric else WORDS

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from mirage.induction.weighting.commands import Command, Copy
 from mirage.induction.weighting.structure import Term
+from mirage.values.decimals import NUMERAL
 from mirage.values.text import is_json
 
-_OPEN = 5  # different texts that a place copies, for it to take any
-_MOSTLY, _NEARLY_ALL = 0.7, 0.95
-_FEW_FORMS = 3  # sets of arguments of one head, each of which can have its own rules
+_OPEN = 5  # different texts that a place copies, for it to take any; the places for numerals count together
+_OFTEN, _MOSTLY, _NEARLY_ALL = 0.4, 0.7, 0.95
+_FEW_FORMS = 3  # sets of arguments of a head; if one has more, all heads share the rules for arguments
 
 Place = tuple[str, int]  # an argument's name; or a head, and which of its arguments
 
@@ -44,12 +45,12 @@ def place_in(parent: Term, index: int) -> Place:
 class Survey:
     def __init__(self, pairs: Sequence[Pair]) -> None:
         self.is_json = all(is_json(term.text) for _, term in pairs)
-        self.open, self.changes = self._free_text(pairs)
+        self.open, self.numeric, self.changes = self._free_text(pairs)
         forms: dict[str, set[tuple[str, ...]]] = defaultdict(set)
         for _, term in pairs:
             for part in (part for part in term.walk() if part.has_named_arguments):
                 forms[part.pieces[0]].add(tuple(child.name for child in part.children))
-        self.listing = {head for head, seen in forms.items() if len(seen) > _FEW_FORMS}
+        self.listing = set(forms) if any(len(seen) > _FEW_FORMS for seen in forms.values()) else set()
         self.order = self._order(pairs)
         said = [(leaf.text, command.copy(leaf.text)) for command, term in pairs for _, leaf in leaves(term)]
         self.echoed = {text for text, _ in said} - {text for text, copy in said if not copy}
@@ -62,8 +63,8 @@ class Survey:
         inner = json.loads(text) if self.is_json and quote else text[len(quote) : len(text) - len(quote)]
         return Value(quote, copy) if (copy := command.copy(inner)) else None
 
-    def _free_text(self, pairs: Sequence[Pair]) -> tuple[set[Place], dict[Place, Counter[str]]]:
-        """The places that mostly copy, and how often each change of case would do there."""
+    def _free_text(self, pairs: Sequence[Pair]) -> tuple[set[Place], set[Place], dict[Place, Counter[str]]]:
+        """The places that mostly copy; those of them for numerals; and how often each change of case would do."""
         seen, texts = Counter[Place](), defaultdict[Place, Counter[str]](Counter)
         changes: dict[Place, Counter[str]] = defaultdict(Counter)
         for command, term in pairs:
@@ -79,7 +80,14 @@ class Survey:
             if (len(copied) >= _OPEN and copied.total() >= _MOSTLY * seen[place])
             or (place in named and len(copied) > 1 and copied.total() >= _NEARLY_ALL * seen[place])
         }
-        return places, changes
+        numeric = {
+            place
+            for place, copied in texts.items()
+            if all(map(NUMERAL.fullmatch, copied)) and copied.total() >= _OFTEN * seen[place]
+        }
+        if len({text for place in numeric for text in texts[place]}) < _OPEN:
+            numeric = set()
+        return places | numeric, numeric, changes
 
     def _order(self, pairs: Sequence[Pair]) -> list[str]:
         """The names of listed arguments in the corpus's order; none if it has no order, or that of the commands."""
