@@ -63,7 +63,7 @@ class Outcome:
         return float(right.sum() - (1 - _UNCHECKED) * unchecked) / len(right)
 
     def ends_the_search(self, enough: float) -> bool:
-        """Where many examples got a long template for the whole line, it may only spell out a recursion."""
+        """Whether to try no other reading. A long template for the whole line may only unroll a recursion."""
         grammar, examples = self.usage.grammar, self.usage.examples
         if not (examples.is_lines and grammar.output):
             return self.merit >= enough
@@ -81,14 +81,14 @@ class Outcome:
 def by_levels(
     corpus: Corpus, values: Values, options: Options, executor: Executor, stop: Stop
 ) -> tuple[Result, Scorer]:
-    """The result, and the scorer of the reading that gave it."""
+    """The result, and the scorer of the reading that gave it. The likeliest gets two rounds to explain anything."""
     start, outcomes = options.start, list[Outcome]()
     waiting = readings(
         corpus, values, options.tokens, options.values, options.ignore_case, start, options.seed
     )
     for index, reading in enumerate(waiting):
         share = stop if index + 1 == len(waiting) else stop.halfway()
-        outcomes.append(_search(reading.encode(corpus, start), options, executor, share))
+        outcomes.append(_search(reading.encode(corpus, start), options, executor, share, 1 if index else 2))
         second_chance = index == 1 and outcomes[0].usage.examples.is_lines and outcomes[0].merit >= EXACT
         if stop() or second_chance or outcomes[-1].ends_the_search(reading.enough):
             break
@@ -102,7 +102,7 @@ def by_levels(
     return _result(best, grammar, corpus, explained, start, cut_short), best.usage.scorer
 
 
-def _search(encoded: Encoded, options: Options, executor: Executor, stop: Stop) -> Outcome:
+def _search(encoded: Encoded, options: Options, executor: Executor, stop: Stop, hope: int) -> Outcome:
     def report(best: Score, rounds: int) -> None:
         if options.progress:
             fit = Fit(int(best.right.sum()), len(best.right))
@@ -117,7 +117,7 @@ def _search(encoded: Encoded, options: Options, executor: Executor, stop: Stop) 
 
     examples, which = encoded
     search, scorer = (
-        Search(options.proposers, executor, options.seed, stop, report, options.patience),
+        Search(options.proposers, executor, options.seed, stop, report, hope),
         Scorer(examples),
     )
     grammar, trials = Hypothesis.of(examples.blank()), list[Trial]()
@@ -163,7 +163,7 @@ def compile_kernels(options: Options, values: Values, executor: Executor, stop: 
     """Compile on a toy corpus, so that a first run's time limit is not spent on the compiler."""
     toy = Distinct.of(["a", "a b"], ["1", "2"], 0).encode(Tokenizer(), Tokenizer(), values)
     built_in = [proposer for proposer in options.proposers if type(proposer).__module__.startswith("mirage.")]
-    _search(toy, replace(options, proposers=built_in, start=None, progress=None), executor, stop)
+    _search(toy, replace(options, proposers=built_in, start=None, progress=None), executor, stop, 1)
 
 
 def _result(

@@ -9,13 +9,13 @@ from mirage.corpus import Corpus, as_text
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.grammar.weights import MAX_CHART
-from mirage.induction.by_weights import LARGE, checked, held_out_last, result_of
+from mirage.induction.checking import LARGE, checked, held_out_last, result_of
 from mirage.induction.encoding import Distinct
 from mirage.induction.facts.notations import notation_of
 from mirage.induction.facts.reading import reading_of, with_spelling
 from mirage.induction.options import Options
 from mirage.induction.phrases.derivations import Pair
-from mirage.induction.phrases.learning import Decomposer, learn, sample
+from mirage.induction.phrases.learning import Deriver, learn, sample
 from mirage.induction.phrases.substitution import Substitution, is_mostly_copied
 from mirage.induction.phrases.terms import Terms
 from mirage.induction.result import Result
@@ -31,7 +31,7 @@ _FEW_MISSED = 0.01  # of the examples: so few that a sample may just have lacked
 class Found(NamedTuple):
     """How to take a corpus's outputs apart."""
 
-    decomposer: Decomposer
+    deriver: Deriver
     notation: Notation | None = None
 
 
@@ -73,7 +73,7 @@ def by_phrases(
         if not pairs or stop() or not (found := find(pairs, stop)) or stop():
             return None
         base = replace(start, notation=found.notation)
-        grammar = learn(pairs, found.decomposer, base, options.seed, executor, stop)
+        grammar = learn(pairs, found.deriver, base, options.seed, executor, stop)
         return with_spelling(grammar, pairs) if grammar and grammar.notation else grammar
 
     seen, held = held_out_last(distinct, start.tokenizer, options)

@@ -11,6 +11,7 @@ import numpy as np
 from mirage.grammar.experience import BASE, Experience
 from mirage.grammar.tokens import Text
 from mirage.grammar.writing import count_table_lines
+from mirage.induction.encoding import stride
 from mirage.induction.result import Pairs, Result, Trial
 from mirage.induction.task import Stop
 from mirage.induction.verdict import is_hopeless
@@ -46,7 +47,7 @@ def with_experience(result: Result, pairs: Pairs, start: Grammar | None, stop: S
 def _experience(grammar: Grammar, pairs: Pairs, stop: Stop) -> Experience:
     by_length = sorted(range(len(pairs.inputs)), key=list(map(len, pairs.inputs)).__getitem__)
     rows = list(
-        dict.fromkeys([*by_length[:_SHORTEST], *range(0, len(by_length), -(-len(by_length) // _SPREAD))])
+        dict.fromkeys([*by_length[:_SHORTEST], *range(0, len(by_length), stride(len(by_length), _SPREAD))])
     )
     skeletons: list[Skeleton] = []
     for at in range(0, len(rows), _AT_ONCE):

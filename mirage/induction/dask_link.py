@@ -11,8 +11,8 @@ from typing import Any
 
 from distributed.protocol.pickle import dumps, loads
 
-from mirage.induction.links import Call, Link
 from mirage.induction.task import Stop, Task
+from mirage.induction.transport import Call, Link
 
 _LARGE = 4096  # bytes, from which an argument is worth a task of its own on the scheduler
 _REMEMBERED = 16  # large arguments; a call has at most 5, so those that all calls use are never dropped

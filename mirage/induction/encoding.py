@@ -146,3 +146,8 @@ def _spellings(grammar: RuleSet | None) -> tuple[list[str], list[str]]:
     return sorted(grammar.vocabulary), [
         part for rule in grammar.rules for part in body(rule) if isinstance(part, str)
     ]
+
+
+def stride(count: int, most: int) -> int:
+    """The step that takes at most `most` of `count` things, from all over."""
+    return max(1, -(-count // most))

@@ -15,7 +15,6 @@ from mirage.induction.task import Proposer
 from mirage.interface import Grammar
 
 HOLD_OUT_FROM = 100  # distinct examples
-PATIENCE = 12  # rounds with no gain, for a proposer that would never stop asking
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,6 @@ class Options:
     progress: Callable[[Progress], None] | None
     may_weigh: bool
     may_fold: bool = True  # whether a small corpus is cross-validated
-    patience: int = PATIENCE
 
     @staticmethod
     def checked(

@@ -6,20 +6,18 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from mirage.corpus import Corpus, as_corpus, as_text
 from mirage.induction.by_levels import by_levels, compile_kernels
 from mirage.induction.by_phrases import Finder, by_phrases, finder_for, terms
-from mirage.induction.by_weights import by_weights, result_of
+from mirage.induction.by_weights import by_weights
 from mirage.induction.calibration import with_experience
+from mirage.induction.checking import result_of
 from mirage.induction.descent import leaves_only_noise
-from mirage.induction.edits.editor import Editor
-from mirage.induction.encoding import Distinct
+from mirage.induction.edits.editor import fillers_of
+from mirage.induction.encoding import Distinct, stride
 from mirage.induction.examples import Values
 from mirage.induction.folds import cross_validate
 from mirage.induction.options import Options
-from mirage.induction.prospects import is_free_text
 from mirage.induction.recasing import recased
 from mirage.induction.result import Pairs, Result, held_out_fit
 from mirage.induction.runtime import interruptible, workers
@@ -42,8 +40,6 @@ def run(corpus: Corpus, options: Options) -> Result:
     given, stop = options.start, Stop()
     executor, start = options.executor, given and replace(given, experience=None, only_json=False)
     options = replace(options, start=start, executor=None)  # they are sent to its workers
-    if not given and is_free_text(corpus):
-        options = replace(options, may_weigh=False, patience=1)
     with interruptible(stop), workers(executor) as pool:
         if options.time_limit is not None:
             _compile(_Plan.of(corpus, options), options, pool, stop)
@@ -68,7 +64,7 @@ def _cross_validated(result: Result, corpus: Corpus, options: Options, pool: Exe
 
 
 def _commonest_share(corpus: Corpus) -> float:
-    outputs = Counter(map(as_text, corpus.outputs[:: -(-len(corpus) // _TRIED)]))
+    outputs = Counter(map(as_text, corpus.outputs[:: stride(len(corpus), _TRIED)]))
     return max(outputs.values()) / outputs.total()
 
 
@@ -190,8 +186,8 @@ def _converted(levelled: Result, scorer: Scorer, corpus: Corpus, pool: Executor,
     # Free text in JSON needs escaping, which the learner of weights does.
     if levelled.fit.share < _NEARLY or is_json(scorer.examples.texts[0]):
         return None
-    editor = Editor(scorer, scorer.score(levelled.grammar), np.random.default_rng(0), bool)
-    if (rules := with_free_text(levelled.grammar, editor.fillers())) is None:
+    fillers = fillers_of(scorer, scorer.score(levelled.grammar))
+    if (rules := with_free_text(levelled.grammar, fillers)) is None:
         return None
     grammar = replace(Grammar.of(rules), history=levelled.history)
     result = result_of(grammar, corpus, None, levelled._trials, pool, stop)

@@ -10,16 +10,17 @@ from mirage.grammar.rules import Milestone
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.examples import Examples
 from mirage.induction.fixed import keep_fixed
-from mirage.induction.options import PATIENCE
 from mirage.induction.scoring import ROUNDING, Score, Scorer
 from mirage.induction.task import Proposer, Stop, Task
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Ints
 
 MAX_ROUNDS = 100
+PATIENCE = 12  # rounds with no gain, for a proposer that would never stop asking
 
 _ALL_AT_ONCE = 320  # a corpus this small is its own working set
 _SHORTEST, _AT_RANDOM, _ADDED, _LARGEST = 48, 96, 48, 640
+_MANY, _NEXT_TO_NONE = 80, 0.01  # examples; and a share of so many
 _SLIGHT = 0.01  # an improvement by less than this share is kept, but earns no more rounds
 
 
@@ -32,7 +33,7 @@ class Search:
     seed: int
     stopped: Stop
     report: Callable[[Score, int], None]
-    patience: int = PATIENCE
+    hope: int = PATIENCE  # rounds with no gain, while next to none of many examples are explained
     rounds: int = 0
     exhausted: bool = False  # whether the last run ran out of rounds
     cut_short: bool = False  # … or of time
@@ -63,7 +64,8 @@ class Search:
                 best = self._attempt(proposer, task, seeds, scorer, best)
                 tried += len(seeds)
             stale = stale + 1 if best.bits > before.bits * (1 - _SLIGHT) else 0
-            if not tried or stale >= self.patience:
+            fruitless = len(examples) >= _MANY and best.right.mean() < _NEXT_TO_NONE
+            if not tried or stale >= (self.hope if fruitless else PATIENCE):
                 self.exhausted, self.cut_short = False, self.stopped()
                 return best
             self.rounds += 1

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
-from mirage.induction.links import Call, Link, ProcessLink
+from mirage.induction.transport import Call, Link, ProcessLink
 
 T = TypeVar("T")
 

@@ -3,10 +3,11 @@
 With `fep` known, `lug fep kiki wif -> G B B B` is covered by `[lug fep] kiki [wif]`, which is `$x kiki $y`.
 """
 
+import math
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from mirage.grammar.rules import MAX_PATTERN, Pattern
 from mirage.induction.holes import Resolved
@@ -14,6 +15,8 @@ from mirage.induction.hypothesis import OPEN
 from mirage.induction.templates import TemplateSolver
 from mirage.values.decimals import NUMERAL
 from mirage.values.text import Words
+
+Part = TypeVar("Part")
 
 _KEPT = 4  # tilings whose slots' values the output shows whole, and as many others
 # What an item adds to a tiling's cost, beyond 1. A span costs more the less of its value the output shows.
@@ -68,7 +71,11 @@ def tilings(
         if word in literal or not word_is_shown:
             plain[start].append((1 + _SHOWN_WORD * word_is_shown, start + 1, word))
             every[start].append(plain[start][-1])
-    ways = [*_cheapest(plain, _KEPT), *_cheapest(every, _KEPT)]
+    ways = [
+        way
+        for items in (plain, every)
+        for way in cheapest_covers(len(words), items.__getitem__, _KEPT, MAX_PATTERN)
+    ]
     return [
         Tiling(
             tuple(item if isinstance(item, str) else OPEN for item in way),
@@ -89,15 +96,20 @@ def _may_be_computed_with(text: str, output: str, reshaped: bool) -> bool:
     )
 
 
-def _cheapest(items: list[list[_Item]], count: int) -> list[tuple[str | Resolved, ...]]:
-    """The cheapest paths from the first position to the end, given the items that start at each."""
-    best: dict[int, list[tuple[float, tuple[str | Resolved, ...]]]] = {len(items): [(0.0, ())]}
-    for start in reversed(range(len(items))):
+def cheapest_covers(
+    size: int,
+    parts_at: Callable[[int], Iterable[tuple[float, int, Part]]],
+    count: int,
+    longest: float = math.inf,
+) -> list[tuple[Part, ...]]:
+    """The `count` cheapest rows of parts that cover `size` positions. `parts_at(start)` gives (cost, stop, part)."""
+    best: dict[int, list[tuple[float, tuple[Part, ...]]]] = {size: [(0.0, ())]}
+    for start in reversed(range(size)):
         ways = [
-            (cost + later, (item, *rest))
-            for cost, stop, item in items[start]
+            (cost + later, (part, *rest))
+            for cost, stop, part in parts_at(start)
             for later, rest in best[stop]
-            if len(rest) < MAX_PATTERN
+            if len(rest) < longest
         ]
         best[start] = sorted(ways, key=lambda way: way[0])[:count]
     return [way for _, way in best[0]]

@@ -190,19 +190,19 @@ class _Chart:
             else sum(map(_hundredths, weights)) + self._sum(targets, SKIPPED, start, stop)
         )
 
-    def _sum(self, targets: tuple[str, ...], deed: int, start: int, stop: int) -> int:
+    def _sum(self, targets: tuple[str, ...], action: int, start: int, stop: int) -> int:
         """The cues that count for these targets, where a rule does one thing at each position of a span."""
-        if (targets, deed) not in self.sums:
-            self.sums[targets, deed] = [
+        if (targets, action) not in self.sums:
+            self.sums[targets, action] = [
                 sum(
                     _hundredths(self._cues(role, target).get(key))
-                    for role, offset, wide in ROLES_AT[deed]
+                    for role, offset, wide in ROLES_AT[action]
                     for key in keys_at(self.words, at + offset, wide)
                     for target in targets
                 )
                 for at in range(len(self.words))
             ]
-        return sum(self.sums[targets, deed][start:stop])
+        return sum(self.sums[targets, action][start:stop])
 
     def _cues(self, role: str, target: str) -> Mapping[str, float]:
         return self.weights.cues.get((role, target), {})

@@ -55,7 +55,7 @@ _CUES = [
 _OFFSETS = np.array([0] * k.ROWS + [offset for _, offset, _ in _CUES])
 _START, _END = "\0\0", "\0\1"  # stand before and after each command
 _UNCUED = "\0"  # as the name of a place
-_LARGEST = 1 << 23  # edges in a forest, which then takes 512 MB
+_SMALLEST, _LARGEST = 1 << 14, 1 << 23  # edges in a forest, which takes 512 MB at most
 _SURE = 0.99  # a probability of the best derivation, from which no others are drawn
 _BATCH = 1000  # commands
 
@@ -103,12 +103,13 @@ class Layout:
         self._columns[:, k.OUTERMOST] = ~self.fits[0 if shared else 1 :].any(axis=0)
         self.listed = np.zeros((len(self.places), len(self.targets)), np.bool_)
         self.rows: dict[Row, int] = {}
-        self._numerals = [
-            (number, rank)
-            for m, number in self.meanings.items()
-            for rank, s in enumerate(m.slots)
-            if s[1] == NUMBER
-        ]
+        numeric = (
+            (number, k.WANTS + rank)
+            for meaning, number in self.meanings.items()
+            for rank, (_, shape) in enumerate(meaning.slots)
+            if shape == NUMBER
+        )
+        self.number_slots = np.array(list(numeric), np.int64).reshape(-1, 2)  # rows and columns of `uses`
         self.uses = np.zeros((len(self.meanings), k.LENGTHS + MAX_SLOTS), np.int64)
         for meaning, number in self.meanings.items():
             self.uses[number, k.MEANING] = number
@@ -128,10 +129,13 @@ class Layout:
             ranks = iter(schema.ranks)
             items = [self.word(item) if isinstance(item, str) else ~next(ranks) for item in schema.pattern]
             rules[number, : 1 + len(items)] = len(items), *items
-        owners, meanings = [self.meanings[schema.meaning] for schema in schemas], self._columns.copy()
+        owners, meanings = self.meanings_of(schemas), self._columns.copy()
         for column, side in ((k.FIRST_RULE, "left"), (k.LAST_RULE, "right")):
             meanings[:, column] = np.searchsorted(owners, np.arange(len(meanings)), side)  # type: ignore[call-overload]
         return k.Tables(rules, meanings, self.kinds, self.fits, self.listed)
+
+    def meanings_of(self, schemas: Sequence[Schema]) -> Ints:
+        return ints(self.meanings[schema.meaning] for schema in schemas)
 
     def word(self, word: str) -> int:
         return self.words.setdefault(self.tokenizer.key(word), len(self.words))
@@ -169,17 +173,12 @@ class Layout:
         own += [row((SKIP, keys[0]), row((SKIP, OTHER), k.NONE)), row((ANYWHERE, keys[0]), k.NONE)]
         return own + [row((role, keys[n]), k.NONE) if n < len(keys) else k.NONE for role, _, n in _CUES]
 
-    @property
-    def takes_numerals(self) -> bool:
-        return bool(self._numerals)
-
     def uses_for(self, words: Words) -> Ints:
         """One use of each meaning. A slot for a number may start only at a numeral."""
-        uses = self.uses.copy() if self._numerals else self.uses
-        for number, rank in self._numerals:
-            uses[number, k.WANTS + rank] = sum(
-                1 << at for at, word in enumerate(words) if NUMERAL.fullmatch(word)
-            )
+        if not len(self.number_slots):
+            return self.uses
+        uses = self.uses.copy()
+        uses[tuple(self.number_slots.T)] = numerals_in(words)
         return uses
 
     def vector(self, schemas: Sequence[Schema], weights: Weights) -> Floats:
@@ -205,6 +204,11 @@ class Layout:
         return np.concatenate(([s.weight or 0 for s in schemas], [unlisted.get(UNLISTED, 0)], matrix.ravel()))
 
 
+def numerals_in(words: Words) -> int:
+    """A bit for each position that has one."""
+    return sum(1 << at for at, word in enumerate(words) if NUMERAL.fullmatch(word))
+
+
 def rows_at(words: Words) -> list[list[list[Row]]]:
     """For each position, and each thing that a rule can do there, the rows of weights that count."""
     keys = {at: keys_at(words, at, wide=True) for at in range(-2, len(words) + 2)}
@@ -217,16 +221,23 @@ def rows_at(words: Words) -> list[list[list[Row]]]:
     ]
 
 
-def new_forest(size: int = 1 << 14) -> k.Forest:
+class Room(threading.local):
+    """A forest for each thread, which grows as commands need."""
+
+    def __init__(self) -> None:
+        self.forest = _new_forest(_SMALLEST)
+
+    def grow(self) -> bool:
+        """Make room for what the forest could not hold, unless that would be too much."""
+        _, edges, factors, used = self.forest.sizes.tolist()
+        if (needed := max(edges, 2 * factors, used // 2) + 2) <= _LARGEST:
+            self.forest = _new_forest(min(max(len(self.forest.edges), 2 * needed), _LARGEST))
+        return bool(needed <= _LARGEST)
+
+
+def _new_forest(size: int) -> k.Forest:
     arrays = (np.empty(shape, np.int64) for shape in ((size, 4), (size // 2, 4), (2 * size,)))
     return k.Forest(next(arrays), next(arrays), next(arrays), np.zeros(4, np.int64))
-
-
-def larger(forest: k.Forest) -> k.Forest | None:
-    """One with room for what this one could not hold, unless that would be too much."""
-    _, edges, factors, used = forest.sizes.tolist()
-    needed = max(edges, 2 * factors, used // 2) + 2
-    return new_forest(min(max(len(forest.edges), 2 * needed), _LARGEST)) if needed <= _LARGEST else None
 
 
 _Known = dict[tuple[object, ...], Any]  # values or graphs
@@ -254,29 +265,29 @@ class CompiledChart:
         cued = {target for role, target in weights.cues if role == FILLS}
         self._is_cued = bool(cued)
         self.layout = Layout(grammar.wordings, weights.whole, grammar.tokenizer, cued)
-        self.tables, self._local = self.layout.tables(self.schemas), threading.local()
+        self.tables, self._room = self.layout.tables(self.schemas), Room()
         self.weights = np.round(SCALE * self.layout.vector(self.schemas, weights))
         self._owners = [s.pattern.index(s.words[0]) if s.words else 0 for s in self.schemas]  # of new nodes
 
     def parse(self, words: Words, draws: int = 0) -> Parsed:
         """Where no cue tells of choices, `chance` is the share of so many `draws` that give the best one's output."""
         check_length(words)
-        forest = getattr(self._local, "forest", None) or new_forest()
         uses, encoded = self.layout.uses_for(words), self.layout.encode([words])
-        while (root := k.build(self.tables, uses, encoded, forest)) == k.FULL:
-            if (forest := larger(forest)) is None:
+        while (root := k.build(self.tables, uses, encoded, forest := self._room.forest)) == k.FULL:
+            if not self._room.grow():
                 raise SolveError(f"the command's derivations would pass the limit of {_LARGEST:,} steps")
-        self._local.forest = forest
         if root == k.NONE:
             raise no_derivation(self.grammar, words)
-        shares = np.empty(forest.sizes[k.FACTORS])
-        steps, score, probability = best_steps(forest, root, self.weights, float(SCALE), len(words), shares)
-        rules = forest.factors[: len(shares), k.RULE]
-        expected = np.bincount(rules[rules >= 0], shares[rules >= 0], len(self.schemas)).astype(np.float64)
+        marginals = np.empty(forest.sizes[k.FACTORS])
+        steps, score, probability = best_steps(
+            forest, root, self.weights, float(SCALE), len(words), marginals
+        )
+        rules = forest.factors[: len(marginals), k.RULE]
+        expected = np.bincount(rules[rules >= 0], marginals[rules >= 0], len(self.schemas)).astype(np.float64)
         taken, times = np.unique(steps, return_counts=True)
-        rule, deed = forest.factors[taken, k.RULE], forest.factors[taken, k.DEED]
-        choices = (rule == k.NONE) & (taken != k.ONE) & np.isin(deed, (k.NONE, OPENS, CLOSES))
-        chance = float(np.min(1 - (times - shares[taken])[choices], initial=1.0))
+        rule, action = forest.factors[taken, k.RULE], forest.factors[taken, k.ACTION]
+        choices = (rule == k.NONE) & (taken != k.ONE) & np.isin(action, (k.NONE, OPENS, CLOSES))
+        chance = float(np.min(1 - (times - marginals[taken])[choices], initial=1.0))
         if draws and not self._is_cued and probability < _SURE:
             chance = min(chance, max(probability, self._agreement(forest, root, words, steps, draws)))
         return Parsed(
@@ -295,8 +306,10 @@ class CompiledChart:
                 return self._output(forest.factors[list(steps), k.RULE :].tolist(), words, words, known)
             return None
 
-        lucks = (rng.random(forest.sizes[k.EDGES]) for _ in range(draws))
-        drawn = (drawn_steps(forest, root, self.weights, float(SCALE), len(words), luck) for luck in lucks)
+        uniforms = (rng.random(forest.sizes[k.EDGES]) for _ in range(draws))
+        drawn = (
+            drawn_steps(forest, root, self.weights, float(SCALE), len(words), uniform) for uniform in uniforms
+        )
         return [output(tuple(steps.tolist())) for steps in drawn].count(output(tuple(best.tolist()))) / draws
 
     def solve_many(self, commands: Sequence[Text]) -> list[str | None]:
@@ -304,21 +317,18 @@ class CompiledChart:
         split = list(map(self.grammar.tokenize, commands))
         waiting = [number for number, words in enumerate(split) if 0 < len(words) <= MAX_CHART]
         outputs = [cast(str | None, None)] * len(commands)
-        forest = getattr(self._local, "forest", None) or new_forest()
         while waiting:
-            batch = [split[number] for number in waiting[: 1 if self.layout.takes_numerals else _BATCH]]
+            batch = [split[number] for number in waiting[: 1 if len(self.layout.number_slots) else _BATCH]]
             words, ends = self.layout.encode(batch), np.zeros(len(batch), np.int64)
             steps = np.empty((STEPS_A_WORD // 4 * len(words), 3), np.int64)
             given = self.layout.uses_for(batch[0]), words, starts_of(ints(map(len, batch)))
-            done = best_of_each(self.tables, *given, forest, self.weights, steps, ends)
+            done = best_of_each(self.tables, *given, self._room.forest, self.weights, steps, ends)
             known: _Known = {}
             rows, bounds = steps[: ends.max()].tolist(), pairwise([0, *ends[:done].tolist()])
             for number, (start, stop) in zip(waiting, bounds, strict=False):
                 with suppress(SolveError, ValueError):  # two nodes may not merge
                     outputs[number] = self._output(rows[start:stop], commands[number], split[number], known)
-            roomy = forest if done == len(batch) else larger(forest)
-            forest, waiting = roomy or forest, waiting[done + (not roomy) :]
-        self._local.forest = forest
+            waiting = waiting[done + (done < len(batch) and not self._room.grow()) :]
         return outputs
 
     def _output(
@@ -332,15 +342,15 @@ class CompiledChart:
         if (notation := self.grammar.notation) and steps:
             return notation.write(self._graph(steps, words, self.grammar.tokenizer.gaps(command), known))
         stack, opened, gaps = list[Value](), 0, list[str]()
-        for rule, position, deed in steps:
+        for rule, position, action in steps:
             if rule != k.NONE:
                 first = len(stack) - len(self.schemas[rule].slots)
                 if (value := known.get(key := (rule, *stack[first:]))) is None:
                     value = known[key] = self.schemas[rule].apply(stack[first:])
                 stack[first:] = [value]
-            elif deed == OPENS:
+            elif action == OPENS:
                 opened, gaps = position, gaps or self.grammar.tokenizer.gaps(command)
-            elif deed == CLOSES:
+            elif action == CLOSES:
                 stack.append(read_text(copied_text(words, gaps, opened, position + 1)))
         return self.grammar.render(stack[0]) if stack else None
 
@@ -349,7 +359,7 @@ class CompiledChart:
     ) -> Graph:
         """As `graph_of` their tree. Each item of a pattern has its first position, and each slot its graph."""
         places, graphs, opened = list[int](), list[Graph](), 0
-        for rule, position, deed in steps:
+        for rule, position, action in steps:
             if rule != k.NONE:
                 if (schema := self.schemas[rule]).is_wordless_chain and schema.idle:
                     continue
@@ -358,11 +368,11 @@ class CompiledChart:
                 if (graph := known.get(key := (rule, at, *map(id, arguments)))) is None:
                     graph = known[key] = schema.construction.apply(arguments, at)
                 places[-width:], graphs[first:] = [places[-width]], [graph]
-            elif deed == OPENS:
+            elif action == OPENS:
                 opened = position
-            elif deed == NAMES:
+            elif action == NAMES:
                 places.append(position)
-            elif deed == CLOSES:
+            elif action == CLOSES:
                 text = copied_text(words, gaps, opened, position + 1)
                 places.append(opened)
                 graphs.append(
@@ -372,13 +382,13 @@ class CompiledChart:
 
     def _tree(self, steps: Sequence[Sequence[int]]) -> Branch:
         stack, opened = list[Branch](), 0
-        for rule, position, deed in steps:
+        for rule, position, action in steps:
             if rule != k.NONE:
                 width = len(self.schemas[rule].pattern)
                 parts = tuple(stack[-width:])
                 stack[-width:] = [Branch(0, self.schemas[rule], parts[0].start, parts[-1].stop, parts)]
-            elif deed == OPENS:
+            elif action == OPENS:
                 opened = position
-            elif deed in (CLOSES, NAMES):
-                stack.append(Branch(0, None, opened if deed == CLOSES else position, position + 1))
+            elif action in (CLOSES, NAMES):
+                stack.append(Branch(0, None, opened if action == CLOSES else position, position + 1))
         return stack[0]

@@ -5,7 +5,7 @@ import numpy as np
 from mirage.grammar.weights import CLOSES, MAX_CHART, NAMES, OPENS
 from mirage.jit import kernel, routine
 from mirage.parsing.forests import (
-    DEED,
+    ACTION,
     EDGES,
     FACTOR,
     FACTORS,
@@ -39,13 +39,13 @@ def score_factors(f: Forest, weights: Floats, scores: Floats) -> None:
 
 @routine
 def inside_outside(
-    f: Forest, root: int, factors: Floats, inside: Floats, outside: Floats, shares: Floats
+    f: Forest, root: int, factors: Floats, inside: Floats, outside: Floats, marginals: Floats
 ) -> float:
     """Given each factor's value, returns the total of all derivations, and sets each factor's expected count."""
     for node in range(f.sizes[NODES]):
         inside[node] = outside[node] = 0.0
     for factor in range(f.sizes[FACTORS]):
-        shares[factor] = 0.0
+        marginals[factor] = 0.0
     inside[ONE], edges = 1.0, f.edges
     for e in range(f.sizes[EDGES]):
         inside[edges[e, HEAD]] += inside[edges[e, LEFT]] * inside[edges[e, RIGHT]] * factors[edges[e, FACTOR]]
@@ -56,7 +56,7 @@ def inside_outside(
             left, right = inside[edges[e, LEFT]], inside[edges[e, RIGHT]]
             outside[edges[e, LEFT]] += above * right
             outside[edges[e, RIGHT]] += above * left
-            shares[edges[e, FACTOR]] += above * left * right
+            marginals[edges[e, FACTOR]] += above * left * right
     return float(inside[root])
 
 
@@ -74,7 +74,7 @@ def viterbi(f: Forest, root: int, scores: Floats, best: Floats, chosen: Ints, st
 
 
 @kernel
-def drawn_steps(f: Forest, root: int, weights: Floats, scale: float, size: int, luck: Floats) -> Ints:
+def drawn_steps(f: Forest, root: int, weights: Floats, scale: float, size: int, uniform: Floats) -> Ints:
     """The factors of a derivation that is drawn by its probability, given a number from 0 to 1 for each edge."""
     scores, steps = np.empty(f.sizes[FACTORS]), np.empty(STEPS_A_WORD * (size + 4), np.int64)
     score_factors(f, weights, scores)
@@ -83,7 +83,7 @@ def drawn_steps(f: Forest, root: int, weights: Floats, scale: float, size: int, 
     for e in range(f.sizes[EDGES]):
         score = inside[edges[e, LEFT]] + inside[edges[e, RIGHT]] + scores[edges[e, FACTOR]] / scale
         inside[edges[e, HEAD]] = np.logaddexp(inside[edges[e, HEAD]], score)
-        if luck[e] <= np.exp(score - inside[edges[e, HEAD]]):
+        if uniform[e] <= np.exp(score - inside[edges[e, HEAD]]):
             chosen[edges[e, HEAD]] = e
     return steps[: _unfold(edges, root, chosen, steps)]
 
@@ -105,13 +105,13 @@ def _unfold(edges: Ints, root: int, chosen: Ints, steps: Ints) -> int:
 
 
 @routine
-def _shares_near_best(
-    f: Forest, root: int, scores: Floats, scale: float, best: Floats, sums: Floats, shares: Floats
+def _marginals_near_best(
+    f: Forest, root: int, scores: Floats, scale: float, best: Floats, sums: Floats, marginals: Floats
 ) -> float:
     """As `inside_outside`, with each node's sums relative to its `best` score, so that no weight overflows them."""
     sums[ONE, 0], edges = 1.0, f.edges
     for factor in range(f.sizes[FACTORS]):
-        shares[factor] = 0.0
+        marginals[factor] = 0.0
     for step in range(2 * f.sizes[EDGES]):  # up, and then down
         e = min(step, 2 * f.sizes[EDGES] - 1 - step)
         head, left, right, factor = edges[e, HEAD], edges[e, LEFT], edges[e, RIGHT], edges[e, FACTOR]
@@ -122,13 +122,13 @@ def _shares_near_best(
             above = value * (1 / sums[root, 0] if head == root else sums[head, 1])
             sums[left, 1] += above * sums[right, 0]
             sums[right, 1] += above * sums[left, 0]
-            shares[factor] += above * sums[left, 0] * sums[right, 0]
+            marginals[factor] += above * sums[left, 0] * sums[right, 0]
     return float(sums[root, 0])
 
 
 @kernel
 def best_steps(
-    f: Forest, root: int, weights: Floats, scale: float, size: int, shares: Floats
+    f: Forest, root: int, weights: Floats, scale: float, size: int, marginals: Floats
 ) -> tuple[Ints, float, float]:
     """The best derivation's factors, its score, and its probability. Sets each factor's expected count."""
     scores, steps = np.empty(f.sizes[FACTORS]), np.empty(STEPS_A_WORD * (size + 4), np.int64)
@@ -139,7 +139,7 @@ def best_steps(
     return (
         steps[:count],
         score,
-        1 / _shares_near_best(f, root, scores, scale, values, np.zeros((len(values), 2)), shares),
+        1 / _marginals_near_best(f, root, scores, scale, values, np.zeros((len(values), 2)), marginals),
     )
 
 
@@ -147,9 +147,9 @@ def best_steps(
 def best_of_each(
     t: Tables, uses: Ints, words: Ints, starts: Ints, f: Forest, weights: Floats, out: Ints, ends: Ints
 ) -> int:
-    """Write the best derivation of each command to `out`, as the rules and the deeds that take words.
+    """Write the best derivation of each command to `out`, as the rules and the actions that take words.
 
-    A row is (RULE, POSITION, DEED), and `ends` has where each command's rows end. Returns how many commands were
+    A row is (RULE, POSITION, ACTION), and `ends` has where each command's rows end. Returns how many commands were
     done before the forest needed more room.
     """
     room, top = len(f.edges) + 2, 0
@@ -163,11 +163,11 @@ def best_of_each(
             score_factors(f, weights, scores)
             for at in range(viterbi(f, root, scores, best, chosen, steps)):
                 factor = f.factors[steps[at]]
-                if factor[RULE] != NONE or factor[DEED] in (OPENS, CLOSES, NAMES):
+                if factor[RULE] != NONE or factor[ACTION] in (OPENS, CLOSES, NAMES):
                     out[top, 0], out[top, 1], out[top, 2], top = (
                         factor[RULE],
                         factor[POSITION],
-                        factor[DEED],
+                        factor[ACTION],
                         top + 1,
                     )
         ends[command] = top

@@ -29,10 +29,10 @@ LENGTHS = WANTS + MAX_SLOTS
 _NUMBERS = LENGTHS + MAX_SLOTS  # further columns within the chart: the number of each slot
 # Columns of `words`. From ROWS on are `KEYS` rows of weights for each thing that a rule can do there.
 WORD, SKIP_ROW, ANYWHERE_ROW, ROWS = range(4)
-KEYS, DEEDS = 7, NAMES + 1
-# Columns of `edges`, and of `factors`: its first feature, its rule if it has one, its position and deed otherwise.
+KEYS, ACTIONS = 7, NAMES + 1
+# Columns of `edges`, and of `factors`: its first feature, its rule if it has one, its position and action otherwise.
 HEAD, LEFT, RIGHT, FACTOR = range(4)
-FEATURES, RULE, POSITION, DEED = range(4)
+FEATURES, RULE, POSITION, ACTION = range(4)
 # Entries of `sizes`.
 NODES, EDGES, FACTORS, USED = range(4)
 
@@ -72,11 +72,11 @@ def _edge(f: Forest, head: int, left: int, right: int, factor: int) -> int:
 
 
 @routine
-def _factor(f: Forest, rule: int, position: int, deed: int) -> int:
+def _factor(f: Forest, rule: int, position: int, action: int) -> int:
     """Start a factor, to which the next features belong."""
     at = min(f.sizes[FACTORS], len(f.factors) - 1)
     f.factors[at, FEATURES], f.factors[at, RULE] = f.sizes[USED], rule
-    f.factors[at, POSITION], f.factors[at, DEED] = position, deed
+    f.factors[at, POSITION], f.factors[at, ACTION] = position, action
     f.sizes[FACTORS] += 1
     return int(f.sizes[FACTORS] - 1)
 
@@ -95,14 +95,14 @@ def _row(t: Tables, f: Forest, row: int, kind: int) -> None:
 
 
 @routine
-def _deed(t: Tables, f: Forest, words: Ints, known: Ints, kind: int, position: int, deed: int) -> int:
+def _action(t: Tables, f: Forest, words: Ints, known: Ints, kind: int, position: int, action: int) -> int:
     """The factor for doing something at a position, which is made when it is first needed."""
-    key = position * DEEDS + deed
+    key = position * ACTIONS + action
     if known[kind, key] == NONE:
-        known[kind, key] = _factor(f, NONE, position, deed)
-        if deed == SKIPPED:
+        known[kind, key] = _factor(f, NONE, position, action)
+        if action == SKIPPED:
             _feature(f, len(t.rules) + 1 + words[position, SKIP_ROW] * t.listed.shape[1])
-        for column in range(ROWS + deed * KEYS, ROWS + (deed + 1) * KEYS):
+        for column in range(ROWS + action * KEYS, ROWS + (action + 1) * KEYS):
             _row(t, f, words[position, column], kind)
     return int(known[kind, key])
 
@@ -116,7 +116,7 @@ def _gap(t: Tables, f: Forest, words: Ints, known: Ints, gaps: Ints, kind: int, 
         if words[at, SKIP_ROW] == NONE:
             return NONE
         if gaps[kind, key] == NONE:
-            gaps[kind, key] = _edge(f, NONE, node, ONE, _deed(t, f, words, known, kind, at, SKIPPED))
+            gaps[kind, key] = _edge(f, NONE, node, ONE, _action(t, f, words, known, kind, at, SKIPPED))
         node = gaps[kind, key]
     return node
 
@@ -217,7 +217,7 @@ def build(t: Tables, uses: Ints, words: Ints, f: Forest) -> int:
 
     spans = n * (n + 1)  # a span's number is start * (n + 1) + stop
     prefixes, fillers = np.full((rows, spans), NONE), np.full((slots, spans), FULL)
-    known, gaps = np.full((len(t.kinds), n * DEEDS), NONE), np.full((len(t.kinds), n * n), NONE)
+    known, gaps = np.full((len(t.kinds), n * ACTIONS), NONE), np.full((len(t.kinds), n * n), NONE)
     links, running = np.full((slots + 1, alive), NONE), np.full((slots, n), NONE)
     cells = np.empty((spans, 2 * _LAYERS * alive + 1), np.int64)
     for stop in range(1, n + 1):
@@ -250,7 +250,7 @@ def build(t: Tables, uses: Ints, words: Ints, f: Forest) -> int:
                         if item >= 0:
                             kind = t.meanings[meaning, KIND]
                             last = _gap(t, f, words, known, gaps, kind, middle, stop - 1)
-                            factor = _deed(t, f, words, known, kind, stop - 1, NAMES)
+                            factor = _action(t, f, words, known, kind, stop - 1, NAMES)
                         else:
                             last = _slot(
                                 t, f, uses, links, cells, fillers, use, ~item, middle * (n + 1) + stop
@@ -334,10 +334,10 @@ def _texts(
         if first >= start and uses[use, WANTS + rank] >> first & 1:
             gap = _gap(t, f, words, known, gaps, kind, start, first)
             if gap != NONE:
-                node = _edge(f, node, gap, ONE, _deed(t, f, words, known, kind, first, OPENS))
+                node = _edge(f, node, gap, ONE, _action(t, f, words, known, kind, first, OPENS))
         for at in range(first, stop if node != NONE else first):
-            node = _edge(f, NONE, node, ONE, _deed(t, f, words, known, kind, at, HOLDS))
+            node = _edge(f, NONE, node, ONE, _action(t, f, words, known, kind, at, HOLDS))
         running[slot, start] = node
         if node != NONE:
-            node = _edge(f, NONE, node, ONE, _deed(t, f, words, known, kind, stop - 1, CLOSES))
+            node = _edge(f, NONE, node, ONE, _action(t, f, words, known, kind, stop - 1, CLOSES))
         fillers[slot, span] = node

@@ -98,7 +98,7 @@ class Workspace:
         self.items: list[Item] = list(_look_up(grammar, words))
         self.leaves = [item for item in self.items if isinstance(item, Node)]
         self.steps: list[Node] = []
-        self.low, self.high = self._innermost()
+        self.low, self.high = innermost(self.items, dict(self.grammar.brackets))
 
     @property
     def root(self) -> Node | None:
@@ -135,7 +135,7 @@ class Workspace:
         self.steps.append(node)
         self.high -= len(span) - 1
         if self.high - self.low == 1:
-            self.low, self.high = self._innermost()
+            self.low, self.high = innermost(self.items, dict(self.grammar.brackets))
         return node
 
     def stuck(self) -> SolveError:
@@ -145,16 +145,16 @@ class Workspace:
         )
         return SolveError(f"stuck at `{shown}`: no schema applies ([…] marks what is resolved)")
 
-    def _innermost(self) -> tuple[int, int]:
-        """The leftmost innermost bracketed span, or else everything."""
-        closers = dict(self.grammar.brackets)
-        opened, awaited = 0, None
-        for index, item in enumerate(self.items):
-            if item == awaited:
-                return opened, index + 1
-            if isinstance(item, str) and item in closers:
-                opened, awaited = index, closers[item]
-        return 0, len(self.items)
+
+def innermost(items: Sequence[object], closers: Mapping[str, str]) -> tuple[int, int]:
+    """The leftmost innermost bracketed span, or else everything."""
+    opened, awaited = 0, None
+    for index, item in enumerate(items if closers else ()):
+        if item == awaited:
+            return opened, index + 1
+        if isinstance(item, str) and item in closers:
+            opened, awaited = index, closers[item]
+    return 0, len(items)
 
 
 def solved(grammar: RuleSet, command: Text) -> Parse:

@@ -9,11 +9,10 @@ import pytest
 
 import mirage
 from mirage import Grammar, GrammarError, Inverter
-from mirage.corpus import as_corpus, write_corpus
+from mirage.corpus import write_corpus
 from mirage.grammar import Precedence
 from mirage.induction.encoding import Distinct
 from mirage.induction.precedence import order_by_evidence
-from mirage.induction.prospects import is_free_text
 from mirage.induction.result import Fit
 from mirage.induction.scoring import Scorer
 from mirage.induction.task import Stop
@@ -212,18 +211,6 @@ def test_an_order_is_counted_as_the_final_levels_need_it():
     assert answer.output == "t(44100)" and answer.confidence >= 0.9
 
 
-def test_free_text_ends_after_a_round_for_each_way_to_cut_it():
-    rng = random.Random(0)
-    words = ["".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=rng.randint(2, 9))) for _ in range(2000)]
-    chances = [1 / rank for rank in range(1, 1001)]
-    pairs = [
-        [" ".join(rng.choices(words[side::2], chances, k=12)) + "." for side in (0, 1)] for _ in range(120)
-    ]
-    rounds = []
-    result = mirage.induce(pairs, progress=lambda progress: rounds.append(progress.round))
-    assert result.verdict == "failed" and set(rounds) == {0}
-
-
 def test_with_no_time_to_count_the_levels_stay_and_no_order_is_called_undecided():
     corpus = mirage.read_corpus("puzzle")
     grammar = Grammar.load("puzzle")
@@ -248,18 +235,16 @@ def test_where_every_output_is_json_so_is_every_answer():
         exported["solve"]("hello")
 
 
-def test_free_text_is_told_by_words_that_predict_nothing_too():
-    rng = random.Random(0)
-    words = ["".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=6)) for _ in range(400)]
-    commands = [rng.choices(range(200), k=8) for _ in range(300)]
-
-    def corpus(outputs):
-        return as_corpus(
-            (" ".join(words[n] for n in a), " ".join(words[200 + n] for n in b))
-            for a, b in zip(commands, outputs, strict=True)
-        )
-
-    assert is_free_text(corpus(commands[::-1])) and not is_free_text(corpus(commands))
+@pytest.mark.parametrize("form", ["{}", 'say("{}")'])
+def test_a_search_that_explains_nothing_is_given_up(form):
+    rng, reports = random.Random(0), []
+    words = ["".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=6)) for _ in range(200)]
+    sides = [" ".join(rng.choices(words, k=4)) for _ in range(240)]
+    result = mirage.induce(
+        list(zip(sides[:120], map(form.format, sides[120:]), strict=True)), progress=reports.append
+    )
+    assert result.verdict == "failed" and not result.grammar.weights
+    assert max(report.round for report in reports) <= 1
 
 
 def test_a_word_of_another_slot_is_a_doubt_and_a_new_word_is_not():

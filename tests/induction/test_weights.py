@@ -10,12 +10,13 @@ import worded_corpora as worded
 
 import mirage
 from mirage.corpus import as_corpus
-from mirage.induction.by_weights import by_weights, result_of
+from mirage.induction.by_weights import by_weights
+from mirage.induction.checking import result_of
 from mirage.induction.encoding import Distinct
 from mirage.induction.options import Options
 from mirage.induction.task import Stop
 from mirage.induction.weighting.commands import Command
-from mirage.induction.weighting.pruning import Reliance
+from mirage.induction.weighting.pruning import RuleCounts
 from mirage.induction.weighting.regrouping import regrouped
 from mirage.induction.weighting.structure import read_term
 from mirage.induction.weighting.survey import Pair
@@ -212,11 +213,24 @@ def test_the_number_of_cores_changes_nothing(monkeypatch):
 )
 def test_a_wording_stays_only_if_it_shortens_the_description(uses, kept):
     entries = [(rule, row, chance) for row, some in enumerate(uses) for rule, chance in some.items()]
-    reliance = Reliance(*map(np.array, zip(*entries, strict=True)))
-    assert reliance.paying(1.0, np.zeros(2, int), np.zeros(2, bool)).sum() == kept
+    counted = RuleCounts(*map(np.array, zip(*entries, strict=True)))
+    assert counted.worth_keeping(1.0, np.zeros(2, int), np.zeros(2, bool)).sum() == kept
 
 
 def test_a_place_that_showed_one_numeral_takes_any():
     pairs = worded.corpus(worded.light, 150)
     pairs += [(f"{verb} for 1 hour", "wait(hours=1)") for verb in ("pause", "please pause", "list pause")]
     assert weigh(pairs).solve("pause for 3 hour") == "wait(hours=3)"
+
+
+def test_a_numeral_may_be_several_tokens():
+    def pair(number):
+        return f"set it to {number} degrees!", f"heat(to={number})"
+
+    corpus = as_corpus(map(pair, [*range(-20, 20), 2.5, 7.5]))
+    options = Options.checked(0, tokens="punctuation")
+    with ThreadPoolExecutor(1) as pool:
+        found = by_weights(
+            corpus, Distinct.of(corpus.inputs, corpus.outputs, 0), options, pool, Stop()
+        ).grammar
+    assert not mistakes(found, [pair(-33), pair(41), pair(8.25)])

@@ -139,7 +139,7 @@ def _shortest_path(bank: Bank) -> Program | None:
         for piece in starting[letter] + (starting[""] if letter else []):
             if all(map(str.startswith, outputs, piece.texts, places)):
                 after = tuple(at + len(text) for at, text in zip(places, piece.texts, strict=True))
-                splices = sum(map(_is_inside, outputs * 2, places + after)) / len(outputs)
+                splices = sum(map(_is_inside_hump, outputs * 2, places + after)) / len(outputs)
                 bits = _PART + piece.cost + _SPLICE * (splices + (not all(piece.texts)))
                 heapq.heappush(heap, (cost + bits, next(order), after, used | piece.slots, (*path, piece)))
     return None
@@ -148,11 +148,11 @@ def _shortest_path(bank: Bank) -> Program | None:
 def _may_be_an_initial(case: Case, at: int) -> bool:
     """Whether a letter stands alone in an output, and starts a word of the arguments."""
     output = case.output
-    alone = output[at].isalpha() and not (_is_inside(output, at) or _is_inside(output, at + 1))
+    alone = output[at].isalpha() and not (_is_inside_hump(output, at) or _is_inside_hump(output, at + 1))
     return alone and any(word.startswith(output[at]) for text in case.arguments for word in text.split())
 
 
-def _is_inside(text: str, at: int) -> bool:
+def _is_inside_hump(text: str, at: int) -> bool:
     pair = text[at - 1 : at + 1]
     return len(pair) == 2 and (pair.isdigit() or (pair.isalpha() and not pair.swapcase().istitle()))
 

@@ -85,22 +85,8 @@ class Editor:
         return score is not None
 
     def fillers(self) -> Fillers:
-        """What fills each slot, in the first explained examples and in one for each word that they lack."""
         if self._surveyed is None or self._surveyed[0] is not self.best:
-            right, rules = np.flatnonzero(self.best.right), dict[int, Rule]()
-            later = self.examples.inputs.take(right[_SURVEYED:])
-            words, first = np.unique(later.flat, return_index=True)
-            unseen = ~np.isin(words, self.examples.inputs.take(right[:_SURVEYED]).flat)
-            rows = np.union1d(right[:_SURVEYED], right[_SURVEYED:][later.owners()[first[unseen]]][:_SURVEYED])
-            counts = Counter[tuple[int, int, int]]()
-            for step in steps(self.scorer.trees(self.grammar, rows)):
-                for slot, argument in enumerate(step.arguments):
-                    rules[key := id(argument.rule)] = argument.rule
-                    counts[id(step.rule), slot, key] += 1
-            fillers: Fillers = defaultdict(Counter)
-            for (schema, slot, key), count in counts.items():
-                fillers[schema, slot][rules[key]] = count
-            self._surveyed = self.best, dict(fillers)
+            self._surveyed = self.best, fillers_of(self.scorer, self.best)
         return self._surveyed[1]
 
     def adopt_if_better(self, score: Score | None) -> bool:
@@ -115,3 +101,21 @@ class Editor:
     def shortest(self, rows: Ints, count: int) -> Ints:
         """Some short examples, with enough chance that no two draws are alike."""
         return rows[np.argsort(self.examples.lengths[rows] * self.rng.uniform(1, 2, len(rows)))[:count]]
+
+
+def fillers_of(scorer: Scorer, score: Score) -> Fillers:
+    """What fills each slot, in the first explained examples and in one for each word that they lack."""
+    right, rules = np.flatnonzero(score.right), dict[int, Rule]()
+    later = scorer.examples.inputs.take(right[_SURVEYED:])
+    words, first = np.unique(later.flat, return_index=True)
+    unseen = ~np.isin(words, scorer.examples.inputs.take(right[:_SURVEYED]).flat)
+    rows = np.union1d(right[:_SURVEYED], right[_SURVEYED:][later.owners()[first[unseen]]][:_SURVEYED])
+    counts = Counter[tuple[int, int, int]]()
+    for step in steps(scorer.trees(score.grammar, rows)):
+        for slot, argument in enumerate(step.arguments):
+            rules[key := id(argument.rule)] = argument.rule
+            counts[id(step.rule), slot, key] += 1
+    fillers: Fillers = defaultdict(Counter)
+    for (schema, slot, key), count in counts.items():
+        fillers[schema, slot][rules[key]] = count
+    return dict(fillers)

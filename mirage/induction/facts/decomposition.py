@@ -49,11 +49,11 @@ class Part(NamedTuple):
 
 def decompose(example: Example, bringers: Bringers | None) -> Derivations:
     """A part with an open argument is merged with one that has none only if nothing else will do."""
-    found = _Decomposer(example, bringers, False).derivations()
-    return found if found.wholes or not bringers else _Decomposer(example, bringers, True).derivations()
+    found = _GraphDeriver(example, bringers, False).derivations()
+    return found if found.wholes or not bringers else _GraphDeriver(example, bringers, True).derivations()
 
 
-class _Decomposer:
+class _GraphDeriver:
     def __init__(self, example: Example, bringers: Bringers | None, mixing: bool) -> None:
         self.words, self.nodes, self.facts = bringers.bundled(example) if bringers else example
         self.bringers, self.mixing, count = bringers, mixing, len(self.facts)

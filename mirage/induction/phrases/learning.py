@@ -31,10 +31,10 @@ _ROUNDS, _SPLIT_ROUNDS = 15, 30  # of EM
 _SPLITS, _RESTARTS = 4, 4
 _PRICE = 15.0  # nats for a rule
 _JOINS_TRIED = 12  # that lose answers, after which the categories stay
-_ENOUGH, _SLACK = 0.98, 0.003  # of the examples
+_HOPELESS, _ENOUGH, _SLACK = 0.1, 0.98, 0.003  # of the examples
 
 
-class Decomposer(Protocol):
+class Deriver(Protocol):
     """The inverses of some operators: it finds how they could make outputs from the words of commands."""
 
     def derivations(self, pairs: Sequence[Pair]) -> list[Derivations]:
@@ -71,30 +71,30 @@ class Judge:
 
 
 def learn(
-    pairs: Sequence[Pair], decomposer: Decomposer, base: RuleSet, seed: int, executor: Executor,
+    pairs: Sequence[Pair], deriver: Deriver, base: RuleSet, seed: int, executor: Executor,
     stopped: Callable[[], bool],
 ) -> Grammar | None:  # fmt: skip
     """None if no example has a derivation. The pairs are in random order."""
-    skips = fillers_in(decomposer.derivations(pairs[:_GLANCED]))
+    skips = fillers_in(deriver.derivations(pairs[:_GLANCED]))
     pairs = [Pair(tuple(word for word in words if word not in skips), output) for words, output in pairs]
     pairs = [pair for pair in pairs if pair.words]
     marks = Marks(outermost=outermost_in([words for words, _ in pairs]))
-    if not (glanced := _estimated(decomposer.derivations(pairs[:_GLANCED]), marks, stopped)):
+    if not (glanced := _estimated(deriver.derivations(pairs[:_GLANCED]), marks, stopped)):
         return None
     marks, judge = with_markers(marks, glanced[0]), Judge(base, skips, pairs[-_CHECKED:], stopped)
-    latent, forests = _estimated(decomposer.derivations(sample(pairs)), marks, stopped) or glanced
+    latent, forests = _estimated(deriver.derivations(sample(pairs)), marks, stopped) or glanced
     uses = Uses(latent.trees(forests))
     rules, share = _opened(with_associativity(with_exceptions(by_substitution(uses), uses), uses), judge)
     if base.notation and (gapped := with_gaps(rules)) != rules and judge.share(gapped) >= share - _SLACK:
         rules = gapped
     if share < _ENOUGH and not stopped():
         if len(pairs) > _SAMPLE:
-            more = decomposer.derivations(sample(pairs, _LARGE_SAMPLE))
+            more = deriver.derivations(sample(pairs, _LARGE_SAMPLE))
             latent, forests = _estimated(more, marks, stopped) or glanced
         seeds = np.random.SeedSequence(seed).spawn(_RESTARTS)
         restarts = [executor.submit(_refined, latent, forests, judge, one, stopped) for one in seeds]
         refined, best = max((one.result() for one in restarts), key=lambda found: found[1])
-        if best > share + _SLACK:
+        if best > max(share + _SLACK, _HOPELESS):
             rules, _ = _opened(
                 with_backoff(rules_of(_coarsened(refined, best, forests, judge, stopped))), judge
             )
@@ -152,11 +152,10 @@ def _refined(
     """One restart of split and merge, and the share that it gets right."""
     rng, share = np.random.default_rng(seed), 0.0
     for _ in range(_SPLITS):
-        if share < _ENOUGH and not stopped():
-            latent = merged(
-                split(latent, rng).trained(forests, _SPLIT_ROUNDS, stopped), forests, _PRICE, stopped
-            )
-            share = judge.share(rules_of(latent))
+        latent = split(latent, rng).trained(forests, _SPLIT_ROUNDS, stopped)
+        latent = merged(latent, forests, _PRICE, stopped)
+        if not _HOPELESS <= (share := judge.share(rules_of(latent))) < _ENOUGH:
+            break
     return latent, share
 
 

@@ -108,7 +108,7 @@ def open_classes(rules: Sequence[Rule]) -> tuple[list[Rule], set[Rule]]:
 
 
 def _least(rules: Sequence[Rule]) -> float:
-    """A word's own rule must beat that for any word."""
+    """A weight for the rule for any word: below the lowest of these, so that a word's own rule wins."""
     return min(rule.weight for rule in rules) - 1
 
 

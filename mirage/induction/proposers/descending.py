@@ -14,7 +14,7 @@ from mirage.induction.computing.spelling import spelled_out
 from mirage.induction.computing.starts import bare_start, computing_starts
 from mirage.induction.descent import descend, leaves_only_noise, polish, relearn
 from mirage.induction.edits.blocks import split_by_template
-from mirage.induction.edits.editor import ENOUGH_TO_DOUBT, Editor
+from mirage.induction.edits.editor import ENOUGH_TO_DOUBT, Editor, fillers_of
 from mirage.induction.edits.factoring import factor_constants
 from mirage.induction.edits.membership import join_classes, name_fillers
 from mirage.induction.edits.tables import add_tables
@@ -120,7 +120,7 @@ def _is_trusted(annealed: RuleSet, examples: Examples) -> bool:
 def _ignores_phrases(grammar: RuleSet, examples: Examples) -> bool:
     """Whether many rules fill each slot that is ignored, so that it does not stand in for a word."""
     scorer = Scorer(examples)
-    fillers = Editor(scorer, scorer.score(grammar), np.random.default_rng(0), bool).fillers()
+    fillers = fillers_of(scorer, scorer.score(grammar))
     return all(
         len(fillers.get((id(schema), slot), ())) > FEW_FILLERS
         for schema in grammar.schemas

@@ -13,9 +13,10 @@ import numpy as np
 from mirage.grammar.rules import Schema
 from mirage.parsing.ragged import Flags, Floats, Ints
 
-# Made-up uses, which leave a chance for what was not seen.
+# Pseudo-counts, which leave a chance for what was not seen.
 _WORDINGS = 0.5  # of each meaning, shared among its wordings by their links
 _FILLERS = 3.0  # of each place, shared among the fillers of its kindred and among all fillers
+_FILLING = 0.1  # of each filler
 _SKIPPED, _TAKEN = 0.1, 0.3  # of each word
 _TINY = 1e-6
 
@@ -33,7 +34,7 @@ def of_rules(
 
 def of_fillers(counts: Floats) -> Floats:
     """`counts` has a row for each place, and a column for each cue of a filler."""
-    usual = (counts.sum(axis=0) + _SKIPPED) / max(counts.sum(), 1)
+    usual = (counts.sum(axis=0) + _FILLING) / max(counts.sum(), 1)
     chances = (counts + _FILLERS * (kinship(counts) + usual) / 2) / (
         counts.sum(axis=1, keepdims=True) + _FILLERS
     )

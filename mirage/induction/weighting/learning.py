@@ -11,16 +11,17 @@ from mirage.grammar.rules import Level, Precedence, Schema
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import Meaning, Weights
 from mirage.induction.runtime import workers
-from mirage.induction.weighting.expectation import Expecter
+from mirage.induction.weighting.expectation import ParallelCounter
 from mirage.induction.weighting.linking import Links
 from mirage.induction.weighting.model import Model
 from mirage.induction.weighting.regrouping import regrouped
-from mirage.induction.weighting.steps import TERM, Steps, unexplained
+from mirage.induction.weighting.steps import TERM, Step, Steps, words_and_labels
 from mirage.induction.weighting.survey import Pair, Survey
 from mirage.induction.weighting.training import Training
 from mirage.values.expressions import OUTPUT, Case, Table, call
 from mirage.values.slices import Ref
 
+_MANY, _FEW = 80, 0.2  # examples; and a share of so many
 _MOST_MEANINGS = 10_000  # the tables grow with their square, and so many are a sign that none will recur
 
 
@@ -31,7 +32,7 @@ class Learner:
         self.pairs = pairs = regrouped(pairs)
         self.survey = Survey(pairs)
         self.rng, self.stopped = np.random.default_rng(seed), stopped
-        self.words, labels = zip(*(unexplained(pair, self.survey) for pair in pairs), strict=True)
+        self.words, labels = zip(*(words_and_labels(pair, self.survey) for pair in pairs), strict=True)
         self.links = Links(self.words, labels)
 
     def learn(self, start: RuleSet) -> RuleSet:
@@ -40,23 +41,34 @@ class Learner:
         examples = zip(self.pairs, self.words, strict=True)
         timely = takewhile(lambda _: len(known) <= _MOST_MEANINGS and not self.stopped(), examples)
         steps = [Steps(pair, words, self.survey, self.links, known).steps for pair, words in timely]
-        if not any(steps) or len(steps) < len(self.pairs):
+        if not any(steps) or len(steps) < len(self.pairs) or (not start.schemas and _never_recur(steps)):
             return start
-        if not start.weights:
+        if not (given := start).weights:
             whole = frozenset([TERM] * bool(self.survey.listing))
             start = replace(start, precedence=Precedence(weights=Weights(whole=whole)))
         model = Model([pair.command.words for pair in self.pairs], steps, self.links, start)
         with workers(None) as threads:
-            training = Training(model, Expecter(threads), self.stopped)
+            training = Training(model, ParallelCounter(threads), self.stopped)
             if not start.schemas:
                 training.estimate()
             training.discriminate(self.rng)
+        if not model.counts.any():  # there was no time for one pass, or no example has a derivation
+            return given
         schemas, weights = model.rounded()
         arranging = Table(OUTPUT, (), (Case((call("arranged", Ref(0), " ".join(self.survey.order)),)),))
         tables = start.tables or (arranging,) * bool(self.survey.order)
         return replace(
             start, precedence=Precedence((in_reading_order(schemas),), weights=weights), tables=tables
         )
+
+
+def _never_recur(steps: Sequence[Sequence[Step]]) -> bool:
+    """Whether nearly all of many outputs have a part that is in no other, so that rules could only list them."""
+    examples = Counter(meaning for some in steps for meaning in {step.meaning for step in some})
+    shared = sum(
+        {s.part for s in some if examples[s.meaning] > 1} == {s.part for s in some} for some in steps
+    )
+    return len(steps) >= _MANY and shared < _FEW * len(steps)
 
 
 def in_reading_order(schemas: Sequence[Schema]) -> Level:

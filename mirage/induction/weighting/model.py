@@ -22,26 +22,29 @@ from mirage.grammar.weights import (
     Meaning,
     Weights,
 )
-from mirage.induction.weighting import descent as d
+from mirage.induction.weighting import adagrad as d
 from mirage.induction.weighting import frequencies
 from mirage.induction.weighting.candidates import candidates, with_given
-from mirage.induction.weighting.expectation import LARGEST, Examples
+from mirage.induction.weighting.expectation import LARGEST, EncodedExamples, EStep
 from mirage.induction.weighting.linking import Links
-from mirage.induction.weighting.pruning import Reliance
+from mirage.induction.weighting.pruning import RuleCounts
 from mirage.induction.weighting.steps import ARGUMENT, Step
-from mirage.parsing.chart_tables import SKIP, Layout, rows_at
-from mirage.parsing.ragged import Flags, Floats, Ints, ints, starts_of
+from mirage.parsing.chart_tables import SKIP, Layout, numerals_in, rows_at
+from mirage.parsing.ragged import Flags, Floats, ints, starts_of
 from mirage.values.text import Words
 
 _START = 0.3  # of the sums of squared gradients, so that a first small gradient makes a small step
 _SETTLED = 30.0  # … and of those of weights that were learned before
 _RULE_PENALTY, _PLACE_PENALTY, _CUE_PENALTY, _SKIP_PENALTY = 0.003, 0.003, 0.01, 0.3  # towards the priors
 _SKIPPING = -8.0  # the prior weight of skipping a word that always brings a label; in lists cues tell of it
-_UNTRIED = -8.0  # the weight of a filler that training did not try
+_UNTRIED = (
+    -8.0
+)  # the weight of a filler that training did not try, or the estimate of one that its place never held
 # For a filler that its place never held: the least chance of a walk there by filler and place; and its prior weight.
 _KINSHIP, _KINDRED = 0.01, -1.0
 _SMALL = 0.15  # a cue that is left out
-_LINKED = 0.5  # the part that links keep in an estimate; frequencies alone give a rule to every word of a set phrase
+# The part that the priors keep in an estimate. Frequencies alone would give a rule to every word of a set phrase.
+_PRIOR_SHARE = 0.5
 
 
 class Model:
@@ -69,9 +72,11 @@ class Model:
         self.tables = layout.tables(self.schemas)
         uses = np.array([_use(step, layout) for some in steps for step in some], np.int64)
         starts = starts_of(ints(map(len, commands))), starts_of(ints(map(len, steps)))
-        self.examples = Examples(layout.encode(commands), uses, *starts)
+        self.examples = EncodedExamples(
+            layout.encode(commands), uses, *starts, ints(map(numerals_in, commands))
+        )
         self.counts = np.zeros(len(self.schemas))  # expected, in the derivations of the right outputs
-        self._given, self._remembered = {*map(id, start.schemas)}, 0
+        self._given, self._averaged = {*map(id, start.schemas)}, 0
         self.parameters = np.zeros((len(priors), d.MEAN + 1))
         self.parameters[:, d.SQUARES], self.parameters[:, d.PENALTY] = _START, self._penalties()
         self.parameters[:, d.PRIOR], self.weights = priors, priors
@@ -125,8 +130,8 @@ class Model:
         counts = Counter({(SKIP, OTHER): 2})
         for words in commands:
             counts.update([(role, word.casefold()) for word in words for role in (SKIP, ANYWHERE)])
-            deeds = (rows if copies else (rows[SKIPPED], rows[NAMES]) for rows in rows_at(words))
-            counts.update([row for some in deeds for rows in some for row in rows])
+            actions = (rows if copies else (rows[SKIPPED], rows[NAMES]) for rows in rows_at(words))
+            counts.update([row for some in actions for rows in some for row in rows])
         for (role, key), count in counts.items():
             if count > 1 or role == "inside":
                 self.layout.row(role, key)
@@ -134,37 +139,34 @@ class Model:
     def maximise(self, counts: Floats) -> None:
         """Set the weights of rules, places and skips to what their expected counts suggest."""
         size, places, layout = len(self.schemas), len(self.layout.places), self.layout
-        counted, weights, priors = (
-            self._matrix(counts),
-            self._matrix(self.weights),
-            self.parameters[:, d.PRIOR],
-        )
-        rules = frequencies.of_rules(self.schemas, counts[:size], self._owners, priors[:size], self.said)
+        counted, weights = self._matrix(counts), self._matrix(self.weights)
+        priors, meanings = self.parameters[:, d.PRIOR], layout.meanings_of(self.schemas)
+        rules = frequencies.of_rules(self.schemas, counts[:size], meanings, priors[:size], self.said)
         self.weights[: size + 1] = *rules, _UNTRIED
         weights[:places] = frequencies.of_fillers(counted[:places]) * layout.listed
         said = {row: self.said[word] for (role, word), row in layout.rows.items() if role == SKIP}
         said[layout.rows[SKIP, OTHER]] = self.said.total() - sum(said.values())
         weights[list(said), 0] = frequencies.of_skips(counted[list(said), 0], ints(said.values()))
-        self.weights += _LINKED * (priors - self.weights)
+        self.weights += _PRIOR_SHARE * (priors - self.weights)
+
+    def e_step(self, rivals: bool) -> EStep:
+        """Over the derivations of the right outputs, and with `rivals` over all derivations too."""
+        uses = self.layout.uses[: None if rivals else 0]
+        return EStep(self.tables, self.examples, self.weights, uses, self.layout.number_slots)
 
     def take_weights_for_priors(self) -> None:
         self.parameters[:, d.PRIOR] = self.weights
 
-    def remember(self) -> None:
+    def update_average(self) -> None:
         """Count the weights as they are now towards the final ones, which are a mean (Polyak and Juditsky 1992)."""
-        self._remembered += 1
-        self.parameters[:, d.MEAN] += (self.weights - self.parameters[:, d.MEAN]) / self._remembered
+        self._averaged += 1
+        self.parameters[:, d.MEAN] += (self.weights - self.parameters[:, d.MEAN]) / self._averaged
 
-    @property
-    def _owners(self) -> Ints:
-        """The number of each rule's meaning."""
-        return ints(self.layout.meanings[schema.meaning] for schema in self.schemas)
-
-    def prune(self, reliance: Reliance, strictness: float) -> None:
+    def prune(self, counted: RuleCounts, strictness: float) -> None:
         """Drop the rules that do not pay for themselves, but none that was given."""
         given = np.array([id(schema) in self._given for schema in self.schemas], np.bool_)
-        kept = reliance.paying(strictness, self._owners, given)
-        self.counts = reliance.counts(len(kept))[kept]
+        kept = counted.worth_keeping(strictness, self.layout.meanings_of(self.schemas), given)
+        self.counts = counted.counts(len(kept))[kept]
         if len(gone := np.flatnonzero(~kept)):
             self.schemas = list(compress(self.schemas, kept))
             self.weights = np.delete(self.weights, gone)
@@ -173,7 +175,7 @@ class Model:
 
     def rounded(self) -> tuple[list[Schema], Weights]:
         """The rules and the finer weights, to one decimal place and less the cues that hardly count."""
-        final = self.parameters[:, d.MEAN] if self._remembered else self.weights
+        final = self.parameters[:, d.MEAN] if self._averaged else self.weights
         weights, count = np.round(np.clip(final, -LARGEST, LARGEST), 1) + 0.0, len(self.schemas)
         schemas = [
             replace(schema, weight=schema.weight if schema.fixed else weight, support=round(uses))

@@ -15,7 +15,7 @@ from mirage.grammar.weights import MAX_SLOTS, Meaning
 from mirage.induction.computing.programs import template_of
 from mirage.induction.weighting.linking import Links
 from mirage.induction.weighting.structure import Term
-from mirage.induction.weighting.survey import Pair, Place, Survey, Value, label_of, leaves, place_in
+from mirage.induction.weighting.survey import CopiedText, Pair, Place, Survey, label_of, leaves, place_in
 from mirage.values.decimals import NUMERAL, add
 from mirage.values.expressions import Call, call
 from mirage.values.slices import Ref
@@ -41,7 +41,7 @@ class Step(NamedTuple):
 
 
 class _Text(NamedTuple):
-    value: Value
+    value: CopiedText
     place: Place
 
 
@@ -53,7 +53,7 @@ class _Made(NamedTuple):
 _Piece = str | _Text | _Made
 
 
-def unexplained(pair: Pair, survey: Survey) -> tuple[list[str], list[str]]:
+def words_and_labels(pair: Pair, survey: Survey) -> tuple[list[str], list[str]]:
     """An example's words and labels, less its free text."""
     values = {id(leaf): survey.value(pair.command, place, leaf) for place, leaf in leaves(pair.term)}
     taken = {at for value in values.values() if value for at in value.copy.positions}

@@ -24,7 +24,7 @@ class Pair(NamedTuple):
     term: Term
 
 
-class Value(NamedTuple):
+class CopiedText(NamedTuple):
     """A leaf that is free text: its quotes, if it has them, and where it comes from."""
 
     quote: str
@@ -55,24 +55,26 @@ class Survey:
         said = [(leaf.text, command.copy(leaf.text)) for command, term in pairs for _, leaf in leaves(term)]
         self.echoed = {text for text, _ in said} - {text for text, copy in said if not copy}
 
-    def value(self, command: Command, place: Place, leaf: Term) -> Value | None:
+    def value(self, command: Command, place: Place, leaf: Term) -> CopiedText | None:
         return self._copied(command, leaf.text) if place in self.open else None
 
-    def _copied(self, command: Command, text: str) -> Value | None:
+    def _copied(self, command: Command, text: str) -> CopiedText | None:
         quote = text[0] if len(text) > 2 and text[0] == text[-1] and text[0] in "\"'" else ""
         inner = json.loads(text) if self.is_json and quote else text[len(quote) : len(text) - len(quote)]
-        return Value(quote, copy) if (copy := command.copy(inner)) else None
+        return CopiedText(quote, copy) if (copy := command.copy(inner)) else None
 
     def _free_text(self, pairs: Sequence[Pair]) -> tuple[set[Place], set[Place], dict[Place, Counter[str]]]:
         """The places that mostly copy; those of them for numerals; and how often each change of case would do."""
         seen, texts = Counter[Place](), defaultdict[Place, Counter[str]](Counter)
-        changes: dict[Place, Counter[str]] = defaultdict(Counter)
+        changes, worded = defaultdict[Place, Counter[str]](Counter), set[Place]()
         for command, term in pairs:
             for place, leaf in leaves(term):
                 seen[place] += 1
                 if value := self._copied(command, leaf.text):
                     texts[place][leaf.text] += 1
                     changes[place].update(value.copy.changes)
+                    if value.copy.length > 1 or not NUMERAL.fullmatch(leaf.text):
+                        worded.add(place)
         named = {(part.name, 0) for _, term in pairs for part in term.walk() if part.name}
         places = {
             place
@@ -80,11 +82,7 @@ class Survey:
             if (len(copied) >= _OPEN and copied.total() >= _MOSTLY * seen[place])
             or (place in named and len(copied) > 1 and copied.total() >= _NEARLY_ALL * seen[place])
         }
-        numeric = {
-            place
-            for place, copied in texts.items()
-            if all(map(NUMERAL.fullmatch, copied)) and copied.total() >= _OFTEN * seen[place]
-        }
+        numeric = {place for place in texts.keys() - worded if texts[place].total() >= _OFTEN * seen[place]}
         if len({text for place in numeric for text in texts[place]}) < _OPEN:
             numeric = set()
         return places | numeric, numeric, changes

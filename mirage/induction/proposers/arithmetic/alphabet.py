@@ -6,7 +6,7 @@ from typing import cast
 
 from mirage.grammar.rules import Level, Precedence, Primitive, Rule, Schema, Slot
 from mirage.induction.proposers.arithmetic.drafts import Draft, Formula
-from mirage.induction.proposers.arithmetic.layouts import SLOT, Layout, Tier
+from mirage.induction.proposers.arithmetic.layouts import SLOT, LevelOrder, Tier
 from mirage.interface import Grammar
 from mirage.values.number import Term, read_integer
 from mirage.values.text import Words
@@ -43,7 +43,7 @@ class Alphabet:
         return Draft(
             lexicon,
             formulas,
-            Layout(tuple(tiers), tuple(map(self.encode, grammar.brackets))),
+            LevelOrder(tuple(tiers), tuple(map(self.encode, grammar.brackets))),
             self.numerals if grammar.copy_through else {},
             frozenset(self._key(rule) for rule in grammar.rules if rule.fixed),
         )

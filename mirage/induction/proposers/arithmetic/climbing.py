@@ -14,7 +14,7 @@ from mirage.induction.proposers.arithmetic.meanings import try_meanings
 from mirage.induction.proposers.arithmetic.prices import CONFIRMED, has_longer_constant, price
 from mirage.induction.proposers.arithmetic.roles import role
 from mirage.induction.proposers.arithmetic.suspects import Depth, Suspect, agenda, idioms, shapes
-from mirage.induction.proposers.arithmetic.trials import Effort, Fitted, Trial
+from mirage.induction.proposers.arithmetic.trials import Attempt, Effort, Fitted
 
 Step = tuple[Hashable, Callable[[], Fitted | None]]  # what identifies an attempt, and the attempt
 
@@ -155,7 +155,9 @@ class Climber:
             shown = len(key) == 1 and key in self.evidence.alone and key in before.draft.lexicon
             spared = shown or (key == JUXTAPOSITION and not self._guessing)
             if key not in before.draft.fixed and not spared:
-                trial = Trial(self.fit, self.evidence.holding(key) & complete, 0, self.evidence, self.effort)
+                trial = Attempt(
+                    self.fit, self.evidence.holding(key) & complete, 0, self.evidence, self.effort
+                )
                 self._take(trial.judge([self.fit.draft.without([key])]))
         return self.fit is not before
 
@@ -168,8 +170,8 @@ class Climber:
         cases, half = self.evidence.pick(rows), _PROBES // 2
         return cases if len(cases) <= _PROBES else cases[:half] + self.random.sample(cases[half:], half)
 
-    def _trial(self, rows: int) -> Trial:
-        return Trial(self.fit, rows, 0 if self._guessing else CONFIRMED, self.evidence, self.effort)
+    def _trial(self, rows: int) -> Attempt:
+        return Attempt(self.fit, rows, 0 if self._guessing else CONFIRMED, self.evidence, self.effort)
 
     def _is_new(self, *attempt: Hashable) -> bool:
         size = len(self._tried)

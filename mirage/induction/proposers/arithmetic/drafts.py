@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from mirage.induction.proposers.arithmetic.layouts import SLOT, Layout, Step
+from mirage.induction.proposers.arithmetic.layouts import SLOT, LevelOrder, Step
 from mirage.induction.proposers.arithmetic.polynomials import Number, substitute
 from mirage.values.decimals import MAX_DIGITS
 
@@ -23,7 +23,7 @@ class Draft:
 
     lexicon: Mapping[str, Number] = field(default_factory=dict)
     formulas: Mapping[str, Formula] = field(default_factory=dict)
-    layout: Layout = field(default_factory=Layout)
+    layout: LevelOrder = field(default_factory=LevelOrder)
     numerals: Mapping[str, int] = field(default_factory=dict)  # the words that copy through
     fixed: frozenset[str] = frozenset()
 
@@ -81,7 +81,7 @@ class Draft:
     def with_primitives(self, lexicon: Mapping[str, Number]) -> Draft:
         return Draft({**self.lexicon, **lexicon}, self.formulas, self.layout, self.numerals, self.fixed)
 
-    def with_schemas(self, formulas: Mapping[str, Formula], layout: Layout) -> Draft:
+    def with_schemas(self, formulas: Mapping[str, Formula], layout: LevelOrder) -> Draft:
         """`layout` is this draft's, with the new patterns placed in it."""
         return Draft(self.lexicon, {**self.formulas, **formulas}, layout, self.numerals, self.fixed)
 

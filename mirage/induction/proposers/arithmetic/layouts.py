@@ -9,6 +9,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from mirage.parsing.reduction import innermost
+
 SLOT = "_"
 JUXTAPOSITION = SLOT + SLOT
 
@@ -21,7 +23,7 @@ class Tier(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Layout:
+class LevelOrder:
     tiers: tuple[Tier, ...] = ()
     brackets: tuple[str, ...] = ()  # each an opener and its closer
     modifiers: frozenset[str] = field(init=False, compare=False)
@@ -37,25 +39,25 @@ class Layout:
             self._parses[skeleton] = self._reduce(skeleton)
         return self._parses[skeleton]
 
-    def without(self, patterns: Collection[str]) -> Layout:
+    def without(self, patterns: Collection[str]) -> LevelOrder:
         tiers = (
             Tier(tuple(p for p in tier.patterns if p not in patterns), tier.right) for tier in self.tiers
         )
         return replace(self, tiers=tuple(tier for tier in tiers if tier.patterns))
 
-    def joining(self, rank: int, patterns: tuple[str, ...]) -> Layout:
+    def joining(self, rank: int, patterns: tuple[str, ...]) -> LevelOrder:
         tier = Tier(self.tiers[rank].patterns + patterns, self.tiers[rank].right)
         return replace(self, tiers=(*self.tiers[:rank], tier, *self.tiers[rank + 1 :]))
 
-    def inserting(self, rank: int, tier: Tier) -> Layout:
+    def inserting(self, rank: int, tier: Tier) -> LevelOrder:
         return replace(self, tiers=(*self.tiers[:rank], tier, *self.tiers[rank:]))
 
-    def ending_with(self, pattern: str) -> Layout:
+    def ending_with(self, pattern: str) -> LevelOrder:
         """With the pattern alone in the last level."""
         others = self.without([pattern])
         return others.inserting(len(others.tiers), Tier((pattern,)))
 
-    def placings(self, patterns: tuple[str, ...]) -> Iterator[Layout]:
+    def placings(self, patterns: tuple[str, ...]) -> Iterator[LevelOrder]:
         """Each way to add the patterns: in a level of their own, or in one that is there."""
         infix = patterns[0][0] == patterns[0][-1] == SLOT
         for rank in range(len(self.tiers) + 1):
@@ -64,7 +66,7 @@ class Layout:
             if rank < len(self.tiers):
                 yield self.joining(rank, patterns)
 
-    def rearrangements(self) -> Iterator[Layout]:
+    def rearrangements(self) -> Iterator[LevelOrder]:
         """Each way to turn one level round, move it, or merge it with another."""
         for tier in self.tiers:
             yield from (
@@ -75,7 +77,7 @@ class Layout:
 
     def _reduce(self, items: str) -> tuple[Step, ...] | None:
         steps = []
-        low, high = self._innermost(items)
+        low, high = innermost(items, {pair[0]: pair[1] for pair in self.brackets})
         while items != SLOT:
             start, pattern = self._match(items, low, high)
             if not pattern:
@@ -85,7 +87,7 @@ class Layout:
             items = items[:start] + SLOT + items[start + len(pattern) :]
             high -= len(pattern) - 1
             if high - low == 1:
-                low, high = self._innermost(items)
+                low, high = innermost(items, {pair[0]: pair[1] for pair in self.brackets})
         return tuple(steps)
 
     def _match(self, items: str, low: int, high: int) -> tuple[int, str]:
@@ -101,14 +103,3 @@ class Layout:
             if best:
                 return best[2:]
         return 0, ""
-
-    def _innermost(self, items: str) -> tuple[int, int]:
-        if self.brackets:
-            closers = {pair[0]: pair[1] for pair in self.brackets}
-            opened, awaited = 0, None
-            for index, item in enumerate(items):
-                if item == awaited:
-                    return opened, index + 1
-                if item in closers:
-                    opened, awaited = index, closers[item]
-        return 0, len(items)

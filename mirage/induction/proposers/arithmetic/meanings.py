@@ -8,11 +8,11 @@ from mirage.induction.proposers.arithmetic.fitting import Fitter
 from mirage.induction.proposers.arithmetic.layouts import JUXTAPOSITION, SLOT
 from mirage.induction.proposers.arithmetic.roles import common_roles, other_roles, role
 from mirage.induction.proposers.arithmetic.suspects import NEIGHBOURS, Depth
-from mirage.induction.proposers.arithmetic.trials import Fitted, Trial
+from mirage.induction.proposers.arithmetic.trials import Attempt, Fitted
 
 
 def try_meanings(
-    fit: Fitted, subject: str, depth: Depth, probes: Sequence[NumberExample], trial: Trial
+    fit: Fitted, subject: str, depth: Depth, probes: Sequence[NumberExample], trial: Attempt
 ) -> None:
     """Put before the trial each meaning that explains some of the probes, the plainest first."""
     draft = fit.draft
@@ -51,7 +51,7 @@ def try_meanings(
             return
 
 
-def _with_neighbours_last(base: Draft, fit: Fitted, subject: str, trial: Trial) -> Iterator[Draft]:
+def _with_neighbours_last(base: Draft, fit: Fitted, subject: str, trial: Attempt) -> Iterator[Draft]:
     """The draft with `$x $y` as its last level, if no example that it explains has yet needed that sooner."""
     tiers = base.layout.tiers
     if JUXTAPOSITION in base.formulas.keys() - base.fixed and tiers[-1].patterns != (JUXTAPOSITION,):
@@ -61,7 +61,7 @@ def _with_neighbours_last(base: Draft, fit: Fitted, subject: str, trial: Trial) 
             yield moved
 
 
-def _is_plain_value(trial: Trial, subject: str) -> bool:
+def _is_plain_value(trial: Attempt, subject: str) -> bool:
     """Whether a value other than zero explains everything, whatever stands on either side of the word."""
     if not (trial.best and trial.perfect and trial.best.draft.lexicon[subject]):
         return False

@@ -61,7 +61,7 @@ class Fitted:
         return self.right.bit_count() - self.price
 
 
-class Trial:
+class Attempt:
     """Keeps the best rival to a fit. Each differs from it only on `rows`, and must beat it by `margin`."""
 
     def __init__(self, fit: Fitted, rows: int, margin: float, evidence: WorkingSet, effort: Effort) -> None:

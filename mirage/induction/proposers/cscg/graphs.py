@@ -21,7 +21,7 @@ import numpy as np
 
 import cscg
 from mirage.grammar.rules import Primitive, Schema, Slot
-from mirage.induction.proposers.cscg.readings import Item, Reading
+from mirage.induction.proposers.cscg.readings import Item, Segmentation
 from mirage.parsing.ragged import Floats
 from mirage.values.slices import Ref
 from mirage.values.text import Words
@@ -53,7 +53,7 @@ class Binding(NamedTuple):
 class Graph:
     """A CSCG learned by EM from some readings. Its symbols are their tokens' numbers."""
 
-    def __init__(self, readings: Sequence[Reading], iterations: int, seed: int) -> None:
+    def __init__(self, readings: Sequence[Segmentation], iterations: int, seed: int) -> None:
         self.tokens: list[Token] = []
         sequences = [[*self._command(reading), *self._numbered(reading.pieces), _END] for reading in readings]
         counts = Counter(symbol for sequence in sequences for symbol in sequence)
@@ -61,14 +61,14 @@ class Graph:
         model = cscg.learn_em(start, sequences, pseudocount=0, iterations=iterations, tolerance=1e-6).model
         self.model = replace(model, transitions=_pruned(model.transitions), initial=_pruned(model.initial))
 
-    def recall(self, reading: Reading) -> Words | None:
+    def recall(self, reading: Segmentation) -> Words | None:
         """The output that the graph gives for a command that it learned."""
         symbols = _completion(self.model, self._command(reading))
         if symbols != tuple(self._numbered(reading.pieces)):
             return None
         return tuple(token for symbol in symbols for token in cast(Words, self.tokens[cast(int, symbol)]))
 
-    def align(self, reading: Reading, keep_words: bool) -> list[Binding] | None:
+    def align(self, reading: Segmentation, keep_words: bool) -> list[Binding] | None:
         """The path that explains a new reading after rebinding, if any does. Words may be kept as anchors."""
         slots = [
             group
@@ -91,7 +91,7 @@ class Graph:
         sides = [isinstance(token, Item) for token in (*reading.items, *reading.pieces)]
         return steps if [isinstance(step.learned, Item) for step in steps] == sides else None
 
-    def _command(self, reading: Reading) -> list[int | str]:
+    def _command(self, reading: Segmentation) -> list[int | str]:
         return [*self._numbered(reading.items), _ARROW]
 
     def _numbered(self, tokens: Sequence[Token]) -> list[int]:
@@ -106,11 +106,11 @@ class Finder:
     iterations: int
     rng: random.Random
 
-    def words(self, readings: Iterable[Reading]) -> Iterator[Finding]:
+    def words(self, readings: Iterable[Segmentation]) -> Iterator[Finding]:
         """The meanings of one-word commands."""
         return self.phrases(reading for reading in readings if len(reading.items) == 1)
 
-    def phrases(self, readings: Iterable[Reading]) -> Iterator[Finding]:
+    def phrases(self, readings: Iterable[Segmentation]) -> Iterator[Finding]:
         """The meanings of commands with no resolved item in them, each as a whole."""
         for alike in self._shapes(r for r in readings if len(r.unresolved) == len(r.items)):
             for batch in _batches(alike):
@@ -119,7 +119,7 @@ class Finder:
                     if (value := graph.recall(reading)) is not None:
                         yield Finding(None, (Primitive(reading.unresolved, value),))
 
-    def schemas(self, readings: Iterable[Reading]) -> Iterator[Finding]:
+    def schemas(self, readings: Iterable[Segmentation]) -> Iterator[Finding]:
         """The schemas that two readings share: with the same words, or with words that prove to be slots."""
         for alike in self._shapes(reading for reading in readings if len(reading.items) > 1):
             counts = Counter(reading.unresolved for reading in alike)
@@ -133,17 +133,19 @@ class Finder:
                 others = sorted(unlike[index + 1 :], key=partial(_distance, reading))
                 yield from self._shared([reading], others[:_CONTRASTS], keep_words=False)
 
-    def _shared(self, taught: list[Reading], prompts: list[Reading], keep_words: bool) -> Iterator[Finding]:
+    def _shared(
+        self, taught: list[Segmentation], prompts: list[Segmentation], keep_words: bool
+    ) -> Iterator[Finding]:
         if taught and prompts:
             graph = self._learn(taught)
             for reading in prompts:
                 if (path := graph.align(reading, keep_words)) is not None:
                     yield from _schemas(path)
 
-    def _learn(self, readings: Sequence[Reading]) -> Graph:
+    def _learn(self, readings: Sequence[Segmentation]) -> Graph:
         return Graph(readings, self.iterations, self.rng.getrandbits(32))
 
-    def _shapes(self, readings: Iterable[Reading]) -> Iterator[list[Reading]]:
+    def _shapes(self, readings: Iterable[Segmentation]) -> Iterator[list[Segmentation]]:
         """Rebinding keeps a path's length, so readings go by shape, with like words side by side."""
         shapes = defaultdict(list)
         for reading in readings:
@@ -154,16 +156,16 @@ class Finder:
             yield sorted(alike, key=lambda reading: ranks[reading.unresolved])
 
 
-def _batches(readings: list[Reading]) -> list[list[Reading]]:
+def _batches(readings: list[Segmentation]) -> list[list[Segmentation]]:
     return [readings[start : start + _BATCH] for start in range(0, len(readings), _BATCH)]
 
 
-def _repeats(reading: Reading) -> int:
+def _repeats(reading: Segmentation) -> int:
     """A repeated item is one group of clones, and so cannot stand for two slots: it teaches less."""
     return len(reading.items) - len(set(reading.items))
 
 
-def _distance(one: Reading, other: Reading) -> int:
+def _distance(one: Segmentation, other: Segmentation) -> int:
     """How unlike two commands of one length are in their unresolved words."""
     differing = sum(_is_word(a) + _is_word(b) for a, b in zip(one.items, other.items, strict=True) if a != b)
     return differing + 2 * (len(one.unresolved) != len(other.unresolved))

@@ -4,18 +4,17 @@ With `fep` known, `lug fep kiki wif -> G B B B` reads as `[lug fep] kiki [wif] -
 With `kiki` known instead, it yields the smaller example `lug fep -> B B B`.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from mirage.grammar.rules import MAX_PATTERN
 from mirage.induction.holes import HOLE, fill, resolve
 from mirage.induction.hypothesis import Hypothesis
 from mirage.induction.scoring import Scorer
-from mirage.induction.tilings import spans
+from mirage.induction.tilings import cheapest_covers, spans
 from mirage.values.text import Words
 
 Pair = tuple[Words, Words]  # a command and its output
-Part = TypeVar("Part")
 
 LONGEST_COMMAND = 24  # words
 LONGEST_OUTPUT = 400  # tokens
@@ -32,7 +31,7 @@ class Item(NamedTuple):
     value: Words | None
 
 
-class Reading(NamedTuple):
+class Segmentation(NamedTuple):
     items: tuple[Item, ...]
     pieces: tuple[Words, ...]  # the output, cut into the items' values and single tokens
 
@@ -48,7 +47,7 @@ class Reading(NamedTuple):
         return len(self.items) + strays + 2 * len(values.difference(self.pieces))
 
 
-def readings(grammar: Hypothesis, scorer: Scorer, pairs: Sequence[Pair]) -> list[Reading]:
+def readings(grammar: Hypothesis, scorer: Scorer, pairs: Sequence[Pair]) -> list[Segmentation]:
     """The plainest few readings of each example."""
     parts = (words[start:stop] for words, _ in pairs for start, stop in spans(len(words))[:-1])
     values = {words: tuple(found.text.split()) for words, found in resolve(grammar, scorer, parts).items()}
@@ -67,37 +66,26 @@ def inner_examples(grammar: Hypothesis, scorer: Scorer, pairs: Sequence[Pair]) -
     return list(dict.fromkeys(found))
 
 
-def _readings(words: Words, output: Words, values: Mapping[Words, Words]) -> Iterator[Reading]:
-    def items_at(start: int) -> Iterator[tuple[Item, int, int]]:
+def _readings(words: Words, output: Words, values: Mapping[Words, Words]) -> Iterator[Segmentation]:
+    def items_at(start: int) -> Iterator[tuple[int, int, Item]]:
         for stop in range(start + 1, len(words) + 1):
             span = words[start:stop]
             if len(span) == 1 or (span in values and span != words):
-                yield Item(span, values.get(span) if span != words else None), len(span), 1
+                yield 1, stop, Item(span, values.get(span) if span != words else None)
 
-    for items in _tilings(len(words), items_at):
+    for items in cheapest_covers(len(words), items_at, _TILINGS):
         for pieces in _cuts(output, [item.value for item in items if item.value]):
             if len(items) <= MAX_PATTERN and len(pieces) <= _LONGEST_TEMPLATE:
-                yield Reading(items, pieces)
+                yield Segmentation(items, pieces)
 
 
 def _cuts(output: Words, values: Sequence[Words]) -> list[tuple[Words, ...]]:
     """Ways to spell the output with these values and few other tokens. A value is never spelled out."""
 
-    def pieces_at(start: int) -> list[tuple[Words, int, int]]:
+    def pieces_at(start: int) -> list[tuple[int, int, Words]]:
         fitting = [value for value in dict.fromkeys(values) if output[start : start + len(value)] == value]
-        return [(value, len(value), 1) for value in fitting] or [(output[start : start + 1], 1, 3)]
-
-    return _tilings(len(output), pieces_at)
-
-
-def _tilings(size: int, parts_at: Callable[[int], Iterable[tuple[Part, int, int]]]) -> list[tuple[Part, ...]]:
-    """The cheapest few ways to cover `size` places. `parts_at` gives (part, width, cost) for a place."""
-    best: dict[int, list[tuple[int, tuple[Part, ...]]]] = {size: [(0, ())]}
-    for start in reversed(range(size)):
-        ways = [
-            (cost + later, (part, *rest))
-            for part, width, cost in parts_at(start)
-            for later, rest in best[start + width]
+        return [(1, start + len(value), value) for value in fitting] or [
+            (3, start + 1, output[start : start + 1])
         ]
-        best[start] = sorted(ways, key=lambda way: way[0])[:_TILINGS]
-    return [parts for _, parts in best[0]]
+
+    return cheapest_covers(len(output), pieces_at, _TILINGS)

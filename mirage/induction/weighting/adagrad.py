@@ -16,7 +16,7 @@ FROZEN = -1.0  # as a penalty: the weight stays as it is
 
 
 @kernel
-def descend(counts: Counts, weights: Floats, parameters: Floats, rate: float) -> None:
+def adagrad_steps(counts: Counts, weights: Floats, parameters: Floats, rate: float) -> None:
     """One step for each example."""
     start = 0
     for stop in counts.ends:
