@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mirage.grammar.rules import Rule, Schema, format_pattern
 from mirage.grammar.ruleset import RuleSet
-from mirage.grammar.weights import OTHER, WHOLE
+from mirage.grammar.weights import OTHER, WHOLE, Weights
 from mirage.parsing.familiarity import Familiarity, Filling
 from mirage.parsing.skeletons import Skeleton
 from mirage.shapes import shape_of
@@ -19,6 +19,7 @@ _SURE = 0.99  # a chance from which there is no rival to speak of
 _GIVEN = 1 / 3  # a rule's one example is just its word, so only a wrong label could mislead
 _MISPLACED = 0.75  # a word that other slots held
 _OTHER_KIND = 2.0  # a shape with other kinds of character, and not only more or fewer runs of them
+_ODD_SKIP = 2.0  # a word's doubt counts once more for each so much of weight that skipping it costs
 _SHOWN = 60  # characters of a user's text
 
 
@@ -59,8 +60,10 @@ class Doubter:
             new = self.is_new(word)
             if new:
                 yield Doubt("new-word", f"{_quoted(word)} was never seen")
-            if at in skeleton.skipped and (new or self.grammar.tokenizer.key(word) in self._meaningful):
-                yield Doubt("skipped", f"{_quoted(word)} was skipped")
+            if at in skeleton.skipped:
+                oddness = -(self.grammar.weights or Weights()).skips.get(word.casefold(), 0) / _ODD_SKIP
+                if new or oddness > 1 or self.grammar.tokenizer.key(word) in self._meaningful:
+                    yield Doubt("skipped", f"{_quoted(word)} was skipped", max(oddness, 1))
         longest, length = self.experience.longest, len(skeleton.words)
         free_text = sum(part.stop - part.start - 1 for part in skeleton.parts if part.rule is None)
         if longest and length - free_text > longest:
