@@ -12,22 +12,19 @@ from mirage.induction.weighting.steps import Step
 _LINKED = 4.0  # the prior weight of a rule whose word has the strongest possible link with its meaning
 _FEWEST, _USUAL = 3, 0.15  # uses, and their share, for a whole command to be a wording
 _PER_WORD = 1.5  # … and its prior weight
-_SHARE = 0.01  # of a meaning's uses, in which a word must be linked with it
 
 
 def candidates(steps: Sequence[Sequence[Step]]) -> dict[Meaning, list[Schema]]:
     """Each with its prior weight. A rule with no word starts lower, the better some word would do."""
-    links: dict[Meaning, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    links: dict[Meaning, dict[str, float]] = defaultdict(dict)
     uses = Counter(step.meaning for some in steps for step in some)
     for step in (step for some in steps for step in some):
         linked = links[step.meaning]
         for word, strength in step.anchors.items():
-            linked[word].append(strength)
-    found = {}
-    for meaning, linked in links.items():
-        usual = _SHARE * uses[meaning] * bool(meaning.slots)
-        words = {word: max(seen) for word, seen in sorted(linked.items()) if len(seen) >= usual}
-        found[meaning] = list(_wordings(meaning, words))
+            linked[word] = max(strength, linked.get(word, 0.0))
+    found = {
+        meaning: list(_wordings(meaning, dict(sorted(words.items())))) for meaning, words in links.items()
+    }
     whole = Counter((step.meaning, step.wording) for some in steps for step in some if step.wording)
     for (meaning, wording), count in whole.items():
         words_in = sum(isinstance(item, str) for item in wording)

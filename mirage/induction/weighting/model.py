@@ -30,18 +30,17 @@ from mirage.induction.weighting.linking import Links
 from mirage.induction.weighting.pruning import RuleCounts
 from mirage.induction.weighting.steps import ARGUMENT, Step
 from mirage.parsing.chart_tables import SKIP, Layout, numerals_in, rows_at
-from mirage.parsing.ragged import Flags, Floats, ints, starts_of
+from mirage.parsing.ragged import Floats, ints, starts_of
 from mirage.values.text import Words
 
 _START = 0.3  # of the sums of squared gradients, so that a first small gradient makes a small step
 _SETTLED = 30.0  # … and of those of weights that were learned before
-_RULE_PENALTY, _PLACE_PENALTY, _CUE_PENALTY, _SKIP_PENALTY = 0.003, 0.003, 0.01, 0.3  # towards the priors
+_RULE_PENALTY, _PLACE_PENALTY, _CUE_PENALTY = 0.003, 0.003, 0.01  # towards the priors
 _SKIPPING = -8.0  # the prior weight of skipping a word that always brings a label; in lists cues tell of it
 _UNTRIED = (
     -8.0
 )  # the weight of a filler that training did not try, or the estimate of one that its place never held
-# For a filler that its place never held: the least chance of a walk there by filler and place; and its prior weight.
-_KINSHIP, _KINDRED = 0.01, -1.0
+_KINSHIP = 0.01  # the least with which a place lists a filler that it never held
 _SMALL = 0.15  # a cue that is left out
 # The part that the priors keep in an estimate. Frequencies alone would give a rule to every word of a set phrase.
 _PRIOR_SHARE = 0.5
@@ -59,16 +58,14 @@ class Model:
         self.schemas = [schema for schemas in wordings.values() for schema in schemas]
         self.layout = layout = Layout(wordings, given.whole, start.tokenizer)
         self._add_rows(commands)
-        self._named = named = (
-            set[str]() if given.whole else {w for schema in self.schemas for w in schema.words}
-        )
+        named = set[str]() if given.whole else {word for schema in self.schemas for word in schema.words}
         skips = {
             w: _SKIPPING * links.meaningfulness(w) * (w in named) for role, w in layout.rows if role == SKIP
         }
         priors = layout.vector(self.schemas, replace(given, skips=skips | dict(given.skips)))
         self._list_fillers(steps)
         if not given.whole:  # where there are categories, those say what else may fill a place
-            self._matrix(priors)[: len(layout.places)][self._list_kindred()] = _KINDRED
+            layout.listed |= frequencies.kinship(layout.listed) > _KINSHIP
         self.tables = layout.tables(self.schemas)
         uses = np.array([_use(step, layout) for some in steps for step in some], np.int64)
         starts = starts_of(ints(map(len, commands))), starts_of(ints(map(len, steps)))
@@ -91,9 +88,6 @@ class Model:
         layout = self.layout
         matrix = np.full((len(layout.places) + len(layout.rows), len(layout.targets)), _CUE_PENALTY)
         matrix[: len(layout.places)] = _PLACE_PENALTY
-        for (role, word), row in layout.rows.items():
-            if role == SKIP and word in self._named:
-                matrix[row, 0] = _SKIP_PENALTY
         rules = [d.FROZEN if schema.fixed else _RULE_PENALTY for schema in self.schemas]
         return np.concatenate((rules, [_RULE_PENALTY], matrix.ravel()))
 
@@ -116,13 +110,6 @@ class Model:
         for (_, accepts), place in layout.places.items():
             if ARGUMENT in accepts:
                 layout.fits[place] &= layout.listed[place, first]
-
-    def _list_kindred(self) -> Flags:
-        """A place also lists what fills the places that share its fillers. Returns what is new."""
-        listed = self.layout.listed
-        new: Flags = (frequencies.kinship(listed) > _KINSHIP) & ~listed
-        listed |= new
-        return new
 
     def _add_rows(self, commands: Sequence[Words]) -> None:
         """A row for each cue that comes twice. Any word of a free text may tell what kind of text it is."""
