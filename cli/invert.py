@@ -33,7 +33,8 @@ def command(
 ) -> None:
     """Print the shortest command that yields each OUTPUT, or each line of standard input.
 
-    Commands like the examples that the grammar was induced from come before any shorter ones.
+    Commands like the examples that the grammar was induced from come before any shorter ones,
+    unless it has weights.
 
     An output that has none gives an empty line, a message on standard error, and exit status 1 at the end.
     With -n or --all, an empty line comes between one output's commands and the next's.

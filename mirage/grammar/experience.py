@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from mirage.grammar.rules import Rule, Schema, Slot
 
@@ -40,6 +40,25 @@ class Experience:
     slots: Counts = field(default_factory=dict)
     gaps: Counts = field(default_factory=dict)
     followers: Mapping[str, frozenset[str]] = field(default_factory=dict)
+
+    def with_earlier(self, earlier: "Experience") -> "Experience":
+        """With what earlier examples showed too. They may be the same ones, so of two counts the greater holds."""
+        listed = {**earlier.followers, **self.followers} if earlier.followers and self.followers else {}
+        none = frozenset[str]()
+        return replace(
+            self,
+            longest=max(self.longest or 0, earlier.longest or 0) or None,
+            words=self.words | earlier.words,
+            slots=_greater(self.slots, earlier.slots),
+            gaps=_greater(self.gaps, earlier.gaps),
+            followers={word: listed[word] | earlier.followers.get(word, none) for word in sorted(listed)},
+        )
+
+
+def _greater(first: Counts, second: Counts) -> Counts:
+    return {
+        place: Counter(first.get(place, {})) | Counter(second.get(place, {})) for place in {**second, **first}
+    }
 
 
 class Names:

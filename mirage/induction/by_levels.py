@@ -1,5 +1,6 @@
 """One induction with levels for π: choose tokens, search, check on held-out examples, prune, order, and report."""
 
+from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -79,9 +80,13 @@ class Outcome:
 
 
 def by_levels(
-    corpus: Corpus, values: Values, options: Options, executor: Executor, stop: Stop
-) -> tuple[Result, Scorer]:
-    """The result, and the scorer of the reading that gave it. The likeliest gets two rounds to explain anything."""
+    corpus: Corpus, values: Values, options: Options, executor: Executor, stop: Stop,
+    is_beaten: Callable[[float], bool] = lambda merit: False,
+) -> tuple[Result, Scorer]:  # fmt: skip
+    """The result, and the scorer of the reading that gave it. The likeliest gets two rounds to explain anything.
+
+    No more readings are tried once one with words has a merit at which it `is_beaten` by other means.
+    """
     start, outcomes = options.start, list[Outcome]()
     waiting = readings(
         corpus, values, options.tokens, options.values, options.ignore_case, start, options.seed
@@ -91,6 +96,8 @@ def by_levels(
         outcomes.append(_search(reading.encode(corpus, start), options, executor, share, 1 if index else 2))
         second_chance = index == 1 and outcomes[0].usage.examples.is_lines and outcomes[0].merit >= EXACT
         if stop() or second_chance or outcomes[-1].ends_the_search(reading.enough):
+            break
+        if not outcomes[-1].usage.examples.is_lines and is_beaten(outcomes[-1].merit):
             break
     chosen = max(range(len(outcomes)), key=lambda n: outcomes[n].rank)
     best, kept = outcomes[chosen], waiting[chosen].kept

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from concurrent.futures import Executor
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from mirage.corpus import Corpus, as_corpus, as_text
@@ -123,12 +124,24 @@ def _levelled(corpus: Corpus, values: Values, options: Options, pool: Executor, 
 def _chosen(corpus: Corpus, options: Options, pool: Executor, stop: Stop) -> Result:
     """For outputs that are terms: the best of levels, weights and phrases, each tried only if it may win."""
     loose = is_loosely_worded(Distinct.of(corpus.inputs, corpus.outputs, options.seed))
-    weighted = _weigh(corpus, options, pool, stop) if loose else None
+    weigh = cache(lambda: _weigh(corpus, options, pool, stop))
+
+    def is_beaten(merit: float) -> bool:
+        return (
+            merit < _GOOD
+            and (found := weigh()) is not None
+            and bool(found.held_out)
+            and _share(found) >= _GOOD
+        )
+
+    weighted = weigh() if loose else None
     if weighted and (stop() or _share(weighted) >= _POOR):
         return weighted
     if loose and stop():
         return result_of(Grammar(), corpus, None, [], pool, stop)
-    levelled, scorer = by_levels(corpus, "tokens", options, pool, stop if loose else stop.halfway())
+    levelled, scorer = by_levels(
+        corpus, "tokens", options, pool, stop if loose else stop.halfway(), is_beaten
+    )
     free_text = has_free_text(levelled.grammar)
     if free_text and (converted := _converted(levelled, scorer, corpus, pool, stop)):
         return converted
@@ -136,8 +149,8 @@ def _chosen(corpus: Corpus, options: Options, pool: Executor, stop: Stop) -> Res
         phrased = _phrase(corpus, terms, options, pool, stop)
         if phrased and _share(phrased) >= _NEARLY and phrased.fit.explained > levelled.fit.explained:
             return phrased
-    if not (loose or stop()) and (free_text or not _is_settled(levelled, scorer)):
-        weighted = _weigh(corpus, options, pool, stop)
+    if weigh.cache_info().currsize or (not stop() and (free_text or not _is_settled(levelled, scorer))):
+        weighted = weigh()
     return weighted if weighted and _beats(weighted, levelled, free_text) else levelled
 
 

@@ -4,7 +4,7 @@ An operator's inverse only suggests arguments, and each is then checked. So what
 that finds nothing proves nothing.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
@@ -14,7 +14,7 @@ from typing import cast
 from mirage.errors import SolveError
 from mirage.grammar.rules import COPYING, Primitive, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
-from mirage.grammar.weights import Weights
+from mirage.grammar.weights import ANYWHERE, Weights
 from mirage.parsing.goals import OutOfSteps
 from mirage.parsing.reduction import derive, solved
 from mirage.parsing.sampling import spell_out
@@ -29,6 +29,7 @@ _DEEPEST, _DEEPEST_WEIGHTED = 8, 30  # schemas within one another
 _KEPT = 3  # commands for each text
 _COMBINED = 200  # choices of arguments that are checked for one way of cutting a text
 _SMALL = [str(number) for number in range(13)]
+_TELLING = 0.5  # a weight
 _HOLE = "\0"
 
 Hints = dict[int, str]  # by slot: a text that it might hold, or some of one
@@ -192,11 +193,22 @@ class WeightedUnevaluator(Unevaluator):
         table, weights = self.grammar.output, self.grammar.weights or Weights()
         for value in self._keys_for(table, output) if table else [output]:
             for words in self._spans(value, Slot(weights.whole), _DEEPEST_WEIGHTED):
-                self._spend(100 * len(words) ** 2)
-                with suppress(SolveError):
-                    if solved(self.grammar, command := " ".join(words)).output == output:
-                        return [command]
+                for command in (*((word, *words) for word in self._telling(output, words)), words):
+                    self._spend(100 * len(command) ** 2)
+                    with suppress(SolveError):
+                        if solved(self.grammar, text := " ".join(command)).output == output:
+                            return [text]
         return []
+
+    def _telling(self, output: str, words: Words) -> list[str]:
+        """Where no word of a command tells what its output starts with, the few whose cues say most for that."""
+        cues, said = (self.grammar.weights or Weights()).cues, " ".join(words).casefold().split()
+        heads = (s for s in self.grammar.schemas if s.slots and not s.words and _starts(output, s.template))
+        scores = Counter[str]()
+        for cue in dict.fromkeys(cue for schema in heads for cue in schema.meaning.cues if cue in output):
+            scores.update(cues.get((ANYWHERE, cue), {}))
+        best = [word for word, score in scores.most_common(_KEPT) if score >= _TELLING]
+        return [] if set(best) & set(said) else best
 
     def _spans(self, text: str, slot: Slot, depth: int) -> list[Words]:
         """Some spans with this value, from the commonest wordings."""
@@ -211,6 +223,10 @@ class WeightedUnevaluator(Unevaluator):
             built = (words for s in schemas for words in islice(self._built(s, text, depth), _KEPT))
             self._found[key] = list(islice(built, _KEPT**2))
         return self._found[key]
+
+
+def _starts(output: str, template: Template) -> bool:
+    return bool(start := outline(template, _HOLE).split(_HOLE)[0]) and output.startswith(start)
 
 
 def _merged(hints: Sequence[str]) -> list[str]:

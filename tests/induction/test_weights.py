@@ -20,6 +20,7 @@ from mirage.induction.weighting.pruning import RuleCounts
 from mirage.induction.weighting.regrouping import regrouped
 from mirage.induction.weighting.structure import read_term
 from mirage.induction.weighting.survey import Pair
+from mirage.parsing.inversion import Inverter
 
 
 def weigh(pairs):
@@ -234,3 +235,20 @@ def test_a_numeral_may_be_several_tokens():
             corpus, Distinct.of(corpus.inputs, corpus.outputs, 0), options, pool, Stop()
         ).grammar
     assert not mistakes(found, [pair(-33), pair(41), pair(8.25)])
+
+
+def setting(rng):
+    """JSON whose first key says which others it has. Its numbers have signs and points, and a mark follows them."""
+    number, room = rng.randint(-60, 60) / rng.choice([1, 2]), rng.choice(worded.ROOMS)
+    do, key = rng.choice([("heat", "degrees"), ("tilt", "angle"), ("pay", "sum"), ("dim", "level")])
+    command = f"{do} {room}{rng.choice([' to', ','])} {number:g}{rng.choice(['', '!'])}"
+    return worded.loosely(rng, command), f'{{"do": "set_{key}", "room": "{room}", "{key}": {number:g}}}'
+
+
+def test_json_with_a_tag_and_signed_numbers():
+    train, test = worded.split(setting, 200)
+    grammar = weigh(train)
+    assert not mistakes(grammar, test) and len(grammar.schemas) <= 20
+    assert not [schema for schema in grammar.schemas if any(map(str.isdigit, "".join(schema.words)))]
+    for _, output in test[:5]:
+        assert grammar.solve(Inverter(grammar).invert(output).commands[0]) == output

@@ -164,12 +164,7 @@ class Model:
         """The rules and the finer weights, to one decimal place and less the cues that hardly count."""
         final = self.parameters[:, d.MEAN] if self._averaged else self.weights
         weights, count = np.round(np.clip(final, -LARGEST, LARGEST), 1) + 0.0, len(self.schemas)
-        schemas = [
-            replace(schema, weight=schema.weight if schema.fixed else weight, support=round(uses))
-            for schema, weight, uses in zip(
-                self.schemas, weights[:count].tolist(), self.counts.tolist(), strict=True
-            )
-        ]
+        schemas = list(map(_trained, self.schemas, weights[:count].tolist(), self.counts.tolist()))
         matrix = self._matrix(weights.astype(np.float64))
         cues, whole = self._cues(matrix), (self.start.weights or Weights()).whole
         cues[FILLS, WHOLE][UNLISTED] = min(float(weights[count]), _UNTRIED * bool(whole))
@@ -189,6 +184,12 @@ class Model:
         for row, column in np.argwhere(np.abs(others) > _SMALL).tolist():
             cues[keys[row][0], names[column + 1]][keys[row][1]] = float(others[row, column])
         return cues
+
+
+def _trained(schema: Schema, weight: float, uses: float) -> Schema:
+    """A given rule keeps the support of its earlier examples, which may be among these."""
+    support = max(round(uses), schema.support or 0)
+    return replace(schema, weight=schema.weight if schema.fixed else weight, support=support)
 
 
 def _ranked(weights: dict[str, float]) -> dict[str, float]:

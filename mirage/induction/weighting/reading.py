@@ -20,6 +20,7 @@ _SAMPLE, _SURVEYED = 300, 5000  # examples
 _FEWEST = 40  # examples
 _MOSTLY = 0.8
 _LOOSE = 0.04  # of the examples
+_SIGN_OR_POINT = re.compile(r"[0-9]\.[0-9]|(?<!\w)-[0-9]")
 _STEM = 3  # letters
 _WORDS, _LETTERS = re.compile(r"[^\W\d_]+"), re.compile(r"[^\W\d_]")
 
@@ -79,9 +80,9 @@ def tokenizer_for(pairs: Distinct) -> Tokenizer:
     likely = (
         option for option in input_tokenizers(pairs, False) if option.tokens in ("words", "punctuation")
     )
-    options = list(
-        dict.fromkeys([replace(next(likely, Tokenizer()), parts=frozenset()), Tokenizer("punctuation")])
-    )
+    finer = [Tokenizer("numerals")] * any(_SIGN_OR_POINT.search(as_text(text)) for text in outputs)
+    coarsest = replace(next(likely, Tokenizer()), parts=frozenset())
+    options = list(dict.fromkeys([coarsest, *finer, Tokenizer("punctuation")]))
     copied = [
         sum(
             _holds(command, leaf.text.strip("\"'"))

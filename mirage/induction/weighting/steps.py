@@ -57,7 +57,7 @@ def words_and_labels(pair: Pair, survey: Survey) -> tuple[list[str], list[str]]:
     """An example's words and labels, less its free text."""
     values = {id(leaf): survey.value(pair.command, place, leaf) for place, leaf in leaves(pair.term)}
     taken = {at for value in values.values() if value for at in value.copy.positions}
-    inner = {id(term.children[0]) for term in pair.term.walk() if term.name and not term.children[0].children}
+    inner = {id(term.children[0]) for term in pair.term.walk() if term.is_named_leaf}
     labels = [
         term.name if term.name and values.get(id(term.children[0])) else label_of(term)
         for term in pair.term.walk()
@@ -137,16 +137,17 @@ class Steps:
         return [apart] if child.text in self.survey.echoed else [([child.text], label_of(child)), apart]
 
     def _list(self, term: Term, part: int, owner: Term | None = None) -> None:
-        """The head takes the arguments that words stand for, and writes the other constants itself.
+        """The head takes the arguments that words stand for, and writes its tag and the other constants itself.
 
         A list that is the value of an argument, its `owner`, makes that argument, and has a category of its own.
         """
         head, comma, tail = term.pieces[0], term.pieces[1] if len(term.pieces) > 2 else ", ", term.pieces[-1]
         comma = " , " if len(term.pieces) == 2 and tail.startswith(" ") else comma
-        implied = self._implied(term) if self.survey.order else []
-        spoken = [self._term(child, ARGUMENT) for child in term.children if child not in implied]
-        name = owner.name if owner else head.strip("([{ ") or "list"
-        category = re.sub(r"\W+", "_", f"{name}_arguments").lstrip("_0123456789")
+        tags = [child for child in term.children[:1] if child.name == self.survey.tag and child.is_named_leaf]
+        implied = [child for child in self._implied(term) if child not in tags] if self.survey.order else []
+        spoken = [self._term(child, ARGUMENT) for child in term.children if child not in (*tags, *implied)]
+        name = owner.name if owner else tags[0].children[0].text if tags else head.strip("([{ ") or "list"
+        category = re.sub(r"[\W_]+", "_", f"{name}_arguments").lstrip("_0123456789")
         either = frozenset({ARGUMENT, category})
 
         def joined(members: tuple[_Made, ...]) -> _Made:
@@ -160,10 +161,11 @@ class Steps:
                 )
             return _Made(number, either)
 
-        items: list[_Piece] = [*[joined(tuple(spoken))] * bool(spoken)] if spoken else []
+        items: list[_Piece] = [tag.text for tag in tags]
+        items += [joined(tuple(spoken))] if spoken else []
         items += [child.text for child in implied]
         pieces = [piece for item in items for piece in (comma, item)][1:]
-        labels = [label_of(term), *map(label_of, implied)]
+        labels = [label_of(term), *map(label_of, (*tags, *implied))]
         if owner:
             self._add([owner.pieces[0], head, *pieces, tail], ARGUMENT, part, labels)
         else:
@@ -171,7 +173,7 @@ class Steps:
 
     def _implied(self, term: Term) -> list[Term]:
         """The constants among some arguments that no word of their own stands for."""
-        constants = [c for c in term.children if not (c.children[0].children or self._text(c, 0))]
+        constants = [c for c in term.children if c.is_named_leaf and not self._text(c, 0)]
         links = [(self.links.strength(word, c.text), word, c) for c in constants for word in self.words]
         taken: dict[str, Term] = {}
         for strength, word, constant in sorted(links, reverse=True):

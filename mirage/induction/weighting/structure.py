@@ -31,6 +31,10 @@ class Term(NamedTuple):
             yield from child.walk()
 
     @property
+    def is_named_leaf(self) -> bool:
+        return bool(self.name) and not self.children[0].children
+
+    @property
     def has_named_arguments(self) -> bool:
         """Whether it is one list of them."""
         listed = all(piece.strip() == "," for piece in self.pieces[1:-1])

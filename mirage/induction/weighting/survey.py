@@ -52,6 +52,7 @@ class Survey:
                 forms[part.pieces[0]].add(tuple(child.name for child in part.children))
         self.listing = set(forms) if any(len(seen) > _FEW_FORMS for seen in forms.values()) else set()
         self.order = self._order(pairs)
+        self.tag = self._tag(pairs)
         said = [(leaf.text, command.copy(leaf.text)) for command, term in pairs for _, leaf in leaves(term)]
         self.echoed = {text for text, _ in said} - {text for text, copy in said if not copy}
 
@@ -105,8 +106,17 @@ class Survey:
         kept = sum(before[pair] for pair in combinations(order, 2))
         return order if kept >= _NEARLY_ALL * before.total() and moved > (1 - _NEARLY_ALL) * lists else []
 
+    def _tag(self, pairs: Sequence[Pair]) -> str | None:
+        """The name of a constant that comes first in nearly every output that is a list with no head, as in JSON."""
+        lists = [term for _, term in pairs if term.has_named_arguments and not term.pieces[0].strip("([{ ")]
+        if not (lists and self.order) or (self.order[0], 0) in self.open:
+            return None
+        tagged = sum(
+            first.name == self.order[0] and first.is_named_leaf for first, *_ in (t.children for t in lists)
+        )
+        return self.order[0] if tagged >= _NEARLY_ALL * len(lists) else None
+
 
 def label_of(term: Term) -> str:
     """What words are linked with: a term less its children; or a named constant, whole."""
-    constant = term.name and not term.children[0].children
-    return term.text if constant else re.sub(r"\s+", " ", "_".join(term.pieces))
+    return term.text if term.is_named_leaf else re.sub(r"\s+", " ", "_".join(term.pieces))
