@@ -60,6 +60,11 @@ def geoquery(quick):
     yield Row("GeoQuery standard", figures, found.reads, GEOQUERY_READS)
     for name, least in GEOQUERY.items():
         yield row(f"GeoQuery {name}", run(*split(f"geoquery/{name}_")), least)
+    rng, (train, test) = random.Random(0), split("geoquery/standard_")
+    noisy = [(command, rng.choice(train)[1] if rng.random() < 0.05 else output) for command, output in train]
+    found = run(noisy, test)
+    figures = [Figure(f"{found.accuracy:.2%}"), Figure(f"{len(found.grammar.rules)} rules")]
+    yield Row("GeoQuery standard, 5% of labels wrong", figures, found.reads)
 
 
 def with_cpu_seconds(work, *arguments):

@@ -131,18 +131,12 @@ def _doubtful(grammar: RuleSet, thorough: bool) -> Iterator[tuple[Schema, ...]]:
 def leaves_only_noise(grammar: RuleSet, wrong: Ints, examples: Examples) -> bool:
     """Whether what is unexplained looks like wrong labels: few, and spread evenly over the words.
 
-    Most must get an answer, and one that is not just the target in another order.
+    Most must get an answer.
     """
     if len(wrong) > _MOST_NOISE * len(examples):
         return False
     answers = CompiledGrammar(grammar).solve_many([examples.command(row) for row in wrong[:_WINDOW].tolist()])
     if answers.count(None) > _MOST_NOISE * len(answers):
-        return False
-    texts = (examples.texts[row] for row in wrong.tolist())
-    reordered = sum(
-        sorted(answer or "") == sorted(text) for answer, text in zip(answers, texts, strict=False)
-    )
-    if 2 * reordered > len(answers):
         return False
     rate = len(wrong) / len(examples)
     words = examples.inputs.take(wrong).flat

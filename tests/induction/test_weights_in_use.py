@@ -175,6 +175,7 @@ def test_going_on_with_a_few_examples_keeps_the_confidence_in_the_rest(grammar):
     found = mirage.induce(new, start=grammar).grammar
     commands = [command for command, _ in TEST]
     before, after = (sum(a.confidence for a in one.answer_many(commands)) for one in (grammar, found))
+    assert found.solve_many(commands) == grammar.solve_many(commands)
     assert found.solve("hills near utah") == "answer(hill(near(UTAH)))" and after >= 0.95 * before > 0
 
 

@@ -180,8 +180,6 @@ def _first_steps(editor: Editor) -> None:
 
 def _advance(editor: Editor, effort: float, learn: IntegerLearner) -> None:
     descend(editor, editor.scorer.effort + effort)
-    if effort < _LONG and editor.best.right.mean() > _PROMISING and not _fits(editor.best, editor.scorer):
-        descend(editor, editor.scorer.effort + effort)
     if _fits(editor.best, editor.scorer):
         factor_constants(editor, learn)
         polish(editor)

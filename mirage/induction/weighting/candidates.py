@@ -44,11 +44,17 @@ def candidates(steps: Sequence[Sequence[Step]]) -> dict[Meaning, list[Schema]]:
 def with_given(
     found: dict[Meaning, list[Schema]], given: Mapping[Meaning, Sequence[Schema]]
 ) -> dict[Meaning, list[Schema]]:
-    """A new wording of a given meaning starts no higher than the given ones, so as not to upset them."""
-    joined = dict(found)
+    """A new wording of a given meaning starts no higher than the given ones, so as not to upset them.
+
+    A new rule with no word starts low, since the examples that would count against it may be absent.
+    """
+    joined = {
+        meaning: [one if one.words or not given else replace(one, weight=-_LINKED) for one in schemas]
+        for meaning, schemas in found.items()
+    }
     for meaning, schemas in given.items():
         patterns = {(schema.pattern, schema.template) for schema in schemas}
-        new = (one for one in found.get(meaning, ()) if (one.pattern, one.template) not in patterns)
+        new = (one for one in joined.get(meaning, ()) if (one.pattern, one.template) not in patterns)
         lowest = min(schema.weight or 0 for schema in schemas)
         joined[meaning] = [*schemas, *(replace(one, weight=min(one.weight or 0, lowest)) for one in new)]
     return joined

@@ -20,6 +20,7 @@ from mirage.induction.weighting.survey import Pair, Survey
 from mirage.induction.weighting.training import Training
 from mirage.values.expressions import OUTPUT, Case, Table, call
 from mirage.values.slices import Ref
+from mirage.values.templates import outline
 
 _MANY, _FEW = 80, 0.2  # examples; and a share of so many
 _MOST_MEANINGS = 10_000  # the tables grow with their square, and so many are a sign that none will recur
@@ -32,21 +33,20 @@ class Learner:
         self.pairs = pairs = regrouped(pairs)
         self.survey = Survey(pairs)
         self.rng, self.stopped = np.random.default_rng(seed), stopped
-        self.words, labels = zip(*(words_and_labels(pair, self.survey) for pair in pairs), strict=True)
-        self.links = Links(self.words, labels)
+        self.words, self.labels = zip(*(words_and_labels(pair, self.survey) for pair in pairs), strict=True)
 
     def learn(self, start: RuleSet) -> RuleSet:
         """The rules of `start` all stay, and its weights are the priors."""
-        known = dict[Hashable, Meaning]()
+        known, links = dict[Hashable, Meaning](), self._links(start)
         examples = zip(self.pairs, self.words, strict=True)
         timely = takewhile(lambda _: len(known) <= _MOST_MEANINGS and not self.stopped(), examples)
-        steps = [Steps(pair, words, self.survey, self.links, known).steps for pair, words in timely]
+        steps = [Steps(pair, words, self.survey, links, known).steps for pair, words in timely]
         if not any(steps) or len(steps) < len(self.pairs) or (not start.schemas and _never_recur(steps)):
             return start
         if not (given := start).weights:
             whole = frozenset([TERM] * bool(self.survey.listing))
             start = replace(start, precedence=Precedence(weights=Weights(whole=whole)))
-        model = Model([pair.command.words for pair in self.pairs], steps, self.links, start)
+        model = Model([pair.command.words for pair in self.pairs], steps, links, start)
         with workers(None) as threads:
             training = Training(model, ParallelCounter(threads), self.stopped)
             if not start.schemas:
@@ -60,6 +60,12 @@ class Learner:
         return replace(
             start, precedence=Precedence((in_reading_order(schemas),), weights=weights), tables=tables
         )
+
+    def _links(self, start: RuleSet) -> Links:
+        """Each given rule counts as an example, so that a few new ones show which of their words are the news."""
+        words = [schema.words for schema in start.schemas]
+        labels = [[outline(schema.template, "_")] for schema in start.schemas]
+        return Links([*self.words, *words], [*self.labels, *labels])
 
 
 def _never_recur(steps: Sequence[Sequence[Step]]) -> bool:

@@ -41,6 +41,7 @@ _UNTRIED = (
     -8.0
 )  # the weight of a filler that training did not try, or the estimate of one that its place never held
 _KINSHIP = 0.01  # the least with which a place lists a filler that it never held
+_KINDRED = -2.0  # the weight of such a filler that is added to a learned grammar, as nothing estimates it
 _SMALL = 0.15  # a cue that is left out
 # The part that the priors keep in an estimate. Frequencies alone would give a rule to every word of a set phrase.
 _PRIOR_SHARE = 0.5
@@ -65,7 +66,9 @@ class Model:
         priors = layout.vector(self.schemas, replace(given, skips=skips | dict(given.skips)))
         self._list_fillers(steps)
         if not given.whole:  # where there are categories, those say what else may fill a place
-            layout.listed |= frequencies.kinship(layout.listed) > _KINSHIP
+            kindred = (frequencies.kinship(layout.listed) > _KINSHIP) & ~layout.listed
+            layout.listed |= kindred
+            self._matrix(priors)[: len(layout.places)][kindred] = _KINDRED * bool(given.cues)
         self.tables = layout.tables(self.schemas)
         uses = np.array([_use(step, layout) for some in steps for step in some], np.int64)
         starts = starts_of(ints(map(len, commands))), starts_of(ints(map(len, steps)))
