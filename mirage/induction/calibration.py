@@ -27,6 +27,7 @@ _MOST_PAIRS = 4000  # of words
 _AT_ONCE = 25  # examples, between looks at the clock
 _BASE_SPREAD, _PENALTY_SPREAD = 1.5, 0.4  # of the priors; the second is a share of the usual penalty
 _HIGHEST = 5.0  # log odds
+_SHIFT = 0.3  # log odds: cues fit the examples' wording, and new commands stray further than held-out ones
 _UNCHECKED_WEIGHTS = 0.85  # the most confidence in weights that nothing checked, since they can fit anything
 _STEPS = 25  # of Newton's method, each of at most 1, which is enough to cross the range of the odds
 
@@ -111,7 +112,8 @@ def _fitted(result: Result, stop: Stop) -> dict[str, float]:
     means = np.array([base, *usual.values()])
     spreads = np.array([_BASE_SPREAD, *(_PENALTY_SPREAD * means[1:])])
     fitted = _most_probable(observed[:, 1:], observed[:, 0], means, spreads)
-    fitted[0] = min(fitted[0], _HIGHEST)
+    weights = result.grammar.weights
+    fitted[0] = min(fitted[0], _HIGHEST) - _SHIFT * bool(weights and weights.cues)
     if stop() and (held := result.held_out):  # some held-out answers were not looked at
         fitted[0] = min(fitted[0], _log_odds((held.explained + 1) / (held.total + 2)))
     return dict(zip((BASE, *usual), fitted.tolist(), strict=True))
