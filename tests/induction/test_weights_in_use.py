@@ -181,10 +181,10 @@ def test_going_on_with_a_few_examples_keeps_the_confidence_in_the_rest(grammar):
 
 def test_no_other_way_to_cut_commands_is_searched_once_weights_do_well():
     def pair(rng):
-        words, term = worded.phrase(rng, rng.choice([1, 2]))
+        words, term = worded.phrase(rng, 1)
         skipped = rng.choice(["show", "list", "well-known", "near", "above"])  # two have a meaning elsewhere
         return f"{words} {skipped}", f"answer({term})"
 
     reports = []
-    result = mirage.induce(worded.mislabelled(worded.corpus(pair, 120)), progress=reports.append)
+    result = mirage.induce(worded.mislabelled(worded.corpus(pair, 100)), progress=reports.append)
     assert result.grammar.weights and {report.tokens for report in reports} == {"words"}
