@@ -10,6 +10,8 @@ import pytest
 import worded_corpora as worded
 
 import mirage
+from mirage.induction import by_levels, pipeline
+from mirage.induction.task import Stop
 from mirage.parsing.sampling import sample_examples
 
 CLEAN, TEST = worded.split(worded.question, 150)
@@ -179,12 +181,16 @@ def test_going_on_with_a_few_examples_keeps_the_confidence_in_the_rest(grammar):
     assert found.solve("hills near utah") == "answer(hill(near(UTAH)))" and after >= 0.95 * before > 0
 
 
-def test_no_other_way_to_cut_commands_is_searched_once_weights_do_well():
-    def pair(rng):
-        words, term = worded.phrase(rng, 1)
-        skipped = rng.choice(["show", "list", "well-known", "near", "above"])  # two have a meaning elsewhere
-        return f"{words} {skipped}", f"answer({term})"
+def test_no_other_way_to_cut_commands_is_searched_once_weights_do_well(monkeypatch):
+    """Levels get no time, so they explain nothing with any way to cut the commands."""
+    searched, search = [], by_levels._search
 
-    reports = []
-    result = mirage.induce(worded.mislabelled(worded.corpus(pair, 100)), progress=reports.append)
-    assert result.grammar.weights and {report.tokens for report in reports} == {"words"}
+    def hurried(encoded, options, executor, stop, hope):
+        searched.append(encoded.examples.tokenizer.tokens)
+        return search(encoded, options, executor, Stop(0), hope)
+
+    monkeypatch.setattr(by_levels, "_search", hurried)
+    monkeypatch.setattr(pipeline, "is_loosely_worded", lambda pairs: False)
+    monkeypatch.setattr(pipeline, "terms", lambda pairs, stop: None)
+    result = mirage.induce([(f"well-known {command}", output) for command, output in CLEAN])
+    assert result.grammar.weights and len(searched) == 1
