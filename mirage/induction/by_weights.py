@@ -10,16 +10,14 @@ from mirage.grammar.tokens import Tokenizer
 from mirage.induction.checking import LARGE, checked, held_out_last, result_of
 from mirage.induction.encoding import Distinct
 from mirage.induction.options import Options
-from mirage.induction.result import (
-    Result,
-)
+from mirage.induction.result import Result
 from mirage.induction.task import Stop
 from mirage.induction.weighting.learning import Learner
 from mirage.induction.weighting.reading import read_pairs, tokenizer_for
 from mirage.induction.weighting.survey import Pair
 from mirage.interface import Grammar
 
-_ONE_IN = 5  # examples is held out: weights often err, and with fewer their calibration would be luck
+_ONE_IN = 5  # of so many examples one is held out: with fewer, the calibration would be luck
 
 
 def by_weights(

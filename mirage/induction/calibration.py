@@ -42,9 +42,8 @@ def with_experience(result: Result, pairs: Pairs, start: Grammar | None, stop: S
         odds[BASE] = min(odds[BASE], 0.0)
     rounded = {kind: round(value, 1) for kind, value in odds.items()}
     experience = _experience(grammar, pairs, stop)
-    if (
-        grammar.weights and start and start.experience
-    ):  # it kept all its rules, and so what they were seen with
+    # A given weighted grammar keeps all its rules, and so what they were seen with.
+    if grammar.weights and start and start.experience:
         experience = experience.with_earlier(start.experience)
     return replace(grammar, experience=replace(experience, checked=result.held_out, odds=rounded))
 

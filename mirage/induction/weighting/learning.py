@@ -43,8 +43,9 @@ class Learner:
         steps = [Steps(pair, words, self.survey, links, known).steps for pair, words in timely]
         if not any(steps) or len(steps) < len(self.pairs) or (not start.schemas and _never_recur(steps)):
             return start
-        if not (given := start).weights:
-            whole = frozenset([TERM] * bool(self.survey.listing))
+        given = start
+        if not start.weights:
+            whole = frozenset([TERM] * self.survey.has_lists)
             start = replace(start, precedence=Precedence(weights=Weights(whole=whole)))
         model = Model([pair.command.words for pair in self.pairs], steps, links, start)
         with workers(None) as threads:

@@ -37,9 +37,7 @@ _START = 0.3  # of the sums of squared gradients, so that a first small gradient
 _SETTLED = 30.0  # … and of those of weights that were learned before
 _RULE_PENALTY, _PLACE_PENALTY, _CUE_PENALTY = 0.003, 0.003, 0.01  # towards the priors
 _SKIPPING = -8.0  # the prior weight of skipping a word that always brings a label; in lists cues tell of it
-_UNTRIED = (
-    -8.0
-)  # the weight of a filler that training did not try, or the estimate of one that its place never held
+_UNTRIED = -8.0  # the weight of a filler that training did not try, or that its place never held
 _KINSHIP = 0.01  # the least with which a place lists a filler that it never held
 _KINDRED = -2.0  # the weight of such a filler that is added to a learned grammar, as nothing estimates it
 _SMALL = 0.15  # a cue that is left out
@@ -76,7 +74,7 @@ class Model:
             layout.encode(commands), uses, *starts, ints(map(numerals_in, commands))
         )
         self.counts = np.zeros(len(self.schemas))  # expected, in the derivations of the right outputs
-        self._given, self._averaged = {*map(id, start.schemas)}, 0
+        self._averaged = 0
         self.parameters = np.zeros((len(priors), d.MEAN + 1))
         self.parameters[:, d.SQUARES], self.parameters[:, d.PENALTY] = _START, self._penalties()
         self.parameters[:, d.PRIOR], self.weights = priors, priors
@@ -154,8 +152,9 @@ class Model:
 
     def prune(self, counted: RuleCounts, strictness: float) -> None:
         """Drop the rules that do not pay for themselves, but none that was given."""
-        given = np.array([id(schema) in self._given for schema in self.schemas], np.bool_)
-        kept = counted.worth_keeping(strictness, self.layout.meanings_of(self.schemas), given)
+        given = {*map(id, self.start.schemas)}
+        spared = np.array([id(schema) in given for schema in self.schemas], np.bool_)
+        kept = counted.worth_keeping(strictness, self.layout.meanings_of(self.schemas), spared)
         self.counts = counted.counts(len(kept))[kept]
         if len(gone := np.flatnonzero(~kept)):
             self.schemas = list(compress(self.schemas, kept))

@@ -33,8 +33,8 @@ def regrouped(pairs: Sequence[Pair]) -> list[Pair]:
         return list(pairs)
 
     def changed(term: Term, command: Command) -> Term:
-        is_copy = not term.children and command.copy(term.text)
-        if not is_copy and (options := ways(_shape(term, command))):
+        options = ways(_shape(term, command))
+        if options and (term.children or not command.copy(term.text)):  # a copied leaf stays whole
             best = max(options, key=lambda context: (support[context], -len(context)))
             term = _split(term, options[best]) if support[best] >= _SUPPORT else term
         return term._replace(children=tuple(changed(child, command) for child in term.children))

@@ -73,7 +73,7 @@ class Steps:
         self, pair: Pair, words: Sequence[str], survey: Survey, links: Links, known: dict[Hashable, Meaning]
     ):
         self.command, self.survey, self.links, self.known = pair.command, survey, links, known
-        self.words, self.category = list(dict.fromkeys(words)), TERM if survey.listing else None
+        self.words, self.category = list(dict.fromkeys(words)), TERM if survey.has_lists else None
         self.steps: list[Step] = []
         self.parts: dict[Hashable, int] = {}
         self._term(pair.term, self.category)
@@ -103,7 +103,7 @@ class Steps:
         return _Made(part, frozenset(filter(None, [category])))
 
     def _is_listed(self, term: Term) -> bool:
-        return term.has_named_arguments and term.pieces[0] in self.survey.listing
+        return self.survey.has_lists and term.has_named_arguments
 
     def _needs_two_words(self, labels: Sequence[str]) -> bool:
         """Whether different words stand for these, so that one rule for them all would make one up."""

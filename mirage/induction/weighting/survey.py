@@ -50,7 +50,7 @@ class Survey:
         for _, term in pairs:
             for part in (part for part in term.walk() if part.has_named_arguments):
                 forms[part.pieces[0]].add(tuple(child.name for child in part.children))
-        self.listing = set(forms) if any(len(seen) > _FEW_FORMS for seen in forms.values()) else set()
+        self.has_lists = any(len(seen) > _FEW_FORMS for seen in forms.values())
         self.order = self._order(pairs)
         self.tag = self._tag(pairs)
         said = [(leaf.text, command.copy(leaf.text)) for command, term in pairs for _, leaf in leaves(term)]
@@ -93,7 +93,7 @@ class Survey:
         before, moved, lists = Counter[tuple[str, str]](), 0, 0
         for command, term in pairs:
             for part in term.walk():
-                if part.has_named_arguments and part.pieces[0] in self.listing:
+                if self.has_lists and part.has_named_arguments:
                     before.update(combinations([child.name for child in part.children], 2))
                     values = [self.value(command, (c.name, 0), c.children[0]) for c in part.children]
                     starts = [value.copy.positions[0] for value in values if value]
