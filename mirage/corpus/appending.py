@@ -20,8 +20,8 @@ from mirage.corpus.records import Numeral, json_records
 from mirage.corpus.sheets import extended_workbook
 from mirage.corpus.source import Source, source_of
 from mirage.corpus.writing import Files, Pair, format_rows, plain_pairs, reads_as, save
-from mirage.errors import CorpusError
-from mirage.files import StrPath, bundled, read_bytes
+from mirage.errors import CorpusError, FileError
+from mirage.files import StrPath, bundled, check_writable, fingerprint, read_bytes
 
 _COPY = "copy the examples to a .tsv or .jsonl file and use that"
 
@@ -37,10 +37,12 @@ def append_examples(
 ) -> None:
     """Add pairs to a corpus file, with its format, columns, encoding and line endings: all or none.
 
-    A Windows-1252 file that cannot hold the new text becomes UTF-8.
+    A Windows-1252 file that cannot hold the new text becomes UTF-8. A file that is saved in the meantime is
+    left as it is, with an error.
     """
     if added := plain_pairs(pairs):
-        save(_Target.open(os.fspath(path), (input_column, output_column), format, encoding).extended(added))
+        target = _Target.open(os.fspath(path), (input_column, output_column), format, encoding)
+        save(target.extended(added), target.fingerprints)
 
 
 def check_appendable(
@@ -63,6 +65,7 @@ class _Target:
     format: str | None
     encoding: str | None
     files: Files
+    fingerprints: dict[str, bytes]
     sources: dict[str, Source]
     layout: Layout
 
@@ -78,14 +81,16 @@ class _Target:
             )
             raise CorpusError(f"examples cannot be added to {kind}; {_COPY}", name)
         files: Files = {}
+        fingerprints: dict[str, bytes] = {}
         sources: dict[str, Source] = {}
 
         def opener(part: str) -> Source:
+            fingerprints.setdefault(part, fingerprint(part))
             files[part] = _writable(part)
             return sources.setdefault(part, source_of(part, unpacked(part, files[part]), encoding))
 
         layout = find_layout(read_table(name, format, opener), wanted)
-        return _Target(name, wanted, format, encoding, files, sources, layout)
+        return _Target(name, wanted, format, encoding, files, fingerprints, sources, layout)
 
     def extended(self, pairs: list[Pair]) -> Files:
         expected = [*corpus_of(self.layout), *pairs]
@@ -137,8 +142,12 @@ def _writable(name: str) -> bytes:
     if os.path.exists(real) and not os.path.isfile(real):
         raise CorpusError(f"examples can be added only to an ordinary file; {_COPY}", name)
     data = read_bytes(name, CorpusError)
-    if not (os.access(real, os.W_OK) and os.access(os.path.dirname(real), os.W_OK)):
-        raise CorpusError(f"it or its folder is read-only, so examples cannot be added; {_COPY}", name)
+    try:
+        check_writable(name)
+    except FileError:
+        raise CorpusError(
+            f"it or its folder is read-only, so examples cannot be added; {_COPY}", name
+        ) from None
     return data
 
 

@@ -21,7 +21,7 @@ from mirage.corpus.sheets import new_workbook
 from mirage.corpus.source import source_of, suffix_of
 from mirage.corpus.table import plain
 from mirage.errors import CorpusError
-from mirage.files import StrPath, replacing
+from mirage.files import StrPath, check_unchanged, replacing
 
 Pair = tuple[str, str]
 Files = dict[str, bytes]  # contents by name: one file, or X.src and X.tgt
@@ -135,10 +135,15 @@ def reads_as(
         return False
 
 
-def save(files: Mapping[str, bytes]) -> None:
-    """Write every file before any takes the place of an old one."""
+def save(files: Mapping[str, bytes], expected: Mapping[str, bytes] | None = None) -> None:
+    """Write every file before any takes the place of an old one.
+
+    `expected` has the `fingerprint` that each must still have, or ChangedError is raised.
+    """
     for name in filter(os.path.isdir, files):
         raise CorpusError("cannot be written: it is a folder", name)
     with ExitStack() as stack:
         for name, data in files.items():
             stack.enter_context(replacing(name)).write_bytes(data)
+        for name, old in (expected or {}).items():
+            check_unchanged(name, old)
