@@ -2,24 +2,26 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 import click
 
 import mirage
 from mirage.corpus import check_corpus
-from mirage.corpus.blanks import Blank, Entry, Form
-from mirage.corpus.cells import fits_a_workbook
-from mirage.corpus.columns import NOTES, Choice
 from mirage.corpus.spreadsheet import TABLE_FORMATS, Spreadsheet
 from mirage.corpus.writing import save
 from mirage.errors import CorpusError
-from mirage.grammar import Grammar
+from mirage.files import ChangedError, check_writable, fingerprint, name_beside
+from mirage.filling.answers import answer_blanks
+from mirage.filling.columns import Choice, find_columns
+from mirage.filling.corrections import compare_guesses
+from mirage.filling.edits import Filled, edits_of, placed_marks
+from mirage.filling.form import Form
+from mirage.filling.marks import Marks
+from mirage.filling.rules import Rules, rule_lines
 from mirage.grammar.spelling import counted
 from mirage.grammar.writing import describe_size
-from mirage.induction.verdict import is_hopeless
-from mirage.trust.answers import CONFIDENT, Answer, describe_doubts
 
 from .corpora import encoding_option, warn
 from .documents import check_output
@@ -27,19 +29,6 @@ from .inducing import induction_options, showing_search
 from .solving import confidence_option
 
 _MOST_WARNINGS = 5  # of one kind
-_MOST_RIVALS = 3  # other answers in one note
-_MOST_NOTE_LENGTH = 500
-_EVEN = 0.5  # the most confidence that an answer with a rival can have
-
-
-@dataclass(frozen=True)
-class Rules:
-    """The grammar that answers, the others that fit about as well, and any doubt about all its answers."""
-
-    grammar: Grammar
-    rivals: Sequence[Grammar] = ()
-    doubt: str = ""
-    may_copy: bool = True  # whether an output that is just the input is to be expected
 
 
 @click.command()
@@ -53,9 +42,22 @@ class Rules:
     multiple=True,
     help="A column of inputs: a name, or a number from 1. If repeated, the cells are joined by ' | '.",
 )
-@click.option("--output-column", metavar="COLUMN", help="The column to fill. With -g it may be a new one.")
-@click.option("-g", "--grammar", metavar="GRAMMAR", help="Answer with this grammar, and learn nothing.")
-@click.option("--sheet", metavar="NAME", help="The workbook's sheet to fill.")
+@click.option(
+    "--output-column",
+    "outputs",
+    metavar="COLUMN",
+    multiple=True,
+    help="A column to fill; may be repeated. With -g it may be a new one.",
+)
+@click.option(
+    "-g",
+    "--grammar",
+    "grammars",
+    metavar="GRAMMAR",
+    multiple=True,
+    help="Answer with this grammar, and learn nothing. Give one for each output column.",
+)
+@click.option("--sheet", "sheets", metavar="NAME", multiple=True, help="The workbook's sheet to fill.")
 @click.option("--header/--no-header", default=None, help="Whether the first row names the columns.")
 @click.option(
     "--format", type=click.Choice(TABLE_FORMATS), help="TABLE's format, where it cannot be detected."
@@ -68,9 +70,9 @@ def command(
     output: str | None,
     in_place: bool,
     inputs: tuple[str, ...],
-    output_column: str | None,
-    grammar: str | None,
-    sheet: str | None,
+    outputs: tuple[str, ...],
+    grammars: tuple[str, ...],
+    sheets: tuple[str, ...],
     header: bool | None,
     format: str | None,
     min_confidence: float,
@@ -80,45 +82,68 @@ def command(
     """Complete a column of TABLE, a CSV, TSV or .xlsx file, from the rows in which it is filled in.
 
     Each answer gets its confidence in a new column, and any doubts in a column of notes. A row with no answer
-    stays blank, with the reason there, and the exit status is then 1.
+    stays blank, with the reason there, and the exit status is then 1. A later run learns from the answers that
+    you have corrected, and never from the others.
 
     \b
         mirage fill people.xlsx -o done.xlsx --input-column First --input-column Last
     """
-    output = _destination(source, output, in_place, grammar)
-    spreadsheet = Spreadsheet.open(source, format, sheet, encoding)
+    if len(sheets) > 1:
+        raise click.UsageError("One run fills one sheet; run it again on its output for the next.")
+    if grammars and len(grammars) != max(1, len(outputs)):
+        raise click.UsageError("Give one -g for each --output-column, in the same order.")
+    output = _destination(source, output, in_place, grammars)
+    before = fingerprint(output)
+    spreadsheet = Spreadsheet.open(source, format, next(iter(sheets), None), encoding)
     to_workbook = spreadsheet.is_workbook(output)
-    form = Form.of(spreadsheet, Choice(inputs, output_column, header, may_add=grammar is not None))
-    _warn(form.examples.warnings)
+    columns = find_columns(spreadsheet, Choice(inputs, outputs, header, may_add=bool(grammars)))
+    _warn([*spreadsheet.table.warnings, *columns.head.warnings])
     if spreadsheet.sheet and not to_workbook:
-        _warn(
-            [
-                f"only the values of the sheet {spreadsheet.table.sheet!r} are written, without formulas or formats"
-            ]
-        )
-    rules = None if grammar is None else Rules(mirage.Grammar.load(grammar))
-    answers = {blank.row: Entry(None, blank.obstacle) for blank in form.blanks if blank.obstacle}
-    if solvable := [blank for blank in form.blanks if not blank.obstacle]:
-        answers |= _answers(solvable, rules or _learn(form, options), to_workbook, min_confidence)
-    data = spreadsheet.saved_as(output, form.edits(answers))
-    if output == "-":
-        click.echo(data, nl=False)
-    else:
-        save({output: data})
-    click.echo("\n".join(_summary(form, list(answers.values()), output)), err=True)
-    if any(answer.output is None for answer in answers.values()):
+        sheet = spreadsheet.table.sheet
+        _warn([f"only the values of the sheet {sheet!r} are written, without formulas or formats"])
+    loaded = [Rules(mirage.Grammar.load(grammar)) for grammar in grammars]
+    forms = [
+        Form.of(spreadsheet, columns, column, None if loaded else rule_lines) for column in columns.outputs
+    ]
+    filled = []
+    for form, given in zip_longest(forms, loaded):
+        form, rules = _with_rules(form, given, options)
+        filled.append(Filled(form, answer_blanks(form, rules, to_workbook, min_confidence)))
+    marked = list(zip(filled, placed_marks(filled), strict=True))
+    edits = {place: cell for column, marks in marked for place, cell in edits_of(column, marks).items()}
+    saved = _save(spreadsheet.saved_as(output, edits), output, before)
+    copies = {marks.wrote for _, marks in marked}
+    guarded = sum(column not in copies for _, column in spreadsheet.guarded_cells(output, edits))
+    lines = [line for column, marks in marked for line in _summary(column, marks)]
+    click.echo("\n".join([*lines, *_ending(guarded, output, saved)]), err=True)
+    if saved != output or any(entry.output is None for _, entries in filled for entry in entries.values()):
         raise click.exceptions.Exit(1)
 
 
-def _destination(source: str, output: str | None, in_place: bool, grammar: str | None) -> str:
+def _destination(source: str, output: str | None, in_place: bool, grammars: Sequence[str]) -> str:
     if in_place == (output is not None):
         raise click.UsageError("Give either -o OUT, or --in-place to write over TABLE.")
     if output is None:
-        if not os.path.isfile(source) or not os.access(source, os.W_OK):
+        if not os.path.isfile(source):
             raise CorpusError("--in-place needs a file that can be written; use -o", source)
-        return source
+        output = source
+    elif output != "-":
+        check_output(output, source, *grammars)
     if output != "-":
-        check_output(output, source, *filter(None, [grammar]))
+        check_writable(output)
+    return output
+
+
+def _save(data: bytes, output: str, before: bytes) -> str:
+    """Write the table, and return where: beside `output`, if that no longer has the fingerprint `before`."""
+    if output == "-":
+        click.echo(data, nl=False)
+        return output
+    try:
+        save({output: data}, {output: before})
+    except ChangedError:
+        output = str(name_beside(output, "filled"))
+        save({output: data})
     return output
 
 
@@ -128,15 +153,38 @@ def _warn(warnings: Sequence[str]) -> None:
         click.echo(f"… and {len(warnings) - _MOST_WARNINGS:,} more", err=True)
 
 
+def _with_rules(form: Form, given: Rules | None, options: dict[str, Any]) -> tuple[Form, Rules | None]:
+    """The rules for a column, if it needs any, and its form with the corrections that they bring to light."""
+    _warn(() if given else form.examples.warnings)
+    is_open = any(not row.obstacle for row in form.blanks.values())
+    if not is_open and not (form.guesses.uncopied and (given or form.examples)):
+        return form, None
+    rules = given or _learn(form, options)
+    corrected, unclear = compare_guesses(form, rules)
+    if corrected:
+        form = form.corrected(set(corrected))
+        click.echo(f"Found {counted(len(corrected), 'correction')} among the earlier answers.", err=True)
+        rules = given or (_learn(form, options) if is_open else rules)
+    advice = "if you typed it, clear the row's cell under 'mirage wrote'"
+    table = form.columns.table
+    _warn(
+        [table.warning(f"took {form.rows[i].output!r} for an earlier answer; {advice}", i) for i in unclear]
+    )
+    if is_open and (general_doubt := rules.grammar.answerer.general_doubt):
+        _warn([f"no answer is sure: {general_doubt}"])
+    return form, rules
+
+
 def _learn(form: Form, options: dict[str, Any]) -> Rules:
     examples = form.examples
     if not examples:
-        cause = f"there are no examples in {form.columns.shown(form.columns.output)} to learn from"
+        cause = f"there are no examples in {form.columns.shown(form.output)} to learn from"
+        cause += ", only earlier answers" * bool(form.guesses.rows)
         raise CorpusError(f"{cause}; fill in a few of its rows, or pass -g GRAMMAR", examples.source)
     _warn(check_corpus(examples, ignore_case=options["ignore_case"]))
     with showing_search() as progress:
         result = mirage.induce(examples, progress=progress, **options)
-    if result.stop_reason == "interrupted":  # half-learned answers would pass for examples in a later run
+    if result.stop_reason == "interrupted":  # half-learned answers would stand in a later run
         raise KeyboardInterrupt
     _warn(["the time limit cut the search short"] * (result.stop_reason == "time_limit"))
     _warn(
@@ -148,62 +196,31 @@ def _learn(form: Form, options: dict[str, Any]) -> Rules:
     )
     fit = f"{result.fit.explained:,} of {counted(result.fit.total, 'example')}"
     click.echo(f"Learned {describe_size(result.grammar)}, explaining {fit}.", err=True)
-    doubt = "no general rule was found for the given rows" if is_hopeless(result) else ""
-    return Rules(result.grammar, result.rivals, doubt, any(text == given for text, given in examples))
+    return Rules.of(result, examples)
 
 
-def _answers(
-    blanks: Sequence[Blank], rules: Rules, to_workbook: bool, min_confidence: float
-) -> Iterator[tuple[int, Entry]]:
-    texts = [blank.input for blank in blanks]
-    if general_doubt := rules.grammar.answerer.general_doubt:
-        _warn([f"no answer is sure: {general_doubt}"])
-    rivals = (rival.solve_many(texts) for rival in rules.rivals)
-    for blank, answer, *others in zip(blanks, rules.grammar.answer_many(texts), *rivals, strict=True):
-        answer = _doubted(blank.input, answer, others, rules)
-        if answer.output is None:
-            entry = Entry(None, answer.doubts[0])
-        elif to_workbook and not fits_a_workbook(answer.output):
-            entry = Entry(None, "the output is too long for a cell, or holds a control character")
-        elif answer.confidence < min_confidence:
-            entry = Entry(None, f"refused at {describe_doubts(answer)}", answer.confidence)
-        else:
-            own = [doubt for doubt in answer.doubts if doubt != general_doubt]
-            note = f"in doubt: {'; '.join(own)}" if own and answer.confidence < CONFIDENT else ""
-            entry = Entry(answer.output, note, answer.confidence)
-        yield blank.row, entry._replace(note=_one_line(entry.note))
-
-
-def _doubted(text: str, answer: Answer, others: Sequence[str | None], rules: Rules) -> Answer:
-    """With what the search knows, and its grammar does not."""
-    output = answer.output
-    if differing := [f'"{other}"' for other in dict.fromkeys(others) if other not in (None, output)]:
-        doubt = f"could also be {' or '.join(differing[:_MOST_RIVALS])}"
-    elif output == text and not rules.may_copy:
-        doubt = "the input is unchanged, as it is in no given row"
-    else:
-        doubt = rules.doubt if output else "the output is empty"
-    if output is None or not doubt:
-        return answer
-    return Answer(output, min(answer.confidence, _EVEN), (doubt, *answer.doubts))
-
-
-def _one_line(note: str) -> str:
-    line = "".join(mark if mark.isprintable() else " " for mark in note[:_MOST_NOTE_LENGTH])
-    return line + "…" * (len(note) > _MOST_NOTE_LENGTH)
-
-
-def _summary(form: Form, answers: Sequence[Entry], output: str) -> Iterator[str]:
-    columns = form.columns
-    filled = [answer for answer in answers if answer.output is not None]
-    where = f"{columns.shown(columns.output)}, from {' and '.join(map(columns.shown, columns.inputs))}"
-    yield f"Filled {len(filled):,} of {counted(len(answers), 'blank')} in {where}."
-    counts = {
-        "left blank": len(answers) - len(filled),
-        "in doubt": sum(bool(answer.note) for answer in filled),
-    }
-    if remarks := [f"{counted(count, 'row')} {state}" for state, count in counts.items() if count]:
-        notes = f"the column {NOTES!r}" if columns.head.names else f"column {columns.notes + 1}"
+def _summary(column: Filled, marks: Marks) -> Iterator[str]:
+    form, entries = column
+    shown = form.columns.shown
+    filled = [entry for entry in entries.values() if entry.output is not None]
+    where = f"{shown(form.output)}, from {' and '.join(map(shown, form.inputs))}"
+    yield f"Filled {len(filled):,} of {counted(len(entries), 'blank')} in {where}."
+    if form.guesses.rows:
+        yield f"Kept {counted(len(form.guesses.rows), 'earlier answer')}, and learned from none."
+    counts = {"left blank": len(entries) - len(filled), "in doubt": sum(bool(entry.note) for entry in filled)}
+    remarks = [f"{counted(count, 'row')} {state}" for state, count in counts.items() if count]
+    if remarks and marks.notes is not None:
+        notes = (
+            f"the column {marks.headers[marks.notes]!r}" if form.columns.head.names else shown(marks.notes)
+        )
         yield f"{', '.join(remarks)}: see {notes}."
-    if output != "-":
-        yield f"Saved {output}"
+
+
+def _ending(guarded: int, output: str, saved: str) -> Iterator[str]:
+    if guarded:
+        cause = "which a spreadsheet would otherwise run as a formula; an .xlsx file needs none"
+        yield f"Put an apostrophe before {counted(guarded, 'cell')}, {cause}."
+    if saved != output:
+        yield f"{output} was changed while this ran, and is left as it is."
+    if saved != "-":
+        yield f"Saved {saved}"

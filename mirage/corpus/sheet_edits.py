@@ -7,136 +7,167 @@ saved values of its formulas, and its shapes, slicers and macros.
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from html import escape
+from typing import Literal, NamedTuple
 from xml.parsers import expat
 
-from mirage.corpus.cells import Edits, Place, typed
+from mirage.corpus.cells import Cell, Edits, Place, runs_of
+from mirage.corpus.sheet_styles import Styles
+from mirage.corpus.sheet_xml import CELL, attribute, cells_in, element, rows_in
 from mirage.corpus.sheets import merged_cells, opened_workbook, sheet_xml
 from mirage.corpus.source import Source
 from mirage.corpus.table import Table
 from mirage.errors import CorpusError
 
-_ELEMENT = r"<(?P<prefix>(?:\w+:)?){0}(?P<attributes>\s[^>]*?)?(?:/>|>(?P<body>.*?)</(?P=prefix){0}\s*>)"
-_ROW, _CELL = (re.compile(_ELEMENT.format(tag), re.DOTALL) for tag in ("row", "c"))
 _FORMULA = re.compile(r"<(\w+:)?f[\s/>]")
-_WORKBOOK = "xl/workbook.xml"
+_WORKBOOK, _STYLES = "xl/workbook.xml", "xl/styles.xml"
+
+CellType = Literal["text", "number", "boolean"]
+_TYPES: dict[str, CellType] = {"": "number", "n": "number", "b": "boolean"}
+
+
+class Stored(NamedTuple):
+    """How a workbook holds a cell."""
+
+    type: CellType
+    style: int
+    number_format: str
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """One sheet of a workbook. `part` is the name of its XML in the archive."""
+    """One sheet of a workbook. `part` is the name of its XML in the archive, and `styles` is XML too."""
 
     source: Source
     part: str
     xml: str
+    styles: str
 
     @staticmethod
     def of(source: Source, title: str) -> "Sheet":
-        with opened_workbook(source, read_only=True) as book:
-            return Sheet(source, *sheet_xml(source, book[title]))
+        with (
+            opened_workbook(source, read_only=True) as book,
+            zipfile.ZipFile(io.BytesIO(source.workbook)) as archive,
+        ):
+            styles = archive.read(_STYLES).decode() if _STYLES in archive.namelist() else ""
+            return Sheet(source, *sheet_xml(source, book[title]), styles)
+
+    def stored(self, places: Collection[Place]) -> dict[Place, Stored]:
+        """How each of those cells is held, if the sheet has it."""
+        styles, rows = Styles(self.styles), {row for row, _ in places}
+        return {
+            (row, column): Stored(
+                _TYPES.get(attribute(cell, "t"), "text"), style := _style(cell), styles.number_format(style)
+            )
+            for row, found in rows_in(self.xml if rows else "")
+            if row in rows
+            for column, cell in cells_in(found)
+            if (row, column) in places
+        }
 
     def reserved(self, table: Table) -> dict[Place, str]:
         """The cells that may look empty but must not be written, each with the reason."""
         reasons = {
             (row, column): "its cell holds a formula"
-            for row, element in _rows(self.xml)
-            if _FORMULA.search(element[0])
-            for column, cell in _cells(element)
+            for row, found in rows_in(self.xml)
+            if _FORMULA.search(found[0])
+            for column, cell in cells_in(found)
             if _FORMULA.search(cell[0])
         }
         merged = merged_cells(self.xml, table.height, len(table.cells) + 2)
         return reasons | {place: "its cell is merged with another" for place, _, _ in merged}
 
     def edited(self, edits: Edits) -> bytes:
-        """The workbook with new values in those cells, which keep their formats."""
-        xml = _with_cells(self.xml, edits)
+        """The workbook with new values in those cells. Each keeps any style of its own, but for the number format."""
+        styles, models = Styles(self.styles), self.stored({cell.like for cell in edits.values() if cell.like})
+        xml = _with_cells(self.xml, edits, _Styler(styles, models))
+        changed = {self.part: xml} | ({_STYLES: styles.xml} if styles.xml != self.styles else {})
         try:
-            expat.ParserCreate().Parse(xml, True)
+            for text in changed.values():
+                expat.ParserCreate().Parse(text, True)
         except expat.ExpatError:
             cause = "this sheet cannot be changed without damage; write a .csv file instead"
             raise CorpusError(cause, self.source.name) from None
         saved = io.BytesIO()
         with zipfile.ZipFile(io.BytesIO(self.source.workbook)) as old, zipfile.ZipFile(saved, "w") as new:
             for part in old.infolist():
-                data = xml.encode() if part.filename == self.part else old.read(part)
+                data = changed[part.filename].encode() if part.filename in changed else old.read(part)
                 new.writestr(part, _recalculating(data) if part.filename == _WORKBOOK and edits else data)
         return saved.getvalue()
 
 
-def _attribute(element: re.Match[str], name: str) -> str:
-    found = re.search(rf"""\s{name}\s*=\s*["']([^"']*)""", element["attributes"] or "")
-    return found[1] if found else ""
+class _Styler(NamedTuple):
+    styles: Styles
+    models: dict[Place, Stored]
+
+    def style_for(self, cell: Cell, own: int) -> int:
+        """The style of a written cell, in a place that has the style `own`, which is 0 for none."""
+        if cell.like in self.models:
+            model = self.models[cell.like].style
+            own = self.styles.with_format_of(own, model) if own else model
+        return self.styles.with_format(own, cell.number_format) if cell.number_format else own
 
 
-def _rows(xml: str) -> Iterator[tuple[int, re.Match[str]]]:
-    """Each row and its index. A row or a cell that gives no address follows the one before it."""
-    number = 0
-    for row in _ROW.finditer(xml):
-        number = int(float(_attribute(row, "r") or number + 1))
-        yield number - 1, row
+def _style(found: re.Match[str], name: str = "s") -> int:
+    return int(attribute(found, name) or 0)
 
 
-def _cells(row: re.Match[str]) -> Iterator[tuple[int, re.Match[str]]]:
-    from openpyxl.utils import coordinate_to_tuple
-
-    number = 0
-    for cell in _CELL.finditer(row["body"] or ""):
-        address = _attribute(cell, "r")
-        number = coordinate_to_tuple(address)[1] if address else number + 1
-        yield number - 1, cell
-
-
-def _with_cells(xml: str, edits: Edits) -> str:
-    by_row: dict[int, dict[int, str]] = {}
-    for (row, column), text in edits.items():
-        by_row.setdefault(row, {})[column] = text
-    styles = _column_styles(xml, {column for _, column in edits})
+def _with_cells(xml: str, edits: Edits, styler: _Styler) -> str:
+    by_row: dict[int, dict[int, Cell]] = {}
+    for (row, column), cell in edits.items():
+        by_row.setdefault(row, {})[column] = cell
+    by_column = _column_styles(xml, {column for _, column in edits})
     pieces, done = [], 0
-    for row, element in _rows(xml):
+    for row, found in rows_in(xml):
         if row in by_row:
-            pieces += [xml[done : element.start()], _edited_row(element, row, by_row[row], styles)]
-            done = element.end()
+            pieces += [xml[done : found.start()], _edited_row(found, row, by_row[row], by_column, styler)]
+            done = found.end()
     return _widened("".join([*pieces, xml[done:]]), edits)
 
 
-def _column_styles(xml: str, columns: set[int]) -> dict[int, str]:
-    """The formats that were given to whole columns, which a new cell takes."""
+def _column_styles(xml: str, columns: set[int]) -> dict[int, int]:
+    """The styles that were given to whole columns, which a new cell takes."""
     return {
-        column: _attribute(element, "style")
-        for element in re.finditer(_ELEMENT.format("col"), xml)
+        column: _style(found, "style")
+        for found in element("col").finditer(xml)
         for column in columns
-        if int(_attribute(element, "min") or 0) <= column + 1 <= int(_attribute(element, "max") or 0)
+        if int(attribute(found, "min") or 0) <= column + 1 <= int(attribute(found, "max") or 0)
     }
 
 
-def _edited_row(element: re.Match[str], row: int, texts: dict[int, str], styles: dict[int, str]) -> str:
+def _edited_row(
+    found: re.Match[str], row: int, new: dict[int, Cell], by_column: dict[int, int], styler: _Styler
+) -> str:
     from openpyxl.utils import get_column_letter
 
-    prefix, old = element["prefix"], dict(_cells(element))
+    prefix, old = found["prefix"], dict(cells_in(found))
     cells = []
-    for column in sorted({*old, *texts}):
+    for column in sorted({*old, *new}):
         address, cell = f"{get_column_letter(column + 1)}{row + 1}", old.get(column)
-        if column in texts:
-            style = _attribute(cell, "s") if cell else _attribute(element, "s") or styles.get(column, "")
-            cells.append(_new_cell(prefix, address, style, texts[column]))
+        if column in new:
+            own = _style(cell) if cell else _style(found) or by_column.get(column, 0)
+            cells.append(_new_cell(prefix, address, styler.style_for(new[column], own), new[column]))
         elif cell:
             cells.append(cell[0])
-    attributes = re.sub(r"""\sspans\s*=\s*["'][^"']*["']""", "", element["attributes"] or "")
-    rest = _CELL.sub("", element["body"] or "")
+    attributes = re.sub(r"""\sspans\s*=\s*["'][^"']*["']""", "", found["attributes"] or "")
+    rest = CELL.sub("", found["body"] or "")
     return f"<{prefix}row{attributes}>{''.join(cells)}{rest}</{prefix}row>"
 
 
-def _new_cell(ns: str, address: str, style: str, text: str) -> str:
-    """A number, or an inline string, which is never a formula. `ns` is the prefix of the sheet's tags."""
+def _new_cell(ns: str, address: str, style: int, cell: Cell) -> str:
+    """A value, or an inline string, which is never a formula. `ns` is the prefix of the sheet's tags."""
     opening = f'<{ns}c r="{address}"' + (f' s="{style}"' if style else "")
-    if not text:
+    if not cell.text:
         return f"{opening}/>"
-    if not isinstance(typed(text), str):
-        return f"{opening}><{ns}v>{text}</{ns}v></{ns}c>"
-    literal = re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", escape(text, quote=False))  # _x0041_ would mean A
-    return f'{opening} t="inlineStr"><{ns}is><{ns}t xml:space="preserve">{literal}</{ns}t></{ns}is></{ns}c>'
+    if cell.value is not None:
+        opening += ' t="b"' * isinstance(cell.value, bool)
+        return f"{opening}><{ns}v>{cell.value:.15g}</{ns}v></{ns}c>"
+    texts = (escape(run, quote=False).replace("\r", "&#13;") for run in runs_of(cell.text))
+    runs = [f'<{ns}t xml:space="preserve">{text}</{ns}t>' for text in texts]
+    body = runs[0] if len(runs) == 1 else "".join(f"<{ns}r>{run}</{ns}r>" for run in runs)
+    return f'{opening} t="inlineStr"><{ns}is>{body}</{ns}is></{ns}c>'
 
 
 def _widened(xml: str, edits: Edits) -> str:

@@ -12,8 +12,9 @@ from itertools import product
 from typing import Any
 
 from mirage.corpus.blocks import check_size
-from mirage.corpus.cells import Place
+from mirage.corpus.cells import Cell, Place, fits_a_workbook, runs_of
 from mirage.corpus.names import is_clear_header
+from mirage.corpus.sheet_styles import GENERAL
 from mirage.corpus.source import Source
 from mirage.corpus.table import Fault, Table, tabulate
 from mirage.errors import CorpusError
@@ -22,6 +23,9 @@ _AS_TEXT = "format the column as text and type it again"
 _UNCOMPUTED = "this formula has no saved value; open the workbook in a spreadsheet program and save it"
 _EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits
 _MERGED = re.compile(r"""<(?:\w+:)?mergeCell\s[^>]*?\bref\s*=\s*["']([^"']+)""")
+_ESCAPE = re.compile(
+    "_x000D_|_x005F(_)(?=x[0-9A-Fa-f]{4}_)"
+)  # a carriage return, or the _ of a would-be escape
 _FRAGILE_PARTS = re.compile(r"xl/(drawings/drawing|charts|media|pivot|vbaProject|slicers|threadedComments)")
 
 
@@ -145,7 +149,7 @@ def _text(cell: Any) -> str:
         return f"{value:.15g}".zfill(len(zeros))
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
-    return "" if value is None else str(value).replace("_x000D_", "")
+    return "" if value is None else _ESCAPE.sub(r"\1", str(value))
 
 
 def _fault(cell: Any) -> str:
@@ -181,7 +185,7 @@ def _uncomputed_formulas(source: Source, table: Table) -> list[tuple[int, int]]:
         ]
 
 
-def new_workbook(name: str, rows: Iterable[Sequence[str | float]]) -> bytes:
+def new_workbook(name: str, rows: Iterable[Sequence[str | Cell]]) -> bytes:
     import openpyxl
 
     book = openpyxl.Workbook()
@@ -202,20 +206,19 @@ def extended_workbook(source: Source, table: Table, rows: Iterable[Sequence[str]
     return _with_rows(source.name, book, book[table.sheet], table.lines[last] + 1, rows)
 
 
-def _with_rows(name: str, book: Any, sheet: Any, first: int, rows: Iterable[Sequence[str | float]]) -> bytes:
-    from openpyxl.utils.exceptions import IllegalCharacterError
+def _with_rows(name: str, book: Any, sheet: Any, first: int, rows: Iterable[Sequence[str | Cell]]) -> bytes:
+    from openpyxl.cell.rich_text import CellRichText
 
     for row, cells in enumerate(rows, first):
-        for column, text in enumerate(cells, 1):
-            try:
-                if not isinstance(text, str):
-                    sheet.cell(row, column, text)
-                elif text:
-                    sheet.cell(row, column, text).data_type = "s"  # "=a" is text, not a formula
-            except (IllegalCharacterError, ValueError, AttributeError):
-                raise CorpusError(
-                    f"cannot put {str(text)[:60]!r} in a cell; use a .jsonl file", name, row
-                ) from None
+        for column, given in enumerate(cells, 1):
+            cell = Cell(given) if isinstance(given, str) else given
+            if cell.value is not None:
+                sheet.cell(row, column, cell.value).number_format = cell.number_format or GENERAL
+            elif not fits_a_workbook(cell.text):
+                raise CorpusError(f"cannot put {cell.text[:60]!r} in a cell; use a .jsonl file", name, row)
+            elif cell.text:
+                text = CellRichText(runs) if len(runs := runs_of(cell.text)) > 1 else cell.text
+                sheet.cell(row, column, text).data_type = "s"  # "=a" is text, not a formula
     saved = io.BytesIO()
     book.save(saved)
     return saved.getvalue()

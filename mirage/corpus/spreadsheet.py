@@ -4,7 +4,7 @@ import gzip
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from mirage.corpus.cells import Edits, Place, fits_a_workbook, guarded, typed
+from mirage.corpus.cells import Cell, Edits, Place, fits_a_workbook, guarded, typed
 from mirage.corpus.delimited import read_tabs
 from mirage.corpus.detection import sample_of
 from mirage.corpus.document import Document
@@ -76,9 +76,11 @@ class Spreadsheet:
             is_same_kind = (suffix == ".tsv") == (self.table.separator == "\t")
             if suffix == self.source.suffix or (is_same_kind and self.table.format != "markdown"):
                 return edited_text(Document.of(self.data, self.source.encoding), self.table, edits)
-        rows = self._rows({place: guarded(text) for place, text in edits.items()})
+        rows = self._rows(edits)
         if self.sheet:  # its text was never a formula, and must not become one
             rows = [list(map(guarded, row)) for row in rows]
+        for (row, column), cell in edits.items():
+            rows[row][column] = guarded(cell.text, cell.bare)
         text = format_rows(rows, "csv", _SEPARATORS[suffix], quote_all=False)
         return text.encode("utf-8" if text.isascii() else "utf-8-sig")  # Excel knows UTF-8 by the mark
 
@@ -88,7 +90,21 @@ class Spreadsheet:
             if not all(map(fits_a_workbook, cells)):
                 cause = "a cell is too long for a workbook, or holds a control character; write a .csv file"
                 raise self.table.error(cause, row)
-        return new_workbook(name, (list(map(typed, cells)) for cells in rows))
+        written = (
+            [edits.get((row, column)) or typed(text) for column, text in enumerate(cells)]
+            for row, cells in enumerate(rows)
+        )
+        return new_workbook(name, written)
+
+    def guarded_cells(self, name: str, edits: Edits) -> list[Place]:
+        """The cells that get an apostrophe in a file of that name, so that they do not run as formulas."""
+        if self.is_workbook(name):
+            return []
+        copied = enumerate(self.given_rows if self.sheet else ())
+        cells = {(row, column): Cell(text) for row, texts in copied for column, text in enumerate(texts)}
+        return [
+            place for place, cell in {**cells, **edits}.items() if guarded(cell.text, cell.bare) != cell.text
+        ]
 
     @cached_property
     def given_rows(self) -> list[list[str]]:
@@ -100,8 +116,8 @@ class Spreadsheet:
         width = max([*map(len, rows), *(column + 1 for _, column in edits)])
         for cells in rows:
             cells += [""] * (width - len(cells))
-        for (row, column), text in edits.items():
-            rows[row][column] = text
+        for (row, column), cell in edits.items():
+            rows[row][column] = cell.text
         return rows
 
 

@@ -48,6 +48,10 @@ class Table:
     def height(self) -> int:
         return len(self.widths)
 
+    def cell(self, row: int, column: int | None) -> str:
+        """The text in that place, which is empty if the table has no such column."""
+        return self.cells[column][row] if column is not None and column < len(self.cells) else ""
+
     def row(self, index: int) -> list[str]:
         return [column[index] for column in self.cells]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from mirage.corpus.cells import Edits, guarded
+from mirage.corpus.cells import Cell, Edits, guarded
 from mirage.corpus.delimited import declared_separator
 from mirage.corpus.document import Document
 from mirage.corpus.markdown import escaped
@@ -20,7 +20,7 @@ def edited_text(document: Document, table: Table, edits: Edits) -> bytes:
     text, spans = document.text, list(_cell_spans(document.text, table))
     has_literal_quotes = any(cell.startswith('"') for column in table.cells for cell in column)
     may_quote = not has_literal_quotes and table.format != "markdown"
-    if may_quote and any(re.search(r'^"|[\t\r\n]', cell) for cell in edits.values()):
+    if may_quote and any(re.search(r'^"|[\t\r\n]', cell.text) for cell in edits.values()):
         table = replace(table, quoted=True)
     is_barred = table.format == "markdown" and not table.cells[-1][0]  # its rows end with a bar
     pieces, done = [], 0
@@ -28,7 +28,7 @@ def edited_text(document: Document, table: Table, edits: Edits) -> bytes:
         cells = [text[start:end] for start, end in spans[row]]
         for _, column in places:
             cells += [""] * (column + 1 - len(cells))
-            cells[column] = _written(guarded(edits[row, column]), table)
+            cells[column] = _written(edits[row, column], table)
         cells += [""] * (is_barred and (row, len(cells) - 1) in edits)
         pieces += [text[done : spans[row][0][0]], table.separator.join(cells)]
         done = spans[row][-1][1]
@@ -73,12 +73,12 @@ def _cell_spans(text: str, table: Table) -> Iterator[list[Span]]:
         yield spans
 
 
-def _written(cell: str, table: Table) -> str:
+def _written(cell: Cell, table: Table) -> str:
+    text = guarded(cell.text if table.quoted else plain(cell.text), cell.bare)
     if table.format == "markdown":
-        return f" {escaped(plain(cell))} "
-    if not table.quoted:
-        return guarded(plain(cell))
-    return '"' + cell.replace('"', '""') + '"' if re.search(r'[",;|\t\r\n]|^ | $', cell) else cell
+        return f" {escaped(text)} "
+    needs_quotes = table.quoted and re.search(r'[",;|\t\r\n]|^ | $', text)
+    return '"' + text.replace('"', '""') + '"' if needs_quotes else text
 
 
 def _unquoted(cell: str) -> str:

@@ -54,9 +54,9 @@ def learner(monkeypatch):
 
 
 def without_confidence(table):
-    header = next((row for row in table if "mirage confidence" in row), None)
-    at = header.index("mirage confidence") if header else len(table[0])
-    return [row[:at] + row[at + 1 :] for row in table]
+    """Without the confidences, and the copies of the answers."""
+    hidden = [i for row in table for i, name in enumerate(row) if re.match("mirage (conf|wrote)", str(name))]
+    return [[cell for i, cell in enumerate(row) if i not in hidden] for row in table]
 
 
 def rows(name="o.csv", delimiter=","):
@@ -102,7 +102,7 @@ def test_no_other_byte_of_a_text_file_changes(fill, encoding):
     text = 'sep=;\r\nid;Name;Listed;Memo{}\r\n007; Zoë and Fox ;{};"a\r\n""b"""{}\r\n\r\n"08";A and B; mine ;=1+1{}'
     assert fill(text.replace("{}", "").encode(encoding), "--input-column", "name").exit_code == 0
     assert Path("o.csv").read_bytes() == text.format(
-        ";mirage confidence", '"Fox, Zoë"', ";1.000", ";"
+        ";mirage confidence;mirage wrote (v2): Listed", '"Fox, Zoë"', ';1.000;"Fox, Zoë"', ";;"
     ).encode(encoding)
 
 
@@ -111,9 +111,9 @@ def test_a_named_encoding_is_read_and_kept(fill):
     fill(text.format("", "").encode("cp1250"), "--encoding", "cp1250", out="o.xlsx")
     assert values()[1] == ["pięć and sześć", "sześć, pięć"]
     fill(None, "--encoding", "cp1250")
-    assert Path("o.csv").read_bytes() == text.format(",mirage confidence", '"sześć, pięć",1.000').encode(
-        "cp1250"
-    )
+    assert Path("o.csv").read_bytes() == text.format(
+        ",mirage confidence,mirage wrote (v2): output", '"sześć, pięć",1.000,"sześć, pięć"'
+    ).encode("cp1250")
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.tsv", "t.xlsx"])
@@ -139,11 +139,13 @@ def test_a_merged_output_is_given_in_each_of_its_rows(fill):
     [
         (
             "| Who | Listed |\n|---|---|\n| a \\| b | |\n",
-            "| Who | Listed | mirage confidence |\n|---|---|---|\n| a \\| b | b, a | 1.000 |\n",
+            "| Who | Listed | mirage confidence | mirage wrote (v2): Listed |\n"
+            "|---|---|---|---|\n| a \\| b | b, a | 1.000 | b, a |\n",
         ),
         (
             "Who | Listed\n--- | ---\na and b |\n",
-            "Who | Listed| mirage confidence \n--- | ---|---\na and b | b, a | 1.000 \n",
+            "Who | Listed| mirage confidence | mirage wrote (v2): Listed \n"
+            "--- | ---|---|---\na and b | b, a | 1.000 | b, a \n",
         ),
     ],
 )
@@ -156,7 +158,7 @@ def test_a_row_below_the_least_confidence_stays_blank_and_the_columns_are_reused
     table = GIVEN + "Cher,\nA and B,\n"
     assert fill(table, "--min-confidence", 0.9).exit_code == 1
     header, _, refused, solved = csv.reader(Path("o.csv").read_text().splitlines())
-    assert (header[2:], solved[1:]) == (["mirage confidence", "mirage notes"], ["B, A", "1.000", ""])
+    assert (header[2:4], solved[1:]) == (["mirage confidence", "mirage notes"], ["B, A", "1.000", "", "B, A"])
     assert refused[1] == "" and float(refused[2]) < 0.9 and "refused at confidence" in refused[3]
     assert fill(Path("o.csv").read_text()).exit_code == 0
     assert Path("o.csv").read_text().startswith(",".join(header) + "\n")
@@ -239,11 +241,12 @@ def test_no_written_cell_is_a_formula(fill, learner):
     guarded = ["'=1+1", "'@SUM(A1)", "'+A1", "'-2+3", "-2.5", "007"]
     fill(table, grammar="copy.mirage")
     assert rows()[1:] == [list(pair) for pair in zip(texts, guarded, strict=True)]
-    fill(Path("o.csv").read_text() + "a and b,\n", grammar=None)
+    fill("".join(f"{text},{output}\n" for text, output in rows()) + "a and b,\n", grammar=None)
     assert [output for _, output in learner.examples] == texts
 
     fill(table, grammar="copy.mirage", out="new.xlsx")
     book = openpyxl.load_workbook("new.xlsx")
+    book.active.delete_cols(3, 2)
     for cell in book.active["B"][1:]:
         cell.value = None
     book.save("t.xlsx")
@@ -310,7 +313,7 @@ def test_another_sheet(fill):
 
 def test_standard_input_and_output(run):
     result = run("fill", "-", "-o", "-", "-g", "swap.mirage", input=GIVEN + "a and b,\n")
-    assert list(csv.reader(io.StringIO(result.stdout)))[2] == ["a and b", "b, a", "1.000"]
+    assert list(csv.reader(io.StringIO(result.stdout)))[2] == ["a and b", "b, a", "1.000", "b, a"]
 
 
 def test_the_input_is_overwritten_only_when_asked(fill, run):
@@ -329,6 +332,11 @@ def test_the_input_is_overwritten_only_when_asked(fill, run):
         ("input\na\n", (), "no column of outputs"),
         ("A,B,C\na,b,\nc,,d\n", (), "--output-column"),
         ("A,B,C\np,q,X\nr,s,\n", (), "--input-column"),
+        (GIVEN, ("--output-column", "2", "--output-column", "Listed"), "'Listed' twice"),
+        (GIVEN, ("-g", "swap.mirage", "-g", "copy.mirage"), "one -g for each"),
+        (GIVEN, ("--sheet", "A", "--sheet", "B"), "one sheet"),
+        ("input,output,mirage wrote (v3): output\na,b,b\nc,,\n", (), "newer MIRAGE"),
+        ("input,output,mirage wrote (v2): output\na,b,b\nc,,\n", (), "only earlier answers"),
         (GIVEN, ("--input-column", "Name", "--output-column", "Lsted"), "no column 'Lsted'"),
         (GIVEN, ("--input-column", "2", "--output-column", "2"), "also an input"),
         (GIVEN + "Lee, Ann,x\n", (), "line 3"),

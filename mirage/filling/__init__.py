@@ -1,0 +1,6 @@
+"""Completing the columns of a partly filled table.
+
+`columns` finds the columns to fill, and `inputs` those that each is made from. A `form` is one such column as
+examples and blanks, `answers` completes it, and `edits` turns the answers into cells of the column's `kind`.
+The `marks` beside a column let a later run tell its own `guesses` from what the user wrote.
+"""

@@ -1,0 +1,195 @@
+"""In a partly filled table: which row is the header, and which columns are to be filled."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from mirage.corpus.header import Head, find_head, first_rows, recurs, skipped
+from mirage.corpus.layout import EMPTY
+from mirage.corpus.names import (
+    INPUT,
+    OUTPUT,
+    clearly_named,
+    columns_named,
+    find_column,
+    is_number,
+    listed,
+    paired_columns,
+    vaguely_named,
+)
+from mirage.corpus.spreadsheet import Spreadsheet
+from mirage.corpus.table import Table
+from mirage.errors import CorpusError
+from mirage.filling.marks import Marks, heads_marks, marks_by_contents, marks_by_name
+from mirage.shapes import shape_of
+
+_SAMPLE_ROWS = 1000
+_TITLE_ROWS = 4
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What the user said of the table. With `may_add`, an output column need not be in it yet."""
+
+    inputs: Sequence[str] = ()
+    outputs: Sequence[str] = ()
+    header: bool | None = None
+    may_add: bool = False
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The parts of a table. `rows` are those of data, and `inputs` are the columns that the user chose, if any.
+
+    `names` has a name, or "", for each column in use and each new output column. Any other is added after those.
+    """
+
+    table: Table
+    head: Head
+    rows: Sequence[int]
+    names: tuple[str, ...]
+    marks: Sequence[Marks]
+    inputs: Sequence[int] = ()
+    outputs: Sequence[int] = ()
+
+    def shown(self, column: int) -> str:
+        name = self.names[column] if column < len(self.names) else ""
+        return repr(name) if name else f"column {column + 1}"
+
+    def used(self) -> list[int]:
+        """The columns that have a name or any contents, but for those that `fill` adds."""
+        filled = self.table.filled_columns(self.head.start)
+        added = {column for marks in self.marks for column in marks.columns}
+        return [c for c, name in enumerate(self.names) if (name or c in filled) and c not in added]
+
+    def marks_of(self, output: int) -> Marks | None:
+        return next((marks for marks in self.marks if marks.output == output), None)
+
+
+def find_columns(spreadsheet: Spreadsheet, choice: Choice) -> Columns:
+    table = spreadsheet.table
+    head = _find_head(table, choice)
+    if not table.filled_columns(head.start):
+        raise CorpusError(EMPTY, table.source)
+    _refuse_long_rows(table, head)
+    taken = [*table.filled_columns(), *(column for _, column in spreadsheet.reserved)]
+    is_drawn = spreadsheet.sheet or table.format == "markdown"  # whose last bar makes an empty cell
+    width = 1 + max(taken, default=0) if is_drawn else len(table.cells)
+    names, rows = (*(head.names or ()), *[""] * width)[:width], list(_data_rows(table, head))
+    inputs = [find_column(column, names, table.source) for column in choice.inputs]
+    if head.names:
+        marks = marks_by_name(table, names, rows)
+    else:
+        chosen = [*inputs, *(int(column) - 1 for column in choice.outputs if is_number(column))]
+        marks = marks_by_contents(table, rows, max([1, *chosen]) + 1)
+    columns = Columns(table, head, rows, names, marks, inputs)
+    for wanted in choice.outputs or [str(column + 1) for column in _unfinished(columns, choice.may_add)]:
+        columns = _with_output(columns, wanted, choice.may_add)
+    return columns
+
+
+def _data_rows(table: Table, head: Head) -> Iterator[int]:
+    """All but empty rows, comments and repeated headers."""
+    names = [(column, name) for column, name in enumerate(head.names or ()) if not heads_marks(name)]
+    for row in range(head.start, table.height):
+        cells, width = table.row(row), table.widths[row]
+        is_comment = width == 1 and cells[0].startswith("# ")
+        is_header = names and all(cells[column] == name for column, name in names)
+        if any(cells) and not is_comment and not is_header:
+            yield row
+
+
+def _find_head(table: Table, choice: Choice) -> Head:
+    rows = first_rows(table)
+    if not rows:
+        raise CorpusError(EMPTY, table.source)
+    if choice.header is False:
+        return Head()
+    named = [column for column in (*choice.inputs, *choice.outputs) if column and not is_number(column)]
+    if choice.may_add and set(named) <= set(choice.outputs):  # they may be names for new columns
+        named = [name for name in named if any(columns_named(name, table.row(row)) for row in rows)]
+    head = find_head(table, (named[0], named[-1]) if named else (None, None))
+    if head.names:
+        return head
+    first = _below_titles(table, rows)
+    warnings = skipped(table, [row for row in rows if row < first])
+    if choice.header or _looks_like_header(table, first):
+        return Head(first + 1, tuple(table.row(first)), warnings)
+    cause = "took this row for data; pass --header if it names the columns, or --no-header if not"
+    return Head(first, None, (*warnings, table.warning(cause, first)))
+
+
+def _refuse_long_rows(table: Table, head: Head) -> None:
+    """In CSV, a row with more cells than the header has lost the quotes around one of them."""
+    usual = table.widths[head.start - 1] if head.names and table.quoted else len(table.cells)
+    for row in range(head.start, table.height):
+        if table.widths[row] > usual and any(table.row(row)[usual:]):
+            advice = f"put quotes around text that holds {table.separator!r}, or name every column"
+            raise table.error(f"found {table.widths[row]} cells where the header has {usual}; {advice}", row)
+
+
+def _below_titles(table: Table, rows: list[int]) -> int:
+    """A row with one cell filled is a title if a header comes next. Otherwise it is an input to be answered."""
+    full = next((row for row in rows[:_TITLE_ROWS] if sum(map(bool, table.row(row))) > 1), rows[0])
+    return full if _looks_like_header(table, full) else rows[0]
+
+
+def _looks_like_header(table: Table, row: int) -> bool:
+    """Whether a cell with new words reads like a name, or is written unlike all the cells below it."""
+    cells = table.row(row)
+    filled = [column for column, cell in enumerate(cells) if cell]
+    new = [c for c in filled if any(map(str.isalpha, cells[c])) and not recurs(table, row, c)]
+    last_words = [word for column in new if len(word := cells[column].split()[-1]) > 2]  # not "a" or "to"
+    is_named = bool(vaguely_named(last_words, INPUT) or vaguely_named(last_words, OUTPUT))
+    if len(filled) < 2:
+        return is_named and table.filled_columns() == filled
+    below = {c: set(map(shape_of, filter(None, table.cells[c][row + 1 : row + _SAMPLE_ROWS]))) for c in new}
+    return (
+        is_named
+        or any(map(heads_marks, cells))
+        or any(below[c] and shape_of(cells[c]) not in below[c] for c in new)
+    )
+
+
+def _with_output(columns: Columns, wanted: str, may_add: bool) -> Columns:
+    """With one more column to fill. If `may_add`, a name that the table lacks is that of a new column."""
+    names, source = columns.names, columns.table.source
+    if may_add and (wanted == str(len(names) + 1) if is_number(wanted) else not columns_named(wanted, names)):
+        name = wanted if wanted and not is_number(wanted) else "output"
+        output, names = len(names), (*names, name if columns.head.names else "")
+    else:
+        output = find_column(wanted, names, source)
+    if output in columns.inputs:
+        cause = f"the output column is also an input column; the columns are {listed(names)}"
+    elif output in columns.outputs:
+        cause = f"--output-column names {columns.shown(output)} twice"
+    elif any(output in marks.columns for marks in columns.marks):
+        cause = f"{columns.shown(output)} is a column that fill keeps for itself; choose another to fill"
+    else:
+        return replace(columns, names=names, outputs=[*columns.outputs, output])
+    raise CorpusError(cause, source)
+
+
+def _unfinished(columns: Columns, may_add: bool) -> list[int]:
+    """The column named as outputs are, or the only one that has blanks, or those that were filled before."""
+    table, names, inputs = columns.table, columns.names, columns.inputs
+    free = [column for column in columns.used() if column not in inputs]
+    if len(free) <= (0 if inputs else 1):
+        if may_add:
+            return [
+                next((c for c in range(max([*inputs, *free]) + 1, len(names)) if not names[c]), len(names))
+            ]
+        cause = "found no column of outputs; add one and fill in a few of its rows, or pass -g GRAMMAR"
+        raise CorpusError(cause, table.source)
+    blanks = {column: sum(not table.cell(row, column) for row in columns.rows) for column in free}
+    unfinished = [c for c in free if blanks[c] and (may_add or blanks[c] < len(columns.rows))]
+    named = [column for column in clearly_named(names, OUTPUT) if column in free]
+    paired = [column for _, column in paired_columns(names) if column in free]
+    earlier = [column for column in free if columns.marks_of(column)]
+    if earlier and set(unfinished) <= set(earlier) and not (may_add and len(earlier) > 1):
+        return unfinished or earlier
+    last = free[-1:] if len(free) <= (1 if inputs else 2) else []
+    for candidates in (paired, [column for column in named if column in unfinished], unfinished, last, named):
+        if len(candidates) == 1:
+            return candidates
+    cause = f"cannot tell which column to fill among {listed(names)}"
+    raise CorpusError(f"{cause}; choose with --output-column, once for each", table.source)

@@ -1,0 +1,82 @@
+"""The cells to write for some answered columns: the answers, their marks, and the headers of new columns."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import NamedTuple
+
+from mirage.corpus.cells import Cell, Place
+from mirage.filling.answers import Entry
+from mirage.filling.form import Form
+from mirage.filling.marks import Marks, label_of
+
+_EMPTY = Cell("")
+
+
+class Filled(NamedTuple):
+    form: Form
+    entries: Mapping[int, Entry]
+
+
+def placed_marks(filled: Sequence[Filled]) -> list[Marks]:
+    """The marks of each column, with a place after the table for any that it needs and lacks."""
+    columns = filled[0].form.columns
+    owners = {
+        form.guesses.marks.confidence: form.output for form, _ in reversed(filled) if form.guesses.marks
+    }
+    free = count(
+        max([len(columns.names), *(column + 1 for marks in columns.marks for column in marks.columns)])
+    )
+    has_plain, placed = any(marks.is_plain for marks in columns.marks), []
+    for form, entries in filled:
+        marks = form.guesses.marks
+        if marks is None or (marks.confidence is not None and owners[marks.confidence] != form.output):
+            marks = Marks(form.output, is_plain=not has_plain)
+        if entries or form.guesses.uncopied:
+            has_plain |= marks.is_plain
+            marks = replace(marks, label=marks.label or label_of(form.output, columns.names))
+            marks = _completed(
+                marks, any(entry.note for entry in entries.values()), bool(columns.head.names), free
+            )
+        placed.append(marks)
+    return placed
+
+
+def _completed(marks: Marks, has_notes: bool, has_header: bool, free: Iterator[int]) -> Marks:
+    """With no header, marks are known by their order, so the notes are never left out and the copy comes next."""
+    if marks.confidence is None:
+        marks = replace(marks, confidence=next(free))
+    if marks.notes is None and (has_notes or not has_header):
+        marks = replace(marks, notes=next(free))
+    if marks.wrote is None:
+        wrote = next(free)
+        marks = replace(marks, wrote=wrote if has_header or marks.notes is None else marks.notes + 1)
+    return marks
+
+
+def edits_of(filled: Filled, marks: Marks) -> dict[Place, Cell]:
+    """All that changes in one column and its marks."""
+    form, entries = filled
+    columns, table = form.columns, form.columns.table
+    new = [column for column in (form.output, *marks.columns) if column >= len(table.cells)]
+    padded = () if form.spreadsheet.sheet else form.rows  # every row of a text file gets a new column
+    edits: dict[tuple[int, int | None], Cell] = {(row, column): _EMPTY for row in padded for column in new}
+    stale = ((row, column) for row in (*form.given, *entries) for column in marks.columns)
+    edits |= {place: _EMPTY for place in stale if table.cell(*place)}
+    copy = Cell if form.spreadsheet.sheet else form.kind.cell  # format 1 may have text among numbers
+    edits |= {(row, marks.wrote): copy(form.rows[row].output) for row in form.guesses.uncopied}
+    for row, (output, note, confidence) in entries.items():
+        if output:
+            edits[row, form.output] = edits[row, marks.wrote] = form.kind.cell(output)
+        if confidence is not None:
+            edits[row, marks.confidence] = Cell(f"{confidence:.3f}", round(confidence, 3))
+        if note:
+            edits[row, marks.notes] = Cell(note)
+    if columns.head.names:
+        header, names = columns.head.start - 1, marks.headers | {form.output: columns.names[form.output]}
+        edits |= {(header, c): Cell(name) for c, name in names.items() if name and not table.cell(header, c)}
+    return {
+        (row, column): cell
+        for (row, column), cell in edits.items()
+        if column is not None and (row, column) not in form.spreadsheet.reserved
+    }

@@ -1,0 +1,129 @@
+"""The type and format of a column's given cells, which the cells that are written there take too."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mirage.corpus.cells import Cell, Place, bare_marks, typed
+from mirage.corpus.sheet_edits import CellType
+from mirage.corpus.sheet_styles import GENERAL
+from mirage.corpus.spreadsheet import Spreadsheet
+
+_KEPT_DIGITS = 15  # of a number, by a spreadsheet
+_TRUTHS = {"TRUE": True, "FALSE": False}
+_PADDED = re.compile("0[0-9]+")
+
+
+class Notation(NamedTuple):
+    """A way to write numbers: the mark before the decimals, and those that may stand between thousands."""
+
+    point: str
+    gaps: str
+
+    def value(self, text: str) -> float | None:
+        """The number that the text is, if a spreadsheet keeps all its digits.
+
+        >>> Notation(",", ". ").value("-1.234,50"), Notation(",", ". ").value("2.25")
+        (-1234.5, None)
+        """
+        whole = f"[0-9]{{1,3}}(?:[{self.gaps}][0-9]{{3}})+|[0-9]+"
+        number = re.fullmatch(f"([+-]?)({whole})(?:[{self.point}]([0-9]+))?(e[+-][0-9]{{2}})?", text)
+        if not number:
+            return None
+        digits, decimals = re.sub("[^0-9]", "", number[2]), number[3] or ""
+        if len((digits + decimals.rstrip("0")).lstrip("0")) > _KEPT_DIGITS:
+            return None
+        return float(f"{number[1]}{digits}.{decimals}{number[4] or ''}")
+
+    def spelling(self, value: float, text: str) -> str | None:
+        """The part of a text that is that number."""
+        return next((part for part in self._numerals(text) if self.value(part) == value), None)
+
+    def _numerals(self, text: str) -> Iterator[str]:
+        for thousands in ("", f"(?:[{self.gaps}][0-9]{{3}}(?![0-9]))*"):
+            for sign, digits in re.findall(f"(-?)([0-9]+{thousands}(?:[{self.point}][0-9]+)?)", text):
+                yield from (digits, sign + digits)
+
+
+_POINT, _COMMA = Notation(".", ", '"), Notation(",", ". '")
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`type` is None where no cell shows one: in a text file, or with nothing given. `like` is a typical given cell.
+
+    `is_strict` if no given cell has another type. Answers that are numbers are read in the `notations`; if
+    `shows_zeros`, the zeros before one are part of it, as in a postcode.
+    """
+
+    type: CellType | None = None
+    like: Place | None = None
+    bare: str = " "
+    is_strict: bool = False
+    notations: Sequence[Notation] = (_POINT,)
+    shows_zeros: bool = False
+
+    def cell(self, answer: str) -> Cell:
+        if self.type is None:
+            return typed(answer)._replace(bare=self.bare)
+        if self.type == "boolean" and answer.upper() in _TRUTHS:
+            return Cell(answer.upper(), _TRUTHS[answer.upper()], like=self.like)
+        values = {notation.value(answer) for notation in self.notations} - {None}
+        if self.type != "number" or len(values) != 1:
+            return Cell(answer, like=self.like)
+        value = values.pop()
+        if _PADDED.fullmatch(answer) and self.shows_zeros:
+            return Cell(answer, value, "0" * len(answer), self.like)
+        return Cell(f"{value:.15g}", value, like=self.like)
+
+    def doubt(self, answer: str) -> str:
+        """Why the answer cannot be written as the given cells are, or "" if it can."""
+        if self.is_strict and self.type != "text" and self.cell(answer).value is None:
+            return f"it is written as text, and the given cells are {self.type}s"
+        return ""
+
+
+def find_kind(
+    spreadsheet: Spreadsheet, column: int, examples: Mapping[int, tuple[str, str]]
+) -> tuple[Kind, dict[int, str]]:
+    """The kind of the examples' outputs, and by row the text to learn for each.
+
+    A number has no spelling of its own. If each stands in its input, it is learned as it stands there, such as
+    `1.234,50`, so that the rule has only to copy it.
+    """
+    outputs = {row: output for row, (_, output) in examples.items()}
+    if not spreadsheet.sheet:
+        return Kind(bare=bare_marks(spreadsheet.table.cell(row, column) for row in examples)), outputs
+    stored = spreadsheet.sheet.stored({(row, column) for row in examples})
+    if not stored:
+        return Kind(), outputs
+    # Words such as n/a among numbers leave the column one of numbers. Digits that were typed as text count against.
+    telling = {
+        place: cell
+        for place, cell in stored.items()
+        if cell.type != "text" or _POINT.value(outputs[place[0]]) is not None
+    } or stored
+    type = Counter(cell.type for cell in telling.values()).most_common(1)[0][0]
+    usual = Counter(cell for cell in telling.values() if cell.type == type).most_common(1)[0][0]
+    like = next(place for place, cell in stored.items() if cell == usual)
+    is_strict = all(cell.type == type for cell in stored.values())
+    if type != "number":
+        return Kind(type, like, is_strict=is_strict), outputs
+    numbers = {row: examples[row] for (row, _), cell in stored.items() if cell.type == type}
+    copied = {notation: found for notation in (_POINT, _COMMA) if (found := _spellings(numbers, notation))}
+    spelled = next(iter(copied.values()), {})
+    drops_zeros = any(_PADDED.fullmatch(text) and text != outputs[row] for row, text in spelled.items())
+    shows_zeros = not drops_zeros and bool(re.fullmatch(f"{GENERAL}|0+", usual.number_format))
+    return Kind(type, like, " ", is_strict, list(copied) or [_POINT], shows_zeros), outputs | spelled
+
+
+def _spellings(examples: Mapping[int, tuple[str, str]], notation: Notation) -> dict[int, str]:
+    """By row, how the input spells the output; nothing unless every input does."""
+    found = {}
+    for row, (text, output) in examples.items():
+        if (value := _POINT.value(output)) is None or not (spelling := notation.spelling(value, text)):
+            return {}
+        found[row] = spelling
+    return found

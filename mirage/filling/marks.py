@@ -1,0 +1,127 @@
+"""The columns that `fill` adds for each column that it fills. They are a stored format.
+
+Format 1 has `mirage confidence` and `mirage notes`, and does not say which column they are about. Format 2 adds
+`mirage wrote (v2): NAME`, a copy of each answer. It is a plain copy, and no digest, because a spreadsheet that
+saves `1.50` again as `1.5` does the same to the copy. A second column gets `mirage confidence: NAME` and
+`mirage notes: NAME`. A copy that was begun in a table of format 1 is headed `(v1)`: that table may hold
+answers in other columns too.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from mirage.corpus.table import Table
+from mirage.errors import CorpusError
+
+VERSION = 2
+NO_ANSWER, IN_DOUBT = "no answer: ", "in doubt: "  # how a note begins
+EMPTY_OUTPUT, COULD_BE = "the output is empty", "could also be "  # doubts that a later run reads
+
+_HEADER = re.compile(r"mirage (?:(confidence|notes)|wrote \(v([0-9]{1,9})\))(?:: (.+))?", re.IGNORECASE)
+_SHARE = re.compile(r"[01]([.,][0-9]{1,3})?")
+
+
+@dataclass(frozen=True)
+class Marks:
+    """The columns that hold the confidence, the note and the copy of each answer in the column `output`.
+
+    Each is None where the table lacks it, or does not say. `label` is the NAME in their headers, and is left out of
+    the first two if `is_plain`.
+    """
+
+    output: int | None = None
+    confidence: int | None = None
+    notes: int | None = None
+    wrote: int | None = None
+    label: str = ""
+    is_plain: bool = False
+    version: int = VERSION
+
+    @property
+    def columns(self) -> list[int]:
+        return [column for column in (self.confidence, self.notes, self.wrote) if column is not None]
+
+    @property
+    def headers(self) -> dict[int, str]:
+        ending = "" if self.is_plain else f": {self.label}"
+        names = (
+            (self.confidence, f"mirage confidence{ending}"),
+            (self.notes, f"mirage notes{ending}"),
+            (self.wrote, f"mirage wrote (v{self.version}): {self.label}"),
+        )
+        return {column: name for column, name in names if column is not None}
+
+
+def heads_marks(name: str) -> bool:
+    return bool(_HEADER.fullmatch(name))
+
+
+def label_of(column: int, names: Sequence[str]) -> str:
+    """A column's name, or its number if the name is not its alone."""
+    return names[column] if names[column] and names.count(names[column]) == 1 else f"column {column + 1}"
+
+
+def marks_by_name(table: Table, names: Sequence[str], rows: Sequence[int]) -> list[Marks]:
+    """The marks of a table that has a header."""
+    groups: dict[str, Marks] = {}
+    for column, name in enumerate(names):
+        if not (header := _HEADER.fullmatch(name)):
+            continue
+        label = header[3] or ""
+        marks = groups.get(label, Marks(label=label, is_plain=not label))
+        if header[1]:
+            is_notes = header[1].lower() == "notes"
+            groups[label] = replace(marks, notes=column) if is_notes else replace(marks, confidence=column)
+        elif int(header[2]) <= VERSION:
+            groups[label] = replace(marks, wrote=column, version=int(header[2]))
+        else:
+            cause = f"the column {name!r} was written by a newer MIRAGE; upgrade to fill this table again"
+            raise CorpusError(cause, table.source)
+    alone = next((marks for marks in groups.values() if marks.columns == [marks.wrote]), None)
+    if alone and alone.label and (plain := groups.pop("", None)):
+        groups[alone.label] = replace(alone, confidence=plain.confidence, notes=plain.notes, is_plain=True)
+    labels = {label_of(column, names): column for column, name in enumerate(names) if not heads_marks(name)}
+    renamed = [column for label, column in labels.items() if label not in groups]
+    return [
+        replace(
+            marks, output=labels[label] if label in labels else _copied(table, rows, marks.wrote, renamed)
+        )
+        for label, marks in groups.items()
+    ]
+
+
+def marks_by_contents(table: Table, rows: Sequence[int], first: int) -> list[Marks]:
+    """The marks of a table with no header, from the column `first` on. They stand in a row: confidence, notes, copy."""
+    found: list[Marks] = []
+    for column in range(first, len(table.cells)):
+        shares, notes, copies = (
+            {row: text for row in rows if (text := table.cell(row, column + n))} for n in range(3)
+        )
+        if (found and column in found[-1].columns) or not all(map(_SHARE.fullmatch, shares.values())):
+            continue
+        are_notes = all(note.startswith((NO_ANSWER, IN_DOUBT)) for note in notes.values())
+        before = range(found[0].columns[0] if found else column)
+        wrote = column + 2 if are_notes and copies and copies.keys() <= shares.keys() else None
+        output = _copied(table, rows, wrote, before)
+        # Confidences alone, as format 1 may leave them, are blank in the first rows, and are not what is to be filled.
+        stand_alone = (
+            (
+                rows[0] not in shares
+                and any(len(share) == len("0.123") for share in shares.values())
+                and any(not table.cell(row, other) for row in rows for other in before)
+            )
+            if shares
+            else False
+        )
+        if output is not None or (are_notes and notes) or stand_alone:
+            found.append(Marks(output, column, column + 1 if are_notes else None, wrote))
+    return found
+
+
+def _copied(table: Table, rows: Sequence[int], wrote: int | None, among: Iterable[int]) -> int | None:
+    """The column that has most of the cells of `wrote`, and the last of equals; None if none has any."""
+    copies = [(row, copy) for row in rows if (copy := table.cell(row, wrote))]
+    counts = ((sum(table.cell(row, column) == copy for row, copy in copies), column) for column in among)
+    count, column = max(counts, default=(0, 0))
+    return column if count else None
