@@ -45,6 +45,8 @@ def describe(result: "Result", seconds: float) -> Iterator[str]:
     yield from _rules(grammar)
     yield f"Tokens: {tokens if tokens in NAMED else repr(tokens)}. Values: {grammar.values}."
     yield f"Explained: {_fit(result.fit)} examples, with {describe_size(grammar)}."
+    if result.untried:
+        yield f"Untried: there was no time to solve {result.untried:,} of them."
     if grammar.weights:
         meanings = counted(len(grammar.wordings), "meaning")
         yield f"Weighted: the rules are wordings of {meanings}, with {describe_weights(grammar.weights)}."
@@ -92,6 +94,7 @@ def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
         "values": grammar.values,
         "total": result.fit.total,
         "explained": result.fit.explained,
+        "untried": result.untried,
         "held_out": result.held_out and result.held_out._asdict(),
         "unexplained": [example.line for example in result.unexplained],
         "expected": [example.expected for example in result.unexplained],

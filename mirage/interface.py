@@ -66,7 +66,7 @@ class Grammar(RuleSet):
 
     def solve(self, command: Text) -> str:
         """The output for `command`, or a `SolveError` that says why there is none."""
-        return solved(self, command).output
+        return self._parsed(command).output
 
     def solve_many(self, commands: Iterable[Text]) -> list[str | None]:
         """The output for each command, None where there is none."""
@@ -98,7 +98,10 @@ class Grammar(RuleSet):
 
     def trace(self, command: Text) -> Derivation:
         """Each step from `command` to its output."""
-        return Derivation(**vars(solved(self, command)), output_table=self.output)
+        return Derivation(**vars(self._parsed(command)), output_table=self.output)
+
+    def _parsed(self, command: Text) -> Parse:
+        return self.compiled.parse(command) if self.weights else solved(self, command)
 
     def save(self, path: files.StrPath) -> None:
         files.write_text(path, str(self))

@@ -34,7 +34,7 @@ from mirage.values.number import Term, add
 from mirage.values.operators import Operator
 from mirage.values.slices import Ref
 from mirage.values.templates import Evaluation, Value, read_result
-from mirage.values.text import GLUE, Tokens, concatenate, render
+from mirage.values.text import GLUE, Tokens, concatenate, text_of
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -120,7 +120,7 @@ class SchemaGraph:
                 stack.append(left + right if emission == PLUS else left * right)
             elif isinstance(call := emission.meaning, Call):
                 first = len(stack) - len(call.arguments)
-                texts = [v if isinstance(v, str) else render(cast(Tokens, v)) for v in stack[first:]]
+                texts = [v if isinstance(v, str) else text_of(cast(Tokens, v)) for v in stack[first:]]
                 stack[first:] = [evaluation.call(call.function, texts)]
             else:
                 stack.append(cast(Value | str, emission.meaning))

@@ -17,10 +17,10 @@ _CUES = 3  # that are shown for each role
 
 
 def format_rules(grammar: RuleSet) -> str:
-    """The grammar's file without its evidence, experience and history, and the sections `skip` and `cues`."""
+    """The grammar's file without its quoting, evidence, experience and history, and the sections `skip` and `cues`."""
     weights = grammar.weights and Weights(whole=grammar.weights.whole)
     precedence = Precedence(grammar.precedence.levels, weights=weights)
-    return format_grammar(replace(grammar, precedence=precedence, history=(), experience=None))
+    return format_grammar(replace(grammar, precedence=precedence, history=(), experience=None, quoting=None))
 
 
 def commonest(grammar: RuleSet, count: int) -> RuleSet:

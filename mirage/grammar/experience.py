@@ -41,23 +41,33 @@ class Experience:
     gaps: Counts = field(default_factory=dict)
     followers: Mapping[str, frozenset[str]] = field(default_factory=dict)
 
-    def with_earlier(self, earlier: "Experience") -> "Experience":
-        """With what earlier examples showed too. They may be the same ones, so of two counts the greater holds."""
-        listed = {**earlier.followers, **self.followers} if earlier.followers and self.followers else {}
+    def with_later(self, later: "Experience") -> "Experience":
+        """With what more examples showed too. They may be the same ones, so of two counts the greater holds."""
+        followed = sorted({*self.followers, *later.followers} if self.followers else ())
         none = frozenset[str]()
         return replace(
             self,
-            longest=max(self.longest or 0, earlier.longest or 0) or None,
-            words=self.words | earlier.words,
-            slots=_greater(self.slots, earlier.slots),
-            gaps=_greater(self.gaps, earlier.gaps),
-            followers={word: listed[word] | earlier.followers.get(word, none) for word in sorted(listed)},
+            longest=max(self.longest or 0, later.longest or 0) or None,
+            words=self.words | later.words,
+            slots=_greater(self.slots, later.slots),
+            gaps=_greater(self.gaps, later.gaps),
+            followers={w: self.followers.get(w, none) | later.followers.get(w, none) for w in followed},
         )
+
+    def inherited(self, heirs: Iterable[tuple[str, str]]) -> "Experience":
+        """With what it knows of each first name, as a place and as a filler, known of the second name too."""
+        slots = {place: dict(held) for place, held in self.slots.items()}
+        for old, new in heirs:
+            if old in slots:
+                slots[new] = slots[old]
+            for held in (held for held in slots.values() if old in held):
+                held[new] = held[old]
+        return replace(self, slots=slots)
 
 
 def _greater(first: Counts, second: Counts) -> Counts:
     return {
-        place: Counter(first.get(place, {})) | Counter(second.get(place, {})) for place in {**second, **first}
+        place: Counter(first.get(place, {})) | Counter(second.get(place, {})) for place in {**first, **second}
     }
 
 

@@ -21,12 +21,13 @@ _HEADER = re.compile(r"(?:\s|#[^\n]*\n)*+mirage-grammar[^\S\n]+([0-9]{1,9})(?!\S
 _ESCAPE = r'\$\$|\$\{("(\\.|[^"\\\n])*"|[^{}"\n])*+\}'
 _BARE_WORD = rf"(?![:#](?!\S)|@)({_ESCAPE}|\S)++"
 _TEXT = rf"`({_ESCAPE}|[^`\n])*+`(?!\S)|(?!`){_BARE_WORD}([^\S\n]+{_BARE_WORD})*"
-_TEMPLATES = {1: "template: (word | SLOT)*", 2: f"template: TEXT?\nTEXT.1: /{_TEXT}/"}
+_TEMPLATES = {1: "template: (word | SLOT)*"} | dict.fromkeys((2, 3), f"template: TEXT?\nTEXT.1: /{_TEXT}/")
 _ARROW = re.compile(r"\s->\s")
 _ENDED = re.compile(rf"\s*(?!`)(?:{_BARE_WORD}\s+)*+([:@])")
-OF_ONE_VERSION = {
-    **dict.fromkeys(("join", "glue_before", "glue_after"), 1),
-    **dict.fromkeys(("marks", "outer_marks", "parts", "facts"), 2),
+VERSIONS = {  # of the settings that some formats lack
+    **dict.fromkeys(("join", "glue_before", "glue_after"), (1,)),
+    **dict.fromkeys(("marks", "outer_marks", "parts", "facts"), (2, 3)),
+    "copies": (3,),
 }
 _TERMINALS = {
     "_ARROW": "`->` between spaces",
@@ -99,7 +100,7 @@ def _expected(error: lark.UnexpectedInput, version: int) -> str:
     wanted = {
         _TERMINALS.get(name) or f"`{_parser(version).get_terminal(name).pattern.value}`" for name in known
     }
-    wanted -= {f"`{name.replace('_', '-')}`" for name, only in OF_ONE_VERSION.items() if only != version}
+    wanted -= {f"`{name.replace('_', '-')}`" for name, only in VERSIONS.items() if version not in only}
     found = str(getattr(error, "token", None) or getattr(error, "char", ""))
     described = repr(found.split()[0]) if found.strip() else "the end of the line"
     return f"found {described}, expected {' or '.join(sorted(wanted))}"

@@ -16,8 +16,9 @@ from mirage.errors import GrammarError
 from mirage.grammar.experience import Experience
 from mirage.grammar.experience_syntax import ExperienceReader
 from mirage.grammar.expression_syntax import parse_expression, parse_ref
-from mirage.grammar.file_syntax import OF_ONE_VERSION, Tree, parse_file
+from mirage.grammar.file_syntax import VERSIONS, Tree, parse_file
 from mirage.grammar.notation_syntax import with_setting
+from mirage.grammar.quoting_syntax import with_copies
 from mirage.grammar.rules import (
     NUMBER,
     TEXT,
@@ -43,6 +44,7 @@ from mirage.values.expressions import OUTPUT, Call, Case, Recursion, Table
 from mirage.values.notation import Notation
 from mirage.values.number import Term, read_integer
 from mirage.values.operators import OPERATORS
+from mirage.values.quoting import Quoting
 from mirage.values.slices import Ref
 from mirage.values.templates import Template
 from mirage.values.text import Tokens
@@ -137,11 +139,10 @@ class _Reader:
 
     def setting(self, name: str, tokens: list[Token]) -> None:
         words = tuple(map(_word, tokens))
-        if (version := OF_ONE_VERSION.get(name, self.version)) != self.version:
-            advice = "; in format 2, write the spacing into the templates" * (version == 1)
-            raise _fault(
-                tokens[0], f"`{name.replace('_', '-')}` is a setting of format {version} only{advice}"
-            )
+        if self.version not in (versions := VERSIONS.get(name, (self.version,))):
+            which = "1 only; in later ones, write the spacing into the templates"
+            which = which if versions == (1,) else f"{versions[0]} and later"
+            raise _fault(tokens[0], f"`{name.replace('_', '-')}` is a setting of format {which}")
         match name:
             case "marks" | "outer_marks":
                 self.tokenizer[name] = self.tokenizer.get(name, "") + "".join(words)
@@ -165,6 +166,9 @@ class _Reader:
                     self.settings["notation"] = with_setting(
                         self.settings.get("notation", Notation()), words[0], words[1:]
                     )
+            case "copies":
+                with _at(tokens[0]):
+                    self.settings["quoting"] = with_copies(self.settings.get("quoting", Quoting()), words)
             case "copy_through" | "only_json":
                 self.settings[name] = True
             case "brackets":

@@ -13,9 +13,10 @@ from mirage.grammar.weights import Meaning, Weights
 from mirage.values.expressions import OUTPUT, Call, Table
 from mirage.values.notation import Notation
 from mirage.values.number import Term, read_integer
+from mirage.values.quoting import Quoting
 from mirage.values.slices import Ref
 from mirage.values.templates import Evaluation, Template, Value
-from mirage.values.text import GLUE, Words, is_json, render, words_of
+from mirage.values.text import GLUE, Copied, Words, is_json, render, text_of, words_of
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,6 +25,7 @@ class RuleSet:
 
     `tables` are those that no template calls, such as `output`. A call holds its own. With a `notation`, values are
     facts, and it says how they are written. With `only_json`, an answer that is not valid JSON is refused.
+    `quoting` says what copied text may bring into an answer.
     """
 
     primitives: tuple[Primitive, ...] = ()
@@ -37,6 +39,7 @@ class RuleSet:
     notation: Notation | None = None
     only_json: bool = False
     experience: Experience | None = field(default=None, compare=False)
+    quoting: Quoting | None = None
 
     def check(self) -> None:
         """Raise a `GrammarError` unless the rules suit each other and the settings."""
@@ -154,7 +157,11 @@ class RuleSet:
     def needs_format_2(self) -> bool:
         glues = any(part is GLUE for rule in self.rules for part in body(rule))
         others = (self.weights, self.computes, self.has_shapes, self.only_json, self.tokenizer.needs_format_2)
-        return glues or any(others)
+        return glues or any(others) or self.needs_format_3
+
+    @property
+    def needs_format_3(self) -> bool:
+        return self.quoting is not None
 
     @cached_property
     def longest_phrase(self) -> int:
@@ -182,7 +189,11 @@ class RuleSet:
         """The value of a word that is no primitive, if it copies through. In an integer grammar numerals do."""
         if not self.copy_through or word in self.modifiers:
             return None
-        return (word,) if self.values == "tokens" else read_integer(word)
+        return (Copied(word),) if self.values == "tokens" else read_integer(word)
+
+    def in_facts(self, copied: str) -> str:
+        """Copied text as a grammar of facts writes it: outside any quote, and with no word before it."""
+        return self.quoting.written((Copied(copied),)) if self.quoting and self.notation else copied
 
     def render(self, value: Value) -> str:
         """The answer, given the value of a whole command."""
@@ -190,7 +201,11 @@ class RuleSet:
             return str(value)
         if self.tokenizer.joins:
             return self.tokenizer.join(words_of(value))
-        text = render(Evaluation().look_up(output, render(value)) if (output := self.output) else value)
+        written = self.quoting.written if self.quoting else render
+        if output := self.output:  # a mere copy is only made safe once the table has put it in its place
+            is_copy = all(isinstance(token, Copied) for token in words_of(value))
+            value = Evaluation().look_up(output, text_of(value) if is_copy else str(written(value)))
+        text = str(written(value))
         if self.only_json and not is_json(text):
             raise SolveError(f"the output would not be valid JSON: {text:.200}")
         return text

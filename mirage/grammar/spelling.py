@@ -14,7 +14,7 @@ from mirage.values.slices import SUBSCRIPT, Ref
 from mirage.values.templates import Part, Template, is_arithmetic
 from mirage.values.text import GLUE
 
-VERSION = 2
+VERSION = 3
 SECTIONS = ("categories", "primitives", "level", "precedence", "history")
 _RESERVED = {"", "->", ":", *SECTIONS}
 _PLAIN_SLOT = re.compile(rf"\w+(?:{SUBSCRIPT})?")

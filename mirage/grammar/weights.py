@@ -36,7 +36,7 @@ ROLES_AT: tuple[tuple[tuple[str, int, bool], ...], ...] = (
 )
 ROLES = (FILLS, ANYWHERE, *(role for roles in ROLES_AT for role, _, _ in roles))
 
-_ENDING = 3  # letters
+ENDING = 3  # letters
 _WORD = re.compile(r"\w+")
 
 
@@ -115,4 +115,4 @@ def keys_at(words: Sequence[str], at: int, wide: bool) -> list[str]:
 def _wide_keys(word: str) -> list[str]:
     kinds = ("A" if c.isupper() else "a" if c.isalpha() else "9" if c.isdigit() else "." for c in word)
     shape = "".join(kind for kind, _ in groupby(kinds))[:4]
-    return [word.casefold(), f"<{shape}>", *[f"~{word[-_ENDING:].casefold()}"] * (len(word) > _ENDING + 1)]
+    return [word.casefold(), f"<{shape}>", *[f"~{word[-ENDING:].casefold()}"] * (len(word) > ENDING + 1)]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from mirage.grammar.experience_syntax import format_experience
 from mirage.grammar.notation_syntax import format_notation
+from mirage.grammar.quoting_syntax import format_quoting
 from mirage.grammar.rules import Milestone, Ordering, Rule, Schema, format_pattern, format_rule
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.spelling import VERSION, counted, format_template, quote, quote_all
@@ -15,8 +16,8 @@ _PARTS_IN_A_LINE = 12
 
 
 def format_grammar(grammar: RuleSet) -> str:
-    """The grammar's file: in format 2, unless it joins its output in a way that only format 1 has."""
-    version = 1 if grammar.tokenizer.joins else VERSION
+    """The grammar's file: in format 2 if that can hold it, and in format 1 if it joins its output as only that does."""
+    version = 1 if grammar.tokenizer.joins else VERSION if grammar.needs_format_3 else 2
     lines = [f"mirage-grammar {version}", *_settings(grammar)]
     if grammar.categories:
         lines += ["", "categories  # to rename one throughout, write `OLD as NEW` here"]
@@ -39,10 +40,10 @@ def format_grammar(grammar: RuleSet) -> str:
         lines += ["", f"level {level.associativity}", *_rules(level.schemas, version)]
     if grammar.precedence.evidence:
         lines += ["", "precedence", *_aligned(map(_ordering, grammar.precedence.evidence))]
-    if grammar.experience and version > 1:
-        lines += format_experience(grammar.experience)
     if grammar.history:
         lines += ["", "history", *_aligned(map(_milestone, grammar.history))]
+    if grammar.experience and version > 1:
+        lines += format_experience(grammar.experience)
     return "\n".join(lines) + "\n"
 
 
@@ -107,6 +108,8 @@ def _settings(grammar: RuleSet) -> Iterator[str]:
         yield "copy-through"
     if grammar.only_json:
         yield "only-json"
+    if grammar.quoting:
+        yield from format_quoting(grammar.quoting)
     for pair in grammar.brackets:
         yield f"brackets {quote_all(pair)}"
 

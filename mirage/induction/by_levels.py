@@ -130,7 +130,7 @@ def _search(encoded: Encoded, options: Options, executor: Executor, stop: Stop, 
     grammar, trials = Hypothesis.of(examples.blank()), list[Trial]()
     if options.start:
         grammar = in_format_2(Hypothesis.of(replace(options.start, history=())), examples)
-        scorer = Scorer(replace(examples, protected=scorer.score(grammar).right))
+        scorer = Scorer(replace(examples, protected=scorer.score(grammar).right | options.trusts_labels))
         grammar = fix_unexercised(grammar, scorer)
     elif (seen := _seen(examples)) < len(examples):
         first = Scorer(examples.head(seen))

@@ -1,11 +1,12 @@
 """One induction with phrases: where every word's part in an output can be found, the rules are read off derivations."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from typing import NamedTuple
 
 from mirage.corpus import Corpus, as_text
+from mirage.grammar.rules import Schema
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.grammar.weights import MAX_CHART
@@ -13,6 +14,7 @@ from mirage.induction.checking import LARGE, checked, held_out_last, result_of
 from mirage.induction.encoding import Distinct
 from mirage.induction.facts.notations import notation_of
 from mirage.induction.facts.reading import reading_of, with_spelling
+from mirage.induction.lessons import Lesson, with_rules
 from mirage.induction.options import Options
 from mirage.induction.phrases.derivations import Pair
 from mirage.induction.phrases.learning import Deriver, learn, sample
@@ -97,6 +99,22 @@ def by_phrases(
         )
         return max(result, better, key=lambda one: one.fit.explained)
     return result
+
+
+def extensions(lesson: Lesson, options: Options, executor: Executor, stop: Stop) -> Iterator[Grammar]:
+    """The grammar with those rules, of one learned from the examples and the rehearsal, that the news use."""
+    given, corpus = lesson.grammar, lesson.with_rehearsal
+    distinct = Distinct.of(corpus.inputs, corpus.outputs, options.seed)
+    if (finder := finder_for(distinct, given)) and (
+        result := by_phrases(corpus, distinct, finder, replace(options, start=given), executor, stop)
+    ):
+        old = {(schema.pattern, schema.template, schema.category) for schema in given.schemas}
+        skeletons = filter(None, result.grammar.compiled.skeletons(lesson.news.inputs))
+        used = dict.fromkeys(p.rule for one in skeletons for p in one.parts if isinstance(p.rule, Schema))
+        yield with_rules(
+            given, [rule for rule in used if (rule.pattern, rule.template, rule.category) not in old]
+        )
+        yield result.grammar
 
 
 def _pairs(inputs: Sequence[Text], outputs: Sequence[Text], tokenizer: Tokenizer) -> list[Pair]:

@@ -12,6 +12,7 @@ from mirage.grammar.experience import BASE, Experience
 from mirage.grammar.tokens import Text
 from mirage.grammar.writing import count_table_lines
 from mirage.induction.encoding import stride
+from mirage.induction.privacy import PUBLIC_FROM, Rarities
 from mirage.induction.result import Pairs, Result, Trial
 from mirage.induction.task import Stop
 from mirage.induction.verdict import is_hopeless
@@ -37,14 +38,14 @@ def with_experience(result: Result, pairs: Pairs, start: Grammar | None, stop: S
     if grammar.tokenizer.joins:  # format 1 has no place for it
         return grammar
     stop = stop.with_grace()
-    odds = _fitted(result, stop) if result.held_out else _unchecked(result, start)
+    if start and start.experience and BASE in start.experience.odds:  # its answers stand, and so its record
+        earlier = grammar.experience or start.experience
+        return replace(grammar, experience=earlier.with_later(_experience(grammar, pairs, stop)))
+    odds = _fitted(result, stop) if result.held_out else _unchecked(result)
     if is_hopeless(result):
         odds[BASE] = min(odds[BASE], 0.0)
     rounded = {kind: round(value, 1) for kind, value in odds.items()}
     experience = _experience(grammar, pairs, stop)
-    # A given weighted grammar keeps all its rules, and so what they were seen with.
-    if grammar.weights and start and start.experience:
-        experience = experience.with_earlier(start.experience)
     return replace(grammar, experience=replace(experience, checked=result.held_out, odds=rounded))
 
 
@@ -60,13 +61,13 @@ def _experience(grammar: Grammar, pairs: Pairs, stop: Stop) -> Experience:
         some = rows[at : at + _AT_ONCE]
         found = zip(grammar.answerer.derivations([pairs.inputs[row] for row in some]), some, strict=True)
         skeletons += [one for (out, one), row in found if one and grammar.explains(out, pairs.outputs[row])]
-    split = grammar.tokenizer.split
+    split, rare = grammar.tokenizer.split, Rarities(pairs, grammar.tokenizer)
     return Experience(
         longest=max(len(split(pairs.inputs[row])) for row in by_length[-_SHORTEST:]),
-        words=_unruled_words(grammar, pairs.inputs),
-        slots=count_slots(grammar, skeletons),
-        gaps=count_gaps(grammar, skeletons) if grammar.weights else {},
-        followers=_followers(grammar, pairs.inputs),
+        words=frozenset(word for word in _unruled_words(grammar, pairs.inputs) if word not in rare),
+        slots=count_slots(grammar, skeletons, PUBLIC_FROM),
+        gaps=count_gaps(grammar, skeletons, rare) if grammar.weights else {},
+        followers=_followers(grammar, pairs.inputs, rare),
     )
 
 
@@ -78,24 +79,23 @@ def _unruled_words(grammar: Grammar, commands: Sequence[Text]) -> frozenset[str]
     return frozenset(tokenizer.key(word) for word in words if grammar.answerer.doubter.is_new(word))
 
 
-def _followers(grammar: Grammar, commands: Sequence[Text]) -> dict[str, frozenset[str]]:
+def _followers(grammar: Grammar, commands: Sequence[Text], rare: Rarities) -> dict[str, frozenset[str]]:
     """Only where cues make a word's meaning depend on its neighbours, and the pairs are few enough to list."""
     tokenizer, pairs = grammar.tokenizer, set[tuple[str, str]]()
     for command in commands if grammar.weights and grammar.weights.cues else ():
-        pairs.update(pairwise(map(tokenizer.key, tokenizer.split(command))))
+        found = pairwise(map(tokenizer.key, tokenizer.split(command)))
+        pairs.update(pair for pair in found if all(w in grammar.vocabulary or w not in rare for w in pair))
         if len(pairs) > _MOST_PAIRS:
             return {}
     return {word: frozenset(b for _, b in group) for word, group in groupby(sorted(pairs), itemgetter(0))}
 
 
-def _unchecked(result: Result, start: Grammar | None) -> dict[str, float]:
+def _unchecked(result: Result) -> dict[str, float]:
     """With nothing held out, each rule may be there for one example's sake, and only the others speak for it.
 
     This is Laplace's rule of succession, with half an example taken off for each rule.
     """
     grammar, fit = result.grammar, result.fit
-    if grammar.weights and start and start.experience and BASE in start.experience.odds:
-        return dict(start.experience.odds)
     learned = sum(not rule.fixed for rule in grammar.rules) + count_table_lines(grammar)
     share = (max(fit.explained - learned / 2, 0) + 1) / (fit.total + 2)
     return {BASE: min(_log_odds(min(share, _UNCHECKED_WEIGHTS if grammar.weights else 1)), USUAL_BASE)}
@@ -125,7 +125,8 @@ def _observed(trial: Trial, kinds: Sequence[str], stop: Stop) -> Iterator[list[f
         return
     if stop():
         return
-    grammar = replace(trial.grammar, experience=_experience(trial.grammar, trial.seen, stop))
+    experience = _experience(trial.grammar, trial.seen, stop)
+    grammar = replace(trial.grammar, experience=replace(experience, odds={BASE: USUAL_BASE}))
     for (output, doubts), expected in zip(
         grammar.answerer.doubted(trial.held.inputs), trial.held.outputs, strict=True
     ):

@@ -60,14 +60,19 @@ def result_of(
     grammar: Grammar, corpus: Corpus, start: Grammar | None, trials: Sequence[Trial], executor: Executor, stop: Stop
 ) -> Result:  # fmt: skip
     unexplained, total = _unexplained(grammar, corpus, executor, stop)
-    if start and len(before := unexplained_by(start, corpus, range(total))) <= len(unexplained):
+    if (
+        start
+        and grammar is not start
+        and len(before := unexplained_by(start, corpus, range(total))) <= len(unexplained)
+    ):
         grammar, unexplained = start, before
-    fit = Fit(total - len(unexplained), total)
+    fit = Fit(total - len(unexplained), len(corpus))
     if grammar is not start:
         grammar = replace(grammar, history=(*grammar.history, Milestone(0, "weights", 0, 0, fit.explained)))
     ended: StopReason = stop.reason or ("no_improvement" if unexplained else "all_explained")
     point = FrontPoint(len(grammar.rules), len(unexplained), grammar)
-    return Result(grammar, unexplained, ended, fit, held_out_fit(trials), [point].copy, _trials=trials)
+    held_out, untried = held_out_fit(trials), len(corpus) - total
+    return Result(grammar, unexplained, ended, fit, held_out, [point].copy, _trials=trials, untried=untried)
 
 
 def _unexplained(

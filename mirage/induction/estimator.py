@@ -11,6 +11,7 @@ from mirage.corpus import as_corpus
 from mirage.errors import MirageError
 from mirage.induction.api import induce
 from mirage.interface import Grammar
+from mirage.values.decimals import NUMERAL
 
 _INTEGER = re.compile(r"-?[0-9]{1,19}")
 _INT64 = range(-(1 << 63), 1 << 63)
@@ -47,7 +48,7 @@ class SchemaInducer:
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The outputs as strings, or as integers if `y` held numbers; `unanswered` where there is none.
+        """The outputs as strings, or as numbers if `y` held numbers; `unanswered` where there is none.
 
         The array holds objects, unless `unanswered` is an integer. Then it is of int64, and an output that is no
         such integer counts as unanswered.
@@ -56,8 +57,7 @@ class SchemaInducer:
         _check_unanswered(self.unanswered, self._numbers)
         outputs = grammar.solve_many(_column(X, "X"))
         if self.unanswered is None:
-            numeric = self._numbers and grammar.values == "integer"
-            return np.array([int(text) if text and numeric else text for text in outputs], object)
+            return np.array([_number(text) if text and self._numbers else text for text in outputs], object)
         if self._numbers:
             return np.array([_int64(text, int(self.unanswered)) for text in outputs], np.int64)
         return np.array([self.unanswered if text is None else text for text in outputs], object)
@@ -124,6 +124,13 @@ def _check_unanswered(unanswered: object, numbers: bool) -> None:
             ("numbers", "a 64-bit integer, such as -1") if numbers else ("text", "a string, such as ''")
         )
         raise _bad_argument(f"y holds {kind}, so unanswered is None or {expected}, not {unanswered!r}")
+
+
+def _number(text: str) -> int | float | str:
+    """The number that a numeral stands for. Any other text stays as it is."""
+    if not NUMERAL.fullmatch(text):
+        return text
+    return float(text) if "." in text else int(text)
 
 
 def _int64(text: str | None, otherwise: int) -> int:

@@ -32,6 +32,7 @@ class Options:
     progress: Callable[[Progress], None] | None
     may_weigh: bool
     may_fold: bool = True  # whether a small corpus is cross-validated
+    trusts_labels: bool = False  # whether every example must be explained, however odd
 
     @staticmethod
     def checked(

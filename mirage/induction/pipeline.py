@@ -5,22 +5,30 @@ from collections import Counter
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from mirage.corpus import Corpus, as_corpus, as_text
+from mirage.induction.analogy import by_analogy
 from mirage.induction.by_levels import by_levels, compile_kernels
 from mirage.induction.by_phrases import Finder, by_phrases, finder_for, terms
+from mirage.induction.by_phrases import extensions as phrases_extended
 from mirage.induction.by_weights import by_weights
+from mirage.induction.by_weights import extensions as weights_extended
 from mirage.induction.calibration import with_experience
 from mirage.induction.checking import result_of
 from mirage.induction.descent import leaves_only_noise
 from mirage.induction.edits.editor import fillers_of
 from mirage.induction.encoding import Distinct, stride
+from mirage.induction.escaping import escapes_of, is_all_json, unescaped, with_quoting
 from mirage.induction.examples import Values
+from mirage.induction.extending import extensions as levels_extended
 from mirage.induction.folds import cross_validate
+from mirage.induction.lessons import Lesson
 from mirage.induction.options import Options
+from mirage.induction.privacy import withheld
 from mirage.induction.recasing import recased
-from mirage.induction.result import Pairs, Result, held_out_fit
+from mirage.induction.result import Fit, Pairs, Result, held_out_fit, unexplained_by
 from mirage.induction.runtime import interruptible, workers
 from mirage.induction.scoring import Scorer
 from mirage.induction.task import Stop
@@ -30,10 +38,12 @@ from mirage.induction.verdict import is_hopeless
 from mirage.induction.weighting.conversion import has_free_text, with_free_text
 from mirage.induction.weighting.reading import has_terms, is_loosely_worded
 from mirage.interface import Grammar
-from mirage.values.text import is_json
+from mirage.values.quoting import Quoting
+from mirage.values.text import UNUSUAL, is_json
 
 _TRIED = 300  # examples that are looked at to tell whether outputs are terms
 _POOR, _GOOD, _NEARLY = 0.5, 0.8, 0.99  # of the examples
+_SEVERAL = 5  # examples, which outweigh what a written grammar says of other commands
 _MARGIN = 0.03  # of the held-out examples, by which weights must do better
 
 
@@ -45,14 +55,48 @@ def run(corpus: Corpus, options: Options) -> Result:
         if options.time_limit is not None:
             _compile(_Plan.of(corpus, options), options, pool, stop)
             stop = replace(stop, deadline=time.time() + options.time_limit)
-        result = _induced(corpus, options, pool, stop)
+        result = (
+            _gone_on(given, corpus, options, pool, stop) if given else _induced(corpus, options, pool, stop)
+        )
         result = replace(result, _guessed=_commonest_share(corpus))
         if options.may_fold and not (result.held_out or given or is_hopeless(result)):
             result = _cross_validated(result, corpus, options, pool, stop)
-        if (given is None or given.only_json) and not result.grammar.notation and _is_all_json(corpus):
-            result = replace(result, grammar=replace(result.grammar, only_json=True))
+        result = _made_safe(result, corpus, given)
         grammar = with_experience(result, Pairs(corpus.inputs, corpus.outputs), given, stop)
     return replace(result, grammar=grammar, _trials=())
+
+
+def _made_safe(result: Result, corpus: Corpus, given: Grammar | None) -> Result:
+    """With copied text kept in its place, and the examples' own values kept out of the grammar."""
+    grammar, escapes = result.grammar, (given and given.quoting) or escapes_of(corpus)
+    only_json = (given is None or given.only_json) and not grammar.notation and is_all_json(corpus)
+    if not (given and given.experience and not given.quoting):  # an older grammar's answers stand
+        grammar = with_quoting(grammar, corpus, escapes)
+    grammar = withheld(replace(grammar, only_json=only_json), Pairs(corpus.inputs, corpus.outputs), given)
+    if grammar.quoting and not result.untried:
+        rows = [row for row, command in enumerate(corpus.inputs) if UNUSUAL.search(as_text(command))]
+        lines = {corpus.lines[row] for row in rows}
+        others = [example for example in result.unexplained if example.line not in lines]
+        unexplained = sorted([*others, *unexplained_by(grammar, corpus, rows)], key=lambda one: one.line)
+        result = replace(
+            result, unexplained=unexplained, fit=Fit(len(corpus) - len(unexplained), len(corpus))
+        )
+    return replace(result, grammar=grammar)
+
+
+def _gone_on(given: Grammar, corpus: Corpus, options: Options, pool: Executor, stop: Stop) -> Result:
+    """A corpus that is whole may mend any rule. A few examples add to the rules, and change only what they correct."""
+    lesson = Lesson(given, corpus, options.seed)
+    mended = _induced(corpus, options, pool, stop) if lesson.is_whole else None
+    if mended and (lesson.is_kept_by(mended.grammar) or (not given.experience and len(corpus) >= _SEVERAL)):
+        return mended
+    methods = (phrases_extended, weights_extended) if given.weights else (levels_extended,)
+    extended = (one for method in methods for one in method(lesson, options, pool, stop))
+    grammar = lesson.best_of(chain(by_analogy(lesson), extended), stop)
+    if not (mended or stop()):
+        grammar = lesson.by_heart(grammar)
+    result = result_of(grammar, corpus, grammar, [], pool, stop)
+    return mended if mended and mended.fit.share > result.fit.share + _MARGIN else result
 
 
 def _cross_validated(result: Result, corpus: Corpus, options: Options, pool: Executor, stop: Stop) -> Result:
@@ -67,11 +111,6 @@ def _cross_validated(result: Result, corpus: Corpus, options: Options, pool: Exe
 def _commonest_share(corpus: Corpus) -> float:
     outputs = Counter(map(as_text, corpus.outputs[:: stride(len(corpus), _TRIED)]))
     return max(outputs.values()) / outputs.total()
-
-
-def _is_all_json(corpus: Corpus) -> bool:
-    """A bare number is JSON too, but no sign that the outputs are meant to be."""
-    return all(text.startswith(("{", "[")) and is_json(text) for text in map(as_text, corpus.outputs))
 
 
 class _Plan(NamedTuple):
@@ -108,6 +147,7 @@ def _induced(corpus: Corpus, options: Options, pool: Executor, stop: Stop) -> Re
 
 def _levelled(corpus: Corpus, values: Values, options: Options, pool: Executor, stop: Stop) -> Result:
     """By levels; first with words in their own case, if the outputs change that of many."""
+    corpus = _unescaped(corpus)
     if (
         options.may_weigh
         and not options.start
@@ -140,7 +180,7 @@ def _chosen(corpus: Corpus, options: Options, pool: Executor, stop: Stop) -> Res
     if loose and stop():
         return result_of(Grammar(), corpus, None, [], pool, stop)
     levelled, scorer = by_levels(
-        corpus, "tokens", options, pool, stop if loose else stop.halfway(), is_beaten
+        _unescaped(corpus), "tokens", options, pool, stop if loose else stop.halfway(), is_beaten
     )
     free_text = has_free_text(levelled.grammar)
     if free_text and (converted := _converted(levelled, scorer, corpus, pool, stop)):
@@ -152,6 +192,15 @@ def _chosen(corpus: Corpus, options: Options, pool: Executor, stop: Stop) -> Res
     if weigh.cache_info().currsize or (not stop() and (free_text or not _is_settled(levelled, scorer))):
         weighted = weigh()
     return weighted if weighted and _beats(weighted, levelled, free_text) else levelled
+
+
+def _unescaped(corpus: Corpus) -> Corpus:
+    if (escapes := escapes_of(corpus)) == Quoting():
+        return corpus
+    outputs = [
+        unescaped(out, as_text(command), escapes) if isinstance(out, str) else out for command, out in corpus
+    ]
+    return replace(corpus, outputs=outputs)
 
 
 def _sample(corpus: Corpus) -> Distinct:

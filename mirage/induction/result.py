@@ -77,7 +77,10 @@ class Progress(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
-    """`held_out` is the fit on examples that the search had not yet seen; None if the corpus could spare none."""
+    """`held_out` is the fit on examples that the search had not yet seen; None if the corpus could spare none.
+
+    `untried` counts the examples that a search which was cut short had no time to solve. They are not explained.
+    """
 
     grammar: Grammar
     unexplained: list[Unexplained] = field(repr=False)
@@ -88,6 +91,7 @@ class Result:
     _rivals: Callable[[], Iterable[RuleSet]] = field(default=tuple, repr=False, compare=False)
     _trials: Sequence[Trial] = field(default=(), repr=False, compare=False)  # what `held_out` is the sum of
     _guessed: float = field(default=0.0, repr=False, compare=False)  # the share of the commonest output
+    untried: int = field(default=0, kw_only=True)
 
     @property
     def verdict(self) -> Verdict:

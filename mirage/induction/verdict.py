@@ -15,7 +15,7 @@ _LIST = 5  # rules that each rest on one example
 
 
 def verdict_on(result: "Result") -> Verdict:
-    fit, held_out = result.fit.share, result.held_out
+    fit, held_out = result.fit.explained / (result.fit.total - result.untried), result.held_out
     useless = held_out is not None and held_out.share < min(max(_USELESS, result._guessed), _GENERAL)
     if _is_a_list(result) or (useless and fit >= _FITS):
         return "memorised"

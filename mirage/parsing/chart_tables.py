@@ -373,7 +373,7 @@ class CompiledChart:
             elif action == NAMES:
                 places.append(position)
             elif action == CLOSES:
-                text = copied_text(words, gaps, opened, position + 1)
+                text = self.grammar.in_facts(copied_text(words, gaps, opened, position + 1))
                 places.append(opened)
                 graphs.append(
                     known.get((text, opened)) or known.setdefault((text, opened), constant(text, opened))

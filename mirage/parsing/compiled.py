@@ -14,11 +14,11 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text
 from mirage.parsing import kernels as k
 from mirage.parsing.ragged import Floats, Ints, Ragged, Symbols, Texts, encode, encode_text
-from mirage.parsing.reduction import Parse, parse_of
+from mirage.parsing.reduction import Parse, parse_of, solved
 from mirage.parsing.skeletons import Skeleton, of_branch, of_log
 from mirage.parsing.tables import Program, RuleTable
 from mirage.values.templates import Value
-from mirage.values.text import MAX_OUTPUT, is_json
+from mirage.values.text import MAX_OUTPUT, UNUSUAL, is_json
 
 if TYPE_CHECKING:
     from mirage.parsing.chart_tables import CompiledChart
@@ -161,9 +161,24 @@ class CompiledGrammar:
             return self.chart.solve_many(commands)
         reducer, program, encoded = self._prepared(commands)
         outputs = reducer.outputs(program, encoded)
-        return (
-            [one if one and is_json(one) else None for one in outputs] if self.grammar.only_json else outputs
-        )
+        if self.grammar.only_json:
+            outputs = [one if one and is_json(one) else None for one in outputs]
+        for row in self._with_unusual_copies(reducer.table.symbols, encoded) if self.grammar.quoting else ():
+            outputs[row] = self._by_reference(commands[row])
+        return outputs
+
+    def _with_unusual_copies(self, symbols: Symbols, commands: Ragged) -> list[int]:
+        """The commands whose copied words may need quoting, of which the kernel knows nothing."""
+        modifiers = self.grammar.modifiers
+        unusual = np.array([word not in modifiers and bool(UNUSUAL.search(word)) for word in symbols])
+        rows = np.searchsorted(commands.starts, np.flatnonzero(unusual[commands.flat]), "right") - 1
+        return list(dict.fromkeys(rows.tolist()))
+
+    def _by_reference(self, command: Text) -> str | None:
+        try:
+            return solved(self.grammar, command).output
+        except SolveError:
+            return None
 
     def skeletons(self, commands: Sequence[Text]) -> list[Skeleton | None]:
         """The derivation of each command, None where there is none."""

@@ -1,6 +1,7 @@
 """Commands like those of the examples, from rules with levels: each slot gets what it was seen to hold."""
 
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -140,11 +141,19 @@ def _is_idle(rule: Primitive | Schema | None) -> bool:
 
 
 def text_like(filler: str, texts: list[str], rng: random.Random) -> str:
-    """A listed text itself; or for a shape, a mixture of the listed texts that have it."""
+    """A listed text itself; or for a shape, a mixture of the listed texts that have it, or an invented text."""
     if not is_shape(filler):
         return filler
     alike = [runs_in(text) for text in texts if shape_of(text) == filler]
     if not alike:
-        return rng.choice(texts or [""])
+        return "".join(_run_like(kind, rng) for kind in re.findall("Aa|.", filler[1:-1]))
     size = len(rng.choice(alike))
     return "".join(map(rng.choice, zip(*(runs for runs in alike if len(runs) == size), strict=True)))
+
+
+def _run_like(kind: str, rng: random.Random) -> str:
+    """Letters or digits, for one run of a shape."""
+    word = "".join(rng.choice("bdfgklmnprstvz") + rng.choice("aeiou") for _ in range(rng.randint(2, 3)))
+    return {"a": word, "Aa": word.title(), "A": word[:2].upper(), "9": str(rng.randint(1, 99))}.get(
+        kind, kind
+    )

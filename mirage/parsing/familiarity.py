@@ -1,7 +1,7 @@
 """What each slot of a derivation holds, and whether the examples showed the like."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple, cast
@@ -13,6 +13,7 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import FILLS, WHOLE
 from mirage.parsing.skeletons import Part, Skeleton
 from mirage.shapes import is_shape, shape_of
+from mirage.values.text import Words
 
 _LISTED = 24  # words or texts, for one slot
 _GAPS = 3  # runs of skipped words, for one place
@@ -72,7 +73,9 @@ class Familiarity:
     def has_held(self, filling: Filling) -> bool:
         """Whether the slot held this, or the like. A rule that someone wrote in, and no example used, is trusted."""
         held, rule = self.experience.slots.get(filling.place), filling.part.rule
-        if held is None or filling.filler in held:
+        if held is None:
+            return not (self.experience.odds and (filling.schema is None or filling.schema.support))
+        if filling.filler in held:
             return True
         if rule is None:
             return shape_of(filling.filler) in self.shapes(filling.place) and not self.is_misplaced(filling)
@@ -128,22 +131,26 @@ def _core(part: Part) -> Part:
     return part
 
 
-def count_slots(grammar: RuleSet, skeletons: Iterable[Skeleton]) -> Counts:
-    """What each slot held. Where that is many different words, the rarer ones count as their kind."""
+def count_slots(grammar: RuleSet, skeletons: Iterable[Skeleton], fewest: int) -> Counts:
+    """What each slot held. The rarer of many words count as their kind, and so does text in under `fewest` commands."""
     familiarity = Familiarity(grammar)
     held, kinds = defaultdict[str, Counter[str]](Counter), dict[str, str]()
+    commands = defaultdict[str, set[Words]](set)  # in which each text was copied
     for skeleton in skeletons:
         for place, filler, _, part in familiarity.fillings(skeleton):
             held[place][filler] += 1
+            if part.rule is None:
+                commands[filler].add(skeleton.words)
             if not part.arguments:
                 kinds[filler] = OTHER_WORD if part.rule else shape_of(filler)
         for place, size, _, _ in familiarity.sizes(skeleton):
             held[place][size] += 1
-    return {place: _abridged(held[place], kinds) for place in sorted(held)}
+    rare = {text for text, some in commands.items() if len(some) < fewest}
+    return {place: _abridged(held[place], kinds, rare) for place in sorted(held)}
 
 
-def _abridged(held: Counter[str], kinds: dict[str, str]) -> dict[str, int]:
-    words = [filler for filler, _ in held.most_common() if filler in kinds]
+def _abridged(held: Counter[str], kinds: dict[str, str], rare: set[str]) -> dict[str, int]:
+    words = [filler for filler, _ in held.most_common() if filler in kinds and filler not in rare]
     listed = {*[word for word in words if len(word) <= _LONGEST_TEXT][:_LISTED]}
     kept = Counter[str]()
     for filler, count in held.items():
@@ -151,8 +158,8 @@ def _abridged(held: Counter[str], kinds: dict[str, str]) -> dict[str, int]:
     return dict(kept.most_common())
 
 
-def count_gaps(grammar: RuleSet, skeletons: Iterable[Skeleton]) -> Counts:
-    """The runs of words that were most often skipped before each word that a rule took."""
+def count_gaps(grammar: RuleSet, skeletons: Iterable[Skeleton], private: Container[str]) -> Counts:
+    """The runs of words that were most often skipped before each word that a rule took, less the `private` ones."""
     familiarity, gaps = Familiarity(grammar), defaultdict[str, Counter[str]](Counter)
     for skeleton in skeletons:
         follows: dict[int, str | None] = dict(enumerate([*map(str.casefold, skeleton.words), ""]))
@@ -161,7 +168,8 @@ def count_gaps(grammar: RuleSet, skeletons: Iterable[Skeleton]) -> Counts:
         start = 0
         for at in sorted(follows.keys() - set(skeleton.skipped)):
             if (word := follows[at]) is not None:
-                gaps[gap_before(word, start == 0)][" ".join(skeleton.words[start:at])] += 1
+                run = (skipped for skipped in skeleton.words[start:at] if skipped not in private)
+                gaps[gap_before(word, start == 0)][" ".join(run)] += 1
             start = at + 1
     commonest = {place: dict(gaps[place].most_common(_GAPS)) for place in sorted(gaps)}
     return {place: runs for place, runs in commonest.items() if any(runs)}

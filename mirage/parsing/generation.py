@@ -9,7 +9,7 @@ from mirage.grammar.experience import Experience, gap_before
 from mirage.grammar.rules import COPYING, NUMBER, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import FILLS, WHOLE, Weights
-from mirage.shapes import is_shape
+from mirage.parsing.familiar_sampling import text_like
 from mirage.values.text import Words
 
 _DEEPEST = 12  # rules within one another
@@ -69,9 +69,9 @@ class WeightedSampler:
         return schemas, chances
 
     def _texts(self, label: str, shape: str) -> Sequence[str]:
-        """The texts that a slot held, or else the words that most tell of them."""
-        if held := [text for text in self.experience.slots.get(label, ()) if not is_shape(text)]:
-            return held
+        """Texts like those that a slot held, or else the words that most tell of them."""
+        if held := self.experience.slots.get(label):
+            return [text_like(filler, [], self.rng) for filler in held]
         inside = self.weights.cues.get(("inside", label), {})
         pattern = r"[0-9]+" if shape == NUMBER else r"\w+"
         known = [word for word, weight in inside.items() if weight > 0 and re.fullmatch(pattern, word)]

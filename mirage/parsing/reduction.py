@@ -16,7 +16,7 @@ from mirage.grammar.tokens import Text
 from mirage.parsing.chart import Branch, best_derivations
 from mirage.values.facts import Graph, constant
 from mirage.values.templates import Value
-from mirage.values.text import Words, read_text, render
+from mirage.values.text import Copied, Words, read_text, render
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,7 +190,7 @@ def parse_of(grammar: RuleSet, best: Branch, words: Words, gaps: Sequence[str] |
             taken.update(range(start, stop))
             value = read_text(text := copied_text(words, gaps, start, stop))
             node = Node(text, Primitive(words[start:stop], value), start, stop)
-            values[node], graphs[node] = value, constant(text, start)
+            values[node], graphs[node] = value, constant(grammar.in_facts(text), start)
             return node
         parts = list(map(node_of, branch.parts))
         inner = tuple(
@@ -213,7 +213,8 @@ def parse_of(grammar: RuleSet, best: Branch, words: Words, gaps: Sequence[str] |
 
 
 def copied_text(words: Words, gaps: Sequence[str] | None, start: int, stop: int) -> str:
-    return words[start] + "".join((gaps[at] if gaps else " ") + words[at] for at in range(start + 1, stop))
+    rest = ((gaps[at] if gaps else " ") + words[at] for at in range(start + 1, stop))
+    return Copied(words[start] + "".join(rest))
 
 
 def graph_of(branch: Branch, words: Words, gaps: Sequence[str] | None) -> Graph:

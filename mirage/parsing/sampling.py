@@ -78,6 +78,15 @@ def sample_examples(
     return list(examples.items())
 
 
+def sample_commands(grammar: RuleSet, count: int, seed: int) -> list[str]:
+    """Up to `count` different commands, as like the examples as the grammar can make them. Some may have no answer."""
+    longest = max(USUAL_LENGTH, (grammar.experience and grammar.experience.longest) or 0)
+    sampler = next(_samplers(grammar, random.Random(seed)))
+    drawn = (sampler.draw(sampler.rng.randint(1, longest), longest, MAX_COMMAND) for _ in range(4 * count))
+    commands = (spell_out(grammar, words) for words in dict.fromkeys(drawn) if words)
+    return list(filter(None, commands))[:count]
+
+
 def plausible_commands(grammar: RuleSet, count: int, seed: int, max_length: int) -> list[str]:
     """Up to `count` commands like the examples. In half of them a slot may hold what only a kindred one did."""
     if grammar.weights or not (grammar.experience and grammar.experience.slots):

@@ -63,10 +63,13 @@ class Answerer:
     def __init__(self, grammar: "Grammar") -> None:
         self.grammar, self.doubter = grammar, Doubter(grammar)
         self.odds = {BASE: USUAL_BASE, **usual_penalties(grammar), **self.doubter.experience.odds}
+        self._lacks_evidence = _is_learned(grammar) and BASE not in self.doubter.experience.odds
 
     @property
     def general_doubt(self) -> str | None:
         """What holds for all of the grammar's answers."""
+        if self._lacks_evidence:
+            return "the grammar was learned, and has no record of its examples to judge a command by"
         if _chance(self.odds[BASE]) >= CONFIDENT:
             return None
         if not (checked := self.doubter.experience.checked):
@@ -118,6 +121,8 @@ class Answerer:
         return "there is no output"
 
     def _weighed(self, output: str, doubts: Sequence[Doubt]) -> Answer:
+        if self._lacks_evidence:  # any figure above 0 could be more than the evidence would have given
+            return Answer(output, 0.0, (*(doubt.text for doubt in doubts), str(self.general_doubt)))
         if not (doubts or self.grammar.experience):
             return Answer(output, 1.0)
         penalties = {kind: self.odds[kind] * amount for kind, amount in amounts(doubts).items()}
@@ -125,6 +130,10 @@ class Answerer:
         texts = [doubt.text for doubt in sorted(said, key=lambda doubt: -penalties[doubt.kind])]
         confidence = round(_chance(self.odds[BASE] - sum(penalties.values())), 3)
         return Answer(output, confidence, (*texts, *filter(None, [self.general_doubt])))
+
+
+def _is_learned(grammar: RuleSet) -> bool:
+    return bool(grammar.history) or any(rule.support is not None for rule in grammar.rules)
 
 
 def _chance(log_odds: float) -> float:

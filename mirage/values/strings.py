@@ -76,8 +76,12 @@ def uncapitalize(text: str) -> str:
 
 @operator(4.4, inverse=_any_case)
 def title(text: str) -> str:
-    """Each run of letters with a capital first, and the rest small."""
-    return re.sub(r"[^\W\d_]+(?:['\u2019][sS]\b)?", lambda word: word[0].capitalize(), text)
+    """Each word with a capital first, and the rest small. After an apostrophe, one or two letters are no word.
+
+    >>> title("ain't o'brien's we'll d'or")
+    "Ain't O'Brien's We'll D'or"
+    """
+    return re.sub(r"[^\W\d_]+(?:['\u2019][^\W\d_]{1,2}\b)*", lambda word: word[0].capitalize(), text)
 
 
 @operator(4, inverse=lambda result: [result])

@@ -10,7 +10,7 @@ from mirage.values.number import Term, add
 from mirage.values.operators import Operator
 from mirage.values.slices import Ref
 from mirage.values.strings import MAX_TEXT
-from mirage.values.text import Glue, Tokens, concatenate, read_text, render
+from mirage.values.text import Copied, Glue, Tokens, concatenate, read_text, render, text_of
 
 MAX_LOOKUPS = 100_000  # in filling one template
 MAX_DEPTH = 100  # of lookups within lookups
@@ -55,18 +55,19 @@ class Evaluation:
                 first = len(stack) - len(item.arguments)
                 stack[first:] = [self.call(item.function, stack[first:])]
             else:
-                stack.append(item if isinstance(item, str) else render(item.evaluate(arguments[item.slot])))
+                stack.append(item if isinstance(item, str) else text_of(item.evaluate(arguments[item.slot])))
         return stack[0]
 
     def call(self, function: Operator | Table | Recursion, texts: Sequence[str]) -> str:
         if isinstance(function, Operator):
-            return apply(function, texts)
+            is_copied = function.name != "escaped" and any(isinstance(text, Copied) for text in texts)
+            return Copied(apply(function, texts)) if is_copied else str(apply(function, texts))
         if isinstance(function, Recursion):
             function, outer = self.within[-1]
             if not is_smaller(texts[0], outer):
                 cause = f"`{function.name}` of {outer[:40]!r} needs that of {texts[0][:40]!r}, which is no smaller"
                 raise SolveError(cause)
-        return render(self.look_up(function, texts[0]))
+        return text_of(self.look_up(function, texts[0]))
 
     def look_up(self, table: Table, key: str) -> Tokens:
         self.lookups += 1

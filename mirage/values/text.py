@@ -30,6 +30,12 @@ class Glue(enum.Enum):
         return 0
 
 
+class Copied(str):
+    """Text that comes from a command, and not from a rule. `quoting.py` keeps it in its place."""
+
+    __slots__ = ()
+
+
 GLUE = Glue.GLUE
 Words = tuple[str, ...]
 Tokens = tuple[str | Glue, ...]
@@ -38,6 +44,7 @@ Tokens = tuple[str | Glue, ...]
 _PIECES = re.compile(r"(?<=\S) (?=\S)|(\s+)|(\S+)")
 _OPENING, _CLOSING = re.compile(r'(?<!\w)"(?=\w)'), re.compile(r'(?<=\w)"(?!\w)')  # they become \0 and \1
 _NOT_BRACKETS = re.compile(r'[^()\[\]{}"\x00\x01]+')
+UNUSUAL = re.compile(r"[^A-Za-z0-9 _./@%+-]")  # any character that `quoting.py` may escape or refuse
 _PAIRS = re.compile(r'\(\)|\[\]|\{\}|["\x00]["\x01]')
 
 
@@ -81,7 +88,17 @@ def read_text(text: str, cut: Callable[[str], Iterable[str]] = lambda word: (wor
             items += (GLUE, space, GLUE)
         elif word:
             items += [item for token in cut(word) for item in (GLUE, token)][1:]
+    if isinstance(text, Copied):
+        items = [item if item is GLUE else Copied(item) for item in items]
     return concatenate([tuple(items)])
+
+
+def text_of(value: Tokens) -> str:
+    """As `render`. The text is `Copied` if all of the value is, or any of it that has an unusual character."""
+    copied = [token for token in value if isinstance(token, Copied)]
+    if copied and (len(copied) == len(words_of(value)) or any(map(UNUSUAL.search, copied))):
+        return Copied(render(value))
+    return render(value)
 
 
 def words_of(value: Iterable[str | Glue]) -> Words:

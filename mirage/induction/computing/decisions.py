@@ -23,8 +23,14 @@ _MOST_CASES = 60
 _TEST = 8.0  # bits for each, so that one test that needs working out is preferred to two plain ones
 
 
-def decision_list(keys: Sequence[str], explains: Mapping[Template, Flags], worth: Floats) -> list[Case]:
-    """Cases that save bits, given which keys each template is right for and what it saves to get each right."""
+def decision_list(
+    keys: Sequence[str], explains: Mapping[Template, Flags], worth: Floats, otherwise: Flags | None = None
+) -> list[Case]:
+    """Cases that save bits, given which keys each template is right for and what it saves to get each right.
+
+    `otherwise` has the keys that come out right if no case takes them.
+    """
+    rest = np.zeros(len(keys)) if otherwise is None else otherwise.astype(np.float64)
     tests = _distinct(keys, list(_tests(keys, list(explains))))
     passes = np.array([np.ones(len(keys)), *tests.values()], np.float64)
     conditions: list[Call | None] = [None, *tests]
@@ -34,7 +40,7 @@ def decision_list(keys: Sequence[str], explains: Mapping[Template, Flags], worth
     sizes = np.array([case_bits(Case(cast(Any, template))) for template in templates])
     chosen: list[tuple[int, tuple[int, ...]]] = []  # a template's number, and those of its tests
     while templates and len(chosen) < _MOST_CASES:
-        reaching, now = _outcome(chosen, passes, right)
+        reaching, now = _outcome(chosen, passes, right, rest)
         fixable = (right * (1 - now)) @ worth - sizes
         best, choice = 0.0, None
         for template in np.argsort(-fixable)[:_REFINED].tolist() + np.flatnonzero(fixable > 0).tolist():
@@ -49,7 +55,8 @@ def decision_list(keys: Sequence[str], explains: Mapping[Template, Flags], worth
     for rule in chosen[::-1]:  # a later insertion may have taken over its work
         others = [other for other in chosen if other is not rule]
         if (
-            _outcome(chosen, passes, right)[1] @ worth - _outcome(others, passes, right)[1] @ worth
+            _outcome(chosen, passes, right, rest)[1] @ worth
+            - _outcome(others, passes, right, rest)[1] @ worth
             < sizes[rule[0]]
         ):
             chosen = others
@@ -57,14 +64,14 @@ def decision_list(keys: Sequence[str], explains: Mapping[Template, Flags], worth
 
 
 def _outcome(
-    chosen: Sequence[tuple[int, tuple[int, ...]]], passes: Floats, right: Floats
+    chosen: Sequence[tuple[int, tuple[int, ...]]], passes: Floats, right: Floats, rest: Floats
 ) -> tuple[list[Floats], Floats]:
     """The keys that reach each position of a list, and those that it gets right."""
     reaching, now = [passes[0]], 0 * passes[0]
     for template, used in chosen:
         taken = reaching[-1] * passes[list(used)].prod(axis=0)
         reaching, now = [*reaching, reaching[-1] - taken], now + taken * right[template]
-    return reaching, now
+    return reaching, now + reaching[-1] * rest
 
 
 def _best_test(gains: Floats, passes: Floats, prices: Floats, floor: float) -> tuple[float, tuple[int, ...]]:

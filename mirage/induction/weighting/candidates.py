@@ -1,7 +1,7 @@
 """Candidate rules: for each meaning, its slots in any order, alone or with one word that was linked with it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import permutations
 
@@ -42,12 +42,28 @@ def candidates(steps: Sequence[Sequence[Step]]) -> dict[Meaning, list[Schema]]:
 
 
 def with_given(
-    found: dict[Meaning, list[Schema]], given: Mapping[Meaning, Sequence[Schema]]
+    found: dict[Meaning, list[Schema]],
+    given: Mapping[Meaning, Sequence[Schema]],
+    open_words: Container[str] | None,
 ) -> dict[Meaning, list[Schema]]:
     """A new wording of a given meaning starts no higher than the given ones, so as not to upset them.
 
-    A new rule with no word starts low, since the examples that would count against it may be absent.
+    A new rule with no word starts low, since the examples that would count against it may be absent. With
+    `open_words`, only rules that have one of those are added.
     """
+    if open_words is not None:
+        opened = {
+            m: [one for one in some if any(w in open_words for w in one.words)] for m, some in found.items()
+        }
+        for meaning, schemas in given.items():
+            patterns = {(schema.pattern, schema.template) for schema in schemas}
+            new = (
+                (one for one in opened[meaning] if (one.pattern, one.template) not in patterns)
+                if meaning in opened
+                else ()
+            )
+            opened[meaning] = [*schemas, *new]
+        return opened
     joined = {
         meaning: [one if one.words or not given else replace(one, weight=-_LINKED) for one in schemas]
         for meaning, schemas in found.items()

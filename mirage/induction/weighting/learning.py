@@ -1,7 +1,7 @@
 """From pairs to a weighted grammar: link words with labels, propose small rules, weigh them, and prune."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
@@ -19,6 +19,7 @@ from mirage.induction.weighting.steps import TERM, Step, Steps, words_and_labels
 from mirage.induction.weighting.survey import Pair, Survey
 from mirage.induction.weighting.training import Training
 from mirage.values.expressions import OUTPUT, Case, Table, call
+from mirage.values.quoting import Quoting
 from mirage.values.slices import Ref
 from mirage.values.templates import outline
 
@@ -29,14 +30,19 @@ _MOST_MEANINGS = 10_000  # the tables grow with their square, and so many are a 
 class Learner:
     """Knows what a whole corpus shows of its words and its outputs."""
 
-    def __init__(self, pairs: Sequence[Pair], seed: int, stopped: Callable[[], bool]) -> None:
+    def __init__(
+        self, pairs: Sequence[Pair], quoting: Quoting, seed: int, stopped: Callable[[], bool]
+    ) -> None:
         self.pairs = pairs = regrouped(pairs)
-        self.survey = Survey(pairs)
+        self.survey = Survey(pairs, quoting)
         self.rng, self.stopped = np.random.default_rng(seed), stopped
         self.words, self.labels = zip(*(words_and_labels(pair, self.survey) for pair in pairs), strict=True)
 
-    def learn(self, start: RuleSet) -> RuleSet:
-        """The rules of `start` all stay, and its weights are the priors."""
+    def learn(self, start: RuleSet, open_words: Container[str] | None = None) -> RuleSet:
+        """The rules of `start` all stay, and its weights are the priors.
+
+        With `open_words`, its weights stay too, and each rule that is added has one of those words.
+        """
         known, links = dict[Hashable, Meaning](), self._links(start)
         examples = zip(self.pairs, self.words, strict=True)
         timely = takewhile(lambda _: len(known) <= _MOST_MEANINGS and not self.stopped(), examples)
@@ -47,7 +53,7 @@ class Learner:
         if not start.weights:
             whole = frozenset([TERM] * self.survey.has_lists)
             start = replace(start, precedence=Precedence(weights=Weights(whole=whole)))
-        model = Model([pair.command.words for pair in self.pairs], steps, links, start)
+        model = Model([pair.command.words for pair in self.pairs], steps, links, start, open_words)
         with workers(None) as threads:
             training = Training(model, ParallelCounter(threads), self.stopped)
             if not start.schemas:
@@ -58,9 +64,10 @@ class Learner:
         schemas, weights = model.rounded()
         arranging = Table(OUTPUT, (), (Case((call("arranged", Ref(0), " ".join(self.survey.order)),)),))
         tables = start.tables or (arranging,) * bool(self.survey.order)
-        return replace(
-            start, precedence=Precedence((in_reading_order(schemas),), weights=weights), tables=tables
-        )
+        level = (
+            in_reading_order(schemas) if open_words is None else Level(tuple(schemas))
+        )  # order breaks ties
+        return replace(start, precedence=Precedence((level,), weights=weights), tables=tables)
 
     def _links(self, start: RuleSet) -> Links:
         """Each given rule counts as an example, so that a few new ones show which of their words are the news."""

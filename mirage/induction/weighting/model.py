@@ -1,7 +1,7 @@
 """Weighted rules under training: their weights as one vector, and the examples as arrays."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from itertools import compress
 
@@ -49,11 +49,16 @@ class Model:
     """`steps` has, for each command, the ways to make its output. The rules and weights of `start` are the priors."""
 
     def __init__(
-        self, commands: Sequence[Words], steps: Sequence[Sequence[Step]], links: Links, start: RuleSet
+        self,
+        commands: Sequence[Words],
+        steps: Sequence[Sequence[Step]],
+        links: Links,
+        start: RuleSet,
+        open_words: Container[str] | None = None,
     ) -> None:
-        self.start, given = start, start.weights or Weights()
+        self.start, self.open_words, given = start, open_words, start.weights or Weights()
         self.said = Counter(word.casefold() for words in commands for word in words)
-        wordings = with_given(candidates(steps), start.wordings)
+        wordings = with_given(candidates(steps), start.wordings, open_words)
         self.schemas = [schema for schemas in wordings.values() for schema in schemas]
         self.layout = layout = Layout(wordings, given.whole, start.tokenizer)
         self._add_rows(commands)
@@ -78,8 +83,29 @@ class Model:
         self.parameters = np.zeros((len(priors), d.MEAN + 1))
         self.parameters[:, d.SQUARES], self.parameters[:, d.PENALTY] = _START, self._penalties()
         self.parameters[:, d.PRIOR], self.weights = priors, priors
-        if given.cues:  # weights that were learned already move in smaller steps
+        if open_words is not None:
+            self._freeze(open_words)
+        elif given.cues:  # weights that were learned already move in smaller steps
             self.parameters[:, d.SQUARES] = np.where(priors, _SETTLED, _SETTLED / 10)
+
+    def _freeze(self, open_words: Container[str]) -> None:
+        """Hold every weight that could count in a command with none of some words."""
+        layout, given, frozen = (
+            self.layout,
+            {*map(id, self.start.schemas)},
+            np.ones(len(self.weights), np.bool_),
+        )
+        frozen[: len(self.schemas)] = [id(schema) in given for schema in self.schemas]
+        matrix, (targets, places) = self._matrix(frozen), _names_in(self.start)  # type: ignore[arg-type]
+        matrix[:, [column for target, column in layout.targets.items() if target not in targets]] = False
+        matrix[[row for (place, _), row in layout.places.items() if place not in places]] = False
+        matrix[[row for (_, key), row in layout.rows.items() if key in self._unmet(open_words)]] = False
+        self.parameters[frozen, d.PENALTY] = d.FROZEN
+
+    def _unmet(self, open_words: Container[str]) -> set[str]:
+        """Those of some words that the given grammar has no rule or weight for."""
+        met = {*map(str.casefold, self.start.vocabulary), *(self.start.weights or Weights()).skips}
+        return {word for word in self.said if word in open_words and word not in met}
 
     def _matrix(self, vector: Floats) -> Floats:
         """A view of the entries for places and cues: a row for each, and a column for each target."""
@@ -121,7 +147,7 @@ class Model:
             actions = (rows if copies else (rows[SKIPPED], rows[NAMES]) for rows in rows_at(words))
             counts.update([row for some in actions for rows in some for row in rows])
         for (role, key), count in counts.items():
-            if count > 1 or role == "inside":
+            if count > 1 or role == "inside" or key in (self.open_words or ()):
                 self.layout.row(role, key)
 
     def maximise(self, counts: Floats) -> None:
@@ -171,8 +197,33 @@ class Model:
         cues, whole = self._cues(matrix), (self.start.weights or Weights()).whole
         cues[FILLS, WHOLE][UNLISTED] = min(float(weights[count]), _UNTRIED * bool(whole))
         skips = {key: float(matrix[row, 0]) for (role, key), row in self.layout.rows.items() if role == SKIP}
+        if self.open_words is not None:
+            return self._added(schemas, skips, cues, self._unmet(self.open_words))
         order = sorted(cues, key=lambda name: (ROLES.index(name[0]), name[1]))
         return schemas, Weights(_ranked(skips), {name: _ranked(cues[name]) for name in order}, whole)
+
+    def _added(
+        self,
+        schemas: list[Schema],
+        skips: dict[str, float],
+        cues: dict[tuple[str, str], dict[str, float]],
+        new: set[str],
+    ) -> tuple[list[Schema], Weights]:
+        """The given rules and weights as they were, with those that only a new rule or a new word can reach."""
+        given, (targets, places) = self.start.weights or Weights(), _names_in(self.start)
+        joined = {name: dict(listed) for name, listed in given.cues.items()}
+        for (role, target), listed in cues.items():
+            for key, weight in listed.items():
+                if (
+                    (target not in places or key not in targets)
+                    if role == FILLS
+                    else (target not in targets or key in new)
+                ):
+                    joined.setdefault((role, target), {}).setdefault(key, weight)
+        old = {(schema.pattern, schema.template) for schema in self.start.schemas}
+        added = [schema for schema in schemas if (schema.pattern, schema.template) not in old]
+        skips = {**given.skips, **{word: weight for word, weight in skips.items() if word in new}}
+        return [*self.start.schemas, *added], replace(given, skips=skips, cues=joined)
 
     def _cues(self, matrix: Floats) -> dict[tuple[str, str], dict[str, float]]:
         layout, names, keys = self.layout, list(self.layout.targets), list(self.layout.rows)
@@ -186,6 +237,14 @@ class Model:
         for row, column in np.argwhere(np.abs(others) > _SMALL).tolist():
             cues[keys[row][0], names[column + 1]][keys[row][1]] = float(others[row, column])
         return cues
+
+
+def _names_in(grammar: RuleSet) -> tuple[set[str], set[str]]:
+    """The targets and the places of its cues."""
+    slots = [(meaning, rank) for meaning in grammar.wordings for rank in range(len(meaning.slots))]
+    targets = {"", UNLISTED, *(cue for meaning in grammar.wordings for cue in meaning.cues)}
+    targets.update(label for meaning, rank in slots for label in meaning.labels(rank))
+    return targets, {WHOLE, *(meaning.place(rank) for meaning, rank in slots)}
 
 
 def _trained(schema: Schema, weight: float, uses: float) -> Schema:

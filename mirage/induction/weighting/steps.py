@@ -238,7 +238,7 @@ class Steps:
                     quote, change, takes = shape
                     text: Ref | Call = Ref(len(slots))
                     text = call(change, text, *["0"] * (change == "+")) if change else text
-                    parts += [quote, call("escaped", text) if quote and self.survey.is_json else text, quote]
+                    parts += [quote, text, quote]
                     slots.append((frozenset(), takes))
             self.known[shapes, category] = Meaning(template_of(parts), category, tuple(slots))
         return self.known[shapes, category]

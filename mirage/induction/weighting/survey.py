@@ -1,15 +1,16 @@
 """What a corpus's terms show as a whole: which places hold free text, and how lists of arguments behave."""
 
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from mirage.induction.escaping import unescaped
 from mirage.induction.weighting.commands import Command, Copy
 from mirage.induction.weighting.structure import Term
 from mirage.values.decimals import NUMERAL
+from mirage.values.quoting import Quoting
 from mirage.values.text import is_json
 
 _OPEN = 5  # different texts that a place copies, for it to take any; the places for numerals count together
@@ -43,7 +44,8 @@ def place_in(parent: Term, index: int) -> Place:
 
 
 class Survey:
-    def __init__(self, pairs: Sequence[Pair]) -> None:
+    def __init__(self, pairs: Sequence[Pair], quoting: Quoting) -> None:
+        self.quoting = quoting
         self.is_json = all(is_json(term.text) for _, term in pairs)
         self.open, self.numeric, self.changes = self._free_text(pairs)
         forms: dict[str, set[tuple[str, ...]]] = defaultdict(set)
@@ -61,7 +63,7 @@ class Survey:
 
     def _copied(self, command: Command, text: str) -> CopiedText | None:
         quote = text[0] if len(text) > 2 and text[0] == text[-1] and text[0] in "\"'" else ""
-        inner = json.loads(text) if self.is_json and quote else text[len(quote) : len(text) - len(quote)]
+        inner = unescaped(text[len(quote) : len(text) - len(quote)], command.text, self.quoting)
         return CopiedText(quote, copy) if (copy := command.copy(inner)) else None
 
     def _free_text(self, pairs: Sequence[Pair]) -> tuple[set[Place], set[Place], dict[Place, Counter[str]]]:

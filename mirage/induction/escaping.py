@@ -1,0 +1,149 @@
+"""What a corpus shows of quoting: how its outputs escape copied marks, and which marks its places have held."""
+
+import html
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from urllib.parse import quote as percent_encoded
+
+from mirage.corpus import Corpus, as_text
+from mirage.errors import SolveError
+from mirage.grammar.rules import COPYING
+from mirage.induction.encoding import stride
+from mirage.interface import Grammar
+from mirage.values.quoting import BARE, Quoting, StrayMark, open_quote
+from mirage.values.text import UNUSUAL, is_json
+
+_SAMPLE = 2000  # examples
+_MOSTLY = 0.9  # of the outputs, since a few may be damaged
+_IN_QUOTES, _OPERATORS = "\\\n", "\"'`;|&<>$()*"
+_IF_WRITTEN = ",=[]{}"  # marks that are operators only in a notation that has them
+_ESCAPABLE = re.compile(r"""(\w{0,3})(["'\\`;|&<>$()*,=?#%])(?=(\w{0,3}))""")
+# A call, an S-expression, an assignment, a tag, an option, a search term, or the end of a statement.
+_CODE = re.compile(r"\w ?\((?<! \()|\( |^\(\S+ |\w ?= ?\S|</|/>|[{}]|(?<!\S)--?[a-z]|[a-z]:[\w\"/]|;$")
+
+Texts = Sequence[tuple[str, str]]
+
+
+def escapes_of(corpus: Corpus) -> Quoting:
+    """How the outputs write the marks of copied text. Nothing is refused yet."""
+    pairs = _sample(corpus)
+    if sum(_is_json(output) for _, output in pairs) >= _MOSTLY * len(pairs):
+        is_ascii = all(output.isascii() for _, output in pairs) and any(
+            "\\u" in output for _, output in pairs
+        )
+        return Quoting(json="ascii" if is_ascii else "unicode")
+    seen = Counter(found for pair in pairs for found in _spellings(*pair))
+    escapes: dict[str, dict[str, str]] = defaultdict(dict)
+    for (quote, mark, written), count in seen.most_common():
+        if written != mark and count >= seen[quote, mark, mark]:
+            escapes[quote].setdefault(mark, written)
+            if written == f"\\{mark}":
+                escapes[quote].setdefault("\\", "\\\\")
+    return Quoting(escapes=dict(escapes))
+
+
+def _spellings(command: str, output: str) -> Iterator[tuple[str, str, str]]:
+    """For each mark within a copied word: the quote around it in the output, the mark, and how it is written."""
+    for before, mark, after in _ESCAPABLE.findall(command):
+        ways = [f"\\{mark}", f"'\\{mark}'", percent_encoded(mark), html.escape(mark), f"&#{ord(mark)};"]
+        ways += [mark * 2, "&apos;"] * (mark in "\"'")
+        for written in sorted({mark, *ways}, key=lambda way: (-len(way), way)) if before or after else ():
+            if (at := output.lower().find((before + written + after).lower())) >= 0:
+                yield open_quote(output[:at]), mark, written
+                break
+
+
+def unescaped(output: str, command: str, quoting: Quoting) -> str:
+    """An output with the command's marks as they were typed.
+
+    >>> unescaped("f('O''Hara')", "call O'Hara", Quoting(escapes={"'": {"'": "''"}}))
+    "f('O'Hara')"
+    """
+    marks = {w: mark for listed in quoting.escapes.values() for mark, w in listed.items() if mark in command}
+    if quoting.json and "\\" in output:
+        marks = {json.dumps(mark)[1:-1]: mark for mark in UNUSUAL.findall(command)}
+    pattern = "|".join(map(re.escape, sorted(marks, key=len, reverse=True)))
+    return re.sub(pattern, lambda found: marks[found[0]], output) if marks else output
+
+
+def with_quoting(grammar: Grammar, corpus: Corpus, escapes: Quoting) -> Grammar:
+    """The grammar with those escapes, and refusing the marks that its places held in no example."""
+    copies = grammar.copy_through or any(s.shape in COPYING for rule in grammar.schemas for s in rule.slots)
+    if not copies or grammar.values == "integer" or grammar.tokenizer.joins:
+        return grammar
+    quoting = replace(escapes, refused=escapes.refused or _refused(_sample(corpus), escapes))
+    if quoting == Quoting():
+        return grammar
+    rows = [row for row, command in enumerate(corpus.inputs) if UNUSUAL.search(as_text(command))]
+    guarded, lax = replace(grammar, quoting=quoting), replace(grammar, quoting=replace(quoting, refused={}))
+    for row in rows:
+        command = corpus.inputs[row]
+        while (stray := _stray_mark(guarded, command)) and lax.solve(command) == as_text(corpus.outputs[row]):
+            quoting = quoting.allowing(stray.place, stray.mark)
+            guarded = replace(grammar, quoting=quoting)
+    return guarded
+
+
+def _stray_mark(grammar: Grammar, command: str | Sequence[str]) -> StrayMark | None:
+    try:
+        grammar.solve(command)
+    except SolveError as error:
+        return error if isinstance(error, StrayMark) else None
+    return None
+
+
+def _refused(pairs: Texts, escapes: Quoting) -> dict[str, str]:
+    """The marks that could end a quote that the outputs use; and in code, those that mean something outside one."""
+    if escapes.json:
+        return {BARE: '",:[]{}'}
+    written = {mark for command, output in pairs for mark in set(output) - set(command)}
+    is_code, is_markup = _is_code(pairs), any("</" in output or "/>" in output for _, output in pairs)
+    is_called = any(re.search(r"\w ?\(|^\(", output) for _, output in pairs)
+    refused = (
+        {BARE: _OPERATORS + "".join(m for m in _IF_WRITTEN if m in written) + _IN_QUOTES} if is_code else {}
+    )
+    for quote in "\"'":
+        if any(open_quote(output[: output.rfind(quote)]) == quote for _, output in pairs if quote in output):
+            expanded = "<&" * is_markup or "$`" * (is_code and quote == '"' and not is_called)
+            refused[quote] = quote + expanded + _IN_QUOTES
+    return refused
+
+
+def _is_code(pairs: Texts) -> bool:
+    """Whether outputs are calls, queries or commands: they have the marks of one, or start with a keyword.
+
+    A few recurring words before names, as in `hello Ann`, are taken for plain text.
+
+    >>> _is_code([("drop a.txt", "rm a.txt"), ("drop b.txt", "rm b.txt")]), _is_code([("Al Roe", "Roe (A.)")])
+    (True, False)
+    """
+    marked = sum(bool(_CODE.search(output)) for _, output in pairs)
+    firsts = Counter(
+        first[0]
+        for command, output in pairs
+        if (first := re.match(r"(?:[a-z]+|[A-Z]{2,})(?= )", output))
+        and (marked or not any(word.istitle() and word in command for word in output.split()[1:]))
+    )
+    keywords = sum(count for count in firsts.values() if count > max(1, len(pairs) / 50))
+    return 2 * marked > len(pairs) or (2 * keywords > len(pairs) and not _only_copies(pairs))
+
+
+def _only_copies(pairs: Texts) -> bool:
+    return all({*output.lower().split()} <= {*command.lower().split()} for command, output in pairs)
+
+
+def is_all_json(corpus: Corpus) -> bool:
+    return all(_is_json(as_text(output)) for output in corpus.outputs)
+
+
+def _is_json(text: str) -> bool:
+    """A bare number is JSON too, but no sign that the outputs are meant to be."""
+    return text.startswith(("{", "[")) and is_json(text)
+
+
+def _sample(corpus: Corpus) -> Texts:
+    step = stride(len(corpus), _SAMPLE)
+    return list(zip(map(as_text, corpus.inputs[::step]), map(as_text, corpus.outputs[::step]), strict=True))

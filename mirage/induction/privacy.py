@@ -1,0 +1,82 @@
+"""Keeping the examples' own values out of a grammar: a rare word that no rule needs is not written in clear."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+
+from mirage.corpus import as_text
+from mirage.grammar.rules import Primitive
+from mirage.grammar.tokens import Tokenizer
+from mirage.grammar.weights import ENDING, FILLS, Weights
+from mirage.induction.result import Pairs
+from mirage.interface import Grammar
+
+PUBLIC_FROM = 3  # distinct examples
+
+
+class Rarities:
+    """The words of some examples that may be somebody's own: those in few, but for plain words that no output has."""
+
+    def __init__(self, pairs: Pairs, tokenizer: Tokenizer) -> None:
+        self._counts, self._values = Counter[str](), set[str]()
+        for command, output in dict.fromkeys(zip(map(as_text, pairs.inputs), pairs.outputs, strict=True)):
+            words, written = set(tokenizer.split(command)), as_text(output).casefold()
+            self._counts.update({word.casefold() for word in words})
+            self._values.update(
+                word.casefold()
+                for word in words
+                if not (word.isalpha() and word.islower()) or word.casefold() in written
+            )
+
+    def __contains__(self, word: str) -> bool:
+        """For a word in any case, or an ending such as `~ton`."""
+        return word.casefold() in self._private
+
+    @cached_property
+    def _private(self) -> set[str]:
+        rare = {
+            word for word in self._values if self._counts[word] < PUBLIC_FROM and any(map(str.isalnum, word))
+        }
+        endings = Counter[str]()
+        for word, count in self._counts.items():
+            endings[f"~{word[-ENDING:]}"] += count
+        return rare | {ending for ending, count in endings.items() if count < PUBLIC_FROM}
+
+
+def withheld(grammar: Grammar, pairs: Pairs, given: Grammar | None) -> Grammar:
+    """Without the weights of rare values, and the rules that only copy one. All that was `given` stays."""
+    if not (grammar.weights or grammar.copy_through):
+        return grammar
+    rare, known = Rarities(pairs, grammar.tokenizer), given or Grammar()
+    if weights := grammar.weights:
+        public = _without(
+            weights, rare, known.weights or Weights(), set(map(str.casefold, grammar.vocabulary))
+        )
+        return replace(grammar, precedence=replace(grammar.precedence, weights=public))
+    needless = {p for p in grammar.primitives if _only_copies(p) and p.phrase[0] in rare} - {
+        *known.primitives
+    }
+    if not needless:
+        return grammar
+    shorter = replace(grammar, primitives=tuple(p for p in grammar.primitives if p not in needless))
+    words = {primitive.phrase[0] for primitive in needless}
+    using = [command for command in pairs.inputs if words.intersection(grammar.tokenize(command))]
+    return shorter if shorter.solve_many(using) == grammar.solve_many(using) else grammar
+
+
+def _only_copies(primitive: Primitive) -> bool:
+    return primitive.value == primitive.phrase and len(primitive.phrase) == 1 and not primitive.fixed
+
+
+def _without(weights: Weights, rare: Rarities, given: Weights, named: set[str]) -> Weights:
+    def public(listed: Mapping[str, float], known: Mapping[str, float]) -> dict[str, float]:
+        return {key: w for key, w in listed.items() if key not in rare or key in known or key in named}
+
+    cues = {
+        name: listed if name[0] == FILLS else public(listed, given.cues.get(name, {}))
+        for name, listed in weights.cues.items()
+    }
+    return replace(
+        weights, skips=public(weights.skips, given.skips), cues={k: v for k, v in cues.items() if v}
+    )

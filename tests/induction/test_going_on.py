@@ -1,0 +1,99 @@
+"""Teaching a grammar one more thing keeps all that it knew, without its old corpus."""
+
+from pathlib import Path
+
+import pytest
+import worded_corpora as worded
+from phrased_corpora import draws, event
+
+import mirage
+from mirage import Grammar
+
+STORED = Path(__file__).parents[1] / "release" / "files-2"
+TIMERS = [command for command, _ in mirage.read_corpus("timers")]
+SCAN = [command for command, _ in mirage.read_corpus("scan")][::100]
+QUESTIONS = [command for command, _ in worded.corpus(worded.question, 100, seed=3)]
+LIGHTS = [command for command, _ in worded.corpus(worded.light, 100, seed=3)]
+EVENTS = [command for command, _ in draws(event, 60, seed=3)]
+
+
+def load(name):
+    return Grammar.load(name if name == "scan" else STORED / f"{name}.mirage")
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "taught", "probe"),
+    [
+        ("scan", SCAN, {"hop": "I_HOP"}, ("hop left twice", "I_TURN_LEFT I_HOP I_TURN_LEFT I_HOP")),
+        (
+            "scan",
+            SCAN,
+            {"walk before run": "I_WALK ; I_RUN", "look before jump": "I_LOOK ; I_JUMP"},
+            ("run before look", "I_RUN ; I_LOOK"),
+        ),
+        (
+            "computing",
+            TIMERS,
+            {"remind me in two days": "remind(172800)", "remind me in five days": "remind(432000)"},
+            ("set a timer for three days", "timer(259200)"),
+        ),
+        ("integers", ["twenty one", "nine", "fifty five"], {"sixty": "60"}, ("sixty four", "64")),
+        (
+            "line",
+            ["Al Roe", "Bea Sand"],
+            {"Roe, Al": "ROE, A.", "Kim, Lu": "KIM, L.", "Sato, Joan": "SATO, J."},
+            ("Diaz, Max", "DIAZ, M."),
+        ),
+        (
+            "terms",
+            QUESTIONS,
+            {"hills in ohio": "answer(hill(inside(OHIO)))"},
+            ("list hills near utah", "answer(hill(near(UTAH)))"),
+        ),
+        (
+            "terms",
+            QUESTIONS,
+            {
+                f"count {a} in ohio": f"answer(count({b}(inside(OHIO))))"
+                for a, b in [("towns", "city"), ("ponds", "lake")]
+            },
+            ("count rivers near utah", "answer(count(river(near(UTAH))))"),
+        ),
+        (
+            "arguments",
+            LIGHTS,
+            {"lights tinted red": "light(colour=red)"},
+            ("lamps in the hall tinted pink", "light(room=hall, colour=pink)"),
+        ),
+        (
+            "facts",
+            EVENTS,
+            {"a yak ran": "yak(v1) & run.agent(v2, v1)"},
+            ("a yak slept", "yak(v1) & sleep.agent(v2, v1)"),
+        ),
+    ],
+)
+def test_old_answers_and_their_confidence_are_kept(name, old, taught, probe):
+    given = load(name)
+    result = mirage.induce(taught, start=given)
+    found = Grammar.parse(str(result.grammar))
+    assert not result.unexplained and found.solve(probe[0]) == probe[1]
+    before, after = given.answer_many(old), found.answer_many(old)
+    assert [answer.output for answer in after] == [answer.output for answer in before]
+    assert all(new.confidence >= one.confidence - 0.02 for one, new in zip(before, after, strict=True))
+
+
+def test_a_correction_changes_only_what_it_contradicts():
+    taught = {"remind me in two seconds": "later(2)", "remind me in six seconds": "later(6)"}
+    found = mirage.induce({"jump": "I_LEAP"}, start=load("scan")).grammar
+    assert found.solve("jump twice and walk") == "I_LEAP I_LEAP I_WALK"
+    found = mirage.induce(taught, start=load("computing")).grammar
+    assert found.solve_many([*taught, "set a timer for two seconds"]) == [*taught.values(), "timer(2)"]
+
+
+def test_a_value_of_another_shape_gets_a_rule_and_no_list_of_names():
+    given = mirage.induce([(f"age is {n}", f"age = {n}") for n in range(1, 60, 2)]).grammar
+    found = mirage.induce({"age is Bob": "age = 'Bob'", "age is Rome": "age = 'Rome'"}, start=given).grammar
+    assert found.solve_many(["age is Al", "age is 8"]) == ["age = 'Al'", "age = 8"] and "Rome" not in str(
+        found
+    )
