@@ -12,7 +12,7 @@ import click
 
 import mirage
 from mirage.errors import MirageError
-from mirage.induction.registry import PROPOSERS
+from mirage.induction.levels.registry import PROPOSERS
 
 from .corpora import CorpusOptions, corpus_options, load_corpus
 from .documents import check_output

@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from mirage.induction.registry import proposers_for
+from mirage.induction.levels.registry import proposers_for
 
 LONG = 60  # seconds that no test should ever wait
 

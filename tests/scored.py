@@ -3,15 +3,16 @@
 import numpy as np
 
 from mirage.grammar import Tokenizer
-from mirage.induction.edits.editor import Editor
-from mirage.induction.encoding import Distinct
-from mirage.induction.scoring import Scorer
-from mirage.induction.task import Stop
+from mirage.induction.data import Distinct
+from mirage.induction.levels.edits.editor import Editor
+from mirage.induction.levels.encoding import encoded
+from mirage.induction.levels.scoring import Scorer
+from mirage.induction.stop import Stop
 
 
 def scorer_for(pairs, outputs="words"):
     distinct = Distinct.of(*zip(*pairs, strict=True), 0)
-    return Scorer(distinct.encode(Tokenizer(), Tokenizer(outputs), "tokens").examples)
+    return Scorer(encoded(distinct, Tokenizer(), Tokenizer(outputs), "tokens").examples)
 
 
 def editor_for(grammar, pairs):

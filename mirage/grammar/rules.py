@@ -1,7 +1,7 @@
 """The parts of a grammar: primitives (P), schemas (Σ) and precedence (π)."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -42,6 +42,7 @@ class Slot:
 
 
 Pattern = tuple[str | Slot, ...]
+OPEN = Slot()  # accepts anything
 
 
 @dataclass(frozen=True)
@@ -225,6 +226,18 @@ class Milestone:
     size: int
     error: int
     explained: int
+
+
+def untyped(pattern: Pattern) -> Pattern:
+    """The pattern with slots that accept anything."""
+    return tuple(item if isinstance(item, str) else OPEN for item in pattern)
+
+
+def with_slots(schema: Schema, accepts: Iterable[frozenset[str]]) -> Schema:
+    """The schema with slots that accept these categories."""
+    slots = iter(accepts)
+    pattern = tuple(i if isinstance(i, str) else replace(i, accepts=next(slots)) for i in schema.pattern)
+    return schema if pattern == schema.pattern else replace(schema, pattern=pattern)
 
 
 def slot_names(pattern: Pattern) -> list[str]:

@@ -7,9 +7,9 @@ from concurrent.futures import Executor
 from typing import Any, Literal
 
 from mirage.corpus import as_corpus
+from mirage.induction.levels.task import Proposer
 from mirage.induction.options import Options
 from mirage.induction.result import Progress, Result
-from mirage.induction.task import Proposer
 from mirage.interface import Grammar
 
 

@@ -12,13 +12,13 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text
 from mirage.induction.options import Options
 from mirage.induction.result import Result
-from mirage.induction.task import Stop
+from mirage.induction.stop import Stop
 from mirage.interface import Grammar
 from mirage.parsing.sampling import plausible_commands
 from mirage.values.text import Words
 
 if TYPE_CHECKING:
-    from mirage.induction.questions import Rival
+    from mirage.induction.levels.questions import Rival
 
 _SAMPLED = 600  # commands drawn from the grammar where there is no pool
 _SHORTEST_LIMIT = 7  # tokens: room for two operators to meet
@@ -33,8 +33,8 @@ def ask(
     two outputs, equally often, comes first; an example that the grammar does not explain, last.
     `options` are those of `induce`.
     """
+    from mirage.induction.levels.questions import choose, least_certain
     from mirage.induction.pipeline import run  # these load numba
-    from mirage.induction.questions import choose, least_certain
 
     if n < 1 or isinstance(pool, str):
         raise MirageError("ask takes a list of commands as its pool, and an n of at least 1")
@@ -80,10 +80,11 @@ def _invented(result: Result, corpus: Corpus, seed: int) -> list[str]:
 
 def _rivals(result: Result, corpus: Corpus, seed: int, stop: Stop) -> Sequence["Rival"]:
     """The grammar itself comes first."""
-    from mirage.induction.encoding import Distinct
-    from mirage.induction.questions import Rival
-    from mirage.induction.rivals import rivals_of
-    from mirage.induction.scoring import Scorer
+    from mirage.induction.data import Distinct
+    from mirage.induction.levels.encoding import encoded
+    from mirage.induction.levels.questions import Rival
+    from mirage.induction.levels.rivals import rivals_of
+    from mirage.induction.levels.scoring import Scorer
     from mirage.induction.tokenization import output_tokenizer
     from mirage.induction.values import learnable
 
@@ -91,6 +92,6 @@ def _rivals(result: Result, corpus: Corpus, seed: int, stop: Stop) -> Sequence["
     usable, _ = learnable(corpus, grammar.values)
     distinct = Distinct.of(usable.inputs, usable.outputs, seed)
     cut = output_tokenizer(distinct, grammar.tokenizer)
-    examples, _ = distinct.encode(grammar.tokenizer, cut, grammar.values, grammar)
+    examples, _ = encoded(distinct, grammar.tokenizer, cut, grammar.values, grammar)
     scored = [Rival(rival.grammar, rival.bits) for rival in rivals_of(grammar, Scorer(examples), seed, stop)]
     return [*scored, *(Rival(rival, scored[0].bits) for rival in result.rivals)]

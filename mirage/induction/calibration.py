@@ -11,10 +11,10 @@ import numpy as np
 from mirage.grammar.experience import BASE, Experience
 from mirage.grammar.tokens import Text
 from mirage.grammar.writing import count_table_lines
-from mirage.induction.encoding import stride
+from mirage.induction.data import stride
 from mirage.induction.privacy import PUBLIC_FROM, Rarities
 from mirage.induction.result import Pairs, Result, Trial
-from mirage.induction.task import Stop
+from mirage.induction.stop import Stop
 from mirage.induction.verdict import is_hopeless
 from mirage.interface import Grammar
 from mirage.parsing.familiarity import count_gaps, count_slots

@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 from mirage.corpus import Corpus
 from mirage.grammar.rules import Milestone
 from mirage.grammar.tokens import Text, Tokenizer
-from mirage.induction.encoding import Distinct
+from mirage.induction.data import Distinct
 from mirage.induction.options import HOLD_OUT_FROM, Options
 from mirage.induction.result import (
     Fit,
@@ -23,7 +23,7 @@ from mirage.induction.result import (
     unexplained_among,
     unexplained_by,
 )
-from mirage.induction.task import Stop
+from mirage.induction.stop import Stop
 from mirage.interface import Grammar
 
 LARGE = 3000  # examples, from which the held-out ones are worth a second training only if they have news

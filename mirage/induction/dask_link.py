@@ -11,7 +11,8 @@ from typing import Any
 
 from distributed.protocol.pickle import dumps, loads
 
-from mirage.induction.task import Stop, Task
+from mirage.induction.levels.task import Task
+from mirage.induction.stop import Stop
 from mirage.induction.transport import Call, Link
 
 _LARGE = 4096  # bytes, from which an argument is worth a task of its own on the scheduler

@@ -11,7 +11,7 @@ from urllib.parse import quote as percent_encoded
 from mirage.corpus import Corpus, as_text
 from mirage.errors import SolveError
 from mirage.grammar.rules import COPYING
-from mirage.induction.encoding import stride
+from mirage.induction.data import stride
 from mirage.interface import Grammar
 from mirage.values.quoting import BARE, Quoting, StrayMark, open_quote
 from mirage.values.text import UNUSUAL, is_json

@@ -7,7 +7,7 @@ import numpy as np
 from mirage.corpus import Corpus, as_text
 from mirage.errors import CorpusError
 from mirage.induction.result import Pairs, Result, Trial, held_out_fit
-from mirage.induction.task import Stop
+from mirage.induction.stop import Stop
 
 FOLDS_FROM = 20  # distinct commands; among fewer, nearly every example is needed
 _FOLDS, _FIRST = 5, 2

@@ -8,10 +8,10 @@ from numbers import Real
 from typing import Literal
 
 from mirage.errors import MirageError
-from mirage.induction.examples import Values
-from mirage.induction.registry import proposers_for
+from mirage.induction.data import Values
+from mirage.induction.levels.registry import proposers_for
+from mirage.induction.levels.task import Proposer
 from mirage.induction.result import Progress
-from mirage.induction.task import Proposer
 from mirage.interface import Grammar
 
 HOLD_OUT_FROM = 100  # distinct examples

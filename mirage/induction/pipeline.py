@@ -10,33 +10,32 @@ from typing import NamedTuple
 
 from mirage.corpus import Corpus, as_corpus, as_text
 from mirage.induction.analogy import by_analogy
-from mirage.induction.by_levels import by_levels, compile_kernels
-from mirage.induction.by_phrases import Finder, by_phrases, finder_for, terms
-from mirage.induction.by_phrases import extensions as phrases_extended
-from mirage.induction.by_weights import by_weights
-from mirage.induction.by_weights import extensions as weights_extended
 from mirage.induction.calibration import with_experience
 from mirage.induction.checking import result_of
-from mirage.induction.descent import leaves_only_noise
-from mirage.induction.edits.editor import fillers_of
-from mirage.induction.encoding import Distinct, stride
+from mirage.induction.data import Distinct, Values, stride
 from mirage.induction.escaping import escapes_of, is_all_json, unescaped, with_quoting
-from mirage.induction.examples import Values
-from mirage.induction.extending import extensions as levels_extended
 from mirage.induction.folds import cross_validate
 from mirage.induction.lessons import Lesson
+from mirage.induction.levels.descent import leaves_only_noise
+from mirage.induction.levels.edits.editor import fillers_of
+from mirage.induction.levels.extending import extensions as levels_extended
+from mirage.induction.levels.method import by_levels, compile_kernels
+from mirage.induction.levels.recasing import recased
+from mirage.induction.levels.scoring import Scorer
 from mirage.induction.options import Options
 from mirage.induction.privacy import withheld
-from mirage.induction.recasing import recased
 from mirage.induction.result import Fit, Pairs, Result, held_out_fit, unexplained_by
 from mirage.induction.runtime import interruptible, workers
-from mirage.induction.scoring import Scorer
-from mirage.induction.task import Stop
+from mirage.induction.stop import Stop
 from mirage.induction.tokenization import may_be_lines
 from mirage.induction.values import values_of
 from mirage.induction.verdict import is_hopeless
-from mirage.induction.weighting.conversion import has_free_text, with_free_text
-from mirage.induction.weighting.reading import has_terms, is_loosely_worded
+from mirage.induction.weights.phrases.method import Finder, by_phrases, finder_for, terms
+from mirage.induction.weights.phrases.method import extensions as phrases_extended
+from mirage.induction.weights.terms.conversion import has_free_text, with_free_text
+from mirage.induction.weights.terms.method import by_weights
+from mirage.induction.weights.terms.method import extensions as weights_extended
+from mirage.induction.weights.terms.reading import has_terms, is_loosely_worded
 from mirage.interface import Grammar
 from mirage.values.quoting import Quoting
 from mirage.values.text import UNUSUAL, is_json

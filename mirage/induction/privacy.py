@@ -29,9 +29,9 @@ class Rarities:
                 if not (word.isalpha() and word.islower()) or word.casefold() in written
             )
 
-    def __contains__(self, word: str) -> bool:
+    def __contains__(self, word: object) -> bool:
         """For a word in any case, or an ending such as `~ton`."""
-        return word.casefold() in self._private
+        return str(word).casefold() in self._private
 
     @cached_property
     def _private(self) -> set[str]:

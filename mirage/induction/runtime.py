@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 
+from mirage.induction.stop import Stop
 from mirage.induction.supervisor import Supervisor
-from mirage.induction.task import Stop
 
 _TO_STOP = 3.0  # seconds
 

@@ -11,7 +11,7 @@ from string import punctuation
 
 from mirage.corpus import as_text
 from mirage.grammar.tokens import LONGEST_COMPOUND, NAMED, Text, Tokenizer
-from mirage.induction.encoding import Distinct
+from mirage.induction.data import Distinct
 from mirage.induction.segmentation import parts_of
 from mirage.values.decimals import NUMERAL
 from mirage.values.text import Words

@@ -11,7 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from mirage.induction.task import Stop, Task
+from mirage.induction.levels.task import Task
+from mirage.induction.stop import Stop
 
 _LOOK_EVERY = (
     0.05  # seconds; inner loops ask whether to stop far more often than a file system should be asked

@@ -7,8 +7,7 @@ import numpy as np
 
 from mirage.corpus import Corpus, as_text
 from mirage.errors import CorpusError, MirageError
-from mirage.induction.encoding import integer_of
-from mirage.induction.examples import Values
+from mirage.induction.data import Values, integer_of
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags
 from mirage.values.decimals import MAX_DIGITS

@@ -1,7 +1,7 @@
 """Facts: values that are graphs, after the HR and AM algebras (Courcelle 1993; Groschwitz et al. 2017).
 
 A value has head nodes, perhaps an open argument, and facts. A template says how to get the heads, and then lists the
-facts that it adds. `induction/facts/decomposition.py` has the inverse of each operator.
+facts that it adds. `induction/weights/facts/decomposition.py` has the inverse of each operator.
 
 >>> married = Construction.parse("?a / ?b | ?a wed ?b").apply([], 1)
 >>> both = Construction.parse(f"{slot(0)} , {slot(1)}").apply([constant("Ann", 2), constant("Bo", 4)], 3)

@@ -21,7 +21,7 @@ class Operator:
     """`cost` is in bits. With a `binding` it is written between its arguments, and the higher binds tighter.
 
     `inverse` takes a result and the other arguments, and gives some first arguments to try: it need not be right,
-    since each is checked. Induction reads the names of the function's parameters: see `induction/bank.py`.
+    since each is checked. Induction reads the names of the function's parameters: see `induction/synthesis/bank.py`.
     """
 
     name: str

@@ -10,10 +10,11 @@ from mirage.values.number import Term, add
 from mirage.values.operators import Operator
 from mirage.values.slices import Ref
 from mirage.values.strings import MAX_TEXT
-from mirage.values.text import Copied, Glue, Tokens, concatenate, read_text, render, text_of
+from mirage.values.text import GLUE, Copied, Glue, Tokens, concatenate, read_text, render, text_of
 
 MAX_LOOKUPS = 100_000  # in filling one template
 MAX_DEPTH = 100  # of lookups within lookups
+_HOLE = "\0"
 
 Value = Tokens | int
 Part = str | Glue | Ref | Call | Term
@@ -131,6 +132,19 @@ def outline(template: Template, slot: str = "x") -> str:
     'not x'
     """
     return render([part if isinstance(part, str | Glue) else slot for part in template])
+
+
+def template_of(pieces: Sequence[Part]) -> Template:
+    """The template that writes some texts and expressions in a row, with no space but what the texts hold."""
+
+    def cut(word: str) -> list[str]:
+        return [token for piece in word.split(_HOLE) for token in (_HOLE, piece) if token][1:]
+
+    expressions = (piece for piece in pieces if not isinstance(piece, str))
+    text = "".join(piece if isinstance(piece, str) else _HOLE for piece in pieces)
+    return tuple(
+        next(expressions) if part is not GLUE and part == _HOLE else part for part in read_text(text, cut)
+    )
 
 
 def with_refs(template: Template, change: Callable[[Ref], Expression]) -> Template:

@@ -11,9 +11,11 @@ import pytest
 
 import mirage
 from mirage.grammar import Grammar, Tokenizer
-from mirage.induction.encoding import Distinct
-from mirage.induction.proposers.arithmetic import ArithmeticProposer
-from mirage.induction.task import Stop, Task
+from mirage.induction.data import Distinct
+from mirage.induction.levels.encoding import encoded
+from mirage.induction.levels.proposers.arithmetic import ArithmeticProposer
+from mirage.induction.levels.task import Task
+from mirage.induction.stop import Stop
 
 DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 SIGNS = {"+": lambda a, b: a + b, "-": lambda a, b: a - b, "*": lambda a, b: a * b}
@@ -21,7 +23,7 @@ SIGNS = {"+": lambda a, b: a + b, "-": lambda a, b: a - b, "*": lambda a, b: a *
 
 def task_for(pairs, grammar=None, **settings):
     inputs, outputs = [text for text, _ in pairs], [str(value) for _, value in pairs]
-    examples = Distinct.of(inputs, outputs, 0).encode(Tokenizer(), Tokenizer(), "integer").examples
+    examples = encoded(Distinct.of(inputs, outputs, 0), Tokenizer(), Tokenizer(), "integer").examples
     rows = np.arange(len(examples))
     return Task(examples, grammar or examples.blank(), rows, rows, **settings)
 

@@ -5,11 +5,11 @@ import pytest
 from mirage.errors import SolveError
 from mirage.generate import GrammarOptions, random_grammar
 from mirage.grammar import Grammar
-from mirage.induction.proposers.arithmetic.alphabet import Alphabet
-from mirage.induction.proposers.arithmetic.equations import roots, solve_linear
-from mirage.induction.proposers.arithmetic.evidence import NumberExample
-from mirage.induction.proposers.arithmetic.polynomials import unknown
-from mirage.induction.proposers.arithmetic.remainders import remainders
+from mirage.induction.levels.proposers.arithmetic.alphabet import Alphabet
+from mirage.induction.levels.proposers.arithmetic.equations import roots, solve_linear
+from mirage.induction.levels.proposers.arithmetic.evidence import NumberExample
+from mirage.induction.levels.proposers.arithmetic.polynomials import unknown
+from mirage.induction.levels.proposers.arithmetic.remainders import remainders
 from mirage.parsing.sampling import sample_examples
 
 x, y, z = map(unknown, range(3))

@@ -8,10 +8,10 @@ import cscg
 import mirage
 from benchmarks.cscg_proposer import accuracy, disguised
 from mirage.corpus import read_corpus
-from mirage.induction.hypothesis import Hypothesis
-from mirage.induction.proposers.cscg.graphs import Finder
-from mirage.induction.proposers.cscg.proposer import CSCGProposer
-from mirage.induction.proposers.cscg.readings import inner_examples, readings
+from mirage.induction.levels.hypothesis import Hypothesis
+from mirage.induction.levels.proposers.cscg.graphs import Finder
+from mirage.induction.levels.proposers.cscg.proposer import CSCGProposer
+from mirage.induction.levels.proposers.cscg.readings import inner_examples, readings
 
 PUZZLE = list(read_corpus("puzzle"))
 PUZZLE_RULES = {"$x snib -> $x $x", "$x tavo $y -> $y $x $y", "$x quen $y -> $y $x"}

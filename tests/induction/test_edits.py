@@ -8,14 +8,14 @@ from scored import editor_for, scorer_for
 from written import grammar
 
 from mirage.grammar import Grammar, Schema, Slot
-from mirage.induction.edits.candidates import Freedom
-from mirage.induction.edits.chunking import chunk, declare_brackets
-from mirage.induction.edits.levels import move_schemas, phrases_first
-from mirage.induction.edits.membership import join_classes
-from mirage.induction.edits.schemas import add_schemas
-from mirage.induction.edits.unfolding import unfold
-from mirage.induction.edits.words import demote_modifiers, mend_words
-from mirage.induction.templates import Case, TemplateSolver
+from mirage.induction.levels.edits.candidates import Freedom
+from mirage.induction.levels.edits.chunking import chunk, declare_brackets
+from mirage.induction.levels.edits.levels import move_schemas, phrases_first
+from mirage.induction.levels.edits.membership import join_classes
+from mirage.induction.levels.edits.schemas import add_schemas
+from mirage.induction.levels.edits.unfolding import unfold
+from mirage.induction.levels.edits.words import demote_modifiers, mend_words
+from mirage.induction.levels.templates import Case, TemplateSolver
 from mirage.parsing.sampling import sample_examples
 
 WORDS = "primitives\n" + "".join(f" w{n} -> T{n}\n" for n in range(8))

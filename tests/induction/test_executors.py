@@ -16,7 +16,7 @@ from remote_calls import LONG, Fatal, Idle, Patient, pid_once_stopped, wait_unti
 import mirage
 from mirage.induction import supervisor
 from mirage.induction.runtime import workers
-from mirage.induction.task import Stop
+from mirage.induction.stop import Stop
 
 PUZZLE = list(mirage.read_corpus("puzzle"))
 

@@ -11,10 +11,11 @@ from written import SCAN, grammar
 
 import mirage
 from benchmarks.induction_corpora import operators
-from mirage.induction.prior import Sizer
-from mirage.induction.proposers.annealing.chain import Chain
-from mirage.induction.proposers.annealing.table import Table
-from mirage.induction.task import Stop, Task
+from mirage.induction.levels.prior import Sizer
+from mirage.induction.levels.proposers.annealing.chain import Chain
+from mirage.induction.levels.proposers.annealing.table import Table
+from mirage.induction.levels.task import Task
+from mirage.induction.stop import Stop
 
 PUZZLE = list(mirage.read_corpus("puzzle"))
 

@@ -9,8 +9,8 @@ from phrased_corpora import draws, event, query, question
 import mirage
 from mirage import Grammar
 from mirage.corpus import write_corpus
-from mirage.induction.facts.graphs import Vocabulary
-from mirage.induction.facts.notations import CUTS, notation_of
+from mirage.induction.weights.facts.graphs import Vocabulary
+from mirage.induction.weights.facts.notations import CUTS, notation_of
 from mirage.parsing.sampling import sample_examples
 from mirage.values.notation import Notation
 

@@ -13,10 +13,10 @@ from written import SCAN, grammar
 import mirage
 from benchmarks import mixtures
 from mirage.grammar import Grammar, Schema
-from mirage.induction.descent import leaves_only_noise
-from mirage.induction.hypothesis import Hypothesis, with_category
-from mirage.induction.inputs import word_bits
-from mirage.induction.trees import steps
+from mirage.induction.levels.descent import leaves_only_noise
+from mirage.induction.levels.hypothesis import Hypothesis, with_category
+from mirage.induction.levels.inputs import word_bits
+from mirage.induction.levels.trees import steps
 
 
 def mutated(rules, rng):

@@ -12,12 +12,13 @@ import mirage
 from mirage import Grammar, GrammarError, Inverter
 from mirage.corpus import write_corpus
 from mirage.grammar import Precedence
-from mirage.induction.encoding import Distinct
-from mirage.induction.precedence import order_by_evidence
+from mirage.induction.data import Distinct
+from mirage.induction.levels.encoding import encoded
+from mirage.induction.levels.precedence import order_by_evidence
+from mirage.induction.levels.scoring import Scorer
+from mirage.induction.levels.usage import Usage
 from mirage.induction.result import Fit
-from mirage.induction.scoring import Scorer
-from mirage.induction.task import Stop
-from mirage.induction.usage import Usage
+from mirage.induction.stop import Stop
 from mirage.parsing.sampling import sample_examples
 from mirage.report import to_python
 
@@ -215,8 +216,8 @@ def test_an_order_is_counted_as_the_final_levels_need_it():
 def test_with_no_time_to_count_the_levels_stay_and_no_order_is_called_undecided():
     corpus = mirage.read_corpus("puzzle")
     grammar = Grammar.load("puzzle")
-    examples, _ = Distinct.of(corpus.inputs, corpus.outputs, 0).encode(
-        grammar.tokenizer, grammar.tokenizer, "tokens"
+    examples, _ = encoded(
+        Distinct.of(corpus.inputs, corpus.outputs, 0), grammar.tokenizer, grammar.tokenizer, "tokens"
     )
     usage = Usage(grammar, Scorer(examples))
     assert order_by_evidence(usage, Stop()).precedence.evidence

@@ -10,16 +10,16 @@ import worded_corpora as worded
 
 import mirage
 from mirage.corpus import as_corpus
-from mirage.induction.by_weights import by_weights
 from mirage.induction.checking import result_of
-from mirage.induction.encoding import Distinct
+from mirage.induction.data import Distinct
 from mirage.induction.options import Options
-from mirage.induction.task import Stop
-from mirage.induction.weighting.commands import Command
-from mirage.induction.weighting.pruning import RuleCounts
-from mirage.induction.weighting.regrouping import regrouped
-from mirage.induction.weighting.structure import read_term
-from mirage.induction.weighting.survey import Pair
+from mirage.induction.stop import Stop
+from mirage.induction.weights.terms.commands import Command
+from mirage.induction.weights.terms.method import by_weights
+from mirage.induction.weights.terms.pruning import RuleCounts
+from mirage.induction.weights.terms.regrouping import regrouped
+from mirage.induction.weights.terms.structure import read_term
+from mirage.induction.weights.terms.survey import Pair
 from mirage.parsing.inversion import Inverter
 
 
@@ -172,7 +172,7 @@ def test_a_list_within_a_list_keeps_its_own_arguments():
 def test_outputs_of_too_many_different_parts_get_no_weighted_rules(monkeypatch):
     pairs = [(f"find {word}", f"find(K{number})") for number, word in enumerate("abcdefgh")]
     assert weigh(pairs).schemas
-    monkeypatch.setattr("mirage.induction.weighting.learning._MOST_MEANINGS", 4)
+    monkeypatch.setattr("mirage.induction.weights.terms.learning._MOST_MEANINGS", 4)
     assert not weigh(pairs).schemas
 
 
@@ -188,7 +188,7 @@ def test_a_place_takes_what_fills_a_place_with_the_same_fillers():
 
 
 def test_once_time_is_up_only_a_few_examples_are_checked(monkeypatch):
-    monkeypatch.setattr("mirage.induction.task._GRACE", -1)
+    monkeypatch.setattr("mirage.induction.stop._GRACE", -1)
     pairs = worded.corpus(worded.question, 120)
     with ThreadPoolExecutor(1) as pool:
         arguments = weigh(pairs), as_corpus(pairs), None, [], pool
@@ -198,7 +198,7 @@ def test_once_time_is_up_only_a_few_examples_are_checked(monkeypatch):
 def test_the_number_of_cores_changes_nothing(monkeypatch):
     pairs, found = worded.corpus(worded.light, 80), set()
     for cores in (1, 5):
-        monkeypatch.setattr("mirage.induction.weighting.expectation.cores", lambda cores=cores: cores)
+        monkeypatch.setattr("mirage.induction.weights.terms.expectation.cores", lambda cores=cores: cores)
         found.add(str(weigh(pairs)))
     assert len(found) == 1
 

@@ -10,8 +10,9 @@ import pytest
 import worded_corpora as worded
 
 import mirage
-from mirage.induction import by_levels, pipeline
-from mirage.induction.task import Stop
+from mirage.induction import pipeline
+from mirage.induction.levels import method as by_levels
+from mirage.induction.stop import Stop
 from mirage.parsing.sampling import sample_examples
 
 CLEAN, TEST = worded.split(worded.question, 150)

@@ -1,0 +1,14 @@
+"""Prices that the description lengths of all methods share."""
+
+from mirage.values.expressions import Call, Case, constant_bits
+from mirage.values.slices import Ref
+
+RULE = 4.0  # bits, to start a rule
+LETTER = 5.0  # bits, where text is spelled letter by letter
+_CASE = 8.0  # bits
+
+
+def case_bits(case: Case) -> float:
+    """A table's case, whose text is spelled letter by letter."""
+    parts = (part for part in (*case.template, case.test) if isinstance(part, str | Ref | Call))
+    return _CASE + sum(constant_bits(part) if isinstance(part, str) else 1.5 + part.cost for part in parts)

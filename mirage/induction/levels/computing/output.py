@@ -1,0 +1,63 @@
+"""The edit that learns the table `output`, from what the rules make of each command and what it should give."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, cast
+
+import numpy as np
+
+from mirage.grammar.ruleset import RuleSet
+from mirage.induction.bits import LETTER
+from mirage.induction.levels.edits.editor import Editor
+from mirage.induction.levels.examples import Examples
+from mirage.induction.levels.holes import resolve
+from mirage.induction.synthesis.bank import Case as Wanted
+from mirage.induction.synthesis.decisions import decision_list
+from mirage.induction.synthesis.programs import Synthesiser, explained_by
+from mirage.values.expressions import OUTPUT, Case, Table
+from mirage.values.slices import Ref
+
+FEW = 10  # examples, of which every one is taken to be right
+_CASES = 300
+_PATIENCE = 3
+_RIVALS = 8
+
+
+def rewrite_output(editor: Editor, depth: int) -> None:
+    """Finish each value with one template, or with several and tests that choose among them."""
+    examples, grammar = editor.examples, replace(editor.grammar, tables=())
+    rows = range(min(len(examples), _CASES))
+    values = resolve(grammar, editor.scorer, map(examples.command, rows))
+    solved = [row for row in rows if examples.command(row) in values]
+    cases = [Wanted((values[examples.command(row)].text,), examples.texts[row]) for row in solved]
+    if editor.grammar.tables or 2 * len(cases) <= len(rows):
+        return
+    synthesiser = Synthesiser(depth, editor.stopped)
+    program = synthesiser.cheapest(cases) if len(cases) <= FEW else None
+    if program and len(explained_by(program.template, cases)) == len(cases):
+        editor.offer(replace(grammar, tables=(_table([Case(cast(Any, program.template))]),)), np.inf)
+        return
+    found = {(Ref(0),): explained_by((Ref(0),), cases)} | synthesiser.cover(cases, _PATIENCE)
+    explains = {template: np.isin(np.arange(len(cases)), numbers) for template, numbers in found.items()}
+    worth = np.array([editor.scorer.prior.miss + LETTER * len(case.output) for case in cases])
+    if chosen := decision_list([case.arguments[0] for case in cases], explains, worth):
+        editor.offer(replace(grammar, tables=(_table(chosen),)), np.inf if examples.is_lines else 0)
+
+
+def rivals_of(grammar: RuleSet, examples: Examples) -> list[RuleSet]:
+    """For one template on the whole line, others that fit its few examples and are nearly as short."""
+    if not (examples.is_lines and grammar.output and len(grammar.output.cases) == 1) or len(examples) > FEW:
+        return []
+    cases = [Wanted(examples.command(row), text) for row, text in enumerate(examples.texts)]
+    program = Synthesiser(2, bool).cheapest([case for case in cases if case.arguments])
+    templates = (
+        [*dict.fromkeys(program.rivals())][:_RIVALS]
+        if program and program.template == grammar.output.cases[0].template
+        else []
+    )
+    tables = (_table([Case(cast(Any, template))]) for template in templates)
+    return [replace(grammar, tables=(table,)) for table in tables if table != grammar.output]
+
+
+def _table(cases: Sequence[Case]) -> Table:
+    return Table(OUTPUT, (), tuple(cases))

@@ -1,0 +1,146 @@
+"""Ways to teach a grammar with levels some more examples, while its own rules stay as they are."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from typing import cast
+
+import numpy as np
+
+from mirage.corpus import as_text
+from mirage.errors import SolveError
+from mirage.grammar.experience import Names
+from mirage.grammar.rules import NUMBER, TEXT, WORD, Rule, Schema, Slot
+from mirage.induction.lessons import Lesson
+from mirage.induction.levels.hypothesis import Hypothesis
+from mirage.induction.levels.method import by_levels
+from mirage.induction.options import Options
+from mirage.induction.stop import Stop
+from mirage.induction.synthesis.bank import Case
+from mirage.induction.synthesis.decisions import decision_list
+from mirage.induction.synthesis.programs import Synthesiser, explained_by
+from mirage.interface import Grammar
+from mirage.parsing.reduction import Node, Parse, solved
+from mirage.values.decimals import NUMERAL
+from mirage.values.templates import Value
+from mirage.values.text import Tokens, render
+
+_HOLE = "\0"
+_VARIED = 5  # examples that a variant of a schema is fitted to
+_PATIENCE = 3  # programs that explain one example
+_WORTH = 1000.0  # bits for each example: more than any case costs
+
+
+def extensions(lesson: Lesson, options: Options, executor: Executor, stop: Stop) -> Iterator[Grammar]:
+    if lesson.grammar.output:
+        yield _with_cases(lesson, stop)
+    if lesson.grammar.values == "tokens":
+        yield from _with_variant(lesson, stop)
+    if lesson.grammar.tokenizer.tokens != "line":
+        yield _with_rules(lesson, options, executor, stop)
+
+
+def _with_rules(lesson: Lesson, options: Options, executor: Executor, stop: Stop) -> Grammar:
+    """A search on the examples and the rehearsal together, which may change only the rules that were corrected."""
+    given = lesson.grammar
+    held = Hypothesis.of(given).mapped(lambda r: replace(r, fixed=r.fixed or not lesson.is_corrected(r)))
+    start = replace(Grammar.of(held), precedence=replace(held.precedence, evidence=given.precedence.evidence))
+    options = replace(options, start=replace(start, experience=None), trusts_labels=not lesson.is_whole)
+    found = by_levels(lesson.with_rehearsal, given.values, options, executor, stop)[0].grammar
+    skeletons = [one for one in found.compiled.skeletons(lesson.corpus.inputs) if one]
+
+    def uses(rule: Rule) -> int:
+        return sum(any(part.rule == rule for part in skeleton.parts) for skeleton in skeletons)
+
+    # What the rehearsal shows of two old schemas is no evidence.
+    old = {schema.pattern for schema in given.schemas}
+    evidence = [one for one in found.precedence.evidence if not {one.first, one.second} <= old]
+    precedence = replace(found.precedence, evidence=(*given.precedence.evidence, *evidence))
+    return lesson.with_old_notes(replace(found, precedence=precedence), uses)
+
+
+def _with_variant(lesson: Lesson, stop: Stop) -> Iterator[Grammar]:
+    """With one schema's template found anew: in its place if it was corrected, or else for slots of other shapes."""
+    grammar, cases = lesson.grammar, defaultdict[Schema, list[Case]](list)
+    for command, output in islice(zip(*lesson.news, strict=True), _VARIED):
+        with suppress(SolveError):
+            parse = solved(replace(grammar, quoting=None, only_json=False), command)
+            for step in parse.steps:
+                if (wanted := _wanted(parse, step, as_text(output))) and isinstance(step.rule, Schema):
+                    cases[step.rule].append(Case(tuple(map(parse.shown, step.arguments)), wanted))
+    for schema, some in cases.items():  # the innermost first
+        if schema.slots and not schema.fixed and (program := Synthesiser(1, stop).cheapest(some)):
+            variant = replace(schema, template=program.template, support=len(some))
+            if lesson.is_corrected(schema):
+                yield _with_schemas(grammar, schema, [variant])
+            for shaped in _shaped(schema, variant, some):
+                yield _with_schemas(grammar, schema, [*shaped, schema])
+
+
+def _wanted(parse: Parse, step: Node, output: str) -> str | None:
+    """The value that a step must have for the command to give an output, if the later steps only pass it on."""
+    values: dict[Node, Value] = {**parse.values, step: (_HOLE,)}
+    for later in parse.steps[parse.steps.index(step) + 1 :]:
+        values[later] = cast(Schema, later.rule).apply([values[argument] for argument in later.arguments])
+    before, hole, after = render(cast(Tokens, values[parse.root])).partition(_HOLE)
+    fits = hole and output.startswith(before) and output[len(before) :].endswith(after)
+    return output[len(before) : len(output) - len(after)] if fits else None
+
+
+def _shaped(schema: Schema, variant: Schema, cases: Sequence[Case]) -> Iterator[list[Schema]]:
+    """Schemas to go ahead of a schema, so that its variant takes only what one slot holds in all of some cases."""
+
+    def narrowed(rule: Schema, at: int, shape: str) -> Schema:
+        return replace(
+            rule,
+            pattern=tuple(
+                Slot(i.accepts, i.name, shape) if n == at and isinstance(i, Slot) else i
+                for n, i in enumerate(rule.pattern)
+            ),
+        )
+
+    places = [at for at, item in enumerate(schema.pattern) if isinstance(item, Slot)]
+    for number, at in enumerate(places):
+        numerals = {bool(NUMERAL.fullmatch(case.arguments[number])) for case in cases}
+        if numerals == {True}:
+            yield [narrowed(variant, at, NUMBER)]
+        elif numerals == {False}:
+            yield [narrowed(variant, at, TEXT)]
+            yield [narrowed(schema, at, NUMBER), narrowed(variant, at, WORD)]
+
+
+def _with_schemas(grammar: Grammar, old: Schema, new: Sequence[Schema]) -> Grammar:
+    levels = (
+        replace(
+            level,
+            schemas=tuple(one for schema in level.schemas for one in (new if schema is old else [schema])),
+        )
+        for level in grammar.precedence.levels
+    )
+    changed = replace(grammar, precedence=replace(grammar.precedence, levels=tuple(levels)))
+    was, now = Names(grammar.rules).of, Names(changed.rules).of
+    heirs = [(was(old, slot), now(one, slot)) for one in new for slot in (None, *range(len(old.slots)))]
+    return replace(changed, experience=grammar.experience and grammar.experience.inherited(heirs))
+
+
+def _with_cases(lesson: Lesson, stop: Stop) -> Grammar:
+    """With more cases ahead of those of the table `output`, under tests that the old commands fail."""
+    grammar, corpus = lesson.grammar, lesson.with_rehearsal
+    assert grammar.output
+    values = replace(grammar, tables=(), quoting=None, only_json=False).solve_many(corpus.inputs)
+    answers = grammar.solve_many(corpus.inputs)
+    rows = [row for row, value in enumerate(values) if value is not None]
+    cases = [Case((values[row] or "",), as_text(corpus.outputs[row])) for row in rows]
+    right = np.array([answers[row] == case.output for row, case in zip(rows, cases, strict=True)], np.bool_)
+    wrong = [case for case, is_right in zip(cases, right, strict=True) if not is_right]
+    explains = {
+        template: np.isin(np.arange(len(cases)), explained_by(template, cases))
+        for template in Synthesiser(2, stop).cover(wrong, _PATIENCE)
+    }
+    keys = [case.arguments[0] for case in cases]
+    added = decision_list(keys, explains, np.full(len(cases), _WORTH), right) if explains else []
+    table = replace(grammar.output, cases=(*added, *grammar.output.cases))
+    return replace(grammar, tables=tuple(table if one is grammar.output else one for one in grammar.tables))

@@ -1,0 +1,5 @@
+"""Induction of grammars whose values are integers. docs/integers.md describes the method."""
+
+from mirage.induction.levels.proposers.arithmetic.proposer import ArithmeticProposer
+
+__all__ = ["ArithmeticProposer"]

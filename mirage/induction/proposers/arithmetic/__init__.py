@@ -1,5 +1,0 @@
-"""Induction of grammars whose values are integers. docs/integers.md describes the method."""
-
-from mirage.induction.proposers.arithmetic.proposer import ArithmeticProposer
-
-__all__ = ["ArithmeticProposer"]

@@ -1,0 +1,1 @@
+"""Explaining values, for every method: programs, arithmetic, tables, and small grammars of their own."""

@@ -1,0 +1,247 @@
+"""Bottom-up enumeration of expressions, which keeps one for each behaviour on the cases (Udupa et al. 2013).
+
+It tries each operator of `OPERATORS`. A parameter called `number` or `times` takes what is a number in every case,
+and `constants.py` suggests the others.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from mirage.errors import SolveError
+from mirage.induction.bits import LETTER
+from mirage.induction.synthesis.constants import Constants
+from mirage.induction.synthesis.fits import arithmetic
+from mirage.values.decimals import NUMERAL
+from mirage.values.expressions import Call, Expression, call, constant_bits, refs_in
+from mirage.values.operators import OPERATORS, Operator
+from mirage.values.slices import Ref
+from mirage.values.templates import Evaluation
+
+Texts = tuple[str, ...]  # one for each case
+
+_FRONTIER = 48  # expressions that are built on at a step, the cheapest
+_NUMBERS = 4  # … and that arithmetic is tried on
+_PART_OF_A_NUMBER = 5.0  # bits, for digits taken by their position: a whole numeral is likelier to be meant
+_REWRITTEN = 14.0  # bits, up to which a number may change its form twice, as by `grouped(fixed(…))`
+_CODE = 6  # digits
+_LONG = 8  # expressions that also change their form, the longest for their cost
+_MOST_DIGITS = 60
+_MOST_TIMES = 200
+_bits = lru_cache(maxsize=1 << 12)(constant_bits)
+
+
+class Case(NamedTuple):
+    """The text in each slot of a pattern, and the text that its template should make of them."""
+
+    arguments: tuple[str, ...]
+    output: str
+
+
+class Piece(NamedTuple):
+    """An expression, with what it gives. Bit n of `slots` says whether it uses slot n."""
+
+    cost: float
+    texts: Texts
+    expression: Ref | Call
+    slots: int
+
+
+class Bank:
+    """`shown` holds the expressions whose result each output has, with some dearer ones of the same behaviour.
+
+    Only with `extracting` is a text searched for marks and numbers: a pattern's slots have been cut already.
+    """
+
+    def __init__(self, cases: Sequence[Case], extracting: bool) -> None:
+        self.extracting = extracting
+        self.cases, self.outputs = cases, tuple(case.output for case in cases)
+        self.shown: dict[tuple[Texts, int], list[Piece]] = defaultdict(list)
+        self.calls = 0  # of operators so far
+        self._folded = tuple(output.casefold() for output in self.outputs)
+        self._known: dict[tuple[Texts, int], Piece] = {}
+        self._built_on: set[tuple[Texts, int]] = set()
+        self._written: set[Piece] = set()
+        for slot, texts in enumerate(zip(*(case.arguments for case in cases), strict=True)):
+            self._add(Piece(0.0, texts, Ref(slot), 1 << slot))
+        self._wholes = list(self._known.values())
+
+    def deepen(self) -> None:
+        """Apply one more operator to text; then calculate with the numbers, and write the results in each form."""
+        first = not self._built_on
+        fresh = [p for key, p in self._known.items() if key not in self._built_on and self._is_hopeful(p)]
+        on_text = [
+            o
+            for o in OPERATORS.values()
+            if o.parameters[0] == "text" and (self.extracting or not _extracts(o))
+        ]
+        for piece in self._wholes if first else _cheapest(fresh, _FRONTIER):
+            self._built_on.add((piece.texts, piece.slots))
+            self._extend(piece, on_text, last=not first)
+        numbers = [piece for piece in self._wholes if _is_number(piece)]
+        if first:
+            if self.extracting and not numbers:
+                numbers = _cheapest(filter(self._is_taken_number, self._known.values()), _NUMBERS)
+            if numbers[:1] == self._wholes[:1] or not self._copies_numerals():
+                self._calculate(numbers)
+            self._repeat(numbers)
+        for _ in range(2):
+            self._write()
+
+    def _is_hopeful(self, piece: Piece) -> bool:
+        return len(piece.texts[0]) > 1 and any(
+            letter in self._folded[0] for letter in piece.texts[0].casefold()
+        )
+
+    def _is_taken_number(self, piece: Piece) -> bool:
+        """Whether it is a whole numeral of the text, and not some of the digits of one."""
+        function = piece.expression.function if isinstance(piece.expression, Call) else None
+        if isinstance(function, Operator) and _counts_characters(function):
+            return False
+        return _is_number(piece) and not (self._is_dotted and any("." in text for text in piece.texts))
+
+    @cached_property
+    def _is_dotted(self) -> bool:
+        """Whether points stand between whole numbers, as in `5.2.6`."""
+        return all(re.search(r"\d\.\d+\.\d", " ".join(case.arguments)) for case in self.cases)
+
+    def _extend(self, piece: Piece, operators: Iterable[Operator], last: bool) -> None:
+        """With `last`, keep only the results that a change of form could make part of the output."""
+        constants, (first, *others) = Constants(piece.texts, self.outputs), piece.texts
+        is_code = _is_code(piece.texts)
+        for operator in operators:
+            function, required = operator.function, len(operator.parameters) - 1 - len(operator.defaults)
+            for given in constants.for_operator(operator):
+                self.calls += 1
+                try:
+                    text = function(first, *given)
+                    if last and not self._is_near(text, 0):
+                        continue
+                    texts = (text, *[function(other, *given) for other in others])
+                except (ValueError, ArithmeticError):
+                    continue
+                while len(given) > required and given[-1] == operator.defaults[len(given) - required - 1]:
+                    given = given[:-1]
+                cost = piece.cost + operator.cost + sum(map(_bits, given))
+                cost += _PART_OF_A_NUMBER * (text.isdigit() and _counts_characters(operator) and not is_code)
+                known = self._known.get((texts, piece.slots))
+                if any(texts) and (known is None or cost < known.cost or (texts, piece.slots) in self.shown):
+                    self._add(Piece(cost, texts, call(operator.name, piece.expression, *given), piece.slots))
+
+    def _is_near(self, text: str, case: int) -> bool:
+        return text.casefold().strip() in self._folded[case]
+
+    def _add(self, piece: Piece) -> None:
+        key = piece.texts, piece.slots
+        if key not in self._known or piece.cost < self._known[key].cost:
+            self._known[key] = piece
+        if all(text in output for text, output in zip(piece.texts, self.outputs, strict=True)):
+            self.shown[key].append(piece)
+
+    def _evaluate(self, expression: Call) -> None:
+        self.calls += 4 * len(self.cases)
+        try:
+            texts = tuple(
+                Evaluation().text(expression, [(a,) for a in case.arguments]) for case in self.cases
+            )
+        except SolveError:
+            return
+        slots = sum({1 << ref.slot for ref in refs_in([expression])})
+        self._add(Piece(expression.cost, texts, expression, slots))
+
+    def _copies_numerals(self) -> bool:
+        """Whether the outputs' numerals all stand in their cases' arguments, so that none needs working out."""
+        runs = re.compile(r"\d+").findall
+        return all({*runs(output)} <= {*runs(" ".join(arguments))} for arguments, output in self.cases)
+
+    def _calculate(self, numbers: Sequence[Piece]) -> None:
+        columns: dict[Expression, tuple[Fraction, ...]] = {
+            piece.expression: tuple(map(Fraction, piece.texts)) for piece in numbers[:_NUMBERS]
+        }
+        if columns and all(any(map(str.isdigit, output)) for output in self.outputs):
+            for expression in arithmetic(columns, self.outputs):
+                self._evaluate(expression)
+
+    def _repeat(self, numbers: Sequence[Piece]) -> None:
+        """Operators that take a count, on each whole slot and on what stands several times in the first output."""
+        counts = [p for p in numbers if all(t.isdigit() and int(t) <= _MOST_TIMES for t in p.texts)]
+        separators = Constants(self.outputs, self.outputs).separator(())
+        for operator in (o for o in OPERATORS.values() if o.parameters[1:2] == ("times",)):
+            for times in counts:
+                units: list[Expression] = [
+                    pieces[0].expression
+                    for (_, slots), pieces in self.shown.items()
+                    if not slots & times.slots
+                ]
+                for unit in [*units[:_NUMBERS], *_repeated(self.outputs[0], int(times.texts[0]))]:
+                    for separator in separators:
+                        self._evaluate(call(operator.name, unit, times.expression, separator))
+
+    def _write(self) -> None:
+        """Change the form of what is nearly part of the outputs: its case, its spaces, or how a number is written."""
+        plain = [o for o in OPERATORS.values() if o.parameters == ("text",) and not o.numeric]
+        numeric = [o for o in OPERATORS.values() if o.parameters[0] == "number"]
+        fresh = [piece for piece in self._known.values() if piece not in self._written]
+        near = [p for p in fresh if all(map(self._is_near, p.texts, range(len(self.cases))))]
+        hidden = [piece for piece in near if (piece.texts, piece.slots) not in self.shown]
+        numbers = [p for p in fresh if self._is_taken_number(p) and self._may_be_written(p)]
+        self._written.update(fresh)
+        longest = sorted(hidden, key=lambda piece: piece.cost - LETTER * min(map(len, piece.texts)))[:_LONG]
+        for piece in dict.fromkeys([*_cheapest(hidden, _FRONTIER), *longest]):
+            self._extend(piece, plain, last=False)
+        for piece in _cheapest(numbers, _FRONTIER):
+            self._extend(piece, numeric, last=piece.cost > _REWRITTEN)
+
+    def _may_be_written(self, piece: Piece) -> bool:
+        """Whether each output has a numeral of about its size, and some output may have it in another form."""
+        shown = (piece.texts, piece.slots) in self.shown
+        return (not shown or self._has_forms) and all(
+            any(abs(abs(float(text)) - size) <= size / 2 + 0.5 for size in sizes)
+            for text, sizes in zip(piece.texts, self._sizes, strict=True)
+        )
+
+    @cached_property
+    def _has_forms(self) -> bool:
+        return any(re.search(r"\d[.,]\d|(?<!\d)0\d", output) for output in self.outputs)
+
+    @cached_property
+    def _sizes(self) -> list[set[float]]:
+        """For each output, what its numerals may stand for, whichever marks group their digits."""
+        runs = [re.findall(r"\d{1,30}(?:[., ']\d{1,30}){0,6}", output) for output in self.outputs]
+        groups = [[re.findall(r"\d+", run) for run in found] for found in runs]
+        return [
+            {float(text) for g in found for text in (*g, "".join(g), f"{''.join(g[:-1])}.{g[-1]}")}
+            for found in groups
+        ]
+
+
+def _cheapest(pieces: Iterable[Piece], count: int) -> list[Piece]:
+    return sorted(pieces, key=lambda piece: piece.cost)[:count]
+
+
+def _extracts(operator: Operator) -> bool:
+    return operator.numeric or operator.parameters[1:2] in (("shape",), ("kind",), ("mark",), ("divider",))
+
+
+def _counts_characters(operator: Operator) -> bool:
+    return operator.parameters[1:2] in (("place",), ("start",))
+
+
+def _is_code(texts: Texts) -> bool:
+    """Whether each has a long run of digits, all of one width, as a date or a serial number does."""
+    widths = {max(map(len, re.findall(r"\d+", text)), default=0) for text in texts}
+    return len(texts) > 1 and len(widths) == 1 and min(widths) >= _CODE
+
+
+def _is_number(piece: Piece) -> bool:
+    return all(len(text) <= _MOST_DIGITS and NUMERAL.fullmatch(text) for text in piece.texts)
+
+
+def _repeated(output: str, times: int) -> list[str]:
+    """The short texts that stand so many times in a row in an output."""
+    units = dict.fromkeys(output[at : at + size] for size in range(1, 9) for at in range(len(output)))
+    runs = (unit for unit in units if any(gap.join([unit] * times) in output for gap in ("", " ")))
+    return [unit for unit in runs if times > 1 and unit == unit.strip()][:_NUMBERS]

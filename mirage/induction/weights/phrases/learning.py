@@ -1,0 +1,182 @@
+"""From examples to weighted rules with categories: decompose, estimate, and refine as far as the outputs need."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Protocol
+
+import numpy as np
+
+from mirage.grammar.rules import Level, Precedence
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.weights import Weights
+from mirage.induction.weights.facts.gaps import with_gaps
+from mirage.induction.weights.phrases.categories import joins, merged, split
+from mirage.induction.weights.phrases.derivations import WHOLE, Derivations, Marks, Packed, Pair
+from mirage.induction.weights.phrases.estimation import Forests, Latent
+from mirage.induction.weights.phrases.marks import fillers_in, outermost_in, with_markers
+from mirage.induction.weights.phrases.rules import (
+    Rule,
+    named_as,
+    open_classes,
+    rules_of,
+    schemas_of,
+    with_backoff,
+)
+from mirage.induction.weights.phrases.slots import Uses, by_substitution, with_associativity, with_exceptions
+from mirage.interface import Grammar, Match
+from mirage.values.text import Words
+
+_SAMPLE, _LARGE_SAMPLE = 1000, 5000  # examples to learn from; and where categories must be split
+_ADDED = 1500  # examples at most, to show every word in its contexts
+_COMMON = 0.1  # uses of a word in each example
+_GLANCED = 400  # examples that show which words are fillers and markers
+_CHECKED = 500  # examples on which grammars are compared
+_ROUNDS, _SPLIT_ROUNDS = 15, 30  # of EM
+_SPLITS, _RESTARTS = 4, 4
+_PRICE = 15.0  # nats for a rule
+_JOINS_TRIED = 12  # that lose answers, after which the categories stay
+_HOPELESS, _ENOUGH, _SLACK = 0.1, 0.98, 0.003  # of the examples
+
+
+class Deriver(Protocol):
+    """The inverses of some operators: it finds how they could make outputs from the words of commands."""
+
+    def derivations(self, pairs: Sequence[Pair]) -> list[Derivations]:
+        """Those of each pair. One that it cannot explain has no `wholes`."""
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Makes grammars with the settings of `base`, and counts how many of some pairs they get right."""
+
+    base: RuleSet
+    skips: frozenset[str]
+    pairs: Sequence[Pair]
+    stopped: Callable[[], bool]
+
+    def grammar(self, rules: Sequence[Rule]) -> Grammar:
+        weights = Weights(dict.fromkeys(sorted(map(str.casefold, self.skips)), 0.0), whole=frozenset([WHOLE]))
+        fixed = (schema for schema in self.base.schemas if schema.fixed)
+        learned = named_as(schemas_of(rules), given) if (given := self.base.schemas) else schemas_of(rules)
+        level = Level((*fixed, *learned))
+        return Grammar.of(replace(self.base, precedence=Precedence((level,), weights=weights)))
+
+    def share(self, rules: Sequence[Rule]) -> float:
+        """0 once time has run out, so that nothing wins against what is known."""
+        if self.stopped():
+            return 0.0
+        grammar = self.grammar(rules)
+        answers = grammar.solve_many([words for words, _ in self.pairs])
+        match: Match = "facts" if grammar.notation else "exact"
+        right = (
+            grammar.matches(one, pair.output, match) for one, pair in zip(answers, self.pairs, strict=True)
+        )
+        return sum(right) / len(self.pairs)
+
+
+def learn(
+    pairs: Sequence[Pair], deriver: Deriver, base: RuleSet, seed: int, executor: Executor,
+    stopped: Callable[[], bool],
+) -> Grammar | None:  # fmt: skip
+    """None if no example has a derivation. The pairs are in random order."""
+    skips = fillers_in(deriver.derivations(pairs[:_GLANCED]))
+    pairs = [Pair(tuple(word for word in words if word not in skips), output) for words, output in pairs]
+    pairs = [pair for pair in pairs if pair.words]
+    marks = Marks(outermost=outermost_in([words for words, _ in pairs]))
+    if not (glanced := _estimated(deriver.derivations(pairs[:_GLANCED]), marks, stopped)):
+        return None
+    marks, judge = with_markers(marks, glanced[0]), Judge(base, skips, pairs[-_CHECKED:], stopped)
+    latent, forests = _estimated(deriver.derivations(sample(pairs)), marks, stopped) or glanced
+    uses = Uses(latent.trees(forests))
+    rules, share = _opened(with_associativity(with_exceptions(by_substitution(uses), uses), uses), judge)
+    if base.notation and (gapped := with_gaps(rules)) != rules and judge.share(gapped) >= share - _SLACK:
+        rules = gapped
+    if share < _ENOUGH and not stopped():
+        if len(pairs) > _SAMPLE:
+            more = deriver.derivations(sample(pairs, _LARGE_SAMPLE))
+            latent, forests = _estimated(more, marks, stopped) or glanced
+        seeds = np.random.SeedSequence(seed).spawn(_RESTARTS)
+        restarts = [executor.submit(_refined, latent, forests, judge, one, stopped) for one in seeds]
+        refined, best = max((one.result() for one in restarts), key=lambda found: found[1])
+        if best > max(share + _SLACK, _HOPELESS):
+            rules, _ = _opened(
+                with_backoff(rules_of(_coarsened(refined, best, forests, judge, stopped))), judge
+            )
+    return judge.grammar(rules)
+
+
+def _opened(rules: Sequence[Rule], judge: Judge) -> tuple[list[Rule], float]:
+    """With rules for any word in place of those for the words that were seen, if that loses no answers."""
+    added, replaced = open_classes(rules)
+    short, long = [rule for rule in rules if rule not in replaced] + added, [*rules, *added]
+    if (
+        (share := judge.share(short)) < 1 - _SLACK
+        and replaced
+        and (other := judge.share(long)) > share + _SLACK
+    ):
+        return long, other
+    return short, share
+
+
+def sample(pairs: Sequence[Pair], size: int = _SAMPLE) -> list[Pair]:
+    """The first pairs; and short ones, for every word to be seen, and then between any of the common words."""
+    counts = Counter(chain.from_iterable(words for words, _ in pairs))
+    common = {word: word for word, count in counts.items() if count >= _COMMON * len(pairs)}
+
+    def contexts(words: Words) -> Iterable[object]:
+        beside = [None, *map(common.get, words), None]
+        return zip(beside, words, beside[2:], strict=False)
+
+    chosen = dict.fromkeys(range(min(size, len(pairs))))
+    shortest = sorted(enumerate(words for words, _ in pairs), key=lambda entry: len(entry[1]))
+    for features in (set, contexts):
+        seen = set(chain.from_iterable(features(pairs[row].words) for row in chosen))
+        for row, words in shortest:
+            if len(chosen) < size + _ADDED and not seen.issuperset(features(words)):
+                chosen[row] = None
+                seen.update(features(words))
+    return [pairs[row] for row in chosen]
+
+
+def _estimated(
+    examples: Sequence[Derivations], marks: Marks, stopped: Callable[[], bool]
+) -> tuple[Latent, Forests] | None:
+    """With one category for each kind of value."""
+    packed = Packed(marks)
+    if not sum(packed.add(example) for example in examples if not stopped()):
+        return None
+    forests = Forests.of(packed)
+    latent = Latent.coarse(list(packed.rules)).trained(forests, _ROUNDS, stopped)
+    return latent, forests
+
+
+def _refined(
+    latent: Latent, forests: Forests, judge: Judge, seed: np.random.SeedSequence, stopped: Callable[[], bool]
+) -> tuple[Latent, float]:
+    """One restart of split and merge, and the share that it gets right."""
+    rng, share = np.random.default_rng(seed), 0.0
+    for _ in range(_SPLITS):
+        latent = split(latent, rng).trained(forests, _SPLIT_ROUNDS, stopped)
+        latent = merged(latent, forests, _PRICE, stopped)
+        if not _HOPELESS <= (share := judge.share(rules_of(latent))) < _ENOUGH:
+            break
+    return latent, share
+
+
+def _coarsened(
+    latent: Latent, share: float, forests: Forests, judge: Judge, stopped: Callable[[], bool]
+) -> Latent:
+    """Categories that only tell which commands are usual would forbid new ones: join all that no answer needs."""
+    while True:
+        for option in joins(latent, _PRICE)[:_JOINS_TRIED]:
+            if stopped():
+                return latent
+            option = option.trained(forests, 2, stopped)
+            if judge.share(rules_of(option)) >= share - _SLACK:
+                latent = option
+                break
+        else:
+            return latent

@@ -1,0 +1,95 @@
+"""Whether a corpus suits weighted rules, and its examples as their learner takes them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from unicodedata import category
+
+from mirage.corpus import as_text
+from mirage.grammar.tokens import Text, Tokenizer
+from mirage.grammar.weights import MAX_CHART
+from mirage.induction.data import Distinct
+from mirage.induction.tokenization import input_tokenizers
+from mirage.induction.weights.terms.commands import Command
+from mirage.induction.weights.terms.structure import read_term
+from mirage.induction.weights.terms.survey import Pair, leaves
+
+_SAMPLE, _SURVEYED = 300, 5000  # examples
+_FEWEST = 40  # examples
+_MOSTLY = 0.8
+_LOOSE = 0.04  # of the examples
+_SIGN_OR_POINT = re.compile(r"[0-9]\.[0-9]|(?<!\w)-[0-9]")
+_STEM = 3  # letters
+_WORDS, _LETTERS = re.compile(r"[^\W\d_]+"), re.compile(r"[^\W\d_]")
+
+
+def read_pairs(inputs: Sequence[Text], outputs: Sequence[Text], tokenizer: Tokenizer) -> list[Pair]:
+    """Those whose commands the chart can take, and whose outputs are well formed."""
+    pairs = []
+    for text, output in zip(inputs, outputs, strict=True):
+        command = Command.of(text, tokenizer)
+        if 0 < len(command.words) <= MAX_CHART and (
+            term := read_term(as_text(output), partial(_holds, command))
+        ):
+            pairs.append(Pair(command, term))
+    return pairs
+
+
+def _holds(command: Command, text: str) -> bool:
+    return command.copy(text) is not None
+
+
+def has_terms(pairs: Distinct) -> bool:
+    """Whether there are enough examples to weigh rules by, and their outputs are mostly terms, calls or JSON."""
+    outputs = [as_text(output) for output in pairs.outputs[:_SAMPLE]]
+    if len(outputs) < _FEWEST or sum(not {*"([{="}.isdisjoint(text) for text in outputs) < _MOSTLY * len(
+        outputs
+    ):
+        return False
+    return len(read_pairs(pairs.inputs[:_SAMPLE], outputs, Tokenizer())) >= _MOSTLY * len(outputs)
+
+
+def is_loosely_worded(pairs: Distinct) -> bool:
+    """Whether many commands have a rare word of which their outputs show nothing, as those that people write do."""
+    cut = _LETTERS if is_unspaced(pairs.inputs) else _WORDS
+    commands = [cut.findall(as_text(text).casefold()) for text in pairs.inputs[:_SURVEYED]]
+    outputs = [as_text(text).casefold() for text in pairs.outputs[:_SURVEYED]]
+    said = Counter(word for words in commands for word in set(words))
+    written = Counter(word for output in outputs for word in set(re.findall(r"\w+", output)))
+    loose = 0
+    for words, output in zip(commands, outputs, strict=True):
+        rare = [word for word in words if said[word] <= 2 and word[:_STEM] not in output]
+        loose += bool(rare) and all(written[word] > 2 or word in words for word in re.findall(r"\w+", output))
+    return loose >= _LOOSE * min(len(commands), 2 * _SAMPLE)
+
+
+def is_unspaced(commands: Sequence[Text]) -> bool:
+    """Whether most commands are written in a script that puts no spaces between words."""
+    sample = [command for command in commands[:_SAMPLE] if isinstance(command, str)]
+    unspaced = (" " not in text and sum(category(mark) == "Lo" for mark in text) >= _STEM for text in sample)
+    return sum(unspaced) > len(commands[:_SAMPLE]) / 2
+
+
+def tokenizer_for(pairs: Distinct) -> Tokenizer:
+    """The coarsest of those that let about the most values be copied. Case counts for cues, and not for words."""
+    inputs, outputs = pairs.inputs[:_SURVEYED], pairs.outputs[:_SURVEYED]
+    if is_unspaced(inputs):
+        return Tokenizer("chars", ignore_case=True)
+    likely = (
+        option for option in input_tokenizers(pairs, False) if option.tokens in ("words", "punctuation")
+    )
+    finer = [Tokenizer("numerals")] * any(_SIGN_OR_POINT.search(as_text(text)) for text in outputs)
+    coarsest = replace(next(likely, Tokenizer()), parts=frozenset())
+    options = list(dict.fromkeys([coarsest, *finer, Tokenizer("punctuation")]))
+    copied = [
+        sum(
+            _holds(command, leaf.text.strip("\"'"))
+            for command, term in read_pairs(inputs[: 2 * _SAMPLE], outputs[: 2 * _SAMPLE], option)
+            for _, leaf in leaves(term)
+        )
+        for option in options
+    ]
+    best = next(option for option, count in zip(options, copied, strict=True) if count >= 0.995 * max(copied))
+    return replace(best, ignore_case=True)

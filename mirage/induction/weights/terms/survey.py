@@ -1,0 +1,124 @@
+"""What a corpus's terms show as a whole: which places hold free text, and how lists of arguments behave."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from mirage.induction.escaping import unescaped
+from mirage.induction.weights.terms.commands import Command, Copy
+from mirage.induction.weights.terms.structure import Term
+from mirage.values.decimals import NUMERAL
+from mirage.values.quoting import Quoting
+from mirage.values.text import is_json
+
+_OPEN = 5  # different texts that a place copies, for it to take any; the places for numerals count together
+_OFTEN, _MOSTLY, _NEARLY_ALL = 0.4, 0.7, 0.95
+_FEW_FORMS = 3  # sets of arguments of a head; if one has more, all heads share the rules for arguments
+
+Place = tuple[str, int]  # an argument's name; or a head, and which of its arguments
+
+
+class Pair(NamedTuple):
+    command: Command
+    term: Term
+
+
+class CopiedText(NamedTuple):
+    """A leaf that is free text: its quotes, if it has them, and where it comes from."""
+
+    quote: str
+    copy: Copy
+
+
+def leaves(term: Term) -> Iterator[tuple[Place, Term]]:
+    for parent in term.walk():
+        yield from (
+            (place_in(parent, n), child) for n, child in enumerate(parent.children) if not child.children
+        )
+
+
+def place_in(parent: Term, index: int) -> Place:
+    return parent.name or parent.pieces[index].strip(" ,") or parent.pieces[0], 0 if parent.name else index
+
+
+class Survey:
+    def __init__(self, pairs: Sequence[Pair], quoting: Quoting) -> None:
+        self.quoting = quoting
+        self.is_json = all(is_json(term.text) for _, term in pairs)
+        self.open, self.numeric, self.changes = self._free_text(pairs)
+        forms: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+        for _, term in pairs:
+            for part in (part for part in term.walk() if part.has_named_arguments):
+                forms[part.pieces[0]].add(tuple(child.name for child in part.children))
+        self.has_lists = any(len(seen) > _FEW_FORMS for seen in forms.values())
+        self.order = self._order(pairs)
+        self.tag = self._tag(pairs)
+        said = [(leaf.text, command.copy(leaf.text)) for command, term in pairs for _, leaf in leaves(term)]
+        self.echoed = {text for text, _ in said} - {text for text, copy in said if not copy}
+
+    def value(self, command: Command, place: Place, leaf: Term) -> CopiedText | None:
+        return self._copied(command, leaf.text) if place in self.open else None
+
+    def _copied(self, command: Command, text: str) -> CopiedText | None:
+        quote = text[0] if len(text) > 2 and text[0] == text[-1] and text[0] in "\"'" else ""
+        inner = unescaped(text[len(quote) : len(text) - len(quote)], command.text, self.quoting)
+        return CopiedText(quote, copy) if (copy := command.copy(inner)) else None
+
+    def _free_text(self, pairs: Sequence[Pair]) -> tuple[set[Place], set[Place], dict[Place, Counter[str]]]:
+        """The places that mostly copy; those of them for numerals; and how often each change of case would do."""
+        seen, texts = Counter[Place](), defaultdict[Place, Counter[str]](Counter)
+        changes, worded = defaultdict[Place, Counter[str]](Counter), set[Place]()
+        for command, term in pairs:
+            for place, leaf in leaves(term):
+                seen[place] += 1
+                if value := self._copied(command, leaf.text):
+                    texts[place][leaf.text] += 1
+                    changes[place].update(value.copy.changes)
+                    if value.copy.length > 1 or not NUMERAL.fullmatch(leaf.text):
+                        worded.add(place)
+        named = {(part.name, 0) for _, term in pairs for part in term.walk() if part.name}
+        places = {
+            place
+            for place, copied in texts.items()
+            if (len(copied) >= _OPEN and copied.total() >= _MOSTLY * seen[place])
+            or (place in named and len(copied) > 1 and copied.total() >= _NEARLY_ALL * seen[place])
+        }
+        numeric = {place for place in texts.keys() - worded if texts[place].total() >= _OFTEN * seen[place]}
+        if len({text for place in numeric for text in texts[place]}) < _OPEN:
+            numeric = set()
+        return places | numeric, numeric, changes
+
+    def _order(self, pairs: Sequence[Pair]) -> list[str]:
+        """The names of listed arguments in the corpus's order; none if it has no order, or that of the commands."""
+        before, moved, lists = Counter[tuple[str, str]](), 0, 0
+        for command, term in pairs:
+            for part in term.walk():
+                if self.has_lists and part.has_named_arguments:
+                    before.update(combinations([child.name for child in part.children], 2))
+                    values = [self.value(command, (c.name, 0), c.children[0]) for c in part.children]
+                    starts = [value.copy.positions[0] for value in values if value]
+                    moved, lists = moved + (starts != sorted(starts) or None in values), lists + 1
+        names = sorted({name for pair in before for name in pair})
+        order: list[str] = []
+        while names:
+            order.append(min(names, key=lambda name: sum(before[o, name] for o in names if o != name)))
+            names.remove(order[-1])
+        kept = sum(before[pair] for pair in combinations(order, 2))
+        return order if kept >= _NEARLY_ALL * before.total() and moved > (1 - _NEARLY_ALL) * lists else []
+
+    def _tag(self, pairs: Sequence[Pair]) -> str | None:
+        """The name of a constant that comes first in nearly every output that is a list with no head, as in JSON."""
+        lists = [term for _, term in pairs if term.has_named_arguments and not term.pieces[0].strip("([{ ")]
+        if not (lists and self.order) or (self.order[0], 0) in self.open:
+            return None
+        tagged = sum(
+            first.name == self.order[0] and first.is_named_leaf for first, *_ in (t.children for t in lists)
+        )
+        return self.order[0] if tagged >= _NEARLY_ALL * len(lists) else None
+
+
+def label_of(term: Term) -> str:
+    """What words are linked with: a term less its children; or a named constant, whole."""
+    return term.text if term.is_named_leaf else re.sub(r"\s+", " ", "_".join(term.pieces))
