@@ -88,7 +88,7 @@ class Grammar(RuleSet):
         """Up to `count` different outputs, the likeliest first. Only weighted rules give more than one."""
         if not isinstance(count, int) or count < 1:
             raise SolveError(f"count must be a whole number from 1 up, and is {count!r}")
-        if not self.weights:
+        if self.records or not self.weights:
             return [self.solve(command)]
         words, gaps, outputs = self.tokenize(command), self.tokenizer.gaps(command), dict[str, None]()
         for branch in best_derivations(self, words, _DERIVATIONS * count):

@@ -14,7 +14,9 @@ from mirage.grammar.spelling import VERSION
 from mirage.grammar.template_syntax import BACKTICKS
 
 Tree = Any  # lark's trees mix tokens and subtrees by position
+Grammars = tuple[tuple[str, RuleSet], ...]
 
+_GRAMMAR = re.compile(r"^[^\S\n]*grammar[^\S\n]+([^\W\d]\w*)[^\S\n]*(?:#.*)?$", re.MULTILINE)
 _HEADER = re.compile(r"(?:\s|#[^\n]*\n)*+mirage-grammar[^\S\n]+([0-9]{1,9})(?!\S)")
 # In format 2 a template is one token: between backticks, or up to the rule's categories, notes or comment.
 # It takes in a word such as `#fff`, which could be output or comment, so that `parse_template` can refuse it.
@@ -27,7 +29,7 @@ _ENDED = re.compile(rf"\s*(?!`)(?:{_BARE_WORD}\s+)*+([:@])")
 VERSIONS = {  # of the settings that some formats lack
     **dict.fromkeys(("join", "glue_before", "glue_after"), (1,)),
     **dict.fromkeys(("marks", "outer_marks", "parts", "facts"), (2, 3)),
-    "copies": (3,),
+    **dict.fromkeys(("copies", "apart"), (3,)),
 }
 _TERMINALS = {
     "_ARROW": "`->` between spaces",
@@ -36,6 +38,10 @@ _TERMINALS = {
     "CASE": "a case such as `$x if $x < 10`",
     "TABLE": "`table` and its name",
     "WEIGHTED": "`weighted`",
+    "RECORDS": "`records`",
+    "IMPLIED": "`implied`",
+    "LIST": "`list` and its name",
+    "_BAR": "`|` and a member",
     "SKIP": "`skip`",
     "CUES": "`cues`",
     "EXPERIENCE": "`from examples`",
@@ -49,12 +55,19 @@ _TERMINALS = {
 }
 
 
-def parse_file(text: str, source: str | None, read: Callable[[int, Tree], RuleSet]) -> RuleSet:
-    """What `read` makes of a file's version and tree. A fault is shown with its line and a caret."""
+def parse_file(text: str, source: str | None, read: Callable[[int, Tree, Grammars], RuleSet]) -> RuleSet:
+    """What `read` makes of a file's version, its tree and its sub-grammars. A fault is shown with its line and a caret."""
     text, version = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")), VERSION
     try:
         version, rest = _header(text)
-        return read(version, _parser(version).parse(rest + "\n"))
+        own, *others = _GRAMMAR.split(rest) if version >= 3 else [rest]
+        grammars, lines = {}, own.count("\n")
+        for name, part in zip(others[::2], others[1::2], strict=True):
+            if name in grammars:
+                raise GrammarError(f"two grammars are called `{name}`", line=lines + 1)
+            grammars[name] = read(version, _parser(version).parse("\n" * lines + part + "\n"), ())
+            lines += part.count("\n")
+        return read(version, _parser(version).parse(own + "\n"), tuple(grammars.items()))
     except lark.UnexpectedInput as error:
         cause, line, column = _expected(error, version), error.line, error.column
         advice = ' (any word can be written in "quotes")'
@@ -79,6 +92,8 @@ def _template_advice(before: str, unreadable: bool) -> str:
 @cache
 def _parser(version: int) -> lark.Lark:
     syntax = files("mirage.grammar").joinpath("format.lark").read_text(encoding="utf-8")
+    if version < 3:  # its headings are ordinary words there
+        syntax = re.sub(r"(?m)^ +\| (RECORDS|LIST|IMPLIED) .*\n", "", syntax)
     return lark.Lark(f"{syntax}\n{_TEMPLATES[version]}\n", parser="lalr")
 
 

@@ -16,10 +16,13 @@ from mirage.errors import GrammarError
 from mirage.grammar.experience import Experience
 from mirage.grammar.experience_syntax import ExperienceReader
 from mirage.grammar.expression_syntax import parse_expression, parse_ref
-from mirage.grammar.file_syntax import VERSIONS, Tree, parse_file
+from mirage.grammar.file_syntax import VERSIONS, Grammars, Tree, parse_file
 from mirage.grammar.notation_syntax import with_setting
 from mirage.grammar.quoting_syntax import with_copies
+from mirage.grammar.records import Choice, Form, Member, Records
+from mirage.grammar.records_syntax import listing_of
 from mirage.grammar.rules import (
+    DIGITS,
     NUMBER,
     TEXT,
     WORD,
@@ -37,27 +40,27 @@ from mirage.grammar.rules import (
 from mirage.grammar.ruleset import RuleError, RuleSet
 from mirage.grammar.spelling import SECTIONS
 from mirage.grammar.template_syntax import COMMENT, parse_template
-from mirage.grammar.tokens import NEW_NAMES, Tokenizer
-from mirage.grammar.weights import Weights
+from mirage.grammar.tokens import NAMED_SINCE, Tokenizer
+from mirage.grammar.weights import Weights, renumbered
 from mirage.grammar.weights_syntax import read_cues, read_skips, read_weight, wordings
-from mirage.values.expressions import OUTPUT, Call, Case, Recursion, Table
+from mirage.values.expressions import OUTPUT, Call, Case, Recursion, Table, refs_in
 from mirage.values.notation import Notation
 from mirage.values.number import Term, read_integer
 from mirage.values.operators import OPERATORS
 from mirage.values.quoting import Quoting
 from mirage.values.slices import Ref
 from mirage.values.templates import Template
-from mirage.values.text import Tokens
+from mirage.values.text import Glue, Tokens
 
 _NAME = r"[^\W\d][\w.-]*"
 _CASE = re.compile(r"\$(\w+)(?:\s+if\s(.*))?")
-_SLOT = re.compile(rf"\$(\w+)({NUMBER}|{TEXT}|{WORD}|{WORDS})?(?::({_NAME}(?:\|{_NAME})*))?")
-_NEWER_SECTIONS = ("weighted", "skip", "cues", "experience")
+_SLOT = re.compile(rf"\$(\w+)({NUMBER}|{TEXT}|{WORD}|{WORDS}|{DIGITS})?(?::({_NAME}(?:\|{_NAME})*))?")
+_NEWER_SECTIONS = ("weighted", "skip", "cues", "experience", "records", "implied", "listing")
 _NEWER = "`mirage-grammar 2` lets text touch a slot"
 
 
 def parse_grammar(text: str, source: str | None) -> RuleSet:
-    return parse_file(text, source, lambda version, tree: _Reader(version).grammar(tree))
+    return parse_file(text, source, lambda version, tree, grammars: _Reader(version).grammar(tree, grammars))
 
 
 def _fault(token: Token, cause: str) -> GrammarError:
@@ -96,15 +99,16 @@ class _Reader:
         self.renamed: dict[str, str] = {}
         self.places: dict[int, Token] = {}
         self.tables: dict[str, Table | Recursion] = {}
+        self.apart: list[frozenset[str]] = []
         self.marks: Token | None = None  # where they were set
 
-    def grammar(self, tree: Tree) -> RuleSet:
+    def grammar(self, tree: Tree, grammars: Grammars) -> RuleSet:
         parts: dict[str, list[Tree]] = {section: [] for section in (*SECTIONS, *_NEWER_SECTIONS)}
         for part in tree.children:
             if part.data == "table":
                 self.table(*part.children)
-            elif part.data == "level":
-                parts["level"].append(part.children)
+            elif part.data in ("level", "listing"):
+                parts[part.data].append(part.children)
             elif part.data in parts:
                 parts[part.data] += part.children
             else:
@@ -118,23 +122,29 @@ class _Reader:
             for side, *rules in parts["level"]
         )
         precedence = Precedence(levels, tuple(map(self.ordering, parts["precedence"])))
-        if headings := parts["weighted"][:1] + parts["skip"][:1] + parts["cues"][:1]:
-            if levels or self.version == 1 or not parts["weighted"]:
+        if headings := [
+            token for name in ("records", "weighted", "skip", "cues") for token in parts[name][:1]
+        ]:
+            if levels or self.version == 1 or not (parts["weighted"] or parts["records"]):
                 raise _fault(
                     headings[0], "weights need `mirage-grammar 2`, a section `weighted`, and no `level`"
                 )
             precedence = self.weighted(parts["weighted"], parts["skip"], parts["cues"])
+        if parts["records"] or parts["implied"] or parts["listing"] or self.apart:
+            self.settings["records"] = self.records(parts["records"], parts["listing"], parts["implied"])
         primitives = tuple(map(self.primitive, parts["primitives"]))
         self.settings["history"] = tuple(map(_milestone, parts["history"]))
         self.settings["experience"] = _experience(parts["experience"]) if parts["experience"] else None
         with _at(self.marks) if self.marks else nullcontext():
             tokenizer = Tokenizer(**self.tokenizer)
-        rules = RuleSet(primitives, precedence, tokenizer=tokenizer, **self.settings)
+        rules = RuleSet(primitives, precedence, tokenizer=tokenizer, grammars=grammars, **self.settings)
         rules = _with_tables(rules, cast(list[Table], list(self.tables.values())))
         try:
             rules.check()
         except RuleError as error:
             raise _fault(self.places[id(error.rule)], error.cause) from None
+        except GrammarError as error:
+            raise _fault(parts["records"][0], error.cause) if parts["records"] else error from None
         return rules
 
     def setting(self, name: str, tokens: list[Token]) -> None:
@@ -149,7 +159,7 @@ class _Reader:
                 self.marks = tokens[0]
             case "tokens":
                 with _at(tokens[0]):
-                    regex = self.version == 1 and words[0] in NEW_NAMES
+                    regex = self.version < NAMED_SINCE.get(words[0], 1)
                     self.tokenizer[name] = Tokenizer(f"(?:{words[0]})" if regex else words[0]).tokens
             case "join":
                 self.tokenizer["joiner"] = words[0]
@@ -166,6 +176,8 @@ class _Reader:
                     self.settings["notation"] = with_setting(
                         self.settings.get("notation", Notation()), words[0], words[1:]
                     )
+            case "apart":
+                self.apart.append(frozenset(words))
             case "copies":
                 with _at(tokens[0]):
                     self.settings["quoting"] = with_copies(self.settings.get("quoting", Quoting()), words)
@@ -269,6 +281,40 @@ class _Reader:
                 name, listed = read_cues(line)
             cues.setdefault(name, {}).update(listed)
         return Precedence((Level(schemas),), weights=Weights(skips, cues, frozenset(whole)))
+
+    def records(self, heads: Sequence[Tree], lists: Sequence[Tree], implied: Sequence[Tree]) -> Records:
+        listings = []
+        for heading, joining, *lines in lists:
+            with _at(heading):
+                members = [self.member(*line.children) for line in lines]
+                listings.append(listing_of(heading.split()[1], members, joining.children))
+        choices = [
+            [self.choice(*one.children) for one in some if not isinstance(one, Token)]
+            for some in (heads, implied)
+        ]
+        if with_fields := [
+            one for one in choices[1] if not all(isinstance(p, str | Glue) for p in one.form.template)
+        ]:
+            raise _fault(implied[0], f"an implied value is plain text, and `{with_fields[0]}` is not")
+        return Records(tuple(choices[0]), tuple(listings), tuple(choices[1]), tuple(self.apart))
+
+    def choice(self, name: Token, template: Tree, notes: Tree) -> Choice:
+        weight, (_, support) = _weight(notes.children, weighted=True), _notes(notes.children)
+        return Choice(_word(name), self.form(template.children), weight or 0.0, support)
+
+    def member(self, template: Tree, notes: Tree) -> Member:
+        starts = frozenset(_word(token) for token in notes.children if token.type in ("WORD", "QUOTED"))
+        return Member(
+            self.form(template.children), "@each" in notes.children, "@always" in notes.children, starts
+        )
+
+    def form(self, tokens: Sequence[Token]) -> Form:
+        """Its slots are numbered as they first come."""
+        names = list(dict.fromkeys(re.findall(r"\$\{?(\w+)", " ".join(tokens))))
+        template = self.template(tokens, names)
+        used = list(dict.fromkeys(ref.slot for ref in refs_in(template)))
+        numbers = [used.index(slot) if slot in used else 0 for slot in range(len(names))]
+        return Form(renumbered(template, numbers), tuple(names[slot] for slot in used))
 
     def template(self, tokens: Sequence[Token], names: list[str]) -> Template:
         if self.settings["values"] == "integer":

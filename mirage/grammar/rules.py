@@ -7,7 +7,7 @@ from typing import Literal
 
 from mirage.errors import GrammarError
 from mirage.grammar.spelling import VERSION, format_template, quote, quote_all
-from mirage.grammar.weights import MAX_SLOTS, Meaning, Weights, renumbered
+from mirage.grammar.weights import Meaning, Weights, renumbered
 from mirage.values.decimals import NUMERAL
 from mirage.values.expressions import Call, calls_in, refs_in
 from mirage.values.facts import Construction, slot
@@ -19,7 +19,13 @@ MAX_PATTERN = 8
 NUMBER, TEXT, WORD = "<number>", "<text>", "<word>"  # the shapes that a slot can ask for
 MAX_COMMAND = 1024  # tokens
 WORDS = "<words>"  # … and in a weighted rule, a run of free text
-COPYING = (WORDS, WORD, NUMBER)  # in a weighted rule, a slot with one of these takes the command's own words
+DIGITS = "<digits>"  # … and in a grammar of records, a run of digits
+COPYING = (
+    WORDS,
+    WORD,
+    NUMBER,
+    DIGITS,
+)  # in a weighted rule, a slot with one of these takes the command's own words
 _SLOT_NAMES = "xyzuvwst"
 
 Associativity = Literal["left", "right"]
@@ -95,8 +101,6 @@ class Schema:
     def __post_init__(self) -> None:
         if not 1 <= len(self.pattern) <= MAX_PATTERN:
             raise GrammarError(f"a pattern has 1 to {MAX_PATTERN} items, and this has {len(self.pattern)}")
-        if self.weight is not None and len(self.slots) > MAX_SLOTS:
-            raise GrammarError(f"a weighted rule has at most {MAX_SLOTS} slots")
         if any(slot.shape == (WORDS if self.weight is None else TEXT) for slot in self.slots):
             raise GrammarError(f"`{WORDS}` is a shape for weighted rules only, and `{TEXT}` for levels only")
         if len(self.pattern) == len(self.slots) == 1 and self.weight is None:

@@ -7,10 +7,11 @@ from typing import Literal
 
 from mirage.errors import GrammarError, SolveError
 from mirage.grammar.experience import Experience
-from mirage.grammar.rules import Milestone, Precedence, Primitive, Rule, Schema
+from mirage.grammar.records import Records
+from mirage.grammar.rules import COPYING, DIGITS, WORDS, Milestone, Precedence, Primitive, Rule, Schema
 from mirage.grammar.tokens import Text, Tokenizer
-from mirage.grammar.weights import Meaning, Weights
-from mirage.values.expressions import OUTPUT, Call, Table
+from mirage.grammar.weights import MAX_SLOTS, Meaning, Weights
+from mirage.values.expressions import OUTPUT, Call, Table, calls_in
 from mirage.values.notation import Notation
 from mirage.values.number import Term, read_integer
 from mirage.values.quoting import Quoting
@@ -25,7 +26,8 @@ class RuleSet:
 
     `tables` are those that no template calls, such as `output`. A call holds its own. With a `notation`, values are
     facts, and it says how they are written. With `only_json`, an answer that is not valid JSON is refused.
-    `quoting` says what copied text may bring into an answer.
+    `quoting` says what copied text may bring into an answer. With `records`, weighted rules give the values of fields,
+    and a slot may ask for a phrase of one of the named `grammars`.
     """
 
     primitives: tuple[Primitive, ...] = ()
@@ -40,6 +42,8 @@ class RuleSet:
     only_json: bool = False
     experience: Experience | None = field(default=None, compare=False)
     quoting: Quoting | None = None
+    records: Records | None = None
+    grammars: tuple[tuple[str, "RuleSet"], ...] = ()
 
     def check(self) -> None:
         """Raise a `GrammarError` unless the rules suit each other and the settings."""
@@ -66,6 +70,14 @@ class RuleSet:
         for rule in self.rules:
             if fault := self._fault(rule):
                 raise RuleError(f"`{rule}` {fault}", rule)
+        if self.records:
+            if self.notation or not self.weights or self.weights.skips or self.weights.whole:
+                raise GrammarError(
+                    "a grammar of records has weighted rules, and no `facts`, `skip` or whole category"
+                )
+            self.records.check(frozenset(schema.category or "" for schema in self.schemas))
+        elif self.grammars:
+            raise GrammarError("only a grammar of records can hold other grammars")
 
     def _fault(self, rule: Rule) -> str | None:
         integer = self.values == "integer"
@@ -78,6 +90,8 @@ class RuleSet:
                 )
             if self.notation and (fault := _fault_of_facts(rule)):
                 return fault
+            if fault := self._fault_of_slots(rule):
+                return fault
             suits = rule.arithmetic == integer and all(isinstance(i, Term) == integer for i in rule.template)
         elif self.lexicon[rule.phrase] is not rule:
             return "gives a second meaning to the same words; keep one"
@@ -88,6 +102,23 @@ class RuleSet:
         else:
             suits = isinstance(rule.value, int) == integer
         return None if suits else f"does not suit a grammar with `values {self.values}`"
+
+    def _fault_of_slots(self, schema: Schema) -> str | None:
+        shapes = [slot.shape for slot in schema.slots]
+        if not self.records:
+            if self.weights and len(shapes) > MAX_SLOTS:
+                return f"has {len(shapes)} slots, and a weighted rule has at most {MAX_SLOTS} slots"
+            return f"asks for `{DIGITS}`, which is a shape for records only" if DIGITS in shapes else None
+        if not schema.category:
+            return "needs a field, after a colon"
+        if shapes.count(WORDS) > 1:
+            return f"has two slots for `{WORDS}`; give each a field and a rule of its own"
+        for slot in schema.slots:
+            if unknown := slot.accepts.difference(name for name, _ in self.grammars):
+                return f"asks for the grammar `{min(unknown)}`, which the file lacks"
+            if (slot.shape == WORDS and slot.accepts) or not (slot.accepts or slot.shape in COPYING):
+                return f"needs for each slot a shape such as `{WORDS}`, or else the name of a grammar"
+        return None
 
     @cached_property
     def schemas(self) -> tuple[Schema, ...]:
@@ -127,17 +158,22 @@ class RuleSet:
 
     @cached_property
     def categories(self) -> tuple[str, ...]:
-        accepted = (slot.accepts for schema in self.schemas for slot in schema.slots)
+        accepted = (slot.accepts for schema in self.schemas for slot in schema.slots if not self.records)
         names = frozenset().union(*(rule.categories for rule in self.rules), *accepted)
         return tuple(sorted(names, key=lambda name: (len(name), name)))
 
     @cached_property
     def all_tables(self) -> tuple[Table, ...]:
         """Each after those that it calls."""
-        called = _called(call for schema in self.schemas for call in schema.calls)
+        called = _called(self._calls)
         return tuple(
             dict.fromkeys([*called, *(t for own in self.tables for t in (*_called(own.calls), own))])
         )
+
+    @cached_property
+    def _calls(self) -> tuple[Call, ...]:
+        forms = self.records.forms if self.records else ()
+        return tuple(calls_in([part for owner in (*self.schemas, *forms) for part in owner.template]))
 
     @property
     def output(self) -> Table | None:
@@ -151,7 +187,7 @@ class RuleSet:
     @property
     def computes(self) -> bool:
         """Whether it does more than arrange and slice text."""
-        return bool(self.tables) or any(schema.calls for schema in self.schemas)
+        return bool(self.tables or self._calls)
 
     @property
     def needs_format_2(self) -> bool:
@@ -161,7 +197,7 @@ class RuleSet:
 
     @property
     def needs_format_3(self) -> bool:
-        return self.quoting is not None
+        return bool(self.quoting or self.records) or self.tokenizer.tokens == "runs"
 
     @cached_property
     def longest_phrase(self) -> int:

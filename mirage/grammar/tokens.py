@@ -18,15 +18,20 @@ Text = str | Sequence[str]  # text, or its tokens
 
 _HYPHENS = r"\-\u00ad\u200b\u2010\u2011"
 _MARKS = r"!-/:-@\[-^`{-~"  # ASCII punctuation, but for the underscore
+# Other marks and symbols, and the letters of scripts that put no spaces between words.
+_APART = (
+    r"\u00a1-\u00a9\u00ab-\u00b9\u00bb-\u00bf\u00d7\u00f7\u0e00-\u0eff\u2010-\u2bff\u3000-\u9fff\uff00-\uff65"
+)
 NAMED = {
     "words": r"\S+",
     "hyphens": rf"(?<!\S)-+[^\s{_HYPHENS}]*|[^\s{_HYPHENS}]+",  # a minus sign or an option's dashes stay
     "punctuation": rf"[^\s{_MARKS}]+|\S",
     "chars": r"\S",
     "numerals": rf"(?:(?<![\w.)])-)?[0-9]+(?:\.[0-9]+)?|[^\s0-9{_MARKS}]+|\S",
+    "runs": rf"[0-9]+|[^\s0-9_{_MARKS}{_APART}]+|\S",
     "line": r"(?s).+",
 }
-NEW_NAMES = ("numerals", "line")  # in format 1 these are regular expressions
+NAMED_SINCE = {"numerals": 2, "line": 2, "runs": 3}  # in earlier formats these are regular expressions
 LONGEST_COMPOUND = 400  # characters
 MATCH_SECONDS = 1.0  # of CPU time, for a user's regex on one text; a sound one takes microseconds
 
@@ -86,7 +91,7 @@ class Tokenizer:
 
     @property
     def needs_format_2(self) -> bool:
-        return bool(self.marks or self.outer_marks or self.parts) or self.tokens in NEW_NAMES
+        return bool(self.marks or self.outer_marks or self.parts) or self.tokens in NAMED_SINCE
 
     def settings(self) -> dict[str, Any]:
         """The fields as JSON. Those that version 1 of the stored formats lacks are left out unless they are set."""

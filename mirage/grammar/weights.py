@@ -34,7 +34,10 @@ ROLES_AT: tuple[tuple[tuple[str, int, bool], ...], ...] = (
     (("last", 0, True), ("after", 1, True), ("two-after", 2, False)),
     (("left", -1, False), ("right", 1, False)),
 )
-ROLES = (FILLS, ANYWHERE, *(role for roles in ROLES_AT for role, _, _ in roles))
+FOLLOWS = (
+    "follows"  # in records: its target is a field, and its keys are the fields that may come just before
+)
+ROLES = (FILLS, FOLLOWS, ANYWHERE, *(role for roles in ROLES_AT for role, _, _ in roles), "earlier", "later")
 
 ENDING = 3  # letters
 _WORD = re.compile(r"\w+")

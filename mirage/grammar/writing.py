@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from mirage.grammar.experience_syntax import format_experience
 from mirage.grammar.notation_syntax import format_notation
 from mirage.grammar.quoting_syntax import format_quoting
+from mirage.grammar.records_syntax import record_sections
 from mirage.grammar.rules import Milestone, Ordering, Rule, Schema, format_pattern, format_rule
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.spelling import VERSION, counted, format_template, quote, quote_all
 from mirage.grammar.tokens import Tokenizer
+from mirage.grammar.weights import Weights
 from mirage.grammar.weights_syntax import format_weight, format_weighted, format_weights
 from mirage.values.expressions import Table, format_expression
 
@@ -18,8 +20,15 @@ _PARTS_IN_A_LINE = 12
 def format_grammar(grammar: RuleSet) -> str:
     """The grammar's file: in format 2 if that can hold it, and in format 1 if it joins its output as only that does."""
     version = 1 if grammar.tokenizer.joins else VERSION if grammar.needs_format_3 else 2
-    lines = [f"mirage-grammar {version}", *_settings(grammar)]
-    if grammar.categories:
+    lines = [f"mirage-grammar {version}", *_sections(grammar, version)]
+    for name, inner in grammar.grammars:
+        lines += ["", f"grammar {name}", *(f"  {line}".rstrip() for line in _sections(inner, version))]
+    return "\n".join(lines) + "\n"
+
+
+def _sections(grammar: RuleSet, version: int) -> list[str]:
+    lines = list(_settings(grammar))
+    if grammar.categories and not grammar.records:
         lines += ["", "categories  # to rename one throughout, write `OLD as NEW` here"]
         lines += _aligned(
             (quote(name), f"# {describe_category(grammar, name)}") for name in grammar.categories
@@ -28,6 +37,10 @@ def format_grammar(grammar: RuleSet) -> str:
         lines += ["", f"table {table.name}", *(f"  {line}".rstrip(" ") for line in format_table(table))]
     if grammar.primitives:
         lines += ["", "primitives", *_rules(grammar.primitives, version)]
+    for heading, rows in (
+        record_sections(grammar.records, grammar.weights or Weights()) if grammar.records else ()
+    ):
+        lines += ["", heading, *_aligned(rows)]
     if weights := grammar.weights:
         rules = _aligned((line, _marks(schema)) for schema, line in format_weighted(grammar.schemas))
         lines += [
@@ -44,7 +57,7 @@ def format_grammar(grammar: RuleSet) -> str:
         lines += ["", "history", *_aligned(map(_milestone, grammar.history))]
     if grammar.experience and version > 1:
         lines += format_experience(grammar.experience)
-    return "\n".join(lines) + "\n"
+    return lines
 
 
 def format_table(table: Table) -> Iterator[str]:
@@ -110,6 +123,8 @@ def _settings(grammar: RuleSet) -> Iterator[str]:
         yield "only-json"
     if grammar.quoting:
         yield from format_quoting(grammar.quoting)
+    for fields in grammar.records.apart if grammar.records else ():
+        yield f"apart {quote_all(sorted(fields))}"
     for pair in grammar.brackets:
         yield f"brackets {quote_all(pair)}"
 

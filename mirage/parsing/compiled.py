@@ -14,14 +14,23 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text
 from mirage.parsing import kernels as k
 from mirage.parsing.ragged import Floats, Ints, Ragged, Symbols, Texts, encode, encode_text
-from mirage.parsing.reduction import Parse, parse_of, solved
-from mirage.parsing.skeletons import Skeleton, of_branch, of_log
+from mirage.parsing.reduction import (
+    Parse,
+    checked,
+    first_written,
+    parse_of,
+    parse_of_record,
+    phrases_of,
+    solved,
+)
+from mirage.parsing.skeletons import Skeleton, of_branch, of_log, of_record
 from mirage.parsing.tables import Program, RuleTable
 from mirage.values.templates import Value
 from mirage.values.text import MAX_OUTPUT, UNUSUAL, is_json
 
 if TYPE_CHECKING:
     from mirage.parsing.chart_tables import CompiledChart
+    from mirage.parsing.lattice_tables import CompiledTagger
 
 _DRAWS = 8  # derivations, to tell how likely a rival output is
 _BATCH = 4096  # commands
@@ -151,14 +160,24 @@ class CompiledGrammar:
 
         return CompiledChart(self.grammar)
 
+    @cached_property
+    def tagger(self) -> "CompiledTagger":
+        from mirage.parsing.lattice_tables import CompiledTagger  # compiles its kernels
+
+        return CompiledTagger(self.grammar, phrases_of(self.grammar))
+
     def parse(self, command: Text) -> Parse:
-        """The best derivation of a weighted grammar's command, from the compiled chart."""
+        """The best derivation of a weighted grammar's command, from the compiled chart or lattice."""
         words, gaps = self.grammar.tokenize(command), self.grammar.tokenizer.gaps(command)
+        if self.grammar.records:
+            return parse_of_record(self.grammar, self.tagger.readings(checked(words), gaps), words)
         return parse_of(self.grammar, self.chart.parse(words).best, words, gaps)
 
     def solve_many(self, commands: Sequence[Text]) -> list[str | None]:
         if self.grammar.weights:
-            return self.chart.solve_many(commands)
+            return (
+                list(map(self._record, commands)) if self.grammar.records else self.chart.solve_many(commands)
+            )
         reducer, program, encoded = self._prepared(commands)
         outputs = reducer.outputs(program, encoded)
         if self.grammar.only_json:
@@ -166,6 +185,15 @@ class CompiledGrammar:
         for row in self._with_unusual_copies(reducer.table.symbols, encoded) if self.grammar.quoting else ():
             outputs[row] = self._by_reference(commands[row])
         return outputs
+
+    def _record(self, command: Text) -> str | None:
+        words, gaps = self.grammar.tokenize(command), self.grammar.tokenizer.gaps(command)
+        try:
+            return self.grammar.render(
+                first_written(self.grammar, self.tagger.readings(checked(words), gaps))[-1]
+            )
+        except SolveError:
+            return None
 
     def _with_unusual_copies(self, symbols: Symbols, commands: Ragged) -> list[int]:
         """The commands whose copied words may need quoting, of which the kernel knows nothing."""
@@ -196,6 +224,8 @@ class CompiledGrammar:
 
     def _charted(self, command: Text) -> Skeleton | None:
         try:
+            if self.grammar.records:
+                return of_record(self.parse(command), self.grammar.tokenizer.gaps(command))
             parsed = self.chart.parse(words := self.grammar.tokenize(command), _DRAWS)
         except SolveError:
             return None

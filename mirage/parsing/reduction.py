@@ -6,17 +6,25 @@ walk twice after jump  =>  P1 after jump  =>  P2        P1 = walk twice, P2 = P1
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import takewhile
+from typing import cast
 
 from mirage.errors import SolveError
+from mirage.grammar.records import Records, Said
 from mirage.grammar.rules import MAX_COMMAND, Primitive, Rule, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text
 from mirage.parsing.chart import Branch, best_derivations
+from mirage.parsing.matching import Phrases, Span
+from mirage.parsing.tagging import Reading, Tagger
 from mirage.values.facts import Graph, constant
 from mirage.values.templates import Value
-from mirage.values.text import Copied, Words, read_text, render
+from mirage.values.text import Copied, Tokens, Words, read_text, render
+
+MAX_PHRASE = 16  # tokens that a sub-grammar reads
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +75,7 @@ class Parse:
     output: str
     skipped: tuple[int, ...] = field(default=(), kw_only=True)  # the positions of words that no rule took
     graph: Graph | None = field(default=None, kw_only=True, repr=False)  # the answer, in a grammar of facts
+    reading: Reading | None = field(default=None, kw_only=True, repr=False)  # in a grammar of records
 
     def shown(self, node: Node) -> str:
         value = self.values[node]
@@ -90,11 +99,7 @@ class Workspace:
     """A command on its way to one item. The next step must lie in `items[low:high]`."""
 
     def __init__(self, grammar: RuleSet, words: Words) -> None:
-        if not words:
-            raise SolveError("the command is empty")
-        if len(words) > MAX_COMMAND:
-            raise SolveError(f"the command has {len(words):,} tokens, past the limit of {MAX_COMMAND:,}")
-        self.grammar, self.words = grammar, words
+        self.grammar, self.words = grammar, checked(words)
         self.items: list[Item] = list(_look_up(grammar, words))
         self.leaves = [item for item in self.items if isinstance(item, Node)]
         self.steps: list[Node] = []
@@ -146,6 +151,15 @@ class Workspace:
         return SolveError(f"stuck at `{shown}`: no schema applies ([…] marks what is resolved)")
 
 
+def checked(words: Words) -> Words:
+    """The words, or a `SolveError` if there are none or too many."""
+    if not words:
+        raise SolveError("the command is empty")
+    if len(words) > MAX_COMMAND:
+        raise SolveError(f"the command has {len(words):,} tokens, past the limit of {MAX_COMMAND:,}")
+    return words
+
+
 def innermost(items: Sequence[object], closers: Mapping[str, str]) -> tuple[int, int]:
     """The leftmost innermost bracketed span, or else everything."""
     opened, awaited = 0, None
@@ -165,6 +179,11 @@ def solved(grammar: RuleSet, command: Text) -> Parse:
 
 
 def derive(grammar: RuleSet, words: Words, gaps: Sequence[str] | None = None) -> Parse:
+    if grammar.records:
+        spaces = gaps or [" "] * len(words)
+        return parse_of_record(
+            grammar, Tagger(grammar, phrases_of(grammar)).readings(checked(words), spaces), words
+        )
     if grammar.weights:
         return parse_of(grammar, best_derivations(grammar, words)[0], words, gaps)
     workspace = Workspace(grammar, words)
@@ -210,6 +229,74 @@ def parse_of(grammar: RuleSet, best: Branch, words: Words, gaps: Sequence[str] |
     values |= {step: read_text(notation.describe(graphs[step], graphs[root])) for step in steps}
     output = notation.write(graphs[root])
     return Parse(words, tuple(steps), root, values, output, skipped=skipped, graph=graphs[root])
+
+
+def parse_of_record(grammar: RuleSet, readings: Iterable[Reading], words: Words) -> Parse:
+    """A step for each rule of the first reading that can be written, and a last one for its head."""
+    reading, said, value = first_written(grammar, readings)
+    steps, values = list[Node](), dict[Node, Value]()
+    for (schema, start, stop, slots), one in zip(reading.taken, said, strict=True):
+        leaves = [Node(text, Primitive(words[a:b], read_text(text)), a, b) for a, b, text in slots]
+        steps.append(Node(f"P{len(steps) + 1}", schema, start, stop, tuple(leaves)))
+        values |= {leaf: read_text(leaf.label) for leaf in leaves} | {steps[-1]: one.value}
+    head = Schema(
+        (reading.head.name,), read_text(str(reading.head.form).replace("$", "")), weight=reading.head.weight
+    )
+    root = Node(f"P{len(steps) + 1}", head, 0, len(words))
+    taken = {at for step in steps for at in range(step.start, step.stop)}
+    skipped = tuple(at for at in range(len(words)) if at not in taken)
+    return Parse(
+        words,
+        (*steps, root),
+        root,
+        values | {root: value},
+        grammar.render(value),
+        skipped=skipped,
+        reading=reading,
+    )
+
+
+def first_written(grammar: RuleSet, readings: Iterable[Reading]) -> tuple[Reading, list[Said], Tokens]:
+    """The first reading whose head has all that it needs, with the values of its rules and of the whole."""
+    records, errors = grammar.records or Records(), []
+    for reading in readings:
+        try:
+            said = [
+                Said(
+                    schema.category or "",
+                    cast(Tokens, schema.apply([read_text(t) for _, _, t in slots])),
+                    start,
+                )
+                for schema, start, _, slots in reading.taken
+            ]
+            implied = {choice.name: cast(Tokens, choice.form.template) for choice in reading.implied}
+            return reading, said, records.write(reading.head, said, implied)
+        except SolveError as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def phrases_of(grammar: RuleSet) -> Phrases:
+    """Finds the longest phrases, from the left, that one of the grammar's sub-grammars solves."""
+    grammars = dict(grammar.grammars)
+
+    @lru_cache(maxsize=1 << 12)
+    def answer(name: str, words: Words) -> str | None:
+        try:
+            return derive(grammars[name], words).output
+        except SolveError:
+            return None
+
+    def phrases(name: str, words: Words) -> Iterator[Span]:
+        spelled, known, start = grammars[name].tokenize(words), grammars[name].vocabulary, 0
+        while start < len(words):
+            run = tuple(takewhile(known.__contains__, spelled[start : start + MAX_PHRASE]))
+            size = next((size for size in range(len(run), 0, -1) if answer(name, run[:size]) is not None), 0)
+            if size:
+                yield start, start + size, cast(str, answer(name, run[:size]))
+            start += size or 1
+
+    return phrases
 
 
 def copied_text(words: Words, gaps: Sequence[str] | None, start: int, stop: int) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mirage.grammar.rules import Rule, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.parsing.chart import Branch
-from mirage.parsing.reduction import Node, Parse
+from mirage.parsing.reduction import Node, Parse, copied_text
 from mirage.values.text import Words
 
 
@@ -28,9 +28,10 @@ class Skeleton(NamedTuple):
     parts: Sequence[Part]
     skipped: Sequence[int] = ()
     chance: float = 1.0
+    gaps: Sequence[str] | None = None  # before each word; spaces by default
 
     def text(self, part: Part) -> str:
-        return " ".join(self.words[part.start : part.stop])
+        return str(copied_text(self.words, self.gaps, part.start, part.stop))
 
     def fillings(self) -> Iterator[tuple[Schema | None, int, Part]]:
         """Each schema, a slot's number, and what fills it; and last, with no schema, the whole command."""
@@ -65,6 +66,15 @@ def of_log(grammar: RuleSet, words: Words, log: Sequence[tuple[Rule, int]]) -> S
             made = Part(rule if rule.phrase in grammar.lexicon else None, span[0].start, span[-1].stop)
         items[at : at + len(span)] = (made,)
     return Skeleton(words, parts or items)
+
+
+def of_record(parse: Parse, gaps: Sequence[str]) -> Skeleton:
+    """From the parser of records. The last part is the head."""
+    parts = list[Part]()
+    for step in parse.steps:
+        arguments = tuple(Part(None, argument.start, argument.stop) for argument in step.arguments)
+        parts += [*arguments, Part(step.rule, step.start, step.stop, arguments)]
+    return Skeleton(parse.words, parts, parse.skipped, parse.reading.chance if parse.reading else 1.0, gaps)
 
 
 def of_branch(words: Words, best: Branch, chance: float) -> Skeleton:

@@ -1,0 +1,204 @@
+"""Records: outputs that are put together from fields, which weighted rules find in a command in any order.
+
+A rule's category is its field. A *head* is a form for the whole output, and a *list* writes those of its members
+whose fields have values:
+
+    records
+      flight -> book($arguments)
+    list arguments  @between ", "
+      | to="$city"
+      | seats=$seats
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, cast
+
+from mirage.errors import GrammarError, SolveError
+from mirage.grammar.spelling import format_template
+from mirage.values.templates import Template, evaluate, outline
+from mirage.values.text import GLUE, Tokens, concatenate, read_text
+
+_PARTS = re.compile(r"[^\W_]+|[^\w\s]")
+
+
+@dataclass(frozen=True)
+class Form:
+    """A template whose slot n is the field or the list `names[n]`."""
+
+    template: Template
+    names: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return format_template(self.template, self.names)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A head, by its name; or a value that the field `name` may have though no rule gives it one."""
+
+    name: str
+    form: Form
+    weight: float = 0.0
+    support: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.name} -> {self.form}".rstrip()
+
+    @cached_property
+    def head_targets(self) -> tuple[str, ...]:
+        """What a head's cues are listed under: its name, and each word and mark that it writes."""
+        return tuple(dict.fromkeys([self.name, *_PARTS.findall(outline(self.form.template, " "))]))
+
+    @property
+    def implied_target(self) -> str:
+        return f"{self.name}={self.form}"
+
+
+@dataclass(frozen=True)
+class Member:
+    """Written if its fields have values. One that names only lists needs one of them to have a member, or `always`.
+
+    With `each` it is written once for each item. An item ends where one of its fields comes again, or one of `starts`.
+    """
+
+    form: Form
+    each: bool = False
+    always: bool = False
+    starts: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Writes `opens` before its first member and `between` before each other: in their order, or `as_said`."""
+
+    name: str
+    members: tuple[Member, ...]
+    between: str = " "
+    opens: str = ""
+    as_said: bool = False
+
+
+class Said(NamedTuple):
+    """A value that a rule gave a field, and the position of the rule's first word."""
+
+    field: str
+    value: Tokens
+    start: int
+
+
+@dataclass(frozen=True)
+class Records:
+    """Each set of fields in `apart` is looked for in a pass of its own, so that a word can serve several fields."""
+
+    heads: tuple[Choice, ...] = ()
+    lists: tuple[Listing, ...] = ()
+    implied: tuple[Choice, ...] = ()
+    apart: tuple[frozenset[str], ...] = ()
+
+    def check(self, fields: frozenset[str]) -> None:
+        """Raise a `GrammarError` unless each name is one of `fields`, an implied field, or a list further down."""
+        if not self.heads:
+            raise GrammarError("the section `records` needs a head, such as `call -> dial($who)`")
+        known = set(fields.union(choice.name for choice in self.implied))
+        if len({head.name for head in self.heads}) < len(self.heads):
+            raise GrammarError("two heads have the same name")
+        for listing in (*reversed(self.lists), None):
+            for owner in listing.members if listing else self.heads:
+                if unknown := [name for name in owner.form.names if name not in known]:
+                    raise GrammarError(
+                        f"`{owner.form}` names ${unknown[0]}, which is no rule's field and no list below it"
+                    )
+            if listing and listing.name in known:
+                raise GrammarError(f"the list `{listing.name}` has the name of a field or of another list")
+            known.add(listing.name if listing else "")
+
+    @property
+    def forms(self) -> list[Form]:
+        return [owner.form for owner in (*self.heads, *(m for one in self.lists for m in one.members))]
+
+    @cached_property
+    def listed(self) -> dict[str, Listing]:
+        return {listing.name: listing for listing in self.lists}
+
+    @cached_property
+    def _fields(self) -> dict[tuple[int, bool], frozenset[str]]:
+        return {}
+
+    def fields_of(self, form: Form, repeated: bool = True) -> frozenset[str]:
+        """Those that it can write, also through lists. Unless `repeated`, only those that it writes at most once."""
+        if (key := (id(form), repeated)) not in self._fields:
+            members = (m for name in form.names if name in self.listed for m in self.listed[name].members)
+            inner = (
+                self.fields_of(member.form, repeated) for member in members if repeated or not member.each
+            )
+            self._fields[key] = frozenset(form.names).difference(self.listed).union(*inner)
+        return self._fields[key]
+
+    def __getstate__(self) -> dict[str, object]:
+        """For pickling and copying, without what is cached."""
+        return {name: getattr(self, name) for name in ("heads", "lists", "implied", "apart")}
+
+    def pass_of(self, field: str) -> int:
+        return next((number for number, fields in enumerate(self.apart, 1) if field in fields), 0)
+
+    def write(self, head: Choice, said: Sequence[Said], implied: Mapping[str, Tokens]) -> Tokens:
+        """The output, given the values in the order of the command; or a `SolveError` if the head lacks one."""
+        values = self._values(head.form, said, implied)
+        if None in values:
+            raise SolveError(f"no words give `{head.form.names[values.index(None)]}`, which `{head}` needs")
+        return cast(Tokens, evaluate(head.form.template, cast(list[Tokens], values)))
+
+    def _values(self, form: Form, said: Sequence[Said], implied: Mapping[str, Tokens]) -> list[Tokens | None]:
+        """For each name of a form: a list's text, or a field's first value, or None if it has none."""
+        first = {one.field: one.value for one in reversed(said)}
+        return [
+            self._list(self.listed[name], said, implied)
+            if name in self.listed
+            else first.get(name, implied.get(name))
+            for name in form.names
+        ]
+
+    def _list(self, listing: Listing, said: Sequence[Said], implied: Mapping[str, Tokens]) -> Tokens:
+        items, start = list[tuple[int, Tokens]](), -1
+        for member in listing.members:
+            own = [one for one in said if one.field in self.fields_of(member.form)]
+            for item in self._items(member, own) if member.each else [own]:
+                values = self._values(member.form, item, implied)
+                is_idle = values and not any(values) and self.listed.keys() >= {*member.form.names}
+                if None not in values and (member.always or not is_idle):
+                    start = item[0].start if item else start
+                    items.append(
+                        (start, cast(Tokens, evaluate(member.form.template, cast(list[Tokens], values))))
+                    )
+        ordered = sorted(items, key=lambda item: item[0]) if listing.as_said else items
+        joints = (_joint(listing.between if at else listing.opens) for at in range(len(items)))
+        return concatenate(
+            part for joint, (_, value) in zip(joints, ordered, strict=True) for part in (joint, value)
+        )
+
+    def _items(self, member: Member, said: Sequence[Said]) -> Iterator[list[Said]]:
+        once, item = self.fields_of(member.form, repeated=False), list[Said]()
+        for one in said:
+            is_again = one.field in once and any(other.field == one.field for other in item)
+            if item and (is_again or (one.field in member.starts and one.start > item[-1].start)):
+                yield item
+                item = []
+            item.append(one)
+        if item:
+            yield item
+
+
+def _joint(text: str) -> Tokens:
+    """Text to put between two values, glued to each unless it has a space on that side.
+
+    >>> _joint(", ")
+    (GLUE, ',')
+    """
+    return (
+        *(GLUE,) * (not text.startswith(" ")),
+        *read_text(text.strip(" ")),
+        *(GLUE,) * (not text.endswith(" ")),
+    )

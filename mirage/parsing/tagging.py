@@ -1,0 +1,239 @@
+"""The reference parser of records: their meaning, written plainly. `lattice.py` is its kernel.
+
+The head and the implied values are chosen by the words of the whole command. The fields are then found by the
+Viterbi algorithm on a semi-Markov model (Sarawagi and Cohen 2004): rules do not overlap, and any word may be passed
+over at no cost. Of two paths that score the same, the one that is found first is kept.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from mirage.grammar.record_cues import (
+    END,
+    FIRST,
+    INSIDE,
+    LAST,
+    START,
+    VALUE_CUES,
+    WORD,
+    command_keys,
+    head_key,
+    token_keys,
+    value_targets,
+)
+from mirage.grammar.records import Choice, Records
+from mirage.grammar.rules import Schema
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.weights import ANYWHERE, FOLLOWS, SCALE, Weights
+from mirage.parsing.matching import Match, Matcher, Phrases, Span, pieces_of
+from mirage.values.text import Copied, Words
+
+WHOLE_RULE, OPENING, CLOSING = range(3)  # what a piece is of its pattern
+_HEADS, _NEAR = 3, 5 * SCALE  # that are tried, and how far below the best one they may score
+
+
+class Taken(NamedTuple):
+    """A rule over `words[start:stop]`, with what each of its slots takes."""
+
+    schema: Schema
+    start: int
+    stop: int
+    slots: tuple[Span, ...]
+
+
+class Reading(NamedTuple):
+    """A command as a record. `chance` is that of the least sure choice, where it was worked out."""
+
+    head: Choice
+    implied: Sequence[Choice]
+    taken: Sequence[Taken]
+    chance: float = 1.0
+
+
+class Use(NamedTuple):
+    """A piece as part of a rule. Rules whose free text ends alike share its `state`, and one closing."""
+
+    kind: int
+    schema: Schema
+    state: int
+
+
+class Pass:
+    """The rules of some fields, by the pieces of their patterns."""
+
+    def __init__(self, schemas: Sequence[Schema], matcher: Matcher) -> None:
+        self.schemas, self.matcher = schemas, matcher
+        self.fields = list(dict.fromkeys(schema.category or "" for schema in schemas))
+        self.uses: dict[int, list[Use]] = defaultdict(list)
+        self.states: list[Schema] = []
+        known: dict[Hashable, int] = {}
+        for schema in schemas:
+            first, *rest = map(matcher.add, pieces_of(schema.pattern))
+            if rest and (key := (value_targets(schema), rest[0])) not in known:
+                known[key] = len(self.states)
+                self.states.append(schema)
+                self.uses[rest[0]].append(Use(CLOSING, schema, known[key]))
+            self.uses[first].append(Use(OPENING, schema, known[key]) if rest else Use(WHOLE_RULE, schema, -1))
+
+
+def passes_of(grammar: RuleSet, phrases: Phrases) -> list[Pass]:
+    records = grammar.records or Records()
+    return [
+        Pass(
+            [s for s in grammar.schemas if records.pass_of(s.category or "") == n],
+            Matcher(grammar.tokenizer.key, phrases),
+        )
+        for n in range(len(records.apart) + 1)
+    ]
+
+
+def value_bounds(match: Match, kind: int) -> tuple[int, int]:
+    """The tokens of a match that belong to the value: all but the words before the first slot and after the last."""
+    if not match.slots:
+        return [(match.start, match.stop), (match.stop, match.stop), (match.start, match.start)][kind]
+    return match.start if kind == CLOSING else match.slots[0][
+        0
+    ], match.stop if kind == OPENING else match.slots[-1][1]
+
+
+def taken_by(steps: Sequence[tuple[Use, Match]], words: Words, gaps: Sequence[str]) -> Iterator[Taken]:
+    """The rules of a path, given its matches in order."""
+    for at, (use, match) in enumerate(steps):
+        if use.kind == WHOLE_RULE:
+            yield Taken(use.schema, match.start, match.stop, match.slots)
+        elif use.kind == OPENING:
+            closing = steps[at + 1][1]
+            text = words[match.stop] + "".join(
+                gaps[n] + words[n] for n in range(match.stop + 1, closing.start)
+            )
+            slots = (*match.slots, (match.stop, closing.start, Copied(text)), *closing.slots)
+            yield Taken(use.schema, match.start, closing.stop, slots)
+
+
+def likeliest(scores: Sequence[float]) -> list[int]:
+    """The few heads that are worth trying, the best first."""
+    ranked = sorted(range(len(scores)), key=lambda number: -scores[number])[:_HEADS]
+    return [number for number in ranked if scores[number] >= scores[ranked[0]] - _NEAR]
+
+
+class Tagger:
+    def __init__(self, grammar: RuleSet, phrases: Phrases) -> None:
+        self.records, self.cues = grammar.records or Records(), (grammar.weights or Weights()).cues
+        self.passes = passes_of(grammar, phrases)
+
+    def readings(self, words: Words, gaps: Sequence[str]) -> Iterator[Reading]:
+        """The best one for each likely head, the likeliest first."""
+        keys, heads = command_keys(words), self.records.heads
+        scores = [_hundredths(head.weight) + self._anywhere(head.head_targets, keys) for head in heads]
+        for head in (heads[number] for number in likeliest(scores)):
+            fields = self.records.fields_of(head.form)
+            paths = (_Viterbi(self.cues, one, head, fields, words, gaps).path() for one in self.passes)
+            taken = sorted(
+                (rule for path in paths for rule in taken_by(path, words, gaps)), key=lambda t: t.start
+            )
+            yield Reading(head, self._implied(fields, [*keys, head_key(head.name)]), taken)
+
+    def _implied(self, fields: frozenset[str], keys: Sequence[str]) -> list[Choice]:
+        """For each field, the value that scores most, if that is above 0."""
+        best: dict[str, tuple[int, Choice]] = {}
+        for choice in (choice for choice in self.records.implied if choice.name in fields):
+            score = _hundredths(choice.weight) + self._anywhere([choice.implied_target], keys)
+            if score > best.get(choice.name, (0,))[0]:
+                best[choice.name] = score, choice
+        return [choice for _, choice in best.values()]
+
+    def _anywhere(self, targets: Sequence[str], keys: Sequence[str]) -> int:
+        listed = (self.cues.get((ANYWHERE, target), {}) for target in targets)
+        return sum(_hundredths(cues.get(key)) for cues in listed if cues for key in keys)
+
+
+class _Viterbi:
+    """One pass over one command. A node is a position and a state: past some field, about to take one, or in free text."""
+
+    def __init__(
+        self, cues: Mapping[tuple[str, str], Mapping[str, float]], rules: Pass, head: Choice, fields: frozenset[str],
+        words: Words, gaps: Sequence[str],
+    ) -> None:  # fmt: skip
+        self.cues, self.rules, self.head, self.fields = cues, rules, head_key(head.name), fields
+        self.keys, self.matches = token_keys(words, gaps), defaultdict[int, list[Match]](list)
+        for match in rules.matcher.matches(words, gaps):
+            self.matches[match.start].append(match)
+        self.best: dict[Hashable, tuple[int, Hashable, tuple[Use, Match] | None]] = {
+            (0, "past", START): (0, None, None)
+        }
+        self._sums: dict[tuple[tuple[str, ...], int, int], int] = {}
+
+    def path(self) -> list[tuple[Use, Match]]:
+        size, steps = len(self.keys), list[tuple[Use, Match]]()
+        for at in range(size + 1):
+            self._match(at, closing=True)
+            self._go_on(at, [*self.rules.fields, END])
+            self._match(at, closing=False)
+            for state, schema in enumerate(self.rules.states if at < size else ()):
+                for source in ("opened", "within"):
+                    if (at, source, state) in self.best:
+                        score = self._at(value_targets(schema), INSIDE, at)
+                        self._relax((at, source, state), (at + 1, "within", state), score)
+        node: Hashable = (size, "next", END)
+        while node is not None:
+            _, node, step = self.best[node]
+            steps += [step] if step else []
+        return steps[::-1]
+
+    def _go_on(self, at: int, fields: Sequence[str]) -> None:
+        """Pass over a word; or go on to any field, with a bonus if it is listed as following the last one."""
+        for last in (*self.rules.fields, START):
+            self._relax((at, "past", last), (at + 1, "past", last), 0)
+            self._relax((at, "past", last), (at, "any"), 0)
+        for field in fields:
+            self._relax((at, "any"), (at, "next", field), 0)
+            for last, weight in self.cues.get((FOLLOWS, field), {}).items():
+                self._relax((at, "past", last), (at, "next", field), _hundredths(weight))
+
+    def _match(self, at: int, closing: bool) -> None:
+        for match in self.matches[at]:
+            for use in self.rules.uses[match.piece]:
+                if (use.kind == CLOSING) == closing and (field := use.schema.category) in self.fields:
+                    source = (at, "within", use.state) if closing else (at, "next", field)
+                    target = ("opened", use.state) if use.kind == OPENING else ("past", field)
+                    if source in self.best and (use.kind != OPENING or match.stop < len(self.keys)):
+                        self._relax(source, (match.stop, *target), self._score(use, match), (use, match))
+
+    def _score(self, use: Use, match: Match) -> int:
+        targets, (start, stop) = value_targets(use.schema), value_bounds(match, use.kind)
+        score = sum(self._at(targets, INSIDE, at) for at in range(start, stop))
+        if use.kind != CLOSING:
+            score += _hundredths(use.schema.weight) + self._at(targets, FIRST, start)
+            score += sum(
+                _hundredths(self.cues.get((ANYWHERE, target), {}).get(self.head)) for target in targets
+            )
+        return score + (self._at(targets, LAST, stop - 1) if use.kind != OPENING else 0)
+
+    def _at(self, targets: tuple[str, ...], where: int, at: int) -> int:
+        """The cues that count where a value has a token as its first, inside it, or as its last."""
+        if (targets, where, at) not in self._sums:
+            self._sums[targets, where, at] = sum(
+                _hundredths(self.cues.get((role, target), {}).get(self._key(at + offset, key)))
+                for its_place, role, offset, key in VALUE_CUES
+                if its_place == where
+                for target in targets
+            )
+        return self._sums[targets, where, at]
+
+    def _key(self, at: int, key: int) -> str:
+        if 0 <= at < len(self.keys):
+            return self.keys[at][key]
+        return (START if at < 0 else END) if key == WORD else ""
+
+    def _relax(
+        self, source: Hashable, target: Hashable, score: int, step: tuple[Use, Match] | None = None
+    ) -> None:
+        if source in self.best and (
+            target not in self.best or self.best[source][0] + score > self.best[target][0]
+        ):
+            self.best[target] = self.best[source][0] + score, source, step
+
+
+def _hundredths(weight: float | None) -> int:
+    return round(weight * SCALE) if weight else 0
