@@ -3,7 +3,7 @@
 import math
 import random
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from mirage.grammar.experience import Experience, gap_before
 from mirage.grammar.rules import COPYING, NUMBER, Schema, Slot
@@ -72,7 +72,11 @@ class WeightedSampler:
         """Texts like those that a slot held, or else the words that most tell of them."""
         if held := self.experience.slots.get(label):
             return [text_like(filler, [], self.rng) for filler in held]
-        inside = self.weights.cues.get(("inside", label), {})
-        pattern = r"[0-9]+" if shape == NUMBER else r"\w+"
-        known = [word for word, weight in inside.items() if weight > 0 and re.fullmatch(pattern, word)]
-        return known[:_KNOWN] or (_NUMERALS if shape == NUMBER else _STAND_INS)
+        return stand_ins(self.weights.cues.get(("inside", label), {}), shape == NUMBER)
+
+
+def stand_ins(inside: Mapping[str, float], numeric: bool) -> Sequence[str]:
+    """Words for a slot whose texts are unknown: those that its `inside` cues favour, or else names or numerals."""
+    pattern = r"[0-9]+" if numeric else r"\w+"
+    known = [word for word, weight in inside.items() if weight > 0 and re.fullmatch(pattern, word)]
+    return known[:_KNOWN] or (_NUMERALS if numeric else _STAND_INS)

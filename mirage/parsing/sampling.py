@@ -6,8 +6,9 @@ otherwise than it was grown, so the reducer alone decides its output and its dep
 
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from mirage.errors import SolveError
 from mirage.grammar.rules import MAX_COMMAND, Primitive, Schema, Slot
@@ -15,7 +16,8 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import WHOLE
 from mirage.parsing.familiar_sampling import FamiliarSampler
 from mirage.parsing.generation import WeightedSampler
-from mirage.parsing.reduction import Node, Parse, derive
+from mirage.parsing.record_sampling import RecordSampler
+from mirage.parsing.reduction import Node, Parse, solved
 from mirage.values.decimals import NUMERAL
 from mirage.values.strings import SHAPES
 from mirage.values.text import Words
@@ -29,6 +31,7 @@ LIBERTY = 0.3  # the share of slots that get something new, once familiar comman
 _NUMERALS = ("0", "1", "2", "3", "5", "7", "12", "40", "365")
 _NAMES = ("Ada", "Byron", "cedar", "delta", "Elm", "fjord", "Grove", "harbour")
 _INVENTED = 500  # numerals, or lines
+_PHRASES, _PHRASE_LENGTH = 24, 2  # that are drawn from a sub-grammar, and their tokens
 
 
 def sample_examples(
@@ -56,21 +59,21 @@ def sample_examples(
         )
     if not 0 <= min_depth <= deepest:
         raise SolveError(f"depths must be a range from 0 up, not {min_depth} to {deepest}")
-    examples: dict[str, str] = {}
-    for sampler in _samplers(grammar, random.Random(seed)):
+    examples, parse = dict[str, str](), _parser(grammar)
+    for sampler in _samplers(grammar, random.Random(seed), parse):
         misses = 0.0
         while len(examples) < count and misses < PATIENCE + len(examples) // 10:
             length = sampler.rng.randint(min_length, max_length)
             if isinstance(sampler, CommandSampler) and min_length > USUAL_LENGTH and misses > FEW_DRAWS:
-                words, misses = grow_command(grammar, sampler, length), misses + GROWING
+                command = spell_out(grammar, grow_command(grammar, sampler, length))
+                misses += GROWING
             else:
-                words = sampler.draw(length, max_length, deepest)
-            command = spell_out(grammar, words) if min_length <= len(words) <= max_length else None
+                command = _drawn(grammar, sampler, length, max_length, deepest)
             misses += REPEAT if command in examples else 1
-            if command is None or command in examples:
+            if not command or command in examples or len(grammar.tokenize(command)) < min_length:
                 continue
             try:
-                derivation = derive(grammar, words)
+                derivation = parse(command)
             except SolveError:
                 continue
             if min_depth <= depth(derivation) <= deepest:
@@ -81,10 +84,13 @@ def sample_examples(
 def sample_commands(grammar: RuleSet, count: int, seed: int) -> list[str]:
     """Up to `count` different commands, as like the examples as the grammar can make them. Some may have no answer."""
     longest = max(USUAL_LENGTH, (grammar.experience and grammar.experience.longest) or 0)
-    sampler = next(_samplers(grammar, random.Random(seed)))
-    drawn = (sampler.draw(sampler.rng.randint(1, longest), longest, MAX_COMMAND) for _ in range(4 * count))
-    commands = (spell_out(grammar, words) for words in dict.fromkeys(drawn) if words)
-    return list(filter(None, commands))[:count]
+    sampler, commands = next(_samplers(grammar, random.Random(seed), _parser(grammar))), dict[str, None]()
+    for _ in range(4 * count):
+        if command := _drawn(grammar, sampler, sampler.rng.randint(1, longest), longest, MAX_COMMAND):
+            commands[command] = None
+        if len(commands) == count:
+            break
+    return list(commands)
 
 
 def plausible_commands(grammar: RuleSet, count: int, seed: int, max_length: int) -> list[str]:
@@ -98,9 +104,30 @@ def plausible_commands(grammar: RuleSet, count: int, seed: int, max_length: int)
     return list(filter(None, commands))[:count]
 
 
-def _samplers(
-    grammar: RuleSet, rng: random.Random
-) -> Iterator["WeightedSampler | FamiliarSampler | CommandSampler"]:
+def _parser(grammar: RuleSet) -> Callable[[str], Parse]:
+    """The compiled parser for weighted rules, and the reference reducer for levels."""
+    if not grammar.weights:
+        return partial(solved, grammar)
+    from mirage.parsing.compiled import CompiledGrammar  # loads numba
+
+    return CompiledGrammar(grammar).parse
+
+
+def _drawn(grammar: RuleSet, sampler: "Sampler", length: int, max_length: int, max_depth: int) -> str | None:
+    """The text of one draw, if it came to anything."""
+    if isinstance(sampler, RecordSampler):
+        return sampler.command(length, max_length)
+    return spell_out(grammar, sampler.draw(length, max_length, max_depth))
+
+
+def _samplers(grammar: RuleSet, rng: random.Random, parse: Callable[[str], Parse]) -> Iterator["Sampler"]:
+    if grammar.records:
+        phrases = {
+            name: [command for command, _ in sample_examples(inner, _PHRASES, max_length=_PHRASE_LENGTH)]
+            for name, inner in grammar.grammars
+        }
+        yield RecordSampler(grammar, rng, parse, phrases)
+        return
     if grammar.weights:
         yield WeightedSampler(grammar, rng)
         return
@@ -233,6 +260,9 @@ class CommandSampler:
             for place, item in enumerate(self.schemas[number].pattern)
         ]
         return [item for item in hole.items if isinstance(item, _Hole)]
+
+
+Sampler = RecordSampler | WeightedSampler | FamiliarSampler | CommandSampler
 
 
 def _settle(

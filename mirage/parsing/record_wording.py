@@ -1,0 +1,146 @@
+"""Putting a record into words: its values in a likely order, among the words that the cues and the examples suggest.
+
+The grammar does not promise to read such a command as it was meant, so callers try a few and let the parser judge.
+"""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from mirage.grammar.experience import Experience, gap_before
+from mirage.grammar.record_cues import END, START, value_targets
+from mirage.grammar.records import Choice
+from mirage.grammar.rules import Schema
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.weights import ANYWHERE, FOLLOWS, Weights
+from mirage.shapes import is_shape
+
+_STRONGEST = 4  # keys of a cue, among which one is drawn
+_WEAKEST = 0.3  # as a share of the strongest key's weight
+_CLOSING, _OPENING, _JOINING, _QUOTES = set(",.;:!?%)]}"), set("([{$€£#"), set("-/_@'’"), set("\"'`")
+
+
+class Saying(NamedTuple):
+    """A rule, and the text of the command in each of its slots."""
+
+    schema: Schema
+    texts: tuple[str, ...]
+
+
+class Group(NamedTuple):
+    """Values that stay together: in this order if `ordered`, and else in any that puts a field of `starts` first."""
+
+    parts: "tuple[Saying | Choice | Group, ...]"  # a `Choice` is an implied value
+    ordered: bool = False
+    starts: frozenset[str] = frozenset()
+
+    def leaves(self) -> Iterator[Saying | Choice]:
+        for part in self.parts:
+            yield from part.leaves() if isinstance(part, Group) else (part,)
+
+
+class Phraser:
+    def __init__(self, grammar: RuleSet, rng: random.Random) -> None:
+        self.grammar, self.rng, self.cues = grammar, rng, (grammar.weights or Weights()).cues
+        experience = grammar.experience or Experience()
+        self.gaps = experience.gaps
+        values = [text for held in experience.slots.values() for text in held if not is_shape(text)]
+        values += [" ".join(schema.words) for schema in grammar.schemas if not schema.slots]
+        values += [word for _, inner in grammar.grammars for word in inner.vocabulary]
+        self._values = {text.casefold() for text in values}  # as cues, these would be read as values too
+        self._known: dict[tuple[str, tuple[str, ...]], dict[str, float]] = {}
+
+    def command(self, head: Choice, values: Group, effort: int) -> str:
+        """A command for the record. With an `effort` of 0 it is plainest, and each step up adds more cue words."""
+        opening = self._telling(head.head_targets, self.rng.randint(1, 1 + min(effort, 2)))
+        for choice in (leaf for leaf in values.leaves() if isinstance(leaf, Choice)):
+            opening += self._telling((choice.implied_target,), self.rng.randint(1, 1 + min(effort, 2)))
+        words = list(dict.fromkeys(opening))
+        for saying in self._ordered(values, START):
+            lead = self._lead(saying.schema, first=not words, by_cues=not self.gaps or effort % 2 == 1)
+            words += lead[words[-1:] == lead[:1] :]
+            texts = iter(saying.texts)
+            words += [item if isinstance(item, str) else next(texts) for item in saying.schema.pattern]
+            if effort > 1 and self._is_bare(saying.schema, -1) and self.rng.random() < 0.5:
+                words += self._drawn("after", value_targets(saying.schema))
+        text = spaced(words)
+        return (
+            text if self.grammar.tokenize(text) == self.grammar.tokenize(" ".join(words)) else " ".join(words)
+        )
+
+    def _ordered(self, group: Group, last: str) -> list[Saying]:
+        """Each next part is drawn by how well its first field `follows` the last one."""
+        runs = [
+            self._ordered(part, last) if isinstance(part, Group) else [part]
+            for part in group.parts
+            if not isinstance(part, Choice)
+        ]
+        runs, said = list(filter(None, runs)), list[Saying]()
+        while runs:
+            fields = [run[0].schema.category or "" for run in runs]
+            starting = [at for at, field in enumerate(fields) if field in group.starts]
+            options = [0] if group.ordered else starting or range(len(runs))
+            chances = [math.exp(2 * self.cues.get((FOLLOWS, fields[at]), {}).get(last, 0)) for at in options]
+            said += runs.pop(self.rng.choices(options, chances)[0])
+            last = said[-1].schema.category or ""
+        return said
+
+    def _lead(self, schema: Schema, first: bool, by_cues: bool) -> list[str]:
+        """Words to stand before a rule: those that the examples had there, or one that its cues ask for."""
+        if by_cues:
+            return self._drawn("before", value_targets(schema)) if self._is_bare(schema, 0) else []
+        item = schema.pattern[0]
+        place = item.casefold() if isinstance(item, str) else schema.meaning.labels(schema.ranks[0])[0]
+        runs = self.gaps.get(gap_before(place, first), {})
+        return self.rng.choices(list(runs), list(runs.values()))[0].split() if any(runs.values()) else []
+
+    @staticmethod
+    def _is_bare(schema: Schema, end: int) -> bool:
+        """Whether the cues for what is next to the value look outside the pattern, at that end of it."""
+        return not (schema.slots and isinstance(schema.pattern[end], str))
+
+    def _telling(self, targets: tuple[str, ...], count: int) -> list[str]:
+        """The words of up to `count` of the keys that speak most for a head or an implied value."""
+        strongest = self._strongest(ANYWHERE, targets)
+        keys = self.rng.choices(list(strongest), list(strongest.values()), k=count) if strongest else []
+        keys.sort(key=lambda key: (not key.startswith(START), key.endswith(END), -len(key.split())))
+        return [word for key in keys for word in key.split() if word not in (START, END)]
+
+    def _drawn(self, role: str, targets: tuple[str, ...]) -> list[str]:
+        strongest = self._strongest(role, targets)
+        return self.rng.choices(list(strongest), list(strongest.values())) if strongest else []
+
+    def _strongest(self, role: str, targets: tuple[str, ...]) -> dict[str, float]:
+        """The few keys with the greatest weights for these targets, of those that are words and give no value."""
+        if (role, targets) not in self._known:
+            weights = Counter[str]()
+            for target in targets:
+                weights.update(self.cues.get((role, target), {}))
+            best = [(key, w) for key, w in weights.most_common() if w > 0 and self._can_say(key)][:_STRONGEST]
+            self._known[role, targets] = {key: w for key, w in best if w >= _WEAKEST * best[0][1]}
+        return self._known[role, targets]
+
+    def _can_say(self, key: str) -> bool:
+        words = [word for word in key.split() if word not in (START, END)]
+        is_plain = (not (word[0] in "<~" and word[1:]) and word not in self._values for word in words)
+        return bool(words) and all(is_plain)
+
+
+def spaced(words: Sequence[str]) -> str:
+    """The words in a row, with a space between two unless a mark would be typed without one.
+
+    >>> spaced(["say", '"', "hi", '"', "at", "7", ":", "30", ",", "on", "5", "/", "6"])
+    'say "hi" at 7:30, on 5/6'
+    """
+    text, glued, quote = "", True, ""
+    for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
+        is_apostrophe = word == "'" and not quote and before.isalpha() and after.isalpha() and len(after) < 3
+        is_quote = word in _QUOTES and quote in ("", word) and not is_apostrophe
+        in_number = word in (".", ":") and before[-1:].isdigit() and after[:1].isdigit()
+        joins = in_number or (word in _JOINING and not is_quote)
+        text += " " * (not (glued or joins or word in _CLOSING or word == quote)) + word
+        quote = ("" if quote else word) if is_quote else quote
+        glued = joins or word in _OPENING or word == quote
+    return text
