@@ -52,7 +52,8 @@ def command(
     solver = load_solver(grammar, engine, weights, seed)
     weighted = solver.grammar.weights is not None
     if weighted and engine == "dual" and not quiet:
-        click.echo(f"Note: {NO_NETWORK}; commands are parsed symbolically, by the chart", err=True)
+        parser = "as records" if solver.grammar.records else "by the chart"
+        click.echo(f"Note: {NO_NETWORK}; commands are parsed symbolically, {parser}", err=True)
     general_doubt = solver.grammar.answerer.general_doubt
     if general_doubt and not (quiet or as_json):
         click.echo(f"Warning: no answer is sure: {general_doubt}", err=True)

@@ -1,42 +1,43 @@
-"""Solving with weighted rules: the chart chooses the steps, and `dual` resolves them through the graphs."""
+"""Solving with weighted rules: their parser chooses the steps, and `dual` resolves them through the graphs."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 from mirage.engine.library import SchemaLibrary
 from mirage.engine.memory import EpisodicMemory
 from mirage.engine.passes import Attempt, Trace, fail
 from mirage.errors import SolveError
+from mirage.grammar.records import Said
+from mirage.grammar.rules import Schema
 from mirage.grammar.tokens import Text
 from mirage.interface import Grammar
-from mirage.parsing.reduction import Parse, solved
+from mirage.parsing.reduction import Parse
+from mirage.values.text import Tokens
 
 NO_NETWORK = "the network follows levels of precedence, and this grammar has weights instead"
-FEW = 4  # commands, for which the reference chart is done before the compiled one has loaded
 
 
 class ChartLoop:
     """Stands in for the dual-process loop. If `dual`, text comes from episodic memory and the schemas' CSCGs.
 
-    Facts are always built by the algebra: a CSCG emits tokens, and has no nodes to merge.
+    Facts are always built by the algebra: a CSCG emits tokens, and has no nodes to merge. In a record, each
+    field's value comes from its CSCG, and the forms then put the values together.
     """
 
     def __init__(self, grammar: Grammar, dual: bool) -> None:
         self.grammar, self.library = grammar, SchemaLibrary(grammar) if dual else None
         self.fallback = NO_NETWORK if dual else None
-        self._seen = 0  # commands
 
     def __reduce__(self) -> tuple[type["ChartLoop"], tuple[Grammar, bool]]:
         """For pickling and copying, without what is cached."""
         return ChartLoop, (self.grammar, self.library is not None)
 
     def run(self, commands: Sequence[Text]) -> Iterator[Attempt]:
-        self._seen += len(commands)
-        parse = self.grammar.compiled.parse if self._seen > FEW else partial(solved, self.grammar)
         for command in commands:
             try:
-                found = self._resolved(parse(command))
+                found = self._resolved(self.grammar.compiled.parse(command))
             except SolveError as error:
                 yield Attempt(None, partial(fail, error), fallback=self.fallback)
             else:
@@ -51,4 +52,11 @@ class ChartLoop:
         memory = EpisodicMemory(self.library)
         for step in parse.steps:
             memory.bind(step)
+        if (reading := parse.reading) and self.grammar.records:
+            said = [
+                Said(cast(Schema, step.rule).category or "", cast(Tokens, memory.resolve(step)), step.start)
+                for step in parse.steps[:-1]  # the last is the head's
+            ]
+            implied = {choice.name: cast(Tokens, choice.form.template) for choice in reading.implied}
+            memory.resolved[parse.root] = self.grammar.records.write(reading.head, said, implied)
         return replace(parse, output=self.grammar.render(memory.resolve(parse.root)), values=memory.resolved)

@@ -30,7 +30,7 @@ class Solver:
     `dual` is `neural` with each step checked by the schema engine, so it is always exact. For those two,
     `weights` is a file or folder from `mirage train`, and `seed` picks the anonymous vocabulary's assignment.
 
-    With weighted rules the chart chooses the steps: `dual` says so in each `fallback`, and `neural` is refused.
+    With weighted rules their parser chooses the steps: `dual` says so in each `fallback`, and `neural` is refused.
     """
 
     def __init__(
