@@ -206,7 +206,7 @@ def _summary(column: Filled, marks: Marks) -> Iterator[str]:
     where = f"{shown(form.output)}, from {' and '.join(map(shown, form.inputs))}"
     yield f"Filled {len(filled):,} of {counted(len(entries), 'blank')} in {where}."
     if form.guesses.rows:
-        yield f"Kept {counted(len(form.guesses.rows), 'earlier answer')}, and learned from none."
+        yield f"Kept {counted(len(form.guesses.rows), 'earlier answer')}; those are never examples."
     counts = {"left blank": len(entries) - len(filled), "in doubt": sum(bool(entry.note) for entry in filled)}
     remarks = [f"{counted(count, 'row')} {state}" for state, count in counts.items() if count]
     if remarks and marks.notes is not None:

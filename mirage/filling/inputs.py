@@ -19,7 +19,8 @@ Pieces = list[list[str]]  # for each example, the parts of its output that no co
 
 _COMPARED = 200  # examples whose text is compared with each column's
 _TRIED = 10  # examples that a trial learns from
-_TRIALS = 12  # sets of columns; a trial that fails takes about a second
+_TRIALS = 10  # sets of columns; a trial that fails takes about a second
+_CONVINCING = 3  # different outputs; some formula fits any two
 _TELLING = 3  # characters that seldom match by chance
 
 
@@ -164,7 +165,10 @@ def _by_trial(
         pairs = list(islice((pair for pair in zip(texts, outputs, strict=True) if pair[0]), _TRIED))
         return (cost(pairs) if pairs else None) or float("inf")
 
-    least, best = lines(found) if found and others else float("inf"), list[list[int]]()
+    if not others or (not found and len(set(outputs)) < _CONVINCING):
+        return found
+    # With no other sign of a column, only a rule of one line counts: branches fit any column.
+    least, best = lines(found) if found else 2, list[list[int]]()
     for added in islice(_subsets(others), _TRIALS):
         is_larger = not best or len(added) > len(best[0])
         if least == 1 and is_larger:

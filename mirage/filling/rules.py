@@ -11,7 +11,7 @@ from mirage.interface import Grammar
 if TYPE_CHECKING:
     from mirage.corpus import Corpus
 
-_TRIAL_SECONDS = 3  # a trial that succeeds takes a fraction of one
+_TRIAL_SECONDS = 2  # a trial that succeeds takes a fraction of one
 
 
 @dataclass(frozen=True)
