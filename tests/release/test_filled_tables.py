@@ -98,8 +98,9 @@ def test_a_correction_that_was_made_before_upgrading_is_found(run, taught, typed
 
 def test_two_columns_that_shared_one_confidence(run, taught):
     add("two-columns.csv", "Ann Lee,0121 496 0000,,,,")
-    for column in ("Last", "Intl"):
-        assert run("fill", "two-columns.csv", "--in-place", "--output-column", column).exit_code == 0
+    for source, column in (("Name", "Last"), ("Phone", "Intl")):
+        columns = ("--input-column", source, "--output-column", column)
+        assert run("fill", "two-columns.csv", "--in-place", *columns).exit_code == 0
     assert [len(examples) for examples in taught] == [2, 2]
     *old, new = rows("two-columns.csv")
     assert [row[:6] for row in old] == rows(TABLES / "two-columns.csv")
