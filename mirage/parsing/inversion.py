@@ -7,7 +7,7 @@ a span that is reduced to one item inside a command is reduced in the same way w
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -18,8 +18,9 @@ from mirage.grammar.tokens import Text
 from mirage.parsing.familiarity import Familiarity
 from mirage.parsing.goals import Cut, GoalGraph, Need, OutOfSteps
 from mirage.parsing.preimages import Goal, exhaustive, meets, obstacle
-from mirage.parsing.reduction import derive
-from mirage.parsing.sampling import spell_out
+from mirage.parsing.record_inversion import RecordUnevaluator
+from mirage.parsing.reduction import Parse, derive
+from mirage.parsing.sampling import parser_of, spell_out
 from mirage.parsing.skeletons import of_parse
 from mirage.parsing.unevaluation import Unevaluator, WeightedUnevaluator
 from mirage.values.number import read_integer
@@ -28,6 +29,7 @@ from mirage.values.templates import Template, Value
 from mirage.values.text import GLUE, MAX_OUTPUT, Words
 
 STEPS = 1_000_000  # for one output; a step is a few microseconds
+_PHRASE_STEPS = 20_000  # for one value of a sub-grammar
 _REMEMBERED = 200_000  # needs and checked commands that are kept from one output for the next
 _PIECES, _LETTERS = re.compile(r"\w+|\S"), re.compile(r"\S")
 _COPIED = re.compile(r"""[^\s"()\[\]{}]+""")  # brackets and quotes are left to templates
@@ -63,6 +65,12 @@ class Inverter:
         schemas = () if grammar.computes or grammar.weights else grammar.schemas
         self._search = _Search(grammar, schemas, grammar.tokenizer.split)
         self._familiarity = Familiarity(grammar) if familiar and grammar.experience else None
+        self._inner = {name: Inverter(inner, _PHRASE_STEPS) for name, inner in grammar.grammars}
+        self._phrases: dict[tuple[str, str], str | None] = {}
+
+    def __getstate__(self) -> dict[str, object]:
+        """For pickling and copying, without the compiled parser."""
+        return {name: value for name, value in vars(self).items() if name != "_parse"}
 
     @cached_property
     def obstacles(self) -> dict[Schema, str]:
@@ -110,15 +118,33 @@ class Inverter:
     def _unevaluate(self, output: str, count: int | None) -> Inversion:
         advice = ""
         try:
-            if commands := (WeightedUnevaluator if self.grammar.weights else Unevaluator)(
-                self.grammar, self.steps
-            ).commands(output):
+            if commands := self._unevaluator().commands(output):
                 commands.sort(key=self._strangeness)
                 return Inversion(tuple(commands[:count]), shortest=False, complete=False)
         except (OutOfSteps, RecursionError):
             advice = f", and {self.steps:,} steps were not enough to try all that can be tried"
         cause = "the rules have weights" if self.grammar.weights else "the rules compute"
         raise SolveError(f"no command found, though there may be one: {cause}{advice}")
+
+    def _unevaluator(self) -> Unevaluator:
+        if self.grammar.records:
+            return RecordUnevaluator(self.grammar, self.steps, self._parse, self._phrase)
+        if self.grammar.weights:
+            return WeightedUnevaluator(self.grammar, self.steps, self._parse)
+        return Unevaluator(self.grammar, self.steps)
+
+    @cached_property
+    def _parse(self) -> Callable[[str], Parse]:
+        return parser_of(self.grammar)
+
+    def _phrase(self, name: str, output: str) -> str | None:
+        """A command for which a sub-grammar gives an output, if one is found."""
+        if (name, output) not in self._phrases:
+            try:
+                self._phrases[name, output] = self._inner[name].invert(output).commands[0]
+            except SolveError:
+                self._phrases[name, output] = None
+        return self._phrases[name, output]
 
     def _strangeness(self, command: str) -> int:
         if self._familiarity is None or self.grammar.weights:

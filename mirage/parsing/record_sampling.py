@@ -11,12 +11,11 @@ from mirage.errors import SolveError
 from mirage.grammar.experience import Experience
 from mirage.grammar.record_cues import head_key, value_targets
 from mirage.grammar.records import Choice, Form, Member, Records
-from mirage.grammar.rules import DIGITS, NUMBER, WORDS, Schema, Slot
+from mirage.grammar.rules import DIGITS, NUMBER, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import ANYWHERE, Weights
 from mirage.parsing.familiar_sampling import text_like
 from mirage.parsing.generation import stand_ins
-from mirage.parsing.matching import shaped_spans
 from mirage.parsing.record_wording import Group, Phraser, Saying
 from mirage.parsing.reduction import Parse, phrases_of
 from mirage.shapes import is_shape
@@ -126,9 +125,6 @@ class RecordSampler:
         return self.rng.choice(stand_ins(inside, slot.shape in (NUMBER, DIGITS)))
 
     def _takes(self, slot: Slot, text: str) -> bool:
-        words, gaps = self.grammar.tokenize(text), self.grammar.tokenizer.gaps(text)
-        spans = [
-            *shaped_spans(slot.shape, words, gaps),
-            *(s for n in slot.accepts for s in self._read(n, words)),
-        ]
-        return bool(words) if slot.shape == WORDS else any(span[:2] == (0, len(words)) for span in spans)
+        words = self.grammar.tokenize(text)
+        spans = (span for name in slot.accepts for span in self._read(name, words))
+        return self.phraser.has_shape(slot.shape, text) or any(span[:2] == (0, len(words)) for span in spans)

@@ -12,9 +12,10 @@ from typing import NamedTuple
 from mirage.grammar.experience import Experience, gap_before
 from mirage.grammar.record_cues import END, START, value_targets
 from mirage.grammar.records import Choice
-from mirage.grammar.rules import Schema
+from mirage.grammar.rules import WORDS, Schema
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import ANYWHERE, FOLLOWS, Weights
+from mirage.parsing.matching import shaped_spans
 from mirage.shapes import is_shape
 
 _STRONGEST = 4  # keys of a cue, among which one is drawn
@@ -69,6 +70,12 @@ class Phraser:
         return (
             text if self.grammar.tokenize(text) == self.grammar.tokenize(" ".join(words)) else " ".join(words)
         )
+
+    def has_shape(self, shape: str, text: str) -> bool:
+        """Whether a slot of some shape takes all of a text."""
+        words, gaps = self.grammar.tokenize(text), self.grammar.tokenizer.gaps(text)
+        spans = shaped_spans(shape, words, gaps)
+        return bool(words) if shape == WORDS else any(span[:2] == (0, len(words)) for span in spans)
 
     def _ordered(self, group: Group, last: str) -> list[Saying]:
         """Each next part is drawn by how well its first field `follows` the last one."""

@@ -59,7 +59,7 @@ def sample_examples(
         )
     if not 0 <= min_depth <= deepest:
         raise SolveError(f"depths must be a range from 0 up, not {min_depth} to {deepest}")
-    examples, parse = dict[str, str](), _parser(grammar)
+    examples, parse = dict[str, str](), parser_of(grammar)
     for sampler in _samplers(grammar, random.Random(seed), parse):
         misses = 0.0
         while len(examples) < count and misses < PATIENCE + len(examples) // 10:
@@ -84,7 +84,7 @@ def sample_examples(
 def sample_commands(grammar: RuleSet, count: int, seed: int) -> list[str]:
     """Up to `count` different commands, as like the examples as the grammar can make them. Some may have no answer."""
     longest = max(USUAL_LENGTH, (grammar.experience and grammar.experience.longest) or 0)
-    sampler, commands = next(_samplers(grammar, random.Random(seed), _parser(grammar))), dict[str, None]()
+    sampler, commands = next(_samplers(grammar, random.Random(seed), parser_of(grammar))), dict[str, None]()
     for _ in range(4 * count):
         if command := _drawn(grammar, sampler, sampler.rng.randint(1, longest), longest, MAX_COMMAND):
             commands[command] = None
@@ -104,7 +104,7 @@ def plausible_commands(grammar: RuleSet, count: int, seed: int, max_length: int)
     return list(filter(None, commands))[:count]
 
 
-def _parser(grammar: RuleSet) -> Callable[[str], Parse]:
+def parser_of(grammar: RuleSet) -> Callable[[str], Parse]:
     """The compiled parser for weighted rules, and the reference reducer for levels."""
     if not grammar.weights:
         return partial(solved, grammar)

@@ -5,7 +5,7 @@ that finds nothing proves nothing.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
 from itertools import chain, islice, permutations, product
@@ -16,7 +16,7 @@ from mirage.grammar.rules import COPYING, Primitive, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import ANYWHERE, Weights
 from mirage.parsing.goals import OutOfSteps
-from mirage.parsing.reduction import derive, solved
+from mirage.parsing.reduction import Parse, derive
 from mirage.parsing.sampling import spell_out
 from mirage.values.decimals import NUMERAL, add
 from mirage.values.expressions import Call, Expression, Recursion, Table
@@ -189,6 +189,10 @@ class Unevaluator:
 class WeightedUnevaluator(Unevaluator):
     """A part of a command need not parse alone as it does in the whole, so only whole commands are checked."""
 
+    def __init__(self, grammar: RuleSet, steps: int, parse: Callable[[str], Parse]) -> None:
+        super().__init__(grammar, steps)
+        self.parse = parse
+
     def commands(self, output: str) -> list[str]:
         table, weights = self.grammar.output, self.grammar.weights or Weights()
         for value in self._keys_for(table, output) if table else [output]:
@@ -196,7 +200,7 @@ class WeightedUnevaluator(Unevaluator):
                 for command in (*((word, *words) for word in self._telling(output, words)), words):
                     self._spend(100 * len(command) ** 2)
                     with suppress(SolveError):
-                        if solved(self.grammar, text := " ".join(command)).output == output:
+                        if self.parse(text := " ".join(command)).output == output:
                             return [text]
         return []
 
