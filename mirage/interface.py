@@ -13,7 +13,6 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.grammar.writing import format_grammar, format_table
 from mirage.notebook import derivation_html, grammar_html
-from mirage.parsing.chart import best_derivations
 from mirage.parsing.reduction import Parse, parse_of, solved
 from mirage.trust.answers import Answer, Answerer
 from mirage.values.expressions import Table
@@ -91,7 +90,7 @@ class Grammar(RuleSet):
         if self.records or not self.weights:
             return [self.solve(command)]
         words, gaps, outputs = self.tokenize(command), self.tokenizer.gaps(command), dict[str, None]()
-        for branch in best_derivations(self, words, _DERIVATIONS * count):
+        for branch in self.compiled.chart.best_derivations(words, _DERIVATIONS * count):
             with suppress(SolveError):
                 outputs[parse_of(self, branch, words, gaps).output] = None
         return list(outputs)[:count]

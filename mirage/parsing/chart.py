@@ -1,4 +1,6 @@
-"""The reference chart parser: the meaning of a weighted grammar, written plainly. `forests.py` is its kernel.
+"""The reference chart parser: the meaning of a weighted grammar, written plainly.
+
+`forests.py` is its kernel, and `best_chart.py` its fast form in plain Python.
 
 This is the CKY algorithm (Younger 1967) over patterns of any length, which keeps the best few derivations of each
 meaning for each span. A skipped word belongs to the next word or free text that a rule takes, or else to the end
@@ -81,17 +83,64 @@ def _hundredths(weight: float | None) -> int:
     return round((weight or 0) * SCALE)
 
 
-class _Chart:
-    def __init__(self, grammar: RuleSet, words: Words, count: int) -> None:
-        self.words, self.count, self.weights = words, count, grammar.weights or Weights()
+class Scores:
+    """The `schemas` whose words a command has, and what each thing that they can do in it scores, in hundredths."""
+
+    def __init__(self, grammar: RuleSet, words: Words) -> None:
+        self.words, self.weights = words, grammar.weights or Weights()
         self.key, self.keys = grammar.tokenizer.key, tuple(map(grammar.tokenizer.key, words))
         usable = {id(s) for s in grammar.schemas if {*map(self.key, s.words)} <= {*self.keys}}
         self.schemas = [s for group in grammar.wordings.values() for s in group if id(s) in usable]
+        self.sums: dict[tuple[tuple[str, ...], int], list[int]] = {}
+        self.unlisted = _hundredths(self._cues(FILLS, WHOLE).get(UNLISTED))
+        self.own = {id(schema): self._own_score(schema) for schema in self.schemas}
+
+    def _own_score(self, schema: Schema) -> int:
+        present = dict.fromkeys(word.casefold() for word in self.words)
+        cues = (self._cues(ANYWHERE, cue).get(word) for cue in schema.meaning.cues for word in present)
+        return _hundredths(schema.weight) + sum(map(_hundredths, cues))
+
+    def skipping(self, targets: tuple[str, ...], start: int, stop: int) -> int | None:
+        """The score of skipping some words, if that is allowed."""
+        skips = self.weights.skips
+        weights = [skips.get(word.casefold(), skips.get(OTHER)) for word in self.words[start:stop]]
+        return (
+            None
+            if None in weights
+            else sum(map(_hundredths, weights)) + self.cued(targets, SKIPPED, start, stop)
+        )
+
+    def cued(self, targets: tuple[str, ...], action: int, start: int, stop: int) -> int:
+        """The cues that count for these targets, where a rule does one thing at each position of a span."""
+        if (targets, action) not in self.sums:
+            self.sums[targets, action] = [
+                sum(
+                    _hundredths(self._cues(role, target).get(key))
+                    for role, offset, wide in ROLES_AT[action]
+                    for key in keys_at(self.words, at + offset, wide)
+                    for target in targets
+                )
+                for at in range(len(self.words))
+            ]
+        return sum(self.sums[targets, action][start:stop])
+
+    def filling(self, place: str, meaning: Meaning) -> int:
+        """What a place thinks of a meaning in it."""
+        listed = self._cues(FILLS, place)
+        score = sum(_hundredths(listed.get(cue)) for cue in meaning.cues)
+        return score + self.unlisted * (meaning.cues[0] not in listed)
+
+    def _cues(self, role: str, target: str) -> Mapping[str, float]:
+        return self.weights.cues.get((role, target), {})
+
+
+class _Chart(Scores):
+    def __init__(self, grammar: RuleSet, words: Words, count: int) -> None:
+        super().__init__(grammar, words)
+        self.count = count
         self.layers: dict[tuple[int, int], list[Cell]] = {}
         self.prefixes: dict[tuple[int, int, int, int], list[Branch]] = {}  # by schema, items, start and stop
         self.fillers: dict[tuple[Meaning, int, int, int], list[Branch]] = {}
-        self.sums: dict[tuple[tuple[str, ...], int], list[int]] = {}
-        self.own = {id(schema): self._own_score(schema) for schema in self.schemas}
 
     def derivations(self) -> list[Branch]:
         size = len(self.words)
@@ -102,7 +151,7 @@ class _Chart:
         return self._best(
             branch._replace(score=branch.score + rest)
             for stop in range(1, size + 1)
-            if (rest := self._skipping((), stop, size)) is not None
+            if (rest := self.skipping((), stop, size)) is not None
             for branch in self._placed(self.layers[0, stop], whole, WHOLE)
         )
 
@@ -143,11 +192,11 @@ class _Chart:
         item, meaning = schema.pattern[index], schema.meaning
         if isinstance(item, str):
             gap = (
-                self._skipping(meaning.cues, start, stop - 1)
+                self.skipping(meaning.cues, start, stop - 1)
                 if self.keys[stop - 1] == self.key(item)
                 else None
             )
-            named = self._sum(meaning.cues, NAMES, stop - 1, stop)
+            named = self.cued(meaning.cues, NAMES, stop - 1, stop)
             return [] if gap is None else [Branch(gap + named, None, stop - 1, stop)]
         rank = schema.ranks[sum(isinstance(other, Slot) for other in schema.pattern[:index])]
         if (key := (meaning, rank, start, stop)) not in self.fillers:
@@ -160,52 +209,18 @@ class _Chart:
 
     def _texts(self, labels: tuple[str, ...], shape: str, start: int, stop: int) -> Iterator[Branch]:
         for first in range(start if shape == WORDS else stop - 1, stop):
-            gap = self._skipping(labels, start, first)
+            gap = self.skipping(labels, start, first)
             if gap is not None and (shape != NUMBER or NUMERAL.fullmatch(self.words[first])):
-                edges = self._sum(labels, OPENS, first, first + 1) + self._sum(labels, CLOSES, stop - 1, stop)
-                yield Branch(gap + edges + self._sum(labels, HOLDS, first, stop), None, first, stop)
+                edges = self.cued(labels, OPENS, first, first + 1) + self.cued(labels, CLOSES, stop - 1, stop)
+                yield Branch(gap + edges + self.cued(labels, HOLDS, first, stop), None, first, stop)
 
     def _placed(self, layers: Sequence[Cell], slot: Slot, place: str) -> Iterator[Branch]:
         """The branches that a slot takes, with what it thinks of each."""
-        listed, unlisted = self._cues(FILLS, place), _hundredths(self._cues(FILLS, WHOLE).get(UNLISTED))
         for cell in layers:
             for meaning, branches in cell.items():
                 if slot.fits(frozenset(filter(None, [meaning.category]))):
-                    score = sum(_hundredths(listed.get(cue)) for cue in meaning.cues)
-                    score += unlisted * (meaning.cues[0] not in listed)
+                    score = self.filling(place, meaning)
                     yield from (branch._replace(score=branch.score + score) for branch in branches)
-
-    def _own_score(self, schema: Schema) -> int:
-        present = dict.fromkeys(word.casefold() for word in self.words)
-        cues = (self._cues(ANYWHERE, cue).get(word) for cue in schema.meaning.cues for word in present)
-        return _hundredths(schema.weight) + sum(map(_hundredths, cues))
-
-    def _skipping(self, targets: tuple[str, ...], start: int, stop: int) -> int | None:
-        """The score of skipping some words, if that is allowed."""
-        skips = self.weights.skips
-        weights = [skips.get(word.casefold(), skips.get(OTHER)) for word in self.words[start:stop]]
-        return (
-            None
-            if None in weights
-            else sum(map(_hundredths, weights)) + self._sum(targets, SKIPPED, start, stop)
-        )
-
-    def _sum(self, targets: tuple[str, ...], action: int, start: int, stop: int) -> int:
-        """The cues that count for these targets, where a rule does one thing at each position of a span."""
-        if (targets, action) not in self.sums:
-            self.sums[targets, action] = [
-                sum(
-                    _hundredths(self._cues(role, target).get(key))
-                    for role, offset, wide in ROLES_AT[action]
-                    for key in keys_at(self.words, at + offset, wide)
-                    for target in targets
-                )
-                for at in range(len(self.words))
-            ]
-        return sum(self.sums[targets, action][start:stop])
-
-    def _cues(self, role: str, target: str) -> Mapping[str, float]:
-        return self.weights.cues.get((role, target), {})
 
     def _best(self, branches: Iterable[Branch]) -> list[Branch]:
         return sorted(branches, key=lambda branch: -branch.score)[: self.count]

@@ -33,6 +33,7 @@ from mirage.grammar.weights import (
 from mirage.parsing import forests as k
 from mirage.parsing.chart import Branch, check_length, no_derivation
 from mirage.parsing.forest_passes import STEPS_A_WORD, best_of_each, best_steps, drawn_steps
+from mirage.parsing.forest_ranks import ranked_steps
 from mirage.parsing.ragged import Floats, Ints, Symbols, ints, starts_of
 from mirage.parsing.reduction import copied_text
 from mirage.values.decimals import NUMERAL
@@ -271,13 +272,7 @@ class CompiledChart:
 
     def parse(self, words: Words, draws: int = 0) -> Parsed:
         """Where no cue tells of choices, `chance` is the share of so many `draws` that give the best one's output."""
-        check_length(words)
-        uses, encoded = self.layout.uses_for(words), self.layout.encode([words])
-        while (root := k.build(self.tables, uses, encoded, forest := self._room.forest)) == k.FULL:
-            if not self._room.grow():
-                raise SolveError(f"the command's derivations would pass the limit of {_LARGEST:,} steps")
-        if root == k.NONE:
-            raise no_derivation(self.grammar, words)
+        forest, root = self._forest(words)
         marginals = np.empty(forest.sizes[k.FACTORS])
         steps, score, probability = best_steps(
             forest, root, self.weights, float(SCALE), len(words), marginals
@@ -296,6 +291,25 @@ class CompiledChart:
             expected,
             chance,
         )
+
+    def best_derivations(self, words: Words, count: int) -> list[Branch]:
+        """Up to `count` derivations, the best first, or a `SolveError` if there is none."""
+        forest, root = self._forest(words)
+        return [
+            self._tree(forest.factors[steps, k.RULE :].tolist())._replace(score=round(score))
+            for score, steps in ranked_steps(forest, root, self.weights, count)
+        ]
+
+    def _forest(self, words: Words) -> tuple[k.Forest, int]:
+        """This thread's forest, filled with a command's derivations, and their root."""
+        check_length(words)
+        uses, encoded = self.layout.uses_for(words), self.layout.encode([words])
+        while (root := k.build(self.tables, uses, encoded, forest := self._room.forest)) == k.FULL:
+            if not self._room.grow():
+                raise SolveError(f"the command's derivations would pass the limit of {_LARGEST:,} steps")
+        if root == k.NONE:
+            raise no_derivation(self.grammar, words)
+        return forest, root
 
     def _agreement(self, forest: k.Forest, root: int, words: Words, best: Ints, draws: int) -> float:
         rng, known = np.random.default_rng(0), _Known()
@@ -357,7 +371,7 @@ class CompiledChart:
     def _graph(
         self, steps: Sequence[Sequence[int]], words: Words, gaps: Sequence[str], known: _Known
     ) -> Graph:
-        """As `graph_of` their tree. Each item of a pattern has its first position, and each slot its graph."""
+        """The facts that some steps make. Each item of a pattern has its first position, and each slot its graph."""
         places, graphs, opened = list[int](), list[Graph](), 0
         for rule, position, action in steps:
             if rule != k.NONE:

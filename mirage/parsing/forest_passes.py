@@ -74,6 +74,16 @@ def viterbi(f: Forest, root: int, scores: Floats, best: Floats, chosen: Ints, st
 
 
 @kernel
+def best_scores(f: Forest, root: int, weights: Floats) -> tuple[Floats, Floats]:
+    """The score of each factor, and that of each node's best derivation."""
+    scores, best = np.empty(f.sizes[FACTORS]), np.empty(f.sizes[NODES])
+    score_factors(f, weights, scores)
+    steps = np.empty(STEPS_A_WORD * (MAX_CHART + 4), np.int64)
+    viterbi(f, root, scores, best, np.empty(len(best), np.int64), steps)
+    return scores, best
+
+
+@kernel
 def drawn_steps(f: Forest, root: int, weights: Floats, scale: float, size: int, uniform: Floats) -> Ints:
     """The factors of a derivation that is drawn by its probability, given a number from 0 to 1 for each edge."""
     scores, steps = np.empty(f.sizes[FACTORS]), np.empty(STEPS_A_WORD * (size + 4), np.int64)

@@ -17,7 +17,8 @@ from mirage.grammar.records import Records, Said
 from mirage.grammar.rules import MAX_COMMAND, Primitive, Rule, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text
-from mirage.parsing.chart import Branch, best_derivations
+from mirage.parsing.best_chart import best_derivation
+from mirage.parsing.chart import Branch
 from mirage.parsing.matching import Phrases, Span
 from mirage.parsing.tagging import Reading, Tagger
 from mirage.values.facts import Graph, constant
@@ -81,15 +82,23 @@ class Parse:
         value = self.values[node]
         return str(value) if isinstance(value, int) else render(value)
 
+    def rule_of(self, node: Node) -> str:
+        """The line of the grammar that made a node: its rule, or for the root of a record, its head."""
+        return str(self.reading.head if self.reading and node is self.root else node.rule)
+
     def __str__(self) -> str:
         steps = self.steps or (self.root,)
         bindings = [f"{step} = {step.span}" if self.steps else step.label for step in steps]
-        wide, wider = max(map(len, bindings)), max(len(str(step.rule)) for step in steps)
+        wide, wider = max(map(len, bindings)), max(len(self.rule_of(step)) for step in steps)
         skipped = f"\nskipped: {' '.join(self.words[at] for at in self.skipped)}" * bool(self.skipped)
         return (
             "\n".join(
-                f"{binding:{wide}}   {step.rule!s:{wider}}   {self.shown(step)}".rstrip()
+                f"{binding:{wide}}   {self.rule_of(step):{wider}}   {self.shown(step)}".rstrip()
                 for binding, step in zip(bindings, steps, strict=True)
+            )
+            + "".join(
+                f"\nimplied unless said: {choice}"
+                for choice in (self.reading.implied if self.reading else ())
             )
             + skipped
         )
@@ -185,7 +194,7 @@ def derive(grammar: RuleSet, words: Words, gaps: Sequence[str] | None = None) ->
             grammar, Tagger(grammar, phrases_of(grammar)).readings(checked(words), spaces), words
         )
     if grammar.weights:
-        return parse_of(grammar, best_derivations(grammar, words)[0], words, gaps)
+        return parse_of(grammar, best_derivation(grammar, words), words, gaps)
     workspace = Workspace(grammar, words)
     while (root := workspace.root) is None:
         if (match := workspace.next_match()) is None:
@@ -209,7 +218,7 @@ def parse_of(grammar: RuleSet, best: Branch, words: Words, gaps: Sequence[str] |
             taken.update(range(start, stop))
             value = read_text(text := copied_text(words, gaps, start, stop))
             node = Node(text, Primitive(words[start:stop], value), start, stop)
-            values[node], graphs[node] = value, constant(grammar.in_facts(text), start)
+            values[node] = value
             return node
         parts = list(map(node_of, branch.parts))
         inner = tuple(
@@ -217,7 +226,8 @@ def parse_of(grammar: RuleSet, best: Branch, words: Words, gaps: Sequence[str] |
         )
         steps.append(node := Node(f"P{len(steps) + 1}", schema, parts[0].start, parts[-1].stop, inner))
         if grammar.notation:
-            graphs[node] = constructed(schema, [graphs[argument] for argument in inner], branch)
+            arguments = [graphs.get(a) or constant(grammar.in_facts(a.label), a.start) for a in inner]
+            graphs[node] = constructed(schema, arguments, branch)
         else:
             values[node] = schema.apply([values[argument] for argument in inner])
         return node
@@ -302,14 +312,6 @@ def phrases_of(grammar: RuleSet) -> Phrases:
 def copied_text(words: Words, gaps: Sequence[str] | None, start: int, stop: int) -> str:
     rest = ((gaps[at] if gaps else " ") + words[at] for at in range(start + 1, stop))
     return Copied(words[start] + "".join(rest))
-
-
-def graph_of(branch: Branch, words: Words, gaps: Sequence[str] | None) -> Graph:
-    """The value of a derivation in a grammar of facts."""
-    if (schema := branch.schema) is None:
-        return constant(copied_text(words, gaps, branch.start, branch.stop), branch.start)
-    filled = zip(branch.parts, schema.pattern, strict=True)
-    return constructed(schema, [graph_of(p, words, gaps) for p, i in filled if isinstance(i, Slot)], branch)
 
 
 def constructed(schema: Schema, arguments: Sequence[Graph], branch: Branch) -> Graph:

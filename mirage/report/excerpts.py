@@ -15,6 +15,7 @@ from mirage.errors import MirageError
 from mirage.values.operators import operator
 
 Namespace = dict[str, Any]  # the globals of a module
+StandIns = Sequence[tuple[object, Callable[..., object]]]  # each thing, and what is copied in its place
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 
@@ -22,23 +23,28 @@ _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 class Excerpts:
     """The `imports` and the `definitions` that some functions need, each definition after those that it uses.
 
-    `taken` are the names that the new module has already; a copy with such a name gets another. `given` are the
-    constants among them, which are not copied again.
+    `taken` are the names that the new module has already; a copy with such a name gets another.
 
     >>> from mirage.values.strings import upper
-    >>> excerpts = Excerpts(taken={"upper"}, given={})
+    >>> excerpts = Excerpts(taken={"upper"})
     >>> excerpts.add(upper), excerpts.definitions
     ('upper_', ['def upper_(text: str) -> str:\\n    return text.upper()'])
     """
 
-    def __init__(self, taken: Iterable[str], given: Mapping[str, object]) -> None:
+    def __init__(self, taken: Iterable[str], stand_ins: StandIns = ()) -> None:
         self.imports: set[str] = set()
         self.definitions: list[str] = []
-        self._taken, self._given = {*taken, *dir(builtins)}, given
+        self._taken, self._stand_ins = {*taken, *dir(builtins)}, stand_ins
+        self._added: dict[object, str] = {}
         self._names: dict[tuple[int, int, str], str] = {}  # of each copy, by its module, line and old name
 
     def add(self, function: Callable[..., object]) -> str:
         """Copy a function or a class, and give the name of the copy."""
+        if function not in self._added:
+            self._added[function] = self._add(function)
+        return self._added[function]
+
+    def _add(self, function: Callable[..., object]) -> str:
         if inspect.isclass(function):
             module = sys.modules[function.__module__]
             return self._resolve(function.__name__, _lines_of(module), vars(module))
@@ -54,7 +60,7 @@ class Excerpts:
     def _copy(self, name: str, node: ast.stmt, lines: Sequence[str], namespace: Namespace) -> str:
         module = id(namespace), node.lineno
         if (*module, name) not in self._names:
-            renamed = {bound: self._reserve(bound) for bound in _bound(node)}
+            renamed = {bound: self.reserve(bound) for bound in _bound(node)}
             self._names |= {(*module, old): new for old, new in renamed.items()}
             source = _source(node, lines, namespace)
             for used in _globals(source):
@@ -62,7 +68,8 @@ class Excerpts:
             self.definitions.append(_renamed(source, renamed))
         return self._names[*module, name]
 
-    def _reserve(self, name: str) -> str:
+    def reserve(self, name: str) -> str:
+        """That name or one like it, which nothing else in the new module has or will get."""
         while name in self._taken:
             name += "_"
         self._taken.add(name)
@@ -70,13 +77,13 @@ class Excerpts:
 
     def _resolve(self, name: str, lines: Sequence[str], namespace: Namespace) -> str:
         """Make a global of that module available, and give the name that it then has."""
-        if name not in namespace or (name in self._given and self._given[name] == namespace[name]):
+        if name not in namespace:
             return name
+        for original, stand_in in self._stand_ins:
+            if namespace[name] is original:
+                return self.add(stand_in)
         body = _parsed("".join(lines)).body
-        if (
-            any(name in _changed(node) for node in body)
-            or namespace[name] is operator.__globals__["OPERATORS"]
-        ):
+        if name in _changed_in("".join(lines)) or namespace[name] is operator.__globals__["OPERATORS"]:
             raise _refusal(name, "it is changed after its definition")
         for node in reversed(body):
             if name in _bound(node):
@@ -104,17 +111,12 @@ class Excerpts:
     def _standard(self, line: str, name: str, aliased: bool) -> str:
         """Import something of the standard library, under another name if `name` means something else."""
         if (key := (0, 0, f"{line} as {name}")) not in self._names:
-            self._names[key] = name if line in self.imports and not aliased else self._reserve(name)
+            self._names[key] = name if line in self.imports and not aliased else self.reserve(name)
             self.imports.add(line + f" as {self._names[key]}" * (aliased or self._names[key] != name))
         return self._names[key]
 
 
-def names_in(source: str) -> set[str]:
-    """Those that a module defines or imports."""
-    return {name for node in ast.parse(source).body for name in _bound(node)}
-
-
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=64)
 def _parsed(source: str) -> ast.Module:
     return ast.parse(source)
 
@@ -136,7 +138,14 @@ def _bound(node: ast.stmt) -> list[str]:
         return [node.name]
     if isinstance(node, ast.Import | ast.ImportFrom):
         return [alias.asname or alias.name.partition(".")[0] for alias in node.names]
-    return list(_names(node, ast.Store)) if isinstance(node, ast.Assign | ast.AnnAssign) else []
+    if isinstance(node, ast.Assign):
+        return [name for target in node.targets for name in _names(target, ast.Store)]
+    return list(_names(node.target, ast.Store)) if isinstance(node, ast.AnnAssign) else []
+
+
+@lru_cache(maxsize=64)
+def _changed_in(source: str) -> set[str]:
+    return {name for node in _parsed(source).body for name in _changed(node)}
 
 
 def _changed(node: ast.stmt) -> set[str]:
@@ -176,6 +185,7 @@ def _value(node: ast.expr, namespace: Namespace) -> object:
     return namespace.get(node.id) if isinstance(node, ast.Name) else None
 
 
+@lru_cache(maxsize=1024)
 def _globals(source: str) -> list[str]:
     """The globals that some code reads when it runs, which those in its annotations are not."""
     tables, names = [symtable.symtable(f"from __future__ import annotations\n{source}", "", "exec")], []

@@ -1,40 +1,24 @@
-"""The sections that take the place of those in `standalone.py` when a weighted grammar is exported.
-
-The chart itself is copied from `mirage/parsing/chart.py`. These classes have just what it asks of the real ones.
-"""
+"""An exported grammar with weighted rules. Its chart is `mirage/parsing/best_chart.py`."""
 
 from __future__ import annotations
 
-import unicodedata
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from types import SimpleNamespace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from mirage.parsing.chart import best_derivations
-from mirage.report.standalone import UNICODE_FORM, _finished, _key, _read, _settled, _split
-
-# What rules are made of.
-
-Words = tuple[str, ...]
-RuleSet = Any
-Cell = dict[Any, Any]
-
-
-class Slot(NamedTuple):
-    """A place for another rule's result, or with a shape for the command's own words. It is argument `rank`."""
-
-    accepts: Collection[str] = ()
-    shape: str = ""
-    rank: int = 0
-
-    def fits(self, categories: frozenset[str]) -> bool:
-        return not self.accepts or not categories or not categories.isdisjoint(self.accepts)
+from mirage.grammar.rules import COPYING, Pattern, Slot
+from mirage.grammar.weights import Weights
+from mirage.parsing.best_chart import best_derivation
+from mirage.parsing.reduction import copied_text
+from mirage.report.standalone import Rules
+from mirage.values.text import Tokens, Words, concatenate, read_text
 
 
 class Meaning(NamedTuple):
     """What some wordings build, and the names that its cues and those of each slot are listed under."""
 
-    build: Callable[..., Any]
+    build: Callable[..., Tokens]
     category: str | None
     cues: tuple[str, ...]
     slots: tuple[tuple[str, ...], ...]
@@ -46,75 +30,60 @@ class Meaning(NamedTuple):
         return self.slots[rank]
 
 
-class Schema:
-    """One wording of a meaning."""
+class Wording:
+    """A pattern for a meaning. `ranks` has for each of its slots which of the meaning's that is."""
 
-    def __init__(self, meaning: Meaning, pattern: tuple[str | Slot, ...], weight: float) -> None:
+    def __init__(self, meaning: Meaning, pattern: Pattern, weight: float, ranks: Sequence[int] = ()) -> None:
         self.meaning, self.pattern, self.weight = meaning, pattern, weight
         self.words = [item for item in pattern if isinstance(item, str)]
         self.slots = [item for item in pattern if isinstance(item, Slot)]
-        self.ranks = [slot.rank for slot in self.slots]
-        self.is_wordless_chain = len(pattern) == len(self.slots) == 1 and not self.slots[0].shape
+        self.ranks = ranks or range(len(self.slots))
+        self.is_wordless_chain = len(pattern) == len(self.slots) == 1 and self.slots[0].shape not in COPYING
 
     def __str__(self) -> str:
         return " ".join(item if isinstance(item, str) else "_" for item in self.pattern)
 
-
-class Weights(NamedTuple):
-    """The words that may be skipped, the cues by role and target, and the categories of a whole command."""
-
-    skips: Mapping[str, float]
-    cues: Mapping[tuple[str, str], Mapping[str, float]]
-    whole: Iterable[str]
+    def apply(self, arguments: Sequence[Tokens]) -> Tokens:
+        """Its value, given one for each slot of the pattern."""
+        ranked = (arguments[self.ranks.index(rank)] for rank in range(len(arguments)))
+        return concatenate([self.meaning.build(*ranked)])
 
 
-# The grammar.
+@dataclass(frozen=True, kw_only=True)
+class WeightedRules(Rules):
+    """Each meaning has some wordings: a pattern, a weight, and ranks if its slots are in another order."""
 
-RULES: dict[Meaning, list[tuple[tuple[str | Slot, ...], float]]] = {}
-WEIGHTS = Weights({}, {}, ())
+    meanings: Mapping[Meaning, Sequence[tuple[Any, ...]]]
+    weights: Weights
 
-# The solver.
+    @cached_property
+    def wordings(self) -> dict[Meaning, list[Wording]]:
+        return {meaning: [Wording(meaning, *one) for one in some] for meaning, some in self.meanings.items()}
 
-_WORDINGS = {meaning: [Schema(meaning, *wording) for wording in RULES[meaning]] for meaning in RULES}
-_SCHEMAS = [schema for schemas in _WORDINGS.values() for schema in schemas]
-_GRAMMAR: RuleSet = SimpleNamespace(
-    wordings=_WORDINGS,
-    schemas=_SCHEMAS,
-    weights=WEIGHTS,
-    vocabulary={word for schema in _SCHEMAS for word in schema.words},
-    tokenizer=SimpleNamespace(key=_key),
-)
+    @cached_property
+    def schemas(self) -> list[Wording]:
+        return [wording for some in self.wordings.values() for wording in some]
 
+    @cached_property
+    def vocabulary(self) -> set[str]:
+        return {word for wording in self.schemas for word in wording.words}
 
-def solve(command: str | Sequence[str]) -> str:
-    """The output for a command, given as text or as a list of tokens."""
-    words = _split(command)
-    return _answer(best_derivations(_GRAMMAR, words)[0], words, _gaps(command, words))
+    def answer(self, words: Words, gaps: Sequence[str]) -> str:
+        return self.finished(_value_of(self.best(words), words, gaps))
 
-
-def _gaps(command: str | Sequence[str], words: Sequence[str]) -> list[str]:
-    """What stands before each token, which free text keeps."""
-    if not isinstance(command, str):
-        return [" "] * len(words)
-    text, gaps, end = unicodedata.normalize(UNICODE_FORM, command), [], 0
-    for word in words:
-        start = text.find(word, end)
-        gaps.append(text[end:start])
-        end = start + len(word)
-    return gaps
+    def best(self: Any, words: Words) -> Any:
+        return best_derivation(self, words)
 
 
-# The answer.
+def slot_parts(branch: Any) -> list[Any]:
+    """The branches that fill the slots of a branch's pattern."""
+    return [
+        part for item, part in zip(branch.schema.pattern, branch.parts, strict=True) if isinstance(item, Slot)
+    ]
 
 
-def _answer(best: Any, words: Sequence[str], gaps: Sequence[str]) -> str:
-    return _finished(_value_of(best, words, gaps))
-
-
-def _value_of(branch: Any, words: Sequence[str], gaps: Sequence[str]) -> Any:
-    if branch.schema is None:
-        rest = (gaps[at] + words[at] for at in range(branch.start + 1, branch.stop))
-        return _read(words[branch.start] + "".join(rest))
-    filled = zip(branch.schema.pattern, branch.parts, strict=True)
-    values = {item.rank: _value_of(part, words, gaps) for item, part in filled if isinstance(item, Slot)}
-    return _settled(branch.schema.meaning.build(*(values[rank] for rank in sorted(values))))
+def _value_of(branch: Any, words: Words, gaps: Sequence[str]) -> Tokens:
+    wording: Wording | None = branch.schema
+    if wording is None:
+        return read_text(copied_text(words, gaps, branch.start, branch.stop))
+    return wording.apply([_value_of(part, words, gaps) for part in slot_parts(branch)])

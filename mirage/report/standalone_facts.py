@@ -1,50 +1,35 @@
-"""The sections that are added to those of `standalone_chart.py`, or take their place, for a grammar of facts.
-
-The algebra and the notation are copied from `mirage/values/`.
-"""
+"""An exported grammar of facts. Their algebra and notation are those of `mirage/values/`."""
 
 from __future__ import annotations
 
-import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from mirage.parsing.reduction import graph_of
-from mirage.report.standalone import _render
-from mirage.report.standalone_chart import _SCHEMAS
-from mirage.values.facts import Construction, slot
+from mirage.parsing.reduction import constructed, copied_text
+from mirage.report.standalone_chart import WeightedRules, slot_parts
+from mirage.values.facts import Construction, Graph, constant, slot
 from mirage.values.notation import Notation
-
-# What facts are made of.
-
-
-def dataclass(**options: Any) -> Callable[[type], type]:
-    """The standard one, without its reading of annotations, which fails if this module is not in `sys.modules`."""
-
-    def decorate(cls: type) -> type:
-        cls.__annotations__ = dict.fromkeys(cls.__annotations__, object)
-        return dataclasses.dataclass(**options)(cls)
-
-    return decorate
+from mirage.values.text import Copied, Words, render
 
 
-# The grammar.
+@dataclass(frozen=True, kw_only=True)
+class FactRules(WeightedRules):
+    """Templates are read as operators on facts, and `notation` says how facts are written."""
 
-NOTATION: dict[str, Any] = {}
+    notation: Notation
 
-# The answer.
+    def __post_init__(self) -> None:
+        for wording in self.schemas:
+            value = wording.apply([(slot(number),) for number in range(len(wording.slots))])
+            vars(wording)["construction"] = Construction.parse(render(value))
 
+    def answer(self, words: Words, gaps: Sequence[str]) -> str:
+        return self.notation.write(self._graph_of(self.best(words), words, gaps))
 
-def _compile(schema: Any) -> None:
-    """Read a wording's template as operators on facts."""
-    slots = [(slot(schema.ranks.index(rank)),) for rank in range(len(schema.ranks))]
-    schema.construction = Construction.parse(_render(schema.meaning.build(*slots)))
-
-
-for _schema in _SCHEMAS:
-    _compile(_schema)
-_NOTATION = Notation(**NOTATION)
-
-
-def _answer(best: Any, words: tuple[str, ...], gaps: Sequence[str]) -> str:
-    return _NOTATION.write(graph_of(best, words, gaps))
+    def _graph_of(self, branch: Any, words: Words, gaps: Sequence[str]) -> Graph:
+        if branch.schema is None:
+            text = copied_text(words, gaps, branch.start, branch.stop)
+            return constant(self.quoting.written((Copied(text),)) if self.quoting else text, branch.start)
+        arguments = [self._graph_of(part, words, gaps) for part in slot_parts(branch)]
+        return constructed(branch.schema, arguments, branch)

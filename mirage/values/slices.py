@@ -65,9 +65,6 @@ class Ref:
             tokens[span] = shown
             yield tuple(tokens)
 
-    def python(self, argument: str) -> str:
-        return argument if self.whole else f"sliced({argument}, {self.start}, {self.stop}, {self.step})"
-
     def format(self, argument: str) -> str:
         if self.whole:
             return argument

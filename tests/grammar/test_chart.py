@@ -10,6 +10,7 @@ from weighted import GEOGRAPHY, W
 
 from mirage import Grammar, SolveError, Solver
 from mirage.grammar.weights import ROLES, SCALE
+from mirage.parsing.best_chart import best_derivation
 from mirage.parsing.chart import best_derivations
 from mirage.report import to_python
 
@@ -38,18 +39,23 @@ def schemas_in(branch):
     )
 
 
-def test_the_kernel_finds_the_references_derivation():
+def test_the_fast_charts_find_the_references_derivations():
     seen = Counter()
     for grammar, commands in map(random_case, range(GRAMMARS)):
         for words in map(tuple, commands):
-            expected = outcome(best_derivations, grammar, words, 2)
+            expected = outcome(best_derivations, grammar, words, 3)
             found = outcome(grammar.compiled.chart.parse, words)
+            plain = outcome(best_derivation, grammar, words)
+            ranked = outcome(grammar.compiled.chart.best_derivations, words, 3)
             if isinstance(expected, str):
-                assert found == expected, f"{words}\n{grammar}"
+                assert found == plain == ranked == expected, f"{words}\n{grammar}"
                 seen["refused"] += 1
                 continue
             best, *others = expected
-            assert (found.best.score, shape(found.best)) == (best.score, shape(best)), f"{words}\n{grammar}"
+            scored = [(one.score, shape(one)) for one in (found.best, plain, *ranked)]
+            assert scored == [(one.score, shape(one)) for one in (best, best, *expected)], (
+                f"{words}\n{grammar}"
+            )
             seen["tied" if others and others[0].score == best.score else "clear"] += 1
     assert min(seen[kind] for kind in ("refused", "tied", "clear")) > GRAMMARS
 

@@ -1,0 +1,173 @@
+"""A grammar spelled as Python: a function that returns one of the classes of `standalone*.py`."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import MISSING, fields
+from typing import Any
+
+from mirage.grammar.record_cues import value_targets
+from mirage.grammar.records import Form, Listing, Member, Records
+from mirage.grammar.rules import COPYING, Pattern, Rule, Slot
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.weights import Weights
+from mirage.report import standalone_records
+from mirage.report.excerpts import Excerpts
+from mirage.report.python_templates import TemplateWriter, comment, tuple_of
+from mirage.report.standalone_chart import Meaning, WeightedRules
+from mirage.report.standalone_facts import FactRules
+from mirage.report.standalone_levels import Item, LevelRules, Schema
+from mirage.report.standalone_records import Choice, FieldRule, RecordRules
+
+Lines = Iterator[str]
+
+
+class RuleWriter:
+    """Has each class that it names copied into `excerpts`. `functions` has the source for each grammar."""
+
+    def __init__(self, excerpts: Excerpts) -> None:
+        self.excerpts, self.name, self.templates = excerpts, excerpts.add, TemplateWriter(excerpts)
+        self.functions: list[str] = []
+
+    def add(self, grammar: RuleSet) -> str:
+        """Write the function for a grammar, and after it those for its sub-grammars. Returns its name."""
+        at = len(self.functions)
+        name = self.excerpts.reserve(f"_grammar_{at}" if at else "_grammar")
+        self.functions.append("")
+        self.functions[at] = "\n".join([f"def {name}():", *_indented(self._body(grammar))])
+        return name
+
+    def _body(self, grammar: RuleSet) -> Lines:
+        if grammar.records:
+            kind, rules = self.name(RecordRules), self._records(grammar, grammar.records)
+        elif grammar.weights:
+            kind, rules = self.name(FactRules if grammar.notation else WeightedRules), self._meanings(grammar)
+        else:
+            kind, rules = self.name(LevelRules), self._levels(grammar)
+        if grammar.all_tables:
+            tables = (line for table in grammar.all_tables for line in self.templates.table(table))
+            yield from _block("tables = {", tables, "}")
+        weights = self._weights(grammar.weights) if grammar.weights else ()
+        yield from _block(f"return {kind}(", [*self._settings(grammar), *rules, *weights], ")")
+
+    def _settings(self, grammar: RuleSet) -> Lines:
+        for name in ("tokenizer", "quoting", "notation", "only_json", "copy_through"):
+            if value := getattr(grammar, name):
+                yield f"{name}={value if value is True else self._constructor(value)},"
+        if grammar.values == "integer":
+            yield "integer_values=True,"
+        if grammar.output:
+            yield f"output={self.templates.output(grammar.output)},"
+
+    def _levels(self, grammar: RuleSet) -> Lines:
+        def kinds(rule: Rule) -> str:
+            """The arguments for its categories, and for its shapes if any slot asks for one."""
+            categories = f", {tuple(sorted(rule.categories))!r}" if rule.categories else ""
+            return categories + f", shapes={rule.shapes!r}" * grammar.has_shapes
+
+        yield f"brackets={dict(grammar.brackets)!r},"
+        items = (f"{p.phrase!r}: {self.name(Item)}({p.value!r}{kinds(p)})," for p in grammar.primitives)
+        yield from _block("primitives={", items, "},")
+        yield "levels=["
+        for level in grammar.precedence.levels:
+            yield f"    ({level.associativity!r}, ["
+            for schema in level.schemas:
+                build = self.templates.function(schema.template, len(schema.slots))
+                yield f"        {comment(schema)}"
+                yield f"        {self.name(Schema)}({self._pattern(schema.pattern)}, {build}{kinds(schema)}),"
+            yield "    ]),"
+        yield "],"
+
+    def _meanings(self, grammar: RuleSet) -> Lines:
+        yield "meanings={"
+        for meaning, wordings in grammar.wordings.items():
+            slots = tuple(
+                meaning.labels(rank) if shape in COPYING else (meaning.place(rank),)
+                for rank, (_, shape) in enumerate(meaning.slots)
+            )
+            build = self.templates.function(meaning.template, len(slots))
+            yield f"    {comment(wordings[0])}"
+            yield f"    {self.name(Meaning)}({build}, {meaning.category!r}, {meaning.cues!r}, {slots!r}): ["
+            for schema in wordings:
+                ranks = f", {schema.ranks!r}" * (schema.ranks != tuple(sorted(schema.ranks)))
+                yield f"        ({self._pattern(schema.pattern)}, {schema.weight!r}{ranks}),"
+            yield "    ],"
+        yield "},"
+
+    def _records(self, grammar: RuleSet, records: Records) -> Lines:
+        choice, heads, implied = self.name(Choice), list[str](), list[str]()
+        for head in records.heads:
+            form = self._form(head.form)
+            heads += (
+                comment(head),
+                f"{choice}({head.name!r}, {form}, {head.weight!r}, {head.head_targets!r}),",
+            )
+        for one in records.implied:
+            form = f"{self.name(standalone_records.Form)}({one.form.template!r})"
+            implied.append(f"{choice}({one.name!r}, {form}, {one.weight!r}, {(one.implied_target,)!r}),")
+        parts = [
+            *_block("heads=[", heads, "],"),
+            *_block("lists=[", (line for one in records.lists for line in self._listing(one)), "],"),
+            *_block("implied=[", implied, "],"),
+            f"apart={tuple_of(map(_literal, records.apart))},",
+        ]
+        yield from _block(f"records={self.name(Records)}(", parts, "),")
+        yield "schemas=["
+        for schema in grammar.schemas:
+            build = self.templates.function(schema.template, len(schema.slots))
+            rest = f"{schema.category!r}, {schema.weight!r}, {value_targets(schema)!r}"
+            yield f"    {self.name(FieldRule)}({self._pattern(schema.pattern)}, {build}, {rest}),"
+        yield "],"
+        yield from _block(
+            "grammars={", (f"{name!r}: {self.add(sub)}()," for name, sub in grammar.grammars), "},"
+        )
+
+    def _listing(self, listing: Listing) -> Lines:
+        yield f"{self.name(Listing)}({listing.name!r}, ["
+        for member in listing.members:
+            yield f"    {comment(member.form)}"
+            yield f"    {self.name(Member)}({', '.join([self._form(member.form), *_options(member)])}),"
+        yield f"{', '.join([']', *_options(listing)])}),"
+
+    def _form(self, form: Form) -> str:
+        build = self.templates.function(form.template, len(form.names))
+        return f"{self.name(standalone_records.Form)}({build}, {form.names!r})"
+
+    def _weights(self, weights: Weights) -> Lines:
+        cues = (f"{name!r}: {dict(listed)!r}," for name, listed in weights.cues.items())
+        parts = [f"skips={dict(weights.skips)!r},", *_block("cues={", cues, "},")]
+        yield from _block(
+            f"weights={self.name(Weights)}(", [*parts, f"whole={_literal(weights.whole)},"], "),"
+        )
+
+    def _pattern(self, pattern: Pattern) -> str:
+        return tuple_of(
+            repr(item) if isinstance(item, str) else self._constructor(Slot(item.accepts, shape=item.shape))
+            for item in pattern
+        )
+
+    def _constructor(self, value: Any) -> str:
+        """The call that makes a dataclass of plain values."""
+        return f"{self.name(type(value))}({', '.join(_options(value))})"
+
+
+def _options(value: Any) -> Lines:
+    """A keyword argument for each field of a dataclass that has a default, and another value."""
+    for field in fields(value):
+        default = field.default if field.default_factory is MISSING else field.default_factory()
+        if default is not MISSING and (own := getattr(value, field.name)) != default:
+            yield f"{field.name}={_literal(own)}"
+
+
+def _literal(value: object) -> str:
+    """As `repr`, and the same in every run."""
+    if isinstance(value, frozenset) and value:
+        return f"frozenset({sorted(value)!r})"
+    return repr(dict(value) if isinstance(value, Mapping) else value)
+
+
+def _block(opening: str, lines: Iterable[str], closing: str) -> list[str]:
+    inner = _indented(lines)
+    return [opening, *inner, closing] if inner else [opening + closing]
+
+
+def _indented(lines: Iterable[str]) -> list[str]:
+    return [f"    {line}" for line in lines]
