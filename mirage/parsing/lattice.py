@@ -175,7 +175,7 @@ def best_path(t: Tables, size: int, edges: Ints, scores: Floats, scale: float) -
         after = marginals[e] * backward[edges[e, TARGET]]
         backward[edges[e, SOURCE]] += after
         marginals[e] = after * forward[edges[e, SOURCE]]
-    path, count = np.empty(4 * (size + 1), np.int64), 0
+    path, count = np.empty(5 * (size + 1), np.int64), 0  # free text of one token takes five edges
     while chosen[end] != NONE:
         path[count], count, end = chosen[end], count + 1, edges[chosen[end], SOURCE]
     return path[:count], marginals
