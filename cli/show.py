@@ -17,6 +17,7 @@ def command(grammar: str, format: str | None, parts: tuple[str, ...], output: st
     """Show a grammar's rules, its precedence with the counts, and each schema's graph.
 
     For weighted rules, the precedence is a digest of the words to skip and the cues, and each meaning has one graph.
+    For records, it also has the words that speak for each head, implied value and field.
 
     \b
         mirage show -g scan

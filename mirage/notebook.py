@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from mirage.grammar import abridging
+from mirage.grammar import abridging, record_digest, records_syntax
 from mirage.grammar.rules import format_pattern
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.spelling import counted
 from mirage.grammar.weights_syntax import format_weight
-from mirage.grammar.writing import describe_category, format_table
+from mirage.grammar.writing import describe_category, describe_size, format_table
 from mirage.parsing.reduction import Node, Parse
 from mirage.values.expressions import Table
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _UNSHOWABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _PIECE = re.compile(
-    r'( |\$\$|\$\{(?:"(?:\\.|[^"\\])*"|[^"}])*+\}|\$\w+(?:<(?:number|text|words?)>)?(?::[\w.|-]+|\[[-:0-9]+\])?)'
+    r'( |\$\$|\$\{(?:"(?:\\.|[^"\\])*"|[^"}])*+\}|\$\w+(?:<(?:number|digits|text|words?)>)?(?::[\w.|-]+|\[[-:0-9]+\])?)'
 )
 
 
@@ -71,7 +71,13 @@ def _environment() -> jinja2.Environment:
         "weight": lambda schema: format_weight(schema.weight or 0),
     }
     environment.globals.update(
-        abridging=abridging, describe_category=describe_category, table_lines=_table_lines, tiers=_tiers
+        abridging=abridging,
+        record_digest=record_digest,
+        records_syntax=records_syntax,
+        describe_category=describe_category,
+        describe_size=describe_size,
+        table_lines=_table_lines,
+        tiers=_tiers,
     )
     return environment
 
@@ -96,11 +102,18 @@ def _table_lines(table: Table, limit: int) -> list[str | int]:
 
 
 def _tiers(derivation: Parse) -> list[list[Node]]:
-    """A derivation's nodes by their height, from the leaves, and then from left to right."""
+    """A derivation's nodes by their height, from the leaves, and then from left to right.
+
+    In a record the head comes last, and rules that share a word are in different tiers.
+    """
     heights: dict[Node, int] = {}
     for step in derivation.steps:
         heights[step] = 1 + max((heights.get(argument, 0) for argument in step.arguments), default=0)
-    tiers: dict[int, list[Node]] = {}
+    heights[derivation.root] = 1 + max(heights.values(), default=0)
+    tiers: dict[int, list[list[Node]]] = {}
     for node in sorted(derivation.values, key=lambda node: node.start):
-        tiers.setdefault(heights.get(node, 0), []).append(node)
-    return [tiers[height] for height in sorted(tiers)]
+        rows = tiers.setdefault(heights.get(node, 0), [])
+        if (row := next((row for row in rows if row[-1].stop <= node.start), None)) is None:
+            rows.append(row := [])
+        row.append(node)
+    return [row for height in sorted(tiers) for row in tiers[height]]

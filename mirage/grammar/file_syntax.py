@@ -16,7 +16,8 @@ from mirage.grammar.template_syntax import BACKTICKS
 Tree = Any  # lark's trees mix tokens and subtrees by position
 Grammars = tuple[tuple[str, RuleSet], ...]
 
-_GRAMMAR = re.compile(r"^[^\S\n]*grammar[^\S\n]+([^\W\d]\w*)[^\S\n]*(?:#.*)?$", re.MULTILINE)
+_GRAMMAR = re.compile(r"^[^\S\n]*grammar[^\S\n]+([^\W\d][\w.-]*)[^\S\n]*(?:#.*)?$", re.MULTILINE)
+_HEADING = re.compile(r"\s*(records|list|implied|grammar)(?!\S)")
 _HEADER = re.compile(r"(?:\s|#[^\n]*\n)*+mirage-grammar[^\S\n]+([0-9]{1,9})(?!\S)")
 # In format 2 a template is one token: between backticks, or up to the rule's categories, notes or comment.
 # It takes in a word such as `#fff`, which could be output or comment, so that `parse_template` can refuse it.
@@ -56,33 +57,61 @@ _TERMINALS = {
 
 
 def parse_file(text: str, source: str | None, read: Callable[[int, Tree, Grammars], RuleSet]) -> RuleSet:
-    """What `read` makes of a file's version, its tree and its sub-grammars. A fault is shown with its line and a caret."""
+    """What `read` makes of a file's version, tree and sub-grammars. A fault is shown with its line and a caret."""
     text, version = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")), VERSION
     try:
         version, rest = _header(text)
-        own, *others = _GRAMMAR.split(rest) if version >= 3 else [rest]
-        grammars, lines = {}, own.count("\n")
-        for name, part in zip(others[::2], others[1::2], strict=True):
-            if name in grammars:
-                raise GrammarError(f"two grammars are called `{name}`", line=lines + 1)
-            grammars[name] = read(version, _parser(version).parse("\n" * lines + part + "\n"), ())
-            lines += part.count("\n")
-        return read(version, _parser(version).parse(own + "\n"), tuple(grammars.items()))
+        return _with_grammars(rest, version, read)
     except lark.UnexpectedInput as error:
         cause, line, column = _expected(error, version), error.line, error.column
         advice = ' (any word can be written in "quotes")'
     except GrammarError as error:
         cause, line, column, advice = error.cause, error.line or 1, error.column or 1, ""
     shown = (text + "\n").split("\n")[line - 1].replace("\t", " ")
-    if version > 1 and len(sides := _ARROW.split(shown[:column], 1)) == 2:
+    if advice and (better := _records_advice(shown, version, _TERMINALS["_BAR"] in cause)):
+        cause, advice = cause.partition(", expected")[0], better
+    elif version > 1 and len(sides := _ARROW.split(shown[:column], 1)) == 2:
         advice = _template_advice(sides[1], unreadable=bool(advice))
     caret = f"{'^':>{min(column, 201)}}"
     raise GrammarError(f"{cause}{advice}\n    {shown[:200]}\n    {caret}", source, line, column)
 
 
+def _with_grammars(text: str, version: int, read: Callable[[int, Tree, Grammars], RuleSet]) -> RuleSet:
+    """What `read` makes of the text up to the first line `grammar NAME`, given the grammar after each such line."""
+    own, *others = _GRAMMAR.split(text) if version >= 3 else [text]
+    tree, grammars, line = _parser(version).parse(own + "\n"), dict[str, RuleSet](), own.count("\n") + 1
+    if others and not any(part.data == "records" for part in tree.children):
+        raise GrammarError(
+            "only a grammar of records can hold other grammars, after all of its own sections", line=line
+        )
+    for name, part in zip(others[::2], others[1::2], strict=True):
+        if name in grammars:
+            raise GrammarError(f"two grammars are called `{name}`", line=line)
+        try:
+            grammars[name] = read(version, _parser(version).parse("\n" * (line - 1) + part + "\n"), ())
+        except GrammarError as error:
+            raise error if error.line else GrammarError(error.cause, line=line) from None
+        line += part.count("\n")
+    return read(version, tree, tuple(grammars.items()))
+
+
+def _records_advice(line: str, version: int, in_list: bool) -> str:
+    """What may be wrong with a line that cannot be read, if it looks like a heading of format 3 or is in a list."""
+    if (heading := _HEADING.match(line)) is None or _ARROW.search(f"{line} "):
+        return "; a member of a list starts with `|` and a space" * (
+            in_list and "$" in line and "->" not in line
+        )
+    if version < 3:
+        return f"; `{heading[1]}` starts a section only from `mirage-grammar 3` on"
+    return {
+        "list": '; a list starts as `list NAME  @opens "(" @between ", " @as-said`, where each note is optional',
+        "grammar": "; a sub-grammar starts as `grammar NAME`, with a name of one word",
+    }.get(heading[1], f"; `{heading[1]}` stands alone on its line")
+
+
 def _template_advice(before: str, unreadable: bool) -> str:
     """What may have caused a fault in a rule of format 2, given the text from its arrow to the fault."""
-    if (ended := _ENDED.match(before)) and not re.search(r"\s@(fixed|support|weight)\s", f" {before}"):
+    if (ended := _ENDED.match(before)) and not re.search(r"\s@(fixed|support|weight)(?!\S)", f" {before}"):
         return f"; a template ends at `{ended[0][-1]}`: {BACKTICKS}"
     if unreadable and before.lstrip().startswith("`"):
         return '; backticks go around a whole template, and one that is part of the output is `${"`"}`'

@@ -1,11 +1,10 @@
 """Text as grammars: this gives meaning to the tree that `file_syntax.py` makes of a file."""
 
-import json
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import groupby
 from typing import Any, cast
@@ -17,10 +16,11 @@ from mirage.grammar.experience import Experience
 from mirage.grammar.experience_syntax import ExperienceReader
 from mirage.grammar.expression_syntax import parse_expression, parse_ref
 from mirage.grammar.file_syntax import VERSIONS, Grammars, Tree, parse_file
+from mirage.grammar.file_tokens import fault, notes_of, one_of, placed_at, weight_of, word_of
 from mirage.grammar.notation_syntax import with_setting
 from mirage.grammar.quoting_syntax import with_copies
-from mirage.grammar.records import Choice, Form, Member, Records
-from mirage.grammar.records_syntax import listing_of
+from mirage.grammar.records import RecordError
+from mirage.grammar.records_reading import RecordsReader
 from mirage.grammar.rules import (
     DIGITS,
     NUMBER,
@@ -41,16 +41,16 @@ from mirage.grammar.ruleset import RuleError, RuleSet
 from mirage.grammar.spelling import SECTIONS
 from mirage.grammar.template_syntax import COMMENT, parse_template
 from mirage.grammar.tokens import NAMED_SINCE, Tokenizer
-from mirage.grammar.weights import Weights, renumbered
-from mirage.grammar.weights_syntax import read_cues, read_skips, read_weight, wordings
-from mirage.values.expressions import OUTPUT, Call, Case, Recursion, Table, refs_in
+from mirage.grammar.weights import Weights
+from mirage.grammar.weights_syntax import read_cues, read_skips, wordings
+from mirage.values.expressions import OUTPUT, Call, Case, Recursion, Table
 from mirage.values.notation import Notation
 from mirage.values.number import Term, read_integer
 from mirage.values.operators import OPERATORS
 from mirage.values.quoting import Quoting
 from mirage.values.slices import Ref
 from mirage.values.templates import Template
-from mirage.values.text import Glue, Tokens
+from mirage.values.text import Tokens
 
 _NAME = r"[^\W\d][\w.-]*"
 _CASE = re.compile(r"\$(\w+)(?:\s+if\s(.*))?")
@@ -63,34 +63,6 @@ def parse_grammar(text: str, source: str | None) -> RuleSet:
     return parse_file(text, source, lambda version, tree, grammars: _Reader(version).grammar(tree, grammars))
 
 
-def _fault(token: Token, cause: str) -> GrammarError:
-    return GrammarError(cause, None, token.line, token.column)
-
-
-@contextmanager
-def _at(token: Token) -> Iterator[None]:
-    try:
-        yield
-    except GrammarError as error:
-        if error.line:
-            raise
-        column = (token.column or 1) + (error.column or 1) - 1  # an error's own column is within the token
-        raise GrammarError(error.cause, None, token.line, column) from None
-
-
-def _word(token: Token) -> str:
-    try:
-        return str(json.loads(token, strict=False) if token.type == "QUOTED" else token)
-    except ValueError:
-        raise _fault(token, "a quoted word is a JSON string: write a backslash as \\\\") from None
-
-
-def _choice(token: Token, *choices: str) -> Any:
-    if _word(token) not in choices:
-        raise _fault(token, f"found {str(token)!r}, expected {' or '.join(choices)}")
-    return _word(token)
-
-
 class _Reader:
     def __init__(self, version: int) -> None:
         self.version = version
@@ -99,7 +71,7 @@ class _Reader:
         self.renamed: dict[str, str] = {}
         self.places: dict[int, Token] = {}
         self.tables: dict[str, Table | Recursion] = {}
-        self.apart: list[frozenset[str]] = []
+        self.records = RecordsReader(self.template)
         self.marks: Token | None = None  # where they were set
 
     def grammar(self, tree: Tree, grammars: Grammars) -> RuleSet:
@@ -115,50 +87,58 @@ class _Reader:
                 self.setting(part.data, part.children)
         names = (line.children for line in parts["categories"])
         self.renamed = {
-            _word(old): self.category(new) for old, link, new in names if link and _choice(link, "as")
+            word_of(old): self.category(new) for old, link, new in names if link and one_of(link, "as")
         }
         levels = tuple(
-            Level(tuple(map(self.schema, rules)), _choice(side, "left", "right"))
+            Level(tuple(map(self.schema, rules)), one_of(side, "left", "right"))
             for side, *rules in parts["level"]
         )
         precedence = Precedence(levels, tuple(map(self.ordering, parts["precedence"])))
+        if parts["records"] and levels:
+            raise fault(
+                parts["level"][0][0],
+                "in a grammar of records, levels belong in a sub-grammar: `grammar NAME`",
+            )
         if headings := [
             token for name in ("records", "weighted", "skip", "cues") for token in parts[name][:1]
         ]:
             if levels or self.version == 1 or not (parts["weighted"] or parts["records"]):
-                raise _fault(
+                raise fault(
                     headings[0], "weights need `mirage-grammar 2`, a section `weighted`, and no `level`"
                 )
             precedence = self.weighted(parts["weighted"], parts["skip"], parts["cues"])
-        if parts["records"] or parts["implied"] or parts["listing"] or self.apart:
-            self.settings["records"] = self.records(parts["records"], parts["listing"], parts["implied"])
+        self.settings["records"] = self.records.records(parts["records"], parts["listing"], parts["implied"])
         primitives = tuple(map(self.primitive, parts["primitives"]))
         self.settings["history"] = tuple(map(_milestone, parts["history"]))
         self.settings["experience"] = _experience(parts["experience"]) if parts["experience"] else None
-        with _at(self.marks) if self.marks else nullcontext():
+        with placed_at(self.marks) if self.marks else nullcontext():
             tokenizer = Tokenizer(**self.tokenizer)
         rules = RuleSet(primitives, precedence, tokenizer=tokenizer, grammars=grammars, **self.settings)
         rules = _with_tables(rules, cast(list[Table], list(self.tables.values())))
         try:
             rules.check()
         except RuleError as error:
-            raise _fault(self.places[id(error.rule)], error.cause) from None
+            raise fault(self.places[id(error.rule)], error.cause) from None
+        except RecordError as error:
+            raise fault(self.records.places[id(error.part)], error.cause) from None
         except GrammarError as error:
-            raise _fault(parts["records"][0], error.cause) if parts["records"] else error from None
+            raise fault(parts["records"][0], error.cause) if parts["records"] else error from None
+        if rules.records:
+            self.records.check_names(rules.records, frozenset(rules.categories))
         return rules
 
     def setting(self, name: str, tokens: list[Token]) -> None:
-        words = tuple(map(_word, tokens))
+        words = tuple(map(word_of, tokens))
         if self.version not in (versions := VERSIONS.get(name, (self.version,))):
             which = "1 only; in later ones, write the spacing into the templates"
             which = which if versions == (1,) else f"{versions[0]} and later"
-            raise _fault(tokens[0], f"`{name.replace('_', '-')}` is a setting of format {which}")
+            raise fault(tokens[0], f"`{name.replace('_', '-')}` is a setting of format {which}")
         match name:
             case "marks" | "outer_marks":
                 self.tokenizer[name] = self.tokenizer.get(name, "") + "".join(words)
                 self.marks = tokens[0]
             case "tokens":
-                with _at(tokens[0]):
+                with placed_at(tokens[0]):
                     regex = self.version < NAMED_SINCE.get(words[0], 1)
                     self.tokenizer[name] = Tokenizer(f"(?:{words[0]})" if regex else words[0]).tokens
             case "join":
@@ -168,78 +148,74 @@ class _Reader:
             case "ignore_case":
                 self.tokenizer[name] = True
             case "unicode":
-                self.tokenizer["unicode_form"] = _choice(tokens[0], "NFC", "NFD", "NFKC", "NFKD")
+                self.tokenizer["unicode_form"] = one_of(tokens[0], "NFC", "NFD", "NFKC", "NFKD")
             case "values":
-                self.settings[name] = _choice(tokens[0], "tokens", "integer")
+                self.settings[name] = one_of(tokens[0], "tokens", "integer")
             case "facts":
-                with _at(tokens[0]):
+                with placed_at(tokens[0]):
                     self.settings["notation"] = with_setting(
                         self.settings.get("notation", Notation()), words[0], words[1:]
                     )
             case "apart":
-                self.apart.append(frozenset(words))
+                self.records.apart.append(tokens)
             case "copies":
-                with _at(tokens[0]):
+                with placed_at(tokens[0]):
                     self.settings["quoting"] = with_copies(self.settings.get("quoting", Quoting()), words)
             case "copy_through" | "only_json":
                 self.settings[name] = True
             case "brackets":
                 self.settings[name] += (words,)
-                with _at(tokens[0]):
+                with placed_at(tokens[0]):
                     RuleSet(brackets=self.settings[name]).check()
 
     def category(self, token: Token) -> str:
-        if not re.fullmatch(_NAME, name := _word(token)):
-            raise _fault(token, "a category's name is a letter, then letters, digits, `_`, `-` or `.`")
+        if not re.fullmatch(_NAME, name := word_of(token)):
+            raise fault(token, "a category's name is a letter, then letters, digits, `_`, `-` or `.`")
         return self.renamed.get(name, name)
 
     def table(self, heading: Token, *lines: Tree) -> None:
         name, entries, cases = heading.split()[1], dict[str, Tokens](), list[Case]()
         if self.version == 1 or self.settings["values"] == "integer":
-            raise _fault(heading, "tables need `mirage-grammar 2`, and text for values")
+            raise fault(heading, "tables need `mirage-grammar 2`, and text for values")
         if not name.isidentifier() or name in self.tables or name in OPERATORS:
-            raise _fault(
-                heading, "a table needs a name that no other table or operator has, such as `months`"
-            )
+            raise fault(heading, "a table needs a name that no other table or operator has, such as `months`")
         self.tables[name] = Recursion(name)
         for *left, right in (line.children for line in lines):
             if left[0].type == "CASE":
                 cases.append(self.case(left[0], right.children))
-            elif (key := unicodedata.normalize("NFC", " ".join(map(_word, left)))) in entries:
-                raise _fault(left[0], f"the table already has an entry for {key!r}; keep one")
+            elif (key := unicodedata.normalize("NFC", " ".join(map(word_of, left)))) in entries:
+                raise fault(left[0], f"the table already has an entry for {key!r}; keep one")
             else:
                 entries[key] = self.value(right.children)
         self.tables[name] = Table(name, tuple(entries.items()), tuple(cases))
 
     def case(self, left: Token, right: Sequence[Token]) -> Case:
         if (found := _CASE.fullmatch(left)) is None:
-            raise _fault(left, "a case is written `$x -> …`, or `$x if $x < 10 -> …`")
-        with _at(left):
+            raise fault(left, "a case is written `$x -> …`, or `$x if $x < 10 -> …`")
+        with placed_at(left):
             test = None if found[2] is None else parse_expression(found[2], [found[1]], self.tables)
         return Case(cast(Any, self.template(right, [found[1]])), test)
 
     def value(self, tokens: Sequence[Token]) -> Tokens:
         if any(isinstance(part, Call) for part in self.template(tokens, [])):
-            raise _fault(tokens[0], "there is no slot to compute from here; write the result itself")
+            raise fault(tokens[0], "there is no slot to compute from here; write the result itself")
         return cast(Tokens, self.template(tokens, []))
 
     def primitive(self, rule: Tree) -> Primitive:
         phrase, output, yields, notes = (part.children for part in rule.children)
         for token in phrase + output:
             if token.type == "SLOT":
-                raise _fault(
-                    token, "a primitive has no slots; move this rule into a level, or quote the word"
-                )
+                raise fault(token, "a primitive has no slots; move this rule into a level, or quote the word")
         value: Tokens | int | None
         if self.settings["values"] == "integer":
-            value = read_integer(" ".join(_word(word) for token in output for word in _words(token)))
+            value = read_integer(" ".join(word_of(word) for token in output for word in _words(token)))
         else:
             value = self.value(output)
         if value is None:
-            raise _fault((output or phrase)[0], "with `values integer`, a primitive's value is one integer")
-        _weight(notes, weighted=False)
+            raise fault((output or phrase)[0], "with `values integer`, a primitive's value is one integer")
+        weight_of(notes, weighted=False)
         categories = frozenset(map(self.category, yields))
-        primitive = Primitive(tuple(map(_word, phrase)), value, categories, *_notes(notes))
+        primitive = Primitive(tuple(map(word_of, phrase)), value, categories, *notes_of(notes))
         self.place(primitive, phrase[0])
         return primitive
 
@@ -250,11 +226,11 @@ class _Reader:
         """A weighted line stands for one schema for each of its wordings."""
         left, right, yields, notes = (part.children for part in rule.children)
         if len(yields) > 1:
-            raise _fault(yields[1], "a schema yields one category")
-        with _at(left[0]):
+            raise fault(yields[1], "a schema yields one category")
+        with placed_at(left[0]):
             pattern = self.pattern(left)
             template = self.template(right, [item.name for item in pattern if isinstance(item, Slot)])
-            rest = self.category(yields[0]) if yields else None, *_notes(notes), _weight(notes, weighted)
+            rest = self.category(yields[0]) if yields else None, *notes_of(notes), weight_of(notes, weighted)
             patterns = wordings(pattern, [token.type == "QUOTED" or not weighted for token in left])
             schemas = [Schema(one, template, *rest) for one in patterns]
         for schema in schemas:
@@ -274,54 +250,20 @@ class _Reader:
         schemas = tuple(s for line in lines if not isinstance(line, Token) for s in self.schemas(line, True))
         skips, cues = dict[str, float](), dict[tuple[str, str], dict[str, float]]()
         for line in (line for line in skipping if line.type == "PAIRS"):
-            with _at(line):
+            with placed_at(line):
                 skips |= {word.casefold(): weight for word, weight in read_skips(line).items()}
         for line in (line for line in cueing if line.type == "PAIRS"):
-            with _at(line):
+            with placed_at(line):
                 name, listed = read_cues(line)
             cues.setdefault(name, {}).update(listed)
         return Precedence((Level(schemas),), weights=Weights(skips, cues, frozenset(whole)))
-
-    def records(self, heads: Sequence[Tree], lists: Sequence[Tree], implied: Sequence[Tree]) -> Records:
-        listings = []
-        for heading, joining, *lines in lists:
-            with _at(heading):
-                members = [self.member(*line.children) for line in lines]
-                listings.append(listing_of(heading.split()[1], members, joining.children))
-        choices = [
-            [self.choice(*one.children) for one in some if not isinstance(one, Token)]
-            for some in (heads, implied)
-        ]
-        if with_fields := [
-            one for one in choices[1] if not all(isinstance(p, str | Glue) for p in one.form.template)
-        ]:
-            raise _fault(implied[0], f"an implied value is plain text, and `{with_fields[0]}` is not")
-        return Records(tuple(choices[0]), tuple(listings), tuple(choices[1]), tuple(self.apart))
-
-    def choice(self, name: Token, template: Tree, notes: Tree) -> Choice:
-        weight, (_, support) = _weight(notes.children, weighted=True), _notes(notes.children)
-        return Choice(_word(name), self.form(template.children), weight or 0.0, support)
-
-    def member(self, template: Tree, notes: Tree) -> Member:
-        starts = frozenset(_word(token) for token in notes.children if token.type in ("WORD", "QUOTED"))
-        return Member(
-            self.form(template.children), "@each" in notes.children, "@always" in notes.children, starts
-        )
-
-    def form(self, tokens: Sequence[Token]) -> Form:
-        """Its slots are numbered as they first come."""
-        names = list(dict.fromkeys(re.findall(r"\$\{?(\w+)", " ".join(tokens))))
-        template = self.template(tokens, names)
-        used = list(dict.fromkeys(ref.slot for ref in refs_in(template)))
-        numbers = [used.index(slot) if slot in used else 0 for slot in range(len(names))]
-        return Form(renumbered(template, numbers), tuple(names[slot] for slot in used))
 
     def template(self, tokens: Sequence[Token], names: list[str]) -> Template:
         if self.settings["values"] == "integer":
             return _terms([word for token in tokens for word in _words(token)], names)
         if self.version == 1 or not tokens:
             return tuple(_ref(t, names) if t.type == "SLOT" else _literal(t, names) for t in tokens)
-        with _at(tokens[0]):
+        with placed_at(tokens[0]):
             return parse_template(tokens[0], names, self.tables)
 
     def place(self, rule: Rule, token: Token) -> None:
@@ -331,15 +273,15 @@ class _Reader:
         items: list[str | Slot] = []
         for token in tokens:
             if token.type != "SLOT":
-                items.append(_word(token))
+                items.append(word_of(token))
             elif (slot := _SLOT.fullmatch(token)) is None or (slot[2] and self.version == 1):
-                raise _fault(
+                raise fault(
                     token,
                     f"a slot is written `$x`, `$x:a|b`, `$x{NUMBER}`, `$x{TEXT}` or `$x{WORD}`, "
-                    f"or in a weighted rule `$x{WORDS}`; or quote the word",
+                    f"or in a weighted rule `$x{WORDS}`, or in records `$x{DIGITS}`; or quote the word",
                 )
             elif any(isinstance(item, Slot) and item.name == slot[1] for item in items):
-                raise _fault(token, f"the pattern already has a slot ${slot[1]}; give this one another name")
+                raise fault(token, f"the pattern already has a slot ${slot[1]}; give this one another name")
             else:
                 names = slot[3].split("|") if slot[3] else ()
                 accepts = frozenset(self.renamed.get(name, name) for name in names)
@@ -362,43 +304,29 @@ def _with_tables(rules: RuleSet, tables: list[Table]) -> RuleSet:
 def _experience(lines: Sequence[Token]) -> Experience:
     reader = ExperienceReader()
     for line in (line for line in lines if line.type == "PAIRS"):
-        with _at(line):
+        with placed_at(line):
             reader.read(line)
     return reader.experience
 
 
 def _milestone(line: Tree) -> Milestone:
     proposer, round_, size, error, explained = line.children
-    return Milestone(int(round_), _word(proposer), int(size), int(error), int(explained))
-
-
-def _notes(tokens: Sequence[Token]) -> tuple[bool, int | None]:
-    return "@fixed" in tokens, next((int(token) for token in tokens if token.type == "COUNT"), None)
-
-
-def _weight(tokens: Sequence[Token], weighted: bool) -> float | None:
-    token = next((token for token in tokens if token.type == "WEIGHT"), None)
-    if token is None:
-        return 0.0 if weighted else None
-    if not weighted:
-        raise _fault(token, "only a rule of the section `weighted` has a weight")
-    with _at(token):
-        return read_weight(str(token))
+    return Milestone(int(round_), word_of(proposer), int(size), int(error), int(explained))
 
 
 def _literal(token: Token, names: list[str]) -> str:
     if token.type == "WORD" and (slots := set(re.findall(r"\$(\w+)", token)).intersection(names)):
-        raise _fault(
+        raise fault(
             token, f"put spaces around the slot ${min(slots)}, or quote the word if it is text; {_NEWER}"
         )
-    return _word(token)
+    return word_of(token)
 
 
 def _ref(token: Token, names: list[str]) -> Ref:
-    with _at(token):
+    with placed_at(token):
         ref = parse_ref(token[1:], names)
     if not isinstance(ref, Ref):
-        raise _fault(token, "expected a slot such as `$x`, `$x[0]` or `$x[1:-1]`; or quote the word")
+        raise fault(token, "expected a slot such as `$x`, `$x[0]` or `$x[1:-1]`; or quote the word")
     return ref
 
 
@@ -411,7 +339,7 @@ def _words(token: Token) -> list[Token]:
         Token(kind, word[0], None, token.line, (token.column or 1) + word.start()) for word, kind in kinds
     ]
     if comments := [word for word in words if word.startswith("#")]:
-        raise _fault(comments[0], COMMENT)
+        raise fault(comments[0], COMMENT)
     return words
 
 
@@ -422,14 +350,14 @@ def _terms(tokens: Sequence[Token], names: list[str]) -> Template:
         raise GrammarError(advice)
     signed: list[Any] = list(tokens) if tokens[0] == "-" else ["+", *tokens]
     if len(signed) % 2:
-        raise _fault(tokens[-1], advice)
+        raise fault(tokens[-1], advice)
     products: list[tuple[int, int | Ref]] = []  # each factor, with the number of its term
     for operator, operand in zip(signed[::2], signed[1::2], strict=True):
         if operator not in ("+", "-", "*"):
-            raise _fault(operator, advice)
+            raise fault(operator, advice)
         factor = _ref(operand, names) if operand.type == "SLOT" else read_integer(operand)
         if factor is None or (isinstance(factor, Ref) and not factor.whole):
-            raise _fault(operand, advice)
+            raise fault(operand, advice)
         term = products[-1][0] if operator == "*" else len(products)
         products += [(term, -1)] * (operator == "-") + [(term, factor)]
     return tuple(_term([factor for _, factor in group]) for _, group in groupby(products, lambda p: p[0]))

@@ -81,6 +81,14 @@ class Listing:
     as_said: bool = False
 
 
+class RecordError(GrammarError):
+    """A fault of one head, list or member, which a reader of files can place."""
+
+    def __init__(self, cause: str, part: Choice | Listing | Member) -> None:
+        super().__init__(cause)
+        self.args, self.part = (cause, part), part
+
+
 class Said(NamedTuple):
     """A value that a rule gave a field, and the position of the rule's first word."""
 
@@ -103,21 +111,28 @@ class Records:
         if not self.heads:
             raise GrammarError("the section `records` needs a head, such as `call -> dial($who)`")
         known = set(fields.union(choice.name for choice in self.implied))
-        if len({head.name for head in self.heads}) < len(self.heads):
-            raise GrammarError("two heads have the same name")
+        names = {head.name: head for head in reversed(self.heads)}
+        if again := [head for head in self.heads if names[head.name] is not head]:
+            raise RecordError(
+                f"two heads are called `{again[0].name}`; give each a name of its own", again[0]
+            )
         for listing in (*reversed(self.lists), None):
-            for owner in listing.members if listing else self.heads:
+            owners: Sequence[Member | Choice] = listing.members if listing else self.heads
+            for owner in owners:
                 if unknown := [name for name in owner.form.names if name not in known]:
-                    raise GrammarError(
-                        f"`{owner.form}` names ${unknown[0]}, which is no rule's field and no list below it"
+                    raise RecordError(
+                        f"`{owner.form}` names ${unknown[0]}, which is no rule's field and no list below it",
+                        owner,
                     )
             if listing and listing.name in known:
-                raise GrammarError(f"the list `{listing.name}` has the name of a field or of another list")
+                raise RecordError(
+                    f"the list `{listing.name}` has the name of a field or of another list", listing
+                )
             known.add(listing.name if listing else "")
 
     @property
     def forms(self) -> list[Form]:
-        return [owner.form for owner in (*self.heads, *(m for one in self.lists for m in one.members))]
+        return [head.form for head in self.heads] + [m.form for one in self.lists for m in one.members]
 
     @cached_property
     def listed(self) -> dict[str, Listing]:

@@ -12,9 +12,10 @@ from mirage.grammar.spelling import VERSION, counted, format_template, quote, qu
 from mirage.grammar.tokens import Tokenizer
 from mirage.grammar.weights import Weights
 from mirage.grammar.weights_syntax import format_weight, format_weighted, format_weights
-from mirage.values.expressions import Table, format_expression
+from mirage.values.expressions import Table, as_json, format_expression
 
 _PARTS_IN_A_LINE = 12
+_HEADINGS = ("weighted", "skip", "cues", "records", "implied")  # of one word, beside those that `quote` knows
 
 
 def format_grammar(grammar: RuleSet) -> str:
@@ -31,7 +32,7 @@ def _sections(grammar: RuleSet, version: int) -> list[str]:
     if grammar.categories and not grammar.records:
         lines += ["", "categories  # to rename one throughout, write `OLD as NEW` here"]
         lines += _aligned(
-            (quote(name), f"# {describe_category(grammar, name)}") for name in grammar.categories
+            (_alone(name), f"# {describe_category(grammar, name)}") for name in grammar.categories
         )
     for table in grammar.all_tables:
         lines += ["", f"table {table.name}", *(f"  {line}".rstrip(" ") for line in format_table(table))]
@@ -58,6 +59,11 @@ def _sections(grammar: RuleSet, version: int) -> list[str]:
     if grammar.experience and version > 1:
         lines += format_experience(grammar.experience)
     return lines
+
+
+def _alone(word: str) -> str:
+    """A word that has a line to itself, in quotes if it would be read as a heading."""
+    return as_json(word) if word in _HEADINGS else quote(word)
 
 
 def format_table(table: Table) -> Iterator[str]:
@@ -123,8 +129,10 @@ def _settings(grammar: RuleSet) -> Iterator[str]:
         yield "only-json"
     if grammar.quoting:
         yield from format_quoting(grammar.quoting)
-    for fields in grammar.records.apart if grammar.records else ():
-        yield f"apart {quote_all(sorted(fields))}"
+    if records := grammar.records:
+        for number in range(1, len(records.apart) + 1):
+            if fields := sorted(field for field in grammar.categories if records.pass_of(field) == number):
+                yield f"apart {quote_all(fields)}"
     for pair in grammar.brackets:
         yield f"brackets {quote_all(pair)}"
 

@@ -7,8 +7,10 @@ import numpy as np
 
 from mirage.corpus import Corpus
 from mirage.errors import SolveError
+from mirage.grammar.records import Choice, Records
 from mirage.grammar.rules import Rule
 from mirage.interface import Derivation, Grammar, Match
+from mirage.parsing.reduction import Parse
 
 
 @dataclass(eq=False)
@@ -23,7 +25,7 @@ class Uses:
 class Findings:
     """`explained` and `unexplained` are indices of examples, shortest first.
 
-    `confidences` has one for each example.
+    `confidences` has one for each example. `uses` also has the heads and the implied values of records.
     """
 
     grammar: Grammar
@@ -31,14 +33,11 @@ class Findings:
     outputs: list[str | None]
     explained: list[int]
     unexplained: list[int]
-    uses: dict[Rule, Uses]
+    uses: dict[Rule | Choice, Uses]
     confidences: list[float] = field(default_factory=list)
 
     def derivation(self, index: int) -> Derivation:
-        grammar, command = self.grammar, self.corpus.inputs[index]
-        if not grammar.weights:
-            return grammar.trace(command)
-        return Derivation(**vars(grammar.compiled.parse(command)), output_table=grammar.output)
+        return self.grammar.trace(self.corpus.inputs[index])
 
     def uses_of(self, rules: Sequence[Rule]) -> Uses:
         """The examples that use any of these rules."""
@@ -49,7 +48,9 @@ class Findings:
 
 def examine(grammar: Grammar, corpus: Corpus, match: Match = "exact") -> Findings:
     outputs: list[str | None] = [None] * len(corpus) if grammar.weights else grammar.solve_many(corpus.inputs)
-    findings = Findings(grammar, corpus, outputs, [], [], {rule: Uses() for rule in grammar.rules})
+    choices = (*grammar.records.heads, *grammar.records.implied) if grammar.records else ()
+    counted: list[Rule | Choice] = [*grammar.rules, *choices]
+    findings = Findings(grammar, corpus, outputs, [], [], {rule: Uses() for rule in counted})
     for index, used in (_uses_by_chart if grammar.weights else _uses_by_example)(findings):
         right = grammar.matches(outputs[index], corpus.outputs[index], match)
         (findings.explained if right else findings.unexplained).append(index)
@@ -69,7 +70,18 @@ def _uses_by_chart(findings: Findings) -> Iterator[tuple[int, set[Uses]]]:
             yield index, set()
         else:
             findings.outputs[index] = parse.output
-            yield index, {findings.uses[step.rule] for step in parse.steps}
+            yield index, {findings.uses[rule] for rule in _used_in(parse, grammar.records)}
+
+
+def _used_in(parse: Parse, records: Records | None) -> list[Rule | Choice]:
+    """An implied value counts unless a rule gave its field the one value that the head writes."""
+    if (reading := parse.reading) is None or records is None:
+        return [step.rule for step in parse.steps]
+    settled = records.fields_of(reading.head.form, repeated=False) & {
+        t.schema.category for t in reading.taken
+    }
+    implied = (choice for choice in reading.implied if choice.name not in settled)
+    return [reading.head, *implied, *(one.schema for one in reading.taken)]
 
 
 def _uses_by_example(findings: Findings) -> Iterator[tuple[int, set[Uses]]]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mirage.corpus import as_corpus
+from mirage.grammar.records import Choice
 from mirage.grammar.rules import Rule
 from mirage.grammar.spelling import counted
 from mirage.grammar.writing import count_table_lines
@@ -64,7 +65,7 @@ def _doubts(findings: Findings) -> list[tuple[str, int, str, str]]:
     def unchecked(rules: Sequence[Rule]) -> int:
         return sum(rule.support == 1 for rule in rules)
 
-    def unused(rules: Sequence[Rule]) -> int:
+    def unused(rules: Sequence[Rule | Choice]) -> int:
         return sum(not findings.uses[rule].right for rule in rules)
 
     doubts = (
@@ -75,6 +76,12 @@ def _doubts(findings: Findings) -> list[tuple[str, int, str, str]]:
             unchecked(grammar.primitives),
             "primitive",
             "induced from one example, and so unchecked",
+        ),
+        (
+            "heads",
+            unused(grammar.records.heads if grammar.records else ()),
+            "head",
+            "that no example here supports",
         ),
         ("schemas", unused(grammar.schemas), "schema", "that no example here supports"),
         ("primitives", unused(grammar.primitives), "primitive", "that no example here supports"),

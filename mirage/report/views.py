@@ -1,5 +1,6 @@
 """A grammar's rules, precedence and CSCGs, as text, DOT or SVG."""
 
+import textwrap
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
@@ -8,6 +9,8 @@ from rich.cells import cell_len
 from mirage.engine import SchemaGraph, SchemaLibrary
 from mirage.errors import MirageError
 from mirage.grammar.abridging import CUE_HEADS, cue_rows, format_rules, skip_lines
+from mirage.grammar.record_digest import FIELD_HEADS, HOW_CHOSEN, field_rows, telling_words
+from mirage.grammar.records import Records
 from mirage.grammar.rules import format_pattern
 from mirage.grammar.spelling import counted
 from mirage.grammar.weights import Weights
@@ -35,8 +38,8 @@ def _text(library: SchemaLibrary, parts: Collection[str]) -> str:
     sections = {}
     if "rules" in parts:
         sections["Rules"] = _rule_lines(library.grammar)
-    if "precedence" in parts and (weights := library.grammar.weights):
-        sections["Weights"] = list(_weight_lines(weights))
+    if "precedence" in parts and library.grammar.weights:
+        sections["Weights"] = list(_weight_lines(library.grammar))
     elif "precedence" in parts:
         sections["Precedence"] = list(_precedence_lines(library.grammar))
     if "graphs" in parts:
@@ -55,8 +58,8 @@ def _dot(library: SchemaLibrary, parts: Collection[str]) -> str:
     from mirage.report import dot  # loads graphviz
 
     clusters = list(dot.cscg_clusters(library)) if "graphs" in parts else []
-    if "precedence" in parts and (weights := library.grammar.weights):
-        clusters.append(dot.listing_cluster("Weights", _weight_lines(weights)))
+    if "precedence" in parts and library.grammar.weights:
+        clusters.append(dot.listing_cluster("Weights", _weight_lines(library.grammar)))
     elif "precedence" in parts:
         clusters.append(dot.precedence_cluster(library))
     if "rules" in parts:
@@ -66,8 +69,8 @@ def _dot(library: SchemaLibrary, parts: Collection[str]) -> str:
 
 def _svg(library: SchemaLibrary, parts: Collection[str]) -> str:
     pictures = [_listing("Rules", _rule_lines(library.grammar))] if "rules" in parts else []
-    if "precedence" in parts and (weights := library.grammar.weights):
-        pictures.append(_listing("Weights", list(_weight_lines(weights))))
+    if "precedence" in parts and library.grammar.weights:
+        pictures.append(_listing("Weights", list(_weight_lines(library.grammar))))
     elif "precedence" in parts:
         pictures.append(precedence_picture(library))
     if "graphs" in parts:
@@ -79,14 +82,32 @@ def _rule_lines(grammar: Grammar) -> list[str]:
     return format_rules(grammar).split("\n")[1:-1]
 
 
-def _weight_lines(weights: Weights) -> Iterator[str]:
+def _weight_lines(grammar: Grammar) -> Iterator[str]:
+    weights = grammar.weights or Weights()
+    yield from _record_lines(grammar, grammar.records) if grammar.records else _skipping_lines(weights)
+    yield from _table(CUE_HEADS, list(cue_rows(weights)))
+
+
+def _skipping_lines(weights: Weights) -> Iterator[str]:
     yield "The derivation with the greatest sum of weights wins. Beside those of its rules, these count."
     if weights.skips:
         yield from ("", "Words to skip", *(f"  {line}" for line in skip_lines(weights)))
     else:
         yield from ("", "No word may be skipped.")
-    if rows := list(cue_rows(weights)):
-        yield from ("", *(line.rstrip() for line in _columns([CUE_HEADS, *rows])))
+
+
+def _record_lines(grammar: Grammar, records: Records) -> Iterator[str]:
+    yield from textwrap.wrap(HOW_CHOSEN, 100)
+    heads = [(head.name, telling_words(grammar, head)) for head in records.heads]
+    implied = [(str(choice), telling_words(grammar, choice)) for choice in records.implied]
+    for title, rows in (("Head", heads), ("Implied value", implied)):
+        yield from _table((title, "Words that speak for it"), [row for row in rows if row[1]])
+    yield from _table(FIELD_HEADS, list(field_rows(grammar)))
+
+
+def _table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    """An empty line and then the table, if it has rows."""
+    return ["", *(line.rstrip() for line in _columns([heads, *rows]))] if rows else []
 
 
 def _listing(title: str, lines: Sequence[str]) -> Canvas:

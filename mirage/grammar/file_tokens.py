@@ -1,0 +1,58 @@
+"""What single tokens of a grammar file mean, and errors that are placed at one."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from lark import Token
+
+from mirage.errors import GrammarError
+from mirage.grammar.weights_syntax import read_weight
+
+
+def fault(token: Token, cause: str) -> GrammarError:
+    return GrammarError(cause, None, token.line, token.column)
+
+
+@contextmanager
+def placed_at(token: Token) -> Iterator[None]:
+    """Give a token's place to any error in the block that has none."""
+    try:
+        yield
+    except GrammarError as error:
+        if error.line:
+            raise
+        column = (token.column or 1) + (error.column or 1) - 1  # an error's own column is within the token
+        raise GrammarError(error.cause, None, token.line, column) from None
+
+
+def word_of(token: Token) -> str:
+    """The word that a token spells, without its quotes."""
+    try:
+        return str(json.loads(token, strict=False) if token.type == "QUOTED" else token)
+    except ValueError:
+        raise fault(token, "a quoted word is a JSON string: write a backslash as \\\\") from None
+
+
+def one_of(token: Token, *choices: str) -> Any:
+    """The token's word, which must be among the choices."""
+    if word_of(token) not in choices:
+        raise fault(token, f"found {str(token)!r}, expected {' or '.join(choices)}")
+    return word_of(token)
+
+
+def notes_of(tokens: Sequence[Token]) -> tuple[bool, int | None]:
+    """Whether a rule's notes say `@fixed`, and their `@support`."""
+    return "@fixed" in tokens, next((int(token) for token in tokens if token.type == "COUNT"), None)
+
+
+def weight_of(tokens: Sequence[Token], weighted: bool) -> float | None:
+    """The `@weight` among a rule's notes: 0 by default, and None for a rule that is not `weighted`."""
+    token = next((token for token in tokens if token.type == "WEIGHT"), None)
+    if token is None:
+        return 0.0 if weighted else None
+    if not weighted:
+        raise fault(token, "only a rule of the section `weighted` has a weight")
+    with placed_at(token):
+        return read_weight(str(token))

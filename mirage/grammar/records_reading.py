@@ -1,0 +1,101 @@
+"""Reading the sections `records`, `list` and `implied`, and the setting `apart`."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from lark import Token
+
+from mirage.grammar.file_syntax import Tree
+from mirage.grammar.file_tokens import fault, notes_of, placed_at, weight_of, word_of
+from mirage.grammar.records import Choice, Form, Listing, Member, Records
+from mirage.grammar.weights import renumbered
+from mirage.values.expressions import refs_in
+from mirage.values.templates import Template
+from mirage.values.text import Glue
+
+
+class RecordsReader:
+    """`template` reads a template's tokens, given the names of its slots.
+
+    `places` has a token for each head, list and member that was read, by its `id`.
+    """
+
+    def __init__(self, template: Callable[[Sequence[Token], list[str]], Template]) -> None:
+        self.template, self.places = template, dict[int, Token]()
+        self.apart: list[Sequence[Token]] = []  # the fields of each such setting
+        self._starts: list[tuple[Token, Member]] = []
+
+    def records(
+        self, heads: Sequence[Tree], lists: Sequence[Tree], implied: Sequence[Tree]
+    ) -> Records | None:
+        """From the parts of those sections, which start with their headings. None if the file has no records."""
+        if not heads:
+            if others := [*(first for first, *_ in (*self.apart, *lists)), *implied[:1]]:
+                raise fault(others[0], "`apart`, `list` and `implied` need a section `records`")
+            return None
+        chosen = [
+            tuple(self._choice(*one.children) for one in some if not isinstance(one, Token))
+            for some in (heads, implied)
+        ]
+        for choice in chosen[1]:
+            if not all(isinstance(part, str | Glue) for part in choice.form.template):
+                raise fault(
+                    self.places[id(choice)], f"an implied value is plain text, and `{choice.form}` is not"
+                )
+        apart = tuple(frozenset(map(word_of, tokens)) for tokens in self.apart)
+        return Records(chosen[0], tuple(self._listing(*parts) for parts in lists), chosen[1], apart)
+
+    def check_names(self, records: Records, fields: frozenset[str]) -> None:
+        """Refuse a name after `apart` or `@starts` that would have no effect, given the fields that rules have."""
+        seen = set[str]()
+        for token in (token for tokens in self.apart for token in tokens):
+            if (name := word_of(token)) not in fields:
+                raise fault(token, f"`apart` names `{name}`, which is no rule's field")
+            if name in seen:
+                raise fault(token, f"`{name}` is already `apart`; a field is looked for in one pass")
+            seen.add(name)
+        for token, member in self._starts:
+            if not member.each:
+                raise fault(token, "`@starts` says where an item starts, so it goes with `@each`")
+            if word_of(token) not in records.fields_of(member.form):
+                raise fault(token, f"`@starts` names `{word_of(token)}`, which is no field of this member")
+
+    def _choice(self, name: Token, template: Tree, notes: Tree) -> Choice:
+        weight, (fixed, support) = weight_of(notes.children, weighted=True), notes_of(notes.children)
+        if fixed:
+            raise fault(name, "only a rule can be `@fixed`, and not a head or an implied value")
+        choice = Choice(word_of(name), self._form(template.children), weight or 0.0, support)
+        self.places[id(choice)] = name
+        return choice
+
+    def _listing(self, heading: Token, joining: Tree, *lines: Tree) -> Listing:
+        with placed_at(heading):
+            members = tuple(self._member(heading, *line.children) for line in lines)
+        listing, notes = Listing(heading.split()[1], members), iter(joining.children)
+        for note in notes:
+            if note == "@as-said":
+                listing = replace(listing, as_said=True)
+            elif note == "@opens":
+                listing = replace(listing, opens=word_of(next(notes)))
+            else:
+                listing = replace(listing, between=word_of(next(notes)))
+        self.places[id(listing)] = heading
+        return listing
+
+    def _member(self, heading: Token, template: Tree, repeating: Tree) -> Member:
+        notes = repeating.children
+        starts = [token for token in notes if token.type in ("WORD", "QUOTED")]
+        form = self._form(template.children)
+        member = Member(form, "@each" in notes, "@always" in notes, frozenset(map(word_of, starts)))
+        self.places[id(member)] = (template.children or [heading])[0]
+        self._starts += [(token, member) for token in starts]
+        return member
+
+    def _form(self, tokens: Sequence[Token]) -> Form:
+        """Its slots are numbered as they first come."""
+        names = list(dict.fromkeys(re.findall(r"\$\{?(\w+)", " ".join(tokens))))
+        template = self.template(tokens, names)
+        used = list(dict.fromkeys(ref.slot for ref in refs_in(template)))
+        numbers = [used.index(slot) if slot in used else 0 for slot in range(len(names))]
+        return Form(renumbered(template, numbers), tuple(names[slot] for slot in used))
