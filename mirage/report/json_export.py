@@ -5,14 +5,19 @@ from collections.abc import Iterable
 from dataclasses import asdict, fields
 from typing import Any
 
+from mirage.grammar.record_cues import value_targets
+from mirage.grammar.records import Choice, Member, Records
 from mirage.grammar.rules import MAX_COMMAND, Primitive, Rule, Slot, format_rule
+from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import MAX_CHART, WORDLESS_DEPTH, Weights
 from mirage.grammar.writing import format_table
 from mirage.interface import Grammar
+from mirage.parsing.reduction import MAX_PHRASE
 from mirage.values.decimals import MAX_DIGITS
 from mirage.values.expressions import Call, Table
 from mirage.values.facts import MAX_FACTS
 from mirage.values.operators import Operator
+from mirage.values.quoting import CONTEXTS, Quoting
 from mirage.values.strings import MAX_TEXT
 from mirage.values.templates import MAX_DEPTH, MAX_LOOKUPS, Part
 from mirage.values.text import GLUE, MAX_CHARACTERS, MAX_OUTPUT
@@ -28,29 +33,40 @@ _CHART_LIMITS = {"command_tokens": MAX_CHART, "wordless_depth": WORDLESS_DEPTH}
 
 
 def to_json(grammar: Grammar) -> str:
-    """Everything in the grammar, laid out as docs/inspecting.md describes; as version 1 if that can hold it."""
-    tokenizer, version = grammar.tokenizer, 2 if grammar.needs_format_2 else 1
-    weights, notation = grammar.weights, grammar.notation
-    document = {
+    """Everything in the grammar, laid out as docs/inspecting.md describes, in the first version that can hold it."""
+    text = json.dumps(_json_grammar(grammar), indent=2, ensure_ascii=False, default=sorted)
+    return text.encode("utf-8", "backslashreplace").decode() + "\n"  # a lone surrogate becomes a JSON escape
+
+
+def _json_grammar(grammar: RuleSet) -> dict[str, Any]:
+    version = 3 if grammar.needs_format_3 else 2 if grammar.needs_format_2 else 1
+    tokenizer, notation, records = grammar.tokenizer, grammar.notation, grammar.records
+    weights = None if records else grammar.weights  # those of a chart
+    grammars = [{"name": name, "grammar": _json_grammar(inner)} for name, inner in grammar.grammars]
+    return {
         "format": "mirage-grammar",
         "version": version,
         "values": "facts" if notation else grammar.values,
         **({"notation": asdict(notation)} if notation else {}),
         "copy_through": grammar.copy_through,
         **({"only_json": True} if grammar.only_json else {}),
+        **({"quoting": _json_quoting(grammar.quoting)} if grammar.quoting else {}),
         "brackets": grammar.brackets,
         "tokenizer": {**tokenizer.settings(), "regex": tokenizer.regex},
         "limits": _LIMITS
         | (_COMPUTING_LIMITS if grammar.computes else {})
         | (_CHART_LIMITS if weights else {})
+        | ({"phrase_tokens": MAX_PHRASE} if grammars else {})
         | ({"facts": MAX_FACTS} if notation else {}),
         **({"tables": list(map(_json_table, grammar.all_tables))} if grammar.all_tables else {}),
         "primitives": [_json_rule(primitive, version) for primitive in grammar.primitives],
         "levels": [
             {"associativity": level.associativity, "schemas": [_json_rule(s, version) for s in level.schemas]}
-            for level in (() if weights else grammar.precedence.levels)
+            for level in (() if grammar.weights else grammar.precedence.levels)
         ],
         **({"weighted": _json_weighted(grammar, weights)} if weights else {}),
+        **({"records": _json_records(grammar, records)} if records else {}),
+        **({"grammars": grammars} if grammars else {}),
         "evidence": [
             {
                 "first": _json_items(o.first),
@@ -62,11 +78,9 @@ def to_json(grammar: Grammar) -> str:
         ],
         "history": list(map(asdict, grammar.history)),
     }
-    text = json.dumps(document, indent=2, ensure_ascii=False, default=sorted)
-    return text.encode("utf-8", "backslashreplace").decode() + "\n"  # a lone surrogate becomes a JSON escape
 
 
-def _json_weighted(grammar: Grammar, weights: Weights) -> dict[str, Any]:
+def _json_weighted(grammar: RuleSet, weights: Weights) -> dict[str, Any]:
     numbers = {meaning: number for number, meaning in enumerate(grammar.wordings)}
     return {
         "whole": weights.whole,
@@ -85,15 +99,53 @@ def _json_weighted(grammar: Grammar, weights: Weights) -> dict[str, Any]:
             for meaning in numbers
         ],
         "skips": dict(weights.skips),
-        "cues": [
-            {"role": role, "target": target, "weights": dict(listed)}
-            for (role, target), listed in weights.cues.items()
-        ],
+        "cues": _json_cues(weights),
     }
 
 
+def _json_cues(weights: Weights) -> list[dict[str, Any]]:
+    return [
+        {"role": role, "target": target, "weights": dict(listed)}
+        for (role, target), listed in weights.cues.items()
+    ]
+
+
+def _json_quoting(quoting: Quoting) -> dict[str, Any]:
+    return {
+        "json": quoting.json or None,
+        "escapes": {name: dict(quoting.escapes.get(quote, {})) for name, quote in CONTEXTS.items()},
+        "refused": {name: quoting.refused.get(quote, "") for name, quote in CONTEXTS.items()},
+        "allowed": dict(quoting.allowed),
+    }
+
+
+def _json_records(grammar: RuleSet, records: Records) -> dict[str, Any]:
+    return {
+        "heads": [_json_with_form(head) | {"targets": head.head_targets} for head in records.heads],
+        "lists": [
+            _own_fields(listing) | {"members": list(map(_json_with_form, listing.members))}
+            for listing in records.lists
+        ],
+        "implied": [_json_with_form(one) | {"targets": [one.implied_target]} for one in records.implied],
+        "apart": records.apart,
+        "schemas": [_json_rule(schema, 3) | {"targets": value_targets(schema)} for schema in grammar.schemas],
+        "cues": _json_cues(grammar.weights or Weights()),
+    }
+
+
+def _json_with_form(owner: Choice | Member) -> dict[str, Any]:
+    form = owner.form
+    return _own_fields(owner) | {
+        "form": {"text": str(form), "names": form.names, "template": _json_items(form.template)}
+    }
+
+
+def _own_fields(value: Any) -> dict[str, Any]:
+    return {field.name: getattr(value, field.name) for field in fields(value)}
+
+
 def _json_rule(rule: Rule, version: int) -> dict[str, Any]:
-    own = {field.name: getattr(rule, field.name) for field in fields(rule)}
+    own = _own_fields(rule)
     if own.get("weight") is None:
         own.pop("weight", None)
     if isinstance(rule, Primitive):
