@@ -21,7 +21,7 @@ LENGTH, DEPTH = click.IntRange(1, MAX_COMMAND), click.IntRange(0, MAX_COMMAND)
 @click.option(
     "--max-length",
     type=LENGTH,
-    help=f"The most tokens.  [default: {USUAL_LENGTH}, or what the minimums need]",
+    help=f"The most tokens.  [default: {USUAL_LENGTH}, or what the grammar or the minimums need]",
 )
 @click.option("--min-depth", type=DEPTH, default=0, help="The least nesting of schemas; a primitive has 0.")
 @click.option("--max-depth", type=DEPTH, help="The most nesting.")

@@ -79,7 +79,8 @@ def parse_file(text: str, source: str | None, read: Callable[[int, Tree, Grammar
 def _with_grammars(text: str, version: int, read: Callable[[int, Tree, Grammars], RuleSet]) -> RuleSet:
     """What `read` makes of the text up to the first line `grammar NAME`, given the grammar after each such line."""
     own, *others = _GRAMMAR.split(text) if version >= 3 else [text]
-    tree, grammars, line = _parser(version).parse(own + "\n"), dict[str, RuleSet](), own.count("\n") + 1
+    tree: Tree = _parser(version).parse(own + "\n")
+    grammars, line = dict[str, RuleSet](), own.count("\n") + 1
     if others and not any(part.data == "records" for part in tree.children):
         raise GrammarError(
             "only a grammar of records can hold other grammars, after all of its own sections", line=line

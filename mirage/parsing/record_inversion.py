@@ -14,7 +14,7 @@ from itertools import islice
 from typing import NamedTuple, cast
 
 from mirage.errors import SolveError
-from mirage.grammar.records import Choice, Form, Listing, Records
+from mirage.grammar.records import Choice, Form, Records
 from mirage.grammar.rules import Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.parsing.record_wording import Group, Phraser, Saying
@@ -31,6 +31,7 @@ _OPTIONS = 6  # ways to say one value
 _WORDINGS, _EFFORTS = 48, 4  # that are tried for one match, and the levels of effort that they go through
 _LONGEST = 400  # characters in a value
 _HOLE = "\0"
+_IDLE = "."  # a command, where no word is needed
 
 
 class _Literal(NamedTuple):
@@ -56,8 +57,8 @@ class _Members(NamedTuple):
 class _Open(NamedTuple):
     """Starts a `Group`, which the next unpaired None ends."""
 
-    ordered: bool
     starts: frozenset[str] = frozenset()
+    sequence: str = ""
 
 
 class _Value(NamedTuple):
@@ -98,8 +99,9 @@ class RecordUnevaluator(Unevaluator):
                 for events in self._match(self._items(head.form), 0):
                     fits = True
                     for attempt in range(_WORDINGS):
-                        values = self._group(iter(events), _Open(False), attempt >= _EFFORTS)
-                        command = self.phraser.command(head, values, attempt % _EFFORTS)
+                        said = set[object]() if attempt % 3 == 2 else None
+                        values = self._group(iter(events), _Open(), attempt >= _EFFORTS, said)
+                        command = self.phraser.command(head, values, attempt % _EFFORTS) or _IDLE
                         self._spend(10 * len(command))
                         with suppress(SolveError):
                             if self.parse(command).output == output:
@@ -120,7 +122,7 @@ class RecordUnevaluator(Unevaluator):
         for at, text in enumerate(outline(form.template, _HOLE).split(_HOLE)):
             items += (_Literal(text, (is_list[at], is_list[at + 1])),)
             if is_list[at + 1]:
-                items += (_Open(_keeps_order(self.records.listed[names[at]])), _Members(names[at]), None)
+                items += (_Members(names[at]),)
             elif at < len(parts):
                 items += (_Hole(parts[at], form.names),)
         return items
@@ -146,8 +148,11 @@ class RecordUnevaluator(Unevaluator):
             joint = _Literal(listing.between if item.begun else listing.opens)
             for number, member in list(enumerate(listing.members))[item.first :]:
                 later = _Members(item.name, 0 if listing.as_said else number + (not member.each), True)
-                written = joint, _Open(False, member.starts), *self._items(member.form), None
-                yield from self._match((*written, later, *rest), at)
+                written = self._items(member.form)
+                if member.each or listing.as_said:
+                    sequence = item.name if listing.as_said else f"{item.name} {number}"
+                    written = _Open(member.starts, sequence), *written, None
+                yield from self._match((joint, *written, later, *rest), at)
             yield from self._match(rest, at)
         elif isinstance(item, _Hole):
             for stop in self._stops(at, rest[0]):
@@ -161,9 +166,7 @@ class RecordUnevaluator(Unevaluator):
         """Where a value may end: the nearest first, but last those inside a word or inside brackets or quotes."""
         text, after = self._text, cast(_Literal, following).text.strip(" ")
         stops = [
-            s
-            for s in range(at + 1, min(len(text), at + _LONGEST) + 1)
-            if text[s:].lstrip(" ").startswith(after)
+            s for s in range(at, min(len(text), at + _LONGEST) + 1) if text[s:].lstrip(" ").startswith(after)
         ]
         return sorted(
             stops,
@@ -173,6 +176,12 @@ class RecordUnevaluator(Unevaluator):
     def _values(self, hole: _Hole, text: str) -> Iterator[tuple[_Value, ...]]:
         """Values that can be said for the fields of a hole, with which it writes a text."""
         slots = list(dict.fromkeys(ref.slot for ref in refs_in([hole.part])))
+        if (
+            not text
+            and isinstance(hole.part, Ref)
+            and self._ways_to_say(empty := _Value(hole.names[slots[0]], ""))
+        ):
+            yield (empty,)
         for plain in dict.fromkeys((_unescaped(text, self.grammar.quoting), text)):
             for arguments in self._arguments((hole.part,), len(hole.names), plain):
                 values = tuple(_Value(hole.names[slot], arguments[slot]) for slot in slots)
@@ -201,21 +210,31 @@ class RecordUnevaluator(Unevaluator):
             return text
         return next(filter(None, (self.phrase(name, text) for name in sorted(slot.accepts))), "")
 
-    def _group(self, events: Iterator[_Value | _Open | None], opened: _Open, at_random: bool) -> Group:
-        """The values up to the end of a group. Each is said by its commonest rule, or by one `at_random`."""
-        parts, seen = list[Saying | Choice | Group](), set[_Value]()
+    def _group(
+        self,
+        events: Iterator[_Value | _Open | None],
+        opened: _Open,
+        at_random: bool,
+        said: set[object] | None,
+    ) -> Group:
+        """The values up to the end of a group. Each is said by its commonest rule, or by one `at_random`.
+
+        What one group has twice is said once. With a set `said`, so is what the whole command has twice.
+        """
+        parts, seen = list[Saying | Choice | Group](), set[object]() if said is None else said
         while (event := next(events, None)) is not None:
             if isinstance(event, _Open):
-                parts.append(self._group(events, event, at_random))
-            elif event not in seen:
-                options = self._ways_to_say(event)
-                parts.append(self.phraser.rng.choice(options) if at_random else options[0])
-                seen.add(event)
+                parts.append(self._group(events, event, at_random, said))
+                continue
+            options = self._ways_to_say(event)
+            option = self.phraser.rng.choice(options) if at_random else options[0]
+            is_shared = (
+                said is not None and isinstance(option, Saying) and option.texts
+            )  # with a field `apart`
+            marks = {event, cast(Saying, option).texts} if is_shared else {event}
+            parts += [option] * seen.isdisjoint(marks)
+            seen |= marks
         return Group(tuple(parts), *opened)
-
-
-def _keeps_order(listing: Listing) -> bool:
-    return listing.as_said or any(member.each for member in listing.members)
 
 
 def _unescaped(text: str, quoting: Quoting | None) -> str:

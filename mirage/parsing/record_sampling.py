@@ -49,10 +49,10 @@ class RecordSampler:
             self.options[choice.name].append(choice)
         self._shares = {field: self._share(field) for field in self.options}
 
-    def command(self, length: int, max_length: int) -> str:
-        """A command of at most `max_length` tokens, with more items for a greater `length`; "" if the draw fails."""
+    def command(self, min_length: int, max_length: int) -> str:
+        """A command of at most `max_length` tokens, with more items for a greater `min_length`; or else ""."""
         head = self._by_support(self.records.heads)
-        values = self._group(head.form, head, max(2, length // _ITEM), self.rng.choice((0.5, 1, 1)))
+        values = self._group(head.form, head, max(2, min_length // _ITEM), self.rng.choice((0.5, 1, 1)))
         meant = sorted(leaf.schema.category or "" for leaf in values.leaves() if isinstance(leaf, Saying))
         for effort in range(_EFFORTS):
             command = self.phraser.command(head, values, effort)
@@ -79,10 +79,9 @@ class RecordSampler:
             for member in chosen:
                 count = self.rng.randint(1, most) if member.each else 1
                 items = [self._group(member.form, head, 2, zeal) for _ in range(count)]
-                if member.each:
-                    parts.append(Group(tuple(item._replace(starts=member.starts) for item in items), True))
-                else:
-                    parts += items[0].parts
+                parts += (
+                    [Group(item.parts, member.starts) for item in items] if member.each else items[0].parts
+                )
         return Group(tuple(parts))
 
     def _chance(self, member: Member) -> float:

@@ -7,6 +7,7 @@ import math
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from mirage.grammar.experience import Experience, gap_before
@@ -20,6 +21,7 @@ from mirage.shapes import is_shape
 
 _STRONGEST = 4  # keys of a cue, among which one is drawn
 _WEAKEST = 0.3  # as a share of the strongest key's weight
+_OPENER = 3  # how much likelier a key is that starts a command, as a verb does
 _CLOSING, _OPENING, _JOINING, _QUOTES = set(",.;:!?%)]}"), set("([{$€£#"), set("-/_@'’"), set("\"'`")
 
 
@@ -31,11 +33,14 @@ class Saying(NamedTuple):
 
 
 class Group(NamedTuple):
-    """Values that stay together: in this order if `ordered`, and else in any that puts a field of `starts` first."""
+    """Values that stay together, in any order that puts a field of `starts` first.
+
+    Neighbouring groups that have the same `sequence` keep their order.
+    """
 
     parts: "tuple[Saying | Choice | Group, ...]"  # a `Choice` is an implied value
-    ordered: bool = False
     starts: frozenset[str] = frozenset()
+    sequence: str = ""
 
     def leaves(self) -> Iterator[Saying | Choice]:
         for part in self.parts:
@@ -55,17 +60,19 @@ class Phraser:
 
     def command(self, head: Choice, values: Group, effort: int) -> str:
         """A command for the record. With an `effort` of 0 it is plainest, and each step up adds more cue words."""
-        opening = self._telling(head.head_targets, self.rng.randint(1, 1 + min(effort, 2)))
+        keys = self._telling(head.head_targets, effort)
         for choice in (leaf for leaf in values.leaves() if isinstance(leaf, Choice)):
-            opening += self._telling((choice.implied_target,), self.rng.randint(1, 1 + min(effort, 2)))
-        words = list(dict.fromkeys(opening))
+            keys += self._telling((choice.implied_target,), effort)
+        words: list[str] = []
         for saying in self._ordered(values, START):
-            lead = self._lead(saying.schema, first=not words, by_cues=not self.gaps or effort % 2 == 1)
+            by_cues = not self.gaps or effort % 2 == 1
+            lead = self._lead(saying.schema, first=not (words or keys), by_cues=by_cues)
             words += lead[words[-1:] == lead[:1] :]
             texts = iter(saying.texts)
             words += [item if isinstance(item, str) else next(texts) for item in saying.schema.pattern]
             if effort > 1 and self._is_bare(saying.schema, -1) and self.rng.random() < 0.5:
                 words += self._drawn("after", value_targets(saying.schema))
+        words = _among(keys, words)
         text = spaced(words)
         return (
             text if self.grammar.tokenize(text) == self.grammar.tokenize(" ".join(words)) else " ".join(words)
@@ -78,21 +85,26 @@ class Phraser:
         return bool(words) if shape == WORDS else any(span[:2] == (0, len(words)) for span in spans)
 
     def _ordered(self, group: Group, last: str) -> list[Saying]:
-        """Each next part is drawn by how well its first field `follows` the last one."""
+        """The group's sayings in a row. Each next part is drawn by the readiness of its first field."""
+        parts = [part if isinstance(part, Group) else Group(()) for part in group.parts]
         runs = [
-            self._ordered(part, last) if isinstance(part, Group) else [part]
-            for part in group.parts
-            if not isinstance(part, Choice)
+            ([part] if isinstance(part, Saying) else self._ordered(inner, last), inner.sequence)
+            for part, inner in zip(group.parts, parts, strict=True)
         ]
-        runs, said = list(filter(None, runs)), list[Saying]()
+        runs, said = [run for run in runs if run[0]], list[Saying]()
         while runs:
-            fields = [run[0].schema.category or "" for run in runs]
-            starting = [at for at, field in enumerate(fields) if field in group.starts]
-            options = [0] if group.ordered else starting or range(len(runs))
-            chances = [math.exp(2 * self.cues.get((FOLLOWS, fields[at]), {}).get(last, 0)) for at in options]
-            said += runs.pop(self.rng.choices(options, chances)[0])
+            fields, sequences = [run[0].schema.category or "" for run, _ in runs], [name for _, name in runs]
+            due = [at for at, name in enumerate(sequences) if not name or name not in sequences[:at]]
+            options = [at for at in due if fields[at] in group.starts] or due
+            chances = [self._readiness(fields[at], last, fields) for at in options]
+            said += runs.pop(self.rng.choices(options, chances)[0])[0]
             last = said[-1].schema.category or ""
         return said
+
+    def _readiness(self, field: str, last: str, waiting: Sequence[str]) -> float:
+        """High if a field `follows` the last one, and low if it would rather follow another that is waiting."""
+        after = self.cues.get((FOLLOWS, field), {})
+        return math.exp(after.get(last, 0) - max((after.get(o, 0) for o in waiting if o != field), default=0))
 
     def _lead(self, schema: Schema, first: bool, by_cues: bool) -> list[str]:
         """Words to stand before a rule: those that the examples had there, or one that its cues ask for."""
@@ -108,12 +120,12 @@ class Phraser:
         """Whether the cues for what is next to the value look outside the pattern, at that end of it."""
         return not (schema.slots and isinstance(schema.pattern[end], str))
 
-    def _telling(self, targets: tuple[str, ...], count: int) -> list[str]:
-        """The words of up to `count` of the keys that speak most for a head or an implied value."""
+    def _telling(self, targets: tuple[str, ...], effort: int) -> list[str]:
+        """One of the keys that speak most for a head or an implied value; or with more effort, up to three."""
         strongest = self._strongest(ANYWHERE, targets)
-        keys = self.rng.choices(list(strongest), list(strongest.values()), k=count) if strongest else []
-        keys.sort(key=lambda key: (not key.startswith(START), key.endswith(END), -len(key.split())))
-        return [word for key in keys for word in key.split() if word not in (START, END)]
+        chances = [weight * (_OPENER if key.startswith(START) else 1) for key, weight in strongest.items()]
+        count = self.rng.randint(1, 1 + min(effort, 2))
+        return self.rng.choices(list(strongest), chances, k=count) if strongest else []
 
     def _drawn(self, role: str, targets: tuple[str, ...]) -> list[str]:
         strongest = self._strongest(role, targets)
@@ -133,6 +145,20 @@ class Phraser:
         words = [word for word in key.split() if word not in (START, END)]
         is_plain = (not (word[0] in "<~" and word[1:]) and word not in self._values for word in words)
         return bool(words) and all(is_plain)
+
+
+def _among(keys: Sequence[str], words: list[str]) -> list[str]:
+    """The words, with those of each key that they lack: at the end if the key says so, and else at the start.
+
+    >>> _among(["now <end>", "<start> fly", "to"], ["to", "Oslo"])
+    ['fly', 'to', 'Oslo', 'now']
+    """
+    for key in sorted(dict.fromkeys(keys), key=lambda key: (key.startswith(START), -len(key))):
+        own = [word for word in key.split() if word not in (START, END)]
+        said = [START, *map(str.casefold, words), END]
+        if key not in said and key not in map(" ".join, pairwise(said)):
+            words = words + own if key.endswith(END) else own + words[words[:1] == own[-1:] :]
+    return words
 
 
 def spaced(words: Sequence[str]) -> str:

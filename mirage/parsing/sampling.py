@@ -7,6 +7,7 @@ otherwise than it was grown, so the reducer alone decides its output and its dep
 import math
 import random
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -23,6 +24,7 @@ from mirage.values.strings import SHAPES
 from mirage.values.text import Words
 
 USUAL_LENGTH = 12  # the most tokens in a command, unless more are asked for
+_RECORD_LENGTH = 80  # … and in a record, if its examples are unknown: it needs words for all of its fields
 PATIENCE = 300  # fruitless draws in a row, after which no more examples are expected
 REPEAT = 0.1  # what a repeated command counts for among them: it is cheap, and rarer ones may remain
 FEW_DRAWS, GROWING = 5, 10  # when a long command is grown instead, and what a failure at that counts for
@@ -31,7 +33,7 @@ LIBERTY = 0.3  # the share of slots that get something new, once familiar comman
 _NUMERALS = ("0", "1", "2", "3", "5", "7", "12", "40", "365")
 _NAMES = ("Ada", "Byron", "cedar", "delta", "Elm", "fjord", "Grove", "harbour")
 _INVENTED = 500  # numerals, or lines
-_PHRASES, _PHRASE_LENGTH = 24, 2  # that are drawn from a sub-grammar, and their tokens
+_PHRASES = (1,) * 36 + (2,) * 16 + (4,) * 6 + (8,) * 2  # the most tokens in each draw from a sub-grammar
 
 
 def sample_examples(
@@ -50,8 +52,7 @@ def sample_examples(
     Commands like the grammar's examples come first, then new combinations, then whatever the rules allow.
     """
     if max_length is None:
-        usual = max(USUAL_LENGTH, (grammar.experience and grammar.experience.longest) or 0)
-        max_length = min(MAX_COMMAND, max(usual, 2 * min_length, 6 * min_depth))
+        max_length = min(MAX_COMMAND, max(_usual_length(grammar), 2 * min_length, 6 * min_depth))
     deepest = MAX_COMMAND if max_depth is None else max_depth
     if not 1 <= min_length <= max_length <= MAX_COMMAND:
         raise SolveError(
@@ -63,12 +64,13 @@ def sample_examples(
     for sampler in _samplers(grammar, random.Random(seed), parse):
         misses = 0.0
         while len(examples) < count and misses < PATIENCE + len(examples) // 10:
-            length = sampler.rng.randint(min_length, max_length)
             if isinstance(sampler, CommandSampler) and min_length > USUAL_LENGTH and misses > FEW_DRAWS:
-                command = spell_out(grammar, grow_command(grammar, sampler, length))
+                command = spell_out(
+                    grammar, grow_command(grammar, sampler, sampler.rng.randint(min_length, max_length))
+                )
                 misses += GROWING
             else:
-                command = _drawn(grammar, sampler, length, max_length, deepest)
+                command = _drawn(grammar, sampler, min_length, max_length, deepest)
             misses += REPEAT if command in examples else 1
             if not command or command in examples or len(grammar.tokenize(command)) < min_length:
                 continue
@@ -83,10 +85,10 @@ def sample_examples(
 
 def sample_commands(grammar: RuleSet, count: int, seed: int) -> list[str]:
     """Up to `count` different commands, as like the examples as the grammar can make them. Some may have no answer."""
-    longest = max(USUAL_LENGTH, (grammar.experience and grammar.experience.longest) or 0)
+    longest = _usual_length(grammar)
     sampler, commands = next(_samplers(grammar, random.Random(seed), parser_of(grammar))), dict[str, None]()
     for _ in range(4 * count):
-        if command := _drawn(grammar, sampler, sampler.rng.randint(1, longest), longest, MAX_COMMAND):
+        if command := _drawn(grammar, sampler, 1, longest, MAX_COMMAND):
             commands[command] = None
         if len(commands) == count:
             break
@@ -104,6 +106,11 @@ def plausible_commands(grammar: RuleSet, count: int, seed: int, max_length: int)
     return list(filter(None, commands))[:count]
 
 
+def _usual_length(grammar: RuleSet) -> int:
+    longest = grammar.experience and grammar.experience.longest
+    return max(USUAL_LENGTH, longest or _RECORD_LENGTH * bool(grammar.records))
+
+
 def parser_of(grammar: RuleSet) -> Callable[[str], Parse]:
     """The compiled parser for weighted rules, and the reference reducer for levels."""
     if not grammar.weights:
@@ -113,19 +120,32 @@ def parser_of(grammar: RuleSet) -> Callable[[str], Parse]:
     return CompiledGrammar(grammar).parse
 
 
-def _drawn(grammar: RuleSet, sampler: "Sampler", length: int, max_length: int, max_depth: int) -> str | None:
+def _drawn(
+    grammar: RuleSet, sampler: "Sampler", min_length: int, max_length: int, max_depth: int
+) -> str | None:
     """The text of one draw, if it came to anything."""
     if isinstance(sampler, RecordSampler):
-        return sampler.command(length, max_length)
-    return spell_out(grammar, sampler.draw(length, max_length, max_depth))
+        return sampler.command(min_length, max_length)
+    return spell_out(
+        grammar, sampler.draw(sampler.rng.randint(min_length, max_length), max_length, max_depth)
+    )
+
+
+def _phrases(grammar: RuleSet, rng: random.Random) -> list[str]:
+    """Some short commands that a sub-grammar solves."""
+    parse, phrases = parser_of(grammar), list[str]()
+    sampler = next(_samplers(grammar, rng, parse))
+    drawn = (_drawn(grammar, sampler, 1, most, most) for most in _PHRASES)
+    for command in filter(None, drawn):
+        with suppress(SolveError):
+            parse(command)
+            phrases.append(command)
+    return phrases
 
 
 def _samplers(grammar: RuleSet, rng: random.Random, parse: Callable[[str], Parse]) -> Iterator["Sampler"]:
     if grammar.records:
-        phrases = {
-            name: [command for command, _ in sample_examples(inner, _PHRASES, max_length=_PHRASE_LENGTH)]
-            for name, inner in grammar.grammars
-        }
+        phrases = {name: _phrases(inner, rng) for name, inner in grammar.grammars}
         yield RecordSampler(grammar, rng, parse, phrases)
         return
     if grammar.weights:
