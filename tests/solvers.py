@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mirage import SolveError, Solver
 from mirage.engine import EpisodicMemory, SchemaLibrary
+from mirage.parsing.reduction import solved
 from mirage.report import to_python
 
 REFUSED = None
@@ -22,7 +23,8 @@ def each(solve, commands, error=SolveError):
 
 
 def reference(grammar, commands):
-    return each(grammar.solve, commands)
+    """The plain parsers: `Grammar.solve` takes the compiled ones for weighted rules."""
+    return each(lambda command: solved(grammar, command).output, commands)
 
 
 def compiled(grammar, commands):
@@ -31,6 +33,8 @@ def compiled(grammar, commands):
 
 def cscg(grammar, commands):
     """The reference chooses the steps, and each step's value comes from its schema's graph."""
+    if grammar.records:  # its head has no graph, and the engine knows how to write it
+        return dual(grammar, commands)
     library = SchemaLibrary(grammar)
 
     def solve(command):

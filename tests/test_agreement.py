@@ -5,6 +5,7 @@ import re
 from functools import cache
 
 import pytest
+import recorded
 from solvers import REFUSED, compiled, cscg, dual, exported, reference
 
 from mirage import Grammar
@@ -145,6 +146,12 @@ def random_computing_case(seed):
 def test_agreement_on_random_grammars_that_compute(solver, grammars):
     for grammar, commands, outputs in map(random_computing_case, range(grammars)):
         assert solver(grammar, commands) == outputs, f"{commands}\n{grammar}"
+
+
+@pytest.mark.parametrize("solver", [compiled, dual])
+def test_agreement_on_random_grammars_of_records(solver):
+    for grammar, commands in map(recorded.random_case, range(10)):
+        assert solver(grammar, commands) == reference(grammar, commands), f"{commands}\n{grammar}"
 
 
 def test_random_grammars_are_read_back_from_their_text():

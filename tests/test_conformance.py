@@ -5,6 +5,7 @@ Only public names are used, so the suite holds whatever becomes of the modules b
 
 import computing
 import pytest
+import recorded
 import weighted
 from solvers import REFUSED, SOLVERS
 
@@ -417,6 +418,12 @@ CASES = [
     ),
     *computing.CASES,
     *weighted.CASES,
+    *recorded.CASES,
+    (
+        "title leaves one or two letters after an apostrophe small",
+        V2 + "tokens line\ntable output\n $x -> ${title($x)}",
+        ("WE'LL see o'brien’s d'or", "We'll See O'Brien’s D'or"),
+    ),
 ]
 
 

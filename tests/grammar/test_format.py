@@ -199,7 +199,7 @@ def test_a_fault_in_a_template_has_its_column_and_its_cure(template, at, cause):
     ("text", "cause"),
     [
         ('2\n\njoin ""', "write the spacing into the templates"),
-        ("1\ntokens punctuation\nmarks ,", "a setting of format 2 only"),
+        ("1\ntokens punctuation\nmarks ,", "a setting of format 2 and later"),
         ("2\n\nmarks ,", "go with `tokens punctuation`"),
         ("2\nprimitives\n a -> $5", "this rule has no slots"),
         ("2\nvalues integer\nprimitives\n a -> 5 #five", "starts with `#` and a space"),
@@ -271,8 +271,8 @@ def test_a_fault_has_its_place_and_cause(text, line, cause):
 
 
 def test_other_files_are_refused(tmp_path):
-    with pytest.raises(GrammarError, match=r"version 3.*upgrade"):
-        Grammar.parse("mirage-grammar 3\n{ a new syntax }")
+    with pytest.raises(GrammarError, match=r"version 4.*upgrade"):
+        Grammar.parse("mirage-grammar 4\n{ a new syntax }")
     with pytest.raises(GrammarError, match="not a grammar"):
         Grammar.parse("walk\tI_WALK")
     with pytest.raises(GrammarError, match=r"no such file.*scan"):

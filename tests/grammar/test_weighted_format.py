@@ -47,7 +47,7 @@ def test_wordings_are_grouped_by_meaning_whatever_the_order_of_their_slots():
         (W + "a -> A @weight heavy", 3, "found 'heavy', expected a weight from -100 to 100"),
         (W + "a -> A @weight 101", 3, "expected a weight"),
         (W + "a -> A\nskip\n the", 5, "each word here needs a weight"),
-        (W + "a -> A\ncues\n near A  b 1", 5, "the roles are fills, anywhere"),
+        (W + "a -> A\ncues\n near A  b 1", 5, "the roles are fills, follows, anywhere"),
         (W + 'a -> A\nskip\n "\\q" 1', 5, "a quoted word is a JSON string"),
         (W + "[a] -> A", 3, "a pattern has 1 to 8 items"),
         (W + "(a|b|c) " * 6 + "-> A", 3, "at most 256 wordings"),
