@@ -90,6 +90,13 @@ def test_the_formats_facts():
     assert f"into `{output}`" in (ROOT / "docs" / "grammar-format.md").read_text(encoding="utf-8")
 
 
+def test_the_formats_records():
+    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[7])
+    page = (ROOT / "docs" / "grammar-format.md").read_text(encoding="utf-8")
+    for command in ("For Ann Lee please, tea and a dozen buns", "cancel my order 17"):
+        assert f"| `{command}` | `{grammar.solve(command)}` |" in page
+
+
 def test_every_command_and_public_name_is_documented():
     cli, api = ((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("cli.md", "api.md"))
     assert not [name for name in COMMANDS if f"`{name}" not in cli]
