@@ -1,0 +1,241 @@
+"""The ways in which a wanted text could be put together from pieces of a command that lie close together.
+
+`2026-03-13` from `13/Mar/2026` is a copy, a dash, a word that is looked up, a dash and a copy. One case allows many
+such sketches. Those that many cases share are real, and `fragments.py` picks them.
+"""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+from mirage.grammar.rules import MAX_PATTERN
+from mirage.induction.synthesis.holes import Command, Place
+from mirage.values.decimals import divide, subtract
+from mirage.values.operators import OPERATORS
+
+COPY, LOOKUP = "copy", "lookup"  # kinds of step, beside the names of operators
+CASES = ("", "lower", "upper", "title", "capitalize")
+SPACES = (" ", "_", "-", "+", "%20", "")  # what a copy may have for each space
+
+_ATOMS = re.compile(r"[0-9]+|[^\W\d_]+|.", re.DOTALL)
+_PAIRS = re.compile(r"[0-9]{1,2}|[^\W\d_]+|.", re.DOTALL)
+_NUMERAL = re.compile(r"(?:(?<![\w.])-)?[0-9]+(?:\.[0-9]+)?")
+_BEAM, _ANCHORS, _REACH = (
+    16,
+    4,
+    7,
+)  # sketches; pieces that they are built around; and tokens on either side of one
+_LONGEST = 40  # atoms in a text that is no plain copy
+_SHORT = 4  # significant digits of a factor, and half as many of an offset
+_COSTS = {COPY: 1.0, LOOKUP: 6.0, "*": 5.0, "+": 5.5, "char": 3.0, "sum": 7.0, "/": 5.0}
+_LITERAL, _BETWEEN = (
+    4.0,
+    1.5,
+)  # the cost of a word or numeral that is just written, and of a token between slots
+
+Form = tuple[
+    str, str
+]  # a way to write a result: an operator and its argument, or a change of case and of spaces
+
+
+class Step(NamedTuple):
+    """Makes a piece of the wanted text from the tokens at `places`. Each of `forms` would write it as it is wanted."""
+
+    kind: str
+    places: tuple[Place, ...]
+    forms: frozenset[Form]
+    constants: tuple[str, ...] = ()
+    text: str = ""  # what a word that is looked up stands for
+
+
+class Sketch(NamedTuple):
+    cost: float
+    parts: tuple[str | Step, ...]
+    places: tuple[Place, ...]  # in the order of the command
+
+
+def copies(command: Command, wanted: str) -> Iterator[Step]:
+    """The runs of tokens that are all of a text, but for their case and their spaces."""
+    folded = wanted.casefold()
+    for start, word in enumerate(command.folded):
+        if folded.startswith(word):
+            stop, end = _longest(command, start, folded, 0)
+            if end == len(folded) and (forms := _copy_forms(command.text(start, stop), wanted)):
+                yield Step(COPY, ((start, stop),), forms)
+
+
+def _longest(command: Command, start: int, folded: str, at: int) -> tuple[int, int]:
+    """Where the longest run of tokens from `start` that a text has from `at` stops, in the command and in the text."""
+    stop, at = start + 1, at + len(command.folded[start])
+    while stop < len(command.words):
+        gaps = (command.gaps[stop], *SPACES) if command.gaps[stop] == " " else (command.gaps[stop],)
+        if (
+            gap := next((gap for gap in gaps if folded.startswith(gap + command.folded[stop], at)), None)
+        ) is None:
+            break
+        stop, at = stop + 1, at + len(gap + command.folded[stop])
+    return stop, at
+
+
+@lru_cache(maxsize=1 << 14)
+def _copy_forms(source: str, wanted: str) -> frozenset[Form]:
+    cased = ((case, OPERATORS[case].function(source) if case else source) for case in CASES)
+    forms = {(case, space) for case, text in cased for space in SPACES if text.replace(" ", space) == wanted}
+    return frozenset(forms | (_number_forms(source, wanted) if _NUMERAL.fullmatch(source) else set()))
+
+
+@lru_cache(maxsize=1 << 14)
+def _number_forms(number: str, wanted: str) -> frozenset[Form]:
+    """The ways to write a numeral as the wanted one."""
+    if not _NUMERAL.fullmatch(wanted) or Decimal(number) != Decimal(wanted):
+        return frozenset()
+    whole, _, fraction = wanted.lstrip("-").partition(".")
+    options = [("+", "0"), ("fixed", str(len(fraction))), *(("pad", str(n + 1)) for n in range(len(whole)))]
+    forms = {(name, given) for name, given in options if OPERATORS[name].function(number, given) == wanted}
+    return frozenset(forms | ({("", " ")} if number == wanted else set()))
+
+
+def sketches(command: Command, wanted: str, factors: frozenset[str], is_code: bool = False) -> list[Sketch]:
+    """The cheapest few around each of the longest copied pieces. A sum's last term has one of some `factors`.
+
+    A text that `is_code` is taken two digits at a time.
+    """
+    atoms = [found.span() for found in (_PAIRS if is_code else _ATOMS).finditer(wanted)]
+    if len(atoms) > _LONGEST:
+        return []
+    copied = {
+        start: list(_copied_at(command, wanted, start, {stop for _, stop in atoms})) for start, _ in atoms
+    }
+    ranked = sorted((start - end, step.places[0]) for start, some in copied.items() for end, step in some)
+    anchors = [place for size, place in ranked[:_ANCHORS] if size <= ranked[0][0] / 2]
+    has_numerals = any(map(str.isdigit, wanted))
+    anchors += [place for place in command.numbers if has_numerals and (not ranked or ranked[0][0] > -_SHORT)]
+    found: dict[object, Sketch] = {}
+    for low, high in _windows(anchors):
+        options = {
+            start: [
+                *((end, step) for end, step in copied[start] if low <= step.places[0][0] < high),
+                *_worked_out(command, wanted, start, stop, range(low, high), factors),
+            ]
+            for start, stop in atoms
+        }
+        found |= {sketch.parts: sketch for sketch in _beam(wanted, dict(atoms), options)}
+    return list(found.values())
+
+
+def _windows(anchors: list[Place]) -> Iterator[Place]:
+    """The tokens around each anchor, but none for an anchor that is near the middle of another's."""
+    last = -_REACH
+    for start, stop in sorted(anchors):
+        if start - last > _REACH // 2 or stop - start > _REACH // 2:
+            yield start - _REACH, stop + _REACH
+            last = start
+
+
+def _copied_at(command: Command, wanted: str, at: int, ends: set[int]) -> Iterator[tuple[int, Step]]:
+    """The longest copy from each token that a text has at `at`, and where it ends. Only a whole copy ends in a mark."""
+    folded = wanted.casefold()
+    for start, word in enumerate(command.folded if len(folded) == len(wanted) else ()):
+        if word.isalnum() and folded.startswith(word, at):
+            stop, end = _longest(command, start, folded, at)
+            while stop > start and (end not in ends or not command.folded[stop - 1].isalnum()):
+                stop, end = (
+                    stop - 1,
+                    folded.rfind(command.folded[stop - 2], at, end - len(command.folded[stop - 1])),
+                )
+                end += len(command.folded[stop - 1])
+            if stop > start and (forms := _copy_forms(command.text(start, stop), wanted[at:end])):
+                yield end, Step(COPY, ((start, stop),), forms)
+
+
+def _worked_out(
+    command: Command, wanted: str, start: int, stop: int, window: range, factors: frozenset[str]
+) -> Iterator[tuple[int, Step]]:
+    """The other steps that could make the text from `start`, and where each ends."""
+    atom, plain = wanted[start:stop], frozenset([("", " ")])
+    for at in (
+        at
+        for at in window
+        if atom.isalnum() and (command.word(at).isalpha() or not command.word(at).isascii())
+    ):
+        if len(atom) == 1 and command.word(at)[0] == atom.casefold() != command.word(at):
+            yield stop, Step("char", ((at, at + 1),), _copy_forms(command.words[at][0], atom))
+        elif stop - start < len(wanted) and command.word(at) != atom.casefold():
+            yield stop, Step(LOOKUP, ((at, at + 1),), plain, text=atom)
+    whole = _NUMERAL.match(wanted, start) if not wanted[start - 1 : start].isdigit() else None
+    numbers = sorted(
+        (place, text) for place, text in command.numbers.items() if place[0] in window and len(text) < 20
+    )
+    for end in {stop if atom.isdigit() else 0, whole.end() if whole else 0} - {0}:
+        if len(numeral := wanted[start:end]) < 20:
+            yield from ((end, step) for step in _calculations(numbers, numeral, factors))
+
+
+def _calculations(numbers: list[tuple[Place, str]], wanted: str, factors: frozenset[str]) -> Iterator[Step]:
+    result, forms = Decimal(wanted), _number_forms(OPERATORS["+"].function(wanted, "0"), wanted)
+    for at, (place, text) in enumerate(numbers):
+        if same := _number_forms(text, wanted):
+            yield Step(COPY, (place,), same)
+            continue
+        if result and Decimal(text) and _digits(factor := divide(wanted, text)) <= _SHORT:
+            yield Step("*", (place,), forms, (factor,))
+        if _digits(offset := subtract(wanted, text)) <= _SHORT // 2 and "." not in offset:
+            yield Step("+", (place,), forms, (offset,))
+        for size in (2, 3):
+            places, texts = (
+                zip(*run, strict=True) if len(run := _fraction(numbers, at, size)) == size else ((), ())
+            )
+            if (
+                places
+                and int(texts[-1])
+                and Decimal(divide(*texts[-2:])) + sum(map(int, texts[:-2])) == result
+            ):
+                yield Step("/", places, forms)
+        for later, other in (
+            one for one in numbers[at + 1 :] if 0 < one[0][0] - place[1] <= 3 and Decimal(text)
+        ):
+            for last in factors:
+                first = (result - Decimal(last) * Decimal(other)) / Decimal(text)
+                if first > Decimal(last) and not first % Decimal(last):
+                    yield Step("sum", (place, later), forms, (f"{first.normalize():f}", last))
+
+
+def _fraction(numbers: list[tuple[Place, str]], at: int, size: int) -> list[tuple[Place, str]]:
+    """Whole numbers in a row, of which the last two have one token between them."""
+    run = numbers[at : at + size]
+    is_close = [b[0][0] - a[0][1] for a, b in zip(run, run[1:], strict=False)] in ([1], [0, 1], [1, 1])
+    return run if is_close and all(text.isdigit() for _, text in run) else []
+
+
+def _digits(numeral: str) -> int:
+    return len(numeral.replace(".", "").strip("-0"))
+
+
+def _beam(wanted: str, stops: dict[int, int], options: dict[int, list[tuple[int, Step]]]) -> list[Sketch]:
+    reached: dict[int, list[Sketch]] = {0: [Sketch(0.0, (), ())]}
+    for start, stop in stops.items():
+        for cost, parts, places in sorted(reached.pop(start, []), key=_total)[:_BEAM]:
+            atom = wanted[start:stop]
+            literal = (
+                (*parts[:-1], parts[-1] + atom) if parts and isinstance(parts[-1], str) else (*parts, atom)
+            )
+            reached.setdefault(stop, []).append(Sketch(cost + _LITERAL * atom.isalnum(), literal, places))
+            for end, step in options[start]:
+                together = tuple(sorted((*places, *step.places)))
+                gaps = [b[0] - a[1] for a, b in zip(together, together[1:], strict=False)]
+                if min(gaps, default=0) >= 0 and len(together) + sum(gaps) <= MAX_PATTERN:
+                    reached.setdefault(end, []).append(
+                        Sketch(cost + _COSTS[step.kind], (*parts, step), together)
+                    )
+    whole = [sketch._replace(cost=_total(sketch)) for sketch in reached.get(len(wanted), []) if sketch.places]
+    return sorted(whole, key=lambda sketch: sketch.cost)[: 2 * _BEAM]
+
+
+def _total(sketch: Sketch) -> float:
+    """Its cost, with that of the tokens between its slots, which later steps may yet take."""
+    places = sketch.places
+    return sketch.cost + _BETWEEN * (
+        places[-1][1] - places[0][0] - sum(b - a for a, b in places) if places else 0
+    )

@@ -1,0 +1,199 @@
+"""The synthesiser of values: it explains a hole by copies, then by pieces and arithmetic, then by programs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from functools import cached_property
+from typing import ClassVar
+
+from mirage.grammar.rules import DIGITS, MAX_PATTERN, WORDS, Pattern, Primitive, Slot
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.tokens import Tokenizer
+from mirage.induction.synthesis.alignment import Sketch, Step, copies, sketches
+from mirage.induction.synthesis.bank import Case as Wanted
+from mirage.induction.synthesis.checking import everywhere
+from mirage.induction.synthesis.fragments import NUMBERS, Sketched, cover
+from mirage.induction.synthesis.holes import Case, Command, Fragment, Hole, Place
+from mirage.induction.synthesis.numbers import IntegerLearner
+from mirage.induction.synthesis.programs import Synthesiser
+from mirage.parsing.reduction import phrases_of
+from mirage.values.decimals import NUMERAL
+
+_BATCH, _BATCHES = 30, 12  # cases that are sketched at a time, and the most times
+_FRAGMENT, _ENTRY = (
+    3.0,
+    0.3,
+)  # what each adds to the size of an explanation, where an unexplained value adds 1
+_CODE = 6  # digits, from which numerals that are all of one width may be several run together
+_FEWEST, _WORTH = (
+    4,
+    0.08,
+)  # different values that a program must explain; and the share of cases that must be left
+_SHOWN = 0.6  # of a text's letters and digits, which some words must have for a program to be tried on them
+_PATTERNS, _TRIED = 4, 300  # that programs are tried on, and cases for each
+_READ = 0.8  # of the phrases of numbers, which a grammar for them must explain
+
+
+@dataclass(frozen=True)
+class Explanation:
+    hole: Hole
+    fragments: Sequence[Fragment]
+
+    @cached_property
+    def left(self) -> list[int]:
+        """The cases that no fragment explains."""
+        return sorted(
+            set(range(len(self.hole))).difference(*(fragment.places for fragment in self.fragments))
+        )
+
+    @cached_property
+    def unexplained(self) -> Counter[str]:
+        return Counter(self.hole[number].wanted for number in self.left)
+
+    @property
+    def size(self) -> float:
+        """Of its fragments and tables, and of a list of the values that are left. Those that recur are a table."""
+        entries = sum(
+            len(grammar.rules)
+            for grammar in {k: g for f in self.fragments for k, g in f.needs.items()}.values()
+        )
+        listed = sum(1 if count < _FEWEST else _ENTRY for count in self.unexplained.values())
+        return _FRAGMENT * len(self.fragments) + _ENTRY * entries + listed
+
+
+@dataclass(frozen=True)
+class Synthesis:
+    """What methods call. Values that only a table of phrases could give are left to `triggers`."""
+
+    FEWEST_NUMBERS: ClassVar[int] = 6  # different ones, for a grammar of them
+
+    learn_integers: IntegerLearner
+    stopped: Callable[[], bool]
+
+    def explain(self, hole: Hole, name: str) -> Explanation:
+        """By fragments that are proposed from some cases, and checked on all. The cases that they miss come next."""
+        sketched: Sketched = {
+            n: [Sketch(1.0, (s,), s.places) for s in copies(*case)] for n, case in enumerate(hole)
+        }
+        best, tried, factors, idle = (
+            Explanation(hole, list(cover(hole, sketched, name))),
+            set[int](),
+            {"1"},
+            0,
+        )
+        widths = {len(wanted) for _, wanted in hole if wanted.isdigit()}
+        is_code = len(widths) == 1 and min(widths) >= _CODE
+        for _ in range(_BATCHES):
+            fresh = {hole[n].wanted: n for n in reversed(best.left) if n not in tried and hole[n].wanted}
+            if len(best.unexplained.keys() - {""}) < 2 or not fresh or idle > 1 or self.stopped():
+                break
+            for number in sorted(fresh.values())[:_BATCH]:
+                tried.add(number)
+                sketched[number] = [*sketched[number], *sketches(*hole[number], frozenset(factors), is_code)]
+            found = Explanation(hole, everywhere(list(cover(hole, sketched, name)), hole))
+            if not factors >= (seen := _factors(sketched, found)):  # sums may end with these
+                factors, tried = factors | seen, tried.difference(found.left)
+            best, idle = (
+                (found, 0)
+                if (found.size, len(found.left)) < (best.size, len(best.left))
+                else (best, idle + 1)
+            )
+        return best
+
+    def with_programs(self, known: Explanation) -> Explanation:
+        """With what the search for programs makes of the cases that are left, if those are many."""
+        rare = sum(count for count in known.unexplained.values() if count < _FEWEST)
+        if rare < max(_FEWEST, _WORTH * len(known.hole)) or self.stopped():
+            return known
+        programs = list(_programs(known.hole, known.left, self.stopped))
+        return (
+            Explanation(known.hole, everywhere([*known.fragments, *programs], known.hole))
+            if programs
+            else known
+        )
+
+    def numbers(self, pairs: Sequence[tuple[Sequence[str], int]]) -> RuleSet | None:
+        """A grammar that reads some phrases as their numbers, if there is a small one."""
+        counts = Counter((tuple(words), number) for words, number in pairs)
+        if len(counts) < self.FEWEST_NUMBERS or self.stopped():
+            return None
+        if all(len(words) == 1 for words, _ in counts):
+            table = {words: number for (words, number), _ in reversed(counts.most_common())}
+            rules = (
+                Primitive(words, number)
+                for words, number in sorted(table.items(), key=lambda entry: entry[1])
+            )
+            grammar, share = RuleSet(tuple(rules), values="integer"), len(table) / len(counts)
+        else:
+            grammar, share = self.learn_integers(list(counts))
+        plain = RuleSet(
+            grammar.primitives,
+            replace(grammar.precedence, evidence=()),
+            values="integer",
+            tokenizer=Tokenizer(ignore_case=True),
+        )
+        return plain if share >= _READ else None
+
+    @staticmethod
+    def with_numbers(commands: Sequence[Command], grammar: RuleSet) -> list[Command]:
+        phrases = phrases_of(RuleSet(grammars=((NUMBERS, grammar),)))
+        return [replace(command, spelled=list(phrases(NUMBERS, command.words))) for command in commands]
+
+
+def _factors(sketched: Sketched, explanation: Explanation) -> set[str]:
+    """Those by which the fragments multiply one numeral."""
+    single = {number for one in explanation.fragments if len(one.pattern) == 1 for number in one.places}
+    steps = (
+        part
+        for number in single
+        for sketch in sketched[number]
+        for part in sketch.parts
+        if isinstance(part, Step)
+    )
+    counts = Counter(step.constants[0] for step in steps if step.kind == "*" and step.constants[0][0] != "-")
+    return {factor for factor, count in counts.most_common(_FEWEST) if count > 2}
+
+
+def _programs(hole: Hole, left: list[int], stopped: Callable[[], bool]) -> Iterator[Fragment]:
+    """The search for programs, on the numerals that stand together or on the words that are most like the value."""
+    groups = defaultdict[Pattern, list[tuple[int, Place, Wanted]]](list)
+    for number in left[:_TRIED]:
+        for pattern, place, texts in _arguments(hole[number]):
+            groups[pattern].append((number, place, Wanted(texts, hole[number].wanted)))
+    explained = set[int]()
+    for pattern in sorted(groups, key=lambda one: (-len(groups[one]), len(one)))[:_PATTERNS]:
+        waiting = [one for one in groups[pattern] if one[0] not in explained]
+        if len({case.output for _, _, case in waiting}) < _FEWEST:
+            continue
+        synthesiser = Synthesiser(2 if len(pattern) == 1 else 1, stopped)
+        for template, numbers in synthesiser.cover([case for _, _, case in waiting], 1).items():
+            new = [waiting[n] for n in numbers if waiting[n][0] not in explained]
+            if len({case.output for _, _, case in new}) >= _FEWEST:
+                explained.update(number for number, _, _ in new)
+                yield Fragment(pattern, template, {number: [place] for number, place, _ in new})
+
+
+def _arguments(case: Case) -> Iterator[tuple[Pattern, Place, tuple[str, ...]]]:
+    """Patterns that might make a case's value, each with its place and the texts of its slots."""
+    command, wanted = case
+    if NUMERAL.fullmatch(wanted):
+        digits = sorted(command.shaped[DIGITS].items())
+        for run in (digits[at : at + size] for size in (2, 3) for at in range(len(digits) - size + 1)):
+            (start, _), (_, stop), starts = run[0][0], run[-1][0], {place[0] for place, _ in run}
+            if stop - start < min(3 * len(run), MAX_PATTERN):
+                pattern = tuple(
+                    Slot(shape=DIGITS) if at in starts else command.word(at) for at in range(start, stop)
+                )
+                yield pattern, (start, stop), tuple(text for _, text in run)
+    bounds = [at for at, gap in enumerate(command.gaps) if gap or not at] + [len(command.words)]
+    letters = "".join(filter(str.isalnum, wanted.casefold()))
+
+    def shown(place: Place) -> float:
+        text = "".join(filter(str.isalnum, command.text(*place).casefold()))
+        blocks = SequenceMatcher(None, text, letters, autojunk=False).get_matching_blocks()
+        return sum(block.size for block in blocks if block.size > 1) - 0.3 * len(text) ** 0.5
+
+    places = [(start, stop) for size in (1, 2) for start, stop in zip(bounds, bounds[size:], strict=False)]
+    if len(letters) > 2 and shown(best := max(places, key=shown)) >= _SHOWN * len(letters):
+        yield (Slot(shape=WORDS),), best, (command.text(*best),)

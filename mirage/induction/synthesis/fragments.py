@@ -1,0 +1,258 @@
+"""From the sketches of single cases to fragments: a greedy cover by those that explain most different values."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from mirage.grammar.rules import DIGITS, NUMBER, WORD, WORDS, Primitive, Slot
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.tokens import Tokenizer
+from mirage.induction.synthesis.alignment import CASES, COPY, LOOKUP, SPACES, Form, Sketch, Step
+from mirage.induction.synthesis.holes import Command, Fragment, Hole, Place
+from mirage.values.expressions import Call, call
+from mirage.values.slices import Ref
+from mirage.values.templates import template_of
+from mirage.values.text import read_text
+
+NUMBERS = "number"  # the sub-grammar that reads numbers in words
+
+_TWICE, _THRICE = (
+    2,
+    3,
+)  # different values that a fragment must explain: if it only copies, and if it works one out
+_PRECISE = 0.7  # of the commands that have a fragment's neighbouring word, those that it must explain
+_MOST_SHAPED = 0.9  # of a slot's texts, which must have a shape for the slot to ask for it
+_PLAINEST = [(case, space) for space in SPACES for case in CASES]
+
+Sketched = dict[int, list[Sketch]]  # by the number of the case
+
+
+class Draft(NamedTuple):
+    """A fragment, with how many different values it explains beyond the entries of its tables, and its cost."""
+
+    fragment: Fragment
+    gain: int
+    cost: float
+    is_copy: bool
+
+
+def cover(hole: Hole, sketched: Sketched, name: str) -> Iterator[Fragment]:
+    """Fragments, the most general first. Any table is a sub-grammar, named after `name`."""
+    groups = defaultdict[Hashable, Sketched](lambda: defaultdict(list))
+    for number, some in sketched.items():
+        for sketch in some:
+            groups[_outline(hole[number].command, sketch)][number].append(sketch)
+    left, tables = set(range(len(hole))), dict[str, dict[str, str]]()
+    waiting = [(len(group), 0.0, key) for key, group in groups.items() if len(group) > 1 or _is_plain(group)]
+    while waiting:
+        # A draft's gain only falls as cases are taken, so one that is still the best when it is made again wins.
+        waiting.sort(key=lambda one: one[:2])
+        _, _, key = waiting.pop()
+        if not (draft := _drafted(hole, groups[key], left, name, tables)) or not draft.gain:
+            continue
+        if waiting and (draft.gain, -draft.cost) < waiting[-1][:2]:
+            waiting.append((draft.gain, -draft.cost, key))
+        elif _is_real(draft, hole, left, _is_plain(groups[key])):
+            left -= draft.fragment.places.keys()
+            tables |= {table: _entries(grammar) for table, grammar in draft.fragment.needs.items()}
+            waiting.append((len(left), 0.0, key))  # its other cases may want another case or shape
+            yield draft.fragment
+
+
+def _outline(command: Command, sketch: Sketch) -> Hashable:
+    """What the sketches of one fragment share: the words between their slots, and their steps."""
+    between = tuple(
+        command.folded[a[1] : b[0]] for a, b in zip(sketch.places, sketch.places[1:], strict=False)
+    )
+    return between, tuple(
+        part if isinstance(part, str) else (part.kind, part.constants, *map(sketch.places.index, part.places))
+        for part in sketch.parts
+    )
+
+
+def _is_plain(group: Sketched) -> bool:
+    """Whether the wanted text is all one copy."""
+    first, *others = next(iter(group.values()))[0].parts
+    return not others and isinstance(first, Step) and first.kind == COPY
+
+
+def _drafted(
+    hole: Hole, group: Sketched, left: set[int], name: str, tables: dict[str, dict[str, str]]
+) -> Draft | None:
+    """The forms, shapes and entries that suit most of the cases that are left, and all the cases that they suit."""
+    uses = [(number, sketch) for number, some in group.items() for sketch in some]
+    if not any(number in left for number, _ in uses):
+        return None
+    pieces, needs, slots = list[str | Ref | Call](), dict[str, RuleSet](), dict[int, Slot]()
+    price, cost = 0, min(sketch.cost for _, sketch in uses)
+    for at, part in enumerate((first := uses[0][1]).parts):
+        if isinstance(part, str):
+            pieces.append(part)
+            continue
+        steps = [
+            (number, step, sketch) for number, sketch in uses if isinstance(step := sketch.parts[at], Step)
+        ]
+        refs = [Ref(first.places.index(place)) for place in part.places]
+        if part.kind == LOOKUP:
+            words = [(hole[number].command.word(step.places[0][0]), step.text) for number, step, _ in steps]
+            table, entries = _table(words, name, tables | {key: _entries(one) for key, one in needs.items()})
+            price += len(entries.keys() - tables.get(table, {}).keys()) + len(hole) * (
+                len({t for _, t in words}) < 2
+            )
+            needs[table], slots[refs[0].slot] = _grammar_of(entries), Slot(frozenset([table]))
+            uses = [use for use, (word, text) in zip(uses, words, strict=True) if entries[word] == text]
+            pieces.append(refs[0])
+            continue
+        forms = Counter(
+            form for _, forms in {(n, step.forms) for n, step, _ in steps if n in left} for form in forms
+        )
+        if not forms:
+            return None
+        form = min(
+            forms,
+            key=lambda form: (
+                -forms[form],
+                (*_PLAINEST, form).index(form),
+                form[0],
+                -int(form[1] if form[1].isdigit() else 0),
+            ),
+        )
+        uses = [(number, sketch) for number, step, sketch in steps if form in step.forms]
+        pieces.append(_expression(part, refs, form))
+        numeric = part.kind not in (COPY, "char") or form not in _PLAINEST
+        slots |= {ref.slot: Slot(shape=NUMBER if numeric else WORDS) for ref in refs}
+    for index in sorted(
+        slots, key=lambda index: -sum(s.places[index][1] - s.places[index][0] for _, s in uses)
+    ):
+        if not slots[index].accepts:
+            is_free = slots[index].shape == WORDS and not any(
+                s.shape == WORDS and s.name for s in slots.values()
+            )
+            slots[index], uses = _shaped(hole, uses, index, is_free, len(slots) == 1)
+    if not uses:
+        return None
+    command, sketch = hole[uses[0][0]].command, uses[0][1]
+    pattern = [
+        item
+        for index, ((_, stop), (start, _)) in enumerate(
+            zip(sketch.places, (*sketch.places[1:], (0, 0)), strict=True)
+        )
+        for item in (Slot(slots[index].accepts, shape=slots[index].shape), *command.folded[stop:start])
+    ]
+    places = defaultdict[int, list[Place]](list)
+    for number, sketch in uses:
+        places[number].append((sketch.places[0][0], sketch.places[-1][1]))
+    gain = max(len({hole[number].wanted for number in left.intersection(places)}) - price, 0)
+    is_copy = all(isinstance(part, str) or part.kind == COPY for part in first.parts)
+    return Draft(Fragment(tuple(pattern), template_of(pieces), dict(places), needs), gain, cost, is_copy)
+
+
+def _expression(step: Step, refs: Sequence[Ref], form: Form) -> Ref | Call:
+    value: Ref | Call = refs[0]
+    if step.kind == "char":
+        value = call("char", value, "0")
+    elif step.kind == "+":
+        value = call("-" if step.constants[0][0] == "-" else "+", value, step.constants[0].lstrip("-"))
+    elif step.kind == "/":
+        value = call("+", refs[0], call("/", *refs[1:])) if len(refs) > 2 else call("/", *refs)
+    elif step.kind != COPY:
+        terms = [
+            ref if factor == "1" else call("*", factor, ref)
+            for factor, ref in zip(step.constants, refs, strict=True)
+        ]
+        value = call("+", *terms) if len(terms) > 1 else terms[0]
+    if form == ("+", "0") and isinstance(value, Call):
+        return value
+    if form not in _PLAINEST:
+        return call(form[0], value, form[1])
+    value = call(form[0], value) if form[0] else value
+    return value if form[1] == " " else call("replace", value, " ", form[1])
+
+
+def _shaped(
+    hole: Hole, uses: Sequence[tuple[int, Sketch]], index: int, is_free: bool, is_alone: bool
+) -> tuple[Slot, list[tuple[int, Sketch]]]:
+    """A slot, and the uses whose texts it takes. One that `is_free` may take any text, and is then named so."""
+
+    def having(shape: str, spelled: bool = False) -> list[tuple[int, Sketch]]:
+        commands = ((number, sketch, hole[number].command) for number, sketch in uses)
+        return [
+            (number, sketch)
+            for number, sketch, command in commands
+            if sketch.places[index] in command.shaped[shape]
+            or (spelled and sketch.places[index] in {s[:2] for s in command.spelled})
+        ]
+
+    def size(some: Sequence[tuple[int, Sketch]]) -> int:
+        return len({number for number, _ in some})
+
+    numbers, spelled, digits = having(NUMBER), having(NUMBER, spelled=True), having(DIGITS)
+    options = [(Slot(shape=NUMBER), numbers), (Slot(shape=DIGITS), digits)]
+    options = options if is_alone else options[::-1]
+    options.append((Slot(frozenset([NUMBERS]), shape=NUMBER), spelled))
+    options += [(Slot(shape=WORD), having(WORD))] * (not (is_alone and is_free))
+    slot, best = max(options, key=lambda option: size(option[1]))
+    is_short = size(best) < size(uses) * (_MOST_SHAPED if slot.accepts else 1)
+    return (Slot(name="free", shape=WORDS), list(uses)) if is_free and is_short else (slot, best)
+
+
+def _table(
+    words: Sequence[tuple[str, str]], name: str, tables: dict[str, dict[str, str]]
+) -> tuple[str, dict[str, str]]:
+    """The commonest text of each word, in a table that agrees with those if there is one."""
+    entries = {word: text for (word, text), _ in reversed(Counter(words).most_common())}
+    for table, known in tables.items():
+        shared = [known[word] == entries[word] for word in known.keys() & entries.keys()]
+        if 2 * sum(shared) > len(shared) or (not shared and {*known.values()} >= {*entries.values()}):
+            return table, entries | known
+    return f"{name}_words" + f"_{len(tables) + 1}" * bool(tables), entries
+
+
+def _grammar_of(entries: dict[str, str]) -> RuleSet:
+    ordered = sorted(entries.items(), key=lambda entry: entry[::-1])
+    primitives = tuple(Primitive((word,), read_text(text)) for word, text in ordered)
+    return RuleSet(primitives, tokenizer=Tokenizer(ignore_case=True))
+
+
+def _entries(grammar: RuleSet) -> dict[str, str]:
+    return {
+        rule.phrase[0]: str(rule.value[0]) for rule in grammar.primitives if isinstance(rule.value, tuple)
+    }
+
+
+def _is_real(draft: Draft, hole: Hole, left: set[int], is_plain: bool) -> bool:
+    """Whether it explains too much for chance. A calculation must be right in most cases, or beside some word."""
+    places, wanted = draft.fragment.places, Counter(case.wanted for case in hole)
+    new = left.intersection(places)
+    if is_plain:  # a few words that recur, among others that are no copies, are better listed
+        is_rare = any(wanted[hole[number].wanted] < _THRICE for number in new)
+        return draft.gain >= _THRICE or is_rare or len(places) >= _MOST_SHAPED * len(hole)
+    if draft.gain < (_TWICE if draft.is_copy else _THRICE):
+        return False
+    if (
+        draft.gain >= 2 * _THRICE
+        or draft.is_copy
+        or draft.fragment.needs
+        or len(draft.fragment.pattern) > 1
+        or 2 * len(places) > len(hole)
+    ):
+        return True
+    beside = Counter(
+        word
+        for number in new
+        for word in {w for place in places[number] for w in _around(hole[number].command, place)}
+    )
+    for word, count in beside.most_common(_THRICE * 2):
+        commands = {
+            id(c.command): c.command
+            for c in hole
+            if any(word in _around(c.command, place) for place in c.command.numbers)
+        }
+        if count >= max(_THRICE, _PRECISE * len(commands)):
+            return True
+    return False
+
+
+def _around(command: Command, place: Place) -> list[tuple[int, str]]:
+    offsets = (-3, -2, -1, 0, 1, 2)
+    return [(by, command.word(place[by >= 0] + by)) for by in offsets]

@@ -1,0 +1,214 @@
+"""A corpus as records: its outputs read, and each of their values explained from its command where that can be done."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from mirage.grammar.records import Records
+from mirage.grammar.ruleset import RuleSet
+from mirage.induction.synthesis.explaining import Explanation, Synthesis
+from mirage.induction.synthesis.fragments import NUMBERS
+from mirage.induction.synthesis.holes import Case, Command, Fragment
+from mirage.induction.synthesis.numbers import Scale, number_of, number_phrases
+from mirage.induction.weights.records import splitting
+from mirage.induction.weights.records.layout import Value
+from mirage.induction.weights.records.placing import Placed, placed, triggered
+from mirage.induction.weights.records.reading import Outputs
+from mirage.values.slices import Ref
+
+_RECURS, _SHARE = 3, 0.03  # how often a value must come unsaid to be implied, in a field that is mostly said
+_RESISTS = 0.5  # of a field's values; if fewer are explained, the others say nothing against their examples
+_HARD = 14.0  # the size of an explanation from which its field is taken apart
+_DEEPEST = 2  # cuts of one field
+_USUAL = 0.25  # of a field's values; one that is unsaid so often is a default, and no number in words
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """`chosen` has the placed values by their numbers, and `grammars` the sub-grammars that their fragments need."""
+
+    outputs: Outputs
+    commands: Sequence[Command]
+    values: Sequence[Value]
+    chosen: Mapping[int, Placed]
+    grammars: Mapping[str, RuleSet]
+
+    @cached_property
+    def records(self) -> Records:
+        return Records(tuple(self.outputs.heads), tuple(self.outputs.layout.lists))
+
+    @cached_property
+    def rows_of(self) -> dict[str, set[int]]:
+        """For each field, the examples whose heads could write it."""
+        found = defaultdict[str, set[int]](set)
+        for row, head in self.outputs.head_of.items():
+            for name in sorted(self.records.fields_of(self.outputs.heads[head].form)):
+                found[name].add(row)
+        return found
+
+    @cached_property
+    def implied(self) -> Counter[tuple[str, str]]:
+        """The values that come with no words for them, and how often."""
+        unsaid = Counter(
+            (one.field, one.text) for number, one in enumerate(self.values) if number not in self.chosen
+        )
+        sizes, kinds = Counter(value.field for value in self.values), Counter(name for name, _ in unsaid)
+        copied = Counter(one.value.field for one in self.chosen.values() if one.fragment.has_slots)
+
+        def is_implied(name: str, count: int) -> bool:
+            is_closed = 2 * copied[name] < sizes[name] and kinds[name] <= max(_RECURS, sizes[name] / 5)
+            return count >= (1 + (sizes[name] > _RECURS) if is_closed else max(_RECURS, _SHARE * sizes[name]))
+
+        return Counter({key: count for key, count in unsaid.items() if is_implied(key[0], count)})
+
+    @cached_property
+    def unexplained(self) -> list[Value]:
+        return [
+            v
+            for n, v in enumerate(self.values)
+            if n not in self.chosen and (v.field, v.text) not in self.implied
+        ]
+
+    @cached_property
+    def resisting(self) -> set[str]:
+        sizes, missed = (Counter(value.field for value in some) for some in (self.values, self.unexplained))
+        return {name for name, count in missed.items() if count > _RESISTS * sizes[name] >= _RECURS}
+
+    @cached_property
+    def odd_rows(self) -> set[int]:
+        """The examples with a value that nothing explains, in a field whose values mostly are explained."""
+        return {value.row for value in self.unexplained if value.field not in self.resisting}
+
+
+def analysed(outputs: Outputs, commands: Sequence[Command], synthesis: Synthesis) -> Analysis:
+    """Each field is a hole for synthesis: first as it is, then with numbers in words, and then in parts."""
+    fields = _Fields(outputs, commands, synthesis)
+    fields.read_numbers()
+    for name in list(fields.values):
+        fields.improve(name, _DEEPEST)
+    first = fields.analysis()
+    copied = {one.value.field for one in first.chosen.values()}
+    sound = {
+        name: rows
+        - {
+            v.row
+            for v in first.unexplained
+            if v.field in copied and v.field != name and fields.is_open(v.field)
+        }
+        for name, rows in first.rows_of.items()
+    }
+    chosen = {**first.chosen, **triggered(first.values, first.chosen, first.commands, sound)}
+    return Analysis(outputs, first.commands, first.values, chosen, first.grammars)
+
+
+class _Fields:
+    """The values of each field, and their best explanation so far."""
+
+    def __init__(self, outputs: Outputs, commands: Sequence[Command], synthesis: Synthesis) -> None:
+        self.outputs, self.commands, self.synthesis = outputs, commands, synthesis
+        self.values, self.numbers = _by_field(outputs.layout.values), dict[str, RuleSet]()
+        self.explained = {name: self._explain(name, values) for name, values in self.values.items()}
+
+    def _explain(self, name: str, values: Sequence[Value]) -> Explanation:
+        return self.synthesis.explain([Case(self.commands[value.row], value.text) for value in values], name)
+
+    def is_open(self, name: str) -> bool:
+        """Whether fragments explain nearly all of a field's values, so that any other is probably a wrong label."""
+        return 10 * len(self.explained[name].left) < len(self.values[name])
+
+    def analysis(self) -> Analysis:
+        values, options, grammars = list[Value](), dict[int, list[Placed]](), dict(self.numbers)
+        for name, some in self.values.items():
+            options |= {len(values) + number: [] for number in range(len(some))}
+            for fragment in self.explained[name].fragments:
+                grammars |= fragment.needs
+                for case, places in fragment.places.items():
+                    options[len(values) + case] += [
+                        Placed(some[case], fragment, *place) for place in dict.fromkeys(places)
+                    ]
+            values += some
+        return Analysis(self.outputs, self.commands, values, placed(values, options, self.commands), grammars)
+
+    def read_numbers(self) -> None:
+        """Learn a grammar of numbers from the values that no numeral gives, and explain their fields again."""
+        wanting = [value for name in self.values for value in self._unsaid_numbers(name)]
+        if len({value.text for value in wanting}) < self.synthesis.FEWEST_NUMBERS:
+            return
+        taken, scales = defaultdict[int, set[int]](set), defaultdict[str, dict[Fragment, Scale]](dict)
+        for one in self.analysis().chosen.values():
+            taken[one.value.row].update(one.tokens)
+            command = self.commands[one.value.row]
+            if len(one.fragment.pattern) == 1 and (one.start, one.stop) in command.numbers:
+                scale = scales[one.value.field].setdefault(
+                    one.fragment, Scale(one.fragment.template, Counter(), Counter())
+                )
+                scale.before[command.word(one.start - 1)] += 1
+                scale.after[command.word(one.stop)] += 1
+        markers = {
+            word
+            for some in scales.values()
+            for scale in some.values()
+            for word in scale.after
+            if scale.after[word] > 1
+        }
+        phrases = number_phrases(self.commands, {value.row for value in wanting}, taken, markers)
+        pairs, counts = list[tuple[Sequence[str], int]](), Counter(value.row for value in wanting)
+        for row, name, text, _ in wanting:
+            known = [*scales[name].values()] or [Scale((Ref(0),), Counter(), Counter())]
+            found = [
+                (place, n)
+                for place in phrases[row]
+                if (n := number_of(self.commands[row], place, text, known)) is not None
+            ]
+            if len(found) == 1 and (len(phrases[row]) <= counts[row]):
+                pairs.append((self.commands[row].folded[slice(*found[0][0])], found[0][1]))
+        if grammar := self.synthesis.numbers(pairs):
+            self.numbers[NUMBERS], self.commands = (
+                grammar,
+                self.synthesis.with_numbers(self.commands, grammar),
+            )
+            self.explained |= {
+                name: self._explain(name, self.values[name]) for name in {value.field: 0 for value in wanting}
+            }
+
+    def _unsaid_numbers(self, name: str) -> list[Value]:
+        left = [self.values[name][number] for number in self.explained[name].left]
+        counts = Counter(value.text for value in left)
+        is_number = re.compile(r"\D*\d+(?:\.\d+)?\D*").fullmatch
+        return [
+            value
+            for value in left
+            if is_number(value.text) and counts[value.text] < _USUAL * len(self.values[name])
+        ]
+
+    def improve(self, name: str, depth: int) -> None:
+        """Explain a hard field by programs, or cut it, if that makes its explanation smaller."""
+        values, best = self.values[name], self.explained[name]
+        if best.size < _HARD or not depth:
+            self.explained[name] = self.synthesis.with_programs(best)
+            return
+        chosen: tuple[float, splitting.Cut | None, list[Explanation]] = best.size * 0.7, None, []
+        for cut in splitting.cuts([value.text for value in values]):
+            holes = ([values[number]._replace(text=text) for number, text in hole] for hole in cut.holes())
+            parts = [self._explain(f"{name}_{n + 1}", hole) for n, hole in enumerate(holes)]
+            if (size := sum(part.size for part in parts)) < chosen[0]:
+                chosen = size, cut, parts
+            if chosen[0] < _HARD:
+                break
+        if not chosen[1] or (chosen[0] >= _HARD and self.synthesis.with_programs(best).size <= chosen[0]):
+            self.explained[name] = self.synthesis.with_programs(best)
+            return
+        new = _by_field(splitting.apply(chosen[1], name, self.values.pop(name), self.outputs))
+        self.values |= new
+        self.explained |= zip(new, chosen[2], strict=True)
+        for part in new:
+            self.improve(part, depth - 1)
+
+
+def _by_field(values: Iterable[Value]) -> dict[str, list[Value]]:
+    found = defaultdict[str, list[Value]](list)
+    for value in values:
+        found[value.field].append(value)
+    return dict(found)

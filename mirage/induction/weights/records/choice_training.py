@@ -1,0 +1,119 @@
+"""Training the weights that choose a head, or an implied value: logistic regression on a command's words, by AdaGrad."""
+
+from collections import Counter
+from collections.abc import Callable, Container, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mirage.induction.weights.records.tagger_training import DECAY, RATE, SMALL, START, passes_for
+from mirage.jit import kernel
+from mirage.parsing.ragged import Floats, Ints, Ragged, ints, starts_of
+
+_DROPOUT, _HIDDEN = 0.2, 0.5  # of the keys; and of the commands, whose copied words are hidden
+_NEGLIGIBLE = 1e-3  # a probability
+
+
+class Chosen(NamedTuple):
+    """An example: its keys, those that are left if its copied words are hidden, and the number of its option."""
+
+    keys: Sequence[str]
+    plain_keys: Sequence[str]
+    option: int
+
+
+class Option(NamedTuple):
+    """One with no `targets` stands for none of the others, and scores 0. One that is `held` keeps its weights."""
+
+    targets: Sequence[str]
+    weight: float = 0.0
+    held: bool = False
+
+
+def trained(
+    options: Sequence[Option], examples: Sequence[Chosen], private: Container[str], rng: np.random.Generator,
+    stopped: Callable[[], bool], given: Mapping[str, Mapping[str, float]] = {}, new_keys: Container[str] = (),
+) -> tuple[list[float], dict[str, dict[str, float]]]:  # fmt: skip
+    """Each option's weight, and each target's cues. Those of a held option are `given`, and only `new_keys` are added."""
+    counts = Counter(key for example in examples for key in example.keys)
+    known = [
+        key
+        for key, count in counts.items()
+        if count > (" " in key) and not any(w in private for w in key.split())
+    ]
+    rows = {
+        key: row
+        for row, key in enumerate(dict.fromkeys([*known, *(k for some in given.values() for k in some)]))
+    }
+    columns = {
+        target: n for n, target in enumerate(dict.fromkeys(t for option in options for t in option.targets))
+    }
+    cues, squares = np.zeros((len(rows), len(columns))), np.full((len(rows), len(columns)), START)
+    for target in {target for option in options if option.held for target in option.targets}:
+        squares[[row for key, row in rows.items() if key not in new_keys], columns[target]] = np.inf
+        cues[[rows[key] for key in given.get(target, ())], columns[target]] = list(
+            given.get(target, {}).values()
+        )
+    weights = np.array(
+        [[option.weight, np.inf if option.held or not option.targets else START] for option in options]
+    )
+    keys = _ragged(
+        [[rows[key] for key in some if key in rows] for example in examples for some in example[:2]]
+    )
+    targets, right = (
+        _ragged([[columns[t] for t in one.targets] for one in options]),
+        ints(one.option for one in examples),
+    )
+    for _ in range(passes_for(len(examples)) if len(options) > 1 else 0):
+        if not stopped():
+            order = 2 * rng.permutation(len(examples)) + (rng.random(len(examples)) < _HIDDEN)
+            kept = rng.random(len(keys.flat)) >= _DROPOUT
+            _pass(*keys, kept, order, right, *targets, weights, cues, squares)
+    found, names, listed = dict[str, dict[str, float]](), list(columns), list(rows)
+    for row, column in np.argwhere(np.abs(cues) >= SMALL).tolist():
+        found.setdefault(names[column], {})[listed[row]] = round(float(cues[row, column]), 1)
+    return (np.round(weights[:, 0], 1) + 0.0).tolist(), found
+
+
+def _ragged(rows: Sequence[Sequence[int]]) -> Ragged:
+    return Ragged(ints(number for row in rows for number in row), starts_of(ints(map(len, rows))))
+
+
+@kernel
+def _pass(
+    keys: Ints, key_starts: Ints, kept: Ints, order: Ints, right: Ints, targets: Ints, target_starts: Ints,
+    weights: Floats, cues: Floats, squares: Floats,
+) -> None:  # fmt: skip
+    """One step for each example. `weights` has a row for each option: its weight, and its sum of squares."""
+    sums, chances = np.empty(cues.shape[1]), np.empty(len(weights))
+    for example in order:
+        for column in range(len(sums)):
+            sums[column] = 0.0
+        for at in range(key_starts[example], key_starts[example + 1]):
+            for column in range(len(sums) if kept[at] else 0):
+                sums[column] += cues[keys[at], column]
+        best, total = -np.inf, 0.0
+        for option in range(len(chances)):
+            chances[option] = weights[option, 0]
+            for at in range(target_starts[option], target_starts[option + 1]):
+                chances[option] += sums[targets[at]]
+            best = max(best, chances[option])
+        for option in range(len(chances)):
+            chances[option] = np.exp(chances[option] - best)
+            total += chances[option]
+        for column in range(len(sums)):
+            sums[column] = 0.0
+        for option in range(len(chances)):
+            slope = chances[option] / total - (option == right[example // 2])
+            weights[option, 1] += slope * slope
+            weights[option, 0] -= RATE * slope / np.sqrt(weights[option, 1])
+            for at in range(target_starts[option], target_starts[option + 1]):
+                sums[targets[at]] += slope
+        for column in range(len(sums)):
+            for at in range(
+                key_starts[example], key_starts[example + 1] if abs(sums[column]) > _NEGLIGIBLE else 0
+            ):
+                if kept[at]:
+                    slope = sums[column] + DECAY * abs(sums[column]) * cues[keys[at], column]
+                    squares[keys[at], column] += slope * slope
+                    cues[keys[at], column] -= RATE * slope / np.sqrt(squares[keys[at], column])

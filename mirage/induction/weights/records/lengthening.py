@@ -1,0 +1,48 @@
+"""Invented examples whose free text is longer, so that a few short names do not teach that all names are short."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from mirage.grammar.rules import WORDS
+from mirage.induction.synthesis.holes import Command
+from mirage.induction.weights.records.tagger_training import Found, Tagged
+
+_ENOUGH = 1000  # examples, which show by themselves how long values get
+_SHARE = 0.4  # of them get a longer twin
+_STRANGER = "qzqz"  # a word that no cue knows
+
+
+def lengthened(examples: Sequence[Tagged], rng: np.random.Generator) -> Iterator[Tagged]:
+    """A value gains a hyphen and a word; or a word, if it has capitals or its field has values of several words."""
+    free = [(one, found) for one in examples for found in one.found if _is_free(found, one.command)]
+    spaced = {
+        found.schema.category for one, found in free if any(one.command.gaps[found.start + 1 : found.stop])
+    }
+    closed = {found.schema.category for one, found in free if one.command.word(found.stop) == "-"}
+    count = int(_SHARE * len(examples)) if free and len(examples) < _ENOUGH else 0
+    for example, found in (free[number] for number in rng.integers(len(free) or 1, size=count)):
+        last, field = example.command.words[found.stop - 1], found.schema.category
+        word = _STRANGER.upper() if last.isupper() else _STRANGER.title() if last.istitle() else _STRANGER
+        if (field in spaced or last.istitle()) and rng.random() < 0.5:
+            yield _with_tokens(example, found, (word,), (" ",))
+        elif field not in closed:
+            yield _with_tokens(example, found, ("-", word), ("", ""))
+
+
+def _is_free(found: Found, command: Command) -> bool:
+    return [slot.shape for slot in found.schema.slots] == [WORDS] and command.words[found.stop - 1].isalpha()
+
+
+def _with_tokens(example: Tagged, longer: Found, words: Sequence[str], gaps: Sequence[str]) -> Tagged:
+    at, command = longer.stop, example.command
+    moved = [
+        one._replace(
+            start=one.start + len(words) * (one.start >= at), stop=one.stop + len(words) * (one.stop >= at)
+        )
+        for one in example.found
+    ]
+    spelled = Command(
+        (*command.words[:at], *words, *command.words[at:]), [*command.gaps[:at], *gaps, *command.gaps[at:]]
+    )
+    return example._replace(command=spelled, found=moved)

@@ -1,0 +1,119 @@
+"""Placing each value in its command: which of the fragments that could make it does, and from which tokens."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from mirage.induction.synthesis.holes import Command, Fragment, Place
+from mirage.induction.synthesis.triggers import Phrases, free_phrases, is_like, triggers
+from mirage.induction.weights.records.layout import Value
+from mirage.values.text import Words, read_text
+
+_ROUNDS = 2  # of hard EM
+_DEFAULT = 3  # cases that nothing explains, from which their value may need no words in other cases too
+_USUAL, _UNSAID = (
+    0.15,
+    0.25,
+)  # a value of so many commands, so many of which have no phrase for it, is a default
+_OVERLAP = 6.0  # nats
+
+
+class Placed(NamedTuple):
+    """A value, which `fragment` makes from `words[start:stop]`."""
+
+    value: Value
+    fragment: Fragment
+    start: int
+    stop: int
+
+    @property
+    def tokens(self) -> range:
+        return range(self.start, self.stop)
+
+
+Options = Mapping[int, Sequence[Placed]]  # for each value, by its number
+
+
+def placed(values: Sequence[Value], options: Options, commands: Sequence[Command]) -> dict[int, Placed]:
+    """For each value that has one, the option whose neighbours are most usual, and that overlaps no other."""
+    unsaid = Counter(
+        (values[number].field, values[number].text) for number, some in options.items() if not some
+    )
+    is_default = {number: unsaid[values[number].field, values[number].text] >= _DEFAULT for number in options}
+    rows = defaultdict[int, list[int]](list)
+    for number in sorted(
+        (n for n in options if options[n]),
+        key=lambda n: (is_default[n], len(options[n]), -len(values[n].text)),
+    ):
+        rows[values[number].row].append(number)
+    chosen = {number: some[0] for number, some in options.items() if len(some) == 1}
+    if len(chosen) == sum(map(len, rows.values())) and not any(is_default[number] for number in chosen):
+        return chosen
+    for _ in range(_ROUNDS):
+        usual = Counter(
+            key for n, one in chosen.items() if not is_default[n] for key in _context(one, commands)
+        )
+        chosen = {}
+        for numbers in rows.values():
+            taken = Counter[int]()
+            for number in numbers:
+                scores = [
+                    sum(math.log1p(usual[key]) for key in _context(one, commands))
+                    - _OVERLAP * any(map(taken.get, one.tokens))
+                    for one in options[number]
+                ]
+                best = options[number][scores.index(max(scores))]
+                is_beside = any(usual[key] for key in _context(best, commands)[1:3])
+                if not is_default[number] or (is_beside and not any(map(taken.get, best.tokens))):
+                    chosen[number] = best
+                    taken.update(best.tokens)
+    return chosen
+
+
+def _context(one: Placed, commands: Sequence[Command]) -> list[tuple[int, int, str]]:
+    """Its fragment; and that with each token near it, the nearest first. Numerals are alike."""
+    command = commands[one.value.row]
+    places = {-1: one.start - 1, 1: one.stop, -2: one.start - 2, 2: one.stop + 1}
+    words = ((by, "9" if command.word(at).isdigit() else command.word(at)) for by, at in places.items())
+    return [(id(one.fragment), by, word) for by, word in ((0, ""), *words)]
+
+
+def triggered(
+    values: Sequence[Value],
+    chosen: Mapping[int, Placed],
+    commands: Sequence[Command],
+    rows_of: Mapping[str, set[int]],
+) -> dict[int, Placed]:
+    """The values that are not placed yet, and that a phrase stands for. `rows_of` has where each field could be."""
+    taken, wanting = defaultdict[int, set[int]](set), defaultdict[tuple[str, str], list[int]](list)
+    having = defaultdict[str, set[int]](set)
+    for number, value in enumerate(values):
+        if number in chosen:
+            taken[value.row].update(chosen[number].tokens)
+        else:
+            wanting[value.field, value.text].append(number)
+            having[value.text].add(value.row)
+    proposals = list[tuple[str, str, Words, list[int]]]()
+    phrases = dict[int, Phrases]()
+    for field in dict.fromkeys(field for field, _ in wanting):
+        phrases |= {row: free_phrases(commands[row], taken[row]) for row in rows_of[field] - phrases.keys()}
+        own = {row: phrases[row] for row in rows_of[field]}
+        totals = Counter(phrase for some in own.values() for phrase in some)
+        for text, numbers in ((text, numbers) for (its, text), numbers in wanting.items() if its == field):
+            if not (rows := Counter(values[number].row for number in numbers if values[number].row in own)):
+                continue
+            anywhere = (
+                having[text] if any(map(str.isalpha, text)) and values[numbers[0]].items else rows.keys()
+            )
+            found = list(triggers(rows, anywhere, own, totals, text))
+            unsaid = len(rows.keys() - {row for _, some in found for row in some})
+            is_default = unsaid >= max(_DEFAULT, _UNSAID * len(rows)) and len(rows) >= _USUAL * len(own)
+            proposals += [(field, text, *one) for one in found if not is_default or is_like(one[0], text)]
+    options = defaultdict[int, list[Placed]](list)
+    for field, text, phrase, rows_with in proposals:
+        fragment, known = Fragment(phrase, read_text(text), {}), set(rows_with)
+        for number in (number for number in wanting[field, text] if values[number].row in known):
+            places: list[Place] = phrases[values[number].row][phrase]
+            options[number] += [Placed(values[number], fragment, *place) for place in places]
+    return placed(values, options, commands)

@@ -1,0 +1,82 @@
+"""Taking apart a field whose values no few rules explain: into two fields, or into a list."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from mirage.grammar.records import Form, Listing, Member
+from mirage.induction.weights.records.items import MOSTLY
+from mirage.induction.weights.records.layout import Layout, Name, Value, form_of, pieces_of
+from mirage.induction.weights.records.reading import Outputs
+
+_JOINTS = re.compile(r"\s*[^\w\s]\s*| [^\W\d_]+ |(?<=\d)[^\W\d_](?=\d)| ")
+_EDGES = (r"(?<=[^\W\d])(?=\d)", r"(?<=\d)(?=[^\W\d])")  # between letters and digits
+_TRIED = 3  # joints
+_LISTED = 0.1  # of the values, which must have several items for a list
+
+
+class Cut(NamedTuple):
+    """`pieces` has those of each value, and none for an empty one. Unless it `is_list`, they are two."""
+
+    joint: str
+    is_list: bool
+    pieces: list[list[str]]
+
+    def holes(self) -> list[list[tuple[int, str]]]:
+        """For each new field: its texts, each after the number of the value that it is from."""
+        if self.is_list:
+            return [[(number, text) for number, some in enumerate(self.pieces) for text in some]]
+        return [[(number, some[side]) for number, some in enumerate(self.pieces) if some] for side in (0, 1)]
+
+
+def cuts(texts: Sequence[str]) -> Iterator[Cut]:
+    """At the joints that nearly all of some texts have, first or last; and into lists, at those that come and go."""
+    filled = [text for text in texts if text]
+    counts = Counter(joint for text in filled for joint in dict.fromkeys(_JOINTS.findall(text[1:-1])))
+    shared = [(joint, re.escape(joint)) for joint, count in counts.items() if count >= MOSTLY * len(filled)]
+    shared.sort(key=lambda one: sum(text.count(one[0]) for text in filled))
+    for joint, pattern in [*shared[:_TRIED], *(("", edge) for edge in _EDGES)]:
+        found = [[match.span() for match in re.finditer(pattern, text)] for text in texts]
+        if sum(map(bool, found)) >= MOSTLY * len(filled):
+            for side in (0, -1)[: 1 + any(len(some) > 1 for some in found)]:
+                pairs = zip(texts, found, strict=True)
+                yield Cut(joint, False, [[t[: s[side][0]], t[s[side][1] :]] if s else [] for t, s in pairs])
+    varying = (
+        joint
+        for joint, count in counts.most_common()
+        if _LISTED * len(filled) <= count < MOSTLY * len(filled)
+    )
+    for joint in list(varying)[:_TRIED]:
+        yield Cut(joint, True, [text.split(joint) if text else [] for text in texts])
+
+
+def apply(cut: Cut, name: str, values: Sequence[Value], outputs: Outputs) -> list[Value]:
+    """The values of the new fields. The field becomes a list of that name, whose one member writes them."""
+    layout: Layout = outputs.layout
+    names = [
+        layout.name((name, side), f"{name}_{part}")
+        for side, part in enumerate(["item"] if cut.is_list else ["start", "end"])
+    ]
+    form = form_of([Name(names[0])] if cut.is_list else [Name(names[0]), cut.joint, Name(names[1])])
+    if cut.is_list or not all(value.text for value in values):
+        layout.lists.append(Listing(name, (Member(form, each=cut.is_list),), cut.joint))
+    else:
+        outputs.heads[:] = [replace(head, form=_with(head.form, name, form)) for head in outputs.heads]
+        layout.lists[:] = [
+            replace(one, members=tuple(replace(m, form=_with(m.form, name, form)) for m in one.members))
+            for one in layout.lists
+        ]
+    return [
+        values[number]._replace(field=new, text=text)
+        for new, hole in zip(names, cut.holes(), strict=True)
+        for number, text in hole
+    ]
+
+
+def _with(form: Form, name: str, inner: Form) -> Form:
+    """A form with another in place of one of its names."""
+    return form_of(
+        [piece for old in pieces_of(form) for piece in (pieces_of(inner) if old == Name(name) else [old])]
+    )
