@@ -24,7 +24,7 @@ class FieldRow(NamedTuple):
 
 
 def telling_words(grammar: RuleSet, choice: Choice) -> str:
-    """The keys that speak most for a head or an implied value, with commas between them."""
+    """The keys that speak most for a head or an implied value, with a dot between each two."""
     is_head = any(choice is head for head in (grammar.records or Records()).heads)
     return _strongest(grammar, ANYWHERE, choice.head_targets if is_head else [choice.implied_target])
 
@@ -41,4 +41,4 @@ def _strongest(grammar: RuleSet, role: str, targets: Iterable[str]) -> str:
     weights = Counter[str]()
     for target in targets:
         weights.update((grammar.weights or Weights()).cues.get((role, target), {}))
-    return ", ".join(key for key, weight in weights.most_common(_SHOWN) if weight > 0)
+    return " · ".join(key for key, weight in weights.most_common(_SHOWN) if weight > 0)
