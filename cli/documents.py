@@ -36,8 +36,7 @@ def check_output(output: str, *sources: str) -> None:
         raise FileError("-o needs the name of a file")
     if os.path.isdir(output) or not os.path.isdir(folder):
         raise FileError("cannot be written: it must be a file in a folder that exists", output)
-    if not os.path.exists(output) and not os.access(folder, os.W_OK):
-        raise FileError("cannot be written: its folder is read-only", output)
+    files.check_writable(output)
     read = [name for source in sources for name in files_of(source) if os.path.isfile(name)]
     if os.path.isfile(output) and any(os.path.samefile(name, output) for name in read):
         raise FileError("this command reads that file, and would overwrite it; give -o another name", output)

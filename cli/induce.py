@@ -12,6 +12,7 @@ import click
 
 import mirage
 from mirage.errors import MirageError
+from mirage.files import fingerprint
 from mirage.induction.levels.registry import PROPOSERS
 
 from .corpora import CorpusOptions, corpus_options, load_corpus
@@ -61,11 +62,12 @@ def command(
         raise click.UsageError("--require needs held-out examples, and --from holds none out.")
     corpus = load_corpus(source, reading, ignore_case=options["ignore_case"])
     options |= {"proposer": proposer or None, "start": None if start is None else mirage.Grammar.load(start)}
+    before = None if output is None else fingerprint(output)
     began = perf_counter()
     with _cluster(scheduler) as executor, showing_search() as progress:
         result = mirage.induce(corpus, executor=executor, progress=progress, **options)
     seconds = perf_counter() - began
-    saved = None if output is None else save_result(result, corpus, output, start)
+    saved = None if output is None else save_result(result, corpus, output, start, before)
     try:
         if as_json:
             click.echo(json.dumps(summary_json(result, seconds, front)))

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from mirage.induction.options import METHODS
+
 if TYPE_CHECKING:
     from mirage.induction.result import Progress
 
@@ -21,7 +23,7 @@ _OPTIONS = (
     click.option(
         "--tokens",
         default="auto",
-        metavar="auto|words|hyphens|punctuation|numerals|chars|line|REGEX",
+        metavar="auto|words|hyphens|punctuation|numerals|runs|chars|line|REGEX",
         help="How text is cut: numerals also cuts out numbers, line cuts nothing, a REGEX matches one token.",
     ),
     click.option(
@@ -29,6 +31,9 @@ _OPTIONS = (
         type=click.Choice(["auto", "tokens", "integer"]),
         default="auto",
         help="What outputs are; auto tries integer if nearly all are, and may fall back to tokens.",
+    ),
+    click.option(
+        "--method", type=click.Choice(METHODS), help="Learn only in this way. By default the methods race."
     ),
     click.option("--ignore-case", is_flag=True, help="Take words that differ only in case as one."),
 )

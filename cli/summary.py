@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from mirage.grammar import Grammar, Ordering
-from mirage.grammar.abridging import commonest, describe_weights, format_rules
+from mirage.grammar.abridging import commonest, count_cues, describe_weights, format_rules
 from mirage.grammar.rules import format_pattern
 from mirage.grammar.spelling import counted
 from mirage.grammar.tokens import NAMED
@@ -37,17 +37,26 @@ The search found no compositional rules that fit this corpus. To try:
   - cut the text another way (--tokens words, punctuation, chars or a regex), or pass --ignore-case
   - add short examples that show one word or one construction each
   - write the rules that you know, mark them @fixed, and go on from them with --from"""
+_FIELD_ADVICE = """\
+If such a value follows from its command, add examples in which only it changes, or write its rule into the grammar.
+If it does not, take the field out of the outputs."""
 
 
 def describe(result: "Result", seconds: float) -> Iterator[str]:
     grammar, failed = result.grammar, is_hopeless(result)
     tokens = grammar.tokenizer.tokens
     yield from _rules(grammar)
-    yield f"Tokens: {tokens if tokens in NAMED else repr(tokens)}. Values: {grammar.values}."
+    yield f"Method: {result.method}. Tokens: {tokens if tokens in NAMED else repr(tokens)}. Values: {grammar.values}."
     yield f"Explained: {_fit(result.fit)} examples, with {describe_size(grammar)}."
     if result.untried:
         yield f"Untried: there was no time to solve {result.untried:,} of them."
-    if grammar.weights:
+    if grammar.records and grammar.weights:
+        heads, fields = (
+            counted(len(grammar.records.heads), "head"),
+            {rule.category for rule in grammar.schemas},
+        )
+        yield f"Records: {heads}, and rules for {counted(len(fields), 'field')}, with {counted(count_cues(grammar.weights), 'cue')}."
+    elif grammar.weights:
         meanings = counted(len(grammar.wordings), "meaning")
         yield f"Weighted: the rules are wordings of {meanings}, with {describe_weights(grammar.weights)}."
     if result.held_out:
@@ -69,10 +78,14 @@ def describe(result: "Result", seconds: float) -> Iterator[str]:
 
 
 def describe_verdict(result: "Result") -> Iterator[str]:
-    yield f"Verdict: {_VERDICTS[result.verdict]}"
+    names = " and ".join(f"`{field.name}`" for field in result.hard_fields[:_MOST_DIFFERENCES])
+    is_blamed = names and result.verdict == "failed"
+    yield f"Verdict: {f'it failed on {names}; the rules above are for the rest.' if is_blamed else _VERDICTS[result.verdict]}"
     if result.stop_reason in ("time_limit", "interrupted") and result.verdict != "generalises":
         going_on = ", or go on from its grammar with --from" * bool(result.fit.explained)
         yield f"The search was cut short: give it more time{going_on}."
+    elif result.hard_fields and result.verdict != "generalises":
+        yield from _hard_fields(result)
     elif is_hopeless(result):
         yield _ADVICE
     elif result.verdict == "partial" and not result.grammar.answerer.general_doubt:
@@ -90,6 +103,7 @@ def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
     summary = {
         "rules": list(map(str, grammar.rules)),
         "tables": {table.name: list(format_table(table)) for table in grammar.all_tables},
+        "method": result.method,
         "tokens": grammar.tokenizer.tokens,
         "values": grammar.values,
         "total": result.fit.total,
@@ -101,6 +115,7 @@ def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
         "unchecked": [str(rule) for rule in grammar.rules if rule.support == 1],
         "undecided": [[format_pattern(o.first), format_pattern(o.second)] for o in result.undecided],
         "rivals": len(result.rivals),
+        "hard_fields": [field.name for field in result.hard_fields],
         "failed": is_hopeless(result),
         "verdict": result.verdict,
         "stop_reason": result.stop_reason,
@@ -114,8 +129,9 @@ def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
 
 
 def _rules(grammar: Grammar) -> Iterator[str]:
-    """The file's text without its evidence, and with a large lexicon, table or list of weighted rules cut short."""
-    settings, *sections = (section.splitlines() for section in format_rules(grammar).split("\n\n"))
+    """The file's text without its evidence and its sub-grammars, and with long sections cut short."""
+    text = format_rules(grammar).partition("\ngrammar ")[0]
+    settings, *sections = (section.splitlines() for section in text.split("\n\n"))
     if grammar.weights and (rarer := len(grammar.schemas) - _MOST_WEIGHTED) > 0:
         common = format_rules(commonest(grammar, _MOST_WEIGHTED)).split("\n\n")[-1].splitlines()
         sections[-1] = [*common, f"  … and {counted(rarer, 'rarer rule')}"]
@@ -123,11 +139,19 @@ def _rules(grammar: Grammar) -> Iterator[str]:
     listed = {f"table {table.name}": len(table.entries) for table in grammar.all_tables}
     listed["primitives"] = len(grammar.primitives)
     for heading, *lines in sections:
-        count = listed.get(heading, 0)
+        count = len(lines) if grammar.records and heading != "weighted" else listed.get(heading, 0)
         if count:
             yield from _some(heading, [line[2:] for line in lines[:count]], _MOST_PRIMITIVES)
         yield from lines[count:] if count or not lines else (heading, *lines)
+    yield from (f"grammar {name}  # {describe_size(inner)}" for name, inner in grammar.grammars)
     yield ""
+
+
+def _hard_fields(result: "Result") -> Iterator[str]:
+    for name, missed, total, examples in result.hard_fields:
+        yield f"No rule gives {missed:,} of the {total:,} values of the field `{name}`, such as:"
+        yield from (f"  {value}   from: {command}" for command, value in examples)
+    yield _FIELD_ADVICE
 
 
 def _rivals(result: "Result") -> Iterator[str]:

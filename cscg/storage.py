@@ -19,7 +19,7 @@ _DAMAGE = (ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZ
 
 
 def save(model: CSCG, path: str | os.PathLike[str]) -> None:
-    """Write the model to `path`, whole or not at all."""
+    """Write the model to `path`, whole or not at all. A file that is there keeps its owner and its links."""
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -31,18 +31,29 @@ def save(model: CSCG, path: str | os.PathLike[str]) -> None:
     target = Path(os.path.realpath(path))
     if target.exists() and not target.is_file():
         raise CSCGError(f"{os.fspath(path)}: cannot be written: it is not a plain file")
+    if target.exists() and not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
+        raise CSCGError(f"{os.fspath(path)}: cannot be written: it is read-only")
     scratch = target.with_name(f".{secrets.token_hex(4)}.{target.name}")
     try:
         with scratch.open("wb") as file:
             np.savez_compressed(file, header=json.dumps(header), **arrays)
-        if target.exists():
+        if not target.exists():
+            scratch.replace(target)
+        elif _owner_and_links(target) == _owner_and_links(scratch):
             shutil.copymode(target, scratch)
-        scratch.replace(target)
+            scratch.replace(target)
+        else:  # a new file would lose them
+            shutil.copyfile(scratch, target)
     except OSError as problem:
         raise CSCGError(f"{os.fspath(path)}: cannot be written: {problem.strerror}") from None
     finally:
         if os.path.lexists(scratch):
             scratch.unlink()
+
+
+def _owner_and_links(path: Path) -> tuple[int, int, int]:
+    status = path.stat()
+    return status.st_uid, status.st_gid, status.st_nlink
 
 
 def load(path: str | os.PathLike[str]) -> CSCG:

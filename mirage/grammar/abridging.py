@@ -24,11 +24,11 @@ def format_rules(grammar: RuleSet) -> str:
 
 
 def commonest(grammar: RuleSet, count: int) -> RuleSet:
-    """A weighted grammar with only the `count` rules that have most support, in their order."""
+    """A weighted grammar with only the `count` rules that have most support, in their order, and nothing else."""
     schemas = grammar.schemas
     kept = sorted(sorted(range(len(schemas)), key=lambda at: -(schemas[at].support or 0))[:count])
     levels = (Level(tuple(schemas[at] for at in kept)),)
-    return replace(grammar, precedence=replace(grammar.precedence, levels=levels))
+    return RuleSet(precedence=replace(grammar.precedence, levels=levels), notation=grammar.notation)
 
 
 def count_cues(weights: Weights) -> int:

@@ -178,8 +178,12 @@ class Records:
 
     def _list(self, listing: Listing, said: Sequence[Said], implied: Mapping[str, Tokens]) -> Tokens:
         items, start = list[tuple[int, Tokens]](), -1
+        given = {one.field for one in said}.union(implied)
         for member in listing.members:
-            own = [one for one in said if one.field in self.fields_of(member.form)]
+            fields = self.fields_of(member.form)
+            if fields and not member.always and fields.isdisjoint(given):
+                continue
+            own = [one for one in said if one.field in fields]
             for item in self._items(member, own) if member.each else [own]:
                 values = self._values(member.form, item, implied)
                 is_idle = values and not any(values) and self.listed.keys() >= {*member.form.names}

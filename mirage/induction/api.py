@@ -25,6 +25,7 @@ def induce(
     start: Grammar | None = None,
     executor: Executor | None = None,
     progress: Callable[[Progress], None] | None = None,
+    method: Literal["levels", "weights"] | None = None,
 ) -> Result:
     """Find the grammar behind (command, output) pairs, each side a string or a list of tokens.
 
@@ -40,10 +41,11 @@ def induce(
     proposer: the source of candidates, by name or as a `Proposer`, or several; by default those that suit the corpus.
     start: a grammar to go on from. Its fixed rules are kept, and "auto" means its own tokens and values.
     executor: runs the proposers' attempts, in place of a thread for each core.
+    method: learn only by levels of precedence, or only by weights. By default the methods race.
     """
     from mirage.induction.pipeline import run  # loads numba
 
     options = Options.checked(
-        seed, time_limit, tokens, values, ignore_case, proposer, start, executor, progress
+        seed, time_limit, tokens, values, ignore_case, proposer, start, executor, progress, method
     )
     return run(as_corpus(pairs), options)

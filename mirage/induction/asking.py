@@ -92,6 +92,6 @@ def _rivals(result: Result, corpus: Corpus, seed: int, stop: Stop) -> Sequence["
     usable, _ = learnable(corpus, grammar.values)
     distinct = Distinct.of(usable.inputs, usable.outputs, seed)
     cut = output_tokenizer(distinct, grammar.tokenizer)
-    examples, _ = encoded(distinct, grammar.tokenizer, cut, grammar.values, grammar)
+    examples, _, _ = encoded(distinct, grammar.tokenizer, cut, grammar.values, grammar)
     scored = [Rival(rival.grammar, rival.bits) for rival in rivals_of(grammar, Scorer(examples), seed, stop)]
     return [*scored, *(Rival(rival, scored[0].bits) for rival in result.rivals)]

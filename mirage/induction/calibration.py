@@ -82,7 +82,7 @@ def _unruled_words(grammar: Grammar, commands: Sequence[Text]) -> frozenset[str]
 def _followers(grammar: Grammar, commands: Sequence[Text], rare: Rarities) -> dict[str, frozenset[str]]:
     """Only where cues make a word's meaning depend on its neighbours, and the pairs are few enough to list."""
     tokenizer, pairs = grammar.tokenizer, set[tuple[str, str]]()
-    for command in commands if grammar.weights and grammar.weights.cues else ():
+    for command in commands if grammar.weights and grammar.weights.cues and not grammar.records else ():
         found = pairwise(map(tokenizer.key, tokenizer.split(command)))
         pairs.update(pair for pair in found if all(w in grammar.vocabulary or w not in rare for w in pair))
         if len(pairs) > _MOST_PAIRS:

@@ -7,9 +7,9 @@ from itertools import pairwise, takewhile
 
 from mirage.corpus import Corpus
 from mirage.grammar.rules import Milestone
-from mirage.grammar.tokens import Text, Tokenizer
-from mirage.induction.data import Distinct
-from mirage.induction.options import HOLD_OUT_FROM, Options
+from mirage.grammar.tokens import Text
+from mirage.induction.entries import Job
+from mirage.induction.options import Options
 from mirage.induction.result import (
     Fit,
     FrontPoint,
@@ -27,24 +27,17 @@ from mirage.induction.stop import Stop
 from mirage.interface import Grammar
 
 LARGE = 3000  # examples, from which the held-out ones are worth a second training only if they have news
-_MOST_HELD_OUT = 300
+_FEW = 40  # examples
+_NEARLY, _ALL, _SLACK = 0.93, 0.99, 0.02  # of the examples; a few may be wrong labels
 _PART, _AT_ONCE = 1000, 50  # examples that one worker checks; and between its looks at the clock
 
 
-def held_out_last(
-    pairs: Distinct, tokenizer: Tokenizer, options: Options, one_in: int = 10
-) -> tuple[Pairs, Pairs]:
-    """The pairs to learn from, and some others, which share no command with those."""
-    count = len(pairs.inputs)
-    wanted = 0 if options.start or count < HOLD_OUT_FROM else min(count // one_in, _MOST_HELD_OUT)
-    commands = [tuple(map(tokenizer.key, tokenizer.split(text))) for text in pairs.inputs]
-    held = set(commands[count - wanted :])
-
-    def part(is_held: bool) -> Pairs:
-        rows = [row for row, command in enumerate(commands) if (command in held) == is_held]
-        return Pairs([pairs.inputs[row] for row in rows], [pairs.outputs[row] for row in rows])
-
-    return part(False), part(True)
+def is_settled(result: Result) -> bool:
+    """Whether weights explain nearly all examples, and about as many new ones; or with no check, by general rules."""
+    held, fit = result.held_out, result.fit
+    if held is None:
+        return fit.share >= _NEARLY and fit.total >= _FEW and result.lone_rules <= _SLACK * fit.total + 1
+    return fit.share >= _NEARLY and held.share >= min(fit.share, _ALL) - 1 / held.total - _SLACK
 
 
 def checked(grammar: Grammar, seen: Pairs, held: Pairs, options: Options, stop: Stop) -> list[Trial]:
@@ -56,10 +49,10 @@ def checked(grammar: Grammar, seen: Pairs, held: Pairs, options: Options, stop: 
     return [trial]
 
 
-def result_of(
-    grammar: Grammar, corpus: Corpus, start: Grammar | None, trials: Sequence[Trial], executor: Executor, stop: Stop
-) -> Result:  # fmt: skip
-    unexplained, total = _unexplained(grammar, corpus, executor, stop)
+def result_of(grammar: Grammar, job: Job, trials: Sequence[Trial], stop: Stop) -> Result:
+    """With the grammar that was gone on from, if that explains as much."""
+    corpus, start = job.corpus, job.options.start
+    unexplained, total = _unexplained(grammar, corpus, job.executor, stop)
     if (
         start
         and grammar is not start

@@ -9,7 +9,7 @@ import numpy as np
 
 from mirage.corpus import as_text
 from mirage.grammar.tokens import Text
-from mirage.parsing.ragged import Ints, ints
+from mirage.parsing.ragged import Flags, Ints, ints
 from mirage.values.number import read_integer
 
 _SHUFFLED = 30_000
@@ -21,12 +21,13 @@ Values = Literal["tokens", "integer"]
 class Distinct:
     """The distinct pairs of a corpus in a new order, in which the first and the last ones are a fair sample.
 
-    `which` gives, for each pair of the corpus, its index here.
+    `which` gives, for each pair of the corpus, its index here. The last `held` are held out.
     """
 
     inputs: list[Text]
     outputs: list[Text]
     which: Ints
+    held: int = 0
 
     @staticmethod
     def of(inputs: Sequence[Text], outputs: Sequence[Text], seed: int) -> "Distinct":
@@ -37,6 +38,24 @@ class Distinct:
         shuffled = list(map(pairs.__getitem__, order.tolist()))
         return Distinct(
             list(map(itemgetter(0), shuffled)), list(map(itemgetter(1), shuffled)), np.argsort(order)[which]
+        )
+
+    @property
+    def seen(self) -> int:
+        return len(self.inputs) - self.held
+
+    def reordered(self, order: Ints) -> "Distinct":
+        rows = order.tolist()
+        return Distinct(
+            [self.inputs[n] for n in rows], [self.outputs[n] for n in rows], np.argsort(order)[self.which]
+        )
+
+    def only(self, kept: Flags) -> "Distinct":
+        """With just some pairs of the corpus, given a flag for each."""
+        rows, which = np.unique(self.which[kept], return_inverse=True)
+        held = int((rows >= self.seen).sum())
+        return Distinct(
+            [self.inputs[n] for n in rows.tolist()], [self.outputs[n] for n in rows.tolist()], which, held
         )
 
 

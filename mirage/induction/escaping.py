@@ -77,11 +77,15 @@ def with_quoting(grammar: Grammar, corpus: Corpus, escapes: Quoting) -> Grammar:
     quoting = replace(escapes, refused=escapes.refused or _refused(_sample(corpus), escapes))
     if quoting == Quoting():
         return grammar
-    rows = [row for row, command in enumerate(corpus.inputs) if UNUSUAL.search(as_text(command))]
+    marks = {*"".join(quoting.refused.values())}
+    rows = [row for row, command in enumerate(corpus.inputs) if not marks.isdisjoint(as_text(command))]
     guarded, lax = replace(grammar, quoting=quoting), replace(grammar, quoting=replace(quoting, refused={}))
-    for row in rows:
+    answers = guarded.solve_many([corpus.inputs[row] for row in rows])
+    for row in (row for row, answer in zip(rows, answers, strict=True) if answer is None):
         command = corpus.inputs[row]
-        while (stray := _stray_mark(guarded, command)) and lax.solve(command) == as_text(corpus.outputs[row]):
+        while (stray := _stray_mark(guarded, command)) and lax.solve_many([command])[0] == as_text(
+            corpus.outputs[row]
+        ):
             quoting = quoting.allowing(stray.place, stray.mark)
             guarded = replace(grammar, quoting=quoting)
     return guarded

@@ -14,12 +14,14 @@ from mirage.induction.levels.task import Proposer
 from mirage.induction.result import Progress
 from mirage.interface import Grammar
 
-HOLD_OUT_FROM = 100  # distinct examples
+METHODS = ("levels", "weights")
+
+Method = Literal["levels", "weights"]
 
 
 @dataclass(frozen=True)
 class Options:
-    """`may_weigh` is false where the user chose the proposers, which all propose levels."""
+    """`method` is None if all may race. Where the user chose the proposers it is levels, which they all propose."""
 
     seed: int
     time_limit: float | None
@@ -30,7 +32,8 @@ class Options:
     start: Grammar | None
     executor: Executor | None
     progress: Callable[[Progress], None] | None
-    may_weigh: bool
+    method: Method | None
+    is_default: bool = True  # whether the proposers are
     may_fold: bool = True  # whether a small corpus is cross-validated
     trusts_labels: bool = False  # whether every example must be explained, however odd
 
@@ -45,6 +48,7 @@ class Options:
         start: Grammar | None = None,
         executor: Executor | None = None,
         progress: Callable[[Progress], None] | None = None,
+        method: Method | None = None,
     ) -> "Options":
         """From the arguments of `induce`."""
         if not hasattr(seed, "__index__") or seed < 0:
@@ -61,7 +65,19 @@ class Options:
             raise MirageError("executor must be a concurrent.futures.Executor")
         if progress is not None and not callable(progress):
             raise MirageError("progress must be a function that takes a Progress")
-        seed, proposers, may_weigh = operator.index(seed), proposers_for(proposer), proposer is None
-        return Options(
-            seed, time_limit, tokens, values, ignore_case, proposers, start, executor, progress, may_weigh
+        if method not in (None, *METHODS):
+            raise MirageError(f"method is {' or '.join(map(repr, METHODS))}, or None for all, not {method!r}")
+        needed = (
+            "levels"
+            if proposer or values == "integer"
+            else start and ("weights" if start.weights else "levels")
         )
+        if method and needed and method != needed:
+            raise MirageError(
+                f"the method cannot be {method}: the proposer, the values or the given grammar need {needed}"
+            )
+        method = "levels" if proposer is not None or values == "integer" else method
+        return Options(
+            operator.index(seed), time_limit, tokens, values, ignore_case, proposers_for(proposer), start, executor, progress,
+            method, proposer is None,
+        )  # fmt: skip

@@ -46,7 +46,7 @@ class Rarities:
 
 def withheld(grammar: Grammar, pairs: Pairs, given: Grammar | None) -> Grammar:
     """Without the weights of rare values, and the rules that only copy one. All that was `given` stays."""
-    if not (grammar.weights or grammar.copy_through):
+    if grammar.records or not (grammar.weights or grammar.copy_through):  # records are trained without them
         return grammar
     rare, known = Rarities(pairs, grammar.tokenizer), given or Grammar()
     if weights := grammar.weights:

@@ -60,6 +60,15 @@ class Unexplained(NamedTuple):
     expected: str | None
 
 
+class HardField(NamedTuple):
+    """A field of the outputs of which `missed` values in `total` have no rule, with some as (command, value)."""
+
+    name: str
+    missed: int
+    total: int
+    examples: tuple[tuple[str, str], ...]
+
+
 class FrontPoint(NamedTuple):
     """The best grammar found with this many rules, and how many examples it leaves unexplained."""
 
@@ -91,7 +100,26 @@ class Result:
     _rivals: Callable[[], Iterable[RuleSet]] = field(default=tuple, repr=False, compare=False)
     _trials: Sequence[Trial] = field(default=(), repr=False, compare=False)  # what `held_out` is the sum of
     _guessed: float = field(default=0.0, repr=False, compare=False)  # the share of the commonest output
+    _entry: str = field(default="", repr=False, compare=False, kw_only=True)  # of the race, that won
+    hard_fields: Sequence[HardField] = field(default=(), repr=False, kw_only=True)
     untried: int = field(default=0, kw_only=True)
+
+    @property
+    def method(self) -> Literal["levels", "weights"]:
+        """The one that found the grammar."""
+        return "weights" if self.grammar.weights else "levels"
+
+    @property
+    def lone_rules(self) -> int:
+        """How many rules, heads and implied values rest on one example each, and how many answers are just listed."""
+        records, output = self.grammar.records, self.grammar.output
+        choices = (*records.heads, *records.implied) if records else ()
+        lines = len(output.entries) + max(len(output.cases) - 1, 0) if output else 0
+        return (
+            lines
+            + sum(one.support == 1 for one in self.grammar.rules)
+            + sum(one.support == 1 for one in choices)
+        )
 
     @property
     def verdict(self) -> Verdict:

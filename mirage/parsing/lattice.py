@@ -33,7 +33,7 @@ class Tables(NamedTuple):
     uses: Ints
     use_starts: Ints  # for each piece
     labels: Ints  # [label, n]: its targets, padded with NONE
-    states: Ints  # the label of each state of free text
+    states: Ints  # [state of free text]: its label and its field
     follows: Ints  # [n]: a field, the one before it, and the index of the weight; by the first
     cues: Ints
     fields: int
@@ -117,9 +117,13 @@ def build(t: Tables, c: Command) -> Ints:
         top = _pieces(t, c, edges, top, first, last, False)
         for state in range(len(t.states) if at < size else 0):
             within = 2 * before + len(t.states) + state
-            for source in (within - len(t.states), within):
+            for source in (
+                range(within - len(t.states), within + 1, len(t.states))
+                if c.allowed[t.states[state, 1]]
+                else range(0, 0, 1)
+            ):
                 top = _edge(edges, top, here + source, here + width + within, NONE)
-                _value(edges, top - 1, TEXT, t.states[state], at, at + 1)
+                _value(edges, top - 1, TEXT, t.states[state, 0], at, at + 1)
     return edges[:top]
 
 

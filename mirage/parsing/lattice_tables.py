@@ -19,7 +19,7 @@ from mirage.grammar.weights import ANYWHERE, FOLLOWS, SCALE, Weights
 from mirage.parsing import lattice as k
 from mirage.parsing.matching import Match, Phrases
 from mirage.parsing.ragged import Flags, Floats, Ints, ints, starts_of
-from mirage.parsing.tagging import CLOSING, Pass, Reading, likeliest, passes_of, taken_by
+from mirage.parsing.tagging import CLOSING, Pass, Reading, Taken, likeliest, passes_of, taken_by
 from mirage.values.text import Words
 
 ROLES = (*dict.fromkeys(role for _, role, _, _ in VALUE_CUES), ANYWHERE)
@@ -65,7 +65,7 @@ class Layout:
             _table(
                 [[self.targets.get(target, k.NONE) for target in (*some, "")[:2]] for some in self.labels], 2
             ),
-            ints(self.labels[value_targets(schema)] for schema in rules.states),
+            _table([(self.labels[value_targets(s)], ends[s.category or ""]) for s in rules.states], 2),
             _table([(ends[a], ends[b], len(numbers) + n) for n, (a, b) in enumerate(self.pairs)], 3),
             _CUES,
             len(self.fields),
@@ -166,7 +166,7 @@ class CompiledTagger:
         keys = command_keys(words)
         scores = self._heads.scores(keys)
         for number in likeliest(scores.tolist()):
-            head, chance, taken = self.records.heads[number], _chance(scores, number), []
+            head, chance, taken = self.records.heads[number], _chance(scores, number), list[Taken]()
             fields = self.records.fields_of(head.form)
             if number not in self._allowed:
                 self._allowed[number] = [layout.allowed(fields) for layout in self._layouts]

@@ -18,10 +18,14 @@ _ODD = 6364136223846793005  # any large odd number
 
 
 class Encoded(NamedTuple):
-    """`which` gives, for each pair of the corpus, its example. Those with one command are neighbours."""
+    """`which` gives, for each pair of the corpus, its example. Those with one command are neighbours.
+
+    The first `seen` examples are not held out.
+    """
 
     examples: Examples
     which: Ints
+    seen: int
 
 
 def encoded(
@@ -46,7 +50,7 @@ def encoded(
         tuple(symbols), inputs, outputs, texts, counts, unprotected, values, tokenizer, output_tokenizer
     )
     merged, which = _merged(_in_one_spelling(examples, words, tokens) if tokenizer.ignore_case else examples)
-    return Encoded(merged, which[pairs.which])
+    return Encoded(merged, which[pairs.which], int(which[: pairs.seen].max(initial=-1)) + 1)
 
 
 def _command_keys(examples: Examples) -> Ints:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -14,10 +13,10 @@ from mirage.corpus import as_text
 from mirage.errors import SolveError
 from mirage.grammar.experience import Names
 from mirage.grammar.rules import NUMBER, TEXT, WORD, Rule, Schema, Slot
+from mirage.induction.entries import Job
 from mirage.induction.lessons import Lesson
 from mirage.induction.levels.hypothesis import Hypothesis
-from mirage.induction.levels.method import by_levels
-from mirage.induction.options import Options
+from mirage.induction.levels.method import entries
 from mirage.induction.stop import Stop
 from mirage.induction.synthesis.bank import Case
 from mirage.induction.synthesis.decisions import decision_list
@@ -34,22 +33,24 @@ _PATIENCE = 3  # programs that explain one example
 _WORTH = 1000.0  # bits for each example: more than any case costs
 
 
-def extensions(lesson: Lesson, options: Options, executor: Executor, stop: Stop) -> Iterator[Grammar]:
+def extensions(lesson: Lesson, job: Job, stop: Stop) -> Iterator[Grammar]:
     if lesson.grammar.output:
         yield _with_cases(lesson, stop)
     if lesson.grammar.values == "tokens":
         yield from _with_variant(lesson, stop)
     if lesson.grammar.tokenizer.tokens != "line":
-        yield _with_rules(lesson, options, executor, stop)
+        yield _with_rules(lesson, job, stop)
 
 
-def _with_rules(lesson: Lesson, options: Options, executor: Executor, stop: Stop) -> Grammar:
+def _with_rules(lesson: Lesson, job: Job, stop: Stop) -> Grammar:
     """A search on the examples and the rehearsal together, which may change only the rules that were corrected."""
     given = lesson.grammar
     held = Hypothesis.of(given).mapped(lambda r: replace(r, fixed=r.fixed or not lesson.is_corrected(r)))
     start = replace(Grammar.of(held), precedence=replace(held.precedence, evidence=given.precedence.evidence))
-    options = replace(options, start=replace(start, experience=None), trusts_labels=not lesson.is_whole)
-    found = by_levels(lesson.with_rehearsal, given.values, options, executor, stop)[0].grammar
+    options = replace(job.options, start=replace(start, experience=None), trusts_labels=not lesson.is_whole)
+    rehearsed = Job(lesson.with_rehearsal, options, job.executor)
+    finish = entries(rehearsed)[0][0].run(rehearsed, stop)
+    found = finish.result.grammar if finish else given
     skeletons = [one for one in found.compiled.skeletons(lesson.corpus.inputs) if one]
 
     def uses(rule: Rule) -> int:

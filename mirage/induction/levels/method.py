@@ -1,30 +1,35 @@
-"""One induction with levels for π: choose tokens, search, check on held-out examples, prune, order, and report."""
+"""The entries of the race for levels: search, check on held-out examples, prune, order, and report."""
 
-from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 
 import numpy as np
 
 from mirage.corpus import Corpus
+from mirage.grammar.rules import Schema
 from mirage.grammar.tokens import Tokenizer
 from mirage.grammar.writing import count_table_lines
 from mirage.induction.bits import case_bits
-from mirage.induction.data import Distinct, Values
+from mirage.induction.checking import result_of
+from mirage.induction.data import Distinct
+from mirage.induction.entries import Entry, Finish, Job
 from mirage.induction.levels.computing.output import FEW, rivals_of
+from mirage.induction.levels.descent import leaves_only_noise
+from mirage.induction.levels.edits.editor import ENOUGH_TO_DOUBT
 from mirage.induction.levels.edits.spacing import in_format_2
 from mirage.induction.levels.encoding import Encoded, encoded
-from mirage.induction.levels.examples import Examples
 from mirage.induction.levels.finishing import finished, pruned, with_support
 from mirage.induction.levels.fixed import fix_unexercised, only_users_fixed
 from mirage.induction.levels.front import front_of
 from mirage.induction.levels.hypothesis import Hypothesis
-from mirage.induction.levels.readings import EXACT, GOOD, readings
+from mirage.induction.levels.proposers.descending import CategoryProposer
+from mirage.induction.levels.readings import EXACT, GOOD, Reading, readings
 from mirage.induction.levels.scoring import Score, Scorer
 from mirage.induction.levels.search import Search
 from mirage.induction.levels.usage import Usage
-from mirage.induction.options import HOLD_OUT_FROM, Options
+from mirage.induction.options import Options
 from mirage.induction.result import (
     Fit,
     Pairs,
@@ -38,8 +43,10 @@ from mirage.induction.result import (
 from mirage.induction.stop import Stop
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags, Ints
+from mirage.values.slices import Ref
 
-_MOST_HELD_OUT = 2000
+_HEAT, _HEAT_EFFORT = 64, 0.1  # examples, and the share of the usual effort
+_NEARLY, _SLACK = 0.995, 0.08  # of the examples
 _MOST_KEPT = 10_000  # of the examples that a trial saw, to tell which held-out ones were familiar
 _HOPELESS = 0.05  # a fit below which the held-out examples are not worth a second search
 _LONG = 35.0  # bits
@@ -64,50 +71,92 @@ class Outcome:
             unchecked += len(output.cases) - 1 if right.mean() >= GOOD else right.sum() / (1 - _UNCHECKED)
         return float(right.sum() - (1 - _UNCHECKED) * unchecked) / len(right)
 
-    def ends_the_search(self, enough: float) -> bool:
-        """Whether to try no other reading. A long template for the whole line may only unroll a recursion."""
-        grammar, examples = self.usage.grammar, self.usage.examples
-        if not (examples.is_lines and grammar.output):
-            return self.merit >= enough
-        if len(grammar.all_tables) > 1:  # no other reading calls a table within a table
-            return self.merit >= GOOD
-        long = len(examples) > FEW and sum(map(case_bits, grammar.output.cases)) > _LONG
-        return self.merit >= enough and not long
-
     @property
-    def rank(self) -> tuple[float, bool, int]:
-        """In a tie, rules for words go before one template for the whole line."""
-        return self.merit, not self.usage.examples.is_lines, -len(self.usage.rules)
+    def is_long_line(self) -> bool:
+        """Whether it is one long template for the whole line, which may only unroll a recursion."""
+        grammar, examples = self.usage.grammar, self.usage.examples
+        if not (examples.is_lines and grammar.output) or len(grammar.all_tables) > 1:
+            return False
+        return len(examples) > FEW and sum(map(case_bits, grammar.output.cases)) > _LONG
+
+    def is_final(self, enough: float | None, result: Result) -> bool:
+        """Whether it explains new examples as well as old ones, and leaves only what looks like wrong labels."""
+        grammar, examples = self.usage.grammar, self.usage.examples
+        if examples.is_lines and len(grammar.all_tables) > 1:  # no other entry calls a table within a table
+            return self.merit >= GOOD
+        if enough is None or self.merit < enough or self.is_long_line:
+            return False
+        if not result.held_out:
+            return len(examples) < ENOUGH_TO_DOUBT or self.merit >= EXACT or self._leaves_only_noise()
+        is_general = result.held_out.share >= result.fit.share - _SLACK - 1 / result.held_out.total
+        return is_general and (result.fit.share >= _NEARLY or self._leaves_only_noise())
+
+    def _leaves_only_noise(self) -> bool:
+        return leaves_only_noise(self.usage.grammar, np.flatnonzero(~self.usage.right), self.usage.examples)
 
 
-def by_levels(
-    corpus: Corpus, values: Values, options: Options, executor: Executor, stop: Stop,
-    is_beaten: Callable[[float], bool] = lambda merit: False,
-) -> tuple[Result, Scorer]:  # fmt: skip
-    """The result, and the scorer of the reading that gave it. The likeliest gets two rounds to explain anything.
+def entries(job: Job) -> tuple[list[Entry], list[Entry]]:
+    """One for each way to read the corpus: the likeliest, and the others. The first gets two rounds to explain anything.
 
-    No more readings are tried once one with words has a merit at which it `is_beaten` by other means.
+    After the whole line, integers or a change of case, the next way is about as likely.
     """
-    start, outcomes = options.start, list[Outcome]()
-    waiting = readings(
-        corpus, values, options.tokens, options.values, options.ignore_case, start, options.seed
-    )
-    for index, reading in enumerate(waiting):
-        share = stop if index + 1 == len(waiting) else stop.halfway()
-        outcomes.append(_search(reading.encode(corpus, start), options, executor, share, 1 if index else 2))
-        second_chance = index == 1 and outcomes[0].usage.examples.is_lines and outcomes[0].merit >= EXACT
-        if stop() or second_chance or outcomes[-1].ends_the_search(reading.enough):
-            break
-        if not outcomes[-1].usage.examples.is_lines and is_beaten(outcomes[-1].merit):
-            break
-    chosen = max(range(len(outcomes)), key=lambda n: outcomes[n].rank)
-    best, kept = outcomes[chosen], waiting[chosen].kept
-    ordered, right = finished(best.usage, start, options.seed, stop)
+    ways = readings(job)
+    found = [
+        Entry(
+            f"levels {number + 1}",
+            partial(_run, reading, 1 if number else 2),
+            partial(_heat, reading, _HEAT_EFFORT / (1 + number)),
+        )
+        for number, reading in enumerate(ways)
+    ]
+    likely = 1 + bool(ways[0].tokenizer.tokens == "line" or job.values == "integer" or ways[0].recasing)
+    return found[:likely], found[likely:]
+
+
+def _run(reading: Reading, hope: int, job: Job, stop: Stop) -> Finish:
+    start, corpus = job.options.start, reading.corpus
+    outcome = _search(reading.encode(start), job.options, job.executor, stop, hope)
+    ordered, right = finished(outcome.usage, start, job.options.seed, stop)
     grammar = Grammar.of(only_users_fixed(ordered, start or Grammar()))
-    explained = kept.copy()
-    explained[kept] = right[best.which]
-    cut_short = stop.reason or ("time_limit" if best.search.cut_short else None)
-    return _result(best, grammar, corpus, explained, start, cut_short), best.usage.scorer
+    explained = reading.kept.copy()
+    explained[reading.kept] = right[outcome.which]
+    cut_short = stop.reason or ("time_limit" if outcome.search.cut_short else None)
+    result = _result(outcome, grammar, corpus, explained, start, cut_short)
+    if reading.recasing:
+        if grammar.tables:
+            return Finish(result_of(Grammar(), job, [], stop))
+        result = replace(
+            result_of(reading.recasing.restored(grammar), job, result._trials, stop),
+            stop_reason=result.stop_reason,
+        )
+        result = replace(result, grammar=replace(result.grammar, history=tuple(outcome.search.history)))
+    is_clean = not (_joins_free_text(grammar) and len(outcome.usage.right) >= ENOUGH_TO_DOUBT)
+    return Finish(
+        result, is_clean and outcome.is_final(reading.enough, result), is_clean and not outcome.is_long_line
+    )
+
+
+def _heat(reading: Reading, effort: float, job: Job, stop: Stop) -> float:
+    """The merit of one short descent on a few examples."""
+    size = _HEAT // 4 if reading.tokenizer.tokens == "line" else _HEAT
+    pairs = Distinct.of(reading.pairs.inputs[:size], reading.pairs.outputs[:size], 0)
+    options = replace(job.options, proposers=[CategoryProposer(effort)], progress=None)
+    if reading.values == "integer" or not job.options.is_default or job.options.start:
+        return 1.0
+    return _search(replace(reading, pairs=pairs).encode(None), options, job.executor, stop, 1).merit
+
+
+def _joins_free_text(grammar: Grammar) -> bool:
+    """Whether it builds free text word by word, so that no word of any pattern can stand in that text."""
+    joins = (schema for schema in grammar.schemas if len(schema.slots) > 1 and _is_verbatim(schema))
+    return grammar.copy_through and not grammar.tables and any(joins)
+
+
+def _is_verbatim(schema: Schema) -> bool:
+    slots = count()
+    return schema.template == tuple(
+        item if isinstance(item, str) else Ref(next(slots)) for item in schema.pattern
+    )
 
 
 def _search(read: Encoded, options: Options, executor: Executor, stop: Stop, hope: int) -> Outcome:
@@ -123,7 +172,7 @@ def _search(read: Encoded, options: Options, executor: Executor, stop: Stop, hop
                 )
             )
 
-    examples, which = read
+    examples, which, seen = read
     search, scorer = (
         Search(options.proposers, executor, options.seed, stop, report, hope),
         Scorer(examples),
@@ -133,7 +182,7 @@ def _search(read: Encoded, options: Options, executor: Executor, stop: Stop, hop
         grammar = in_format_2(Hypothesis.of(replace(options.start, history=())), examples)
         scorer = Scorer(replace(examples, protected=scorer.score(grammar).right | options.trusts_labels))
         grammar = fix_unexercised(grammar, scorer)
-    elif (seen := _seen(examples)) < len(examples):
+    elif seen < len(examples):
         first = Scorer(examples.head(seen))
         grammar = search.run(first, first.score(grammar)).grammar
         usage = Usage(grammar, scorer)
@@ -157,18 +206,9 @@ def _trial(usage: Usage, first: Scorer) -> Trial:
     return Trial(Grammar.of(with_support(usage.grammar, Usage(usage.grammar, first))), kept, held, fit)
 
 
-def _seen(examples: Examples) -> int:
-    """How many examples come before the held-out ones. No command is on both sides."""
-    if len(examples) < HOLD_OUT_FROM:
-        return len(examples)
-    seen = len(examples) - min(len(examples) // 10, _MOST_HELD_OUT)
-    while seen < len(examples) and examples.command(seen) == examples.command(seen - 1):
-        seen += 1
-    return seen
-
-
-def compile_kernels(options: Options, values: Values, executor: Executor, stop: Stop) -> None:
+def compile_kernels(job: Job, stop: Stop) -> None:
     """Compile on a toy corpus, so that a first run's time limit is not spent on the compiler."""
+    options, values, executor = job.options, job.values, job.executor
     toy = encoded(Distinct.of(["a", "a b"], ["1", "2"], 0), Tokenizer(), Tokenizer(), values)
     built_in = [proposer for proposer in options.proposers if type(proposer).__module__.startswith("mirage.")]
     _search(toy, replace(options, proposers=built_in, start=None, progress=None), executor, stop, 1)

@@ -1,14 +1,18 @@
 """The ways to read a corpus that are worth a search, in order: how its inputs are cut, and what its values are."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+
+import numpy as np
 
 from mirage.corpus import Corpus, as_text
 from mirage.errors import CorpusError
 from mirage.grammar.tokens import NAMED, Tokenizer
 from mirage.induction.data import Distinct, Values
+from mirage.induction.entries import Job
+from mirage.induction.escaping import unescaped
 from mirage.induction.levels.computing.output import FEW
 from mirage.induction.levels.encoding import Encoded, encoded
+from mirage.induction.levels.recasing import Recased, recased
 from mirage.induction.synthesis.margins import shared_ends
 from mirage.induction.tokenization import (
     input_tokenizers,
@@ -29,50 +33,59 @@ EXACT = 0.97  # … for a whole line, whose one template should miss nothing
 
 @dataclass(frozen=True)
 class Reading:
-    """`kept` says which of the corpus's pairs have such values. At a merit of `enough`, the search is over."""
+    """`corpus` has the outputs as they are to be learned, and `kept` says which of its pairs have such values.
 
+    At a merit of `enough` no other entry need be tried. With none, others always get their chance.
+    """
+
+    corpus: Corpus
     pairs: Distinct
     kept: Flags
     tokenizer: Tokenizer
     values: Values
-    enough: float = GOOD
+    enough: float | None = GOOD
+    recasing: Recased | None = None
 
-    def encode(self, corpus: Corpus, start: Grammar | None) -> Encoded:
+    def encode(self, start: Grammar | None) -> Encoded:
         outputs = output_tokenizer(self.pairs, self.tokenizer)
         found = encoded(self.pairs, self.tokenizer, outputs, self.values, start)
         if not len(found.examples.inputs.flat):
             cause = f"tokens {self.tokenizer.tokens!r} matches nothing in any input; give {', '.join(NAMED)} or a regex"
-            raise CorpusError(cause, corpus.source)
+            raise CorpusError(cause, self.corpus.source)
         return found
 
 
-def readings(
-    corpus: Corpus,
-    values: Values,
-    tokens: str,
-    asked: Literal["auto"] | Values,
-    ignore_case: bool,
-    start: Grammar | None,
-    seed: int,
-) -> list[Reading]:
+def readings(job: Job) -> list[Reading]:
     """The whole line goes first where it may serve, since it is soon tried. Integers may also be read as text."""
-    values = "tokens" if tokens == "line" and asked == "auto" and not start else values
-    found = _with_values(corpus, values, tokens, ignore_case, start, seed)
-    textual = found
+    options, corpus = job.options, _unescaped(job)
+    values = (
+        "tokens"
+        if options.tokens == "line" and options.values == "auto" and not options.start
+        else job.values
+    )
+    found = textual = _with_values(job, corpus, values)
     if values == "integer":
-        if asked != "auto" or start:
+        if options.values != "auto" or options.start:
             return found
-        textual = _with_values(corpus, "tokens", tokens, ignore_case, start, seed)
+        textual = _with_values(job, corpus, "tokens")
         found = [*textual[:1], *found] if _is_framed(textual[0]) else [*found, *textual[:1]]
-    if tokens == "auto" and not start and may_be_lines(pairs := textual[0].pairs):
-        enough = 2.0 if only_moves_words(pairs) else EXACT  # schemas read better, so they get one chance
+    if options.tokens == "auto" and not options.start and may_be_lines(pairs := textual[0].pairs):
+        enough = None if only_moves_words(pairs) else EXACT  # schemas read better
         line = replace(textual[0], tokenizer=Tokenizer("line"), enough=enough)
-        found = (
-            [*found, line]
-            if shares_words(pairs) or (values == "integer" and _reads_numbers(pairs))
-            else [line, *found]
-        )
+        is_last = shares_words(pairs) or (values == "integer" and _reads_numbers(pairs))
+        return [*found, line] if is_last else [line, *found]
+    if options.is_default and not options.start and values == "tokens" and (plain := recased(corpus)):
+        return [replace(_with_values(job, plain.corpus, values)[0], recasing=plain), *found]
     return found
+
+
+def _unescaped(job: Job) -> Corpus:
+    if not (job.escapes.json or job.escapes.escapes):
+        return job.corpus
+    outputs = [
+        unescaped(o, as_text(command), job.escapes) if isinstance(o, str) else o for command, o in job.corpus
+    ]
+    return replace(job.corpus, outputs=outputs)
 
 
 def _reads_numbers(pairs: Distinct) -> bool:
@@ -88,11 +101,18 @@ def _is_framed(reading: Reading) -> bool:
     return len(reading.pairs.inputs) > FEW and sum(map(str.isalpha, first + last)) > 1
 
 
-def _with_values(
-    corpus: Corpus, values: Values, tokens: str, ignore_case: bool, start: Grammar | None, seed: int
-) -> list[Reading]:
-    usable, kept = learnable(corpus, values)
-    pairs = Distinct.of(usable.inputs, usable.outputs, seed)
+def _with_values(job: Job, corpus: Corpus, values: Values) -> list[Reading]:
+    tokens, ignore_case, start, pairs = (
+        job.options.tokens,
+        job.options.ignore_case,
+        job.options.start,
+        job.pairs,
+    )
+    if corpus is not job.corpus:
+        firsts = np.unique(pairs.which, return_index=True)[1]
+        pairs = replace(pairs, outputs=[corpus.outputs[row] for row in firsts.tolist()])
+    kept = learnable(corpus, values)[1]
+    pairs = pairs if kept.all() else pairs.only(kept)
     if tokens != "auto":
         tokenizers = [Tokenizer(tokens, ignore_case=ignore_case)]
     elif start is None:
@@ -101,4 +121,4 @@ def _with_values(
         given, none = start.tokenizer, frozenset[str]()
         ignore_case = given.ignore_case or ignore_case
         tokenizers = [replace(given, joiner=" ", glue_before=none, glue_after=none, ignore_case=ignore_case)]
-    return [Reading(pairs, kept, tokenizer, values) for tokenizer in tokenizers]
+    return [Reading(corpus, pairs, kept, tokenizer, values) for tokenizer in tokenizers]

@@ -5,7 +5,8 @@ such sketches. Those that many cases share are real, and `fragments.py` picks th
 """
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -30,10 +31,10 @@ _BEAM, _ANCHORS, _REACH = (
 _LONGEST = 40  # atoms in a text that is no plain copy
 _SHORT = 4  # significant digits of a factor, and half as many of an offset
 _COSTS = {COPY: 1.0, LOOKUP: 6.0, "*": 5.0, "+": 5.5, "char": 3.0, "sum": 7.0, "/": 5.0}
-_LITERAL, _BETWEEN = (
-    4.0,
-    1.5,
-)  # the cost of a word or numeral that is just written, and of a token between slots
+_LITERALS = (10.0, 2.0)  # the cost of a word or numeral that is just written: a rare one, and a usual one
+_BETWEEN = 1.5  # … and of a token between two slots
+_USUAL = 0.3  # of the wanted texts
+_CODE = 6  # digits, from which numerals that are all of one width may be several run together
 
 Form = tuple[
     str, str
@@ -48,6 +49,22 @@ class Step(NamedTuple):
     forms: frozenset[Form]
     constants: tuple[str, ...] = ()
     text: str = ""  # what a word that is looked up stands for
+
+
+class Habits(NamedTuple):
+    """What the other cases of a hole show: the `factors` that a sum's last term may have, the words and numerals that
+    are `usual` in the wanted texts, and whether each of those `is_code`, to be taken two digits at a time."""
+
+    factors: frozenset[str]
+    usual: frozenset[str]
+    is_code: bool
+
+    @staticmethod
+    def of(texts: Sequence[str]) -> "Habits":
+        counts = Counter(atom for text in texts for atom in set(_ATOMS.findall(text)))
+        widths = {len(text) for text in texts if text.isdigit()}
+        usual = frozenset(atom for atom, count in counts.items() if count >= _USUAL * len(texts))
+        return Habits(frozenset("1"), usual, len(widths) == 1 and min(widths) >= _CODE)
 
 
 class Sketch(NamedTuple):
@@ -97,12 +114,9 @@ def _number_forms(number: str, wanted: str) -> frozenset[Form]:
     return frozenset(forms | ({("", " ")} if number == wanted else set()))
 
 
-def sketches(command: Command, wanted: str, factors: frozenset[str], is_code: bool = False) -> list[Sketch]:
-    """The cheapest few around each of the longest copied pieces. A sum's last term has one of some `factors`.
-
-    A text that `is_code` is taken two digits at a time.
-    """
-    atoms = [found.span() for found in (_PAIRS if is_code else _ATOMS).finditer(wanted)]
+def sketches(command: Command, wanted: str, habits: Habits) -> list[Sketch]:
+    """The cheapest few around each of the longest copied pieces."""
+    atoms = [found.span() for found in (_PAIRS if habits.is_code else _ATOMS).finditer(wanted)]
     if len(atoms) > _LONGEST:
         return []
     copied = {
@@ -117,11 +131,11 @@ def sketches(command: Command, wanted: str, factors: frozenset[str], is_code: bo
         options = {
             start: [
                 *((end, step) for end, step in copied[start] if low <= step.places[0][0] < high),
-                *_worked_out(command, wanted, start, stop, range(low, high), factors),
+                *_worked_out(command, wanted, start, stop, range(low, high), habits.factors),
             ]
             for start, stop in atoms
         }
-        found |= {sketch.parts: sketch for sketch in _beam(wanted, dict(atoms), options)}
+        found |= {sketch.parts: sketch for sketch in _beam(wanted, dict(atoms), options, habits.usual)}
     return list(found.values())
 
 
@@ -213,7 +227,9 @@ def _digits(numeral: str) -> int:
     return len(numeral.replace(".", "").strip("-0"))
 
 
-def _beam(wanted: str, stops: dict[int, int], options: dict[int, list[tuple[int, Step]]]) -> list[Sketch]:
+def _beam(
+    wanted: str, stops: dict[int, int], options: dict[int, list[tuple[int, Step]]], usual: frozenset[str]
+) -> list[Sketch]:
     reached: dict[int, list[Sketch]] = {0: [Sketch(0.0, (), ())]}
     for start, stop in stops.items():
         for cost, parts, places in sorted(reached.pop(start, []), key=_total)[:_BEAM]:
@@ -221,7 +237,9 @@ def _beam(wanted: str, stops: dict[int, int], options: dict[int, list[tuple[int,
             literal = (
                 (*parts[:-1], parts[-1] + atom) if parts and isinstance(parts[-1], str) else (*parts, atom)
             )
-            reached.setdefault(stop, []).append(Sketch(cost + _LITERAL * atom.isalnum(), literal, places))
+            reached.setdefault(stop, []).append(
+                Sketch(cost + _LITERALS[atom in usual] * atom.isalnum(), literal, places)
+            )
             for end, step in options[start]:
                 together = tuple(sorted((*places, *step.places)))
                 gaps = [b[0] - a[1] for a, b in zip(together, together[1:], strict=False)]

@@ -1,5 +1,7 @@
 """The synthesiser of values: it explains a hole by copies, then by pieces and arithmetic, then by programs."""
 
+import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +12,7 @@ from typing import ClassVar
 from mirage.grammar.rules import DIGITS, MAX_PATTERN, WORDS, Pattern, Primitive, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Tokenizer
-from mirage.induction.synthesis.alignment import Sketch, Step, copies, sketches
+from mirage.induction.synthesis.alignment import Habits, Sketch, Step, copies, sketches
 from mirage.induction.synthesis.bank import Case as Wanted
 from mirage.induction.synthesis.checking import everywhere
 from mirage.induction.synthesis.fragments import NUMBERS, Sketched, cover
@@ -19,19 +21,20 @@ from mirage.induction.synthesis.numbers import IntegerLearner
 from mirage.induction.synthesis.programs import Synthesiser
 from mirage.parsing.reduction import phrases_of
 from mirage.values.decimals import NUMERAL
+from mirage.values.templates import outline
 
 _BATCH, _BATCHES = 30, 12  # cases that are sketched at a time, and the most times
 _FRAGMENT, _ENTRY = (
     3.0,
     0.3,
 )  # what each adds to the size of an explanation, where an unexplained value adds 1
-_CODE = 6  # digits, from which numerals that are all of one width may be several run together
 _FEWEST, _WORTH = (
     4,
     0.08,
 )  # different values that a program must explain; and the share of cases that must be left
 _SHOWN = 0.6  # of a text's letters and digits, which some words must have for a program to be tried on them
 _PATTERNS, _TRIED = 4, 300  # that programs are tried on, and cases for each
+_BUDGET = 60_000  # calls of operators, for each
 _READ = 0.8  # of the phrases of numbers, which a grammar for them must explain
 
 
@@ -59,7 +62,19 @@ class Explanation:
             for grammar in {k: g for f in self.fragments for k, g in f.needs.items()}.values()
         )
         listed = sum(1 if count < _FEWEST else _ENTRY for count in self.unexplained.values())
-        return _FRAGMENT * len(self.fragments) + _ENTRY * entries + listed
+        written = (set(re.findall(r"[^\W_]+", outline(one.template, " "))) for one in self.fragments)
+        said = sum(map(self._is_said, self.fragments, written))
+        return _FRAGMENT * (len(self.fragments) + 2 * said) + _ENTRY * entries + listed
+
+    def _is_said(self, fragment: Fragment, written: set[str]) -> bool:
+        """Whether a fragment of few cases writes a word that all their commands have, and that is really a value."""
+        commands = [self.hole[number].command for number in fragment.places]
+        texts = [
+            "".join(command.folded) for command in commands if written and 2 * len(commands) < len(self.hole)
+        ]
+        return any(
+            all(word.casefold() in text for text in texts) for word in written if texts and len(word) > 1
+        )
 
 
 @dataclass(frozen=True)
@@ -71,35 +86,39 @@ class Synthesis:
     learn_integers: IntegerLearner
     stopped: Callable[[], bool]
 
-    def explain(self, hole: Hole, name: str) -> Explanation:
+    def explain(self, hole: Hole, name: str, batches: int = _BATCHES) -> Explanation:
         """By fragments that are proposed from some cases, and checked on all. The cases that they miss come next."""
         sketched: Sketched = {
             n: [Sketch(1.0, (s,), s.places) for s in copies(*case)] for n, case in enumerate(hole)
         }
-        best, tried, factors, idle = (
-            Explanation(hole, list(cover(hole, sketched, name))),
-            set[int](),
-            {"1"},
-            0,
-        )
-        widths = {len(wanted) for _, wanted in hole if wanted.isdigit()}
-        is_code = len(widths) == 1 and min(widths) >= _CODE
-        for _ in range(_BATCHES):
+        best, tried, idle = Explanation(hole, list(cover(hole, sketched, name))), set[int](), 0
+        habits = Habits.of([wanted for _, wanted in hole]) if best.left else None
+        for _ in range(batches):
             fresh = {hole[n].wanted: n for n in reversed(best.left) if n not in tried and hole[n].wanted}
-            if len(best.unexplained.keys() - {""}) < 2 or not fresh or idle > 1 or self.stopped():
+            if (
+                not habits
+                or len(best.unexplained.keys() - {""}) < 2
+                or not fresh
+                or idle > 1
+                or self.stopped()
+            ):
                 break
             for number in sorted(fresh.values())[:_BATCH]:
                 tried.add(number)
-                sketched[number] = [*sketched[number], *sketches(*hole[number], frozenset(factors), is_code)]
+                sketched[number] = [*sketched[number], *sketches(*hole[number], habits)]
             found = Explanation(hole, everywhere(list(cover(hole, sketched, name)), hole))
-            if not factors >= (seen := _factors(sketched, found)):  # sums may end with these
-                factors, tried = factors | seen, tried.difference(found.left)
+            if not habits.factors >= (seen := _factors(sketched, found)):
+                habits, tried = habits._replace(factors=habits.factors | seen), tried.difference(found.left)
             best, idle = (
                 (found, 0)
                 if (found.size, len(found.left)) < (best.size, len(best.left))
                 else (best, idle + 1)
             )
         return best
+
+    def glance(self, hole: Hole) -> Explanation:
+        """As `explain`, with little effort."""
+        return self.explain(hole, "", batches=1)
 
     def with_programs(self, known: Explanation) -> Explanation:
         """With what the search for programs makes of the cases that are left, if those are many."""
@@ -166,7 +185,7 @@ def _programs(hole: Hole, left: list[int], stopped: Callable[[], bool]) -> Itera
         waiting = [one for one in groups[pattern] if one[0] not in explained]
         if len({case.output for _, _, case in waiting}) < _FEWEST:
             continue
-        synthesiser = Synthesiser(2 if len(pattern) == 1 else 1, stopped)
+        synthesiser = Synthesiser(2 if len(pattern) == 1 else 1, stopped, _BUDGET)
         for template, numbers in synthesiser.cover([case for _, _, case in waiting], 1).items():
             new = [waiting[n] for n in numbers if waiting[n][0] not in explained]
             if len({case.output for _, _, case in new}) >= _FEWEST:
@@ -192,7 +211,7 @@ def _arguments(case: Case) -> Iterator[tuple[Pattern, Place, tuple[str, ...]]]:
     def shown(place: Place) -> float:
         text = "".join(filter(str.isalnum, command.text(*place).casefold()))
         blocks = SequenceMatcher(None, text, letters, autojunk=False).get_matching_blocks()
-        return sum(block.size for block in blocks if block.size > 1) - 0.3 * len(text) ** 0.5
+        return sum(block.size for block in blocks if block.size > 1) - 0.3 * math.sqrt(len(text))
 
     places = [(start, stop) for size in (1, 2) for start, stop in zip(bounds, bounds[size:], strict=False)]
     if len(letters) > 2 and shown(best := max(places, key=shown)) >= _SHOWN * len(letters):

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mirage.grammar.rules import DIGITS, NUMBER, WORD, WORDS, Primitive, Slot
 from mirage.grammar.ruleset import RuleSet
@@ -132,7 +132,7 @@ def _drafted(
     if not uses:
         return None
     command, sketch = hole[uses[0][0]].command, uses[0][1]
-    pattern = [
+    pattern: list[Any] = [
         item
         for index, ((_, stop), (start, _)) in enumerate(
             zip(sketch.places, (*sketch.places[1:], (0, 0)), strict=True)

@@ -5,6 +5,7 @@ template is a shortest path (Gulwani 2011). Counterexamples choose the few cases
 """
 
 import heapq
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
@@ -21,6 +22,8 @@ _SPLICE = 2.5  # … and where an expression's result ends inside a word or a nu
 _SIMPLE = 20.0  # bits, under which no deeper expression is looked for
 _CLOSE = 4.0  # bits, within which another template is a rival
 _MOST_STATES = 3000
+_MANY = 0.15  # of the cases
+_STATE = 5  # calls that a state of the search is worth
 _LONGEST = 400  # characters in an output
 # Cases to start from and to end with; and that may fail to join them.
 _SEEDS, _MOST_SEEDS, _REFUSALS = 3, 7, 2
@@ -49,12 +52,18 @@ class Program(NamedTuple):
 
 
 class Synthesiser:
-    """`depth` is how many operators on text may be nested, beside those that only change its form."""
+    """`depth` is how many operators on text may be nested, beside those that only change its form.
 
-    def __init__(self, depth: int, stopped: Callable[[], bool]) -> None:
-        self.depth, self.stopped = depth, stopped
+    It gives up once it has made `budget` calls of operators since the last template that explained many cases.
+    """
+
+    def __init__(self, depth: int, stopped: Callable[[], bool], budget: float = math.inf) -> None:
+        self.depth, self._stopped, self.budget, self._limit = depth, stopped, budget, budget
         self.calls = 0  # of operators, as a measure of the work done
         self._solved: dict[tuple[Case, ...], Program | None] = {}
+
+    def stopped(self) -> bool:
+        return self.calls > self._limit or self._stopped()
 
     def cover(self, cases: Sequence[Case], patience: int) -> dict[Template, list[int]]:
         """Templates, and the cases that each explains. It gives up after `patience` that explain just one."""
@@ -63,6 +72,8 @@ class Synthesiser:
         while left and patience and not self.stopped():
             template, explained = self._generalised(cases, left)
             patience -= len(set(explained).intersection(left)) < 2
+            if len(explained) >= max(_MANY * len(cases), _SEEDS):
+                self._limit = self.calls + self.budget
             if explained:
                 found[template] = explained
             left = [n for n in left[1:] if n not in explained]
@@ -126,6 +137,7 @@ def _shortest_path(bank: Bank) -> Program | None:
         if (places, used, literal) in seen:
             continue
         seen.add((places, used, literal))
+        bank.calls += _STATE * (len(seen) > _MOST_STATES / 10)
         if places == end and (slots == 1 or used == (1 << slots) - 1):
             return Program(cost, path, bank)
         letter, *others = (output[at : at + 1] for output, at in zip(outputs, places, strict=True))

@@ -8,7 +8,7 @@ import numpy as np
 
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.bits import LETTER
-from mirage.induction.levels.edits.editor import Editor
+from mirage.induction.levels.edits.editor import BUDGET, Editor
 from mirage.induction.levels.examples import Examples
 from mirage.induction.levels.holes import resolve
 from mirage.induction.synthesis.bank import Case as Wanted
@@ -32,7 +32,7 @@ def rewrite_output(editor: Editor, depth: int) -> None:
     cases = [Wanted((values[examples.command(row)].text,), examples.texts[row]) for row in solved]
     if editor.grammar.tables or 2 * len(cases) <= len(rows):
         return
-    synthesiser = Synthesiser(depth, editor.stopped)
+    synthesiser = Synthesiser(depth, editor.stopped, editor.effort * BUDGET if len(cases) > FEW else np.inf)
     program = synthesiser.cheapest(cases) if len(cases) <= FEW else None
     if program and len(explained_by(program.template, cases)) == len(cases):
         editor.offer(replace(grammar, tables=(_table([Case(cast(Any, program.template))]),)), np.inf)

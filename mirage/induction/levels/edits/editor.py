@@ -1,5 +1,6 @@
 """The state that all edits work on."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from mirage.parsing.ragged import Ints
 
 ENOUGH_TO_DOUBT = 50  # examples, before one alone is taken for a mistake rather than an exception
 CHANCE = 12.0  # bits by which two equally good derivations of some commands may differ
+BUDGET = 300_000  # calls of operators, after which a search for programs that explain little gives up
 _SURVEYED = 600  # examples
 
 Fillers = dict[tuple[int, int], Counter[Rule]]  # by a schema's `id` and a slot
@@ -33,6 +35,7 @@ class Editor:
     typed: bool = False  # whether new schemas accept only the categories that they were seen with
     keywords: frozenset[str] = frozenset()  # words that new schemas should name, though they copy through
     computing: bool = False  # whether new templates may call operators
+    effort: float = 1.0  # as a share of the usual
     solver: TemplateSolver = field(init=False)
     synthesiser: Synthesiser = field(init=False)
     refuted: set[Hashable] = field(
@@ -42,7 +45,9 @@ class Editor:
 
     def __post_init__(self) -> None:
         self.solver = TemplateSolver(self.examples, self.scorer.prior)
-        self.synthesiser = Synthesiser(1, self.stopped)
+        self.synthesiser = Synthesiser(
+            1, self.stopped, math.inf if self.effort >= 1 else self.effort * BUDGET
+        )
 
     @property
     def examples(self) -> Examples:

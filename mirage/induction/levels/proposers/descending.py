@@ -59,6 +59,9 @@ class CategoryProposer:
 
     name = "categories"
 
+    def __init__(self, effort: float = 1.0) -> None:
+        self.effort = effort  # as a share of the usual
+
     def attempts(self, task: Task) -> int:
         if task.examples.values != "tokens":
             return 0
@@ -75,7 +78,7 @@ class CategoryProposer:
         rng = np.random.default_rng(task.seed)
         scorer = Scorer(_at_most(task.examples, _MOST_EXAMPLES, rng))
         if task.examples.is_lines:
-            yield _on_whole_lines(scorer, task)
+            yield _on_whole_lines(scorer, task, self.effort)
             return
         if task.grammar.schemas and (
             task.origin != "edits" or len(task.wrong) < (1 - _PROMISING) * len(task.examples)
@@ -89,14 +92,15 @@ class CategoryProposer:
         sample = (
             scorer if len(task.examples) <= _SAMPLE else Scorer(task.examples.head(_SAMPLE), scorer.prior)
         )
-        fresh = _afresh(sample, task, rng)
+        fresh = _afresh(sample, task, rng, self.effort)
         grammar = only_users_fixed(fresh.grammar, task.grammar) if fresh.grammar.computes else fresh.grammar
         promising = sample is not scorer and 2 * len(fresh.wrong) < len(sample.examples)
         yield _completed(grammar, scorer, task).grammar if promising else grammar
 
 
-def _on_whole_lines(scorer: Scorer, task: Task) -> Hypothesis:
+def _on_whole_lines(scorer: Scorer, task: Task, effort: float) -> Hypothesis:
     editor = _editor(scorer, replace(task.grammar, copy_through=True, tables=()), task)
+    editor.effort = effort
     if spelling := spelled_out(scorer.examples, IntegerLearner(task.seed, task.stopped)):
         return spelling
     rewrite_output(editor, depth=2)
@@ -128,7 +132,7 @@ def _ignores_phrases(grammar: RuleSet, examples: Examples) -> bool:
     )
 
 
-def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
+def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator, effort: float) -> Score:
     """The best of a short descent from each start, until one fits and is plain. If none fits, the best ones go on."""
     editors, before = list[Editor](), scorer.effort
     aligner = Aligner(scorer.examples)
@@ -138,13 +142,17 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
             continue
         large = len(start.primitives) > _LARGE
         score = scorer.score(keep_fixed(start, task.grammar))
-        editor = Editor(scorer, score, rng, task.stopped, bool(start.categories), aligner.keywords, computing)
+        editor = Editor(
+            scorer, score, rng, task.stopped, bool(start.categories), aligner.keywords, computing, effort
+        )
         editors.append(editor)
         if computing:
             _first_steps(editor)
-        _advance(editor, _LONG if large else _SHORT, learn)
+        _advance(editor, effort * (_LONG if large else _SHORT), learn)
         editors.sort(key=lambda editor: scorer.total(editor.best))
         best = editors[0].best
+        if effort < 1 and len(editors) >= _FINALISTS:
+            return best
         enough = large or scorer.effort - before > _LONG or _needs_no_rival(best.grammar, scorer.prior)
         if task.stopped() or (_fits(best, scorer) and enough):
             break
@@ -155,10 +163,10 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator) -> Score:
     winner = editors[0]
     for editor in editors[:_FINALISTS]:
         if editor.best.right.mean() >= _HOPELESS and not _fits(winner.best, scorer):
-            _advance(editor, _LONG, learn)
+            _advance(editor, effort * _LONG, learn)
             winner = min(winner, editor, key=lambda editor: scorer.total(editor.best))
     if _fits(winner.best, scorer) and not (winner.grammar.computes and scorer.prior.is_plain(winner.grammar)):
-        relearn(winner, scorer.effort + _SHORT, thorough=len(winner.grammar.primitives) <= _LARGE)
+        relearn(winner, scorer.effort + effort * _SHORT, thorough=len(winner.grammar.primitives) <= _LARGE)
     return winner.best
 
 

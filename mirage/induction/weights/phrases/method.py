@@ -1,17 +1,18 @@
-"""One induction with phrases: where every word's part in an output can be found, the rules are read off derivations."""
+"""The entries of the race for phrases. Where every word's part in an output can be found, the rules are read off derivations."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
-from mirage.corpus import Corpus, as_text
+from mirage.corpus import as_text
 from mirage.grammar.rules import Schema
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.grammar.weights import MAX_CHART
-from mirage.induction.checking import LARGE, checked, held_out_last, result_of
+from mirage.induction.checking import LARGE, checked, result_of
 from mirage.induction.data import Distinct
+from mirage.induction.entries import Entry, Finish, Job
 from mirage.induction.lessons import Lesson, with_rules
 from mirage.induction.options import Options
 from mirage.induction.result import Result
@@ -27,6 +28,7 @@ from mirage.interface import Grammar
 from mirage.values.notation import Notation
 
 _GLANCED, _SURVEYED = 60, 500  # examples
+_HALF, _NEARLY = 0.5, 0.99  # of the examples, with which facts win at once, and other phrases
 _FEW_MISSED = 0.01  # of the examples: so few that a sample may just have lacked their like
 
 
@@ -40,12 +42,26 @@ class Found(NamedTuple):
 Finder = Callable[[Sequence[Pair], Stop], Found | None]
 
 
-def finder_for(glanced: Distinct, start: Grammar | None) -> Finder | None:
-    """Where a few examples suggest facts, or words that are only moved. Levels would fit those with the wrong rules."""
+def _run(name: str, job: Job, stop: Stop) -> Finish | None:
+    """Facts and moved words are looked for in a few examples first, as most corpora have neither."""
+    start, glanced = job.options.start, job.glanced
+    if job.options.tokens == "line":
+        return None
     pairs = _pairs(glanced.inputs[:_GLANCED], glanced.outputs[:_GLANCED], Tokenizer())
-    if (start and start.notation) or (pairs and notation_of(*zip(*pairs, strict=True))):
-        return _facts
-    return _moves if pairs and is_mostly_copied(pairs) else None
+    if name == "facts" and not (
+        (start and start.notation) or (pairs and notation_of(*zip(*pairs, strict=True)))
+    ):
+        return None
+    if name == "moves" and not (pairs and is_mostly_copied(pairs)):
+        return None
+    if not (result := by_phrases(job, {"facts": _facts, "moves": _moves, "phrases": _terms}[name], stop)):
+        return None
+    return Finish(
+        result, (result.held_out or result.fit).share >= (_HALF if result.grammar.notation else _NEARLY)
+    )
+
+
+FACTS, MOVES, TERMS = (Entry(name, partial(_run, name)) for name in ("facts", "moves", "phrases"))
 
 
 def _facts(pairs: Sequence[Pair], stop: Stop) -> Found | None:
@@ -57,57 +73,49 @@ def _moves(pairs: Sequence[Pair], stop: Stop) -> Found | None:
     return Found(found) if (found := Substitution.of(pairs)) else None
 
 
-def terms(pairs: Sequence[Pair], stop: Stop) -> Found | None:
+def _terms(pairs: Sequence[Pair], stop: Stop) -> Found | None:
     return Found(found) if (found := Terms.of(sample(pairs), pairs[:_GLANCED])) else None
 
 
-def by_phrases(
-    corpus: Corpus, distinct: Distinct, find: Finder, options: Options, executor: Executor, stop: Stop
-) -> Result | None:
+def by_phrases(job: Job, find: Finder, stop: Stop) -> Result | None:
     """None if the outputs cannot be taken apart, or if there was no time to."""
+    options, (seen, held) = job.options, job.split
     start = (
         replace(options.start, history=())
         if options.start
-        else RuleSet(tokenizer=_tokenizer(distinct, options))
+        else RuleSet(tokenizer=_tokenizer(job.pairs, options))
     )
 
     def learned(pairs: Sequence[Pair]) -> Grammar | None:
         if not pairs or stop() or not (found := find(pairs, stop)) or stop():
             return None
         base = replace(start, notation=found.notation)
-        grammar = learn(pairs, found.deriver, base, options.seed, executor, stop)
+        grammar = learn(pairs, found.deriver, base, options.seed, job.executor, stop)
         return with_spelling(grammar, pairs) if grammar and grammar.notation else grammar
 
-    seen, held = held_out_last(distinct, start.tokenizer, options)
     first, rest = (_pairs(part.inputs, part.outputs, start.tokenizer) for part in (seen, held))
     if not (grammar := learned(first)):
         return None
     trials = checked(grammar, seen, held, options, stop)
     if rest and len(first) < LARGE:
         grammar = learned([*first, *rest]) or grammar
-    result = result_of(grammar, corpus, options.start, trials, executor, stop)
+    result = result_of(grammar, job, trials, stop)
     # The rules come from a sample of a large corpus, which then gains the examples that they miss.
     missed = {tuple(start.tokenizer.split(example.input)) for example in result.unexplained}
     few = len(first) >= LARGE and 0 < len(missed) <= _FEW_MISSED * len(first)
     if few and 2 * len(missed - {pair.words for pair in sample(first)}) > len(missed):
         added = [pair for pair in (*first, *rest) if pair.words in missed]
         again = learned([*first[:_SURVEYED], *added, *first[_SURVEYED:]])
-        better = (
-            result_of(again, corpus, options.start, trials, executor, stop)
-            if again and not stop()
-            else result
-        )
+        better = result_of(again, job, trials, stop) if again and not stop() else result
         return max(result, better, key=lambda one: one.fit.explained)
     return result
 
 
-def extensions(lesson: Lesson, options: Options, executor: Executor, stop: Stop) -> Iterator[Grammar]:
+def extensions(lesson: Lesson, job: Job, stop: Stop) -> Iterator[Grammar]:
     """The grammar with those rules, of one learned from the examples and the rehearsal, that the news use."""
-    given, corpus = lesson.grammar, lesson.with_rehearsal
-    distinct = Distinct.of(corpus.inputs, corpus.outputs, options.seed)
-    if (finder := finder_for(distinct, given)) and (
-        result := by_phrases(corpus, distinct, finder, replace(options, start=given), executor, stop)
-    ):
+    given, rehearsed = lesson.grammar, replace(job, corpus=lesson.with_rehearsal)
+    if finish := (FACTS if given.notation else MOVES).run(rehearsed, stop):
+        result = finish.result
         old = {(schema.pattern, schema.template, schema.category) for schema in given.schemas}
         skeletons = filter(None, result.grammar.compiled.skeletons(lesson.news.inputs))
         used = dict.fromkeys(p.rule for one in skeletons for p in one.parts if isinstance(p.rule, Schema))

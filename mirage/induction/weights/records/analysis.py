@@ -21,6 +21,8 @@ from mirage.values.slices import Ref
 _RECURS, _SHARE = 3, 0.03  # how often a value must come unsaid to be implied, in a field that is mostly said
 _RESISTS = 0.5  # of a field's values; if fewer are explained, the others say nothing against their examples
 _HARD = 14.0  # the size of an explanation from which its field is taken apart
+_BETTER = 0.7  # of that size, under which the parts must come
+_GLANCED = 30  # values on which cuts are compared
 _DEEPEST = 2  # cuts of one field
 _USUAL = 0.25  # of a field's values; one that is unsaid so often is a default, and no number in words
 
@@ -189,22 +191,33 @@ class _Fields:
         if best.size < _HARD or not depth:
             self.explained[name] = self.synthesis.with_programs(best)
             return
-        chosen: tuple[float, splitting.Cut | None, list[Explanation]] = best.size * 0.7, None, []
-        for cut in splitting.cuts([value.text for value in values]):
-            holes = ([values[number]._replace(text=text) for number, text in hole] for hole in cut.holes())
-            parts = [self._explain(f"{name}_{n + 1}", hole) for n, hole in enumerate(holes)]
-            if (size := sum(part.size for part in parts)) < chosen[0]:
-                chosen = size, cut, parts
-            if chosen[0] < _HARD:
-                break
-        if not chosen[1] or (chosen[0] >= _HARD and self.synthesis.with_programs(best).size <= chosen[0]):
-            self.explained[name] = self.synthesis.with_programs(best)
-            return
-        new = _by_field(splitting.apply(chosen[1], name, self.values.pop(name), self.outputs))
-        self.values |= new
-        self.explained |= zip(new, chosen[2], strict=True)
-        for part in new:
-            self.improve(part, depth - 1)
+        cuts = list(splitting.cuts([value.text for value in values]))
+        sizes = [
+            sum(self.synthesis.glance(hole).size for hole in self._holes(cut, values[:_GLANCED]))
+            for cut in cuts
+        ]
+        cut = cuts[sizes.index(min(sizes))] if cuts and min(sizes) < best.size else None
+        parts = (
+            [self.synthesis.explain(h, f"{name}_{n + 1}") for n, h in enumerate(self._holes(cut, values))]
+            if cut
+            else []
+        )
+        size = sum(part.size for part in parts) if cut else best.size
+        if size >= _HARD:
+            self.explained[name] = best = self.synthesis.with_programs(best)
+        if cut and size < _BETTER * best.size:
+            new = _by_field(splitting.apply(cut, name, self.values.pop(name), self.outputs))
+            self.values |= new
+            self.explained |= zip(new, parts, strict=True)
+            for part in new:
+                self.improve(part, depth - 1)
+
+    def _holes(self, cut: splitting.Cut, values: Sequence[Value]) -> list[list[Case]]:
+        """Those of the fields that a cut makes, for some first values."""
+        return [
+            [Case(self.commands[values[n].row], text) for n, text in hole if n < len(values)]
+            for hole in cut.holes()
+        ]
 
 
 def _by_field(values: Iterable[Value]) -> dict[str, list[Value]]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from mirage.induction.weights.records.tagger_training import DECAY, RATE, SMALL, START, passes_for
 from mirage.jit import kernel
-from mirage.parsing.ragged import Floats, Ints, Ragged, ints, starts_of
+from mirage.parsing.ragged import Flags, Floats, Ints, Ragged, ints, starts_of
 
 _DROPOUT, _HIDDEN = 0.2, 0.5  # of the keys; and of the commands, whose copied words are hidden
 _NEGLIGIBLE = 1e-3  # a probability
@@ -32,9 +32,9 @@ class Option(NamedTuple):
 
 def trained(
     options: Sequence[Option], examples: Sequence[Chosen], private: Container[str], rng: np.random.Generator,
-    stopped: Callable[[], bool], given: Mapping[str, Mapping[str, float]] = {}, new_keys: Container[str] = (),
+    stopped: Callable[[], bool], given: Mapping[str, Mapping[str, float]] = {}, new_keys: Container[str] | None = None,
 ) -> tuple[list[float], dict[str, dict[str, float]]]:  # fmt: skip
-    """Each option's weight, and each target's cues. Those of a held option are `given`, and only `new_keys` are added."""
+    """Each option's weight, and each target's cues. The `given` cues stay, and if there are `new_keys`, only they are added."""
     counts = Counter(key for example in examples for key in example.keys)
     known = [
         key
@@ -49,11 +49,9 @@ def trained(
         target: n for n, target in enumerate(dict.fromkeys(t for option in options for t in option.targets))
     }
     cues, squares = np.zeros((len(rows), len(columns))), np.full((len(rows), len(columns)), START)
-    for target in {target for option in options if option.held for target in option.targets}:
-        squares[[row for key, row in rows.items() if key not in new_keys], columns[target]] = np.inf
-        cues[[rows[key] for key in given.get(target, ())], columns[target]] = list(
-            given.get(target, {}).values()
-        )
+    squares[[row for key, row in rows.items() if new_keys is not None and key not in new_keys]] = np.inf
+    for target, its in given.items():
+        cues[[rows[key] for key in its], columns[target]] = list(its.values())
     weights = np.array(
         [[option.weight, np.inf if option.held or not option.targets else START] for option in options]
     )
@@ -81,7 +79,7 @@ def _ragged(rows: Sequence[Sequence[int]]) -> Ragged:
 
 @kernel
 def _pass(
-    keys: Ints, key_starts: Ints, kept: Ints, order: Ints, right: Ints, targets: Ints, target_starts: Ints,
+    keys: Ints, key_starts: Ints, kept: Flags, order: Ints, right: Ints, targets: Ints, target_starts: Ints,
     weights: Floats, cues: Floats, squares: Floats,
 ) -> None:  # fmt: skip
     """One step for each example. `weights` has a row for each option: its weight, and its sum of squares."""

@@ -82,8 +82,9 @@ def _keyed(cut: Sequence[Sequence[Word]], samples: Sequence[Sample]) -> list[lis
                 keys[word.text] = key
                 ends[key].add(word.text[len(key) :])
                 unsaid.update([key] * (not (named and sample.has_said(key[:-1]))))
-    echoes = {key for key in ends.keys() - unsaid if len(ends[key]) < _OPEN}
-    plain = echoes if len(echoes) >= _OPEN else set()
+    echoes = {key for key, some in ends.items() if key not in unsaid or len(some) == 1}
+    echoes = {key for key in echoes if key[-1] in "=:" and len(ends[key]) < max(_OPEN, len(cut) / 20)}
+    plain = echoes if len(echoes - unsaid) >= 2 * _OPEN else set()
     for key, some in ends.items():
         is_call = key.endswith("(") and len(key) > 1 and len(some) == 1
         if is_call or (key[-1] == ":" and len(some) < _OPEN and all(end.isalpha() for end in some)):

@@ -6,16 +6,17 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, count, groupby
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from mirage.grammar.records import Form, Listing, Member
 from mirage.induction.weights.records.flat import Frame, words_of
 from mirage.induction.weights.records.items import COMMA, Item, Sample, separated
-from mirage.induction.weights.records.scanning import enclosed, quote_of
+from mirage.induction.weights.records.scanning import Enclosed, enclosed, quote_of
 from mirage.values.slices import Ref
 from mirage.values.templates import outline, template_of
 
 _AGREED = 0.97  # of the samples
+_SURVEYED = 400  # samples
 _SURE = (
     10  # samples, from which a value that never varies is taken for a constant though the commands have it
 )
@@ -209,15 +210,23 @@ def _identified(samples: Sequence[Sample], items: Sequence[Sequence[Item]], is_l
     """Items with no key are told apart by their position, unless their number varies as in a list.
 
     Brackets that always hold the same, as in `COUNT(*)`, are just a word where other words can take their place.
+    Empty brackets that may also be left out are a member of their own.
     """
     pairs = [(sample, item) for sample, row in zip(samples, items, strict=True) for item in row if item.value]
     texts = defaultdict[tuple[str, str], set[str | None]](set)
     for sample, item in pairs:
         texts[item.key, sample.structure(item.value or "")].add(item.value)
+    counts = Counter((item.key, sample.structure(item.value or "")) for sample, item in pairs)
 
     def identity(sample: Sample, item: Item) -> Identity:
         opening = sample.structure(item.value or "")
         is_word = item.key.endswith(" ") and item.key[-2].isalpha() and len(texts[item.key, opening]) == 1
+        if (
+            opening
+            and not cast(Enclosed, enclosed(item.value or "")).inner
+            and counts[item.key, opening] < _AGREED * len(samples)
+        ):
+            return Identity(item.key, item.value or "")
         return Identity(item.key, "" if is_word else opening)
 
     kinds = [[identity(sample, item) for item in row] for sample, row in zip(samples, items, strict=True)]
@@ -265,7 +274,7 @@ def _runs(
     run = list[Identity]()
     for is_unordered, group in groupby(order, unordered.__contains__):
         for block in [list(group)] if is_unordered else ([one] for one in group):
-            joints = _joints([*run, *block], rows)
+            joints = _joints([*run, *block], rows[:_SURVEYED])
             is_uneven = any(max(some.values(), default=0) < _AGREED * some.total() for some in joints)
             if run and (is_uneven or not fixed.isdisjoint((block[0], run[-1]))):
                 yield run

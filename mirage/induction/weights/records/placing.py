@@ -48,24 +48,23 @@ def placed(values: Sequence[Value], options: Options, commands: Sequence[Command
     ):
         rows[values[number].row].append(number)
     chosen = {number: some[0] for number, some in options.items() if len(some) == 1}
-    if len(chosen) == sum(map(len, rows.values())) and not any(is_default[number] for number in chosen):
-        return chosen
-    for _ in range(_ROUNDS):
+    open_rows = [some for some in rows.values() if any(is_default[n] or len(options[n]) > 1 for n in some)]
+    for _ in range(_ROUNDS if open_rows else 0):
         usual = Counter(
             key for n, one in chosen.items() if not is_default[n] for key in _context(one, commands)
         )
-        chosen = {}
-        for numbers in rows.values():
-            taken = Counter[int]()
+        for numbers in open_rows:
+            taken = set[int]()
             for number in numbers:
+                chosen.pop(number, None)
                 scores = [
                     sum(math.log1p(usual[key]) for key in _context(one, commands))
-                    - _OVERLAP * any(map(taken.get, one.tokens))
+                    - _OVERLAP * (not taken.isdisjoint(one.tokens))
                     for one in options[number]
                 ]
                 best = options[number][scores.index(max(scores))]
                 is_beside = any(usual[key] for key in _context(best, commands)[1:3])
-                if not is_default[number] or (is_beside and not any(map(taken.get, best.tokens))):
+                if not is_default[number] or (is_beside and taken.isdisjoint(best.tokens)):
                     chosen[number] = best
                     taken.update(best.tokens)
     return chosen

@@ -10,8 +10,9 @@ from mirage.grammar.records import Form, Listing, Member
 from mirage.induction.weights.records.items import MOSTLY
 from mirage.induction.weights.records.layout import Layout, Name, Value, form_of, pieces_of
 from mirage.induction.weights.records.reading import Outputs
+from mirage.values.decimals import NUMERAL
 
-_JOINTS = re.compile(r"\s*[^\w\s]\s*| [^\W\d_]+ |(?<=\d)[^\W\d_](?=\d)| ")
+_JOINTS = [re.compile(one) for one in (r" [^\W\d_]+ ", r"\s*[^\w\s]\s*", r"(?<=\d)[^\W\d_](?=\d)", " ")]
 _EDGES = (r"(?<=[^\W\d])(?=\d)", r"(?<=\d)(?=[^\W\d])")  # between letters and digits
 _TRIED = 3  # joints
 _LISTED = 0.1  # of the values, which must have several items for a list
@@ -34,7 +35,12 @@ class Cut(NamedTuple):
 def cuts(texts: Sequence[str]) -> Iterator[Cut]:
     """At the joints that nearly all of some texts have, first or last; and into lists, at those that come and go."""
     filled = [text for text in texts if text]
-    counts = Counter(joint for text in filled for joint in dict.fromkeys(_JOINTS.findall(text[1:-1])))
+    if 2 * sum(bool(NUMERAL.fullmatch(text)) for text in filled) > len(filled):
+        return
+    found_in = (
+        dict.fromkeys(joint for kind in _JOINTS for joint in kind.findall(text[1:-1])) for text in filled
+    )
+    counts = Counter(joint for joints in found_in for joint in joints)
     shared = [(joint, re.escape(joint)) for joint, count in counts.items() if count >= MOSTLY * len(filled)]
     shared.sort(key=lambda one: sum(text.count(one[0]) for text in filled))
     for joint, pattern in [*shared[:_TRIED], *(("", edge) for edge in _EDGES)]:
@@ -43,12 +49,12 @@ def cuts(texts: Sequence[str]) -> Iterator[Cut]:
             for side in (0, -1)[: 1 + any(len(some) > 1 for some in found)]:
                 pairs = zip(texts, found, strict=True)
                 yield Cut(joint, False, [[t[: s[side][0]], t[s[side][1] :]] if s else [] for t, s in pairs])
-    varying = (
+    varying = [
         joint
         for joint, count in counts.most_common()
         if _LISTED * len(filled) <= count < MOSTLY * len(filled)
-    )
-    for joint in list(varying)[:_TRIED]:
+    ]
+    for joint in sorted(varying, key=len, reverse=True)[:_TRIED]:
         yield Cut(joint, True, [text.split(joint) if text else [] for text in texts])
 
 

@@ -19,7 +19,8 @@ from mirage.parsing.tagging import WHOLE_RULE, Pass
 
 RATE, START, DECAY = 0.3, 0.3, 0.003  # of AdaGrad: its step, its first sum of squares, and the pull towards 0
 SMALL = 0.1  # a cue that is left out
-_VISITS, _PASSES = 24_000, (3, 20)  # examples that are visited in all; and the fewest and most passes
+_VISITS, _PASSES = 20_000, (2, 16)  # examples that are visited in all; and the fewest and most passes
+_RARE = 700  # examples, of which one is rare
 _DROPOUT = 0.15  # of all keys
 _HIDDEN = 0.4  # of the commands, whose copied words are hidden so that their contexts are learned too
 _NEGLIGIBLE = 2e-3  # an expected count
@@ -52,16 +53,14 @@ class Parameters(NamedTuple):
     cue_squares: Floats
 
 
-def passes_for(size: int) -> int:
-    return int(np.clip(_VISITS // max(size, 1), *_PASSES))
+def passes_for(size: int, effort: float = 1.0) -> int:
+    return int(np.clip(effort * _VISITS // max(size, 1), *_PASSES))
 
 
 def followers(examples: Sequence[Tagged]) -> list[tuple[str, str]]:
-    """Each field, with each that came just before it."""
-    orders = (
-        [cues.START, *(one.schema.category or "" for one in example.found), cues.END] for example in examples
-    )
-    return list(dict.fromkeys((field, last) for order in orders for last, field in pairwise(order)))
+    """Each field, with each that came just before it in more than a rare example."""
+    counts = Counter(pair for example in examples for pair in _pairs_in(example))
+    return [pair for pair, count in counts.items() if count > len(examples) / _RARE]
 
 
 def known_keys(examples: Sequence[Tagged], private: Container[str]) -> list[str]:
@@ -119,9 +118,9 @@ class TaggerTraining:
         )
         p.cue_squares[held] = np.inf
 
-    def train(self, rng: np.random.Generator, stopped: Callable[[], bool]) -> None:
+    def train(self, rng: np.random.Generator, stopped: Callable[[], bool], effort: float) -> None:
         encoded = [self._encoded(example) for example in self.examples if not stopped()]
-        for _ in range(passes_for(len(encoded))):
+        for _ in range(passes_for(len(encoded), effort)):
             for number in rng.permutation(len(encoded)).tolist():
                 if stopped():
                     return

@@ -77,8 +77,8 @@ def with_given(
 
 
 def _wordings(meaning: Meaning, words: dict[str, float]) -> Iterator[Schema]:
-    count, joins = len(meaning.slots), meaning.cues == (meaning.category,)
-    for order in [tuple(range(count))] if joins else permutations(range(count)):
+    count = len(meaning.slots)
+    for order in permutations(range(count)):
         for word, strength in words.items():
             for at in range(count + 1):
                 yield _schema(meaning, (*order[:at], word, *order[at:]), _LINKED * strength)

@@ -15,12 +15,10 @@ from mirage.induction.weights.terms.expectation import ParallelCounter
 from mirage.induction.weights.terms.linking import Links
 from mirage.induction.weights.terms.model import Model
 from mirage.induction.weights.terms.regrouping import regrouped
-from mirage.induction.weights.terms.steps import TERM, Step, Steps, words_and_labels
+from mirage.induction.weights.terms.steps import Step, Steps, words_and_labels
 from mirage.induction.weights.terms.survey import Pair, Survey
 from mirage.induction.weights.terms.training import Training
-from mirage.values.expressions import OUTPUT, Case, Table, call
 from mirage.values.quoting import Quoting
-from mirage.values.slices import Ref
 from mirage.values.templates import outline
 
 _MANY, _FEW = 80, 0.2  # examples; and a share of so many
@@ -51,8 +49,7 @@ class Learner:
             return start
         given = start
         if not start.weights:
-            whole = frozenset([TERM] * self.survey.has_lists)
-            start = replace(start, precedence=Precedence(weights=Weights(whole=whole)))
+            start = replace(start, precedence=Precedence(weights=Weights()))
         model = Model([pair.command.words for pair in self.pairs], steps, links, start, open_words)
         with workers(None) as threads:
             training = Training(model, ParallelCounter(threads), self.stopped)
@@ -62,12 +59,10 @@ class Learner:
         if not model.counts.any():  # there was no time for one pass, or no example has a derivation
             return given
         schemas, weights = model.rounded()
-        arranging = Table(OUTPUT, (), (Case((call("arranged", Ref(0), " ".join(self.survey.order)),)),))
-        tables = start.tables or (arranging,) * bool(self.survey.order)
         level = (
             in_reading_order(schemas) if open_words is None else Level(tuple(schemas))
         )  # order breaks ties
-        return replace(start, precedence=Precedence((level,), weights=weights), tables=tables)
+        return replace(start, precedence=Precedence((level,), weights=weights))
 
     def _links(self, start: RuleSet) -> Links:
         """Each given rule counts as an example, so that a few new ones show which of their words are the news."""

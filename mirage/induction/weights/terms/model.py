@@ -28,7 +28,7 @@ from mirage.induction.weights.terms.candidates import candidates, with_given
 from mirage.induction.weights.terms.expectation import LARGEST, EncodedExamples, EStep
 from mirage.induction.weights.terms.linking import Links
 from mirage.induction.weights.terms.pruning import RuleCounts
-from mirage.induction.weights.terms.steps import ARGUMENT, Step
+from mirage.induction.weights.terms.steps import Step
 from mirage.parsing.chart_tables import SKIP, Layout, numerals_in, rows_at
 from mirage.parsing.ragged import Floats, ints, starts_of
 from mirage.values.text import Words
@@ -36,7 +36,7 @@ from mirage.values.text import Words
 _START = 0.3  # of the sums of squared gradients, so that a first small gradient makes a small step
 _SETTLED = 30.0  # … and of those of weights that were learned before
 _RULE_PENALTY, _PLACE_PENALTY, _CUE_PENALTY = 0.003, 0.003, 0.01  # towards the priors
-_SKIPPING = -8.0  # the prior weight of skipping a word that always brings a label; in lists cues tell of it
+_SKIPPING = -8.0  # the prior weight of skipping a word that always brings a label
 _UNTRIED = -8.0  # the weight of a filler that training did not try, or that its place never held
 _KINSHIP = 0.01  # the least with which a place lists a filler that it never held
 _KINDRED = -2.0  # the weight of such a filler that is added to a learned grammar, as nothing estimates it
@@ -132,11 +132,6 @@ class Model:
         for parent, rank, child in seen:
             place = layout.places[parent.place(rank), parent.slots[rank][0]] if parent else 0
             layout.listed[place, [layout.targets[cue] for cue in child.cues]] = True
-        # A head seldom takes an argument that it never took, so training saves the time of trying them.
-        first = [layout.targets[meaning.cues[0]] for meaning in layout.meanings]
-        for (_, accepts), place in layout.places.items():
-            if ARGUMENT in accepts:
-                layout.fits[place] &= layout.listed[place, first]
 
     def _add_rows(self, commands: Sequence[Words]) -> None:
         """A row for each cue that comes twice. Any word of a free text may tell what kind of text it is."""

@@ -1,4 +1,4 @@
-"""Whether a corpus suits weighted rules, and its examples as their learner takes them."""
+"""A corpus as the learner of terms takes it, and whether it is loosely worded."""
 
 import re
 from collections import Counter
@@ -17,8 +17,6 @@ from mirage.induction.weights.terms.structure import read_term
 from mirage.induction.weights.terms.survey import Pair, leaves
 
 _SAMPLE, _SURVEYED = 300, 5000  # examples
-_FEWEST = 40  # examples
-_MOSTLY = 0.8
 _LOOSE = 0.04  # of the examples
 _SIGN_OR_POINT = re.compile(r"[0-9]\.[0-9]|(?<!\w)-[0-9]")
 _STEM = 3  # letters
@@ -39,16 +37,6 @@ def read_pairs(inputs: Sequence[Text], outputs: Sequence[Text], tokenizer: Token
 
 def _holds(command: Command, text: str) -> bool:
     return command.copy(text) is not None
-
-
-def has_terms(pairs: Distinct) -> bool:
-    """Whether there are enough examples to weigh rules by, and their outputs are mostly terms, calls or JSON."""
-    outputs = [as_text(output) for output in pairs.outputs[:_SAMPLE]]
-    if len(outputs) < _FEWEST or sum(not {*"([{="}.isdisjoint(text) for text in outputs) < _MOSTLY * len(
-        outputs
-    ):
-        return False
-    return len(read_pairs(pairs.inputs[:_SAMPLE], outputs, Tokenizer())) >= _MOSTLY * len(outputs)
 
 
 def is_loosely_worded(pairs: Distinct) -> bool:

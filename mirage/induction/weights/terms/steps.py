@@ -1,10 +1,8 @@
 """Every way to make an example's output from small meanings, and the wordings that each might have.
 
-A meaning is one node of the term, with its free text and perhaps its constants. Named arguments that come in many
-combinations are meanings of their own, and are joined one by one.
+A meaning is one node of the term, with its free text and perhaps its constants.
 """
 
-import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import product
@@ -20,12 +18,10 @@ from mirage.values.expressions import Call, call
 from mirage.values.slices import Ref
 from mirage.values.templates import template_of
 
-TERM, ARGUMENT = "term", "argument"  # categories, where there are lists
-_MOST_UNORDERED = 6  # arguments
 # Words that are tried for each label in one example; and the least share of the best link.
 _ANCHORS, _WEAK = 3, 0.1
-# The least strength of a link: for a word to be tried; to need a rule of its own; and to be sure, as lists ask.
-_FAINT, _NAMED, _SURE = 0.01, 0.15, 0.6
+# The least strength of a link: for a word to be tried; and to need a rule of its own.
+_FAINT, _NAMED = 0.01, 0.15
 
 
 class Step(NamedTuple):
@@ -45,12 +41,7 @@ class _Text(NamedTuple):
     place: Place
 
 
-class _Made(NamedTuple):
-    part: int
-    accepts: frozenset[str]
-
-
-_Piece = str | _Text | _Made
+_Piece = str | _Text | int  # literal text, free text, or the number of a part
 
 
 def words_and_labels(pair: Pair, survey: Survey) -> tuple[list[str], list[str]]:
@@ -73,37 +64,24 @@ class Steps:
         self, pair: Pair, words: Sequence[str], survey: Survey, links: Links, known: dict[Hashable, Meaning]
     ):
         self.command, self.survey, self.links, self.known = pair.command, survey, links, known
-        self.words, self.category = list(dict.fromkeys(words)), TERM if survey.has_lists else None
+        self.words = list(dict.fromkeys(words))
         self.steps: list[Step] = []
-        self.parts: dict[Hashable, int] = {}
-        self._term(pair.term, self.category)
+        self.parts: dict[str, int] = {}
+        self._term(pair.term)
 
-    def _part(self, key: Hashable) -> tuple[int, bool]:
-        """Its number, and whether it is new."""
-        new = key not in self.parts
-        return self.parts.setdefault(key, len(self.parts)), new
-
-    def _term(self, term: Term, category: str | None) -> _Made:
-        part, new = self._part((term.text, category))
-        if new and self._is_listed(term):
-            self._list(term, part)
-        elif new and term.name and category == ARGUMENT and self._is_listed(term.children[0]):
-            self._list(term.children[0], part, term)
-        elif new:
-            options = [self._options(term, index) for index in range(len(term.children))]
-            folds = sum(len(ways) > 1 for ways in options)
-            choices = product(*options) if folds <= 2 else ([ways[n] for ways in options] for n in (0, -1))
-            for choice in choices:
-                pieces = [
-                    p for text, (way, _) in zip(term.pieces, choice, strict=False) for p in (text, *way)
-                ]
-                labels = [self._label(term), *(label for _, label in choice if label)]
-                if not folds or folds > 2 or not self._needs_two_words(labels):
-                    self._add([*pieces, term.pieces[-1]], category, part, labels)
-        return _Made(part, frozenset(filter(None, [category])))
-
-    def _is_listed(self, term: Term) -> bool:
-        return self.survey.has_lists and term.has_named_arguments
+    def _term(self, term: Term) -> int:
+        """The number of the part that it is."""
+        if term.text in self.parts:
+            return self.parts[term.text]
+        part = self.parts[term.text] = len(self.parts)
+        options = [self._options(term, index) for index in range(len(term.children))]
+        folds = sum(len(ways) > 1 for ways in options)
+        for choice in product(*options) if folds <= 2 else ([ways[n] for ways in options] for n in (0, -1)):
+            pieces = [p for text, (way, _) in zip(term.pieces, choice, strict=False) for p in (text, *way)]
+            labels = [self._label(term), *(label for _, label in choice if label)]
+            if not folds or folds > 2 or not self._needs_two_words(labels):
+                self._add([*pieces, term.pieces[-1]], part, labels)
+        return part
 
     def _needs_two_words(self, labels: Sequence[str]) -> bool:
         """Whether different words stand for these, so that one rule for them all would make one up."""
@@ -130,78 +108,25 @@ class Steps:
             label = self._label(child)
             return [([child.pieces[0], *way], label) for way, _ in self._options(child, 0)]
         if child.children:
-            return [([self._term(child, self.category)], "")]
+            return [([self._term(child)], "")]
         if parent.name:
             return [([child.text], "")]
-        apart: tuple[list[_Piece], str] = [self._term(child, self.category)], ""
+        apart: tuple[list[_Piece], str] = [self._term(child)], ""
         return [apart] if child.text in self.survey.echoed else [([child.text], label_of(child)), apart]
 
-    def _list(self, term: Term, part: int, owner: Term | None = None) -> None:
-        """The head takes the arguments that words stand for, and writes its tag and the other constants itself.
-
-        A list that is the value of an argument, its `owner`, makes that argument, and has a category of its own.
-        """
-        head, comma, tail = term.pieces[0], term.pieces[1] if len(term.pieces) > 2 else ", ", term.pieces[-1]
-        comma = " , " if len(term.pieces) == 2 and tail.startswith(" ") else comma
-        tags = [child for child in term.children[:1] if child.name == self.survey.tag and child.is_named_leaf]
-        implied = [child for child in self._implied(term) if child not in tags] if self.survey.order else []
-        spoken = [self._term(child, ARGUMENT) for child in term.children if child not in (*tags, *implied)]
-        name = owner.name if owner else tags[0].children[0].text if tags else head.strip("([{ ") or "list"
-        category = re.sub(r"[\W_]+", "_", f"{name}_arguments").lstrip("_0123456789")
-        either = frozenset({ARGUMENT, category})
-
-        def joined(members: tuple[_Made, ...]) -> _Made:
-            if len(members) == 1:
-                return members[0]._replace(accepts=either)
-            number, new = self._part((part, members))
-            unordered = self.survey.order and len(members) <= _MOST_UNORDERED
-            for last in (range(len(members)) if unordered else [len(members) - 1]) if new else ():
-                self._add(
-                    [joined(members[:last] + members[last + 1 :]), comma, members[last]], category, number, []
-                )
-            return _Made(number, either)
-
-        items: list[_Piece] = [tag.text for tag in tags]
-        items += [joined(tuple(spoken))] if spoken else []
-        items += [child.text for child in implied]
-        pieces = [piece for item in items for piece in (comma, item)][1:]
-        labels = [label_of(term), *map(label_of, (*tags, *implied))]
-        if owner:
-            self._add([owner.pieces[0], head, *pieces, tail], ARGUMENT, part, labels)
-        else:
-            self._add([head, *pieces, tail], self.category, part, labels)
-
-    def _implied(self, term: Term) -> list[Term]:
-        """The constants among some arguments that no word of their own stands for."""
-        constants = [c for c in term.children if c.is_named_leaf and not self._text(c, 0)]
-        links = [(self.links.strength(word, c.text), word, c) for c in constants for word in self.words]
-        taken: dict[str, Term] = {}
-        for strength, word, constant in sorted(links, reverse=True):
-            if strength >= _SURE and constant not in taken.values():
-                taken.setdefault(word, constant)
-        return [constant for constant in constants if constant not in taken.values()]
-
-    def _add(self, pieces: Sequence[_Piece], category: str | None, part: int, labels: Sequence[str]) -> None:
+    def _add(self, pieces: Sequence[_Piece], part: int, labels: Sequence[str]) -> None:
         holes = [piece for piece in pieces if not isinstance(piece, str)]
         if len(holes) <= MAX_SLOTS:
-            wants = tuple((h.part, 0) if isinstance(h, _Made) else h.value.copy[:2] for h in holes)
-            # A rule with no slot must have some word. In a list, cues do the work of all but the surest words.
-            least = 0 if not holes else _SURE if category == ARGUMENT or self._takes_list(holes) else _FAINT
+            wants = tuple((hole, 0) if isinstance(hole, int) else hole.value.copy[:2] for hole in holes)
+            least = _FAINT if holes else 0  # a rule with no slot must have some word
             anchors = {word: s for label in labels for s, word in self._anchors(label, least)}
-            self.steps.append(
-                Step(
-                    meaning := self._meaning(pieces, category),
-                    part,
-                    wants,
-                    anchors,
-                    () if part else self._wording(holes),
-                )
-            )
+            meaning = self._meaning(pieces)
+            self.steps.append(Step(meaning, part, wants, anchors, () if part else self._wording(holes)))
             if not (holes or part):  # a whole output may need no word in particular
                 anything = self.known.setdefault(meaning, replace(meaning, slots=((frozenset(), WORDS),)))
                 self.steps.append(Step(anything, part, ((1, len(self.command.words)),), {}))
 
-    def _wording(self, holes: Sequence[_Text | _Made]) -> tuple[str | int, ...]:
+    def _wording(self, holes: Sequence[_Text | int]) -> tuple[str | int, ...]:
         texts = [hole.value.copy.positions for hole in holes if isinstance(hole, _Text)]
         if (
             not texts
@@ -214,34 +139,25 @@ class Steps:
             items[text.start : text.stop] = [slot]
         return tuple(items) if len(texts) < len(items) <= MAX_PATTERN else ()
 
-    def _takes_list(self, holes: Sequence[_Text | _Made]) -> bool:
-        return any(isinstance(hole, _Made) and ARGUMENT in hole.accepts for hole in holes)
-
     def _anchors(self, label: str, least: float) -> list[tuple[float, str]]:
         links = sorted(((self.links.strength(word, label), word) for word in self.words), reverse=True)
         return [link for link in links[:_ANCHORS] if link[0] >= max(_WEAK * links[0][0], least)]
 
-    def _meaning(self, pieces: Sequence[_Piece], category: str | None) -> Meaning:
+    def _meaning(self, pieces: Sequence[_Piece]) -> Meaning:
         shapes = tuple(
-            p if isinstance(p, str) else p.accepts if isinstance(p, _Made) else self._form(p) for p in pieces
+            p if isinstance(p, str) else None if isinstance(p, int) else self._form(p) for p in pieces
         )
-        if (shapes, category) not in self.known:
-            parts: list[str | Ref | Call] = []
-            slots: list[tuple[frozenset[str], str]] = []
+        if shapes not in self.known:
+            parts, slots = list[str | Ref | Call](), list[tuple[frozenset[str], str]]()
             for shape in shapes:
                 if isinstance(shape, str):
                     parts.append(shape)
-                elif isinstance(shape, frozenset):
-                    parts.append(Ref(len(slots)))
-                    slots.append((shape, ""))
-                else:
-                    quote, change, takes = shape
-                    text: Ref | Call = Ref(len(slots))
-                    text = call(change, text, *["0"] * (change == "+")) if change else text
-                    parts += [quote, text, quote]
-                    slots.append((frozenset(), takes))
-            self.known[shapes, category] = Meaning(template_of(parts), category, tuple(slots))
-        return self.known[shapes, category]
+                    continue
+                (quote, change, takes), slot = shape or ("", "", ""), Ref(len(slots))
+                parts += [quote, call(change, slot, *["0"] * (change == "+")) if change else slot, quote]
+                slots.append((frozenset(), takes))
+            self.known[shapes] = Meaning(template_of(parts), None, tuple(slots))
+        return self.known[shapes]
 
     def _form(self, text: _Text) -> tuple[str, str, str]:
         """Its quotes; of the changes of case that would do, the commonest in its place; and the shape of its slot."""

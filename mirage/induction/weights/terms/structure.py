@@ -34,12 +34,6 @@ class Term(NamedTuple):
     def is_named_leaf(self) -> bool:
         return bool(self.name) and not self.children[0].children
 
-    @property
-    def has_named_arguments(self) -> bool:
-        """Whether it is one list of them."""
-        listed = all(piece.strip() == "," for piece in self.pieces[1:-1])
-        return bool(self.children) and listed and all(child.name for child in self.children)
-
 
 class Malformed(ValueError):
     """Brackets that do not pair up."""

@@ -1,9 +1,8 @@
-"""What a corpus's terms show as a whole: which places hold free text, and how lists of arguments behave."""
+"""What a corpus's terms show as a whole: which places hold free text."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations
 from typing import NamedTuple
 
 from mirage.induction.escaping import unescaped
@@ -15,7 +14,6 @@ from mirage.values.text import is_json
 
 _OPEN = 5  # different texts that a place copies, for it to take any; the places for numerals count together
 _OFTEN, _MOSTLY, _NEARLY_ALL = 0.4, 0.7, 0.95
-_FEW_FORMS = 3  # sets of arguments of a head; if one has more, all heads share the rules for arguments
 
 Place = tuple[str, int]  # an argument's name; or a head, and which of its arguments
 
@@ -48,13 +46,6 @@ class Survey:
         self.quoting = quoting
         self.is_json = all(is_json(term.text) for _, term in pairs)
         self.open, self.numeric, self.changes = self._free_text(pairs)
-        forms: dict[str, set[tuple[str, ...]]] = defaultdict(set)
-        for _, term in pairs:
-            for part in (part for part in term.walk() if part.has_named_arguments):
-                forms[part.pieces[0]].add(tuple(child.name for child in part.children))
-        self.has_lists = any(len(seen) > _FEW_FORMS for seen in forms.values())
-        self.order = self._order(pairs)
-        self.tag = self._tag(pairs)
         said = [(leaf.text, command.copy(leaf.text)) for command, term in pairs for _, leaf in leaves(term)]
         self.echoed = {text for text, _ in said} - {text for text, copy in said if not copy}
 
@@ -89,34 +80,6 @@ class Survey:
         if len({text for place in numeric for text in texts[place]}) < _OPEN:
             numeric = set()
         return places | numeric, numeric, changes
-
-    def _order(self, pairs: Sequence[Pair]) -> list[str]:
-        """The names of listed arguments in the corpus's order; none if it has no order, or that of the commands."""
-        before, moved, lists = Counter[tuple[str, str]](), 0, 0
-        for command, term in pairs:
-            for part in term.walk():
-                if self.has_lists and part.has_named_arguments:
-                    before.update(combinations([child.name for child in part.children], 2))
-                    values = [self.value(command, (c.name, 0), c.children[0]) for c in part.children]
-                    starts = [value.copy.positions[0] for value in values if value]
-                    moved, lists = moved + (starts != sorted(starts) or None in values), lists + 1
-        names = sorted({name for pair in before for name in pair})
-        order: list[str] = []
-        while names:
-            order.append(min(names, key=lambda name: sum(before[o, name] for o in names if o != name)))
-            names.remove(order[-1])
-        kept = sum(before[pair] for pair in combinations(order, 2))
-        return order if kept >= _NEARLY_ALL * before.total() and moved > (1 - _NEARLY_ALL) * lists else []
-
-    def _tag(self, pairs: Sequence[Pair]) -> str | None:
-        """The name of a constant that comes first in nearly every output that is a list with no head, as in JSON."""
-        lists = [term for _, term in pairs if term.has_named_arguments and not term.pieces[0].strip("([{ ")]
-        if not (lists and self.order) or (self.order[0], 0) in self.open:
-            return None
-        tagged = sum(
-            first.name == self.order[0] and first.is_named_leaf for first, *_ in (t.children for t in lists)
-        )
-        return self.order[0] if tagged >= _NEARLY_ALL * len(lists) else None
 
 
 def label_of(term: Term) -> str:

@@ -1,0 +1,78 @@
+"""What a method enters in the race."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from mirage.corpus import Corpus, as_corpus
+from mirage.induction.data import Distinct, Values, stride
+from mirage.induction.escaping import escapes_of
+from mirage.induction.options import Options
+from mirage.induction.result import Pairs, Result
+from mirage.induction.splitting import with_split
+from mirage.induction.stop import Stop
+from mirage.induction.values import values_of
+from mirage.values.quoting import Quoting
+
+_GLANCED = 300  # examples
+
+
+@dataclass(frozen=True)
+class Job:
+    """A corpus, with what all methods know of it, and the means to work on it."""
+
+    corpus: Corpus
+    options: Options
+    executor: Executor
+
+    @cached_property
+    def pairs(self) -> Distinct:
+        """Nothing is held out from a grammar that is gone on from, since it may have seen anything."""
+        pairs = Distinct.of(self.corpus.inputs, self.corpus.outputs, self.options.seed)
+        return pairs if self.options.start else with_split(pairs)
+
+    @property
+    def split(self) -> tuple[Pairs, Pairs]:
+        """The pairs to learn from first, and those that are held out."""
+        inputs, outputs, seen = self.pairs.inputs, self.pairs.outputs, self.pairs.seen
+        return Pairs(inputs[:seen], outputs[:seen]), Pairs(inputs[seen:], outputs[seen:])
+
+    @cached_property
+    def glanced(self) -> Distinct:
+        step = stride(len(self.corpus), _GLANCED)
+        return Distinct.of(self.corpus.inputs[::step], self.corpus.outputs[::step], 0)
+
+    @cached_property
+    def values(self) -> Values:
+        return values_of(self.corpus, self.options.values, self.options.start)
+
+    @cached_property
+    def escapes(self) -> Quoting:
+        return (self.options.start and self.options.start.quoting) or escapes_of(self.corpus)
+
+    def sample(self, size: int) -> "Job":
+        """The same on some of the examples, with no report of progress."""
+        corpus = as_corpus(zip(self.pairs.inputs[:size], self.pairs.outputs, strict=False))
+        return replace(self, corpus=corpus, options=replace(self.options, progress=None))
+
+
+class Finish(NamedTuple):
+    """An entry's result. One that `is_final` leaves nothing for another to do better; one not `is_clean` has rules
+    that no person would write."""
+
+    result: Result
+    is_final: bool = False
+    is_clean: bool = True
+
+
+class Entry(NamedTuple):
+    """A way to learn, which gives None where it has nothing to offer.
+
+    `heat` is the share of a sample that it explains with little effort. Without one, it is run on a sample.
+    """
+
+    name: str
+    run: Callable[[Job, Stop], Finish | None]
+    heat: Callable[[Job, Stop], float] | None = None

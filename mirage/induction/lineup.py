@@ -1,0 +1,73 @@
+"""The entries of the race, in the order in which a glance at the corpus says that they are likely to win."""
+
+import re
+from collections import Counter
+from itertools import accumulate
+
+from mirage.corpus import as_text
+from mirage.induction.data import Distinct
+from mirage.induction.entries import Entry, Job
+from mirage.induction.levels import method as levels
+from mirage.induction.levels.computing.recursion import IntegerLearner
+from mirage.induction.weights.phrases import method as phrases
+from mirage.induction.weights.records import method as records
+from mirage.induction.weights.terms import method as terms
+from mirage.induction.weights.terms.reading import is_loosely_worded
+
+_FEW = 40  # examples, from which weights can be learned well
+_REPEATS = 8  # commands for each wording, in a strict language of flat commands
+_LONG = 16  # words and numerals, from which a command is a line to pick values from
+_NESTED = 3  # different depths of brackets that are each usual, in a language that nests
+_WORDS = re.compile(r"[^\W\d_]+|\d+")
+
+
+def lineup(job: Job) -> list[Entry]:
+    """Facts and moved phrases go first, since held-out fit cannot see the shift that they are for."""
+    options, start = job.options, job.options.start
+    flat = records.entries(IntegerLearner)
+    if start and start.weights:
+        return [] if start.records else [phrases.FACTS] if start.notation else [phrases.MOVES, terms.TERMS]
+    strict, others = ([], []) if options.method == "weights" else levels.entries(job)
+    if start or options.method == "levels":
+        return [*strict, *others]
+    pairs = job.glanced
+    is_few, is_nested = len(pairs.inputs) < _FEW, _is_nested(pairs)
+    if is_nested and not is_few and is_loosely_worded(pairs):
+        likely = [terms.TERMS, *flat, *strict, phrases.TERMS, *others]
+    elif is_few or job.values == "integer":
+        likely = [*strict, *others, *flat, terms.TERMS, phrases.TERMS]
+    elif is_nested:
+        likely = [*strict, phrases.TERMS, terms.TERMS, *flat, *others]
+    elif _is_plain(pairs) or _is_strict(pairs):
+        likely = [*strict, *flat, terms.TERMS, phrases.TERMS, *others]
+    else:
+        likely = [*flat, terms.TERMS, *strict, phrases.TERMS, *others]
+    return [phrases.FACTS, phrases.MOVES, *likely]
+
+
+def _is_nested(pairs: Distinct) -> bool:
+    """Whether brackets nest to many different depths in the outputs."""
+    steps = (
+        [1 if mark in "([{" else -1 for mark in as_text(out) if mark in "()[]{}"] for out in pairs.outputs
+    )
+    depths = Counter(max(accumulate(some), default=0) for some in steps)
+    return sum(count >= 0.03 * len(pairs.outputs) for count in depths.values()) >= _NESTED
+
+
+def _is_plain(pairs: Distinct) -> bool:
+    """Whether the outputs are just words, of which no one keeps a place."""
+    outputs = [as_text(output) for output in pairs.outputs]
+    return 10 * sum(bool(re.search(r"[^\w\s;]", output)) for output in outputs) < len(outputs)
+
+
+def _is_strict(pairs: Distinct) -> bool:
+    """Whether the commands are short, and the pairs come in few frames around the words that both sides have."""
+    frames, length = set[tuple[tuple[str, ...], ...]](), 0
+    for pair in zip(pairs.inputs, pairs.outputs, strict=True):
+        said, written = (_WORDS.findall(as_text(side).casefold()) for side in pair)
+        shared = set(said).intersection(written)
+        frames.add(
+            tuple(tuple(w for w in side if not (w.isdigit() or w in shared)) for side in (said, written))
+        )
+        length += len(said)
+    return _REPEATS * len(frames) <= len(pairs.inputs) and length < _LONG * len(pairs.inputs)

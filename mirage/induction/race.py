@@ -1,0 +1,98 @@
+"""The race: each entry learns from one split, and the grammar that does best on the rest wins.
+
+Entries run in turn until one leaves nothing to gain. Once there is a leader, a later entry must first do about as well
+on a sample. A glance at the corpus orders the entries, and never removes one.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+from mirage.grammar.abridging import count_cues, format_rules
+from mirage.grammar.weights import Weights
+from mirage.induction.entries import Entry, Finish, Job
+from mirage.induction.result import Result
+from mirage.induction.stop import Stop
+
+_SAMPLE = (100, 200)  # the fewest and the most examples in a heat, which has a third of the corpus
+_FEW = 40  # examples, which need no heat
+_BEHIND = 0.12  # of the held-out examples, by which an entry may trail the leader in a heat
+_PROMISING = 0.6  # of the leader's score, which a short search must explain
+_POOR = 0.2  # a score that any entry may beat
+_UNCHECKED = 0.8  # what an example loses if a rule rests on it alone
+_CUE = 4  # characters that a cue counts for, in the size of a grammar
+
+
+def race(job: Job, entries: Sequence[Entry], stop: Stop) -> Result | None:
+    """None if no entry had anything to offer. Under a time limit, each entry but the last gets half of what is left."""
+    finishes = list[tuple[Entry, Finish]]()
+    heat = cache(
+        lambda entry: _score_of(
+            entry.run(job.sample(max(_SAMPLE[0], min(_SAMPLE[1], len(job.pairs.inputs) // 3))), stop)
+        )
+    )
+    for number, entry in enumerate(entries):
+        leader = _best(finishes) if finishes else None
+        if leader and stop():
+            break
+        if leader and not _qualifies(entry, *leader, job, heat, stop):
+            continue
+        if finish := entry.run(job, stop if number + 1 == len(entries) else stop.halfway()):
+            finishes.append((entry, finish))
+            if finish.is_final:
+                break
+    if not finishes:
+        return None
+    entry, (result, _, _) = _best(finishes)
+    return replace(result, _entry=entry.name, stop_reason=stop.reason or result.stop_reason)
+
+
+def _qualifies(
+    entry: Entry, leading: Entry, finish: Finish, job: Job, heat: Callable[[Entry], float], stop: Stop
+) -> bool:
+    score = _score_of(finish)
+    if len(job.pairs.inputs) < _FEW or (score < _POOR and not entry.heat):
+        return True
+    if entry.heat:
+        return entry.heat(job, stop) >= _PROMISING * score * (score >= _POOR)
+    if len(job.pairs.inputs) < 1.5 * _SAMPLE[0]:
+        return True
+    return heat(entry) >= (_PROMISING * score if leading.heat else heat(leading) - _BEHIND)
+
+
+def _score_of(finish: Finish | None) -> float:
+    """The held-out fit; or with none, the share explained, with little credit for rules that each serve one example."""
+    if finish is None:
+        return 0.0
+    result = finish.result
+    if result.held_out:
+        return result.held_out.share
+    return (result.fit.explained - _UNCHECKED * result.lone_rules) / result.fit.total
+
+
+def _best(finishes: Sequence[tuple[Entry, Finish]]) -> tuple[Entry, Finish]:
+    """Of those within a standard error of the best score, the clean one with the shortest grammar."""
+    return min(
+        _leaders(finishes), key=lambda one: (not one[1].is_final, not one[1].is_clean, _size(one[1].result))
+    )
+
+
+def _leaders(finishes: Sequence[tuple[Entry, Finish]]) -> Iterator[tuple[Entry, Finish]]:
+    top = max(
+        finishes,
+        key=lambda one: (_score_of(one[1]), one[1].result.fit.share, bool(one[1].result.hard_fields)),
+    )
+    score, result = min(max(_score_of(top[1]), 0), 1), top[1].result
+    error = math.sqrt(score * (1 - score) / (result.held_out or result.fit).total)
+    for entry, finish in finishes:
+        is_near = (
+            _score_of(finish) >= score - error
+            and finish.result.fit.share >= result.fit.share - 2 * error - 0.02
+        )
+        if finish is top[1] or finish.is_final or (is_near and score >= _POOR):
+            yield entry, finish
+
+
+def _size(result: Result) -> int:
+    return len(format_rules(result.grammar)) + _CUE * count_cues(result.grammar.weights or Weights())

@@ -1,0 +1,164 @@
+"""Teaching a grammar of records some more examples, while its own rules and weights stay as they are.
+
+The examples and the rehearsal are analysed afresh, and what the news need of that is grafted onto the grammar.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from mirage.corpus import as_text
+from mirage.grammar.record_cues import command_keys
+from mirage.grammar.records import Choice, Listing, Member, Records
+from mirage.grammar.rules import Level, Schema
+from mirage.grammar.ruleset import RuleSet
+from mirage.induction.entries import Job
+from mirage.induction.lessons import Lesson
+from mirage.induction.privacy import Rarities
+from mirage.induction.result import Pairs
+from mirage.induction.stop import Stop
+from mirage.induction.synthesis.explaining import Synthesis
+from mirage.induction.weights.records.drafting import UNKNOWN, Draft, drafted
+from mirage.induction.weights.records.method import IntegerLearners, analysis_of
+from mirage.induction.weights.records.reading import as_records, as_sentences
+from mirage.induction.weights.records.weighing import Weigher
+from mirage.interface import Grammar
+
+_SHOWN = 24  # times in all that the news are shown, and each at least three
+
+
+def extensions(lesson: Lesson, job: Job, stop: Stop, integers: IntegerLearners) -> Iterator[Grammar]:
+    """First only words that the grammar never met get cues, and then any word or pair that the rehearsal lacks."""
+    given, seed, times = lesson.grammar, job.options.seed, max(3, _SHOWN // len(lesson.news.inputs))
+    news = len(lesson.news.inputs) * times
+    pairs = Pairs(*([*new] * times + [*old] for new, old in zip(lesson.news, lesson.rehearsal, strict=True)))
+    said, rehearsed = (
+        {k for c in some for k in command_keys(given.tokenize(c))}
+        for some in (lesson.news.inputs, lesson.rehearsal.inputs)
+    )
+    unmet = {
+        word.casefold()
+        for command, output in zip(*lesson.news, strict=True)
+        for word in lesson.new_words(command, output)
+    }
+    private = _Private(Rarities(pairs, given.tokenizer), unmet)
+    for reader in (as_records, as_sentences):
+        if analysis := analysis_of(pairs, reader, given, Synthesis(integers(seed, stop), stop)):
+            fresh = drafted(analysis, list(map(as_text, pairs.outputs)), given)
+            heads = {
+                analysis.outputs.heads[analysis.outputs.head_of[row]].name
+                for row in range(news)
+                if row in analysis.outputs.head_of
+            }
+            implied = {
+                (v.field, v.text)
+                for n, v in enumerate(analysis.values)
+                if v.row < news and n not in analysis.chosen
+            }
+            commands = {id(command) for command in analysis.commands[:news]}
+            used = [
+                f.schema
+                for some in fresh.tagged
+                for one in some
+                if id(one.command) in commands
+                for f in one.found
+            ]
+            if draft := _grafted(given, fresh, heads, implied, used):
+                for keys in dict.fromkeys(
+                    [
+                        frozenset(k for k in said if not unmet.isdisjoint(k.split())),
+                        frozenset(said - rehearsed),
+                    ]
+                ):
+                    yield Grammar.of(Weigher(analysis, private, seed, stop, given, keys).weighed(draft))
+
+
+class _Private:
+    """The rare values, less the new words that the lesson is about."""
+
+    def __init__(self, rare: Rarities, taught: set[str]) -> None:
+        self.rare, self.taught = rare, taught
+
+    def __contains__(self, word: object) -> bool:
+        return word in self.rare and word not in self.taught
+
+
+def _grafted(
+    given: RuleSet, fresh: Draft, heads: set[str], implied: set[tuple[str, str]], used: Sequence[Schema]
+) -> Draft | None:
+    """The given grammar with the heads, implied values and rules of a fresh one that the news use."""
+    old, new = given.records or Records(), fresh.grammar.records or Records()
+    known = {_bare(schema): schema for schema in given.schemas}
+    added = [schema for schema in dict.fromkeys(used) if _bare(schema) not in known]
+    known |= {_bare(schema): replace(schema, support=1) for schema in added}
+    listed = {(choice.name, str(choice.form)) for choice in old.implied}
+    values = [c for c in new.implied if c.weight != UNKNOWN and (c.name, str(c.form)) in implied - listed]
+    fields = {schema.category for schema in known.values()} | {
+        choice.name for choice in (*old.implied, *values)
+    }
+    records = replace(old, implied=(*old.implied, *values))
+    for head in (head for head in new.heads if head.name in heads):
+        records = _with_head(records, new, head, fields)
+    if any(not fields.issuperset(records.fields_of(head.form)) for head in records.heads):
+        return None
+    precedence = replace(given.precedence, levels=(Level(tuple(known.values())),))
+    needed = {name for schema in added for slot in schema.slots for name in slot.accepts}
+    grammars = {name: inner for name, inner in fresh.grammar.grammars if name in needed} | dict(
+        given.grammars
+    )
+    grammar = replace(given, precedence=precedence, records=records, grammars=tuple(grammars.items()))
+    examples = [one for one in fresh.tagged[0] if all(_bare(found.schema) in known for found in one.found)]
+    tagged = [
+        [
+            one._replace(
+                found=[
+                    f._replace(schema=known[_bare(f.schema)])
+                    for f in one.found
+                    if old.pass_of(f.schema.category or "") == number
+                ]
+            )
+            for one in examples
+        ]
+        for number in range(len(old.apart) + 1)
+    ]
+    return Draft(grammar, tagged, {})
+
+
+def _bare(schema: Schema) -> object:
+    return schema.pattern, schema.template, schema.category
+
+
+def _with_head(records: Records, fresh: Records, head: Choice, fields: set[str | None]) -> Records:
+    """With a new head; or with the members that an old head of that name lacks, or else with its new form."""
+    members = [m for one in fresh.lists for m in one.members if fields.issuperset(fresh.fields_of(m.form))]
+    for listing in fresh.lists:
+        records = replace(
+            records, lists=tuple(_with_members(one, listing, members, records) for one in records.lists)
+        )
+    own = next((one for one in records.heads if one.name == head.name), None)
+    if own and records.fields_of(own.form) >= fresh.fields_of(head.form) & fields:
+        return records
+    lists = [replace(one, members=tuple(m for m in one.members if m in members)) for one in fresh.lists]
+    needed = {*head.form.names}
+    for listing in lists:
+        needed.update(name for m in listing.members if listing.name in needed for name in m.form.names)
+    lists = [one for one in lists if one.name in needed and one.name not in records.listed]
+    head = replace(own, form=head.form) if own else replace(head, support=1)
+    heads = tuple(head if one is own else one for one in records.heads) if own else (*records.heads, head)
+    return replace(records, heads=heads, lists=(*lists, *records.lists))
+
+
+def _with_members(old: Listing, fresh: Listing, usable: Sequence[Member], records: Records) -> Listing:
+    """With the members of a fresh list that no form has yet, if it is the same list; each after its neighbour there."""
+    forms = [member.form for member in old.members]
+    if fresh.name != old.name and not any(member.form in forms for member in fresh.members):
+        return old
+    members, at = list(old.members), 0
+    for member in fresh.members:
+        if member.form in forms:
+            at = [one.form for one in members].index(member.form) + 1
+        elif member in usable and {*member.form.names}.isdisjoint(
+            n for form in records.forms for n in form.names
+        ):
+            members.insert(at, member)
+            at += 1
+    return replace(old, members=tuple(members))

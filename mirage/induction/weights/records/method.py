@@ -1,0 +1,106 @@
+"""The entries of the race that read outputs as records."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from mirage.corpus import as_text
+from mirage.grammar.rules import MAX_COMMAND
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.tokens import Tokenizer
+from mirage.induction.checking import LARGE, checked, is_settled, result_of
+from mirage.induction.entries import Entry, Finish, Job
+from mirage.induction.escaping import unescaped
+from mirage.induction.privacy import Rarities
+from mirage.induction.result import HardField, Pairs
+from mirage.induction.stop import Stop
+from mirage.induction.synthesis.explaining import Synthesis
+from mirage.induction.synthesis.holes import Command
+from mirage.induction.synthesis.numbers import IntegerLearner
+from mirage.induction.weights.records.analysis import Analysis, analysed
+from mirage.induction.weights.records.drafting import drafted
+from mirage.induction.weights.records.items import Sample
+from mirage.induction.weights.records.reading import Reader, as_records, as_sentences
+from mirage.induction.weights.records.weighing import Weigher
+from mirage.interface import Grammar
+from mirage.values.quoting import Quoting
+
+_MOST_HEADS, _MOST_FIELDS = 1000, 400  # past which the weights would take too much memory, and nothing recurs
+_HARD, _SHOWN = (
+    0.1,
+    3,
+)  # the share of a field's values that must be unexplained for it to be named; and examples
+
+IntegerLearners = Callable[[int, Stop], IntegerLearner]  # from a seed
+
+
+def entries(integers: IntegerLearners) -> list[Entry]:
+    readers = {"records": as_records, "sentences": as_sentences}
+    return [Entry(name, partial(_run, reader, integers)) for name, reader in readers.items()]
+
+
+def _run(reader: Reader, integers: IntegerLearners, job: Job, stop: Stop) -> Finish | None:
+    options, (seen, held) = job.options, job.split
+    if options.values == "integer":
+        return None
+    tokenizer = Tokenizer("runs" if options.tokens == "auto" else options.tokens, ignore_case=True)
+    base = RuleSet(tokenizer=tokenizer, quoting=job.escapes if job.escapes != Quoting() else None)
+    synthesis = Synthesis(integers(options.seed, stop), stop)
+
+    def learned(pairs: Pairs, effort: float) -> tuple[Grammar, Analysis] | None:
+        if not (analysis := analysis_of(pairs, reader, base, synthesis)):
+            return None
+        weigher = Weigher(analysis, Rarities(pairs, tokenizer), options.seed, stop)
+        return Grammar.of(
+            weigher.weighed(drafted(analysis, list(map(as_text, pairs.outputs)), base), effort)
+        ), analysis
+
+    if not (first := learned(seen, 0.5 if held.inputs and len(seen.inputs) < LARGE else 1)):
+        return None
+    trials = checked(first[0], seen, held, options, stop)
+    is_worth_it = trials and len(seen.inputs) < LARGE and (trials[0].fit.explained or first[1].resisting)
+    second = learned(Pairs(job.pairs.inputs, job.pairs.outputs), 1) if is_worth_it else None
+    grammar, analysis = second if second and not stop() else first
+    result = replace(result_of(grammar, job, trials, stop), hard_fields=_hard_fields(analysis, job))
+    return Finish(result, is_settled(result))
+
+
+def analysis_of(pairs: Pairs, reader: Reader, base: RuleSet, synthesis: Synthesis) -> Analysis | None:
+    """None if the outputs have no parts that recur. If some examples are odd, the outputs are read again without them."""
+    commands = [Command.of(command, base.tokenizer) for command in pairs.inputs]
+    samples = [
+        Sample(row, text, as_text(pairs.inputs[row]).lower())
+        for row, text in enumerate(map(as_text, pairs.outputs))
+        if 0 < len(commands[row].words) <= MAX_COMMAND and "\0" not in text
+    ]
+    if not samples or synthesis.stopped():
+        return None
+    outputs, quoting = reader(samples), base.quoting or Quoting()
+    fields = {value.field for value in outputs.layout.values}
+    lone = sum(head.support == 1 for head in outputs.heads)
+    if len(outputs.heads) > _MOST_HEADS or len(fields) > _MOST_FIELDS or lone > max(1, 0.75 * len(samples)):
+        return None
+    outputs.layout.values[:] = [
+        value._replace(text=unescaped(value.text, as_text(pairs.inputs[value.row]), quoting))
+        for value in outputs.layout.values
+    ]
+    return analysed(outputs, commands, synthesis)
+
+
+def _hard_fields(analysis: Analysis, job: Job) -> Sequence[HardField]:
+    sizes, missed = (
+        Counter(value.field for value in some) for some in (analysis.values, analysis.unexplained)
+    )
+    hard = [name for name, count in missed.most_common() if count >= max(_SHOWN, _HARD * sizes[name])]
+    return [
+        HardField(
+            name,
+            missed[name],
+            sizes[name],
+            tuple(
+                (as_text(job.pairs.inputs[v.row]), v.text) for v in analysis.unexplained if v.field == name
+            )[:_SHOWN],
+        )
+        for name in hard
+    ]

@@ -1,0 +1,178 @@
+"""Giving a draft of a grammar of records its weights: those of its rules, its heads and its implied values."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mirage.grammar.record_cues import command_keys, head_key, value_targets
+from mirage.grammar.records import Choice, Form, Records
+from mirage.grammar.rules import Level, Precedence, Schema
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.weights import ANYWHERE, FOLLOWS, ROLES, Weights
+from mirage.induction.weights.records.analysis import Analysis
+from mirage.induction.weights.records.choice_training import Chosen, Option, trained
+from mirage.induction.weights.records.drafting import UNKNOWN, Draft
+from mirage.induction.weights.records.lengthening import lengthened
+from mirage.induction.weights.records.tagger_training import TaggerTraining, followers, known_keys
+from mirage.parsing.lattice_tables import Layout
+from mirage.parsing.reduction import phrases_of
+from mirage.parsing.tagging import passes_of
+from mirage.values.text import read_text
+
+_CERTAIN = 10.0  # what is added to the weights of implied values, where a field always has one
+
+
+class Weigher:
+    """No cue names a `private` word. The weights of a `given` grammar stay, and gain cues only for `new_keys`."""
+
+    def __init__(
+        self, analysis: Analysis, private: Container[str], seed: int, stopped: Callable[[], bool],
+        given: RuleSet | None = None, new_keys: frozenset[str] = frozenset(),
+    ) -> None:  # fmt: skip
+        self.analysis, self.private, self.stopped, self.given = analysis, private, stopped, given
+        self.rng, self.known = np.random.default_rng(seed), (given and given.records) or Records()
+        self.cues = {
+            name: dict(listed) for name, listed in ((given and given.weights) or Weights()).cues.items()
+        }
+        heads = {head_key(head.name) for head in analysis.outputs.heads} - {
+            head_key(h.name) for h in self.known.heads
+        }
+        self.new_keys = new_keys | heads
+        hidden = defaultdict[int, set[int]](set)
+        for one in analysis.chosen.values():
+            hidden[one.value.row].update(one.tokens if one.fragment.has_slots else ())
+        self._keys: dict[int, tuple[list[str], list[str]]] = {}
+        for row in sorted(analysis.outputs.head_of.keys() - analysis.odd_rows):
+            words = analysis.commands[row].words
+            plain = ["" if at in hidden[row] and word.isalpha() else word for at, word in enumerate(words)]
+            self._keys[row] = command_keys(words), command_keys(plain)
+
+    def weighed(self, draft: Draft, effort: float = 1.0) -> RuleSet:
+        """`effort` is a share of the usual."""
+        grammar, records = draft.grammar, draft.grammar.records or Records()
+        weights = dict(self._rule_weights(draft, effort))
+        schemas = tuple(replace(schema, weight=weights[id(schema)]) for schema in grammar.schemas)
+        records = replace(
+            records, heads=self._heads(records.heads), implied=tuple(self._implied(records.implied))
+        )
+        order = sorted(self.cues, key=lambda name: (ROLES.index(name[0]), name[1]))
+        cues = {
+            name: dict(sorted(self.cues[name].items(), key=lambda cue: (-cue[1], cue[0]))) for name in order
+        }
+        return replace(
+            grammar, precedence=Precedence((Level(schemas),), weights=Weights(cues=cues)), records=records
+        )
+
+    def _rule_weights(self, draft: Draft, effort: float) -> Iterator[tuple[int, float]]:
+        old = {*map(id, self.given.schemas)} if self.given else set()
+        pairs = [
+            (field, last) for (role, field), listed in self.cues.items() if role == FOLLOWS for last in listed
+        ]
+        keys = [
+            key
+            for (role, _), listed in self.cues.items()
+            if role != FOLLOWS
+            for key in listed
+            if " " not in key
+        ]
+        for rules, examples in zip(
+            passes_of(draft.grammar, phrases_of(draft.grammar)), draft.tagged, strict=True
+        ):
+            if rules.schemas:
+                cued = [*_cued(rules.schemas), *(target for _, target in self.cues)]
+                known = [*known_keys(examples, self.private), *keys]
+                layout = Layout(rules, dict.fromkeys([*followers(examples), *pairs]), cued, known)
+                training = TaggerTraining(
+                    rules, [*examples, *lengthened(examples, self.rng)], draft.tied, layout
+                )
+                if self.given:
+                    training.start_from(self.cues, lambda schema: id(schema) not in old, self.new_keys)
+                training.train(self.rng, self.stopped, effort)
+                weights, cues = training.rounded()
+                for name, listed in cues.items():
+                    self.cues[name] = listed | self.cues.get(name, {})
+                for schema, weight in zip(rules.schemas, weights, strict=True):
+                    yield id(schema), (schema.weight or 0) if id(schema) in old else weight
+
+    def _heads(self, heads: Sequence[Choice]) -> tuple[Choice, ...]:
+        """Heads that write a word share its cues, unless all do, or that word is just another name for one."""
+        having = defaultdict[str, list[int]](list)
+        for number, head in enumerate(heads):
+            for target in head.head_targets[1:]:
+                having[target].append(number)
+        owners = {
+            tuple(numbers): target
+            for target, numbers in reversed(having.items())
+            if 1 < len(numbers) < len(heads)
+        }
+        shared = {target for _, target in self.cues} if self.given else {*owners.values()}
+        old, numbers = (
+            {head.name for head in self.known.heads},
+            {head.name: n for n, head in enumerate(heads)},
+        )
+        options = [
+            Option([h.name, *(t for t in h.head_targets[1:] if t in shared)], h.weight, h.name in old)
+            for h in heads
+        ]
+        right = {row: numbers.get(self._head_of(row)) for row in self._keys}
+        weights = self._chosen(
+            options, [Chosen(*self._keys[row], n) for row, n in right.items() if n is not None]
+        )
+        return tuple(replace(head, weight=weight) for head, weight in zip(heads, weights, strict=True))
+
+    def _head_of(self, row: int) -> str:
+        return self.analysis.outputs.heads[self.analysis.outputs.head_of[row]].name
+
+    def _implied(self, implied: Sequence[Choice]) -> Iterator[Choice]:
+        """Each field's values are told apart, and from having none, on the examples where no rule gives it one."""
+        said, unsaid = defaultdict[str, set[int]](set), defaultdict[str, dict[int, Form]](dict)
+        for number, value in enumerate(self.analysis.values):
+            if number in self.analysis.chosen:
+                said[value.field].add(value.row)
+            else:
+                unsaid[value.field][value.row] = Form(read_text(value.text))
+        for name in dict.fromkeys(choice.name for choice in implied):
+            choices = [choice for choice in implied if choice.name == name]
+            numbers = {choice.form: number for number, choice in enumerate(choices)}
+            rows = sorted(self.analysis.rows_of.get(name, set()).intersection(self._keys))
+            right = {
+                row: numbers[form] for row in rows if (form := unsaid[name].get(row)) and form in numbers
+            }
+            absent = [row for row in rows if row not in said[name] and row not in unsaid[name]]
+            if choices[0].weight == UNKNOWN or not right:
+                yield from choices
+                continue
+            examples = []
+            for row, option in (right | dict.fromkeys(absent, len(choices))).items():
+                (keys, plain), head = self._keys[row], head_key(self._head_of(row))
+                examples.append(Chosen([*keys, head], [*plain, head], option))
+            options = [Option([one.implied_target], one.weight, one in self.known.implied) for one in choices]
+            is_certain = not (absent or any(option.held for option in options))
+            weights = self._chosen(options + [Option([])] * (not is_certain), examples)
+            yield from (
+                replace(c, weight=w + _CERTAIN * is_certain) for c, w in zip(choices, weights, strict=False)
+            )
+
+    def _chosen(self, options: Sequence[Option], examples: Sequence[Chosen]) -> list[float]:
+        targets = {target for option in options for target in option.targets}
+        given = {
+            target: self.cues[ANYWHERE, target]
+            for target in sorted(targets)
+            if (ANYWHERE, target) in self.cues
+        }
+        new_keys = self.new_keys if self.given else None
+        weights, cues = trained(
+            options, examples, self.private, self.rng, self.stopped, given if self.given else {}, new_keys
+        )
+        for target, listed in cues.items():
+            self.cues[ANYWHERE, target] = listed | given.get(target, {})
+        return weights
+
+
+def _cued(schemas: Sequence[Schema]) -> list[str]:
+    """The fields, and the templates of those fields that have several."""
+    targets = list(dict.fromkeys(map(value_targets, schemas)))
+    templates = Counter(some[0] for some in targets if len(some) > 1)
+    return [target for some in targets for target in some[: 1 + (templates[some[0]] > 1)]]
