@@ -19,6 +19,7 @@ import targets_integers
 import targets_jobs
 import targets_language
 import targets_mixtures
+import targets_records
 import targets_sequences
 import targets_trust
 from common import SCAN_SIMPLE
@@ -30,6 +31,10 @@ import mirage
 PARTS = {
     "jobs": (targets_jobs.jobs, None),
     "faults": (targets_jobs.faults, None),
+    "job-families": (targets_records.job_families, None),
+    "grid": (targets_records.the_grid, None),
+    "real": (targets_records.real, None),
+    "scaling": (targets_records.scaling, None),
     "mixtures": (targets_mixtures.mixtures, None),
     "recovery": (targets_mixtures.recovery, None),
     "scan": (targets_sequences.scan, 398),
@@ -70,6 +75,7 @@ PARTS = {
     "samples": (targets_trust.samples, None),
 }
 NOT_QUICK = (
+    "real",
     "cogs-variants",
     "cogs-neural",
     "regex",

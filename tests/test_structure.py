@@ -67,6 +67,16 @@ def test_import_rules(package):
     assert used <= MAY_IMPORT[package] | {package}
 
 
+@pytest.mark.parametrize(
+    ("folder", "others"),
+    [("levels", {"weights"}), ("weights", {"levels"}), ("synthesis", {"levels", "weights"})],
+)
+def test_the_methods_do_not_import_each_other(folder, others):
+    names = [name.split(".") for name in imports_of(f"mirage/induction/{folder}")]
+    used = {name[2] for name in names if name[:2] == ["mirage", "induction"]}
+    assert folder in used and not used & (others | {"race", "lineup", "pipeline"})
+
+
 def test_there_are_no_import_cycles():
     """A package's lazy `__getattr__` calls `import_module`, and so makes no edge."""
     paths = {name: path for folder in PACKAGES for name, path in modules_of(folder)}

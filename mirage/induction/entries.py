@@ -26,12 +26,13 @@ class Job:
     corpus: Corpus
     options: Options
     executor: Executor
+    is_sample: bool = False
 
     @cached_property
     def pairs(self) -> Distinct:
-        """Nothing is held out from a grammar that is gone on from, since it may have seen anything."""
+        """Nothing is held out of a sample, or from a grammar that is gone on from, which may have seen anything."""
         pairs = Distinct.of(self.corpus.inputs, self.corpus.outputs, self.options.seed)
-        return pairs if self.options.start else with_split(pairs)
+        return pairs if self.options.start or self.is_sample else with_split(pairs)
 
     @property
     def split(self) -> tuple[Pairs, Pairs]:
@@ -55,7 +56,7 @@ class Job:
     def sample(self, size: int) -> "Job":
         """The same on some of the examples, with no report of progress."""
         corpus = as_corpus(zip(self.pairs.inputs[:size], self.pairs.outputs, strict=False))
-        return replace(self, corpus=corpus, options=replace(self.options, progress=None))
+        return replace(self, corpus=corpus, options=replace(self.options, progress=None), is_sample=True)
 
 
 class Finish(NamedTuple):

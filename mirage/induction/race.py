@@ -9,13 +9,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
+from mirage.corpus import as_text
 from mirage.grammar.abridging import count_cues, format_rules
 from mirage.grammar.weights import Weights
 from mirage.induction.entries import Entry, Finish, Job
 from mirage.induction.result import Result
 from mirage.induction.stop import Stop
 
-_SAMPLE = (100, 200)  # the fewest and the most examples in a heat, which has a third of the corpus
+_SAMPLE = (80, 160)  # the fewest and the most examples in a heat, which has a quarter of the corpus
+_COSTLY = 1000  # examples, from which an entry must lead its heat
 _FEW = 40  # examples, which need no heat
 _BEHIND = 0.12  # of the held-out examples, by which an entry may trail the leader in a heat
 _PROMISING = 0.6  # of the leader's score, which a short search must explain
@@ -27,11 +29,7 @@ _CUE = 4  # characters that a cue counts for, in the size of a grammar
 def race(job: Job, entries: Sequence[Entry], stop: Stop) -> Result | None:
     """None if no entry had anything to offer. Under a time limit, each entry but the last gets half of what is left."""
     finishes = list[tuple[Entry, Finish]]()
-    heat = cache(
-        lambda entry: _score_of(
-            entry.run(job.sample(max(_SAMPLE[0], min(_SAMPLE[1], len(job.pairs.inputs) // 3))), stop)
-        )
-    )
+    heat = cache(lambda entry: _heat_of(entry, job, stop))
     for number, entry in enumerate(entries):
         leader = _best(finishes) if finishes else None
         if leader and stop():
@@ -56,9 +54,24 @@ def _qualifies(
         return True
     if entry.heat:
         return entry.heat(job, stop) >= _PROMISING * score * (score >= _POOR)
-    if len(job.pairs.inputs) < 1.5 * _SAMPLE[0]:
+    if not job.pairs.held or len(job.pairs.inputs) < 1.5 * _SAMPLE[0]:
         return True
-    return heat(entry) >= (_PROMISING * score if leading.heat else heat(leading) - _BEHIND)
+    if leading.heat:
+        return heat(entry) >= _PROMISING * score
+    slack = min(_BEHIND, (1 - _PROMISING) * heat(leading)) if len(job.pairs.inputs) < _COSTLY else 0
+    return heat(entry) >= heat(leading) - slack
+
+
+def _heat_of(entry: Entry, job: Job, stop: Stop) -> float:
+    """The share of some held-out examples that it gets right, having learned from a sample of the others."""
+    size = min(max(job.pairs.seen // 4, _SAMPLE[0]), _SAMPLE[1])
+    if not (finish := entry.run(job.sample(size), stop)):
+        return 0.0
+    commands, outputs = (side[-_SAMPLE[1] :] for side in job.split[1])
+    answers = finish.result.grammar.solve_many(commands)
+    return sum(answer == as_text(output) for answer, output in zip(answers, outputs, strict=True)) / len(
+        outputs
+    )
 
 
 def _score_of(finish: Finish | None) -> float:

@@ -18,6 +18,7 @@ HOLD_OUT_FROM = 100  # distinct examples
 _ONE_IN, _MOST = 5, 300  # of so many examples one is held out: with fewer, the calibration would be luck
 _OPEN = 15  # different words that outputs echo, from which new commands are expected to bring more
 _SURVEYED, _LARGE = 300, 5000  # examples; in more, the random ones have new words anyway
+_FRESH = 0.15  # of the examples, which have a word of their own in a corpus that needs no such check
 _WORDS = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -52,8 +53,10 @@ def _by_vocabulary(pairs: Distinct, most: int) -> set[int]:
             rows[word].append(row)
             if word[1:] not in written and word[:-1] not in written:
                 plain.add(word)
-    echoed = [some for word, some in rows.items() if word not in plain and len(some) <= most / 2]
+    echoed = [some for word, some in rows.items() if word not in plain and len(some) <= most]
+    if len({some[0] for some in echoed if len(some) == 1}) > _FRESH * len(pairs.inputs):
+        return set()  # rows drawn at random have new words anyway
     held = set[int]()
     for some in echoed[::-1][len(echoed) // 3 :] if len(echoed) >= _OPEN else ():  # the last are the rarest
-        held |= {*some} if len(held.union(some)) <= most else set()
+        held |= {*some} if not held or 3 * len(held.union(some)) <= 2 * most else set()
     return held

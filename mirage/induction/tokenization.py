@@ -188,7 +188,7 @@ def _punctuation(inputs: Sequence[Text], outputs: Sequence[str]) -> Tokenizer:
                 seen[mark, bool(before and after)] += 1
                 intact[mark, bool(before and after)] += before + mark + after in output
     cut = {key for key, count in seen.items() if intact[key] < _INTACT * count or key[0] in _ALWAYS_CUT}
-    cut = {key for key in cut if not _belongs_to_words(key[0], inputs)}
+    cut = {key for key in cut if not _belongs_to_words(key[0], inputs, outputs)}
     present = {mark for text in inputs for mark in as_text(text) if mark in _MARKS} - {"_"}
     whole = {mark for mark, inner in seen.keys() - cut if inner}
     marks = present - {mark for mark, _ in seen.keys() - cut} | {mark for mark, _ in cut if mark not in whole}
@@ -198,11 +198,12 @@ def _punctuation(inputs: Sequence[Text], outputs: Sequence[str]) -> Tokenizer:
     return Tokenizer("punctuation", marks="".join(sorted(marks)), outer_marks="".join(sorted(outer)))
 
 
-def _belongs_to_words(mark: str, inputs: Sequence[Text]) -> bool:
+def _belongs_to_words(mark: str, inputs: Sequence[Text], outputs: Sequence[str]) -> bool:
     """Whether it only comes in a few words, before letters that never stand alone, as in `don't` and `\\frac`."""
     text = " ".join(map(as_text, inputs))
     found = re.findall(rf"(\w*){re.escape(mark)}([^\W\d]+)", text)
-    sigil = not any(start for start, _ in found)
+    echoed = {end for _, end in found}.intersection(re.findall(r"\w+", " ".join(outputs)))
+    sigil = not any(start for start, _ in found) and len(echoed) < _FEW
     few = (
         (sigil or len(set(found)) <= _CONTRACTIONS)
         and len(found) == text.count(mark)

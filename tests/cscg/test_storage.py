@@ -69,6 +69,16 @@ def test_a_failed_save_keeps_the_old_file(saved, monkeypatch):
     assert list(path.parent.iterdir()) == [path]
 
 
+def test_a_linked_file_stays_linked_and_a_read_only_one_is_refused(saved):
+    _, path = saved
+    (link := path.with_name("link.cscg")).hardlink_to(path)
+    cscg.save(cscg.CSCG.random({"a": 1}, ["up"]), path)
+    assert list(cscg.load(link).symbols) == ["a"]
+    path.chmod(0o444)
+    with pytest.raises(cscg.CSCGError, match="read-only"):
+        cscg.save(saved[0], path)
+
+
 def test_importing_loads_neither_numba_nor_mirage():
     code = "import sys, cscg; print(sorted({'numba', 'mirage', 'networkx'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"

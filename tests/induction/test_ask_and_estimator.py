@@ -75,3 +75,9 @@ def test_misuse():
 def test_scikit_learn_is_not_needed():
     script = "import sys, mirage; mirage.SchemaInducer().get_params(); sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_integers_are_predicted_as_integers_though_they_were_learned_as_tokens():
+    commands, numbers = [f"room {n}" for n in range(11, 20)], np.arange(11, 20)
+    predicted = mirage.SchemaInducer(values="tokens").fit(commands, numbers).predict(commands)
+    assert (predicted == numbers).all()

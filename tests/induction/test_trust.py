@@ -216,7 +216,7 @@ def test_an_order_is_counted_as_the_final_levels_need_it():
 def test_with_no_time_to_count_the_levels_stay_and_no_order_is_called_undecided():
     corpus = mirage.read_corpus("puzzle")
     grammar = Grammar.load("puzzle")
-    examples, _ = encoded(
+    examples, *_ = encoded(
         Distinct.of(corpus.inputs, corpus.outputs, 0), grammar.tokenizer, grammar.tokenizer, "tokens"
     )
     usage = Usage(grammar, Scorer(examples))

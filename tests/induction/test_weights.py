@@ -1,6 +1,5 @@
-"""Learning weighted grammars: what is learned, and when weights are chosen."""
+"""Learning weighted grammars of nested terms."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -11,25 +10,22 @@ import worded_corpora as worded
 import mirage
 from mirage.corpus import as_corpus
 from mirage.induction.checking import result_of
-from mirage.induction.data import Distinct
+from mirage.induction.entries import Job
 from mirage.induction.options import Options
 from mirage.induction.stop import Stop
 from mirage.induction.weights.terms.commands import Command
-from mirage.induction.weights.terms.method import by_weights
+from mirage.induction.weights.terms.method import TERMS
 from mirage.induction.weights.terms.pruning import RuleCounts
 from mirage.induction.weights.terms.regrouping import regrouped
 from mirage.induction.weights.terms.structure import read_term
 from mirage.induction.weights.terms.survey import Pair
-from mirage.parsing.inversion import Inverter
 
 
-def weigh(pairs):
-    """The learner of weights alone, without the longer search for levels that might do as well."""
-    corpus, options = as_corpus(pairs), Options.checked(0)
+def weigh(pairs, **options):
+    """The learner of terms alone."""
     with ThreadPoolExecutor(1) as pool:
-        return by_weights(
-            corpus, Distinct.of(corpus.inputs, corpus.outputs, 0), options, pool, Stop()
-        ).grammar
+        finish = TERMS.run(Job(as_corpus(pairs), Options.checked(0, **options), pool), Stop())
+    return finish and finish.result.grammar
 
 
 def mistakes(grammar, pairs):
@@ -89,26 +85,6 @@ def test_levels_that_join_words_become_slots_for_free_text():
     assert grammar.solve("visit the bake sale") == "go(the bake sale)"
 
 
-def test_named_arguments_come_in_the_corpuss_order():
-    train, test = worded.split(worded.light, 200)
-    grammar = weigh(train)
-    assert not mistakes(grammar, test)
-    said = ["lights at 7 percent coloured red in the hall", "lamps coloured red in the hall at 7 percent"]
-    assert set(grammar.solve_many(said)) == {"light(room=hall, colour=red, level=7)"}
-
-
-@pytest.mark.parametrize("taught", [(), ('"Big"', "A\\B")], ids=["marks unseen", "marks seen"])
-def test_json_stays_valid(taught):
-    train, test = worded.split(partial(worded.note, extra=taught), 200)
-    grammar = weigh(train)
-    assert not mistakes(grammar, test)
-    for text in ('Blue "Moon" Road', "Gold\\Rain", 'Wild 12" Star', "Blue\tMoon", "Night {Train} Café"):
-        assert json.loads(grammar.solve(f"note {text}")) == {"do": "note", "text": text}
-    odd = ["order many of Blue", 'note "', "note \\", "order 5", '} order 2 of ", "count": [', "of of of"]
-    for answer in filter(None, grammar.solve_many(odd)):
-        assert json.loads(answer)["do"] in ("note", "buy")
-
-
 def test_terms_without_brackets():
     train, test = worded.split(worded.pattern, 300)
     assert not mistakes(weigh(train), test)
@@ -149,31 +125,11 @@ def test_copied_text_is_left_whole():
     assert [(child.text, child.children) for child in term.children] == [("Help (Live)", ())]
 
 
-def test_a_numeral_comes_out_as_json_writes_it():
-    found = weigh(worded.corpus(worded.note, 200))
-    assert json.loads(found.solve("order 007 of Blue"))["count"] == 7
-
-
-def test_a_list_within_a_list_keeps_its_own_arguments():
-    def trip(rng):
-        towns = ["Vigo", "Leon", "Soria", "Lugo", "Jaen", "Avila", "Cuenca"]
-        route = {name: rng.choice(towns) for name in ("from", "to") if name == "to" or rng.random() < 0.6}
-        rest = {"day": rng.choice(["monday", "friday"]), "seats": rng.randint(2, 9)}
-        rest = {name: value for name, value in rest.items() if rng.random() < 0.5}
-        words = [f"{name} {value}" for name, value in (route | rest).items()]
-        return " ".join([rng.choice(["book", "please book", "get me"]), *words]), json.dumps(
-            {"route": route} | rest
-        )
-
-    train, test = worded.split(trip, 200)
-    assert not mistakes(weigh(train), test)
-
-
 def test_outputs_of_too_many_different_parts_get_no_weighted_rules(monkeypatch):
     pairs = [(f"find {word}", f"find(K{number})") for number, word in enumerate("abcdefgh")]
     assert weigh(pairs).schemas
     monkeypatch.setattr("mirage.induction.weights.terms.learning._MOST_MEANINGS", 4)
-    assert not weigh(pairs).schemas
+    assert not weigh(pairs)
 
 
 def test_a_place_takes_what_fills_a_place_with_the_same_fillers():
@@ -191,12 +147,13 @@ def test_once_time_is_up_only_a_few_examples_are_checked(monkeypatch):
     monkeypatch.setattr("mirage.induction.stop._GRACE", -1)
     pairs = worded.corpus(worded.question, 120)
     with ThreadPoolExecutor(1) as pool:
-        arguments = weigh(pairs), as_corpus(pairs), None, [], pool
-        assert [result_of(*arguments, stop).fit.total for stop in (Stop(), Stop(0.0))] == [120, 50]
+        arguments = weigh(pairs), Job(as_corpus(pairs), Options.checked(0), pool), []
+        results = [result_of(*arguments, stop) for stop in (Stop(), Stop(0.0))]
+    assert [(result.fit.total, result.untried) for result in results] == [(120, 0), (120, 70)]
 
 
 def test_the_number_of_cores_changes_nothing(monkeypatch):
-    pairs, found = worded.corpus(worded.light, 80), set()
+    pairs, found = worded.corpus(worded.question, 80), set()
     for cores in (1, 5):
         monkeypatch.setattr("mirage.induction.weights.terms.expectation.cores", lambda cores=cores: cores)
         found.add(str(weigh(pairs)))
@@ -218,37 +175,9 @@ def test_a_wording_stays_only_if_it_shortens_the_description(uses, kept):
     assert counted.worth_keeping(1.0, np.zeros(2, int), np.zeros(2, bool)).sum() == kept
 
 
-def test_a_place_that_showed_one_numeral_takes_any():
-    pairs = worded.corpus(worded.light, 150)
-    pairs += [(f"{verb} for 1 hour", "wait(hours=1)") for verb in ("pause", "please pause", "list pause")]
-    assert weigh(pairs).solve("pause for 3 hour") == "wait(hours=3)"
-
-
 def test_a_numeral_may_be_several_tokens():
     def pair(number):
         return f"set it to {number} degrees!", f"heat(to={number})"
 
-    corpus = as_corpus(map(pair, [*range(-20, 20), 2.5, 7.5]))
-    options = Options.checked(0, tokens="punctuation")
-    with ThreadPoolExecutor(1) as pool:
-        found = by_weights(
-            corpus, Distinct.of(corpus.inputs, corpus.outputs, 0), options, pool, Stop()
-        ).grammar
+    found = weigh(map(pair, [*range(-20, 20), 2.5, 7.5]), tokens="punctuation")
     assert not mistakes(found, [pair(-33), pair(41), pair(8.25)])
-
-
-def setting(rng):
-    """JSON whose first key says which others it has. Its numbers have signs and points, and a mark follows them."""
-    number, room = rng.randint(-60, 60) / rng.choice([1, 2]), rng.choice(worded.ROOMS)
-    do, key = rng.choice([("heat", "degrees"), ("tilt", "angle"), ("pay", "sum"), ("dim", "level")])
-    command = f"{do} {room}{rng.choice([' to', ','])} {number:g}{rng.choice(['', '!'])}"
-    return worded.loosely(rng, command), f'{{"do": "set_{key}", "room": "{room}", "{key}": {number:g}}}'
-
-
-def test_json_with_a_tag_and_signed_numbers():
-    train, test = worded.split(setting, 200)
-    grammar = weigh(train)
-    assert not mistakes(grammar, test) and len(grammar.schemas) <= 20
-    assert not [schema for schema in grammar.schemas if any(map(str.isdigit, "".join(schema.words)))]
-    for _, output in test[:5]:
-        assert grammar.solve(Inverter(grammar).invert(output).commands[0]) == output

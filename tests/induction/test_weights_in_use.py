@@ -10,9 +10,6 @@ import pytest
 import worded_corpora as worded
 
 import mirage
-from mirage.induction import pipeline
-from mirage.induction.levels import method as by_levels
-from mirage.induction.stop import Stop
 from mirage.parsing.sampling import sample_examples
 
 CLEAN, TEST = worded.split(worded.question, 150)
@@ -180,18 +177,3 @@ def test_going_on_with_a_few_examples_keeps_the_confidence_in_the_rest(grammar):
     before, after = (sum(a.confidence for a in one.answer_many(commands)) for one in (grammar, found))
     assert found.solve_many(commands) == grammar.solve_many(commands)
     assert found.solve("hills near utah") == "answer(hill(near(UTAH)))" and after >= 0.95 * before > 0
-
-
-def test_no_other_way_to_cut_commands_is_searched_once_weights_do_well(monkeypatch):
-    """Levels get no time, so they explain nothing with any way to cut the commands."""
-    searched, search = [], by_levels._search
-
-    def hurried(encoded, options, executor, stop, hope):
-        searched.append(encoded.examples.tokenizer.tokens)
-        return search(encoded, options, executor, Stop(0), hope)
-
-    monkeypatch.setattr(by_levels, "_search", hurried)
-    monkeypatch.setattr(pipeline, "is_loosely_worded", lambda pairs: False)
-    monkeypatch.setattr(pipeline, "terms", lambda pairs, stop: None)
-    result = mirage.induce([(f"well-known {command}", output) for command, output in CLEAN])
-    assert result.grammar.weights and len(searched) == 1

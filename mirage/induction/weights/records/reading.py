@@ -16,7 +16,7 @@ _OWN_FORM = (
 )
 _MANY = 4  # heads
 _TELLING = 0.85  # of all keys; a first value is a head if on average fewer go with it
-_COPIED = re.compile(r"""(?<=")[^"]+(?=")|(?<=')[^']+(?=')|(?<![\w.$])\d+(?:\.\d+)?(?!\w)""")
+_COPIED = re.compile(r"""(?<=")[^"]+(?=")|(?<=')[^']+(?=')|(?<![\w.$])[^\W\d_]*\d+(?:\.\d+)?(?!\w)""")
 
 
 class Outputs(NamedTuple):
@@ -149,7 +149,7 @@ def _heads(
 
 
 def as_sentences(samples: Sequence[Sample]) -> Outputs:
-    """A head for each output, less the quoted texts and the numerals that its command has.
+    """A head for each output, less the quoted texts, numerals and codes that its command has.
 
     This suits outputs with too much structure for their number, of which most recur (Finegan-Dollak et al. 2018).
     """

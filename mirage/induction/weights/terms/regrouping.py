@@ -46,7 +46,7 @@ def _shape(term: Term, command: Command) -> Shape:
     """Nothing for free text, and for named arguments and their lists."""
     tokens = tuple(_TOKEN.findall(_CHILD.join(term.pieces)))
     copied = not term.children and len(term.text.split()) > 1 and command.copy(term.text.strip("\"'"))
-    return () if copied or term.name or term.has_named_arguments or len(tokens) > _LONGEST else tokens
+    return () if copied or term.name or len(tokens) > _LONGEST else tokens
 
 
 def _contexts(shape: Shape, known: set[Shape]) -> Iterator[tuple[Shape, tuple[Span, ...]]]:

@@ -1,0 +1,98 @@
+"""The race between methods, and the split that it is judged on."""
+
+import random
+
+import pytest
+import worded_corpora as worded
+
+import mirage
+from mirage.corpus import as_corpus
+from mirage.induction.checking import result_of
+from mirage.induction.data import Distinct
+from mirage.induction.entries import Entry, Finish, Job
+from mirage.induction.options import Options
+from mirage.induction.race import race
+from mirage.induction.result import Trial
+from mirage.induction.runtime import workers
+from mirage.induction.splitting import with_split
+from mirage.induction.stop import Stop
+
+NAMES = [a + b for a in ("kal", "lom", "mir", "rus", "sev") for b in ("da", "li", "po", "vu")]
+PAIRS = [
+    (f"{verb} {name} {n}", f"{verb}({name}, {n})")
+    for verb in ("go", "do")
+    for name in NAMES
+    for n in range(5)
+]
+WHOLE = "mirage-grammar 2\ncopy-through\nlevel left\n  go $x $y -> go($x, $y)\n  do $x $y -> do($x, $y)\n"
+HALF = WHOLE.replace("do($x", "no($x")
+
+
+def winner(*grammars, is_final=False):
+    """The name of the entry that wins, and those that were run on the whole corpus."""
+    ran = []
+
+    def entry(number, text):
+        def run(job, stop):
+            ran.extend([number] * (not job.is_sample))
+            grammar, (seen, held) = mirage.Grammar.parse(text), job.split
+            return Finish(
+                result_of(grammar, job, [Trial.of(grammar, seen, held)] if held.inputs else [], stop),
+                is_final,
+            )
+
+        return Entry(str(number), run)
+
+    with workers(None) as pool:
+        job = Job(as_corpus(PAIRS), Options.checked(0), pool)
+        return int(race(job, [entry(*one) for one in enumerate(grammars)], Stop())._entry), ran
+
+
+def test_the_best_on_held_out_examples_wins_wherever_it_stands():
+    assert winner(HALF, WHOLE) == (1, [0, 1])
+
+
+def test_an_entry_that_trails_in_its_heat_is_not_run_in_full():
+    assert winner(WHOLE, HALF) == (0, [0])
+
+
+def test_of_equals_the_shorter_grammar_wins():
+    assert winner(WHOLE + "  never $x -> $x\n", WHOLE)[0] == 1
+
+
+def test_the_race_ends_when_nothing_is_left_to_gain():
+    assert winner(WHOLE, WHOLE, is_final=True) == (0, [0])
+
+
+@pytest.mark.parametrize("method", ["levels", "weights"])
+def test_a_method_may_be_named(method):
+    result = mirage.induce(PAIRS[::3], method=method)
+    assert result.method == method and bool(result.grammar.weights) == (method == "weights")
+    assert result.grammar.solve("do zubo 77") == "do(zubo, 77)"
+
+
+def test_an_unknown_method_is_refused():
+    with pytest.raises(mirage.MirageError, match="levels"):
+        mirage.induce(PAIRS, method="magic")
+
+
+def test_some_words_are_only_in_the_held_out_examples():
+    pairs = with_split(Distinct.of(*zip(*PAIRS, strict=True), 0))
+    seen, held = (
+        {text.split()[1] for text in some}
+        for some in (pairs.inputs[: pairs.seen], pairs.inputs[pairs.seen :])
+    )
+    assert pairs.held == len(PAIRS) // 5 and held - seen and held & seen
+
+
+def test_no_command_is_on_both_sides_in_any_case():
+    given = worded.corpus(worded.question, 150)
+    given += [(command.upper(), output) for command, output in random.Random(0).sample(given, 75)]
+    pairs = with_split(Distinct.of(*zip(*given, strict=True), 0))
+    commands = [command.lower() for command in pairs.inputs]
+    assert pairs.held and set(commands[: pairs.seen]).isdisjoint(commands[pairs.seen :])
+
+
+def test_a_mark_before_echoed_words_is_cut_off():
+    pairs = [(f"=[@{a}]+{n}", f'df["{a}"] + {n}') for a in NAMES for n in (1, 23, 456)]
+    assert mirage.induce(pairs, method="levels").grammar.solve("=[@zubo]+7") == 'df["zubo"] + 7'

@@ -1,0 +1,210 @@
+"""Learning records: calls, JSON, flat outputs and lists, with values of each kind."""
+
+import json
+from functools import partial
+
+import pytest
+import worded_corpora as worded
+
+import mirage
+from mirage.parsing.inversion import Inverter
+
+HOSTS, NEW_HOSTS = (
+    [f"{a}{b}" for a in ("ka", "lo", "mi", "ru", "se") for b in ("dor", "lin", "pex", "vat")],
+    ["zubo", "wyx"],
+)
+COUNTRIES = {"Spain": "ES", "Chile": "CL", "Japan": "JP", "Kenya": "KE"}
+
+
+def weigh(pairs):
+    grammar = mirage.induce(pairs, method="weights").grammar
+    assert grammar.records
+    return grammar
+
+
+def mistakes(grammar, pairs):
+    answers = grammar.solve_many([command for command, _ in pairs])
+    return [(*pair, answer) for pair, answer in zip(pairs, answers, strict=True) if answer != pair[1]]
+
+
+def backup(rng, hosts=HOSTS):
+    """The host is recased, the hours are calculated, and the country is looked up. Fields come in any order."""
+    host, hours, country = rng.choice(hosts), rng.randint(1, 99), rng.choice([*COUNTRIES])
+    options = [
+        (f"every {hours} hours", {"period": hours * 60}),
+        (f"to {country}", {"region": COUNTRIES[country]}),
+    ]
+    options = [option for option in options if rng.random() < 0.7]
+    fields = {"host": host.upper()} | {name: value for _, some in options for name, value in some.items()}
+    rng.shuffle(options)
+    return " ".join([rng.choice(["back up", "save"]), host, *(said for said, _ in options)]), fields
+
+
+NOTATIONS = {
+    "command line": lambda fields: "backup " + " ".join(f"--{key} {value}" for key, value in fields.items()),
+    "URL": lambda fields: "/backup?" + "&".join(f"{key}={value}" for key, value in fields.items()),
+    "S-expression": lambda fields: (
+        "(backup " + " ".join(f"({key} {value})" for key, value in fields.items()) + ")"
+    ),
+    "JSON": json.dumps,
+}
+
+
+def backups(notation, count, hosts=HOSTS, seed=0):
+    def pair(rng):
+        command, fields = backup(rng, hosts)
+        return command, NOTATIONS[notation](fields)
+
+    return worded.corpus(pair, count, seed=seed)
+
+
+@pytest.fixture(scope="module")
+def command_lines():
+    return mirage.induce(backups("command line", 120)).grammar
+
+
+@pytest.mark.parametrize("notation", NOTATIONS)
+def test_values_of_each_kind_in_each_notation(notation):
+    assert not mistakes(weigh(backups(notation, 80)), backups(notation, 30, NEW_HOSTS, seed=1))
+
+
+def test_the_marker_and_its_value_are_in_one_rule(command_lines):
+    rules = [str(rule) for rule in command_lines.schemas]
+    assert len(rules) <= 10
+    assert [rule for rule in rules if "hours" in rule and "60" in rule]
+
+
+def test_a_command_may_be_longer_than_a_chart_allows(command_lines):
+    assert command_lines.solve("save zubo" + " ," * 100 + " to Chile") == "backup --host ZUBO --region CL"
+
+
+def test_going_on_learns_a_value_and_keeps_the_old_answers(command_lines):
+    old = [command for command, _ in backups("command line", 50, NEW_HOSTS, seed=2)]
+    found = mirage.induce(
+        [("save kador to Peru", "backup --host KADOR --region PE")], start=command_lines
+    ).grammar
+    assert found.solve("back up wyx to Peru every 2 hours") == "backup --host WYX --period 120 --region PE"
+    assert found.solve_many(old) == command_lines.solve_many(old)
+
+
+def test_going_on_learns_a_field_and_keeps_the_old_answers(command_lines):
+    old = [command for command, _ in backups("command line", 50, NEW_HOSTS, seed=2)]
+    news = [
+        (f"save {host} keeping {n} copies", f"backup --host {host.upper()} --keep {n}")
+        for host, n in zip(HOSTS, (3, 14, 8), strict=False)
+    ]
+    found = mirage.induce(news, start=command_lines).grammar
+    assert found.solve("back up wyx keeping 5 copies") == "backup --host WYX --keep 5"
+    assert found.solve_many(old) == command_lines.solve_many(old)
+
+
+def test_a_list_may_be_longer_than_any_example():
+    def order(rng, most=3):
+        items = [{"n": rng.randint(1, 40), "item": rng.choice(HOSTS)} for _ in range(rng.randint(1, most))]
+        return "order " + " and ".join(f"{one['n']} {one['item']}" for one in items), json.dumps(
+            {"order": items}
+        )
+
+    assert not mistakes(weigh(worded.corpus(order, 80)), worded.corpus(partial(order, most=9), 20, seed=1))
+
+
+def test_lines_of_several_formats_share_a_corpus():
+    def line(rng, hosts=HOSTS):
+        host, code, ms = rng.choice(hosts), rng.randint(200, 599), rng.randint(1, 9000)
+        if rng.random() < 0.5:
+            return f"[{host}] status={code} in {ms}ms", f"reply,{host},{code},{ms}"
+        return f"{ms} ms: lost {host}!", f"lost,{host},,{ms}"
+
+    assert not mistakes(
+        weigh(worded.corpus(line, 80)), worded.corpus(partial(line, hosts=NEW_HOSTS), 20, seed=1)
+    )
+
+
+def test_a_field_that_resists_is_named_and_the_others_are_learned(run, tmp_path):
+    def ticket(rng):
+        command, fields = backup(rng)
+        return command, json.dumps(fields | {"ticket": f"{rng.getrandbits(24):06x}"})
+
+    corpus, path = tmp_path / "tickets.tsv", tmp_path / "tickets.mirage"
+    pairs = worded.corpus(ticket, 60)
+    corpus.write_text("".join(f"{command}\t{output}\n" for command, output in pairs))
+    summary = json.loads(run("induce", corpus, "--json", "--method", "weights", "-o", path).stdout)
+    assert [field["name"] for field in summary["hard_fields"]] == ["ticket"]
+    answer = mirage.Grammar.load(path).answer("save zubo to Chile")
+    assert answer.confidence < 0.1
+
+
+def test_no_cue_names_a_private_word():
+    def greeting(rng):
+        name = "".join(rng.choices("bcdfghklm", k=7))
+        return (
+            f"{rng.choice(['greet', 'please greet'])} {name} {rng.choice(['now', 'in the hall'])}",
+            f"greet(who={name})",
+        )
+
+    pairs = worded.corpus(greeting, 80)
+    text = str(mirage.induce(pairs, method="weights").grammar)
+    assert not [output for _, output in pairs if output[10:-1] in text]
+
+
+def test_named_arguments_come_in_the_corpuss_order():
+    train, test = worded.split(worded.light, 200)
+    grammar = weigh(train)
+    assert not mistakes(grammar, test)
+    said = ["lights at 7 percent coloured red in the hall", "lamps coloured red in the hall at 7 percent"]
+    assert set(grammar.solve_many(said)) == {"light(room=hall, colour=red, level=7)"}
+
+
+@pytest.mark.parametrize("taught", [(), ('"Big"', "A\\B")], ids=["marks unseen", "marks seen"])
+def test_json_stays_valid(taught):
+    train, test = worded.split(partial(worded.note, extra=taught), 200)
+    grammar = weigh(train)
+    assert not mistakes(grammar, test)
+    for text in ('Blue "Moon" Road', "Gold\\Rain", 'Wild 12" Star', "Blue\tMoon", "Night {Train} Café"):
+        assert json.loads(grammar.solve(f"note {text}")) == {"do": "note", "text": text}
+    odd = ["order many of Blue", 'note "', "note \\", "order 5", '} order 2 of ", "count": [', "of of of"]
+    for answer in filter(None, grammar.solve_many(odd)):
+        assert json.loads(answer)["do"] in ("note", "buy")
+
+
+def test_a_numeral_comes_out_as_json_writes_it():
+    found = weigh(worded.corpus(worded.note, 200))
+    assert json.loads(found.solve("order 007 of Blue"))["count"] == 7
+
+
+def test_a_list_within_a_list_keeps_its_own_arguments():
+    def trip(rng):
+        towns = ["Vigo", "Leon", "Soria", "Lugo", "Jaen", "Avila", "Cuenca"]
+        route = {name: rng.choice(towns) for name in ("from", "to") if name == "to" or rng.random() < 0.6}
+        rest = {"day": rng.choice(["monday", "friday"]), "seats": rng.randint(2, 9)}
+        rest = {name: value for name, value in rest.items() if rng.random() < 0.5}
+        words = [f"{name} {value}" for name, value in (route | rest).items()]
+        return " ".join([rng.choice(["book", "please book", "get me"]), *words]), json.dumps(
+            {"route": route} | rest
+        )
+
+    train, test = worded.split(trip, 200)
+    assert not mistakes(weigh(train), test)
+
+
+def test_a_place_that_showed_one_numeral_takes_any():
+    pairs = worded.corpus(worded.light, 150)
+    pairs += [(f"{verb} for 1 hour", "wait(hours=1)") for verb in ("pause", "please pause", "list pause")]
+    assert weigh(pairs).solve("pause for 3 hour") == "wait(hours=3)"
+
+
+def setting(rng):
+    """JSON whose first key says which others it has. Its numbers have signs and points, and a mark follows them."""
+    number, room = rng.randint(-60, 60) / rng.choice([1, 2]), rng.choice(worded.ROOMS)
+    do, key = rng.choice([("heat", "degrees"), ("tilt", "angle"), ("pay", "sum"), ("dim", "level")])
+    command = f"{do} {room}{rng.choice([' to', ','])} {number:g}{rng.choice(['', '!'])}"
+    return worded.loosely(rng, command), f'{{"do": "set_{key}", "room": "{room}", "{key}": {number:g}}}'
+
+
+def test_json_with_a_tag_and_signed_numbers():
+    train, test = worded.split(setting, 200)
+    grammar = weigh(train)
+    assert not mistakes(grammar, test) and len(grammar.schemas) <= 20
+    assert not [schema for schema in grammar.schemas if any(map(str.isdigit, "".join(schema.words)))]
+    for _, output in test[:5]:
+        assert grammar.solve(Inverter(grammar).invert(output).commands[0]) == output
