@@ -1,4 +1,4 @@
-"""Targets on records, lines and notations: families of jobs, the grid, and public corpora. Each row names its method."""
+"""Targets on records, lines and notations: families of jobs, the grid, and public corpora."""
 
 import statistics
 import time

@@ -51,11 +51,9 @@ def describe(result: "Result", seconds: float) -> Iterator[str]:
     if result.untried:
         yield f"Untried: there was no time to solve {result.untried:,} of them."
     if grammar.records and grammar.weights:
-        heads, fields = (
-            counted(len(grammar.records.heads), "head"),
-            {rule.category for rule in grammar.schemas},
-        )
-        yield f"Records: {heads}, and rules for {counted(len(fields), 'field')}, with {counted(count_cues(grammar.weights), 'cue')}."
+        heads = counted(len(grammar.records.heads), "head")
+        fields = counted(len({rule.category for rule in grammar.schemas}), "field")
+        yield f"Records: {heads}, and rules for {fields}, with {counted(count_cues(grammar.weights), 'cue')}."
     elif grammar.weights:
         meanings = counted(len(grammar.wordings), "meaning")
         yield f"Weighted: the rules are wordings of {meanings}, with {describe_weights(grammar.weights)}."
@@ -79,8 +77,10 @@ def describe(result: "Result", seconds: float) -> Iterator[str]:
 
 def describe_verdict(result: "Result") -> Iterator[str]:
     names = " and ".join(f"`{field.name}`" for field in result.hard_fields[:_MOST_DIFFERENCES])
-    is_blamed = names and result.verdict == "failed"
-    yield f"Verdict: {f'it failed on {names}; the rules above are for the rest.' if is_blamed else _VERDICTS[result.verdict]}"
+    if names and result.verdict == "failed":
+        yield f"Verdict: it failed on {names}; the rules above are for the rest."
+    else:
+        yield f"Verdict: {_VERDICTS[result.verdict]}"
     if result.stop_reason in ("time_limit", "interrupted") and result.verdict != "generalises":
         going_on = ", or go on from its grammar with --from" * bool(result.fit.explained)
         yield f"The search was cut short: give it more time{going_on}."

@@ -12,7 +12,7 @@ START, END = "<start>", "<end>"
 FIRST, INSIDE, LAST = range(3)  # where in a value a token stands
 WORD, OUTLINE, SUFFIX, SPACING = range(4)  # the keys of a token
 _ALL, _BROAD = (WORD, OUTLINE, SUFFIX, SPACING), (WORD, OUTLINE)
-# Each cue of a value: at which of its tokens it counts, its role, the offset of the token that it looks at, and the key.
+# Each cue of a value: the tokens where it counts, its role, the offset of the token that it looks at, and the key.
 VALUE_CUES = tuple(
     (where, role, offset, key)
     for where, role, offsets, keys in (

@@ -35,8 +35,8 @@ def induce(
 
     seed: fixes the result, on any number of cores, unless `time_limit` cuts the search short.
     time_limit: seconds of search. At the limit, or at Ctrl-C, the best grammar so far is returned.
-    tokens: "words", "hyphens", "punctuation", "numerals", "chars", "line" for one program on the whole command,
-        a regex that matches a token, or "auto" to choose a name.
+    tokens: "words", "hyphens", "punctuation", "numerals", "runs", "chars", "line" for one program on the whole
+        command, a regex that matches a token, or "auto" to choose a name.
     values: "auto" tries "integer" if nearly every output is one integer, and may fall back to "tokens".
     proposer: the source of candidates, by name or as a `Proposer`, or several; by default those that suit the corpus.
     start: a grammar to go on from. Its fixed rules are kept, and "auto" means its own tokens and values.

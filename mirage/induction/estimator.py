@@ -33,6 +33,7 @@ class SchemaInducer:
     ignore_case: bool = False
     proposer: str | None = None
     unanswered: str | int | None = None
+    method: Literal["levels", "weights"] | None = None
 
     def fit(self, X: Any, y: Any) -> Self:
         pairs, options = _paired(X, y), self.get_params()

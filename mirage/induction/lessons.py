@@ -59,7 +59,7 @@ class Lesson:
 
     @cached_property
     def corrected(self) -> list[frozenset[str]]:
-        """For each example that has no new word or kind of text, and contradicts an old answer, its words that rules name."""
+        """The words that rules name, of each example that contradicts an old answer and has nothing new."""
         answers = self.grammar.answerer.doubted(self.news.inputs)
         return [
             self._named(command)

@@ -78,6 +78,7 @@ class Options:
             )
         method = "levels" if proposer is not None or values == "integer" else method
         return Options(
-            operator.index(seed), time_limit, tokens, values, ignore_case, proposers_for(proposer), start, executor, progress,
+            operator.index(seed), time_limit, tokens, values, ignore_case, proposers_for(proposer), start, executor,
+            progress,
             method, proposer is None,
         )  # fmt: skip

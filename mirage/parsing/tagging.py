@@ -149,7 +149,7 @@ class Tagger:
 
 
 class _Viterbi:
-    """One pass over one command. A node is a position and a state: past some field, about to take one, or in free text."""
+    """One pass over one command. A node is a position and a state: past a field, before one, or in free text."""
 
     def __init__(
         self, cues: Mapping[tuple[str, str], Mapping[str, float]], rules: Pass, head: Choice, fields: frozenset[str],

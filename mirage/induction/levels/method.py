@@ -96,7 +96,7 @@ class Outcome:
 
 
 def entries(job: Job) -> tuple[list[Entry], list[Entry]]:
-    """One for each way to read the corpus: the likeliest, and the others. The first gets two rounds to explain anything.
+    """One for each reading of the corpus: the likeliest, and the others. The first gets two rounds to show some gain.
 
     After the whole line, integers or a change of case, the next way is about as likely.
     """

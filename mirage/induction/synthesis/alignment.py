@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from mirage.grammar.rules import MAX_PATTERN
@@ -219,7 +220,7 @@ def _calculations(numbers: list[tuple[Place, str]], wanted: str, factors: frozen
 def _fraction(numbers: list[tuple[Place, str]], at: int, size: int) -> list[tuple[Place, str]]:
     """Whole numbers in a row, of which the last two have one token between them."""
     run = numbers[at : at + size]
-    is_close = [b[0][0] - a[0][1] for a, b in zip(run, run[1:], strict=False)] in ([1], [0, 1], [1, 1])
+    is_close = [b[0][0] - a[0][1] for a, b in pairwise(run)] in ([1], [0, 1], [1, 1])
     return run if is_close and all(text.isdigit() for _, text in run) else []
 
 
@@ -242,7 +243,7 @@ def _beam(
             )
             for end, step in options[start]:
                 together = tuple(sorted((*places, *step.places)))
-                gaps = [b[0] - a[1] for a, b in zip(together, together[1:], strict=False)]
+                gaps = [b[0] - a[1] for a, b in pairwise(together)]
                 if min(gaps, default=0) >= 0 and len(together) + sum(gaps) <= MAX_PATTERN:
                     reached.setdefault(end, []).append(
                         Sketch(cost + _COSTS[step.kind], (*parts, step), together)

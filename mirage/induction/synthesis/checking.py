@@ -51,7 +51,7 @@ def _extended(fragment: Fragment, hole: Hole, tables: Mapping[str, RuleSet]) -> 
 def _places(
     fragment: Fragment, case: Case, matches: Sequence[Match], pieces: Sequence[int]
 ) -> Iterator[Place]:
-    """Where the fragment gives the wanted text. Free text is tried only if that text starts as some of the output does."""
+    """Where the fragment gives the wanted text. Free text is tried only if it starts as some of the output does."""
     firsts, lasts = ([match for match in matches if match.piece == pieces[side]] for side in (0, -1))
     folded, command = case.wanted.casefold(), case.command
     for first in firsts:

@@ -49,7 +49,7 @@ def number_phrases(
     taken: Mapping[int, Collection[int]],
     markers: Collection[str],
 ) -> dict[int, list[Place]]:
-    """For each command that is `wanting`, its runs of the words that hardly any other has. One word may join two runs."""
+    """For each command that is `wanting`, its runs of words that hardly any other has. A word may join two runs."""
     free = [
         {word for at, word in enumerate(command.folded) if word.isalpha() and at not in taken.get(row, ())}
         for row, command in enumerate(commands)

@@ -1,4 +1,4 @@
-"""The entries of the race for phrases. Where every word's part in an output can be found, the rules are read off derivations."""
+"""The entries of the race for phrases, whose rules are read off derivations."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace

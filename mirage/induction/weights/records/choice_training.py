@@ -1,4 +1,4 @@
-"""Training the weights that choose a head, or an implied value: logistic regression on a command's words, by AdaGrad."""
+"""Training the weights that choose a head or an implied value: logistic regression on words, by AdaGrad."""
 
 from collections import Counter
 from collections.abc import Callable, Container, Mapping, Sequence
@@ -34,7 +34,7 @@ def trained(
     options: Sequence[Option], examples: Sequence[Chosen], private: Container[str], rng: np.random.Generator,
     stopped: Callable[[], bool], given: Mapping[str, Mapping[str, float]] = {}, new_keys: Container[str] | None = None,
 ) -> tuple[list[float], dict[str, dict[str, float]]]:  # fmt: skip
-    """Each option's weight, and each target's cues. The `given` cues stay, and if there are `new_keys`, only they are added."""
+    """Each option's weight, and each target's cues. The `given` cues stay, and only `new_keys` are added, if any."""
     counts = Counter(key for example in examples for key in example.keys)
     known = [
         key

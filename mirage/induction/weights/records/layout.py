@@ -153,7 +153,7 @@ class Layout:
         return [str(pieces[0]).lstrip(" "), *pieces[1:]] if is_padded and pieces else pieces
 
     def _is_always(self, form: Sequence[Piece], share: float) -> bool:
-        """Whether a member that names only lists, and is in such a share of the samples, is written when they are empty."""
+        """Whether a member of only lists, in such a share of the samples, is written when they are empty."""
         names = {piece.text for piece in form if isinstance(piece, Name)}
         return _AGREED <= share <= 1 and bool(names) and names <= {listing.name for listing in self.lists}
 

@@ -67,7 +67,7 @@ def _run(reader: Reader, integers: IntegerLearners, job: Job, stop: Stop) -> Fin
 
 
 def analysis_of(pairs: Pairs, reader: Reader, base: RuleSet, synthesis: Synthesis) -> Analysis | None:
-    """None if the outputs have no parts that recur. If some examples are odd, the outputs are read again without them."""
+    """None if the outputs have no parts that recur."""
     commands = [Command.of(command, base.tokenizer) for command in pairs.inputs]
     samples = [
         Sample(row, text, as_text(pairs.inputs[row]).lower())

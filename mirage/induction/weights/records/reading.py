@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mirage.grammar.records import Choice
 from mirage.induction.weights.records.flat import Frame, Word, words_of
-from mirage.induction.weights.records.items import COMMA, MOSTLY, Sample, separated, separator_of
+from mirage.induction.weights.records.items import COMMA, MOSTLY, Item, Sample, separated, separator_of
 from mirage.induction.weights.records.layout import Layout, Name, Piece, form_of, name_from
 from mirage.induction.weights.records.scanning import enclosed
 
@@ -16,6 +16,7 @@ _OWN_FORM = (
 )
 _MANY = 4  # heads
 _TELLING = 0.85  # of all keys; a first value is a head if on average fewer go with it
+_INNER_KEY = re.compile(r"""[({,]\s*["']?([^\W\d]\w*)["']?\s*[:=]""")
 _COPIED = re.compile(r"""(?<=")[^"]+(?=")|(?<=')[^']+(?=')|(?<![\w.$])[^\W\d_]*\d+(?:\.\d+)?(?!\w)""")
 
 
@@ -73,7 +74,7 @@ def _add_separated(outputs: Outputs, framed: Sequence[tuple[Sample, str, str]], 
         sample.structure(row[0].value or "") for sample, row in zip(samples, items, strict=True) if row
     )
     is_tagged = is_tagged and len({opening for _, opening, _ in framed}) == 1
-    is_tagged = is_tagged and _tells(firsts, [{item.key for item in row[1:]} for row in items])
+    is_tagged = is_tagged and _tells(firsts, [_keys_within(row[1:]) for row in items])
     keys = {row[0].key for row in items if row}
     is_keyed = len(keys) > 1 and all(row and row[0].key for row in items)
     is_keyed = is_keyed and not any(item.key in keys for row in items for item in row[1:])
@@ -97,6 +98,10 @@ def _add_separated(outputs: Outputs, framed: Sequence[tuple[Sample, str, str]], 
             else outputs.layout.level(some, [items[n] for n in numbers], (), name, is_list)
         )
         outputs.add(some, name, [opening, *own, closing])
+
+
+def _keys_within(items: Sequence[Item]) -> set[str]:
+    return {key for item in items for key in (item.key, *_INNER_KEY.findall(item.value or ""))}
 
 
 def _tells(firsts: Sequence[str], keys: Sequence[set[str]]) -> bool:

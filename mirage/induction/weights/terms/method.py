@@ -1,4 +1,4 @@
-"""The entry of the race that reads outputs as nested terms: learn, check on held-out examples, and learn from those too."""
+"""The entry of the race that reads outputs as nested terms."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
