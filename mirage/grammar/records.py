@@ -49,8 +49,9 @@ class Choice:
 
     @cached_property
     def head_targets(self) -> tuple[str, ...]:
-        """What a head's cues are listed under: its name, and each word and mark that it writes."""
-        return tuple(dict.fromkeys([self.name, *_PARTS.findall(outline(self.form.template, " "))]))
+        """What a head's cues are listed under: its name, and each word, mark and name that it writes."""
+        parts = _PARTS.findall(outline(self.form.template, " "))
+        return tuple(dict.fromkeys([self.name, *parts, *(f"${name}" for name in self.form.names)]))
 
     @property
     def implied_target(self) -> str:

@@ -24,7 +24,7 @@ _WORDS = re.compile(r"[^\W\d_]+|\d+")
 def lineup(job: Job) -> list[Entry]:
     """Facts and moved phrases go first, since held-out fit cannot see the shift that they are for."""
     options, start = job.options, job.options.start
-    flat = records.entries(IntegerLearner)
+    flat = fields, sentences, skeletons = records.entries(IntegerLearner)
     if start and start.weights:
         return [] if start.records else [phrases.FACTS] if start.notation else [phrases.MOVES, terms.TERMS]
     strict, others = ([], []) if options.method == "weights" else levels.entries(job)
@@ -33,7 +33,7 @@ def lineup(job: Job) -> list[Entry]:
     pairs = job.glanced
     is_few, is_nested = len(pairs.inputs) < _FEW, _is_nested(pairs)
     if is_nested and not is_few and is_loosely_worded(pairs):
-        likely = [terms.TERMS, *flat, *strict, phrases.TERMS, *others]
+        likely = [sentences, terms.TERMS, fields, skeletons, *strict, phrases.TERMS, *others]
     elif is_few or job.values == "integer":
         likely = [*strict, *others, *flat, terms.TERMS, phrases.TERMS]
     elif is_nested:

@@ -5,7 +5,7 @@ at random, since those have the same names, and then fail on new ones.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -16,10 +16,13 @@ from mirage.induction.data import Distinct
 
 HOLD_OUT_FROM = 100  # distinct examples
 _ONE_IN, _MOST = 5, 300  # of so many examples one is held out: with fewer, the calibration would be luck
-_OPEN = 15  # different words that outputs echo, from which new commands are expected to bring more
+_OPEN, _COPIED = (
+    12,
+    0.9,
+)  # different words in a place, from which more are expected; and the share that are copied
 _SURVEYED, _LARGE = 300, 5000  # examples; in more, the random ones have new words anyway
 _FRESH = 0.15  # of the examples, which have a word of their own in a corpus that needs no such check
-_WORDS = re.compile(r"[^\W\d_]{3,}")
+_WORDS = re.compile(r"([^\W\d_]{2,})")
 
 
 def with_split(pairs: Distinct) -> Distinct:
@@ -43,20 +46,36 @@ def _key(command: Text) -> str:
 
 
 def _by_vocabulary(pairs: Distinct, most: int) -> set[int]:
-    """All the examples of some words that their outputs always echo, if there are many such words."""
-    rows, plain = defaultdict[str, list[int]](list), set[str]()
-    for row, (command, output) in enumerate(zip(pairs.inputs, pairs.outputs, strict=True)):
-        if row == _SURVEYED and len(rows.keys() - plain) < _OPEN:
-            return set()
-        written = as_text(output).casefold()
+    """All the examples of some words that are only ever copied, unless many examples have a word of their own."""
+    names, rows = _names(pairs), defaultdict[str, list[int]](list)
+    for row, command in enumerate(pairs.inputs if names else ()):
         for word in dict.fromkeys(_WORDS.findall(as_text(command).casefold())):
-            rows[word].append(row)
-            if word[1:] not in written and word[:-1] not in written:
-                plain.add(word)
-    echoed = [some for word, some in rows.items() if word not in plain and len(some) <= most]
-    if len({some[0] for some in echoed if len(some) == 1}) > _FRESH * len(pairs.inputs):
-        return set()  # rows drawn at random have new words anyway
+            rows[word] += [row] * (word in names)
+    groups = [some for some in rows.values() if 0 < len(some) <= most]
+    if len({some[0] for some in groups if len(some) == 1}) > _FRESH * min(len(pairs.inputs), _SURVEYED):
+        return set()
     held = set[int]()
-    for some in echoed[::-1][len(echoed) // 3 :] if len(echoed) >= _OPEN else ():  # the last are the rarest
+    for some in groups[::-1][len(groups) // 3 :]:  # the last are the rarest
         held |= {*some} if not held or 3 * len(held.union(some)) <= 2 * most else set()
     return held
+
+
+def _names(pairs: Distinct) -> set[str]:
+    """The words of open places: those in the outputs that hold many different words, and nearly always a copied one.
+
+    A place is told by the word and the marks before it, and the mark after it.
+    """
+    copied, total, plain = (
+        defaultdict[tuple[str, ...], list[str]](list),
+        Counter[tuple[str, ...]](),
+        set[str](),
+    )
+    for command, output in zip(pairs.inputs[:_SURVEYED], pairs.outputs, strict=False):
+        said, cut = set(_WORDS.findall(as_text(command).casefold())), _WORDS.split(as_text(output).casefold())
+        plain |= said.difference(cut)
+        for at in range(1, len(cut), 2):
+            key = "" if at < 2 or cut[at - 2] in said else cut[at - 2]
+            total[place := (key, cut[at - 1][-2:], cut[at + 1][:1])] += 1
+            copied[place] += [cut[at]] * (cut[at] in said)
+    open_places = (some for place, some in copied.items() if len(some) >= _COPIED * total[place])
+    return {word for some in open_places if len(set(some)) >= _OPEN for word in some} - plain

@@ -18,8 +18,9 @@ from mirage.induction.result import Pairs
 from mirage.induction.stop import Stop
 from mirage.induction.synthesis.explaining import Synthesis
 from mirage.induction.weights.records.drafting import UNKNOWN, Draft, drafted
+from mirage.induction.weights.records.forms import as_sentences, as_skeletons
 from mirage.induction.weights.records.method import IntegerLearners, analysis_of
-from mirage.induction.weights.records.reading import as_records, as_sentences
+from mirage.induction.weights.records.reading import as_records
 from mirage.induction.weights.records.weighing import Weigher
 from mirage.interface import Grammar
 
@@ -41,7 +42,7 @@ def extensions(lesson: Lesson, job: Job, stop: Stop, integers: IntegerLearners) 
         for word in lesson.new_words(command, output)
     }
     private = _Private(Rarities(pairs, given.tokenizer), unmet)
-    for reader in (as_records, as_sentences):
+    for reader in (as_records, as_sentences, as_skeletons):
         if analysis := analysis_of(pairs, reader, given, Synthesis(integers(seed, stop), stop)):
             fresh = drafted(analysis, list(map(as_text, pairs.outputs)), given)
             heads = {

@@ -20,8 +20,9 @@ from mirage.induction.synthesis.holes import Command
 from mirage.induction.synthesis.numbers import IntegerLearner
 from mirage.induction.weights.records.analysis import Analysis, analysed
 from mirage.induction.weights.records.drafting import drafted
+from mirage.induction.weights.records.forms import as_sentences, as_skeletons
 from mirage.induction.weights.records.items import Sample
-from mirage.induction.weights.records.reading import Reader, as_records, as_sentences
+from mirage.induction.weights.records.reading import Reader, as_records
 from mirage.induction.weights.records.weighing import Weigher
 from mirage.interface import Grammar
 from mirage.values.quoting import Quoting
@@ -36,7 +37,7 @@ IntegerLearners = Callable[[int, Stop], IntegerLearner]  # from a seed
 
 
 def entries(integers: IntegerLearners) -> list[Entry]:
-    readers = {"records": as_records, "sentences": as_sentences}
+    readers = {"records": as_records, "sentences": as_sentences, "skeletons": as_skeletons}
     return [Entry(name, partial(_run, reader, integers)) for name, reader in readers.items()]
 
 

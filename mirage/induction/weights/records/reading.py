@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mirage.grammar.records import Choice
 from mirage.induction.weights.records.flat import Frame, Word, words_of
 from mirage.induction.weights.records.items import COMMA, MOSTLY, Item, Sample, separated, separator_of
-from mirage.induction.weights.records.layout import Layout, Name, Piece, form_of, name_from
+from mirage.induction.weights.records.layout import Layout, Piece, form_of
 from mirage.induction.weights.records.scanning import enclosed
 
 _OWN_FORM = (
@@ -17,7 +17,6 @@ _OWN_FORM = (
 _MANY = 4  # heads
 _TELLING = 0.85  # of all keys; a first value is a head if on average fewer go with it
 _INNER_KEY = re.compile(r"""[({,]\s*["']?([^\W\d]\w*)["']?\s*[:=]""")
-_COPIED = re.compile(r"""(?<=")[^"]+(?=")|(?<=')[^']+(?=')|(?<![\w.$])[^\W\d_]*\d+(?:\.\d+)?(?!\w)""")
 
 
 class Outputs(NamedTuple):
@@ -151,29 +150,3 @@ def _heads(
         yield from (head for some in groups.values() for head in _heads(cut, some, at + 1, at + 1))
     else:
         yield numbers, size
-
-
-def as_sentences(samples: Sequence[Sample]) -> Outputs:
-    """A head for each output, less the quoted texts, numerals and codes that its command has.
-
-    This suits outputs with too much structure for their number, of which most recur (Finegan-Dollak et al. 2018).
-    """
-    outputs, frames = Outputs([], {}, Layout()), defaultdict[tuple[Piece, ...], list[Sample]](list)
-    for sample in samples:
-        pieces, names, end = list[Piece](), dict[str, Name](), 0
-        for found in _COPIED.finditer(sample.text):
-            if re.search(rf"(?<!\w){re.escape(found[0].lower())}(?!\w)", sample.said):
-                if found[0] not in names:
-                    word = name_from(sample.text[: found.start()].rpartition(".")[2][-40:])
-                    path = next(
-                        p
-                        for n in range(len(names) + 1)
-                        if Name(outputs.layout.name(p := (word, n), word)) not in names.values()
-                    )
-                    _, names[found[0]], _ = outputs.layout.field([sample._replace(text=found[0])], path, word)  # type: ignore[assignment]
-                pieces += [sample.text[end : found.start()], names[found[0]]]
-                end = found.end()
-        frames[(*pieces, sample.text[end:])].append(sample)
-    for frame, some in sorted(frames.items(), key=lambda one: -len(one[1])):
-        outputs.add(some, outputs.layout.name(("head", len(outputs.heads)), "form"), frame)
-    return outputs
