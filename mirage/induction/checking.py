@@ -1,5 +1,6 @@
 """Checking weighted rules, however they were learned: on held-out examples, and then on the whole corpus."""
 
+import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -28,7 +29,7 @@ from mirage.interface import Grammar
 
 LARGE = 3000  # examples, from which the held-out ones are worth a second training only if they have news
 _FEW = 40  # examples
-_NEARLY, _ALL, _SLACK = 0.93, 0.99, 0.02  # of the examples; a few may be wrong labels
+_NEARLY, _RARE, _SLACK = 0.93, 0.01, 0.02  # of the examples; a few may be wrong labels
 _PART, _AT_ONCE = 1000, 50  # examples that one worker checks; and between its looks at the clock
 
 
@@ -37,7 +38,11 @@ def is_settled(result: Result) -> bool:
     held, fit = result.held_out, result.fit
     if held is None:
         return fit.share >= _NEARLY and fit.total >= _FEW and result.lone_rules <= _SLACK * fit.total + 1
-    return fit.share >= _NEARLY and held.share >= min(fit.share, _ALL) - 1 / held.total - _SLACK
+    expected = (1 - fit.share) * held.total  # wrong labels
+    return (
+        fit.share >= _NEARLY
+        and held.total - held.explained <= expected + math.sqrt(expected) + _RARE * held.total
+    )
 
 
 def checked(grammar: Grammar, seen: Pairs, held: Pairs, options: Options, stop: Stop) -> list[Trial]:

@@ -1,12 +1,13 @@
 """What a method enters in the race."""
 
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from mirage.corpus import Corpus, as_corpus
+from mirage.corpus import Corpus, as_corpus, as_text
 from mirage.induction.data import Distinct, Values, stride
 from mirage.induction.escaping import escapes_of
 from mirage.induction.options import Options
@@ -44,6 +45,12 @@ class Job:
     def glanced(self) -> Distinct:
         step = stride(len(self.corpus), _GLANCED)
         return Distinct.of(self.corpus.inputs[::step], self.corpus.outputs[::step], 0)
+
+    @cached_property
+    def guessed(self) -> float:
+        """The share of the commonest output."""
+        outputs = Counter(as_text(self.glanced.outputs[number]) for number in self.glanced.which.tolist())
+        return max(outputs.values()) / outputs.total()
 
     @cached_property
     def values(self) -> Values:

@@ -6,9 +6,10 @@ from itertools import accumulate
 
 from mirage.corpus import as_text
 from mirage.induction.data import Distinct
-from mirage.induction.entries import Entry, Job
+from mirage.induction.entries import Entry, Finish, Job
 from mirage.induction.levels import method as levels
 from mirage.induction.levels.computing.recursion import IntegerLearner
+from mirage.induction.stop import Stop
 from mirage.induction.weights.phrases import method as phrases
 from mirage.induction.weights.records import method as records
 from mirage.induction.weights.terms import method as terms
@@ -18,6 +19,7 @@ _FEW = 40  # examples, from which weights can be learned well
 _REPEATS = 8  # commands for each wording, in a strict language of flat commands
 _LONG = 16  # words and numerals, from which a command is a line to pick values from
 _NESTED = 3  # different depths of brackets that are each usual, in a language that nests
+_EARLY = 0.35  # of a few examples, which a short search for levels explains
 _WORDS = re.compile(r"[^\W\d_]+|\d+")
 
 
@@ -41,8 +43,17 @@ def lineup(job: Job) -> list[Entry]:
     elif _is_plain(pairs) or _is_strict(pairs):
         likely = [*strict, *flat, terms.TERMS, phrases.TERMS, *others]
     else:
-        likely = [*flat, terms.TERMS, *strict, phrases.TERMS, *others]
+        likely = [*map(_if_promising, strict), *flat, terms.TERMS, *strict, phrases.TERMS, *others]
     return [phrases.FACTS, phrases.MOVES, *likely]
+
+
+def _if_promising(entry: Entry) -> Entry:
+    """An early start for an entry that does well in its heat. Otherwise it waits for its usual turn."""
+
+    def run(job: Job, stop: Stop) -> Finish | None:
+        return entry.run(job, stop) if entry.heat and entry.heat(job, stop) >= _EARLY else None
+
+    return entry._replace(run=run, heat=lambda job, stop: 1.0)
 
 
 def _is_nested(pairs: Distinct) -> bool:

@@ -1,7 +1,6 @@
 """One induction from end to end: the race or the lesson, the checks, and what makes a grammar safe to use."""
 
 import time
-from collections import Counter
 from dataclasses import replace
 from itertools import chain
 
@@ -45,7 +44,7 @@ def run(corpus: Corpus, options: Options) -> Result:
             _compile(job, stop)
             stop = replace(stop, deadline=time.time() + options.time_limit)
         result = _gone_on(given, job, stop) if given else _induced(job, lineup(job), stop)
-        result = replace(result, _guessed=_commonest_share(job))
+        result = replace(result, _guessed=job.guessed)
         if options.may_fold and not (result.held_out or given or is_hopeless(result)):
             result = _cross_validated(result, job, stop)
         result = _made_safe(result, job, given)
@@ -110,11 +109,6 @@ def _made_safe(result: Result, job: Job, given: Grammar | None) -> Result:
             result, unexplained=unexplained, fit=Fit(len(corpus) - len(unexplained), len(corpus))
         )
     return replace(result, grammar=grammar)
-
-
-def _commonest_share(job: Job) -> float:
-    outputs = Counter(as_text(job.glanced.outputs[number]) for number in job.glanced.which.tolist())
-    return max(outputs.values()) / outputs.total()
 
 
 def _compile(job: Job, stop: Stop) -> None:

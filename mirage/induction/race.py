@@ -21,7 +21,10 @@ _COSTLY = 1000  # examples, from which an entry must lead its heat
 _FEW = 40  # examples, which need no heat
 _BEHIND = 0.12  # of the held-out examples, by which an entry may trail the leader in a heat
 _PROMISING = 0.6  # of the leader's score, which a short search must explain
-_POOR = 0.2  # a score that any entry may beat
+_NOTHING, _POOR = 0.05, 0.2  # a score that luck may give; and one that any entry may beat
+_SLACK = 0.02  # of the examples, which may be wrong labels that only one entry fits
+_SETTLED = 0.92  # a score with which one entry speaks for its method
+_GOOD = 0.8  # a score from which rules do the work and not cues, so that their number counts
 _UNCHECKED = 0.8  # what an example loses if a rule rests on it alone
 _CUE = 4  # characters that a cue counts for, in the size of a grammar
 
@@ -31,7 +34,9 @@ def race(job: Job, entries: Sequence[Entry], stop: Stop) -> Result | None:
     finishes = list[tuple[Entry, Finish]]()
     heat = cache(lambda entry: _heat_of(entry, job, stop))
     for number, entry in enumerate(entries):
-        leader = _best(finishes) if finishes else None
+        if any(entry.name == other.name for other, _ in finishes):
+            continue
+        leader = _best(finishes, job) if finishes else None
         if leader and stop():
             break
         if leader and not _qualifies(entry, *leader, job, heat, stop):
@@ -42,18 +47,20 @@ def race(job: Job, entries: Sequence[Entry], stop: Stop) -> Result | None:
                 break
     if not finishes:
         return None
-    entry, (result, _, _) = _best(finishes)
+    entry, (result, _, _) = _best(finishes, job)
     return replace(result, _entry=entry.name, stop_reason=stop.reason or result.stop_reason)
 
 
 def _qualifies(
     entry: Entry, leading: Entry, finish: Finish, job: Job, heat: Callable[[Entry], float], stop: Stop
 ) -> bool:
-    score = _score_of(finish)
+    score = _score_of(finish, job)
     if len(job.pairs.inputs) < _FEW or (score < _POOR and not entry.heat):
         return True
     if entry.heat:
         return entry.heat(job, stop) >= _PROMISING * score * (score >= _POOR)
+    if score >= _SETTLED and not leading.heat:
+        return False  # other weights would gain too little
     if not job.pairs.held or len(job.pairs.inputs) < 1.5 * _SAMPLE[0]:
         return True
     if leading.heat:
@@ -74,36 +81,43 @@ def _heat_of(entry: Entry, job: Job, stop: Stop) -> float:
     )
 
 
-def _score_of(finish: Finish | None) -> float:
-    """The held-out fit; or with none, the share explained, with little credit for rules that each serve one example."""
-    if finish is None:
-        return 0.0
+def _score_of(finish: Finish, job: Job) -> float:
+    """The held-out fit; or with none, the share explained, with little credit for rules that each serve one example.
+
+    A list of the examples scores nothing, and nor does what a guess would get.
+    """
     result = finish.result
     if result.held_out:
-        return result.held_out.share
-    return (result.fit.explained - _UNCHECKED * result.lone_rules) / result.fit.total
+        score = result.held_out.share
+    else:
+        explained = result.fit.explained - _UNCHECKED * result.lone_rules
+        score = explained / result.fit.total * (result.verdict != "memorised")
+    return score if score > max(job.guessed, _NOTHING) else 0.0
 
 
-def _best(finishes: Sequence[tuple[Entry, Finish]]) -> tuple[Entry, Finish]:
-    """Of those within a standard error of the best score, the clean one with the shortest grammar."""
-    return min(
-        _leaders(finishes), key=lambda one: (not one[1].is_final, not one[1].is_clean, _size(one[1].result))
-    )
+def _best(finishes: Sequence[tuple[Entry, Finish]], job: Job) -> tuple[Entry, Finish]:
+    """Of those within a standard error of a good score, the clean one with the shortest grammar."""
+    leaders = _leaders(finishes, job)
+    return min(leaders, key=lambda one: (not one[1].is_final, not one[1].is_clean, _size(one[1].result)))
 
 
-def _leaders(finishes: Sequence[tuple[Entry, Finish]]) -> Iterator[tuple[Entry, Finish]]:
-    top = max(
-        finishes,
-        key=lambda one: (_score_of(one[1]), one[1].result.fit.share, bool(one[1].result.hard_fields)),
-    )
-    score, result = min(max(_score_of(top[1]), 0), 1), top[1].result
+def _leaders(finishes: Sequence[tuple[Entry, Finish]], job: Job) -> Iterator[tuple[Entry, Finish]]:
+    def rank(finish: Finish) -> tuple[float, ...]:
+        """Where all fail, one that can name the fields at fault says most, and otherwise the shortest."""
+        score, result = _score_of(finish, job), finish.result
+        fit = result.fit.share if score or not result.held_out else -_size(result)
+        return score, not score and bool(result.hard_fields), fit
+
+    top = max((finish for _, finish in finishes), key=rank)
+    score, result = _score_of(top, job), top.result
     error = math.sqrt(score * (1 - score) / (result.held_out or result.fit).total)
     for entry, finish in finishes:
-        is_near = (
-            _score_of(finish) >= score - error
-            and finish.result.fit.share >= result.fit.share - 2 * error - 0.02
-        )
-        if finish is top[1] or finish.is_final or (is_near and score >= _POOR):
+        fits = finish.result.fit.share >= result.fit.share - 2 * error - _SLACK
+        if (
+            finish is top
+            or finish.is_final
+            or (score >= _GOOD and fits and _score_of(finish, job) >= score - error)
+        ):
             yield entry, finish
 
 

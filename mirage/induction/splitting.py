@@ -20,8 +20,8 @@ _OPEN, _COPIED = (
     12,
     0.9,
 )  # different words in a place, from which more are expected; and the share that are copied
-_SURVEYED, _LARGE = 300, 5000  # examples; in more, the random ones have new words anyway
-_FRESH = 0.15  # of the examples, which have a word of their own in a corpus that needs no such check
+_LARGE = 3000  # examples; in more, the random ones have new words anyway
+_FRESH = 0.015  # of the examples: if so many have a word of their own, the random ones have new words too
 _WORDS = re.compile(r"([^\W\d_]{2,})")
 
 
@@ -46,13 +46,13 @@ def _key(command: Text) -> str:
 
 
 def _by_vocabulary(pairs: Distinct, most: int) -> set[int]:
-    """All the examples of some words that are only ever copied, unless many examples have a word of their own."""
+    """All the examples of some words that are only ever copied, unless enough examples have a word of their own."""
     names, rows = _names(pairs), defaultdict[str, list[int]](list)
     for row, command in enumerate(pairs.inputs if names else ()):
         for word in dict.fromkeys(_WORDS.findall(as_text(command).casefold())):
             rows[word] += [row] * (word in names)
     groups = [some for some in rows.values() if 0 < len(some) <= most]
-    if len({some[0] for some in groups if len(some) == 1}) > _FRESH * min(len(pairs.inputs), _SURVEYED):
+    if len({some[0] for some in groups if len(some) == 1}) > _FRESH * len(pairs.inputs):
         return set()
     held = set[int]()
     for some in groups[::-1][len(groups) // 3 :]:  # the last are the rarest
@@ -70,7 +70,7 @@ def _names(pairs: Distinct) -> set[str]:
         Counter[tuple[str, ...]](),
         set[str](),
     )
-    for command, output in zip(pairs.inputs[:_SURVEYED], pairs.outputs, strict=False):
+    for command, output in zip(pairs.inputs, pairs.outputs, strict=True):
         said, cut = set(_WORDS.findall(as_text(command).casefold())), _WORDS.split(as_text(output).casefold())
         plain |= said.difference(cut)
         for at in range(1, len(cut), 2):

@@ -168,8 +168,12 @@ def test_json_stays_valid(taught):
 
 
 def test_a_numeral_comes_out_as_json_writes_it():
-    found = weigh(worded.corpus(worded.note, 200))
-    assert json.loads(found.solve("order 007 of Blue"))["count"] == 7
+    pairs = worded.corpus(worded.note, 200)
+    padded = [
+        (command.replace("order ", "order 0"), output) for command, output in pairs[:30] if "count" in output
+    ]
+    assert weigh(pairs).solve_many(["order 007 of Blue"]) == [None]
+    assert json.loads(weigh(pairs + padded).solve("order 007 of Blue"))["count"] == 7
 
 
 def test_a_list_within_a_list_keeps_its_own_arguments():

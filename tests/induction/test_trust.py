@@ -229,7 +229,7 @@ def test_where_every_output_is_json_so_is_every_answer():
         str(mirage.induce((f"call {name}", json.dumps({"to": name})) for name in NAMES).grammar)
     )
     commands, exported = ["call Zoe", "hello", 'call Bo"b'], {}
-    assert grammar.solve_many(commands * 9) == ['{"to": "Zoe"}', None, None] * 9
+    assert grammar.solve_many(commands * 9) == ['{"to": "Zoe"}', None, json.dumps({"to": 'Bo"b'})] * 9
     assert "valid JSON" in grammar.answer("hello").doubts[0]
     exec(to_python(grammar), exported)
     assert exported["solve"]("call Zoe") == '{"to": "Zoe"}'

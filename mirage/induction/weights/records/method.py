@@ -90,6 +90,7 @@ def analysis_of(pairs: Pairs, reader: Reader, base: RuleSet, synthesis: Synthesi
 
 
 def _hard_fields(analysis: Analysis, job: Job) -> Sequence[HardField]:
+    """None is to blame if all are hard."""
     sizes, missed = (
         Counter(value.field for value in some) for some in (analysis.values, analysis.unexplained)
     )
@@ -103,5 +104,5 @@ def _hard_fields(analysis: Analysis, job: Job) -> Sequence[HardField]:
                 (as_text(job.pairs.inputs[v.row]), v.text) for v in analysis.unexplained if v.field == name
             )[:_SHOWN],
         )
-        for name in hard
+        for name in (hard if len(hard) < len(sizes) else ())
     ]

@@ -1,11 +1,13 @@
 """From placed values to rules: which fields share a pass, and the marker that goes with each value."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 from mirage.grammar.rules import MAX_PATTERN
+from mirage.grammar.spelling import format_template
 from mirage.induction.privacy import PUBLIC_FROM
 from mirage.induction.synthesis.holes import Command, Fragment
 from mirage.induction.weights.records.placing import Placed
@@ -55,7 +57,7 @@ def overlap(first: Placed, second: Placed) -> bool:
 def marked(
     rows: Mapping[int, Sequence[Placed]], commands: Sequence[Command], taken: Mapping[int, set[int]]
 ) -> dict[int, list[Marked]]:
-    """For the values of one pass. Words that tell a field's fragments apart are given first, then those on the left.
+    """For the values of one pass. Units and words that tell a field's fragments apart are given first.
 
     No marker has a token that is `taken` by a value of any pass.
     """
@@ -93,10 +95,17 @@ def marked(
         ]
         for fragment in rivals:
             give(fragment, RIGHT if purity[RIGHT] >= purity[LEFT] else LEFT, _TELLING / 2)
+    for fragment in filter(_converts, uses):
+        give(fragment, RIGHT, _USUALLY)
     for side, least_share in ((LEFT, _TELLING), (RIGHT, _USUALLY)):
         for fragment in uses:
             give(fragment, side, least_share)
     return {row: [found.get(one, Marked(one)) for one in some] for row, some in rows.items()}
+
+
+def _converts(fragment: Fragment) -> bool:
+    """Whether it multiplies or divides one number, so that the word after that may be a unit."""
+    return len(fragment.pattern) == 1 and bool(re.search(r" [*/]+ ", format_template(fragment.template, "x")))
 
 
 def _marker(
