@@ -21,7 +21,7 @@ _COSTLY = 1000  # examples, from which an entry must lead its heat
 _FEW = 40  # examples, which need no heat
 _BEHIND = 0.12  # of the held-out examples, by which an entry may trail the leader in a heat
 _PROMISING = 0.6  # of the leader's score, which a short search must explain
-_NOTHING, _POOR = 0.05, 0.2  # a score that luck may give; and one that any entry may beat
+_LUCK, _POOR = 0.05, 0.2  # what chance may add to a guess; and a score that any entry may beat
 _SLACK = 0.02  # of the examples, which may be wrong labels that only one entry fits
 _SETTLED = 0.92  # a score with which one entry speaks for its method
 _GOOD = 0.8  # a score from which rules do the work and not cues, so that their number counts
@@ -92,7 +92,7 @@ def _score_of(finish: Finish, job: Job) -> float:
     else:
         explained = result.fit.explained - _UNCHECKED * result.lone_rules
         score = explained / result.fit.total * (result.verdict != "memorised")
-    return score if score > max(job.guessed, _NOTHING) else 0.0
+    return score if score > min(job.guessed + _LUCK, _GOOD) else 0.0
 
 
 def _best(finishes: Sequence[tuple[Entry, Finish]], job: Job) -> tuple[Entry, Finish]:

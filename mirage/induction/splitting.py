@@ -7,6 +7,7 @@ at random, since those have the same names, and then fail on new ones.
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -31,18 +32,22 @@ def with_split(pairs: Distinct) -> Distinct:
     if count < HOLD_OUT_FROM:
         return pairs
     wanted = min(count // _ONE_IN, _MOST)
-    rows = _by_vocabulary(pairs, wanted // 2) if count <= _LARGE else set()
-    rows |= {
-        *[row for row in range(count - 1, count - 1 - wanted, -1) if row not in rows][: wanted - len(rows)]
-    }
-    held = {_key(pairs.inputs[row]) for row in rows}
-    is_held = np.array([_key(command) in held for command in pairs.inputs])
+    keys = list(map(_key, pairs.inputs))
+    sizes, held, taken = Counter(keys), set[str](), 0
+    for row in chain(
+        sorted(_by_vocabulary(pairs, wanted // 2)) if count <= _LARGE else (), reversed(range(count))
+    ):
+        if taken >= wanted:
+            break
+        taken += sizes[keys[row]] * (keys[row] not in held)
+        held.add(keys[row])
+    is_held = np.array([key in held for key in keys])
     order = np.argsort(is_held, kind="stable")
     return replace(pairs.reordered(order), held=int(is_held.sum()) if not is_held.all() else 0)
 
 
 def _key(command: Text) -> str:
-    return as_text(command).casefold().replace(" ", "")
+    return "".join(as_text(command).casefold().split())
 
 
 def _by_vocabulary(pairs: Distinct, most: int) -> set[int]:

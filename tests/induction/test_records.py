@@ -129,7 +129,7 @@ def test_a_field_that_resists_is_named_and_the_others_are_learned(run, tmp_path)
     pairs = worded.corpus(ticket, 60)
     corpus.write_text("".join(f"{command}\t{output}\n" for command, output in pairs))
     summary = json.loads(run("induce", corpus, "--json", "--method", "weights", "-o", path).stdout)
-    assert [field["name"] for field in summary["hard_fields"]] == ["ticket"]
+    assert summary["hard_fields"] == ["ticket"]
     answer = mirage.Grammar.load(path).answer("save zubo to Chile")
     assert answer.confidence < 0.1
 

@@ -130,8 +130,8 @@ def test_examples_that_are_equal_once_tokenised_are_never_on_both_sides_of_the_h
         for label in [rng.randrange(10**6)]
         for gap in (" ", "  ", " \t")
     ]
-    result = mirage.induce(pairs, tokens="words")
-    assert result.held_out == (0, 30)
+    result = mirage.induce(pairs, tokens="words", method="levels")
+    assert result.held_out == (0, 90)
 
 
 def test_the_fit_counts_the_text_that_solve_prints():

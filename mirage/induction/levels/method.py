@@ -131,7 +131,7 @@ def _run(reading: Reading, hope: int, job: Job, stop: Stop) -> Finish:
             stop_reason=result.stop_reason,
         )
         result = replace(result, grammar=replace(result.grammar, history=tuple(outcome.search.history)))
-    is_clean = not (_joins_free_text(grammar) and len(outcome.usage.right) >= ENOUGH_TO_DOUBT)
+    is_clean = not (_joins_free_text(grammar) and len(outcome.usage.right) > 2 * FEW)
     return Finish(
         result, is_clean and outcome.is_final(reading.enough, result), is_clean and not outcome.is_long_line
     )

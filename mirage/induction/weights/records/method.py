@@ -90,11 +90,13 @@ def analysis_of(pairs: Pairs, reader: Reader, base: RuleSet, synthesis: Synthesi
 
 
 def _hard_fields(analysis: Analysis, job: Job) -> Sequence[HardField]:
-    """None is to blame if all are hard."""
+    """None is to blame unless the others take much from the commands."""
     sizes, missed = (
         Counter(value.field for value in some) for some in (analysis.values, analysis.unexplained)
     )
     hard = [name for name, count in missed.most_common() if count >= max(_SHOWN, _HARD * sizes[name])]
+    copied = sum(one.fragment.has_slots for one in analysis.chosen.values())
+    is_contained = len(hard) < len(sizes) and 2 * copied >= missed.total()
     return [
         HardField(
             name,
@@ -104,5 +106,5 @@ def _hard_fields(analysis: Analysis, job: Job) -> Sequence[HardField]:
                 (as_text(job.pairs.inputs[v.row]), v.text) for v in analysis.unexplained if v.field == name
             )[:_SHOWN],
         )
-        for name in (hard if len(hard) < len(sizes) else ())
+        for name in (hard if is_contained else ())
     ]
