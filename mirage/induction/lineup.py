@@ -19,7 +19,6 @@ _FEW = 40  # examples, from which weights can be learned well
 _REPEATS = 8  # commands for each wording, in a strict language of flat commands
 _LONG = 16  # words and numerals, from which a command is a line to pick values from
 _NESTED = 3  # different depths of brackets that are each usual, in a language that nests
-_EARLY = 0.35  # of a few examples, which a short search for levels explains
 _WORDS = re.compile(r"[^\W\d_]+|\d+")
 
 
@@ -34,12 +33,15 @@ def lineup(job: Job) -> list[Entry]:
         return [*strict, *others]
     pairs = job.glanced
     is_few, is_nested = len(pairs.inputs) < _FEW, _is_nested(pairs)
-    if is_nested and not is_few and is_loosely_worded(pairs):
+    is_loose = not is_few and is_loosely_worded(pairs)
+    if is_nested and is_loose:
         likely = [sentences, terms.TERMS, fields, skeletons, *strict, phrases.TERMS, *others]
     elif is_few or job.values == "integer":
         likely = [*strict, *others, *flat, terms.TERMS, phrases.TERMS]
     elif is_nested:
         likely = [*strict, phrases.TERMS, terms.TERMS, *flat, *others]
+    elif is_loose and not _is_plain(pairs):
+        likely = [*flat, terms.TERMS, *strict, phrases.TERMS, *others]
     elif _is_plain(pairs) or _is_strict(pairs):
         likely = [*strict, *flat, terms.TERMS, phrases.TERMS, *others]
     else:
@@ -51,7 +53,7 @@ def _if_promising(entry: Entry) -> Entry:
     """An early start for an entry that does well in its heat. Otherwise it waits for its usual turn."""
 
     def run(job: Job, stop: Stop) -> Finish | None:
-        return entry.run(job, stop) if entry.heat and entry.heat(job, stop) >= _EARLY else None
+        return entry.run(job, stop) if entry.heat and entry.heat(job, stop) >= levels.FAIR else None
 
     return entry._replace(run=run, heat=lambda job, stop: 1.0)
 

@@ -46,7 +46,7 @@ from mirage.parsing.ragged import Flags, Ints
 from mirage.values.slices import Ref
 
 _HEAT, _HEAT_EFFORT = 64, 0.1  # examples, and the share of the usual effort
-_FEW_WORDS = 40  # with which annealing goes first
+FAIR, _FEW_WORDS = 0.35, 40  # a heat that promises much; and the words with which annealing goes first
 _NEARLY, _SLACK = 0.995, 0.08  # of the examples
 _MOST_KEPT = 10_000  # of the examples that a trial saw, to tell which held-out ones were familiar
 _HOPELESS = 0.05  # a fit below which the held-out examples are not worth a second search
@@ -138,15 +138,15 @@ def _run(reading: Reading, hope: int, job: Job, stop: Stop) -> Finish:
 
 
 def _heat(reading: Reading, effort: float, job: Job, stop: Stop) -> float:
-    """The merit of one short descent on a few examples; or 1 where that would not be the search's main means."""
+    """The merit of one short descent on a few examples. With few words annealing goes first, and may do better."""
     size = _HEAT // 4 if reading.tokenizer.tokens == "line" else _HEAT
     pairs = Distinct.of(reading.pairs.inputs[:size], reading.pairs.outputs[:size], 0)
     options = replace(job.options, proposers=[CategoryProposer(effort)], progress=None)
-    words = {word for command in reading.pairs.inputs[:_HEAT] for word in reading.tokenizer.split(command)}
-    is_small = len(words) <= _FEW_WORDS and reading.tokenizer.tokens == "words"
-    if is_small or reading.values == "integer" or not job.options.is_default or job.options.start:
+    if reading.values == "integer" or not job.options.is_default or job.options.start:
         return 1.0
-    return _search(replace(reading, pairs=pairs).encode(None), options, job.executor, stop, 1).merit
+    merit = _search(replace(reading, pairs=pairs).encode(None), options, job.executor, stop, 1).merit
+    words = {word for command in pairs.inputs for word in reading.tokenizer.split(command)}
+    return max(merit, FAIR * (len(words) <= _FEW_WORDS and reading.tokenizer.tokens == "words"))
 
 
 def _joins_free_text(grammar: Grammar) -> bool:

@@ -7,6 +7,7 @@ A term may repeat a part, as `want(Ann, leave(Ann))` does, and then its rule rep
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from mirage.grammar.weights import MAX_SLOTS
@@ -47,7 +48,7 @@ class Terms:
     def of(pairs: Sequence[Pair], tried: Sequence[Pair]) -> "Terms | None":
         """None unless it explains most of `tried`."""
         commands, outputs = [words for words, _ in pairs], [_TOKEN.findall(output) for _, output in pairs]
-        ends = {a for some in outputs for a, b in zip(some, [*some[1:], ")"], strict=True) if b in _BOUNDS}
+        ends = {a for some in outputs for a, b in pairwise([*some, ")"]) if b in _BOUNDS}
         usable = ends - _BOUNDS - _NAMING
         found = tokens_of_words(commands, [list(dict.fromkeys(tokens)) for tokens in outputs])
         terms = Terms({w: token for w, token in found.items() if token in usable})
