@@ -65,7 +65,7 @@ def _qualifies(
         return True
     if leading.heat:
         return heat(entry) >= _PROMISING * score
-    slack = min(_BEHIND, (1 - _PROMISING) * heat(leading)) if len(job.pairs.inputs) < _COSTLY else 0
+    slack = min(_BEHIND, (1 - _PROMISING) * heat(leading)) if len(job.pairs.inputs) < _COSTLY else -_LUCK
     return heat(entry) >= heat(leading) - slack
 
 

@@ -68,7 +68,8 @@ def _by_vocabulary(pairs: Distinct, most: int) -> set[int]:
 def _names(pairs: Distinct) -> set[str]:
     """The words of open places: those in the outputs that hold many different words, and nearly always a copied one.
 
-    A place is told by the word and the marks before it, and the mark after it.
+    A place is told by the word and the marks before it, and the mark after it. Where there are only spaces,
+    a name cannot be told from a word of the notation.
     """
     copied, total, plain = (
         defaultdict[tuple[str, ...], list[str]](list),
@@ -82,5 +83,6 @@ def _names(pairs: Distinct) -> set[str]:
             key = "" if at < 2 or cut[at - 2] in said else cut[at - 2]
             total[place := (key, cut[at - 1][-2:], cut[at + 1][:1])] += 1
             copied[place] += [cut[at]] * (cut[at] in said)
-    open_places = (some for place, some in copied.items() if len(some) >= _COPIED * total[place])
+    marked = (place for place in copied if "".join(place).strip())
+    open_places = (copied[place] for place in marked if len(copied[place]) >= _COPIED * total[place])
     return {word for some in open_places if len(set(some)) >= _OPEN for word in some} - plain
