@@ -18,7 +18,10 @@ from mirage.induction.weights.terms.reading import is_loosely_worded
 _FEW = 40  # examples, from which weights can be learned well
 _REPEATS = 8  # commands for each wording, in a strict language of flat commands
 _LONG = 16  # words and numerals, from which a command is a line to pick values from
-_NESTED = 3  # different depths of brackets that are each usual, in a language that nests
+_NESTED, _USUAL = (
+    3,
+    0.03,
+)  # different depths of brackets, in a language that nests; and a usual share of outputs
 _WORDS = re.compile(r"[^\W\d_]+|\d+")
 
 
@@ -59,12 +62,14 @@ def _if_promising(entry: Entry) -> Entry:
 
 
 def _is_nested(pairs: Distinct) -> bool:
-    """Whether brackets nest to many different depths in the outputs."""
-    steps = (
-        [1 if mark in "([{" else -1 for mark in as_text(out) if mark in "()[]{}"] for out in pairs.outputs
-    )
-    depths = Counter(max(accumulate(some), default=0) for some in steps)
-    return sum(count >= 0.03 * len(pairs.outputs) for count in depths.values()) >= _NESTED
+    """Whether brackets often nest to many different depths in the outputs, or those of one kind ever do."""
+
+    def depths(opening: str, closing: str) -> Counter[int]:
+        steps = ([(mark in opening) - (mark in closing) for mark in as_text(out)] for out in pairs.outputs)
+        return Counter(max(accumulate(some), default=0) for some in steps)
+
+    usual = sum(count >= _USUAL * len(pairs.outputs) for count in depths("([{", ")]}").values())
+    return max(usual, *(len(depths(*kind).keys() - {0}) for kind in ("()", "[]", "{}"))) >= _NESTED
 
 
 def _is_plain(pairs: Distinct) -> bool:

@@ -103,10 +103,10 @@ def _best(finishes: Sequence[tuple[Entry, Finish]], job: Job) -> tuple[Entry, Fi
 
 def _leaders(finishes: Sequence[tuple[Entry, Finish]], job: Job) -> Iterator[tuple[Entry, Finish]]:
     def rank(finish: Finish) -> tuple[float, ...]:
-        """Where all fail, one that can name the fields at fault says most, and otherwise the shortest."""
+        """Where all fail, one that can name the fields at fault says most, and then one whose fit no cues inflate."""
         score, result = _score_of(finish, job), finish.result
-        fit = result.fit.share if score or not result.held_out else -_size(result)
-        return score, not score and bool(result.hard_fields), fit
+        failed = (False, False) if score else (bool(result.hard_fields), not result.grammar.weights)
+        return score, *failed, result.fit.share
 
     top = max((finish for _, finish in finishes), key=rank)
     score, result = _score_of(top, job), top.result

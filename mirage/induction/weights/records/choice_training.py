@@ -10,7 +10,7 @@ from mirage.induction.weights.records.tagger_training import DECAY, RATE, SMALL,
 from mirage.jit import kernel
 from mirage.parsing.ragged import Flags, Floats, Ints, Ragged, ints, starts_of
 
-_DROPOUT, _HIDDEN = 0.2, 0.5  # of the keys; and of the commands, whose copied words are hidden
+_DROPOUT, _HIDDEN = 0.2, 0.3  # of the keys; and of the commands, whose copied words are hidden
 _NEGLIGIBLE = 1e-3  # a probability
 
 
