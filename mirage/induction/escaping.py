@@ -18,7 +18,7 @@ from mirage.values.text import UNUSUAL, is_json
 
 _SAMPLE = 2000  # examples
 _MOSTLY = 0.9  # of the outputs, since a few may be damaged
-_IN_QUOTES, _OPERATORS = "\\\n", "\"'`;|&<>$()*"
+_IN_QUOTES, _OPERATORS = "\\\n", "\"'`;|&<>$()*#"
 _IF_WRITTEN = ",=[]{}"  # marks that are operators only in a notation that has them
 _ESCAPABLE = re.compile(r"""(\w{0,3})(["'\\`;|&<>$()*,=?#%])(?=(\w{0,3}))""")
 # A call, an S-expression, an assignment, a tag, an option, a search term, or the end of a statement.

@@ -1,16 +1,22 @@
 """Keeping the examples' own values out of a grammar: a rare word that no rule needs is not written in clear."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
 from mirage.corpus import as_text
-from mirage.grammar.rules import Primitive
+from mirage.errors import GrammarError
+from mirage.grammar.rules import Level, Primitive, Schema, Slot
 from mirage.grammar.tokens import Tokenizer
 from mirage.grammar.weights import ENDING, FILLS, Weights
 from mirage.induction.result import Pairs
 from mirage.interface import Grammar
+from mirage.values.slices import Ref
+from mirage.values.templates import template_of
+from mirage.values.text import text_of
 
 PUBLIC_FROM = 3  # distinct examples
 
@@ -54,6 +60,7 @@ def withheld(grammar: Grammar, pairs: Pairs, given: Grammar | None) -> Grammar:
             weights, rare, known.weights or Weights(), set(map(str.casefold, grammar.vocabulary))
         )
         return replace(grammar, precedence=replace(grammar.precedence, weights=public))
+    grammar = _with_slots(grammar, rare, known, pairs)
     needless = {p for p in grammar.primitives if _only_copies(p) and p.phrase[0] in rare} - {
         *known.primitives
     }
@@ -63,6 +70,49 @@ def withheld(grammar: Grammar, pairs: Pairs, given: Grammar | None) -> Grammar:
     words = {primitive.phrase[0] for primitive in needless}
     using = [command for command in pairs.inputs if words.intersection(grammar.tokenize(command))]
     return shorter if shorter.solve_many(using) == grammar.solve_many(using) else grammar
+
+
+def _with_slots(grammar: Grammar, rare: Rarities, given: Grammar, pairs: Pairs) -> Grammar:
+    """Each phrase that copies a rare word becomes a schema with a slot for it, if that changes no example's answer."""
+    for primitive in grammar.primitives:
+        copied = [word for word in primitive.phrase if word in rare and word in _words_written(primitive)]
+        if (
+            0 < len(copied) < len(primitive.phrase)
+            and not primitive.fixed
+            and primitive not in given.primitives
+        ):
+            pieces = re.split(rf"(?<!\w)({'|'.join(map(re.escape, copied))})(?!\w)", text_of(primitive.value))
+            template = template_of([Ref(copied.index(p)) if at % 2 else p for at, p in enumerate(pieces)])
+            pattern = tuple(Slot() if word in copied else word for word in primitive.phrase)
+            using = [
+                command
+                for command in pairs.inputs
+                if not {*primitive.phrase}.isdisjoint(grammar.tokenize(command))
+            ]
+            with suppress(GrammarError):  # such as a word that is a primitive too
+                levels = (
+                    Level(
+                        (
+                            Schema(
+                                pattern,
+                                template,
+                                min(primitive.categories, default=None),
+                                support=primitive.support,
+                            ),
+                        )
+                    ),
+                )
+                general = replace(
+                    grammar,
+                    primitives=tuple(other for other in grammar.primitives if other != primitive),
+                    precedence=replace(grammar.precedence, levels=levels + grammar.precedence.levels),
+                )
+                grammar = general if general.solve_many(using) == grammar.solve_many(using) else grammar
+    return grammar
+
+
+def _words_written(primitive: Primitive) -> list[str]:
+    return re.findall(r"\w+", text_of(primitive.value))
 
 
 def _only_copies(primitive: Primitive) -> bool:

@@ -53,3 +53,11 @@ def test_deleting_evidence_raises_no_confidence(learned, deleted):
     poorer = Grammar.parse(re.sub(deleted, "", str(grammar)))
     for full, less in zip(grammar.answer_many(commands), poorer.answer_many(commands), strict=True):
         assert less.output == full.output and less.confidence <= full.confidence
+
+
+def test_one_new_example_gives_a_slot_and_not_its_value():
+    given = mirage.Grammar.parse(
+        "mirage-grammar 2\ncopy-through\nlevel left\n stop $x -> halt app/$x @support 9"
+    )
+    found = mirage.induce([("tail secretsvc", "logs app/secretsvc")], start=given).grammar
+    assert "secretsvc" not in str(found) and found.solve("tail web") == "logs app/web"

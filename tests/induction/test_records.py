@@ -7,6 +7,8 @@ import pytest
 import worded_corpora as worded
 
 import mirage
+from mirage.induction.weights.records.forms import as_sentences, as_skeletons
+from mirage.induction.weights.records.items import Sample
 from mirage.parsing.inversion import Inverter
 
 HOSTS, NEW_HOSTS = (
@@ -96,6 +98,19 @@ def test_going_on_learns_a_field_and_keeps_the_old_answers(command_lines):
     found = mirage.induce(news, start=command_lines).grammar
     assert found.solve("back up wyx keeping 5 copies") == "backup --host WYX --keep 5"
     assert found.solve_many(old) == command_lines.solve_many(old)
+
+
+def test_going_on_learns_a_head_from_one_example_and_not_its_value(command_lines):
+    found = mirage.induce([("restore secrethost", "restore --host SECRETHOST")], start=command_lines).grammar
+    assert found.solve("restore wyx") == "restore --host WYX"
+    assert "secrethost" not in str(found).lower()
+
+
+@pytest.mark.parametrize("reader", [as_sentences, as_skeletons])
+def test_no_head_holds_a_rare_word(reader):
+    pairs = [*backups("JSON", 20), ("pin 7351 for odile", "pin odile 7351")]
+    heads = reader([Sample(row, output, command) for row, (command, output) in enumerate(pairs)]).heads
+    assert not [head for head in heads if "7351" in str(head.form) or "odile" in str(head.form) + head.name]
 
 
 def test_a_list_may_be_longer_than_any_example():

@@ -48,6 +48,7 @@ from mirage.values.slices import Ref
 _HEAT, _HEAT_EFFORT = 64, 0.1  # examples, and the share of the usual effort
 FAIR, _FEW_WORDS = 0.35, 40  # a heat that promises much; and the words with which annealing goes first
 _NEARLY, _SLACK = 0.995, 0.08  # of the examples
+_MOST_CHECKED = 2000  # examples: levels solve so fast that a tenth of a large corpus can check them
 _MOST_KEPT = 10_000  # of the examples that a trial saw, to tell which held-out ones were familiar
 _HOPELESS = 0.05  # a fit below which the held-out examples are not worth a second search
 _LONG = 35.0  # bits
@@ -186,6 +187,7 @@ def _search(read: Encoded, options: Options, executor: Executor, stop: Stop, hop
         scorer = Scorer(replace(examples, protected=scorer.score(grammar).right | options.trusts_labels))
         grammar = fix_unexercised(grammar, scorer)
     elif seen < len(examples):
+        seen = min(seen, len(examples) - min(len(examples) // 10, _MOST_CHECKED))
         first = Scorer(examples.head(seen))
         grammar = search.run(first, first.score(grammar)).grammar
         usage = Usage(grammar, scorer)

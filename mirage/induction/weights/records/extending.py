@@ -17,10 +17,11 @@ from mirage.induction.privacy import Rarities
 from mirage.induction.result import Pairs
 from mirage.induction.stop import Stop
 from mirage.induction.synthesis.explaining import Synthesis
+from mirage.induction.variants import keywords, varied
 from mirage.induction.weights.records.drafting import UNKNOWN, Draft, drafted
 from mirage.induction.weights.records.forms import as_sentences, as_skeletons
 from mirage.induction.weights.records.method import IntegerLearners, analysis_of
-from mirage.induction.weights.records.reading import as_records
+from mirage.induction.weights.records.reading import Reader, as_records
 from mirage.induction.weights.records.weighing import Weigher
 from mirage.interface import Grammar
 
@@ -28,49 +29,45 @@ _SHOWN = 24  # times in all that the news are shown, and each at least three
 
 
 def extensions(lesson: Lesson, job: Job, stop: Stop, integers: IntegerLearners) -> Iterator[Grammar]:
-    """First only words that the grammar never met get cues, and then any word or pair that the rehearsal lacks."""
-    given, seed, times = lesson.grammar, job.options.seed, max(3, _SHOWN // len(lesson.news.inputs))
-    news = len(lesson.news.inputs) * times
-    pairs = Pairs(*([*new] * times + [*old] for new, old in zip(lesson.news, lesson.rehearsal, strict=True)))
-    said, rehearsed = (
-        {k for c in some for k in command_keys(given.tokenize(c))}
-        for some in (lesson.news.inputs, lesson.rehearsal.inputs)
+    """From variants of the news, in each way to read their outputs; and then from the news as they are."""
+    times, synthesis = (
+        max(3, _SHOWN // len(lesson.news.inputs)),
+        Synthesis(integers(job.options.seed, stop), stop),
     )
-    unmet = {
-        word.casefold()
-        for command, output in zip(*lesson.news, strict=True)
-        for word in lesson.new_words(command, output)
-    }
-    private = _Private(Rarities(pairs, given.tokenizer), unmet)
+    variants, plain = varied(lesson, times), Pairs(*([*side] * times for side in lesson.news))
     for reader in (as_records, as_sentences, as_skeletons):
-        if analysis := analysis_of(pairs, reader, given, Synthesis(integers(seed, stop), stop)):
-            fresh = drafted(analysis, list(map(as_text, pairs.outputs)), given)
-            heads = {
-                analysis.outputs.heads[analysis.outputs.head_of[row]].name
-                for row in range(news)
-                if row in analysis.outputs.head_of
-            }
-            implied = {
-                (v.field, v.text)
-                for n, v in enumerate(analysis.values)
-                if v.row < news and n not in analysis.chosen
-            }
-            commands = {id(command) for command in analysis.commands[:news]}
-            used = [
-                f.schema
-                for some in fresh.tagged
-                for one in some
-                if id(one.command) in commands
-                for f in one.found
-            ]
-            if draft := _grafted(given, fresh, heads, implied, used):
-                for keys in dict.fromkeys(
-                    [
-                        frozenset(k for k in said if not unmet.isdisjoint(k.split())),
-                        frozenset(said - rehearsed),
-                    ]
-                ):
-                    yield Grammar.of(Weigher(analysis, private, seed, stop, given, keys).weighed(draft))
+        yield from _taught(lesson, variants, reader, synthesis)
+        if reader is as_records and variants != plain:
+            yield from _taught(lesson, plain, reader, synthesis)
+
+
+def _taught(lesson: Lesson, news: Pairs, reader: Reader, synthesis: Synthesis) -> Iterator[Grammar]:
+    """First only words that the grammar never met get cues, and then any word or pair that the rehearsal lacks."""
+    given, count, unmet = lesson.grammar, len(news.inputs), keywords(lesson)
+    pairs = Pairs(*([*new, *old] for new, old in zip(news, lesson.rehearsal, strict=True)))
+    if not (analysis := analysis_of(pairs, reader, given, synthesis)):
+        return
+    fresh, outputs = drafted(analysis, list(map(as_text, pairs.outputs)), given), analysis.outputs
+    heads = {outputs.heads[head].name for row, head in outputs.head_of.items() if row < count}
+    implied = {
+        (v.field, v.text) for n, v in enumerate(analysis.values) if v.row < count and n not in analysis.chosen
+    }
+    commands = {id(command) for command in analysis.commands[:count]}
+    used = [
+        f.schema for some in fresh.tagged for one in some if id(one.command) in commands for f in one.found
+    ]
+    if not (draft := _grafted(given, fresh, heads, implied, used, count // len(lesson.news.inputs))):
+        return
+    said, rehearsed = (
+        {key for command in some.inputs for key in command_keys(given.tokenize(command))}
+        for some in (news, lesson.rehearsal)
+    )
+    private = _Private(Rarities(pairs, given.tokenizer), unmet)
+    about_new_words = frozenset(key for key in said if not unmet.isdisjoint(key.split()))
+    for keys in dict.fromkeys([about_new_words, frozenset(said - rehearsed)]):
+        yield Grammar.of(
+            Weigher(analysis, private, lesson.seed, synthesis.stopped, given, keys).weighed(draft)
+        )
 
 
 class _Private:
@@ -84,13 +81,21 @@ class _Private:
 
 
 def _grafted(
-    given: RuleSet, fresh: Draft, heads: set[str], implied: set[tuple[str, str]], used: Sequence[Schema]
+    given: RuleSet,
+    fresh: Draft,
+    heads: set[str],
+    implied: set[tuple[str, str]],
+    used: Sequence[Schema],
+    times: int,
 ) -> Draft | None:
-    """The given grammar with the heads, implied values and rules of a fresh one that the news use."""
+    """The given grammar with the heads, implied values and rules of a fresh one that the news use.
+
+    Each of the news was shown so many `times`.
+    """
     old, new = given.records or Records(), fresh.grammar.records or Records()
     known = {_bare(schema): schema for schema in given.schemas}
     added = [schema for schema in dict.fromkeys(used) if _bare(schema) not in known]
-    known |= {_bare(schema): replace(schema, support=1) for schema in added}
+    known |= {_bare(schema): replace(schema, support=max(used.count(schema) // times, 1)) for schema in added}
     listed = {(choice.name, str(choice.form)) for choice in old.implied}
     values = [c for c in new.implied if c.weight != UNKNOWN and (c.name, str(c.form)) in implied - listed]
     fields = {schema.category for schema in known.values()} | {
@@ -98,7 +103,9 @@ def _grafted(
     }
     records = replace(old, implied=(*old.implied, *values))
     for head in (head for head in new.heads if head.name in heads):
-        records = _with_head(records, new, head, fields)
+        records = _with_head(
+            records, new, replace(head, support=max((head.support or 0) // times, 1)), fields
+        )
     if any(not fields.issuperset(records.fields_of(head.form)) for head in records.heads):
         return None
     precedence = replace(given.precedence, levels=(Level(tuple(known.values())),))
@@ -143,7 +150,7 @@ def _with_head(records: Records, fresh: Records, head: Choice, fields: set[str |
     for listing in lists:
         needed.update(name for m in listing.members if listing.name in needed for name in m.form.names)
     lists = [one for one in lists if one.name in needed and one.name not in records.listed]
-    head = replace(own, form=head.form) if own else replace(head, support=1)
+    head = replace(own, form=head.form) if own else head
     heads = tuple(head if one is own else one for one in records.heads) if own else (*records.heads, head)
     return replace(records, heads=heads, lists=(*lists, *records.lists))
 

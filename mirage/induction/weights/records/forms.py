@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from networkx.utils import UnionFind
 
+from mirage.induction.privacy import PUBLIC_FROM
 from mirage.induction.weights.records.items import Sample
 from mirage.induction.weights.records.layout import Layout, Piece, name_from
 from mirage.induction.weights.records.reading import Outputs
 
 _COPIED = re.compile(r"""(?<=")[^"]+(?=")|(?<=')[^']+(?=')|(?<![\w.$])[^\W\d_]*\d+(?:\.\d+)?(?!\w)""")
 _ATOM = re.compile(r"""("[^"]*"|'[^']*'|\w+(?:[.-]\w+)*)""")
+_WORD = re.compile(r"\w+")
 _CONTEXT = 40  # characters, in which a field's name is looked for
 
 
@@ -25,18 +27,28 @@ class _Hole(NamedTuple):
 
 
 def as_sentences(samples: Sequence[Sample]) -> Outputs:
-    """A head for each output, less the quoted texts, numerals and codes that its command has.
+    """A head for each output, less the quoted texts, numerals, codes and rare words that its command has.
 
     This suits outputs with too much structure for their number, of which most recur (Finegan-Dollak et al. 2018).
     """
 
+    rare = _rare_words(samples)
+
     def holes(sample: Sample) -> Iterator[_Hole]:
-        kinds = dict[str, str]()
-        for found in _COPIED.finditer(sample.text):
-            if _is_said(found[0], sample):
-                yield _Hole(
-                    *found.span(), kinds.setdefault(found[0], _name_after(sample.text[: found.start()]))
-                )
+        kinds, spans = (
+            dict[str, str](),
+            [f.span() for f in _COPIED.finditer(sample.text) if _is_said(f[0], sample)],
+        )
+        words = (
+            f.span() for f in _WORD.finditer(sample.text) if f[0].lower() in rare and _is_said(f[0], sample)
+        )
+        spans += [
+            word for word in words if not any(start < word[1] and word[0] < stop for start, stop in spans)
+        ]
+        for start, stop in sorted(spans):
+            yield _Hole(
+                start, stop, kinds.setdefault(sample.text[start:stop], _name_after(sample.text[:start]))
+            )
 
     return _with_heads(samples, map(holes, samples))
 
@@ -56,6 +68,8 @@ def as_skeletons(samples: Sequence[Sample]) -> Outputs:
         for word in cut[1::2]:
             said[word] += 1 if _is_said(word.strip("\"'"), sample) or re.search(r"\b\d", word) else -1
     values |= {word for word, count in said.items() if count > 0 and not word[0].isalpha()}
+    rare = _rare_words(samples)
+    values |= {word for word in said if not rare.isdisjoint(_WORD.findall(word.lower()))}
     kinds, holes = UnionFind(), [list[_Hole]() for _ in samples]
     for cut, its in zip(cuts, holes, strict=True):
         for at in (at for at in range(1, len(cut), 2) if cut[at] in values):
@@ -69,6 +83,14 @@ def as_skeletons(samples: Sequence[Sample]) -> Outputs:
             )  # a word of the notation keeps its kind anywhere
             its.append(_Hole(start, start + len(cut[at]), place))
     return _with_heads(samples, ([hole._replace(kind=kinds[hole.kind]) for hole in its] for its in holes))
+
+
+def _rare_words(samples: Sequence[Sample]) -> set[str]:
+    """Those of few commands, which may be somebody's own and so never stand in a head."""
+    counts = Counter(
+        word for said in {sample.said for sample in samples} for word in set(_WORD.findall(said))
+    )
+    return {word for word, count in counts.items() if count < PUBLIC_FROM}
 
 
 def _is_said(text: str, sample: Sample) -> bool:

@@ -173,7 +173,11 @@ class Layout:
         )
         is_constant = len({sample.text for sample in samples}) == 1
         is_said = any(map(samples[0].has_said, _QUOTED.findall(samples[0].text) or [samples[0].text]))
-        if is_constant and not is_optional and (len(samples) >= _SURE or not is_said):
+        if (
+            is_constant
+            and not is_optional
+            and (len({sample.said for sample in samples}) >= _SURE or not is_said)
+        ):
             return [key, samples[0].text]
         if opening and len(path) < _DEEPEST and (is_said or not is_constant):
             pieces = self.bracketed(samples, here, name, outer)

@@ -1,0 +1,63 @@
+"""Variants of a few new examples, with other values in place of those that they copy.
+
+From one example alone, a name that it copies would be taken for a part of the rule.
+"""
+
+import re
+from collections import Counter
+from random import Random
+from string import ascii_lowercase
+
+from mirage.corpus import as_text
+from mirage.induction.lessons import Lesson
+from mirage.induction.result import Pairs
+
+_WORDS = re.compile(r"\w+")
+
+
+def keywords(lesson: Lesson) -> set[str]:
+    """The words that the news are about: the new ones that no output copies, or else each example's first new one."""
+    found, is_new = set[str](), lesson.grammar.answerer.doubter.is_new
+    for command, output in zip(*lesson.news, strict=True):
+        words = lesson.new_words(command, output)
+        found.update(words or list(filter(is_new, lesson.grammar.tokenizer.split(command)))[:1])
+    return {word.casefold() for word in found}
+
+
+def varied(lesson: Lesson, times: int) -> Pairs:
+    """Each of the news so many times. A word stays if a rule names it, or if all of several news have it."""
+    news = [(as_text(command), as_text(output)) for command, output in zip(*lesson.news, strict=True)]
+    counts = Counter(word for command, _ in news for word in _words(command))
+    kept = {word for word, count in counts.items() if count == len(news) > 1}
+    kept |= {word for word in keywords(lesson) if word.isalpha()} | {
+        *map(str.casefold, lesson.grammar.vocabulary)
+    }
+    rng, variants = Random(lesson.seed), Pairs([], [])
+    for command, output in news * times:
+        others = {word: _other(word, rng) for word in sorted(_words(command) & _words(output) - kept)}
+        variants = Pairs(
+            [*variants.inputs, _with(command, others)], [*variants.outputs, _with(output, others)]
+        )
+    return variants
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORDS.findall(text.casefold()))
+
+
+def _other(word: str, rng: Random) -> str:
+    return "".join(
+        rng.choice("123456789" if c.isdigit() else ascii_lowercase if c.isalpha() else c) for c in word
+    )
+
+
+def _with(text: str, others: dict[str, str]) -> str:
+    """Each word that is replaced keeps its capitals."""
+
+    def replaced(found: re.Match[str]) -> str:
+        other = others.get(found[0].casefold(), found[0])
+        return "".join(
+            new.upper() if old.isupper() else new for old, new in zip(found[0], other, strict=False)
+        )
+
+    return _WORDS.sub(replaced, text)
