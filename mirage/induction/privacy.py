@@ -75,44 +75,30 @@ def withheld(grammar: Grammar, pairs: Pairs, given: Grammar | None) -> Grammar:
 def _with_slots(grammar: Grammar, rare: Rarities, given: Grammar, pairs: Pairs) -> Grammar:
     """Each phrase that copies a rare word becomes a schema with a slot for it, if that changes no example's answer."""
     for primitive in grammar.primitives:
-        copied = [word for word in primitive.phrase if word in rare and word in _words_written(primitive)]
-        if (
-            0 < len(copied) < len(primitive.phrase)
-            and not primitive.fixed
-            and primitive not in given.primitives
-        ):
-            pieces = re.split(rf"(?<!\w)({'|'.join(map(re.escape, copied))})(?!\w)", text_of(primitive.value))
-            template = template_of([Ref(copied.index(p)) if at % 2 else p for at, p in enumerate(pieces)])
-            pattern = tuple(Slot() if word in copied else word for word in primitive.phrase)
+        if not (primitive.fixed or primitive in given.primitives) and (schema := _as_schema(primitive, rare)):
             using = [
-                command
-                for command in pairs.inputs
-                if not {*primitive.phrase}.isdisjoint(grammar.tokenize(command))
+                text for text in pairs.inputs if not {*primitive.phrase}.isdisjoint(grammar.tokenize(text))
             ]
+            others = tuple(other for other in grammar.primitives if other != primitive)
             with suppress(GrammarError):  # such as a word that is a primitive too
-                levels = (
-                    Level(
-                        (
-                            Schema(
-                                pattern,
-                                template,
-                                min(primitive.categories, default=None),
-                                support=primitive.support,
-                            ),
-                        )
-                    ),
+                precedence = replace(
+                    grammar.precedence, levels=(Level((schema,)), *grammar.precedence.levels)
                 )
-                general = replace(
-                    grammar,
-                    primitives=tuple(other for other in grammar.primitives if other != primitive),
-                    precedence=replace(grammar.precedence, levels=levels + grammar.precedence.levels),
-                )
+                general = replace(grammar, primitives=others, precedence=precedence)
                 grammar = general if general.solve_many(using) == grammar.solve_many(using) else grammar
     return grammar
 
 
-def _words_written(primitive: Primitive) -> list[str]:
-    return re.findall(r"\w+", text_of(primitive.value))
+def _as_schema(primitive: Primitive, rare: Rarities) -> Schema | None:
+    if len(primitive.phrase) == 1 or isinstance(primitive.value, int):
+        return None
+    pieces = re.split(r"(\w+)", text_of(primitive.value))
+    copied = [word for word in primitive.phrase if word in rare and word in pieces[1::2]]
+    if not 0 < len(copied) < len(primitive.phrase):
+        return None
+    template = template_of([Ref(copied.index(piece)) if piece in copied else piece for piece in pieces])
+    pattern = tuple(Slot() if word in copied else word for word in primitive.phrase)
+    return Schema(pattern, template, min(primitive.categories, default=None), support=primitive.support)
 
 
 def _only_copies(primitive: Primitive) -> bool:

@@ -19,8 +19,8 @@ def keywords(lesson: Lesson) -> set[str]:
     """The words that the news are about: the new ones that no output copies, or else each example's first new one."""
     found, is_new = set[str](), lesson.grammar.answerer.doubter.is_new
     for command, output in zip(*lesson.news, strict=True):
-        words = lesson.new_words(command, output)
-        found.update(words or list(filter(is_new, lesson.grammar.tokenizer.split(command)))[:1])
+        new = list(filter(is_new, lesson.grammar.tokenizer.split(command)))
+        found.update([word for word in new if word.casefold() not in as_text(output).casefold()] or new[:1])
     return {word.casefold() for word in found}
 
 

@@ -28,7 +28,7 @@ WHOLE = "mirage-grammar 2\ncopy-through\nlevel left\n  go $x $y -> go($x, $y)\n 
 HALF = WHOLE.replace("do($x", "no($x")
 
 
-def winner(*grammars, is_final=False):
+def winner(*grammars, is_final=False, heat=None):
     """The name of the entry that wins, and those that were run on the whole corpus."""
     ran = []
 
@@ -41,7 +41,7 @@ def winner(*grammars, is_final=False):
                 is_final,
             )
 
-        return Entry(str(number), run)
+        return Entry(str(number), run, heat)
 
     with workers(None) as pool:
         job = Job(as_corpus(PAIRS), Options.checked(0), pool)
@@ -53,15 +53,15 @@ def test_the_best_on_held_out_examples_wins_wherever_it_stands():
 
 
 def test_an_entry_that_trails_in_its_heat_is_not_run_in_full():
-    assert winner(WHOLE, HALF) == (0, [0])
+    assert winner(HALF, HALF.replace("go($x", "to($x")) == (0, [0])
 
 
 def test_of_equals_the_shorter_grammar_wins():
-    assert winner(WHOLE + "  never $x -> $x\n", WHOLE)[0] == 1
+    assert winner(WHOLE + "  never $x -> $x\n", WHOLE, heat=lambda job, stop: 1)[0] == 1
 
 
 def test_the_race_ends_when_nothing_is_left_to_gain():
-    assert winner(WHOLE, WHOLE, is_final=True) == (0, [0])
+    assert winner(WHOLE, WHOLE, is_final=True, heat=lambda job, stop: 1) == (0, [0])
 
 
 @pytest.mark.parametrize("method", ["levels", "weights"])

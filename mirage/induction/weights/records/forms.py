@@ -70,7 +70,8 @@ def as_skeletons(samples: Sequence[Sample]) -> Outputs:
     values |= {word for word, count in said.items() if count > 0 and not word[0].isalpha()}
     rare = _rare_words(samples)
     values |= {word for word in said if not rare.isdisjoint(_WORD.findall(word.lower()))}
-    kinds, holes = UnionFind(), [list[_Hole]() for _ in samples]
+    kinds: UnionFind[Hashable] = UnionFind()
+    holes = [list[_Hole]() for _ in samples]
     for cut, its in zip(cuts, holes, strict=True):
         for at in (at for at in range(1, len(cut), 2) if cut[at] in values):
             key = cut[at - 2] if at > 1 and cut[at - 2] not in values else ""
