@@ -19,7 +19,7 @@ from mirage.parsing.tagging import WHOLE_RULE, Pass
 
 RATE, START, DECAY = 0.3, 0.3, 0.003  # of AdaGrad: its step, its first sum of squares, and the pull towards 0
 SMALL = 0.1  # a cue that is left out
-_VISITS, _PASSES = 20_000, (2, 16)  # examples that are visited in all; and the fewest and most passes
+_VISITS, _PASSES = 20_000, (5, 16)  # examples that are visited in all; and the fewest and most passes
 _RARE = 700  # examples, of which one is rare
 _DROPOUT = 0.15  # of all keys
 _HIDDEN = 0.4  # of the commands, whose copied words are hidden so that their contexts are learned too
