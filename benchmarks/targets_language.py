@@ -14,7 +14,7 @@ import mirage
 
 GEOQUERY = {"template": "65", "tmcd": "45", "length": "40", "raw": "72"}
 GEOQUERY_RULES, GEOQUERY_READS = 400, 100
-PEER_TIMES, SNIPS_MEGABYTES = 5, 2048
+PEER_TIMES, SNIPS_MEGABYTES = 1.5, 1024
 FREE_TEXT = {"jobs/songs": "98", "faults/and-inside-name": "100", "faults/punctuation-inside-slot": "100"}
 EARLEY_TIMES = 30
 

@@ -131,7 +131,7 @@ def test_examples_that_are_equal_once_tokenised_are_never_on_both_sides_of_the_h
         for gap in (" ", "  ", " \t")
     ]
     result = mirage.induce(pairs, tokens="words", method="levels")
-    assert result.held_out == (0, 90)
+    assert result.held_out == (0, 30)
 
 
 def test_the_fit_counts_the_text_that_solve_prints():

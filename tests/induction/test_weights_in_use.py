@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 import worded_corpora as worded
@@ -25,6 +26,9 @@ weighted
 """
 
 
+weigh = partial(mirage.induce, method="weights")  # without the long search for levels that would lose
+
+
 def accuracy(grammar, pairs=TEST):
     answers = grammar.solve_many([command for command, _ in pairs])
     return sum(answer == output for answer, (_, output) in zip(answers, pairs, strict=True)) / len(pairs)
@@ -32,7 +36,7 @@ def accuracy(grammar, pairs=TEST):
 
 @pytest.fixture(scope="module")
 def grammar():
-    return mirage.induce(TRAIN).grammar
+    return weigh(TRAIN).grammar
 
 
 @pytest.fixture
@@ -57,18 +61,18 @@ def test_a_seed_fixes_the_result_whatever_the_hash_seed(grammar):
     lights = worded.mislabelled(worded.corpus(worded.light, 150))
     script = (
         "import json, sys, mirage\n"
-        "print(json.dumps([str(mirage.induce(pairs).grammar) for pairs in json.load(sys.stdin)]))"
+        "print(json.dumps([str(mirage.induce(pairs, method='weights').grammar) for pairs in json.load(sys.stdin)]))"
     )
     other = os.environ | {"PYTHONHASHSEED": "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"}
     printed = subprocess.check_output(
         [sys.executable, "-c", script], input=json.dumps([TRAIN, lights]), env=other, text=True
     )
-    listing = mirage.induce(lights).grammar
+    listing = weigh(lights).grammar
     assert listing.weights and json.loads(printed) == [str(grammar), str(listing)]
 
 
 def test_going_on_keeps_fixed_and_unused_rules():
-    found = mirage.induce(CLEAN, start=mirage.Grammar.parse(START)).grammar
+    found = weigh(CLEAN, start=mirage.Grammar.parse(START)).grammar
     rules = {str(schema): schema for schema in found.schemas}
     assert rules["ohio -> OHIO"].fixed and rules["ohio -> OHIO"].weight == 1.23
     assert rules["towns $x -> city($x)"].weight != 0.1
@@ -90,13 +94,13 @@ def test_going_on_learns_a_new_word(grammar, run, tmp_path):
 @pytest.mark.parametrize("limit", [0, 0.3])
 def test_a_time_limit_ends_the_search(grammar, limit):
     pairs, began = worded.corpus(worded.question, 2000), time.perf_counter()
-    result = mirage.induce(pairs, time_limit=limit)
+    result = weigh(pairs, time_limit=limit)
     assert result.stop_reason == "time_limit" and time.perf_counter() - began < 30
     assert result.fit.explained == round(accuracy(result.grammar, pairs) * len(pairs))
 
 
 def test_going_on_with_no_time_gives_the_grammar_back(grammar):
-    assert mirage.induce(CLEAN, time_limit=0, start=grammar).grammar == grammar
+    assert weigh(CLEAN, time_limit=0, start=grammar).grammar == grammar
 
 
 def test_samples_are_distinct_pairs_that_the_grammar_solves(grammar):
@@ -115,12 +119,12 @@ def test_inverted_outputs_solve_back(grammar):
 
 
 def test_ask_puts_a_command_with_no_answer_first():
-    asked = mirage.ask(TRAIN, [TRAIN[0][0], "rivers near texas", "volcanoes of peru"], n=3)
+    asked = mirage.ask(TRAIN, [TRAIN[0][0], "rivers near texas", "volcanoes of peru"], n=3, method="weights")
     assert asked[0] == "volcanoes of peru" and TRAIN[0][0] not in asked
 
 
 def test_empty_outputs_are_learned():
-    found = mirage.induce([("show me nothing", ""), ("never mind", ""), *TRAIN]).grammar
+    found = weigh([("show me nothing", ""), ("never mind", ""), *TRAIN]).grammar
     assert found.solve("never mind") == "" and accuracy(found) >= 0.9
 
 
@@ -133,13 +137,13 @@ def test_empty_outputs_are_learned():
     ids=["a long command", "malformed outputs"],
 )
 def test_odd_examples_are_listed_and_the_rest_is_learned(odd):
-    result = mirage.induce(odd + TRAIN)
+    result = weigh(odd + TRAIN)
     assert result.grammar.weights and accuracy(result.grammar) >= 0.9
     assert set(odd) <= {(example.input, example.output) for example in result.unexplained}
 
 
 def test_commands_as_lists_of_tokens():
-    found = mirage.induce([(command.split(), output) for command, output in TRAIN]).grammar
+    found = weigh([(command.split(), output) for command, output in TRAIN]).grammar
     assert found.weights and accuracy(found, [(command.split(), output) for command, output in TEST]) >= 0.9
 
 
@@ -147,7 +151,7 @@ def test_another_script_and_word_order():
     def foreign(pairs):
         return [(" ".join(command.translate(GREEK).split()[::-1]), output) for command, output in pairs]
 
-    found = mirage.induce(foreign(TRAIN)).grammar
+    found = weigh(foreign(TRAIN)).grammar
     assert found.weights and accuracy(found, foreign(TEST)) >= 0.9
 
 
@@ -157,13 +161,16 @@ def test_another_script_and_word_order():
     ids=" ".join,
 )
 def test_options_of_induce(run, corpus_file, tmp_path, options):
-    assert run("induce", corpus_file, "-o", tmp_path / "found.mirage", *options).exit_code == 0
+    assert (
+        run("induce", corpus_file, "--method", "weights", "-o", tmp_path / "found.mirage", *options).exit_code
+        == 0
+    )
     found = mirage.Grammar.load(tmp_path / "found.mirage")
     assert found.weights and accuracy(found) >= 0.9
 
 
 def test_the_json_summary(run, corpus_file):
-    summary = json.loads(run("induce", corpus_file, "--json", "--front").stdout)
+    summary = json.loads(run("induce", corpus_file, "--method", "weights", "--json", "--front").stdout)
     assert summary["explained"] + len(summary["unexplained"]) == summary["total"] == len(TRAIN)
     assert len(summary["front"]) == 1 and summary["held_out"] and not summary["failed"]
 
@@ -172,7 +179,7 @@ def test_going_on_with_a_few_examples_keeps_the_confidence_in_the_rest(grammar):
     new = [
         (f"{words} in ohio", "answer(hill(inside(OHIO)))") for words in ("hills", "list hills", "show hills")
     ]
-    found = mirage.induce(new, start=grammar).grammar
+    found = weigh(new, start=grammar).grammar
     commands = [command for command, _ in TEST]
     before, after = (sum(a.confidence for a in one.answer_many(commands)) for one in (grammar, found))
     assert found.solve_many(commands) == grammar.solve_many(commands)
