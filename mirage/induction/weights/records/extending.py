@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from mirage.corpus import as_text
+from mirage.errors import GrammarError
 from mirage.grammar.record_cues import command_keys
 from mirage.grammar.records import Choice, Listing, Member, Records
 from mirage.grammar.rules import Level, Schema
@@ -113,7 +114,10 @@ def _grafted(
     grammars = {name: inner for name, inner in fresh.grammar.grammars if name in needed} | dict(
         given.grammars
     )
-    grammar = replace(given, precedence=precedence, records=records, grammars=tuple(grammars.items()))
+    try:
+        grammar = replace(given, precedence=precedence, records=records, grammars=tuple(grammars.items()))
+    except GrammarError:  # the fresh reading gave an old name to something else
+        return None
     examples = [one for one in fresh.tagged[0] if all(_bare(found.schema) in known for found in one.found)]
     tagged = [
         [
