@@ -146,7 +146,7 @@ RULE = "level left\n f $x -> "
         (RULE + "${find($x, <nope>)}", (4, 10), "expected a shape: <word>"),
         (RULE + '${has($x, "\\d")}', (4, 10), "JSON string"),
         (RULE + "${" + "(" * 500 + "$x" + ")" * 500 + "}", (4, 10), "at most 200 parts"),
-        ("level left\n f $x<digits> -> $x", (4, 4), "`$x<number>`, `$x<text>` or `$x<word>`"),
+        ("level left\n f $x<colour> -> $x", (4, 4), "`$x<number>`, `$x<text>` or `$x<word>`"),
         ("primitives\n a -> ${upper(1)}", (4, 7), "write the result itself"),
         ("table upper\n a -> b", (3, 1), "no other table or operator"),
         ("table t\ntable t", (4, 1), "no other table or operator"),

@@ -74,7 +74,7 @@ FEATURES_OF_FORMAT_2 = {
     "glue in a primitive": lambda g: g.values == "tokens" and any(GLUE in p.value for p in g.primitives),
     "other white space": has_schema(lambda s: "\t" in s.template),
     "an empty template": has_schema(lambda s: not s.template),
-    **{f"tokens {n}": lambda g, n=n: g.tokenizer.tokens == n for n in NAMED if n != "words"},
+    **{f"tokens {n}": lambda g, n=n: g.tokenizer.tokens == n for n in NAMED if n not in ("words", "runs")},
     "a regex": lambda g: g.tokenizer.tokens not in NAMED,
     **{n: lambda g, n=n: getattr(g.tokenizer, n) for n in ("marks", "outer_marks", "parts", "ignore_case")},
     "another Unicode form": lambda g: g.tokenizer.unicode_form != "NFC",
