@@ -132,3 +132,8 @@ def pattern(rng):
 def mislabelled(pairs):
     """With every sixth output wrong. No grammar then fits nearly all, so no time goes on a search for levels."""
     return [(command, pairs[n - 1][1] if n % 6 == 5 else output) for n, (command, output) in enumerate(pairs)]
+
+
+def mistakes(grammar, pairs):
+    answers = grammar.solve_many([command for command, _ in pairs])
+    return [(*pair, answer) for pair, answer in zip(pairs, answers, strict=True) if answer != pair[1]]

@@ -68,24 +68,26 @@ def withheld(grammar: Grammar, pairs: Pairs, given: Grammar | None) -> Grammar:
         return grammar
     shorter = replace(grammar, primitives=tuple(p for p in grammar.primitives if p not in needless))
     words = {primitive.phrase[0] for primitive in needless}
+    return _if_harmless(shorter, grammar, words, pairs)
+
+
+def _if_harmless(changed: Grammar, grammar: Grammar, words: set[str], pairs: Pairs) -> Grammar:
+    """The changed grammar, if each example with one of some words keeps its answer."""
     using = [command for command in pairs.inputs if words.intersection(grammar.tokenize(command))]
-    return shorter if shorter.solve_many(using) == grammar.solve_many(using) else grammar
+    return changed if changed.solve_many(using) == grammar.solve_many(using) else grammar
 
 
 def _with_slots(grammar: Grammar, rare: Rarities, given: Grammar, pairs: Pairs) -> Grammar:
     """Each phrase that copies a rare word becomes a schema with a slot for it, if that changes no example's answer."""
     for primitive in grammar.primitives:
         if not (primitive.fixed or primitive in given.primitives) and (schema := _as_schema(primitive, rare)):
-            using = [
-                text for text in pairs.inputs if not {*primitive.phrase}.isdisjoint(grammar.tokenize(text))
-            ]
             others = tuple(other for other in grammar.primitives if other != primitive)
             with suppress(GrammarError):  # such as a word that is a primitive too
                 precedence = replace(
                     grammar.precedence, levels=(Level((schema,)), *grammar.precedence.levels)
                 )
                 general = replace(grammar, primitives=others, precedence=precedence)
-                grammar = general if general.solve_many(using) == grammar.solve_many(using) else grammar
+                grammar = _if_harmless(general, grammar, {*primitive.phrase}, pairs)
     return grammar
 
 

@@ -32,22 +32,23 @@ _CUE = 4  # characters that a cue counts for, in the size of a grammar
 def race(job: Job, entries: Sequence[Entry], stop: Stop) -> Result | None:
     """None if no entry had anything to offer. Under a time limit, each entry but the last gets half of what is left."""
     finishes = list[tuple[Entry, Finish]]()
+    leader: tuple[Entry, Finish] | None = None
     heat = cache(lambda entry: _heat_of(entry, job, stop))
     for number, entry in enumerate(entries):
         if any(entry.name == other.name for other, _ in finishes):
             continue
-        leader = _best(finishes, job) if finishes else None
         if leader and stop():
             break
         if leader and not _qualifies(entry, *leader, job, heat, stop):
             continue
         if finish := entry.run(job, stop if number + 1 == len(entries) else stop.halfway()):
             finishes.append((entry, finish))
+            leader = _best(finishes, job)
             if finish.is_final:
                 break
-    if not finishes:
+    if not leader:
         return None
-    entry, (result, _, _) = _best(finishes, job)
+    entry, (result, _, _) = leader
     return replace(result, _entry=entry.name, stop_reason=stop.reason or result.stop_reason)
 
 

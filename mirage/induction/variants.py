@@ -32,13 +32,12 @@ def varied(lesson: Lesson, times: int) -> Pairs:
     kept |= {word for word in keywords(lesson) if word.isalpha()} | {
         *map(str.casefold, lesson.grammar.vocabulary)
     }
-    rng, variants = Random(lesson.seed), Pairs([], [])
+    rng, inputs, outputs = Random(lesson.seed), list[str](), list[str]()
     for command, output in news * times:
         others = {word: _other(word, rng) for word in sorted(_words(command) & _words(output) - kept)}
-        variants = Pairs(
-            [*variants.inputs, _with(command, others)], [*variants.outputs, _with(output, others)]
-        )
-    return variants
+        inputs.append(_with(command, others))
+        outputs.append(_with(output, others))
+    return Pairs(inputs, outputs)
 
 
 def _words(text: str) -> set[str]:

@@ -5,6 +5,7 @@ from functools import partial
 
 import pytest
 import worded_corpora as worded
+from worded_corpora import mistakes
 
 import mirage
 from mirage.induction.weights.records.forms import as_sentences, as_skeletons
@@ -22,11 +23,6 @@ def weigh(pairs):
     grammar = mirage.induce(pairs, method="weights").grammar
     assert grammar.records
     return grammar
-
-
-def mistakes(grammar, pairs):
-    answers = grammar.solve_many([command for command, _ in pairs])
-    return [(*pair, answer) for pair, answer in zip(pairs, answers, strict=True) if answer != pair[1]]
 
 
 def backup(rng, hosts=HOSTS):

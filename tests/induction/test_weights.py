@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pytest
 import worded_corpora as worded
+from worded_corpora import mistakes
 
 import mirage
 from mirage.corpus import as_corpus
@@ -26,11 +27,6 @@ def weigh(pairs, **options):
     with ThreadPoolExecutor(1) as pool:
         finish = TERMS.run(Job(as_corpus(pairs), Options.checked(0, **options), pool), Stop())
     return finish and finish.result.grammar
-
-
-def mistakes(grammar, pairs):
-    answers = grammar.solve_many([command for command, _ in pairs])
-    return [(*pair, answer) for pair, answer in zip(pairs, answers, strict=True) if answer != pair[1]]
 
 
 def used_rules(grammar):
