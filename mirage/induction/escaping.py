@@ -23,6 +23,8 @@ _IF_WRITTEN = ",=[]{}"  # marks that are operators only in a notation that has t
 _ESCAPABLE = re.compile(r"""(\w{0,3})(["'\\`;|&<>$()*,=?#%])(?=(\w{0,3}))""")
 # A call, an S-expression, an assignment, a tag, an option, a search term, or the end of a statement.
 _CODE = re.compile(r"\w ?\((?<! \()|\( |^\(\S+ |\w ?= ?\S|</|/>|[{}]|(?<!\S)--?[a-z]|[a-z]:[\w\"/]|;$")
+# An option, two assignments or search terms in a row, or two keywords in capitals.
+_SPACED = re.compile(r"(?<!\S)--?[a-z]|\w[=:][^\s,;|&]+ \w+[=:]\S|^[A-Z]{3,} .* [A-Z]{2,} ")
 
 Texts = Sequence[tuple[str, str]]
 
@@ -106,14 +108,20 @@ def _refused(pairs: Texts, escapes: Quoting) -> dict[str, str]:
     written = {mark for command, output in pairs for mark in set(output) - set(command)}
     is_code, is_markup = _is_code(pairs), any("</" in output or "/>" in output for _, output in pairs)
     is_called = any(re.search(r"\w ?\(|^\(", output) for _, output in pairs)
-    refused = (
-        {BARE: _OPERATORS + "".join(m for m in _IF_WRITTEN if m in written) + _IN_QUOTES} if is_code else {}
-    )
+    operators = _OPERATORS + "".join(mark for mark in _IF_WRITTEN if mark in written) + _of_arguments(pairs)
+    refused = {BARE: operators + _IN_QUOTES} if is_code else {}
     for quote in "\"'":
         if any(open_quote(output[: output.rfind(quote)]) == quote for _, output in pairs if quote in output):
             expanded = "<&" * is_markup or "$`" * (is_code and quote == '"' and not is_called)
             refused[quote] = quote + expanded + _IN_QUOTES
     return refused
+
+
+def _of_arguments(pairs: Texts) -> str:
+    """In flat outputs a hyphen may start an option, and where spaces divide the arguments, a space starts another."""
+    if 2 * sum(output.endswith((")", "]", "}")) for _, output in pairs) > len(pairs):
+        return ""
+    return "-" + " " * (10 * sum(bool(_SPACED.search(output)) for _, output in pairs) > len(pairs))
 
 
 def _is_code(pairs: Texts) -> bool:

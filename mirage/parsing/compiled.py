@@ -13,7 +13,7 @@ from mirage.grammar.rules import MAX_COMMAND, Primitive
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text
 from mirage.parsing import kernels as k
-from mirage.parsing.ragged import Floats, Ints, Ragged, Symbols, Texts, encode, encode_text
+from mirage.parsing.ragged import Floats, Ints, Ragged, Symbols, Texts, encode, encode_text, starts_of
 from mirage.parsing.reduction import (
     Parse,
     checked,
@@ -25,6 +25,7 @@ from mirage.parsing.reduction import (
 )
 from mirage.parsing.skeletons import Skeleton, of_branch, of_log, of_record
 from mirage.parsing.tables import Program, RuleTable
+from mirage.values.quoting import Quoting
 from mirage.values.templates import Value
 from mirage.values.text import MAX_OUTPUT, UNUSUAL, is_json
 
@@ -197,10 +198,12 @@ class CompiledGrammar:
 
     def _with_unusual_copies(self, symbols: Symbols, commands: Ragged) -> list[int]:
         """The commands whose copied words may need quoting, of which the kernel knows nothing."""
-        modifiers = self.grammar.modifiers
-        unusual = np.array([word not in modifiers and bool(UNUSUAL.search(word)) for word in symbols])
-        rows = np.searchsorted(commands.starts, np.flatnonzero(unusual[commands.flat]), "right") - 1
-        return list(dict.fromkeys(rows.tolist()))
+        copied = np.array([word not in self.grammar.modifiers for word in symbols], np.bool_)
+        unusual = copied & np.array([bool(UNUSUAL.search(word)) for word in symbols], np.bool_)
+        may_space = " " in "".join((self.grammar.quoting or Quoting()).refused.values())
+        # Any two copied words may come to stand side by side.
+        totals = starts_of((2 * unusual + may_space * copied)[commands.flat])
+        return [int(row) for row in np.flatnonzero(np.diff(totals[commands.starts]) > 1)]
 
     def _by_reference(self, command: Text) -> str | None:
         try:

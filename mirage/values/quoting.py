@@ -14,13 +14,14 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from mirage.errors import SolveError
-from mirage.values.text import GLUE, Copied, Glue, Tokens, render
+from mirage.values.text import GLUE, Copied, Glue, Tokens, concatenate, render, with_gaps
 
 BARE = ""  # in place of a quote: outside any
 CONTEXTS = {"bare": BARE, "double": '"', "single": "'"}
 
 _QUOTES = re.compile(r"""\\.|["']""", re.DOTALL)
 _WORD = re.compile(r"\w+")
+_OPTION = re.compile(r"(?<!\S)-[^\W\d]|--")
 
 
 class StrayMark(SolveError):
@@ -44,6 +45,7 @@ class Quoting:
 
     `allowed[place]` has marks that pass all the same, where a place is the last word that the rules wrote. With `json`,
     text in double quotes is written as in a JSON string; "ascii" also escapes every character beyond ASCII.
+    A hyphen counts as a mark only where it could start an option or a comment: `-rf` and `1--`, but not `a-b` or `-1`.
     """
 
     refused: Mapping[str, str] = field(default_factory=dict)
@@ -57,31 +59,46 @@ class Quoting:
     def written(self, value: Tokens) -> str:
         """The text of a value, with its copied tokens made safe; or a `StrayMark`."""
         tokens, quote, place, before = list[str | Glue](), BARE, "", " "
-        for token, earlier in zip(value, (None, *value), strict=False):
-            if token is GLUE:
-                tokens.append(token)
-                continue
-            if isinstance(token, Copied):
-                tokens.append(self._safe(token, quote, place))
+        for run in _runs(value):
+            if isinstance(run[-1], Copied):
+                self._check(render(concatenate([run])), quote, place)
+                tokens += [token if token is GLUE else self._escaped(token, quote) for token in run]
             else:
-                tokens.append(token)
-                quote = open_quote(token, quote, before if earlier is GLUE else " ")
-                place = [place, *_WORD.findall(token)][-1]
-            before = token[-1:]
+                tokens += run
+                quote = open_quote(str(run[-1]), quote, before if run[0] is GLUE else " ")
+                place = [place, *_WORD.findall(str(run[-1]))][-1]
+            before = str(run[-1])[-1:]
         return render(tokens)
 
-    def _safe(self, text: str, quote: str, place: str) -> str:
+    def _check(self, text: str, quote: str, place: str) -> None:
+        passing = {*self.escapes.get(quote, {}), *self.allowed.get(place, "")}
+        for mark in "" if self.json and quote == '"' else self.refused.get(quote, ""):
+            if mark not in passing and (_OPTION.search(text) if mark == "-" else mark in text):
+                raise StrayMark(text, mark, place)
+
+    def _escaped(self, text: str, quote: str) -> str:
         if self.json and quote == '"':
             return json.dumps(text, ensure_ascii=self.json == "ascii")[1:-1]
-        escapes, allowed = self.escapes.get(quote, {}), self.allowed.get(place, "")
-        for mark in self.refused.get(quote, ""):
-            if mark in text and mark not in escapes and mark not in allowed:
-                raise StrayMark(text, mark, place)
+        escapes = self.escapes.get(quote, {})
         return "".join(escapes.get(character, character) for character in text)
 
     def allowing(self, place: str, mark: str) -> "Quoting":
         marks = "".join(sorted({mark, *self.allowed.get(place, "")}))
         return replace(self, allowed={**self.allowed, place: marks})
+
+
+def _runs(value: Tokens) -> list[Tokens]:
+    """Each token that a rule wrote, and each row of copied ones, with any glue before it.
+
+    >>> _runs(("-n", GLUE, Copied("a"), Copied("b")))
+    [('-n',), (GLUE, 'a', 'b')]
+    """
+    runs = list[list[str | Glue]]()
+    for token, is_glued in with_gaps(value):
+        if not (runs and isinstance(token, Copied) and isinstance(runs[-1][-1], Copied)):
+            runs.append([])
+        runs[-1] += (GLUE, token) if is_glued else (token,)
+    return list(map(tuple, runs))
 
 
 def open_quote(text: str, quote: str = BARE, before: str = " ") -> str:

@@ -28,7 +28,9 @@ def answers(grammar, command):
     [
         ("note _", 'note(text="_")', ['12"', "a\\"], ["it's", "a&b"]),
         ("find _", "SELECT * FROM t WHERE name = '_';", ["O'Hara", "a\\"], ['a"b']),
-        ("show _", "cat _", ["a>b", "a;b", "a|b", "$(id)", "it's", "`id`", "*"], ["a/b.txt", "é"]),
+        ("show _", "cat _", ["a>b", "a;b", "a|b", "$(id)", "it's", "`id`", "*", "-rf"], ["a/b-c.txt", "é"]),
+        ("pods in _", "kubectl get pods -n _", ["--all", "-A"], ["kube-system"]),
+        ("table _", "SELECT a FROM _ WHERE b = 1", ["t--"], ["t_1"]),
         ("say _", 'echo "_"', ["$HOME", "`id`", 'a"b'], ["a>b"]),
         ("set _", '{"level": "x", "to": 1_}'.replace("1_", '["_"]'), [], ["a,b"]),
     ],
@@ -73,6 +75,21 @@ def test_a_mark_passes_only_in_the_place_that_held_it():
     extra = [(f"run {a}|{b}", f"sh {a}|{b}") for a, b in ((rare_word(rng), rare_word(rng)) for _ in range(6))]
     grammar = induced("show _", "cat _", [*extra, ("run ls", "sh ls")], count=9)
     assert grammar.solve_many(["run a|b", "show a|b"]) == ["sh a|b", None]
+
+
+def test_a_space_cannot_add_an_argument_where_its_place_held_none():
+    rng = random.Random(1)
+    names = [(rare_word(rng), rare_word(rng), rng.choice(["", "please ", "now "])) for _ in range(30)]
+    pairs = [(f"{word}pods in {a}", f"kubectl get pods -n {a}") for a, _, word in names]
+    pairs += [(f"{word}launch {a} {b}", f"kubectl exec -i {a} {b}") for a, b, word in names]
+    grammar = mirage.induce(pairs, method="weights").grammar
+    assert answers(grammar, "launch top now") != {None} and answers(grammar, "pods in Zed Yon") == {None}
+
+
+def test_words_that_levels_join_cannot_add_an_argument():
+    rules = 'copy-through\ncopies refuse bare " "\nlevel left\n $x $y -> $x $y\nlevel left\n drop $x -> rm $x'
+    grammar = Grammar.parse(f"mirage-grammar 3\n{rules}")
+    assert answers(grammar, "drop a") == {"rm a"} and answers(grammar, "drop a b") == {None}
 
 
 def test_names_in_plain_text_still_work():
