@@ -15,6 +15,7 @@ from concurrent.futures import ProcessPoolExecutor
 import targets_categories
 import targets_computing
 import targets_facts
+import targets_going_on
 import targets_integers
 import targets_jobs
 import targets_language
@@ -37,6 +38,7 @@ PARTS = {
     "scaling": (targets_records.scaling, None),
     "mixtures": (targets_mixtures.mixtures, None),
     "recovery": (targets_mixtures.recovery, None),
+    "going-on": (targets_going_on.going_on, None),
     "scan": (targets_sequences.scan, 398),
     "few-shot": (targets_sequences.few_shot, 398),
     "ask": (targets_sequences.ask, 398),

@@ -1,17 +1,18 @@
 """What the cues of a grammar of records look at: the keys of a command's tokens, and where each role finds them."""
 
+import zlib
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
 from mirage.grammar.rules import Schema
 from mirage.grammar.spelling import format_template
 from mirage.grammar.weights import ENDING
 
-START, END = "<start>", "<end>"
+START, END, ANY_FIELD = "<start>", "<end>", "*"
 FIRST, INSIDE, LAST = range(3)  # where in a value a token stands
-WORD, OUTLINE, SUFFIX, SPACING = range(4)  # the keys of a token
-_ALL, _BROAD = (WORD, OUTLINE, SUFFIX, SPACING), (WORD, OUTLINE)
+WORD, OUTLINE, SUFFIX, HASH, SPACING = KEYS = range(5)  # the keys of a token
+_ALL, _BROAD = KEYS, (WORD, OUTLINE)
 # Each cue of a value: the tokens where it counts, its role, the offset of the token that it looks at, and the key.
 VALUE_CUES = tuple(
     (where, role, offset, key)
@@ -30,15 +31,16 @@ VALUE_CUES = tuple(
     for key in keys
 )
 _DIGITS = 6  # that an outline tells apart
+_STEM = 4  # letters
 
-Keys = tuple[str, str, str, str]
+Keys = tuple[str, ...]
 
 
 def token_keys(words: Sequence[str], gaps: Sequence[str]) -> list[Keys]:
-    """For each token: itself, its outline, its ending if it is a long word, and whether a space stands before it.
+    """For each token: itself, its outline, its ending if it is a long word, its hash, and whether a space is before it.
 
     >>> token_keys(["Boston", "21"], ["", ""])
-    [('boston', '<Aa>', '~ton', '<spaced>'), ('21', '<99>', '', '<joined>')]
+    [('boston', '<Aa>', '~ton', '<x1ba7>', '<spaced>'), ('21', '<99>', '', '', '<joined>')]
     """
     return [
         (*_own_keys(word), "<spaced>" if gap or not at else "<joined>")
@@ -47,23 +49,53 @@ def token_keys(words: Sequence[str], gaps: Sequence[str]) -> list[Keys]:
 
 
 @lru_cache(maxsize=1 << 16)
-def _own_keys(word: str) -> tuple[str, str, str]:
+def _own_keys(word: str) -> Keys:
     kinds = ("A" if c.isupper() else "a" if c.isalpha() else "9" if c.isdigit() else "." for c in word)
     outline = (
         "9" * min(len(word), _DIGITS) if word.isdigit() else "".join(kind for kind, _ in groupby(kinds))[:4]
     )
     is_long = len(word) > ENDING + 1 and word.isalpha()
-    return word.casefold(), f"<{outline}>", f"~{word[-ENDING:].casefold()}" * is_long
+    return word.casefold(), f"<{outline}>", f"~{word[-ENDING:].casefold()}" * is_long, hashed(word)
+
+
+def hashed(word: str) -> str:
+    """A key for a word of letters that does not spell it: one word in 65,536 has the same. Other tokens have none."""
+    return f"<x{zlib.crc32(word.casefold().encode()) & 0xFFFF:04x}>" if word.isalpha() else ""
+
+
+def is_hashed(key: str) -> bool:
+    return key.startswith("<x")
+
+
+def stem(word: str) -> str:
+    """The key that `alarm` shares with `alarms`. Short words and other tokens have none."""
+    return f"{word[:_STEM].casefold()}~" if len(word) >= _STEM and word.isalpha() else ""
+
+
+def is_spelled(key: str) -> bool:
+    """Whether a key is one token or two, and not just something of a token.
+
+    >>> list(map(is_spelled, ["<start> go", "go~", "~ing", "<Aa>", "buy <9>"]))
+    [True, False, False, False, False]
+    """
+    words = [word for word in key.split() if word not in (START, END)]
+    return bool(words) and not any(word[1:] and (word[0] in "<~" or word[-1] == "~") for word in words)
 
 
 def command_keys(words: Sequence[str]) -> list[str]:
-    """What the cues of heads and implied values look at: each word, and each two neighbours. Numerals are alike.
+    """What the cues of heads and implied values look at: each word with its stem and hash, and each two neighbours.
 
-    >>> command_keys(["Buy", "12"])
-    ['buy', '<9>', '<start> buy', 'buy <9>', '<9> <end>']
+    >>> command_keys(["Boston", "12"])
+    ['boston', 'bost~', '<x1ba7>', '<9>', '<start> boston', 'boston <9>', '<9> <end>']
     """
-    keys = ["<9>" if word.isdigit() else word.casefold() for word in words]
-    return list(dict.fromkeys([*keys, *map(" ".join, pairwise([START, *keys, END]))]))
+    own = list(map(_word_keys, words))
+    pairs = map(" ".join, pairwise([START, *(keys[0] for keys in own), END]))
+    return list(dict.fromkeys(chain(*own, pairs)))
+
+
+@lru_cache(maxsize=1 << 16)
+def _word_keys(word: str) -> Keys:
+    return ("<9>",) if word.isdigit() else (word.casefold(), *filter(None, (stem(word), hashed(word))))
 
 
 def head_key(name: str) -> str:
@@ -72,6 +104,10 @@ def head_key(name: str) -> str:
 
 
 def value_targets(schema: Schema) -> tuple[str, ...]:
-    """What a rule's cues are listed under: its field, and if it has slots, the field with its template."""
-    own = f"{schema.category}={format_template(schema.meaning.template, 'xyzuvwst')}"
-    return (schema.category or "", own)[: 1 + bool(schema.slots)]
+    """What a rule's cues are listed under: its field, with its template if it has slots; and what it shares with
+    other fields, which is each word of that name, as `*city`, and `ANY_FIELD`.
+    """
+    field = schema.category or ""
+    own = [f"{field}={format_template(schema.meaning.template, 'xyzuvwst')}"] * bool(schema.slots)
+    parts = [f"*{word}" for word in field.split("_") if word.isalpha()]
+    return tuple(dict.fromkeys([field, *own, *parts, ANY_FIELD]))

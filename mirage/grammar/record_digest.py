@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from mirage.grammar.record_cues import is_hashed
 from mirage.grammar.records import Choice, Records
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import ANYWHERE, FOLLOWS, Weights
@@ -41,4 +42,7 @@ def _strongest(grammar: RuleSet, role: str, targets: Iterable[str]) -> str:
     weights = Counter[str]()
     for target in targets:
         weights.update((grammar.weights or Weights()).cues.get((role, target), {}))
-    return " · ".join(key for key, weight in weights.most_common(_SHOWN) if weight > 0)
+    keys = [
+        key for key, weight in weights.most_common() if weight > 0 and not is_hashed(key) and key[-1] != "~"
+    ]
+    return " · ".join(keys[:_SHOWN])

@@ -14,6 +14,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, cast
 
 from mirage.errors import GrammarError, SolveError
@@ -22,6 +23,7 @@ from mirage.values.templates import Template, evaluate, outline
 from mirage.values.text import GLUE, Tokens, concatenate, read_text
 
 _PARTS = re.compile(r"[^\W_]+|[^\w\s]")
+_TERMS = re.compile(r'[^\s()\[\]{},"]+')
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,10 @@ class Choice:
 
     @cached_property
     def head_targets(self) -> tuple[str, ...]:
-        """What a head's cues are listed under: its name, and each word, mark and name that it writes."""
+        """What a head's cues are listed under: its name, and each word, mark, pair of terms and name that it writes."""
         parts = _PARTS.findall(outline(self.form.template, " "))
-        return tuple(dict.fromkeys([self.name, *parts, *(f"${name}" for name in self.form.names)]))
+        pairs = map(" ".join, pairwise(_TERMS.findall(outline(self.form.template, "$"))))
+        return tuple(dict.fromkeys([self.name, *parts, *pairs, *(f"${name}" for name in self.form.names)]))
 
     @property
     def implied_target(self) -> str:

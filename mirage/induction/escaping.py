@@ -82,15 +82,20 @@ def with_quoting(grammar: Grammar, corpus: Corpus, escapes: Quoting) -> Grammar:
     marks = {*"".join(quoting.refused.values())}
     rows = [row for row, command in enumerate(corpus.inputs) if not marks.isdisjoint(as_text(command))]
     guarded, lax = replace(grammar, quoting=quoting), replace(grammar, quoting=replace(quoting, refused={}))
-    answers = guarded.solve_many([corpus.inputs[row] for row in rows])
-    for row in (row for row, answer in zip(rows, answers, strict=True) if answer is None):
-        command = corpus.inputs[row]
-        while (stray := _stray_mark(guarded, command)) and lax.solve_many([command])[0] == as_text(
-            corpus.outputs[row]
-        ):
+    right = [
+        corpus.inputs[row]
+        for row, answer in zip(rows, lax.solve_many([corpus.inputs[row] for row in rows]), strict=True)
+        if answer == as_text(corpus.outputs[row])
+    ]
+    while True:
+        right = [
+            command for command, answer in zip(right, guarded.solve_many(right), strict=True) if not answer
+        ]
+        if not (strays := list(filter(None, (_stray_mark(guarded, command) for command in right)))):
+            return guarded
+        for stray in strays:
             quoting = quoting.allowing(stray.place, stray.mark)
-            guarded = replace(grammar, quoting=quoting)
-    return guarded
+        guarded = replace(grammar, quoting=quoting)
 
 
 def _stray_mark(grammar: Grammar, command: str | Sequence[str]) -> StrayMark | None:

@@ -27,7 +27,6 @@ from mirage.induction.weights.phrases import method as phrases
 from mirage.induction.weights.records import extending as records
 from mirage.induction.weights.terms import method as terms
 from mirage.interface import Grammar
-from mirage.values.text import UNUSUAL
 
 _SEVERAL = 5  # examples, which outweigh what a written grammar says of other commands
 _MARGIN = 0.03  # of the examples, by which a grammar that changes old answers must do better
@@ -98,10 +97,9 @@ def _made_safe(result: Result, job: Job, given: Grammar | None) -> Result:
     if not (given and given.experience and not given.quoting):  # an older grammar's answers stand
         grammar = with_quoting(grammar, corpus, job.escapes)
     grammar = withheld(replace(grammar, only_json=only_json), Pairs(corpus.inputs, corpus.outputs), given)
-    if grammar.quoting and not (
-        result.untried or grammar.weights
-    ):  # levels are learned from unescaped outputs
-        rows = [row for row, command in enumerate(corpus.inputs) if UNUSUAL.search(as_text(command))]
+    # Levels are learned from unescaped outputs.
+    if (quoting := grammar.quoting) and not (result.untried or grammar.weights):
+        rows = [row for row, command in enumerate(corpus.inputs) if quoting.touches(as_text(command))]
         lines = {corpus.lines[row] for row in rows}
         others = [example for example in result.unexplained if example.line not in lines]
         unexplained = sorted([*others, *unexplained_by(grammar, corpus, rows)], key=lambda one: one.line)

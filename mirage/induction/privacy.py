@@ -9,6 +9,7 @@ from functools import cached_property
 
 from mirage.corpus import as_text
 from mirage.errors import GrammarError
+from mirage.grammar.record_cues import hashed, stem
 from mirage.grammar.rules import Level, Primitive, Schema, Slot
 from mirage.grammar.tokens import Tokenizer
 from mirage.grammar.weights import ENDING, FILLS, Weights
@@ -36,7 +37,7 @@ class Rarities:
             )
 
     def __contains__(self, word: object) -> bool:
-        """For a word in any case, or an ending such as `~ton`."""
+        """For a word in any case, or an ending or a stem such as `~ton` or `bost~`."""
         return str(word).casefold() in self._private
 
     @cached_property
@@ -44,10 +45,16 @@ class Rarities:
         rare = {
             word for word in self._values if self._counts[word] < PUBLIC_FROM and any(map(str.isalnum, word))
         }
-        endings = Counter[str]()
+        parts = Counter[str]()
         for word, count in self._counts.items():
-            endings[f"~{word[-ENDING:]}"] += count
-        return rare | {ending for ending, count in endings.items() if count < PUBLIC_FROM}
+            parts.update({f"~{word[-ENDING:]}": count, stem(word): count})
+        telling = (part for word in rare for part in (f"~{word[-ENDING:]}", stem(word)))
+        return rare | {part for part in telling if parts[part] < PUBLIC_FROM}
+
+    @property
+    def hashes(self) -> frozenset[str]:
+        """The keys by which cues can know these words without spelling them. Numerals and codes have none."""
+        return frozenset(filter(None, map(hashed, self._private)))
 
 
 def withheld(grammar: Grammar, pairs: Pairs, given: Grammar | None) -> Grammar:

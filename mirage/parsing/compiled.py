@@ -23,11 +23,11 @@ from mirage.parsing.reduction import (
     phrases_of,
     solved,
 )
-from mirage.parsing.skeletons import Skeleton, of_branch, of_log, of_record
+from mirage.parsing.skeletons import Skeleton, of_branch, of_log
 from mirage.parsing.tables import Program, RuleTable
 from mirage.values.quoting import Quoting
 from mirage.values.templates import Value
-from mirage.values.text import MAX_OUTPUT, UNUSUAL, is_json
+from mirage.values.text import MAX_OUTPUT, is_json
 
 if TYPE_CHECKING:
     from mirage.parsing.chart_tables import CompiledChart
@@ -183,8 +183,9 @@ class CompiledGrammar:
         outputs = reducer.outputs(program, encoded)
         if self.grammar.only_json:
             outputs = [one if one and is_json(one) else None for one in outputs]
-        for row in self._with_unusual_copies(reducer.table.symbols, encoded) if self.grammar.quoting else ():
-            outputs[row] = self._by_reference(commands[row])
+        if quoting := self.grammar.quoting:
+            for row in self._with_unusual_copies(quoting, reducer.table.symbols, encoded):
+                outputs[row] = self._by_reference(commands[row])
         return outputs
 
     def _record(self, command: Text) -> str | None:
@@ -196,13 +197,12 @@ class CompiledGrammar:
         except SolveError:
             return None
 
-    def _with_unusual_copies(self, symbols: Symbols, commands: Ragged) -> list[int]:
+    def _with_unusual_copies(self, quoting: Quoting, symbols: Symbols, commands: Ragged) -> list[int]:
         """The commands whose copied words may need quoting, of which the kernel knows nothing."""
         copied = np.array([word not in self.grammar.modifiers for word in symbols], np.bool_)
-        unusual = copied & np.array([bool(UNUSUAL.search(word)) for word in symbols], np.bool_)
-        may_space = " " in "".join((self.grammar.quoting or Quoting()).refused.values())
+        unusual = copied & np.array(list(map(quoting.touches, symbols)), np.bool_)
         # Any two copied words may come to stand side by side.
-        totals = starts_of((2 * unusual + may_space * copied)[commands.flat])
+        totals = starts_of((2 * unusual + quoting.touches(" ") * copied)[commands.flat])
         return [int(row) for row in np.flatnonzero(np.diff(totals[commands.starts]) > 1)]
 
     def _by_reference(self, command: Text) -> str | None:
@@ -227,8 +227,6 @@ class CompiledGrammar:
 
     def _charted(self, command: Text) -> Skeleton | None:
         try:
-            if self.grammar.records:
-                return of_record(self.parse(command), self.grammar.tokenizer.gaps(command))
             parsed = self.chart.parse(words := self.grammar.tokenize(command), _DRAWS)
         except SolveError:
             return None

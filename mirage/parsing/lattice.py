@@ -96,7 +96,7 @@ def build(t: Tables, c: Command) -> Ints:
     room = (size + 1) * (2 * width + len(t.follows))
     for match in range(len(c.matches)):
         room += t.use_starts[c.matches[match, PIECE] + 1] - t.use_starts[c.matches[match, PIECE]]
-    edges, top, last = np.empty((room, MATCH + 1), np.int64), 0, 0
+    edges, top, last = np.empty((room, MATCH + 1), np.int32), 0, 0
     for at in range(size + 1):
         here, first, pair = at * width, last, 0
         while last < len(c.matches) and c.matches[last, START] == at:
@@ -128,18 +128,32 @@ def build(t: Tables, c: Command) -> Ints:
 
 
 @kernel
+def targets_of(t: Tables, c: Command, count: int) -> Ints:
+    """Those of the allowed fields, among so many."""
+    is_used, used, top = np.zeros(count + 1, np.bool_), np.empty(count, np.int64), 0
+    for use in range(len(t.uses)):
+        for column in range(t.labels.shape[1] if c.allowed[t.uses[use, FIELD]] else 0):
+            is_used[t.labels[t.uses[use, LABEL], column]] = True
+    for target in range(count):
+        if is_used[target]:
+            used[top], top = target, top + 1
+    return used[:top]
+
+
+@kernel
 def score(t: Tables, c: Command, edges: Ints, weights: Floats, cues: Floats) -> Floats:
     """Of each edge. `cues[row, role, target]` has the weights of cues, and its last role is for the head."""
     size = len(c.keys) - 2 * MARGIN
     sums = np.zeros((size, LAST + 1, cues.shape[2] + 1))  # the last target is NONE
+    used = targets_of(t, c, cues.shape[2])
     for at in range(size):
         for cue in range(len(t.cues)):
             row = c.keys[MARGIN + at + t.cues[cue, OFFSET], t.cues[cue, KEY]]
             where, role = t.cues[cue, WHERE], t.cues[cue, ROLE]
-            for target in range(cues.shape[2] if row != NONE else 0):
-                sums[at, where, target] += cues[row, role, target]
-        for target in range(cues.shape[2] if c.head != NONE else 0):
-            sums[at, FIRST, target] += cues[c.head, -1, target]
+            for n in range(len(used) if row != NONE else 0):
+                sums[at, where, used[n]] += cues[row, role, used[n]]
+        for n in range(len(used) if c.head != NONE else 0):
+            sums[at, FIRST, used[n]] += cues[c.head, -1, used[n]]
     scores = np.zeros(len(edges))
     for e in range(len(edges)):
         kind, total = (

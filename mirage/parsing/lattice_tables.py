@@ -6,6 +6,7 @@ import numpy as np
 
 from mirage.grammar.record_cues import (
     END,
+    KEYS,
     START,
     VALUE_CUES,
     command_keys,
@@ -62,15 +63,15 @@ class Layout:
         self.tables = k.Tables(
             _table(uses, k.WEIGHT + 1),
             starts_of(ints(len(rules.uses[piece]) for piece in range(rules.matcher.count))),
-            _table(
-                [[self.targets.get(target, k.NONE) for target in (*some, "")[:2]] for some in self.labels], 2
-            ),
+            _padded([[self.targets[t] for t in some if t in self.targets] for some in self.labels]),
             _table([(self.labels[value_targets(s)], ends[s.category or ""]) for s in rules.states], 2),
             _table([(ends[a], ends[b], len(numbers) + n) for n, (a, b) in enumerate(self.pairs)], 3),
             _CUES,
             len(self.fields),
         )
-        self._margins = [[self.rows.get(key, k.NONE), *[k.NONE] * 3] * k.MARGIN for key in (START, END)]
+        self._margins = [
+            [self.rows.get(key, k.NONE), *[k.NONE] * (len(KEYS) - 1)] * k.MARGIN for key in (START, END)
+        ]
 
     def allowed(self, fields: frozenset[str]) -> Flags:
         return np.array([*(field in fields for field in self.fields), True])
@@ -78,7 +79,7 @@ class Layout:
     def keys(self, words: Words, gaps: Sequence[str]) -> Ints:
         row, (before, after) = self.rows.get, self._margins
         rows = [row(key, k.NONE) for keys in token_keys(words, gaps) for key in keys]
-        return _table(before + rows + after, 4)
+        return _table(before + rows + after, len(KEYS))
 
     def weights(self, cues: Cues) -> tuple[Floats, Floats]:
         """Those of the rules and pairs, and those of the cues, as the kernel takes them."""
@@ -106,6 +107,11 @@ def encode_matches(matches: Sequence[Match]) -> Ints:
 
 def _table(rows: Sequence[object], width: int) -> Ints:
     return np.array(rows, np.int64).reshape(-1, width)
+
+
+def _padded(rows: Sequence[Sequence[int]]) -> Ints:
+    width = max([1, *map(len, rows)])
+    return _table([[*row, *[k.NONE] * (width - len(row))] for row in rows], width)
 
 
 class _Chooser:

@@ -99,8 +99,8 @@ class RecordSampler:
         chances = [(1 if option.support is None else option.support + 0.01) for option in options]
         key = head_key(head.name) if head else ""
         for at, option in enumerate(options if head else ()):
-            target = option.implied_target if isinstance(option, Choice) else value_targets(option)[-1]
-            chances[at] *= math.exp(self.cues.get((ANYWHERE, target), {}).get(key, 0))
+            targets = [option.implied_target] if isinstance(option, Choice) else value_targets(option)
+            chances[at] *= math.exp(sum(self.cues.get((ANYWHERE, t), {}).get(key, 0) for t in targets))
         return self.rng.choices(options, chances)[0]
 
     def _saying(self, schema: Schema) -> Saying:

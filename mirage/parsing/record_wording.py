@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from mirage.grammar.experience import Experience, gap_before
-from mirage.grammar.record_cues import END, START, value_targets
+from mirage.grammar.record_cues import END, START, is_spelled, value_targets
 from mirage.grammar.records import Choice
 from mirage.grammar.rules import WORDS, Schema
 from mirage.grammar.ruleset import RuleSet
@@ -142,9 +142,7 @@ class Phraser:
         return self._known[role, targets]
 
     def _can_say(self, key: str) -> bool:
-        words = [word for word in key.split() if word not in (START, END)]
-        is_plain = (not (word[0] in "<~" and word[1:]) and word not in self._values for word in words)
-        return bool(words) and all(is_plain)
+        return is_spelled(key) and self._values.isdisjoint(key.split())
 
 
 def _among(keys: Sequence[str], words: list[str]) -> list[str]:

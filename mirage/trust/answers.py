@@ -11,7 +11,7 @@ from mirage.grammar.experience import BASE, PENALTIES
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text
 from mirage.parsing.reduction import solved
-from mirage.parsing.skeletons import Skeleton, of_parse
+from mirage.parsing.skeletons import Skeleton, of_parse, of_record
 from mirage.trust.doubts import Doubt, Doubter
 from mirage.trust.orders import FEW
 
@@ -100,7 +100,7 @@ class Answerer:
             )
 
     def derivations(self, commands: Sequence[Text]) -> Iterable[tuple[str | None, Skeleton | None]]:
-        if self.grammar.weights or len(commands) > FEW:
+        if not self.grammar.records and (self.grammar.weights or len(commands) > FEW):
             return zip(
                 self.grammar.solve_many(commands), self.grammar.compiled.skeletons(commands), strict=True
             )
@@ -108,9 +108,15 @@ class Answerer:
 
     def _derived(self, command: Text) -> tuple[str | None, Skeleton | None]:
         try:
-            parse = solved(self.grammar, command)
+            parse = (
+                self.grammar.compiled.parse(command)
+                if self.grammar.records
+                else solved(self.grammar, command)
+            )
         except SolveError:
             return None, None
+        if self.grammar.records:
+            return parse.output, of_record(parse, self.grammar.tokenizer.gaps(command))
         return parse.output, of_parse(self.grammar, parse)
 
     def _cause(self, command: Text) -> str:

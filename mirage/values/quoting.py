@@ -11,6 +11,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 from mirage.errors import SolveError
@@ -21,6 +22,7 @@ CONTEXTS = {"bare": BARE, "double": '"', "single": "'"}
 
 _QUOTES = re.compile(r"""\\.|["']""", re.DOTALL)
 _WORD = re.compile(r"\w+")
+_NOT_IN_JSON = re.compile(r'["\\]|[^ -~]')
 _OPTION = re.compile(r"(?<!\S)-[^\W\d]|--")
 
 
@@ -56,8 +58,19 @@ class Quoting:
     def __hash__(self) -> int:
         return hash((len(self.refused), len(self.escapes), len(self.allowed), self.json))
 
+    @cached_property
+    def marks(self) -> frozenset[str]:
+        """Those that are refused or escaped anywhere, but for what JSON escapes."""
+        return frozenset[str]().union(*self.refused.values(), *self.escapes.values())
+
+    def touches(self, text: str) -> bool:
+        """Whether some copied text could be refused or changed, in any place."""
+        return not self.marks.isdisjoint(text) or bool(self.json and _NOT_IN_JSON.search(text))
+
     def written(self, value: Tokens) -> str:
         """The text of a value, with its copied tokens made safe; or a `StrayMark`."""
+        if not self.touches(" ".join(token for token in value if isinstance(token, Copied))):
+            return render(value)
         tokens, quote, place, before = list[str | Glue](), BARE, "", " "
         for run in _runs(value):
             if isinstance(run[-1], Copied):

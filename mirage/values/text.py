@@ -44,9 +44,7 @@ Tokens = tuple[str | Glue, ...]
 _PIECES = re.compile(r"(?<=\S) (?=\S)|(\s+)|(\S+)")
 _OPENING, _CLOSING = re.compile(r'(?<!\w)"(?=\w)'), re.compile(r'(?<=\w)"(?!\w)')  # they become \0 and \1
 _NOT_BRACKETS = re.compile(r'[^()\[\]{}"\x00\x01]+')
-UNUSUAL = re.compile(
-    r"[^\w ./@%+-]|(?<!\S)-|--", re.ASCII
-)  # what `quoting.py` may escape or refuse, but a space
+UNUSUAL = re.compile(r"[^\w ./@+-]|(?<!\S)-|--", re.ASCII)  # what `induce` may have escaped or refused
 _PAIRS = re.compile(r'\(\)|\[\]|\{\}|["\x00]["\x01]')
 
 

@@ -92,6 +92,12 @@ def test_words_that_levels_join_cannot_add_an_argument():
     assert answers(grammar, "drop a") == {"rm a"} and answers(grammar, "drop a b") == {None}
 
 
+def test_any_mark_can_be_refused_or_escaped():
+    rules = "copy-through\ncopies refuse bare /\ncopies escape bare % %25\nlevel left\n get $x -> GET $x"
+    grammar = Grammar.parse(f"mirage-grammar 3\n{rules}")
+    assert answers(grammar, "get 5%") == {"GET 5%25"} and answers(grammar, "get ../a") == {None}
+
+
 def test_names_in_plain_text_still_work():
     pairs = [("Carol Harris", "Harris, C."), ("Zach Ward", "Ward, Z."), ("Wendy Brown", "Brown, W.")]
     assert mirage.induce(pairs).grammar.solve("Tim O'Brien") == "O'Brien, T."

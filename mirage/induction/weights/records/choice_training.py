@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mirage.induction.weights.records.tagger_training import DECAY, RATE, SMALL, START, passes_for
+from mirage.induction.weights.records.descent import DECAY, SMALL, START, Nameable, passes
 from mirage.jit import kernel
-from mirage.parsing.ragged import Flags, Floats, Ints, Ragged, ints, starts_of
+from mirage.parsing.ragged import Flags, Floats, Ints, ints, ragged
 
 _DROPOUT, _HIDDEN = 0.2, 0.3  # of the keys; and of the commands, whose copied words are hidden
+_RATE, _MARGIN = 0.2, 2.0  # AdaGrad's step; and the score by which the right option should win
 _NEGLIGIBLE = 1e-3  # a probability
 
 
@@ -31,16 +32,12 @@ class Option(NamedTuple):
 
 
 def trained(
-    options: Sequence[Option], examples: Sequence[Chosen], private: Container[str], rng: np.random.Generator,
+    options: Sequence[Option], examples: Sequence[Chosen], nameable: Nameable, rng: np.random.Generator,
     stopped: Callable[[], bool], given: Mapping[str, Mapping[str, float]] = {}, new_keys: Container[str] | None = None,
 ) -> tuple[list[float], dict[str, dict[str, float]]]:  # fmt: skip
     """Each option's weight, and each target's cues. The `given` cues stay, and only `new_keys` are added, if any."""
     counts = Counter(key for example in examples for key in example.keys)
-    known = [
-        key
-        for key, count in counts.items()
-        if count > (" " in key) and not any(w in private for w in key.split())
-    ]
+    known = [key for key, count in counts.items() if count > (" " in key) and key in nameable]
     rows = {
         key: row
         for row, key in enumerate(dict.fromkeys([*known, *(k for some in given.values() for k in some)]))
@@ -55,26 +52,20 @@ def trained(
     weights = np.array(
         [[option.weight, np.inf if option.held or not option.targets else START] for option in options]
     )
-    keys = _ragged(
+    keys = ragged(
         [[rows[key] for key in some if key in rows] for example in examples for some in example[:2]]
     )
     targets, right = (
-        _ragged([[columns[t] for t in one.targets] for one in options]),
+        ragged([[columns[t] for t in one.targets] for one in options]),
         ints(one.option for one in examples),
     )
-    for _ in range(passes_for(len(examples)) if len(options) > 1 else 0):
-        if not stopped():
-            order = 2 * rng.permutation(len(examples)) + (rng.random(len(examples)) < _HIDDEN)
-            kept = rng.random(len(keys.flat)) >= _DROPOUT
-            _pass(*keys, kept, order, right, *targets, weights, cues, squares)
+    for _ in passes(len(examples), 1, stopped, weights[:, 0], cues) if len(options) > 1 else ():
+        order = 2 * rng.permutation(len(examples)) + (rng.random(len(examples)) < _HIDDEN)
+        _pass(*keys, rng.random(len(keys.flat)) >= _DROPOUT, order, right, *targets, weights, cues, squares)
     found, names, listed = dict[str, dict[str, float]](), list(columns), list(rows)
     for row, column in np.argwhere(np.abs(cues) >= SMALL).tolist():
         found.setdefault(names[column], {})[listed[row]] = round(float(cues[row, column]), 1)
     return (np.round(weights[:, 0], 1) + 0.0).tolist(), found
-
-
-def _ragged(rows: Sequence[Sequence[int]]) -> Ragged:
-    return Ragged(ints(number for row in rows for number in row), starts_of(ints(map(len, rows))))
 
 
 @kernel
@@ -92,7 +83,7 @@ def _pass(
                 sums[column] += cues[keys[at], column]
         best, total = -np.inf, 0.0
         for option in range(len(chances)):
-            chances[option] = weights[option, 0]
+            chances[option] = weights[option, 0] + _MARGIN * (option != right[example // 2])
             for at in range(target_starts[option], target_starts[option + 1]):
                 chances[option] += sums[targets[at]]
             best = max(best, chances[option])
@@ -104,7 +95,7 @@ def _pass(
         for option in range(len(chances)):
             slope = chances[option] / total - (option == right[example // 2])
             weights[option, 1] += slope * slope
-            weights[option, 0] -= RATE * slope / np.sqrt(weights[option, 1])
+            weights[option, 0] -= _RATE * slope / np.sqrt(weights[option, 1])
             for at in range(target_starts[option], target_starts[option + 1]):
                 sums[targets[at]] += slope
         for column in range(len(sums)):
@@ -114,4 +105,4 @@ def _pass(
                 if kept[at]:
                     slope = sums[column] + DECAY * abs(sums[column]) * cues[keys[at], column]
                     squares[keys[at], column] += slope * slope
-                    cues[keys[at], column] -= RATE * slope / np.sqrt(squares[keys[at], column])
+                    cues[keys[at], column] -= _RATE * slope / np.sqrt(squares[keys[at], column])

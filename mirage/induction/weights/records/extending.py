@@ -19,6 +19,7 @@ from mirage.induction.result import Pairs
 from mirage.induction.stop import Stop
 from mirage.induction.synthesis.explaining import Synthesis
 from mirage.induction.variants import keywords, varied
+from mirage.induction.weights.records.descent import Nameable
 from mirage.induction.weights.records.drafting import UNKNOWN, Draft, drafted
 from mirage.induction.weights.records.forms import as_sentences, as_skeletons
 from mirage.induction.weights.records.method import IntegerLearners, analysis_of
@@ -63,11 +64,11 @@ def _taught(lesson: Lesson, news: Pairs, reader: Reader, synthesis: Synthesis) -
         {key for command in some.inputs for key in command_keys(given.tokenize(command))}
         for some in (news, lesson.rehearsal)
     )
-    private = _Private(Rarities(pairs, given.tokenizer), unmet)
+    nameable = Nameable(_Private(Rarities(pairs, given.tokenizer), unmet))
     about_new_words = frozenset(key for key in said if not unmet.isdisjoint(key.split()))
     for keys in dict.fromkeys([about_new_words, frozenset(said - rehearsed)]):
         yield Grammar.of(
-            Weigher(analysis, private, lesson.seed, synthesis.stopped, given, keys).weighed(draft)
+            Weigher(analysis, nameable, lesson.seed, synthesis.stopped, given, keys).weighed(draft)
         )
 
 

@@ -19,6 +19,7 @@ from mirage.induction.synthesis.explaining import Synthesis
 from mirage.induction.synthesis.holes import Command
 from mirage.induction.synthesis.numbers import IntegerLearner
 from mirage.induction.weights.records.analysis import Analysis, analysed
+from mirage.induction.weights.records.descent import Nameable
 from mirage.induction.weights.records.drafting import drafted
 from mirage.induction.weights.records.forms import as_sentences, as_skeletons
 from mirage.induction.weights.records.items import Sample
@@ -32,6 +33,7 @@ _HARD, _SHOWN = (
     0.1,
     3,
 )  # the share of a field's values that must be unexplained for it to be named; and examples
+_EASY = 0.9  # a held-out fit, from which rare words need no cues, even by their hashes
 
 IntegerLearners = Callable[[int, Stop], IntegerLearner]  # from a seed
 
@@ -49,19 +51,22 @@ def _run(reader: Reader, integers: IntegerLearners, job: Job, stop: Stop) -> Fin
     base = RuleSet(tokenizer=tokenizer, quoting=job.escapes if job.escapes != Quoting() else None)
     synthesis = Synthesis(integers(options.seed, stop), stop)
 
-    def learned(pairs: Pairs, effort: float) -> tuple[Grammar, Analysis] | None:
+    def learned(pairs: Pairs, effort: float, hashes: bool) -> tuple[Grammar, Analysis] | None:
         if not (analysis := analysis_of(pairs, reader, base, synthesis)):
             return None
-        weigher = Weigher(analysis, Rarities(pairs, tokenizer), options.seed, stop)
-        return Grammar.of(
-            weigher.weighed(drafted(analysis, list(map(as_text, pairs.outputs)), base), effort)
-        ), analysis
+        rare, draft = Rarities(pairs, tokenizer), drafted(analysis, list(map(as_text, pairs.outputs)), base)
+        weigher = Weigher(
+            analysis, Nameable(rare, rare.hashes if hashes else frozenset()), options.seed, stop
+        )
+        return Grammar.of(weigher.weighed(draft, effort)), analysis
 
-    if not (first := learned(seen, 0.5 if held.inputs and len(seen.inputs) < LARGE else 1)):
+    is_large = len(seen.inputs) >= LARGE
+    if not (first := learned(seen, 0.5 if held.inputs and not is_large else 1, hashes=is_large)):
         return None
     trials = checked(first[0], seen, held, options, stop)
-    is_worth_it = trials and len(seen.inputs) < LARGE and (trials[0].fit.explained or first[1].resisting)
-    second = learned(Pairs(job.pairs.inputs, job.pairs.outputs), 1) if is_worth_it else None
+    is_hard = any(trial.fit.share < _EASY for trial in trials)
+    is_worth_it = trials and not (is_large and is_hard) and (trials[0].fit.explained or first[1].resisting)
+    second = learned(Pairs(job.pairs.inputs, job.pairs.outputs), 1, hashes=is_hard) if is_worth_it else None
     grammar, analysis = second if second and not stop() else first
     result = replace(result_of(grammar, job, trials, stop), hard_fields=_hard_fields(analysis, job))
     return Finish(result, is_settled(result))

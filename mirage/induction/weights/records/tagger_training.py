@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Container, Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -11,15 +11,16 @@ from mirage.grammar import record_cues as cues
 from mirage.grammar.rules import Schema
 from mirage.grammar.weights import FOLLOWS
 from mirage.induction.synthesis.holes import Command
+from mirage.induction.weights.records.descent import DECAY, SMALL, START, Nameable, passes
 from mirage.jit import kernel, routine
 from mirage.parsing import lattice as k
 from mirage.parsing.lattice_tables import ROLES, Cues, Layout, encode_matches
 from mirage.parsing.ragged import Flags, Floats, Ints
 from mirage.parsing.tagging import WHOLE_RULE, Pass
 
-RATE, START, DECAY = 0.3, 0.3, 0.003  # of AdaGrad: its step, its first sum of squares, and the pull towards 0
-SMALL = 0.1  # a cue that is left out
-_VISITS, _PASSES = 20_000, (5, 16)  # examples that are visited in all; and the fewest and most passes
+_RATE = 0.3
+_MARGIN = 1.0  # for each token, by which the right path should win (Gimpel and Smith 2010)
+_LEARNED = 0.2  # an error in the expected counts, under which an example sits out the next pass
 _RARE = 700  # examples, of which one is rare
 _DROPOUT = 0.15  # of all keys
 _HIDDEN = 0.4  # of the commands, whose copied words are hidden so that their contexts are learned too
@@ -53,24 +54,22 @@ class Parameters(NamedTuple):
     cue_squares: Floats
 
 
-def passes_for(size: int, effort: float = 1.0) -> int:
-    return int(np.clip(effort * _VISITS // max(size, 1), *_PASSES))
-
-
 def followers(examples: Sequence[Tagged]) -> list[tuple[str, str]]:
     """Each field, with each that came just before it in more than a rare example."""
     counts = Counter(pair for example in examples for pair in _pairs_in(example))
     return [pair for pair, count in counts.items() if count > len(examples) / _RARE]
 
 
-def known_keys(examples: Sequence[Tagged], private: Container[str]) -> list[str]:
-    """The heads, and the keys that several commands have."""
+def known_keys(examples: Sequence[Tagged], nameable: Nameable) -> list[str]:
+    """The heads, the keys that several commands have, and hashes."""
     found = (
         {key for keys in cues.token_keys(one.command.words, one.command.gaps) for key in keys}
         for one in examples
     )
     counts = Counter(key for keys in found for key in sorted(keys))
-    keys = (key for key, count in counts.items() if key and count > 1 and key not in private)
+    keys = (
+        key for key, count in counts.items() if key and (count > 1 or cues.is_hashed(key)) and key in nameable
+    )
     return [cues.START, cues.END, *(one.head for one in examples), *keys]
 
 
@@ -94,6 +93,12 @@ class TaggerTraining:
             matrix,
             np.full(matrix.shape, START),
         )
+
+    def share(self, given: Cues) -> None:
+        """Take the cues of the targets that an earlier pass has too, and hold them."""
+        p, targets = self.parameters, self.layout.targets
+        p.cues[:] = self.layout.weights(given)[1]
+        p.cue_squares[..., [targets[target] for _, target in given if target in targets]] = np.inf
 
     def start_from(self, given: Cues, is_new: Callable[[Schema], bool], new_keys: Container[str]) -> None:
         """Take the given weights, and hold them all: only new rules, new targets and new keys are learned."""
@@ -120,19 +125,12 @@ class TaggerTraining:
 
     def train(self, rng: np.random.Generator, stopped: Callable[[], bool], effort: float) -> None:
         encoded = [self._encoded(example) for example in self.examples if not stopped()]
-        for _ in range(passes_for(len(encoded), effort)):
-            for number in rng.permutation(len(encoded)).tolist():
-                if stopped():
-                    return
-                command, gold, copied = encoded[number]
-                _step(
-                    self.layout.tables,
-                    command,
-                    gold,
-                    copied,
-                    rng.random(command.keys.size + 1),
-                    self.parameters,
-                )
+        p, errors = self.parameters, np.full(len(encoded), np.inf)
+        for _ in passes(len(encoded), effort, stopped, p.weights, p.cues):
+            due, errors = rng.permutation(np.flatnonzero(errors >= _LEARNED)), np.full(len(encoded), np.inf)
+            for number in takewhile(lambda _: not stopped(), due.tolist()):
+                uniform = rng.random(encoded[number][0].keys.size + 1)
+                errors[number] = _step(self.layout.tables, *encoded[number], uniform, p)
 
     def _encoded(self, example: Tagged) -> tuple[k.Command, Ints, Flags]:
         """The command; its right path, as edges; and for each row of its keys, whether a slot copies that token."""
@@ -148,7 +146,7 @@ class TaggerTraining:
             copied[k.MARGIN + start : k.MARGIN + stop] = bool(schema.slots)
         pairs = (self._pairs.get(pair, k.NONE) for pair in _pairs_in(example))
         edges += [(0, 0, number, k.NONE, 0, 0, 0, 0, 0) for number in pairs]
-        return command, np.array(edges, np.int64).reshape(-1, k.MATCH + 1), copied
+        return command, np.array(edges, np.int32).reshape(-1, k.MATCH + 1), copied
 
     def rounded(self) -> tuple[list[float], dict[tuple[str, str], dict[str, float]]]:
         """The weight of each rule, and the cues, to one decimal place."""
@@ -177,45 +175,72 @@ def _pairs_in(example: Tagged) -> list[tuple[str, str]]:
 def _move(p: Parameters, row: int, role: int, target: int, slope: float) -> None:
     slope += DECAY * abs(slope) * p.cues[row, role, target]
     p.cue_squares[row, role, target] += slope * slope
-    p.cues[row, role, target] -= RATE * slope / np.sqrt(p.cue_squares[row, role, target])
+    p.cues[row, role, target] -= _RATE * slope / np.sqrt(p.cue_squares[row, role, target])
+
+
+@routine
+def _hide(keys: Ints, copied: Flags, uniform: Floats) -> None:
+    for at in range(len(keys)):
+        for key in range(keys.shape[1]):
+            is_hidden = copied[at] and uniform[-1] < _HIDDEN and key in (cues.WORD, cues.SUFFIX, cues.HASH)
+            if is_hidden or (uniform[at * keys.shape[1] + key] < _DROPOUT and key != cues.SPACING):
+                keys[at, key] = k.NONE
+
+
+@routine
+def _add_margins(edges: Ints, gold: Ints, right: Ints, scores: Floats) -> None:
+    """So that every path gains the margin for each token that it labels wrongly, less a constant."""
+    for e in range(len(gold)):
+        for at in range(gold[e, k.LOW], gold[e, k.HIGH]):
+            right[at] = gold[e, k.EDGE_LABEL]
+    for e in range(len(edges)):
+        if edges[e, k.EDGE_KIND] != k.NONE:
+            for at in range(edges[e, k.LOW], edges[e, k.HIGH]):
+                scores[e] += _MARGIN * (int(right[at] == k.NONE) - int(right[at] == edges[e, k.EDGE_LABEL]))
+
+
+@routine
+def _move_cues(t: k.Tables, c: k.Command, counts: Floats, slopes: Floats, p: Parameters) -> float:
+    """Given the errors in the counts of labels. `slopes` has room for each target and NONE. Returns the greatest."""
+    greatest = 0.0
+    for at in range(len(counts)):
+        for where in range(cues.LAST + 1):
+            for target in range(len(slopes)):
+                slopes[target] = 0.0
+            for label in range(len(t.labels)):
+                for column in range(t.labels.shape[1] if counts[at, where, label] else 0):
+                    slopes[t.labels[label, column]] += counts[at, where, label]
+            for target in range(len(slopes) - 1):
+                if abs(slopes[target]) > _NEGLIGIBLE:
+                    greatest = max(greatest, abs(slopes[target]))
+                    if where == cues.FIRST:
+                        _move(p, c.head, -1, target, slopes[target])
+                    for cue in range(len(t.cues)):
+                        row = c.keys[k.MARGIN + at + t.cues[cue, k.OFFSET], t.cues[cue, k.KEY]]
+                        if t.cues[cue, k.WHERE] == where and row != k.NONE:
+                            _move(p, row, t.cues[cue, k.ROLE], target, slopes[target])
+    return greatest
 
 
 @kernel
-def _step(t: k.Tables, c: k.Command, gold: Ints, copied: Flags, uniform: Floats, p: Parameters) -> None:
-    """One step on one example, with some of its keys hidden."""
-    keys, size = c.keys.copy(), len(c.keys) - 2 * k.MARGIN
-    for at in range(len(keys)):
-        for key in range(keys.shape[1]):
-            is_hidden = copied[at] and uniform[-1] < _HIDDEN and key in (cues.WORD, cues.SUFFIX)
-            if is_hidden or (uniform[at * keys.shape[1] + key] < _DROPOUT and key != cues.SPACING):
-                keys[at, key] = k.NONE
-    weights, slopes = np.empty(len(p.weights)), np.zeros(len(p.weights) + 1)  # the last slope is that of NONE
+def _step(t: k.Tables, c: k.Command, gold: Ints, copied: Flags, uniform: Floats, p: Parameters) -> float:
+    """One step on one example, with some of its keys hidden. Returns the greatest error in its expected counts."""
+    seen, size = k.Command(c.keys.copy(), c.matches, c.head, c.allowed), len(c.keys) - 2 * k.MARGIN
+    _hide(seen.keys, copied, uniform)
+    weights, slopes = np.empty(len(p.weights)), np.zeros(len(p.weights))
     for number in range(len(weights)):
         weights[number] = p.weights[p.shared[number]]
-    seen = k.Command(keys, c.matches, c.head, c.allowed)
     edges = k.build(t, seen)
-    _, marginals = k.best_path(t, size, edges, k.score(t, seen, edges, weights, p.cues), 1.0)
+    scores = k.score(t, seen, edges, weights, p.cues)
+    _add_margins(edges, gold, np.full(size, k.NONE), scores)
+    _, marginals = k.best_path(t, size, edges, scores, 1.0)
     counts = np.zeros((size, cues.LAST + 1, len(t.labels)))
     for some, amounts in ((edges, marginals), (gold, np.full(len(gold), -1.0))):
         k.count(some, amounts, counts)
         for e in range(len(some)):
-            slopes[p.shared[some[e, k.PARAMETER]] if some[e, k.PARAMETER] != k.NONE else -1] += amounts[e]
+            if amounts[e] and some[e, k.PARAMETER] != k.NONE:
+                slopes[p.shared[some[e, k.PARAMETER]]] += amounts[e]
     for number in range(len(weights)):
         p.squares[number] += slopes[number] ** 2
-        p.weights[number] -= RATE * slopes[number] / np.sqrt(p.squares[number])
-    by_target = np.empty(p.cues.shape[2] + 1)
-    for at in range(size):
-        for where in range(cues.LAST + 1):
-            for target in range(len(by_target)):
-                by_target[target] = 0.0
-            for label in range(len(t.labels)):
-                for column in range(t.labels.shape[1]):
-                    by_target[t.labels[label, column]] += counts[at, where, label]
-            for target in range(len(by_target) - 1):
-                if abs(by_target[target]) > _NEGLIGIBLE:
-                    if where == cues.FIRST:
-                        _move(p, c.head, -1, target, by_target[target])
-                    for cue in range(len(t.cues)):
-                        row = keys[k.MARGIN + at + t.cues[cue, k.OFFSET], t.cues[cue, k.KEY]]
-                        if t.cues[cue, k.WHERE] == where and row != k.NONE:
-                            _move(p, row, t.cues[cue, k.ROLE], target, by_target[target])
+        p.weights[number] -= _RATE * slopes[number] / np.sqrt(p.squares[number])
+    return _move_cues(t, seen, counts, np.empty(p.cues.shape[2] + 1), p)

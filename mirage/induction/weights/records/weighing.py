@@ -1,18 +1,20 @@
 """Giving a draft of a grammar of records its weights: those of its rules, its heads and its implied values."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
-from mirage.grammar.record_cues import command_keys, head_key, value_targets
+from mirage.grammar.record_cues import ANY_FIELD, command_keys, head_key, value_targets
 from mirage.grammar.records import Choice, Form, Records
 from mirage.grammar.rules import Level, Precedence, Schema
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import ANYWHERE, FOLLOWS, ROLES, Weights
 from mirage.induction.weights.records.analysis import Analysis
 from mirage.induction.weights.records.choice_training import Chosen, Option, trained
+from mirage.induction.weights.records.descent import Nameable
 from mirage.induction.weights.records.drafting import UNKNOWN, Draft
 from mirage.induction.weights.records.lengthening import lengthened
 from mirage.induction.weights.records.tagger_training import TaggerTraining, followers, known_keys
@@ -25,13 +27,13 @@ _CERTAIN = 10.0  # what is added to the weights of implied values, where a field
 
 
 class Weigher:
-    """No cue names a `private` word. The weights of a `given` grammar stay, and gain cues only for `new_keys`."""
+    """The weights of a `given` grammar stay, and gain cues only for `new_keys`."""
 
     def __init__(
-        self, analysis: Analysis, private: Container[str], seed: int, stopped: Callable[[], bool],
+        self, analysis: Analysis, nameable: Nameable, seed: int, stopped: Callable[[], bool],
         given: RuleSet | None = None, new_keys: frozenset[str] = frozenset(),
     ) -> None:  # fmt: skip
-        self.analysis, self.private, self.stopped, self.given = analysis, private, stopped, given
+        self.analysis, self.nameable, self.stopped, self.given = analysis, nameable, stopped, given
         self.rng, self.known = np.random.default_rng(seed), (given and given.records) or Records()
         self.cues = {
             name: dict(listed) for name, listed in ((given and given.weights) or Weights()).cues.items()
@@ -67,28 +69,25 @@ class Weigher:
 
     def _rule_weights(self, draft: Draft, effort: float) -> Iterator[tuple[int, float]]:
         old = {*map(id, self.given.schemas)} if self.given else set()
-        pairs = [
-            (field, last) for (role, field), listed in self.cues.items() if role == FOLLOWS for last in listed
-        ]
-        keys = [
-            key
-            for (role, _), listed in self.cues.items()
-            if role != FOLLOWS
-            for key in listed
-            if " " not in key
-        ]
         for rules, examples in zip(
             passes_of(draft.grammar, phrases_of(draft.grammar)), draft.tagged, strict=True
         ):
             if rules.schemas:
+                listed_cues = [
+                    (role, target, key) for (role, target), some in self.cues.items() for key in some
+                ]
+                pairs = [(field, last) for role, field, last in listed_cues if role == FOLLOWS]
+                keys = [key for role, _, key in listed_cues if role != FOLLOWS]
                 cued = [*_cued(rules.schemas), *(target for _, target in self.cues)]
-                known = [*known_keys(examples, self.private), *keys]
+                known = [*known_keys(examples, self.nameable), *keys]
                 layout = Layout(rules, dict.fromkeys([*followers(examples), *pairs]), cued, known)
                 training = TaggerTraining(
                     rules, [*examples, *lengthened(examples, self.rng)], draft.tied, layout
                 )
                 if self.given:
                     training.start_from(self.cues, lambda schema: id(schema) not in old, self.new_keys)
+                else:
+                    training.share(self.cues)
                 training.train(self.rng, self.stopped, effort)
                 weights, cues = training.rounded()
                 for name, listed in cues.items():
@@ -164,7 +163,7 @@ class Weigher:
         }
         new_keys = self.new_keys if self.given else None
         weights, cues = trained(
-            options, examples, self.private, self.rng, self.stopped, given if self.given else {}, new_keys
+            options, examples, self.nameable, self.rng, self.stopped, given if self.given else {}, new_keys
         )
         for target, listed in cues.items():
             self.cues[ANYWHERE, target] = listed | given.get(target, {})
@@ -172,7 +171,10 @@ class Weigher:
 
 
 def _cued(schemas: Sequence[Schema]) -> list[str]:
-    """The fields, and the templates of those fields that have several."""
-    targets = list(dict.fromkeys(map(value_targets, schemas)))
-    templates = Counter(some[0] for some in targets if len(some) > 1)
-    return [target for some in targets for target in some[: 1 + (templates[some[0]] > 1)]]
+    """The fields; and of the other targets, one for each set of rules that has no field or target to itself yet."""
+    labels = list(dict.fromkeys(map(value_targets, schemas)))
+    fields = [label[0] for label in labels]
+    owners = dict[frozenset[int], str]()
+    for target in dict.fromkeys([*fields, ANY_FIELD, *chain.from_iterable(labels)]):
+        owners.setdefault(frozenset(n for n, label in enumerate(labels) if target in label), target)
+    return [*fields, *owners.values()]
