@@ -9,6 +9,7 @@ import click
 
 import mirage
 from mirage.corpus import check_corpus
+from mirage.corpus.marks import Marks
 from mirage.corpus.spreadsheet import TABLE_FORMATS, Spreadsheet
 from mirage.corpus.writing import save
 from mirage.errors import CorpusError
@@ -18,7 +19,6 @@ from mirage.filling.columns import Choice, find_columns
 from mirage.filling.corrections import compare_guesses
 from mirage.filling.edits import Filled, edits_of, placed_marks
 from mirage.filling.form import Form
-from mirage.filling.marks import Marks
 from mirage.filling.rules import Rules, rule_lines
 from mirage.grammar.spelling import counted
 from mirage.grammar.writing import describe_size
@@ -156,6 +156,7 @@ def _warn(warnings: Sequence[str]) -> None:
 def _with_rules(form: Form, given: Rules | None, options: dict[str, Any]) -> tuple[Form, Rules | None]:
     """The rules for a column, if it needs any, and its form with the corrections that they bring to light."""
     _warn(() if given else form.examples.warnings)
+    _warn(_respelled(form))
     is_open = any(not row.obstacle for row in form.blanks.values())
     if not is_open and not (form.guesses.uncopied and (given or form.examples)):
         return form, None
@@ -173,6 +174,17 @@ def _with_rules(form: Form, given: Rules | None, options: dict[str, Any]) -> tup
     if is_open and (general_doubt := rules.grammar.answerer.general_doubt):
         _warn([f"no answer is sure: {general_doubt}"])
     return form, rules
+
+
+def _respelled(form: Form) -> list[str]:
+    """A warning of the first answer that is written otherwise than its copy: the user may have done that."""
+    table = form.columns.table
+    rows = [row for row in form.guesses.respelled if (row, form.output) not in table.values]
+    if not rows:
+        return []
+    more = f", like {len(rows) - 1:,} more" * (len(rows) > 1)
+    cause = f"took {form.rows[min(rows)].output!r} for an earlier answer in another format{more}"
+    return [table.warning(f"{cause}; if you typed it, clear the row's cell under 'mirage wrote'", min(rows))]
 
 
 def _learn(form: Form, options: dict[str, Any]) -> Rules:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from mirage.corpus.marks import heads_marks
 from mirage.corpus.names import (
     INPUT,
     OPTIONS,
@@ -54,7 +55,8 @@ def find_head(table: Table, wanted: Wanted) -> Head:
         return _header_at(table, 0)
     if names := [str(column) for column in wanted if column is not None and not is_number(column)]:
         return _requested_header(table, rows, names)
-    return _clear_header(table, rows, numbered=None not in wanted) or _doubtful_header(table, rows)
+    clear = _clear_header(table, rows, numbered=None not in wanted)
+    return clear or _marked_header(table, rows) or _doubtful_header(table, rows)
 
 
 def first_rows(table: Table) -> list[int]:
@@ -113,6 +115,14 @@ def _clear_header(table: Table, rows: list[int], numbered: bool) -> Head | None:
         raise table.error(
             f"{cause}; move it to the top, or if it is an example give {OPTIONS} as numbers", row
         )
+    return None
+
+
+def _marked_header(table: Table, rows: list[int]) -> Head | None:
+    """The row that names a column which `fill` added. It names an input and an output too."""
+    for position, row in enumerate(rows):
+        if any(map(heads_marks, names := table.row(row))) and sum(map(bool, names)) > 2:
+            return _header_at(table, row, *skipped(table, rows[:position]))
     return None
 
 

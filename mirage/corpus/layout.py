@@ -1,11 +1,13 @@
 """From a table to a corpus: which columns hold the examples, and which rows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from mirage.corpus.corpus import Corpus
+from mirage.corpus.guesses import MarkedTable, data_rows, find_guesses
 from mirage.corpus.header import Head, Wanted, counts_rows, find_head, holds_identifiers
+from mirage.corpus.marks import Marks, find_marks, heads_marks
 from mirage.corpus.names import (
     INPUT,
     OPTIONS,
@@ -38,6 +40,7 @@ class Layout:
     input: int
     output: int
     chosen_by_user: bool
+    marks: Sequence[Marks] = ()
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -54,12 +57,25 @@ def find_layout(table: Table, wanted: Wanted) -> Layout:
     given = [None if column is None else find_column(column, names, table.source) for column in wanted]
     if given[INPUT] is not None and given[INPUT] == given[OUTPUT]:
         raise CorpusError(f"{OPTIONS} name the same column; the columns are {listed(names)}", table.source)
-    chosen = _by_name(table, head, given) if head.names else _by_position(table, head, given)
-    return Layout(table, head, chosen[INPUT], chosen[OUTPUT], None not in wanted)
+    marks = find_marks(
+        table, names, range(head.start, table.height), filter(None, given), may_be_blanks=False
+    )
+    chosen = (_by_name if head.names else _by_position)(table, head, given, marks)
+    return Layout(table, head, chosen[INPUT], chosen[OUTPUT], None not in wanted, marks)
 
 
-def _by_position(table: Table, head: Head, given: list[int | None]) -> list[int]:
-    columns = table.filled_columns(head.start)
+def _own_columns(table: Table, head: Head, marks: Sequence[Marks]) -> list[int]:
+    """The columns that hold something, but for those that `fill` added."""
+    return [c for c in table.filled_columns(head.start) if not any(c in own.columns for own in marks)]
+
+
+def _with_filled(given: list[int | None], marks: Sequence[Marks]) -> list[int | None]:
+    """If there is no output yet, and `fill` has filled just one column, that is the output."""
+    return _with_named(given, [[], [own.output for own in marks if own.output is not None]])
+
+
+def _by_position(table: Table, head: Head, given: list[int | None], marks: Sequence[Marks]) -> list[int]:
+    given, columns = _with_filled(given, marks), _own_columns(table, head, marks)
     if len(columns) < 2:
         columns = list(range(len(table.cells)))
     free = [column for column in columns if column not in given]
@@ -68,14 +84,17 @@ def _by_position(table: Table, head: Head, given: list[int | None]) -> list[int]
     return [free.pop(0) if column is None else column for column in given]
 
 
-def _by_name(table: Table, head: Head, given: list[int | None]) -> list[int]:
-    names = head.names or ()
+def _by_name(table: Table, head: Head, given: list[int | None], marks: Sequence[Marks]) -> list[int]:
+    names = ["" if heads_marks(name) else name for name in head.names or ()]
     if given == [None, None] and len(pairs := paired_columns(names)) == 1:
         return list(pairs[0])
-    filled = table.filled_columns(head.start)
+    filled = _own_columns(table, head, marks)
     useful = [column for column in filled if not holds_identifiers(table, column, head)]
     identifiers = set(filled) - set(useful) if len(useful) > 1 else set()
-    clear = _with_named(given, [clearly_named(names, role) for role in (INPUT, OUTPUT)])
+    named = [clearly_named(names, role) for role in (INPUT, OUTPUT)]
+    clear = _with_named(
+        _with_filled(_with_named(given, [[], named[OUTPUT]]), marks) if marks else given, named
+    )
     hints = [[c for c in vaguely_named(names, role) if c not in identifiers] for role in (INPUT, OUTPUT)]
     chosen = _with_named(clear, hints)
     is_keyed = table.format in ("json", "jsonl", "cfq")
@@ -88,7 +107,7 @@ def _by_name(table: Table, head: Head, given: list[int | None]) -> list[int]:
         free = [column for column in free if column in useful]
     unordered = is_keyed and chosen == [None, None]
     if None in chosen and (len(free) != chosen.count(None) or unordered):
-        cause = f"cannot tell the inputs and the outputs among the columns {listed(names)}"
+        cause = f"cannot tell the inputs and the outputs among the columns {listed(head.names or ())}"
         raise CorpusError(f"{cause}; choose them with {OPTIONS}", table.source)
     return [free.pop(0) if column is None else column for column in chosen]
 
@@ -105,10 +124,11 @@ def _with_named(given: list[int | None], named: list[list[int]]) -> list[int | N
 
 def corpus_of(layout: Layout) -> Corpus:
     table = layout.table
-    _refuse_faults(layout)
-    rows = _example_rows(layout)
+    left_out, why = _left_to_fill(layout)
+    _refuse_faults(layout, left_out)
+    rows = _example_rows(layout, left_out)
     if not rows:
-        raise CorpusError(EMPTY, table.source)
+        raise CorpusError(f"there are no examples in it: {why}" if why else EMPTY, table.source)
     _refuse_cut_numbers(layout, rows)
     whole = len(rows) == table.height
     cells = tuple(column if whole else [column[row] for row in rows] for column in table.cells)
@@ -118,20 +138,39 @@ def corpus_of(layout: Layout) -> Corpus:
     warnings = (
         table.warnings + layout.head.warnings + _column_warnings(layout) + _ruler_warnings(layout, rows[0])
     )
-    warnings += _number_warnings(layout)
+    warnings += _number_warnings(layout, rows) + (f"{table.source}: {why}",) * bool(why)
     return Corpus(
         table.source, cells[layout.input], cells[layout.output], lines, layout.names, cells, warnings
     )
 
 
-def _example_rows(layout: Layout) -> Sequence[int]:
+def _left_to_fill(layout: Layout) -> tuple[Collection[int], str]:
+    """The rows whose input or output `fill` wrote, or would answer, and a sentence that counts them."""
+    if not layout.marks:
+        return (), ""
+    table, head = layout.table, layout.head
+    marked = MarkedTable(table, head, list(data_rows(table, head)), layout.names, layout.marks)
+    guesses = find_guesses(marked, layout.output)
+    written = guesses.rows | (
+        find_guesses(marked, layout.input).rows if marked.marks_of(layout.input) else set()
+    )
+    is_filled = guesses.marks or guesses.rows
+    blank = {row for row in marked.rows if is_filled and not table.cell(row, layout.output)} - written
+    counts = {"that mirage fill answered": len(written), "with no output yet": len(blank)}
+    parts = [f"{count:,} row{'s' * (count > 1)} {kind}" for kind, count in counts.items() if count]
+    mark = "confidence" if guesses.uncopied else "copy"
+    advice = f"; to make an example of an answer, clear its {mark}" * bool(written)
+    return written | blank, f"left out {' and '.join(parts)}{advice}" if parts else ""
+
+
+def _example_rows(layout: Layout, left_out: Collection[int]) -> Sequence[int]:
     table, start = layout.table, layout.head.start
     rows, inputs = range(start, table.height), table.cells[layout.input]
     width = _usual_width(layout)
     regular = set(table.widths[start:]) == {width} and all(inputs[start:])
-    if regular and not (start and layout.names[layout.input] in inputs[start:]):
+    if regular and not left_out and not (start and layout.names[layout.input] in inputs[start:]):
         return rows
-    return [row for row in rows if _is_example(layout, row, width)]
+    return [row for row in rows if row not in left_out and _is_example(layout, row, width)]
 
 
 def _usual_width(layout: Layout) -> int:
@@ -154,7 +193,8 @@ def _is_example(layout: Layout, row: int, usual_width: int) -> bool:
         return False
     if width <= max(layout.input, layout.output):
         raise table.error(f"found only {' '.join(cells).strip()[:60]!r}; {_expected(table)}", row)
-    if any(cells[usual_width:]) and (advice := _advice_on_extra_cells(layout, output)):
+    extra = (c for c in range(usual_width, width) if not any(c in own.columns for own in layout.marks))
+    if any(cells[column] for column in extra) and (advice := _advice_on_extra_cells(layout, output)):
         raise table.error(f"found {width} parts where {usual_width} were expected; {advice}", row)
     if output and not command:
         raise table.error(f"the output {output[:60]!r} has no input; add it, or delete the line", row)
@@ -184,9 +224,9 @@ def _advice_on_extra_cells(layout: Layout, output: str) -> str:
     return ""
 
 
-def _refuse_faults(layout: Layout) -> None:
+def _refuse_faults(layout: Layout, left_out: Collection[int]) -> None:
     for row, column, cause, _ in layout.table.faults:
-        if row >= layout.head.start and column in (layout.input, layout.output):
+        if row >= layout.head.start and column in (layout.input, layout.output) and row not in left_out:
             raise layout.table.error(cause, row)
 
 
@@ -214,7 +254,7 @@ def _is_numbered(layout: Layout, column: int, rows: Sequence[int]) -> bool:
 def _column_warnings(layout: Layout) -> tuple[str, ...]:
     """With no header, nothing says that the first two of several columns are the examples."""
     table, head = layout.table, layout.head
-    filled = [] if head.names or layout.chosen_by_user else table.filled_columns(head.start)
+    filled = [] if head.names or layout.chosen_by_user else _own_columns(table, head, layout.marks)
     if len(filled) < 3:
         return ()
     if holds_identifiers(table, layout.input, head):
@@ -236,11 +276,11 @@ def _ruler_warnings(layout: Layout, row: int) -> tuple[str, ...]:
     return (layout.table.warning(f"took {cells[0][:60]!r} for an example; if it is a ruler, delete it", row),)
 
 
-def _number_warnings(layout: Layout) -> tuple[str, ...]:
+def _number_warnings(layout: Layout, rows: Sequence[int]) -> tuple[str, ...]:
     """Spreadsheets save whole numbers as they show them: 2,000 or 21.0 or 1E+06."""
     table, outputs = layout.table, layout.table.cells[layout.output]
     dressed = []
-    for row in range(layout.head.start, table.height):
+    for row in rows:
         if _DRESSED_NUMBER.fullmatch(outputs[row]):
             dressed.append(row)
         elif outputs[row] and not _WHOLE_NUMBER.fullmatch(outputs[row]):

@@ -127,6 +127,7 @@ def opened_workbook(source: Source, **options: bool) -> Iterator[Any]:
 
 def _table(source: Source, sheet: Any) -> Table:
     faults: list[Fault] = []
+    values: set[Place] = set()
 
     def rows() -> Iterator[list[str]]:
         sheet.reset_dimensions()  # some writers state a wrong size
@@ -134,10 +135,12 @@ def _table(source: Source, sheet: Any) -> Table:
             faults.extend(
                 Fault(row, i, cause, cell.is_date) for i, cell in enumerate(cells) if (cause := _fault(cell))
             )
+            values.update((row, i) for i, cell in enumerate(cells) if not isinstance(cell.value, str | None))
             yield [_text(cell) for cell in cells]
 
     table = tabulate(source.name, "xlsx", rows())
-    return replace(table, widths=[len(table.cells)] * table.height, sheet=sheet.title, faults=faults)
+    widths = [len(table.cells)] * table.height
+    return replace(table, widths=widths, sheet=sheet.title, faults=faults, values=values)
 
 
 def _text(cell: Any) -> str:

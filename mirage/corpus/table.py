@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 from typing import NamedTuple
@@ -29,7 +29,8 @@ class Fault(NamedTuple):
 class Table:
     """`cells[column][row]`, with short rows padded. `widths` gives each row's length before that.
 
-    `names` is set where the format names the columns, so that no row can be a header.
+    `names` is set where the format names the columns, so that no row can be a header. `values` has the row and column
+    of each number and date in a workbook, whose text is only one way to show it.
     """
 
     source: str
@@ -43,6 +44,7 @@ class Table:
     sheet: str = ""
     faults: Sequence[Fault] = ()
     warnings: tuple[str, ...] = ()
+    values: Collection[tuple[int, int]] = ()
 
     @property
     def height(self) -> int:

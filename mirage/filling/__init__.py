@@ -2,5 +2,6 @@
 
 `columns` finds the columns to fill, and `inputs` those that each is made from. A `form` is one such column as
 examples and blanks, `answers` completes it, and `edits` turns the answers into cells of the column's `kind`.
-The `marks` beside a column let a later run tell its own `guesses` from what the user wrote.
+The marks beside a column let a later run tell its own guesses from what the user wrote. Every reader of a table
+must do that, so `marks` and `guesses` are in `mirage.corpus`.
 """

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mirage.corpus.cells import fits_a_workbook
+from mirage.corpus.marks import COULD_BE, EMPTY_OUTPUT, IN_DOUBT, NO_ANSWER
 from mirage.filling.form import Form
-from mirage.filling.marks import COULD_BE, EMPTY_OUTPUT, IN_DOUBT, NO_ANSWER
 from mirage.filling.rules import Rules
 from mirage.trust.answers import CONFIDENT, Answer, describe_doubts
 

@@ -1,10 +1,12 @@
 """In a partly filled table: which row is the header, and which columns are to be filled."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from mirage.corpus.guesses import MarkedTable, data_rows
 from mirage.corpus.header import Head, find_head, first_rows, recurs, skipped
 from mirage.corpus.layout import EMPTY
+from mirage.corpus.marks import Marks, find_marks, heads_marks
 from mirage.corpus.names import (
     INPUT,
     OUTPUT,
@@ -19,7 +21,6 @@ from mirage.corpus.names import (
 from mirage.corpus.spreadsheet import Spreadsheet
 from mirage.corpus.table import Table
 from mirage.errors import CorpusError
-from mirage.filling.marks import Marks, heads_marks, marks_by_contents, marks_by_name
 from mirage.shapes import shape_of
 
 _SAMPLE_ROWS = 1000
@@ -37,17 +38,12 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Columns:
-    """The parts of a table. `rows` are those of data, and `inputs` are the columns that the user chose, if any.
+class Columns(MarkedTable):
+    """The parts of a table. `inputs` are the columns that the user chose, if any.
 
     `names` has a name, or "", for each column in use and each new output column. Any other is added after those.
     """
 
-    table: Table
-    head: Head
-    rows: Sequence[int]
-    names: tuple[str, ...]
-    marks: Sequence[Marks]
     inputs: Sequence[int] = ()
     outputs: Sequence[int] = ()
 
@@ -55,47 +51,24 @@ class Columns:
         name = self.names[column] if column < len(self.names) else ""
         return repr(name) if name else f"column {column + 1}"
 
-    def used(self) -> list[int]:
-        """The columns that have a name or any contents, but for those that `fill` adds."""
-        filled = self.table.filled_columns(self.head.start)
-        added = {column for marks in self.marks for column in marks.columns}
-        return [c for c, name in enumerate(self.names) if (name or c in filled) and c not in added]
-
-    def marks_of(self, output: int) -> Marks | None:
-        return next((marks for marks in self.marks if marks.output == output), None)
-
 
 def find_columns(spreadsheet: Spreadsheet, choice: Choice) -> Columns:
     table = spreadsheet.table
     head = _find_head(table, choice)
     if not table.filled_columns(head.start):
         raise CorpusError(EMPTY, table.source)
-    _refuse_long_rows(table, head)
     taken = [*table.filled_columns(), *(column for _, column in spreadsheet.reserved)]
     is_drawn = spreadsheet.sheet or table.format == "markdown"  # whose last bar makes an empty cell
     width = 1 + max(taken, default=0) if is_drawn else len(table.cells)
-    names, rows = (*(head.names or ()), *[""] * width)[:width], list(_data_rows(table, head))
+    names, rows = (*(head.names or ()), *[""] * width)[:width], list(data_rows(table, head))
     inputs = [find_column(column, names, table.source) for column in choice.inputs]
-    if head.names:
-        marks = marks_by_name(table, names, rows)
-    else:
-        chosen = [*inputs, *(int(column) - 1 for column in choice.outputs if is_number(column))]
-        marks = marks_by_contents(table, rows, max([1, *chosen]) + 1)
+    chosen = [*inputs, *(int(column) - 1 for column in choice.outputs if is_number(column))]
+    marks = find_marks(table, names, rows, chosen, may_be_blanks=True)
+    _refuse_long_rows(table, head, marks)
     columns = Columns(table, head, rows, names, marks, inputs)
     for wanted in choice.outputs or [str(column + 1) for column in _unfinished(columns, choice.may_add)]:
         columns = _with_output(columns, wanted, choice.may_add)
     return columns
-
-
-def _data_rows(table: Table, head: Head) -> Iterator[int]:
-    """All but empty rows, comments and repeated headers."""
-    names = [(column, name) for column, name in enumerate(head.names or ()) if not heads_marks(name)]
-    for row in range(head.start, table.height):
-        cells, width = table.row(row), table.widths[row]
-        is_comment = width == 1 and cells[0].startswith("# ")
-        is_header = names and all(cells[column] == name for column, name in names)
-        if any(cells) and not is_comment and not is_header:
-            yield row
 
 
 def _find_head(table: Table, choice: Choice) -> Head:
@@ -118,9 +91,10 @@ def _find_head(table: Table, choice: Choice) -> Head:
     return Head(first, None, (*warnings, table.warning(cause, first)))
 
 
-def _refuse_long_rows(table: Table, head: Head) -> None:
+def _refuse_long_rows(table: Table, head: Head, marks: Sequence[Marks]) -> None:
     """In CSV, a row with more cells than the header has lost the quotes around one of them."""
     usual = table.widths[head.start - 1] if head.names and table.quoted else len(table.cells)
+    usual = max([usual, *(column + 1 for own in marks for column in own.columns if own.wrote is not None)])
     for row in range(head.start, table.height):
         if table.widths[row] > usual and any(table.row(row)[usual:]):
             advice = f"put quotes around text that holds {table.separator!r}, or name every column"

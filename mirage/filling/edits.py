@@ -6,9 +6,9 @@ from itertools import count
 from typing import NamedTuple
 
 from mirage.corpus.cells import Cell, Place
+from mirage.corpus.marks import Marks, label_of
 from mirage.filling.answers import Entry
 from mirage.filling.form import Form
-from mirage.filling.marks import Marks, label_of
 
 _EMPTY = Cell("")
 
@@ -32,9 +32,9 @@ def placed_marks(filled: Sequence[Filled]) -> list[Marks]:
         marks = form.guesses.marks
         if marks is None or (marks.confidence is not None and owners[marks.confidence] != form.output):
             marks = Marks(form.output, is_plain=not has_plain)
+        marks = replace(marks, label=marks.label or label_of(form.output, columns.names))
         if entries or form.guesses.uncopied:
             has_plain |= marks.is_plain
-            marks = replace(marks, label=marks.label or label_of(form.output, columns.names))
             marks = _completed(
                 marks, any(entry.note for entry in entries.values()), bool(columns.head.names), free
             )
@@ -64,7 +64,8 @@ def edits_of(filled: Filled, marks: Marks) -> dict[Place, Cell]:
     stale = ((row, column) for row in (*form.given, *entries) for column in marks.columns)
     edits |= {place: _EMPTY for place in stale if table.cell(*place)}
     copy = Cell if form.spreadsheet.sheet else form.kind.cell  # format 1 may have text among numbers
-    edits |= {(row, marks.wrote): copy(form.rows[row].output) for row in form.guesses.uncopied}
+    recopied = (*form.guesses.uncopied, *form.guesses.respelled)
+    edits |= {(row, marks.wrote): copy(form.rows[row].output) for row in recopied}
     for row, (output, note, confidence) in entries.items():
         if output:
             edits[row, form.output] = edits[row, marks.wrote] = form.kind.cell(output)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from mirage.corpus.cells import unguarded
 from mirage.corpus.corpus import Corpus
+from mirage.corpus.guesses import Guesses, find_guesses
+from mirage.corpus.marks import IN_DOUBT, Marks
 from mirage.corpus.spreadsheet import Spreadsheet
 from mirage.corpus.table import plain
 from mirage.filling.columns import Columns
-from mirage.filling.guesses import Guesses, find_guesses
 from mirage.filling.inputs import JOINER, Cost, find_inputs
 from mirage.filling.kind import Kind, find_kind
-from mirage.filling.marks import IN_DOUBT, Marks
 
 
 class Row(NamedTuple):
@@ -45,7 +45,7 @@ class Form:
     @staticmethod
     def of(spreadsheet: Spreadsheet, columns: Columns, output: int, cost: Cost | None) -> "Form":
         """`cost` tries out input columns. It is None if nothing is to be learned."""
-        table, guesses = spreadsheet.table, find_guesses(spreadsheet, columns, output)
+        table, guesses = spreadsheet.table, find_guesses(columns, output)
         texts = {row: _lines(spreadsheet, row, output) for row in columns.rows}
         outputs = texts if spreadsheet.sheet else {row: unguarded(text) for row, text in texts.items()}
         given = {row: text for row, text in outputs.items() if text and row not in guesses.rows}
@@ -104,7 +104,7 @@ class Form:
         table = self.columns.table
         found: dict[int, Inherited] = {}
         for column in filter(self.columns.marks_of, self.inputs):
-            guesses = find_guesses(self.spreadsheet, self.columns, column)
+            guesses = find_guesses(self.columns, column)
             marks, doubt = guesses.marks or Marks(), f"its input {self.columns.shown(column)} is in doubt"
             for row in guesses.rows & self.blanks.keys():
                 is_doubted = table.cell(row, marks.notes).startswith(IN_DOUBT)
@@ -115,9 +115,8 @@ class Form:
     def corrected(self, rows: Collection[int]) -> "Form":
         """With those of its guesses taken as the user's own."""
         uncopied = {row: share for row, share in self.guesses.uncopied.items() if row not in rows}
-        return replace(
-            self, guesses=Guesses(self.guesses.marks, self.guesses.rows.difference(rows), uncopied)
-        )
+        guesses = replace(self.guesses, rows=self.guesses.rows.difference(rows), uncopied=uncopied)
+        return replace(self, guesses=guesses)
 
 
 def _share(text: str) -> float:

@@ -9,6 +9,7 @@ import pytest
 from openpyxl.styles import Font
 
 from mirage.corpus import read_corpus, write_corpus
+from mirage.corpus.spreadsheet import Spreadsheet
 
 
 @pytest.fixture(autouse=True)
@@ -91,7 +92,7 @@ def test_text_that_looks_like_an_escape_reads_back_as_it_was_written(run):
     run("fill", "t.csv", "-o", "new.xlsx", "-g", "copy")
     write_corpus("corpus.xlsx", [(text, text)])
     for name in ("o.xlsx", "new.xlsx", "corpus.xlsx"):
-        assert last_row(name)[1].value == read_corpus(name).outputs[0] == text
+        assert last_row(name)[1].value == Spreadsheet.open(name).table.cells[1][-1] == text
         with zipfile.ZipFile(name) as archive:  # Excel would read a whole escape as one character
             assert b"_x00" not in archive.read("xl/worksheets/sheet1.xml").partition(b'r="B2"')[2]
 

@@ -117,3 +117,25 @@ def test_a_second_column_leaves_the_old_doubts(run, taught):
     assert list(taught[-1].values()) == stems[1:4]
     assert [row[:4] for row in rows("files.csv")] == rows(TABLES / "files.csv")
     assert rows("files.csv")[4][4] == "music"
+
+
+@pytest.mark.parametrize(
+    ("name", "columns", "given", "answered"),
+    [
+        ("files.csv", {}, 2, 6),
+        ("no-header.csv", {}, 2, 6),
+        ("prices.xlsx", {}, 3, 3),
+        ("two-columns.csv", {"input_column": "Name", "output_column": "Last"}, 2, 2),
+        ("two-columns.csv", {"input_column": "Phone", "output_column": "Intl"}, 2, 2),
+    ],
+)
+def test_its_answers_are_not_read_as_a_corpus(name, columns, given, answered):
+    corpus = mirage.read_corpus(name, **columns)
+    assert len(corpus) == given and f"left out {answered} rows" in corpus.warnings[-1]
+
+
+def test_a_corpus_has_the_rival_that_was_chosen_and_knows_confidences_with_no_header_or_notes():
+    change("files.csv", "data.tar.gz,tar.gz", "data.tar.gz,gz")
+    assert list(mirage.read_corpus("files.csv").outputs) == ["pdf", "txt", "gz"]
+    Path("t.csv").write_text("".join(",".join(row[:3]) + "\n" for row in rows("no-header.csv")))
+    assert list(mirage.read_corpus("t.csv").outputs) == ["pdf", "txt"]
