@@ -73,7 +73,9 @@ def command(
             click.echo(json.dumps(summary_json(result, seconds, front)))
         else:
             sizes = describe_front(result) if front else ()
-            click.echo("\n".join([*describe(result, seconds), *describe_verdict(result), *sizes]))
+            click.echo(
+                "\n".join([*describe(result, seconds), *describe_verdict(result, start is not None), *sizes])
+            )
     finally:
         if saved:
             click.echo(saved, err=True)

@@ -37,6 +37,10 @@ The search found no compositional rules that fit this corpus. To try:
   - cut the text another way (--tokens words, punctuation, chars or a regex), or pass --ignore-case
   - add short examples that show one word or one construction each
   - write the rules that you know, mark them @fixed, and go on from them with --from"""
+_LESSON_ADVICE = """\
+No rule was found that explains those lines and keeps the grammar's other answers. To try:
+  - add more examples like them, with other values
+  - if the old answers should change, induce afresh from the old and the new examples together"""
 _FIELD_ADVICE = """\
 If such a value follows from its command, add examples in which only it changes, or write its rule into the grammar.
 If it does not, take the field out of the outputs."""
@@ -75,7 +79,7 @@ def describe(result: "Result", seconds: float) -> Iterator[str]:
     yield f"Stopped after {seconds:.1f} s: {_REASONS[result.stop_reason]}."
 
 
-def describe_verdict(result: "Result") -> Iterator[str]:
+def describe_verdict(result: "Result", has_gone_on: bool = False) -> Iterator[str]:
     names = " and ".join(f"`{field.name}`" for field in result.hard_fields[:_MOST_DIFFERENCES])
     if names and result.verdict == "failed":
         yield f"Verdict: it failed on {names}; the rules above are for the rest."
@@ -86,6 +90,8 @@ def describe_verdict(result: "Result") -> Iterator[str]:
         yield f"The search was cut short: give it more time{going_on}."
     elif result.hard_fields and result.verdict != "generalises":
         yield from _hard_fields(result)
+    elif has_gone_on and result.unexplained:
+        yield _LESSON_ADVICE
     elif is_hopeless(result):
         yield _ADVICE
     elif result.verdict == "partial" and not result.grammar.answerer.general_doubt:

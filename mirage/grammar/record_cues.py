@@ -63,6 +63,11 @@ def hashed(word: str) -> str:
     return f"<x{zlib.crc32(word.casefold().encode()) & 0xFFFF:04x}>" if word.isalpha() else ""
 
 
+def command_hash(words: Sequence[str]) -> str:
+    """A key that only this command is likely to have."""
+    return f"<x{zlib.crc32(' '.join(words).casefold().encode(errors='replace')):08x}>"
+
+
 def is_hashed(key: str) -> bool:
     return key.startswith("<x")
 
@@ -83,14 +88,14 @@ def is_spelled(key: str) -> bool:
 
 
 def command_keys(words: Sequence[str]) -> list[str]:
-    """What the cues of heads and implied values look at: each word with its stem and hash, and each two neighbours.
+    """What the cues of heads and implied values look at: each word, stem and pair of words, and the hashes.
 
-    >>> command_keys(["Boston", "12"])
+    >>> command_keys(["Boston", "12"])[:-1]
     ['boston', 'bost~', '<x1ba7>', '<9>', '<start> boston', 'boston <9>', '<9> <end>']
     """
     own = list(map(_word_keys, words))
     pairs = map(" ".join, pairwise([START, *(keys[0] for keys in own), END]))
-    return list(dict.fromkeys(chain(*own, pairs)))
+    return list(dict.fromkeys(chain(*own, pairs, [command_hash(words)])))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -12,7 +12,7 @@ from mirage.grammar.experience import BASE, Experience
 from mirage.grammar.tokens import Text
 from mirage.grammar.writing import count_table_lines
 from mirage.induction.data import stride
-from mirage.induction.privacy import PUBLIC_FROM, Rarities
+from mirage.induction.rarities import PUBLIC_FROM, Rarities
 from mirage.induction.result import Pairs, Result, Trial
 from mirage.induction.stop import Stop
 from mirage.induction.verdict import is_hopeless

@@ -1,9 +1,10 @@
 """What a method enters in the race."""
 
+import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,13 +12,25 @@ from mirage.corpus import Corpus, as_corpus, as_text
 from mirage.induction.data import Distinct, Values, stride
 from mirage.induction.escaping import escapes_of
 from mirage.induction.options import Options
-from mirage.induction.result import Pairs, Result
+from mirage.induction.result import Pairs, Result, Trial, held_out_fit
 from mirage.induction.splitting import with_split
 from mirage.induction.stop import Stop
 from mirage.induction.values import values_of
 from mirage.values.quoting import Quoting
 
 _GLANCED = 300  # examples
+
+
+@dataclass
+class Standing:
+    """The leader's score, as the race goes on."""
+
+    score: float = 0.0
+
+    def is_out_of_reach(self, trials: Sequence[Trial]) -> bool:
+        """Whether a check trails by over a standard error, so that its entry need not learn from all examples."""
+        fit = held_out_fit(trials)
+        return bool(fit and fit.share < self.score - math.sqrt(self.score * (1 - self.score) / fit.total))
 
 
 @dataclass(frozen=True)
@@ -28,6 +41,7 @@ class Job:
     options: Options
     executor: Executor
     is_sample: bool = False
+    standing: Standing = field(default_factory=Standing)
 
     @cached_property
     def pairs(self) -> Distinct:

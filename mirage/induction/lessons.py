@@ -12,12 +12,12 @@ from mirage.corpus import Corpus, as_corpus, as_text
 from mirage.errors import GrammarError
 from mirage.grammar.rules import MAX_PATTERN, Level, Primitive, Rule, Schema
 from mirage.grammar.tokens import Text
-from mirage.grammar.weights import WHOLE
+from mirage.grammar.weights import FILLS, WHOLE, Weights
 from mirage.induction.result import Pairs
 from mirage.interface import Grammar
 from mirage.parsing.sampling import sample_commands
-from mirage.values.templates import Template
-from mirage.values.text import read_text
+from mirage.values.expressions import Call, Table
+from mirage.values.text import Tokens, Words, read_text
 
 _REHEARSED = 400  # commands
 _KEPT = 0.995  # of their answers
@@ -116,13 +116,17 @@ class Lesson:
                 best, fewest = candidate, missed
         return best
 
-    def by_heart(self, grammar: Grammar) -> Grammar:
+    def by_heart(
+        self, grammar: Grammar, exceptions: Callable[[Grammar, Text, str], Iterable[Grammar]]
+    ) -> Grammar:
         """With a rule for each whole command that it still gets wrong, where that changes no other answer."""
         missed = self.missed_by(grammar)
         for command, output in zip(*missed, strict=True) if len(missed.inputs) <= _BY_HEART else ():
-            for longer in _with_exception(grammar, command, as_text(output)):
+            for longer in exceptions(grammar, command, as_text(output)):
                 fewer = len(self.missed_by(longer).inputs) < len(self.missed_by(grammar).inputs)
-                grammar = longer if fewer and self.is_kept_by(longer) else grammar
+                if fewer and self.is_kept_by(longer):
+                    grammar = longer
+                    break
         return grammar
 
     def with_old_notes(self, grammar: Grammar, uses: Callable[[Rule], int]) -> Grammar:
@@ -148,13 +152,25 @@ def with_rules(grammar: Grammar, schemas: Sequence[Schema]) -> Grammar:
     )
 
 
-def _with_exception(grammar: Grammar, command: Text, output: str) -> Iterator[Grammar]:
+def _with_listed_answer(grammar: Grammar, weights: Weights, words: Words, value: Tokens) -> Grammar:
+    """With a rule for whole commands that have some words. Its answer is in a table, where no old cue sees it."""
+    name = f"taught{len(grammar.rules)}"
+    table = Table(name, (("1", value),))
+    rule = Schema(words, (Call(table, ("1",)),), name, support=1, weight=_DECISIVE)
+    cues = {**weights.cues, (FILLS, WHOLE): {**weights.cues.get((FILLS, WHOLE), {}), name: _DECISIVE}}
+    weights = replace(weights, cues=cues, whole=weights.whole and weights.whole | {name})
+    precedence = replace(grammar.precedence, levels=(Level((*grammar.schemas, rule)),), weights=weights)
+    return replace(grammar, precedence=precedence, tables=(*grammar.tables, table))
+
+
+def with_exception(grammar: Grammar, command: Text, output: str) -> Iterator[Grammar]:
+    """The grammar with a rule for one example, as it is. Of a long command, a weighted rule has just a stretch."""
     words, value = grammar.tokenize(command), read_text(output)
     try:
         if grammar.weights and not grammar.notation:
-            category, template = min(grammar.weights.whole, default=None), Template(value)
-            rule = Schema(words[-MAX_PATTERN:], template, category, support=1, weight=_DECISIVE)
-            yield with_rules(grammar, [rule])
+            stretches = [words[at : at + MAX_PATTERN] for at in range(max(len(words) - MAX_PATTERN, 0) + 1)]
+            for some in sorted(stretches, key=lambda some: -sum(map(grammar.answerer.doubter.is_new, some))):
+                yield _with_listed_answer(grammar, grammar.weights, some, value)
         elif table := grammar.output:
             key = replace(grammar, tables=(), quoting=None, only_json=False).solve_many([command])[0]
             entries = tuple({**table.values, key or as_text(command): value}.items())

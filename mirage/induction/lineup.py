@@ -16,6 +16,7 @@ from mirage.induction.weights.terms import method as terms
 from mirage.induction.weights.terms.reading import is_loosely_worded
 
 _FEW = 40  # examples, from which weights can be learned well
+_EASY = 0.6  # a heat with which levels go ahead of records, where those would do
 _REPEATS = 8  # commands for each wording, in a strict language of flat commands
 _LONG = 16  # words and numerals, from which a command is a line to pick values from
 _NESTED, _USUAL = (
@@ -45,18 +46,20 @@ def lineup(job: Job) -> list[Entry]:
         likely = [*strict, phrases.TERMS, terms.TERMS, *flat, *others]
     elif is_loose and not _is_plain(pairs):
         likely = [*flat, terms.TERMS, *strict, phrases.TERMS, *others]
-    elif _is_plain(pairs) or _is_strict(pairs):
+    elif _is_plain(pairs):
         likely = [*strict, *flat, terms.TERMS, phrases.TERMS, *others]
     else:
-        likely = [*map(_if_promising, strict), *flat, terms.TERMS, *strict, phrases.TERMS, *others]
+        least = _EASY if _has_few_frames(pairs) else levels.FAIR  # many frames may come from recursion
+        early = (_if_promising(entry, least) for entry in strict)
+        likely = [*early, *flat, terms.TERMS, *strict, phrases.TERMS, *others]
     return [phrases.FACTS, phrases.MOVES, *likely]
 
 
-def _if_promising(entry: Entry) -> Entry:
+def _if_promising(entry: Entry, least: float) -> Entry:
     """An early start for an entry that does well in its heat. Otherwise it waits for its usual turn."""
 
     def run(job: Job, stop: Stop) -> Finish | None:
-        return entry.run(job, stop) if entry.heat and entry.heat(job, stop) >= levels.FAIR else None
+        return entry.run(job, stop) if entry.heat and entry.heat(job, stop) >= least else None
 
     return entry._replace(run=run, heat=lambda job, stop: 1.0)
 
@@ -78,7 +81,7 @@ def _is_plain(pairs: Distinct) -> bool:
     return 10 * sum(bool(re.search(r"[^\w\s;]", output)) for output in outputs) < len(outputs)
 
 
-def _is_strict(pairs: Distinct) -> bool:
+def _has_few_frames(pairs: Distinct) -> bool:
     """Whether the commands are short, and the pairs come in few frames around the words that both sides have."""
     frames, length = set[tuple[tuple[str, ...], ...]](), 0
     for pair in zip(pairs.inputs, pairs.outputs, strict=True):

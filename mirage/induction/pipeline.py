@@ -11,7 +11,7 @@ from mirage.induction.checking import result_of
 from mirage.induction.entries import Entry, Job
 from mirage.induction.escaping import is_all_json, with_quoting
 from mirage.induction.folds import cross_validate
-from mirage.induction.lessons import Lesson
+from mirage.induction.lessons import Lesson, with_exception
 from mirage.induction.levels import extending as levels
 from mirage.induction.levels.computing.recursion import IntegerLearner
 from mirage.induction.levels.method import compile_kernels
@@ -25,6 +25,7 @@ from mirage.induction.stop import Stop
 from mirage.induction.verdict import is_hopeless
 from mirage.induction.weights.phrases import method as phrases
 from mirage.induction.weights.records import extending as records
+from mirage.induction.weights.records.exceptions import with_own_head
 from mirage.induction.weights.terms import method as terms
 from mirage.interface import Grammar
 
@@ -70,7 +71,8 @@ def _gone_on(given: Grammar, job: Job, stop: Stop) -> Result:
     else:
         extended = levels.extensions(lesson, job, stop)
     grammar = lesson.best_of(chain(by_analogy(lesson), extended), stop)
-    grammar = grammar if mended or stop() else lesson.by_heart(grammar)
+    if not (mended or stop()):
+        grammar = lesson.by_heart(grammar, with_own_head if given.records else with_exception)
     result = result_of(grammar, replace(job, options=replace(job.options, start=grammar)), [], stop)
     return mended if mended and mended.fit.share > result.fit.share + _MARGIN else result
 
@@ -96,17 +98,21 @@ def _made_safe(result: Result, job: Job, given: Grammar | None) -> Result:
     only_json = (given is None or given.only_json) and not grammar.notation and is_all_json(corpus)
     if not (given and given.experience and not given.quoting):  # an older grammar's answers stand
         grammar = with_quoting(grammar, corpus, job.escapes)
-    grammar = withheld(replace(grammar, only_json=only_json), Pairs(corpus.inputs, corpus.outputs), given)
-    # Levels are learned from unescaped outputs.
-    if (quoting := grammar.quoting) and not (result.untried or grammar.weights):
+    quoted = replace(grammar, only_json=only_json)
+    grammar = withheld(quoted, Pairs(corpus.inputs, corpus.outputs), given)
+    if result.untried:
+        return replace(result, grammar=grammar)
+    if (grammar.rules, grammar.tables) != (quoted.rules, quoted.tables):
+        rows = list(range(len(corpus)))
+    elif (quoting := grammar.quoting) and not grammar.weights:  # levels are learned from unescaped outputs
         rows = [row for row, command in enumerate(corpus.inputs) if quoting.touches(as_text(command))]
-        lines = {corpus.lines[row] for row in rows}
-        others = [example for example in result.unexplained if example.line not in lines]
-        unexplained = sorted([*others, *unexplained_by(grammar, corpus, rows)], key=lambda one: one.line)
-        result = replace(
-            result, unexplained=unexplained, fit=Fit(len(corpus) - len(unexplained), len(corpus))
-        )
-    return replace(result, grammar=grammar)
+    else:
+        return replace(result, grammar=grammar)
+    lines = {corpus.lines[row] for row in rows}
+    others = [example for example in result.unexplained if example.line not in lines]
+    unexplained = sorted([*others, *unexplained_by(grammar, corpus, rows)], key=lambda one: one.line)
+    fit = Fit(len(corpus) - len(unexplained), len(corpus))
+    return replace(result, grammar=grammar, unexplained=unexplained, fit=fit)
 
 
 def _compile(job: Job, stop: Stop) -> None:

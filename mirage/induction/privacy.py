@@ -1,81 +1,122 @@
 """Keeping the examples' own values out of a grammar: a rare word that no rule needs is not written in clear."""
 
 import re
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from itertools import filterfalse
 
 from mirage.corpus import as_text
 from mirage.errors import GrammarError
-from mirage.grammar.record_cues import hashed, stem
-from mirage.grammar.rules import Level, Primitive, Schema, Slot
-from mirage.grammar.tokens import Tokenizer
-from mirage.grammar.weights import ENDING, FILLS, Weights
+from mirage.grammar.rules import Level, Primitive, Rule, Schema, Slot
+from mirage.grammar.ruleset import body
+from mirage.grammar.weights import FILLS, Weights
+from mirage.induction.rarities import Rarities, rare_words, words_in
 from mirage.induction.result import Pairs
 from mirage.interface import Grammar
 from mirage.values.slices import Ref
 from mirage.values.templates import template_of
 from mirage.values.text import text_of
 
-PUBLIC_FROM = 3  # distinct examples
-
-
-class Rarities:
-    """The words of some examples that may be somebody's own: those in few, but for plain words that no output has."""
-
-    def __init__(self, pairs: Pairs, tokenizer: Tokenizer) -> None:
-        self._counts, self._values = Counter[str](), set[str]()
-        for command, output in dict.fromkeys(zip(map(as_text, pairs.inputs), pairs.outputs, strict=True)):
-            words, written = set(tokenizer.split(command)), as_text(output).casefold()
-            self._counts.update({word.casefold() for word in words})
-            self._values.update(
-                word.casefold()
-                for word in words
-                if not (word.isalpha() and word.islower()) or word.casefold() in written
-            )
-
-    def __contains__(self, word: object) -> bool:
-        """For a word in any case, or an ending or a stem such as `~ton` or `bost~`."""
-        return str(word).casefold() in self._private
-
-    @cached_property
-    def _private(self) -> set[str]:
-        rare = {
-            word for word in self._values if self._counts[word] < PUBLIC_FROM and any(map(str.isalnum, word))
-        }
-        parts = Counter[str]()
-        for word, count in self._counts.items():
-            parts.update({f"~{word[-ENDING:]}": count, stem(word): count})
-        telling = (part for word in rare for part in (f"~{word[-ENDING:]}", stem(word)))
-        return rare | {part for part in telling if parts[part] < PUBLIC_FROM}
-
-    @property
-    def hashes(self) -> frozenset[str]:
-        """The keys by which cues can know these words without spelling them. Numerals and codes have none."""
-        return frozenset(filter(None, map(hashed, self._private)))
+_OPEN = 8  # values that no rule names, which show that a grammar can copy such values
+_QUOTED = re.compile(r"""(?<=")[^"]+(?=")|(?<=')[^']+(?=')""")
 
 
 def withheld(grammar: Grammar, pairs: Pairs, given: Grammar | None) -> Grammar:
-    """Without the weights of rare values, and the rules that only copy one. All that was `given` stays."""
-    if grammar.records or not (grammar.weights or grammar.copy_through):  # records are trained without them
+    """Without the rules and weights that spell out rare values. All that was `given` stays."""
+    if grammar.records or not (grammar.weights or grammar.copy_through):  # records are learned without them
         return grammar
     rare, known = Rarities(pairs, grammar.tokenizer), given or Grammar()
+    if not grammar.weights:
+        grammar = _without_copies(_with_slots(grammar, rare, known, pairs), rare, known, pairs)
+    if not given:
+        grammar = _without_exceptions(grammar, _own_values(pairs))
     if weights := grammar.weights:
-        public = _without(
-            weights, rare, known.weights or Weights(), set(map(str.casefold, grammar.vocabulary))
+        named = set(map(str.casefold, grammar.vocabulary))
+        public = _without(weights, rare, known.weights or Weights(), named)
+        grammar = replace(grammar, precedence=replace(grammar.precedence, weights=public))
+    return grammar
+
+
+def _own_values(pairs: Pairs) -> set[str]:
+    """The rare words that are plainly values: an output copies one, and it has a capital or a digit, or is quoted."""
+    rare, found = rare_words(map(as_text, pairs.inputs)), set[str]()
+    for command, output in zip(map(as_text, pairs.inputs), map(as_text, pairs.outputs), strict=True):
+        copied = (word for word in words_in(command) if word.lower() in rare and word in output and word[2:])
+        quoted = words_in(" ".join(_QUOTED.findall(output)))
+        found.update(
+            word.lower() for word in copied if not (word.isalpha() and word.islower()) or word in quoted
         )
-        return replace(grammar, precedence=replace(grammar.precedence, weights=public))
-    grammar = _with_slots(grammar, rare, known, pairs)
+    return found
+
+
+def _without_exceptions(grammar: Grammar, values: set[str]) -> Grammar:
+    """Where a grammar copies most values, a rule that spells one only memorises an odd example, which is let go.
+
+    A word's entry under a category is no such rule: the category is what was learned.
+    """
+
+    def spelled(items: Iterable[object]) -> set[str]:
+        return values.intersection(
+            words_in(" ".join(item for item in items if isinstance(item, str)).lower())
+        )
+
+    def is_exception(rule: Rule) -> bool:
+        is_entry = rule.categories and len(rule.pattern) == 1 and body(rule) == rule.pattern
+        return not is_entry and bool(spelled((*rule.pattern, *body(rule))))
+
+    named = spelled(item for rule in grammar.rules for item in (*rule.pattern, *body(rule)))
+    named |= spelled(key for table in grammar.tables if table.cases for key in table.values)
+    if not named or len(values - named) < max(_OPEN, 2 * len(named)):
+        return grammar
+    precedence = grammar.precedence
+    levels = (
+        replace(one, schemas=tuple(filterfalse(is_exception, one.schemas))) for one in precedence.levels
+    )
+    gone = {
+        cue for rule in grammar.schemas if is_exception(rule) and grammar.weights for cue in rule.meaning.cues
+    }
+    gone -= {
+        cue
+        for rule in grammar.schemas
+        if not is_exception(rule) and grammar.weights
+        for cue in rule.meaning.cues
+    }
+    return replace(
+        grammar,
+        primitives=tuple(filterfalse(is_exception, grammar.primitives)),
+        precedence=replace(
+            precedence,
+            levels=tuple(level for level in levels if level.schemas),
+            evidence=tuple(one for one in precedence.evidence if not spelled((*one.first, *one.second))),
+            weights=precedence.weights and _without_labels(precedence.weights, gone),
+        ),
+        tables=tuple(
+            replace(table, entries=tuple(e for e in table.entries if not (table.cases and spelled(e[:1]))))
+            for table in grammar.tables
+        ),
+    )
+
+
+def _without_labels(weights: Weights, gone: set[str]) -> Weights:
+    """Without the cues for some words that no rule writes any more."""
+    cues = {
+        (role, target): {key: w for key, w in listed.items() if role != FILLS or key not in gone}
+        for (role, target), listed in weights.cues.items()
+        if gone.isdisjoint(re.findall(r"\w+", target))
+    }
+    return replace(weights, cues=cues)
+
+
+def _without_copies(grammar: Grammar, rare: Rarities, given: Grammar, pairs: Pairs) -> Grammar:
+    """Without the primitives that only copy a rare word, if that changes no example's answer."""
     needless = {p for p in grammar.primitives if _only_copies(p) and p.phrase[0] in rare} - {
-        *known.primitives
+        *given.primitives
     }
     if not needless:
         return grammar
     shorter = replace(grammar, primitives=tuple(p for p in grammar.primitives if p not in needless))
-    words = {primitive.phrase[0] for primitive in needless}
-    return _if_harmless(shorter, grammar, words, pairs)
+    return _if_harmless(shorter, grammar, {primitive.phrase[0] for primitive in needless}, pairs)
 
 
 def _if_harmless(changed: Grammar, grammar: Grammar, words: set[str], pairs: Pairs) -> Grammar:

@@ -12,7 +12,7 @@ from functools import cache
 from mirage.corpus import as_text
 from mirage.grammar.abridging import count_cues, format_rules
 from mirage.grammar.weights import Weights
-from mirage.induction.entries import Entry, Finish, Job
+from mirage.induction.entries import Entry, Finish, Job, Standing
 from mirage.induction.result import Result
 from mirage.induction.stop import Stop
 
@@ -31,6 +31,7 @@ _CUE = 4  # characters that a cue counts for, in the size of a grammar
 
 def race(job: Job, entries: Sequence[Entry], stop: Stop) -> Result | None:
     """None if no entry had anything to offer. Under a time limit, each entry but the last gets half of what is left."""
+    job = replace(job, standing=Standing()) if job.standing.score else job
     finishes = list[tuple[Entry, Finish]]()
     leader: tuple[Entry, Finish] | None = None
     heat = cache(lambda entry: _heat_of(entry, job, stop))
@@ -44,6 +45,7 @@ def race(job: Job, entries: Sequence[Entry], stop: Stop) -> Result | None:
         if finish := entry.run(job, stop if number + 1 == len(entries) else stop.halfway()):
             finishes.append((entry, finish))
             leader = _best(finishes, job)
+            job.standing.score = _score_of(leader[1], job)
             if finish.is_final:
                 break
     if not leader:
@@ -60,7 +62,7 @@ def _qualifies(
         return True
     if entry.heat:
         return entry.heat(job, stop) >= _PROMISING * score * (score >= _POOR)
-    if score >= _SETTLED and not leading.heat:
+    if not leading.heat and (score >= _SETTLED or _is_thorough(finish.result)):
         return False  # other weights would gain too little
     if not job.pairs.held or len(job.pairs.inputs) < 1.5 * _SAMPLE[0]:
         return True
@@ -68,6 +70,13 @@ def _qualifies(
         return heat(entry) >= _PROMISING * score
     slack = min(_BEHIND, (1 - _PROMISING) * heat(leading)) if len(job.pairs.inputs) < _COSTLY else -_LUCK
     return heat(entry) >= heat(leading) - slack
+
+
+def _is_thorough(result: Result) -> bool:
+    """Whether general rules for fields explain nearly all of many examples, so that only cues are left to do better."""
+    fit = result.fit
+    is_general = bool(result.grammar.records) and result.lone_rules <= _SLACK * fit.total
+    return is_general and fit.total >= _COSTLY and fit.share >= 1 - 2 * _SLACK
 
 
 def _heat_of(entry: Entry, job: Job, stop: Stop) -> float:

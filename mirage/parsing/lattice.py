@@ -7,6 +7,7 @@ those that reach its source, so one pass forward and one back give the best path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mirage.grammar.record_cues import FIRST, INSIDE, LAST
 from mirage.jit import kernel, routine
@@ -25,6 +26,8 @@ WHERE, ROLE, OFFSET, KEY = range(4)  # columns of `cues`
 SOURCE, TARGET, PARAMETER, EDGE_KIND, EDGE_LABEL, LOW, HIGH, USE, MATCH = range(9)
 
 _NEGLIGIBLE = -12.0  # the log of a share of a node's best path
+
+Edges = NDArray[np.int32]
 
 
 class Tables(NamedTuple):
@@ -49,14 +52,14 @@ class Command(NamedTuple):
 
 
 @routine
-def _edge(edges: Ints, top: int, source: int, target: int, parameter: int) -> int:
+def _edge(edges: Edges, top: int, source: int, target: int, parameter: int) -> int:
     edges[top, SOURCE], edges[top, TARGET], edges[top, PARAMETER] = source, target, parameter
     edges[top, EDGE_KIND] = NONE
     return top + 1
 
 
 @routine
-def _value(edges: Ints, at: int, kind: int, label: int, low: int, high: int) -> None:
+def _value(edges: Edges, at: int, kind: int, label: int, low: int, high: int) -> None:
     edges[at, EDGE_KIND], edges[at, EDGE_LABEL], edges[at, LOW], edges[at, HIGH] = kind, label, low, high
 
 
@@ -67,7 +70,7 @@ def _width(t: Tables) -> int:
 
 
 @routine
-def _pieces(t: Tables, c: Command, edges: Ints, top: int, first: int, last: int, closing: bool) -> int:
+def _pieces(t: Tables, c: Command, edges: Edges, top: int, first: int, last: int, closing: bool) -> int:
     """Add the edges of some matches that start at one position."""
     width, size, opened = _width(t), len(c.keys) - 2 * MARGIN, 2 * (t.fields + 1)
     for match in range(first, last):
@@ -90,7 +93,7 @@ def _pieces(t: Tables, c: Command, edges: Ints, top: int, first: int, last: int,
 
 
 @kernel
-def build(t: Tables, c: Command) -> Ints:
+def build(t: Tables, c: Command) -> Edges:
     """The edges. A path starts at node `t.fields`, and ends where the last position is about to take that field."""
     size, width, before = len(c.keys) - 2 * MARGIN, _width(t), t.fields + 1
     room = (size + 1) * (2 * width + len(t.follows))
@@ -141,7 +144,7 @@ def targets_of(t: Tables, c: Command, count: int) -> Ints:
 
 
 @kernel
-def score(t: Tables, c: Command, edges: Ints, weights: Floats, cues: Floats) -> Floats:
+def score(t: Tables, c: Command, edges: Edges, weights: Floats, cues: Floats) -> Floats:
     """Of each edge. `cues[row, role, target]` has the weights of cues, and its last role is for the head."""
     size = len(c.keys) - 2 * MARGIN
     sums = np.zeros((size, LAST + 1, cues.shape[2] + 1))  # the last target is NONE
@@ -171,7 +174,7 @@ def score(t: Tables, c: Command, edges: Ints, weights: Floats, cues: Floats) -> 
 
 
 @kernel
-def best_path(t: Tables, size: int, edges: Ints, scores: Floats, scale: float) -> tuple[Ints, Floats]:
+def best_path(t: Tables, size: int, edges: Edges, scores: Floats, scale: float) -> tuple[Ints, Floats]:
     """The edges of the best path, from the last; and the marginal of every edge.
 
     Each node's sums are kept relative to its best path, so that no length of command overflows them.
@@ -200,7 +203,7 @@ def best_path(t: Tables, size: int, edges: Ints, scores: Floats, scale: float) -
 
 
 @kernel
-def count(edges: Ints, amounts: Floats, counts: Floats) -> None:
+def count(edges: Edges, amounts: Floats, counts: Floats) -> None:
     """Add each edge's amount to `counts[position, where, label]`, for the tokens of its value."""
     for e in range(len(edges)):
         kind = edges[e, EDGE_KIND]

@@ -91,6 +91,19 @@ def test_a_correction_changes_only_what_it_contradicts():
     assert found.solve_many([*taught, "set a timer for two seconds"]) == [*taught.values(), "timer(2)"]
 
 
+def test_a_long_example_that_no_rule_suits_is_learned_by_heart():
+    given, command = load("terms"), "could you please list all of the rivers near utah for me"
+    found = Grammar.parse(str(mirage.induce({command: "sorry(!)"}, start=given).grammar))
+    assert found.solve(command) == "sorry(!)" and found.solve_many(QUESTIONS) == given.solve_many(QUESTIONS)
+
+
+def test_the_advice_is_for_a_lesson_that_was_not_learned(run, tmp_path):
+    (tmp_path / "news.tsv").write_text("jump\tI_HOP\njump\tI_LEAP\n")
+    assert (
+        "keeps the grammar's other answers" in run("induce", tmp_path / "news.tsv", "--from", "scan").stdout
+    )
+
+
 def test_a_value_of_another_shape_gets_a_rule_and_no_list_of_names():
     given = mirage.induce([(f"age is {n}", f"age = {n}") for n in range(1, 60, 2)]).grammar
     found = mirage.induce({"age is Bob": "age = 'Bob'", "age is Rome": "age = 'Rome'"}, start=given).grammar

@@ -55,6 +55,21 @@ def test_deleting_evidence_raises_no_confidence(learned, deleted):
         assert less.output == full.output and less.confidence <= full.confidence
 
 
+@pytest.mark.parametrize(("pair", "method"), [(strict, "levels"), (nested, "weights"), (loose, "weights")])
+def test_no_rule_memorises_the_value_of_a_mistyped_label(pair, method):
+    pairs = corpus(pair, 90)
+    names = [re.search(r"[A-Z][a-z]{5}", command)[0] for command, _ in pairs[:3]]
+    pairs[:3] = [(c, o.replace(name, f"{name}x")) for (c, o), name in zip(pairs, names, strict=False)]
+    result = mirage.induce(pairs, method=method)
+    assert [one.line for one in result.unexplained] == [1, 2, 3]
+    assert not any(name.lower() in str(result.grammar).lower() for name in names)
+
+
+def test_a_rare_keyword_keeps_its_rule():
+    pairs = [*corpus(strict, 40), ("reboot now", "reboot()"), ("reboot", "reboot()")]
+    assert mirage.induce(pairs).grammar.solve("reboot") == "reboot()"
+
+
 def test_one_new_example_gives_a_slot_and_not_its_value():
     given = mirage.Grammar.parse(
         "mirage-grammar 2\ncopy-through\nlevel left\n stop $x -> halt app/$x @support 9"

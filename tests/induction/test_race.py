@@ -9,10 +9,10 @@ import mirage
 from mirage.corpus import as_corpus
 from mirage.induction.checking import result_of
 from mirage.induction.data import Distinct
-from mirage.induction.entries import Entry, Finish, Job
+from mirage.induction.entries import Entry, Finish, Job, Standing
 from mirage.induction.options import Options
 from mirage.induction.race import race
-from mirage.induction.result import Trial
+from mirage.induction.result import Fit, Trial
 from mirage.induction.runtime import workers
 from mirage.induction.splitting import with_split
 from mirage.induction.stop import Stop
@@ -54,6 +54,11 @@ def test_the_best_on_held_out_examples_wins_wherever_it_stands():
 
 def test_an_entry_that_trails_in_its_heat_is_not_run_in_full():
     assert winner(HALF, HALF.replace("go($x", "to($x")) == (0, [0])
+
+
+def test_an_entry_is_told_when_it_cannot_catch_the_leader():
+    trial = Trial(mirage.Grammar(), [], [], Fit(70, 100))
+    assert [Standing(score).is_out_of_reach([trial]) for score in (0, 0.72, 0.8)] == [False, False, True]
 
 
 def test_of_equals_the_shorter_grammar_wins():

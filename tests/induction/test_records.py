@@ -8,6 +8,9 @@ import worded_corpora as worded
 from worded_corpora import mistakes
 
 import mirage
+from mirage.corpus import as_corpus
+from mirage.induction.lessons import Lesson
+from mirage.induction.weights.records.exceptions import with_own_head
 from mirage.induction.weights.records.forms import as_sentences, as_skeletons
 from mirage.induction.weights.records.items import Sample
 from mirage.parsing.inversion import Inverter
@@ -100,6 +103,20 @@ def test_going_on_learns_a_head_from_one_example_and_not_its_value(command_lines
     found = mirage.induce([("restore secrethost", "restore --host SECRETHOST")], start=command_lines).grammar
     assert found.solve("restore wyx") == "restore --host WYX"
     assert "secrethost" not in str(found).lower()
+
+
+def test_an_output_like_no_other_gets_a_head_for_its_command_alone(command_lines):
+    command, output = "save qwertz every 2 hours", "[[ skip:QWERTZ ]] & more"
+    lesson = Lesson(command_lines, as_corpus([(command, output)]), 0)
+    found = mirage.Grammar.parse(str(lesson.by_heart(command_lines, with_own_head)))
+    assert found.solve(command) == output and "qwertz" not in str(found).lower()
+    assert found.solve("save qwertz every 3 hours") == "backup --host QWERTZ --period 180"
+
+
+def test_a_correction_of_one_example_is_learned(command_lines):
+    taught = {"save kador": "backup --host KADOR --force"}
+    result = mirage.induce(taught, start=command_lines)
+    assert not result.unexplained and result.grammar.solve("back up zubo") == "backup --host ZUBO"
 
 
 @pytest.mark.parametrize("reader", [as_sentences, as_skeletons])

@@ -97,7 +97,7 @@ def by_phrases(job: Job, find: Finder, stop: Stop) -> Result | None:
     if not (grammar := learned(first)):
         return None
     trials = checked(grammar, seen, held, options, stop)
-    if rest and len(first) < LARGE:
+    if rest and len(first) < LARGE and not job.standing.is_out_of_reach(trials):
         grammar = learned([*first, *rest]) or grammar
     result = result_of(grammar, job, trials, stop)
     # The rules come from a sample of a large corpus, which then gains the examples that they miss.

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from mirage.grammar.records import Records
 from mirage.grammar.ruleset import RuleSet
+from mirage.induction.rarities import rare_words, words_in
 from mirage.induction.synthesis.explaining import Explanation, Synthesis
 from mirage.induction.synthesis.fragments import NUMBERS
 from mirage.induction.synthesis.holes import Case, Command, Fragment
@@ -101,8 +102,20 @@ def analysed(outputs: Outputs, commands: Sequence[Command], synthesis: Synthesis
         }
         for name, rows in first.rows_of.items()
     }
+    for value in _near_copies(first):
+        sound[value.field].discard(value.row)
     chosen = {**first.chosen, **triggered(first.values, first.chosen, first.commands, sound)}
     return Analysis(outputs, first.commands, first.values, chosen, first.grammars)
+
+
+def _near_copies(analysis: Analysis) -> list[Value]:
+    """The odd values of fields that are mostly copied, which hold a rare word of their commands. No rule lists them."""
+    texts = [command.text(0, len(command.words)) if command.words else "" for command in analysis.commands]
+    rare, sizes = rare_words(texts), Counter(value.field for value in analysis.values)
+    copied = Counter(one.value.field for one in analysis.chosen.values() if one.fragment.has_slots)
+    odd = (value for value in analysis.unexplained if 2 * copied[value.field] > sizes[value.field])
+    own = ((value, rare.intersection(words_in(texts[value.row].lower()))) for value in odd)
+    return [value for value, words in own if any(word[2:] and word in value.text.lower() for word in words)]
 
 
 class _Fields:

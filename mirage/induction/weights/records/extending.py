@@ -14,7 +14,7 @@ from mirage.grammar.rules import Level, Schema
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.entries import Job
 from mirage.induction.lessons import Lesson
-from mirage.induction.privacy import Rarities
+from mirage.induction.rarities import Rarities
 from mirage.induction.result import Pairs
 from mirage.induction.stop import Stop
 from mirage.induction.synthesis.explaining import Synthesis
@@ -65,10 +65,12 @@ def _taught(lesson: Lesson, news: Pairs, reader: Reader, synthesis: Synthesis) -
         for some in (news, lesson.rehearsal)
     )
     nameable = Nameable(_Private(Rarities(pairs, given.tokenizer), unmet))
+    readings = (given.compiled.parse(command).reading for command in lesson.rehearsal.inputs)
+    old_heads = {row: reading.head.name for row, reading in enumerate(readings, count) if reading}
     about_new_words = frozenset(key for key in said if not unmet.isdisjoint(key.split()))
     for keys in dict.fromkeys([about_new_words, frozenset(said - rehearsed)]):
         yield Grammar.of(
-            Weigher(analysis, nameable, lesson.seed, synthesis.stopped, given, keys).weighed(draft)
+            Weigher(analysis, nameable, lesson.seed, synthesis.stopped, given, keys, old_heads).weighed(draft)
         )
 
 

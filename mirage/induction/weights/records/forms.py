@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from networkx.utils import UnionFind
 
-from mirage.induction.privacy import PUBLIC_FROM
+from mirage.induction.rarities import rare_words
 from mirage.induction.weights.records.items import Sample
 from mirage.induction.weights.records.layout import Layout, Piece, name_from
 from mirage.induction.weights.records.reading import Outputs
 
 _COPIED = re.compile(r"""(?<=")[^"]+(?=")|(?<=')[^']+(?=')|(?<![\w.$])[^\W\d_]*\d+(?:\.\d+)?(?!\w)""")
 _ATOM = re.compile(r"""("[^"]*"|'[^']*'|\w+(?:[.-]\w+)*)""")
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"[^\W_]+")
 _CONTEXT = 40  # characters, in which a field's name is looked for
 
 
@@ -32,7 +32,7 @@ def as_sentences(samples: Sequence[Sample]) -> Outputs:
     This suits outputs with too much structure for their number, of which most recur (Finegan-Dollak et al. 2018).
     """
 
-    rare = _rare_words(samples)
+    rare = rare_words(sample.said for sample in samples)
 
     def holes(sample: Sample) -> Iterator[_Hole]:
         kinds, spans = (
@@ -68,7 +68,7 @@ def as_skeletons(samples: Sequence[Sample]) -> Outputs:
         for word in cut[1::2]:
             said[word] += 1 if _is_said(word.strip("\"'"), sample) or re.search(r"\b\d", word) else -1
     values |= {word for word, count in said.items() if count > 0 and not word[0].isalpha()}
-    rare = _rare_words(samples)
+    rare = rare_words(sample.said for sample in samples)
     values |= {word for word in said if not rare.isdisjoint(_WORD.findall(word.lower()))}
     kinds: UnionFind[Hashable] = UnionFind()
     holes = [list[_Hole]() for _ in samples]
@@ -84,14 +84,6 @@ def as_skeletons(samples: Sequence[Sample]) -> Outputs:
             )  # a word of the notation keeps its kind anywhere
             its.append(_Hole(start, start + len(cut[at]), place))
     return _with_heads(samples, ([hole._replace(kind=kinds[hole.kind]) for hole in its] for its in holes))
-
-
-def _rare_words(samples: Sequence[Sample]) -> set[str]:
-    """Those of few commands, which may be somebody's own and so never stand in a head."""
-    counts = Counter(
-        word for said in {sample.said for sample in samples} for word in set(_WORD.findall(said))
-    )
-    return {word for word, count in counts.items() if count < PUBLIC_FROM}
 
 
 def _is_said(text: str, sample: Sample) -> bool:

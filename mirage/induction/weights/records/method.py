@@ -12,7 +12,7 @@ from mirage.grammar.tokens import Tokenizer
 from mirage.induction.checking import LARGE, checked, is_settled, result_of
 from mirage.induction.entries import Entry, Finish, Job
 from mirage.induction.escaping import unescaped
-from mirage.induction.privacy import Rarities
+from mirage.induction.rarities import Rarities
 from mirage.induction.result import HardField, Pairs
 from mirage.induction.stop import Stop
 from mirage.induction.synthesis.explaining import Synthesis
@@ -66,6 +66,7 @@ def _run(reader: Reader, integers: IntegerLearners, job: Job, stop: Stop) -> Fin
     trials = checked(first[0], seen, held, options, stop)
     is_hard = any(trial.fit.share < _EASY for trial in trials)
     is_worth_it = trials and not (is_large and is_hard) and (trials[0].fit.explained or first[1].resisting)
+    is_worth_it = is_worth_it and not job.standing.is_out_of_reach(trials)
     second = learned(Pairs(job.pairs.inputs, job.pairs.outputs), 1, hashes=is_hard) if is_worth_it else None
     grammar, analysis = second if second and not stop() else first
     result = replace(result_of(grammar, job, trials, stop), hard_fields=_hard_fields(analysis, job))

@@ -129,10 +129,11 @@ class TaggerTraining:
         for _ in passes(len(encoded), effort, stopped, p.weights, p.cues):
             due, errors = rng.permutation(np.flatnonzero(errors >= _LEARNED)), np.full(len(encoded), np.inf)
             for number in takewhile(lambda _: not stopped(), due.tolist()):
-                uniform = rng.random(encoded[number][0].keys.size + 1)
-                errors[number] = _step(self.layout.tables, *encoded[number], uniform, p)
+                command, gold, copied = encoded[number]
+                uniform = rng.random(command.keys.size + 1)
+                errors[number] = _step(self.layout.tables, command, gold, copied, uniform, p)
 
-    def _encoded(self, example: Tagged) -> tuple[k.Command, Ints, Flags]:
+    def _encoded(self, example: Tagged) -> tuple[k.Command, k.Edges, Flags]:
         """The command; its right path, as edges; and for each row of its keys, whether a slot copies that token."""
         layout, (words, gaps) = self.layout, (example.command.words, example.command.gaps)
         matches = encode_matches(self.rules.matcher.matches(words, gaps))
@@ -188,7 +189,7 @@ def _hide(keys: Ints, copied: Flags, uniform: Floats) -> None:
 
 
 @routine
-def _add_margins(edges: Ints, gold: Ints, right: Ints, scores: Floats) -> None:
+def _add_margins(edges: k.Edges, gold: k.Edges, right: Ints, scores: Floats) -> None:
     """So that every path gains the margin for each token that it labels wrongly, less a constant."""
     for e in range(len(gold)):
         for at in range(gold[e, k.LOW], gold[e, k.HIGH]):
@@ -223,7 +224,7 @@ def _move_cues(t: k.Tables, c: k.Command, counts: Floats, slopes: Floats, p: Par
 
 
 @kernel
-def _step(t: k.Tables, c: k.Command, gold: Ints, copied: Flags, uniform: Floats, p: Parameters) -> float:
+def _step(t: k.Tables, c: k.Command, gold: k.Edges, copied: Flags, uniform: Floats, p: Parameters) -> float:
     """One step on one example, with some of its keys hidden. Returns the greatest error in its expected counts."""
     seen, size = k.Command(c.keys.copy(), c.matches, c.head, c.allowed), len(c.keys) - 2 * k.MARGIN
     _hide(seen.keys, copied, uniform)

@@ -1,7 +1,7 @@
 """Giving a draft of a grammar of records its weights: those of its rules, its heads and its implied values."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -27,11 +27,14 @@ _CERTAIN = 10.0  # what is added to the weights of implied values, where a field
 
 
 class Weigher:
-    """The weights of a `given` grammar stay, and gain cues only for `new_keys`."""
+    """The weights of a `given` grammar stay, and gain cues only for `new_keys`.
+
+    `old_heads` has the head that it gives to each example that it already explains.
+    """
 
     def __init__(
         self, analysis: Analysis, nameable: Nameable, seed: int, stopped: Callable[[], bool],
-        given: RuleSet | None = None, new_keys: frozenset[str] = frozenset(),
+        given: RuleSet | None = None, new_keys: frozenset[str] = frozenset(), old_heads: Mapping[int, str] = {},
     ) -> None:  # fmt: skip
         self.analysis, self.nameable, self.stopped, self.given = analysis, nameable, stopped, given
         self.rng, self.known = np.random.default_rng(seed), (given and given.records) or Records()
@@ -41,7 +44,7 @@ class Weigher:
         heads = {head_key(head.name) for head in analysis.outputs.heads} - {
             head_key(h.name) for h in self.known.heads
         }
-        self.new_keys = new_keys | heads
+        self.new_keys, self.old_heads = new_keys | heads, old_heads
         hidden = defaultdict[int, set[int]](set)
         for one in analysis.chosen.values():
             hidden[one.value.row].update(one.tokens if one.fragment.has_slots else ())
@@ -115,7 +118,7 @@ class Weigher:
             Option([h.name, *(t for t in h.head_targets[1:] if t in shared)], h.weight, h.name in old)
             for h in heads
         ]
-        right = {row: numbers.get(self._head_of(row)) for row in self._keys}
+        right = {row: numbers.get(self.old_heads.get(row) or self._head_of(row)) for row in self._keys}
         weights = self._chosen(
             options, [Chosen(*self._keys[row], n) for row, n in right.items() if n is not None]
         )

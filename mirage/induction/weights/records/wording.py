@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mirage.grammar.rules import MAX_PATTERN
 from mirage.grammar.spelling import format_template
-from mirage.induction.privacy import PUBLIC_FROM
+from mirage.induction.rarities import PUBLIC_FROM
 from mirage.induction.synthesis.holes import Command, Fragment
 from mirage.induction.weights.records.placing import Placed
 from mirage.values.text import Words

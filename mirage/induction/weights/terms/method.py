@@ -1,6 +1,7 @@
 """The entry of the race that reads outputs as nested terms."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
 from dataclasses import replace
 
 from mirage.grammar.ruleset import RuleSet
@@ -32,12 +33,21 @@ def _run(job: Job, stop: Stop) -> Finish | None:
     if not first or stop():
         return None
     again = bool(rest) and (len(first) < LARGE or bool(_heads(rest) - _heads(first)))
-    parts = [first, [*first, *rest]][: 1 + again]
-    trainings = [job.executor.submit(_learned, part, start, options.seed, stop) for part in parts]
-    if not (grammar := Grammar.of(trainings[0].result())).weights:
+
+    def learn(pairs: Sequence[Pair]) -> Future[RuleSet]:
+        return job.executor.submit(_learned, pairs, start, options.seed, stop)
+
+    training = learn(first)
+    final = (
+        learn([*first, *rest]) if again and not job.standing.score else None
+    )  # with no leader it need not wait
+    if not (grammar := Grammar.of(training.result())).weights:
         return None
-    trials, final = checked(grammar, seen, held, options, stop), trainings[-1].result()
-    result = result_of(grammar if stop() or not final.weights else Grammar.of(final), job, trials, stop)
+    trials = checked(grammar, seen, held, options, stop)
+    if again and not job.standing.is_out_of_reach(trials):
+        rules = (final or learn([*first, *rest])).result()
+        grammar = Grammar.of(rules) if rules.weights and not stop() else grammar
+    result = result_of(grammar, job, trials, stop)
     return Finish(result, is_settled(result))
 
 

@@ -1,0 +1,61 @@
+"""The words of a corpus that may be somebody's own, since few examples have them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+
+from mirage.corpus import as_text
+from mirage.grammar.record_cues import hashed, stem
+from mirage.grammar.tokens import Tokenizer
+from mirage.grammar.weights import ENDING
+from mirage.induction.result import Pairs
+
+PUBLIC_FROM = 3  # distinct examples
+
+words_in = re.compile(r"[^\W_]+").findall
+
+
+def rare_words(commands: Iterable[str]) -> set[str]:
+    """Those of few distinct commands, in lower case.
+
+    >>> rare_words(["call Al", "call Bo", "call Al", "call"]) == {"al", "bo"}
+    True
+    """
+    counts = Counter(word for command in set(commands) for word in set(words_in(command.lower())))
+    return {word for word, count in counts.items() if count < PUBLIC_FROM}
+
+
+class Rarities:
+    """The words of some examples that may be somebody's own: those in few, but for plain words that no output has."""
+
+    def __init__(self, pairs: Pairs, tokenizer: Tokenizer) -> None:
+        self._counts, self._values = Counter[str](), set[str]()
+        for command, output in dict.fromkeys(zip(map(as_text, pairs.inputs), pairs.outputs, strict=True)):
+            words, written = set(tokenizer.split(command)), as_text(output).casefold()
+            self._counts.update({word.casefold() for word in words})
+            self._values.update(
+                word.casefold()
+                for word in words
+                if not (word.isalpha() and word.islower()) or word.casefold() in written
+            )
+
+    def __contains__(self, word: object) -> bool:
+        """For a word in any case, or an ending or a stem such as `~ton` or `bost~`."""
+        return str(word).casefold() in self._private
+
+    @cached_property
+    def _private(self) -> set[str]:
+        rare = {
+            word for word in self._values if self._counts[word] < PUBLIC_FROM and any(map(str.isalnum, word))
+        }
+        parts = Counter[str]()
+        for word, count in self._counts.items():
+            parts.update({f"~{word[-ENDING:]}": count, stem(word): count})
+        telling = (part for word in rare for part in (f"~{word[-ENDING:]}", stem(word)))
+        return rare | {part for part in telling if parts[part] < PUBLIC_FROM}
+
+    @property
+    def hashes(self) -> frozenset[str]:
+        """The keys by which cues can know these words without spelling them. Numerals and codes have none."""
+        return frozenset(filter(None, map(hashed, self._private)))
