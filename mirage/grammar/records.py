@@ -20,7 +20,7 @@ from typing import NamedTuple, cast
 from mirage.errors import GrammarError, SolveError
 from mirage.grammar.spelling import format_template
 from mirage.values.templates import Template, evaluate, outline
-from mirage.values.text import GLUE, Tokens, concatenate, read_text
+from mirage.values.text import GLUE, Tokens, concatenate, read_text, render
 
 _PARTS = re.compile(r"[^\W_]+|[^\w\s]")
 _TERMS = re.compile(r'[^\s()\[\]{},"]+')
@@ -39,12 +39,16 @@ class Form:
 
 @dataclass(frozen=True)
 class Choice:
-    """A head, by its name; or a value that the field `name` may have though no rule gives it one."""
+    """A head, by its name; or a value that the field `name` may have though no rule gives it one.
+
+    Such a value is chosen by its cues; or if it is `given` a field and some texts, in each item where that has one.
+    """
 
     name: str
     form: Form
     weight: float = 0.0
     support: int | None = None
+    given: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return f"{self.name} -> {self.form}".rstrip()
@@ -65,7 +69,8 @@ class Choice:
 class Member:
     """Written if its fields have values. One that names only lists needs one of them to have a member, or `always`.
 
-    With `each` it is written once for each item. An item ends where one of its fields comes again, or one of `starts`.
+    With `each` it is written once for each item. An item ends where one of its fields comes again, or one of `starts`,
+    which may name a field that only divides the items.
     """
 
     form: Form
@@ -147,11 +152,13 @@ class Records:
         return {}
 
     def fields_of(self, form: Form, repeated: bool = True) -> frozenset[str]:
-        """Those that it can write, also through lists. Unless `repeated`, only those that it writes at most once."""
+        """Those that it reads, also through lists. Unless `repeated`, only those that it writes at most once."""
         if (key := (id(form), repeated)) not in self._fields:
             members = (m for name in form.names if name in self.listed for m in self.listed[name].members)
             inner = (
-                self.fields_of(member.form, repeated) for member in members if repeated or not member.each
+                self.fields_of(member.form, repeated) | member.starts
+                for member in members
+                if repeated or not member.each
             )
             self._fields[key] = frozenset(form.names).difference(self.listed).union(*inner)
         return self._fields[key]
@@ -187,9 +194,11 @@ class Records:
             fields = self.fields_of(member.form)
             if fields and not member.always and fields.isdisjoint(given):
                 continue
-            own = [one for one in said if one.field in fields]
-            for item in self._items(member, own) if member.each else [own]:
-                values = self._values(member.form, item, implied)
+            own = [one for one in said if one.field in fields or one.field in member.starts]
+            for item in self.items(member, own) if member.each else [own]:
+                values = self._values(
+                    member.form, item, self._with_defaults(item, implied) if member.each else implied
+                )
                 is_idle = values and not any(values) and self.listed.keys() >= {*member.form.names}
                 if None not in values and (member.always or not is_idle):
                     start = item[0].start if item else start
@@ -202,14 +211,27 @@ class Records:
             part for joint, (_, value) in zip(joints, ordered, strict=True) for part in (joint, value)
         )
 
-    def _items(self, member: Member, said: Sequence[Said]) -> Iterator[list[Said]]:
-        once, item = self.fields_of(member.form, repeated=False), list[Said]()
+    def _with_defaults(self, item: Sequence[Said], implied: Mapping[str, Tokens]) -> Mapping[str, Tokens]:
+        values = {(one.field, render(one.value)) for one in item} if self._defaults else set()
+        fitting = (
+            one for one in self._defaults if any((one.given[0], text) in values for text in one.given[1:])
+        )
+        return {**implied, **{one.name: cast(Tokens, one.form.template) for one in fitting}}
+
+    @cached_property
+    def _defaults(self) -> list[Choice]:
+        return [choice for choice in reversed(self.implied) if choice.given]
+
+    def items(self, member: Member, said: Sequence[Said]) -> Iterator[list[Said]]:
+        """The values of each item of a member, given those of its fields."""
+        fields, once = self.fields_of(member.form), self.fields_of(member.form, repeated=False)
+        item = list[Said]()
         for one in said:
             is_again = one.field in once and any(other.field == one.field for other in item)
             if item and (is_again or (one.field in member.starts and one.start > item[-1].start)):
                 yield item
                 item = []
-            item.append(one)
+            item += [one] * (one.field in fields)
         if item:
             yield item
 

@@ -38,6 +38,8 @@ class RecordsReader:
             tuple(self._choice(*one.children) for one in some if not isinstance(one, Token))
             for some in (heads, implied)
         ]
+        for head in (head for head in chosen[0] if head.given):
+            raise fault(self.places[id(head)], "`@if` goes with an implied value, and not with a head")
         for choice in chosen[1]:
             if not all(isinstance(part, str | Glue) for part in choice.form.template):
                 raise fault(
@@ -47,7 +49,7 @@ class RecordsReader:
         return Records(chosen[0], tuple(self._listing(*parts) for parts in lists), chosen[1], apart)
 
     def check_names(self, records: Records, fields: frozenset[str]) -> None:
-        """Refuse a name after `apart` or `@starts` that would have no effect, given the fields that rules have."""
+        """Refuse a name after `apart`, `@starts` or `@if` that would have no effect, given the rules' fields."""
         seen = set[str]()
         for token in (token for tokens in self.apart for token in tokens):
             if (name := word_of(token)) not in fields:
@@ -58,14 +60,24 @@ class RecordsReader:
         for token, member in self._starts:
             if not member.each:
                 raise fault(token, "`@starts` says where an item starts, so it goes with `@each`")
-            if word_of(token) not in records.fields_of(member.form):
-                raise fault(token, f"`@starts` names `{word_of(token)}`, which is no field of this member")
+            if word_of(token) not in fields | records.fields_of(member.form):
+                raise fault(token, f"`@starts` names `{word_of(token)}`, which is no rule's field")
+        for choice in (
+            choice for choice in records.implied if choice.given and choice.given[0] not in fields
+        ):
+            raise fault(self.places[id(choice)], f"`@if` names `{choice.given[0]}`, which is no rule's field")
 
-    def _choice(self, name: Token, template: Tree, notes: Tree) -> Choice:
+    def _choice(self, name: Token, template: Tree, given: Tree, notes: Tree) -> Choice:
         weight, (fixed, support) = weight_of(notes.children, weighted=True), notes_of(notes.children)
         if fixed:
             raise fault(name, "only a rule can be `@fixed`, and not a head or an implied value")
-        choice = Choice(word_of(name), self._form(template.children), weight or 0.0, support)
+        choice = Choice(
+            word_of(name),
+            self._form(template.children),
+            weight or 0.0,
+            support,
+            tuple(map(word_of, given.children)),
+        )
         self.places[id(choice)] = name
         return choice
 

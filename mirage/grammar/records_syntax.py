@@ -1,7 +1,6 @@
 """How the sections `records`, `list` and `implied` are written."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
 from mirage.grammar.records import Choice, Listing, Member, Records
 from mirage.grammar.spelling import quote, quote_all
@@ -18,7 +17,7 @@ def record_sections(records: Records, weights: Weights) -> Iterator[tuple[str, l
     """Each section's heading, and its rows."""
     yield "records", [_choice(head, weights.cues.get((ANYWHERE, head.name), {})) for head in records.heads]
     for listing in records.lists:
-        yield list_heading(listing), [member_row(_effective(one, records)) for one in listing.members]
+        yield list_heading(listing), [member_row(one) for one in listing.members]
     if records.implied:
         rows = [_choice(one, weights.cues.get((ANYWHERE, one.implied_target), {})) for one in records.implied]
         yield "implied  # values of fields that no rule gives", rows
@@ -31,24 +30,15 @@ def list_heading(listing: Listing) -> str:
 
 
 def _choice(choice: Choice, cues: Mapping[str, float]) -> Row:
-    notes = f"@weight {format_weight(choice.weight)}" + f" @support {choice.support}" * (
-        choice.support is not None
-    )
-    hints = sorted((key for key in cues if cues[key] > 0 and key.isalpha()), key=lambda key: -cues[key])[
-        :_HINTS
-    ]
+    notes = f"@if {quote_all(choice.given)}" if choice.given else f"@weight {format_weight(choice.weight)}"
+    notes += f" @support {choice.support}" * (choice.support is not None)
+    telling = (key for key in cues if cues[key] > 0 and key.isalpha())
+    hints = sorted(telling, key=lambda key: -cues[key])[:_HINTS]
     return f"{quote(choice.name)} -> {choice.form}".rstrip(), notes + f"  # {', '.join(hints)}" * bool(hints)
-
-
-def _effective(member: Member, records: Records) -> Member:
-    """Without the names in `starts` that have no effect, and which a file may not have."""
-    return replace(
-        member, starts=member.starts & records.fields_of(member.form) if member.each else frozenset()
-    )
 
 
 def member_row(member: Member) -> Row:
     notes = ["@each"] * member.each + ["@always"] * member.always
     return f"| {member.form}", " ".join(
-        notes + [f"@starts {quote_all(sorted(member.starts))}"] * bool(member.starts)
+        notes + [f"@starts {quote_all(sorted(member.starts))}"] * bool(member.starts and member.each)
     )

@@ -29,6 +29,7 @@ _MARKS = punctuation
 _FEW = 10  # examples, or words
 _VARIED = 0.4  # distinct words as a share of all
 _COMPACT = 0.6  # parts for each word
+_STRING = r'(?<=(?<![^\s(=,:\[{])")[^"\s][^"]*(?=")'  # what a pair of quotes holds
 _NUMERALS = Tokenizer("numerals")
 
 
@@ -64,6 +65,8 @@ def input_tokenizers(pairs: Distinct, ignore_case: bool) -> list[Tokenizer]:
         ranked.insert(
             0 if unspaced and costs[ranked[0]] > len(inputs) / 2 else len(ranked), Tokenizer("chars")
         )
+    if _copies_strings(inputs, outputs) and ranked[0].tokens == "punctuation":
+        ranked = [Tokenizer(f"{_STRING}|{ranked[0].regex}"), *ranked]
     if all(isinstance(text, str) for text in inputs):
         coarse = next(option for option in ranked if option.tokens != "chars")
         ranked = [*_in_parts(coarse, inputs, outputs), *ranked]
@@ -139,6 +142,17 @@ def _calculates_with_pieces(inputs: Sequence[Text], outputs: Sequence[str]) -> b
         if isinstance(text, str) and re.search("[0-9]", text)
     )
     return spent > _SELDOM * len(inputs)
+
+
+def _copies_strings(inputs: Sequence[Text], outputs: Sequence[str]) -> bool:
+    """Whether commands have texts in double quotes, some with spaces, that their outputs nearly always copy."""
+    found = [
+        (s, out)
+        for text, out in zip(inputs, outputs, strict=True)
+        for s in re.findall(_STRING, as_text(text))
+    ]
+    copied = [string for string, output in found if string in output]
+    return len(copied) >= _INTACT * len(found) and sum(" " in string for string in copied) > 1
 
 
 def _in_parts(tokenizer: Tokenizer, inputs: Sequence[Text], outputs: Sequence[str]) -> list[Tokenizer]:

@@ -153,7 +153,8 @@ class CompiledTagger:
         self._implied = _Chooser(implied, [[choice.implied_target] for choice in implied], cues)
         self._options: dict[str, list[int]] = {}
         for number, choice in enumerate(implied):
-            self._options.setdefault(choice.name, []).append(number)
+            if not choice.given:
+                self._options.setdefault(choice.name, []).append(number)
         follows = [
             (field, last) for (role, field), listed in cues.items() if role == FOLLOWS for last in listed
         ]

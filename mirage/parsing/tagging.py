@@ -137,7 +137,9 @@ class Tagger:
     def _implied(self, fields: frozenset[str], keys: Sequence[str]) -> list[Choice]:
         """For each field, the value that scores most, if that is above 0."""
         best: dict[str, tuple[int, Choice]] = {}
-        for choice in (choice for choice in self.records.implied if choice.name in fields):
+        for choice in (
+            choice for choice in self.records.implied if choice.name in fields and not choice.given
+        ):
             score = _hundredths(choice.weight) + self._anywhere([choice.implied_target], keys)
             if score > best.get(choice.name, (0,))[0]:
                 best[choice.name] = score, choice

@@ -102,7 +102,8 @@ class RuleWriter:
             )
         for one in records.implied:
             form = f"{self.name(standalone_records.Form)}({one.form.template!r})"
-            implied.append(f"{choice}({one.name!r}, {form}, {one.weight!r}, {(one.implied_target,)!r}),")
+            rest = f"{one.weight!r}, {(one.implied_target,)!r}" + f", {one.given!r}" * bool(one.given)
+            implied.append(f"{choice}({one.name!r}, {form}, {rest}),")
         parts = [
             *_block("heads=[", heads, "],"),
             *_block("lists=[", (line for one in records.lists for line in self._listing(one)), "],"),

@@ -31,6 +31,7 @@ class Choice(NamedTuple):
     form: Form
     weight: float
     targets: tuple[str, ...]
+    given: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return self.name

@@ -62,9 +62,26 @@ class Explanation:
             for grammar in {k: g for f in self.fragments for k, g in f.needs.items()}.values()
         )
         listed = sum(1 if count < _FEWEST else _ENTRY for count in self.unexplained.values())
+        return (
+            _FRAGMENT * (len(self.fragments) + 2 * self.writes_values + self._numerals)
+            + _ENTRY * entries
+            + listed
+        )
+
+    @cached_property
+    def writes_values(self) -> int:
+        """How many fragments write as a constant what their commands say."""
         written = (set(re.findall(r"[^\W_]+", outline(one.template, " "))) for one in self.fragments)
-        said = sum(map(self._is_said, self.fragments, written))
-        return _FRAGMENT * (len(self.fragments) + 2 * said) + _ENTRY * entries + listed
+        return sum(map(self._is_said, self.fragments, written))
+
+    @property
+    def _numerals(self) -> int:
+        """How many of the recurring values that are left hold a numeral that most of their commands have."""
+        cases = (self.hole[number] for number in self.left)
+        said = Counter(
+            text for command, text in cases if set(re.findall(r"\d+", text)).intersection(command.words)
+        )
+        return sum(count >= max(_FEWEST, self.unexplained[text] / 2) for text, count in said.items())
 
     def _is_said(self, fragment: Fragment, written: set[str]) -> bool:
         """Whether a fragment of few cases writes a word that all their commands have, and that is really a value."""

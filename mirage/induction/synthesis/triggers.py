@@ -60,7 +60,13 @@ def triggers(
     while telling:
         gains = {phrase: sum(left[row] > 0 for row in rows[phrase]) for phrase in telling}
         best = max(
-            gains, key=lambda p: (gains[p] * telling[p] ** 4, is_like(p, text), -len(p), len("".join(p)))
+            gains,
+            key=lambda p: (
+                gains[p] * telling[p] ** 4 * (1 + is_like(p, text)),
+                -len(p),
+                not p[0].isalnum(),
+                len("".join(p)),
+            ),
         )
         if gains[best] < (1 if is_like(best, text) else max(2, len(rows[best]) / 3)):
             if not gains[best]:

@@ -53,7 +53,7 @@ class Analysis:
 
     @cached_property
     def implied(self) -> Counter[tuple[str, str]]:
-        """The values that come with no words for them, and how often."""
+        """The values that come with no words for them, and how often. An empty one needs none."""
         unsaid = Counter(
             (one.field, one.text) for number, one in enumerate(self.values) if number not in self.chosen
         )
@@ -64,7 +64,9 @@ class Analysis:
             is_closed = 2 * copied[name] < sizes[name] and kinds[name] <= max(_RECURS, sizes[name] / 5)
             return count >= (1 + (sizes[name] > _RECURS) if is_closed else max(_RECURS, _SHARE * sizes[name]))
 
-        return Counter({key: count for key, count in unsaid.items() if is_implied(key[0], count)})
+        return Counter(
+            {key: count for key, count in unsaid.items() if is_implied(key[0], count) or not key[1]}
+        )
 
     @cached_property
     def unexplained(self) -> list[Value]:
@@ -201,7 +203,7 @@ class _Fields:
     def improve(self, name: str, depth: int) -> None:
         """Explain a hard field by programs, or cut it, if that makes its explanation smaller."""
         values, best = self.values[name], self.explained[name]
-        if best.size < _HARD or not depth:
+        if (best.size < _HARD and not best.writes_values) or not depth:
             self.explained[name] = self.synthesis.with_programs(best)
             return
         cuts = list(splitting.cuts([value.text for value in values]))

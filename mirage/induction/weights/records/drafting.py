@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from mirage.grammar.record_cues import head_key
-from mirage.grammar.records import Choice, Form
+from mirage.grammar.records import Choice, Form, Records
 from mirage.grammar.rules import Level, Precedence, Schema
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import Weights
 from mirage.induction.weights.records.analysis import Analysis
-from mirage.induction.weights.records.ordering import ordered
+from mirage.induction.weights.records.defaults import with_conditions
+from mirage.induction.weights.records.ordering import ordered, with_dividers
 from mirage.induction.weights.records.placing import Placed
 from mirage.induction.weights.records.tagger_training import (
     Found,
@@ -36,9 +37,10 @@ def drafted(analysis: Analysis, texts: Sequence[str], base: RuleSet) -> Draft:
     rows: dict[int, list[Placed]] = {
         row: [] for row in analysis.outputs.head_of if row not in analysis.odd_rows
     }
-    for one in sorted(analysis.chosen.values(), key=lambda one: one.start):
+    records, dividers = with_dividers(ordered(analysis, texts), analysis)
+    for one in sorted([*analysis.chosen.values(), *dividers], key=lambda one: one.start):
         rows.get(one.value.row, []).append(one)
-    records = replace(ordered(analysis, texts), apart=tuple(apart(list(rows.values()))))
+    records = replace(records, apart=tuple(apart(list(rows.values()))))
     taken = {
         row: {at for one in some if one.fragment.has_slots for at in one.tokens} for row, some in rows.items()
     }
@@ -61,11 +63,12 @@ def drafted(analysis: Analysis, texts: Sequence[str], base: RuleSet) -> Draft:
     schemas, tied = _schemas(
         [one for rows_of_pass in passes for some in rows_of_pass.values() for one in some]
     )
-    tagged = [[_tagged(analysis, row, some, schemas) for row, some in one.items()] for one in passes]
+    tagged = [[_tagged(analysis, records, row, some, schemas) for row, some in one.items()] for one in passes]
     implied = [
         Choice(name, Form(read_text(text)), support=count)
         for (name, text), count in analysis.implied.most_common()
     ]
+    implied = list(with_conditions(implied, analysis))
     known = {schema.category for schema in schemas.values()} | {choice.name for choice in implied}
     implied += [Choice(name, Form(("?",)), UNKNOWN, 0) for name in analysis.rows_of if name not in known]
     rules = list({id(schema): schema for schema in schemas.values()}.values())
@@ -116,7 +119,9 @@ def _key(one: Marked) -> object:
     return one.placed.value.field, one.placed.fragment, one.left, one.right
 
 
-def _tagged(analysis: Analysis, row: int, uses: Sequence[Marked], schemas: Mapping[object, Schema]) -> Tagged:
+def _tagged(
+    analysis: Analysis, records: Records, row: int, uses: Sequence[Marked], schemas: Mapping[object, Schema]
+) -> Tagged:
     head = analysis.outputs.heads[analysis.outputs.head_of[row]]
     found = [Found(schemas[_key(one)], one.placed.start, one.placed.stop) for one in uses]
-    return Tagged(analysis.commands[row], head_key(head.name), analysis.records.fields_of(head.form), found)
+    return Tagged(analysis.commands[row], head_key(head.name), records.fields_of(head.form), found)

@@ -161,7 +161,9 @@ class Frame:
         )
         if not has_words and max(sizes.values()) >= MOSTLY * len(self.cut):  # columns
             return [[Item(word.joint, "", word.text) for word in words] for words in self.cut]
-        return list(map(self._items, self.cut))
+        rows = list(map(self._items, self.cut))
+        switches = _switches(rows)
+        return [[part for item in row for part in _parted(item, switches)] for row in rows]
 
     def _items(self, words: Sequence[Word]) -> list[Item]:
         items, last = list[Item](), _NOTHING
@@ -202,6 +204,26 @@ class Frame:
         return not before.isdisjoint(self._values) or any(
             not before.isdisjoint(self.before[b]) for b in before - {_NOTHING}
         )
+
+
+def _switches(rows: Sequence[Sequence[Item]]) -> set[str]:
+    """Keys that only seem to take the value after them: each output without one has a value with no key instead."""
+    bare = [sum(not item.key for item in row) for row in rows]
+    having = defaultdict[str, set[int]](set)
+    for number, row in enumerate(rows):
+        for item in (item for item in row if item.key.endswith(" ")):
+            having[item.key].add(number)
+    odd = len(rows) - max(Counter(bare).values())
+    evened = {key: Counter(size + (n in some) for n, size in enumerate(bare)) for key, some in having.items()}
+    return {key for key, sizes in evened.items() if len(rows) - max(sizes.values()) < odd / 4}
+
+
+def _parted(item: Item, switches: set[str]) -> list[Item]:
+    return (
+        [Item(item.joint, item.key.rstrip(), None), Item(" ", "", item.value)]
+        if item.key in switches
+        else [item]
+    )
 
 
 def _name_of(word: Word) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from mirage.induction.synthesis.holes import Command, Fragment, Place
@@ -16,6 +16,7 @@ _USUAL, _UNSAID = (
     0.15,
     0.25,
 )  # a value of so many commands, so many of which have no phrase for it, is a default
+_ALWAYS = 0.9  # of the uses of a phrase
 _OVERLAP = 6.0  # nats
 
 
@@ -84,13 +85,42 @@ def triggered(
     commands: Sequence[Command],
     rows_of: Mapping[str, set[int]],
 ) -> dict[int, Placed]:
-    """The values that are not placed yet, and that a phrase stands for. `rows_of` has where each field could be."""
+    """The values that are not placed yet, and that a phrase stands for. `rows_of` has where each field could be.
+
+    They are looked for again without the words that only complete a phrase, as `a` does before `couple`.
+    """
+    found = _by_phrases(values, chosen, commands, rows_of, ())
+    spent = _completing(list(found.values()), commands)
+    return _by_phrases(values, chosen, commands, rows_of, spent) if spent else found
+
+
+def _completing(found: Sequence[Placed], commands: Sequence[Command]) -> set[tuple[int, int]]:
+    """The rows and positions of the words that nearly always stand beside some phrase, and are in none."""
+    beside = defaultdict[tuple[Fragment, int, str], list[tuple[int, int]]](list)
+    for one in found:
+        for side, at in enumerate((one.start - 1, one.stop)):
+            beside[one.fragment, side, commands[one.value.row].word(at)].append((one.value.row, at))
+    uses = Counter(one.fragment for one in found)
+    usual = (
+        some
+        for (fragment, _, _), some in beside.items()
+        if len(some) >= max(_ALWAYS * uses[fragment], _DEFAULT)
+    )
+    return set().union(*usual) - {(one.value.row, at) for one in found for at in one.tokens}
+
+
+def _by_phrases(
+    values: Sequence[Value], chosen: Mapping[int, Placed], commands: Sequence[Command],
+    rows_of: Mapping[str, set[int]], spent: Iterable[tuple[int, int]],
+) -> dict[int, Placed]:  # fmt: skip
     taken, wanting = defaultdict[int, set[int]](set), defaultdict[tuple[str, str], list[int]](list)
+    for row, at in spent:
+        taken[row].add(at)
     having = defaultdict[str, set[int]](set)
     for number, value in enumerate(values):
         if number in chosen:
             taken[value.row].update(chosen[number].tokens)
-        else:
+        elif value.text:
             wanting[value.field, value.text].append(number)
             having[value.text].add(value.row)
     proposals = list[tuple[str, str, Words, list[int]]]()

@@ -1,0 +1,64 @@
+"""Defaults that depend on their item: a drink has a size though none is said, and a sandwich has none."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from mirage.grammar.records import Choice, Form
+from mirage.induction.weights.records.analysis import Analysis
+from mirage.values.text import read_text
+
+_FORETOLD = 0.25  # of the items that the commonest default gets wrong, those that a better one may still
+_RECURS = 3  # items
+
+
+def with_conditions(implied: Sequence[Choice], analysis: Analysis) -> Iterator[Choice]:
+    """Where another field of an item tells which value a field has unsaid, if any, its values are `given` that."""
+    said, unsaid = (defaultdict[tuple[int, ...], dict[str, str]](dict) for _ in range(2))
+    for number, value in enumerate(analysis.values):
+        if value.items:
+            (said if number in analysis.chosen else unsaid)[value.items][value.field] = value.text
+    for name in dict.fromkeys(choice.name for choice in implied):
+        siblings = {other for key, some in unsaid.items() if name in some for other in said[key]}
+        items = [
+            (some, unsaid[key].get(name))
+            for key, some in said.items()
+            if name not in some and siblings & {*some}
+        ]
+        tables = {other: _table(other, items) for other in sorted(siblings)}
+        best = min(tables, key=lambda other: _errors(tables[other]) + len(tables[other]) / 2, default="")
+        if best and _errors(tables[best]) < _FORETOLD * (_errors(_table("", items)) - _RECURS):
+            yield from _given(name, best, tables[best])
+        else:
+            yield from (choice for choice in implied if choice.name == name)
+
+
+Table = Mapping[str | None, Counter[str | None]]
+
+
+def _table(field: str, items: Sequence[tuple[Mapping[str, str], str | None]]) -> Table:
+    """For each value of a field, how often each default came with it. None stands for no value."""
+    table = defaultdict[str | None, Counter[str | None]](Counter)
+    for said, default in items:
+        table[said.get(field)][default] += 1
+    return table
+
+
+def _errors(table: Table) -> int:
+    """Values that seldom come foretell nothing."""
+    return sum(
+        counts.total() - max(counts.values()) * (counts.total() >= _RECURS) for counts in table.values()
+    )
+
+
+def _given(name: str, field: str, table: Table) -> Iterator[Choice]:
+    texts = defaultdict[str, list[str]](list)
+    for text, counts in table.items():
+        if (
+            text is not None
+            and counts.total() >= _RECURS
+            and (default := counts.most_common(1)[0][0]) is not None
+        ):
+            texts[default].append(text)
+    for default, some in texts.items():
+        support = sum(table[text][default] for text in some)
+        yield Choice(name, Form(read_text(default)), support=support, given=(field, *sorted(some)))
