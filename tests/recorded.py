@@ -4,6 +4,7 @@ import random
 from functools import cache
 
 from mirage import Grammar
+from mirage.grammar.record_cues import hashed
 
 REFUSED = None
 V3 = "mirage-grammar 3\ntokens runs\n"
@@ -53,7 +54,32 @@ ONE = V3 + "records\n r -> f($a)\nweighted\n "
 ALL = V3 + 'records\n r -> [$all]\nlist all @between "," @as-said\n | a=$a @each\n | b=$b @each\nweighted\n '
 EITHER = ALL + "x -> 1 : a @weight 1\n x -> 2 : b @weight 0.5\ncues\n "
 
+SIZED = (
+    V3
+    + """records
+  r -> $all
+list all @between ";"
+  | $item$more  @each @starts next
+list more @opens "/"
+  | $size
+implied
+  size -> M  @if item tea cola
+weighted
+  tea -> tea : item  @weight 1
+  bun -> bun : item  @weight 1
+  big -> L : size    @weight 1
+  and -> : next      @weight 1
+"""
+)
+
 CASES = [
+    (
+        "records: a word may divide items, and a default may depend on its item",
+        SIZED,
+        ("bun tea", "bun;tea/M"),
+        ("bun big tea", "bun/L;tea/M"),
+        ("bun and big tea", "bun;tea/L"),
+    ),
     (
         "records: fields come in any order, and other words are passed over",
         ORDERS,
@@ -140,6 +166,7 @@ CASES = [
 FIELDS, HEADS = ("p", "q", "r"), ("h", "g")
 WORDS = ("a", "b", "B", "Dance", "7", "12", "-", ".", "one")
 KEYS = ("a", "b", "7", "one", "<a>", "<Aa>", "<9>", "<99>", "<.>", "~nce", "<start>", "<end>", "<joined>")
+KEYS += (hashed("b"),)
 ROLES = ("first", "inside", "last", "before", "two-before", "earlier", "after", "two-after", "later")
 SLOTS = ("<digits>", "<number>", "<word>", ":n", "<digits>:n")
 
@@ -179,9 +206,9 @@ def random_text(rng):
     lines += ["implied", *(f" p -> {value} @weight {weight()}" for value in "uv"), "weighted"]
     lines += [rule(field) for field in (*FIELDS, *rng.choices(FIELDS, k=3))]
     lines += [" $x<words> -> $x : q"] * rng.randrange(2) + ["cues"]
-    lines += [cues(rng.choice(ROLES), rng.choice((*FIELDS, '"q=$x"')), KEYS) for _ in range(6)]
+    lines += [cues(rng.choice(ROLES), rng.choice((*FIELDS, '"q=$x"', "*", "*p")), KEYS) for _ in range(6)]
     lines += [cues("follows", rng.choice((*FIELDS, "<end>")), (*FIELDS, "<start>")) for _ in range(2)]
-    anywhere = ("a", "b", "<9>", '"<start> a"', '"a b"', '"<head h>"', '"<head g>"')
+    anywhere = ("a", "b", "danc~", hashed("one"), "<9>", '"<start> a"', '"a b"', '"<head h>"', '"<head g>"')
     lines += [cues("anywhere", target, anywhere) for target in rng.sample((*HEADS, "H", "p=u", *FIELDS), 4)]
     return "\n".join([*lines, "grammar n", "primitives", " one -> 1", " one one -> 11", " a b -> 2"])
 

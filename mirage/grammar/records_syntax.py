@@ -1,6 +1,7 @@
 """How the sections `records`, `list` and `implied` are written."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from mirage.grammar.records import Choice, Listing, Member, Records
 from mirage.grammar.spelling import quote, quote_all
@@ -13,11 +14,16 @@ _HINTS = 3  # words that are shown beside a choice
 Row = tuple[str, str]  # a line, and its notes
 
 
-def record_sections(records: Records, weights: Weights) -> Iterator[tuple[str, list[Row]]]:
-    """Each section's heading, and its rows."""
+def record_sections(
+    records: Records, weights: Weights, fields: frozenset[str]
+) -> Iterator[tuple[str, list[Row]]]:
+    """Each section's heading, and its rows. `@starts` names only the `fields` that rules give."""
     yield "records", [_choice(head, weights.cues.get((ANYWHERE, head.name), {})) for head in records.heads]
     for listing in records.lists:
-        yield list_heading(listing), [member_row(one) for one in listing.members]
+        yield (
+            list_heading(listing),
+            [member_row(replace(one, starts=one.starts & fields)) for one in listing.members],
+        )
     if records.implied:
         rows = [_choice(one, weights.cues.get((ANYWHERE, one.implied_target), {})) for one in records.implied]
         yield "implied  # values of fields that no rule gives", rows

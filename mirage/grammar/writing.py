@@ -39,7 +39,9 @@ def _sections(grammar: RuleSet, version: int) -> list[str]:
     if grammar.primitives:
         lines += ["", "primitives", *_rules(grammar.primitives, version)]
     for heading, rows in (
-        record_sections(grammar.records, grammar.weights or Weights()) if grammar.records else ()
+        record_sections(grammar.records, grammar.weights or Weights(), frozenset(grammar.categories))
+        if grammar.records
+        else ()
     ):
         lines += ["", heading, *_aligned(rows)]
     if weights := grammar.weights:

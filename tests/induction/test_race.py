@@ -98,6 +98,16 @@ def test_no_command_is_on_both_sides_in_any_case():
     assert pairs.held and set(commands[: pairs.seen]).isdisjoint(commands[pairs.seen :])
 
 
+def test_a_text_in_quotes_is_one_token():
+    texts = [*NAMES, "Help Desk", "New York", "big red bus"]
+    pairs = [
+        (f'{key} {word} "{text}"', f"({key}{sign}{text})")
+        for key, text in zip(NAMES * 2, texts * 2, strict=False)
+        for word, sign in (("eq", "="), ("co", "~"))
+    ]
+    assert mirage.induce(pairs, method="levels").grammar.solve('cn co "a b eq c"') == "(cn~a b eq c)"
+
+
 def test_a_mark_before_echoed_words_is_cut_off():
     pairs = [(f"=[@{a}]+{n}", f'df["{a}"] + {n}') for a in NAMES for n in (1, 23, 456)]
     assert mirage.induce(pairs, method="levels").grammar.solve("=[@zubo]+7") == 'df["zubo"] + 7'

@@ -136,6 +136,44 @@ def test_a_list_may_be_longer_than_any_example():
     assert not mistakes(weigh(worded.corpus(order, 80)), worded.corpus(partial(order, most=9), 20, seed=1))
 
 
+def test_items_have_defaults_of_their_own_and_words_divide_them():
+    def order(rng, most=3):
+        said, items = [], []
+        for name in rng.choices(["tea", "cola", "bun", "wrap"], k=rng.randint(1, most)):
+            size = rng.choice(["", "big", "small"]) if name in ("tea", "cola") else None
+            said.append(rng.choice([f"{size or ''} {name}", f"{name} {size or ''}"]).strip())
+            items.append({"item": name} | ({} if size is None else {"size": (size or "m")[0].upper()}))
+        return f"get {' and '.join(said)}", json.dumps({"items": items})
+
+    assert not mistakes(weigh(worded.corpus(order, 90)), worded.corpus(partial(order, most=6), 30, seed=1))
+
+
+def test_a_switch_may_stand_before_the_last_argument_and_that_may_have_parts():
+    def convert(rng, hosts=HOSTS):
+        name, kind, mute = rng.choice(hosts), rng.choice(["mp3", "ogg"]), rng.random() < 0.4
+        said = f"turn {name}.wav with all of its tracks and tags into {kind}" + " quietly" * mute
+        return said, f"conv -i {name}.wav {'-q ' * mute}{name}.{kind}"
+
+    grammar = weigh(worded.corpus(convert, 64))
+    assert not mistakes(grammar, worded.corpus(partial(convert, hosts=NEW_HOSTS), 8, seed=1))
+
+
+def test_a_few_numerals_are_copied_and_not_listed():
+    def job(rng):
+        host, count = rng.choice(HOSTS), rng.randint(1, 4)
+        return f"run {host} on {count} cards", f"start --name={host} --use=card:{count}"
+
+    assert weigh(worded.corpus(job, 60)).solve("run zubo on 8 cards") == "start --name=zubo --use=card:8"
+
+
+def test_a_column_may_be_empty_though_few_examples_show_it():
+    pairs = [(f"{n} of {host} at {n + 3}", f"{host},{n},{n + 3}") for n, host in enumerate(HOSTS * 4, 1)]
+    assert (
+        weigh([*pairs, ("90 of kador", "kador,90,"), ("95 of lolin", "lolin,95,")]).solve("7 of zubo")
+        == "zubo,7,"
+    )
+
+
 def test_lines_of_several_formats_share_a_corpus():
     def line(rng, hosts=HOSTS):
         host, code, ms = rng.choice(hosts), rng.randint(200, 599), rng.randint(1, 9000)
