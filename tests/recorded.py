@@ -166,7 +166,7 @@ CASES = [
 FIELDS, HEADS = ("p", "q", "r"), ("h", "g")
 WORDS = ("a", "b", "B", "Dance", "7", "12", "-", ".", "one")
 KEYS = ("a", "b", "7", "one", "<a>", "<Aa>", "<9>", "<99>", "<.>", "~nce", "<start>", "<end>", "<joined>")
-KEYS += (hashed("b"),)
+KEYS += (hashed("b"), "<new>")
 ROLES = ("first", "inside", "last", "before", "two-before", "earlier", "after", "two-after", "later")
 SLOTS = ("<digits>", "<number>", "<word>", ":n", "<digits>:n")
 

@@ -10,6 +10,7 @@ from mirage.grammar.spelling import format_template
 from mirage.grammar.weights import ENDING
 
 START, END, ANY_FIELD = "<start>", "<end>", "*"
+NEW = "<new>"  # stands for a token that no cue of a value lists
 FIRST, INSIDE, LAST = range(3)  # where in a value a token stands
 WORD, OUTLINE, SUFFIX, HASH, SPACING = KEYS = range(5)  # the keys of a token
 _ALL, _BROAD = KEYS, (WORD, OUTLINE)

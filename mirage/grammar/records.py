@@ -41,7 +41,8 @@ class Form:
 class Choice:
     """A head, by its name; or a value that the field `name` may have though no rule gives it one.
 
-    Such a value is chosen by its cues; or if it is `given` a field and some texts, in each item where that has one.
+    Such a value is chosen by its cues; or in each item where the field `given[0]` has one of the texts `given[1:]`.
+    With no texts, that is where the field has no value.
     """
 
     name: str
@@ -81,13 +82,17 @@ class Member:
 
 @dataclass(frozen=True)
 class Listing:
-    """Writes `opens` before its first member and `between` before each other: in their order, or `as_said`."""
+    """Writes `opens` before its first member and `between` before each other: in their order, or `as_said`.
+
+    With no member it writes `otherwise`.
+    """
 
     name: str
     members: tuple[Member, ...]
     between: str = " "
     opens: str = ""
     as_said: bool = False
+    otherwise: str = ""
 
 
 class RecordError(GrammarError):
@@ -194,8 +199,9 @@ class Records:
             fields = self.fields_of(member.form)
             if fields and not member.always and fields.isdisjoint(given):
                 continue
-            own = [one for one in said if one.field in fields or one.field in member.starts]
-            for item in self.items(member, own) if member.each else [own]:
+            for item in (
+                self.items(listing, member, said) if member.each else [[s for s in said if s.field in fields]]
+            ):
                 values = self._values(
                     member.form, item, self._with_defaults(item, implied) if member.each else implied
                 )
@@ -205,6 +211,8 @@ class Records:
                     items.append(
                         (start, cast(Tokens, evaluate(member.form.template, cast(list[Tokens], values))))
                     )
+        if not items:
+            return read_text(listing.otherwise)
         ordered = sorted(items, key=lambda item: item[0]) if listing.as_said else items
         joints = (_joint(listing.between if at else listing.opens) for at in range(len(items)))
         return concatenate(
@@ -212,23 +220,26 @@ class Records:
         )
 
     def _with_defaults(self, item: Sequence[Said], implied: Mapping[str, Tokens]) -> Mapping[str, Tokens]:
-        values = {(one.field, render(one.value)) for one in item} if self._defaults else set()
-        fitting = (
-            one for one in self._defaults if any((one.given[0], text) in values for text in one.given[1:])
-        )
-        return {**implied, **{one.name: cast(Tokens, one.form.template) for one in fitting}}
+        found = dict(implied)
+        for choice in self._defaults:
+            field, *texts = choice.given
+            values = {render(one.value) for one in item if one.field == field}
+            if not values.isdisjoint(texts) if texts else not values:
+                found[choice.name] = cast(Tokens, choice.form.template)
+        return found
 
     @cached_property
     def _defaults(self) -> list[Choice]:
         return [choice for choice in reversed(self.implied) if choice.given]
 
-    def items(self, member: Member, said: Sequence[Said]) -> Iterator[list[Said]]:
-        """The values of each item of a member, given those of its fields."""
+    def items(self, listing: Listing, member: Member, said: Sequence[Said]) -> Iterator[list[Said]]:
+        """The values of each item of a member. In the order of the command, an item of another member ends one too."""
         fields, once = self.fields_of(member.form), self.fields_of(member.form, repeated=False)
-        item = list[Said]()
+        others = (self.fields_of(m.form) - fields for m in listing.members if listing.as_said and m.each)
+        starts, item = member.starts.union(*others), list[Said]()
         for one in said:
             is_again = one.field in once and any(other.field == one.field for other in item)
-            if item and (is_again or (one.field in member.starts and one.start > item[-1].start)):
+            if item and (is_again or (one.field in starts and one.start > item[-1].start)):
                 yield item
                 item = []
             item += [one] * (one.field in fields)

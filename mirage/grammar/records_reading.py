@@ -39,7 +39,9 @@ class RecordsReader:
             for some in (heads, implied)
         ]
         for head in (head for head in chosen[0] if head.given):
-            raise fault(self.places[id(head)], "`@if` goes with an implied value, and not with a head")
+            raise fault(
+                self.places[id(head)], "`@if` and `@unless` go with an implied value, and not with a head"
+            )
         for choice in chosen[1]:
             if not all(isinstance(part, str | Glue) for part in choice.form.template):
                 raise fault(
@@ -65,7 +67,9 @@ class RecordsReader:
         for choice in (
             choice for choice in records.implied if choice.given and choice.given[0] not in fields
         ):
-            raise fault(self.places[id(choice)], f"`@if` names `{choice.given[0]}`, which is no rule's field")
+            raise fault(
+                self.places[id(choice)], f"the condition names `{choice.given[0]}`, which is no rule's field"
+            )
 
     def _choice(self, name: Token, template: Tree, given: Tree, notes: Tree) -> Choice:
         weight, (fixed, support) = weight_of(notes.children, weighted=True), notes_of(notes.children)
@@ -90,6 +94,8 @@ class RecordsReader:
                 listing = replace(listing, as_said=True)
             elif note == "@opens":
                 listing = replace(listing, opens=word_of(next(notes)))
+            elif note == "@otherwise":
+                listing = replace(listing, otherwise=word_of(next(notes)))
             else:
                 listing = replace(listing, between=word_of(next(notes)))
         self.places[id(listing)] = heading

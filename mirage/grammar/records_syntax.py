@@ -32,11 +32,17 @@ def record_sections(
 def list_heading(listing: Listing) -> str:
     notes = [f"@opens {as_json(listing.opens)}"] * bool(listing.opens)
     notes += [f"@between {as_json(listing.between)}", *["@as-said"] * listing.as_said]
+    notes += [f"@otherwise {as_json(listing.otherwise)}"] * bool(listing.otherwise)
     return f"list {listing.name}  {' '.join(notes)}"
 
 
 def _choice(choice: Choice, cues: Mapping[str, float]) -> Row:
-    notes = f"@if {quote_all(choice.given)}" if choice.given else f"@weight {format_weight(choice.weight)}"
+    condition = "@if" if choice.given[1:] else "@unless"
+    notes = (
+        f"{condition} {quote_all(choice.given)}"
+        if choice.given
+        else f"@weight {format_weight(choice.weight)}"
+    )
     notes += f" @support {choice.support}" * (choice.support is not None)
     telling = (key for key in cues if cues[key] > 0 and key.isalpha())
     hints = sorted(telling, key=lambda key: -cues[key])[:_HINTS]

@@ -7,8 +7,10 @@ import numpy as np
 from mirage.grammar.record_cues import (
     END,
     KEYS,
+    NEW,
     START,
     VALUE_CUES,
+    WORD,
     command_keys,
     head_key,
     token_keys,
@@ -79,6 +81,8 @@ class Layout:
     def keys(self, words: Words, gaps: Sequence[str]) -> Ints:
         row, (before, after) = self.rows.get, self._margins
         rows = [row(key, k.NONE) for keys in token_keys(words, gaps) for key in keys]
+        new = row(NEW, k.NONE)
+        rows[WORD :: len(KEYS)] = [new if found == k.NONE else found for found in rows[WORD :: len(KEYS)]]
         return _table(before + rows + after, len(KEYS))
 
     def weights(self, cues: Cues) -> tuple[Floats, Floats]:

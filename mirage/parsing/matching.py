@@ -5,6 +5,7 @@ matches grows only with the length of the command.
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -14,7 +15,9 @@ from mirage.values.text import Copied, Words
 
 _SHAPES = {
     DIGITS: re.compile(r"[0-9]+"),
-    NUMBER: re.compile(r"(?:(?<![\w.)])-)?(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?"),
+    NUMBER: re.compile(
+        r"(?:(?<![\w.)])-)?(?:(?:[0-9]+ ?)?[¼-¾⅐-⅞]|(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?)"
+    ),
     WORD: re.compile(r"\w+(?:[-'’]\w+)*"),
 }
 
@@ -82,7 +85,7 @@ class Matcher:
 
 
 def shaped_spans(shape: str, words: Words, gaps: Sequence[str]) -> Iterator[Span]:
-    """The longest runs of tokens that have a shape, and for a word each token of such a run. A number loses its commas.
+    """The longest runs of tokens that have a shape, and for a word each token of such a run. Numbers become plain.
 
     >>> list(shaped_spans("<number>", ("of", "1", ",", "200", ".", "5"), ("", " ", "", "", "", "")))
     [(1, 6, '1200.5')]
@@ -95,8 +98,19 @@ def shaped_spans(shape: str, words: Words, gaps: Sequence[str]) -> Iterator[Span
     for found in _SHAPES[shape].finditer("".join(pieces)):
         if found.start() in starts and found.end() in stops:
             start, stop = starts[found.start()], stops[found.end()] + 1
-            yield start, stop, Copied(found[0].replace(",", ""))
+            yield start, stop, Copied(_in_digits(found[0]) if shape == NUMBER else found[0])
             if shape == WORD and stop > start + 1:
                 yield from (
                     (at, at + 1, Copied(words[at])) for at in range(start, stop) if words[at].isalnum()
                 )
+
+
+def _in_digits(number: str) -> str:
+    """
+    >>> _in_digits("1,200"), _in_digits("3 ½"), _in_digits("⅓")
+    ('1200', '3.5', '0.333333')
+    """
+    if number[-1].isascii():
+        return number.replace(",", "")
+    whole = number[:-1].strip()
+    return (whole if whole.lstrip("-") else f"{whole}0") + f"{unicodedata.numeric(number[-1]):g}"[1:]

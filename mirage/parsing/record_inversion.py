@@ -153,7 +153,7 @@ class RecordUnevaluator(Unevaluator):
                     sequence = item.name if listing.as_said else f"{item.name} {number}"
                     written = _Open(member.starts, sequence), *written, None
                 yield from self._match((joint, *written, later, *rest), at)
-            yield from self._match(rest, at)
+            yield from self._match(rest if item.begun else (_Literal(listing.otherwise), *rest), at)
         elif isinstance(item, _Hole):
             for stop in self._stops(at, rest[0]):
                 if tails := self._match(rest, stop):

@@ -14,9 +14,11 @@ from mirage.grammar.record_cues import (
     FIRST,
     INSIDE,
     LAST,
+    NEW,
     START,
     VALUE_CUES,
     WORD,
+    Keys,
     command_keys,
     head_key,
     token_keys,
@@ -120,15 +122,20 @@ def likeliest(scores: Sequence[float]) -> list[int]:
 class Tagger:
     def __init__(self, grammar: RuleSet, phrases: Phrases) -> None:
         self.records, self.cues = grammar.records or Records(), (grammar.weights or Weights()).cues
-        self.passes = passes_of(grammar, phrases)
+        self.passes, roles = passes_of(grammar, phrases), {role for _, role, _, _ in VALUE_CUES}
+        self.listed = {key for (role, _), listed in self.cues.items() if role in roles for key in listed}
 
     def readings(self, words: Words, gaps: Sequence[str]) -> Iterator[Reading]:
         """The best one for each likely head, the likeliest first."""
         keys, heads = command_keys(words), self.records.heads
         scores = [_hundredths(head.weight) + self._anywhere(head.head_targets, keys) for head in heads]
+        tokens = [(word if word in self.listed else NEW, *rest) for word, *rest in token_keys(words, gaps)]
         for head in (heads[number] for number in likeliest(scores)):
             fields = self.records.fields_of(head.form)
-            paths = (_Viterbi(self.cues, one, head, fields, words, gaps).path() for one in self.passes)
+            paths = (
+                _Viterbi(self.cues, one, head, fields, tokens, one.matcher.matches(words, gaps)).path()
+                for one in self.passes
+            )
             taken = sorted(
                 (rule for path in paths for rule in taken_by(path, words, gaps)), key=lambda t: t.start
             )
@@ -155,11 +162,11 @@ class _Viterbi:
 
     def __init__(
         self, cues: Mapping[tuple[str, str], Mapping[str, float]], rules: Pass, head: Choice, fields: frozenset[str],
-        words: Words, gaps: Sequence[str],
+        keys: Sequence[Keys], matches: Sequence[Match],
     ) -> None:  # fmt: skip
         self.cues, self.rules, self.head, self.fields = cues, rules, head_key(head.name), fields
-        self.keys, self.matches = token_keys(words, gaps), defaultdict[int, list[Match]](list)
-        for match in rules.matcher.matches(words, gaps):
+        self.keys, self.matches = keys, defaultdict[int, list[Match]](list)
+        for match in matches:
             self.matches[match.start].append(match)
         self.best: dict[Hashable, tuple[int, Hashable, tuple[Use, Match] | None]] = {
             (0, "past", START): (0, None, None)

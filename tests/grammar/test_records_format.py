@@ -121,7 +121,7 @@ def test_names_that_have_no_effect_are_not_saved():
         ("list extras", "list day", "has the name of a field"),
         ("@each @starts", "@starts", "goes with `@each`"),
         ("@starts count", "@starts dya", "no rule's field"),
-        ("count -> 1", "count -> 1 @if itme tea", "`@if` names `itme`"),
+        ("count -> 1", "count -> 1 @if itme tea", "condition names `itme`"),
         ("}   @weight 1", "} @if item tea", "not with a head"),
         ('| "day"', '"day"', "a member of a list starts with `|` and a space"),
         ('"$day"', '"$dya"', "names $dya"),

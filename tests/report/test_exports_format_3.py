@@ -208,7 +208,10 @@ def test_json_has_records_and_sub_grammars():
     )
     assert listing["members"][0].items() >= {"each": True, "always": False, "starts": ["count"]}.items()
     assert (records["apart"], records["implied"][0]["targets"]) == ([["key"]], ["count=1"])
-    assert records["schemas"][0].items() >= {"category": "count", "targets": ["count", "count=$x", "*count", "*"]}.items()
+    assert (
+        records["schemas"][0].items()
+        >= {"category": "count", "targets": ["count", "count=$x", "*count", "*"]}.items()
+    )
     assert records["cues"] == [{"role": "anywhere", "target": "stop", "weights": {"stop": 3}}]
     assert document["grammars"] == [
         {"name": name, "grammar": json.loads(to_json(Grammar.of(inner)))} for name, inner in NESTED.grammars

@@ -34,7 +34,7 @@ _SHORT = 4  # significant digits of a factor, and half as many of an offset
 _COSTS = {COPY: 1.0, LOOKUP: 6.0, "*": 5.0, "+": 5.5, "char": 3.0, "sum": 7.0, "/": 5.0}
 _LITERALS = (10.0, 2.0)  # the cost of a word or numeral that is just written: a rare one, and a usual one
 _BETWEEN = 1.5  # … and of a token between two slots
-_USUAL = 0.3  # of the wanted texts
+_USUAL, _ALWAYS = 0.3, 0.9  # of the wanted texts
 _CODE = 6  # digits, from which numerals that are all of one width may be several run together
 
 Form = tuple[
@@ -64,8 +64,13 @@ class Habits(NamedTuple):
     def of(texts: Sequence[str]) -> "Habits":
         counts = Counter(atom for text in texts for atom in set(_ATOMS.findall(text)))
         widths = {len(text) for text in texts if text.isdigit()}
-        usual = frozenset(atom for atom, count in counts.items() if count >= _USUAL * len(texts))
+        usual = frozenset(atom for atom, count in counts.items() if count >= _usual_from(atom) * len(texts))
         return Habits(frozenset("1"), usual, len(widths) == 1 and min(widths) >= _CODE)
+
+
+def _usual_from(atom: str) -> float:
+    """A long numeral, such as a year, is more likely worked out than written, unless nearly all texts have it."""
+    return _ALWAYS if atom.isdigit() and len(atom) >= _SHORT else _USUAL
 
 
 class Sketch(NamedTuple):

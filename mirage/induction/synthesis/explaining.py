@@ -28,6 +28,7 @@ _FRAGMENT, _ENTRY = (
     3.0,
     0.3,
 )  # what each adds to the size of an explanation, where an unexplained value adds 1
+_NUMERAL = 1.1  # … and a numeral that is left, however often it comes: three call for a calculation
 _FEWEST, _WORTH = (
     4,
     0.08,
@@ -56,14 +57,17 @@ class Explanation:
 
     @property
     def size(self) -> float:
-        """Of its fragments and tables, and of a list of the values that are left. Those that recur are a table."""
+        """Of its fragments and tables, and of a list of the values that are left. Words that recur are a table."""
         entries = sum(
             len(grammar.rules)
             for grammar in {k: g for f in self.fragments for k, g in f.needs.items()}.values()
         )
-        listed = sum(1 if count < _FEWEST else _ENTRY for count in self.unexplained.values())
+        listed = sum(
+            _NUMERAL if NUMERAL.fullmatch(text) else 1 if count < _FEWEST else _ENTRY
+            for text, count in self.unexplained.items()
+        )
         return (
-            _FRAGMENT * (len(self.fragments) + 2 * self.writes_values + self._numerals)
+            _FRAGMENT * (len(self.fragments) + 2 * self.writes_values + self._dressed)
             + _ENTRY * entries
             + listed
         )
@@ -75,13 +79,11 @@ class Explanation:
         return sum(map(self._is_said, self.fragments, written))
 
     @property
-    def _numerals(self) -> int:
-        """How many of the recurring values that are left hold a numeral that most of their commands have."""
+    def _dressed(self) -> int:
+        """How many of the values that are left are mostly copies in disguise: in quotes, or a numeral with more."""
         cases = (self.hole[number] for number in self.left)
-        said = Counter(
-            text for command, text in cases if set(re.findall(r"\d+", text)).intersection(command.words)
-        )
-        return sum(count >= max(_FEWEST, self.unexplained[text] / 2) for text, count in said.items())
+        said = Counter(text for command, text in cases if _is_dressed(text, command))
+        return sum(count >= max(_FEWEST - 1, self.unexplained[text] / 2) for text, count in said.items())
 
     def _is_said(self, fragment: Fragment, written: set[str]) -> bool:
         """Whether a fragment of few cases writes a word that all their commands have, and that is really a value."""
@@ -175,6 +177,13 @@ class Synthesis:
     def with_numbers(commands: Sequence[Command], grammar: RuleSet) -> list[Command]:
         phrases = phrases_of(RuleSet(grammars=((NUMBERS, grammar),)))
         return [replace(command, spelled=list(phrases(NUMBERS, command.words))) for command in commands]
+
+
+def _is_dressed(text: str, command: Command) -> bool:
+    is_quoted = (
+        text[:1] == text[-1:] in "\"'" and " " in text and text[1:-1] in command.text(0, len(command.words))
+    )
+    return is_quoted or not set(re.findall(r"\d+", text)).isdisjoint(command.words)
 
 
 def _factors(sketched: Sketched, explanation: Explanation) -> set[str]:

@@ -24,10 +24,21 @@ def with_conditions(implied: Sequence[Choice], analysis: Analysis) -> Iterator[C
             for key, some in said.items()
             if name not in some and siblings & {*some}
         ]
+        others = sorted({other for some, _ in items for other in some})
         tables = {other: _table(other, items) for other in sorted(siblings)}
         best = min(tables, key=lambda other: _errors(tables[other]) + len(tables[other]) / 2, default="")
-        if best and _errors(tables[best]) < _FORETOLD * (_errors(_table("", items)) - _RECURS):
+        lacking = {
+            other: _table(other, [({other: ""} if other in s else {}, d) for s, d in items])
+            for other in others
+        }
+        unless = min(lacking, key=lambda other: _errors(lacking[other]), default="")
+        allowed = _FORETOLD * (_errors(_table("", items)) - _RECURS)
+        if best and _errors(tables[best]) < allowed:
             yield from _given(name, best, tables[best])
+        elif unless and _errors(lacking[unless]) < allowed and (default := _commonest(lacking[unless][None])):
+            yield Choice(
+                name, Form(read_text(default)), support=lacking[unless][None][default], given=(unless,)
+            )
         else:
             yield from (choice for choice in implied if choice.name == name)
 
@@ -43,6 +54,10 @@ def _table(field: str, items: Sequence[tuple[Mapping[str, str], str | None]]) ->
     return table
 
 
+def _commonest(counts: Counter[str | None]) -> str | None:
+    return max(counts, key=counts.__getitem__, default=None)
+
+
 def _errors(table: Table) -> int:
     """Values that seldom come foretell nothing."""
     return sum(
@@ -53,11 +68,7 @@ def _errors(table: Table) -> int:
 def _given(name: str, field: str, table: Table) -> Iterator[Choice]:
     texts = defaultdict[str, list[str]](list)
     for text, counts in table.items():
-        if (
-            text is not None
-            and counts.total() >= _RECURS
-            and (default := counts.most_common(1)[0][0]) is not None
-        ):
+        if text is not None and counts.total() >= _RECURS and (default := _commonest(counts)) is not None:
             texts[default].append(text)
     for default, some in texts.items():
         support = sum(table[text][default] for text in some)

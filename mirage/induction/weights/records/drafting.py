@@ -12,7 +12,8 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import Weights
 from mirage.induction.weights.records.analysis import Analysis
 from mirage.induction.weights.records.defaults import with_conditions
-from mirage.induction.weights.records.ordering import ordered, with_dividers
+from mirage.induction.weights.records.dividing import Dividers
+from mirage.induction.weights.records.ordering import ordered
 from mirage.induction.weights.records.placing import Placed
 from mirage.induction.weights.records.tagger_training import (
     Found,
@@ -37,10 +38,10 @@ def drafted(analysis: Analysis, texts: Sequence[str], base: RuleSet) -> Draft:
     rows: dict[int, list[Placed]] = {
         row: [] for row in analysis.outputs.head_of if row not in analysis.odd_rows
     }
-    records, dividers = with_dividers(ordered(analysis, texts), analysis)
-    for one in sorted([*analysis.chosen.values(), *dividers], key=lambda one: one.start):
+    dividers = Dividers(ordered(analysis, texts), analysis)
+    for one in sorted([*analysis.chosen.values(), *dividers.placed], key=lambda one: one.start):
         rows.get(one.value.row, []).append(one)
-    records = replace(records, apart=tuple(apart(list(rows.values()))))
+    records = replace(dividers.records, apart=tuple(apart(list(rows.values()))))
     taken = {
         row: {at for one in some if one.fragment.has_slots for at in one.tokens} for row, some in rows.items()
     }

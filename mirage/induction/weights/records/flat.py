@@ -14,7 +14,7 @@ from typing import NamedTuple
 from mirage.induction.weights.records.items import MOSTLY, Item, Sample
 from mirage.induction.weights.records.scanning import masked, quote_of, split
 
-_BETWEEN = r"\s*,\s+|\s+|(?<=\S)(?=/?>$)|(?<=\0)(?=/?>)|(?<=>)(?=[^\s=>])|(?<=\0)(?=<)"
+_BETWEEN = r"\s*,\s+|\s+|(?<=\0)(?=<)"
 _KEY = re.compile(r"-*[^\W\d][\w.-]*(?:[<>!]?=|:(?!//))(?=.)")
 _OPERATOR = re.compile(r"[<>!=~]{1,2}|:=")
 _RUNS = re.compile(r"[^\W\d_]+|\d+")
@@ -75,19 +75,29 @@ def _cut(sample: Sample) -> list[Word]:
 def _keyed(cut: Sequence[Sequence[Word]], samples: Sequence[Sample]) -> list[list[Word]]:
     """With a key for each word whose start comes before several different ends, and is not itself a copied value."""
     keys, ends, unsaid = dict[str, str](), defaultdict[str, set[str]](set), set[str]()
+    rows = defaultdict[str, set[int]](set)
     for sample, words in zip(samples, cut, strict=True):
         for word in words:
             named = _KEY.match(word.text)
             if key := named[0] if named else sample.structure(word.text):
                 keys[word.text] = key
+                rows[key].add(sample.row)
                 ends[key].add(word.text[len(key) :])
                 unsaid.update([key] * (not (named and sample.has_said(key[:-1]))))
     echoes = {key for key, some in ends.items() if key not in unsaid or len(some) == 1}
     echoes = {key for key in echoes if key[-1] in "=:" and len(ends[key]) < max(_OPEN, len(cut) / 20)}
     plain = echoes if len(echoes - unsaid) >= 2 * _OPEN else set()
+    for key in sorted(ends.keys() - unsaid - plain if plain else ()):  # a common value among rare ones
+        rivals = (rows[other] for other in plain - unsaid if other[-1] == key[-1])
+        plain |= {key} if (taken := set[int]().union(*rivals)) and taken.isdisjoint(rows[key]) else set()
     for key, some in ends.items():
         is_call = key.endswith("(") and len(key) > 1 and len(some) == 1
-        if is_call or (key[-1] == ":" and len(some) < _OPEN and all(end.isalpha() for end in some)):
+        is_choice = len(some) > 1 and len(rows[key]) == sum(
+            keys.get(w.text) == key for words in cut for w in words
+        )
+        if is_call or (
+            key[-1] == ":" and len(some) < _OPEN and all(map(str.isalpha, some)) and not is_choice
+        ):
             plain.add(key)
     keys = {text: key for text, key in keys.items() if key not in plain}
     return [[word._replace(key=keys.get(word.text, "")) for word in words] for words in cut]
@@ -139,10 +149,16 @@ class Frame:
                 self.rows[second].add(row)
 
     def _connectives(self) -> set[str]:
-        """Pairs such as WHERE and AND: they come together, apart, and before words that never come without one."""
+        """Pairs such as WHERE and AND: they come together, apart, and before words that never come without one.
+
+        So is one word that comes again in an output, before other words.
+        """
         frame = {word.kind for words in self.cut for word in words if word.is_frame}
         leading = sorted(word for word in frame if self.after[word].keys().isdisjoint((_VALUE, _NOTHING)))
-        return {
+        repeated = {
+            w for w in leading if len(self.after[w]) > 1 and self.after[w].total() > len(self.rows[w]) + 1
+        }
+        return repeated | {
             word
             for pair in combinations(leading, 2)
             if len(self.after[pair[0]] + self.after[pair[1]]) > 1

@@ -11,7 +11,7 @@ from typing import NamedTuple, cast
 from mirage.grammar.records import Form, Listing, Member
 from mirage.induction.weights.records.flat import Frame, words_of
 from mirage.induction.weights.records.items import COMMA, Item, Sample, separated
-from mirage.induction.weights.records.scanning import Enclosed, enclosed, quote_of
+from mirage.induction.weights.records.scanning import Enclosed, enclosed, masked, quote_of, split
 from mirage.values.slices import Ref
 from mirage.values.templates import outline, template_of
 
@@ -21,6 +21,7 @@ _SURE = (
     10  # samples, from which a value that never varies is taken for a constant though the commands have it
 )
 _QUOTED = re.compile(r'"([^"]+)"')
+_CHILDREN = r"(?<=\0)\s*(?=<)"
 _DEEPEST = 5  # brackets within one another; what lies deeper is one value
 
 
@@ -105,12 +106,36 @@ class Layout:
     def bracketed(self, samples: Sequence[Sample], path: Path, name: str, outer: str) -> list[Piece]:
         """Brackets, and the items that they hold."""
         groups = [group for sample in samples if (group := enclosed(sample.text))]
+        if groups[0].is_element:
+            return self._element(samples, groups, path, name)
         inner = [sample._replace(text=group.inner) for sample, group in zip(samples, groups, strict=True)]
         if _is_one_value(inner) and not groups[0].is_spaced:
             return [groups[0].opening, *self.field(inner, path, name, f"{outer}_{name}"), groups[0].closing]
         items = Frame(words_of(inner)).items() if groups[0].is_spaced else separated(inner, COMMA)
         is_list = groups[0].opening.endswith("[")
         return [groups[0].opening, *self.level(inner, items, path, name, is_list), groups[0].closing]
+
+    def _element(
+        self, samples: Sequence[Sample], groups: Sequence[Enclosed], path: Path, name: str
+    ) -> list[Piece]:
+        """Its attributes, and then its children or its text. Where it has neither, its tag may close itself."""
+        pairs = list(zip(samples, groups, strict=True))
+        named = [sample._replace(text=group.halves[0]) for sample, group in pairs]
+        pieces = [groups[0].opening, *self.level(named, separated(named, " +"), path, name)]
+        if not (
+            full := [(s._replace(text=g.halves[1]), g) for s, g in pairs if not g.closing.endswith("/>")]
+        ):
+            return [*pieces, groups[0].closing]
+        inner, empty = [sample for sample, _ in full], [g.closing for g in groups if g.closing.endswith("/>")]
+        if all(not sample.text or "<" in masked(sample.text) for sample in inner):
+            children = [[Item(joint, "", text) for joint, text in split(s.text, _CHILDREN)] for s in inner]
+            content = self.level(inner, children, (*path, ">"), name, inlines=not empty)
+        else:
+            content = self.field(inner, (*path, ">"), name, f"{name}_text")
+        rest = [">", *content, full[0][1].closing]
+        if not empty:
+            return [*pieces, *rest]
+        return [*pieces, self._list(Listing("", (Member(form_of(rest)),), otherwise=empty[0]), f"{name}_end")]
 
     def level(
         self, samples: Sequence[Sample], items: Sequence[Sequence[Item]], path: Path, name: str, is_list: bool = False,

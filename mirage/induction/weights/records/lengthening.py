@@ -14,18 +14,24 @@ _STRANGER = "qzqz"  # a word that no cue knows
 
 
 def lengthened(examples: Sequence[Tagged], rng: np.random.Generator) -> Iterator[Tagged]:
-    """A value gains a hyphen and a word; or a word, if it has capitals or its field has values of several words."""
+    """A value gains a hyphen and a word; or a word, if it has capitals or its field has values of several words.
+
+    Where those go by another rule, as in `label:"two words"`, so does the longer value.
+    """
     free = [(one, found) for one in examples for found in one.found if _is_free(found, one.command)]
-    spaced = {
-        found.schema.category for one, found in free if any(one.command.gaps[found.start + 1 : found.stop])
-    }
+    spaced = [found.schema for one, found in free if any(one.command.gaps[found.start + 1 : found.stop])]
+    meanings, fields = {schema.meaning for schema in spaced}, {schema.category for schema in spaced}
+    twins = {(schema.category, schema.pattern): schema for schema in spaced}
     closed = {found.schema.category for one, found in free if one.command.word(found.stop) == "-"}
     count = int(_SHARE * len(examples)) if free and len(examples) < _ENOUGH else 0
     for example, found in (free[number] for number in rng.integers(len(free) or 1, size=count)):
         last, field = example.command.words[found.stop - 1], found.schema.category
         word = _STRANGER.upper() if last.isupper() else _STRANGER.title() if last.istitle() else _STRANGER
-        if (field in spaced or last.istitle()) and rng.random() < 0.5:
-            yield _with_tokens(example, found, (word,), (" ",))
+        is_roomy = found.schema.meaning in meanings or (last.istitle() and field not in fields)
+        schema = found.schema if is_roomy else twins.get((field, found.schema.pattern))
+        if schema and rng.random() < 0.5:
+            rules = [one._replace(schema=schema) if one is found else one for one in example.found]
+            yield _with_tokens(example._replace(found=rules), found, (word,), (" ",))
         elif field not in closed:
             yield _with_tokens(example, found, ("-", word), ("", ""))
 

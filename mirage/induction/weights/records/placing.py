@@ -58,9 +58,13 @@ def placed(values: Sequence[Value], options: Options, commands: Sequence[Command
             taken = set[int]()
             for number in numbers:
                 chosen.pop(number, None)
+                others = (
+                    [chosen[other] for other in numbers if other in chosen] if values[number].items else []
+                )
                 scores = [
                     sum(math.log1p(usual[key]) for key in _context(one, commands))
                     - _OVERLAP * (not taken.isdisjoint(one.tokens))
+                    - _OVERLAP * _is_astray(one, others)
                     for one in options[number]
                 ]
                 best = options[number][scores.index(max(scores))]
@@ -69,6 +73,14 @@ def placed(values: Sequence[Value], options: Options, commands: Sequence[Command
                     chosen[number] = best
                     taken.update(best.tokens)
     return chosen
+
+
+def _is_astray(one: Placed, others: Sequence[Placed]) -> bool:
+    """Whether a value of another item stands between a value and each other one of its own item."""
+    own = [other.start for other in others if other.value.items[:1] == one.value.items[:1]]
+    foreign = [other.start for other in others if other.value.items[:1] not in ((), one.value.items[:1])]
+    spans = (sorted((start, one.start)) for start in own)
+    return bool(own) and all(any(low <= start <= high for start in foreign) for low, high in spans)
 
 
 def _context(one: Placed, commands: Sequence[Command]) -> list[tuple[int, int, str]]:

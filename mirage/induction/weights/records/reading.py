@@ -15,7 +15,7 @@ _OWN_FORM = (
     8  # examples that each of many heads needs to have a form of its own; with fewer, all share one list
 )
 _MANY = 4  # heads
-_TELLING = 0.85  # of all keys; a first value is a head if on average fewer go with it
+_TELLING = 0.85  # of the keys that would go with a first value by chance; with fewer, it is a head
 _INNER_KEY = re.compile(r"""[({,]\s*["']?([^\W\d]\w*)["']?\s*[:=]""")
 
 
@@ -49,12 +49,18 @@ def as_records(samples: Sequence[Sample]) -> Outputs:
     groups = [enclosed(sample.text) for sample in samples]
     if sum(map(bool, groups)) >= MOSTLY * len(samples):
         listed, spaced = list[tuple[Sample, str, str]](), defaultdict[tuple[str, str], list[Sample]](list)
+        elements = defaultdict[str, list[Sample]](list)
         for sample, group in zip(samples, groups, strict=True):
-            if group and group.is_spaced:
+            if group and group.is_element:
+                elements[group.opening].append(sample)
+            elif group and group.is_spaced:
                 spaced[group.opening, group.closing].append(sample._replace(text=group.inner))
             elif group:
                 listed.append((sample._replace(text=group.inner), group.opening, group.closing + end))
         _add_separated(outputs, listed, COMMA)
+        for opening, some in elements.items():
+            name = outputs.name(opening)
+            outputs.add(some, name, [*outputs.layout.bracketed(some, (), name, name), end])
         for (opening, closing), some in spaced.items():
             _add_flat(outputs, some, opening, closing + end)
     elif separator := separator_of(samples):
@@ -110,12 +116,9 @@ def _tells(firsts: Sequence[str], keys: Sequence[set[str]]) -> bool:
         seen[first] |= some
     recurring = sum(count for count in counts.values() if count > 2) >= MOSTLY * len(firsts)
     worded = not any(re.search(r"""(?:^|[\s=:"'])-?\d""", first) for first in counts)
-    everything = set[str]().union(*keys)
-    return (
-        recurring
-        and worded
-        and sum(len(seen[first]) for first in firsts) < _TELLING * len(everything) * len(firsts)
-    )
+    shares = [count / len(keys) for count in Counter(key for some in keys for key in some).values()]
+    by_chance = sum(count * (1 - (1 - share) ** count) for count in counts.values() for share in shares)
+    return recurring and worded and sum(len(seen[first]) for first in firsts) < _TELLING * by_chance
 
 
 def _add_flat(outputs: Outputs, samples: Sequence[Sample], opening: str, closing: str) -> None:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _MARKS = re.compile(
-    r""""(?:\\.|[^"\\])*"|(?<!\w)'(?:\\.|''|'\\''|[^'\\])*'(?!\w)|[()\[\]{}]|</[\w:-]+>|<[^\W\d][\w:-]*""",
+    r""""(?:\\.|[^"\\])*"|(?<!\w)'(?:\\.|''|'\\''|[^'\\])*'(?!\w)|[()\[\]{}]|</[\w:-]+>|/>|<[^\W\d][\w:-]*""",
     re.DOTALL,
 )
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
@@ -25,8 +25,18 @@ class Enclosed(NamedTuple):
 
     @property
     def is_spaced(self) -> bool:
-        """Whether it opens with a word, as an S-expression or a tag does, and so has no commas between its items."""
+        """Whether it opens with a word, as an S-expression does, and so has no commas between its items."""
         return self.opening[-1] not in _CLOSERS
+
+    @property
+    def is_element(self) -> bool:
+        return self.closing.endswith(">")
+
+    @property
+    def halves(self) -> tuple[str, str]:
+        """An element's attributes, and its content."""
+        at = f"{masked(self.inner)}>".index(">")
+        return self.inner[:at], self.inner[at + 1 :]
 
 
 @lru_cache(maxsize=1 << 12)
@@ -38,14 +48,16 @@ def _groups(text: str) -> list[tuple[int, int, int, int]]:
             found.append((mark.start(), mark.start() + 1, mark.end() - 1, mark.end()))
         elif mark[0] in _CLOSERS or (mark[0][0] == "<" and mark[0][1] != "/"):
             opened.append(mark)
-        elif pairs := [
-            at for at, one in enumerate(opened) if _CLOSERS.get(one[0], f"</{one[0][1:]}>") == mark[0]
-        ]:
+        elif pairs := [at for at, one in enumerate(opened) if _closes(mark[0], one[0])]:
             first, opened = opened[pairs[-1]], opened[: pairs[-1]]
             while found and found[-1][0] > first.start():
                 found.pop()
             found.append((*first.span(), *mark.span()))
     return found
+
+
+def _closes(closing: str, opening: str) -> bool:
+    return closing == _CLOSERS[opening] if opening in _CLOSERS else closing in ("/>", f"</{opening[1:]}>")
 
 
 def masked(text: str) -> str:

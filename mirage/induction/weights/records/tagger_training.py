@@ -24,6 +24,7 @@ _LEARNED = 0.2  # an error in the expected counts, under which an example sits o
 _RARE = 700  # examples, of which one is rare
 _DROPOUT = 0.15  # of all keys
 _HIDDEN = 0.4  # of the commands, whose copied words are hidden so that their contexts are learned too
+_NEW_ROW = 0  # the first of `known_keys`
 _NEGLIGIBLE = 2e-3  # an expected count
 
 
@@ -70,7 +71,7 @@ def known_keys(examples: Sequence[Tagged], nameable: Nameable) -> list[str]:
     keys = (
         key for key, count in counts.items() if key and (count > 1 or cues.is_hashed(key)) and key in nameable
     )
-    return [cues.START, cues.END, *(one.head for one in examples), *keys]
+    return [cues.NEW, cues.START, cues.END, *(one.head for one in examples), *keys]
 
 
 class TaggerTraining:
@@ -183,8 +184,9 @@ def _move(p: Parameters, row: int, role: int, target: int, slope: float) -> None
 def _hide(keys: Ints, copied: Flags, uniform: Floats) -> None:
     for at in range(len(keys)):
         for key in range(keys.shape[1]):
-            is_hidden = copied[at] and uniform[-1] < _HIDDEN and key in (cues.WORD, cues.SUFFIX, cues.HASH)
-            if is_hidden or (uniform[at * keys.shape[1] + key] < _DROPOUT and key != cues.SPACING):
+            if copied[at] and uniform[-1] < _HIDDEN and key in (cues.WORD, cues.SUFFIX, cues.HASH):
+                keys[at, key] = _NEW_ROW if key == cues.WORD else k.NONE
+            if uniform[at * keys.shape[1] + key] < _DROPOUT and key != cues.SPACING:
                 keys[at, key] = k.NONE
 
 
