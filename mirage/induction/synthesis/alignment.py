@@ -12,7 +12,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from mirage.grammar.rules import MAX_PATTERN
+from mirage.grammar.rules import MAX_PATTERN, NUMBER
 from mirage.induction.synthesis.holes import Command, Place
 from mirage.values.decimals import divide, subtract
 from mirage.values.operators import OPERATORS
@@ -80,8 +80,11 @@ class Sketch(NamedTuple):
 
 
 def copies(command: Command, wanted: str) -> Iterator[Step]:
-    """The runs of tokens that are all of a text, but for their case and their spaces."""
+    """The runs of tokens that are all of a text, but for their case and their spaces; or that are its number, as `½` is."""
     folded = wanted.casefold()
+    for place, number in command.shaped[NUMBER].items() if _NUMERAL.fullmatch(wanted) else ():
+        if number == wanted != command.text(*place):
+            yield Step(COPY, (place,), _number_forms(number, wanted))
     for start, word in enumerate(command.folded):
         if folded.startswith(word):
             stop, end = _longest(command, start, folded, 0)

@@ -18,11 +18,11 @@ from mirage.parsing.lattice_tables import ROLES, Cues, Layout, encode_matches
 from mirage.parsing.ragged import Flags, Floats, Ints
 from mirage.parsing.tagging import WHOLE_RULE, Pass
 
-_RATE = 0.3
+_RATE, _RULE_RATE = 0.3, 0.9  # for cues; and for rules and the order of fields, which should do most of the work
 _MARGIN = 1.0  # for each token, by which the right path should win (Gimpel and Smith 2010)
 _LEARNED = 0.2  # an error in the expected counts, under which an example sits out the next pass
 _RARE = 700  # examples, of which one is rare
-_DROPOUT = 0.15  # of all keys
+_DROPOUT, _STRANGE = 0.15, 0.03  # of all keys; and of the words, which are taken for new ones
 _HIDDEN = 0.4  # of the commands, whose copied words are hidden so that their contexts are learned too
 _NEW_ROW = 0  # the first of `known_keys`
 _NEGLIGIBLE = 2e-3  # an expected count
@@ -186,8 +186,10 @@ def _hide(keys: Ints, copied: Flags, uniform: Floats) -> None:
         for key in range(keys.shape[1]):
             if copied[at] and uniform[-1] < _HIDDEN and key in (cues.WORD, cues.SUFFIX, cues.HASH):
                 keys[at, key] = _NEW_ROW if key == cues.WORD else k.NONE
-            if uniform[at * keys.shape[1] + key] < _DROPOUT and key != cues.SPACING:
-                keys[at, key] = k.NONE
+            drawn = uniform[at * keys.shape[1] + key]
+            if drawn < _DROPOUT and key != cues.SPACING:
+                is_word = key == cues.WORD and k.MARGIN <= at < len(keys) - k.MARGIN
+                keys[at, key] = _NEW_ROW if is_word and drawn < _STRANGE else k.NONE
 
 
 @routine
@@ -245,5 +247,5 @@ def _step(t: k.Tables, c: k.Command, gold: k.Edges, copied: Flags, uniform: Floa
                 slopes[p.shared[some[e, k.PARAMETER]]] += amounts[e]
     for number in range(len(weights)):
         p.squares[number] += slopes[number] ** 2
-        p.weights[number] -= _RATE * slopes[number] / np.sqrt(p.squares[number])
+        p.weights[number] -= _RULE_RATE * slopes[number] / np.sqrt(p.squares[number])
     return _move_cues(t, seen, counts, np.empty(p.cues.shape[2] + 1), p)
