@@ -74,6 +74,17 @@ weighted
 
 CASES = [
     (
+        "records: a default may depend on a field that is missing",
+        SIZED.replace('"/"\n  | $size', '"/"\n  | $size\n  | $hot').replace("if item tea cola", "unless hot")
+        + "  hot -> H : hot  @weight 1",
+        ("bun and hot tea", "bun/M;tea/H"),
+    ),
+    (
+        "records: a list with no member writes its text for that",
+        SIZED.replace('"/"', '"/" @otherwise "!"'),
+        ("bun and big bun", "bun!;bun/L"),
+    ),
+    (
         "records: a word may divide items, and a default may depend on its item",
         SIZED,
         ("bun tea", "bun;tea/M"),

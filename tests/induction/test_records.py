@@ -158,6 +158,74 @@ def test_a_switch_may_stand_before_the_last_argument_and_that_may_have_parts():
     assert not mistakes(grammar, worded.corpus(partial(convert, hosts=NEW_HOSTS), 8, seed=1))
 
 
+def element(rng, hosts=HOSTS):
+    host, port, tags = (
+        rng.choice(hosts),
+        rng.randint(10, 999),
+        rng.sample(["red", "old", "big"], rng.randint(0, 2)),
+    )
+    inner = "".join(f"<tag>{tag}</tag>" for tag in tags)
+    said = f"{host} on {port}" + f" tagged {' and '.join(tags)}" * bool(tags)
+    return said, f'<host name="{host}" port="{port}"' + (f">{inner}</host>" if tags else "/>")
+
+
+def markup(rng, hosts=HOSTS):
+    said, written = zip(*(element(rng, hosts) for _ in range(rng.randint(1, 3))), strict=True)
+    return f"add {', then '.join(said)}", f"<hosts>{''.join(written)}</hosts>"
+
+
+def search(rng, hosts=HOSTS):
+    label, count = " ".join(rng.sample(hosts, rng.choice([1, 1, 2]))), rng.randint(1, 99)
+    state, (word, sign) = rng.choice(["open", "closed"]), rng.choice([("over", ">"), ("under", "<")])
+    quoted = f'"{label}"' if " " in label else label
+    return (
+        f"{state} bugs tagged {label} with {word} {count} votes",
+        f"state:{state} label:{quoted} votes:{sign}{count}",
+    )
+
+
+def address(rng, hosts=HOSTS):
+    host, options = (
+        rng.choice(hosts),
+        {key: rng.randint(1, 999) for key in "whq" if rng.random() < 0.5} or {"w": 1},
+    )
+    said = " ".join(f"{key} {value}" for key, value in options.items())
+    return f"get {host}.png {said}", f"/img/{host}.png?" + "&".join(f"{k}={v}" for k, v in options.items())
+
+
+def deletion(rng, hosts=HOSTS):
+    fields = {key: rng.choice(hosts) for key in ("owner", "city", "team") if rng.random() < 0.6}
+    count, said = rng.randint(1, 999), "".join(f" {key} {value}" for key, value in fields.items())
+    tests = "".join(f" AND {key} = '{value}'" for key, value in fields.items())
+    return f"drop size {count}{said}", f"DELETE FROM t WHERE size = {count}{tests};"
+
+
+def dated(rng, hosts=HOSTS):
+    year, month, day = (
+        rng.choice([23, 24] if hosts is HOSTS else [25]),
+        rng.randint(10, 12),
+        rng.randint(10, 28),
+    )
+    host = rng.choice(hosts)
+    return f"{year}/{month}/{day} up {host}", f'{{"on": "20{year}-{month}-{day}", "host": "{host}"}}'
+
+
+def dose(rng, hosts=HOSTS):
+    whole, (sign, part), host = (
+        rng.randint(0, 9),
+        rng.choice([("½", ".5"), ("¼", ".25"), ("", "")]),
+        rng.choice(hosts),
+    )
+    said = f"{whole} {sign}".strip() if whole or not sign else sign
+    return f"{said} cups of {host}", f'{{"cups": {whole}{part}, "of": "{host}"}}'
+
+
+@pytest.mark.parametrize("pair", [markup, search, address, deletion, dated, dose])
+def test_outputs_that_are_easily_misread(pair):
+    grammar = mirage.Grammar.parse(str(weigh(worded.corpus(pair, 110))))
+    assert not mistakes(grammar, worded.corpus(partial(pair, hosts=NEW_HOSTS), 20, seed=1))
+
+
 def test_a_few_numerals_are_copied_and_not_listed():
     def job(rng):
         host, count = rng.choice(HOSTS), rng.randint(1, 4)

@@ -80,7 +80,7 @@ class Sketch(NamedTuple):
 
 
 def copies(command: Command, wanted: str) -> Iterator[Step]:
-    """The runs of tokens that are all of a text, but for their case and their spaces; or that are its number, as `½` is."""
+    """The runs of tokens that are all of a text but for their case and spaces, or that are its number, as `½` is."""
     folded = wanted.casefold()
     for place, number in command.shaped[NUMBER].items() if _NUMERAL.fullmatch(wanted) else ():
         if number == wanted != command.text(*place):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from mirage.induction.synthesis.fragments import NUMBERS
 from mirage.induction.synthesis.holes import Case, Command, Fragment
 from mirage.induction.synthesis.numbers import Scale, number_of, number_phrases
 from mirage.induction.weights.records import splitting
+from mirage.induction.weights.records.items import MOSTLY
 from mirage.induction.weights.records.layout import Value
 from mirage.induction.weights.records.placing import Placed, placed, triggered
 from mirage.induction.weights.records.reading import Outputs
@@ -110,14 +111,22 @@ def analysed(outputs: Outputs, commands: Sequence[Command], synthesis: Synthesis
     return Analysis(outputs, first.commands, first.values, chosen, first.grammars)
 
 
-def _near_copies(analysis: Analysis) -> list[Value]:
-    """The odd values of fields that are mostly copied, which hold a rare word of their commands. No rule lists them."""
-    texts = [command.text(0, len(command.words)) if command.words else "" for command in analysis.commands]
+def _near_copies(analysis: Analysis) -> Iterator[Value]:
+    """The odd values of fields that are copied, which no rule may list: they are mistyped, or somebody's own.
+
+    They hold a rare word of their commands; or where nearly all values are copied, they come only once.
+    """
+    texts = [
+        command.text(0, len(command.words)).lower() if command.words else "" for command in analysis.commands
+    ]
     rare, sizes = rare_words(texts), Counter(value.field for value in analysis.values)
     copied = Counter(one.value.field for one in analysis.chosen.values() if one.fragment.has_slots)
-    odd = (value for value in analysis.unexplained if 2 * copied[value.field] > sizes[value.field])
-    own = ((value, rare.intersection(words_in(texts[value.row].lower()))) for value in odd)
-    return [value for value, words in own if any(word[2:] and word in value.text.lower() for word in words)]
+    counts = Counter(value.text for value in analysis.unexplained)
+    for value in analysis.unexplained:
+        share, own = copied[value.field] / sizes[value.field], rare.intersection(words_in(texts[value.row]))
+        is_rare = any(word[2:] and word in value.text.lower() for word in own)
+        if (share > 0.5 and is_rare) or (share > MOSTLY and counts[value.text] == 1):
+            yield value
 
 
 class _Fields:

@@ -24,10 +24,14 @@ Item = Sequence[Placed]
 
 
 class Dividers:
-    """`records` has the fields that start items, and `placed` has their words."""
+    """`records` has the fields that start items, and `placed` has their words.
+
+    In the `tangled` examples, items seem to overlap where others are divided: some value was placed wrongly.
+    """
 
     def __init__(self, records: Records, analysis: Analysis) -> None:
         self.analysis, self.records, self.placed = analysis, records, list[Placed]()
+        self.tangled = set[int]()
         self.rows = defaultdict[int, list[Placed]](list)
         for one in sorted(analysis.chosen.values(), key=lambda one: one.start):
             self.rows[one.value.row].append(one)
@@ -40,15 +44,19 @@ class Dividers:
     def _divided(self, listing: Listing, member: Member) -> Member:
         if not (items := items_of(member, self.analysis)):
             return member
-        later = [
-            b for a, b in pairwise(items) if a[0].value.row == b[0].value.row and a[-1].start < b[0].start
+        pairs = [
+            (first, second) for first, second in pairwise(items) if first[0].value.row == second[0].value.row
         ]
+        later = [second for first, second in pairs if first[-1].start < second[0].start]
         unseen = [item for item in later if not self._is_start(listing, member, item)]
         needy = later if len(unseen) >= max(2, _SELDOM * len(later)) else []
         has_rivals = listing.as_said and sum(other.each for other in listing.members) > 1
         words = self._words(needy, _DIVIDING) | self._words(items if has_rivals else [], _TELLING)
         if not words:
             return member
+        self.tangled.update(
+            second[0].value.row for first, second in pairs if first[-1].start >= second[0].start
+        )
         name = self.analysis.outputs.layout.name(
             (listing.name, member, "next"), f"next_{member.form.names[0]}"
         )

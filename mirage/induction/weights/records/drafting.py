@@ -35,10 +35,9 @@ class Draft:
 
 
 def drafted(analysis: Analysis, texts: Sequence[str], base: RuleSet) -> Draft:
-    rows: dict[int, list[Placed]] = {
-        row: [] for row in analysis.outputs.head_of if row not in analysis.odd_rows
-    }
     dividers = Dividers(ordered(analysis, texts), analysis)
+    unsound = analysis.odd_rows | dividers.tangled
+    rows: dict[int, list[Placed]] = {row: [] for row in analysis.outputs.head_of if row not in unsound}
     for one in sorted([*analysis.chosen.values(), *dividers.placed], key=lambda one: one.start):
         rows.get(one.value.row, []).append(one)
     records = replace(dividers.records, apart=tuple(apart(list(rows.values()))))

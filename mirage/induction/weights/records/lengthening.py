@@ -14,7 +14,7 @@ _STRANGER = "qzqz"  # a word that no cue knows
 
 
 def lengthened(examples: Sequence[Tagged], rng: np.random.Generator) -> Iterator[Tagged]:
-    """A value gains a hyphen and a word; or a word, if it has capitals or its field has values of several words.
+    """A value gains a word: after a mark, or after a space if it has capitals or its field has values with spaces.
 
     Where those go by another rule, as in `label:"two words"`, so does the longer value.
     """
@@ -33,7 +33,9 @@ def lengthened(examples: Sequence[Tagged], rng: np.random.Generator) -> Iterator
             rules = [one._replace(schema=schema) if one is found else one for one in example.found]
             yield _with_tokens(example._replace(found=rules), found, (word,), (" ",))
         elif field not in closed:
-            yield _with_tokens(example, found, ("-", word), ("", ""))
+            yield _with_tokens(
+                example, found, ("'" if last.istitle() and rng.random() < 0.3 else "-", word), ("", "")
+            )
 
 
 def _is_free(found: Found, command: Command) -> bool:

@@ -18,7 +18,10 @@ from mirage.parsing.lattice_tables import ROLES, Cues, Layout, encode_matches
 from mirage.parsing.ragged import Flags, Floats, Ints
 from mirage.parsing.tagging import WHOLE_RULE, Pass
 
-_RATE, _RULE_RATE = 0.3, 0.9  # for cues; and for rules and the order of fields, which should do most of the work
+_RATE, _RULE_RATE = (
+    0.3,
+    0.9,
+)  # for cues; and for rules and the order of fields, which should do most of the work
 _MARGIN = 1.0  # for each token, by which the right path should win (Gimpel and Smith 2010)
 _LEARNED = 0.2  # an error in the expected counts, under which an example sits out the next pass
 _RARE = 700  # examples, of which one is rare
