@@ -90,6 +90,7 @@ CASES = [
         ("bun tea", "bun;tea/M"),
         ("bun big tea", "bun/L;tea/M"),
         ("bun and big tea", "bun;tea/L"),
+        ("bun and big", REFUSED),
     ),
     (
         "records: fields come in any order, and other words are passed over",

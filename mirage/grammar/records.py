@@ -18,7 +18,7 @@ from itertools import pairwise
 from typing import NamedTuple, cast
 
 from mirage.errors import GrammarError, SolveError
-from mirage.grammar.spelling import format_template
+from mirage.grammar.spelling import format_template, quote_all
 from mirage.values.templates import Template, evaluate, outline
 from mirage.values.text import GLUE, Tokens, concatenate, read_text, render
 
@@ -37,19 +37,32 @@ class Form:
         return format_template(self.template, self.names)
 
 
+class Condition(NamedTuple):
+    """On an item: that a rule gave its `field` one of the `texts`, in any case. With no texts, that none gave it."""
+
+    field: str
+    texts: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"@{'if' if self.texts else 'unless'} {quote_all((self.field, *self.texts))}"
+
+    def holds(self, item: Sequence["Said"]) -> bool:
+        values = {render(one.value).casefold() for one in item if one.field == self.field}
+        return any(text.casefold() in values for text in self.texts) if self.texts else not values
+
+
 @dataclass(frozen=True)
 class Choice:
     """A head, by its name; or a value that the field `name` may have though no rule gives it one.
 
-    Such a value is chosen by its cues; or in each item where the field `given[0]` has one of the texts `given[1:]`.
-    With no texts, that is where the field has no value.
+    Such a value is chosen by its cues, or in each item that meets its `condition`.
     """
 
     name: str
     form: Form
     weight: float = 0.0
     support: int | None = None
-    given: tuple[str, ...] = ()
+    condition: Condition | None = None
 
     def __str__(self) -> str:
         return f"{self.name} -> {self.form}".rstrip()
@@ -205,6 +218,9 @@ class Records:
                 values = self._values(
                     member.form, item, self._with_defaults(item, implied) if member.each else implied
                 )
+                if member.each and None in values:
+                    lacking = member.form.names[values.index(None)]
+                    raise SolveError(f"no words give `{lacking}` for `{render(item[0].value)}`")
                 is_idle = values and not any(values) and self.listed.keys() >= {*member.form.names}
                 if None not in values and (member.always or not is_idle):
                     start = item[0].start if item else start
@@ -220,17 +236,12 @@ class Records:
         )
 
     def _with_defaults(self, item: Sequence[Said], implied: Mapping[str, Tokens]) -> Mapping[str, Tokens]:
-        found = dict(implied)
-        for choice in self._defaults:
-            field, *texts = choice.given
-            values = {render(one.value) for one in item if one.field == field}
-            if not values.isdisjoint(texts) if texts else not values:
-                found[choice.name] = cast(Tokens, choice.form.template)
-        return found
+        fitting = (one for one in self._defaults if one.condition and one.condition.holds(item))
+        return {**implied, **{one.name: cast(Tokens, one.form.template) for one in fitting}}
 
     @cached_property
     def _defaults(self) -> list[Choice]:
-        return [choice for choice in reversed(self.implied) if choice.given]
+        return [choice for choice in reversed(self.implied) if choice.condition]
 
     def items(self, listing: Listing, member: Member, said: Sequence[Said]) -> Iterator[list[Said]]:
         """The values of each item of a member. In the order of the command, an item of another member ends one too."""
@@ -242,7 +253,8 @@ class Records:
             if item and (is_again or (one.field in starts and one.start > item[-1].start)):
                 yield item
                 item = []
-            item += [one] * (one.field in fields)
+            if one.field in fields:
+                item.append(one)
         if item:
             yield item
 

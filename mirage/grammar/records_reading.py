@@ -8,7 +8,7 @@ from lark import Token
 
 from mirage.grammar.file_syntax import Tree
 from mirage.grammar.file_tokens import fault, notes_of, placed_at, weight_of, word_of
-from mirage.grammar.records import Choice, Form, Listing, Member, Records
+from mirage.grammar.records import Choice, Condition, Form, Listing, Member, Records
 from mirage.grammar.weights import renumbered
 from mirage.values.expressions import refs_in
 from mirage.values.templates import Template
@@ -38,9 +38,9 @@ class RecordsReader:
             tuple(self._choice(*one.children) for one in some if not isinstance(one, Token))
             for some in (heads, implied)
         ]
-        for head in (head for head in chosen[0] if head.given):
+        if odd := [head for head in chosen[0] if head.condition]:
             raise fault(
-                self.places[id(head)], "`@if` and `@unless` go with an implied value, and not with a head"
+                self.places[id(odd[0])], "`@if` and `@unless` go with an implied value, and not with a head"
             )
         for choice in chosen[1]:
             if not all(isinstance(part, str | Glue) for part in choice.form.template):
@@ -64,24 +64,19 @@ class RecordsReader:
                 raise fault(token, "`@starts` says where an item starts, so it goes with `@each`")
             if word_of(token) not in fields | records.fields_of(member.form):
                 raise fault(token, f"`@starts` names `{word_of(token)}`, which is no rule's field")
-        for choice in (
-            choice for choice in records.implied if choice.given and choice.given[0] not in fields
-        ):
-            raise fault(
-                self.places[id(choice)], f"the condition names `{choice.given[0]}`, which is no rule's field"
-            )
+        for choice in records.implied:
+            if choice.condition and (name := choice.condition.field) not in fields:
+                raise fault(
+                    self.places[id(choice)], f"the condition names `{name}`, which is no rule's field"
+                )
 
     def _choice(self, name: Token, template: Tree, given: Tree, notes: Tree) -> Choice:
         weight, (fixed, support) = weight_of(notes.children, weighted=True), notes_of(notes.children)
         if fixed:
             raise fault(name, "only a rule can be `@fixed`, and not a head or an implied value")
-        choice = Choice(
-            word_of(name),
-            self._form(template.children),
-            weight or 0.0,
-            support,
-            tuple(map(word_of, given.children)),
-        )
+        words = tuple(map(word_of, given.children))
+        condition = Condition(words[0], words[1:]) if words else None
+        choice = Choice(word_of(name), self._form(template.children), weight or 0.0, support, condition)
         self.places[id(choice)] = name
         return choice
 

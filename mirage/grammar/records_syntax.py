@@ -37,12 +37,7 @@ def list_heading(listing: Listing) -> str:
 
 
 def _choice(choice: Choice, cues: Mapping[str, float]) -> Row:
-    condition = "@if" if choice.given[1:] else "@unless"
-    notes = (
-        f"{condition} {quote_all(choice.given)}"
-        if choice.given
-        else f"@weight {format_weight(choice.weight)}"
-    )
+    notes = str(choice.condition or f"@weight {format_weight(choice.weight)}")
     notes += f" @support {choice.support}" * (choice.support is not None)
     telling = (key for key in cues if cues[key] > 0 and key.isalpha())
     hints = sorted(telling, key=lambda key: -cues[key])[:_HINTS]

@@ -23,8 +23,10 @@ _IF_WRITTEN = ",=[]{}"  # marks that are operators only in a notation that has t
 _ESCAPABLE = re.compile(r"""(\w{0,3})(["'\\`;|&<>$()*,=?#%])(?=(\w{0,3}))""")
 # A call, an S-expression, an assignment, a tag, an option, a search term, or the end of a statement.
 _CODE = re.compile(r"\w ?\((?<! \()|\( |^\(\S+ |\w ?= ?\S|</|/>|[{}]|(?<!\S)--?[a-z]|[a-z]:[\w\"/]|;$")
-# An option, two assignments or search terms in a row, or two keywords in capitals.
-_SPACED = re.compile(r"(?<!\S)--?[a-z]|\w[=:][^\s,;|&]+ \w+[=:]\S|^[A-Z]{3,} .* [A-Z]{2,} ")
+# An option, two assignments or search terms in a row, two keywords in capitals, or a word and a path.
+_SPACED = re.compile(
+    r"(?<!\S)--?[a-z]|\w[=:][^\s,;|&]+ \w+[=:]\S|^[A-Z]{3,} .* [A-Z]{2,} |^[a-z]+ \S*\w[./]\w\S*$"
+)
 
 Texts = Sequence[tuple[str, str]]
 
@@ -45,6 +47,19 @@ def escapes_of(corpus: Corpus) -> Quoting:
             if written == f"\\{mark}":
                 escapes[quote].setdefault("\\", "\\\\")
     return Quoting(escapes=dict(escapes))
+
+
+def with_escapes_shown(grammar: Grammar, corpus: Corpus) -> Grammar:
+    """With an escape for each mark that it refused, and that some more examples show how to write."""
+    if not (quoting := grammar.quoting):
+        return grammar
+    escapes = dict(quoting.escapes)
+    for quote, shown in escapes_of(corpus).escapes.items():
+        if new := {mark: text for mark, text in shown.items() if mark in quoting.refused.get(quote, "")}:
+            escapes[quote] = new | dict(escapes.get(quote, {}))
+    return (
+        grammar if escapes == quoting.escapes else replace(grammar, quoting=replace(quoting, escapes=escapes))
+    )
 
 
 def _spellings(command: str, output: str) -> Iterator[tuple[str, str, str]]:
@@ -114,7 +129,9 @@ def _refused(pairs: Texts, escapes: Quoting) -> dict[str, str]:
     is_code, is_markup = _is_code(pairs), any("</" in output or "/>" in output for _, output in pairs)
     is_called = any(re.search(r"\w ?\(|^\(", output) for _, output in pairs)
     operators = _OPERATORS + "".join(mark for mark in _IF_WRITTEN if mark in written) + _of_arguments(pairs)
-    refused = {BARE: operators + _IN_QUOTES} if is_code else {}
+    refused = (
+        {BARE: "<>&" if is_markup else "".join(dict.fromkeys(operators + _IN_QUOTES))} if is_code else {}
+    )
     for quote in "\"'":
         if any(open_quote(output[: output.rfind(quote)]) == quote for _, output in pairs if quote in output):
             expanded = "<&" * is_markup or "$`" * (is_code and quote == '"' and not is_called)
@@ -123,10 +140,14 @@ def _refused(pairs: Texts, escapes: Quoting) -> dict[str, str]:
 
 
 def _of_arguments(pairs: Texts) -> str:
-    """In flat outputs a hyphen may start an option, and where spaces divide the arguments, a space starts another."""
+    """In flat outputs a hyphen may start an option, and where spaces divide the arguments, a space starts another.
+
+    So do the marks of a list or a pattern there.
+    """
     if 2 * sum(output.endswith((")", "]", "}")) for _, output in pairs) > len(pairs):
         return ""
-    return "-" + " " * (10 * sum(bool(_SPACED.search(output)) for _, output in pairs) > len(pairs))
+    is_spaced = 10 * sum(bool(_SPACED.search(output)) for _, output in pairs) > len(pairs)
+    return "- \t,?[]{}" if is_spaced else "-"
 
 
 def _is_code(pairs: Texts) -> bool:

@@ -7,6 +7,7 @@ extend it, from the least to the most sweeping, and one is taken only if it keep
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from mirage.corpus import Corpus, as_corpus, as_text
 from mirage.errors import GrammarError
@@ -59,7 +60,7 @@ class Lesson:
 
     @cached_property
     def corrected(self) -> list[frozenset[str]]:
-        """The words that rules name, of each example that contradicts an old answer and has nothing new."""
+        """The known words of each example that contradicts an old answer and has nothing new."""
         answers = self.grammar.answerer.doubted(self.news.inputs)
         return [
             self._named(command)
@@ -96,12 +97,9 @@ class Lesson:
         )
 
     def _named(self, command: Text) -> frozenset[str]:
-        tokenizer = self.grammar.tokenizer
-        return self._vocabulary.intersection(map(tokenizer.key, tokenizer.split(command)))
-
-    @cached_property
-    def _vocabulary(self) -> frozenset[str]:
-        return frozenset(map(self.grammar.tokenizer.key, self.grammar.vocabulary))
+        """Its words that the grammar has met, whether its rules name them or only copy them."""
+        tokenizer, is_new = self.grammar.tokenizer, self.grammar.answerer.doubter.is_new
+        return frozenset(tokenizer.key(word) for word in tokenizer.split(command) if not is_new(word))
 
     def is_kept_by(self, grammar: Grammar) -> bool:
         """Whether it gives the old answers."""
@@ -136,9 +134,24 @@ class Lesson:
         def noted(rule: Rule) -> Rule:
             return given.get(_bare(rule)) or replace(rule, fixed=False, support=uses(rule))
 
-        levels = (replace(one, schemas=tuple(map(noted, one.schemas))) for one in grammar.precedence.levels)  # type: ignore[arg-type]
-        precedence = replace(grammar.precedence, levels=tuple(levels))
-        return replace(grammar, primitives=tuple(map(noted, grammar.primitives)), precedence=precedence)  # type: ignore[arg-type]
+        return _with_each_rule(grammar, noted)
+
+    def with_old_support(self, grammar: Grammar) -> Grammar:
+        """A rule that was given keeps the support that it had, if the corpus gives it less."""
+        old = {_bare(rule): rule.support or 0 for rule in self.grammar.rules}
+
+        def supported(rule: Rule) -> Rule:
+            return (
+                replace(rule, support=had) if (had := old.get(_bare(rule), 0)) > (rule.support or 0) else rule
+            )
+
+        return _with_each_rule(grammar, supported) if self.grammar.experience else grammar
+
+
+def _with_each_rule(grammar: Grammar, changed: Callable[[Any], Any]) -> Grammar:
+    levels = (replace(one, schemas=tuple(map(changed, one.schemas))) for one in grammar.precedence.levels)
+    precedence = replace(grammar.precedence, levels=tuple(levels))
+    return replace(grammar, primitives=tuple(map(changed, grammar.primitives)), precedence=precedence)
 
 
 def _bare(rule: Rule) -> Rule:

@@ -9,7 +9,7 @@ from mirage.induction.analogy import by_analogy
 from mirage.induction.calibration import with_experience
 from mirage.induction.checking import result_of
 from mirage.induction.entries import Entry, Job
-from mirage.induction.escaping import is_all_json, with_quoting
+from mirage.induction.escaping import is_all_json, with_escapes_shown, with_quoting
 from mirage.induction.folds import cross_validate
 from mirage.induction.lessons import Lesson, with_exception
 from mirage.induction.levels import extending as levels
@@ -35,7 +35,7 @@ _TOY = [("a b", "f(a, b)"), ("c", "g(c)"), ("d", "g(d)")]
 
 
 def run(corpus: Corpus, options: Options) -> Result:
-    given, stop = options.start, Stop()
+    given, stop = options.start and with_escapes_shown(options.start, corpus), Stop()
     executor, start = options.executor, given and replace(given, experience=None, only_json=False)
     options = replace(options, start=start, executor=None)  # they are sent to its workers
     with interruptible(stop), workers(executor) as pool:
@@ -60,10 +60,10 @@ def _induced(job: Job, entries: list[Entry], stop: Stop) -> Result:
 def _gone_on(given: Grammar, job: Job, stop: Stop) -> Result:
     """A corpus that is whole may mend any rule. A few examples add to the rules, and change only what they correct."""
     lesson = Lesson(given, job.corpus, job.options.seed)
-    mended = _induced(job, lineup(job), stop) if lesson.is_whole else None
+    mended = _induced(job, lineup(job), stop) if lesson.is_whole and not given.records else None
     is_outweighed = not given.experience and len(job.corpus) >= _SEVERAL
-    if mended and (is_outweighed or lesson.is_kept_by(mended.grammar)):
-        return mended
+    if mended and (is_outweighed or (not _is_idle(mended, lesson) and lesson.is_kept_by(mended.grammar))):
+        return replace(mended, grammar=lesson.with_old_support(mended.grammar))
     if given.records:
         extended = records.extensions(lesson, job, stop, IntegerLearner)
     elif given.weights:
@@ -71,10 +71,15 @@ def _gone_on(given: Grammar, job: Job, stop: Stop) -> Result:
     else:
         extended = levels.extensions(lesson, job, stop)
     grammar = lesson.best_of(chain(by_analogy(lesson), extended), stop)
-    if not (mended or stop()):
+    if not (stop() or (mended and not _is_idle(mended, lesson))):
         grammar = lesson.by_heart(grammar, with_own_head if given.records else with_exception)
     result = result_of(grammar, replace(job, options=replace(job.options, start=grammar)), [], stop)
     return mended if mended and mended.fit.share > result.fit.share + _MARGIN else result
+
+
+def _is_idle(result: Result, lesson: Lesson) -> bool:
+    """Whether it explains none of the news."""
+    return len(result.unexplained) >= len(lesson.news.inputs) > 0
 
 
 def _cross_validated(result: Result, job: Job, stop: Stop) -> Result:

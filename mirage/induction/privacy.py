@@ -11,7 +11,7 @@ from mirage.errors import GrammarError
 from mirage.grammar.rules import Level, Primitive, Rule, Schema, Slot
 from mirage.grammar.ruleset import body
 from mirage.grammar.weights import FILLS, Weights
-from mirage.induction.rarities import Rarities, rare_words, words_in
+from mirage.induction.rarities import Rarities, is_near_copy, rare_words, words_in
 from mirage.induction.result import Pairs
 from mirage.interface import Grammar
 from mirage.values.slices import Ref
@@ -42,7 +42,7 @@ def _own_values(pairs: Pairs) -> set[str]:
     """The rare words that are plainly values: an output copies one, and it has a capital or a digit, or is quoted."""
     rare, found = rare_words(map(as_text, pairs.inputs)), set[str]()
     for command, output in zip(map(as_text, pairs.inputs), map(as_text, pairs.outputs), strict=True):
-        copied = (word for word in words_in(command) if word.lower() in rare and word in output and word[2:])
+        copied = (word for word in words_in(command) if word.lower() in rare and is_near_copy(word, output))
         quoted = words_in(" ".join(_QUOTED.findall(output)))
         found.update(
             word.lower() for word in copied if not (word.isalpha() and word.islower()) or word in quoted

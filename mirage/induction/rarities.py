@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from difflib import get_close_matches
 from functools import cached_property
 
 from mirage.corpus import as_text
@@ -12,6 +13,7 @@ from mirage.grammar.weights import ENDING
 from mirage.induction.result import Pairs
 
 PUBLIC_FROM = 3  # distinct examples
+_ALIKE = 0.8  # of the characters of two words
 
 words_in = re.compile(r"[^\W_]+").findall
 
@@ -24,6 +26,15 @@ def rare_words(commands: Iterable[str]) -> set[str]:
     """
     counts = Counter(word for command in set(commands) for word in set(words_in(command.lower())))
     return {word for word, count in counts.items() if count < PUBLIC_FROM}
+
+
+def is_near_copy(word: str, text: str) -> bool:
+    """Whether a text has a word of three characters or more, or has it with a slip of the keys.
+
+    >>> is_near_copy("Quimby", "f(Quimbi)"), is_near_copy("Spain", "f(Spanish)")
+    (True, False)
+    """
+    return bool(word[2:]) and (word in text or bool(get_close_matches(word, words_in(text), 1, _ALIKE)))
 
 
 class Rarities:

@@ -157,7 +157,7 @@ class CompiledTagger:
         self._implied = _Chooser(implied, [[choice.implied_target] for choice in implied], cues)
         self._options: dict[str, list[int]] = {}
         for number, choice in enumerate(implied):
-            if not choice.given:
+            if not choice.condition:
                 self._options.setdefault(choice.name, []).append(number)
         follows = [
             (field, last) for (role, field), listed in cues.items() if role == FOLLOWS for last in listed

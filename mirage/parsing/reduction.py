@@ -250,7 +250,10 @@ def parse_of_record(grammar: RuleSet, readings: Iterable[Reading], words: Words)
         steps.append(Node(f"P{len(steps) + 1}", schema, start, stop, tuple(leaves)))
         values |= {leaf: read_text(leaf.label) for leaf in leaves} | {steps[-1]: one.value}
     head = Schema(
-        (reading.head.name,), read_text(str(reading.head.form).replace("$", "")), weight=reading.head.weight
+        (reading.head.name,),
+        read_text(str(reading.head.form).replace("$", "")),
+        support=reading.head.support,
+        weight=reading.head.weight,
     )
     root = Node(f"P{len(steps) + 1}", head, 0, len(words))
     taken = {at for step in steps for at in range(step.start, step.stop)}

@@ -145,7 +145,7 @@ class Tagger:
         """For each field, the value that scores most, if that is above 0."""
         best: dict[str, tuple[int, Choice]] = {}
         for choice in (
-            choice for choice in self.records.implied if choice.name in fields and not choice.given
+            choice for choice in self.records.implied if choice.name in fields and not choice.condition
         ):
             score = _hundredths(choice.weight) + self._anywhere([choice.implied_target], keys)
             if score > best.get(choice.name, (0,))[0]:

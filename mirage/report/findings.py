@@ -7,8 +7,8 @@ import numpy as np
 
 from mirage.corpus import Corpus
 from mirage.errors import SolveError
-from mirage.grammar.records import Choice, Records
-from mirage.grammar.rules import Rule
+from mirage.grammar.records import Choice, Records, Said
+from mirage.grammar.rules import Rule, Schema
 from mirage.interface import Derivation, Grammar, Match
 from mirage.parsing.reduction import Parse
 
@@ -74,14 +74,25 @@ def _uses_by_chart(findings: Findings) -> Iterator[tuple[int, set[Uses]]]:
 
 
 def _used_in(parse: Parse, records: Records | None) -> list[Rule | Choice]:
-    """An implied value counts unless a rule gave its field the one value that the head writes."""
+    """An implied value counts unless a rule gave its field the one value that the head writes.
+
+    One with a condition counts if any value meets that.
+    """
     if (reading := parse.reading) is None or records is None:
         return [step.rule for step in parse.steps]
     settled = records.fields_of(reading.head.form, repeated=False) & {
         t.schema.category for t in reading.taken
     }
     implied = (choice for choice in reading.implied if choice.name not in settled)
-    return [reading.head, *implied, *(one.schema for one in reading.taken)]
+    said = [
+        Said(step.rule.category or "", value, step.start)
+        for step in parse.steps
+        if isinstance(step.rule, Schema) and isinstance(value := parse.values[step], tuple)
+    ]
+    defaults = (
+        one for one in records.implied if one.condition and any(one.condition.holds([s]) for s in said)
+    )
+    return [reading.head, *implied, *defaults, *(one.schema for one in reading.taken)]
 
 
 def _uses_by_example(findings: Findings) -> Iterator[tuple[int, set[Uses]]]:

@@ -5,7 +5,7 @@ from dataclasses import MISSING, fields
 from typing import Any
 
 from mirage.grammar.record_cues import value_targets
-from mirage.grammar.records import Form, Listing, Member, Records
+from mirage.grammar.records import Condition, Form, Listing, Member, Records
 from mirage.grammar.rules import COPYING, Pattern, Rule, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import Weights
@@ -102,7 +102,8 @@ class RuleWriter:
             )
         for one in records.implied:
             form = f"{self.name(standalone_records.Form)}({one.form.template!r})"
-            rest = f"{one.weight!r}, {(one.implied_target,)!r}" + f", {one.given!r}" * bool(one.given)
+            rest = f"{one.weight!r}, {(one.implied_target,)!r}"
+            rest += f", {self.name(Condition)}{tuple(one.condition)!r}" if one.condition else ""
             implied.append(f"{choice}({one.name!r}, {form}, {rest}),")
         parts = [
             *_block("heads=[", heads, "],"),

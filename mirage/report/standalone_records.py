@@ -8,7 +8,7 @@ from functools import cached_property
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from mirage.grammar.records import Records
+from mirage.grammar.records import Condition, Records
 from mirage.grammar.rules import Pattern
 from mirage.grammar.weights import Weights
 from mirage.parsing.reduction import checked, first_written, phrases_of
@@ -31,7 +31,7 @@ class Choice(NamedTuple):
     form: Form
     weight: float
     targets: tuple[str, ...]
-    given: tuple[str, ...] = ()
+    condition: Condition | None = None
 
     def __str__(self) -> str:
         return self.name

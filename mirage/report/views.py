@@ -99,7 +99,7 @@ def _skipping_lines(weights: Weights) -> Iterator[str]:
 def _record_lines(grammar: Grammar, records: Records) -> Iterator[str]:
     yield from textwrap.wrap(HOW_CHOSEN, 100)
     heads = [(head.name, telling_words(grammar, head)) for head in records.heads]
-    implied = [(str(choice), telling_words(grammar, choice)) for choice in records.implied]
+    implied = [(str(one), str(one.condition or telling_words(grammar, one))) for one in records.implied]
     for title, rows in (("Head", heads), ("Implied value", implied)):
         yield from _table((title, "Words that speak for it"), [row for row in rows if row[1]])
     yield from _table(FIELD_HEADS, list(field_rows(grammar)))

@@ -1,5 +1,6 @@
 """Teaching a grammar one more thing keeps all that it knew, without its old corpus."""
 
+import random
 from pathlib import Path
 
 import pytest
@@ -89,6 +90,42 @@ def test_a_correction_changes_only_what_it_contradicts():
     assert found.solve("jump twice and walk") == "I_LEAP I_LEAP I_WALK"
     found = mirage.induce(taught, start=load("computing")).grammar
     assert found.solve_many([*taught, "set a timer for two seconds"]) == [*taught.values(), "timer(2)"]
+
+
+@pytest.fixture(scope="module", params=["levels", "weights"])
+def queries(request):
+    rng = random.Random(0)
+    rows = [(rng.choice(["users", "staff", "shops"]), worded.rare_word(rng).title()) for _ in range(60)]
+    pairs = [
+        (f"show {table} named {name}", f"SELECT * FROM {table} WHERE name = '{name}'") for table, name in rows
+    ]
+    return mirage.induce(pairs, method=request.param).grammar
+
+
+def test_a_correction_of_a_copied_word_leaves_the_others(queries):
+    taught = {"show staff named Al": "SELECT * FROM employees WHERE name = 'Al'"}
+    result, others = mirage.induce(taught, start=queries), ["show users named Bo", "show shops named Cy"]
+    assert not result.unexplained and result.grammar.solve_many(others) == queries.solve_many(others)
+
+
+def test_a_large_lesson_is_learned_and_the_old_confidence_stays(queries):
+    rng = random.Random(1)
+    names = [worded.rare_word(rng).title() for _ in range(40)]
+    found = mirage.induce(
+        {f"drop {name}": f"DELETE FROM t WHERE name = '{name}'" for name in names}, start=queries
+    )
+    before, after = (grammar.answer("show users named Bo") for grammar in (queries, found.grammar))
+    assert (
+        not found.unexplained
+        and after.output == before.output
+        and after.confidence > before.confidence - 0.02
+    )
+
+
+def test_an_escape_is_learned_from_one_example(queries):
+    taught = {"show users named O'Hara": "SELECT * FROM users WHERE name = 'O''Hara'"}
+    found = mirage.induce(taught, start=queries).grammar
+    assert found.solve("show users named D'Arcy").endswith("'D''Arcy'") and "Hara" not in str(found)
 
 
 def test_a_long_example_that_no_rule_suits_is_learned_by_heart():

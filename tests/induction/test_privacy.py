@@ -59,7 +59,7 @@ def test_deleting_evidence_raises_no_confidence(learned, deleted):
 def test_no_rule_memorises_the_value_of_a_mistyped_label(pair, method):
     pairs = corpus(pair, 90)
     names = [re.search(r"[A-Z][a-z]{5}", command)[0] for command, _ in pairs[:3]]
-    pairs[:3] = [(c, o.replace(name, f"{name}x")) for (c, o), name in zip(pairs, names, strict=False)]
+    pairs[:3] = [(c, o.replace(name, f"{name[:-1]}x")) for (c, o), name in zip(pairs, names, strict=False)]
     result = mirage.induce(pairs, method=method)
     assert [one.line for one in result.unexplained] == [1, 2, 3]
     assert not any(name.lower() in str(result.grammar).lower() for name in names)

@@ -31,6 +31,8 @@ def answers(grammar, command):
         ("show _", "cat _", ["a>b", "a;b", "a|b", "$(id)", "it's", "`id`", "*", "-rf"], ["a/b-c.txt", "é"]),
         ("pods in _", "kubectl get pods -n _", ["--all", "-A"], ["kube-system"]),
         ("table _", "SELECT a FROM _ WHERE b = 1", ["t--"], ["t_1"]),
+        ("drop _.txt", "rm _.txt", ["{a,b}", "a?"], ["a-b"]),
+        ("note _", "<note>_</note>", ["a<b", "a&b"], ["it's"]),
         ("say _", 'echo "_"', ["$HOME", "`id`", 'a"b'], ["a>b"]),
         ("set _", '{"level": "x", "to": 1_}'.replace("1_", '["_"]'), [], ["a,b"]),
     ],

@@ -145,7 +145,12 @@ def test_items_have_defaults_of_their_own_and_words_divide_them():
             items.append({"item": name} | ({} if size is None else {"size": (size or "m")[0].upper()}))
         return f"get {' and '.join(said)}", json.dumps({"items": items})
 
-    assert not mistakes(weigh(worded.corpus(order, 90)), worded.corpus(partial(order, most=6), 30, seed=1))
+    grammar = weigh(worded.corpus(order, 90))
+    taught = mirage.induce(
+        {"get mocha": '{"items": [{"item": "mocha", "size": "M"}]}'}, start=grammar
+    ).grammar
+    assert taught.solve("get bun and mocha") == '{"items": [{"item": "bun"}, {"item": "mocha", "size": "M"}]}'
+    assert not mistakes(grammar, worded.corpus(partial(order, most=6), 30, seed=1))
 
 
 def test_a_switch_may_stand_before_the_last_argument_and_that_may_have_parts():

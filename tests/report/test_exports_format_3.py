@@ -196,7 +196,7 @@ def test_json_has_records_and_sub_grammars():
         "form": {"text": "stop($key)", "names": ["key"], "template": ["stop(", glue, whole, glue, ")"]},
         "weight": 0,
         "support": None,
-        "given": [],
+        "condition": None,
         "targets": ["stop", "(", ")", "stop $", "$key"],
     }
     listing = records["lists"][0]

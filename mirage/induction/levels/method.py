@@ -1,5 +1,6 @@
 """The entries of the race for levels: search, check on held-out examples, prune, order, and report."""
 
+import math
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -51,6 +52,7 @@ _NEARLY, _SLACK = 0.995, 0.08  # of the examples
 _MOST_CHECKED = 2000  # examples: levels solve so fast that a tenth of a large corpus can check them
 _MOST_KEPT = 10_000  # of the examples that a trial saw, to tell which held-out ones were familiar
 _HOPELESS = 0.05  # a fit below which the held-out examples are not worth a second search
+_LUCK = 1.5  # standard errors, by which wrong labels may be commoner among the held-out examples
 _LONG = 35.0  # bits
 _UNCHECKED = 0.2  # what an example is worth if some rule rests on it alone
 
@@ -90,8 +92,12 @@ class Outcome:
             return False
         if not result.held_out:
             return len(examples) < ENOUGH_TO_DOUBT or self.merit >= EXACT or self._leaves_only_noise()
-        is_general = result.held_out.share >= result.fit.share - _SLACK - 1 / result.held_out.total
-        return is_general and (result.fit.share >= _NEARLY or self._leaves_only_noise())
+        fit, held = result.fit.share, result.held_out
+        if fit >= _NEARLY:
+            return held.share >= fit - _SLACK - 1 / held.total
+        return (
+            held.share >= fit - _LUCK * math.sqrt(fit * (1 - fit) / held.total) and self._leaves_only_noise()
+        )
 
     def _leaves_only_noise(self) -> bool:
         return leaves_only_noise(self.usage.grammar, np.flatnonzero(~self.usage.right), self.usage.examples)

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from mirage.grammar.records import Records
 from mirage.grammar.ruleset import RuleSet
-from mirage.induction.rarities import rare_words, words_in
+from mirage.induction.rarities import is_near_copy, rare_words, words_in
 from mirage.induction.synthesis.explaining import Explanation, Synthesis
 from mirage.induction.synthesis.fragments import NUMBERS
 from mirage.induction.synthesis.holes import Case, Command, Fragment
@@ -124,7 +124,7 @@ def _near_copies(analysis: Analysis) -> Iterator[Value]:
     counts = Counter(value.text for value in analysis.unexplained)
     for value in analysis.unexplained:
         share, own = copied[value.field] / sizes[value.field], rare.intersection(words_in(texts[value.row]))
-        is_rare = any(word[2:] and word in value.text.lower() for word in own)
+        is_rare = any(is_near_copy(word, value.text.lower()) for word in own)
         if (share > 0.5 and is_rare) or (share > MOSTLY and counts[value.text] == 1):
             yield value
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from mirage.grammar.records import Choice, Form
+from mirage.grammar.records import Choice, Condition, Form
 from mirage.induction.weights.records.analysis import Analysis
 from mirage.values.text import read_text
 
@@ -12,7 +12,7 @@ _RECURS = 3  # items
 
 
 def with_conditions(implied: Sequence[Choice], analysis: Analysis) -> Iterator[Choice]:
-    """Where another field of an item tells which value a field has unsaid, if any, its values are `given` that."""
+    """Where another field of an item tells which value a field has unsaid, if any, that becomes their condition."""
     said, unsaid = (defaultdict[tuple[int, ...], dict[str, str]](dict) for _ in range(2))
     for number, value in enumerate(analysis.values):
         if value.items:
@@ -37,7 +37,10 @@ def with_conditions(implied: Sequence[Choice], analysis: Analysis) -> Iterator[C
             yield from _given(name, best, tables[best])
         elif unless and _errors(lacking[unless]) < allowed and (default := _commonest(lacking[unless][None])):
             yield Choice(
-                name, Form(read_text(default)), support=lacking[unless][None][default], given=(unless,)
+                name,
+                Form(read_text(default)),
+                support=lacking[unless][None][default],
+                condition=Condition(unless),
             )
         else:
             yield from (choice for choice in implied if choice.name == name)
@@ -72,4 +75,6 @@ def _given(name: str, field: str, table: Table) -> Iterator[Choice]:
             texts[default].append(text)
     for default, some in texts.items():
         support = sum(table[text][default] for text in some)
-        yield Choice(name, Form(read_text(default)), support=support, given=(field, *sorted(some)))
+        yield Choice(
+            name, Form(read_text(default)), support=support, condition=Condition(field, tuple(sorted(some)))
+        )

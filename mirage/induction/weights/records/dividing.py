@@ -86,11 +86,13 @@ class Dividers:
             for word, count in before.items()
             if count >= max(PUBLIC_FROM, least * totals[word])
         }
-        best = {
-            first: max(scores.keys() & gap, key=lambda w: (scores[w], w), default="")
-            for first, gap in gaps.items()
-        }
-        return {first: (word, gaps[first][word]) for first, word in best.items() if word}
+        found = dict[Placed, tuple[str, int]]()
+        for word in sorted(scores, key=lambda word: (-scores[word], word)):
+            served = {
+                first: (word, gap[word]) for first, gap in gaps.items() if word in gap and first not in found
+            }
+            found |= served if len(served) >= max(PUBLIC_FROM, _DIVIDING * before[word]) else {}
+        return found
 
     def _gap(self, first: Placed) -> dict[str, int]:
         """The words between a value and the one before it, with their positions."""

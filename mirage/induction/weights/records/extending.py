@@ -31,16 +31,14 @@ _SHOWN = 24  # times in all that the news are shown, and each at least three
 
 
 def extensions(lesson: Lesson, job: Job, stop: Stop, integers: IntegerLearners) -> Iterator[Grammar]:
-    """From variants of the news, in each way to read their outputs; and then from the news as they are."""
+    """From variants of the news, in each way to read their outputs."""
     times, synthesis = (
         max(3, _SHOWN // len(lesson.news.inputs)),
         Synthesis(integers(job.options.seed, stop), stop),
     )
-    variants, plain = varied(lesson, times), Pairs(*([*side] * times for side in lesson.news))
+    variants = varied(lesson, times)
     for reader in (as_records, as_sentences, as_skeletons):
         yield from _taught(lesson, variants, reader, synthesis)
-        if reader is as_records and variants != plain:
-            yield from _taught(lesson, plain, reader, synthesis)
 
 
 def _taught(lesson: Lesson, news: Pairs, reader: Reader, synthesis: Synthesis) -> Iterator[Grammar]:
@@ -105,7 +103,7 @@ def _grafted(
     fields = {schema.category for schema in known.values()} | {
         choice.name for choice in (*old.implied, *values)
     }
-    records = replace(old, implied=(*old.implied, *values))
+    records = replace(old, implied=(*(_widened(choice, new.implied) for choice in old.implied), *values))
     for head in (head for head in new.heads if head.name in heads):
         records = _with_head(
             records, new, replace(head, support=max((head.support or 0) // times, 1)), fields
@@ -136,6 +134,17 @@ def _grafted(
         for number in range(len(old.apart) + 1)
     ]
     return Draft(grammar, tagged, {})
+
+
+def _widened(old: Choice, fresh: Sequence[Choice]) -> Choice:
+    """A default, with the texts that the same default has in its condition in a fresh grammar."""
+    if not (old.condition and old.condition.texts):
+        return old
+    twins = (one.condition for one in fresh if (one.name, one.form) == (old.name, old.form) and one.condition)
+    texts = {text for field, some in twins if field == old.condition.field for text in some}
+    return replace(
+        old, condition=old.condition._replace(texts=tuple(sorted(texts.union(old.condition.texts))))
+    )
 
 
 def _bare(schema: Schema) -> object:

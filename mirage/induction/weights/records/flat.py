@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
+from mirage.induction.rarities import is_near_copy, rare_words
 from mirage.induction.weights.records.items import MOSTLY, Item, Sample
 from mirage.induction.weights.records.scanning import masked, quote_of, split
 
@@ -105,11 +106,18 @@ def _keyed(cut: Sequence[Sequence[Word]], samples: Sequence[Sample]) -> list[lis
 
 def _values(cut: Sequence[Sequence[Word]], samples: Sequence[Sample]) -> set[str]:
     """The quoted words and the numerals; and words that hold some of their commands, where many such could stand."""
-    counts, echoed = Counter[str](), Counter[str]()
+    counts, echoed, rare = Counter[str](), Counter[str](), rare_words(sample.said for sample in samples)
     for sample, words in zip(samples, cut, strict=True):
         said, texts = set(_RUNS.findall(sample.said)), {word.text for word in words if not word.key}
         counts.update(texts)
-        echoed.update(t for t in texts if t.lower() in said or not said.isdisjoint(_RUNS.findall(t.lower())))
+        own = said & rare
+        echoed.update(
+            text
+            for text in texts
+            if text.lower() in said
+            or not said.isdisjoint(_RUNS.findall(text.lower()))
+            or any(is_near_copy(word, text.lower()) for word in own)
+        )
     sure = {text for text in counts if quote_of(text) or _NUMERIC.match(text)}
     echoes = {
         text

@@ -143,7 +143,7 @@ class Weigher:
                 row: numbers[form] for row in rows if (form := unsaid[name].get(row)) and form in numbers
             }
             absent = [row for row in rows if row not in said[name] and row not in unsaid[name]]
-            if choices[0].weight == UNKNOWN or choices[0].given or not right:
+            if choices[0].weight == UNKNOWN or choices[0].condition or not right:
                 yield from choices
                 continue
             examples = []
