@@ -10,6 +10,18 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _compile_in_turns():
+    """The second worker starts with the kernels for weights, so that each worker finds the other's in the cache."""
+    if os.environ.get("PYTEST_XDIST_WORKER") == "gw1":
+        import worded_corpora as worded
+
+        import mirage
+
+        for pair in (worded.question, worded.light):
+            mirage.induce(worded.corpus(pair, 40), method="weights").grammar.answer("a")
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of public benchmark data."""

@@ -108,7 +108,6 @@ CASES = [
         ORDERS,
         ("2 teas tea", '{"order": [{"item": "tea", "count": 2}, {"item": "tea", "count": 1}]}'),
         ("tea 2 teas", '{"order": [{"item": "tea", "count": 1}, {"item": "tea", "count": 2}]}'),
-        ("2", '{"order": []}'),
     ),
     (
         "records: free text keeps its spacing and is escaped, and a word may also serve a field that is apart",

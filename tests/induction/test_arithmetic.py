@@ -234,7 +234,10 @@ def test_an_exception_becomes_a_rule_only_if_it_recurs():
 
 def test_shuffled_outputs_give_no_schemas():
     texts, values = zip(*draw(DECIMAL, 200, seed=0), strict=True)
-    assert mirage.induce(zip(texts, values[::-1], strict=True), tokens="words").grammar.schemas == ()
+    assert (
+        mirage.induce(zip(texts, values[::-1], strict=True), tokens="words", values="integer").grammar.schemas
+        == ()
+    )
 
 
 def test_a_large_corpus_loses_no_rare_word():

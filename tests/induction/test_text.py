@@ -10,10 +10,7 @@ from benchmarks import mixtures
 from benchmarks.common import accuracy
 from mirage.values.slices import Ref
 
-TARGETS = [
-    "voice_json", "sql", "latex", "shell", "dates_num", "dates_text", "names_swap", "py2lisp", "spanish", "fillers",
-    "two_meanings", "regex",
-]  # fmt: skip
+TARGETS = ["voice_json", "shell", "dates_num", "names_swap", "py2lisp"]  # the benchmarks have the slower ones
 NAMES = [f"{first}{rest}" for first in "ABCDEFGH" for rest in ("na", "lo", "rik", "tte", "mo")]
 
 

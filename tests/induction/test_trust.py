@@ -293,7 +293,7 @@ def test_doing_worse_than_the_commonest_output_is_no_partial_success(voice):
 
 
 def test_the_less_often_a_word_is_skipped_the_more_doubt_it_gives():
-    grammar = mirage.induce(worded.mislabelled(worded.corpus(worded.question, 150))).grammar
+    grammar = mirage.induce(worded.mislabelled(worded.corpus(worded.question, 150)), method="weights").grammar
     skips = {**grammar.weights.skips, "list": -0.5, "show": -3.0, "please": -8.0}
     grammar = replace(
         grammar, precedence=replace(grammar.precedence, weights=replace(grammar.weights, skips=skips))

@@ -47,7 +47,7 @@ def corpus_file(tmp_path):
 
 
 def test_wrong_labels_get_no_rules_and_are_listed():
-    result = mirage.induce(TRAIN)
+    result = weigh(TRAIN)
     assert result.grammar.weights and accuracy(result.grammar) == 1
     assert len(result.grammar.schemas) <= 17  # 16 rules made the corpus
     listed, wrong = (

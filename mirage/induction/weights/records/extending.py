@@ -3,11 +3,15 @@
 The examples and the rehearsal are analysed afresh, and what the news need of that is grafted onto the grammar.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
+from typing import cast
 
 from mirage.corpus import as_text
-from mirage.errors import GrammarError
+from mirage.errors import GrammarError, SolveError
 from mirage.grammar.record_cues import command_keys
 from mirage.grammar.records import Choice, Listing, Member, Records
 from mirage.grammar.rules import Level, Schema
@@ -26,6 +30,7 @@ from mirage.induction.weights.records.method import IntegerLearners, analysis_of
 from mirage.induction.weights.records.reading import Reader, as_records
 from mirage.induction.weights.records.weighing import Weigher
 from mirage.interface import Grammar
+from mirage.values.text import Tokens, render
 
 _SHOWN = 24  # times in all that the news are shown, and each at least three
 
@@ -37,8 +42,30 @@ def extensions(lesson: Lesson, job: Job, stop: Stop, integers: IntegerLearners) 
         Synthesis(integers(job.options.seed, stop), stop),
     )
     variants = varied(lesson, times)
-    for reader in (as_records, as_sentences, as_skeletons):
-        yield from _taught(lesson, variants, reader, synthesis)
+    taught = (
+        _taught(lesson, variants, reader, synthesis) for reader in (as_records, as_sentences, as_skeletons)
+    )
+    for grammar in chain([lesson.grammar], *taught):
+        yield grammar
+        yield from _with_wider_defaults(grammar, lesson)
+
+
+def _with_wider_defaults(grammar: Grammar, lesson: Lesson) -> Iterator[Grammar]:
+    """Each default by item, made to count also for the new items of the examples that are still missed."""
+    records, said = grammar.records or Records(), defaultdict[str | None, set[str]](set)
+    for command in lesson.missed_by(grammar).inputs if any(one.condition for one in records.implied) else ():
+        with suppress(SolveError):
+            parse = grammar.compiled.parse(command)
+            for step in parse.steps[:-1]:
+                if any(map(lesson.grammar.answerer.doubter.is_new, parse.words[step.start : step.stop])):
+                    said[min(step.rule.categories)].add(render(cast(Tokens, parse.values[step])))
+    for choice in records.implied:
+        if (condition := choice.condition) and condition.texts and (new := said[condition.field]):
+            wider = replace(
+                choice, condition=condition._replace(texts=tuple(sorted({*condition.texts, *new})))
+            )
+            implied = tuple(wider if one is choice else one for one in records.implied)
+            yield replace(grammar, records=replace(records, implied=implied))
 
 
 def _taught(lesson: Lesson, news: Pairs, reader: Reader, synthesis: Synthesis) -> Iterator[Grammar]:
@@ -103,7 +130,7 @@ def _grafted(
     fields = {schema.category for schema in known.values()} | {
         choice.name for choice in (*old.implied, *values)
     }
-    records = replace(old, implied=(*(_widened(choice, new.implied) for choice in old.implied), *values))
+    records = replace(old, implied=(*old.implied, *values))
     for head in (head for head in new.heads if head.name in heads):
         records = _with_head(
             records, new, replace(head, support=max((head.support or 0) // times, 1)), fields
@@ -134,17 +161,6 @@ def _grafted(
         for number in range(len(old.apart) + 1)
     ]
     return Draft(grammar, tagged, {})
-
-
-def _widened(old: Choice, fresh: Sequence[Choice]) -> Choice:
-    """A default, with the texts that the same default has in its condition in a fresh grammar."""
-    if not (old.condition and old.condition.texts):
-        return old
-    twins = (one.condition for one in fresh if (one.name, one.form) == (old.name, old.form) and one.condition)
-    texts = {text for field, some in twins if field == old.condition.field for text in some}
-    return replace(
-        old, condition=old.condition._replace(texts=tuple(sorted(texts.union(old.condition.texts))))
-    )
 
 
 def _bare(schema: Schema) -> object:
