@@ -41,15 +41,7 @@ class Rarities:
     """The words of some examples that may be somebody's own: those in few, but for plain words that no output has."""
 
     def __init__(self, pairs: Pairs, tokenizer: Tokenizer) -> None:
-        self._counts, self._values = Counter[str](), set[str]()
-        for command, output in dict.fromkeys(zip(map(as_text, pairs.inputs), pairs.outputs, strict=True)):
-            words, written = set(tokenizer.split(command)), as_text(output).casefold()
-            self._counts.update({word.casefold() for word in words})
-            self._values.update(
-                word.casefold()
-                for word in words
-                if not (word.isalpha() and word.islower()) or word.casefold() in written
-            )
+        self._pairs, self._split = pairs, tokenizer.split
 
     def __contains__(self, word: object) -> bool:
         """For a word in any case, or an ending or a stem such as `~ton` or `bost~`."""
@@ -57,11 +49,18 @@ class Rarities:
 
     @cached_property
     def _private(self) -> set[str]:
-        rare = {
-            word for word in self._values if self._counts[word] < PUBLIC_FROM and any(map(str.isalnum, word))
-        }
+        counts, values = Counter[str](), set[str]()
+        for command, output in dict.fromkeys(
+            zip(map(as_text, self._pairs.inputs), self._pairs.outputs, strict=True)
+        ):
+            words, written = set(self._split(command)), as_text(output).casefold()
+            counts.update({word.casefold() for word in words})
+            values.update(
+                w.casefold() for w in words if not (w.isalpha() and w.islower()) or w.casefold() in written
+            )
+        rare = {word for word in values if counts[word] < PUBLIC_FROM and any(map(str.isalnum, word))}
         parts = Counter[str]()
-        for word, count in self._counts.items():
+        for word, count in counts.items():
             parts.update({f"~{word[-ENDING:]}": count, stem(word): count})
         telling = (part for word in rare for part in (f"~{word[-ENDING:]}", stem(word)))
         return rare | {part for part in telling if parts[part] < PUBLIC_FROM}

@@ -21,7 +21,7 @@ _SURE = (
     10  # samples, from which a value that never varies is taken for a constant though the commands have it
 )
 _QUOTED = re.compile(r'"([^"]+)"')
-_CHILDREN = r"(?<=\0)\s*(?=<)"
+_CHILDREN = r"(?<=\S)\s*(?=<)|(?<=\0)(?![\0<])\s*(?=\S)"
 _DEEPEST = 5  # brackets within one another; what lies deeper is one value
 
 
@@ -127,7 +127,7 @@ class Layout:
         ):
             return [*pieces, groups[0].closing]
         inner, empty = [sample for sample, _ in full], [g.closing for g in groups if g.closing.endswith("/>")]
-        if all(not sample.text or "<" in masked(sample.text) for sample in inner):
+        if 2 * sum(not sample.text or "<" in masked(sample.text) for sample in inner) > len(inner):
             children = [[Item(joint, "", text) for joint, text in split(s.text, _CHILDREN)] for s in inner]
             content = self.level(inner, children, (*path, ">"), name, inlines=not empty)
         else:
