@@ -23,6 +23,7 @@ from mirage.values.templates import Template, evaluate, outline
 from mirage.values.text import GLUE, Tokens, concatenate, read_text, render
 
 _PARTS = re.compile(r"[^\W_]+|[^\w\s]")
+_STOP = re.compile(r"[.,;:!?)]")
 _TERMS = re.compile(r'[^\s()\[\]{},"]+')
 
 
@@ -97,7 +98,7 @@ class Member:
 class Listing:
     """Writes `opens` before its first member and `between` before each other: in their order, or `as_said`.
 
-    With no member it writes `otherwise`.
+    With no member it writes `otherwise`. In `prose`, nothing stands before a member that starts with punctuation.
     """
 
     name: str
@@ -106,6 +107,7 @@ class Listing:
     opens: str = ""
     as_said: bool = False
     otherwise: str = ""
+    prose: bool = False
 
 
 class RecordError(GrammarError):
@@ -230,10 +232,12 @@ class Records:
         if not items:
             return read_text(listing.otherwise)
         ordered = sorted(items, key=lambda item: item[0]) if listing.as_said else items
-        joints = (_joint(listing.between if at else listing.opens) for at in range(len(items)))
-        return concatenate(
-            part for joint, (_, value) in zip(joints, ordered, strict=True) for part in (joint, value)
-        )
+        texts = [value for _, value in ordered]
+        joints = [
+            "" if listing.prose and _STOP.match(render(value[:1])) else listing.between for value in texts
+        ]
+        pairs = zip([listing.opens, *joints[1:]], texts, strict=True)
+        return concatenate(part for joint, value in pairs for part in (_joint(joint), value))
 
     def _with_defaults(self, item: Sequence[Said], implied: Mapping[str, Tokens]) -> Mapping[str, Tokens]:
         fitting = (one for one in self._defaults if one.condition and one.condition.holds(item))

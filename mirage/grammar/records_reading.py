@@ -87,6 +87,8 @@ class RecordsReader:
         for note in notes:
             if note == "@as-said":
                 listing = replace(listing, as_said=True)
+            elif note == "@prose":
+                listing = replace(listing, prose=True)
             elif note == "@opens":
                 listing = replace(listing, opens=word_of(next(notes)))
             elif note == "@otherwise":

@@ -31,7 +31,11 @@ def record_sections(
 
 def list_heading(listing: Listing) -> str:
     notes = [f"@opens {as_json(listing.opens)}"] * bool(listing.opens)
-    notes += [f"@between {as_json(listing.between)}", *["@as-said"] * listing.as_said]
+    notes += [
+        f"@between {as_json(listing.between)}",
+        *["@as-said"] * listing.as_said,
+        *["@prose"] * listing.prose,
+    ]
     notes += [f"@otherwise {as_json(listing.otherwise)}"] * bool(listing.otherwise)
     return f"list {listing.name}  {' '.join(notes)}"
 

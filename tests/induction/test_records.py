@@ -179,6 +179,13 @@ def markup(rng, hosts=HOSTS):
     return f"add {', then '.join(said)}", f"<hosts>{''.join(written)}</hosts>"
 
 
+def prose(rng, hosts=HOSTS):
+    kinds = [("{}", "{}"), ("*{}*", "<b>{}</b>"), ("`{}`", "<tt>{}</tt>")]
+    parts = [(kinds[at % 2 and rng.randint(1, 2)], rng.choice(hosts)) for at in range(rng.randint(2, 5))]
+    said, written = (" ".join(kind[side].format(word) for kind, word in parts) + "." for side in (0, 1))
+    return said, f"<p>{written}</p>"
+
+
 def search(rng, hosts=HOSTS):
     label, count = " ".join(rng.sample(hosts, rng.choice([1, 1, 2]))), rng.randint(1, 99)
     state, (word, sign) = rng.choice(["open", "closed"]), rng.choice([("over", ">"), ("under", "<")])
@@ -225,7 +232,7 @@ def dose(rng, hosts=HOSTS):
     return f"{said} cups of {host}", f'{{"cups": {whole}{part}, "of": "{host}"}}'
 
 
-@pytest.mark.parametrize("pair", [markup, search, address, deletion, dated, dose])
+@pytest.mark.parametrize("pair", [markup, prose, search, address, deletion, dated, dose])
 def test_outputs_that_are_easily_misread(pair):
     grammar = mirage.Grammar.parse(str(weigh(worded.corpus(pair, 110))))
     assert not mistakes(grammar, worded.corpus(partial(pair, hosts=NEW_HOSTS), 20, seed=1))

@@ -22,6 +22,7 @@ _SURE = (
 )
 _QUOTED = re.compile(r'"([^"]+)"')
 _CHILDREN = r"(?<=\S)\s*(?=<)|(?<=\0)(?![\0<])\s*(?=\S)"
+_SOME = 0.05  # of the elements of a kind, which must have children for all to be read so
 _DEEPEST = 5  # brackets within one another; what lies deeper is one value
 
 
@@ -127,15 +128,31 @@ class Layout:
         ):
             return [*pieces, groups[0].closing]
         inner, empty = [sample for sample, _ in full], [g.closing for g in groups if g.closing.endswith("/>")]
-        if 2 * sum(not sample.text or "<" in masked(sample.text) for sample in inner) > len(inner):
-            children = [[Item(joint, "", text) for joint, text in split(s.text, _CHILDREN)] for s in inner]
-            content = self.level(inner, children, (*path, ">"), name, inlines=not empty)
+        if sum(not sample.text or "<" in masked(sample.text) for sample in inner) > _SOME * len(inner):
+            content = self._children(inner, (*path, ">"), name, inlines=not empty)
         else:
             content = self.field(inner, (*path, ">"), name, f"{name}_text")
         rest = [">", *content, full[0][1].closing]
         if not empty:
             return [*pieces, *rest]
         return [*pieces, self._list(Listing("", (Member(form_of(rest)),), otherwise=empty[0]), f"{name}_end")]
+
+    def _children(self, samples: Sequence[Sample], path: Path, name: str, inlines: bool) -> list[Piece]:
+        """Elements. With text among them they are prose, which is one list in the order of the command."""
+        rows = [
+            [Item(joint, "", text) for joint, text in split(sample.text, _CHILDREN)] for sample in samples
+        ]
+        if all((item.value or "").startswith("<") for row in rows for item in row):
+            return self.level(samples, rows, path, name, inlines=inlines)
+        found = defaultdict[Identity, Occurrences](list)
+        for sample, row in zip(samples, rows, strict=True):
+            for item in row:
+                found[Identity("", sample.structure(item.value or ""))].append((sample, item))
+        members = (
+            Member(form_of(self._member(one, some, path, name, True, True)), True)
+            for one, some in found.items()
+        )
+        return [self._list(Listing("", tuple(members), as_said=True, prose=True), name)]
 
     def level(
         self, samples: Sequence[Sample], items: Sequence[Sequence[Item]], path: Path, name: str, is_list: bool = False,
