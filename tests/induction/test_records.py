@@ -186,6 +186,14 @@ def prose(rng, hosts=HOSTS):
     return said, f"<p>{written}</p>"
 
 
+def listed(rng, hosts=HOSTS):
+    verb, key = rng.choice([("open", "port"), ("sell", "price")])
+    items = [{"host": rng.choice(hosts), "in": rng.choice([*COUNTRIES])} for _ in range(rng.randint(1, 3))]
+    items = [item | ({key: rng.randint(1, 99)} if rng.random() < 0.5 else {}) for item in items]
+    said = (item["host"] + f" at {item.get(key)}" * (key in item) + f" in {item['in']}" for item in items)
+    return f"{verb} {' and '.join(said)}", json.dumps({"do": verb, "items": items})
+
+
 def search(rng, hosts=HOSTS):
     label, count = " ".join(rng.sample(hosts, rng.choice([1, 1, 2]))), rng.randint(1, 99)
     state, (word, sign) = rng.choice(["open", "closed"]), rng.choice([("over", ">"), ("under", "<")])
@@ -232,7 +240,7 @@ def dose(rng, hosts=HOSTS):
     return f"{said} cups of {host}", f'{{"cups": {whole}{part}, "of": "{host}"}}'
 
 
-@pytest.mark.parametrize("pair", [markup, prose, search, address, deletion, dated, dose])
+@pytest.mark.parametrize("pair", [markup, prose, listed, search, address, deletion, dated, dose])
 def test_outputs_that_are_easily_misread(pair):
     grammar = mirage.Grammar.parse(str(weigh(worded.corpus(pair, 110))))
     assert not mistakes(grammar, worded.corpus(partial(pair, hosts=NEW_HOSTS), 20, seed=1))

@@ -1,12 +1,12 @@
 """What the places of the values show of lists: where each item starts, and whether members come as they are said."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from mirage.errors import SolveError
-from mirage.grammar.records import Listing, Member, Records, Said
+from mirage.grammar.records import Form, Listing, Member, Records, Said
 from mirage.induction.weights.records.analysis import Analysis
 from mirage.induction.weights.records.placing import Placed
 from mirage.values.text import Tokens, read_text, render
@@ -66,7 +66,9 @@ def items_of(member: Member, analysis: Analysis) -> list[list[Placed]]:
     once = analysis.records.fields_of(member.form, repeated=False)
     if not member.each or (once == fields and len(fields) < 2):
         return []
+    heads = [member.form in _forms_within(head.form, analysis.records) for head in analysis.outputs.heads]
     said = [one for one in analysis.chosen.values() if one.value.field in fields and one.value.items]
+    said = [one for one in said if heads[analysis.outputs.head_of[one.value.row]]]
     depth, items = (
         min((len(one.value.items) for one in said), default=2) - (1 if once else 2),
         defaultdict[int, list[Placed]](list),
@@ -74,3 +76,9 @@ def items_of(member: Member, analysis: Analysis) -> list[list[Placed]]:
     for one in sorted(said, key=lambda one: (one.value.row, one.start)):
         items[one.value.items[depth]].append(one)
     return list(items.values())
+
+
+def _forms_within(form: Form, records: Records) -> Iterator[Form]:
+    for member in (m for name in form.names if name in records.listed for m in records.listed[name].members):
+        yield member.form
+        yield from _forms_within(member.form, records)
