@@ -60,12 +60,13 @@ def the_grid(quick):
 
 
 def scaling(quick):
-    train, test = read("families/lines/access_log/train.tsv"), read("families/lines/access_log/test.tsv")
-    usual = run(train, test)
-    commands, began = [command for command, _ in test] * TIMES, time.perf_counter()
-    usual.grammar.solve_many(commands)
-    rate = len(commands) / (time.perf_counter() - began) * read_seconds()
-    yield Row("Solving by records", [Figure(f"{rate:.0f} commands a read", "300", rate >= COMMANDS_A_READ)])
+    for name in ("flat/kubectl", "lines/access_log"):
+        train, test = read(f"families/{name}/train.tsv"), read(f"families/{name}/test.tsv")
+        grammar = run(train, test).grammar
+        commands, began = [command for command, _ in test] * TIMES, time.perf_counter()
+        grammar.solve_many(commands)
+        rate = len(commands) / (time.perf_counter() - began) * read_seconds()
+        yield Row(f"Solving {name}", [Figure(f"{rate:.0f} commands a read", "300", rate >= COMMANDS_A_READ)])
     pairs = read("real/atis_slots/train.tsv")
     few, many = (run(pairs[:count], pairs[-10:], method="weights") for count in (200, 200 * TIMES))
     yield Row("Ten times the examples", [at_most(many.reads / few.reads, TIMES, "times")])

@@ -78,7 +78,10 @@ def _unexplained(
 ) -> tuple[list[Unexplained], int]:
     """Among the first examples, and how many those are: all of them, unless time runs out."""
     found, total = list[Unexplained](), 0
-    parts = [range(*ends) for ends in pairwise([0, *range(_AT_ONCE, len(corpus), _PART), len(corpus)])]
+    size = (
+        len(corpus) if grammar.records else _PART
+    )  # records are mostly solved in Python, where threads only contend
+    parts = [range(*ends) for ends in pairwise([0, *range(_AT_ONCE, len(corpus), size), len(corpus)])]
     # The first, short part ignores the clock and the second gets a moment more, so that there is a fit to report.
     stops = [Stop(), stop.with_grace(), *[stop] * len(parts)]
     answering = [

@@ -95,18 +95,20 @@ def with_quoting(grammar: Grammar, corpus: Corpus, escapes: Quoting) -> Grammar:
     if quoting == Quoting():
         return grammar
     marks = {*"".join(quoting.refused.values())}
-    rows = [row for row, command in enumerate(corpus.inputs) if not marks.isdisjoint(as_text(command))]
-    guarded, lax = replace(grammar, quoting=quoting), replace(grammar, quoting=replace(quoting, refused={}))
-    right = [
-        corpus.inputs[row]
-        for row, answer in zip(rows, lax.solve_many([corpus.inputs[row] for row in rows]), strict=True)
-        if answer == as_text(corpus.outputs[row])
+    pairs = [
+        (command, text)
+        for command, text in zip(corpus.inputs, map(as_text, corpus.outputs), strict=True)
+        if not marks.intersection(as_text(command)).isdisjoint(text)
     ]
+    guarded, lax = replace(grammar, quoting=quoting), replace(grammar, quoting=replace(quoting, refused={}))
     while True:
-        right = [
-            command for command, answer in zip(right, guarded.solve_many(right), strict=True) if not answer
+        answers = guarded.solve_many([command for command, _ in pairs])
+        pairs = [
+            (command, text)
+            for (command, text), answer in zip(pairs, answers, strict=True)
+            if answer is None and lax.solve_many([command]) == [text]
         ]
-        if not (strays := list(filter(None, (_stray_mark(guarded, command) for command in right)))):
+        if not (strays := list(filter(None, (_stray_mark(guarded, command) for command, _ in pairs)))):
             return guarded
         for stray in strays:
             quoting = quoting.allowing(stray.place, stray.mark)

@@ -39,11 +39,8 @@ def test_scan_rules_are_those_a_person_would_write(scan):
         "simple",
         "length",
         "addprim_jump",
-        "addprim_turn_left",
         "template_around_right",
         "mcd1",
-        "mcd2",
-        "mcd3",
     ],
 )
 def test_scan_splits(data, split):

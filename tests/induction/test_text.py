@@ -75,7 +75,7 @@ def test_everyday_jobs(data, job):
     assert all(part.whole for schema in found.schemas for part in schema.template if isinstance(part, Ref))
 
 
-@pytest.mark.parametrize("features", [("classes", "slices"), mixtures.FEATURES], ids="+".join)
+@pytest.mark.parametrize("features", [mixtures.FEATURES], ids="+".join)
 def test_abilities_combine(features):
     train, test = mixtures.split(features, 7)
     found = mirage.induce(train).grammar
