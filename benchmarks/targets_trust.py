@@ -45,7 +45,8 @@ def folders(parent):
 
 
 def small(quick):
-    for folder in (*folders("jobs"), *folders("faults"), "miniscan"):
+    faults = [folder for folder in folders("faults") if folder != "faults/out-of-scope"]  # it has no answers
+    for folder in (*folders("jobs"), *faults, "miniscan"):
         outcomes = judged(*split(f"{folder}/"))
         is_solved = folder.startswith("jobs") and all(right for right, _ in outcomes)
         yield row(folder, outcomes, "95" if is_solved else None)

@@ -67,9 +67,15 @@ def _qualifies(
     if not job.pairs.held or len(job.pairs.inputs) < 1.5 * _SAMPLE[0]:
         return True
     if leading.heat:
-        return heat(entry) >= _PROMISING * score
+        return _is_overfitted(finish.result) or heat(entry) >= _PROMISING * score
     slack = min(_BEHIND, (1 - _PROMISING) * heat(leading)) if len(job.pairs.inputs) < _COSTLY else -_LUCK
     return heat(entry) >= heat(leading) - slack
+
+
+def _is_overfitted(result: Result) -> bool:
+    """Whether it fits many examples, and clearly fewer new ones. A heat is too small to show who would do better."""
+    fit, held = result.fit, result.held_out or result.fit
+    return fit.total >= _COSTLY and fit.share > 1 - _SLACK > held.share
 
 
 def _is_thorough(result: Result) -> bool:

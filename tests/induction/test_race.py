@@ -61,6 +61,23 @@ def test_an_entry_is_told_when_it_cannot_catch_the_leader():
     assert [Standing(score).is_out_of_reach([trial]) for score in (0, 0.72, 0.8)] == [False, False, True]
 
 
+@pytest.mark.parametrize(("held", "expected"), [(90, "weights"), (99, "levels")])
+def test_levels_that_overfit_a_large_corpus_are_raced_with_no_heat(held, expected):
+    def entry(right):
+        def run(job, stop):
+            trial = Trial(mirage.Grammar(), [], [], Fit(right, 100))
+            return (
+                None if job.is_sample else Finish(result_of(mirage.Grammar.parse(WHOLE), job, [trial], stop))
+            )
+
+        return run
+
+    pairs = [(f"go {name} {n}", f"go({name}, {n})") for name in NAMES for n in range(50)]
+    entries = [Entry("levels", entry(held), lambda job, stop: 1), Entry("weights", entry(100))]
+    with workers(None) as pool:
+        assert race(Job(as_corpus(pairs), Options.checked(0), pool), entries, Stop())._entry == expected
+
+
 def test_of_equals_the_shorter_grammar_wins():
     assert winner(WHOLE + "  never $x -> $x\n", WHOLE, heat=lambda job, stop: 1)[0] == 1
 

@@ -49,6 +49,9 @@ from mirage.values.slices import Ref
 _HEAT, _HEAT_EFFORT = 64, 0.1  # examples, and the share of the usual effort
 FAIR, _FEW_WORDS = 0.35, 40  # a heat that promises much; and the words with which annealing goes first
 _NEARLY, _SLACK = 0.995, 0.08  # of the examples
+_USUAL_CHECK = (
+    300  # examples; a larger check comes with a corpus that leaves fewer words unseen, and gets less slack
+)
 _MOST_CHECKED = 2000  # examples: levels solve so fast that a tenth of a large corpus can check them
 _MOST_KEPT = 10_000  # of the examples that a trial saw, to tell which held-out ones were familiar
 _HOPELESS = 0.05  # a fit below which the held-out examples are not worth a second search
@@ -94,7 +97,7 @@ class Outcome:
             return len(examples) < ENOUGH_TO_DOUBT or self.merit >= EXACT or self._leaves_only_noise()
         fit, held = result.fit.share, result.held_out
         if fit >= _NEARLY:
-            return held.share >= fit - _SLACK - 1 / held.total
+            return held.share >= fit - _SLACK * min(1, _USUAL_CHECK / held.total) - 1 / held.total
         return (
             held.share >= fit - _LUCK * math.sqrt(fit * (1 - fit) / held.total) and self._leaves_only_noise()
         )
