@@ -128,7 +128,8 @@ def _refused(pairs: Texts, escapes: Quoting) -> dict[str, str]:
     if escapes.json:
         return {BARE: '",:[]{}'}
     written = {mark for command, output in pairs for mark in set(output) - set(command)}
-    is_code, is_markup = _is_code(pairs), any("</" in output or "/>" in output for _, output in pairs)
+    tagged = sum("</" in output or "/>" in output for _, output in pairs)
+    is_code, is_markup = _is_code(pairs), 2 * tagged > len(pairs)
     is_called = any(re.search(r"\w ?\(|^\(", output) for _, output in pairs)
     operators = _OPERATORS + "".join(mark for mark in _IF_WRITTEN if mark in written) + _of_arguments(pairs)
     refused = (
@@ -136,7 +137,9 @@ def _refused(pairs: Texts, escapes: Quoting) -> dict[str, str]:
     )
     for quote in "\"'":
         if any(open_quote(output[: output.rfind(quote)]) == quote for _, output in pairs if quote in output):
-            expanded = "<&" * is_markup or "$`" * (is_code and quote == '"' and not is_called)
+            expanded = "<&" * bool(tagged) + "$`" * (
+                is_code and quote == '"' and not (is_called or is_markup)
+            )
             refused[quote] = quote + expanded + _IN_QUOTES
     return refused
 

@@ -47,6 +47,13 @@ def test_a_mark_that_no_example_shows_is_refused(command, output, hostile, harml
         assert answers(grammar, command.replace("_", value)) == {output.replace("_", value)}
 
 
+@pytest.mark.parametrize(("output", "hostile"), [("cat _", "a;b"), ('echo "_"', "$HOME")])
+def test_one_tag_does_not_make_commands_markup(output, hostile):
+    grammar = induced("show _", output, [("count the breaks", "grep -c '<br/>' index.html")] * 3)
+    assert answers(grammar, f"show {hostile}") == {None}
+    assert answers(grammar, "show notes") == {output.replace("_", "notes")}
+
+
 @pytest.mark.parametrize("value", ['a","admin":"1', "C:\\new", "a\\", '"'])
 def test_json_is_always_escaped(value):
     (answer,) = answers(induced("call _", '{"to": "_"}'), f"call {value}")
