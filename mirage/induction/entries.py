@@ -1,6 +1,5 @@
 """What a method enters in the race."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
@@ -12,7 +11,7 @@ from mirage.corpus import Corpus, as_corpus, as_text
 from mirage.induction.data import Distinct, Values, stride
 from mirage.induction.escaping import escapes_of
 from mirage.induction.options import Options
-from mirage.induction.result import Pairs, Result, Trial, held_out_fit
+from mirage.induction.result import Pairs, Result, Trial, held_out_fit, standard_error
 from mirage.induction.splitting import with_split
 from mirage.induction.stop import Stop
 from mirage.induction.values import values_of
@@ -30,7 +29,7 @@ class Standing:
     def is_out_of_reach(self, trials: Sequence[Trial]) -> bool:
         """Whether a check trails by over a standard error, so that its entry need not learn from all examples."""
         fit = held_out_fit(trials)
-        return bool(fit and fit.share < self.score - math.sqrt(self.score * (1 - self.score) / fit.total))
+        return bool(fit and fit.share < self.score - standard_error(self.score, fit.total))
 
 
 @dataclass(frozen=True)

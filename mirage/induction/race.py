@@ -4,7 +4,6 @@ Entries run in turn until one leaves nothing to gain. Once there is a leader, a 
 on a sample. A glance at the corpus orders the entries, and never removes one.
 """
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -13,7 +12,7 @@ from mirage.corpus import as_text
 from mirage.grammar.abridging import count_cues, format_rules
 from mirage.grammar.weights import Weights
 from mirage.induction.entries import Entry, Finish, Job, Standing
-from mirage.induction.result import Result
+from mirage.induction.result import Result, standard_error
 from mirage.induction.stop import Stop
 
 _SAMPLE = (80, 160)  # the fewest and the most examples in a heat, which has a quarter of the corpus
@@ -126,7 +125,7 @@ def _leaders(finishes: Sequence[tuple[Entry, Finish]], job: Job) -> Iterator[tup
 
     top = max((finish for _, finish in finishes), key=rank)
     score, result = _score_of(top, job), top.result
-    error = math.sqrt(score * (1 - score) / (result.held_out or result.fit).total)
+    error = standard_error(score, (result.held_out or result.fit).total)
     for entry, finish in finishes:
         fits = finish.result.fit.share >= result.fit.share - 2 * error - _SLACK
         if (

@@ -1,5 +1,6 @@
 """What induction returns, and what it reports on the way."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -26,6 +27,11 @@ class Fit(NamedTuple):
     @property
     def share(self) -> float:
         return self.explained / self.total
+
+
+def standard_error(share: float, total: int) -> float:
+    """Of a share that is measured on so many examples."""
+    return math.sqrt(share * (1 - share) / total)
 
 
 class Pairs(NamedTuple):

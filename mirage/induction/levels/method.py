@@ -1,6 +1,5 @@
 """The entries of the race for levels: search, check on held-out examples, prune, order, and report."""
 
-import math
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -39,6 +38,7 @@ from mirage.induction.result import (
     StopReason,
     Trial,
     held_out_fit,
+    standard_error,
     unexplained_by,
 )
 from mirage.induction.stop import Stop
@@ -98,9 +98,7 @@ class Outcome:
         fit, held = result.fit.share, result.held_out
         if fit >= _NEARLY:
             return held.share >= fit - _SLACK * min(1, _USUAL_CHECK / held.total) - 1 / held.total
-        return (
-            held.share >= fit - _LUCK * math.sqrt(fit * (1 - fit) / held.total) and self._leaves_only_noise()
-        )
+        return held.share >= fit - _LUCK * standard_error(fit, held.total) and self._leaves_only_noise()
 
     def _leaves_only_noise(self) -> bool:
         return leaves_only_noise(self.usage.grammar, np.flatnonzero(~self.usage.right), self.usage.examples)

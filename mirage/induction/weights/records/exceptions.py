@@ -13,10 +13,11 @@ from mirage.grammar.tokens import Text
 from mirage.grammar.weights import ANYWHERE, Weights
 from mirage.induction.lessons import with_rules
 from mirage.induction.synthesis.holes import Command
+from mirage.induction.weights.records.layout import Name, form_of
 from mirage.interface import Grammar
 from mirage.values.expressions import call
 from mirage.values.slices import Ref
-from mirage.values.templates import Template, evaluate, template_of
+from mirage.values.templates import Template, evaluate
 from mirage.values.text import Tokens, render
 
 _DECISIVE = 50.0  # a score that other cues do not add up to
@@ -74,6 +75,4 @@ def _form(output: str, fields: Mapping[str, str]) -> Form:
     """With a slot for each text that has a field."""
     texts = "|".join(map(re.escape, sorted(fields, key=len, reverse=True)))
     pieces = re.split(f"({texts})", output) if fields else [output]
-    used = list(dict.fromkeys(pieces[1::2]))
-    template = template_of([Ref(used.index(piece)) if at % 2 else piece for at, piece in enumerate(pieces)])
-    return Form(template, tuple(fields[text] for text in used))
+    return form_of([Name(fields[piece]) if at % 2 else piece for at, piece in enumerate(pieces)])

@@ -91,11 +91,10 @@ def _keyed(cut: Sequence[Sequence[Word]], samples: Sequence[Sample]) -> list[lis
     for key in sorted(ends.keys() - unsaid - plain if plain else ()):  # a common value among rare ones
         rivals = (rows[other] for other in plain - unsaid if other[-1] == key[-1])
         plain |= {key} if (taken := set[int]().union(*rivals)) and taken.isdisjoint(rows[key]) else set()
+    uses = Counter(keys.get(word.text) for words in cut for word in words)
     for key, some in ends.items():
         is_call = key.endswith("(") and len(key) > 1 and len(some) == 1
-        is_choice = len(some) > 1 and len(rows[key]) == sum(
-            keys.get(w.text) == key for words in cut for w in words
-        )
+        is_choice = len(some) > 1 and len(rows[key]) == uses[key]
         if is_call or (
             key[-1] == ":" and len(some) < _OPEN and all(map(str.isalpha, some)) and not is_choice
         ):
