@@ -13,7 +13,7 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.grammar.writing import format_grammar, format_table
 from mirage.notebook import derivation_html, grammar_html
-from mirage.parsing.reduction import Parse, parse_of, solved
+from mirage.parsing.reduction import Parse, parse_of, solved, subgrammar
 from mirage.trust.answers import Answer, Answerer
 from mirage.values.expressions import Table
 from mirage.values.notation import FREE
@@ -107,22 +107,27 @@ class Grammar(RuleSet):
 
     @staticmethod
     def load(path: files.StrPath) -> "Grammar":
-        """Read a grammar file, or the bundled grammar of that name."""
+        """Read a grammar file, or the bundled grammar or the library's schema of that name."""
         if not isinstance(path, str | os.PathLike):
             raise GrammarError(f"a grammar is loaded from a path or a bundled name, not {path!r}")
-        source = os.fspath(path)
+        from mirage.grammar import library  # loads lark
+
+        if not os.path.lexists(path) and os.fspath(path) in library.schema_paths():
+            return Grammar.of(library.schema(os.fspath(path), subgrammar))
         if not os.path.lexists(path) and not files.bundled(path, ".mirage"):
             names = ", ".join(files.bundled_files(".mirage"))
-            raise GrammarError(f"no such file, and no bundled grammar of that name ({names})", source)
-        data = files.read_bytes(files.bundled(path, ".mirage") or path, GrammarError)
-        return Grammar.parse(files.decode(data, source, GrammarError), source)
+            raise GrammarError(
+                f"no such file, and no bundled grammar of that name ({names})", os.fspath(path)
+            )
+        return Grammar.of(library.load(files.bundled(path, ".mirage") or path, subgrammar))
 
     @staticmethod
     def parse(text: str, source: str | None = None) -> "Grammar":
         """The grammar that `text` spells out: the inverse of `str(grammar)`."""
-        from mirage.grammar.reading import parse_grammar  # loads lark
+        from mirage.grammar.library import finder  # loads lark
+        from mirage.grammar.reading import parse_grammar
 
-        return Grammar.of(parse_grammar(text, source))
+        return Grammar.of(parse_grammar(text, source, subgrammar, finder(subgrammar)))
 
     def __getstate__(self) -> dict[str, object]:
         """For pickling and copying: the fields, without what is cached."""

@@ -9,12 +9,12 @@ from dataclasses import replace
 
 from mirage.errors import GrammarError
 from mirage.values.decimals import NUMERAL
-from mirage.values.expressions import Call, Expression, Recursion, Table, call
+from mirage.values.expressions import Call, Expression, Recursion, Subgrammar, Table, call
 from mirage.values.operators import OPERATORS
 from mirage.values.slices import SUBSCRIPT, Ref
 from mirage.values.strings import SHAPES
 
-Tables = Mapping[str, Table | Recursion]
+Tables = Mapping[str, Table | Recursion | Subgrammar]
 
 _MOST_TOKENS = 200  # which bounds the depth of every walk over an expression
 _TOKEN = re.compile(rf'"(?:\\.|[^"\\])*"|\$\w+(?:{SUBSCRIPT})?|<\w+>|[0-9]*\.?[0-9]+|\w+|//|[<>=!]=|\S')
@@ -111,12 +111,14 @@ class _Parser:
         self.expect(")")
         if name in self.tables:
             if len(arguments) > 1:
-                raise GrammarError(f"the table `{name}` takes one argument")
+                raise GrammarError(f"`{name}` takes one argument")
             return Call(self.tables[name], tuple(arguments))
         if (operator := OPERATORS.get(name)) is None or operator.binding:
             near = difflib.get_close_matches(name, [*self.tables, *OPERATORS], n=1)
             advice = f"; did you mean `{near[0]}`?" if near else ""
-            raise GrammarError(f"`{name}` is no operator, and no table of that name is defined above{advice}")
+            raise GrammarError(
+                f"`{name}` is no operator, no sub-grammar, and no table of that name is defined above{advice}"
+            )
         if not 0 <= len(operator.parameters) - len(arguments) <= len(operator.defaults):
             raise GrammarError(f"it is written `{name}({', '.join(operator.parameters)})`")
         return call(name, *arguments)

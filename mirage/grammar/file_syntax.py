@@ -1,7 +1,8 @@
 """A grammar file's version and syntax, which `format.lark` holds, and how a fault in a file is shown."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -14,10 +15,13 @@ from mirage.grammar.spelling import VERSION
 from mirage.grammar.template_syntax import BACKTICKS
 
 Tree = Any  # lark's trees mix tokens and subtrees by position
-Grammars = tuple[tuple[str, RuleSet], ...]
+Grammars = Mapping[str, RuleSet]
 
-_GRAMMAR = re.compile(r"^[^\S\n]*grammar[^\S\n]+([^\W\d][\w.-]*)[^\S\n]*(?:#.*)?$", re.MULTILINE)
-_HEADING = re.compile(r"\s*(records|list|implied|grammar)(?!\S)")
+_GRAMMAR = re.compile(
+    r"^[^\S\n]*grammar[^\S\n]+([^\W\d][\w.-]*)(?:[^\S\n]+@from[^\S\n]+([^\s#]+))?[^\S\n]*(?:#.*)?$",
+    re.MULTILINE,
+)
+_HEADING = re.compile(r"\s*(records|list|implied|phrases|grammar)(?!\S)")
 _HEADER = re.compile(r"(?:\s|#[^\n]*\n)*+mirage-grammar[^\S\n]+([0-9]{1,9})(?!\S)")
 # In format 2 a template is one token: between backticks, or up to the rule's categories, notes or comment.
 # It takes in a word such as `#fff`, which could be output or comment, so that `parse_template` can refuse it.
@@ -30,7 +34,7 @@ _ENDED = re.compile(rf"\s*(?!`)(?:{_BARE_WORD}\s+)*+([:@])")
 VERSIONS = {  # of the settings that some formats lack
     **dict.fromkeys(("join", "glue_before", "glue_after"), (1,)),
     **dict.fromkeys(("marks", "outer_marks", "parts", "facts"), (2, 3)),
-    **dict.fromkeys(("copies", "apart"), (3,)),
+    **dict.fromkeys(("copies", "apart", "use", "reads"), (3,)),
 }
 _TERMINALS = {
     "_ARROW": "`->` between spaces",
@@ -41,6 +45,7 @@ _TERMINALS = {
     "WEIGHTED": "`weighted`",
     "RECORDS": "`records`",
     "IMPLIED": "`implied`",
+    "PHRASES": "`phrases`",
     "LIST": "`list` and its name",
     "_BAR": "`|` and a member",
     "SKIP": "`skip`",
@@ -77,23 +82,23 @@ def parse_file(text: str, source: str | None, read: Callable[[int, Tree, Grammar
 
 
 def _with_grammars(text: str, version: int, read: Callable[[int, Tree, Grammars], RuleSet]) -> RuleSet:
-    """What `read` makes of the text up to the first line `grammar NAME`, given the grammar after each such line."""
+    """What `read` makes of the text up to the first line `grammar NAME`. Each part may use the grammars below it."""
     own, *others = _GRAMMAR.split(text) if version >= 3 else [text]
     tree: Tree = _parser(version).parse(own + "\n")
-    grammars, line = dict[str, RuleSet](), own.count("\n") + 1
-    if others and not any(part.data == "records" for part in tree.children):
-        raise GrammarError(
-            "only a grammar of records can hold other grammars, after all of its own sections", line=line
-        )
-    for name, part in zip(others[::2], others[1::2], strict=True):
+    grammars, lines, line = dict[str, RuleSet](), dict[str, int](), text.count("\n") + 1
+    for name, source, part in reversed(list(zip(others[::3], others[1::3], others[2::3], strict=True))):
+        line -= part.count("\n")
         if name in grammars:
-            raise GrammarError(f"two grammars are called `{name}`", line=line)
+            raise GrammarError(f"two grammars are called `{name}`", line=lines[name])
+        lines[name] = line
         try:
-            grammars[name] = read(version, _parser(version).parse("\n" * (line - 1) + part + "\n"), ())
+            inner = read(version, _parser(version).parse("\n" * (line - 1) + part + "\n"), grammars)
         except GrammarError as error:
             raise error if error.line else GrammarError(error.cause, line=line) from None
-        line += part.count("\n")
-    return read(version, tree, tuple(grammars.items()))
+        grammars = {name: replace(inner, source=source or ""), **grammars}
+    rules = read(version, tree, grammars)
+    unused = [(name, inner) for name, inner in grammars.items() if name not in rules.all_grammars]
+    return replace(rules, grammars=(*rules.grammars, *unused))
 
 
 def _records_advice(line: str, version: int, in_list: bool) -> str:
@@ -106,6 +111,7 @@ def _records_advice(line: str, version: int, in_list: bool) -> str:
         return f"; `{heading[1]}` starts a section only from `mirage-grammar 3` on"
     return {
         "list": '; a list starts as `list NAME  @opens "(" @between ", " @as-said`, where each note is optional',
+        "phrases": "; `phrases` stands alone on its line, or with `@compounds` or `@listed`",
         "grammar": "; a sub-grammar starts as `grammar NAME`, with a name of one word",
     }.get(heading[1], f"; `{heading[1]}` stands alone on its line")
 
@@ -123,7 +129,7 @@ def _template_advice(before: str, unreadable: bool) -> str:
 def _parser(version: int) -> lark.Lark:
     syntax = files("mirage.grammar").joinpath("format.lark").read_text(encoding="utf-8")
     if version < 3:  # its headings are ordinary words there
-        syntax = re.sub(r"(?m)^ +\| (RECORDS|LIST|IMPLIED) .*\n", "", syntax)
+        syntax = re.sub(r"(?m)^ +\| (RECORDS|LIST|IMPLIED|PHRASES) .*\n", "", syntax)
     return lark.Lark(f"{syntax}\n{_TEMPLATES[version]}\n", parser="lalr")
 
 

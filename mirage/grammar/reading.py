@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from itertools import groupby
@@ -18,6 +18,7 @@ from mirage.grammar.expression_syntax import parse_expression, parse_ref
 from mirage.grammar.file_syntax import VERSIONS, Grammars, Tree, parse_file
 from mirage.grammar.file_tokens import fault, notes_of, one_of, placed_at, weight_of, word_of
 from mirage.grammar.notation_syntax import with_setting
+from mirage.grammar.phrasebook_syntax import read_phrasebook
 from mirage.grammar.quoting_syntax import with_copies
 from mirage.grammar.records import RecordError
 from mirage.grammar.records_reading import RecordsReader
@@ -43,7 +44,7 @@ from mirage.grammar.template_syntax import COMMENT, parse_template
 from mirage.grammar.tokens import NAMED_SINCE, Tokenizer
 from mirage.grammar.weights import Weights
 from mirage.grammar.weights_syntax import read_cues, read_skips, wordings
-from mirage.values.expressions import OUTPUT, Call, Case, Recursion, Table
+from mirage.values.expressions import OUTPUT, Call, Case, Recursion, Subgrammar, Table
 from mirage.values.notation import Notation
 from mirage.values.number import Term, read_integer
 from mirage.values.operators import OPERATORS
@@ -55,28 +56,37 @@ from mirage.values.text import Tokens
 _NAME = r"[^\W\d][\w.-]*"
 _CASE = re.compile(r"\$(\w+)(?:\s+if\s(.*))?")
 _SLOT = re.compile(rf"\$(\w+)({NUMBER}|{TEXT}|{WORD}|{WORDS}|{DIGITS})?(?::({_NAME}(?:\|{_NAME})*))?")
-_NEWER_SECTIONS = ("weighted", "skip", "cues", "experience", "records", "implied", "listing")
+_NEWER_SECTIONS = ("weighted", "skip", "cues", "experience", "records", "implied", "listing", "phrases")
 _NEWER = "`mirage-grammar 2` lets text touch a slot"
 
 
-def parse_grammar(text: str, source: str | None) -> RuleSet:
-    return parse_file(text, source, lambda version, tree, grammars: _Reader(version).grammar(tree, grammars))
+Caller = Callable[[str, RuleSet], Subgrammar]  # makes a function of a grammar, given its name
+
+
+def parse_grammar(text: str, source: str | None, caller: Caller, find: Callable[[str], RuleSet]) -> RuleSet:
+    """`find` gives the grammar that a line `use NAME` asks for."""
+    return parse_file(
+        text, source, lambda version, tree, below: _Reader(version, caller, find).grammar(tree, below)
+    )
 
 
 class _Reader:
-    def __init__(self, version: int) -> None:
-        self.version = version
+    def __init__(self, version: int, caller: Caller, find: Callable[[str], RuleSet]) -> None:
+        self.version, self.caller, self.find = version, caller, find
         self.settings: dict[str, Any] = {"brackets": (), "values": "tokens"}
         self.tokenizer: dict[str, Any] = {}
         self.renamed: dict[str, str] = {}
         self.places: dict[int, Token] = {}
-        self.tables: dict[str, Table | Recursion] = {}
+        self.tables: dict[str, Table | Recursion | Subgrammar] = {}
+        self.grammars: dict[str, RuleSet] = {}
         self.records = RecordsReader(self.template)
         self.marks: Token | None = None  # where they were set
 
-    def grammar(self, tree: Tree, grammars: Grammars) -> RuleSet:
+    def grammar(self, tree: Tree, below: Grammars) -> RuleSet:
         parts: dict[str, list[Tree]] = {section: [] for section in (*SECTIONS, *_NEWER_SECTIONS)}
-        for part in tree.children:
+        for name, inner in below.items():
+            self.hold(name, inner)
+        for part in sorted(tree.children, key=lambda part: part.data != "use"):
             if part.data == "table":
                 self.table(*part.children)
             elif part.data in ("level", "listing"):
@@ -85,6 +95,8 @@ class _Reader:
                 parts[part.data] += part.children
             else:
                 self.setting(part.data, part.children)
+        if parts["phrases"]:
+            self.phrases(parts)
         names = (line.children for line in parts["categories"])
         self.renamed = {
             word_of(old): self.category(new) for old, link, new in names if link and one_of(link, "as")
@@ -113,8 +125,9 @@ class _Reader:
         self.settings["experience"] = _experience(parts["experience"]) if parts["experience"] else None
         with placed_at(self.marks) if self.marks else nullcontext():
             tokenizer = Tokenizer(**self.tokenizer)
-        rules = RuleSet(primitives, precedence, tokenizer=tokenizer, grammars=grammars, **self.settings)
-        rules = _with_tables(rules, cast(list[Table], list(self.tables.values())))
+        rules = RuleSet(primitives, precedence, tokenizer=tokenizer, **self.settings)
+        rules = _with_tables(rules, [one for one in self.tables.values() if isinstance(one, Table)])
+        rules = rules.holding(self.grammars)
         try:
             rules.check()
         except RuleError as error:
@@ -126,6 +139,20 @@ class _Reader:
         if rules.records:
             self.records.check_names(rules.records, frozenset(rules.categories))
         return rules
+
+    def hold(self, name: str, inner: RuleSet) -> None:
+        self.grammars[name] = inner
+        if name not in OPERATORS:
+            self.tables[name] = self.caller(name, inner)
+
+    def phrases(self, parts: dict[str, list[Tree]]) -> None:
+        others = [name for name, some in parts.items() if some and name != "phrases"]
+        if others or OUTPUT in self.tables or self.tokenizer or self.settings["values"] != "tokens":
+            cause = "a grammar of phrases has only `use`, `phrases` and tables for its templates to call"
+            raise fault(parts["phrases"][0], cause)
+        inner = {name: one.phrases for name, one in self.grammars.items() if one.phrases}
+        self.settings["phrases"] = read_phrasebook(parts["phrases"], inner, self.pattern, self.template)
+        self.tokenizer["tokens"], self.settings["copy_through"] = "line", True
 
     def setting(self, name: str, tokens: list[Token]) -> None:
         words = tuple(map(word_of, tokens))
@@ -156,6 +183,14 @@ class _Reader:
                     self.settings["notation"] = with_setting(
                         self.settings.get("notation", Notation()), words[0], words[1:]
                     )
+            case "use":
+                with placed_at(tokens[0]):
+                    self.hold(words[0].rpartition("/")[2], self.find(words[0]))
+            case "reads":
+                if unknown := [token for token in tokens if word_of(token) not in self.grammars]:
+                    raise fault(unknown[0], f"`reads` names the grammar `{unknown[0]}`, which the file lacks")
+                readers = (self.caller(word, self.grammars[word]) for word in words)
+                self.tokenizer[name] = (*self.tokenizer.get(name, ()), *readers)
             case "apart":
                 self.records.apart.append(tokens)
             case "copies":
@@ -177,7 +212,7 @@ class _Reader:
         name, entries, cases = heading.split()[1], dict[str, Tokens](), list[Case]()
         if self.version == 1 or self.settings["values"] == "integer":
             raise fault(heading, "tables need `mirage-grammar 2`, and text for values")
-        if not name.isidentifier() or name in self.tables or name in OPERATORS:
+        if not name.isidentifier() or name in OPERATORS or isinstance(self.tables.get(name), Table):
             raise fault(heading, "a table needs a name that no other table or operator has, such as `months`")
         self.tables[name] = Recursion(name)
         for *left, right in (line.children for line in lines):

@@ -1,17 +1,18 @@
 """A grammar (P, M, Σ, π) as data. `mirage.Grammar` adds what a user does with one."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, cast
 
 from mirage.errors import GrammarError, SolveError
 from mirage.grammar.experience import Experience
+from mirage.grammar.phrasebook import Phrasebook
 from mirage.grammar.records import Records
-from mirage.grammar.rules import COPYING, DIGITS, WORDS, Milestone, Precedence, Primitive, Rule, Schema
+from mirage.grammar.rules import COPYING, DIGITS, WORDS, Milestone, Precedence, Primitive, Rule, Schema, Slot
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.grammar.weights import MAX_SLOTS, Meaning, Weights
-from mirage.values.expressions import OUTPUT, Call, Table, calls_in
+from mirage.values.expressions import OUTPUT, Call, Case, Subgrammar, Table, calls_in
 from mirage.values.notation import Notation
 from mirage.values.number import Term, read_integer
 from mirage.values.quoting import Quoting
@@ -26,8 +27,9 @@ class RuleSet:
 
     `tables` are those that no template calls, such as `output`. A call holds its own. With a `notation`, values are
     facts, and it says how they are written. With `only_json`, an answer that is not valid JSON is refused.
-    `quoting` says what copied text may bring into an answer. With `records`, weighted rules give the values of fields,
-    and a slot may ask for a phrase of one of the named `grammars`.
+    `quoting` says what copied text may bring into an answer. With `records`, weighted rules give the values of fields.
+    With `phrases`, a whole command is one phrase of that book. Slots of both may ask for one of the named `grammars`;
+    a call holds its own. `source` is the name of a sub-grammar in the library.
     """
 
     primitives: tuple[Primitive, ...] = ()
@@ -44,6 +46,8 @@ class RuleSet:
     quoting: Quoting | None = None
     records: Records | None = None
     grammars: tuple[tuple[str, "RuleSet"], ...] = ()
+    phrases: Phrasebook | None = None
+    source: str = field(default="", compare=False)
 
     def check(self) -> None:
         """Raise a `GrammarError` unless the rules suit each other and the settings."""
@@ -76,8 +80,9 @@ class RuleSet:
                     "a grammar of records has weighted rules, and no `facts`, `skip` or whole category"
                 )
             self.records.check(frozenset(schema.category or "" for schema in self.schemas))
-        elif self.grammars:
-            raise GrammarError("only a grammar of records can hold other grammars")
+        held = [*self._held, *(pair for _, inner in self._held for pair in inner.all_grammars.items())]
+        if twice := [name for name, inner in held if inner != self.all_grammars[name]]:
+            raise GrammarError(f"two different grammars are called `{twice[0]}`")
 
     def _fault(self, rule: Rule) -> str | None:
         integer = self.values == "integer"
@@ -173,11 +178,41 @@ class RuleSet:
     @cached_property
     def _calls(self) -> tuple[Call, ...]:
         forms = self.records.forms if self.records else ()
-        return tuple(calls_in([part for owner in (*self.schemas, *forms) for part in owner.template]))
+        owners = (*self.schemas, *forms, *(self.phrases.rules if self.phrases else ()))
+        return tuple(calls_in([part for owner in owners for part in owner.template]))
 
-    @property
+    @cached_property
+    def _held(self) -> list[tuple[str, "RuleSet"]]:
+        """The sub-grammars that its own rules, tables and tokenizer name."""
+        calls = (*self._calls, *(call for table in self.all_tables for call in table.calls))
+        functions = dict.fromkeys((*self.tokenizer.reads, *(call.function for call in calls)))
+        called = ((one.name, cast(RuleSet, one.rules)) for one in functions if isinstance(one, Subgrammar))
+        return [*self.grammars, *called]
+
+    @cached_property
+    def all_grammars(self) -> dict[str, "RuleSet"]:
+        """Its sub-grammars and theirs, each before those that it needs."""
+        found = dict[str, RuleSet]()
+        for name, inner in reversed(self._held):
+            found |= reversed([(name, inner), *inner.all_grammars.items()])
+        return dict(reversed(found.items()))
+
+    def holding(self, grammars: Mapping[str, "RuleSet"]) -> "RuleSet":
+        """With those of some grammars that its slots ask for."""
+        rules = self.phrases.rules if self.phrases else self.schemas if self.records else ()
+        slots = (item for rule in rules for item in rule.pattern if isinstance(item, Slot))
+        asked = {name for slot in slots for name in slot.accepts}
+        asked -= self.phrases.categories.keys() if self.phrases else set()
+        return replace(
+            self, grammars=tuple((name, grammars[name]) for name in sorted(asked & grammars.keys()))
+        )
+
+    @cached_property
     def output(self) -> Table | None:
         """The table that turns a whole command's value into the answer."""
+        if self.phrases:
+            read = Call(Subgrammar("phrases", None, self.phrases.value), (Ref(0),))
+            return Table(OUTPUT, cases=(Case((read,)),))
         return next((table for table in self.tables if table.name == OUTPUT), None)
 
     @cached_property
@@ -187,7 +222,7 @@ class RuleSet:
     @property
     def computes(self) -> bool:
         """Whether it does more than arrange and slice text."""
-        return bool(self.tables or self._calls)
+        return bool(self.tables or self._calls or self.phrases)
 
     @property
     def needs_format_2(self) -> bool:
@@ -197,7 +232,10 @@ class RuleSet:
 
     @property
     def needs_format_3(self) -> bool:
-        return bool(self.quoting or self.records) or self.tokenizer.tokens == "runs"
+        return (
+            bool(self.quoting or self.records or self.phrases or self._held)
+            or self.tokenizer.tokens == "runs"
+        )
 
     @cached_property
     def longest_phrase(self) -> int:

@@ -5,14 +5,15 @@ import signal
 import threading
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
 from time import thread_time
 from typing import Any, Literal
 
 from mirage.errors import GrammarError, SolveError
+from mirage.values.expressions import Subgrammar
 
 Text = str | Sequence[str]  # text, or its tokens
 
@@ -22,6 +23,7 @@ _MARKS = r"!-/:-@\[-^`{-~"  # ASCII punctuation, but for the underscore
 _APART = (
     r"\u00a1-\u00a9\u00ab-\u00b9\u00bb-\u00bf\u00d7\u00f7\u0e00-\u0eff\u2010-\u2bff\u3000-\u9fff\uff00-\uff65"
 )
+UNSPACED = re.compile(r"[\u0e00-\u0eff\u3000-\u9fff\uac00-\ud7af]")  # scripts whose words run together
 NAMED = {
     "words": r"\S+",
     "hyphens": rf"(?<!\S)-+[^\s{_HYPHENS}]*|[^\s{_HYPHENS}]+",  # a minus sign or an option's dashes stay
@@ -51,6 +53,8 @@ class Tokenizer:
     >>> Tokenizer(parts=frozenset({"kilo", "gram", "watt"})).split("2 kilowatt kilobyte")
     ['2', 'kilo', 'watt', 'kilobyte']
 
+    Before text is cut, each phrase that one of the sub-grammars in `reads` finds is replaced by its value.
+
     The rest serves grammars of format 1, whose templates do not hold their spacing: output tokens are joined by
     `joiner`, but by nothing before one of `glue_before` or after one of `glue_after`.
     """
@@ -64,6 +68,7 @@ class Tokenizer:
     marks: str = ""
     outer_marks: str = ""
     parts: frozenset[str] = frozenset()
+    reads: tuple[Subgrammar, ...] = ()
 
     def __post_init__(self) -> None:
         if (self.marks or self.outer_marks) and self.tokens != "punctuation":
@@ -95,9 +100,12 @@ class Tokenizer:
 
     def settings(self) -> dict[str, Any]:
         """The fields as JSON. Those that version 1 of the stored formats lacks are left out unless they are set."""
-        fields = {k: sorted(v) if isinstance(v, frozenset) else v for k, v in asdict(self).items()}
+        values = {one.name: getattr(self, one.name) for one in fields(self)}
+        values["reads"] = [one.name for one in self.reads]
         return {
-            name: value for name, value in fields.items() if value or not name.endswith(("marks", "parts"))
+            name: sorted(value) if isinstance(value, frozenset) else value
+            for name, value in values.items()
+            if value or not name.endswith(("marks", "parts", "reads"))
         }
 
     @cached_property
@@ -135,9 +143,17 @@ class Tokenizer:
                 "backtracks; rewrite it with no repeat inside a repeat, as a+ for (a+)+"
             ) from None
 
+    def read(self, text: str) -> str:
+        """The text that is cut into tokens."""
+        text = text if text.isascii() else unicodedata.normalize(self.unicode_form, text)
+        for subgrammar in self.reads:
+            with suppress(SolveError):  # it has no such phrase
+                text = str(subgrammar.apply(text))
+        return text
+
     def split(self, text: Text) -> list[str]:
         if isinstance(text, str):
-            return self._find(text if text.isascii() else unicodedata.normalize(self.unicode_form, text))
+            return self._find(text if text.isascii() and not self.reads else self.read(text))
         if not isinstance(text, Iterable):
             raise SolveError(f"a command is text or a list of tokens, and {text!r} is neither")
         return list(text)
@@ -147,7 +163,7 @@ class Tokenizer:
         tokens = self.split(text)
         if not isinstance(text, str):
             return [" "] * len(tokens)
-        text, found, end = unicodedata.normalize(self.unicode_form, text), [], 0
+        text, found, end = self.read(text), [], 0
         for token in tokens:
             start = text.find(token, end)
             found.append(text[end:start])

@@ -16,6 +16,7 @@ _MOST_WORDINGS = 256  # of one line
 _LARGEST = 100.0  # weight
 _WIDTH = 110  # characters in a line of weights
 _CHOICE = re.compile(r"\(([^\s()|]+(?:\|[^\s()|]+)+)\)|\[([^\s\[\]|]+(?:\|[^\s\[\]|]+)*)\]")
+_HEADINGS = ("table", "list", "grammar", "from", "weighted")  # words that may start one
 _PLAIN = re.compile(r"[^\s()\[\]|\"$#@]+")
 _ITEM = re.compile(r'"(?:\\.|[^"\\])*"(?!\S)|#.*|\S+')
 
@@ -29,6 +30,13 @@ def choices_in(word: str) -> tuple[str | None, ...]:
     if (found := _CHOICE.fullmatch(word)) is None:
         return (word,)
     return tuple(found[1].split("|")) if found[1] else (*found[2].split("|"), None)
+
+
+def format_choice(words: Sequence[str], optional: bool) -> str:
+    """The inverse of `choices_in`."""
+    if optional or len(words) > 1:
+        return f"[{'|'.join(words)}]" if optional else f"({'|'.join(words)})"
+    return as_json(words[0]) if _CHOICE.fullmatch(words[0]) or words[0] in _HEADINGS else quote(words[0])
 
 
 def wordings(pattern: Pattern, quoted: Sequence[bool]) -> Iterator[Pattern]:

@@ -4,31 +4,49 @@ from collections.abc import Iterable, Iterator
 
 from mirage.grammar.experience_syntax import format_experience
 from mirage.grammar.notation_syntax import format_notation
+from mirage.grammar.phrasebook import Phrasebook
 from mirage.grammar.quoting_syntax import format_quoting
 from mirage.grammar.records_syntax import record_sections
-from mirage.grammar.rules import Milestone, Ordering, Rule, Schema, format_pattern, format_rule
+from mirage.grammar.rules import (
+    Milestone,
+    Ordering,
+    Rule,
+    Schema,
+    Slot,
+    format_pattern,
+    format_rule,
+    slot_names,
+)
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.spelling import VERSION, counted, format_template, quote, quote_all
 from mirage.grammar.tokens import Tokenizer
 from mirage.grammar.weights import Weights
-from mirage.grammar.weights_syntax import format_weight, format_weighted, format_weights
+from mirage.grammar.weights_syntax import format_choice, format_weight, format_weighted, format_weights
 from mirage.values.expressions import Table, as_json, format_expression
 
 _PARTS_IN_A_LINE = 12
-_HEADINGS = ("weighted", "skip", "cues", "records", "implied")  # of one word, beside those that `quote` knows
+_HEADINGS = (
+    "weighted",
+    "skip",
+    "cues",
+    "records",
+    "implied",
+    "phrases",
+)  # of one word, beside those that `quote` knows
 
 
 def format_grammar(grammar: RuleSet) -> str:
     """The grammar's file: in format 2 if that can hold it, and in format 1 if it joins its output as only that does."""
     version = 1 if grammar.tokenizer.joins else VERSION if grammar.needs_format_3 else 2
     lines = [f"mirage-grammar {version}", *_sections(grammar, version)]
-    for name, inner in grammar.grammars:
-        lines += ["", f"grammar {name}", *(f"  {line}".rstrip() for line in _sections(inner, version))]
+    for name, inner in grammar.all_grammars.items():
+        heading = f"grammar {name}" + f"  @from {inner.source}" * bool(inner.source)
+        lines += ["", heading, *(f"  {line}".rstrip() for line in _sections(inner, version))]
     return "\n".join(lines) + "\n"
 
 
 def _sections(grammar: RuleSet, version: int) -> list[str]:
-    lines = list(_settings(grammar))
+    lines = [] if grammar.phrases else list(_settings(grammar))
     if grammar.categories and not grammar.records:
         lines += ["", "categories  # to rename one throughout, write `OLD as NEW` here"]
         lines += _aligned(
@@ -36,6 +54,8 @@ def _sections(grammar: RuleSet, version: int) -> list[str]:
         )
     for table in grammar.all_tables:
         lines += ["", f"table {table.name}", *(f"  {line}".rstrip(" ") for line in format_table(table))]
+    if grammar.phrases:
+        lines += ["", *format_phrasebook(grammar.phrases)]
     if grammar.primitives:
         lines += ["", "primitives", *_rules(grammar.primitives, version)]
     for heading, rows in (
@@ -78,14 +98,25 @@ def format_table(table: Table) -> Iterator[str]:
         yield f"$x{condition} -> {format_template(template, ['x'])}"
 
 
+def format_phrasebook(book: Phrasebook) -> Iterator[str]:
+    yield " ".join(["phrases", *["@compounds"] * book.compounds, *["@listed"] * book.listed])
+    for rule in book.rules:
+        slots = tuple(item for item in rule.pattern if isinstance(item, Slot))
+        named = iter(format_pattern(slots).split())
+        items = (next(named) if isinstance(item, Slot) else format_choice(*item) for item in rule.pattern)
+        line = f"  {' '.join(items)} -> {format_template(rule.template, slot_names(slots))}".rstrip()
+        yield line + f" : {quote(rule.category)}" * bool(rule.category)
+
+
 def count_table_lines(grammar: RuleSet) -> int:
     return sum(len(table.entries) + len(table.cases) for table in grammar.all_tables)
 
 
 def describe_size(grammar: RuleSet) -> str:
     """Such as `3 rules`, `1 table line` or `3 rules and 12 table lines`."""
-    rules, lines = counted(len(grammar.rules), "rule"), count_table_lines(grammar)
-    return f"{rules} and " * bool(grammar.rules) + counted(lines, "table line") if lines else rules
+    count = len(grammar.phrases.rules if grammar.phrases else grammar.rules)
+    rules, lines = counted(count, "rule"), count_table_lines(grammar)
+    return f"{rules} and " * bool(count) + counted(lines, "table line") if lines else rules
 
 
 def describe_category(grammar: RuleSet, name: str, samples: int = 6) -> str:
@@ -111,6 +142,8 @@ def _settings(grammar: RuleSet) -> Iterator[str]:
         yield f"outer-marks {quote_all(tokenizer.outer_marks)}"
     for start in range(0, len(parts := sorted(tokenizer.parts)), _PARTS_IN_A_LINE):
         yield f"parts {quote_all(parts[start : start + _PARTS_IN_A_LINE])}"
+    if tokenizer.reads:
+        yield f"reads {quote_all(one.name for one in tokenizer.reads)}"
     if tokenizer.joiner != usual.joiner:
         yield f"join {quote(tokenizer.joiner)}"
     if tokenizer.glue_before:

@@ -5,24 +5,23 @@ matches grows only with the length of the command.
 """
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate
 from typing import Any, NamedTuple
 
+from mirage.grammar.phrasebook import Span
 from mirage.grammar.rules import DIGITS, NUMBER, WORD, WORDS, Pattern, Slot
+from mirage.parsing.subgrammars import token_bounds
+from mirage.values.numerals import WRITTEN, in_digits
 from mirage.values.text import Copied, Words
 
 _SHAPES = {
     DIGITS: re.compile(r"[0-9]+"),
-    NUMBER: re.compile(
-        r"(?:(?<![\w.)])-)?(?:(?:[0-9]+ ?)?[¼-¾⅐-⅞]|(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?)"
-    ),
+    NUMBER: WRITTEN,
     WORD: re.compile(r"\w+(?:[-'’]\w+)*"),
 }
 
-Span = tuple[int, int, str]  # a start, a stop, and the text that a slot gets there
-Phrases = Callable[[str, Words], Iterable[Span]]  # those that the sub-grammar of some name reads in a command
+# Those that the sub-grammar of some name reads in a command, given its tokens and their gaps.
+Phrases = Callable[[str, Words, Sequence[str]], Iterable[Span]]
 
 
 class Match(NamedTuple):
@@ -78,7 +77,7 @@ class Matcher:
 
     def _by_start(self, slot: Slot, words: Words, gaps: Sequence[str]) -> dict[int, list[Span]]:
         found: dict[int, list[Span]] = {}
-        phrases = (span for name in sorted(slot.accepts) for span in self.phrases(name, words))
+        phrases = (span for name in sorted(slot.accepts) for span in self.phrases(name, words, gaps))
         for span in (*shaped_spans(slot.shape, words, gaps), *phrases):
             found.setdefault(span[0], []).append(span)
         return found
@@ -92,25 +91,12 @@ def shaped_spans(shape: str, words: Words, gaps: Sequence[str]) -> Iterator[Span
     """
     if shape not in _SHAPES:
         return
-    pieces = [piece for pair in zip(gaps, words, strict=True) for piece in pair]
-    bounds = list(accumulate(map(len, pieces)))
-    starts, stops = ({offset: at for at, offset in enumerate(bounds[side::2])} for side in (0, 1))
-    for found in _SHAPES[shape].finditer("".join(pieces)):
+    text, starts, stops = token_bounds(words, gaps)
+    for found in _SHAPES[shape].finditer(text):
         if found.start() in starts and found.end() in stops:
-            start, stop = starts[found.start()], stops[found.end()] + 1
-            yield start, stop, Copied(_in_digits(found[0]) if shape == NUMBER else found[0])
+            start, stop = starts[found.start()], stops[found.end()]
+            yield start, stop, Copied(in_digits(found[0]) if shape == NUMBER else found[0])
             if shape == WORD and stop > start + 1:
                 yield from (
                     (at, at + 1, Copied(words[at])) for at in range(start, stop) if words[at].isalnum()
                 )
-
-
-def _in_digits(number: str) -> str:
-    """
-    >>> _in_digits("1,200"), _in_digits("3 ½"), _in_digits("⅓")
-    ('1200', '3.5', '0.333333')
-    """
-    if number[-1].isascii():
-        return number.replace(",", "")
-    whole = number[:-1].strip()
-    return (whole if whole.lstrip("-") else f"{whole}0") + f"{unicodedata.numeric(number[-1]):g}"[1:]

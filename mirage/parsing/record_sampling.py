@@ -125,5 +125,9 @@ class RecordSampler:
 
     def _takes(self, slot: Slot, text: str) -> bool:
         words = self.grammar.tokenize(text)
-        spans = (span for name in slot.accepts for span in self._read(name, words))
+        spans = (
+            span
+            for name in slot.accepts
+            for span in self._read(name, words, self.grammar.tokenizer.gaps(text))
+        )
         return self.phraser.has_shape(slot.shape, text) or any(span[:2] == (0, len(words)) for span in spans)

@@ -8,8 +8,6 @@ from __future__ import annotations
 import difflib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import takewhile
 from typing import cast
 
 from mirage.errors import SolveError
@@ -19,13 +17,13 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text
 from mirage.parsing.best_chart import best_derivation
 from mirage.parsing.chart import Branch
-from mirage.parsing.matching import Phrases, Span
+from mirage.parsing.matching import Phrases
+from mirage.parsing.subgrammars import PhraseReader
 from mirage.parsing.tagging import Reading, Tagger
+from mirage.values.expressions import Subgrammar
 from mirage.values.facts import Graph, constant
 from mirage.values.templates import Value
 from mirage.values.text import Copied, Tokens, Words, read_text, render
-
-MAX_PHRASE = 16  # tokens that a sub-grammar reads
 
 
 @dataclass(frozen=True, eq=False)
@@ -290,26 +288,18 @@ def first_written(grammar: RuleSet, readings: Iterable[Reading]) -> tuple[Readin
 
 
 def phrases_of(grammar: RuleSet) -> Phrases:
-    """Finds the longest phrases, from the left, that one of the grammar's sub-grammars solves."""
-    grammars = dict(grammar.grammars)
+    """Finds the phrases that one of the grammar's sub-grammars reads."""
+    readers = {name: PhraseReader(inner, _output) for name, inner in grammar.grammars}
+    return lambda name, words, gaps: readers[name].phrases(words, gaps)
 
-    @lru_cache(maxsize=1 << 12)
-    def answer(name: str, words: Words) -> str | None:
-        try:
-            return derive(grammars[name], words).output
-        except SolveError:
-            return None
 
-    def phrases(name: str, words: Words) -> Iterator[Span]:
-        spelled, known, start = grammars[name].tokenize(words), grammars[name].vocabulary, 0
-        while start < len(words):
-            run = tuple(takewhile(known.__contains__, spelled[start : start + MAX_PHRASE]))
-            size = next((size for size in range(len(run), 0, -1) if answer(name, run[:size]) is not None), 0)
-            if size:
-                yield start, start + size, cast(str, answer(name, run[:size]))
-            start += size or 1
+def subgrammar(name: str, grammar: RuleSet) -> Subgrammar:
+    """A grammar as a function that a template can call."""
+    return Subgrammar(name, grammar, PhraseReader(grammar, _output))
 
-    return phrases
+
+def _output(grammar: RuleSet, command: Text) -> str:
+    return solved(grammar, command).output
 
 
 def copied_text(words: Words, gaps: Sequence[str] | None, start: int, stop: int) -> str:

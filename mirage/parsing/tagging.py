@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from mirage.grammar.phrasebook import Span
 from mirage.grammar.record_cues import (
     END,
     FIRST,
@@ -28,7 +29,7 @@ from mirage.grammar.records import Choice, Records
 from mirage.grammar.rules import Schema
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import ANYWHERE, FOLLOWS, SCALE, Weights
-from mirage.parsing.matching import Match, Matcher, Phrases, Span, pieces_of
+from mirage.parsing.matching import Match, Matcher, Phrases, pieces_of
 from mirage.values.text import Copied, Words
 
 WHOLE_RULE, OPENING, CLOSING = range(3)  # what a piece is of its pattern

@@ -19,7 +19,7 @@ from mirage.parsing.goals import OutOfSteps
 from mirage.parsing.reduction import Parse, derive
 from mirage.parsing.sampling import spell_out
 from mirage.values.decimals import NUMERAL, add
-from mirage.values.expressions import Call, Expression, Recursion, Table
+from mirage.values.expressions import Call, Expression, Recursion, Subgrammar, Table
 from mirage.values.operators import Operator
 from mirage.values.slices import Ref
 from mirage.values.templates import Evaluation, Template, apply, evaluate, outline
@@ -147,6 +147,8 @@ class Unevaluator:
         if isinstance(expression, str):
             return [{}] * (expression == text)
         function, (first, *others) = expression.function, expression.arguments
+        if isinstance(function, Subgrammar):
+            return []
         if not isinstance(function, Operator):
             keys = self._keys_for(cast(Table, within) if isinstance(function, Recursion) else function, text)
             return [hints for key in keys for hints in self._hints(first, key, within)]

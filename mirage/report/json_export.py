@@ -12,7 +12,7 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import MAX_CHART, WORDLESS_DEPTH, Weights
 from mirage.grammar.writing import format_table
 from mirage.interface import Grammar
-from mirage.parsing.reduction import MAX_PHRASE
+from mirage.parsing.subgrammars import MAX_PHRASE
 from mirage.values.decimals import MAX_DIGITS
 from mirage.values.expressions import Call, Table
 from mirage.values.facts import MAX_FACTS

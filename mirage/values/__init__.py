@@ -1,3 +1,3 @@
-"""The algebras of values: text and numbers, the operators on them, and templates."""
+"""The algebras of values: text, numbers and dates, the operators on them, and templates."""
 
-from mirage.values import decimals, strings  # noqa: F401  # importing them fills the table of operators
+from mirage.values import dates, decimals, numerals, strings  # noqa: F401  # this fills the table of operators

@@ -111,6 +111,14 @@ def ceiling(number: str, step: str = "1") -> str:
     return add(number, remainder(subtract("0", number), step))
 
 
+@operator(6, numeric=True, inverse=lambda result, low, high: [result])
+def within(number: str, low: str, high: str) -> str:
+    """The number itself, which must lie in a range."""
+    if not read_number(low) <= read_number(number) <= read_number(high):
+        raise ValueError(f"{number[:40]} is not from {low[:40]} to {high[:40]}")
+    return add(number, "0")
+
+
 @operator(4, numeric=True, inverse=lambda result, width: [add(result, "0"), result])
 def pad(number: str, width: str) -> str:
     """With zeros in front, up to so many digits before the point."""

@@ -10,7 +10,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -32,10 +32,19 @@ class Recursion:
 
 
 @dataclass(frozen=True)
-class Call:
-    """An operator or a table, and its arguments. One that is a `str` is a constant."""
+class Subgrammar:
+    """A grammar as a function, which `apply` works out. `rules` is its `RuleSet`."""
 
-    function: Operator | Table | Recursion
+    name: str
+    rules: object = field(repr=False, hash=False)
+    apply: Callable[[str], str] = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Call:
+    """An operator, a table or a sub-grammar, and its arguments. One that is a `str` is a constant."""
+
+    function: Operator | Table | Recursion | Subgrammar
     arguments: tuple[Expression, ...]
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The table of operators. `strings.py` and `decimals.py` define them, each in one place.
+"""The table of operators. `strings.py`, `decimals.py`, `numerals.py` and `dates.py` define them, each once.
 
 An operator is a plain function from texts to a text, in which a number is its numeral. It raises `ValueError` or
 `ArithmeticError` where it has no result. The file format, the solvers, induction, `invert`, the CSCG compiler and

@@ -5,10 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from mirage.errors import SolveError
+from mirage.grammar.phrasebook import Span
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.synthesis.fragments import NUMBERS
 from mirage.induction.synthesis.holes import Case, Fragment, Hole, Place
-from mirage.parsing.matching import Match, Matcher, Span, pieces_of
+from mirage.parsing.matching import Match, Matcher, pieces_of
 from mirage.values.slices import Ref
 from mirage.values.templates import evaluate
 from mirage.values.text import Tokens, Words, read_text, render
@@ -31,7 +32,7 @@ def _extended(fragment: Fragment, hole: Hole, tables: Mapping[str, RuleSet]) -> 
         return fragment  # every case was tried for a copy
     spelled: list[Span] = []
 
-    def phrases(name: str, words: Words) -> Iterator[Span]:
+    def phrases(name: str, words: Words, gaps: Sequence[str]) -> Iterator[Span]:
         entries = tables[name].lexicon if name != NUMBERS else {}
         found = ((at, entries.get((word.casefold(),))) for at, word in enumerate(words))
         yield from ((at, at + 1, render(rule.value)) for at, rule in found if rule) if entries else spelled  # type: ignore[arg-type]

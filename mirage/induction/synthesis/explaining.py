@@ -176,7 +176,10 @@ class Synthesis:
     @staticmethod
     def with_numbers(commands: Sequence[Command], grammar: RuleSet) -> list[Command]:
         phrases = phrases_of(RuleSet(grammars=((NUMBERS, grammar),)))
-        return [replace(command, spelled=list(phrases(NUMBERS, command.words))) for command in commands]
+        return [
+            replace(command, spelled=list(phrases(NUMBERS, command.words, command.gaps)))
+            for command in commands
+        ]
 
 
 def _is_dressed(text: str, command: Command) -> bool:

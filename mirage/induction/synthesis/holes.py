@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from mirage.grammar.phrasebook import Span
 from mirage.grammar.rules import DIGITS, NUMBER, WORD, Pattern
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text, Tokenizer
-from mirage.parsing.matching import Span, shaped_spans
+from mirage.parsing.matching import shaped_spans
 from mirage.values.templates import Template
 from mirage.values.text import Words
 

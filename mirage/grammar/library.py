@@ -1,0 +1,62 @@
+"""The library's files, and how a line `use NAME` finds one of them or another grammar in its own folder."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from difflib import get_close_matches
+from functools import cache
+from importlib.resources import files as resources
+from pathlib import Path
+
+from mirage import files
+from mirage.errors import GrammarError
+from mirage.grammar.reading import Caller, parse_grammar
+from mirage.grammar.ruleset import RuleSet
+
+SUFFIX = ".mirage"
+_DEEPEST = 20  # files that use one another
+
+
+@cache
+def schema_paths() -> dict[str, Path]:
+    """The file of each schema of the library, by its name, such as `en/number`."""
+    paths = sorted(Path(str(resources("mirage.bundled")), "library").glob(f"*/*{SUFFIX}"))
+    return {f"{path.parent.name}/{path.stem}": path for path in paths}
+
+
+@cache
+def schema(name: str, caller: Caller) -> RuleSet:
+    """One of `schema_paths`, which is read once."""
+    return replace(load(schema_paths()[name], caller), source=name)
+
+
+def load(path: files.StrPath, caller: Caller, within: tuple[Path, ...] = ()) -> RuleSet:
+    """A grammar file, with all that it uses. `within` has the files that are waiting for it."""
+    source = os.fspath(path)
+    text = files.decode(files.read_bytes(path, GrammarError), source, GrammarError)
+    return parse_grammar(text, source, caller, finder(caller, (*within, Path(path).resolve())))
+
+
+def finder(caller: Caller, within: tuple[Path, ...] = ()) -> Callable[[str], RuleSet]:
+    """What gives the grammar for a name after `use`, in the last of some files or in text that is in none."""
+
+    def find(name: str) -> RuleSet:
+        if name in schema_paths():
+            return schema(name, caller)
+        path = within[-1].with_name(name + SUFFIX) if within and re.fullmatch(r"\w+", name) else None
+        if not (path and path.is_file()):
+            raise GrammarError(f"{unknown_schema(name)}, and no grammar file of that name is beside this one")
+        if path in within or len(within) > _DEEPEST:
+            chain = " uses ".join(one.stem for one in (*within, path))
+            raise GrammarError(f"grammars cannot use each other in a circle, or {_DEEPEST} deep: {chain}")
+        if schema_paths().get(sibling := f"{path.parent.name}/{name}", Path()).resolve() == path:
+            return schema(sibling, caller)
+        return load(path, caller, within)
+
+    return find
+
+
+def unknown_schema(name: str) -> str:
+    near = get_close_matches(name if "/" in name else f"en/{name}", schema_paths(), n=1)
+    return f"the library has no schema `{name}`" + (f" (did you mean `{near[0]}`?)" if near else "")
