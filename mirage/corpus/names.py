@@ -58,6 +58,16 @@ def vaguely_named(names: Sequence[str], role: int) -> list[int]:
     return [index for index, name in enumerate(names) if hints.intersection(_words(name))]
 
 
+def is_only_named(name: str, role: int) -> bool:
+    """Whether a name is just one word that suggests that role, as "Name" and "Value" are. A letter is no word."""
+    return len(core := _core(name)) > 2 and core in _CLEAR[role] | _VAGUE[role]
+
+
+def same_name(first: str, second: str) -> bool:
+    """True of "Product code" and "product_codes"."""
+    return _words(first) == _words(second) != []
+
+
 def names_identifiers(name: str) -> bool:
     """True of "ID", "sentence_id", "No." and "#"."""
     words = _words(name)

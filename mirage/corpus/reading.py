@@ -121,11 +121,16 @@ def read_commands(source: StrPath, *, encoding: str | None = None) -> list[str]:
 
 
 def commands_of(opened: Source) -> list[str]:
-    table = None if opened.suffix == ".src" else _self_describing(opened) or _pool_table(opened)
+    table = None if opened.suffix == ".src" else table_or_lines(opened)
     commands = [plain(line) for line in opened.lines()] if table is None else _inputs(table)
     if not any(commands):
         raise CorpusError("there are no commands in it; expected one a line", opened.name)
     return list(filter(None, commands))
+
+
+def table_or_lines(source: Source) -> Table | None:
+    """The table in a file that may just as well hold plain lines; None if it does."""
+    return _self_describing(source) or _pool_table(source)
 
 
 def _pool_table(source: Source) -> Table | None:

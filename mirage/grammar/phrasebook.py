@@ -13,7 +13,7 @@ top down, with each category's readings at each position worked out once (Norvig
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -153,6 +153,22 @@ class Phrasebook:
         """Those of a category's rules that may apply at a position, in their order."""
         keys = ((category, text[at : at + size]) for size in range(_PREFIX + 1))
         return [self.rules[n] for n in sorted({n for key in keys for n in self._index.get(key, ())})]
+
+
+def listing(entries: Iterable[tuple[str, str]]) -> Phrasebook:
+    """The book that reads each of some phrases as its value.
+
+    >>> listing([("living room", "LR")]).value("Living-Room")
+    'LR'
+    """
+
+    def pattern(phrase: str) -> tuple[OneOf, ...]:
+        words = [(word,) for word in phrase.split()]
+        return tuple(map(OneOf, words if _TOUCHING.isdisjoint(words) else [(phrase,)]))
+
+    return Phrasebook(
+        tuple(PhraseRule(pattern(key), read_text(value)) for key, value in entries), listed=True
+    )
 
 
 class _Parser:
