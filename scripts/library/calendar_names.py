@@ -25,8 +25,12 @@ def _reader(language: Language, field: str, summary: str) -> Schema:
                 names.setdefault(key, []).append(name)
     for key, (full, *others) in names.items():
         others += language.names.get(f"{field}-{key}", [])
-        cased = [name for name in others[1:] if name.lower() != full.lower() and name.lower() != name.upper()]
-        dotted = [f"{name.rstrip('.')}." for name in cased if len(name) <= len(full) and " " not in name]
+        short = [
+            name
+            for name in others
+            if len(name) < len(full) and name.isalpha() and name.lower() != name.upper()
+        ]
+        dotted = [f"{name}." for name in short]
         names[key] = [full, *others, *(name.rstrip(".") for name in others), *dotted]
     first = names["1"][0]
     return names_reader(field, summary, names, ["1", f"{first} {first}", "xyz"])

@@ -20,6 +20,7 @@ class Language:
     exception: list[str]
     vowels: str = ""  # none where the script has no vowel letters
     cardinals: str = "spellout-(numbering|cardinal.*)"  # a regex for the rule sets that are read as cardinals
+    multipliers: list[str] = field(default_factory=list)  # those of them whose rules hold only below 1000
     ordinals: str = "spellout-ordinal.*"  # the same for ordinals
     ordinal: str = ""  # the rule set that `ordinal_name` writes
     ordinal_digits: str = "digits-ordinal"  # and that of `ordinal_digits`

@@ -45,6 +45,12 @@ def decimal_rule(language: Language, suffix: str = "") -> tuple[Part, ...]:
     return language.rbnf.special(NUMBERING, f"x{language.symbol('decimal')}x{suffix}", f"x.x{suffix}")
 
 
+def fraction_set(language: Language) -> str:
+    """The rule set for tenths, hundredths and so on, if decimals are not said digit by digit."""
+    name = next(part.target for part in decimal_rule(language) if isinstance(part, Call) and part.of == "→")
+    return name if language.rbnf.sets[name][0].low == 10 else ""
+
+
 def minus(language: Language) -> str:
     return "".join(part for part in language.rbnf.special(NUMBERING, "-x") if isinstance(part, str))
 
@@ -74,55 +80,53 @@ def _whole(
     return Schema(schema, summary, program(lines), examples)
 
 
-def _decimals(language: Language, tables: SpellingTables) -> tuple[list[str], list[Row]]:
-    """The tables for the digits after the point, and the cases of `output` that call them."""
-    whole, digits = 'before($n, ".") + 0', 'after($n, ".")'
-    fraction = next(part for part in decimal_rule(language) if isinstance(part, Call) and part.of == "→")
-    lines = _digit_by_digit("digits", tables.name(NUMBERING, 9), digit_gap(language))
-    by_denominator = language.rbnf.sets[fraction.target][0].low == 10  # as "twenty-five hundredths"
-    if by_denominator:
-        lines = _denominators(language, tables, fraction.target, lines)
-
-    def text(parts: Sequence[Part]) -> str:
-        return "".join(
-            visible(part)
-            if isinstance(part, str)
-            else f"${{{tables.plural(part)}({whole})}}"
-            if isinstance(part, Plural)
-            else f"${{{tables.name(part.target, CARDINAL_LIMIT - 1)}({whole})}}"
-            if part.of == "←"
-            else f"${{{'fraction' if by_denominator else 'digits'}({digits})}}"
-            for part in parts
-        )
-
-    below_one = language.rbnf.special(NUMBERING, "0.x") or decimal_rule(language, " round")
-    cases: list[Row] = [(f'$n if has($n, ".") and $n < {CARDINAL_LIMIT}', text(decimal_rule(language)))]
-    if below_one != decimal_rule(language):
-        cases.insert(0, ('$n if has($n, ".") and $n < 1', text(below_one)))
-    return lines, cases
-
-
-def _denominators(language: Language, tables: SpellingTables, name: str, digit_lines: list[str]) -> list[str]:
-    """A rule for each number of digits. One with no word for its denominator says the leading zeros."""
+def _by_length(language: Language, tables: SpellingTables, name: str) -> list[Row]:
+    """The cases for digits after the point, from a set with a rule for tenths, one for hundredths, and so on."""
     rows: list[Row] = []
     for rule in language.rbnf.sets[name]:
-        test, (numerator, *rest) = f"$d if length($d) == {len(str(rule.low)) - 1}", rule.parts
+        places, (numerator, *words) = len(str(rule.low)) - 1, rule.parts
         assert isinstance(numerator, Call)
-        if not rest and not numerator.target.startswith("spellout"):
-            rows.append(("$d", "${digits($d)}"))
+        if numerator.in_digits:
+            break
+        if not numerator.target.startswith("spellout-cardinal"):  # Polish: digit by digit, from here on
             zero = visible(language.rbnf.spell(NUMBERING, 0))
-            rows.insert(
-                0, ('$d if starts($d, "0") and length($d) > 1', f"{zero} ${{fraction(chars($d, 1))}}")
+            leading = ('$d if starts($d, "0") and length($d) > 1', f"{zero} ${{fraction(chars($d, 1))}}")
+            return [(f"$d if length($d) >= {places}", "${digits($d)}"), leading, *rows]
+        text = f"${{{tables.name(numerator.target, rule.low - 1)}($d + 0)}}"
+        for part in words:
+            text += (
+                f"${{{tables.plural(part, f'part_of_{rule.low}')}($d + 0)}}"
+                if isinstance(part, Plural)
+                else str(part)
             )
-            rows.insert(0, (f"$d if length($d) >= {len(str(rule.low)) - 1}", rows.pop()[1]))
-            return digit_lines + table("fraction", rows)
-        words = (
-            p if isinstance(p, str) else f"${{{tables.plural(p)}($d + 0)}}"
-            for p in rest
-            if not isinstance(p, Call)
-        )
-        rows.append((test, f"${{{tables.name(numerator.target, rule.low - 1)}($d + 0)}}{''.join(words)}"))
-    return table("fraction", rows)
+        rows.append((f"$d if length($d) == {places}", text))
+    return rows
+
+
+def _decimals(language: Language, tables: SpellingTables) -> tuple[list[str], list[Row]]:
+    """The tables for the digits after the point, and the cases of `output` that call them."""
+    whole, fraction = 'before($n, ".") + 0', "digits"
+    lines = _digit_by_digit(fraction, tables.name(NUMBERING, 9), digit_gap(language))
+    if denominators := fraction_set(language):
+        rows, fraction = _by_length(language, tables, denominators), "fraction"
+        lines = lines * any("digits(" in text for _, text in rows) + table(fraction, rows)
+
+    def written(part: Part) -> str:
+        if isinstance(part, str):
+            return visible(part)
+        if isinstance(part, Plural):
+            return f"${{{tables.plural(part, 'word_for_whole')}({whole})}}"
+        if part.of == "←":
+            return f"${{{tables.name(part.target, CARDINAL_LIMIT - 1)}({whole})}}"
+        return f'${{{fraction}(after($n, "."))}}'
+
+    rules = {CARDINAL_LIMIT: decimal_rule(language)}
+    below_one = language.rbnf.special(NUMBERING, "0.x") or decimal_rule(language, " round")
+    if below_one != decimal_rule(language):
+        rules[1] = below_one
+    return lines, [
+        (f'$n if has($n, ".") and $n < {n}', "".join(map(written, rules[n]))) for n in sorted(rules)
+    ]
 
 
 def number_name(language: Language) -> Schema:

@@ -60,6 +60,18 @@ def plain(text: str) -> str:
     return " ".join(visible(text).split())
 
 
+def below(bound: int) -> str:
+    """A name for the numbers under a bound.
+
+    >>> below(100), below(10**6), below(10**8)
+    ('below_100', 'below_million', 'below_100_million')
+    """
+    for power, name in ((15, "quadrillion"), (12, "trillion"), (9, "billion"), (6, "million")):
+        if bound >= 10**power:
+            return f"below_{bound // 10**power}_{name}".replace("_1_", "_")
+    return f"below_{bound}"
+
+
 def template(text: str) -> str:
     """Between backticks, if its spaces or marks would not survive without them."""
     return f"`{text}`" if re.search(r"^\s|\s$|\s\s|[^\S ]|(^| )([#@]|:( |$))", text) else text
@@ -86,7 +98,8 @@ def word(text: str) -> str:
 
 
 def choice(words: Iterable[str]) -> str:
-    items = list(dict.fromkeys(words))
+    """One of the words. Ukrainian's apostrophe is a letter of its own, but is often typed as the plain one."""
+    items = list(dict.fromkeys(form for text in words for form in (text, text.replace("ʼ", "'"))))
     return word(items[0]) if len(items) == 1 else f"({'|'.join(items)})"
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from scripts.library.rbnf import Call, Part, Plural, Rule, Rules
-from scripts.library.schema import table, visible
+from scripts.library.schema import below, table, visible
 
 _BOUNDS = [10, 20, *(10**power for power in range(2, 19))]
 _LISTED = 10  # a rule for so few numbers is easier to read as entries
@@ -27,8 +27,9 @@ def _start(place: int) -> int:
     return _BOUNDS[place - 1] if place else 0
 
 
-def _listed(rule: Rule, low: int, high: int) -> bool:
-    return high - low == 1 or (high - low < _LISTED and rule.parts == rule.round)
+def _listed(rule: Rule) -> bool:
+    count = rule.high - rule.low
+    return count == 1 or (count < _LISTED and rule.parts == rule.round)
 
 
 def _largest(rule: Rule, call: Call, low: int, high: int) -> int:
@@ -55,10 +56,10 @@ class SpellingTables:
             return
         name, place = band
         called = self.calls[band] = [(name, place - 1)] if place else []
-        for rule, low, high in self.rules.covering(name, _start(place), _BOUNDS[place]):
-            for part in () if _listed(rule, low, high) else (*rule.parts, *rule.round):
+        for rule, _, high in self.rules.covering(name, _start(place), _BOUNDS[place]):
+            for part in () if _listed(rule) else (*rule.parts, *rule.round):
                 if isinstance(part, Call) and not part.in_digits:
-                    called.append(_band(part.target, _largest(rule, part, low, high)))
+                    called.append(_band(part.target, _largest(rule, part, rule.low, high)))
         for other in called:
             self._explore(other)
 
@@ -82,7 +83,7 @@ class SpellingTables:
         """That of the table which spells numbers up to `largest` by a set."""
         _, place = self.table_of[_band(name, largest)]
         short = name.removeprefix("spellout-").replace("-", "_").replace("2d_", "two_digit_")
-        return f"{short}_below_{_BOUNDS[place]}" if (name, place + 1) in self.calls else short
+        return f"{short}_{below(_BOUNDS[place])}" if (name, place + 1) in self.calls else short
 
     def lines(self) -> list[str]:
         tables = [
@@ -97,7 +98,7 @@ class SpellingTables:
         if first:
             cases.append((f"$n if $n < {_start(first)}", f"${{{self.name(name, _start(first) - 1)}($n)}}"))
         for rule, low, high in self.rules.covering(name, _start(first), _BOUNDS[place]):
-            if _listed(rule, low, high):
+            if _listed(rule):
                 yield from ((n, visible(self.rules.spell(name, n))) for n in range(low, high))
                 continue
             tests = [f"$n < {high}"] if high < _BOUNDS[place] else []
@@ -121,7 +122,8 @@ class SpellingTables:
                 continue
             quotient = f"{n} // {rule.divisor}" if rule.divisor > 1 else n
             if isinstance(part, Plural):
-                text += f"${{{self.plural(part)}({quotient})}}"
+                forms = self.plural(part, f"word_for_{rule.divisor}")
+                text += f"${{{forms}({quotient})}}"
                 continue
             argument = {"←": quotient, "→": f"$n % {rule.divisor}", "=": n}[part.of]
             if part.in_digits:
@@ -143,9 +145,9 @@ class SpellingTables:
         escaped = separator.encode("unicode_escape").decode().replace("\\x", "\\u00")
         return f"${{grouped({argument})}}" if separator == "," else f'${{grouped({argument}, "{escaped}")}}'
 
-    def plural(self, plural: Plural) -> str:
+    def plural(self, plural: Plural, name: str) -> str:
         """Adds a table for the forms. In these languages a form depends on the last two digits, or on the whole."""
-        name = "ending" if plural.ordinal else f"form_{len(self.plurals) + 1}"
+        name = "ending" if plural.ordinal else name
         forms = [self.rules.form(plural, 100 + n) for n in range(100)]
         usual = Counter(forms).most_common(1)[0][0]
         by_last = [Counter(forms[digit::10]).most_common(1)[0][0] for digit in range(10)]
@@ -153,6 +155,6 @@ class SpellingTables:
         rows += [(f"$n if $n % 100 == {n}", f) for n, f in enumerate(forms) if f != by_last[n % 10]]
         rows += [(f"$n if $n % 10 == {n}", f) for n, f in enumerate(by_last) if f != usual]
         rows.append(("$n", usual))
-        name = next((known for known, others in self.plurals.items() if others == rows), name)
-        self.plurals[name] = rows
+        while self.plurals.setdefault(name, rows) != rows:
+            name += "_other"
         return name

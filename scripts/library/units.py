@@ -55,7 +55,9 @@ SIZES: dict[str, dict[str, Fraction | int | str]] = {
         "millimeter-ofhg": _MERCURY / 1000,
     },
     "energy": {"joule": 1, "kilojoule": 1000, "calorie": "4.184", "kilocalorie": 4184, "kilowatt-hour": 3_600_000},
-    "power": {"watt": 1, "kilowatt": 1000, "megawatt": 10**6, "gigawatt": 10**9, "horsepower": 550 * _FOOT * _POUND_FORCE},
+    "power": {
+        "watt": 1, "kilowatt": 1000, "megawatt": 10**6, "gigawatt": 10**9, "horsepower": 550 * _FOOT * _POUND_FORCE,
+    },
 }  # fmt: skip
 DIMENSIONS = {unit: dimension for dimension, units in SIZES.items() for unit in units}
 
