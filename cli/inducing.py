@@ -35,6 +35,19 @@ _OPTIONS = (
     click.option(
         "--method", type=click.Choice(METHODS), help="Learn only in this way. By default the methods race."
     ),
+    click.option(
+        "--use",
+        multiple=True,
+        metavar="NAME|FILE",
+        help="Build on a schema of the library, a grammar, or a list or two-column table of your own; may be repeated.",
+    ),
+    click.option(
+        "--no-library",
+        "library",
+        flag_value=False,
+        default=True,
+        help="Do not try the library's numbers, dates and units.",
+    ),
     click.option("--ignore-case", is_flag=True, help="Take words that differ only in case as one."),
 )
 

@@ -18,10 +18,14 @@ SUFFIX = ".mirage"
 _DEEPEST = 20  # files that use one another
 
 
+def library_folder() -> Path:
+    return Path(str(resources("mirage.bundled")), "library")
+
+
 @cache
 def schema_paths() -> dict[str, Path]:
     """The file of each schema of the library, by its name, such as `en/number`."""
-    paths = sorted(Path(str(resources("mirage.bundled")), "library").glob(f"*/*{SUFFIX}"))
+    paths = sorted(library_folder().glob(f"*/*{SUFFIX}"))
     return {f"{path.parent.name}/{path.stem}": path for path in paths}
 
 

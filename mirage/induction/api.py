@@ -7,6 +7,7 @@ from concurrent.futures import Executor
 from typing import Any, Literal
 
 from mirage.corpus import as_corpus
+from mirage.files import StrPath
 from mirage.induction.levels.task import Proposer
 from mirage.induction.options import Options
 from mirage.induction.result import Progress, Result
@@ -26,6 +27,8 @@ def induce(
     executor: Executor | None = None,
     progress: Callable[[Progress], None] | None = None,
     method: Literal["levels", "weights"] | None = None,
+    use: StrPath | Sequence[StrPath] = (),
+    library: bool = True,
 ) -> Result:
     """Find the grammar behind (command, output) pairs, each side a string or a list of tokens.
 
@@ -42,10 +45,23 @@ def induce(
     start: a grammar to go on from. Its fixed rules are kept, and "auto" means its own tokens and values.
     executor: runs the proposers' attempts, in place of a thread for each core.
     method: learn only by levels of precedence, or only by weights. By default the methods race.
+    use: schemas to build on: names in the library, grammar files, and lists or two-column tables of your own.
+    library: whether the library of numbers, dates, times and units is tried by itself.
     """
     from mirage.induction.pipeline import run  # loads numba
 
     options = Options.checked(
-        seed, time_limit, tokens, values, ignore_case, proposer, start, executor, progress, method
+        seed,
+        time_limit,
+        tokens,
+        values,
+        ignore_case,
+        proposer,
+        start,
+        executor,
+        progress,
+        method,
+        use,
+        library,
     )
     return run(as_corpus(pairs), options)

@@ -14,6 +14,7 @@ from mirage.induction.options import Options
 from mirage.induction.result import Pairs, Result, Trial, held_out_fit, standard_error
 from mirage.induction.splitting import with_split
 from mirage.induction.stop import Stop
+from mirage.induction.synthesis.library import Library
 from mirage.induction.values import values_of
 from mirage.values.quoting import Quoting
 
@@ -72,6 +73,14 @@ class Job:
     @cached_property
     def escapes(self) -> Quoting:
         return (self.options.start and self.options.start.quoting) or escapes_of(self.corpus)
+
+    @cached_property
+    def library(self) -> Library:
+        if not self.options.library:
+            return Library(self.options.use)
+        return Library(
+            self.options.use, *([*map(as_text, side)] for side in (self.glanced.inputs, self.glanced.outputs))
+        )
 
     def sample(self, size: int) -> "Job":
         """The same on some of the examples, with no report of progress."""

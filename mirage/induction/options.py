@@ -5,14 +5,18 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from numbers import Real
+from os import PathLike
 from typing import Literal
 
 from mirage.errors import MirageError
+from mirage.files import StrPath
 from mirage.induction.data import Values
 from mirage.induction.levels.registry import proposers_for
 from mirage.induction.levels.task import Proposer
 from mirage.induction.result import Progress
 from mirage.interface import Grammar
+from mirage.uses import used
+from mirage.values.expressions import Subgrammar
 
 METHODS = ("levels", "weights")
 
@@ -33,6 +37,8 @@ class Options:
     executor: Executor | None
     progress: Callable[[Progress], None] | None
     method: Method | None
+    use: tuple[Subgrammar, ...] = ()  # the user's own schemas
+    library: bool = True
     is_default: bool = True  # whether the proposers are
     may_fold: bool = True  # whether a small corpus is cross-validated
     trusts_labels: bool = False  # whether every example must be explained, however odd
@@ -49,6 +55,8 @@ class Options:
         executor: Executor | None = None,
         progress: Callable[[Progress], None] | None = None,
         method: Method | None = None,
+        use: StrPath | Sequence[StrPath] = (),
+        library: bool = True,
     ) -> "Options":
         """From the arguments of `induce`."""
         if not hasattr(seed, "__index__") or seed < 0:
@@ -80,5 +88,5 @@ class Options:
         return Options(
             operator.index(seed), time_limit, tokens, values, ignore_case, proposers_for(proposer), start, executor,
             progress,
-            method, proposer is None,
+            method, used([use] if isinstance(use, str | PathLike) else use), bool(library), proposer is None,
         )  # fmt: skip

@@ -18,6 +18,7 @@ from mirage.induction.stop import Stop
 _SAMPLE = (80, 160)  # the fewest and the most examples in a heat, which has a quarter of the corpus
 _COSTLY = 1000  # examples, from which an entry must lead its heat
 _FEW = 40  # examples, which need no heat
+_HANDFUL = 10  # … but with so few, a long search for levels finds little that a short one does not
 _BEHIND = 0.12  # of the held-out examples, by which an entry may trail the leader in a heat
 _PROMISING = 0.6  # of the leader's score, which a short search must explain
 _LUCK, _POOR = 0.05, 0.2  # what chance may add to a guess; and a score that any entry may beat
@@ -57,6 +58,8 @@ def _qualifies(
     entry: Entry, leading: Entry, finish: Finish, job: Job, heat: Callable[[Entry], float], stop: Stop
 ) -> bool:
     score = _score_of(finish, job)
+    if len(job.pairs.inputs) <= _HANDFUL and entry.heat:
+        return entry.heat(job, stop) > _POOR
     if len(job.pairs.inputs) < _FEW or (score < _POOR and not entry.heat):
         return True
     if entry.heat:

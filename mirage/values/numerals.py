@@ -4,7 +4,7 @@ import decimal
 import re
 import unicodedata
 
-from mirage.values.decimals import MAX_DIGITS, fixed, read_count, read_number, write_number
+from mirage.values.decimals import MAX_DIGITS, add, divide, fixed, read_count, read_number, subtract, write_number
 from mirage.values.operators import operator
 
 VULGAR = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
@@ -17,6 +17,7 @@ _GROUPED = re.compile(
     r"|(?<![\w.])\.[0-9]+)"
     r"(?:[eE](?P<power>[+-]?[0-9]{1,3})(?![0-9]))?"
 )
+_FRACTION = re.compile(r"(?:([0-9]+)[ -])?([0-9]+)/([0-9]+)(?![0-9/.,])")
 _DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _WIDE = decimal.Context(MAX_DIGITS)
 
@@ -35,10 +36,10 @@ def in_digits(number: str) -> str:
 
 @operator(5, numeric=True, inverse=lambda result, point=".": [result.replace(".", point)])
 def numeral(text: str, point: str = ".") -> str:
-    """The first number in a text, without the marks that group its digits and with no exponent.
+    """The first number in a text, as a plain numeral: not grouped, with no exponent, and no fraction.
 
-    >>> numeral("$1,200.50"), numeral("1.200,5 kg", ","), numeral("1.5e3")
-    ('1200.5', '1200.5', '1500')
+    >>> numeral("$1,200.50"), numeral("1.200,5 kg", ","), numeral("1.5e3"), numeral("2 1/2")
+    ('1200.5', '1200.5', '1500', '2.5')
     """
     if point not in (".", ","):
         raise ValueError(f"the decimal point is a point or a comma, not {point[:40]!r}")
@@ -46,6 +47,9 @@ def numeral(text: str, point: str = ".") -> str:
         found := _GROUPED.search(text if point == "." else text.translate({ord("."): ",", ord(","): "."}))
     ):
         raise ValueError(f"{text[:40]!r} has no number")
+    if fraction := _FRACTION.match(text, found.start("digits")):
+        value = add(fraction[1] or "0", divide(fraction[2], fraction[3]))
+        return subtract("0", value) if found["sign"] else value
     digits = read_number(re.sub(r"[^0-9.]", "", found["digits"]))
     return write_number(
         _WIDE.scaleb(digits.copy_negate() if found["sign"] else digits, int(found["power"] or 0))

@@ -10,6 +10,7 @@ import numpy as np
 from mirage.grammar.tokens import Tokenizer
 from mirage.induction.data import Values
 from mirage.induction.levels.computing.signs import SURVEYED, Signs
+from mirage.induction.synthesis.library import NO_LIBRARY, Library
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags, Ints, Ragged, Texts, encode_text, starts_of
 from mirage.values.text import Tokens, Words, read_text
@@ -36,6 +37,7 @@ class Examples:
     values: Values
     tokenizer: Tokenizer
     output_tokenizer: Tokenizer
+    library: Library = NO_LIBRARY
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -89,7 +91,14 @@ class Examples:
         )
         columns = self.texts[:count], self.counts[:count], self.protected[:count]
         head = Examples(
-            self.symbols, inputs, outputs, *columns, self.values, self.tokenizer, self.output_tokenizer
+            self.symbols,
+            inputs,
+            outputs,
+            *columns,
+            self.values,
+            self.tokenizer,
+            self.output_tokenizer,
+            self.library,
         )
         vars(head)["encoded_texts"] = self.encoded_texts  # rows past the end are never read
         return head

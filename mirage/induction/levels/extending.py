@@ -18,8 +18,8 @@ from mirage.induction.lessons import Lesson
 from mirage.induction.levels.hypothesis import Hypothesis
 from mirage.induction.levels.method import entries
 from mirage.induction.stop import Stop
-from mirage.induction.synthesis.bank import Case
 from mirage.induction.synthesis.decisions import decision_list
+from mirage.induction.synthesis.pieces import Case
 from mirage.induction.synthesis.programs import Synthesiser, explained_by
 from mirage.interface import Grammar
 from mirage.parsing.reduction import Node, Parse, solved

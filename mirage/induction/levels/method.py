@@ -150,11 +150,17 @@ def _heat(reading: Reading, effort: float, job: Job, stop: Stop) -> float:
     size = _HEAT // 4 if reading.tokenizer.tokens == "line" else _HEAT
     pairs = Distinct.of(reading.pairs.inputs[:size], reading.pairs.outputs[:size], 0)
     options = replace(job.options, proposers=[CategoryProposer(effort)], progress=None)
-    if reading.values == "integer" or not job.options.is_default or job.options.start:
+    is_quick = reading.values == "integer" or (
+        reading.tokenizer.tokens == "line" and len(job.pairs.inputs) <= FEW
+    )
+    if is_quick or not job.options.is_default or job.options.start:
         return 1.0
     merit = _search(replace(reading, pairs=pairs).encode(None), options, job.executor, stop, 1).merit
     words = {word for command in pairs.inputs for word in reading.tokenizer.split(command)}
-    return max(merit, FAIR * (len(words) <= _FEW_WORDS and reading.tokenizer.tokens == "words"))
+    most = min(
+        _FEW_WORDS * (reading.tokenizer.tokens == "words" or len(pairs.inputs) <= FEW), 2 * len(pairs.inputs)
+    )
+    return max(merit, FAIR * (len(words) <= most))
 
 
 def _joins_free_text(grammar: Grammar) -> bool:

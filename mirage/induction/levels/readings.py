@@ -13,7 +13,10 @@ from mirage.induction.escaping import unescaped
 from mirage.induction.levels.computing.output import FEW
 from mirage.induction.levels.encoding import Encoded, encoded
 from mirage.induction.levels.recasing import Recased, recased
+from mirage.induction.synthesis.date_formats import moments
+from mirage.induction.synthesis.library import Library
 from mirage.induction.synthesis.margins import shared_ends
+from mirage.induction.synthesis.pieces import Piece
 from mirage.induction.tokenization import (
     input_tokenizers,
     may_be_lines,
@@ -25,6 +28,7 @@ from mirage.induction.values import learnable
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags
 from mirage.values.decimals import NUMERAL
+from mirage.values.slices import Ref
 
 _SAMPLE = 300  # examples
 GOOD = 0.8  # a merit at which no other reading is tried
@@ -43,6 +47,7 @@ class Reading:
     kept: Flags
     tokenizer: Tokenizer
     values: Values
+    library: Library
     enough: float | None = GOOD
     recasing: Recased | None = None
 
@@ -52,7 +57,7 @@ class Reading:
         if not len(found.examples.inputs.flat):
             cause = f"tokens {self.tokenizer.tokens!r} matches nothing in any input; give {', '.join(NAMED)} or a regex"
             raise CorpusError(cause, self.corpus.source)
-        return found
+        return found._replace(examples=replace(found.examples, library=self.library))
 
 
 def readings(job: Job) -> list[Reading]:
@@ -69,11 +74,16 @@ def readings(job: Job) -> list[Reading]:
             return found
         textual = _with_values(job, corpus, "tokens")
         found = [*textual[:1], *found] if _is_framed(textual[0]) else [*found, *textual[:1]]
-    if options.tokens == "auto" and not options.start and may_be_lines(pairs := textual[0].pairs):
+    if options.tokens == "auto" and not options.start:
+        pairs = textual[0].pairs
         enough = None if only_moves_words(pairs) else EXACT  # schemas read better
         line = replace(textual[0], tokenizer=Tokenizer("line"), enough=enough)
-        is_last = shares_words(pairs) or (values == "integer" and _reads_numbers(pairs))
-        return [*found, line] if is_last else [line, *found]
+        if _is_known(pairs, job.library):
+            return [line, *found]
+        if may_be_lines(pairs):
+            is_last = shares_words(pairs) or (values == "integer" and _reads_numbers(pairs))
+            return [*found, line] if is_last else [line, *found]
+        found += [line] * (len(pairs.inputs) <= FEW and all(isinstance(text, str) for text in pairs.inputs))
     if options.is_default and not options.start and values == "tokens" and (plain := recased(corpus)):
         return [replace(_with_values(job, plain.corpus, values)[0], recasing=plain), *found]
     return found
@@ -86,6 +96,19 @@ def _unescaped(job: Job) -> Corpus:
         unescaped(o, as_text(command), job.escapes) if isinstance(o, str) else o for command, o in job.corpus
     ]
     return replace(job.corpus, outputs=outputs)
+
+
+def _is_known(pairs: Distinct, library: Library) -> bool:
+    """Whether the commands are dates, or one side is mostly phrases of a schema, so that one call may do the job."""
+    inputs, outputs = ([as_text(text) for text in side[:FEW]] for side in (pairs.inputs, pairs.outputs))
+    if not all(isinstance(text, str) for text in pairs.inputs[:FEW]):
+        return False
+    if moments(Piece(0, tuple(inputs), Ref(0), 1), {}):
+        return True
+    is_numeric = any(map(str.isdigit, "".join(inputs + outputs)))
+    return bool(is_numeric or library.own) and (
+        library.reads_most(inputs) or library.reversed.reads_most(outputs)
+    )
 
 
 def _reads_numbers(pairs: Distinct) -> bool:
@@ -121,4 +144,4 @@ def _with_values(job: Job, corpus: Corpus, values: Values) -> list[Reading]:
         given, none = start.tokenizer, frozenset[str]()
         ignore_case = given.ignore_case or ignore_case
         tokenizers = [replace(given, joiner=" ", glue_before=none, glue_after=none, ignore_case=ignore_case)]
-    return [Reading(corpus, pairs, kept, tokenizer, values) for tokenizer in tokenizers]
+    return [Reading(corpus, pairs, kept, tokenizer, values, job.library) for tokenizer in tokenizers]

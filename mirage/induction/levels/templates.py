@@ -10,7 +10,7 @@ from typing import cast
 
 from mirage.induction.levels.examples import Examples
 from mirage.induction.levels.prior import Prior
-from mirage.induction.synthesis.bank import Case
+from mirage.induction.synthesis.pieces import Case
 from mirage.values.slices import SLICES, Ref
 from mirage.values.templates import Part, Template, evaluate, outline
 from mirage.values.text import GLUE, Tokens, read_text, render, words_of

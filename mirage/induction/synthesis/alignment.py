@@ -13,7 +13,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from mirage.grammar.rules import MAX_PATTERN, NUMBER
-from mirage.induction.synthesis.holes import Command, Place
+from mirage.induction.synthesis.holes import NUMBERS, Command, Place
+from mirage.induction.synthesis.library import MEASURES, READERS
+from mirage.values.dates import date_part
 from mirage.values.decimals import divide, subtract
 from mirage.values.operators import OPERATORS
 
@@ -24,6 +26,8 @@ SPACES = (" ", "_", "-", "+", "%20", "")  # what a copy may have for each space
 _ATOMS = re.compile(r"[0-9]+|[^\W\d_]+|.", re.DOTALL)
 _PAIRS = re.compile(r"[0-9]{1,2}|[^\W\d_]+|.", re.DOTALL)
 _NUMERAL = re.compile(r"(?:(?<![\w.])-)?[0-9]+(?:\.[0-9]+)?")
+_INSIDE = re.compile(r"(?<=(?<![0-9.])[0-9]\.)[0-9]+(?![0-9.])")
+_TIME = re.compile(r"(?:[01][0-9]|2[0-3])(?::[0-5][0-9]){1,2}")
 _BEAM, _ANCHORS, _REACH = (
     16,
     4,
@@ -31,8 +35,19 @@ _BEAM, _ANCHORS, _REACH = (
 )  # sketches; pieces that they are built around; and tokens on either side of one
 _LONGEST = 40  # atoms in a text that is no plain copy
 _SHORT = 4  # significant digits of a factor, and half as many of an offset
-_COSTS = {COPY: 1.0, LOOKUP: 6.0, "*": 5.0, "+": 5.5, "char": 3.0, "sum": 7.0, "/": 5.0}
+_COSTS = {
+    COPY: 1.0,
+    LOOKUP: 6.0,
+    "*": 5.0,
+    "+": 5.5,
+    "char": 3.0,
+    "sum": 7.0,
+    "/": 5.0,
+    "over": 5.0,
+    "date_part": 3.0,
+}
 _LITERALS = (10.0, 2.0)  # the cost of a word or numeral that is just written: a rare one, and a usual one
+_SPLICE = 4.0  # … and of a step that only goes on with a numeral, as `0.$x` does, which fails at 100
 _BETWEEN = 1.5  # … and of a token between two slots
 _USUAL, _ALWAYS = 0.3, 0.9  # of the wanted texts
 _CODE = 6  # digits, from which numerals that are all of one width may be several run together
@@ -50,6 +65,13 @@ class Step(NamedTuple):
     forms: frozenset[Form]
     constants: tuple[str, ...] = ()
     text: str = ""  # what a word that is looked up stands for
+    reader: str = ""  # the sub-grammar that gives the value of its one place
+
+    @property
+    def cost(self) -> float:
+        """A sub-grammar is preferred to what explains as much, since it knows words that no example has."""
+        rank = (*READERS, self.reader).index(self.reader) if self.reader in READERS else 0
+        return min(_COSTS[self.kind], _COSTS[COPY]) - 0.5 + rank / 100 if self.reader else _COSTS[self.kind]
 
 
 class Habits(NamedTuple):
@@ -85,6 +107,12 @@ def copies(command: Command, wanted: str) -> Iterator[Step]:
     for place, number in command.shaped[NUMBER].items() if _NUMERAL.fullmatch(wanted) else ():
         if number == wanted != command.text(*place):
             yield Step(COPY, (place,), _number_forms(number, wanted))
+    for place, number in command.read.get(NUMBERS, {}).items():
+        if place not in command.shaped[NUMBER] and (forms := _number_forms(number, wanted)):
+            yield Step(COPY, (place,), forms)
+    for name, place, value in command.phrases:
+        if forms := _copy_forms(value, wanted):
+            yield Step(COPY, (place,), forms, reader=name)
     for start, word in enumerate(command.folded):
         if folded.startswith(word):
             stop, end = _longest(command, start, folded, 0)
@@ -135,12 +163,14 @@ def sketches(command: Command, wanted: str, habits: Habits) -> list[Sketch]:
     anchors = [place for size, place in ranked[:_ANCHORS] if size <= ranked[0][0] / 2]
     has_numerals = any(map(str.isdigit, wanted))
     anchors += [place for place in command.numbers if has_numerals and (not ranked or ranked[0][0] > -_SHORT)]
+    anchors += [place for _, place, _ in command.phrases]
     found: dict[object, Sketch] = {}
     for low, high in _windows(anchors):
         options = {
             start: [
                 *((end, step) for end, step in copied[start] if low <= step.places[0][0] < high),
                 *_worked_out(command, wanted, start, stop, range(low, high), habits.factors),
+                *_read_at(command, wanted, start, range(low, high), {stop for _, stop in atoms}),
             ]
             for start, stop in atoms
         }
@@ -171,6 +201,33 @@ def _copied_at(command: Command, wanted: str, at: int, ends: set[int]) -> Iterat
                 end += len(command.folded[stop - 1])
             if stop > start and (forms := _copy_forms(command.text(start, stop), wanted[at:end])):
                 yield end, Step(COPY, ((start, stop),), forms)
+
+
+def _read_at(
+    command: Command, wanted: str, at: int, window: range, ends: set[int]
+) -> Iterator[tuple[int, Step]]:
+    """The steps from sub-grammars' phrases that could make the text from `at`, and where each ends."""
+    found = _NUMERAL.match(wanted, at) if not wanted[at - 1 : at].isdigit() else None
+    numeral = found[0] if found and len(found[0]) < 20 else ""
+    for name, place, value in (phrase for phrase in command.phrases if phrase[1][0] in window):
+        for end in ends & {at + len(value), at + len(numeral)}:
+            if forms := _copy_forms(value, wanted[at:end]):
+                yield end, Step(COPY, (place,), forms, reader=name)
+        steps = _from_phrase(place, value, numeral, name in MEASURES) if numeral else ()
+        yield from ((at + len(numeral), step._replace(reader=name)) for step in steps)
+
+
+def _from_phrase(place: Place, value: str, wanted: str, is_measure: bool) -> Iterator[Step]:
+    """A measure in another unit, or a part of a time of day."""
+    if is_measure and Decimal(value) and Decimal(wanted) not in (0, Decimal(value)):
+        forms = _number_forms(OPERATORS["+"].function(wanted, "0"), wanted)
+        kind, factor = min(
+            ("*", divide(wanted, value)), ("over", divide(value, wanted)), key=lambda way: len(way[1])
+        )
+        yield from [Step(kind, (place,), forms, (factor,))] * (_digits(factor) <= _SHORT)
+    for part in ("hour", "minute") if _TIME.fullmatch(value) else ():
+        if forms := _number_forms(date_part(value, part), wanted):
+            yield Step("date_part", (place,), forms, (part,))
 
 
 def _worked_out(
@@ -254,7 +311,11 @@ def _beam(
                 gaps = [b[0] - a[1] for a, b in pairwise(together)]
                 if min(gaps, default=0) >= 0 and len(together) + sum(gaps) <= MAX_PATTERN:
                     reached.setdefault(end, []).append(
-                        Sketch(cost + _COSTS[step.kind], (*parts, step), together)
+                        Sketch(
+                            cost + step.cost + _SPLICE * bool(_INSIDE.match(wanted, start)),
+                            (*parts, step),
+                            together,
+                        )
                     )
     whole = [sketch._replace(cost=_total(sketch)) for sketch in reached.get(len(wanted), []) if sketch.places]
     return sorted(whole, key=lambda sketch: sketch.cost)[: 2 * _BEAM]

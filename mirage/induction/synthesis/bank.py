@@ -1,7 +1,7 @@
 """Bottom-up enumeration of expressions, which keeps one for each behaviour on the cases (Udupa et al. 2013).
 
 It tries each operator of `OPERATORS`. A parameter called `number` or `times` takes what is a number in every case,
-and `constants.py` suggests the others.
+and `constants.py` suggests the others. The library's readers are tried on whole texts, and its writers on any piece.
 """
 
 import re
@@ -9,45 +9,35 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from itertools import permutations, product
 
 from mirage.errors import SolveError
 from mirage.induction.bits import LETTER
 from mirage.induction.synthesis.constants import Constants
+from mirage.induction.synthesis.date_formats import moments
+from mirage.induction.synthesis.date_steps import measures
 from mirage.induction.synthesis.fits import arithmetic
+from mirage.induction.synthesis.library import Library
+from mirage.induction.synthesis.notations import from_bases, in_notations
+from mirage.induction.synthesis.pieces import Case, Piece, Texts, applied
+from mirage.induction.synthesis.rounding import rounded_fits
 from mirage.values.decimals import NUMERAL
 from mirage.values.expressions import Call, Expression, call, constant_bits, refs_in
 from mirage.values.operators import OPERATORS, Operator
 from mirage.values.slices import Ref
 from mirage.values.templates import Evaluation
 
-Texts = tuple[str, ...]  # one for each case
-
 _FRONTIER = 48  # expressions that are built on at a step, the cheapest
 _NUMBERS = 4  # … and that arithmetic is tried on
 _PART_OF_A_NUMBER = 5.0  # bits, for digits taken by their position: a whole numeral is likelier to be meant
 _REWRITTEN = 14.0  # bits, up to which a number may change its form twice, as by `grouped(fixed(…))`
+_SCHEMA, _SHALLOW = 4.0, 9.0  # bits: for a call of a sub-grammar; and of a piece that may be in another base
+_CONVERSION = 200  # calls that trying units or notations on one number is worth
 _CODE = 6  # digits
 _LONG = 8  # expressions that also change their form, the longest for their cost
 _MOST_DIGITS = 60
 _MOST_TIMES = 200
 _bits = lru_cache(maxsize=1 << 12)(constant_bits)
-
-
-class Case(NamedTuple):
-    """The text in each slot of a pattern, and the text that its template should make of them."""
-
-    arguments: tuple[str, ...]
-    output: str
-
-
-class Piece(NamedTuple):
-    """An expression, with what it gives. Bit n of `slots` says whether it uses slot n."""
-
-    cost: float
-    texts: Texts
-    expression: Ref | Call
-    slots: int
 
 
 class Bank:
@@ -56,18 +46,33 @@ class Bank:
     Only with `extracting` is a text searched for marks and numbers: a pattern's slots have been cut already.
     """
 
-    def __init__(self, cases: Sequence[Case], extracting: bool) -> None:
-        self.extracting = extracting
+    def __init__(self, cases: Sequence[Case], extracting: bool, library: Library) -> None:
+        self.extracting, self.library = extracting, library
         self.cases, self.outputs = cases, tuple(case.output for case in cases)
         self.shown: dict[tuple[Texts, int], list[Piece]] = defaultdict(list)
         self.calls = 0  # of operators so far
         self._folded = tuple(output.casefold() for output in self.outputs)
         self._known: dict[tuple[Texts, int], Piece] = {}
         self._built_on: set[tuple[Texts, int]] = set()
-        self._written: set[Piece] = set()
+        self._written, self._looked_up = set[Piece](), set[Piece]()
         for slot, texts in enumerate(zip(*(case.arguments for case in cases), strict=True)):
             self._add(Piece(0.0, texts, Ref(slot), 1 << slot))
         self._wholes = list(self._known.values())
+        self.numbers: list[Piece] = []  # those that are calculated with
+        self.moments = sorted(
+            (one for whole in self._wholes for one in moments(whole, library.readers)), key=_cost
+        )
+        for whole, reader in product(list(self._wholes), library.readers.values()):
+            if (piece := applied(reader, whole, bits=_SCHEMA)) and (
+                piece.texts,
+                piece.slots,
+            ) not in self._known:
+                self._add(piece)
+                self._wholes.append(piece)
+
+    @property
+    def cheapest_shown(self) -> list[Piece]:
+        return [min(pieces, key=_cost) for pieces in self.shown.values()]
 
     def deepen(self) -> None:
         """Apply one more operator to text; then calculate with the numbers, and write the results in each form."""
@@ -83,11 +88,16 @@ class Bank:
             self._extend(piece, on_text, last=not first)
         numbers = [piece for piece in self._wholes if _is_number(piece)]
         if first:
-            if self.extracting and not numbers:
-                numbers = _cheapest(filter(self._is_taken_number, self._known.values()), _NUMBERS)
+            if self.extracting and not any(isinstance(piece.expression, Ref) for piece in numbers):
+                numbers = _cheapest(
+                    filter(self._is_taken_number, self._known.values()), _NUMBERS + len(numbers)
+                )
+            self.numbers = numbers
             if numbers[:1] == self._wholes[:1] or not self._copies_numerals():
                 self._calculate(numbers)
             self._repeat(numbers)
+            self._convert(numbers)
+        self._look_up()
         for _ in range(2):
             self._write()
 
@@ -165,6 +175,42 @@ class Bank:
             for expression in arithmetic(columns, self.outputs):
                 self._evaluate(expression)
 
+    def _convert(self, numbers: Sequence[Piece]) -> None:
+        """To other units and notations: from the numbers, from words in other bases, and from spans of time."""
+        runs = (p for p in self._known.values() if p.cost < _SHALLOW and all(map(str.isalnum, p.texts)))
+        others = [*from_bases(_cheapest(runs, 2)), *measures(self.moments[:_NUMBERS], self.outputs)]
+        for piece in others:
+            self._add(piece)
+        for number in (*numbers[:_NUMBERS], *others):
+            self.calls += _CONVERSION
+            for piece in in_notations(number, self.outputs):
+                self._add(piece)
+        if not self._copies_numerals():
+            pairs = (applied(name, *two) for two in permutations(numbers[:2], 2) for name in "*/")
+            spans = (
+                piece
+                for piece in others
+                if isinstance(piece.expression, Call) and "date" in piece.expression.function.name
+            )
+            for number in filter(None, (*numbers[:_NUMBERS], *pairs, *_cheapest(spans, _NUMBERS))):
+                self.calls += _CONVERSION
+                for piece in rounded_fits(number, self.outputs, self.library.ratios):
+                    self._add(piece)
+
+    def _look_up(self) -> None:
+        """Try the writers on the cheapest pieces; and the user's readers, since a list may hold any part of a text."""
+        fresh = _cheapest(
+            (piece for piece in self._known.values() if piece not in self._looked_up), _FRONTIER
+        )
+        self._looked_up.update(fresh)
+        for rank, writer in enumerate(dict.fromkeys([*self.library.own, *self.library.writers])):
+            for piece in fresh:
+                self.calls += 1
+                first = applied(writer, piece._replace(texts=piece.texts[:1]))
+                is_near = first and self._is_near(first.texts[0], 0)
+                if is_near and (whole := applied(writer, piece, bits=_SCHEMA + rank / 100)):
+                    self._add(whole)
+
     def _repeat(self, numbers: Sequence[Piece]) -> None:
         """Operators that take a count, on each whole slot and on what stands several times in the first output."""
         counts = [p for p in numbers if all(t.isdigit() and int(t) <= _MOST_TIMES for t in p.texts)]
@@ -219,7 +265,11 @@ class Bank:
 
 
 def _cheapest(pieces: Iterable[Piece], count: int) -> list[Piece]:
-    return sorted(pieces, key=lambda piece: piece.cost)[:count]
+    return sorted(pieces, key=_cost)[:count]
+
+
+def _cost(piece: Piece) -> float:
+    return piece.cost
 
 
 def _extracts(operator: Operator) -> bool:
@@ -227,7 +277,7 @@ def _extracts(operator: Operator) -> bool:
 
 
 def _counts_characters(operator: Operator) -> bool:
-    return operator.parameters[1:2] in (("place",), ("start",))
+    return operator.parameters[1:2] in (("place",), ("start",), ("separator",))
 
 
 def _is_code(texts: Texts) -> bool:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import cast
 
 from mirage.errors import SolveError
 from mirage.grammar.phrasebook import Span
 from mirage.grammar.ruleset import RuleSet
-from mirage.induction.synthesis.fragments import NUMBERS
 from mirage.induction.synthesis.holes import Case, Fragment, Hole, Place
 from mirage.parsing.matching import Match, Matcher, pieces_of
 from mirage.values.slices import Ref
@@ -30,18 +30,19 @@ def everywhere(fragments: Sequence[Fragment], hole: Hole) -> list[Fragment]:
 def _extended(fragment: Fragment, hole: Hole, tables: Mapping[str, RuleSet]) -> Fragment:
     if fragment.template == (Ref(0),) and not fragment.needs and not fragment.pattern[0].accepts:  # type: ignore[union-attr]
         return fragment  # every case was tried for a copy
-    spelled: list[Span] = []
+    read = dict[str, Mapping[Place, str]]()  # in the command at hand
 
     def phrases(name: str, words: Words, gaps: Sequence[str]) -> Iterator[Span]:
-        entries = tables[name].lexicon if name != NUMBERS else {}
-        found = ((at, entries.get((word.casefold(),))) for at, word in enumerate(words))
-        yield from ((at, at + 1, render(rule.value)) for at, rule in found if rule) if entries else spelled  # type: ignore[arg-type]
+        if name not in tables:
+            return ((*place, value) for place, value in read.get(name, {}).items())
+        found = ((at, tables[name].lexicon.get((word.casefold(),))) for at, word in enumerate(words))
+        return ((at, at + 1, render(cast(Tokens, rule.value))) for at, rule in found if rule)
 
     matcher, places = Matcher(str.casefold, phrases), dict(fragment.places)
     pieces = [matcher.add(piece) for piece in pieces_of(fragment.pattern)]
     for number, case in enumerate(hole):
         if number not in places and case.wanted:
-            spelled[:] = case.command.spelled
+            read = dict(case.command.read)
             if found := list(
                 _places(fragment, case, matcher.matches(case.command.words, case.command.gaps), pieces)
             ):

@@ -115,6 +115,11 @@ class Constants:
     def places(self, _: Chosen) -> set[str]:
         return {str(len(run)) for output in self.outputs for run in re.findall(r"(?<=\d[.,])\d+", output)}
 
+    def digits(self, _: Chosen) -> list[str]:
+        """The most significant ones that a numeral with a point has."""
+        numerals = (found for output in self.outputs for found in re.findall(r"\d+\.\d+", output))
+        return sorted({str(len(numeral.replace(".", "").lstrip("0"))) for numeral in numerals}, key=int)[-1:]
+
     def step(self, _: Chosen) -> Iterable[str]:
         return dict.fromkeys(step for output in self.outputs[:2] for step in _steps(output))
 

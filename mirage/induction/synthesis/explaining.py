@@ -9,17 +9,19 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from typing import ClassVar
 
-from mirage.grammar.rules import DIGITS, MAX_PATTERN, WORDS, Pattern, Primitive, Slot
+from mirage.grammar.rules import DIGITS, MAX_PATTERN, NUMBER, WORDS, Pattern, Primitive, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Tokenizer
 from mirage.induction.synthesis.alignment import Habits, Sketch, Step, copies, sketches
-from mirage.induction.synthesis.bank import Case as Wanted
 from mirage.induction.synthesis.checking import everywhere
-from mirage.induction.synthesis.fragments import NUMBERS, Sketched, cover
-from mirage.induction.synthesis.holes import Case, Command, Fragment, Hole, Place
+from mirage.induction.synthesis.fragments import Sketched, cover
+from mirage.induction.synthesis.holes import NUMBERS, Case, Command, Fragment, Hole, Place
+from mirage.induction.synthesis.library import MEASURES, NO_LIBRARY, Library
 from mirage.induction.synthesis.numbers import IntegerLearner
+from mirage.induction.synthesis.pieces import Case as Wanted
+from mirage.induction.synthesis.probing import readers_for
 from mirage.induction.synthesis.programs import Synthesiser
-from mirage.parsing.reduction import phrases_of
+from mirage.parsing.reduction import subgrammar
 from mirage.values.decimals import NUMERAL
 from mirage.values.templates import outline
 
@@ -35,7 +37,7 @@ _FEWEST, _WORTH = (
 )  # different values that a program must explain; and the share of cases that must be left
 _SHOWN = 0.6  # of a text's letters and digits, which some words must have for a program to be tried on them
 _PATTERNS, _TRIED = 4, 300  # that programs are tried on, and cases for each
-_BUDGET = 60_000  # calls of operators, for each
+_BUDGET, _EACH = 60_000, 2000  # calls of operators, for each pattern and for each of its cases
 _READ = 0.8  # of the phrases of numbers, which a grammar for them must explain
 
 
@@ -104,13 +106,23 @@ class Synthesis:
 
     learn_integers: IntegerLearner
     stopped: Callable[[], bool]
+    library: Library = NO_LIBRARY
 
     def explain(self, hole: Hole, name: str, batches: int = _BATCHES) -> Explanation:
         """By fragments that are proposed from some cases, and checked on all. The cases that they miss come next."""
-        sketched: Sketched = {
-            n: [Sketch(1.0, (s,), s.places) for s in copies(*case)] for n, case in enumerate(hole)
-        }
+        sketched = _copied(hole)
         best, tried, idle = Explanation(hole, list(cover(hole, sketched, name))), set[int](), 0
+        if readers := readers_for(hole, best.left, self.library):
+            hole = [
+                case._replace(
+                    command=case.command.read_by([r for r in readers if r.name not in case.command.read])
+                )
+                for case in hole
+            ]
+            sketched = _copied(hole)
+            best = Explanation(hole, list(cover(hole, sketched, name)))
+        if any(reader.name in MEASURES for reader in readers):  # it may take over from copies of its numerals
+            best = Explanation(hole, [one for one in best.fragments if not one.takes_numeral])
         habits = Habits.of([wanted for _, wanted in hole]) if best.left else None
         for _ in range(batches):
             fresh = {hole[n].wanted: n for n in reversed(best.left) if n not in tried and hole[n].wanted}
@@ -144,7 +156,7 @@ class Synthesis:
         rare = sum(count for count in known.unexplained.values() if count < _FEWEST)
         if rare < max(_FEWEST, _WORTH * len(known.hole)) or self.stopped():
             return known
-        programs = list(_programs(known.hole, known.left, self.stopped))
+        programs = list(_programs(known.hole, known.left, self))
         return (
             Explanation(known.hole, everywhere([*known.fragments, *programs], known.hole))
             if programs
@@ -175,11 +187,14 @@ class Synthesis:
 
     @staticmethod
     def with_numbers(commands: Sequence[Command], grammar: RuleSet) -> list[Command]:
-        phrases = phrases_of(RuleSet(grammars=((NUMBERS, grammar),)))
-        return [
-            replace(command, spelled=list(phrases(NUMBERS, command.words, command.gaps)))
-            for command in commands
-        ]
+        readers = [subgrammar(NUMBERS, grammar)]
+        return [command.read_by(readers) for command in commands]
+
+
+def _copied(hole: Hole) -> Sketched:
+    return {
+        n: [Sketch(step.cost, (step,), step.places) for step in copies(*case)] for n, case in enumerate(hole)
+    }
 
 
 def _is_dressed(text: str, command: Command) -> bool:
@@ -203,7 +218,7 @@ def _factors(sketched: Sketched, explanation: Explanation) -> set[str]:
     return {factor for factor, count in counts.most_common(_FEWEST) if count > 2}
 
 
-def _programs(hole: Hole, left: list[int], stopped: Callable[[], bool]) -> Iterator[Fragment]:
+def _programs(hole: Hole, left: list[int], synthesis: Synthesis) -> Iterator[Fragment]:
     """The search for programs, on the numerals that stand together or on the words that are most like the value."""
     groups = defaultdict[Pattern, list[tuple[int, Place, Wanted]]](list)
     for number in left[:_TRIED]:
@@ -214,7 +229,12 @@ def _programs(hole: Hole, left: list[int], stopped: Callable[[], bool]) -> Itera
         waiting = [one for one in groups[pattern] if one[0] not in explained]
         if len({case.output for _, _, case in waiting}) < _FEWEST:
             continue
-        synthesiser = Synthesiser(2 if len(pattern) == 1 else 1, stopped, _BUDGET)
+        synthesiser = Synthesiser(
+            2 if len(pattern) == 1 else 1,
+            synthesis.stopped,
+            min(_BUDGET, _EACH * len(waiting)),
+            synthesis.library,
+        )
         for template, numbers in synthesiser.cover([case for _, _, case in waiting], 1).items():
             new = [waiting[n] for n in numbers if waiting[n][0] not in explained]
             if len({case.output for _, _, case in new}) >= _FEWEST:
@@ -225,6 +245,11 @@ def _programs(hole: Hole, left: list[int], stopped: Callable[[], bool]) -> Itera
 def _arguments(case: Case) -> Iterator[tuple[Pattern, Place, tuple[str, ...]]]:
     """Patterns that might make a case's value, each with its place and the texts of its slots."""
     command, wanted = case
+    for name, place, value in command.phrases:
+        yield (Slot(frozenset([name])),), place, (value,)
+    number = Slot(frozenset([NUMBERS] if NUMBERS in command.read else []), shape=NUMBER)
+    for place, value in {**command.shaped[NUMBER], **command.read.get(NUMBERS, {})}.items():
+        yield from [((number,), place, (value,))] * (value not in wanted)
     if NUMERAL.fullmatch(wanted):
         digits = sorted(command.shaped[DIGITS].items())
         for run in (digits[at : at + size] for size in (2, 3) for at in range(len(digits) - size + 1)):

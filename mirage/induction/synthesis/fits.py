@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations, permutations
 
 from mirage.values.decimals import divide
@@ -13,6 +14,7 @@ Column = tuple[Fraction, ...]  # a number in each case
 
 _NUMERAL = re.compile(r"(?:(?<![\w.])-)?[0-9]{1,40}(?:\.[0-9]{1,40})?")
 _GROUPED = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_COMMA = re.compile(r"\d,(?:\d\d?|\d{4,})(?![\d,.])")  # as a decimal point
 _LONGEST = 6  # significant digits of a constant
 _MOST_TERMS = 3
 _MOST_COLUMNS = 6
@@ -26,7 +28,7 @@ def arithmetic(numbers: dict[Expression, Column], outputs: Sequence[str]) -> Ite
     for one in numbers:
         yield call("abs", one)
         yield call("+", one, "0")
-    targets = _columns(outputs)
+    targets = list(dict.fromkeys(tuple(map(Fraction, texts)) for texts in numeral_columns(tuple(outputs))))
     for target in targets:
         for size in range(1, min(len(numbers), _MOST_TERMS) + 1):
             for terms in combinations(numbers, size):
@@ -35,16 +37,23 @@ def arithmetic(numbers: dict[Expression, Column], outputs: Sequence[str]) -> Ite
         yield from _divisions(one, column, targets)
 
 
-def _columns(outputs: Sequence[str]) -> list[Column]:
-    """The first numeral of each output, the second, and so on from either end; with and without signs and points."""
-    readings = (
+@lru_cache(maxsize=64)
+def numeral_columns(outputs: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """The first numeral of each output, the second, and so on from either end; with and without signs and points.
+
+    >>> numeral_columns(("1,200.5 m", "-7.25 m"))[0]
+    ('1200.5', '-7.25')
+    """
+    readings = [
         [_NUMERAL.findall(_GROUPED.sub("", output)) for output in outputs],
         [re.findall(r"[0-9]{1,40}", output) for output in outputs],
-    )
-    found: dict[Column, None] = {}
+    ]
+    if any(_COMMA.search(output) for output in outputs):
+        readings.append([_NUMERAL.findall(output.replace(".", "").replace(",", ".")) for output in outputs])
+    found: dict[tuple[str, ...], None] = {}
     for rows in readings:
         fewest = min(*map(len, rows), _MOST_COLUMNS)
-        found |= {tuple(Fraction(row[at]) for row in rows): None for at in range(-fewest, fewest)}
+        found |= {tuple(row[at] for row in rows): None for at in range(-fewest, fewest)}
     return list(found)
 
 
@@ -58,16 +67,16 @@ def _linear(terms: Sequence[Expression], columns: Sequence[Column], target: Colu
         fits.append([Fraction(1), *offset])
     for weights in fits:
         if weights and all(weights[:count]):
-            if count == 1 == len(weights) == weights[0].numerator and _numeral(weights[0]) is None:
+            if count == 1 == len(weights) == weights[0].numerator and short_numeral(weights[0]) is None:
                 yield call("/", terms[0], str(weights[0].denominator))
-            elif None not in map(_numeral, weights) and isinstance(total := _sum(weights, terms), Call):
+            elif None not in map(short_numeral, weights) and isinstance(total := _sum(weights, terms), Call):
                 yield total
 
 
 def _sum(weights: Sequence[Fraction], terms: Sequence[Expression]) -> Expression | None:
     total: Expression | None = None
     for weight, term in sorted(zip(weights, [*terms, None], strict=False), key=lambda pair: pair[0] < 0):
-        size = _numeral(weight if total is None else abs(weight)) or ""
+        size = short_numeral(weight if total is None else abs(weight)) or ""
         product = size if term is None else term if size == "1" else call("*", size, term)
         if weight:
             total = product if total is None else call("+" if weight > 0 else "-", total, product)
@@ -87,10 +96,10 @@ def _solved(columns: Sequence[Column], target: Column) -> list[Fraction] | None:
     return None if any(row[-1] for row in rows[len(columns) :]) else [row[-1] for row in rows[: len(columns)]]
 
 
-def _numeral(number: Fraction) -> str | None:
-    """Its numeral, if that is short."""
+def short_numeral(number: Fraction, digits: int = _LONGEST) -> str | None:
+    """Its numeral, if that has at most so many significant digits."""
     text = divide(str(number.numerator), str(number.denominator))
-    return text if len(text.replace(".", "").strip("-0")) <= _LONGEST else None
+    return text if len(text.replace(".", "").strip("-0")) <= digits else None
 
 
 def _divisions(number: Expression, column: Column, targets: Sequence[Column]) -> Iterator[Call]:

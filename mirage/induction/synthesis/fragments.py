@@ -8,13 +8,13 @@ from mirage.grammar.rules import DIGITS, NUMBER, WORD, WORDS, Primitive, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Tokenizer
 from mirage.induction.synthesis.alignment import CASES, COPY, LOOKUP, SPACES, Form, Sketch, Step
-from mirage.induction.synthesis.holes import Command, Fragment, Hole, Place
+from mirage.induction.synthesis.holes import NUMBERS, Command, Fragment, Hole, Place
+from mirage.induction.synthesis.library import READERS
+from mirage.values.decimals import divide
 from mirage.values.expressions import Call, call
 from mirage.values.slices import Ref
 from mirage.values.templates import template_of
 from mirage.values.text import read_text
-
-NUMBERS = "number"  # the sub-grammar that reads numbers in words
 
 _TWICE, _THRICE = (
     2,
@@ -65,7 +65,9 @@ def _outline(command: Command, sketch: Sketch) -> Hashable:
         command.folded[a[1] : b[0]] for a, b in zip(sketch.places, sketch.places[1:], strict=False)
     )
     return between, tuple(
-        part if isinstance(part, str) else (part.kind, part.constants, *map(sketch.places.index, part.places))
+        part
+        if isinstance(part, str)
+        else (part.kind, part.constants, part.reader, *map(sketch.places.index, part.places))
         for part in sketch.parts
     )
 
@@ -73,7 +75,7 @@ def _outline(command: Command, sketch: Sketch) -> Hashable:
 def _is_plain(group: Sketched) -> bool:
     """Whether the wanted text is all one copy."""
     first, *others = next(iter(group.values()))[0].parts
-    return not others and isinstance(first, Step) and first.kind == COPY
+    return not others and isinstance(first, Step) and first.kind == COPY and first.reader not in READERS
 
 
 def _drafted(
@@ -120,7 +122,8 @@ def _drafted(
         uses = [(number, sketch) for number, step, sketch in steps if form in step.forms]
         pieces.append(_expression(part, refs, form))
         numeric = part.kind not in (COPY, "char") or form not in _PLAINEST
-        slots |= {ref.slot: Slot(shape=NUMBER if numeric else WORDS) for ref in refs}
+        slot = Slot(frozenset([part.reader])) if part.reader else Slot(shape=NUMBER if numeric else WORDS)
+        slots |= {ref.slot: slot for ref in refs}
     for index in sorted(
         slots, key=lambda index: -sum(s.places[index][1] - s.places[index][0] for _, s in uses)
     ):
@@ -143,7 +146,7 @@ def _drafted(
     for number, sketch in uses:
         places[number].append((sketch.places[0][0], sketch.places[-1][1]))
     gain = max(len({hole[number].wanted for number in left.intersection(places)}) - price, 0)
-    is_copy = all(isinstance(part, str) or part.kind == COPY for part in first.parts)
+    is_copy = all(isinstance(part, str) or part.kind == COPY or part.reader for part in first.parts)
     return Draft(Fragment(tuple(pattern), template_of(pieces), dict(places), needs), gain, cost, is_copy)
 
 
@@ -153,13 +156,12 @@ def _expression(step: Step, refs: Sequence[Ref], form: Form) -> Ref | Call:
         value = call("char", value, "0")
     elif step.kind == "+":
         value = call("-" if step.constants[0][0] == "-" else "+", value, step.constants[0].lstrip("-"))
+    elif step.kind in ("over", "date_part"):
+        value = call("/" if step.kind == "over" else step.kind, value, *step.constants)
     elif step.kind == "/":
         value = call("+", refs[0], call("/", *refs[1:])) if len(refs) > 2 else call("/", *refs)
     elif step.kind != COPY:
-        terms = [
-            ref if factor == "1" else call("*", factor, ref)
-            for factor, ref in zip(step.constants, refs, strict=True)
-        ]
+        terms = list(map(_multiple, step.constants, refs))
         value = call("+", *terms) if len(terms) > 1 else terms[0]
     if form == ("+", "0") and isinstance(value, Call):
         return value
@@ -167,6 +169,16 @@ def _expression(step: Step, refs: Sequence[Ref], form: Form) -> Ref | Call:
         return call(form[0], value, form[1])
     value = call(form[0], value) if form[0] else value
     return value if form[1] == " " else call("replace", value, " ", form[1])
+
+
+def _multiple(factor: str, number: Ref) -> Ref | Call:
+    if factor == "1":
+        return number
+    return (
+        call("/", number, divisor)
+        if (divisor := divide("1", factor)).isdigit()
+        else call("*", factor, number)
+    )
 
 
 def _shaped(
@@ -180,7 +192,7 @@ def _shaped(
             (number, sketch)
             for number, sketch, command in commands
             if sketch.places[index] in command.shaped[shape]
-            or (spelled and sketch.places[index] in {s[:2] for s in command.spelled})
+            or (spelled and sketch.places[index] in command.read.get(NUMBERS, ()))
         ]
 
     def size(some: Sequence[tuple[int, Sketch]]) -> int:

@@ -1,28 +1,32 @@
 """What a method hands to synthesis, and what it gets back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from mirage.grammar.phrasebook import Span
-from mirage.grammar.rules import DIGITS, NUMBER, WORD, Pattern
+from mirage.grammar.rules import DIGITS, NUMBER, WORD, Pattern, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.parsing.matching import shaped_spans
+from mirage.parsing.subgrammars import PhraseReader
+from mirage.values.expressions import Subgrammar
 from mirage.values.templates import Template
 from mirage.values.text import Words
 
 Place = tuple[int, int]  # a start and a stop, in tokens
 
 
+NUMBERS = "number"  # the sub-grammar that reads numbers in words
+
+
 @dataclass(frozen=True, eq=False)
 class Command:
-    """A command's tokens, and what stands before each. `spelled` has the numbers that it gives in words."""
+    """A command's tokens, and what stands before each. `read` has the values that sub-grammars find, by their names."""
 
     words: Words
     gaps: Sequence[str]
-    spelled: Sequence[Span] = ()
+    read: Mapping[str, Mapping[Place, str]] = field(default_factory=dict)
 
     @staticmethod
     def of(command: Text, tokenizer: Tokenizer) -> "Command":
@@ -50,11 +54,20 @@ class Command:
     @cached_property
     def numbers(self) -> dict[Place, str]:
         """Those in digits or in words, whole or as runs of digits."""
-        return (
-            self.shaped[DIGITS]
-            | self.shaped[NUMBER]
-            | {(start, stop): text for start, stop, text in self.spelled}
-        )
+        return {**self.shaped[DIGITS], **self.shaped[NUMBER], **self.read.get(NUMBERS, {})}
+
+    @property
+    def phrases(self) -> Iterator[tuple[str, Place, str]]:
+        """The name of each other sub-grammar, with each place that it reads and the value there."""
+        others = ((name, found) for name, found in self.read.items() if name != NUMBERS)
+        return ((name, place, value) for name, found in others for place, value in found.items())
+
+    def read_by(self, readers: Sequence[Subgrammar]) -> "Command":
+        spans = {one.name: cast(PhraseReader, one.apply).phrases(self.words, self.gaps) for one in readers}
+        read = {
+            name: {(start, stop): str(value) for start, stop, value in some} for name, some in spans.items()
+        }
+        return Command(self.words, self.gaps, {**self.read, **read})
 
 
 class Case(NamedTuple):
@@ -71,13 +84,22 @@ Hole = Sequence[Case]  # one place in the outputs
 class Fragment:
     """A pattern and a template that explain some cases of a hole, by their numbers, each at one of some `places`.
 
-    The pattern's slots may ask for the sub-grammars that it `needs`.
+    The pattern's slots may ask for the library's readers, and for the tables that it `needs`.
     """
 
     pattern: Pattern
     template: Template
     places: Mapping[int, Sequence[Place]]
     needs: Mapping[str, RuleSet] = field(default_factory=dict)
+
+    @property
+    def asked(self) -> list[str]:
+        """The names of the sub-grammars that its slots ask for."""
+        return [name for item in self.pattern if isinstance(item, Slot) for name in sorted(item.accepts)]
+
+    @property
+    def takes_numeral(self) -> bool:
+        return any(isinstance(item, Slot) and item.shape in (NUMBER, DIGITS) for item in self.pattern)
 
     @property
     def has_slots(self) -> bool:

@@ -11,8 +11,8 @@ from mirage.induction.bits import LETTER
 from mirage.induction.levels.edits.editor import BUDGET, Editor
 from mirage.induction.levels.examples import Examples
 from mirage.induction.levels.holes import resolve
-from mirage.induction.synthesis.bank import Case as Wanted
 from mirage.induction.synthesis.decisions import decision_list
+from mirage.induction.synthesis.pieces import Case as Wanted
 from mirage.induction.synthesis.programs import Synthesiser, explained_by
 from mirage.values.expressions import OUTPUT, Case, Table
 from mirage.values.slices import Ref
@@ -32,7 +32,9 @@ def rewrite_output(editor: Editor, depth: int) -> None:
     cases = [Wanted((values[examples.command(row)].text,), examples.texts[row]) for row in solved]
     if editor.grammar.tables or 2 * len(cases) <= len(rows):
         return
-    synthesiser = Synthesiser(depth, editor.stopped, editor.effort * BUDGET if len(cases) > FEW else np.inf)
+    synthesiser = Synthesiser(
+        depth, editor.stopped, editor.effort * BUDGET * min(len(cases) / (2 * FEW), 1), examples.library
+    )
     program = synthesiser.cheapest(cases) if len(cases) <= FEW else None
     if program and len(explained_by(program.template, cases)) == len(cases):
         editor.offer(replace(grammar, tables=(_table([Case(cast(Any, program.template))]),)), np.inf)
@@ -49,7 +51,9 @@ def rivals_of(grammar: RuleSet, examples: Examples) -> list[RuleSet]:
     if not (examples.is_lines and grammar.output and len(grammar.output.cases) == 1) or len(examples) > FEW:
         return []
     cases = [Wanted(examples.command(row), text) for row, text in enumerate(examples.texts)]
-    program = Synthesiser(2, bool).cheapest([case for case in cases if case.arguments])
+    program = Synthesiser(2, bool, library=examples.library).cheapest(
+        [case for case in cases if case.arguments]
+    )
     templates = (
         [*dict.fromkeys(program.rivals())][:_RIVALS]
         if program and program.template == grammar.output.cases[0].template

@@ -11,7 +11,7 @@ from itertools import combinations
 from mirage.grammar.rules import Level, Primitive, Schema, Slot
 from mirage.induction.levels.edits.editor import Editor
 from mirage.induction.levels.hypothesis import with_category
-from mirage.induction.synthesis.bank import Case
+from mirage.induction.synthesis.pieces import Case
 from mirage.values.templates import Template, outline, slots_used
 
 _FEWEST = 20  # pairs

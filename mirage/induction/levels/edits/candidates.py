@@ -11,8 +11,8 @@ from mirage.grammar.rules import NUMBER, OPEN, Pattern, Primitive, Schema, Slot
 from mirage.induction.levels.edits.editor import Editor
 from mirage.induction.levels.holes import HOLE, Resolved, fill, resolve
 from mirage.induction.levels.tilings import Tiling, spans, tilings
-from mirage.induction.synthesis.bank import Case
 from mirage.induction.synthesis.margins import shared_ends
+from mirage.induction.synthesis.pieces import Case
 from mirage.induction.synthesis.programs import explained_by
 from mirage.parsing.ragged import Ints
 from mirage.values.decimals import NUMERAL

@@ -46,7 +46,7 @@ class Editor:
     def __post_init__(self) -> None:
         self.solver = TemplateSolver(self.examples, self.scorer.prior)
         self.synthesiser = Synthesiser(
-            1, self.stopped, math.inf if self.effort >= 1 else self.effort * BUDGET
+            1, self.stopped, math.inf if self.effort >= 1 else self.effort * BUDGET, self.examples.library
         )
 
     @property

@@ -101,9 +101,16 @@ class CategoryProposer:
 def _on_whole_lines(scorer: Scorer, task: Task, effort: float) -> Hypothesis:
     editor = _editor(scorer, replace(task.grammar, copy_through=True, tables=()), task)
     editor.effort = effort
-    if spelling := spelled_out(scorer.examples, IntegerLearner(task.seed, task.stopped)):
+    is_written = any(
+        writer.name.endswith(("_name", "_numeral")) for writer in scorer.examples.library.writers
+    )
+    if is_written:
+        rewrite_output(editor, depth=2)
+    is_done = editor.best.right.mean() >= _NEARLY
+    if not is_done and (spelling := spelled_out(scorer.examples, IntegerLearner(task.seed, task.stopped))):
         return spelling
-    rewrite_output(editor, depth=2)
+    if not is_written:
+        rewrite_output(editor, depth=2)
     return editor.grammar if editor.grammar.tables else Hypothesis.of(task.grammar)
 
 

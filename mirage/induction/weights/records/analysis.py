@@ -10,8 +10,8 @@ from mirage.grammar.records import Records
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.rarities import is_near_copy, rare_words, words_in
 from mirage.induction.synthesis.explaining import Explanation, Synthesis
-from mirage.induction.synthesis.fragments import NUMBERS
-from mirage.induction.synthesis.holes import Case, Command, Fragment
+from mirage.induction.synthesis.holes import NUMBERS, Case, Command, Fragment
+from mirage.induction.synthesis.library import rules_of
 from mirage.induction.synthesis.numbers import Scale, number_of, number_phrases
 from mirage.induction.weights.records import splitting
 from mirage.induction.weights.records.items import MOSTLY
@@ -145,11 +145,11 @@ class _Fields:
         return 10 * len(self.explained[name].left) < len(self.values[name])
 
     def analysis(self) -> Analysis:
-        values, options, grammars = list[Value](), dict[int, list[Placed]](), dict(self.numbers)
+        values, options, grammars = list[Value](), dict[int, list[Placed]](), dict[str, RuleSet]()
         for name, some in self.values.items():
             options |= {len(values) + number: [] for number in range(len(some))}
             for fragment in self.explained[name].fragments:
-                grammars |= fragment.needs
+                grammars |= {name: self._grammar(name, fragment) for name in fragment.asked}
                 for case, places in fragment.places.items():
                     options[len(values) + case] += [
                         Placed(some[case], fragment, *place) for place in dict.fromkeys(places)
@@ -157,10 +157,18 @@ class _Fields:
             values += some
         return Analysis(self.outputs, self.commands, values, placed(values, options, self.commands), grammars)
 
+    def _grammar(self, name: str, fragment: Fragment) -> RuleSet:
+        return (
+            fragment.needs.get(name)
+            or self.numbers.get(name)
+            or rules_of(self.synthesis.library.readers[name])
+        )
+
     def read_numbers(self) -> None:
         """Learn a grammar of numbers from the values that no numeral gives, and explain their fields again."""
         wanting = [value for name in self.values for value in self._unsaid_numbers(name)]
-        if len({value.text for value in wanting}) < self.synthesis.FEWEST_NUMBERS:
+        is_read = any(NUMBERS in grammar.all_grammars for grammar in self.analysis().grammars.values())
+        if len({value.text for value in wanting}) < self.synthesis.FEWEST_NUMBERS or is_read:
             return
         taken, scales = defaultdict[int, set[int]](set), defaultdict[str, dict[Fragment, Scale]](dict)
         for one in self.analysis().chosen.values():

@@ -72,13 +72,11 @@ def drafted(analysis: Analysis, texts: Sequence[str], base: RuleSet) -> Draft:
     known = {schema.category for schema in schemas.values()} | {choice.name for choice in implied}
     implied += [Choice(name, Form(("?",)), UNKNOWN, 0) for name in analysis.rows_of if name not in known]
     rules = list({id(schema): schema for schema in schemas.values()}.values())
-    asked = {name for schema in rules for slot in schema.slots for name in slot.accepts}
     grammar = replace(
         base,
         precedence=Precedence((Level(tuple(rules)),), weights=Weights()),
         records=replace(records, implied=tuple(sorted(implied, key=lambda choice: choice.name))),
-        grammars=tuple((name, inner) for name, inner in analysis.grammars.items() if name in asked),
-    )
+    ).holding(analysis.grammars)
     return Draft(grammar, tagged, tied)
 
 

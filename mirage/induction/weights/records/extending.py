@@ -143,7 +143,9 @@ def _grafted(
         given.grammars
     )
     try:
-        grammar = replace(given, precedence=precedence, records=records, grammars=tuple(grammars.items()))
+        grammar = replace(
+            given, precedence=precedence, records=records, grammars=tuple(sorted(grammars.items()))
+        )
     except GrammarError:  # the fresh reading gave an old name to something else
         return None
     examples = [one for one in fresh.tagged[0] if all(_bare(found.schema) in known for found in one.found)]

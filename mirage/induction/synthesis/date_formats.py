@@ -1,0 +1,106 @@
+"""The formats in which each of some texts is a date or a time."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from mirage.induction.synthesis.pieces import Piece, applied
+from mirage.values.expressions import Subgrammar
+
+# The orders that fields come in, a letter for each numeral, with the bits that each takes beyond the commonest.
+_DATES = {"Ymd": 0, "dmY": 0, "mdY": 0.1, "mdy": 6, "dmy": 6.1, "ymd": 7, "Ym": 5, "mY": 5, "Yj": 7}
+_TIMES = {"HMS": 0, "HM": 0}
+_ORDERS = (
+    {
+        a + b: bits
+        for date, bits in _DATES.items()
+        if "d" in date
+        for t in _TIMES
+        for a, b in ((date, t), (t, date))
+    }
+    | {"mdHMSY": 1}
+    | _DATES
+    | dict.fromkeys(_TIMES, 4)
+)
+# … and those of one numeral, by its digits.
+_RUN_TOGETHER = {
+    14: ("YmdHMS",), 12: ("YmdHM",), 10: ("s",), 9: ("s",),
+    8: ("Ymd", "dmY", "mdY"), 6: ("ymd", "Ym", "HMS"), 4: ("HM",),
+}  # fmt: skip
+_READ, _STAR, _NAMES, _COMPACT = 5.0, 1.5, 0.5, 5.0  # bits: for any format; a star; a reader; and one numeral
+_MOST_NUMERALS, _WIDEST = 16, 14  # in a text; and characters between two fields
+_MILLISECONDS = re.compile(r"[0-9]{12,13}")
+
+
+def moments(text: Piece, readers: Mapping[str, Subgrammar]) -> list[Piece]:
+    """Each way to read a date or a time in every case, the likeliest first. Names of months and hours count."""
+    sources = [text]
+    for reader in filter(None, map(readers.get, ("month", "clock"))):
+        read = (applied(reader, source, bits=_NAMES) for source in list(sources))
+        sources += [piece for piece in read if piece and piece.texts not in [one.texts for one in sources]]
+    if all(map(_MILLISECONDS.fullmatch, text.texts)):
+        sources += filter(None, [applied("//", text, "1000", bits=_NAMES)])
+    found = dict[tuple[str, ...], Piece]()
+    for source in sources:
+        unread = (
+            2 * _NAMES * (len(sources) - 1 - sources.index(source))
+        )  # so `4:24 PM` is not taken for 04:24
+        for format, bits in _formats(source.texts[0]):
+            piece = applied("date", source, format, bits=_READ + bits + unread + _STAR * format.count("*"))
+            if piece and piece.cost < found.setdefault(piece.texts, piece).cost:
+                found[piece.texts] = piece
+    return sorted(found.values(), key=lambda piece: piece.cost)
+
+
+def _formats(text: str) -> Iterator[tuple[str, float]]:
+    """Those that one text could have, with their bits.
+
+    >>> [format for format, _ in _formats("on 31.12.2024")][:2]
+    ['* %d.%m.%Y', '*%d.%m.%Y']
+    """
+    parts = re.split(r"([0-9]+)", text.strip())
+    gaps, numerals = parts[::2], parts[1::2]
+    for at in range(len(numerals)) if len(numerals) <= _MOST_NUMERALS else ():
+        cores = [
+            (core, len(order), bits)
+            for order, bits in _ORDERS.items()
+            if _suits(order, numerals[at : at + len(order)], between := gaps[at + 1 : at + len(order)])
+            for core in _joined(order, between)
+        ]
+        orders = enumerate(_RUN_TOGETHER.get(len(numerals[at]), ()))
+        cores += [
+            ("%" + "%".join(order), 1, _COMPACT + rank / 10 + 3 * (len(order) == 2)) for rank, order in orders
+        ]
+        for core, size, bits in cores:
+            before, after = gaps[at], gaps[at + size]
+            starts = ["*" + _literal(before[-1]), "*"] if before else [""]
+            ends = ["*"] if at + size < len(numerals) or len(after) > 1 else [_literal(after), "*"]
+            yield from ((start + core + end, bits) for start in starts for end in ends)
+
+
+def _suits(order: str, numerals: Sequence[str], between: Sequence[str]) -> bool:
+    """Whether the numerals have the digits of these fields, and stand as close as those do."""
+    widths = [
+        (4, 4) if code == "Y" else (3, 3) if code == "j" else (1 + (code in "yMS"), 2) for code in order
+    ]
+    return (
+        len(numerals) == len(order)
+        and all(
+            least <= len(numeral) <= most for numeral, (least, most) in zip(numerals, widths, strict=True)
+        )
+        and all(
+            len(gap) <= (1 if code in "MS" else _WIDEST) for gap, code in zip(between, order[1:], strict=True)
+        )
+        and all(gap in ":.hm" for gap, code in zip(between, order[1:], strict=True) if code in "MS")
+    )
+
+
+def _joined(order: str, between: Sequence[str]) -> list[str]:
+    """The codes with what stands between them: as it is, and with a star for each word."""
+    plain = [_literal(gap) for gap in between]
+    loose = [re.sub(r"[^\W\d_]{2,}", "*", gap) for gap in plain]
+    both = (zip(order, [*gaps, ""], strict=True) for gaps in (loose, plain))
+    return list(dict.fromkeys("".join(f"%{code}{gap}" for code, gap in pairs) for pairs in both))
+
+
+def _literal(text: str) -> str:
+    return text.replace("%", "%%")

@@ -1,0 +1,224 @@
+"""The schemas that synthesis may call on one corpus: the user's own, and the library's in the corpus's language.
+
+Nothing is looked at until synthesis asks, and a file is parsed only once a corpus shows some of its words.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, cached_property
+from itertools import permutations
+from typing import cast
+
+from mirage.errors import SolveError
+from mirage.grammar.library import library_folder, schema, schema_paths
+from mirage.grammar.phrasebook import Span, folded
+from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.tokens import UNSPACED
+from mirage.parsing.reduction import subgrammar
+from mirage.parsing.subgrammars import PhraseReader
+from mirage.values.expressions import Subgrammar
+
+# The schemas that are tried, in each language that has them. Of two that read the same words, the first is preferred.
+READERS = (
+    "number", "month", "weekday", "ordinal", "clock", "time", "duration", "money", "mass", "distance", "volume",
+    "data_size", "year", "digits", "unit", "currency", "roman",
+)  # fmt: skip
+WRITERS = (
+    "month_name", "month_short", "weekday_name", "weekday_short", "half_day", "ordinal_digits", "number_name",
+    "ordinal_name", "year_name", "digit_names", "unit_name", "unit_symbol", "currency_name", "roman_numeral",
+)  # fmt: skip
+MEASURES = (
+    "duration",
+    "money",
+    "mass",
+    "distance",
+    "volume",
+    "data_size",
+)  # the readers of amounts with units
+COMMON = "common"  # the folder of the schemas that have no language
+_SHORTLIST = 3  # languages whose schemas are tried on the corpus
+_TRIED = 12  # texts on which each is tried
+_STEM = 4  # letters, from which a word counts where it is only part of a compound
+_WORDS = re.compile(r"[^\W\d_]+|[^\w\s!-#%-/:-@\[-`{-~]")  # and signs, as of currencies
+_RULE = re.compile(r"(?m)^[^\S\n]*([^#\n].*?) -> (.*)$")
+_NOT_TEXT = re.compile(r"\$\{(?:[^{}\"]|\"[^\"]*\")*\}|\$[\w<>:|]+| # .*")
+
+
+@dataclass(frozen=True, eq=False)
+class Library:
+    """For some of a corpus's `inputs` and `outputs`. With none, only the user's `own` schemas are offered."""
+
+    own: tuple[Subgrammar, ...] = ()
+    inputs: Sequence[str] = ()
+    outputs: Sequence[str] = ()
+
+    @cached_property
+    def readers(self) -> dict[str, Subgrammar]:
+        """By their names, those that find phrases in the inputs and give each a value."""
+        own = {one.name: one for one in self.own_readers}
+        found = (_readers_in(language, self.inputs) for language in _languages(self.inputs, READERS))
+        best = max(found, key=lambda some: _coverage(some.values(), self.inputs), default={})
+        return own | self._unless_named(best | _readers_in(COMMON, self.inputs))
+
+    @property
+    def own_readers(self) -> list[Subgrammar]:
+        return [one for one in self.own if not _is_program(one)]
+
+    @cached_property
+    def writers(self) -> list[Subgrammar]:
+        """Those that turn a value into text that the outputs may have. Several languages may have one name."""
+        words, languages = _words_in(self.outputs), (*_languages(self.outputs, WRITERS), COMMON)
+        names = (f"{language}/{name}" for language in languages for name in WRITERS)
+        found = (_called(name) for name in names if name in schema_paths() and _shown(name, words))
+        taken = {one.name for one in self.own}
+        return [*filter(_is_program, self.own), *(one for one in found if one.name not in taken)]
+
+    @cached_property
+    def reversed(self) -> "Library":
+        """The same with readers for the outputs."""
+        return Library((), self.outputs, self.inputs)
+
+    def reads_most(self, texts: Sequence[str]) -> bool:
+        """Whether most characters of some inputs lie in the readers' phrases."""
+        return 2 * _coverage(self.readers.values(), texts) > sum(map(len, texts[:_TRIED]))
+
+    @property
+    def ratios(self) -> Sequence[Fraction]:
+        """Those between two units of one dimension, from the least."""
+        return _unit_ratios() if self.inputs else ()
+
+    def _unless_named(self, found: dict[str, Subgrammar]) -> dict[str, Subgrammar]:
+        """Less any that would bring a second grammar of a name that one of the user's has."""
+        taken = {name: inner for one in self.own for name, inner in _held(one).items()}
+        return {
+            name: one
+            for name, one in found.items()
+            if all(taken.get(its, inner) == inner for its, inner in _held(one).items())
+        }
+
+
+NO_LIBRARY = Library()
+
+
+def rules_of(one: Subgrammar) -> RuleSet:
+    return cast(RuleSet, one.rules)
+
+
+def spans_in(text: str, reader: Subgrammar) -> list[Span]:
+    """The phrases that it reads, less those that are only a numeral."""
+    spans = cast(PhraseReader, reader.apply).spans(text)
+    return [
+        (start, stop, value)
+        for start, stop, value in spans
+        if not re.fullmatch(r"-?[\d.,]+", text[start:stop])
+    ]
+
+
+def _held(one: Subgrammar) -> dict[str, RuleSet]:
+    return {one.name: rules_of(one), **rules_of(one).all_grammars}
+
+
+def _is_program(one: Subgrammar) -> bool:
+    return rules_of(one).tokenizer.tokens == "line" and not rules_of(one).phrases
+
+
+@cache
+def _called(name: str) -> Subgrammar:
+    return subgrammar(name.partition("/")[2], schema(name, subgrammar))
+
+
+@cache
+def _vocabulary(name: str, is_written: bool) -> frozenset[str]:
+    """The words of a schema's patterns, or of its templates, and of the files that only it uses."""
+    text, language = schema_paths()[name].read_text(encoding="utf-8"), name.partition("/")[0]
+    sides = "\n".join(sides[is_written] for sides in _RULE.findall(text))
+    used = (f"{language}/{part}" for part in re.findall(r"(?m)^use (\w+)\s", text) if part not in READERS)
+    return frozenset(_WORDS.findall(folded(_NOT_TEXT.sub(" ", sides)))).union(
+        *(_vocabulary(n, is_written) for n in used)
+    )
+
+
+@cache
+def _lexicon(kinds: tuple[str, ...]) -> dict[str, list[str]]:
+    """For each word of the schemas of some kinds, the languages that have it."""
+    found = dict[str, dict[str, None]]()
+    for name in schema_paths():
+        language, _, kind = name.partition("/")
+        for word in _vocabulary(name, kinds is WRITERS) if kind in kinds and language != COMMON else ():
+            found.setdefault(word, {})[language] = None
+    return {word: list(languages) for word, languages in found.items()}
+
+
+def _words_in(texts: Sequence[str]) -> dict[str, int]:
+    """The words of some texts and the parts that those may have, each with the number of a text that has it."""
+    found = {word: number for number, text in enumerate(texts) for word in _WORDS.findall(folded(text))}
+    for word, number in list(found.items()):
+        least = 1 if UNSPACED.match(word) else _STEM
+        found |= {
+            word[a : a + n]: number for n in range(least, least + 8) for a in range(len(word[:60]) - n + 1)
+        }
+    return found
+
+
+def _languages(texts: Sequence[str], kinds: tuple[str, ...]) -> list[str]:
+    """The few that have most of the texts' words, in the library's order of preference."""
+    if not (words := _words_in(texts)):
+        return []
+    lexicon, scores = _lexicon(kinds), Counter[str]()
+    for word in words.keys() & lexicon.keys():
+        scores.update(dict.fromkeys(lexicon[word], len(word.encode()) - 1))  # one plain letter says nothing
+    ranked = sorted(scores, key=lambda language: (-scores[language], _rank(language)))
+    return sorted((one for one in ranked[:_SHORTLIST] if 2 * scores[one] > scores[ranked[0]]), key=_rank)
+
+
+def _rank(language: str) -> tuple[int, str]:
+    return [*_preferred(), language].index(language), language
+
+
+@cache
+def _preferred() -> list[str]:
+    text = (library_folder() / "languages.txt").read_text(encoding="utf-8")
+    return re.sub("#.*", "", text).split()
+
+
+def _shown(name: str, words: dict[str, int]) -> list[str]:
+    """Those of some words that a schema has, the longest first."""
+    known = _vocabulary(name, name.partition("/")[2] in WRITERS)
+    if name.startswith(COMMON):  # its words are letters that run together
+        return [word for word in words if {*word} <= {*"".join(known)}]
+    return sorted(known & words.keys(), key=lambda word: (-len(word), word))
+
+
+def _readers_in(language: str, texts: Sequence[str]) -> dict[str, Subgrammar]:
+    words, found = _words_in(texts), {}
+    for name in (name for kind in READERS if (name := f"{language}/{kind}") in schema_paths()):
+        rows = list(dict.fromkeys(words[word] for word in _shown(name, words)))
+        if any(spans_in(texts[row], _called(name)) for row in rows[:_TRIED]):
+            found[_called(name).name] = _called(name)
+    return found
+
+
+def _coverage(readers: Iterable[Subgrammar], texts: Sequence[str]) -> int:
+    """How many characters of the first texts lie in some phrase."""
+    spans = (
+        (row, span)
+        for one in readers
+        for row, text in enumerate(texts[:_TRIED])
+        for span in spans_in(text, one)
+    )
+    return len({(row, at) for row, (start, stop, _) in spans for at in range(start, stop)})
+
+
+@cache
+def _unit_ratios() -> list[Fraction]:
+    sizes, dimensions = (_called(f"{COMMON}/unit_{part}") for part in ("size", "dimension"))
+    found, output = dict[str, set[Fraction]](), rules_of(dimensions).output
+    for unit in output.values if output else ():
+        with suppress(SolveError):
+            top, _, bottom = sizes.apply(unit).partition("/")
+            found.setdefault(dimensions.apply(unit), set()).add(Fraction(top) / Fraction(bottom or 1))
+    return sorted({a / b for some in found.values() for a, b in permutations(some, 2)})

@@ -1,0 +1,63 @@
+"""Which readers bear on a hole. Each is tried on a few cases, since reading every command with all would be slow."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from mirage.induction.synthesis.holes import NUMBERS, Case, Hole
+from mirage.induction.synthesis.library import MEASURES, Library
+from mirage.values.decimals import NUMERAL
+from mirage.values.expressions import Subgrammar
+
+_PROBED = 24  # cases
+_NUMERALS = re.compile(r"[0-9]{1,20}(?:\.[0-9]{1,20})?")
+
+
+def readers_for(hole: Hole, left: Sequence[int], library: Library) -> list[Subgrammar]:
+    """The user's own; and the library's whose values give two of the wanted texts that are `left` in one way.
+
+    Numbers in words need only be there. A measure may also take over from copies, so that other units work too.
+    """
+    uncopied = _distinct([hole[number] for number in left])
+    amounts = _distinct([case for case in hole[: 4 * _PROBED] if NUMERAL.fullmatch(case.wanted)])
+    own = [
+        one for one in library.own_readers if any(_ways(case, one) for case in _distinct(hole[: 4 * _PROBED]))
+    ]
+    found = dict.fromkeys(own)
+    for reader in library.readers.values() if uncopied or amounts else ():
+        wanted = defaultdict[object, set[str]](set)
+        for case in [*uncopied, *amounts * (reader.name in MEASURES)]:
+            for way in _ways(case, reader):
+                wanted[way].add(case.wanted)
+        if max(map(len, wanted.values()), default=0) >= 2 or (reader.name == NUMBERS and wanted):
+            found[reader] = None
+    return list(found)
+
+
+def _distinct(cases: Sequence[Case]) -> list[Case]:
+    return list({case.wanted: case for case in cases if case.wanted}.values())[:_PROBED]
+
+
+def _ways(case: Case, reader: Subgrammar) -> set[object]:
+    """How the reader's phrases might give a wanted text: as they are, by some numeral of theirs, or by a factor."""
+    command = case.command.read_by([reader])
+    worded = (
+        value for place, value in command.read[reader.name].items() if place not in case.command.numbers
+    )
+    return {
+        way for value in worded for way in _links(value, case.wanted, reader.name in (*MEASURES, NUMBERS))
+    }
+
+
+def _links(value: str, wanted: str, is_amount: bool) -> Iterator[object]:
+    numbers = set(map(Fraction, _NUMERALS.findall(wanted)))
+    own = list(map(Fraction, _NUMERALS.findall(value)))
+    if is_amount:
+        yield from (number / own[0] for number in numbers if own and own[0] and number)
+    elif any(map(str.isalpha, value)) or not own:
+        yield from ["text"] * (
+            "".join(filter(str.isalnum, value.casefold())) in "".join(filter(str.isalnum, wanted.casefold()))
+        )
+    else:
+        yield from (f"numeral {at}" for at, number in enumerate(own) if number and number in numbers)
