@@ -38,6 +38,7 @@ _COMMA_NUMERALS = """\
   $n<digits>:grouped -> $n : integer
   $a<digits> - $b<digits> -> range : grouped  # 100-200 is not one number, and nothing can compute with this
   $n<digits> {group}$g:groups -> ${{within($n, 1, 999)}}$g : grouped
+  $a<digits> - $b<digits> -> range : groups
   $g:three {group}$r:groups -> $g$r : groups
   $g:three -> $g : groups
   $d<digits> -> ${{three($d)}} : three"""
@@ -124,7 +125,7 @@ def number(language: Language) -> Schema:
         "  $a<digits> / $b<digits> -> ${$a / $b} : amount",
         *_spoken_decimals(language),
         "",
-        *(numerals.splitlines() if has_comma else ["  $n<number> -> $n : numeral"]),
+        *(numerals.splitlines() if has_comma else ["  $n<number> -> ${$n + 0} : numeral"]),
         "",
         *(line for value, words in scales.items() for line in naming(words, value, "scale")),
         *language.more_rules("number"),
