@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from mirage.grammar.rules import NUMBER, Slot
 from mirage.interface import Grammar
+from mirage.values import dates, numerals
 from mirage.values.expressions import OUTPUT, Call, Case, Expression, Recursion, Table, call
 from mirage.values.operators import OPERATORS, Operator
 from mirage.values.slices import Ref
@@ -29,6 +30,14 @@ _COUNTS = ("1", "2", "3")
 _NESTED = 0.25  # the chance that a call's result is the argument of another
 
 
+def drawn_operators() -> list[Operator]:
+    """All but those for dates, notations and ranges, which seldom have a result on random text."""
+    picky = (dates.__name__, numerals.__name__)
+    return [
+        one for one in OPERATORS.values() if one.function.__module__ not in picky and one.name != "within"
+    ]
+
+
 class Expressions:
     """Draws calls, and the tables that they may look things up in. `outputs` are words for tables to give."""
 
@@ -44,7 +53,7 @@ class Expressions:
         if self.tables and self.rng.random() < 0.3:
             result = Call(self.rng.choice(self.tables), (argument,))
         else:
-            suited = [one for one in OPERATORS.values() if (one.parameters[0] in _NUMBERS) == numeric]
+            suited = [one for one in drawn_operators() if (one.parameters[0] in _NUMBERS) == numeric]
             result = self._call(self.rng.choice(suited), argument, numbers)
         return self.around(result, slots) if self.rng.random() < _NESTED else result
 

@@ -6,6 +6,7 @@ import pytest
 
 from mirage.errors import GrammarError
 from mirage.generate import AWKWARD, FORMAT_2, GrammarOptions, random_grammar
+from mirage.generate_expressions import drawn_operators
 from mirage.grammar import Grammar, Ref
 from mirage.grammar.tokens import NAMED
 from mirage.parsing.sampling import sample_examples
@@ -91,7 +92,9 @@ def test_every_operator_is_drawn_even_a_new_one(monkeypatch):
     monkeypatch.setitem(OPERATORS, "novel", Operator("novel", lambda text, unheard_of: text, 1))
     options = replace(FORMAT_2, integer=0, shapes=1, expressions=1, computed=1)
     schemas = (schema for seed in range(150) for schema in random_grammar(seed, options).schemas)
-    assert {call.function.name for schema in schemas for call in schema.calls} >= set(OPERATORS)
+    drawn = {one.name for one in drawn_operators()}
+    assert {"novel", "pad", "upper"} <= drawn
+    assert {call.function.name for schema in schemas for call in schema.calls} >= drawn
 
 
 @pytest.mark.parametrize("awkward", [False, True])

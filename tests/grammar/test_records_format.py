@@ -153,7 +153,7 @@ def test_a_mistake_has_its_line_and_cause(right, wrong, cause):
         ("2\nweighted\n $x<digits> -> $x", "for records only"),
         ("3\nrecords", "needs a head"),
         ("3\nlist all", "need a section `records`"),
-        ("3\nprimitives\n a -> A\ngrammar inner", "only a grammar of records can hold other grammars"),
+        ("3\nprimitives\n a -> A\ngrammar inner\ngrammar inner", "two grammars are called `inner`"),
     ],
 )
 def test_a_part_that_does_not_belong_has_its_line(text, cause):

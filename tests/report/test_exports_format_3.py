@@ -142,7 +142,7 @@ def test_records_with_passes_implied_values_and_every_kind_of_sub_grammar():
     commands += ["twenty two dark red a please", "one plus one"]
     outputs = " ".join(filter(None, agreed(NESTED, commands)))
     assert all(part in outputs for part in ("INNER", "outer", '"2"', "22]", "cat x", "stop(", ", 1]"))
-    within = replace(NESTED, grammars=(*NESTED.grammars[:-1], ("graph", INNER)))
+    within = replace(NESTED, grammars=tuple((dict(NESTED.grammars) | {"graph": INNER}).items()))
     assert agreed(within, ["two big"]) == ['{"all": [["<B>", 2]]}']
 
 
