@@ -4,7 +4,16 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from mirage.grammar import Grammar, Ordering
-from mirage.grammar.abridging import commonest, count_cues, describe_weights, format_rules
+from mirage.grammar.abridging import (
+    commonest,
+    count_cues,
+    describe_origin,
+    describe_weights,
+    heading,
+    is_given,
+    rule_lines,
+    shown_grammars,
+)
 from mirage.grammar.rules import format_pattern
 from mirage.grammar.spelling import counted
 from mirage.grammar.tokens import NAMED
@@ -52,6 +61,8 @@ def describe(result: "Result", seconds: float) -> Iterator[str]:
     yield from _rules(grammar)
     yield f"Method: {result.method}. Tokens: {tokens if tokens in NAMED else repr(tokens)}. Values: {grammar.values}."
     yield f"Explained: {_fit(result.fit)} examples, with {describe_size(grammar)}."
+    if used := _used(grammar):
+        yield f"Used: {', '.join(used.values())}."
     if result.untried:
         yield f"Untried: there was no time to solve {result.untried:,} of them."
     if grammar.records and grammar.weights:
@@ -127,6 +138,8 @@ def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
         "stop_reason": result.stop_reason,
         "seconds": round(seconds, 3),
     }
+    if used := _used(grammar):
+        summary["used"] = list(used)
     if grammar.weights:
         summary["weights"] = [schema.weight for schema in grammar.schemas]
     return summary | (
@@ -136,21 +149,30 @@ def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
 
 def _rules(grammar: Grammar) -> Iterator[str]:
     """The file's text without its evidence and its sub-grammars, and with long sections cut short."""
-    text = format_rules(grammar).partition("\ngrammar ")[0]
+    text = "\n".join(rule_lines(grammar))
     settings, *sections = (section.splitlines() for section in text.split("\n\n"))
     if grammar.weights and (rarer := len(grammar.schemas) - _MOST_WEIGHTED) > 0:
-        common = format_rules(commonest(grammar, _MOST_WEIGHTED)).split("\n\n")[-1].splitlines()
+        common = "\n".join(rule_lines(commonest(grammar, _MOST_WEIGHTED))).split("\n\n")[-1].splitlines()
         sections[-1] = [*common, f"  … and {counted(rarer, 'rarer rule')}"]
     yield from settings[2:]
     listed = {f"table {table.name}": len(table.entries) for table in grammar.all_tables}
     listed["primitives"] = len(grammar.primitives)
-    for heading, *lines in sections:
-        count = len(lines) if grammar.records and heading != "weighted" else listed.get(heading, 0)
+    for title, *lines in sections:
+        count = len(lines) if grammar.records and title != "weighted" else listed.get(title, 0)
         if count:
-            yield from _some(heading, [line[2:] for line in lines[:count]], _MOST_PRIMITIVES)
-        yield from lines[count:] if count or not lines else (heading, *lines)
-    yield from (f"grammar {name}  # {describe_size(inner)}" for name, inner in grammar.grammars)
+            yield from _some(title, [line[2:] for line in lines[:count]], _MOST_PRIMITIVES)
+        yield from lines[count:] if count or not lines else (title, *lines)
+    yield from (heading(name, inner) for name, inner in shown_grammars(grammar).items())
     yield ""
+
+
+def _used(grammar: Grammar) -> dict[str, str]:
+    """The library's schemas and the user's lists, each by its name and in words."""
+    return {
+        inner.source or name: inner.source or f"{name} ({describe_origin(inner)})"
+        for name, inner in shown_grammars(grammar).items()
+        if is_given(inner)
+    }
 
 
 def _hard_fields(result: "Result") -> Iterator[str]:
@@ -177,9 +199,9 @@ def _lines(grammar: Grammar) -> list[str]:
     return [*map(str, grammar.rules), *(line for table in grammar.all_tables for line in format_table(table))]
 
 
-def _some(heading: str, items: list[str], most: int) -> Iterator[str]:
+def _some(title: str, items: list[str], most: int) -> Iterator[str]:
     if items:
-        yield heading
+        yield title
         yield from (f"  {item}" for item in items[:most])
     if len(items) > most:
         yield f"  … and {len(items) - most:,} more"

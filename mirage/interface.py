@@ -1,7 +1,7 @@
 """`Grammar` and `Derivation`: rules, their file and their parsers behind the one interface that users see."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -33,6 +33,9 @@ class Derivation(Parse):
     """How a command was solved. Print it, or read `steps` and `output`."""
 
     output_table: Table | None = field(default=None, repr=False, kw_only=True)
+    read_as: str = field(
+        default="", repr=False, kw_only=True
+    )  # the command after `reads`, if that changed it
 
     @property
     def output_line(self) -> str:
@@ -43,7 +46,7 @@ class Derivation(Parse):
 
     def __str__(self) -> str:
         last = f"\ntable output   {line}   {self.output}".rstrip() if (line := self.output_line) else ""
-        return self._describe_steps() + last
+        return f"read as: {self.read_as}\n" * bool(self.read_as) + self._describe_steps() + last
 
     def _describe_steps(self) -> str:
         return super().__str__()
@@ -97,10 +100,22 @@ class Grammar(RuleSet):
 
     def trace(self, command: Text) -> Derivation:
         """Each step from `command` to its output."""
-        return Derivation(**vars(self._parsed(command)), output_table=self.output)
+        return Derivation(
+            **vars(self._parsed(command)), output_table=self.output, read_as=self.read_as(command)
+        )
 
     def _parsed(self, command: Text) -> Parse:
         return self.compiled.parse(command) if self.weights else solved(self, command)
+
+    def using(self, *names: files.StrPath, warn: Callable[[str], object] = lambda message: None) -> "Grammar":
+        """With other sub-grammars in place of those of the same names: schemas, grammar files, lists or tables.
+
+        A file is named by its stem. `warn` is told what was doubtful in it.
+        """
+        from mirage.grammar.replacing import with_replaced  # loads lark
+        from mirage.uses import used
+
+        return Grammar.of(with_replaced(self, used(names, warn), subgrammar))
 
     def save(self, path: files.StrPath) -> None:
         files.write_text(path, str(self))
@@ -138,6 +153,8 @@ class Grammar(RuleSet):
 
     def __repr__(self) -> str:
         tables = f", {len(self.all_tables)} tables" * bool(self.all_tables)
+        if self.phrases:
+            return f"<Grammar: {len(self.phrases.rules)} rules for phrases{tables}>"
         return f"<Grammar: {len(self.primitives)} primitives, {len(self.schemas)} schemas{tables}>"
 
     def _repr_html_(self) -> str:
@@ -158,6 +175,12 @@ class Grammar(RuleSet):
     @cached_property
     def answerer(self) -> Answerer:
         return Answerer(self)
+
+    def read_as(self, command: Text) -> str:
+        """A command as the sub-grammars of `reads` leave it; nothing if they find no phrase to change."""
+        if not (self.tokenizer.reads and isinstance(command, str)):
+            return ""
+        return "" if (text := self.tokenizer.read(command)) == command else text
 
     def matches(self, output: str | None, expected: Text, match: Match = "exact") -> bool:
         """Whether an output is the expected one: to the character, token for token, or fact for fact."""

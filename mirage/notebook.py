@@ -15,7 +15,7 @@ from mirage.grammar.rules import format_pattern
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.spelling import counted
 from mirage.grammar.weights_syntax import format_weight
-from mirage.grammar.writing import describe_category, describe_size, format_table
+from mirage.grammar.writing import describe_category, describe_size, format_phrasebook, format_table
 from mirage.parsing.reduction import Node, Parse
 from mirage.values.expressions import Table
 
@@ -76,6 +76,7 @@ def _environment() -> jinja2.Environment:
         records_syntax=records_syntax,
         describe_category=describe_category,
         describe_size=describe_size,
+        format_phrasebook=format_phrasebook,
         table_lines=_table_lines,
         tiers=_tiers,
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -71,7 +72,7 @@ class Solver:
         """Each step from `command` to its output, with the network's passes."""
         if self._loop is None:
             return Trace(**vars(self.grammar.trace(command)))
-        return next(self._loop.run([command])).trace()
+        return self._with_reading(next(self._loop.run([command])), command).trace()
 
     def attempts(self, commands: Iterable[Text]) -> Iterator[Attempt]:
         """Like `solve_many`, but each output comes with its error, its passes and any overruling."""
@@ -79,7 +80,9 @@ class Solver:
             raise SolveError("this takes a list of commands; for one command, call solve")
         remaining = iter(commands)
         while batch := list(islice(remaining, AT_ONCE)):
-            yield from self._loop.run(batch) if self._loop else self._reduce(batch)
+            yield from (
+                map(self._with_reading, self._loop.run(batch), batch) if self._loop else self._reduce(batch)
+            )
 
     def answered(self, commands: Sequence[Text]) -> Iterator[tuple[Attempt, Answer]]:
         """Each attempt with its confidence, which is 0 where the network's output is not that of the rules."""
@@ -90,6 +93,12 @@ class Solver:
                 yield attempt, Answer(attempt.output, 0.0, ("the network's output is not that of the rules",))
             else:
                 yield attempt, answer
+
+    def _with_reading(self, attempt: Attempt, command: Text) -> Attempt:
+        """A loop sees a command only as `reads` leaves it, so its trace is told of that here."""
+        if attempt.output is None or not (text := self.grammar.read_as(command)):
+            return attempt
+        return replace(attempt, trace=partial(replace, attempt.trace(), read_as=text))
 
     def _reduce(self, commands: Sequence[Text]) -> Iterator[Attempt]:
         outputs = map(self._output, commands) if len(commands) <= FEW else self.grammar.solve_many(commands)

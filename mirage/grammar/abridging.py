@@ -8,7 +8,7 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.spelling import counted, quote
 from mirage.grammar.weights import OTHER, ROLES, Weights
 from mirage.grammar.weights_syntax import format_weight
-from mirage.grammar.writing import format_grammar
+from mirage.grammar.writing import describe_size, own_lines, subgrammar_lines
 
 CUE_HEADS = ("Role", "Cues", "The strongest: target, word and weight")
 _SKIPS = 48  # words that are shown
@@ -17,10 +17,51 @@ _CUES = 3  # that are shown for each role
 
 
 def format_rules(grammar: RuleSet) -> str:
-    """The grammar's file without its quoting, evidence, experience and history, and the sections `skip` and `cues`."""
+    """The grammar's file without its quoting, evidence, experience and history, and the sections `skip` and `cues`.
+
+    A schema of the library and a user's list each take one line.
+    """
+    lines, shown = rule_lines(grammar), shown_grammars(grammar)
+    if given := [heading(name, inner) for name, inner in shown.items() if is_given(inner)]:
+        lines += ["", *given]
+    for name, inner in shown.items():
+        lines += [] if is_given(inner) else ["", *subgrammar_lines(name, inner)]
+    return "\n".join(lines) + "\n"
+
+
+def rule_lines(grammar: RuleSet) -> list[str]:
+    """The lines of `format_rules` that stand above the sub-grammars."""
     weights = grammar.weights and Weights(whole=grammar.weights.whole)
     precedence = Precedence(grammar.precedence.levels, weights=weights)
-    return format_grammar(replace(grammar, precedence=precedence, history=(), experience=None, quoting=None))
+    return own_lines(replace(grammar, precedence=precedence, history=(), experience=None, quoting=None))
+
+
+def is_given(grammar: RuleSet) -> bool:
+    """Whether a sub-grammar is the library's or a user's list, whose rules a reader need not see."""
+    return bool(grammar.source) or grammar.is_list
+
+
+def shown_grammars(grammar: RuleSet) -> dict[str, RuleSet]:
+    """Its sub-grammars, less those that only the library's schemas need."""
+    needed = set(grammar.own_grammars)
+    for name, inner in grammar.all_grammars.items():
+        needed.update(inner.own_grammars if name in needed and not is_given(inner) else ())
+    return {name: inner for name, inner in grammar.all_grammars.items() if name in needed}
+
+
+def describe_origin(grammar: RuleSet) -> str:
+    """Such as `the library's en/month`, `a list of 12 entries` or `3 rules`."""
+    if grammar.phrases and grammar.is_list and not grammar.source:
+        count = len(grammar.phrases.rules)
+        return f"a list of {count:,} {'entry' if count == 1 else 'entries'}"
+    return f"the library's {grammar.source}" if grammar.source else describe_size(grammar)
+
+
+def heading(name: str, grammar: RuleSet) -> str:
+    """A sub-grammar in one line."""
+    return f"grammar {name}  " + (
+        f"@from {grammar.source}" if grammar.source else f"# {describe_origin(grammar)}"
+    )
 
 
 def commonest(grammar: RuleSet, count: int) -> RuleSet:

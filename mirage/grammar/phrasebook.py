@@ -17,6 +17,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import NamedTuple, cast
 
 from mirage.errors import GrammarError, SolveError
@@ -29,6 +30,8 @@ from mirage.values.text import Tokens, read_text, render
 WHOLE = ""  # the category of the rules that read a whole phrase
 _DEEPEST = 64  # categories within one another
 _PREFIX = 3  # characters by which a category is ruled out at a glance
+_LISTED_PREFIX = 40
+_NO_GAP = re.compile(r"[^\s\-\u00ad\u2010\u2011]")
 _SPACES, _GAP = re.compile(r"[^\S\n]*"), re.compile(r"(?:[^\S\n]|[-\u00ad\u2010\u2011])*")
 _NUMERALS = {DIGITS: re.compile(r"[0-9]+"), NUMBER: WRITTEN}
 _IN_NUMERAL = re.compile(r"(?<=[0-9])(?=[.,:]?[0-9])|(?<=[0-9][.,:])(?=[0-9])")
@@ -55,6 +58,22 @@ class PhraseRule:
         return render(cast(Tokens, evaluate(self.template, [read_text(text) for text in texts])))
 
     @property
+    def slots(self) -> list[Slot]:
+        return [item for item in self.pattern if isinstance(item, Slot)]
+
+    @property
+    def words(self) -> list[str]:
+        """The first of each choice that is not optional."""
+        return [item.words[0] for item in self.pattern if isinstance(item, OneOf) and not item.optional]
+
+    @property
+    def openings(self) -> set[str]:
+        """What a phrase of it may start with: all of it, if it has no choice; or a word; or for a slot, nothing."""
+        if all(isinstance(item, OneOf) and item == OneOf(item.words[:1]) for item in self.pattern):
+            return {" ".join(self.words)}
+        return {word for item in self.openers for word in (item.words if isinstance(item, OneOf) else [""])}
+
+    @property
     def openers(self) -> Iterator[OneOf | Slot]:
         """The items that may come first."""
         for item in self.pattern:
@@ -76,10 +95,10 @@ class Phrasebook:
     listed: bool = False
     inner: Mapping[str, "Phrasebook"] = field(default_factory=dict, compare=False, repr=False)
 
-    def value(self, text: str) -> str:
+    def value(self, text: str, category: str = WHOLE) -> str:
         """That of a text which is one phrase, or else a `SolveError`."""
         text = text.strip()
-        if (found := _Parser(self, folded(text), {}).readings(WHOLE, 0).get(len(text))) is None:
+        if (found := _Parser(self, folded(text), {}).readings(category, 0).get(len(text))) is None:
             raise SolveError(f"no rule reads {text[:60]!r} as one phrase")
         return found
 
@@ -138,20 +157,23 @@ class Phrasebook:
         return {name: starts(name, ()) for name in self.categories}
 
     @cached_property
+    def _reach(self) -> int:
+        """The characters by which rules are looked up. The entries of a list, such as codes, may start alike."""
+        return _LISTED_PREFIX if self.listed else _PREFIX
+
+    @cached_property
     def _index(self) -> dict[tuple[str, str], list[int]]:
-        """The numbers of the rules, by their category and the start of their first word; or nothing, for a slot."""
+        """The numbers of the rules, by their category and the start of what they read, less any gaps."""
         found = defaultdict[tuple[str, str], list[int]](list)
         for number, rule in enumerate(self.rules):
-            words = (
-                word for item in rule.openers for word in (item.words if isinstance(item, OneOf) else [""])
-            )
-            for start in {folded(word)[:_PREFIX] for word in words}:
+            for start in {_ahead(folded(text), 0, self._reach) for text in rule.openings}:
                 found[rule.category, start].append(number)
         return dict(found)
 
     def rules_at(self, category: str, text: str, at: int) -> list[PhraseRule]:
         """Those of a category's rules that may apply at a position, in their order."""
-        keys = ((category, text[at : at + size]) for size in range(_PREFIX + 1))
+        ahead = _ahead(text, at, self._reach)
+        keys = ((category, ahead[:size]) for size in range(len(ahead) + 1))
         return [self.rules[n] for n in sorted({n for key in keys for n in self._index.get(key, ())})]
 
 
@@ -166,9 +188,8 @@ def listing(entries: Iterable[tuple[str, str]]) -> Phrasebook:
         words = [(word,) for word in phrase.split()]
         return tuple(map(OneOf, words if _TOUCHING.isdisjoint(words) else [(phrase,)]))
 
-    return Phrasebook(
-        tuple(PhraseRule(pattern(key), read_text(value)) for key, value in entries), listed=True
-    )
+    rules = (PhraseRule(pattern(key), read_text(value)) for key, value in entries)
+    return Phrasebook(tuple(rules), listed=True)
 
 
 class _Parser:
@@ -240,6 +261,12 @@ def folded(text: str) -> str:
     """
     small = text.lower() if text.isascii() else "".join(letter.lower()[0] for letter in text)
     return small.replace("’", "'").replace("ς", "σ")
+
+
+@lru_cache(maxsize=1 << 10)
+def _ahead(text: str, at: int, count: int) -> str:
+    """So many characters from a position on, but for spaces and hyphens."""
+    return "".join(found[0] for found in islice(_NO_GAP.finditer(text, at), count))
 
 
 def is_boundary(text: str, at: int) -> bool:

@@ -176,6 +176,11 @@ class RuleSet:
         )
 
     @cached_property
+    def all_calls(self) -> tuple[Call, ...]:
+        """Those in its own templates and tables."""
+        return (*self._calls, *(call for table in self.all_tables for call in table.calls))
+
+    @cached_property
     def _calls(self) -> tuple[Call, ...]:
         forms = self.records.forms if self.records else ()
         owners = (*self.schemas, *forms, *(self.phrases.rules if self.phrases else ()))
@@ -184,10 +189,14 @@ class RuleSet:
     @cached_property
     def _held(self) -> list[tuple[str, "RuleSet"]]:
         """The sub-grammars that its own rules, tables and tokenizer name."""
-        calls = (*self._calls, *(call for table in self.all_tables for call in table.calls))
-        functions = dict.fromkeys((*self.tokenizer.reads, *(call.function for call in calls)))
+        functions = dict.fromkeys((*self.tokenizer.reads, *(call.function for call in self.all_calls)))
         called = ((one.name, cast(RuleSet, one.rules)) for one in functions if isinstance(one, Subgrammar))
         return [*self.grammars, *called]
+
+    @cached_property
+    def own_grammars(self) -> dict[str, "RuleSet"]:
+        """Its sub-grammars, without those that only they need."""
+        return dict(self._held)
 
     @cached_property
     def all_grammars(self) -> dict[str, "RuleSet"]:
@@ -211,9 +220,15 @@ class RuleSet:
     def output(self) -> Table | None:
         """The table that turns a whole command's value into the answer."""
         if self.phrases:
-            read = Call(Subgrammar("phrases", None, self.phrases.value), (Ref(0),))
+            alone = RuleSet(phrases=self.phrases, grammars=self.grammars)
+            read = Call(Subgrammar("phrases", alone, self.phrases.value), (Ref(0),))
             return Table(OUTPUT, cases=(Case((read,)),))
         return next((table for table in self.tables if table.name == OUTPUT), None)
+
+    @property
+    def is_list(self) -> bool:
+        """Whether it is a user's own list or table."""
+        return bool(self.phrases and self.phrases.listed)
 
     @cached_property
     def has_shapes(self) -> bool:

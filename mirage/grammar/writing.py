@@ -37,12 +37,21 @@ _HEADINGS = (
 
 def format_grammar(grammar: RuleSet) -> str:
     """The grammar's file: in format 2 if that can hold it, and in format 1 if it joins its output as only that does."""
-    version = 1 if grammar.tokenizer.joins else VERSION if grammar.needs_format_3 else 2
-    lines = [f"mirage-grammar {version}", *_sections(grammar, version)]
+    lines = own_lines(grammar)
     for name, inner in grammar.all_grammars.items():
-        heading = f"grammar {name}" + f"  @from {inner.source}" * bool(inner.source)
-        lines += ["", heading, *(f"  {line}".rstrip() for line in _sections(inner, version))]
+        lines += ["", *subgrammar_lines(name, inner)]
     return "\n".join(lines) + "\n"
+
+
+def own_lines(grammar: RuleSet) -> list[str]:
+    """Those of its file that stand above its sub-grammars."""
+    version = 1 if grammar.tokenizer.joins else VERSION if grammar.needs_format_3 else 2
+    return [f"mirage-grammar {version}", *_sections(grammar, version)]
+
+
+def subgrammar_lines(name: str, grammar: RuleSet) -> list[str]:
+    heading = f"grammar {name}" + f"  @from {grammar.source}" * bool(grammar.source)
+    return [heading, *(f"  {line}".rstrip() for line in _sections(grammar, VERSION))]
 
 
 def _sections(grammar: RuleSet, version: int) -> list[str]:

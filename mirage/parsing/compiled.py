@@ -16,7 +16,6 @@ from mirage.parsing import kernels as k
 from mirage.parsing.ragged import Floats, Ints, Ragged, Symbols, Texts, encode, encode_text, starts_of
 from mirage.parsing.reduction import (
     Parse,
-    checked,
     first_written,
     parse_of,
     parse_of_record,
@@ -171,7 +170,7 @@ class CompiledGrammar:
         """The best derivation of a weighted grammar's command, from the compiled chart or lattice."""
         words, gaps = self.grammar.tokenize(command), self.grammar.tokenizer.gaps(command)
         if self.grammar.records:
-            return parse_of_record(self.grammar, self.tagger.readings(checked(words), gaps), words)
+            return parse_of_record(self.grammar, self.tagger, words, gaps)
         return parse_of(self.grammar, self.chart.parse(words).best, words, gaps)
 
     def solve_many(self, commands: Sequence[Text]) -> list[str | None]:
@@ -191,9 +190,7 @@ class CompiledGrammar:
     def _record(self, command: Text) -> str | None:
         words, gaps = self.grammar.tokenize(command), self.grammar.tokenizer.gaps(command)
         try:
-            return self.grammar.render(
-                first_written(self.grammar, self.tagger.readings(checked(words), gaps))[-1]
-            )
+            return self.grammar.render(first_written(self.grammar, self.tagger, words, gaps)[-1])
         except SolveError:
             return None
 

@@ -8,20 +8,26 @@ a span that is reduced to one item inside a command is reduced in the same way w
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import combinations
+from typing import cast
 
 from mirage.errors import SolveError
+from mirage.grammar.phrasebook import Phrasebook
 from mirage.grammar.rules import MAX_COMMAND, Schema, Slot
 from mirage.grammar.ruleset import RuleSet, body
 from mirage.grammar.tokens import Text
 from mirage.parsing.familiarity import Familiarity
 from mirage.parsing.goals import Cut, GoalGraph, Need, OutOfSteps
+from mirage.parsing.phrase_inversion import PhraseFinder
 from mirage.parsing.preimages import Goal, exhaustive, meets, obstacle
 from mirage.parsing.record_inversion import RecordUnevaluator
 from mirage.parsing.reduction import Parse, derive
 from mirage.parsing.sampling import parser_of, spell_out
 from mirage.parsing.skeletons import of_parse
+from mirage.parsing.subgrammars import token_bounds
 from mirage.parsing.unevaluation import Unevaluator, WeightedUnevaluator
 from mirage.values.number import read_integer
 from mirage.values.slices import Ref
@@ -30,6 +36,7 @@ from mirage.values.text import GLUE, MAX_OUTPUT, Words
 
 STEPS = 1_000_000  # for one output; a step is a few microseconds
 _PHRASE_STEPS = 20_000  # for one value of a sub-grammar
+_COMPUTING_STEPS = 200_000  # … if it computes, as a schema of the library does
 _REMEMBERED = 200_000  # needs and checked commands that are kept from one output for the next
 _PIECES, _LETTERS = re.compile(r"\w+|\S"), re.compile(r"\S")
 _COPIED = re.compile(r"""[^\s"()\[\]{}]+""")  # brackets and quotes are left to templates
@@ -65,8 +72,8 @@ class Inverter:
         schemas = () if grammar.computes or grammar.weights else grammar.schemas
         self._search = _Search(grammar, schemas, grammar.tokenizer.split)
         self._familiarity = Familiarity(grammar) if familiar and grammar.experience else None
-        self._inner = {name: Inverter(inner, _PHRASE_STEPS) for name, inner in grammar.grammars}
-        self._phrases: dict[tuple[str, str], str | None] = {}
+        self._inner: dict[str, Inverter] = {}
+        self._inputs: dict[tuple[str, str], Sequence[str]] = {}
 
     def __getstate__(self) -> dict[str, object]:
         """For pickling and copying, without the compiled parser."""
@@ -87,6 +94,25 @@ class Inverter:
 
     def invert(self, output: Text, count: int | None = 1) -> Inversion:
         """Up to `count` of the shortest commands (None: all), or a `SolveError` that says why not."""
+        found = self._inversion(output, count)
+        return replace(found, commands=tuple(map(self._as_listed, found.commands)))
+
+    def _as_listed(self, command: str) -> str:
+        """With the phrases of a user's table in place of their values, where the grammar `reads` that table."""
+        words = self.grammar.tokenize(command) if self.grammar.tokenizer.reads else ()
+        for reader in (one for one in self.grammar.tokenizer.reads if cast(RuleSet, one.rules).is_list):
+            for start, stop in sorted(
+                combinations(range(len(words) + 1), 2), key=lambda run: run[0] - run[1]
+            ):
+                value = token_bounds(words[start:stop], self.grammar.tokenizer.gaps(command)[start:stop])[
+                    0
+                ].strip()
+                for phrase in self._inputs_for(reader.name, cast(RuleSet, reader.rules), value)[:1]:
+                    if self.grammar.tokenize(changed := command.replace(value, phrase)) == words:
+                        command = changed
+        return command
+
+    def _inversion(self, output: Text, count: int | None) -> Inversion:
         if count is not None and count < 1:
             raise SolveError(f"count must be 1 or more, or None for all, and is {count}")
         if self.grammar.computes or self.grammar.weights:
@@ -118,7 +144,7 @@ class Inverter:
     def _unevaluate(self, output: str, count: int | None) -> Inversion:
         advice = ""
         try:
-            if commands := self._unevaluator().commands(output):
+            if commands := self._commands(output):
                 commands.sort(key=self._strangeness)
                 return Inversion(tuple(commands[:count]), shortest=False, complete=False)
         except (OutOfSteps, RecursionError):
@@ -126,25 +152,33 @@ class Inverter:
         cause = "the rules have weights" if self.grammar.weights else "the rules compute"
         raise SolveError(f"no command found, though there may be one: {cause}{advice}")
 
-    def _unevaluator(self) -> Unevaluator:
-        if self.grammar.records:
-            return RecordUnevaluator(self.grammar, self.steps, self._parse, self._phrase)
+    def _commands(self, output: str) -> list[str]:
+        if self.grammar.phrases:
+            return self._finder.phrases(output, self.steps)
         if self.grammar.weights:
-            return WeightedUnevaluator(self.grammar, self.steps, self._parse)
-        return Unevaluator(self.grammar, self.steps)
+            kind = RecordUnevaluator if self.grammar.records else WeightedUnevaluator
+            return kind(self.grammar, self.steps, self._inputs_for, self._parse).commands(output)
+        return Unevaluator(self.grammar, self.steps, self._inputs_for).commands(output)
+
+    @cached_property
+    def _finder(self) -> PhraseFinder:
+        return PhraseFinder(cast(Phrasebook, self.grammar.phrases))
 
     @cached_property
     def _parse(self) -> Callable[[str], Parse]:
         return parser_of(self.grammar)
 
-    def _phrase(self, name: str, output: str) -> str | None:
-        """A command for which a sub-grammar gives an output, if one is found."""
-        if (name, output) not in self._phrases:
-            try:
-                self._phrases[name, output] = self._inner[name].invert(output).commands[0]
-            except SolveError:
-                self._phrases[name, output] = None
-        return self._phrases[name, output]
+    def _inputs_for(self, name: str, inner: RuleSet, output: str) -> Sequence[str]:
+        """The commands that are found for which a sub-grammar gives an output."""
+        if (name, output) not in self._inputs:
+            self._inputs[name, output] = ()
+            with suppress(SolveError):
+                if name not in self._inner:
+                    self._inner[name] = Inverter(inner, _COMPUTING_STEPS if inner.computes else _PHRASE_STEPS)
+                self._inputs[name, output] = (
+                    self._inner[name].invert(output, None if inner.phrases else 1).commands
+                )
+        return self._inputs[name, output]
 
     def _strangeness(self, command: str) -> int:
         if self._familiarity is None or self.grammar.weights:

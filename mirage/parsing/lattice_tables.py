@@ -152,7 +152,7 @@ class CompiledTagger:
 
     def __init__(self, grammar: RuleSet, phrases: Phrases) -> None:
         self.records, cues = grammar.records or Records(), (grammar.weights or Weights()).cues
-        heads, implied = self.records.heads, self.records.implied
+        self.phrases, heads, implied = phrases, self.records.heads, self.records.implied
         self._heads = _Chooser(heads, [head.head_targets for head in heads], cues)
         self._implied = _Chooser(implied, [[choice.implied_target] for choice in implied], cues)
         self._options: dict[str, list[int]] = {}

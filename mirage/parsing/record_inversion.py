@@ -17,6 +17,7 @@ from mirage.errors import SolveError
 from mirage.grammar.records import Choice, Form, Records
 from mirage.grammar.rules import Schema, Slot
 from mirage.grammar.ruleset import RuleSet
+from mirage.parsing.arguments import HOLE, Inputs
 from mirage.parsing.record_wording import Group, Phraser, Saying
 from mirage.parsing.reduction import Parse
 from mirage.parsing.unevaluation import Unevaluator
@@ -30,7 +31,6 @@ _MATCHES = 3  # that are kept of the ways to match the rest of an output
 _OPTIONS = 6  # ways to say one value
 _WORDINGS, _EFFORTS = 48, 4  # that are tried for one match, and the levels of effort that they go through
 _LONGEST = 400  # characters in a value
-_HOLE = "\0"
 _IDLE = "."  # a command, where no word is needed
 
 
@@ -71,19 +71,11 @@ Events = tuple[_Value | _Open | None, ...]
 
 
 class RecordUnevaluator(Unevaluator):
-    """`phrase(name, text)` is a command for which the sub-grammar of that name gives a text, or None."""
-
-    def __init__(
-        self,
-        grammar: RuleSet,
-        steps: int,
-        parse: Callable[[str], Parse],
-        phrase: Callable[[str, str], str | None],
-    ) -> None:
-        super().__init__(grammar, steps)
-        self.records, self.parse, self.phrase = grammar.records or Records(), parse, phrase
+    def __init__(self, grammar: RuleSet, steps: int, inputs: Inputs, parse: Callable[[str], Parse]) -> None:
+        super().__init__(grammar, steps, inputs)
+        self.records, self.parse = grammar.records or Records(), parse
         self.phraser = Phraser(grammar, random.Random(0))
-        self._guesses = [str(number) for number in range(13)]
+        self.guesses = [str(number) for number in range(13)]
         self._rules = defaultdict[str, list[Schema]](list)
         for schema in sorted(grammar.schemas, key=lambda one: (-(one.support or 0), -(one.weight or 0))):
             self._rules[schema.category or ""].append(schema)
@@ -93,7 +85,7 @@ class RecordUnevaluator(Unevaluator):
     def commands(self, output: str) -> list[str]:
         """One command that gives the output, or a `SolveError` that says at which stage the search failed."""
         table, fits = self.grammar.output, False
-        for text in self._keys_for(table, output) if table else [output]:
+        for text in self.keys_for(table, output) if table else [output]:
             self._text, self._matched = text, {}
             for head in sorted(self.records.heads, key=lambda head: -(head.support or 0)):
                 for events in self._match(self._items(head.form), 0):
@@ -102,7 +94,7 @@ class RecordUnevaluator(Unevaluator):
                         said = set[object]() if attempt % 3 == 2 else None
                         values = self._group(iter(events), _Open(), attempt >= _EFFORTS, said)
                         command = self.phraser.command(head, values, attempt % _EFFORTS) or _IDLE
-                        self._spend(10 * len(command))
+                        self.spend(10 * len(command))
                         with suppress(SolveError):
                             if self.parse(command).output == output:
                                 return [command]
@@ -119,7 +111,7 @@ class RecordUnevaluator(Unevaluator):
         names = [form.names[part.slot] if isinstance(part, Ref) else "" for part in parts]
         is_list = [False, *(name in self.records.listed for name in names), False]
         items: Todo = ()
-        for at, text in enumerate(outline(form.template, _HOLE).split(_HOLE)):
+        for at, text in enumerate(outline(form.template, HOLE).split(HOLE)):
             items += (_Literal(text, (is_list[at], is_list[at + 1])),)
             if is_list[at + 1]:
                 items += (_Members(names[at]),)
@@ -132,7 +124,7 @@ class RecordUnevaluator(Unevaluator):
         if not todo:
             return [()] * (at == len(self._text))
         if (todo, at) not in self._matched:
-            self._spend(3)
+            self.spend(3)
             self._matched[todo, at] = []  # an item that writes nothing may lead straight back here
             self._matched[todo, at] = list(islice(self._ways(todo, at), _MATCHES))
         return self._matched[todo, at]
@@ -183,7 +175,7 @@ class RecordUnevaluator(Unevaluator):
         ):
             yield (empty,)
         for plain in dict.fromkeys((_unescaped(text, self.grammar.quoting), text)):
-            for arguments in self._arguments((hole.part,), len(hole.names), plain):
+            for arguments in self.arguments((hole.part,), len(hole.names), plain):
                 values = tuple(_Value(hole.names[slot], arguments[slot]) for slot in slots)
                 yield from [values] * all(map(self._ways_to_say, values))
 
@@ -200,7 +192,7 @@ class RecordUnevaluator(Unevaluator):
         return self._options[value]
 
     def _sayings(self, schema: Schema, text: str) -> Iterator[Saying]:
-        for arguments in self._arguments(schema.template, len(schema.slots), text):
+        for arguments in self.arguments(schema.template, len(schema.slots), text):
             texts = tuple(map(self._typed, schema.slots, arguments))
             yield from [Saying(schema, texts)] * all(texts)
 
@@ -208,7 +200,8 @@ class RecordUnevaluator(Unevaluator):
         """What a command has where a slot holds a text; "" if nothing was found."""
         if slot.shape and self.phraser.has_shape(slot.shape, text):
             return text
-        return next(filter(None, (self.phrase(name, text) for name in sorted(slot.accepts))), "")
+        phrases = (self.inputs(name, self.grammar.own_grammars[name], text) for name in sorted(slot.accepts))
+        return next((some[0] for some in phrases if some), "")
 
     def _group(
         self,

@@ -23,6 +23,7 @@ from mirage.shapes import is_shape
 _EFFORTS = 4  # wordings that are tried for one record
 _SELDOM, _OFTEN = 0.1, 0.9  # bounds on the chance of an optional member, so that samples vary
 _ITEM = 5  # tokens that an item of a list is taken to need
+_NEW_PHRASE = 0.5  # the chance that a slot gets any phrase of its phrasebook, whatever the examples had
 _DRAWS = 8  # of a slot's texts, until one has its shape
 
 Option = TypeVar("Option", bound=Schema | Choice)
@@ -111,7 +112,8 @@ class RecordSampler:
 
     def _text(self, schema: Schema, slot: Slot, label: str) -> str:
         """Like what the slot held; or else a phrase of its sub-grammar, or a stand-in."""
-        held = self.held.get(label, {})
+        books = [name for name in sorted(slot.accepts) if self.grammar.own_grammars[name].phrases]
+        held = {} if books and self.rng.random() < _NEW_PHRASE else self.held.get(label, {})
         listed = [filler for filler in held if not is_shape(filler)]
         for filler in (
             self.rng.choices(list(held), list(held.values()), k=_DRAWS) if any(held.values()) else ()

@@ -54,7 +54,7 @@ class Phraser:
         self.gaps = experience.gaps
         values = [text for held in experience.slots.values() for text in held if not is_shape(text)]
         values += [" ".join(schema.words) for schema in grammar.schemas if not schema.slots]
-        values += [word for _, inner in grammar.grammars for word in inner.vocabulary]
+        values += [word for _, inner in grammar.grammars for word in (inner.phrases or inner).vocabulary]
         self._values = {text.casefold() for text in values}  # as cues, these would be read as values too
         self._known: dict[tuple[str, tuple[str, ...]], dict[str, float]] = {}
 

@@ -6,7 +6,7 @@ walk twice after jump  =>  P1 after jump  =>  P2        P1 = walk twice, P2 = P1
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
@@ -19,7 +19,7 @@ from mirage.parsing.best_chart import best_derivation
 from mirage.parsing.chart import Branch
 from mirage.parsing.matching import Phrases
 from mirage.parsing.subgrammars import PhraseReader
-from mirage.parsing.tagging import Reading, Tagger
+from mirage.parsing.tagging import Reading, RecordParser, Tagger, check_whole_phrases
 from mirage.values.expressions import Subgrammar
 from mirage.values.facts import Graph, constant
 from mirage.values.templates import Value
@@ -187,9 +187,8 @@ def solved(grammar: RuleSet, command: Text) -> Parse:
 
 def derive(grammar: RuleSet, words: Words, gaps: Sequence[str] | None = None) -> Parse:
     if grammar.records:
-        spaces = gaps or [" "] * len(words)
         return parse_of_record(
-            grammar, Tagger(grammar, phrases_of(grammar)).readings(checked(words), spaces), words
+            grammar, Tagger(grammar, phrases_of(grammar)), words, gaps or [" "] * len(words)
         )
     if grammar.weights:
         return parse_of(grammar, best_derivation(grammar, words), words, gaps)
@@ -239,9 +238,9 @@ def parse_of(grammar: RuleSet, best: Branch, words: Words, gaps: Sequence[str] |
     return Parse(words, tuple(steps), root, values, output, skipped=skipped, graph=graphs[root])
 
 
-def parse_of_record(grammar: RuleSet, readings: Iterable[Reading], words: Words) -> Parse:
+def parse_of_record(grammar: RuleSet, tagger: RecordParser, words: Words, gaps: Sequence[str]) -> Parse:
     """A step for each rule of the first reading that can be written, and a last one for its head."""
-    reading, said, value = first_written(grammar, readings)
+    reading, said, value = first_written(grammar, tagger, words, gaps)
     steps, values = list[Node](), dict[Node, Value]()
     for (schema, start, stop, slots), one in zip(reading.taken, said, strict=True):
         leaves = [Node(text, Primitive(words[a:b], read_text(text)), a, b) for a, b, text in slots]
@@ -267,10 +266,12 @@ def parse_of_record(grammar: RuleSet, readings: Iterable[Reading], words: Words)
     )
 
 
-def first_written(grammar: RuleSet, readings: Iterable[Reading]) -> tuple[Reading, list[Said], Tokens]:
+def first_written(
+    grammar: RuleSet, tagger: RecordParser, words: Words, gaps: Sequence[str]
+) -> tuple[Reading, list[Said], Tokens]:
     """The first reading whose head has all that it needs, with the values of its rules and of the whole."""
     records, errors = grammar.records or Records(), []
-    for reading in readings:
+    for reading in tagger.readings(checked(words), gaps):
         try:
             said = [
                 Said(
@@ -281,9 +282,12 @@ def first_written(grammar: RuleSet, readings: Iterable[Reading]) -> tuple[Readin
                 for schema, start, _, slots in reading.taken
             ]
             implied = {choice.name: cast(Tokens, choice.form.template) for choice in reading.implied}
-            return reading, said, records.write(reading.head, said, implied)
+            value = records.write(reading.head, said, implied)
         except SolveError as error:
             errors.append(error)
+        else:
+            check_whole_phrases(reading, tagger.phrases, words, gaps)
+            return reading, said, value
     raise errors[0]
 
 

@@ -17,8 +17,10 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import WHOLE
 from mirage.parsing.familiar_sampling import FamiliarSampler
 from mirage.parsing.generation import WeightedSampler
+from mirage.parsing.phrase_sampling import sample_phrases
 from mirage.parsing.record_sampling import RecordSampler
 from mirage.parsing.reduction import Node, Parse, solved
+from mirage.parsing.varying import Varier
 from mirage.values.decimals import NUMERAL
 from mirage.values.strings import SHAPES
 from mirage.values.text import Words
@@ -60,8 +62,9 @@ def sample_examples(
         )
     if not 0 <= min_depth <= deepest:
         raise SolveError(f"depths must be a range from 0 up, not {min_depth} to {deepest}")
-    examples, parse = dict[str, str](), parser_of(grammar)
-    for sampler in _samplers(grammar, random.Random(seed), parse):
+    examples, parse, rng = dict[str, str](), parser_of(grammar), random.Random(seed)
+    varied = Varier(grammar, rng, _phrases).varied
+    for sampler in _samplers(grammar, rng, parse):
         misses = 0.0
         while len(examples) < count and misses < PATIENCE + len(examples) // 10:
             if isinstance(sampler, CommandSampler) and min_length > USUAL_LENGTH and misses > FEW_DRAWS:
@@ -70,9 +73,11 @@ def sample_examples(
                 )
                 misses += GROWING
             else:
-                command = _drawn(grammar, sampler, min_length, max_length, deepest)
+                command = varied(_drawn(grammar, sampler, min_length, max_length, deepest))
             misses += REPEAT if command in examples else 1
-            if not command or command in examples or len(grammar.tokenize(command)) < min_length:
+            if not command or command in examples:
+                continue
+            if not min_length <= len(grammar.tokenize(command)) <= max_length:
                 continue
             try:
                 derivation = parse(command)
@@ -87,8 +92,9 @@ def sample_commands(grammar: RuleSet, count: int, seed: int) -> list[str]:
     """Up to `count` different commands, as like the examples as the grammar can make them. Some may have no answer."""
     longest = _usual_length(grammar)
     sampler, commands = next(_samplers(grammar, random.Random(seed), parser_of(grammar))), dict[str, None]()
+    varied = Varier(grammar, sampler.rng, _phrases).varied
     for _ in range(4 * count):
-        if command := _drawn(grammar, sampler, 1, longest, MAX_COMMAND):
+        if command := varied(_drawn(grammar, sampler, 1, longest, MAX_COMMAND)):
             commands[command] = None
         if len(commands) == count:
             break
@@ -133,6 +139,8 @@ def _drawn(
 
 def _phrases(grammar: RuleSet, rng: random.Random) -> list[str]:
     """Some short commands that a sub-grammar solves."""
+    if grammar.phrases:
+        return sample_phrases(grammar.phrases, len(_PHRASES), rng)
     parse, phrases = parser_of(grammar), list[str]()
     sampler = next(_samplers(grammar, rng, parse))
     drawn = (_drawn(grammar, sampler, 1, most, most) for most in _PHRASES)

@@ -29,6 +29,7 @@ class Skeleton(NamedTuple):
     skipped: Sequence[int] = ()
     chance: float = 1.0
     gaps: Sequence[str] | None = None  # before each word; spaces by default
+    read: frozenset[int] = frozenset()  # the positions of words that a sub-grammar read
 
     def text(self, part: Part) -> str:
         return str(copied_text(self.words, self.gaps, part.start, part.stop))

@@ -20,7 +20,7 @@ class PhraseReader:
 
     def __init__(self, grammar: RuleSet, solve: Callable[[RuleSet, Text], str]) -> None:
         self.grammar, self.solve = grammar, solve
-        self._answer, self._spans = lru_cache(1 << 12)(self._answer_to), lru_cache(1 << 12)(self._spans_in)
+        self._answer, self.spans = lru_cache(1 << 12)(self._answer_to), lru_cache(1 << 12)(self._spans_in)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return PhraseReader, (self.grammar, self.solve)
@@ -33,7 +33,7 @@ class PhraseReader:
             if (whole := self._answer(text)) is not None:
                 return whole
         pieces, done = list[str](), 0
-        for start, stop, value in self._spans(text):
+        for start, stop, value in self.spans(text):
             before, after = (
                 " " * digit.isdigit() for digit in (text[start - 1 : start], text[stop : stop + 1])
             )
@@ -50,7 +50,7 @@ class PhraseReader:
             yield from self._solved_runs(words, gaps)
             return
         text, starts, stops = token_bounds(words, gaps)
-        for start, stop, value in self._spans(text):
+        for start, stop, value in self.spans(text):
             if start in starts and stop in stops:
                 yield starts[start], stops[stop], value
 

@@ -7,8 +7,9 @@ over at no cost. Of two paths that score the same, the one that is found first i
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
+from mirage.errors import SolveError
 from mirage.grammar.phrasebook import Span
 from mirage.grammar.record_cues import (
     END,
@@ -30,6 +31,7 @@ from mirage.grammar.rules import Schema
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import ANYWHERE, FOLLOWS, SCALE, Weights
 from mirage.parsing.matching import Match, Matcher, Phrases, pieces_of
+from mirage.parsing.subgrammars import token_bounds
 from mirage.values.text import Copied, Words
 
 WHOLE_RULE, OPENING, CLOSING = range(3)  # what a piece is of its pattern
@@ -52,6 +54,14 @@ class Reading(NamedTuple):
     implied: Sequence[Choice]
     taken: Sequence[Taken]
     chance: float = 1.0
+
+
+class RecordParser(Protocol):
+    """`Tagger`, or its compiled form."""
+
+    phrases: Phrases
+
+    def readings(self, words: Words, gaps: Sequence[str]) -> Iterator[Reading]: ...
 
 
 class Use(NamedTuple):
@@ -114,6 +124,34 @@ def taken_by(steps: Sequence[tuple[Use, Match]], words: Words, gaps: Sequence[st
             yield Taken(use.schema, match.start, closing.stop, slots)
 
 
+def check_whole_phrases(reading: Reading, phrases: Phrases, words: Words, gaps: Sequence[str]) -> None:
+    """Raise a `SolveError` if a slot's phrase may be only a part of what was said.
+
+    That is where it abuts a skipped, worded phrase of the same sub-grammar, as in `nineteen [ninety nine] dollars`.
+    """
+
+    def text(start: int, stop: int) -> str:
+        return token_bounds(words[start:stop], gaps[start:stop])[0].strip()
+
+    taken = {at for rule in reading.taken for at in range(rule.start, rule.stop)}
+    for rule in reading.taken:
+        slots = [item for item in rule.schema.pattern if not isinstance(item, str)]
+        for slot, (start, stop, _) in zip(slots, rule.slots, strict=True):
+            for name in sorted(slot.accepts):
+                spans = [span[:2] for span in phrases(name, words, gaps)]
+                for low, high in spans if (start, stop) in spans else ():
+                    abuts = (high == start or low == stop) and not gaps[max(low, start)].strip()
+                    if (
+                        abuts
+                        and taken.isdisjoint(range(low, high))
+                        and any(map(str.isalpha, text(low, high)))
+                    ):
+                        raise SolveError(
+                            f"`{name}` does not read {text(min(low, start), max(high, stop))!r} as one phrase, "
+                            f"and to take only {text(start, stop)!r} would drop {text(low, high)!r}"
+                        )
+
+
 def likeliest(scores: Sequence[float]) -> list[int]:
     """The few heads that are worth trying, the best first."""
     ranked = sorted(range(len(scores)), key=lambda number: -scores[number])[:_HEADS]
@@ -123,6 +161,7 @@ def likeliest(scores: Sequence[float]) -> list[int]:
 class Tagger:
     def __init__(self, grammar: RuleSet, phrases: Phrases) -> None:
         self.records, self.cues = grammar.records or Records(), (grammar.weights or Weights()).cues
+        self.phrases = phrases
         self.passes, roles = passes_of(grammar, phrases), {role for _, role, _, _ in VALUE_CUES}
         self.listed = {key for (role, _), listed in self.cues.items() if role in roles for key in listed}
 

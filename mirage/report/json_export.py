@@ -5,16 +5,17 @@ from collections.abc import Iterable
 from dataclasses import asdict, fields
 from typing import Any
 
+from mirage.grammar.phrasebook import OneOf, Phrasebook
 from mirage.grammar.record_cues import value_targets
 from mirage.grammar.records import Choice, Member, Records
 from mirage.grammar.rules import MAX_COMMAND, Primitive, Rule, Slot, format_rule
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import MAX_CHART, WORDLESS_DEPTH, Weights
-from mirage.grammar.writing import format_table
+from mirage.grammar.writing import format_phrasebook, format_table
 from mirage.interface import Grammar
 from mirage.parsing.subgrammars import MAX_PHRASE
 from mirage.values.decimals import MAX_DIGITS
-from mirage.values.expressions import Call, Table
+from mirage.values.expressions import Call, Subgrammar, Table
 from mirage.values.facts import MAX_FACTS
 from mirage.values.operators import Operator
 from mirage.values.quoting import CONTEXTS, Quoting
@@ -42,10 +43,13 @@ def _json_grammar(grammar: RuleSet) -> dict[str, Any]:
     version = 3 if grammar.needs_format_3 else 2 if grammar.needs_format_2 else 1
     tokenizer, notation, records = grammar.tokenizer, grammar.notation, grammar.records
     weights = None if records else grammar.weights  # those of a chart
-    grammars = [{"name": name, "grammar": _json_grammar(inner)} for name, inner in grammar.grammars]
+    grammars = [
+        {"name": name, "grammar": _json_grammar(inner)} for name, inner in grammar.own_grammars.items()
+    ]
     return {
         "format": "mirage-grammar",
         "version": version,
+        **({"source": grammar.source} if grammar.source else {}),
         "values": "facts" if notation else grammar.values,
         **({"notation": asdict(notation)} if notation else {}),
         "copy_through": grammar.copy_through,
@@ -66,6 +70,7 @@ def _json_grammar(grammar: RuleSet) -> dict[str, Any]:
         ],
         **({"weighted": _json_weighted(grammar, weights)} if weights else {}),
         **({"records": _json_records(grammar, records)} if records else {}),
+        **({"phrases": _json_phrases(grammar.phrases)} if grammar.phrases else {}),
         **({"grammars": grammars} if grammars else {}),
         "evidence": [
             {
@@ -133,6 +138,19 @@ def _json_records(grammar: RuleSet, records: Records) -> dict[str, Any]:
     }
 
 
+def _json_phrases(book: Phrasebook) -> dict[str, Any]:
+    rules = [
+        {
+            "text": line.strip(),
+            "pattern": [i._asdict() if isinstance(i, OneOf) else _json_item(i) for i in rule.pattern],
+            "template": _json_items(rule.template),
+            "category": rule.category or None,
+        }
+        for rule, line in zip(book.rules, list(format_phrasebook(book))[1:], strict=True)
+    ]
+    return {"compounds": book.compounds, "listed": book.listed, "rules": rules}
+
+
 def _json_with_form(owner: Choice | Member) -> dict[str, Any]:
     form = owner.form
     return _own_fields(owner) | {
@@ -180,6 +198,6 @@ def _json_item(item: Slot | Part) -> str | dict[str, Any]:
     if item is GLUE:
         return {"operator": "glue"}
     if isinstance(item, Call):
-        kind = "operator" if isinstance(item.function, Operator) else "table"
+        kind = {Operator: "operator", Subgrammar: "grammar"}.get(type(item.function), "table")
         return {kind: item.function.name, "arguments": _json_items(item.arguments)}
     return {name: value for name, value in asdict(item).items() if value or name != "shape"}

@@ -51,6 +51,7 @@ def _settings(grammar: Grammar) -> str:
     notes = [f"Tokens: {grammar.tokenizer.tokens}."]
     if parts := grammar.tokenizer.parts:
         notes.append(f"Words are cut into {counted(len(parts), 'known part')}.")
+    notes += [f"It first reads phrases by {one.name}." for one in grammar.tokenizer.reads]
     notes += ["Case is ignored."] * grammar.tokenizer.ignore_case
     notes += ["Values are integers."] * (grammar.values == "integer")
     notes += ["Values are facts."] * bool(grammar.notation)

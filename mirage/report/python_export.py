@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mirage.errors import GrammarError, SolveError
 from mirage.grammar.record_cues import value_targets
 from mirage.interface import Grammar
-from mirage.parsing.reduction import derive
+from mirage.parsing.reduction import solved
 from mirage.report import standalone, standalone_records
 from mirage.report.excerpts import Excerpts, StandIns
 from mirage.report.python_rules import RuleWriter
@@ -19,7 +19,7 @@ _STAND_INS: StandIns = [
     (dataclass, standalone.plain_dataclass),
     (evaluate, standalone_records.evaluate),
     (value_targets, standalone_records.value_targets),
-    (derive, standalone_records.derive),
+    (solved, standalone.solved),
 ]
 _MODULE = '''\
 """A grammar exported from MIRAGE, with the code that runs it. It needs only Python's standard library.

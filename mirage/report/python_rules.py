@@ -4,11 +4,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import MISSING, fields
 from typing import Any
 
+from mirage.grammar.abridging import heading
+from mirage.grammar.phrasebook import OneOf, Phrasebook, PhraseRule, listing
 from mirage.grammar.record_cues import value_targets
 from mirage.grammar.records import Condition, Form, Listing, Member, Records
-from mirage.grammar.rules import COPYING, Pattern, Rule, Slot
+from mirage.grammar.rules import COPYING, Rule, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import Weights
+from mirage.grammar.writing import format_phrasebook
+from mirage.parsing.reduction import subgrammar
 from mirage.report import standalone_records
 from mirage.report.excerpts import Excerpts
 from mirage.report.python_templates import TemplateWriter, comment, tuple_of
@@ -16,6 +20,8 @@ from mirage.report.standalone_chart import Meaning, WeightedRules
 from mirage.report.standalone_facts import FactRules
 from mirage.report.standalone_levels import Item, LevelRules, Schema
 from mirage.report.standalone_records import Choice, FieldRule, RecordRules
+from mirage.values.expressions import Subgrammar
+from mirage.values.templates import outline
 
 Lines = Iterator[str]
 
@@ -29,11 +35,16 @@ class RuleWriter:
 
     def add(self, grammar: RuleSet) -> str:
         """Write the function for a grammar, and after it those for its sub-grammars. Returns its name."""
-        at = len(self.functions)
-        name = self.excerpts.reserve(f"_grammar_{at}" if at else "_grammar")
-        self.functions.append("")
-        self.functions[at] = "\n".join([f"def {name}():", *_indented(self._body(grammar))])
+        name, held = self.excerpts.reserve("_grammar"), ["grammars = {}"] * bool(grammar.all_grammars)
+        for called, inner in reversed(grammar.all_grammars.items()):
+            function = self.excerpts.reserve(f"_grammar_{len(held)}")
+            self._define(f"{function}(grammars)", [comment(heading(called, inner)), *self._body(inner)])
+            held.append(f"grammars[{called!r}] = {self.name(subgrammar)}({called!r}, {function}(grammars))")
+        self._define(f"{name}()", [*held, *self._body(grammar)])
         return name
+
+    def _define(self, signature: str, body: Iterable[str]) -> None:
+        self.functions.insert(0, "\n".join([f"def {signature}:", *_indented(body)]))
 
     def _body(self, grammar: RuleSet) -> Lines:
         if grammar.records:
@@ -45,6 +56,8 @@ class RuleWriter:
         if grammar.all_tables:
             tables = (line for table in grammar.all_tables for line in self.templates.table(table))
             yield from _block("tables = {", tables, "}")
+        if grammar.phrases:
+            yield from self._phrasebook(grammar.phrases, [name for name, _ in grammar.grammars])
         weights = self._weights(grammar.weights) if grammar.weights else ()
         yield from _block(f"return {kind}(", [*self._settings(grammar), *rules, *weights], ")")
 
@@ -54,8 +67,23 @@ class RuleWriter:
                 yield f"{name}={value if value is True else self._constructor(value)},"
         if grammar.values == "integer":
             yield "integer_values=True,"
-        if grammar.output:
+        if grammar.phrases:
+            yield from ("phrases=phrases,", f"output={self.templates.read_by('phrases')},")
+        elif grammar.output:
             yield f"output={self.templates.output(grammar.output)},"
+
+    def _phrasebook(self, book: Phrasebook, held: Iterable[str]) -> Lines:
+        entries = [(" ".join(rule.words), outline(rule.template)) for rule in book.rules if book.listed]
+        if book.listed and all(phrase for phrase, _ in entries) and listing(entries) == book:
+            yield from _block(f"phrases = {self.name(listing)}([", (f"{one!r}," for one in entries), "])")
+            return
+        yield f"phrases = {self.name(Phrasebook)}(("
+        for rule, line in zip(book.rules, list(format_phrasebook(book))[1:], strict=True):
+            build = self.templates.function(rule.template, len(rule.slots))
+            yield f"    {comment(line.strip())}"
+            yield f"    {self.name(PhraseRule)}({self._pattern(rule.pattern)}, {build}, {rule.category!r}),"
+        inner = ", ".join(f"{name!r}: grammars[{name!r}].rules.phrases" for name in held)
+        yield f"), compounds={book.compounds}, listed={book.listed}, inner={{{inner}}})"
 
     def _levels(self, grammar: RuleSet) -> Lines:
         def kinds(rule: Rule) -> str:
@@ -118,16 +146,15 @@ class RuleWriter:
             rest = f"{schema.category!r}, {schema.weight!r}, {value_targets(schema)!r}"
             yield f"    {self.name(FieldRule)}({self._pattern(schema.pattern)}, {build}, {rest}),"
         yield "],"
-        yield from _block(
-            "grammars={", (f"{name!r}: {self.add(sub)}()," for name, sub in grammar.grammars), "},"
-        )
+        held = (f"({name!r}, grammars[{name!r}].rules)," for name, _ in grammar.grammars)
+        yield from _block("grammars=[", held, "],")
 
-    def _listing(self, listing: Listing) -> Lines:
-        yield f"{self.name(Listing)}({listing.name!r}, ["
-        for member in listing.members:
+    def _listing(self, one: Listing) -> Lines:
+        yield f"{self.name(Listing)}({one.name!r}, ["
+        for member in one.members:
             yield f"    {comment(member.form)}"
             yield f"    {self.name(Member)}({', '.join([self._form(member.form), *_options(member)])}),"
-        yield f"{', '.join([']', *_options(listing)])}),"
+        yield f"{', '.join([']', *_options(one)])}),"
 
     def _form(self, form: Form) -> str:
         build = self.templates.function(form.template, len(form.names))
@@ -140,10 +167,14 @@ class RuleWriter:
             f"weights={self.name(Weights)}(", [*parts, f"whole={_literal(weights.whole)},"], "),"
         )
 
-    def _pattern(self, pattern: Pattern) -> str:
-        return tuple_of(
+    def _pattern(self, pattern: Iterable[str | Slot | OneOf]) -> str:
+        return tuple_of(map(self._item, pattern))
+
+    def _item(self, item: str | Slot | OneOf) -> str:
+        if isinstance(item, OneOf):
+            return f"{self.name(OneOf)}({item.words!r}{', optional=True' * item.optional})"
+        return (
             repr(item) if isinstance(item, str) else self._constructor(Slot(item.accepts, shape=item.shape))
-            for item in pattern
         )
 
     def _constructor(self, value: Any) -> str:
@@ -163,6 +194,8 @@ def _literal(value: object) -> str:
     """As `repr`, and the same in every run."""
     if isinstance(value, frozenset) and value:
         return f"frozenset({sorted(value)!r})"
+    if isinstance(value, tuple) and value and isinstance(value[0], Subgrammar):
+        return tuple_of(f"grammars[{one.name!r}]" for one in value)
     return repr(dict(value) if isinstance(value, Mapping) else value)
 
 

@@ -7,20 +7,23 @@ from mirage.grammar.writing import format_table
 from mirage.notebook import visible
 from mirage.report import standalone_templates as runtime
 from mirage.report.excerpts import Excerpts
-from mirage.values.expressions import Call, Expression, Table, calls_in
+from mirage.values.expressions import Call, Expression, Subgrammar, Table, calls_in
 from mirage.values.number import Term, format_sum
 from mirage.values.operators import Operator
 from mirage.values.slices import Ref
 from mirage.values.strings import escaped
-from mirage.values.templates import Part, Template, is_arithmetic, read_result
+from mirage.values.templates import Part, Template, called, is_arithmetic, read_result
 from mirage.values.text import text_of
 
 _ARGUMENTS = "xyzuvwst"
-LOCALS = (*_ARGUMENTS, "tables")  # names that no copied function may have
+LOCALS = (*_ARGUMENTS, "tables", "grammars", "phrases")  # names that no copied function may have
 
 
 class TemplateWriter:
-    """Has each function that a template calls copied into `excerpts`. A table is an entry of a dict `tables`."""
+    """Has each function that a template calls copied into `excerpts`.
+
+    A table is an entry of a dict `tables`, and a sub-grammar one of `grammars`.
+    """
 
     def __init__(self, excerpts: Excerpts) -> None:
         self.name = excerpts.add
@@ -33,12 +36,16 @@ class TemplateWriter:
         else:
             body = self._tokens(template)
         function = f"lambda {', '.join(arguments)}".rstrip() + f": {body}"
-        looks_up = any(not isinstance(call.function, Operator) for call in calls_in(template))
+        looks_up = any(isinstance(call.function, Table) for call in calls_in(template))
         return f"{self.name(runtime.counted)}({function})" if looks_up else function
 
     def output(self, table: Table) -> str:
         """A function from a text to the table's value for it."""
         return f"{self.name(runtime.counted)}(lambda x: {self._look_up(table.name, 'x')})"
+
+    def read_by(self, book: str) -> str:
+        """A function from a text to its value as one phrase of a book."""
+        return f"lambda x: {self.name(read_result)}({self.name(called)}('phrases', {book}.value, x))"
 
     def table(self, table: Table) -> Iterator[str]:
         yield f"{table.name!r}: {self.name(runtime.Table)}({table.name!r}, {{"
@@ -73,6 +80,8 @@ class TemplateWriter:
         if isinstance(expression, Ref):
             return f"{self.name(text_of)}({self._slice(expression)})"
         function, arguments = expression.function, ", ".join(map(self._text, expression.arguments))
+        if isinstance(function, Subgrammar):
+            return f"{self.name(called)}({function.name!r}, grammars[{function.name!r}].apply, {arguments})"
         if not isinstance(function, Operator):
             return f"{self.name(text_of)}({self._look_up(function.name, arguments)})"
         call = f"{self.name(runtime.applied)}({self.name(function.function)}, {arguments})"

@@ -10,12 +10,17 @@ import dataclasses
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
 
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.values.quoting import Quoting
 from mirage.values.templates import Value
 from mirage.values.text import Copied, Tokens, Words, is_json, render, text_of, words_of
+
+if TYPE_CHECKING:
+    from mirage.grammar.phrasebook import Phrasebook
 
 
 class SolveError(ValueError):
@@ -40,6 +45,20 @@ class Rules:
     quoting: Quoting | None = None
     output: Callable[[str], Tokens] | None = None
     only_json: bool = False
+    phrases: Phrasebook | None = None
+
+    @cached_property
+    def vocabulary(self) -> set[str]:
+        """Every word that a rule names."""
+        raise NotImplementedError
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {self.tokenizer.key(word): word for word in sorted(self.vocabulary)}
+
+    def spell(self, word: str) -> str:
+        """The word as the rules spell it, or as it is if they lack it."""
+        return word if word in self.vocabulary else self._spellings.get(self.tokenizer.key(word), word)
 
     def solve(self, command: Text) -> str:
         return self.answer(self.tokenize(command), self.tokenizer.gaps(command))
@@ -69,6 +88,11 @@ class Rules:
         if self.only_json and not is_json(text):
             raise SolveError(f"the output would not be valid JSON: {text:.200}")
         return text
+
+
+def solved(grammar: Rules, command: Text) -> SimpleNamespace:
+    """What a sub-grammar makes of a command, as `output`."""
+    return SimpleNamespace(output=grammar.solve(command))
 
 
 def run_script(solve: Callable[[str], str]) -> int:

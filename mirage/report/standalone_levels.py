@@ -59,19 +59,12 @@ class LevelRules(Rules):
         return self.modifiers.union(*self.primitives)
 
     @cached_property
-    def _spellings(self) -> dict[str, str]:
-        return {self.tokenizer.key(word): word for word in sorted(self.vocabulary)}
-
-    @cached_property
     def _longest_phrase(self) -> int:
         return max(map(len, self.primitives), default=1)
 
     def tokenize(self, command: Text) -> Words:
         """The tokens, as the rules spell them."""
-        return tuple(
-            word if word in self.vocabulary else self._spellings.get(self.tokenizer.key(word), word)
-            for word in super().tokenize(command)
-        )
+        return tuple(map(self.spell, super().tokenize(command)))
 
     def answer(self, words: Words, gaps: Sequence[str]) -> str:
         items = list(self._items_of(checked(words)))

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from mirage.grammar.records import Condition, Records
 from mirage.grammar.rules import Pattern
 from mirage.grammar.weights import Weights
-from mirage.parsing.reduction import checked, first_written, phrases_of
+from mirage.parsing.reduction import first_written, phrases_of
 from mirage.parsing.tagging import Tagger
 from mirage.report.standalone import Rules
 from mirage.values.text import Tokens, Words, concatenate
@@ -65,7 +64,7 @@ class RecordRules(Rules):
     records: Records
     schemas: Sequence[FieldRule]
     weights: Weights
-    grammars: Mapping[str, Rules]
+    grammars: Sequence[tuple[str, Rules]]
 
     @cached_property
     def vocabulary(self) -> set[str]:
@@ -76,17 +75,13 @@ class RecordRules(Rules):
         return Tagger(self, phrases_of(self))
 
     def answer(self: Any, words: Words, gaps: Sequence[str]) -> str:
-        return str(self.finished(first_written(self, self._tagger.readings(checked(words), gaps))[-1]))
+        return str(self.finished(first_written(self, self._tagger, words, gaps)[-1]))
 
 
-def evaluate(template: Callable[..., Tokens], arguments: Sequence[Tokens]) -> Tokens:
-    return concatenate([template(*arguments)])
+def evaluate(template: Callable[..., Tokens] | Tokens, arguments: Sequence[Tokens]) -> Tokens:
+    """The template of an entry in a list is just tokens."""
+    return concatenate([template(*arguments) if callable(template) else template])
 
 
 def value_targets(rule: FieldRule) -> tuple[str, ...]:
     return rule.targets
-
-
-def derive(grammar: Rules, words: Words) -> SimpleNamespace:
-    """What a sub-grammar makes of some tokens, as `output`."""
-    return SimpleNamespace(output=grammar.answer(words, [" "] * len(words)))

@@ -53,8 +53,12 @@ def counted(build: Callable[..., Tokens]) -> Callable[..., Tokens]:
     """A template that calls tables. Each use has its own count of lookups."""
 
     def run(*arguments: Any) -> Tokens:
+        outer = dict(vars(_work))  # that of a template which has called this one's grammar
         _work.lookups, _work.within = 0, []
-        return build(*arguments)
+        try:
+            return build(*arguments)
+        finally:
+            vars(_work).update(outer)
 
     return run
 

@@ -100,6 +100,13 @@ class Answerer:
             )
 
     def derivations(self, commands: Sequence[Text]) -> Iterable[tuple[str | None, Skeleton | None]]:
+        found, marked = self._derivations(commands), self.doubter.read_words.marked
+        return (
+            (output, one and marked(one, command))
+            for command, (output, one) in zip(commands, found, strict=True)
+        )
+
+    def _derivations(self, commands: Sequence[Text]) -> Iterable[tuple[str | None, Skeleton | None]]:
         if not self.grammar.records and (self.grammar.weights or len(commands) > FEW):
             return zip(
                 self.grammar.solve_many(commands), self.grammar.compiled.skeletons(commands), strict=True

@@ -13,6 +13,7 @@ from mirage.parsing.familiarity import Familiarity, Filling
 from mirage.parsing.skeletons import Skeleton
 from mirage.shapes import shape_of
 from mirage.trust.orders import OpenOrder, open_orders
+from mirage.trust.read_words import ReadWords
 
 _SURE = 0.99  # a chance from which there is no rival to speak of
 # Shares of a doubt's penalty.
@@ -34,7 +35,7 @@ class Doubt(NamedTuple):
 class Doubter:
     def __init__(self, grammar: RuleSet) -> None:
         self.grammar, self.familiarity = grammar, Familiarity(grammar)
-        self.experience = self.familiarity.experience
+        self.experience, self.read_words = self.familiarity.experience, ReadWords(grammar)
         self._orders: list[OpenOrder] = list(open_orders(grammar))
 
     def doubts(self, derivations: Sequence[tuple[str, Skeleton]]) -> Iterator[list[Doubt]]:
@@ -57,7 +58,7 @@ class Doubter:
         if not self.grammar.experience:
             return
         for at, word in enumerate(skeleton.words):
-            new = self.is_new(word)
+            new = at not in skeleton.read and self.is_new(word)
             if new:
                 yield Doubt("new-word", f"{_quoted(word)} was never seen")
             if at in skeleton.skipped:
@@ -74,6 +75,7 @@ class Doubter:
         if not (followers := self.experience.followers):
             return
         copied = {at for part in skeleton.parts if part.rule is None for at in range(part.start, part.stop)}
+        copied |= skeleton.read
         for at, (first, second) in enumerate(pairwise(map(self.grammar.tokenizer.key, skeleton.words))):
             if second not in followers.get(first, ()) and copied.isdisjoint((at, at + 1)):
                 yield Doubt("new-pair", f"no example has {_quoted(f'{first} {second}')}")
@@ -90,13 +92,20 @@ class Doubter:
         if whole.rule is None and self.grammar.schemas and not (self.experience.slots or self.grammar.tables):
             yield Doubt("stranger", f"no rule applies, so {_quoted(skeleton.text(whole))} is only copied")
         for filling in familiarity.fillings(skeleton):
-            if not familiarity.has_held(filling):
+            if not (familiarity.has_held(filling) or self._was_read(filling, skeleton)):
                 yield self._unfamiliar(filling)
         for schema, slot, part in skeleton.fillings() if self.grammar.weights else ():
             if not familiarity.is_cued(schema, slot, part.rule):
                 yield Doubt("combination", _never(schema, _named(part.rule)))
         for _, _, schema, part in familiarity.odd_sizes(skeleton):
             yield Doubt("stranger", _never(schema, f"numbers sized as in {_quoted(skeleton.text(part))}"))
+
+    def _was_read(self, filling: Filling, skeleton: Skeleton) -> bool:
+        """Whether sub-grammars read all that a slot holds, or all in which a line is unlike the examples."""
+        if skeleton.read.issuperset(range(filling.part.start, filling.part.stop)):
+            return True
+        is_line = self.grammar.tokenizer.tokens == "line" and filling.part.rule is None
+        return is_line and self.read_words.is_like(filling.filler, self.familiarity.shapes(filling.place))
 
     def _unfamiliar(self, filling: Filling) -> Doubt:
         place, filler, schema, part = filling
