@@ -20,6 +20,7 @@ from .solving import (
     engine_option,
     load_solver,
     match_option,
+    use_option,
     weights_option,
 )
 
@@ -29,6 +30,7 @@ _LISTED = 10  # words that training lacked
 @click.command()
 @click.argument("source", metavar="CORPUS")
 @click.option("-g", "--grammar", metavar="GRAMMAR", required=True, help="A grammar file, or a bundled name.")
+@use_option
 @engine_option("symbolic")
 @weights_option
 @assignment_option
@@ -43,6 +45,7 @@ _LISTED = 10  # words that training lacked
 def command(
     source: str,
     grammar: str,
+    use: tuple[str, ...],
     engine: str,
     weights: str | None,
     seed: int,
@@ -58,7 +61,7 @@ def command(
     By default an output is right if it equals the expected one to the character. A command that fails, or
     whose confidence is too low, is refused, and counts against the accuracy.
     """
-    solver = load_solver(grammar, engine, weights, seed)
+    solver = load_solver(grammar, use, engine, weights, seed)
     corpus = load_corpus(source, reading, part="test", check=False)
     labels = None if by is None else corpus.column(by)
     quiet = engine == "symbolic" or not sys.stderr.isatty()
@@ -129,11 +132,12 @@ def _notes(result: Evaluation, engine: str) -> Iterator[str]:
 
 
 def _unseen(grammar: Grammar, corpus: Corpus) -> dict[str, int]:
-    """How often each word occurs that neither the grammar's rules nor its examples have."""
+    """How often each word occurs that neither the grammar's rules nor its examples have, and no sub-grammar reads."""
     if not grammar.experience and (grammar.copy_through or grammar.weights):  # it does not list its words
         return {}
-    words = Counter(word for command in corpus.inputs for word in grammar.tokenizer.split(command))
-    return {word: count for word, count in words.most_common() if grammar.answerer.doubter.is_new(word)}
+    doubter = grammar.answerer.doubter
+    words = Counter(word for command in corpus.inputs for word in doubter.read_words.unread(command))
+    return {word: count for word, count in words.most_common() if doubter.is_new(word)}
 
 
 def _describe_unseen(unseen: dict[str, int]) -> Iterator[str]:

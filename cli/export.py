@@ -2,19 +2,20 @@
 
 import click
 
-from mirage.grammar import Grammar
 from mirage.report import to_json, to_python
 
 from .documents import by_suffix, deliver, grammar_option, output_option
+from .solving import load_grammar, use_option
 
 EXPORTERS = {"python": to_python, "json": to_json}
 
 
 @click.command()
 @grammar_option
+@use_option
 @click.option("--to", type=click.Choice(list(EXPORTERS)), help="By default what the suffix of -o names.")
 @output_option
-def command(grammar: str, to: str | None, output: str | None) -> None:
+def command(grammar: str, use: tuple[str, ...], to: str | None, output: str | None) -> None:
     """Write a grammar as a Python module with no dependencies, or as JSON.
 
     \b
@@ -23,4 +24,4 @@ def command(grammar: str, to: str | None, output: str | None) -> None:
     """
     if (to := to or by_suffix(output, {".py": "python", ".json": "json"})) is None:
         raise click.UsageError("give --to python or --to json")
-    deliver(EXPORTERS[to](Grammar.load(grammar)), output, grammar)
+    deliver(EXPORTERS[to](load_grammar(grammar, use)), output, grammar, *use)

@@ -15,7 +15,7 @@ from .output import checked_output
 
 COMMANDS = (
     "induce", "solve", "fill", "eval", "show", "ask", "report", "invert", "sample", "split", "export",
-    "train", "baseline", "zeroshot",
+    "library", "train", "baseline", "zeroshot",
 )  # fmt: skip
 
 

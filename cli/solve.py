@@ -13,12 +13,20 @@ from mirage.trust.answers import CONFIDENT, Answer, describe_doubts
 
 from .corpora import encoding_option
 from .lines import arriving_lines, mended
-from .solving import assignment_option, confidence_option, engine_option, load_solver, weights_option
+from .solving import (
+    assignment_option,
+    confidence_option,
+    engine_option,
+    load_solver,
+    use_option,
+    weights_option,
+)
 
 
 @click.command()
 @click.argument("commands", metavar="[COMMAND]...", nargs=-1)
 @click.option("-g", "--grammar", metavar="GRAMMAR", default="scan", help="A grammar file, or a bundled name.")
+@use_option
 @engine_option("dual")
 @weights_option
 @assignment_option
@@ -30,6 +38,7 @@ from .solving import assignment_option, confidence_option, engine_option, load_s
 def command(
     commands: tuple[str, ...],
     grammar: str,
+    use: tuple[str, ...],
     engine: str,
     weights: str | None,
     seed: int,
@@ -49,7 +58,7 @@ def command(
     """
     if trace and as_json:
         raise click.UsageError("Give --trace or --json, not both.")
-    solver = load_solver(grammar, engine, weights, seed)
+    solver = load_solver(grammar, use, engine, weights, seed)
     weighted = solver.grammar.weights is not None
     if weighted and engine == "dual" and not quiet:
         parser = "as records" if solver.grammar.records else "by the chart"

@@ -1,6 +1,6 @@
 """What the commands that solve have in common: the choice of an engine, and of when an output is right or trusted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
@@ -32,6 +32,12 @@ weights_option = click.option(
     metavar="FILE",
     help="The network's weights, from `mirage train`, in place of the shipped ones.",
 )
+use_option = click.option(
+    "--use",
+    metavar="NAME|FILE",
+    multiple=True,
+    help="A list, table, grammar file or library schema, in place of the grammar's own of that name.",
+)
 assignment_option = click.option(
     "--seed",
     type=click.IntRange(min=0),
@@ -49,10 +55,15 @@ def engine_option(default: str) -> Callable[[Any], Any]:
     )
 
 
-def load_solver(grammar: str, engine: str, weights: str | None, seed: int) -> Solver:
+def load_grammar(grammar: str, use: Sequence[str] = ()) -> Grammar:
+    loaded = Grammar.load(grammar)
+    return loaded.using(*use, warn=lambda text: click.echo(f"Warning: {text}", err=True)) if use else loaded
+
+
+def load_solver(grammar: str, use: Sequence[str], engine: str, weights: str | None, seed: int) -> Solver:
     if weights is not None and engine == "symbolic":
         click.echo("Warning: the symbolic engine uses no weights; add --engine neural or dual.", err=True)
-    return Solver(Grammar.load(grammar), engine, weights, seed=seed)
+    return Solver(load_grammar(grammar, use), engine, weights, seed=seed)
 
 
 match_option = click.option(

@@ -29,12 +29,13 @@ def used(names: Sequence[StrPath], warn: Warn = lambda message: None) -> tuple[S
     (['month'], '9')
     """
     found, known = list[Subgrammar](), dict[str, tuple[str, RuleSet]]()
-    for path in dict.fromkeys(map(os.fspath, names)):
+    for path in dict.fromkeys(os.fspath(name) for name in names):
         name, rules = name_for(path), _rules(path, warn)
         for called, held in ((name, rules), *rules.all_grammars.items()):
             first, other = known.setdefault(called, (path, held))
             if other != held:
-                cause = f"{first} and {path} bring two different grammars called `{called}`"
+                bringers = f"{path} brings" if first == path else f"{first} and {path} bring"
+                cause = f"{bringers} two different grammars called `{called}`"
                 raise GrammarError(f"{cause}; use one of them, or give a file of your own another name")
         if all(one.name != name for one in found):
             found.append(subgrammar(name, rules))
@@ -76,7 +77,8 @@ def _distinct(entries: Sequence[Entry], source: str) -> list[Entry]:
     for entry in entries:
         first = found.setdefault(folded(" ".join(entry.phrase.split())), entry)
         if first.value != entry.value:
-            cause = f"{entry.phrase[:60]!r} gives {entry.value[:60]!r} here, and {first.value[:60]!r} on line {first.line}"
+            values = f"{entry.value[:60]!r} here, and {first.value[:60]!r} on line {first.line}"
+            cause = f"{entry.phrase[:60]!r} gives {values}"
             raise CorpusError(
                 f"{cause}; a phrase has one value, whatever its case, so keep one", source, entry.line
             )

@@ -22,8 +22,8 @@ MAY_IMPORT = {
     "mirage.parsing": RULES,
     "mirage.trust": RULES | {"mirage.parsing"},
     "mirage.corpus": LEAVES,
-    "mirage.induction": CORE | {"mirage.corpus", "mirage.engine", "cscg"},
-    "mirage.filling": CORE | {"mirage", "mirage.corpus"},
+    "mirage.induction": CORE | {"mirage.corpus", "mirage.uses", "mirage.engine", "cscg"},
+    "mirage.filling": CORE | {"mirage", "mirage.corpus", "mirage.uses"},
     "mirage.neural": CORE | {"mirage.generate"},
     "mirage.engine": CORE | {"cscg", "mirage.neural"},
     "mirage.report": CORE | {"mirage.notebook", "mirage.corpus", "mirage.induction", "mirage.engine", "cscg"},
@@ -65,6 +65,12 @@ def test_import_rules(package):
     }
     assert names
     assert used <= MAY_IMPORT[package] | {package}
+
+
+def test_what_use_names_is_read_without_induction_or_engines():
+    names = imports_in(ast.parse((ROOT / "mirage" / "uses.py").read_bytes()))
+    used = {".".join(name.split(".")[:2]) for name in names if name.startswith("mirage")}
+    assert "mirage.corpus" in used and used <= RULES | {"mirage.corpus", "mirage.parsing"}
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from mirage.corpus.table import Table, tabulate
 from mirage.errors import CorpusError
 from mirage.files import StrPath
 
+_TITLE_ROWS = 6  # a header is looked for among so many
 _EXPECTED = "expected one entry a line, or two columns: a phrase and its value"
 
 
@@ -52,29 +53,32 @@ def read_list(path: StrPath) -> tuple[list[Entry], tuple[str, ...]]:
 
 
 def _table(source: Source) -> Table:
-    lines = ([line] for line in source.lines())
-    return table_or_lines(source) or replace(tabulate(source.name, "tsv", lines), separator="\t")
+    """Entries may hold commas, so plain lines are cut only on evidence; but a user is told if all could be."""
+    if table := table_or_lines(source):
+        return table
+    table = tabulate(source.name, "tsv", ([line] for line in source.lines()))
+    lines = list(filter(None, table.cells[0]))
+    marks = [mark for mark in ",;" if len(lines) > 1 and all(line.count(mark) == 1 for line in lines)]
+    advice = "took each line for one entry; if {!r} separates a phrase from its value, name the file .csv"
+    return replace(table, warnings=tuple(f"{source.name}: {advice.format(mark)}" for mark in marks))
 
 
 def _head(table: Table) -> Head:
-    """As a corpus's. But a list may also be headed by what its file is called, or by a word such as `name`."""
+    """As a corpus's. But a list may also be headed by what its file is called, or by words such as `name`."""
     head, rows = find_head(table, (None, None)), first_rows(table)
-    if head.names is not None or not rows:
-        return head
-    if len(table.filled_columns()) == 1 and len(rows) > 2 and head.start == rows[0]:
-        is_title = rows[1] > rows[0] + 1 and _is_header(table, rows[1])
-        head = Head(rows[1], None, skipped(table, rows[:1])) if is_title else head
-    return Head(head.start + 1, tuple(table.row(head.start))) if _is_header(table, head.start) else head
+    for count, row in enumerate(rows[:_TITLE_ROWS] if head.names is None else ()):
+        titles = [above for above in rows[:count] if not table.cell(above, 0).startswith("# ")]
+        if _is_header(table, row) and (not titles or row == head.start or row > rows[count - 1] + 1):
+            return Head(row + 1, tuple(table.row(row)), skipped(table, titles))
+    is_plain = head.names is None and len(table.filled_columns()) == 1
+    return Head() if is_plain else head  # in which an entry above an empty line is no title
 
 
 def _is_header(table: Table, row: int) -> bool:
-    stem, names = PurePath(table.source).name.partition(".")[0], list(filter(None, table.row(row)))
-    return bool(names) and all(
-        same_name(name, stem)
-        or is_only_named(name, INPUT)
-        or (len(names) > 1 and is_only_named(name, OUTPUT))
-        for name in names
-    )
+    first, *others = filter(None, table.row(row))
+    if same_name(first, PurePath(table.source).name.partition(".")[0]):
+        return True
+    return is_only_named(first, INPUT) and all(is_only_named(name, OUTPUT) for name in others)
 
 
 def _entries(table: Table, head: Head, phrases: int, values: int) -> Iterator[Entry]:
@@ -84,5 +88,7 @@ def _entries(table: Table, head: Head, phrases: int, values: int) -> Iterator[En
             continue
         if not (phrase and value):
             lacking = "value" if phrase else "phrase"
-            raise table.error(f"{(phrase or value)[:60]!r} has no {lacking}, as other rows do; add it", row)
+            raise table.error(
+                f"{(phrase or value)[:60]!r} has no {lacking}, and other rows have one; add it", row
+            )
         yield Entry(phrase, value, table.lines[row])
