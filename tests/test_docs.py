@@ -97,6 +97,11 @@ def test_the_formats_records():
         assert f"| `{command}` | `{grammar.solve(command)}` |" in page
 
 
+def test_the_formats_phrases():
+    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[8])
+    assert grammar.solve("Two hours and thirty-one minutes") == "9060"
+
+
 def test_every_command_and_public_name_is_documented():
     cli, api = ((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("cli.md", "api.md"))
     assert not [name for name in COMMANDS if f"`{name}" not in cli]
