@@ -74,3 +74,8 @@ def test_the_script_writes_the_same_files_again(folder):
 def test_the_scripts_docstrings(module):
     failed, tried = doctest.testmod(module)
     assert tried and not failed
+
+
+def test_each_language_has_a_place_in_the_order():
+    lines = (LIBRARY / "languages.txt").read_text(encoding="utf-8").splitlines()
+    assert sorted(code for line in lines if not line.startswith("#") for code in line.split()) == CODES
