@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import combinations
+from itertools import product
 from typing import cast
 
 from mirage.errors import SolveError
@@ -27,7 +27,7 @@ from mirage.parsing.record_inversion import RecordUnevaluator
 from mirage.parsing.reduction import Parse, derive
 from mirage.parsing.sampling import parser_of, spell_out
 from mirage.parsing.skeletons import of_parse
-from mirage.parsing.subgrammars import token_bounds
+from mirage.parsing.subgrammars import MAX_PHRASE, token_bounds
 from mirage.parsing.unevaluation import Unevaluator, WeightedUnevaluator
 from mirage.values.number import read_integer
 from mirage.values.slices import Ref
@@ -99,14 +99,11 @@ class Inverter:
 
     def _as_listed(self, command: str) -> str:
         """With the phrases of a user's table in place of their values, where the grammar `reads` that table."""
-        words = self.grammar.tokenize(command) if self.grammar.tokenizer.reads else ()
-        for reader in (one for one in self.grammar.tokenizer.reads if cast(RuleSet, one.rules).is_list):
-            for start, stop in sorted(
-                combinations(range(len(words) + 1), 2), key=lambda run: run[0] - run[1]
-            ):
-                value = token_bounds(words[start:stop], self.grammar.tokenizer.gaps(command)[start:stop])[
-                    0
-                ].strip()
+        tokenizer = self.grammar.tokenizer
+        for reader in (one for one in tokenizer.reads if cast(RuleSet, one.rules).is_list):
+            words, gaps = self.grammar.tokenize(command), tokenizer.gaps(command)
+            for size, start in product(range(MAX_PHRASE, 0, -1), range(len(words))):
+                value = token_bounds(words[start : start + size], gaps[start : start + size])[0].strip()
                 for phrase in self._inputs_for(reader.name, cast(RuleSet, reader.rules), value)[:1]:
                     if self.grammar.tokenize(changed := command.replace(value, phrase)) == words:
                         command = changed
