@@ -103,13 +103,15 @@ class Phrasebook:
         return found
 
     def spans(self, text: str) -> Iterator[Span]:
-        """The longest phrases, from the left."""
+        """The longest phrases, from the left. Right after one, a minus sign or word is not part of the next."""
         parser, done = _Parser(self, text := folded(text), {}), 0
         for start in range(len(text)):
             if start >= done and self.may_start(WHOLE, text, start) and is_boundary(text, start):
                 readings = parser.readings(WHOLE, start)
                 if stops := [stop for stop in readings if is_boundary(text, stop)]:
-                    yield start, (done := max(stops)), readings[done]
+                    is_difference = readings[max(stops)][:1] == "-" and done and not text[done:start].strip()
+                    if not is_difference:
+                        yield start, (done := max(stops)), readings[done]
 
     def may_start(self, category: str, text: str, at: int) -> bool:
         starts = self._starts[category]

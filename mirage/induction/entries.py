@@ -42,10 +42,13 @@ class Job:
     executor: Executor
     is_sample: bool = False
     standing: Standing = field(default_factory=Standing)
+    given_pairs: Distinct | None = None  # where the corpus is another's in a new form, and keeps its split
 
     @cached_property
     def pairs(self) -> Distinct:
         """Nothing is held out of a sample, or from a grammar that is gone on from, which may have seen anything."""
+        if self.given_pairs:
+            return self.given_pairs
         pairs = Distinct.of(self.corpus.inputs, self.corpus.outputs, self.options.seed)
         return pairs if self.options.start or self.is_sample else with_split(pairs)
 
@@ -85,7 +88,13 @@ class Job:
     def sample(self, size: int) -> "Job":
         """The same on some of the examples, with no report of progress."""
         corpus = as_corpus(zip(self.pairs.inputs[:size], self.pairs.outputs, strict=False))
-        return replace(self, corpus=corpus, options=replace(self.options, progress=None), is_sample=True)
+        return replace(
+            self,
+            corpus=corpus,
+            options=replace(self.options, progress=None),
+            is_sample=True,
+            given_pairs=None,
+        )
 
 
 class Finish(NamedTuple):

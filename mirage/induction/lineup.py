@@ -9,6 +9,7 @@ from mirage.induction.data import Distinct
 from mirage.induction.entries import Entry, Finish, Job
 from mirage.induction.levels import method as levels
 from mirage.induction.levels.computing.recursion import IntegerLearner
+from mirage.induction.prereading import on_read_commands, readers_of, reading_first
 from mirage.induction.stop import Stop
 from mirage.induction.weights.phrases import method as phrases
 from mirage.induction.weights.records import method as records
@@ -33,7 +34,7 @@ def lineup(job: Job) -> list[Entry]:
     if start and start.weights:
         return [] if start.records else [phrases.FACTS] if start.notation else [phrases.MOVES, terms.TERMS]
     strict, others = ([], []) if options.method == "weights" else levels.entries(job)
-    if start or options.method == "levels":
+    if start:
         return [*strict, *others]
     pairs = job.glanced
     is_few, is_nested = len(pairs.inputs) < _FEW, _is_nested(pairs)
@@ -52,7 +53,32 @@ def lineup(job: Job) -> list[Entry]:
         least = _EASY if _has_few_frames(pairs) else levels.FAIR  # many frames may come from recursion
         early = (_if_promising(entry, least) for entry in strict)
         likely = [*early, *flat, terms.TERMS, *strict, phrases.TERMS, *others]
-    return [phrases.FACTS, phrases.MOVES, *likely]
+    if options.method == "levels":
+        return _with_reading([*strict, *others], job, is_first=True)
+    is_first = is_nested or _is_plain(pairs) or job.values == "integer"
+    return [phrases.FACTS, phrases.MOVES, *_with_reading(likely, job, is_first)]
+
+
+def _with_reading(entries: list[Entry], job: Job, is_first: bool) -> list[Entry]:
+    """With entries for commands whose phrases the library has read, if it reads any that matter.
+
+    Records and whole lines call its schemas themselves, and so keep the words that they copy. The others follow those,
+    unless they are likelier to win anyway, or the outputs have no numbers.
+    """
+    is_numeric = any(mark.isdigit() for output in job.glanced.outputs for mark in as_text(output))
+    if not (is_numeric or job.options.use) or not (readers := readers_of(job)):
+        return entries
+    strict = (
+        [] if job.options.method == "weights" else levels.entries(on_read_commands(job, readers), False)[0]
+    )
+    loose = [] if job.options.method == "levels" else [terms.TERMS]
+    read = [
+        reading_first(entry, readers, is_first)
+        for entry in ([*loose, *strict] if entries[0].heat is None else [*strict, *loose])
+    ]
+    names = [entry.name for entry in entries]
+    at = int(names[0] == levels.LINE) if is_first or "records" not in names else names.index("records") + 1
+    return [*entries[:at], *read, *entries[at:]]
 
 
 def _if_promising(entry: Entry, least: float) -> Entry:

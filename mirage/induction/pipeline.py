@@ -87,7 +87,7 @@ def _cross_validated(result: Result, job: Job, stop: Stop) -> Result:
     quiet = replace(job.options, progress=None, tokens=result.grammar.tokenizer.tokens, method=result.method)
 
     def induced(part: Corpus) -> Result:
-        fold = replace(job, corpus=part, options=quiet)
+        fold = replace(job, corpus=part, options=quiet, given_pairs=None)
         return _induced(
             fold, [e for e in lineup(fold) if result.method == "levels" or e.name == result._entry], stop
         )

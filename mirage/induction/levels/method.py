@@ -46,6 +46,7 @@ from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags, Ints
 from mirage.values.slices import Ref
 
+LINE = "line"  # the name of the entry for one program on the whole command
 _HEAT, _HEAT_EFFORT = 64, 0.1  # examples, and the share of the usual effort
 FAIR, _FEW_WORDS = 0.35, 40  # a heat that promises much; and the words with which annealing goes first
 _NEARLY, _SLACK = 0.995, 0.08  # of the examples
@@ -104,15 +105,16 @@ class Outcome:
         return leaves_only_noise(self.usage.grammar, np.flatnonzero(~self.usage.right), self.usage.examples)
 
 
-def entries(job: Job) -> tuple[list[Entry], list[Entry]]:
+def entries(job: Job, lines: bool = True) -> tuple[list[Entry], list[Entry]]:
     """One for each reading of the corpus: the likeliest, and the others. The first gets two rounds to show some gain.
 
-    After the whole line, integers or a change of case, the next way is about as likely.
+    After the whole line, integers or a change of case, the next way is about as likely. Unless `lines`, the whole
+    line is left out.
     """
-    ways = readings(job)
+    ways = [way for way in readings(job) if lines or way.tokenizer.tokens != "line"] or readings(job)
     found = [
         Entry(
-            f"levels {number + 1}",
+            LINE if reading.tokenizer.tokens == "line" else f"levels {number + 1}",
             partial(_run, reading, 1 if number else 2),
             partial(_heat, reading, _HEAT_EFFORT / (1 + number)),
         )

@@ -102,7 +102,10 @@ class Sketch(NamedTuple):
 
 
 def copies(command: Command, wanted: str) -> Iterator[Step]:
-    """The runs of tokens that are all of a text but for their case and spaces, or that are its number, as `½` is."""
+    """The runs of tokens that are all of a text but for their case and spaces, or that are its number, as `½` is.
+
+    Also the sub-grammars' phrases that give all of it.
+    """
     folded = wanted.casefold()
     for place, number in command.shaped[NUMBER].items() if _NUMERAL.fullmatch(wanted) else ():
         if number == wanted != command.text(*place):
@@ -113,6 +116,10 @@ def copies(command: Command, wanted: str) -> Iterator[Step]:
     for name, place, value in command.phrases:
         if forms := _copy_forms(value, wanted):
             yield Step(COPY, (place,), forms, reader=name)
+        if _NUMERAL.fullmatch(wanted) and len(wanted) < 20:
+            yield from (
+                step._replace(reader=name) for step in _from_phrase(place, value, wanted, name in MEASURES)
+            )
     for start, word in enumerate(command.folded):
         if folded.startswith(word):
             stop, end = _longest(command, start, folded, 0)

@@ -16,7 +16,7 @@ from mirage.induction.synthesis.alignment import Habits, Sketch, Step, copies, s
 from mirage.induction.synthesis.checking import everywhere
 from mirage.induction.synthesis.fragments import Sketched, cover
 from mirage.induction.synthesis.holes import NUMBERS, Case, Command, Fragment, Hole, Place
-from mirage.induction.synthesis.library import MEASURES, NO_LIBRARY, Library
+from mirage.induction.synthesis.library import NO_LIBRARY, Library
 from mirage.induction.synthesis.numbers import IntegerLearner
 from mirage.induction.synthesis.pieces import Case as Wanted
 from mirage.induction.synthesis.probing import readers_for
@@ -104,9 +104,9 @@ class Synthesis:
 
     FEWEST_NUMBERS: ClassVar[int] = 6  # different ones, for a grammar of them
 
-    learn_integers: IntegerLearner
     stopped: Callable[[], bool]
     library: Library = NO_LIBRARY
+    learn_integers: IntegerLearner | None = None
 
     def explain(self, hole: Hole, name: str, batches: int = _BATCHES) -> Explanation:
         """By fragments that are proposed from some cases, and checked on all. The cases that they miss come next."""
@@ -121,8 +121,6 @@ class Synthesis:
             ]
             sketched = _copied(hole)
             best = Explanation(hole, list(cover(hole, sketched, name)))
-        if any(reader.name in MEASURES for reader in readers):  # it may take over from copies of its numerals
-            best = Explanation(hole, [one for one in best.fragments if not one.takes_numeral])
         habits = Habits.of([wanted for _, wanted in hole]) if best.left else None
         for _ in range(batches):
             fresh = {hole[n].wanted: n for n in reversed(best.left) if n not in tried and hole[n].wanted}
@@ -166,7 +164,7 @@ class Synthesis:
     def numbers(self, pairs: Sequence[tuple[Sequence[str], int]]) -> RuleSet | None:
         """A grammar that reads some phrases as their numbers, if there is a small one."""
         counts = Counter((tuple(words), number) for words, number in pairs)
-        if len(counts) < self.FEWEST_NUMBERS or self.stopped():
+        if len(counts) < self.FEWEST_NUMBERS or self.stopped() or not self.learn_integers:
             return None
         if all(len(words) == 1 for words, _ in counts):
             table = {words: number for (words, number), _ in reversed(counts.most_common())}

@@ -1,5 +1,6 @@
 """From the sketches of single cases to fragments: a greedy cover by those that explain most different values."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -22,6 +23,9 @@ _TWICE, _THRICE = (
 )  # different values that a fragment must explain: if it only copies, and if it works one out
 _PRECISE = 0.7  # of the commands that have a fragment's neighbouring word, those that it must explain
 _MOST_SHAPED = 0.9  # of a slot's texts, which must have a shape for the slot to ask for it
+_WIDE = (
+    4.0  # what explaining every case takes off a cost, for drafts that explain equally many different values
+)
 _PLAINEST = [(case, space) for space in SPACES for case in CASES]
 
 Sketched = dict[int, list[Sketch]]  # by the number of the case
@@ -43,7 +47,9 @@ def cover(hole: Hole, sketched: Sketched, name: str) -> Iterator[Fragment]:
         for sketch in some:
             groups[_outline(hole[number].command, sketch)][number].append(sketch)
     left, tables = set(range(len(hole))), dict[str, dict[str, str]]()
-    waiting = [(len(group), 0.0, key) for key, group in groups.items() if len(group) > 1 or _is_plain(group)]
+    waiting = [
+        (len(group), math.inf, key) for key, group in groups.items() if len(group) > 1 or _is_plain(group)
+    ]
     while waiting:
         # A draft's gain only falls as cases are taken, so one that is still the best when it is made again wins.
         waiting.sort(key=lambda one: one[:2])
@@ -55,7 +61,7 @@ def cover(hole: Hole, sketched: Sketched, name: str) -> Iterator[Fragment]:
         elif _is_real(draft, hole, left, _is_plain(groups[key])):
             left -= draft.fragment.places.keys()
             tables |= {table: _entries(grammar) for table, grammar in draft.fragment.needs.items()}
-            waiting.append((len(left), 0.0, key))  # its other cases may want another case or shape
+            waiting.append((len(left), math.inf, key))  # its other cases may want another case or shape
             yield draft.fragment
 
 
@@ -146,6 +152,7 @@ def _drafted(
     for number, sketch in uses:
         places[number].append((sketch.places[0][0], sketch.places[-1][1]))
     gain = max(len({hole[number].wanted for number in left.intersection(places)}) - price, 0)
+    cost -= _WIDE * len(left.intersection(places)) / len(hole)
     is_copy = all(isinstance(part, str) or part.kind == COPY or part.reader for part in first.parts)
     return Draft(Fragment(tuple(pattern), template_of(pieces), dict(places), needs), gain, cost, is_copy)
 

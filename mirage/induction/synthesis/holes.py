@@ -98,9 +98,5 @@ class Fragment:
         return [name for item in self.pattern if isinstance(item, Slot) for name in sorted(item.accepts)]
 
     @property
-    def takes_numeral(self) -> bool:
-        return any(isinstance(item, Slot) and item.shape in (NUMBER, DIGITS) for item in self.pattern)
-
-    @property
     def has_slots(self) -> bool:
         return not all(isinstance(item, str) for item in self.pattern)

@@ -39,9 +39,10 @@ MEASURES = (
     "volume",
     "data_size",
 )  # the readers of amounts with units
+TIMES = ("clock", "time")
 COMMON = "common"  # the folder of the schemas that have no language
 _SHORTLIST = 3  # languages whose schemas are tried on the corpus
-_TRIED = 12  # texts on which each is tried
+_TRIED = 24  # texts on which each is tried
 _STEM = 4  # letters, from which a word counts where it is only part of a compound
 _WORDS = re.compile(r"[^\W\d_]+|[^\w\s!-#%-/:-@\[-`{-~]")  # and signs, as of currencies
 _RULE = re.compile(r"(?m)^[^\S\n]*([^#\n].*?) -> (.*)$")
@@ -61,7 +62,7 @@ class Library:
         """By their names, those that find phrases in the inputs and give each a value."""
         own = {one.name: one for one in self.own_readers}
         found = (_readers_in(language, self.inputs) for language in _languages(self.inputs, READERS))
-        best = max(found, key=lambda some: _coverage(some.values(), self.inputs), default={})
+        best = max(found, key=lambda some: _coverage(some.values(), self.inputs, 1), default={})
         return own | self._unless_named(best | _readers_in(COMMON, self.inputs))
 
     @property
@@ -202,15 +203,15 @@ def _readers_in(language: str, texts: Sequence[str]) -> dict[str, Subgrammar]:
     return found
 
 
-def _coverage(readers: Iterable[Subgrammar], texts: Sequence[str]) -> int:
-    """How many characters of the first texts lie in some phrase."""
+def _coverage(readers: Iterable[Subgrammar], texts: Sequence[str], spared: int = 0) -> int:
+    """How many characters of the first texts lie in some phrase, less so many `spared` at the start of each."""
     spans = (
         (row, span)
         for one in readers
         for row, text in enumerate(texts[:_TRIED])
         for span in spans_in(text, one)
     )
-    return len({(row, at) for row, (start, stop, _) in spans for at in range(start, stop)})
+    return len({(row, at) for row, (start, stop, _) in spans for at in range(start + spared, stop)})
 
 
 @cache

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from mirage.induction.synthesis.holes import NUMBERS, Case, Hole
-from mirage.induction.synthesis.library import MEASURES, Library
+from mirage.induction.synthesis.library import MEASURES, TIMES, Library
 from mirage.values.decimals import NUMERAL
 from mirage.values.expressions import Subgrammar
 
@@ -17,7 +17,8 @@ _NUMERALS = re.compile(r"[0-9]{1,20}(?:\.[0-9]{1,20})?")
 def readers_for(hole: Hole, left: Sequence[int], library: Library) -> list[Subgrammar]:
     """The user's own; and the library's whose values give two of the wanted texts that are `left` in one way.
 
-    Numbers in words need only be there. A measure may also take over from copies, so that other units work too.
+    Numbers in words need only be there. A measure or a time may also take over from copies of its numerals, so that
+    other units and wordings work too.
     """
     uncopied = _distinct([hole[number] for number in left])
     amounts = _distinct([case for case in hole[: 4 * _PROBED] if NUMERAL.fullmatch(case.wanted)])
@@ -27,7 +28,7 @@ def readers_for(hole: Hole, left: Sequence[int], library: Library) -> list[Subgr
     found = dict.fromkeys(own)
     for reader in library.readers.values() if uncopied or amounts else ():
         wanted = defaultdict[object, set[str]](set)
-        for case in [*uncopied, *amounts * (reader.name in MEASURES)]:
+        for case in [*uncopied, *amounts * (reader.name in (*MEASURES, *TIMES))]:
             for way in _ways(case, reader):
                 wanted[way].add(case.wanted)
         if max(map(len, wanted.values()), default=0) >= 2 or (reader.name == NUMBERS and wanted):

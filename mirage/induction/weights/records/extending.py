@@ -39,7 +39,7 @@ def extensions(lesson: Lesson, job: Job, stop: Stop, integers: IntegerLearners) 
     """From variants of the news, in each way to read their outputs."""
     times, synthesis = (
         max(3, _SHOWN // len(lesson.news.inputs)),
-        Synthesis(integers(job.options.seed, stop), stop),
+        Synthesis(stop, job.library, integers(job.options.seed, stop)),
     )
     variants = varied(lesson, times)
     taught = (

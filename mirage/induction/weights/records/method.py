@@ -49,7 +49,7 @@ def _run(reader: Reader, integers: IntegerLearners, job: Job, stop: Stop) -> Fin
         return None
     tokenizer = Tokenizer("runs" if options.tokens == "auto" else options.tokens, ignore_case=True)
     base = RuleSet(tokenizer=tokenizer, quoting=job.escapes if job.escapes != Quoting() else None)
-    synthesis = Synthesis(integers(options.seed, stop), stop, job.library)
+    synthesis = Synthesis(stop, job.library, integers(options.seed, stop))
 
     def learned(pairs: Pairs, effort: float, hashes: bool) -> tuple[Grammar, Analysis] | None:
         if not (analysis := analysis_of(pairs, reader, base, synthesis)):

@@ -38,6 +38,11 @@ class Command:
         pieces = [piece for pair in zip(gaps, words, strict=True) for piece in pair]
         return Command(words, "".join(pieces), tuple(accumulate(map(len, pieces)))[::2])
 
+    @property
+    def gaps(self) -> list[str]:
+        stops = (0, *(start + len(word) for start, word in zip(self.starts, self.words, strict=True)))
+        return [self.text[stop:start] for stop, start in zip(stops, self.starts, strict=False)]
+
     @cached_property
     def _folded(self) -> str:
         return "".join(small if len(small := letter.lower()) == 1 else letter for letter in self.text)

@@ -1,7 +1,7 @@
 """From pairs to a weighted grammar: link words with labels, propose small rules, weigh them, and prune."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Hashable, Sequence
+from collections.abc import Container, Hashable, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
@@ -11,6 +11,7 @@ from mirage.grammar.rules import Level, Precedence, Schema
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import Meaning, Weights
 from mirage.induction.runtime import workers
+from mirage.induction.synthesis.explaining import Synthesis
 from mirage.induction.weights.terms.expectation import ParallelCounter
 from mirage.induction.weights.terms.linking import Links
 from mirage.induction.weights.terms.model import Model
@@ -28,12 +29,10 @@ _MOST_MEANINGS = 10_000  # the tables grow with their square, and so many are a 
 class Learner:
     """Knows what a whole corpus shows of its words and its outputs."""
 
-    def __init__(
-        self, pairs: Sequence[Pair], quoting: Quoting, seed: int, stopped: Callable[[], bool]
-    ) -> None:
+    def __init__(self, pairs: Sequence[Pair], quoting: Quoting, seed: int, synthesis: Synthesis) -> None:
         self.pairs = pairs = regrouped(pairs)
-        self.survey = Survey(pairs, quoting)
-        self.rng, self.stopped = np.random.default_rng(seed), stopped
+        self.survey = Survey(pairs, quoting, synthesis)
+        self.rng, self.stopped = np.random.default_rng(seed), synthesis.stopped
         self.words, self.labels = zip(*(words_and_labels(pair, self.survey) for pair in pairs), strict=True)
 
     def learn(self, start: RuleSet, open_words: Container[str] | None = None) -> RuleSet:

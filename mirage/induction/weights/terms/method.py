@@ -12,6 +12,7 @@ from mirage.induction.entries import Entry, Finish, Job
 from mirage.induction.lessons import Lesson
 from mirage.induction.options import Options
 from mirage.induction.stop import Stop
+from mirage.induction.synthesis.explaining import Synthesis
 from mirage.induction.weights.terms.learning import Learner
 from mirage.induction.weights.terms.reading import read_pairs, tokenizer_for
 from mirage.induction.weights.terms.survey import Pair
@@ -35,7 +36,7 @@ def _run(job: Job, stop: Stop) -> Finish | None:
     again = bool(rest) and (len(first) < LARGE or bool(_heads(rest) - _heads(first)))
 
     def learn(pairs: Sequence[Pair]) -> Future[RuleSet]:
-        return job.executor.submit(_learned, pairs, start, options.seed, stop)
+        return job.executor.submit(_learned, pairs, start, options.seed, Synthesis(stop))
 
     training = learn(first)
     final = (
@@ -54,8 +55,8 @@ def _run(job: Job, stop: Stop) -> Finish | None:
 TERMS = Entry("terms", _run)
 
 
-def _learned(pairs: Sequence[Pair], start: RuleSet, seed: int, stop: Stop) -> RuleSet:
-    return Learner(pairs, start.quoting or Quoting(), seed, stop).learn(start)
+def _learned(pairs: Sequence[Pair], start: RuleSet, seed: int, synthesis: Synthesis) -> RuleSet:
+    return Learner(pairs, start.quoting or Quoting(), seed, synthesis).learn(start)
 
 
 def extensions(lesson: Lesson, job: Job, stop: Stop) -> Iterator[Grammar]:
@@ -69,7 +70,9 @@ def extensions(lesson: Lesson, job: Job, stop: Stop) -> Iterator[Grammar]:
     known = read_pairs(*lesson.rehearsal, given.tokenizer)[:_REHEARSED]
     for words in dict.fromkeys(map(frozenset, (filter(given.answerer.doubter.is_new, said), unruled, said))):
         if words:
-            learner = Learner([*pairs * _REPEATS, *known], given.quoting or Quoting(), job.options.seed, stop)
+            learner = Learner(
+                [*pairs * _REPEATS, *known], given.quoting or Quoting(), job.options.seed, Synthesis(stop)
+            )
             yield Grammar.of(learner.learn(given, words))
 
 

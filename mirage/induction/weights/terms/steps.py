@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from mirage.grammar.rules import MAX_PATTERN, NUMBER, WORDS
 from mirage.grammar.weights import MAX_SLOTS, Meaning
+from mirage.induction.weights.terms.calculated import Calculation
 from mirage.induction.weights.terms.linking import Links
 from mirage.induction.weights.terms.structure import Term
 from mirage.induction.weights.terms.survey import CopiedText, Pair, Place, Survey, label_of, leaves, place_in
@@ -48,12 +49,21 @@ def words_and_labels(pair: Pair, survey: Survey) -> tuple[list[str], list[str]]:
     """An example's words and labels, less its free text."""
     values = {id(leaf): survey.value(pair.command, place, leaf) for place, leaf in leaves(pair.term)}
     taken = {at for value in values.values() if value for at in value.copy.positions}
+    worked = {
+        id(leaf): ways[0]
+        for place, leaf in leaves(pair.term)
+        if (ways := survey.calculations(pair.command, place, leaf))
+    }
+    taken.update(*(span for way in worked.values() for span in way.spans))
     inner = {id(term.children[0]) for term in pair.term.walk() if term.is_named_leaf}
     labels = [
-        term.name if term.name and values.get(id(term.children[0])) else label_of(term)
+        term.name
+        if term.name and (values.get(child := id(term.children[0])) or child in worked)
+        else label_of(term)
         for term in pair.term.walk()
-        if not (values.get(id(term)) or id(term) in inner)
+        if not (values.get(id(term)) or id(term) in inner or id(term) in worked)
     ]
+    labels += [way.label for way in worked.values()]
     return [word.casefold() for at, word in enumerate(pair.command.words) if at not in taken], labels
 
 
@@ -92,7 +102,20 @@ class Steps:
         return len(set(named)) > 1
 
     def _label(self, term: Term) -> str:
-        return term.name if term.name and self._text(term, 0) else label_of(term)
+        return term.name if term.name and (self._text(term, 0) or self._ways(term, 0)) else label_of(term)
+
+    def _ways(self, parent: Term, index: int) -> list[Calculation]:
+        return self.survey.calculations(self.command, place_in(parent, index), parent.children[index])
+
+    def _calculated(self, leaf: Term, ways: Sequence[Calculation]) -> int:
+        """The number of the part that it is."""
+        part = self.parts.setdefault(f"\0{leaf.text}", len(self.parts))
+        for way in ways:
+            wants = tuple((1 << span.start, len(span)) for span in way.spans)
+            anchors = {word: strength for strength, word in self._anchors(way.label, _FAINT)}
+            step = Step(self.known.setdefault(way.meaning, way.meaning), part, wants, anchors)
+            self.steps += [step] * (step not in self.steps)
+        return part
 
     def _text(self, parent: Term, index: int) -> _Text | None:
         place, child = place_in(parent, index), parent.children[index]
@@ -104,6 +127,8 @@ class Steps:
         child = parent.children[index]
         if text := self._text(parent, index):
             return [([text], "")]
+        if ways := self._ways(parent, index):
+            return [([self._calculated(child, ways)], "")]
         if child.name:
             label = self._label(child)
             return [([child.pieces[0], *way], label) for way, _ in self._options(child, 0)]

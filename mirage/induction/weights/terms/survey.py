@@ -1,4 +1,4 @@
-"""What a corpus's terms show as a whole: which places hold free text."""
+"""What a corpus's terms show as a whole: which places hold free text, and which hold values that are worked out."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mirage.induction.escaping import unescaped
+from mirage.induction.synthesis.explaining import Synthesis
+from mirage.induction.weights.terms.calculated import Calculation, Leaf, calculations
 from mirage.induction.weights.terms.commands import Command, Copy
 from mirage.induction.weights.terms.structure import Term
 from mirage.values.decimals import NUMERAL
@@ -42,15 +44,21 @@ def place_in(parent: Term, index: int) -> Place:
 
 
 class Survey:
-    def __init__(self, pairs: Sequence[Pair], quoting: Quoting) -> None:
+    def __init__(self, pairs: Sequence[Pair], quoting: Quoting, synthesis: Synthesis) -> None:
         self.quoting = quoting
         self.is_json = all(is_json(term.text) for _, term in pairs)
         self.open, self.numeric, self.changes = self._free_text(pairs)
+        found = (Leaf(command, place, leaf.text) for command, term in pairs for place, leaf in leaves(term))
+        self._calculations = calculations(found, synthesis)
+        self.open -= {leaf.place for leaf in self._calculations}
         said = [(leaf.text, command.copy(leaf.text)) for command, term in pairs for _, leaf in leaves(term)]
         self.echoed = {text for text, _ in said} - {text for text, copy in said if not copy}
 
     def value(self, command: Command, place: Place, leaf: Term) -> CopiedText | None:
         return self._copied(command, leaf.text) if place in self.open else None
+
+    def calculations(self, command: Command, place: Place, leaf: Term) -> list[Calculation]:
+        return self._calculations.get(Leaf(command, place, leaf.text), []) if self._calculations else []
 
     def _copied(self, command: Command, text: str) -> CopiedText | None:
         quote = text[0] if len(text) > 2 and text[0] == text[-1] and text[0] in "\"'" else ""

@@ -1,0 +1,111 @@
+"""Entries that learn from commands in which the library has put values for phrases, as 21 for `twenty-one`.
+
+Their grammars say `reads number`. So every method can use a schema, though its own parser knows nothing of it.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from mirage.corpus import as_text
+from mirage.grammar.tokens import Tokenizer
+from mirage.induction.entries import Entry, Finish, Job
+from mirage.induction.result import FrontPoint, Result
+from mirage.induction.stop import Stop
+from mirage.induction.synthesis.holes import NUMBERS
+from mirage.induction.synthesis.library import spans_in
+from mirage.interface import Grammar
+from mirage.values.expressions import Subgrammar
+
+_PROBED = 40  # examples
+_SHOWN, _OFTEN = (
+    0.8,
+    0.15,
+)  # of a reader's phrases, whose values the outputs must have; and of the examples with numbers
+_FEWEST = 2  # different values
+
+
+def readers_of(job: Job) -> tuple[Subgrammar, ...]:
+    """Those that the outputs need, in the order in which they apply. One of longer phrases goes before numbers."""
+    if not all(isinstance(command, str) for command in job.corpus.inputs):
+        return ()
+    commands, outputs = (
+        list(map(as_text, side[:_PROBED])) for side in (job.glanced.inputs, job.glanced.outputs)
+    )
+    found, readers = list[Subgrammar](), job.library.readers.values()
+    for reader in sorted(readers, key=lambda one: (one.name == NUMBERS, -_length(one, commands))):
+        if _is_needed(reader, commands, outputs):
+            found.append(reader)
+            commands = list(map(Tokenizer(reads=(reader,)).read, commands))
+    return tuple(found)
+
+
+def _length(reader: Subgrammar, commands: Sequence[str]) -> int:
+    return sum(stop - start for command in commands for start, stop, _ in spans_in(command, reader))
+
+
+def _is_needed(reader: Subgrammar, commands: Sequence[str], outputs: Sequence[str]) -> bool:
+    """Whether the outputs have its values in place of its phrases. Numbers in words need only be common."""
+    uncopied = [
+        (value, output)
+        for command, output in zip(commands, outputs, strict=True)
+        for start, stop, value in spans_in(command, reader)
+        if not _has(output, command[start:stop])
+    ]
+    if reader.name == NUMBERS and len(dict(uncopied)) > _FEWEST and len(uncopied) >= _OFTEN * len(commands):
+        return True
+    shown = [value for value, output in uncopied if _has(output, value)]
+    return len(set(shown)) >= _FEWEST and len(shown) >= _SHOWN * len(uncopied)
+
+
+def _has(output: str, text: str) -> bool:
+    return bool(re.search(rf"(?<![^\W_]){re.escape(text)}(?![^\W_])", output, re.IGNORECASE))
+
+
+def on_read_commands(job: Job, readers: tuple[Subgrammar, ...]) -> Job:
+    """The same job, with the same split."""
+    reader = Tokenizer(reads=readers)
+
+    corpus = replace(job.corpus, inputs=[reader.read(as_text(command)) for command in job.corpus.inputs])
+    return replace(
+        job,
+        corpus=corpus,
+        given_pairs=replace(
+            job.pairs, inputs=[reader.read(as_text(command)) for command in job.pairs.inputs]
+        ),
+    )
+
+
+def reading_first(entry: Entry, readers: tuple[Subgrammar, ...], is_likely: bool) -> Entry:
+    """An entry for the read commands, as one for the commands as they are.
+
+    Unless it `is_likely`, it wins only by doing better than the others.
+    """
+
+    def run(job: Job, stop: Stop) -> Finish | None:
+        if not (finish := entry.run(on_read_commands(job, readers), stop)):
+            return None
+        result, lines = finish.result, dict(zip(job.corpus.lines, job.corpus.inputs, strict=True))
+        result = replace(
+            result,
+            grammar=_reading(readers, result.grammar),
+            unexplained=[one._replace(input=as_text(lines[one.line])) for one in result.unexplained],
+            _front=partial(_front, readers, result),
+            _rivals=partial(_rivals, readers, result),
+        )
+        return Finish(result, finish.is_final and is_likely, finish.is_clean and is_likely)
+
+    return Entry(f"{entry.name}, read", run, entry.heat)
+
+
+def _reading(readers: tuple[Subgrammar, ...], grammar: Grammar) -> Grammar:
+    return replace(grammar, tokenizer=replace(grammar.tokenizer, reads=readers))
+
+
+def _front(readers: tuple[Subgrammar, ...], result: Result) -> list[FrontPoint]:
+    return [point._replace(grammar=_reading(readers, point.grammar)) for point in result.front]
+
+
+def _rivals(readers: tuple[Subgrammar, ...], result: Result) -> list[Grammar]:
+    return [_reading(readers, rival) for rival in result.rivals]
