@@ -72,6 +72,7 @@ HOLDING = {
             "nineteen, ninety nine dollars": "pay(99)",
             "nineteen ninety nine dollars": None,
             "nineteen 99 dollars": None,
+            "kitchen living room 5 dollars": None,
             "five dollars for ann's den": None,
         },
     ),

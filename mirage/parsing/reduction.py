@@ -19,7 +19,7 @@ from mirage.parsing.best_chart import best_derivation
 from mirage.parsing.chart import Branch
 from mirage.parsing.matching import Phrases
 from mirage.parsing.subgrammars import PhraseReader
-from mirage.parsing.tagging import Reading, RecordParser, Tagger, check_whole_phrases
+from mirage.parsing.tagging import Reading, RecordParser, Tagger, check_whole_phrases, written_rules
 from mirage.values.expressions import Subgrammar
 from mirage.values.facts import Graph, constant
 from mirage.values.templates import Value
@@ -286,7 +286,7 @@ def first_written(
         except SolveError as error:
             errors.append(error)
         else:
-            check_whole_phrases(reading, tagger.phrases, words, gaps)
+            check_whole_phrases(written_rules(reading, records), tagger.phrases, words, gaps)
             return reading, said, value
     raise errors[0]
 

@@ -124,32 +124,40 @@ def taken_by(steps: Sequence[tuple[Use, Match]], words: Words, gaps: Sequence[st
             yield Taken(use.schema, match.start, closing.stop, slots)
 
 
-def check_whole_phrases(reading: Reading, phrases: Phrases, words: Words, gaps: Sequence[str]) -> None:
-    """Raise a `SolveError` if a slot's phrase may be only a part of what was said.
+def written_rules(reading: Reading, records: Records) -> list[Taken]:
+    """Those of a reading whose values are written. Of a field that has one place, only the first is."""
+    once = records.fields_of(reading.head.form, repeated=False)
+    first = {rule.schema.category: rule for rule in reversed(reading.taken)}
+    return [r for r in reading.taken if r.schema.category not in once or first[r.schema.category] is r]
 
-    That is where it abuts a skipped, worded phrase of the same sub-grammar, as in `nineteen [ninety nine] dollars`.
+
+def check_whole_phrases(rules: Sequence[Taken], phrases: Phrases, words: Words, gaps: Sequence[str]) -> None:
+    """Raise a `SolveError` if the phrase in a slot of some rules may be only a part of what was said.
+
+    That is where it abuts a worded phrase of the same sub-grammar that they leave out, as in
+    `nineteen [ninety nine] dollars`.
     """
 
     def text(start: int, stop: int) -> str:
         return token_bounds(words[start:stop], gaps[start:stop])[0].strip()
 
-    taken = {at for rule in reading.taken for at in range(rule.start, rule.stop)}
-    for rule in reading.taken:
-        slots = [item for item in rule.schema.pattern if not isinstance(item, str)]
-        for slot, (start, stop, _) in zip(slots, rule.slots, strict=True):
-            for name in sorted(slot.accepts):
-                spans = [span[:2] for span in phrases(name, words, gaps)]
-                for low, high in spans if (start, stop) in spans else ():
-                    abuts = (high == start or low == stop) and not gaps[max(low, start)].strip()
-                    if (
-                        abuts
-                        and taken.isdisjoint(range(low, high))
-                        and any(map(str.isalpha, text(low, high)))
-                    ):
-                        raise SolveError(
-                            f"`{name}` does not read {text(min(low, start), max(high, stop))!r} as one phrase, "
-                            f"and to take only {text(start, stop)!r} would drop {text(low, high)!r}"
-                        )
+    taken = {at for rule in rules for at in range(rule.start, rule.stop)}
+    for name, start, stop in (phrase for rule in rules for phrase in _asked(rule)):
+        spans = [span[:2] for span in phrases(name, words, gaps)]
+        for low, high in spans if (start, stop) in spans else ():
+            abuts = (high == start or low == stop) and not gaps[max(low, start)].strip()
+            if abuts and taken.isdisjoint(range(low, high)) and any(map(str.isalpha, text(low, high))):
+                raise SolveError(
+                    f"`{name}` does not read {text(min(low, start), max(high, stop))!r} as one phrase, "
+                    f"and to take only {text(start, stop)!r} would drop {text(low, high)!r}"
+                )
+
+
+def _asked(rule: Taken) -> Iterator[tuple[str, int, int]]:
+    """Each sub-grammar that a slot of a rule asks for, with the bounds of what that slot took."""
+    slots = (item for item in rule.schema.pattern if not isinstance(item, str))
+    for slot, (start, stop, _) in zip(slots, rule.slots, strict=True):
+        yield from ((name, start, stop) for name in sorted(slot.accepts))
 
 
 def likeliest(scores: Sequence[float]) -> list[int]:
