@@ -32,7 +32,7 @@ _DEEPEST = 64  # categories within one another
 _PREFIX = 3  # characters by which a category is ruled out at a glance
 _LISTED_PREFIX = 40
 _NO_GAP = re.compile(r"[^\s\-\u00ad\u2010\u2011]")
-_SPACES, _GAP = re.compile(r"[^\S\n]*"), re.compile(r"(?:[^\S\n]|[-\u00ad\u2010\u2011])*")
+_SPACES, _GAP = re.compile(r"[^\S\n]*"), re.compile(r"(?:[^\S\n]|[-\u00ad\u200b\u2010\u2011])*")
 _NUMERALS = {DIGITS: re.compile(r"[0-9]+"), NUMBER: WRITTEN}
 _IN_NUMERAL = re.compile(r"(?<=[0-9])(?=[.,:]?[0-9])|(?<=[0-9][.,:])(?=[0-9])")
 _TOUCHING = {(".",), (",",), (":",)}
@@ -234,14 +234,12 @@ class _Parser:
         return list(reached)
 
     def _next(self, stop: int) -> list[int]:
-        """Where the next item may start: after the spaces, or after the spaces and hyphens."""
-        starts = dict.fromkeys(
-            cast(re.Match[str], gap.match(self.text, stop)).end() for gap in (_SPACES, _GAP)
-        )
-        is_inside = self.text[stop - 1 : stop + 1].isdigit() or (
-            not self.book.compounds and _is_in_word(self.text, stop)
-        )
-        return [start for start in starts if start > stop or not is_inside]
+        """Where the next item may start: after the spaces, or after the hyphens too, unless they make a range."""
+        spaced, past = (cast(re.Match[str], gap.match(self.text, stop)).end() for gap in (_SPACES, _GAP))
+        is_numeric = self.text[stop - 1].isdigit() and self.text[past : past + 1].isdigit()
+        if past == stop and (is_numeric or (not self.book.compounds and _is_in_word(self.text, stop))):
+            return []
+        return [spaced] if is_numeric or past == spaced else [spaced, past]
 
     def _item(self, item: OneOf | Slot, at: int) -> Iterator[tuple[int, tuple[str, ...]]]:
         if isinstance(item, OneOf):
@@ -256,12 +254,14 @@ class _Parser:
 
 @lru_cache(maxsize=1 << 14)
 def folded(text: str) -> str:
-    """In lower case, with plain apostrophes, and of the same length.
+    """In lower case, with plain apostrophes and digits, and of the same length.
 
-    >>> folded("O’Clock İ")
-    "o'clock i"
+    >>> folded("٣ O’Clock İ")
+    "3 o'clock i"
     """
-    small = text.lower() if text.isascii() else "".join(letter.lower()[0] for letter in text)
+    if text.isascii():
+        return text.lower()
+    small = "".join(str(unicodedata.decimal(letter, letter.lower()[0])) for letter in text)
     return small.replace("’", "'").replace("ς", "σ")
 
 

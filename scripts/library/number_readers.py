@@ -36,9 +36,7 @@ _COMMA_NUMERALS = """\
   $n:integer -> ${{$n + 0}} : numeral
   $n:integer , $d<digits> -> ${{$n + decimals($d)}} : numeral
   $n<digits>:grouped -> $n : integer
-  $a<digits> - $b<digits> -> range : grouped  # 100-200 is not one number, and nothing can compute with this
   $n<digits> {group}$g:groups -> ${{within($n, 1, 999)}}$g : grouped
-  $a<digits> - $b<digits> -> range : groups
   $g:three {group}$r:groups -> $g$r : groups
   $g:three -> $g : groups
   $d<digits> -> ${{three($d)}} : three"""
@@ -104,10 +102,9 @@ def _spoken_decimals(language: Language) -> list[str]:
             "  $n:cardinal $d:denominator -> ${$n / $d} : decimal_part",
             *(line for rule in denominators for line in naming(_texts(rule.parts), rule.low, "denominator")),
         ]
-    gap = " [\u200b]" * any("\u200b" in part for part in parts if isinstance(part, str))
     last = "$d" if digit_gap(language) else "${within($d, 0, 9)}"  # in Chinese, 三点十五 is a time
     return [
-        f"  $n:cardinal{gap} {point}{gap} $d:digits -> ${{$n + decimals($d)}} : amount",
+        f"  $n:cardinal {point} $d:digits -> ${{$n + decimals($d)}} : amount",
         f"  $d:cardinal -> {last} : digits",
         "  $d:cardinal $r:digits -> ${within($d, 0, 9)}$r : digits",
     ]
@@ -115,12 +112,11 @@ def _spoken_decimals(language: Language) -> list[str]:
 
 def number(language: Language) -> Schema:
     sign, has_comma = plain(minus(language)), language.symbol("decimal") == ","
-    gap = " [\u200b]" * minus(language).endswith("\u200b")
     numerals = _COMMA_NUMERALS.format(group=". " * (language.symbol("group") == "."))
     scales = _scales(language)
     lines = [
         *("use cardinal", "", "phrases", "  $n:amount -> $n"),
-        f"  {choice([sign, '−'])}{gap} $n:amount -> ${{0 - abs($n)}}",
+        f"  {choice([sign, '−'])} $n:amount -> ${{0 - abs($n)}}",
         *("", "  $n:cardinal|numeral -> $n : amount", "  $n:numeral $s:scale -> ${$n * $s} : amount"),
         "  $a<digits> / $b<digits> -> ${$a / $b} : amount",
         *_spoken_decimals(language),

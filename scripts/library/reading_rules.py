@@ -13,7 +13,6 @@ from scripts.library.productions import Production, Productions, Slot
 from scripts.library.schema import below, choice
 
 OWN = ""  # the family that the file itself reads
-_ZERO_WIDTH = "\u200b"
 _WORTH_A_CATEGORY = 4  # rules that differ in one word
 _MAGNITUDES = {2: "tens", 3: "hundreds"}
 
@@ -41,7 +40,7 @@ def _line(production: Production, bound: int) -> Line:
         if isinstance(item, Slot):
             items.append(item)
         else:
-            items += [(text,) for text in re.split(f"[ \u00ad-]+|({_ZERO_WIDTH})", item) if text]
+            items += [(text,) for text in re.split("[ \u00ad\u200b-]+", item) if text]
     first, slots = items[0], [item for item in items if isinstance(item, Slot)]
     is_ending = isinstance(first, Slot) and (first.family, first.weight, production.constant) == (OWN, 1, 0)
     is_zero = not slots and not production.constant
@@ -57,9 +56,7 @@ def _grouped(lines: Iterable[Line], key: Callable[[Line], Hashable]) -> list[lis
 
 def _union(left: Item, right: Item) -> Item | None:
     if isinstance(left, tuple) and isinstance(right, tuple):
-        return (
-            tuple(dict.fromkeys(left + right)) if _ZERO_WIDTH not in left + right or left == right else None
-        )
+        return tuple(dict.fromkeys(left + right))
     if isinstance(left, Slot) and isinstance(right, Slot):
         alike = (left.family, left.weight) == (right.family, right.weight)
         if alike and max(left.low, right.low) <= min(left.high, right.high):
@@ -186,7 +183,7 @@ class ReadingRules:
         pattern, terms, variables = [], [], iter(("$a", "$b", "$c", "$d"))
         for item in line.items:
             if isinstance(item, tuple):
-                pattern.append(f"[{_ZERO_WIDTH}]" if item == (_ZERO_WIDTH,) else choice(item))
+                pattern.append(choice(item))
                 continue
             variable = next(variables)
             asked, term = (
@@ -201,8 +198,6 @@ class ReadingRules:
 
     def section(self) -> list[str]:
         text = ["", "phrases @compounds" if self.compounds else "phrases"]
-        if any((_ZERO_WIDTH,) in line.items for line in self.lines):
-            text.append("  # What looks like [] holds a zero-width space, which may stand between words.")
         if len(self.bounds) > 1:
             text.append(f"  $n:{below(self.bounds[-1])} -> $n")
         text += [self._rule(line) for line in self.lines if not line.bound]
