@@ -19,6 +19,7 @@ import targets_going_on
 import targets_integers
 import targets_jobs
 import targets_language
+import targets_library
 import targets_mixtures
 import targets_records
 import targets_sequences
@@ -36,6 +37,9 @@ PARTS = {
     "grid": (targets_records.the_grid, None),
     "real": (targets_records.real, None),
     "scaling": (targets_records.scaling, None),
+    "quantities": (targets_library.quantities, None),
+    "tables": (targets_library.tables, None),
+    "overhead": (targets_library.overhead, None),
     "mixtures": (targets_mixtures.mixtures, None),
     "recovery": (targets_mixtures.recovery, None),
     "going-on": (targets_going_on.going_on, None),
@@ -78,6 +82,7 @@ PARTS = {
 }
 NOT_QUICK = (
     "real",
+    "tables",
     "cogs-variants",
     "cogs-neural",
     "regex",

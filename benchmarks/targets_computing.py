@@ -57,7 +57,7 @@ def mathematics(quick):
         return list(zip(text[::2], text[1::2], strict=True))
 
     for module in ("arithmetic__add_or_sub", "numbers__place_value"):
-        found = run(pairs(f"train__{module}"), pairs(f"extrapolate__{module}_big"))
+        found = run(pairs(f"train__{module}"), pairs(f"extrapolate__{module}_big"), library=False)
         yield row(f"Mathematics {module.partition('__')[2]}, extrapolation", found, "100")
 
 
@@ -70,7 +70,7 @@ def spelling(quick):
     scores = []
     for language in LANGUAGES:
         parts = (read(f"numbers/{language}_{part}.tsv") for part in ("train", "test"))
-        found = run(*([(digits, name) for name, digits in pairs] for pairs in parts))
+        found = run(*([(digits, name) for name, digits in pairs] for pairs in parts), library=False)
         scores.append(found.accuracy)
         yield row(f"Digits to words, {language}", found)
     yield Row("Digits to words, mean of five languages", [share(fmean(scores), "95")])

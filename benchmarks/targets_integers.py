@@ -15,7 +15,7 @@ PLAIN_READS, OTHER_READS = 6, 16  # the slowest published runs
 
 
 def measure(work, train, test, least):
-    found = run(train, test)
+    found = run(train, test, library=False)
     return Row(work, [share(found.accuracy, least)], found.reads, ALLOWANCE * OTHER_READS)
 
 
@@ -23,7 +23,7 @@ def numbers(quick):
     for language, (rules, plain, noisy, large) in LANGUAGES.items():
         work = f"Number names, {language}"
         train, test = (read(f"numbers/{language}_{part}.tsv") for part in ("train", "test"))
-        found = run(train, test)
+        found = run(train, test, library=False)
         figures = [share(found.accuracy, plain), at_most(len(found.grammar.rules), rules, "rules")]
         yield Row(work, figures, found.reads, ALLOWANCE * PLAIN_READS)
         if not quick:

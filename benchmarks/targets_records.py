@@ -8,7 +8,7 @@ import grid
 from common import DATA
 from targets_table import Figure, Row, at_most, read, read_seconds, run, share
 
-FAMILIES = {"flat": "88", "lines": "88", "notations": "80", "quantities": None}
+FAMILIES = {"flat": "97", "lines": "97", "notations": "80", "quantities": "97"}
 MOST_READS, MEDIAN_READS, ATIS_READS = 300, 50, 150
 REAL = {
     "usaddress": "93", "atis_slots": "71", "hwu64": "53", "top_calls": "56",
@@ -35,7 +35,7 @@ def job_families(quick):
             times.append(found.reads)
             yield Row(name, [Figure(f"{found.accuracy:.2%}"), method(found)], found.reads, MOST_READS)
         mean = statistics.mean(scores)
-        yield Row(f"families/{family}, mean", [share(mean, least) if least else Figure(f"{mean:.2%}")])
+        yield Row(f"families/{family}, mean", [share(mean, least)])
     yield Row("Median time of these jobs", [], statistics.median(times), MEDIAN_READS)
     for fault in ("list-of-values", "compact-date"):
         found = job(f"faults/{fault}")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import zip_longest
 from typing import Any
 
@@ -25,8 +26,9 @@ from mirage.grammar.writing import describe_size
 
 from .corpora import encoding_option, warn
 from .documents import check_output
-from .inducing import induction_options, showing_search
+from .inducing import induction_options, showing_search, warn_of_unused
 from .solving import confidence_option
+from .summary import used_schemas
 
 _MOST_WARNINGS = 5  # of one kind
 
@@ -102,9 +104,8 @@ def command(
         sheet = spreadsheet.table.sheet
         _warn([f"only the values of the sheet {sheet!r} are written, without formulas or formats"])
     loaded = [Rules(mirage.Grammar.load(grammar)) for grammar in grammars]
-    forms = [
-        Form.of(spreadsheet, columns, column, None if loaded else rule_lines) for column in columns.outputs
-    ]
+    cost = partial(rule_lines, use=options["use"], library=options["library"])
+    forms = [Form.of(spreadsheet, columns, column, None if loaded else cost) for column in columns.outputs]
     filled = []
     for form, given in zip_longest(forms, loaded):
         form, rules = _with_rules(form, given, options)
@@ -207,8 +208,14 @@ def _learn(form: Form, options: dict[str, Any]) -> Rules:
         ]
     )
     fit = f"{result.fit.explained:,} of {counted(result.fit.total, 'example')}"
-    click.echo(f"Learned {describe_size(result.grammar)}, explaining {fit}.", err=True)
-    return Rules.of(result, examples)
+    used = ", ".join(used_schemas(result.grammar).values())
+    click.echo(
+        f"Learned {describe_size(result.grammar)}{f' with {used}' * bool(used)}, explaining {fit}.", err=True
+    )
+    warn_of_unused(result.grammar, options["use"])
+    return Rules.of(result, examples).for_rows(
+        [row.input for row in form.blanks.values() if not row.obstacle]
+    )
 
 
 def _summary(column: Filled, marks: Marks) -> Iterator[str]:

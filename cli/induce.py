@@ -17,7 +17,7 @@ from mirage.induction.levels.registry import PROPOSERS
 
 from .corpora import CorpusOptions, corpus_options, load_corpus
 from .documents import check_output
-from .inducing import induction_options, showing_search
+from .inducing import induction_options, showing_search, warn_of_unused
 from .saving import save_result
 from .solving import Share
 from .summary import as_json as summary_json
@@ -67,6 +67,7 @@ def command(
     with _cluster(scheduler) as executor, showing_search() as progress:
         result = mirage.induce(corpus, executor=executor, progress=progress, **options)
     seconds = perf_counter() - began
+    warn_of_unused(result.grammar, options["use"])
     saved = None if output is None else save_result(result, corpus, output, start, before)
     try:
         if as_json:

@@ -1,19 +1,31 @@
 """What the commands that induce share: their options, and the display of progress."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from time import monotonic
 from typing import TYPE_CHECKING
 
 import click
 
+from mirage.grammar.ruleset import RuleSet
 from mirage.induction.options import METHODS
+from mirage.values.expressions import Subgrammar
+
+from .corpora import warn
 
 if TYPE_CHECKING:
     from mirage.induction.result import Progress
 
 _QUIET_SECONDS = 5  # between lines of progress, where there is no terminal to redraw
+
+
+def _used(context: click.Context, parameter: click.Parameter, names: tuple[str, ...]) -> object:
+    """Read once, however often a command induces."""
+    from mirage.uses import used
+
+    return used(names, lambda message: warn([message]))
+
 
 _OPTIONS = (
     click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Fixes the result."),
@@ -38,6 +50,7 @@ _OPTIONS = (
     click.option(
         "--use",
         multiple=True,
+        callback=_used,
         metavar="NAME|FILE",
         help="Build on a schema of the library, a grammar, or a list or two-column table of your own; may be repeated.",
     ),
@@ -57,6 +70,16 @@ def induction_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_OPTIONS):
         option(command)
     return command
+
+
+def warn_of_unused(grammar: RuleSet, given: Sequence[Subgrammar]) -> None:
+    unused = (one.name for one in given if one.name not in grammar.all_grammars)
+    warn(
+        [
+            f"the grammar does not use `{name}`: too few outputs have its values for their commands"
+            for name in unused
+        ]
+    )
 
 
 @contextmanager

@@ -61,7 +61,7 @@ def describe(result: "Result", seconds: float) -> Iterator[str]:
     yield from _rules(grammar)
     yield f"Method: {result.method}. Tokens: {tokens if tokens in NAMED else repr(tokens)}. Values: {grammar.values}."
     yield f"Explained: {_fit(result.fit)} examples, with {describe_size(grammar)}."
-    if used := _used(grammar):
+    if used := used_schemas(grammar):
         yield f"Used: {', '.join(used.values())}."
     if result.untried:
         yield f"Untried: there was no time to solve {result.untried:,} of them."
@@ -138,7 +138,7 @@ def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
         "stop_reason": result.stop_reason,
         "seconds": round(seconds, 3),
     }
-    if used := _used(grammar):
+    if used := used_schemas(grammar):
         summary["used"] = list(used)
     if grammar.weights:
         summary["weights"] = [schema.weight for schema in grammar.schemas]
@@ -166,7 +166,7 @@ def _rules(grammar: Grammar) -> Iterator[str]:
     yield ""
 
 
-def _used(grammar: Grammar) -> dict[str, str]:
+def used_schemas(grammar: Grammar) -> dict[str, str]:
     """The library's schemas and the user's lists, each by its name and in words."""
     return {
         inner.source or name: inner.source or f"{name} ({describe_origin(inner)})"

@@ -22,14 +22,16 @@ MAX_ENTRIES = 50_000  # each is a rule of the saved grammar, and so many take ab
 Warn = Callable[[str], object]
 
 
-def used(names: Sequence[StrPath], warn: Warn = lambda message: None) -> tuple[Subgrammar, ...]:
-    """A sub-grammar for each name. `warn` is told what was doubtful in a list's file.
+def used(names: Sequence[StrPath | Subgrammar], warn: Warn = lambda message: None) -> tuple[Subgrammar, ...]:
+    """A sub-grammar for each name; one that was read already stays. `warn` is told what was doubtful in a list's file.
 
     >>> [one.name for one in used(["en/month"])], used(["en/month"])[0].apply("Sept")
     (['month'], '9')
     """
-    found, known = list[Subgrammar](), dict[str, tuple[str, RuleSet]]()
-    for path in dict.fromkeys(os.fspath(name) for name in names):
+    found, known = [one for one in names if isinstance(one, Subgrammar)], dict[str, tuple[str, RuleSet]]()
+    if not all(isinstance(one, str | os.PathLike | Subgrammar) for one in names):
+        raise GrammarError(f"use takes names in the library and paths of files, not {names!r:.100}")
+    for path in dict.fromkeys(os.fspath(name) for name in names if not isinstance(name, Subgrammar)):
         name, rules = name_for(path), _rules(path, warn)
         for called, held in ((name, rules), *rules.all_grammars.items()):
             first, other = known.setdefault(called, (path, held))

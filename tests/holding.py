@@ -31,7 +31,7 @@ use en/weekday_name
 table written
   $d -> ${weekday_name(date_part($d, "weekday"))} ${format_date($d, "%Y-%m-%d")}
 table output
-  $x -> ${written(date(month($x), "%d %m %Y"))}
+  $x -> ${written(date(read($x, month), "%d %m %Y"))}
 """
 CALLS = """copy-through
 use en/month
@@ -82,7 +82,7 @@ HOLDING = {
             "5 March 2021": "Friday 2021-03-05",
             "29 feb 2024": "Thursday 2024-02-29",
             "29 Feb 2023": None,
-            "5 3 2021": None,
+            "5 3 2021": "Friday 2021-03-05",
         },
     ),
     "calls in levels": (

@@ -1,8 +1,8 @@
 """The rules that answer a column: what a search found, and how long a rule some input columns need."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import mirage
 from mirage.grammar.writing import count_table_lines
@@ -11,6 +11,7 @@ from mirage.interface import Grammar
 if TYPE_CHECKING:
     from mirage.corpus import Corpus
 
+_OUTVOTED = 4  # times as many rows
 _TRIAL_SECONDS = 2  # a trial that succeeds takes a fraction of one
 
 
@@ -29,10 +30,29 @@ class Rules:
         doubt = "no general rule was found for the given rows" * is_hopeless
         return Rules(result.grammar, result.rivals, doubt, any(text == given for text, given in examples))
 
+    def for_rows(self, inputs: Sequence[str]) -> "Rules":
+        """The rows decide between rules that fit the examples: `25/03/2024` shows that the day comes first.
 
-def rule_lines(pairs: Sequence[tuple[str, str]]) -> int | None:
+        The one that answers most of them is taken, and a rival stays only if about as many rows speak for it.
+        """
+        if not self.rivals:
+            return self
+        grammars = [self.grammar, *(replace(self.grammar, tables=rival.tables) for rival in self.rivals)]
+        answered = [
+            {row for row, one in enumerate(g.solve_many(inputs)) if one is not None} for g in grammars
+        ]
+        best = max(range(len(grammars)), key=lambda number: len(answered[number]))
+        rivals = [
+            grammar
+            for number, (grammar, rows) in enumerate(zip(grammars, answered, strict=True))
+            if number != best and _OUTVOTED * len(rows - answered[best]) >= len(answered[best] - rows)
+        ]
+        return replace(self, grammar=grammars[best], rivals=rivals)
+
+
+def rule_lines(pairs: Sequence[tuple[str, str]], use: Sequence[Any] = (), library: bool = True) -> int | None:
     """The number of lines of a program that gives all these outputs; None if none is soon found."""
-    result = mirage.induce(pairs, tokens="line", time_limit=_TRIAL_SECONDS)
+    result = mirage.induce(pairs, tokens="line", time_limit=_TRIAL_SECONDS, use=use, library=library)
     if result.stop_reason == "interrupted":
         raise KeyboardInterrupt
     return None if result.unexplained else len(result.grammar.rules) + count_table_lines(result.grammar)

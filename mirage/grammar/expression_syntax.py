@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from mirage.errors import GrammarError
 from mirage.values.decimals import NUMERAL
-from mirage.values.expressions import Call, Expression, Recursion, Subgrammar, Table, call
+from mirage.values.expressions import WAYS, Call, Expression, Recursion, Subgrammar, Table, call
 from mirage.values.operators import OPERATORS
 from mirage.values.slices import SUBSCRIPT, Ref
 from mirage.values.strings import SHAPES
@@ -103,10 +103,24 @@ class _Parser:
             raise _unexpected(token, f"a shape: {', '.join(SHAPES)}")
         raise _unexpected(token, 'a slot such as `$x`, a number, "text" or a call such as `upper($x)`')
 
+    def subgrammar(self) -> Subgrammar:
+        """The one that is named as a call's last argument."""
+        if not isinstance(function := self.tables.get(name := self.take()), Subgrammar):
+            raise _unexpected(name, 'the name of a sub-grammar, a shape such as `<number>`, or "text"')
+        self.expect(")")
+        return function
+
     def application(self, name: str) -> Call:
         arguments: list[Expression] = []
         while not arguments or self.next == ",":
             self.take()
+            if (
+                name in WAYS
+                and len(arguments) == 1
+                and self.rest[-2:-1] == [")"]
+                and self.next.isidentifier()
+            ):
+                return Call(self.subgrammar(), (*arguments, name))
             arguments.append(self.expression(1))
         self.expect(")")
         if name in self.tables:

@@ -23,6 +23,7 @@ from typing import NamedTuple, cast
 from mirage.errors import GrammarError, SolveError
 from mirage.grammar.rules import DIGITS, NUMBER, Slot
 from mirage.grammar.tokens import UNSPACED
+from mirage.values.expressions import Span
 from mirage.values.numerals import VULGAR, WRITTEN, in_digits
 from mirage.values.templates import Template, evaluate
 from mirage.values.text import Tokens, read_text, render
@@ -36,8 +37,6 @@ _SPACES, _GAP = re.compile(r"[^\S\n]*"), re.compile(r"(?:[^\S\n]|[-\u00ad\u200b\
 _NUMERALS = {DIGITS: re.compile(r"[0-9]+"), NUMBER: WRITTEN}
 _IN_NUMERAL = re.compile(r"(?<=[0-9])(?=[.,:]?[0-9])|(?<=[0-9][.,:])(?=[0-9])")
 _TOUCHING = {(".",), (",",), (":",)}
-
-Span = tuple[int, int, str]  # a start, a stop, and the value of what lies between
 
 
 class OneOf(NamedTuple):
@@ -95,8 +94,8 @@ class Phrasebook:
     listed: bool = False
     inner: Mapping[str, "Phrasebook"] = field(default_factory=dict, compare=False, repr=False)
 
-    def value(self, text: str, category: str = WHOLE) -> str:
-        """That of a text which is one phrase, or else a `SolveError`."""
+    def __call__(self, text: str, category: str = WHOLE) -> str:
+        """The value of a text which is one phrase, or else a `SolveError`."""
         text = text.strip()
         if (found := _Parser(self, folded(text), {}).readings(category, 0).get(len(text))) is None:
             raise SolveError(f"no rule reads {text[:60]!r} as one phrase")

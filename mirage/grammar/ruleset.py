@@ -221,7 +221,7 @@ class RuleSet:
         """The table that turns a whole command's value into the answer."""
         if self.phrases:
             alone = RuleSet(phrases=self.phrases, grammars=self.grammars)
-            read = Call(Subgrammar("phrases", alone, self.phrases.value), (Ref(0),))
+            read = Call(Subgrammar("phrases", alone, self.phrases), (Ref(0),))
             return Table(OUTPUT, cases=(Case((read,)),))
         return next((table for table in self.tables if table.name == OUTPUT), None)
 

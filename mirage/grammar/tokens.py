@@ -5,7 +5,7 @@ import signal
 import threading
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
@@ -13,7 +13,8 @@ from time import thread_time
 from typing import Any, Literal
 
 from mirage.errors import GrammarError, SolveError
-from mirage.values.expressions import Subgrammar
+from mirage.values.expressions import Span, Subgrammar
+from mirage.values.phrases import with_values
 
 Text = str | Sequence[str]  # text, or its tokens
 
@@ -36,6 +37,13 @@ NAMED = {
 NAMED_SINCE = {"numerals": 2, "line": 2, "runs": 3}  # in earlier formats these are regular expressions
 LONGEST_COMPOUND = 400  # characters
 MATCH_SECONDS = 1.0  # of CPU time, for a user's regex on one text; a sound one takes microseconds
+
+
+class Gaps(list[str]):
+    """What stands before each token. `said` has, by its first token, where a value of `reads` stops, and its phrase."""
+
+    def __init__(self) -> None:
+        self.said: dict[int, tuple[int, str]] = {}
 
 
 @dataclass(frozen=True)
@@ -145,11 +153,18 @@ class Tokenizer:
 
     def read(self, text: str) -> str:
         """The text that is cut into tokens."""
-        text = text if text.isascii() else unicodedata.normalize(self.unicode_form, text)
-        for subgrammar in self.reads:
-            with suppress(SolveError):  # it has no such phrase
-                text = str(subgrammar.apply(text))
-        return text
+        text = unicodedata.normalize(self.unicode_form, text)
+        return str(with_values(text, self._phrases(text))) if self.reads else text
+
+    def _phrases(self, text: str) -> list[Span]:
+        """Those of each sub-grammar of `reads`, in the text that the ones before it leave."""
+        found = list[Span]()
+        for reader in self.reads:
+            bounds = [0, *(at for span in found for at in span[:2]), len(text)]
+            for low, high in zip(bounds[::2], bounds[1::2], strict=True):
+                found += [(low + a, low + b, value) for a, b, value in reader.apply.spans(text[low:high])]
+            found.sort()
+        return found
 
     def split(self, text: Text) -> list[str]:
         if isinstance(text, str):
@@ -163,12 +178,26 @@ class Tokenizer:
         tokens = self.split(text)
         if not isinstance(text, str):
             return [" "] * len(tokens)
-        text, found, end = self.read(text), [], 0
+        read, found, bounds, end = self.read(text), Gaps(), list[tuple[int, int]](), 0
         for token in tokens:
-            start = text.find(token, end)
-            found.append(text[end:start])
-            end = start + len(token)
+            start = read.find(token, end)
+            found.append(read[end:start])
+            bounds.append((start, end := start + len(token)))
+        if self.reads:
+            found.said = dict(self._said(unicodedata.normalize(self.unicode_form, text), read, bounds))
         return found
+
+    def _said(
+        self, text: str, read: str, bounds: list[tuple[int, int]]
+    ) -> Iterator[tuple[int, tuple[int, str]]]:
+        """The entries of `Gaps.said`, given where each token lies in the text as it is read."""
+        phrases = self._phrases(text)
+        for number, (start, stop, value) in enumerate(phrases):
+            low = len(with_values(text[:start], phrases[:number])) + text[start - 1 : start].isdigit()
+            high = low + len(value)
+            if some := [at for at, (a, b) in enumerate(bounds) if a < high and b > low]:
+                typed = read[bounds[some[0]][0] : low] + text[start:stop] + read[high : bounds[some[-1]][1]]
+                yield some[0], (some[-1] + 1, typed)
 
     def join(self, tokens: Sequence[str]) -> str:
         if not tokens or not (self.glue_before or self.glue_after):

@@ -16,6 +16,7 @@ from mirage.induction.splitting import with_split
 from mirage.induction.stop import Stop
 from mirage.induction.synthesis.library import Library
 from mirage.induction.values import values_of
+from mirage.parsing.reduction import subgrammar
 from mirage.values.quoting import Quoting
 
 _GLANCED = 300  # examples
@@ -79,11 +80,11 @@ class Job:
 
     @cached_property
     def library(self) -> Library:
-        if not self.options.library:
-            return Library(self.options.use)
-        return Library(
-            self.options.use, *([*map(as_text, side)] for side in (self.glanced.inputs, self.glanced.outputs))
-        )
+        """A grammar that is gone on from brings its own schemas."""
+        start, used = self.options.start, {one.name: one for one in self.options.use}
+        held = {name: subgrammar(name, inner) for name, inner in start.own_grammars.items()} if start else {}
+        sides = (self.glanced.inputs, self.glanced.outputs) if self.options.library else ()
+        return Library(tuple((held | used).values()), *([*map(as_text, side)] for side in sides))
 
     def sample(self, size: int) -> "Job":
         """The same on some of the examples, with no report of progress."""

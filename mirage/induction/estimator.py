@@ -1,6 +1,7 @@
 """Induction with scikit-learn's interface, and without scikit-learn."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal, Self
 
@@ -34,6 +35,8 @@ class SchemaInducer:
     proposer: str | None = None
     unanswered: str | int | None = None
     method: Literal["levels", "weights"] | None = None
+    use: str | Sequence[str] = ()
+    library: bool = True
 
     def fit(self, X: Any, y: Any) -> Self:
         pairs, options = _paired(X, y), self.get_params()

@@ -66,19 +66,33 @@ def _with_reading(entries: list[Entry], job: Job, is_first: bool) -> list[Entry]
     unless they are likelier to win anyway, or the outputs have no numbers.
     """
     is_numeric = any(mark.isdigit() for output in job.glanced.outputs for mark in as_text(output))
-    if not (is_numeric or job.options.use) or not (readers := readers_of(job)):
+    readers = readers_of(job) if is_numeric or job.options.use else ()
+    if wanted := {one.name for one in (*readers, *job.options.use)}:
+        entries = [_wanting(entry, wanted) for entry in entries]
+    if not readers:
         return entries
     strict = (
         [] if job.options.method == "weights" else levels.entries(on_read_commands(job, readers), False)[0]
     )
     loose = [] if job.options.method == "levels" else [terms.TERMS]
     read = [
-        reading_first(entry, readers, is_first)
-        for entry in ([*loose, *strict] if entries[0].heat is None else [*strict, *loose])
+        reading_first(one, readers, is_first)
+        for one in (strict + loose if entries[0].heat else loose + strict)
     ]
     names = [entry.name for entry in entries]
     at = int(names[0] == levels.LINE) if is_first or "records" not in names else names.index("records") + 1
     return [*entries[:at], *read, *entries[at:]]
+
+
+def _wanting(entry: Entry, names: set[str]) -> Entry:
+    """Rules that list what some schemas know lack the words that no example has, so others may yet do better."""
+
+    def run(job: Job, stop: Stop) -> Finish | None:
+        finish = entry.run(job, stop)
+        is_listing = finish and names.isdisjoint(finish.result.grammar.all_grammars)
+        return Finish(finish.result, is_final=False, is_clean=False) if finish and is_listing else finish
+
+    return entry._replace(run=run)
 
 
 def _if_promising(entry: Entry, least: float) -> Entry:

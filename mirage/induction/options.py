@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from numbers import Real
-from os import PathLike
 from typing import Literal
 
 from mirage.errors import MirageError
@@ -15,7 +14,6 @@ from mirage.induction.levels.registry import proposers_for
 from mirage.induction.levels.task import Proposer
 from mirage.induction.result import Progress
 from mirage.interface import Grammar
-from mirage.uses import used
 from mirage.values.expressions import Subgrammar
 
 METHODS = ("levels", "weights")
@@ -59,6 +57,8 @@ class Options:
         library: bool = True,
     ) -> "Options":
         """From the arguments of `induce`."""
+        from mirage.uses import used  # loads lark
+
         if not hasattr(seed, "__index__") or seed < 0:
             raise MirageError(f"the seed is a whole number from 0 up, not {seed!r}")
         if time_limit is not None and not (isinstance(time_limit, Real) and float(time_limit) >= 0):
@@ -84,9 +84,10 @@ class Options:
             raise MirageError(
                 f"the method cannot be {method}: the proposer, the values or the given grammar need {needed}"
             )
+        names = use if isinstance(use, Sequence) and not isinstance(use, str) else [use]
         method = "levels" if proposer is not None or values == "integer" else method
         return Options(
             operator.index(seed), time_limit, tokens, values, ignore_case, proposers_for(proposer), start, executor,
             progress,
-            method, used([use] if isinstance(use, str | PathLike) else use), bool(library), proposer is None,
+            method, used(names), bool(library), proposer is None,
         )  # fmt: skip

@@ -17,7 +17,7 @@ from mirage.parsing.date_fields import DateField, fields_in, moments_with, writt
 from mirage.parsing.goals import OutOfSteps
 from mirage.values.dates import FIELDS, date_add, date_diff
 from mirage.values.decimals import NUMERAL, add, subtract
-from mirage.values.expressions import Call, Expression, Recursion, Subgrammar, Table, calls_in
+from mirage.values.expressions import READ, Call, Expression, Recursion, Subgrammar, Table, calls_in
 from mirage.values.operators import Operator
 from mirage.values.slices import Ref
 from mirage.values.templates import Evaluation, Template, apply, evaluate, outline
@@ -104,7 +104,11 @@ class ArgumentFinder:
         if (dated := self._of_dates(expression, text, within)) is not None:
             return dated
         if isinstance(function, Subgrammar):
-            return [hints for one in self._unread(function, text) for hints in self.hints(first, one, within)]
+            return [
+                hints
+                for one in self._unread(function, text, READ in others)
+                for hints in self.hints(first, one, within)
+            ]
         if not isinstance(function, Operator):
             keys = self.keys_for(cast(Table, within) if isinstance(function, Recursion) else function, text)
             return [hints for key in keys for hints in self.hints(first, key, within)]
@@ -120,11 +124,10 @@ class ArgumentFinder:
                 found += [{slot: hint for hints in way for slot, hint in hints.items()} for way in ways]
         return found
 
-    def _unread(self, function: Subgrammar, text: str) -> list[str]:
-        """Texts for which a sub-grammar may give this one: as a whole, or with a phrase for one value in it."""
+    def _unread(self, function: Subgrammar, text: str, in_part: bool = False) -> list[str]:
+        """Texts for which a sub-grammar may give this one: as a whole, or `in_part`, by a phrase for one value."""
         grammar = cast(RuleSet, function.rules)
-        is_writer = grammar.tokenizer.tokens == "line" and not grammar.phrases
-        if (whole := self.inputs(function.name, grammar, text)) or is_writer:
+        if (whole := self.inputs(function.name, grammar, text)) or not in_part:
             return list(whole)
         for found in sorted(_VALUES.finditer(text), key=lambda one: (":" not in one[0], len(one[0]))):
             if phrases := self.inputs(function.name, grammar, _plain(found[0])):

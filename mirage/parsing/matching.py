@@ -8,9 +8,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from mirage.grammar.phrasebook import Span
 from mirage.grammar.rules import DIGITS, NUMBER, WORD, WORDS, Pattern, Slot
 from mirage.parsing.subgrammars import token_bounds
+from mirage.values.expressions import Span
 from mirage.values.numerals import WRITTEN, in_digits
 from mirage.values.text import Copied, Words
 

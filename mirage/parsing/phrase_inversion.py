@@ -66,7 +66,7 @@ class PhraseFinder:
     def _gives(self, name: str, text: str, value: str) -> bool:
         self._finder.spend(len(text))
         with suppress(SolveError):
-            return self.book.value(text, name) == value
+            return self.book(text, name) == value
         return False
 
     def _phrase(self, name: str, value: str, depth: int) -> str:

@@ -27,7 +27,7 @@ def sample_phrases(book: Phrasebook, count: int, rng: random.Random) -> list[str
             filter(None, drawn), key=lambda one: 3 * len(one[0].split()) + len(one[1]), default=("", "")
         )
         with suppress(SolveError):
-            book.value(text)
+            book(text)
             phrases.append(text)
     return phrases
 

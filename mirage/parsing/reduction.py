@@ -14,7 +14,7 @@ from mirage.errors import SolveError
 from mirage.grammar.records import Records, Said
 from mirage.grammar.rules import MAX_COMMAND, Primitive, Rule, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
-from mirage.grammar.tokens import Text
+from mirage.grammar.tokens import Gaps, Text
 from mirage.parsing.best_chart import best_derivation
 from mirage.parsing.chart import Branch
 from mirage.parsing.matching import Phrases
@@ -307,8 +307,14 @@ def _output(grammar: RuleSet, command: Text) -> str:
 
 
 def copied_text(words: Words, gaps: Sequence[str] | None, start: int, stop: int) -> str:
-    rest = ((gaps[at] if gaps else " ") + words[at] for at in range(start + 1, stop))
-    return Copied(words[start] + "".join(rest))
+    """Some tokens as they were typed. A phrase that `reads` replaced keeps its words, unless it is all of them."""
+    said, text, at = gaps.said if isinstance(gaps, Gaps) else {}, "", start
+    while at < stop:
+        after, typed = said.get(at, (0, ""))
+        if not typed or after > stop or (at, after) == (start, stop):
+            after, typed = at + 1, words[at]
+        text, at = text + (gaps[at] if gaps else " ") * (at > start) + typed, after
+    return Copied(text)
 
 
 def constructed(schema: Schema, arguments: Sequence[Graph], branch: Branch) -> Graph:

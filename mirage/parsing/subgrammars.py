@@ -6,9 +6,9 @@ from functools import lru_cache
 from itertools import accumulate, takewhile
 
 from mirage.errors import SolveError
-from mirage.grammar.phrasebook import Span
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text, Tokenizer
+from mirage.values.expressions import Span
 from mirage.values.text import Copied, Words
 
 MAX_PHRASE = 16  # tokens that a sub-grammar reads, unless it is a phrasebook
@@ -20,29 +20,18 @@ class PhraseReader:
 
     def __init__(self, grammar: RuleSet, solve: Callable[[RuleSet, Text], str]) -> None:
         self.grammar, self.solve = grammar, solve
-        self._answer, self.spans = lru_cache(1 << 12)(self._answer_to), lru_cache(1 << 12)(self._spans_in)
+        self._answer, self._spans = lru_cache(1 << 12)(self._answer_to), lru_cache(1 << 12)(self._spans_in)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return PhraseReader, (self.grammar, self.solve)
 
     def __call__(self, text: str) -> str:
-        """The grammar's answer to all of a text; or else the text with each phrase replaced by its value."""
-        if not self.grammar.phrases:
-            if self.grammar.tokenizer.tokens == "line":
-                return self.solve(self.grammar, text)
-            if (whole := self._answer(text)) is not None:
-                return whole
-        pieces, done = list[str](), 0
-        for start, stop, value in self.spans(text):
-            before, after = (
-                " " * digit.isdigit() for digit in (text[start - 1 : start], text[stop : stop + 1])
-            )
-            pieces += [text[done:start] + before, value, after]  # so that two numerals do not run together
-            done = stop
-        if not pieces:
-            raise SolveError(f"it reads no phrase in {text[:60]!r}")
-        result = "".join(pieces) + text[done:]
-        return Copied(result) if any(isinstance(piece, Copied) for piece in pieces) else result
+        if not (book := self.grammar.phrases):
+            return self.solve(self.grammar, text)
+        return Copied(book(text)) if book.listed else book(text)
+
+    def spans(self, text: str) -> list[Span]:
+        return self._spans(text)
 
     def phrases(self, words: Words, gaps: Sequence[str]) -> Iterator[Span]:
         """The longest ones from the left, by the positions of their tokens."""

@@ -10,7 +10,6 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from mirage.errors import SolveError
-from mirage.grammar.phrasebook import Span
 from mirage.grammar.record_cues import (
     END,
     FIRST,
@@ -32,6 +31,7 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import ANYWHERE, FOLLOWS, SCALE, Weights
 from mirage.parsing.matching import Match, Matcher, Phrases, pieces_of
 from mirage.parsing.subgrammars import token_bounds
+from mirage.values.expressions import Span
 from mirage.values.text import Copied, Words
 
 WHOLE_RULE, OPENING, CLOSING = range(3)  # what a piece is of its pattern

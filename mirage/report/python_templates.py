@@ -10,9 +10,10 @@ from mirage.report.excerpts import Excerpts
 from mirage.values.expressions import Call, Expression, Subgrammar, Table, calls_in
 from mirage.values.number import Term, format_sum
 from mirage.values.operators import Operator
+from mirage.values.phrases import called
 from mirage.values.slices import Ref
 from mirage.values.strings import escaped
-from mirage.values.templates import Part, Template, called, is_arithmetic, read_result
+from mirage.values.templates import Part, Template, is_arithmetic, read_result
 from mirage.values.text import text_of
 
 _ARGUMENTS = "xyzuvwst"
@@ -45,7 +46,7 @@ class TemplateWriter:
 
     def read_by(self, book: str) -> str:
         """A function from a text to its value as one phrase of a book."""
-        return f"lambda x: {self.name(read_result)}({self.name(called)}('phrases', {book}.value, x))"
+        return f"lambda x: {self.name(read_result)}({self.name(called)}('phrases', {book}, x))"
 
     def table(self, table: Table) -> Iterator[str]:
         yield f"{table.name!r}: {self.name(runtime.Table)}({table.name!r}, {{"

@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from typing import cast
 
-from mirage.errors import SolveError
 from mirage.grammar.rules import Schema
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text
@@ -71,11 +69,9 @@ class ReadWords:
 
     def _given(self, command: Text) -> set[str]:
         """The tokens of the values that `reads` puts into a command."""
-        tokenizer, values = self.grammar.tokenizer, list[str]()
-        for reader in tokenizer.reads if isinstance(command, str) else ():
-            with suppress(SolveError):
-                values += [value for _, _, value in self._readers[reader.name].spans(str(command))]
-                command = reader.apply(str(command))
+        tokenizer = self.grammar.tokenizer
+        spans = (reader.apply.spans(command) for reader in tokenizer.reads if isinstance(command, str))
+        values = [value for some in spans for _, _, value in some]
         return {tokenizer.key(token) for value in values for token in re.findall(tokenizer.regex, value)}
 
     def _readers_of(self, schema: Schema, slot: int) -> set[str]:

@@ -19,6 +19,8 @@ from mirage.values.operators import operator
 
 SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
 MONTHS = {"month": 1, "quarter": 3, "year": 12}
+MOMENTS = ("date", "date_add", "date_floor", "date_round")  # the operators that give one
+OR = " or "  # between two formats
 _EPOCH, _MONDAY = datetime(1970, 1, 1), datetime(1, 1, 1)
 _ANY_DAY = datetime(2000, 1, 1)  # that of a time of day, which is never shown
 _PIVOT = 69  # a year of two digits is in the 1900s from here, as POSIX has it
@@ -103,14 +105,15 @@ def _pattern(format: str) -> re.Pattern[str]:
     return re.compile("".join(parts), re.DOTALL | re.IGNORECASE)
 
 
-@operator(6, inverse=lambda result, format: [_written(result, format.replace("*", ""))])
+@operator(6, inverse=lambda result, format: [_written(result, format.split(OR)[0].replace("*", ""))])
 def date(text: str, format: str) -> str:
-    """The moment that a text gives in a format, in which `*` stands for any text.
+    """The moment that a text gives in a format, in which `*` stands for any text, and ` or ` parts alternatives.
 
     >>> date("due 3/12/24!", "* %m/%d/%y*"), date("7:05", "%H:%M"), date("86400", "%s")
     ('2024-03-12', '07:05:00', '1970-01-02T00:00:00')
     """
-    if len(text) > _LONGEST or not (found := _pattern(format).fullmatch(text.strip())):
+    matches = (_pattern(one).fullmatch(text.strip()) for one in format.split(OR) if len(text) <= _LONGEST)
+    if not (found := next(filter(None, matches), None)):
         raise ValueError(f"{text[:40]!r} is not written as {format[:40]}")
     said = {code: int(digits) for code, digits in found.groupdict().items()}
     if "s" in said:

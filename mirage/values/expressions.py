@@ -9,10 +9,10 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from mirage.values.decimals import NUMERAL
 from mirage.values.operators import OPERATORS, Operator
@@ -21,7 +21,13 @@ from mirage.values.strings import SHAPES
 from mirage.values.text import Glue, Tokens
 
 OUTPUT = "output"  # the table of this name turns a whole command's value into the answer
+FIND, READ = WAYS = (
+    "find",
+    "read",
+)  # the value of the one phrase in a text; the text with values for its phrases
 _LOOKUP_BITS = 4.0
+
+Span = tuple[int, int, str]  # a start, a stop, and the value of what lies between
 
 
 @dataclass(frozen=True)
@@ -31,13 +37,24 @@ class Recursion:
     name: str
 
 
+class Reader(Protocol):
+    def __call__(self, text: str) -> str:
+        """The answer to all of a text."""
+
+    def spans(self, text: str) -> Iterable[Span]:
+        """The phrases in a text, from the left."""
+
+
 @dataclass(frozen=True)
 class Subgrammar:
-    """A grammar as a function, which `apply` works out. `rules` is its `RuleSet`."""
+    """A grammar as a function, which `apply` works out. `rules` is its `RuleSet`.
+
+    A call may have one of `WAYS` as a second argument, and is then written as in `find($x, month)`.
+    """
 
     name: str
     rules: object = field(repr=False, hash=False)
-    apply: Callable[[str], str] = field(repr=False, compare=False)
+    apply: Reader = field(repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -51,6 +68,8 @@ class Call:
     def cost(self) -> float:
         """The bits that it takes, beyond naming one slot. A table is paid for once, by the grammar."""
         own = self.function.cost if isinstance(self.function, Operator) else _LOOKUP_BITS
+        if isinstance(self.function, Subgrammar):
+            return own + sum(a.cost for a in self.arguments if not isinstance(a, str))
         return own + sum(constant_bits(a) if isinstance(a, str) else a.cost for a in self.arguments)
 
     @cached_property
@@ -153,6 +172,8 @@ def format_expression(expression: Expression, names: Sequence[str], binding: int
     if isinstance(expression, str):
         return expression if expression in SHAPES or NUMERAL.fullmatch(expression) else as_json(expression)
     function, arguments = expression.function, expression.arguments
+    if isinstance(function, Subgrammar) and len(arguments) > 1:
+        return f"{arguments[1]}({format_expression(arguments[0], names)}, {function.name})"
     if not (isinstance(function, Operator) and function.binding):
         return f"{function.name}({', '.join(format_expression(one, names) for one in arguments)})"
     left, right = (format_expression(one, names, function.binding + n) for n, one in enumerate(arguments))

@@ -4,7 +4,16 @@ import decimal
 import re
 import unicodedata
 
-from mirage.values.decimals import MAX_DIGITS, add, divide, fixed, read_count, read_number, subtract, write_number
+from mirage.values.decimals import (
+    MAX_DIGITS,
+    add,
+    divide,
+    fixed,
+    read_count,
+    read_number,
+    subtract,
+    write_number,
+)
 from mirage.values.operators import operator
 
 VULGAR = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"

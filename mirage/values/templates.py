@@ -17,9 +17,10 @@ from mirage.values.expressions import (
 )
 from mirage.values.number import Term, add
 from mirage.values.operators import Operator
+from mirage.values.phrases import called
 from mirage.values.slices import Ref
 from mirage.values.strings import MAX_TEXT
-from mirage.values.text import GLUE, UNUSUAL, Copied, Glue, Tokens, concatenate, read_text, render, text_of
+from mirage.values.text import GLUE, Copied, Glue, Tokens, concatenate, read_text, render, text_of
 
 MAX_LOOKUPS = 100_000  # in filling one template
 MAX_DEPTH = 100  # of lookups within lookups
@@ -70,7 +71,7 @@ class Evaluation:
 
     def call(self, function: Operator | Table | Recursion | Subgrammar, texts: Sequence[str]) -> str:
         if isinstance(function, Subgrammar):
-            return called(function.name, function.apply, texts[0])
+            return called(function.name, function.apply, *texts)
         if isinstance(function, Operator):
             is_copied = function.name != "escaped" and any(isinstance(text, Copied) for text in texts)
             return Copied(apply(function, texts)) if is_copied else str(apply(function, texts))
@@ -128,16 +129,6 @@ def apply(operator: Operator, texts: Sequence[str]) -> str:
         raise SolveError(f"`{operator.name}` has no result: {error}") from None
     except ArithmeticError:
         raise SolveError(f"the value would pass the limit of {MAX_DIGITS:,} digits") from None
-
-
-def called(name: str, subgrammar: Callable[[str], str], text: str) -> str:
-    """A sub-grammar's result, which counts as copied if it keeps anything unusual of a copy."""
-    try:
-        result = subgrammar(str(text))
-    except SolveError as error:
-        raise SolveError(f"`{name}` has no result: {error}") from None
-    is_kept = isinstance(text, Copied) and any(mark in result for mark in UNUSUAL.findall(text))
-    return Copied(result) if is_kept else result
 
 
 def is_smaller(text: str, than: str) -> bool:

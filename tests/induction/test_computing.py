@@ -15,8 +15,8 @@ from mirage.values.operators import OPERATORS, operator
 
 
 def learned(examples, new):
-    """The grammar, once it has explained the examples and answered the new pairs."""
-    result = mirage.induce(examples)
+    """The grammar, learned with no library, once it has explained the examples and answered the new pairs."""
+    result = mirage.induce(examples, library=False)
     assert result.unexplained == []
     commands = [command for command, _ in new]
     assert list(zip(commands, result.grammar.solve_many(commands), strict=True)) == new
@@ -67,7 +67,7 @@ def test_quotients_and_remainders_are_padded():
 def test_decimals_are_exact_and_grouped():
     examples, new = corpora.split(corpora.price, 30)
     grammar = learned(examples, [*new, (f"{10**20 + 1} cents", f"${10**18:,}.01")])
-    assert schemas(grammar) == {"$x<number> cents -> $$${grouped(fixed(0.01 * $x, 2))}"}
+    assert schemas(grammar) == {"$x<number> cents -> $$${grouped(fixed($x / 100, 2))}"}
 
 
 def test_prefixes_and_stems_combine_in_new_ways():

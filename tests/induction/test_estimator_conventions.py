@@ -34,11 +34,11 @@ def test_accuracy_counts_an_unanswered_command_as_wrong():
 
 def test_metrics_take_integer_predictions():
     fitted = SchemaInducer(unanswered=-1).fit(NAMES, NUMBERS)
-    predicted = fitted.predict(["five plus one", "six"])
+    predicted = fitted.predict(["five plus one", "zix"])
     assert (predicted.dtype, predicted.tolist()) == (np.int64, [6, -1])
     assert (accuracy_score([6, 6], predicted), mean_absolute_error([6, 6], predicted)) == (0.5, 3.5)
     assert fitted.score(["six"], [-1]) == 0
-    plain = fitted.set_params(unanswered=None).predict(["five plus one", "six"])
+    plain = fitted.set_params(unanswered=None).predict(["five plus one", "zix"])
     assert (plain.dtype, plain.tolist()) == (object, [6, None])
 
 

@@ -72,11 +72,11 @@ def test_values_of_each_kind_in_each_notation(notation):
 def test_the_marker_and_its_value_are_in_one_rule(command_lines):
     rules = [str(rule) for rule in command_lines.schemas]
     assert len(rules) <= 10
-    assert [rule for rule in rules if "hours" in rule and "60" in rule]
+    assert [rule for rule in rules if rule.startswith("every $x:duration -> ${$x / 60}")]
 
 
 def test_a_command_may_be_longer_than_a_chart_allows(command_lines):
-    assert command_lines.solve("save zubo" + " ," * 100 + " to Chile") == "backup --host ZUBO --region CL"
+    assert command_lines.solve(", " * 100 + "save zubo to Chile") == "backup --host ZUBO --region CL"
 
 
 def test_going_on_learns_a_value_and_keeps_the_old_answers(command_lines):

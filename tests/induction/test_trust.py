@@ -101,7 +101,7 @@ def test_a_new_name_is_trusted_and_a_word_that_is_only_copied_is_not(voice):
 
 
 def test_numbers_in_sizes_never_seen_are_in_doubt():
-    grammar = mirage.induce([(name, str(number)) for number, name in NUMBERS.items()]).grammar
+    grammar = mirage.induce([(name, str(number)) for number, name in NUMBERS.items()], library=False).grammar
     assert grammar.answer("three hundred twenty one").confidence >= 0.9
     assert grammar.answer("twenty six hundred").confidence < 0.9
 
@@ -186,7 +186,7 @@ def test_what_follows_a_filler_word_suits_the_slot_around_it():
 
 def test_ask_doubts_a_template_that_two_operators_fit():
     pairs = [("one", "1"), ("two", "2"), ("three", "3"), ("two op two", "4")]
-    (question,) = mirage.ask(pairs)
+    (question,) = mirage.ask(pairs, library=False)
     first, _, second = ({"one": 1, "two": 2, "three": 3}.get(word) for word in question.split())
     assert first + second != first * second
 

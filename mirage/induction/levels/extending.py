@@ -35,9 +35,9 @@ _WORTH = 1000.0  # bits for each example: more than any case costs
 
 def extensions(lesson: Lesson, job: Job, stop: Stop) -> Iterator[Grammar]:
     if lesson.grammar.output:
-        yield _with_cases(lesson, stop)
+        yield _with_cases(lesson, Synthesiser(2, stop, library=job.library))
     if lesson.grammar.values == "tokens":
-        yield from _with_variant(lesson, stop)
+        yield from _with_variant(lesson, Synthesiser(1, stop, library=job.library))
     if lesson.grammar.tokenizer.tokens != "line":
         yield _with_rules(lesson, job, stop)
 
@@ -63,7 +63,7 @@ def _with_rules(lesson: Lesson, job: Job, stop: Stop) -> Grammar:
     return lesson.with_old_notes(replace(found, precedence=precedence), uses)
 
 
-def _with_variant(lesson: Lesson, stop: Stop) -> Iterator[Grammar]:
+def _with_variant(lesson: Lesson, synthesiser: Synthesiser) -> Iterator[Grammar]:
     """With one schema's template found anew: in its place if it was corrected, or else for slots of other shapes."""
     grammar, cases = lesson.grammar, defaultdict[Schema, list[Case]](list)
     for command, output in islice(zip(*lesson.news, strict=True), _VARIED):
@@ -73,7 +73,7 @@ def _with_variant(lesson: Lesson, stop: Stop) -> Iterator[Grammar]:
                 if (wanted := _wanted(parse, step, as_text(output))) and isinstance(step.rule, Schema):
                     cases[step.rule].append(Case(tuple(map(parse.shown, step.arguments)), wanted))
     for schema, some in cases.items():  # the innermost first
-        if schema.slots and not schema.fixed and (program := Synthesiser(1, stop).cheapest(some)):
+        if schema.slots and not schema.fixed and (program := synthesiser.cheapest(some)):
             variant = replace(schema, template=program.template, support=len(some))
             if lesson.is_corrected(schema):
                 yield _with_schemas(grammar, schema, [variant])
@@ -127,7 +127,7 @@ def _with_schemas(grammar: Grammar, old: Schema, new: Sequence[Schema]) -> Gramm
     return replace(changed, experience=grammar.experience and grammar.experience.inherited(heirs))
 
 
-def _with_cases(lesson: Lesson, stop: Stop) -> Grammar:
+def _with_cases(lesson: Lesson, synthesiser: Synthesiser) -> Grammar:
     """With more cases ahead of those of the table `output`, under tests that the old commands fail."""
     grammar, corpus = lesson.grammar, lesson.with_rehearsal
     assert grammar.output
@@ -139,7 +139,7 @@ def _with_cases(lesson: Lesson, stop: Stop) -> Grammar:
     wrong = [case for case, is_right in zip(cases, right, strict=True) if not is_right]
     explains = {
         template: np.isin(np.arange(len(cases)), explained_by(template, cases))
-        for template in Synthesiser(2, stop).cover(wrong, _PATIENCE)
+        for template in synthesiser.cover(wrong, _PATIENCE)
     }
     keys = [case.arguments[0] for case in cases]
     added = decision_list(keys, explains, np.full(len(cases), _WORTH), right) if explains else []

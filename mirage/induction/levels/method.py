@@ -85,6 +85,8 @@ class Outcome:
         grammar, examples = self.usage.grammar, self.usage.examples
         if not (examples.is_lines and grammar.output) or len(grammar.all_tables) > 1:
             return False
+        if grammar.all_grammars or any(call.function.name == "date" for call in grammar.all_calls):
+            return False
         return len(examples) > FEW and sum(map(case_bits, grammar.output.cases)) > _LONG
 
     def is_final(self, enough: float | None, result: Result) -> bool:

@@ -103,12 +103,12 @@ def _is_known(pairs: Distinct, library: Library) -> bool:
     inputs, outputs = ([as_text(text) for text in side[:FEW]] for side in (pairs.inputs, pairs.outputs))
     if not all(isinstance(text, str) for text in pairs.inputs[:FEW]):
         return False
-    if moments(Piece(0, tuple(inputs), Ref(0), 1), {}):
-        return True
-    is_numeric = any(map(str.isdigit, "".join(inputs + outputs)))
-    return bool(is_numeric or library.own) and (
-        library.reads_most(inputs) or library.reversed.reads_most(outputs)
+    if not (library.own or any(map(str.isdigit, "".join(inputs + outputs)))):
+        return False
+    is_dated = all(any(map(str.isdigit, text)) for text in inputs) and moments(
+        Piece(0, tuple(inputs), Ref(0), 1), library.readers
     )
+    return bool(is_dated) or library.reads_most(inputs) or library.reversed.reads_most(outputs)
 
 
 def _reads_numbers(pairs: Distinct) -> bool:

@@ -22,7 +22,7 @@ from mirage.induction.synthesis.notations import from_bases, in_notations
 from mirage.induction.synthesis.pieces import Case, Piece, Texts, applied
 from mirage.induction.synthesis.rounding import rounded_fits
 from mirage.values.decimals import NUMERAL
-from mirage.values.expressions import Call, Expression, call, constant_bits, refs_in
+from mirage.values.expressions import FIND, READ, Call, Expression, call, constant_bits, refs_in
 from mirage.values.operators import OPERATORS, Operator
 from mirage.values.slices import Ref
 from mirage.values.templates import Evaluation
@@ -32,6 +32,7 @@ _NUMBERS = 4  # … and that arithmetic is tried on
 _PART_OF_A_NUMBER = 5.0  # bits, for digits taken by their position: a whole numeral is likelier to be meant
 _REWRITTEN = 14.0  # bits, up to which a number may change its form twice, as by `grouped(fixed(…))`
 _SCHEMA, _SHALLOW = 4.0, 9.0  # bits: for a call of a sub-grammar; and of a piece that may be in another base
+_WAYS: list[tuple[str, ...]] = [(), (FIND,), (READ,)]  # to call a reader, the strictest first
 _CONVERSION = 200  # calls that trying units or notations on one number is worth
 _CODE = 6  # digits
 _LONG = 8  # expressions that also change their form, the longest for their cost
@@ -62,11 +63,11 @@ class Bank:
         self.moments = sorted(
             (one for whole in self._wholes for one in moments(whole, library.readers)), key=_cost
         )
-        for whole, reader in product(list(self._wholes), library.readers.values()):
-            if (piece := applied(reader, whole, bits=_SCHEMA)) and (
-                piece.texts,
-                piece.slots,
-            ) not in self._known:
+        for whole, reader, ways in product(
+            list(self._wholes), library.readers.values(), _WAYS[: 1 + 2 * extracting]
+        ):
+            piece = applied(reader, whole, *ways, bits=_SCHEMA + _WAYS.index(ways) / 2)
+            if piece and (piece.texts, piece.slots) not in self._known:
                 self._add(piece)
                 self._wholes.append(piece)
 
@@ -203,6 +204,7 @@ class Bank:
             (piece for piece in self._known.values() if piece not in self._looked_up), _FRONTIER
         )
         self._looked_up.update(fresh)
+        fresh = [piece for piece in fresh if not _is_number(piece) or self._is_taken_number(piece)]
         for rank, writer in enumerate(dict.fromkeys([*self.library.own, *self.library.writers])):
             for piece in fresh:
                 self.calls += 1

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import cast
 
 from mirage.errors import SolveError
-from mirage.grammar.phrasebook import Span
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.synthesis.holes import Case, Fragment, Hole, Place
 from mirage.parsing.matching import Match, Matcher, pieces_of
+from mirage.values.expressions import Span
 from mirage.values.slices import Ref
 from mirage.values.templates import evaluate
 from mirage.values.text import Tokens, Words, read_text, render

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from mirage.induction.synthesis.pieces import Piece, applied
-from mirage.values.expressions import Subgrammar
+from mirage.values.dates import OR, date
+from mirage.values.expressions import READ, Subgrammar
 
 # The orders that fields come in, a letter for each numeral, with the bits that each takes beyond the commonest.
 _DATES = {"Ymd": 0, "dmY": 0, "mdY": 0.1, "mdy": 6, "dmy": 6.1, "ymd": 7, "Ym": 5, "mY": 5, "Yj": 7}
@@ -27,6 +29,7 @@ _RUN_TOGETHER = {
     8: ("Ymd", "dmY", "mdY"), 6: ("ymd", "Ym", "HMS"), 4: ("HM",),
 }  # fmt: skip
 _READ, _STAR, _NAMES, _COMPACT = 5.0, 1.5, 0.5, 5.0  # bits: for any format; a star; a reader; and one numeral
+_MOST_FORMATS = 4  # in one column
 _MOST_NUMERALS, _WIDEST = 16, 14  # in a text; and characters between two fields
 _MILLISECONDS = re.compile(r"[0-9]{12,13}")
 
@@ -35,7 +38,7 @@ def moments(text: Piece, readers: Mapping[str, Subgrammar]) -> list[Piece]:
     """Each way to read a date or a time in every case, the likeliest first. Names of months and hours count."""
     sources = [text]
     for reader in filter(None, map(readers.get, ("month", "clock"))):
-        read = (applied(reader, source, bits=_NAMES) for source in list(sources))
+        read = (applied(reader, source, READ, bits=_NAMES) for source in list(sources))
         sources += [piece for piece in read if piece and piece.texts not in [one.texts for one in sources]]
     if all(map(_MILLISECONDS.fullmatch, text.texts)):
         sources += filter(None, [applied("//", text, "1000", bits=_NAMES)])
@@ -44,18 +47,24 @@ def moments(text: Piece, readers: Mapping[str, Subgrammar]) -> list[Piece]:
         unread = (
             2 * _NAMES * (len(sources) - 1 - sources.index(source))
         )  # so `4:24 PM` is not taken for 04:24
-        for format, bits in _formats(source.texts[0]):
-            piece = applied("date", source, format, bits=_READ + bits + unread + _STAR * format.count("*"))
-            if piece and piece.cost < found.setdefault(piece.texts, piece).cost:
-                found[piece.texts] = piece
+        for formats in (_formats(source.texts[0]), _mixed(source.texts, _MOST_FORMATS)):
+            read = (
+                applied("date", source, one, bits=_READ + bits + unread + _STAR * one.count("*"))
+                for one, bits in formats
+            )
+            if pieces := list(filter(None, read)):
+                found |= {
+                    p.texts: p for p in sorted([*pieces, *found.values()], key=lambda piece: -piece.cost)
+                }
+                break
     return sorted(found.values(), key=lambda piece: piece.cost)
 
 
 def _formats(text: str) -> Iterator[tuple[str, float]]:
     """Those that one text could have, with their bits.
 
-    >>> [format for format, _ in _formats("on 31.12.2024")][:2]
-    ['* %d.%m.%Y', '*%d.%m.%Y']
+    >>> next(_formats("on 31.12.2024"))
+    ('* %d.%m.%Y', 0)
     """
     parts = re.split(r"([0-9]+)", text.strip())
     gaps, numerals = parts[::2], parts[1::2]
@@ -75,6 +84,30 @@ def _formats(text: str) -> Iterator[tuple[str, float]]:
             starts = ["*" + _literal(before[-1]), "*"] if before else [""]
             ends = ["*"] if at + size < len(numerals) or len(after) > 1 else [_literal(after), "*"]
             yield from ((start + core + end, bits) for start in starts for end in ends)
+
+
+def _mixed(texts: Sequence[str], most: int) -> Iterator[tuple[str, float]]:
+    """Lists of at most so many formats, such that each text is wholly in one.
+
+    >>> next(_mixed(["2011-09-21", "17/1/2009"], 2))
+    ('%Y-%m-%d or %d/%m/%Y', 5.0)
+    """
+    whole = {one: bits for one, bits in _formats(texts[0]) if "*" not in (one[0], one[-1])} if most else {}
+    readings = {tuple(_read(text, one) for text in texts): one for one in reversed(whole)}
+    for dates, format in reversed(readings.items()):
+        rest = [text for text, found in zip(texts, dates, strict=True) if not found]
+        if dates[0] and not rest:
+            yield format, whole[format]
+        elif dates[0]:
+            yield from (
+                (format + OR + more, whole[format] + _READ + bits) for more, bits in _mixed(rest, most - 1)
+            )
+
+
+def _read(text: str, format: str) -> str | None:
+    with suppress(ValueError):
+        return date(text, format)
+    return None
 
 
 def _suits(order: str, numerals: Sequence[str], between: Sequence[str]) -> bool:

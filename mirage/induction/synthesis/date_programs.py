@@ -129,12 +129,14 @@ def _spellings(name: Piece | None, outputs: Texts) -> Iterator[Piece]:
 
 def _pads(part: str, outputs: Texts) -> bool:
     """Whether a field is likely to have a zero in front, by the outputs' other numerals, and by their words."""
-    text = " ".join(outputs)
-    if part in ("minute", "second", "short year", "week", "day of year") or re.search(
-        r"(?<![\d:])0\d(?!\d)", text
+    numerals = re.findall(
+        r"(?<![\d:])\d+(?=:)" if FIELDS[part].is_time else r"(?<![\d:])\d+(?![\d:])", " ".join(outputs)
+    )
+    if part in ("minute", "second", "short year", "week", "day of year") or any(
+        one[0] == "0" != one for one in numerals
     ):
         return True
-    return not re.search(r"(?<!\d)\d(?!\d)|[^\W\d_]{2}", text)
+    return min(map(len, numerals), default=2) > 1 and not re.search(r"[^\W\d_]{2}", " ".join(outputs))
 
 
 def _in_bands(moment: Piece, bank: Bank) -> Iterator[Path]:

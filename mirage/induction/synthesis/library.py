@@ -5,7 +5,7 @@ Nothing is looked at until synthesis asks, and a file is parsed only once a corp
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -15,12 +15,12 @@ from typing import cast
 
 from mirage.errors import SolveError
 from mirage.grammar.library import library_folder, schema, schema_paths
-from mirage.grammar.phrasebook import Span, folded
+from mirage.grammar.phrasebook import folded
+from mirage.grammar.replacing import with_replaced
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import UNSPACED
 from mirage.parsing.reduction import subgrammar
-from mirage.parsing.subgrammars import PhraseReader
-from mirage.values.expressions import Subgrammar
+from mirage.values.expressions import Span, Subgrammar
 
 # The schemas that are tried, in each language that has them. Of two that read the same words, the first is preferred.
 READERS = (
@@ -43,6 +43,7 @@ TIMES = ("clock", "time")
 COMMON = "common"  # the folder of the schemas that have no language
 _SHORTLIST = 3  # languages whose schemas are tried on the corpus
 _TRIED = 24  # texts on which each is tried
+_MOSTLY = 0.75  # of the texts
 _STEM = 4  # letters, from which a word counts where it is only part of a compound
 _WORDS = re.compile(r"[^\W\d_]+|[^\w\s!-#%-/:-@\[-`{-~]")  # and signs, as of currencies
 _RULE = re.compile(r"(?m)^[^\S\n]*([^#\n].*?) -> (.*)$")
@@ -62,7 +63,7 @@ class Library:
         """By their names, those that find phrases in the inputs and give each a value."""
         own = {one.name: one for one in self.own_readers}
         found = (_readers_in(language, self.inputs) for language in _languages(self.inputs, READERS))
-        best = max(found, key=lambda some: _coverage(some.values(), self.inputs, 1), default={})
+        best = max(found, key=lambda some: _coverage(some.values(), self.inputs), default={})
         return own | self._unless_named(best | _readers_in(COMMON, self.inputs))
 
     @property
@@ -83,9 +84,22 @@ class Library:
         """The same with readers for the outputs."""
         return Library((), self.outputs, self.inputs)
 
+    def translations(self, grammar: RuleSet) -> Iterator[RuleSet]:
+        """A grammar with its readers in each other language that the inputs may be in."""
+        sources = [inner.source for name, inner in grammar.own_grammars.items() if name in READERS]
+        for language in _languages(self.inputs, READERS):
+            names = [f"{language}/{source.partition('/')[2]}" for source in sources]
+            if names != sources and all(name in schema_paths() for name in names):
+                yield with_replaced(grammar, list(map(_called, names)), subgrammar)
+
     def reads_most(self, texts: Sequence[str]) -> bool:
-        """Whether most characters of some inputs lie in the readers' phrases."""
-        return 2 * _coverage(self.readers.values(), texts) > sum(map(len, texts[:_TRIED]))
+        """Whether most of some inputs are mostly one phrase of some reader."""
+
+        def is_read(text: str) -> bool:
+            found = (spans_in(text, reader) for reader in self.readers.values())
+            return any(len(spans) == 1 and 2 * (spans[0][1] - spans[0][0]) > len(text) for spans in found)
+
+        return sum(map(is_read, texts)) > _MOSTLY * len(texts)
 
     @property
     def ratios(self) -> Sequence[Fraction]:
@@ -111,7 +125,7 @@ def rules_of(one: Subgrammar) -> RuleSet:
 
 def spans_in(text: str, reader: Subgrammar) -> list[Span]:
     """The phrases that it reads, less those that are only a numeral."""
-    spans = cast(PhraseReader, reader.apply).spans(text)
+    spans = reader.apply.spans(text)
     return [
         (start, stop, value)
         for start, stop, value in spans
@@ -203,15 +217,15 @@ def _readers_in(language: str, texts: Sequence[str]) -> dict[str, Subgrammar]:
     return found
 
 
-def _coverage(readers: Iterable[Subgrammar], texts: Sequence[str], spared: int = 0) -> int:
-    """How many characters of the first texts lie in some phrase, less so many `spared` at the start of each."""
+def _coverage(readers: Iterable[Subgrammar], texts: Sequence[str]) -> int:
+    """How many characters of the first texts lie in some phrase, after its first: long phrases count most."""
     spans = (
         (row, span)
         for one in readers
         for row, text in enumerate(texts[:_TRIED])
         for span in spans_in(text, one)
     )
-    return len({(row, at) for row, (start, stop, _) in spans for at in range(start + spared, stop)})
+    return len({(row, at) for row, (start, stop, _) in spans for at in range(start + 1, stop)})
 
 
 @cache

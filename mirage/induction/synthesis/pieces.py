@@ -1,10 +1,13 @@
 """The expressions that the search for programs builds on, each with what it gives in every case."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from mirage.errors import SolveError
 from mirage.values.expressions import Call, Subgrammar, call, constant_bits
 from mirage.values.operators import OPERATORS
+from mirage.values.phrases import called
 from mirage.values.slices import Ref
 
 Texts = tuple[str, ...]  # one for each case
@@ -29,6 +32,14 @@ class Piece(NamedTuple):
         return all(text in output for text, output in zip(self.texts, outputs, strict=True))
 
 
+def _computing(function: str | Subgrammar) -> Callable[..., str]:
+    return (
+        OPERATORS[function].function
+        if isinstance(function, str)
+        else partial(called, function.name, function.apply)
+    )
+
+
 def applied(function: str | Subgrammar, *arguments: Piece | str, bits: float | None = None) -> Piece | None:
     """A call of an operator or a sub-grammar on pieces and constants; None if some case has no result.
 
@@ -40,15 +51,17 @@ def applied(function: str | Subgrammar, *arguments: Piece | str, bits: float | N
     pieces = [one for one in arguments if isinstance(one, Piece)]
     columns = [one.texts if isinstance(one, Piece) else (one,) * len(pieces[0].texts) for one in arguments]
     try:
-        texts = tuple(
-            map(OPERATORS[function].function if isinstance(function, str) else function.apply, *columns)
-        )
+        texts = tuple(map(_computing(function), *columns))
     except (ValueError, ArithmeticError, SolveError):
         return None
     inner = tuple(one.expression if isinstance(one, Piece) else one for one in arguments)
     whole = call(function, *inner) if isinstance(function, str) else Call(function, inner)
     if bits is None:
-        constants = (constant_bits(one) for one in whole.arguments if isinstance(one, str))
+        constants = (
+            constant_bits(one)
+            for one in whole.arguments
+            if isinstance(one, str) and isinstance(function, str)
+        )
         bits = Call(whole.function, ()).cost + sum(constants)
     slots = sum(
         {1 << slot for piece in pieces for slot in range(piece.slots.bit_length()) if piece.slots >> slot & 1}

@@ -1,5 +1,6 @@
 """The edit that learns the table `output`, from what the rules make of each command and what it should give."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, cast
@@ -14,7 +15,8 @@ from mirage.induction.levels.holes import resolve
 from mirage.induction.synthesis.decisions import decision_list
 from mirage.induction.synthesis.pieces import Case as Wanted
 from mirage.induction.synthesis.programs import Synthesiser, explained_by
-from mirage.values.expressions import OUTPUT, Case, Table
+from mirage.values.dates import MOMENTS
+from mirage.values.expressions import OUTPUT, Call, Case, Table, calls_in, refs_in
 from mirage.values.slices import Ref
 
 FEW = 10  # examples, of which every one is taken to be right
@@ -47,21 +49,41 @@ def rewrite_output(editor: Editor, depth: int) -> None:
 
 
 def rivals_of(grammar: RuleSet, examples: Examples) -> list[RuleSet]:
-    """For one template on the whole line, others that fit its few examples and are nearly as short."""
+    """For one template on the whole line, others that fit its few examples: nearly as short, or in another language."""
     if not (examples.is_lines and grammar.output and len(grammar.output.cases) == 1) or len(examples) > FEW:
         return []
     cases = [Wanted(examples.command(row), text) for row, text in enumerate(examples.texts)]
-    program = Synthesiser(2, bool, library=examples.library).cheapest(
-        [case for case in cases if case.arguments]
+    cases = [case for case in cases if case.arguments]
+    program = Synthesiser(2, bool, library=examples.library).cheapest(cases)
+    if not program or _table([Case(cast(Any, program.template))]) != grammar.output:
+        return []
+    tables = (
+        _table([Case(cast(Any, template))]) for template in [*dict.fromkeys(program.rivals())][:_RIVALS]
     )
-    templates = (
-        [*dict.fromkeys(program.rivals())][:_RIVALS]
-        if program and program.template == grammar.output.cases[0].template
-        else []
-    )
-    tables = (_table([Case(cast(Any, template))]) for template in templates)
-    return [replace(grammar, tables=(table,)) for table in tables if table != grammar.output]
+    found = [replace(grammar, tables=(table,)) for table in tables if table != grammar.output]
+    for other in examples.library.translations(grammar):
+        found += [other] * (
+            len(explained_by((Call(cast(Table, other.output), (Ref(0),)),), cases)) == len(cases)
+        )
+    return found
 
 
 def _table(cases: Sequence[Case]) -> Table:
-    return Table(OUTPUT, (), tuple(cases))
+    return Table(OUTPUT, (), (_reading_once(cases[0]),) if len(cases) == 1 else tuple(cases))
+
+
+def _reading_once(case: Case) -> Case:
+    """Where a template reads one date several times and nothing else, a table `written` that is given the date."""
+    dates = Counter(one for one in calls_in(case.template) if one.function.name in MOMENTS)
+    for moment in sorted((one for one in dates if dates[one] > 1), key=lambda one: -len(one.postfix)):
+        if len([*refs_in(case.template)]) == dates[moment] * len([*refs_in([moment])]):
+            written = Table("written", (), (Case(tuple(_on(moment, part) for part in case.template)),))
+            return case._replace(template=(Call(written, (moment,)),))
+    return case
+
+
+def _on(moment: Call, part: Any) -> Any:
+    """A part of a template, with its slot in place of a moment."""
+    if part == moment or not isinstance(part, Call):
+        return Ref(0) if part == moment else part
+    return Call(part.function, tuple(_on(moment, argument) for argument in part.arguments))

@@ -56,8 +56,10 @@ def _run(name: str, job: Job, stop: Stop) -> Finish | None:
         return None
     if not (result := by_phrases(job, {"facts": _facts, "moves": _moves, "phrases": _terms}[name], stop)):
         return None
+    share = (result.held_out or result.fit).share
+    is_checked = result.held_out or 2 * result.lone_rules < result.fit.total
     return Finish(
-        result, (result.held_out or result.fit).share >= (_HALF if result.grammar.notation else _NEARLY)
+        result, share >= _HALF if result.grammar.notation else bool(is_checked) and share >= _NEARLY
     )
 
 

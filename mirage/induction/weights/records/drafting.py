@@ -72,11 +72,13 @@ def drafted(analysis: Analysis, texts: Sequence[str], base: RuleSet) -> Draft:
     known = {schema.category for schema in schemas.values()} | {choice.name for choice in implied}
     implied += [Choice(name, Form(("?",)), UNKNOWN, 0) for name in analysis.rows_of if name not in known]
     rules = list({id(schema): schema for schema in schemas.values()}.values())
+    asked = {name for schema in rules for slot in schema.slots for name in slot.accepts}
     grammar = replace(
         base,
         precedence=Precedence((Level(tuple(rules)),), weights=Weights()),
         records=replace(records, implied=tuple(sorted(implied, key=lambda choice: choice.name))),
-    ).holding(analysis.grammars)
+        grammars=tuple((name, analysis.grammars[name]) for name in sorted(asked)),
+    )
     return Draft(grammar, tagged, tied)
 
 

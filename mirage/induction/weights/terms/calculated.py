@@ -40,13 +40,13 @@ def calculations(leaves: Iterable[Leaf], synthesis: Synthesis) -> dict[Leaf, lis
     for leaf in dict.fromkeys(leaves):
         places[leaf.place].append(leaf)
     for some in places.values():
-        uncopied = {leaf.text for leaf in some if not leaf.command.copy(leaf.text.strip("\"'"))}
-        if len(uncopied) < _FEWEST:
+        uncopied = {leaf for leaf in some if not leaf.command.copy(leaf.text.strip("\"'"))}
+        if (wanted := len({leaf.text for leaf in uncopied})) < _FEWEST:
             continue
         hole = [holes.Case(holes.Command(leaf.command.words, leaf.command.gaps), leaf.text) for leaf in some]
         fragments = synthesis.with_programs(synthesis.explain(hole, "")).fragments
         ways = [(some[number], way) for fragment in fragments for number, way in _ways(fragment)]
-        if len(uncopied.intersection(leaf.text for leaf, _ in ways)) >= max(_FEWEST, len(uncopied) / 2):
+        if len({leaf.text for leaf, _ in ways if leaf in uncopied}) >= max(_FEWEST, wanted / 2):
             for leaf, way in ways:
                 found[leaf].append(way)
     return dict(found)
