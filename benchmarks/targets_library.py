@@ -18,6 +18,7 @@ MEDIAN_READS, MOST_READS = 3, 30
 REAL = {"rt_time": "60", "rt_units": "50", "rt_number": "60"}
 TIMER = "set a timer for two hours thirty minutes"
 OVERHEAD = 1.1
+PROGRAM = "mirage-grammar 3\ntokens line\ncopy-through\n{}\ntable output\n  $x -> ${{{}}}\n"
 
 
 def job(folder, count=None):
@@ -74,15 +75,12 @@ def overhead(quick):
         command = [sys.executable, "-m", "mirage.cli", *map(str, arguments)]
         return seconds(lambda: subprocess.run(command, check=True, capture_output=True), 3 if quick else 9)
 
+    ratio = timed("induce", SCAN_SIMPLE) / timed("induce", SCAN_SIMPLE, "--no-library")
+    yield Row("Inducing SCAN, against --no-library", [at_most(ratio, OVERHEAD, "times")])
     with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, name) for name in ("with.mirage", "without.mirage")]
-        options = ([], ["--no-library"])
-        ratio = timed("induce", SCAN_SIMPLE) / timed("induce", SCAN_SIMPLE, "--no-library")
-        yield Row("Inducing SCAN, against --no-library", [at_most(ratio, OVERHEAD, "times")])
-        for path, option in zip(paths, options, strict=True):
-            mirage.induce(mirage.read_corpus("timers"), library=not option).grammar.save(path)
-        first, second = (timed("solve", "-g", path, "set a timer for two hours") for path in paths)
-        yield Row(
-            "Solving one timer, against its grammar with no library",
-            [at_most(first / second, OVERHEAD, "times")],
-        )
+        path, times = Path(folder, "timer.mirage"), []
+        for parts in (("use en/duration", "duration($x)"), ("", "3600 * find($x, <number>)")):
+            mirage.Grammar.parse(PROGRAM.format(*parts)).save(path)
+            times.append(timed("solve", "-g", path, "2 hours"))
+    figure = at_most(times[0] / times[1], OVERHEAD, "times")
+    yield Row("Starting `solve` with en/duration, against a program with no schema", [figure])

@@ -30,62 +30,66 @@ _WORDS = re.compile(r"[^\W\d_]+|\d+")
 def lineup(job: Job) -> list[Entry]:
     """Facts and moved phrases go first, since held-out fit cannot see the shift that they are for."""
     options, start = job.options, job.options.start
-    flat = fields, sentences, skeletons = records.entries(IntegerLearner)
     if start and start.weights:
         return [] if start.records else [phrases.FACTS] if start.notation else [phrases.MOVES, terms.TERMS]
     strict, others = ([], []) if options.method == "weights" else levels.entries(job)
     if start:
         return [*strict, *others]
+    strict, loose = _with_reading(job, strict)
+    if options.method == "levels":
+        entries = [*strict, *others]
+    else:
+        entries = [phrases.FACTS, phrases.MOVES, *_ordered(job, strict, others, loose)]
+    return (
+        [_wanting(entry, {one.name for one in options.use}) for entry in entries] if options.use else entries
+    )
+
+
+def _ordered(job: Job, strict: list[Entry], others: list[Entry], loose: list[Entry]) -> list[Entry]:
+    """The given entries, for levels and for terms, together with those for records and phrases."""
     pairs = job.glanced
+    flat = fields, sentences, skeletons = records.entries(IntegerLearner)
     is_few, is_nested = len(pairs.inputs) < _FEW, _is_nested(pairs)
     is_loose = not is_few and is_loosely_worded(pairs)
     if is_nested and is_loose:
-        likely = [sentences, terms.TERMS, fields, skeletons, *strict, phrases.TERMS, *others]
-    elif is_few or job.values == "integer":
-        likely = [*strict, *others, *flat, terms.TERMS, phrases.TERMS]
-    elif is_nested:
-        likely = [*strict, phrases.TERMS, terms.TERMS, *flat, *others]
-    elif is_loose and not _is_plain(pairs):
-        likely = [*flat, terms.TERMS, *strict, phrases.TERMS, *others]
-    elif _is_plain(pairs):
-        likely = [*strict, *flat, terms.TERMS, phrases.TERMS, *others]
-    else:
-        least = _EASY if _has_few_frames(pairs) else levels.FAIR  # many frames may come from recursion
-        early = (_if_promising(entry, least) for entry in strict)
-        likely = [*early, *flat, terms.TERMS, *strict, phrases.TERMS, *others]
-    if options.method == "levels":
-        return _with_reading([*strict, *others], job, is_first=True)
-    is_first = is_nested or _is_plain(pairs) or job.values == "integer"
-    return [phrases.FACTS, phrases.MOVES, *_with_reading(likely, job, is_first)]
+        return [sentences, *loose, fields, skeletons, *strict, phrases.TERMS, *others]
+    if is_few or job.values == "integer":
+        # Once the library has read its values, a frame is easily spelled out in levels where cues would skip it.
+        is_framed = (
+            is_few
+            and len(loose) > 1
+            and not _is_plain(pairs)
+            and strict[:1]
+            and strict[0].name != levels.LINE
+        )
+        return [*[fields] * bool(is_framed), *strict, *others, *flat, *loose, phrases.TERMS]
+    if is_nested:
+        return [*strict, phrases.TERMS, *loose, *flat, *others]
+    if _is_plain(pairs):
+        return [*strict, *flat, *loose, phrases.TERMS, *others]
+    if is_loose:
+        return [*flat, *loose, *strict, phrases.TERMS, *others]
+    least = _EASY if _has_few_frames(pairs) else levels.FAIR  # many frames may come from recursion
+    early = (_if_promising(entry, least) for entry in strict)
+    return [*early, *flat, *loose, *strict, phrases.TERMS, *others]
 
 
-def _with_reading(entries: list[Entry], job: Job, is_first: bool) -> list[Entry]:
-    """With entries for commands whose phrases the library has read, if it reads any that matter.
+def _with_reading(job: Job, strict: list[Entry]) -> tuple[list[Entry], list[Entry]]:
+    """The entries for levels and for terms, each after its twin for commands that the library has read.
 
-    Records and whole lines call its schemas themselves, and so keep the words that they copy. The others follow those,
-    unless they are likelier to win anyway, or the outputs have no numbers.
+    Records and whole lines call its schemas themselves. Outputs with no numeral are not likely to need it.
     """
     is_numeric = any(mark.isdigit() for output in job.glanced.outputs for mark in as_text(output))
-    readers = readers_of(job) if is_numeric or job.options.use else ()
-    if wanted := {one.name for one in (*readers, *job.options.use)}:
-        entries = [_wanting(entry, wanted) for entry in entries]
-    if not readers:
-        return entries
-    strict = (
-        [] if job.options.method == "weights" else levels.entries(on_read_commands(job, readers), False)[0]
-    )
-    loose = [] if job.options.method == "levels" else [terms.TERMS]
-    read = [
-        reading_first(one, readers, is_first)
-        for one in (strict + loose if entries[0].heat else loose + strict)
-    ]
-    names = [entry.name for entry in entries]
-    at = int(names[0] == levels.LINE) if is_first or "records" not in names else names.index("records") + 1
-    return [*entries[:at], *read, *entries[at:]]
+    if not (readers := readers_of(job) if is_numeric or job.options.use else ()):
+        return strict, [terms.TERMS]
+    read = levels.entries(on_read_commands(job, readers), lines=False)[0] if strict else []
+    line = [entry for entry in strict[:1] if entry.name == levels.LINE]
+    twins = [reading_first(entry, readers) for entry in (*read, terms.TERMS)]
+    return [*line, *twins[:-1], *strict[len(line) :]], [twins[-1], terms.TERMS]
 
 
 def _wanting(entry: Entry, names: set[str]) -> Entry:
-    """Rules that list what some schemas know lack the words that no example has, so others may yet do better."""
+    """Rules that do without the user's own schemas lack the entries that no example has, so others may do better."""
 
     def run(job: Job, stop: Stop) -> Finish | None:
         finish = entry.run(job, stop)

@@ -4,6 +4,7 @@ Their grammars say `reads number`. So every method can use a schema, though its 
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -46,17 +47,24 @@ def _length(reader: Subgrammar, commands: Sequence[str]) -> int:
 
 
 def _is_needed(reader: Subgrammar, commands: Sequence[str], outputs: Sequence[str]) -> bool:
-    """Whether the outputs have its values in place of its phrases. Numbers in words need only be common."""
+    """Whether the outputs have its values in place of its phrases, and give none another.
+
+    Numbers in words need only be common, since they may be calculated with.
+    """
     uncopied = [
         (value, output)
         for command, output in zip(commands, outputs, strict=True)
         for start, stop, value in spans_in(command, reader)
-        if not _has(output, command[start:stop])
+        if not (_has(output, command[start:stop]) or _has(command[start:stop], value))
     ]
     if reader.name == NUMBERS and len(dict(uncopied)) > _FEWEST and len(uncopied) >= _OFTEN * len(commands):
         return True
-    shown = [value for value, output in uncopied if _has(output, value)]
-    return len(set(shown)) >= _FEWEST and len(shown) >= _SHOWN * len(uncopied)
+    said, shown = (
+        Counter(value for value, _ in uncopied),
+        Counter(v for v, output in uncopied if _has(output, v)),
+    )
+    is_overruled = any(count > _FEWEST and 2 * shown[value] < count for value, count in said.items())
+    return len(shown) >= _FEWEST and shown.total() >= _SHOWN * said.total() and not is_overruled
 
 
 def _has(output: str, text: str) -> bool:
@@ -77,11 +85,9 @@ def on_read_commands(job: Job, readers: tuple[Subgrammar, ...]) -> Job:
     )
 
 
-def reading_first(entry: Entry, readers: tuple[Subgrammar, ...], is_likely: bool) -> Entry:
-    """An entry for the read commands, as one for the commands as they are.
-
-    Unless it `is_likely`, it wins only by doing better than the others.
-    """
+def reading_first(entry: Entry, readers: tuple[Subgrammar, ...]) -> Entry:
+    """An entry for the read commands, as one for the commands as they are. With a few examples, a
+    grammar of records that does as well is likelier to be right, so it must do better."""
 
     def run(job: Job, stop: Stop) -> Finish | None:
         if not (finish := entry.run(on_read_commands(job, readers), stop)):
@@ -94,7 +100,11 @@ def reading_first(entry: Entry, readers: tuple[Subgrammar, ...], is_likely: bool
             _front=partial(_front, readers, result),
             _rivals=partial(_rivals, readers, result),
         )
-        return Finish(result, finish.is_final and is_likely, finish.is_clean and is_likely)
+        return (
+            finish._replace(result=result)
+            if job.pairs.held or not job.standing.score
+            else Finish(result, False, False)
+        )
 
     return Entry(f"{entry.name}, read", run, entry.heat)
 

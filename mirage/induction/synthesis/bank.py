@@ -17,7 +17,7 @@ from mirage.induction.synthesis.constants import Constants
 from mirage.induction.synthesis.date_formats import moments
 from mirage.induction.synthesis.date_steps import measures
 from mirage.induction.synthesis.fits import arithmetic
-from mirage.induction.synthesis.library import Library
+from mirage.induction.synthesis.library import Library, may_take
 from mirage.induction.synthesis.notations import from_bases, in_notations
 from mirage.induction.synthesis.pieces import Case, Piece, Texts, applied
 from mirage.induction.synthesis.rounding import rounded_fits
@@ -33,7 +33,7 @@ _PART_OF_A_NUMBER = 5.0  # bits, for digits taken by their position: a whole num
 _REWRITTEN = 14.0  # bits, up to which a number may change its form twice, as by `grouped(fixed(…))`
 _SCHEMA, _SHALLOW = 4.0, 9.0  # bits: for a call of a sub-grammar; and of a piece that may be in another base
 _WAYS: list[tuple[str, ...]] = [(), (FIND,), (READ,)]  # to call a reader, the strictest first
-_CONVERSION = 200  # calls that trying units or notations on one number is worth
+_LOOKUP, _CONVERSION = 20, 200  # calls that a writer is worth, and trying units or notations on one number
 _CODE = 6  # digits
 _LONG = 8  # expressions that also change their form, the longest for their cost
 _MOST_DIGITS = 60
@@ -93,7 +93,7 @@ class Bank:
                 numbers = _cheapest(
                     filter(self._is_taken_number, self._known.values()), _NUMBERS + len(numbers)
                 )
-            self.numbers = numbers
+            self.numbers = numbers = [piece for piece in numbers if not _is_count(piece)] or numbers[:2]
             if numbers[:1] == self._wholes[:1] or not self._copies_numerals():
                 self._calculate(numbers)
             self._repeat(numbers)
@@ -206,8 +206,8 @@ class Bank:
         self._looked_up.update(fresh)
         fresh = [piece for piece in fresh if not _is_number(piece) or self._is_taken_number(piece)]
         for rank, writer in enumerate(dict.fromkeys([*self.library.own, *self.library.writers])):
-            for piece in fresh:
-                self.calls += 1
+            for piece in (piece for piece in fresh if may_take(writer, piece.texts[0])):
+                self.calls += _LOOKUP
                 first = applied(writer, piece._replace(texts=piece.texts[:1]))
                 is_near = first and self._is_near(first.texts[0], 0)
                 if is_near and (whole := applied(writer, piece, bits=_SCHEMA + rank / 100)):
@@ -276,6 +276,11 @@ def _cost(piece: Piece) -> float:
 
 def _extracts(operator: Operator) -> bool:
     return operator.numeric or operator.parameters[1:2] in (("shape",), ("kind",), ("mark",), ("divider",))
+
+
+def _is_count(piece: Piece) -> bool:
+    """Whether it only counts characters or marks. Some sum of counts fits any few cases."""
+    return isinstance(piece.expression, Call) and piece.expression.function.name in ("count", "length")
 
 
 def _counts_characters(operator: Operator) -> bool:

@@ -20,6 +20,7 @@ from mirage.grammar.replacing import with_replaced
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import UNSPACED
 from mirage.parsing.reduction import subgrammar
+from mirage.values.decimals import NUMERAL
 from mirage.values.expressions import Span, Subgrammar
 
 # The schemas that are tried, in each language that has them. Of two that read the same words, the first is preferred.
@@ -43,7 +44,6 @@ TIMES = ("clock", "time")
 COMMON = "common"  # the folder of the schemas that have no language
 _SHORTLIST = 3  # languages whose schemas are tried on the corpus
 _TRIED = 24  # texts on which each is tried
-_MOSTLY = 0.75  # of the texts
 _STEM = 4  # letters, from which a word counts where it is only part of a compound
 _WORDS = re.compile(r"[^\W\d_]+|[^\w\s!-#%-/:-@\[-`{-~]")  # and signs, as of currencies
 _RULE = re.compile(r"(?m)^[^\S\n]*([^#\n].*?) -> (.*)$")
@@ -99,7 +99,7 @@ class Library:
             found = (spans_in(text, reader) for reader in self.readers.values())
             return any(len(spans) == 1 and 2 * (spans[0][1] - spans[0][0]) > len(text) for spans in found)
 
-        return sum(map(is_read, texts)) > _MOSTLY * len(texts)
+        return 2 * sum(map(is_read, texts)) > len(texts)
 
     @property
     def ratios(self) -> Sequence[Fraction]:
@@ -131,6 +131,14 @@ def spans_in(text: str, reader: Subgrammar) -> list[Span]:
         for start, stop, value in spans
         if not re.fullmatch(r"-?[\d.,]+", text[start:stop])
     ]
+
+
+def may_take(function: Subgrammar, text: str) -> bool:
+    """At a glance: a writer of the library is either a list, or for numbers."""
+    rules = rules_of(function)
+    if not rules.source or not rules.output or rules.phrases:
+        return True
+    return text in rules.output.values or bool(rules.output.cases and NUMERAL.fullmatch(text))
 
 
 def _held(one: Subgrammar) -> dict[str, RuleSet]:

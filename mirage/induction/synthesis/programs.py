@@ -17,6 +17,7 @@ _SIMPLE, _SIMPLE_DATE = 20.0, 60.0  # bits, under which no deeper expression is 
 _CLOSE = 4.0  # bits, within which another template is a rival
 _MANY = 0.15  # of the cases
 _STATE = 5  # calls that a state of the search is worth
+_LOOKED = 30  # unexplained cases, among which a near miss is tried first
 _LONGEST = 400  # characters in an output
 # Cases to start from and to end with; and that may fail to join them.
 _SEEDS, _MOST_SEEDS, _REFUSALS = 3, 7, 2
@@ -98,6 +99,7 @@ class Synthesiser:
             else:
                 refused.append(seeds.pop())
             others = [n for n in left if n not in (*best[1], *seeds, *refused)]
+            others[:_LOOKED] = sorted(others[:_LOOKED], key=lambda n: not _is_near(best[0], cases[n]))
             if not others and program and program.has_constant_piece and len(seeds) == _SEEDS:
                 others = [n for n in best[1] if n not in seeds]
             if not (seeds and others):
@@ -130,13 +132,19 @@ class Synthesiser:
 
 
 def explained_by(template: Template, cases: Sequence[Case]) -> list[int]:
-    def is_right(case: Case) -> bool:
-        try:
-            return render(cast(Tokens, evaluate(template, [(a,) for a in case.arguments]))) == case.output
-        except SolveError:
-            return False
+    return [number for number, case in enumerate(cases) if _result(template, case) == case.output]
 
-    return [number for number, case in enumerate(cases) if is_right(case)]
+
+def _is_near(template: Template, case: Case) -> bool:
+    """Whether a template is right for the first half of a case's output, so that a small change may explain it."""
+    return (_result(template, case) or "").startswith(case.output[: len(case.output) // 2 + 1])
+
+
+def _result(template: Template, case: Case) -> str | None:
+    try:
+        return render(cast(Tokens, evaluate(template, [(a,) for a in case.arguments])))
+    except SolveError:
+        return None
 
 
 def _template(steps: Sequence[Piece | str]) -> Template:

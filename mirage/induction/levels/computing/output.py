@@ -1,7 +1,7 @@
 """The edit that learns the table `output`, from what the rules make of each command and what it should give."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
@@ -18,10 +18,12 @@ from mirage.induction.synthesis.programs import Synthesiser, explained_by
 from mirage.values.dates import MOMENTS
 from mirage.values.expressions import OUTPUT, Call, Case, Table, calls_in, refs_in
 from mirage.values.slices import Ref
+from mirage.values.templates import Template
 
 FEW = 10  # examples, of which every one is taken to be right
 _CASES = 300
 _PATIENCE = 3
+_BY_CHANCE = 3  # different outputs
 _RIVALS = 8
 
 
@@ -42,10 +44,24 @@ def rewrite_output(editor: Editor, depth: int) -> None:
         editor.offer(replace(grammar, tables=(_table([Case(cast(Any, program.template))]),)), np.inf)
         return
     found = {(Ref(0),): explained_by((Ref(0),), cases)} | synthesiser.cover(cases, _PATIENCE)
+    found = dict(_beyond_chance(found, cases)) if len(cases) > 3 * FEW else found
     explains = {template: np.isin(np.arange(len(cases)), numbers) for template, numbers in found.items()}
     worth = np.array([editor.scorer.prior.miss + LETTER * len(case.output) for case in cases])
     if chosen := decision_list([case.arguments[0] for case in cases], explains, worth):
         editor.offer(replace(grammar, tables=(_table(chosen),)), np.inf if examples.is_lines else 0)
+
+
+def _beyond_chance(
+    found: dict[Template, list[int]], cases: Sequence[Wanted]
+) -> Iterator[tuple[Template, list[int]]]:
+    """Less the programs that add few outputs to what the wider ones explain: some program fits any few."""
+    explained = set[int]()
+    for template, numbers in sorted(found.items(), key=lambda one: -len(one[1])):
+        if len({cases[n].output for n in set(numbers) - explained}) > _BY_CHANCE or not any(
+            calls_in(template)
+        ):
+            explained.update(numbers)
+            yield template, numbers
 
 
 def rivals_of(grammar: RuleSet, examples: Examples) -> list[RuleSet]:
