@@ -54,7 +54,15 @@ def test_the_tutorial(tmp_path):
 def test_the_page_on_computing():
     exec(*blocks("docs/computing.md", "python"), {"mirage": mirage})
     page = (ROOT / "docs" / "computing.md").read_text(encoding="utf-8")
-    assert not [schema for schema in mirage.Grammar.load("timers").schemas if str(schema) not in page]
+    learned = mirage.induce(mirage.read_corpus("timers"), library=False).grammar
+    assert not [schema for schema in learned.schemas if str(schema) not in page]
+
+
+def test_the_page_on_the_library(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(*blocks("docs/library.md", "python"), {"mirage": mirage})
+    answer = mirage.Grammar.load("timers").solve("set a timer for an hour and a half")
+    assert f"\n{answer}\n" in blocks("docs/library.md", "console")[0]
 
 
 def test_the_formats_example():

@@ -15,7 +15,8 @@ from mirage.induction.entries import Entry, Finish, Job
 from mirage.induction.result import FrontPoint, Result
 from mirage.induction.stop import Stop
 from mirage.induction.synthesis.holes import NUMBERS
-from mirage.induction.synthesis.library import spans_in
+from mirage.induction.synthesis.library import MEASURES, spans_in
+from mirage.induction.synthesis.probing import links
 from mirage.interface import Grammar
 from mirage.values.expressions import Subgrammar
 
@@ -59,12 +60,27 @@ def _is_needed(reader: Subgrammar, commands: Sequence[str], outputs: Sequence[st
     ]
     if reader.name == NUMBERS and len(dict(uncopied)) > _FEWEST and len(uncopied) >= _OFTEN * len(commands):
         return True
+    is_calculated = any(
+        not _has(output, numeral)
+        for command, output in zip(commands, outputs, strict=True)
+        for numeral in re.findall(r"\d+", command)
+    )
+    if reader.name in MEASURES and is_calculated and _is_in_another_unit(uncopied):
+        return True
     said, shown = (
         Counter(value for value, _ in uncopied),
         Counter(v for v, output in uncopied if _has(output, v)),
     )
     is_overruled = any(count > _FEWEST and 2 * shown[value] < count for value, count in said.items())
     return len(shown) >= _FEWEST and shown.total() >= _SHOWN * said.total() and not is_overruled
+
+
+def _is_in_another_unit(amounts: Sequence[tuple[str, str]]) -> bool:
+    """Whether one factor turns nearly each value of a measure into a numeral of its output."""
+    factors = Counter(
+        factor for value, output in amounts for factor in set(links(value, output, is_amount=True))
+    )
+    return len(dict(amounts)) > _FEWEST and max(factors.values(), default=0) >= _SHOWN * len(amounts)
 
 
 def _has(output: str, text: str) -> bool:

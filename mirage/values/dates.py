@@ -157,11 +157,11 @@ def _dates_like(text: str, format: str) -> list[str]:
 
 
 @operator(3, numeric=True)
-def date_part(moment: str, part: str) -> str:
+def date_part(moment: str, field: str) -> str:
     """One of `FIELDS`. Weeks are those of ISO 8601, and Monday is weekday 1."""
-    if part not in FIELDS:
-        raise ValueError(f"the parts of a date are {', '.join(FIELDS)}; not {part[:40]!r}")
-    return str(Moment.of(moment).field(FIELDS[part]))
+    if field not in FIELDS:
+        raise ValueError(f"the parts of a date are {', '.join(FIELDS)}; not {field[:40]!r}")
+    return str(Moment.of(moment).field(FIELDS[field]))
 
 
 def _with_unit(moment: str, unit: str) -> Moment:

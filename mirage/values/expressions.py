@@ -26,6 +26,10 @@ FIND, READ = WAYS = (
     "read",
 )  # the value of the one phrase in a text; the text with values for its phrases
 _LOOKUP_BITS = 4.0
+_CHOICES, _CHOICE_BITS = (
+    ("format", "unit", "field"),
+    3.0,
+)  # parameters whose usual constants are few, however long
 
 Span = tuple[int, int, str]  # a start, a stop, and the value of what lies between
 
@@ -70,7 +74,12 @@ class Call:
         own = self.function.cost if isinstance(self.function, Operator) else _LOOKUP_BITS
         if isinstance(self.function, Subgrammar):
             return own + sum(a.cost for a in self.arguments if not isinstance(a, str))
-        return own + sum(constant_bits(a) if isinstance(a, str) else a.cost for a in self.arguments)
+        names = self.function.parameters if isinstance(self.function, Operator) else ("key",)
+        prices = (
+            one.cost if not isinstance(one, str) else _CHOICE_BITS if name in _CHOICES else constant_bits(one)
+            for name, one in zip(names, self.arguments, strict=False)
+        )
+        return own + sum(prices)
 
     @cached_property
     def postfix(self) -> tuple[Expression, ...]:

@@ -1,5 +1,7 @@
 """`invert` and `sample` on grammars that compute."""
 
+from pathlib import Path
+
 import pytest
 from computing import NUMBERS, V2
 
@@ -19,7 +21,7 @@ GRAMMARS = {
     "names": rules("tokens line", "table output", '$x -> ${after($x, " ")}, ${before($x, " ")}'),
     "length": rules("tokens line", "table output", "$x -> ${length($x)} letters"),
     "numbers": Grammar.parse(NUMBERS),
-    "timers": Grammar.load("timers"),
+    "timers": Grammar.load(Path(__file__).parents[1] / "release" / "files-2" / "computing.mirage"),
 }
 
 

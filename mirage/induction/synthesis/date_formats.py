@@ -1,12 +1,12 @@
 """The formats in which each of some texts is a date or a time."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from mirage.induction.synthesis.pieces import Piece, applied
 from mirage.values.dates import OR, date
-from mirage.values.expressions import READ, Subgrammar
+from mirage.values.expressions import READ, Subgrammar, calls_in
 
 # The orders that fields come in, a letter for each numeral, with the bits that each takes beyond the commonest.
 _DATES = {"Ymd": 0, "dmY": 0, "mdY": 0.1, "mdy": 6, "dmy": 6.1, "ymd": 7, "Ym": 5, "mY": 5, "Yj": 7}
@@ -42,7 +42,7 @@ def moments(text: Piece, readers: Mapping[str, Subgrammar]) -> list[Piece]:
         sources += [piece for piece in read if piece and piece.texts not in [one.texts for one in sources]]
     if all(map(_MILLISECONDS.fullmatch, text.texts)):
         sources += filter(None, [applied("//", text, "1000", bits=_NAMES)])
-    found = dict[tuple[str, ...], Piece]()
+    found = list[Piece]()
     for source in sources:
         unread = (
             2 * _NAMES * (len(sources) - 1 - sources.index(source))
@@ -53,11 +53,20 @@ def moments(text: Piece, readers: Mapping[str, Subgrammar]) -> list[Piece]:
                 for one, bits in formats
             )
             if pieces := list(filter(None, read)):
-                found |= {
-                    p.texts: p for p in sorted([*pieces, *found.values()], key=lambda piece: -piece.cost)
-                }
+                found += pieces
                 break
-    return sorted(found.values(), key=lambda piece: piece.cost)
+    return distinct(found)
+
+
+def distinct(pieces: Iterable[Piece]) -> list[Piece]:
+    """The cheapest of those that give the same moments from fields in the same order, and the cheapest first."""
+    found = dict[object, Piece]()
+    for piece in sorted(pieces, key=lambda piece: piece.cost):
+        formats = (
+            str(one.arguments[1]) for one in calls_in([piece.expression]) if one.function.name == "date"
+        )
+        found.setdefault((piece.texts, *re.findall("%[md]", "".join(formats))), piece)
+    return list(found.values())
 
 
 def _formats(text: str) -> Iterator[tuple[str, float]]:

@@ -6,16 +6,16 @@ that day and month too, though no example passes midnight.
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
-from typing import NamedTuple
+from itertools import groupby, islice, pairwise, product
+from typing import cast
 
 from mirage.induction.synthesis.bank import Bank
-from mirage.induction.synthesis.date_formats import moments
+from mirage.induction.synthesis.date_formats import distinct, moments
 from mirage.induction.synthesis.date_steps import bands, counted_from, moved, rounded
 from mirage.induction.synthesis.paths import Path, shortest_path
 from mirage.induction.synthesis.pieces import Piece, Texts, applied
 from mirage.values.dates import FIELDS, Moment
-from mirage.values.expressions import Call, Subgrammar, call, substituted
+from mirage.values.expressions import Call, Subgrammar, call, calls_in, substituted
 from mirage.values.slices import Ref
 
 # The part of a date that each of the library's writers is for.
@@ -23,44 +23,72 @@ _NAMED = {
     "month_name": "month", "month_short": "month", "weekday_name": "weekday", "weekday_short": "weekday",
     "half_day": "hour", "ordinal_digits": "day", "ordinal_name": "day", "year_name": "year",
 }  # fmt: skip
-_FIELD, _ODD, _UNUSUAL = (
-    1.0,
-    0.2,
+# The parts that usually come right after each.
+_NEXT = {
+    "year": ("month",), "short year": ("month",), "month": ("day", "year", "short year"), "day": ("month", "year"),
+    "hour": ("minute",), "clock hour": ("minute",), "minute": ("second",),
+}  # fmt: skip
+_FIELD, _ODD = 1.0, 0.2  # bits: for a field; and more with the other padding, or out of the usual order
+_CUT, _RARE = (
     2.0,
-)  # bits: for a field; more with the other padding; and more for a rare field
+    5.0,
+)  # … for a name that is cut short; and for a field that is seldom meant, or is written again
 _RUN = 3.0  # bits that each further field saves, as the marks between a date's fields are no news
 _OTHER = 12.0  # … and that any other expression costs more, so that none is taken for a part of the date
-_READINGS, _TRIED = (
-    4,
-    8,
-)  # moments in the inputs and in the outputs; and changed ones whose templates are searched for
+_READINGS = 4  # moments in the inputs, and in the outputs
+_TRIED = 8  # changed ones, whose templates are searched for
+_CHOICES, _KEPT = 256, 4  # ways to choose among fields that give the same texts; and those that are kept
 
 
-class Dated(NamedTuple):
-    """A way to spell the outputs, with the fields that were there to choose from."""
-
-    path: Path
-    fields: Sequence[Piece]
-
-
-def date_programs(bank: Bank) -> list[Dated]:
+def date_programs(bank: Bank) -> list[Path]:
     """The cheapest first."""
     outputs, writers, read = bank.outputs, bank.library.writers, bank.moments[:_READINGS]
     options = [*read, *(piece for moment in read[:2] for piece in rounded(moment))]
     for wanted in moments(Piece(0, outputs, Ref(0), 0), bank.library.reversed.readers)[:_READINGS]:
         options += [piece for moment in read for piece in moved(moment, wanted, bank.numbers)]
         options += [piece for number in bank.numbers for piece in counted_from(number, wanted)]
-    distinct = {piece.texts: piece for piece in sorted(options, key=lambda piece: -piece.cost)}
-    written = [(moment, _fields(moment, outputs, writers)) for moment in distinct.values()]
-    found, others = list[Dated](), [piece._replace(cost=piece.cost + _OTHER) for piece in bank.cheapest_shown]
-    for moment, fields in sorted(written, key=lambda one: (_unspelled(outputs, one[1]), one[0].cost))[
-        :_TRIED
-    ]:
+    written = [(moment, _fields(moment, outputs, writers)) for moment in distinct(options)]
+    found, others = list[Path](), [piece._replace(cost=piece.cost + _OTHER) for piece in bank.cheapest_shown]
+    written.sort(key=lambda one: (_unspelled(outputs, one[1]), one[0].cost))
+    for moment, fields in written[:_TRIED]:
         path = fields and shortest_path(bank.cases, [*fields, *others])
         if path and (used := sum(step in fields for step in path.steps)):
-            found.append(Dated(path._replace(cost=path.cost + moment.cost - _RUN * (used - 1)), fields))
-    found += [Dated(path, ()) for moment in read[:2] for path in _in_bands(moment, bank)]
-    return sorted(found, key=lambda one: one.path.cost)
+            found += _choices(path._replace(cost=path.cost + moment.cost - _RUN * (used - 1)), fields)
+    found += [path for moment in read[:2] for path in _in_bands(moment, bank)]
+    return sorted(found, key=lambda path: path.cost)
+
+
+def _choices(path: Path, fields: Sequence[Piece]) -> list[Path]:
+    """The likeliest few with other fields of the same texts: `02/02/2019` does not show which is the day."""
+    options = [
+        sorted((field for field in fields if field.texts == step.texts), key=lambda field: field.cost)
+        if isinstance(step, Piece) and step in fields
+        else [step]
+        for step in path.steps
+    ]
+    found = list[Path]()
+    for steps in islice(product(*options), _CHOICES):
+        changed = [(old, new) for old, new in zip(path.steps, steps, strict=True) if old in fields]
+        pairs = cast(list[tuple[Piece, Piece]], changed)
+        parts = [_part_of(new) for _, new in pairs]
+        odd = sum(second not in _NEXT.get(first, ()) for first, second in pairwise(parts))
+        rare = len(parts) - len(set(parts)) + (("year", "day") in pairwise(parts))
+        more = sum(new.cost - old.cost for old, new in pairs) + _ODD * odd + _RARE * rare
+        found.append(Path(path.cost + more, steps))
+    return sorted(found, key=lambda one: one.cost)[:_KEPT]
+
+
+def _part_of(field: Piece) -> str:
+    """The part of a date that a field shows. That of `AM` and `PM` is the half of the day."""
+    calls = list(calls_in([field.expression]))
+    if "half_day" in (one.function.name for one in calls):
+        return "half"
+    taken = str(
+        next(one for one in reversed(calls) if one.function.name in ("date_part", "format_date")).arguments[1]
+    )
+    return next(
+        part for part, one in FIELDS.items() if part == taken or f"%{one.code}" == taken.replace("-", "")
+    )
 
 
 def _unspelled(outputs: Texts, fields: Sequence[Piece]) -> int:
@@ -102,7 +130,7 @@ def _fields(moment: Piece, outputs: Texts, writers: Sequence[Subgrammar]) -> lis
         "day of year",
     }
     for part, texts in parts.items():
-        field, bits = FIELDS[part], _FIELD + _UNUSUAL * (part in rare)
+        field, bits = FIELDS[part], _FIELD + _RARE * (part in rare)
         for is_padded in (True, False) if 1 < field.width < 4 else (True,):
             code, odd = f"%{'-' * (not is_padded)}{field.code}", is_padded != _pads(part, outputs)
             padded = tuple(text.zfill(field.width * is_padded) for text in texts)
@@ -120,7 +148,7 @@ def _spellings(name: Piece | None, outputs: Texts) -> Iterator[Piece]:
     ):
         return
     cuts = (("replace", ".", ""), ("chars", "0", "3"), ("chars", "0", "2"), ("char", "0"))
-    for piece in filter(None, [name, *(applied(cut, name, *given, bits=_UNUSUAL) for cut, *given in cuts)]):
+    for piece in filter(None, [name, *(applied(cut, name, *given, bits=_CUT) for cut, *given in cuts)]):
         if piece._replace(texts=tuple(map(str.casefold, piece.texts))).is_in(folded):
             yield from filter(
                 None, [piece, *(applied(c, piece, bits=_ODD) for c in ("lower", "upper", "capitalize"))]

@@ -46,12 +46,11 @@ def _ways(case: Case, reader: Subgrammar) -> set[object]:
     worded = (
         value for place, value in command.read[reader.name].items() if place not in case.command.numbers
     )
-    return {
-        way for value in worded for way in _links(value, case.wanted, reader.name in (*MEASURES, NUMBERS))
-    }
+    return {way for value in worded for way in links(value, case.wanted, reader.name in (*MEASURES, NUMBERS))}
 
 
-def _links(value: str, wanted: str, is_amount: bool) -> Iterator[object]:
+def links(value: str, wanted: str, is_amount: bool) -> Iterator[object]:
+    """The ways in which a wanted text may come from a value. For an amount each is a factor."""
     numbers = set(map(Fraction, _NUMERALS.findall(wanted)))
     own = list(map(Fraction, _NUMERALS.findall(value)))
     if is_amount:

@@ -24,7 +24,7 @@ _SEEDS, _MOST_SEEDS, _REFUSALS = 3, 7, 2
 
 
 class Program(NamedTuple):
-    """A path, with the `pieces` that it was chosen from, and `others` that read a date in another way."""
+    """A path, with the `pieces` that it was chosen from, or `others` that read or write a date in another way."""
 
     path: Path
     pieces: Sequence[Piece]
@@ -124,10 +124,10 @@ class Synthesiser:
             if path is None or path.cost > _SIMPLE:
                 bank.deepen()
                 path = shortest_path(bank.cases, bank.cheapest_shown, count_state)
-            if not depth and (dated := date_programs(bank)) and dated[0].path.cost <= _SIMPLE_DATE:
+            if not depth and (dated := date_programs(bank)) and dated[0].cost <= _SIMPLE_DATE:
                 break
-        if dated and (path is None or dated[0].path.cost < path.cost):
-            return Program(*dated[0], [other.path for other in dated[1:]])
+        if dated and (path is None or dated[0].cost < path.cost):
+            return Program(dated[0], (), dated[1:])
         return path and Program(path, [piece for some in bank.shown.values() for piece in some])
 
 
