@@ -11,11 +11,12 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from mirage.grammar import abridging, record_digest, records_syntax
+from mirage.grammar.phrasebook_syntax import format_phrasebook
 from mirage.grammar.rules import format_pattern
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.spelling import counted
 from mirage.grammar.weights_syntax import format_weight
-from mirage.grammar.writing import describe_category, describe_size, format_phrasebook, format_table
+from mirage.grammar.writing import describe_category, describe_size, format_table
 from mirage.parsing.reduction import Node, Parse
 from mirage.values.expressions import Table
 

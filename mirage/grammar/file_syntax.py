@@ -21,7 +21,7 @@ _GRAMMAR = re.compile(
     r"^[^\S\n]*grammar[^\S\n]+([^\W\d][\w.-]*)(?:[^\S\n]+@from[^\S\n]+([^\s#]+))?[^\S\n]*(?:#.*)?$",
     re.MULTILINE,
 )
-_HEADING = re.compile(r"\s*(records|list|implied|phrases|grammar)(?!\S)")
+_HEADING = re.compile(r"\s*(records|list|implied|phrases|rewrite|grammar)(?!\S)")
 _HEADER = re.compile(r"(?:\s|#[^\n]*\n)*+mirage-grammar[^\S\n]+([0-9]{1,9})(?!\S)")
 # In format 2 a template is one token: between backticks, or up to the rule's categories, notes or comment.
 # It takes in a word such as `#fff`, which could be output or comment, so that `parse_template` can refuse it.
@@ -34,7 +34,7 @@ _ENDED = re.compile(rf"\s*(?!`)(?:{_BARE_WORD}\s+)*+([:@])")
 VERSIONS = {  # of the settings that some formats lack
     **dict.fromkeys(("join", "glue_before", "glue_after"), (1,)),
     **dict.fromkeys(("marks", "outer_marks", "parts", "facts"), (2, 3)),
-    **dict.fromkeys(("copies", "apart", "use", "reads"), (3,)),
+    **dict.fromkeys(("copies", "apart", "use", "reads", "tags"), (3,)),
 }
 _TERMINALS = {
     "_ARROW": "`->` between spaces",
@@ -46,6 +46,8 @@ _TERMINALS = {
     "RECORDS": "`records`",
     "IMPLIED": "`implied`",
     "PHRASES": "`phrases`",
+    "REWRITE": "`rewrite words` or `rewrite letters`",
+    "CONDITION": "a condition such as `@after`",
     "LIST": "`list` and its name",
     "_BAR": "`|` and a member",
     "SKIP": "`skip`",
@@ -112,6 +114,7 @@ def _records_advice(line: str, version: int, in_list: bool) -> str:
     return {
         "list": '; a list starts as `list NAME  @opens "(" @between ", " @as-said`, where each note is optional',
         "phrases": "; `phrases` stands alone on its line, or with `@compounds` or `@listed`",
+        "rewrite": "; a pass starts as `rewrite words` or `rewrite letters`",
         "grammar": "; a sub-grammar starts as `grammar NAME`, with a name of one word",
     }.get(heading[1], f"; `{heading[1]}` stands alone on its line")
 
@@ -129,7 +132,7 @@ def _template_advice(before: str, unreadable: bool) -> str:
 def _parser(version: int) -> lark.Lark:
     syntax = files("mirage.grammar").joinpath("format.lark").read_text(encoding="utf-8")
     if version < 3:  # its headings are ordinary words there
-        syntax = re.sub(r"(?m)^ +\| (RECORDS|LIST|IMPLIED|PHRASES) .*\n", "", syntax)
+        syntax = re.sub(r"(?m)^ +\| (RECORDS|LIST|IMPLIED|PHRASES|REWRITE) .*\n", "", syntax)
     return lark.Lark(f"{syntax}\n{_TEMPLATES[version]}\n", parser="lalr")
 
 

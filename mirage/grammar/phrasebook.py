@@ -13,10 +13,10 @@ top down, with each category's readings at each position worked out once (Norvig
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from typing import NamedTuple, cast
 
@@ -37,6 +37,14 @@ _SPACES, _GAP = re.compile(r"[^\S\n]*"), re.compile(r"(?:[^\S\n]|[-\u00ad\u200b\
 _NUMERALS = {DIGITS: re.compile(r"[0-9]+"), NUMBER: WRITTEN}
 _IN_NUMERAL = re.compile(r"(?<=[0-9])(?=[.,:]?[0-9])|(?<=[0-9][.,:])(?=[0-9])")
 _TOUCHING = {(".",), (",",), (":",)}
+
+
+class Match(NamedTuple):
+    """A rule, by its number, with where its pattern stops and the values of its slots."""
+
+    rule: int
+    stop: int
+    values: tuple[str, ...]
 
 
 class OneOf(NamedTuple):
@@ -112,6 +120,22 @@ class Phrasebook:
                     if not is_difference:
                         yield start, (done := max(stops)), readings[done]
 
+    def matches(self, text: str) -> Iterator[tuple[int, Callable[[], list[Match]]]]:
+        """Each place where a whole rule may start, with what finds the matches there: the longest first."""
+        parser = _Parser(self, text := folded(text), {})
+        for start in range(len(text)) if self.rules else ():
+            if self.may_start(WHOLE, text, start) and is_boundary(text, start):
+                yield start, partial(parser.whole_matches, start)
+
+    def readings(self, text: str) -> Iterator[Span]:
+        """Every phrase in a text, whatever it overlaps."""
+        parser = _Parser(self, text := folded(text), {})
+        for start in (
+            at for at in range(len(text)) if self.may_start(WHOLE, text, at) and is_boundary(text, at)
+        ):
+            found = parser.readings(WHOLE, start).items()
+            yield from ((start, stop, value) for stop, value in found if is_boundary(text, stop))
+
     def may_start(self, category: str, text: str, at: int) -> bool:
         starts = self._starts[category]
         return text[at : at + 1] in starts or text[at : at + 2] in starts or text[at : at + _PREFIX] in starts
@@ -171,17 +195,17 @@ class Phrasebook:
                 found[rule.category, start].append(number)
         return dict(found)
 
-    def rules_at(self, category: str, text: str, at: int) -> list[PhraseRule]:
-        """Those of a category's rules that may apply at a position, in their order."""
+    def rules_at(self, category: str, text: str, at: int) -> list[int]:
+        """The numbers of a category's rules that may apply at a position, in their order."""
         ahead = _ahead(text, at, self._reach)
         keys = ((category, ahead[:size]) for size in range(len(ahead) + 1))
-        return [self.rules[n] for n in sorted({n for key in keys for n in self._index.get(key, ())})]
+        return sorted({n for key in keys for n in self._index.get(key, ())})
 
 
 def listing(entries: Iterable[tuple[str, str]]) -> Phrasebook:
     """The book that reads each of some phrases as its value.
 
-    >>> listing([("living room", "LR")]).value("Living-Room")
+    >>> listing([("living room", "LR")])("Living-Room")
     'LR'
     """
 
@@ -210,13 +234,22 @@ class _Parser:
             found = self._known[name, at] = {}
             if self.depth < _DEEPEST and self.book.may_start(name, self.text, at):
                 self.depth += 1
-                for rule in self.book.rules_at(name, self.text, at):
+                for rule in map(self.book.rules.__getitem__, self.book.rules_at(name, self.text, at)):
                     for stop, texts in self._matches(rule, at):
                         if stop not in found and stop > at:
                             with suppress(SolveError):
                                 found[stop] = rule.value(texts)
                 self.depth -= 1
         return self._known[name, at]
+
+    def whole_matches(self, at: int) -> list[Match]:
+        found = (
+            Match(number, stop, values)
+            for number in self.book.rules_at(WHOLE, self.text, at)
+            for stop, values in self._matches(self.book.rules[number], at)
+            if stop > at and is_boundary(self.text, stop)
+        )
+        return sorted(found, key=lambda match: -match.stop)
 
     def _matches(self, rule: PhraseRule, at: int) -> list[tuple[int, tuple[str, ...]]]:
         """Where a pattern can stop, each with the values of its slots."""

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from typing import Any, cast
 
@@ -18,10 +19,12 @@ from mirage.grammar.expression_syntax import parse_expression, parse_ref
 from mirage.grammar.file_syntax import VERSIONS, Grammars, Tree, parse_file
 from mirage.grammar.file_tokens import fault, notes_of, one_of, placed_at, weight_of, word_of
 from mirage.grammar.notation_syntax import with_setting
-from mirage.grammar.phrasebook_syntax import read_phrasebook
+from mirage.grammar.phrasebook_reading import read_phrase_rule, read_phrasebook
 from mirage.grammar.quoting_syntax import with_copies
 from mirage.grammar.records import RecordError
 from mirage.grammar.records_reading import RecordsReader
+from mirage.grammar.rewrites import Rewrites
+from mirage.grammar.rewrites_reading import read_pass
 from mirage.grammar.rules import (
     DIGITS,
     NUMBER,
@@ -56,7 +59,17 @@ from mirage.values.text import Tokens
 _NAME = r"[^\W\d][\w.-]*"
 _CASE = re.compile(r"\$(\w+)(?:\s+if\s(.*))?")
 _SLOT = re.compile(rf"\$(\w+)({NUMBER}|{TEXT}|{WORD}|{WORDS}|{DIGITS})?(?::({_NAME}(?:\|{_NAME})*))?")
-_NEWER_SECTIONS = ("weighted", "skip", "cues", "experience", "records", "implied", "listing", "phrases")
+_NEWER_SECTIONS = (
+    "weighted",
+    "skip",
+    "cues",
+    "experience",
+    "records",
+    "implied",
+    "listing",
+    "phrases",
+    "rewrite",
+)
 _NEWER = "`mirage-grammar 2` lets text touch a slot"
 
 
@@ -81,6 +94,7 @@ class _Reader:
         self.grammars: dict[str, RuleSet] = {}
         self.records = RecordsReader(self.template)
         self.marks: Token | None = None  # where they were set
+        self.tags: Token | None = None
 
     def grammar(self, tree: Tree, below: Grammars) -> RuleSet:
         parts: dict[str, list[Tree]] = {section: [] for section in (*SECTIONS, *_NEWER_SECTIONS)}
@@ -89,7 +103,7 @@ class _Reader:
         for part in sorted(tree.children, key=lambda part: part.data != "use"):
             if part.data == "table":
                 self.table(*part.children)
-            elif part.data in ("level", "listing"):
+            elif part.data in ("level", "listing", "rewrite"):
                 parts[part.data].append(part.children)
             elif part.data in parts:
                 parts[part.data] += part.children
@@ -97,6 +111,8 @@ class _Reader:
                 self.setting(part.data, part.children)
         if parts["phrases"]:
             self.phrases(parts)
+        elif parts["rewrite"] or self.tags:
+            self.rewrites(parts)
         names = (line.children for line in parts["categories"])
         self.renamed = {
             word_of(old): self.category(new) for old, link, new in names if link and one_of(link, "as")
@@ -154,6 +170,27 @@ class _Reader:
         self.settings["phrases"] = read_phrasebook(parts["phrases"], inner, self.pattern, self.template)
         self.tokenizer["tokens"], self.settings["copy_through"] = "line", True
 
+    def rewrites(self, parts: dict[str, list[Tree]]) -> None:
+        others = [
+            name for name, some in parts.items() if some and name not in ("rewrite", "history", "experience")
+        ]
+        if (
+            others
+            or not parts["rewrite"]
+            or OUTPUT in self.tables
+            or self.tokenizer
+            or len(self.settings) > 2
+        ):
+            cause = "a grammar of rewrites has sections `rewrite`, and besides only `use`, `tags` and tables"
+            raise fault(parts["rewrite"][0][0] if parts["rewrite"] else cast(Token, self.tags), cause)
+        inner = {name: one.phrases for name, one in self.grammars.items() if one.phrases}
+        read_phrase = partial(read_phrase_rule, set(inner), self.pattern, self.template)
+        passes = tuple(
+            read_pass(heading, lines, inner, read_phrase, self.value) for heading, *lines in parts["rewrite"]
+        )
+        self.settings["rewrites"] = Rewrites(passes, one_of(self.tags, "first", "last") if self.tags else "")
+        self.tokenizer["tokens"], self.settings["copy_through"] = "line", True
+
     def setting(self, name: str, tokens: list[Token]) -> None:
         words = tuple(map(word_of, tokens))
         if self.version not in (versions := VERSIONS.get(name, (self.version,))):
@@ -183,6 +220,8 @@ class _Reader:
                     self.settings["notation"] = with_setting(
                         self.settings.get("notation", Notation()), words[0], words[1:]
                     )
+            case "tags":
+                self.tags = tokens[0]
             case "use":
                 with placed_at(tokens[0]):
                     self.hold(words[0].rpartition("/")[2], self.find(words[0]))

@@ -1,14 +1,15 @@
 """A grammar (P, M, Σ, π) as data. `mirage.Grammar` adds what a user does with one."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, cast
 
 from mirage.errors import GrammarError, SolveError
 from mirage.grammar.experience import Experience
-from mirage.grammar.phrasebook import Phrasebook
+from mirage.grammar.phrasebook import Phrasebook, PhraseRule
 from mirage.grammar.records import Records
+from mirage.grammar.rewrites import Rewrites, WordRule
 from mirage.grammar.rules import COPYING, DIGITS, WORDS, Milestone, Precedence, Primitive, Rule, Schema, Slot
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.grammar.weights import MAX_SLOTS, Meaning, Weights
@@ -28,8 +29,8 @@ class RuleSet:
     `tables` are those that no template calls, such as `output`. A call holds its own. With a `notation`, values are
     facts, and it says how they are written. With `only_json`, an answer that is not valid JSON is refused.
     `quoting` says what copied text may bring into an answer. With `records`, weighted rules give the values of fields.
-    With `phrases`, a whole command is one phrase of that book. Slots of both may ask for one of the named `grammars`;
-    a call holds its own. `source` is the name of a sub-grammar in the library.
+    With `phrases`, a whole command is one phrase of that book, and with `rewrites` it is changed in places. Slots of
+    these may ask for one of the named `grammars`; a call holds its own. `source` is a sub-grammar's name in the library.
     """
 
     primitives: tuple[Primitive, ...] = ()
@@ -47,6 +48,7 @@ class RuleSet:
     records: Records | None = None
     grammars: tuple[tuple[str, "RuleSet"], ...] = ()
     phrases: Phrasebook | None = None
+    rewrites: Rewrites | None = None
     source: str = field(default="", compare=False)
 
     def check(self) -> None:
@@ -183,8 +185,14 @@ class RuleSet:
     @cached_property
     def _calls(self) -> tuple[Call, ...]:
         forms = self.records.forms if self.records else ()
-        owners = (*self.schemas, *forms, *(self.phrases.rules if self.phrases else ()))
+        owners = (*self.schemas, *forms, *self._phrase_rules)
         return tuple(calls_in([part for owner in owners for part in owner.template]))
+
+    @property
+    def _phrase_rules(self) -> Sequence[PhraseRule]:
+        if self.rewrites:
+            return [rule.phrase for rule in self.rewrites.rules if isinstance(rule, WordRule)]
+        return self.phrases.rules if self.phrases else ()
 
     @cached_property
     def _held(self) -> list[tuple[str, "RuleSet"]]:
@@ -208,7 +216,7 @@ class RuleSet:
 
     def holding(self, grammars: Mapping[str, "RuleSet"]) -> "RuleSet":
         """With those of some grammars that its slots ask for."""
-        rules = self.phrases.rules if self.phrases else self.schemas if self.records else ()
+        rules = self.schemas if self.records else self._phrase_rules
         slots = (item for rule in rules for item in rule.pattern if isinstance(item, Slot))
         asked = {name for slot in slots for name in slot.accepts}
         asked -= self.phrases.categories.keys() if self.phrases else set()
@@ -223,6 +231,11 @@ class RuleSet:
             alone = RuleSet(phrases=self.phrases, grammars=self.grammars)
             read = Call(Subgrammar("phrases", alone, self.phrases), (Ref(0),))
             return Table(OUTPUT, cases=(Case((read,)),))
+        if self.rewrites:
+            alone = RuleSet(rewrites=self.rewrites, grammars=self.grammars)
+            return Table(
+                OUTPUT, cases=(Case((Call(Subgrammar("rewrite", alone, self.rewrites), (Ref(0),)),)),)
+            )
         return next((table for table in self.tables if table.name == OUTPUT), None)
 
     @property
@@ -237,7 +250,7 @@ class RuleSet:
     @property
     def computes(self) -> bool:
         """Whether it does more than arrange and slice text."""
-        return bool(self.tables or self._calls or self.phrases)
+        return bool(self.tables or self._calls or self.phrases or self.rewrites)
 
     @property
     def needs_format_2(self) -> bool:
@@ -248,7 +261,7 @@ class RuleSet:
     @property
     def needs_format_3(self) -> bool:
         return (
-            bool(self.quoting or self.records or self.phrases or self._held)
+            bool(self.quoting or self.records or self.phrases or self.rewrites or self._held)
             or self.tokenizer.tokens == "runs"
         )
 

@@ -16,7 +16,7 @@ _MOST_WORDINGS = 256  # of one line
 _LARGEST = 100.0  # weight
 _WIDTH = 110  # characters in a line of weights
 _CHOICE = re.compile(r"\(([^\s()|]+(?:\|[^\s()|]+)+)\)|\[([^\s\[\]|]+(?:\|[^\s\[\]|]+)*)\]")
-_HEADINGS = ("table", "list", "grammar", "from", "weighted")  # words that may start one
+_HEADINGS = ("table", "list", "grammar", "from", "weighted", "rewrite")  # words that may start one
 _PLAIN = re.compile(r"[^\s()\[\]|\"$#@]+")
 _ITEM = re.compile(r'"(?:\\.|[^"\\])*"(?!\S)|#.*|\S+')
 

@@ -4,24 +4,24 @@ from collections.abc import Iterable, Iterator
 
 from mirage.grammar.experience_syntax import format_experience
 from mirage.grammar.notation_syntax import format_notation
-from mirage.grammar.phrasebook import Phrasebook
+from mirage.grammar.phrasebook_syntax import format_phrasebook
 from mirage.grammar.quoting_syntax import format_quoting
 from mirage.grammar.records_syntax import record_sections
+from mirage.grammar.rewrites_syntax import heading as rewrite_heading
+from mirage.grammar.rewrites_syntax import rewrite_rows
 from mirage.grammar.rules import (
     Milestone,
     Ordering,
     Rule,
     Schema,
-    Slot,
     format_pattern,
     format_rule,
-    slot_names,
 )
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.spelling import VERSION, counted, format_template, quote, quote_all
 from mirage.grammar.tokens import Tokenizer
 from mirage.grammar.weights import Weights
-from mirage.grammar.weights_syntax import format_choice, format_weight, format_weighted, format_weights
+from mirage.grammar.weights_syntax import format_weight, format_weighted, format_weights
 from mirage.values.expressions import Table, as_json, format_expression
 
 _PARTS_IN_A_LINE = 12
@@ -55,7 +55,8 @@ def subgrammar_lines(name: str, grammar: RuleSet) -> list[str]:
 
 
 def _sections(grammar: RuleSet, version: int) -> list[str]:
-    lines = [] if grammar.phrases else list(_settings(grammar))
+    lines = [] if grammar.phrases or grammar.rewrites else list(_settings(grammar))
+    lines += [f"tags {grammar.rewrites.tags}"] if grammar.rewrites and grammar.rewrites.tags else []
     if grammar.categories and not grammar.records:
         lines += ["", "categories  # to rename one throughout, write `OLD as NEW` here"]
         lines += _aligned(
@@ -65,6 +66,8 @@ def _sections(grammar: RuleSet, version: int) -> list[str]:
         lines += ["", f"table {table.name}", *(f"  {line}".rstrip(" ") for line in format_table(table))]
     if grammar.phrases:
         lines += ["", *format_phrasebook(grammar.phrases)]
+    for one in grammar.rewrites.passes if grammar.rewrites else ():
+        lines += ["", rewrite_heading(one), *_aligned(rewrite_rows(one))]
     if grammar.primitives:
         lines += ["", "primitives", *_rules(grammar.primitives, version)]
     for heading, rows in (
@@ -107,23 +110,13 @@ def format_table(table: Table) -> Iterator[str]:
         yield f"$x{condition} -> {format_template(template, ['x'])}"
 
 
-def format_phrasebook(book: Phrasebook) -> Iterator[str]:
-    yield " ".join(["phrases", *["@compounds"] * book.compounds, *["@listed"] * book.listed])
-    for rule in book.rules:
-        slots = tuple(item for item in rule.pattern if isinstance(item, Slot))
-        named = iter(format_pattern(slots).split())
-        items = (next(named) if isinstance(item, Slot) else format_choice(*item) for item in rule.pattern)
-        line = f"  {' '.join(items)} -> {format_template(rule.template, slot_names(slots))}".rstrip()
-        yield line + f" : {quote(rule.category)}" * bool(rule.category)
-
-
 def count_table_lines(grammar: RuleSet) -> int:
     return sum(len(table.entries) + len(table.cases) for table in grammar.all_tables)
 
 
 def describe_size(grammar: RuleSet) -> str:
     """Such as `3 rules`, `1 table line` or `3 rules and 12 table lines`."""
-    count = len(grammar.phrases.rules if grammar.phrases else grammar.rules)
+    count = len((grammar.phrases or grammar.rewrites or grammar).rules)
     rules, lines = counted(count, "rule"), count_table_lines(grammar)
     return f"{rules} and " * bool(count) + counted(lines, "table line") if lines else rules
 

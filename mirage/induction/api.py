@@ -26,7 +26,7 @@ def induce(
     start: Grammar | None = None,
     executor: Executor | None = None,
     progress: Callable[[Progress], None] | None = None,
-    method: Literal["levels", "weights"] | None = None,
+    method: Literal["levels", "weights", "rewrites"] | None = None,
     use: StrPath | Sequence[StrPath] = (),
     library: bool = True,
 ) -> Result:
@@ -44,7 +44,7 @@ def induce(
     proposer: the source of candidates, by name or as a `Proposer`, or several; by default those that suit the corpus.
     start: a grammar to go on from. Its fixed rules are kept, and "auto" means its own tokens and values.
     executor: runs the proposers' attempts, in place of a thread for each core.
-    method: learn only by levels of precedence, or only by weights. By default the methods race.
+    method: learn only by levels of precedence, by weights, or by rewrites. By default the methods race.
     use: schemas to build on: names in the library, grammar files, and lists or two-column tables of your own.
     library: whether the library of numbers, dates, times and units is tried by itself.
     """

@@ -67,7 +67,13 @@ def result_of(grammar: Grammar, job: Job, trials: Sequence[Trial], stop: Stop) -
         grammar, unexplained = start, before
     fit = Fit(total - len(unexplained), len(corpus))
     if grammar is not start:
-        grammar = replace(grammar, history=(*grammar.history, Milestone(0, "weights", 0, 0, fit.explained)))
+        grammar = replace(
+            grammar,
+            history=(
+                *grammar.history,
+                Milestone(0, "rewrites" if grammar.rewrites else "weights", 0, 0, fit.explained),
+            ),
+        )
     ended: StopReason = stop.reason or ("no_improvement" if unexplained else "all_explained")
     point = FrontPoint(len(grammar.rules), len(unexplained), grammar)
     held_out, untried = held_out_fit(trials), len(corpus) - total
@@ -80,8 +86,8 @@ def _unexplained(
     """Among the first examples, and how many those are: all of them, unless time runs out."""
     found, total = list[Unexplained](), 0
     size = (
-        len(corpus) if grammar.records else _PART
-    )  # records are mostly solved in Python, where threads only contend
+        len(corpus) if grammar.records or grammar.rewrites else _PART
+    )  # these are mostly solved in Python, where threads only contend
     parts = [range(*ends) for ends in pairwise([0, *range(_AT_ONCE, len(corpus), size), len(corpus)])]
     # The first, short part ignores the clock and the second gets a moment more, so that there is a fit to report.
     stops = [Stop(), stop.with_grace(), *[stop] * len(parts)]

@@ -34,7 +34,7 @@ class SchemaInducer:
     ignore_case: bool = False
     proposer: str | None = None
     unanswered: str | int | None = None
-    method: Literal["levels", "weights"] | None = None
+    method: Literal["levels", "weights", "rewrites"] | None = None
     use: str | Sequence[str] = ()
     library: bool = True
 

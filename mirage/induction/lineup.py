@@ -10,6 +10,7 @@ from mirage.induction.entries import Entry, Finish, Job
 from mirage.induction.levels import method as levels
 from mirage.induction.levels.computing.recursion import IntegerLearner
 from mirage.induction.prereading import on_read_commands, readers_of, reading_first
+from mirage.induction.rewrites import method as rewrites
 from mirage.induction.stop import Stop
 from mirage.induction.weights.phrases import method as phrases
 from mirage.induction.weights.records import method as records
@@ -32,6 +33,8 @@ def lineup(job: Job) -> list[Entry]:
     options, start = job.options, job.options.start
     if start and start.weights:
         return [] if start.records else [phrases.FACTS] if start.notation else [phrases.MOVES, terms.TERMS]
+    if options.method == "rewrites" or (start and start.rewrites):
+        return [] if start else [rewrites.WORDS, rewrites.LETTERS]
     strict, others = ([], []) if options.method == "weights" else levels.entries(job)
     if start:
         return [*strict, *others]

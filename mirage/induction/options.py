@@ -16,9 +16,9 @@ from mirage.induction.result import Progress
 from mirage.interface import Grammar
 from mirage.values.expressions import Subgrammar
 
-METHODS = ("levels", "weights")
+METHODS = ("levels", "weights", "rewrites")
 
-Method = Literal["levels", "weights"]
+Method = Literal["levels", "weights", "rewrites"]
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Options:
         needed = (
             "levels"
             if proposer or values == "integer"
-            else start and ("weights" if start.weights else "levels")
+            else start and ("weights" if start.weights else "rewrites" if start.rewrites else "levels")
         )
         if method and needed and method != needed:
             raise MirageError(

@@ -111,13 +111,15 @@ class Result:
     untried: int = field(default=0, kw_only=True)
 
     @property
-    def method(self) -> Literal["levels", "weights"]:
+    def method(self) -> Literal["levels", "weights", "rewrites"]:
         """The one that found the grammar."""
-        return "weights" if self.grammar.weights else "levels"
+        return "weights" if self.grammar.weights else "rewrites" if self.grammar.rewrites else "levels"
 
     @property
     def lone_rules(self) -> int:
         """How many rules, heads and implied values rest on one example each, and how many answers are just listed."""
+        if rewrites := self.grammar.rewrites:
+            return sum(rule.support == 1 for rule in rewrites.rules)
         records, output = self.grammar.records, self.grammar.output
         choices = (*records.heads, *records.implied) if records else ()
         lines = len(output.entries) + max(len(output.cases) - 1, 0) if output else 0

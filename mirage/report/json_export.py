@@ -6,12 +6,13 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from mirage.grammar.phrasebook import OneOf, Phrasebook
+from mirage.grammar.phrasebook_syntax import format_phrasebook
 from mirage.grammar.record_cues import value_targets
 from mirage.grammar.records import Choice, Member, Records
 from mirage.grammar.rules import MAX_COMMAND, Primitive, Rule, Slot, format_rule
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import MAX_CHART, WORDLESS_DEPTH, Weights
-from mirage.grammar.writing import format_phrasebook, format_table
+from mirage.grammar.writing import format_table
 from mirage.interface import Grammar
 from mirage.parsing.subgrammars import MAX_PHRASE
 from mirage.values.decimals import MAX_DIGITS

@@ -6,12 +6,12 @@ from typing import Any
 
 from mirage.grammar.abridging import heading
 from mirage.grammar.phrasebook import OneOf, Phrasebook, PhraseRule, listing
+from mirage.grammar.phrasebook_syntax import format_phrasebook
 from mirage.grammar.record_cues import value_targets
 from mirage.grammar.records import Condition, Form, Listing, Member, Records
 from mirage.grammar.rules import COPYING, Rule, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import Weights
-from mirage.grammar.writing import format_phrasebook
 from mirage.parsing.reduction import subgrammar
 from mirage.report import standalone_records
 from mirage.report.excerpts import Excerpts

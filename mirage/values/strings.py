@@ -8,6 +8,7 @@ A mark is some text, or one of `SHAPES`. Indices count from 0, and back from -1.
 
 import json
 import re
+import unicodedata
 from functools import lru_cache
 
 from mirage.values.decimals import read_count
@@ -82,6 +83,15 @@ def title(text: str) -> str:
     "Ain't O'Brien's We'll D'or"
     """
     return re.sub(r"[^\W\d_]+(?:['\u2019][^\W\d_]{1,2}\b)*", lambda word: word[0].capitalize(), text)
+
+
+@operator(6, inverse=lambda result: [result])
+def unaccented(text: str) -> str:
+    """
+    >>> unaccented("Pão de Açúcar")
+    'Pao de Acucar'
+    """
+    return unicodedata.normalize("NFC", re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFD", text)))
 
 
 @operator(4, inverse=lambda result: [result])

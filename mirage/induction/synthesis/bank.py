@@ -33,6 +33,7 @@ _PART_OF_A_NUMBER = 5.0  # bits, for digits taken by their position: a whole num
 _REWRITTEN = 14.0  # bits, up to which a number may change its form twice, as by `grouped(fixed(…))`
 _SCHEMA, _SHALLOW = 4.0, 9.0  # bits: for a call of a sub-grammar; and of a piece that may be in another base
 _WAYS: list[tuple[str, ...]] = [(), (FIND,), (READ,)]  # to call a reader, the strictest first
+_UNHYPHENATED = 2.0  # bits, for spaces in place of a name's hyphens
 _LOOKUP, _CONVERSION = 20, 200  # calls that a writer is worth, and trying units or notations on one number
 _CODE = 6  # digits
 _LONG = 8  # expressions that also change their form, the longest for their cost
@@ -209,9 +210,11 @@ class Bank:
             for piece in (piece for piece in fresh if may_take(writer, piece.texts[0])):
                 self.calls += _LOOKUP
                 first = applied(writer, piece._replace(texts=piece.texts[:1]))
-                is_near = first and self._is_near(first.texts[0], 0)
+                is_near = first and any(self._is_near(first.texts[0].replace("-", gap), 0) for gap in "- ")
                 if is_near and (whole := applied(writer, piece, bits=_SCHEMA + rank / 100)):
                     self._add(whole)
+                    unhyphenated = applied("replace", whole, "-", " ", bits=_UNHYPHENATED)
+                    self._add(unhyphenated or whole)
 
     def _repeat(self, numbers: Sequence[Piece]) -> None:
         """Operators that take a count, on each whole slot and on what stands several times in the first output."""

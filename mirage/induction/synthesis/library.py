@@ -102,6 +102,12 @@ class Library:
         return 2 * sum(map(is_read, texts)) > len(texts)
 
     @property
+    def vowels(self) -> str:
+        """The letters that are vowels in some language."""
+        names = (name for name in schema_paths() if name.endswith("/vowel") and self.inputs)
+        return "".join(sorted({letter for name in names for letter in _vocabulary(name, False)}))
+
+    @property
     def ratios(self) -> Sequence[Fraction]:
         """Those between two units of one dimension, from the least."""
         return _unit_ratios() if self.inputs else ()

@@ -65,12 +65,16 @@ class Synthesiser:
         self, depth: int, stopped: Callable[[], bool], budget: float = math.inf, library: Library = NO_LIBRARY
     ) -> None:
         self.library = library
-        self.depth, self._stopped, self.budget, self._limit = depth, stopped, budget, budget
+        self.depth, self.is_stopped, self.budget, self._limit = depth, stopped, budget, budget
         self.calls = 0  # of operators, as a measure of the work done
         self._solved: dict[tuple[Case, ...], Program | None] = {}
 
+    def afresh(self) -> "Synthesiser":
+        """The same, with all of its budget."""
+        return Synthesiser(self.depth, self.is_stopped, self.budget, self.library)
+
     def stopped(self) -> bool:
-        return self.calls > self._limit or self._stopped()
+        return self.calls > self._limit or self.is_stopped()
 
     def cover(self, cases: Sequence[Case], patience: int) -> dict[Template, list[int]]:
         """Templates, and the cases that each explains. It gives up after `patience` that explain just one."""

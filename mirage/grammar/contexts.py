@@ -1,0 +1,94 @@
+"""The conditions of a rewrite rule: what stands to its left and right, the last vowel, and the command's tags."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from mirage.grammar.phrasebook import folded
+
+# In rules for letters, each word stands between two edges. These and the classes are noncharacters of Unicode.
+START, END, VOWEL, CONSONANT, DIGIT, SPACE, LETTER = map(chr, range(0xFDD0, 0xFDD7))
+NAMES = {
+    START: "<start>", END: "<end>", VOWEL: "<vowel>", CONSONANT: "<consonant>", DIGIT: "<digit>", SPACE: "<space>",
+    LETTER: "<letter>",
+}  # fmt: skip
+_REACH = 40  # characters within which a neighbouring word is looked for
+_WORD_BEFORE, _WORD_AFTER = re.compile(r"([^\W\d]+|\S)\s*$"), re.compile(r"\s*([^\W\d]+|\S)")
+
+Kind = Literal["after", "before", "last-vowel", "if"]
+
+
+class Condition(NamedTuple):
+    """That a place has one of some `values` of a kind; or if it is `negated`, none."""
+
+    kind: Kind
+    values: tuple[str, ...]
+    negated: bool = False
+
+    def holds(self, place: "Letters | Words", start: int, stop: int) -> bool:
+        return any(place.has(self.kind, value, start, stop) for value in self.values) != self.negated
+
+
+@dataclass(frozen=True)
+class Letters:
+    """A text in lower case, with edges around its words, as the conditions of rules for letters see it.
+
+    >>> Letters(f"{START}try{END}", "aeiou", frozenset()).has("after", CONSONANT * 2, 3, 5)
+    True
+    """
+
+    text: str
+    vowels: str
+    tags: frozenset[str]
+
+    @cached_property
+    def classes(self) -> str:
+        """The text with its class for each letter and digit."""
+        return "".join(
+            VOWEL if one in self.vowels else CONSONANT if one.isalpha() else DIGIT if one.isdigit() else one
+            for one in self.text
+        )
+
+    def last_vowel(self, before: int) -> str:
+        """In the same word; nothing if it has none."""
+        at = self.classes.rfind(VOWEL, max(self.text.rfind(START, 0, before), 0), before)
+        return self.text[at] if at >= 0 else ""
+
+    def has(self, kind: Kind, value: str, start: int, stop: int) -> bool:
+        if kind == "after":
+            return self.text.endswith(value, 0, start) or self.classes.endswith(value, 0, start)
+        if kind == "before":
+            return self.text.startswith(value, stop) or self.classes.startswith(value, stop)
+        return value in self.tags if kind == "if" else value == self.last_vowel(start)
+
+
+@dataclass(frozen=True)
+class Words:
+    """A text as the conditions of rules for words see it: by the next word or mark, and the next character's class.
+
+    >>> list(Words("at 5 pm", frozenset()).beside("before", 4)) == ["pm", SPACE]
+    True
+    """
+
+    text: str
+    tags: frozenset[str]
+
+    def beside(self, kind: Kind, at: int) -> Iterator[str]:
+        """The values on one side of a position."""
+        if kind == "after":
+            word, touching = _WORD_BEFORE.search(self.text, max(at - _REACH, 0), at), self.text[at - 1 : at]
+        else:
+            word, touching = _WORD_AFTER.match(self.text, at, at + _REACH), self.text[at : at + 1]
+        yield (
+            (START if kind == "after" else END)
+            if not word
+            else DIGIT
+            if word[1].isdigit()
+            else folded(word[1])
+        )
+        yield from [LETTER] if touching.isalnum() else [] if touching.strip() else [SPACE]
+
+    def has(self, kind: Kind, value: str, start: int, stop: int) -> bool:
+        return value in (self.tags if kind == "if" else self.beside(kind, start if kind == "after" else stop))

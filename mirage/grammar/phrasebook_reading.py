@@ -1,0 +1,69 @@
+"""Reading the section `phrases`."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from lark import Token
+
+from mirage.grammar.file_syntax import Tree
+from mirage.grammar.file_tokens import fault, placed_at, word_of
+from mirage.grammar.phrasebook import WHOLE, OneOf, Phrasebook, PhraseRule
+from mirage.grammar.rules import DIGITS, NUMBER, Pattern, Slot
+from mirage.grammar.weights_syntax import choices_in
+from mirage.values.templates import Template
+
+
+def read_phrasebook(
+    parts: Sequence[Tree],
+    inner: Mapping[str, Phrasebook],
+    read_pattern: Callable[[Sequence[Token]], Pattern],
+    read_template: Callable[[Sequence[Token], list[str]], Template],
+) -> Phrasebook:
+    """From the headings and the lines of a file's sections `phrases`."""
+    headings = [part for part in parts if isinstance(part, Token)]
+    lines = [[side.children for side in part.children] for part in parts if not isinstance(part, Token)]
+    known, rules = {word_of(name) for _, _, yields, _ in lines for name in yields}.union(inner), []
+    for left, right, yields, notes in lines:
+        if notes or len(yields) > 1:
+            raise fault((notes or yields)[-1], "a rule for phrases has at most one category, and no notes")
+        rule = read_phrase_rule(known, read_pattern, read_template, left, right)
+        rules.append(replace(rule, category=word_of(yields[0]) if yields else WHOLE))
+    notes = " ".join(headings).split()
+    book = Phrasebook(tuple(rules), "@compounds" in notes, "@listed" in notes, inner)
+    with placed_at(headings[0]):
+        book.check()
+    return book
+
+
+def read_phrase_rule(
+    known: set[str],
+    read_pattern: Callable[[Sequence[Token]], Pattern],
+    read_template: Callable[[Sequence[Token], list[str]], Template],
+    left: Sequence[Token],
+    right: Sequence[Token],
+) -> PhraseRule:
+    """From its two sides. Its slots may ask for the `known` names."""
+    with placed_at(left[0]):
+        pattern = read_pattern(left)
+    template = read_template(right, [item.name for item in pattern if isinstance(item, Slot)])
+    items = tuple(_items(pattern, left, known))
+    if all(isinstance(item, OneOf) and item.optional for item in items):
+        raise fault(left[0], "a pattern needs an item that is not optional")
+    return PhraseRule(items, template)
+
+
+def _items(pattern: Pattern, tokens: Sequence[Token], known: set[str]) -> Iterator[OneOf | Slot]:
+    for item, token in zip(pattern, tokens, strict=True):
+        if isinstance(item, str):
+            if not item:
+                raise fault(token, "a word cannot be empty")
+            words = (item,) if token.type == "QUOTED" else choices_in(item)
+            yield OneOf(tuple(filter(None, words)), None in words)
+        elif unknown := item.accepts - known:
+            raise fault(
+                token, f"`{min(unknown)}` is no category here, and no grammar of phrases that this one uses"
+            )
+        elif item.shape not in (NUMBER, DIGITS, *[""] * bool(item.accepts)):
+            raise fault(token, f"a slot of a phrase asks for a category, for `{NUMBER}` or for `{DIGITS}`")
+        else:
+            yield item

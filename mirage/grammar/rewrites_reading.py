@@ -1,0 +1,70 @@
+"""Reading the sections `rewrite`."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, cast
+
+from lark import Token
+
+from mirage.grammar.contexts import END, NAMES, START, Condition
+from mirage.grammar.file_syntax import Tree
+from mirage.grammar.file_tokens import fault, notes_of, word_of
+from mirage.grammar.phrasebook import Phrasebook, PhraseRule
+from mirage.grammar.rewrites import LetterPass, LetterRule, WordPass, WordRule, small
+from mirage.grammar.rewrites_syntax import CONDITIONS, with_marks
+from mirage.values.operators import OPERATORS
+from mirage.values.text import Tokens, render
+
+_HEADING = re.compile(r"rewrite\s+letters(?:\s+@first((?:\s+\w+)+))?(\s+@spaced)?(?:\s+@vowels\s+(\S+))?\s*")
+
+
+def read_pass(
+    heading: Token,
+    lines: Sequence[Tree],
+    inner: Mapping[str, Phrasebook],
+    read_phrase: Callable[[Sequence[Token], Sequence[Token]], PhraseRule],
+    read_value: Callable[[Sequence[Token]], Tokens],
+) -> LetterPass | WordPass:
+    """`read_phrase` reads the two sides of a rule for words, and `read_value` a template with no slots."""
+    rules = [[part.children for part in line.children] for line in lines]
+    if heading.split() == ["rewrite", "words"]:
+        words = (WordRule(read_phrase(left, right), *_notes(*rest)) for left, right, *rest in rules)
+        return WordPass(tuple(words), inner)
+    if not (found := _HEADING.fullmatch(heading)):
+        advice = (
+            "`rewrite words`, or `rewrite letters @first lower @spaced @vowels aeiou` with any of these notes"
+        )
+        raise fault(heading, f"a heading is {advice}")
+    first = tuple((found[1] or "").split())
+    if odd := [name for name in first if name not in OPERATORS or OPERATORS[name].parameters != ("text",)]:
+        raise fault(heading, f"`@first` takes operators on one text, such as `lower`; `{odd[0]}` is none")
+    letters = (
+        LetterRule(_letters(left), render(read_value(right)), *_notes(*rest)) for left, right, *rest in rules
+    )
+    return LetterPass(tuple(letters), found[3] or "", first, bool(found[2]))
+
+
+def _letters(tokens: Sequence[Token]) -> str:
+    letters = _text(tokens[0])
+    if len(tokens) > 1 or tokens[0].type == "SLOT" or not letters or NAMES.keys() - {START, END} & {*letters}:
+        raise fault(
+            tokens[-1], "a rule for letters starts with one run of them, which may have `<start>` and `<end>`"
+        )
+    return letters
+
+
+def _notes(conditions: Sequence[Tree], notes: Sequence[Token]) -> tuple[tuple[Condition, ...], int | None]:
+    found = list[Condition]()
+    for note, *values in (condition.children for condition in conditions):
+        kind, negated = CONDITIONS[note]
+        found.append(
+            Condition(cast(Any, kind), tuple(map(word_of if kind == "if" else _text, values)), negated)
+        )
+    if odd := [note for note in notes if note.type != "COUNT"]:
+        raise fault(odd[0], "a rewrite has conditions and `@support`, and no other notes")
+    return tuple(found), notes_of(notes)[1]
+
+
+def _text(token: Token) -> str:
+    return with_marks(small(unicodedata.normalize("NFC", word_of(token))))

@@ -1,0 +1,92 @@
+"""The conditions under which a rule saves most bits, given what each of its matches would gain or lose."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mirage.grammar.contexts import Condition
+from mirage.induction.rewrites.sites import Feature
+from mirage.parsing.ragged import Flags, Floats, Ints
+
+_MOST_CONDITIONS, _MOST_VALUES = 4, 10
+_CONDITION, _NEGATED = 2.0, 1.5  # bits
+# What a loss counts for while conditions are chosen. A first one may leave much for the second to rule out.
+_LENIENCIES = (1.0, 0.25, 0.03)
+
+
+class Context(NamedTuple):
+    """Some conditions, the matches that meet them, their bits, and what those matches gain beyond that."""
+
+    conditions: tuple[Condition, ...]
+    met: Flags
+    bits: float
+    gain: float
+
+
+class ContextFinder:
+    """For the matches of one candidate. `table` has a row for each, with the numbers of its `features`."""
+
+    def __init__(self, table: Ints, features: Sequence[Feature]) -> None:
+        numbers, cells = np.unique(table, return_inverse=True)
+        self.table, self.features = (
+            cells.reshape(table.shape),
+            [features[number] for number in numbers.tolist()],
+        )
+        families = dict[tuple[str, str], int]()
+        self.families = np.array([families.setdefault(one[:2], len(families)) for one in self.features])
+        self.bits = np.array([feature.bits for feature in self.features])
+        self.is_tag = np.array([feature.kind == "if" for feature in self.features])
+
+    def best(self, gains: Floats, lone: bool) -> Context:
+        """A rule must be right twice where it asks for its neighbours. If `lone`, any other need be right only once."""
+        everywhere = Context((), np.ones(len(gains), np.bool_), 0.0, float(gains.sum()))
+        found = [everywhere]
+        for leniency in _LENIENCIES if gains[gains < 0].sum() < -_CONDITION else ():
+            context, lenient = everywhere, np.where(gains < 0, leniency * gains, gains)
+            while (
+                len(context.conditions) < _MOST_CONDITIONS
+                and gains[context.met & (gains < 0)].sum() < -_CONDITION
+            ):
+                if not (narrower := self._narrowed(context, lenient, gains)):
+                    break
+                found.append(context := narrower)
+
+        def is_shown(context: Context) -> bool:
+            by_tags = all(condition.kind == "if" for condition in context.conditions)
+            return int((gains[context.met] > 1).sum()) >= (1 if lone and by_tags else 2)
+
+        return max(
+            filter(is_shown, found), key=lambda one: one.gain, default=everywhere._replace(gain=-np.inf)
+        )
+
+    def _narrowed(self, context: Context, lenient: Floats, gains: Floats) -> Context | None:
+        """With one more condition: that a feature has one of some values, or none of them."""
+        table, own = self.table[context.met], lenient[context.met]
+
+        def by_feature(weights: Floats) -> Floats:
+            cells = np.repeat(weights, table.shape[1])
+            return np.bincount(table.ravel(), cells, len(self.features)).astype(np.float64)
+
+        sums, options = by_feature(own), list[tuple[float, bool, Ints]]()
+        for negated, sign in ((False, 1), (True, -1)):
+            saved = sign * sums - self.bits
+            saved[
+                (by_feature(np.where(sign * own > 1e-6, 1.0, 0.0)) < 2) & (negated | ~self.is_tag)
+            ] = -np.inf
+            totals = np.bincount(self.families, np.maximum(saved, 0))
+            values = np.flatnonzero((self.families == totals.argmax()) & (saved > 0))
+            values = values[np.argsort(-saved[values], kind="stable")[:_MOST_VALUES]]
+            if len(values):
+                options.append((saved[values].sum() + negated * (own.sum() - _NEGATED), negated, values))
+        score, negated, values = max(
+            options, key=lambda option: option[0], default=(-np.inf, False, table[0])
+        )
+        if score - _CONDITION <= own.sum():
+            return None
+        met = context.met & (np.isin(self.table, values).any(axis=1) != negated)
+        bits = context.bits + _CONDITION + _NEGATED * negated + float(self.bits[values].sum())
+        condition = Condition(
+            self.features[values[0]].kind, tuple(sorted(self.features[n].value for n in values)), negated
+        )
+        return Context((*context.conditions, condition), met, bits, float(gains[met].sum()) - bits)

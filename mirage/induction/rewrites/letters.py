@@ -1,0 +1,172 @@
+"""Passes of rules for letters: the candidates are the changed runs of aligned words, with a few letters around."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from mirage.grammar.contexts import END, NAMES, START, Kind, Letters
+from mirage.grammar.rewrites import LetterPass, LetterRule, Tags, small
+from mirage.induction.bits import LETTER, RULE
+from mirage.induction.rewrites.alignment import aligned
+from mirage.induction.rewrites.selection import chosen
+from mirage.induction.rewrites.sites import MISS, Candidate, Feature, Sites
+from mirage.parsing.ragged import ints
+from mirage.values.strings import unaccented
+
+_AROUND, _LONGEST = (
+    2,
+    6,
+)  # letters beside a change that a pattern may take in; and in a pattern that is no whole word
+_SEEN, _CLASSES = 4, 3  # letters on one side that a condition may name, and classes
+_PATTERN, _NAMED, _CLASS = (
+    2.5,
+    3.5,
+    1.5,
+)  # bits: for a letter of a pattern, one of a condition, and a class or an edge
+_LARGEST = 15_000  # letters of a command times symbols of its output
+_MOST = 4000  # candidates
+_USUAL = 0.8  # of the examples
+
+
+def blank_pass(texts: Sequence[str], outputs: Sequence[str], vowels: str) -> LetterPass:
+    """With what the corpus does to all letters: a change of case, a loss of accents, and spaces between them."""
+    said, written = "".join(texts), "".join(outputs)
+    first = ["lower"] * (written.islower() and said != said.lower()) + ["upper"] * (
+        written.isupper() and said != said.upper()
+    )
+    accented = [
+        (word, output)
+        for text, output in zip(texts, outputs, strict=True)
+        for word in re.findall(r"\w+", text.lower())
+        if unaccented(word) != word
+    ]
+    is_plain = sum(unaccented(word) in output.lower() for word, output in accented) >= max(
+        _USUAL * len(accented), 3
+    )
+    is_spaced = len(" ".join(outputs).split()) > 3 * len(" ".join(texts).split()) and 2 * len(
+        " ".join(outputs).split()
+    ) > len(said)
+    return LetterPass((), vowels, (*first, *["unaccented"] * is_plain), is_spaced)
+
+
+def letter_pass(
+    blank: LetterPass, texts: Sequence[str], outputs: Sequence[str], tags: Sequence[Tags], lone: bool,
+    stopped: Callable[[], bool],
+) -> LetterPass:  # fmt: skip
+    """Unless `lone`, each rule rests on two examples."""
+    sites = _sites(blank, texts, outputs, tags)
+    found = chosen(sites, list(_candidates(sites, " " * blank.spaced)), lone, stopped)
+    return replace(
+        blank,
+        rules=tuple(replace(rule, conditions=conditions, support=uses) for rule, conditions, uses in found),
+    )
+
+
+def _sites(blank: LetterPass, texts: Sequence[str], outputs: Sequence[str], tags: Sequence[Tags]) -> Sites:
+    said = [small(blank.prepared(text)) for text in texts]
+    written = [tuple(output.split() if blank.spaced else small(output)) for output in outputs]
+    rows = [row for row in range(len(said)) if 0 < len(said[row]) * (len(written[row]) + 1) <= _LARGEST]
+    images = dict(
+        zip(rows, aligned([said[row] for row in rows], [written[row] for row in rows]), strict=True)
+    )
+    kept = [(said[row], written[row], image, tags[row]) for row, image in images.items() if image]
+    sites = Sites(*(zip(*kept, strict=True) if kept else [()] * 4))
+    for row, text in enumerate(sites.texts):
+        place, offset = Letters(text, blank.vowels, frozenset()), sites.offsets[row]
+        sites.worth[offset : offset + len(text)] = MISS
+        for start, stop in _changed_runs(sites, row):
+            for low, high in (
+                [(start, stop)]
+                if blank.spaced or _is_affix(text[start:stop])
+                else [(n, n + 1) for n in range(start, stop)]
+            ):
+                sites.mark_change(row, low, high)
+        for at in range(len(text) + 1):
+            vowel = [Feature("last-vowel", "", found, _NAMED) for found in [place.last_vowel(at)] if found]
+            sites.describe(sites.left[offset + at], [*_beside("after", place, at), *vowel])
+            sites.describe(sites.right[offset + at], _beside("before", place, at))
+    return sites
+
+
+def _is_affix(letters: str) -> bool:
+    """Whether a changed run is one change at an edge of a word, and not letter after letter in another alphabet."""
+    return len(letters) <= _LONGEST and (letters[0] == START) != (letters[-1] == END)
+
+
+def _changed_runs(sites: Sites, row: int) -> Iterator[tuple[int, int]]:
+    text = sites.texts[row]
+    kept = (
+        sites.wanted(row, at, at + 1) == (() if letter in NAMES else (letter,))
+        for at, letter in enumerate(text)
+    )
+    return (run.span() for run in re.finditer("x+", "".join(" " if is_kept else "x" for is_kept in kept)))
+
+
+def _beside(kind: Kind, place: Letters, at: int) -> Iterator[Feature]:
+    """The letters and the classes on one side of a position, as far as the word's edge."""
+    for family, text, most, bits in (
+        ("letters", place.text, _SEEN, _NAMED),
+        ("classes", place.classes, _CLASSES, _CLASS),
+    ):
+        side = text[max(at - most, 0) : at][::-1] if kind == "after" else text[at : at + most]
+        side = side[: (side.find(START if kind == "after" else END) + 1) or None]
+        for size in range(1, len(side) + 1):
+            value = side[:size][::-1] if kind == "after" else side[:size]
+            if family == "letters" or not set(value) <= {START, END, " "}:
+                yield Feature(
+                    kind, f"{size} {family}", value, sum(_CLASS if one in NAMES else bits for one in value)
+                )
+
+
+def _candidates(sites: Sites, joiner: str) -> Iterator[Candidate[LetterRule]]:
+    counts = Counter(
+        (text[start:stop], sites.wanted(row, start, stop) or ())
+        for row, text in enumerate(sites.texts)
+        for start, stop in {window for run in _changed_runs(sites, row) for window in _windows(text, *run)}
+    )
+    changes = defaultdict[str, list[Sequence[str]]](list)
+    for letters, symbols in sorted(counts, key=lambda change: (-counts[change], len(change[0]), change))[
+        :_MOST
+    ]:
+        changes[letters].append(symbols)
+    whole = "\n".join(sites.texts)
+    for letters, results in changes.items():
+        starts = ints(found.start() for found in re.finditer(f"(?={re.escape(letters)})", whole))
+        rows = sites.rows[starts]
+        places = zip(rows.tolist(), (starts - sites.offsets[rows]).tolist(), strict=True)
+        wanted = [sites.wanted(row, at, at + len(letters)) for row, at in places]
+        as_it_is = tuple(letter for letter in letters if letter not in NAMES)
+        for symbols in dict.fromkeys([*results, *[as_it_is] * (as_it_is in wanted)]):
+            bits = RULE + sum(_CLASS if one in NAMES else _PATTERN for one in letters) + LETTER * len(symbols)
+            is_right = np.array([one == symbols for one in wanted], np.bool_)
+            yield Candidate(
+                LetterRule(letters, joiner.join(symbols)), bits, starts, starts + len(letters), is_right
+            )
+
+
+def _windows(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
+    """The short spans within a changed run; the run with some of its word's letters around it; and the whole word."""
+    first, last = text.rfind(START, 0, start + 1), text.find(END, stop - 1) + 1
+    yield from ((low, high) for low in range(start, stop) for high in range(low + 1, min(low + 3, stop) + 1))
+    lows, highs = (
+        range(max(start - _AROUND, first, 0), start + 1),
+        range(stop, max(min(stop + _AROUND, last), stop) + 1),
+    )
+    yield from ((low, high) for low in lows for high in highs if high - low <= _LONGEST)
+    yield from [(first, last)] * (0 <= first < last and " " not in text[first:last])
+
+
+def vowels_among(texts: Sequence[str], known: str) -> str:
+    """Those of the letters that some language takes for vowels which mostly stand beside other letters here."""
+    text = small(unicodedata.normalize("NFC", " ".join(texts)))
+    pairs = Counter(pairwise(text)) + Counter(pairwise(reversed(text)))
+    beside = {letter: Counter[bool]() for letter in known if letter in text}
+    for (letter, other), count in pairs.items():
+        if letter in beside and other.isalpha():
+            beside[letter][other in known and other != letter] += count
+    return "".join(sorted(letter for letter, sides in beside.items() if sides[True] <= sides[False]))

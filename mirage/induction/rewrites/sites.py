@@ -1,0 +1,90 @@
+"""A corpus as the learner of rewrites sees it, for words and letters alike: all its commands end to end."""
+
+from collections.abc import Iterable, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from mirage.grammar.contexts import Kind
+from mirage.induction.bits import LETTER
+from mirage.parsing.ragged import Flags, Floats, Ints, ints, starts_of
+
+MISS = 18.0  # bits for a change that is not made, beside those of its text
+_WIDTH = 12  # features on one side of a place
+_TAG, _ALL_TAGS = 4.0, 7.0  # bits
+
+R = TypeVar("R")
+
+
+class Feature(NamedTuple):
+    """What a condition can ask for. A place has at most one value of each `family`, so a condition may list several."""
+
+    kind: Kind
+    family: str
+    value: str
+    bits: float
+
+
+class Candidate(NamedTuple, Generic[R]):
+    """A rule with no conditions yet, with each of its matches and whether that `is_right`."""
+
+    rule: R
+    bits: float
+    starts: Ints
+    stops: Ints
+    is_right: Flags
+
+
+class Sites:
+    """`images` has for each position of a command that of its output; -1 where a change runs across it.
+
+    `worth` has the bits that are lost if a letter or character is wrong, and `stays` whether it is right as it is.
+    """
+
+    def __init__(
+        self, texts: Sequence[str], outputs: Sequence[Sequence[str]], images: Sequence[Sequence[int]],
+        tags: Sequence[frozenset[str]],
+    ) -> None:  # fmt: skip
+        self.texts, self.outputs, self.images = texts, outputs, images
+        self.offsets = starts_of(ints(len(text) + 1 for text in texts))
+        self.rows = np.repeat(np.arange(len(texts)), np.diff(self.offsets))
+        self.worth: Floats = np.zeros(len(self.rows))
+        self.stays: Flags = np.ones(len(self.rows), np.bool_)
+        self.features, self._numbers = (
+            [Feature("if", "", "", np.inf)],
+            dict[Feature, int](),
+        )  # 0 pads the tables
+        self.left, self.right = (np.zeros((len(self.rows), _WIDTH), np.int64) for _ in range(2))
+        self.tags = np.zeros((len(texts), max(map(len, tags), default=0)), np.int64)
+        for row, some in enumerate(tags):
+            whole = max(some, key=len, default="")
+            found = (
+                Feature("if", "", tag, _ALL_TAGS) if tag == whole else Feature("if", tag, tag, _TAG)
+                for tag in sorted(some)
+            )
+            self.describe(self.tags[row], found)
+
+    def describe(self, row: Ints, features: Iterable[Feature]) -> None:
+        """Fill a row of `left`, `right` or `tags`."""
+        for column, feature in enumerate(dict.fromkeys(features)):
+            if feature not in self._numbers:
+                self._numbers[feature] = len(self.features)
+                self.features.append(feature)
+            row[column] = self._numbers[feature]
+
+    def mark_change(self, row: int, start: int, stop: int) -> None:
+        """Note that a span of a command must change. What that is worth is shared among its positions."""
+        span = slice(self.offsets[row] + start, self.offsets[row] + stop)
+        self.stays[span] = False
+        self.worth[span] = (MISS + LETTER * (self.images[row][stop] - self.images[row][start])) / (
+            stop - start
+        )
+
+    def wanted(self, row: int, start: int, stop: int) -> Sequence[str] | None:
+        """What a span of a command should become; None if it cuts a change."""
+        low, high = self.images[row][start], self.images[row][stop]
+        return None if min(low, high) < 0 else self.outputs[row][low:high]
+
+    def features_of(self, starts: Ints, stops: Ints) -> Ints:
+        """A row for each of some matches."""
+        return np.hstack([self.left[starts], self.right[stops], self.tags[self.rows[starts]]])
