@@ -30,7 +30,7 @@ class RuleSet:
     facts, and it says how they are written. With `only_json`, an answer that is not valid JSON is refused.
     `quoting` says what copied text may bring into an answer. With `records`, weighted rules give the values of fields.
     With `phrases`, a whole command is one phrase of that book, and with `rewrites` it is changed in places. Slots of
-    these may ask for one of the named `grammars`; a call holds its own. `source` is a sub-grammar's name in the library.
+    these may ask for one of the named `grammars`; a call holds its own. `source` is its name in the library.
     """
 
     primitives: tuple[Primitive, ...] = ()
