@@ -15,7 +15,7 @@ from mirage.errors import SolveError
 from mirage.grammar.ruleset import RuleSet
 from mirage.parsing.date_fields import DateField, fields_in, moments_with, written_as
 from mirage.parsing.goals import OutOfSteps
-from mirage.values.dates import FIELDS, date_add, date_diff
+from mirage.values.dates import FIELDS, date, date_add, date_diff
 from mirage.values.decimals import NUMERAL, add, subtract
 from mirage.values.expressions import READ, Call, Expression, Recursion, Subgrammar, Table, calls_in
 from mirage.values.operators import Operator
@@ -147,6 +147,15 @@ class ArgumentFinder:
                     return [{DateField(moment, code): n for code, n in fields.items()}] if fields else []
                 case "date", read, str(format):
                     return self._of_moment(read, format, text, within)
+                case "date_of", *parts:
+                    numbers = ([text, _plain(text)] for text in date(text, "%Y-%m-%d").split("-"))
+                    each = (
+                        [hints for text in dict.fromkeys(texts) for hints in self.hints(field, text, within)]
+                        for field, texts in zip(parts, numbers, strict=True)
+                    )
+                    return [
+                        {slot: hint for one in way for slot, hint in one.items()} for way in product(*each)
+                    ]
                 case "date_add", str(start), count, str(unit):
                     return self.hints(count, date_diff(start, text, unit), within)
                 case "date_diff", str(start), moment, str(unit):

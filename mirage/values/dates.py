@@ -19,7 +19,7 @@ from mirage.values.operators import operator
 
 SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
 MONTHS = {"month": 1, "quarter": 3, "year": 12}
-MOMENTS = ("date", "date_add", "date_floor", "date_round")  # the operators that give one
+MOMENTS = ("date", "date_of", "date_add", "date_floor", "date_round")  # the operators that give one
 OR = " or "  # between two formats
 _EPOCH, _MONDAY = datetime(1970, 1, 1), datetime(1, 1, 1)
 _ANY_DAY = datetime(2000, 1, 1)  # that of a time of day, which is never shown
@@ -113,22 +113,39 @@ def date(text: str, format: str) -> str:
     ('2024-03-12', '07:05:00', '1970-01-02T00:00:00')
     """
     matches = (_pattern(one).fullmatch(text.strip()) for one in format.split(OR) if len(text) <= _LONGEST)
-    if not (found := next(filter(None, matches), None)):
-        raise ValueError(f"{text[:40]!r} is not written as {format[:40]}")
-    said = {code: int(digits) for code, digits in found.groupdict().items()}
+    cause = f"{text[:40]!r} is not written as {format[:40]}"
+    for found in filter(None, matches):
+        if moment := _moment_with({code: int(digits) for code, digits in found.groupdict().items()}):
+            return str(moment)
+        cause = f"there is no such date or time as {text[:40]!r}"
+    raise ValueError(cause)
+
+
+@operator(6)
+def date_of(year: str, month: str, day: str) -> str:
+    """
+    >>> date_of("2024", "2", "29")
+    '2024-02-29'
+    """
+    return date(f"{year}-{month}-{day}", "%Y-%m-%d")
+
+
+def _moment_with(said: dict[str, int]) -> Moment | None:
+    """The one that has these fields, by their codes."""
     if "s" in said:
-        return str(Moment(_EPOCH + timedelta(seconds=said["s"]), True, True))
+        return Moment(_EPOCH + timedelta(seconds=said["s"]), True, True)
     if "y" in said:
         said["Y"] = said["y"] + (1900 if said["y"] >= _PIVOT else 2000)
     if not said or ("Y" not in said and said.keys() & {"m", "d", "j"}):
-        raise ValueError(f"the format {format[:40]} has neither a year nor only a time")
+        raise ValueError("a format needs a year, or else only a time")
     try:
         value = datetime(*(said.get(code, _BY_CODE[code].of(_ANY_DAY)) for code in "YmdHMS"))  # type: ignore[arg-type]
-        if (later := value + timedelta(days=said.get("j", 1) - 1)).year != value.year:
-            raise ValueError
+        later = value + timedelta(days=said.get("j", 1) - 1)
     except (ValueError, OverflowError):
-        raise ValueError(f"there is no such date or time as {text[:40]!r}") from None
-    return str(Moment(later, "Y" in said, bool(said.keys() & {"H", "M", "S"})))
+        return None
+    return (
+        Moment(later, "Y" in said, bool(said.keys() & {"H", "M", "S"})) if later.year == value.year else None
+    )
 
 
 @operator(3, inverse=lambda result, format: _dates_like(result, format))

@@ -1,5 +1,6 @@
 """Induction with the library and the user's own schemas: right on words and dates that no example has."""
 
+import datetime
 import json
 import random
 
@@ -148,3 +149,45 @@ def test_the_other_rows_decide_between_day_and_month(other, filled, tmp_path, ru
     table = run("fill", path, "-o", "-").stdout
     assert all(text in table for text in filled)
     assert ("could also be" in table) == (other == "07/07/2020")
+
+
+def _days(count):
+    draw = random.Random(2)
+    return [datetime.date(2000, 1, 1) + datetime.timedelta(draw.randrange(9000)) for _ in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("said", "written", "possible", "answer", "impossible"),
+    [
+        ("%Y-%m-%d", "%d.%m.%Y", "2021-02-28", "28.02.2021", "2021-02-30"),
+        ("%m/%d/%Y", "%Y-%m-%d", "3/5/2021", "2021-03-05", "25/03/2024"),
+        (
+            "see you on %d %B %Y",
+            '{"on": "%Y-%m-%d"}',
+            "see you on 9 May 2024",
+            '{"on": "2024-05-09"}',
+            "see you on 31 April 2024",
+        ),
+    ],
+)
+def test_an_impossible_date_has_no_answer_after_many_examples(said, written, possible, answer, impossible):
+    grammar = mirage.induce([(day.strftime(said), day.strftime(written)) for day in _days(45)]).grammar
+    assert grammar.solve_many([possible, impossible]) == [answer, None]
+
+
+def test_a_date_among_other_fields_is_checked():
+    names = ["Ann", "Bo", "Cy", "Di", "Ed"] * 9
+    pairs = [
+        (f"meet {who} on {day:%d/%m/%Y}", f"meet({who}, {day})")
+        for who, day in zip(names, _days(45), strict=True)
+    ]
+    grammar = mirage.induce(pairs, method="weights").grammar
+    assert grammar.solve_many(["meet Al on 29/02/2024", "meet Al on 29/02/2023"]) == [
+        "meet(Al, 2024-02-29)",
+        None,
+    ]
+
+
+def test_a_length_of_time_does_not_go_round_the_clock():
+    pairs = [(str(s), f"{s // 3600:02}:{s // 60 % 60:02}:{s % 60:02}") for s in (3725, 59, 40000, 7260, 888)]
+    assert mirage.induce(pairs).grammar.solve("90000") == "25:00:00"

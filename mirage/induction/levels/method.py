@@ -16,6 +16,7 @@ from mirage.induction.checking import result_of
 from mirage.induction.data import Distinct
 from mirage.induction.entries import Entry, Finish, Job
 from mirage.induction.levels.computing.output import FEW, rivals_of
+from mirage.induction.levels.dates import with_dates_checked
 from mirage.induction.levels.descent import leaves_only_noise
 from mirage.induction.levels.edits.editor import ENOUGH_TO_DOUBT
 from mirage.induction.levels.edits.spacing import in_format_2
@@ -143,6 +144,7 @@ def _run(reading: Reading, hope: int, job: Job, stop: Stop) -> Finish:
             stop_reason=result.stop_reason,
         )
         result = replace(result, grammar=replace(result.grammar, history=tuple(outcome.search.history)))
+    result = with_dates_checked(result, job.corpus) if not start else result
     is_clean = not (_joins_free_text(grammar) and len(outcome.usage.right) > 2 * FEW)
     return Finish(
         result, is_clean and outcome.is_final(reading.enough, result), is_clean and not outcome.is_long_line

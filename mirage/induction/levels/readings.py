@@ -79,7 +79,7 @@ def readings(job: Job) -> list[Reading]:
         enough = None if only_moves_words(pairs) else EXACT  # schemas read better
         line = replace(textual[0], tokenizer=Tokenizer("line"), enough=enough)
         if _is_known(pairs, job.library):
-            return [line, *found]
+            return [replace(line, enough=EXACT), *found]
         if may_be_lines(pairs):
             is_last = shares_words(pairs) or (values == "integer" and _reads_numbers(pairs))
             return [*found, line] if is_last else [line, *found]

@@ -23,7 +23,7 @@ from mirage.induction.bits import RULE, case_bits
 from mirage.induction.rewrites.selection import chosen
 from mirage.induction.rewrites.sites import MISS, Candidate, Feature, Sites
 from mirage.induction.synthesis.library import MEASURES, Library, rules_of
-from mirage.induction.synthesis.pieces import Case
+from mirage.induction.synthesis.pieces import Example
 from mirage.induction.synthesis.programs import Synthesiser
 from mirage.parsing.ragged import ints
 from mirage.values import expressions
@@ -119,11 +119,11 @@ def _phrase_rules(
     spans: dict[tuple[str, str], int], books: dict[str, Phrasebook], synthesiser: Synthesiser
 ) -> Iterator[PhraseRule]:
     """Each span as plain words; and the templates of the patterns that most spans have, where they explain more."""
-    groups = defaultdict[Pattern, dict[tuple[str, str], Case]](dict)
+    groups = defaultdict[Pattern, dict[tuple[str, str], Example]](dict)
     tilings = {text: list(_tilings(text, books)) for text in dict.fromkeys(text for text, _ in spans)}
     for text, wanted in spans:
         for pattern, values in tilings[text]:
-            groups[pattern][text, wanted] = Case(values, wanted)
+            groups[pattern][text, wanted] = Example(values, wanted)
     rules, explained, tried = dict[PhraseRule, None](), set[tuple[str, str]](), 0
     for pattern in sorted(groups, key=lambda one: (-len(groups[one]), len(one))):
         group = groups[pattern]

@@ -19,7 +19,7 @@ from mirage.induction.synthesis.date_steps import measures
 from mirage.induction.synthesis.fits import arithmetic
 from mirage.induction.synthesis.library import Library, may_take
 from mirage.induction.synthesis.notations import from_bases, in_notations
-from mirage.induction.synthesis.pieces import Case, Piece, Texts, applied
+from mirage.induction.synthesis.pieces import TIE, Example, Piece, Texts, applied
 from mirage.induction.synthesis.rounding import rounded_fits
 from mirage.values.decimals import NUMERAL
 from mirage.values.expressions import FIND, READ, Call, Expression, call, constant_bits, refs_in
@@ -48,7 +48,7 @@ class Bank:
     Only with `extracting` is a text searched for marks and numbers: a pattern's slots have been cut already.
     """
 
-    def __init__(self, cases: Sequence[Case], extracting: bool, library: Library) -> None:
+    def __init__(self, cases: Sequence[Example], extracting: bool, library: Library) -> None:
         self.extracting, self.library = extracting, library
         self.cases, self.outputs = cases, tuple(case.output for case in cases)
         self.shown: dict[tuple[Texts, int], list[Piece]] = defaultdict(list)
@@ -211,7 +211,7 @@ class Bank:
                 self.calls += _LOOKUP
                 first = applied(writer, piece._replace(texts=piece.texts[:1]))
                 is_near = first and any(self._is_near(first.texts[0].replace("-", gap), 0) for gap in "- ")
-                if is_near and (whole := applied(writer, piece, bits=_SCHEMA + rank / 100)):
+                if is_near and (whole := applied(writer, piece, bits=_SCHEMA + TIE * rank)):
                     self._add(whole)
                     unhyphenated = applied("replace", whole, "-", " ", bits=_UNHYPHENATED)
                     self._add(unhyphenated or whole)

@@ -4,31 +4,28 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from mirage.induction.synthesis.pieces import Piece, applied
+from mirage.induction.synthesis.pieces import TIE, Piece, applied
 from mirage.values.dates import OR, date
 from mirage.values.expressions import READ, Subgrammar, calls_in
 
 # The orders that fields come in, a letter for each numeral, with the bits that each takes beyond the commonest.
-_DATES = {"Ymd": 0, "dmY": 0, "mdY": 0.1, "mdy": 6, "dmy": 6.1, "ymd": 7, "Ym": 5, "mY": 5, "Yj": 7}
-_TIMES = {"HMS": 0, "HM": 0}
-_ORDERS = (
-    {
-        a + b: bits
-        for date, bits in _DATES.items()
-        if "d" in date
-        for t in _TIMES
-        for a, b in ((date, t), (t, date))
-    }
-    | {"mdHMSY": 1}
-    | _DATES
-    | dict.fromkeys(_TIMES, 4)
-)
+_DATES = {"Ymd": 0, "dmY": 0, "mdY": TIE, "mdy": 6, "dmy": 6 + TIE, "ymd": 7, "Ym": 5, "mY": 5, "Yj": 7}
+_TIMES = {"HMS": 4, "HM": 4}
+_DATES_WITH_TIMES = {
+    order: bits
+    for day, bits in _DATES.items()
+    if "d" in day
+    for time in _TIMES
+    for order in (day + time, time + day)
+}
+_ORDERS = {**_DATES_WITH_TIMES, "mdHMSY": 1, **_DATES, **_TIMES}  # the odd one is that of C's `ctime`
 # … and those of one numeral, by its digits.
 _RUN_TOGETHER = {
     14: ("YmdHMS",), 12: ("YmdHM",), 10: ("s",), 9: ("s",),
     8: ("Ymd", "dmY", "mdY"), 6: ("ymd", "Ym", "HMS"), 4: ("HM",),
 }  # fmt: skip
 _READ, _STAR, _NAMES, _COMPACT = 5.0, 1.5, 0.5, 5.0  # bits: for any format; a star; a reader; and one numeral
+_SHORT = 3.0  # … and for one numeral with only two fields, which is likelier to be a number
 _MOST_FORMATS = 4  # in one column
 _MOST_NUMERALS, _WIDEST = 16, 14  # in a text; and characters between two fields
 _MILLISECONDS = re.compile(r"[0-9]{12,13}")
@@ -44,9 +41,8 @@ def moments(text: Piece, readers: Mapping[str, Subgrammar]) -> list[Piece]:
         sources += filter(None, [applied("//", text, "1000", bits=_NAMES)])
     found = list[Piece]()
     for source in sources:
-        unread = (
-            2 * _NAMES * (len(sources) - 1 - sources.index(source))
-        )  # so `4:24 PM` is not taken for 04:24
+        # A name that is left unread costs more than to read it, or `4:24 PM` would be taken for 04:24.
+        unread = 2 * _NAMES * (len(sources) - 1 - sources.index(source))
         for formats in (_formats(source.texts[0]), _mixed(source.texts, _MOST_FORMATS)):
             read = (
                 applied("date", source, one, bits=_READ + bits + unread + _STAR * one.count("*"))
@@ -86,7 +82,8 @@ def _formats(text: str) -> Iterator[tuple[str, float]]:
         ]
         orders = enumerate(_RUN_TOGETHER.get(len(numerals[at]), ()))
         cores += [
-            ("%" + "%".join(order), 1, _COMPACT + rank / 10 + 3 * (len(order) == 2)) for rank, order in orders
+            ("%" + "%".join(order), 1, _COMPACT + TIE * rank + _SHORT * (len(order) == 2))
+            for rank, order in orders
         ]
         for core, size, bits in cores:
             before, after = gaps[at], gaps[at + size]

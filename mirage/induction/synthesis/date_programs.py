@@ -12,8 +12,8 @@ from typing import cast
 from mirage.induction.synthesis.bank import Bank
 from mirage.induction.synthesis.date_formats import distinct, moments
 from mirage.induction.synthesis.date_steps import bands, counted_from, moved, rounded
-from mirage.induction.synthesis.paths import Path, shortest_path
-from mirage.induction.synthesis.pieces import Piece, Texts, applied
+from mirage.induction.synthesis.paths import Route, shortest_path
+from mirage.induction.synthesis.pieces import TIE, Piece, Texts, applied
 from mirage.values.dates import FIELDS, Moment
 from mirage.values.expressions import Call, Subgrammar, call, calls_in, substituted
 from mirage.values.slices import Ref
@@ -28,11 +28,10 @@ _NEXT = {
     "year": ("month",), "short year": ("month",), "month": ("day", "year", "short year"), "day": ("month", "year"),
     "hour": ("minute",), "clock hour": ("minute",), "minute": ("second",),
 }  # fmt: skip
+_ALWAYS_PADDED = ("minute", "second", "short year", "week", "day of year")
 _FIELD, _ODD = 1.0, 0.2  # bits: for a field; and more with the other padding, or out of the usual order
-_CUT, _RARE = (
-    2.0,
-    5.0,
-)  # … for a name that is cut short; and for a field that is seldom meant, or is written again
+_CUT = 2.0  # … for a name that is cut short
+_RARE = 5.0  # … and for a field that is seldom meant, or is written again
 _RUN = 3.0  # bits that each further field saves, as the marks between a date's fields are no news
 _OTHER = 12.0  # … and that any other expression costs more, so that none is taken for a part of the date
 _READINGS = 4  # moments in the inputs, and in the outputs
@@ -40,15 +39,15 @@ _TRIED = 8  # changed ones, whose templates are searched for
 _CHOICES, _KEPT = 256, 4  # ways to choose among fields that give the same texts; and those that are kept
 
 
-def date_programs(bank: Bank) -> list[Path]:
-    """The cheapest first."""
+def date_programs(bank: Bank) -> list[Route]:
+    """The ways to write the outputs from the fields of one moment, the cheapest first."""
     outputs, writers, read = bank.outputs, bank.library.writers, bank.moments[:_READINGS]
     options = [*read, *(piece for moment in read[:2] for piece in rounded(moment))]
     for wanted in moments(Piece(0, outputs, Ref(0), 0), bank.library.reversed.readers)[:_READINGS]:
         options += [piece for moment in read for piece in moved(moment, wanted, bank.numbers)]
         options += [piece for number in bank.numbers for piece in counted_from(number, wanted)]
     written = [(moment, _fields(moment, outputs, writers)) for moment in distinct(options)]
-    found, others = list[Path](), [piece._replace(cost=piece.cost + _OTHER) for piece in bank.cheapest_shown]
+    found, others = list[Route](), [piece._replace(cost=piece.cost + _OTHER) for piece in bank.cheapest_shown]
     written.sort(key=lambda one: (_unspelled(outputs, one[1]), one[0].cost))
     for moment, fields in written[:_TRIED]:
         path = fields and shortest_path(bank.cases, [*fields, *others])
@@ -58,7 +57,7 @@ def date_programs(bank: Bank) -> list[Path]:
     return sorted(found, key=lambda path: path.cost)
 
 
-def _choices(path: Path, fields: Sequence[Piece]) -> list[Path]:
+def _choices(path: Route, fields: Sequence[Piece]) -> list[Route]:
     """The likeliest few with other fields of the same texts: `02/02/2019` does not show which is the day."""
     options = [
         sorted((field for field in fields if field.texts == step.texts), key=lambda field: field.cost)
@@ -66,7 +65,7 @@ def _choices(path: Path, fields: Sequence[Piece]) -> list[Path]:
         else [step]
         for step in path.steps
     ]
-    found = list[Path]()
+    found = list[Route]()
     for steps in islice(product(*options), _CHOICES):
         changed = [(old, new) for old, new in zip(path.steps, steps, strict=True) if old in fields]
         pairs = cast(list[tuple[Piece, Piece]], changed)
@@ -74,7 +73,7 @@ def _choices(path: Path, fields: Sequence[Piece]) -> list[Path]:
         odd = sum(second not in _NEXT.get(first, ()) for first, second in pairwise(parts))
         rare = len(parts) - len(set(parts)) + (("year", "day") in pairwise(parts))
         more = sum(new.cost - old.cost for old, new in pairs) + _ODD * odd + _RARE * rare
-        found.append(Path(path.cost + more, steps))
+        found.append(Route(path.cost + more, steps))
     return sorted(found, key=lambda one: one.cost)[:_KEPT]
 
 
@@ -118,7 +117,7 @@ def _fields(moment: Piece, outputs: Texts, writers: Sequence[Subgrammar]) -> lis
         for rank, writer in enumerate(writers)
         if _NAMED.get(writer.name) in numbers
         for piece in _spellings(
-            applied(writer, numbers[_NAMED[writer.name]], bits=_FIELD + rank / 100), outputs
+            applied(writer, numbers[_NAMED[writer.name]], bits=_FIELD + TIE * rank), outputs
         )
     ]
     has_half_days = any(piece.texts[0][:1] in "AaPp" and len(piece.texts[0]) < 3 for piece in found)
@@ -160,14 +159,12 @@ def _pads(part: str, outputs: Texts) -> bool:
     numerals = re.findall(
         r"(?<![\d:])\d+(?=:)" if FIELDS[part].is_time else r"(?<![\d:])\d+(?![\d:])", " ".join(outputs)
     )
-    if part in ("minute", "second", "short year", "week", "day of year") or any(
-        one[0] == "0" != one for one in numerals
-    ):
+    if part in _ALWAYS_PADDED or any(one.startswith("0") and one != "0" for one in numerals):
         return True
     return min(map(len, numerals), default=2) > 1 and not re.search(r"[^\W\d_]{2}", " ".join(outputs))
 
 
-def _in_bands(moment: Piece, bank: Bank) -> Iterator[Path]:
+def _in_bands(moment: Piece, bank: Bank) -> Iterator[Route]:
     """Where each output has two halves, which are the start and the end of a step, in one format."""
     if not (halves := _halves(bank.outputs)):
         return
@@ -184,7 +181,7 @@ def _in_bands(moment: Piece, bank: Bank) -> Iterator[Path]:
                 between,
                 *_of(end, path.steps, slice(len(firsts), None)),
             )
-            yield Path(path.cost + end.cost, steps)
+            yield Route(path.cost + end.cost, steps)
 
 
 def _halves(outputs: Texts) -> tuple[Texts, str, Texts] | None:
@@ -225,6 +222,7 @@ def in_formats(parts: Sequence[str | Ref | Call]) -> Iterator[str | Ref | Call]:
 
     owners = [moment_of(part) for part in parts]
     for at, part in enumerate(parts):
+        # Text belongs to a moment if the expressions on both sides of it do.
         later = next((moment_of(other) for other in parts[at:] if not isinstance(other, str)), None)
         owners[at] = later if isinstance(part, str) and at and owners[at - 1] == later else owners[at]
     for moment, run in groupby(zip(owners, parts, strict=True), key=lambda pair: pair[0]):

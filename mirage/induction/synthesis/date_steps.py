@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from itertools import permutations
 
-from mirage.induction.synthesis.pieces import Piece, Texts, applied
+from mirage.induction.synthesis.pieces import TIE, Piece, Texts, applied
 from mirage.values.dates import MONTHS, SECONDS, Moment, date_add
 from mirage.values.expressions import Call, constant_bits
 
@@ -16,7 +16,11 @@ _STEPS = (
     *(("minute", count) for count in ("30", "20", "15", "10", "5", "1")),
 )
 _UNITS = ("year", "month", "day", "hour", "minute", "second")
-_ROUNDED, _MOVED = 6.0, 4.0  # bits
+_ROUNDED, _MOVED, _ORIGIN = (
+    6.0,
+    4.0,
+    12.0,
+)  # bits: to round a moment; to move it; and for a fixed one to count from
 _DAY = SECONDS["day"]
 
 
@@ -27,14 +31,14 @@ def rounded(moment: Piece) -> Iterator[Piece]:
     for rank, (unit, count) in enumerate(_STEPS):
         if SECONDS.get(unit, _DAY) < _DAY:
             yield from filter(
-                None, [applied("date_round", moment, unit, count, bits=_ROUNDED + 1 + rank / 100)]
+                None, [applied("date_round", moment, unit, count, bits=_ROUNDED + 1 + TIE * rank)]
             )
 
 
 def bands(moment: Piece) -> Iterator[tuple[Piece, Piece]]:
     """The start of each usual step with its end: the start of the next, or a day or a minute before that."""
     for rank, (unit, count) in enumerate(_STEPS):
-        if not (start := applied("date_floor", moment, unit, count, bits=_ROUNDED + rank / 100)):
+        if not (start := applied("date_floor", moment, unit, count, bits=_ROUNDED + TIE * rank)):
             continue
         if end := applied("date_add", start, count, unit, bits=1):
             yield start, end
@@ -93,11 +97,14 @@ def counted_from(number: Piece, wanted: Piece) -> Iterator[Piece]:
         back = applied("-", "0", number)
         origins = back and applied("date_add", wanted, back, unit)
         if origins and len(set(origins.texts)) == 1:
-            yield from filter(None, [applied("date_add", origins.texts[0], number, unit, bits=3 * _MOVED)])
+            yield from filter(None, [applied("date_add", origins.texts[0], number, unit, bits=_ORIGIN)])
 
 
 def measures(moments: Sequence[Piece], outputs: Texts) -> Iterator[Piece]:
-    """Numbers: the time between two moments; the seconds since midnight; and the days since a fixed date."""
+    """Numbers: the time between two moments; the seconds since midnight; and the days since a fixed date.
+
+    Two moments cost what one does, since the format of the second is no news.
+    """
     for first, second in permutations(moments, 2):
         if _format(first) != _format(second) or first.slots != second.slots:
             between = (applied("date_diff", first, second, unit, bits=1) for unit in (*_UNITS, "week"))
@@ -112,7 +119,7 @@ def measures(moments: Sequence[Piece], outputs: Texts) -> Iterator[Piece]:
                 {t[:10] for t in origins.texts}
             ) == 1:
                 yield from filter(
-                    None, [applied("date_diff", origins.texts[0][:10], moment, "day", bits=3 * _MOVED)]
+                    None, [applied("date_diff", origins.texts[0][:10], moment, "day", bits=_ORIGIN)]
                 )
 
 

@@ -18,7 +18,7 @@ from mirage.induction.synthesis.fragments import Sketched, cover
 from mirage.induction.synthesis.holes import NUMBERS, Case, Command, Fragment, Hole, Place
 from mirage.induction.synthesis.library import NO_LIBRARY, Library
 from mirage.induction.synthesis.numbers import IntegerLearner
-from mirage.induction.synthesis.pieces import Case as Wanted
+from mirage.induction.synthesis.pieces import Example
 from mirage.induction.synthesis.probing import readers_for
 from mirage.induction.synthesis.programs import Synthesiser
 from mirage.parsing.reduction import subgrammar
@@ -218,10 +218,10 @@ def _factors(sketched: Sketched, explanation: Explanation) -> set[str]:
 
 def _programs(hole: Hole, left: list[int], synthesis: Synthesis) -> Iterator[Fragment]:
     """The search for programs, on the numerals that stand together or on the words that are most like the value."""
-    groups = defaultdict[Pattern, list[tuple[int, Place, Wanted]]](list)
+    groups = defaultdict[Pattern, list[tuple[int, Place, Example]]](list)
     for number in left[:_TRIED]:
         for pattern, place, texts in _arguments(hole[number]):
-            groups[pattern].append((number, place, Wanted(texts, hole[number].wanted)))
+            groups[pattern].append((number, place, Example(texts, hole[number].wanted)))
     explained = set[int]()
     for pattern in sorted(groups, key=lambda one: (-len(groups[one]), len(one)))[:_PATTERNS]:
         waiting = [one for one in groups[pattern] if one[0] not in explained]

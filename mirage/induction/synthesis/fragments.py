@@ -9,6 +9,7 @@ from mirage.grammar.rules import DIGITS, NUMBER, WORD, WORDS, Primitive, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Tokenizer
 from mirage.induction.synthesis.alignment import CASES, COPY, LOOKUP, SPACES, Form, Sketch, Step
+from mirage.induction.synthesis.date_assembly import assembled, date_format
 from mirage.induction.synthesis.holes import NUMBERS, Command, Fragment, Hole, Place
 from mirage.induction.synthesis.library import READERS
 from mirage.values.decimals import divide
@@ -154,7 +155,10 @@ def _drafted(
     gain = max(len({hole[number].wanted for number in left.intersection(places)}) - price, 0)
     cost -= _WIDE * len(left.intersection(places)) / len(hole)
     is_copy = all(isinstance(part, str) or part.kind == COPY or part.reader for part in first.parts)
-    return Draft(Fragment(tuple(pattern), template_of(pieces), dict(places), needs), gain, cost, is_copy)
+    template = template_of(pieces)
+    if len(slots) > 2 and (format := date_format(case.wanted for case in hole)):
+        template = assembled(template, format)
+    return Draft(Fragment(tuple(pattern), template, dict(places), needs), gain, cost, is_copy)
 
 
 def _expression(step: Step, refs: Sequence[Ref], form: Form) -> Ref | Call:

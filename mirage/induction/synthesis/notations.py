@@ -1,4 +1,4 @@
-"""Numbers in other notations than plain numerals: bands, other bases, and with an exponent."""
+"""Numbers in other notations than plain numerals: bands, other bases, with an exponent, and as `h:mm:ss`."""
 
 import math
 import re
@@ -10,13 +10,15 @@ from mirage.induction.synthesis.pieces import Piece, Texts, applied
 
 _BASES = ("16", "2", "8", "36")
 _EXPONENT = re.compile(r"\d(?:\.(\d+))?([eE])([+-]?)(\d+)")
+_SIXTIES = re.compile(r"\d:[0-5]\d")
+_FIELD, _PADDED = 2.0, 0.5  # bits
 _UPPER_END = 4.0  # bits, for a band's other end: it is one more sum on an expression that is already paid for
 
 
 def in_notations(number: Piece, outputs: Texts) -> Iterator[Piece]:
     """The number in those notations that the outputs may show."""
-    found = (*_bands(number, outputs), *_in_bases(number, outputs), *_with_exponents(number, outputs))
-    return filter(None, found)
+    notations = (_bands, _in_bases, _with_exponents, _in_sixties)
+    return (piece for notation in notations for piece in notation(number, outputs) if piece)
 
 
 def from_bases(pieces: Iterable[Piece]) -> Iterator[Piece]:
@@ -66,6 +68,17 @@ def _in_bases(number: Piece, outputs: Texts) -> Iterator[Piece | None]:
             widths = {len(found[0]) for found in zeros if found} | {2}
             yield plain
             yield from (applied("in_base", number, base, str(width)) for width in sorted(widths))
+
+
+def _in_sixties(number: Piece, outputs: Texts) -> Iterator[Piece | None]:
+    """The fields of a length of time. Unlike the hour of a day, the first has no limit."""
+    if not all(_SIXTIES.search(output) for output in outputs):
+        return
+    hours, minutes = (applied("//", number, size, bits=0) for size in ("3600", "60"))
+    rests = (applied("%", whole, "60", bits=0) for whole in (minutes, number) if whole)
+    for field in filter(None, (hours, minutes, *rests)):
+        field = field._replace(cost=_FIELD + number.cost)
+        yield from (field, applied("pad", field, "2", bits=_PADDED))
 
 
 def _with_exponents(number: Piece, outputs: Texts) -> Iterator[Piece | None]:

@@ -11,7 +11,7 @@ from itertools import count
 from typing import NamedTuple
 
 from mirage.induction.bits import LETTER
-from mirage.induction.synthesis.pieces import Case, Piece
+from mirage.induction.synthesis.pieces import Example, Piece
 
 _PART, _MARK = 1.5, 2.0  # bits: to start a part, and for a literal character that is no letter or digit
 _SPLICE = 2.5  # … and where an expression's result ends inside a word or a numeral
@@ -19,14 +19,16 @@ _MOST_STATES = 3000
 _FEW = 3  # cases, among which an expression may give the same in all by chance
 
 
-class Path(NamedTuple):
+class Route(NamedTuple):
+    """A path from the start of the outputs to their end."""
+
     cost: float
     steps: tuple[Piece | str, ...]
 
 
 def shortest_path(
-    cases: Sequence[Case], pieces: Iterable[Piece], on_long: Callable[[], None] = lambda: None
-) -> Path | None:
+    cases: Sequence[Example], pieces: Iterable[Piece], on_long: Callable[[], None] = lambda: None
+) -> Route | None:
     """It uses every slot, unless there is just one. `on_long` is called for each state of a search that is long."""
     outputs, slots, order = tuple(case.output for case in cases), len(cases[0].arguments), count()
     starting: dict[str, list[Piece]] = defaultdict(list)
@@ -46,7 +48,7 @@ def shortest_path(
         if len(seen) > _MOST_STATES / 10:
             on_long()
         if places == end and (slots == 1 or used == (1 << slots) - 1):
-            return Path(cost, path)
+            return Route(cost, path)
         letter, *others = (output[at : at + 1] for output, at in zip(outputs, places, strict=True))
         if letter and others.count(letter) == len(others):
             bits = (LETTER if letter.isalnum() else _MARK) + _PART * (not literal)
@@ -63,7 +65,7 @@ def shortest_path(
     return None
 
 
-def _may_be_an_initial(case: Case, at: int) -> bool:
+def _may_be_an_initial(case: Example, at: int) -> bool:
     """Whether a letter stands alone in an output, and starts a word of the arguments."""
     output = case.output
     alone = output[at].isalpha() and not (_is_inside_hump(output, at) or _is_inside_hump(output, at + 1))

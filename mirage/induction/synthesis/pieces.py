@@ -11,9 +11,10 @@ from mirage.values.phrases import called
 from mirage.values.slices import Ref
 
 Texts = tuple[str, ...]  # one for each case
+TIE = 0.01  # bits, for each place in a list of equally good choices, so that the first is taken
 
 
-class Case(NamedTuple):
+class Example(NamedTuple):
     """The text in each slot of a pattern, and the text that its template should make of them."""
 
     arguments: tuple[str, ...]

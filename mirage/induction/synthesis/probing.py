@@ -28,7 +28,7 @@ def readers_for(hole: Hole, left: Sequence[int], library: Library) -> list[Subgr
     found = dict.fromkeys(own)
     for reader in library.readers.values() if uncopied or amounts else ():
         wanted = defaultdict[object, set[str]](set)
-        for case in [*uncopied, *amounts * (reader.name in (*MEASURES, *TIMES))]:
+        for case in uncopied + amounts if reader.name in (*MEASURES, *TIMES) else uncopied:
             for way in _ways(case, reader):
                 wanted[way].add(case.wanted)
         if max(map(len, wanted.values()), default=0) >= 2 or (reader.name == NUMBERS and wanted):
@@ -56,8 +56,11 @@ def links(value: str, wanted: str, is_amount: bool) -> Iterator[object]:
     if is_amount:
         yield from (number / own[0] for number in numbers if own and own[0] and number)
     elif any(map(str.isalpha, value)) or not own:
-        yield from ["text"] * (
-            "".join(filter(str.isalnum, value.casefold())) in "".join(filter(str.isalnum, wanted.casefold()))
-        )
+        if _letters(value) in _letters(wanted):
+            yield "text"
     else:
         yield from (f"numeral {at}" for at, number in enumerate(own) if number and number in numbers)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))

@@ -8,8 +8,8 @@ from mirage.errors import SolveError
 from mirage.induction.synthesis.bank import Bank
 from mirage.induction.synthesis.date_programs import date_programs, in_formats
 from mirage.induction.synthesis.library import NO_LIBRARY, Library
-from mirage.induction.synthesis.paths import Path, shortest_path
-from mirage.induction.synthesis.pieces import Case, Piece
+from mirage.induction.synthesis.paths import Route, shortest_path
+from mirage.induction.synthesis.pieces import Example, Piece
 from mirage.values.templates import Template, evaluate, template_of
 from mirage.values.text import Tokens, render
 
@@ -26,9 +26,9 @@ _SEEDS, _MOST_SEEDS, _REFUSALS = 3, 7, 2
 class Program(NamedTuple):
     """A path, with the `pieces` that it was chosen from, or `others` that read or write a date in another way."""
 
-    path: Path
+    path: Route
     pieces: Sequence[Piece]
-    others: Sequence[Path] = ()
+    others: Sequence[Route] = ()
 
     @property
     def template(self) -> Template:
@@ -43,7 +43,7 @@ class Program(NamedTuple):
         """The templates that differ in one expression and cost little more, the cheapest first."""
         cost, steps = self.path
         swaps = [
-            Path(cost + other.cost - piece.cost, (*steps[:at], other, *steps[at + 1 :]))
+            Route(cost + other.cost - piece.cost, (*steps[:at], other, *steps[at + 1 :]))
             for at, piece in enumerate(steps)
             if isinstance(piece, Piece)
             for other in self.pieces
@@ -67,7 +67,7 @@ class Synthesiser:
         self.library = library
         self.depth, self.is_stopped, self.budget, self._limit = depth, stopped, budget, budget
         self.calls = 0  # of operators, as a measure of the work done
-        self._solved: dict[tuple[Case, ...], Program | None] = {}
+        self._solved: dict[tuple[Example, ...], Program | None] = {}
 
     def afresh(self) -> "Synthesiser":
         """The same, with all of its budget."""
@@ -76,7 +76,7 @@ class Synthesiser:
     def stopped(self) -> bool:
         return self.calls > self._limit or self.is_stopped()
 
-    def cover(self, cases: Sequence[Case], patience: int) -> dict[Template, list[int]]:
+    def cover(self, cases: Sequence[Example], patience: int) -> dict[Template, list[int]]:
         """Templates, and the cases that each explains. It gives up after `patience` that explain just one."""
         found: dict[Template, list[int]] = {}
         left = [n for n, case in enumerate(cases) if len(case.output) <= _LONGEST]
@@ -90,7 +90,7 @@ class Synthesiser:
             left = [n for n in left[1:] if n not in explained]
         return found
 
-    def _generalised(self, cases: Sequence[Case], left: list[int]) -> tuple[Template, list[int]]:
+    def _generalised(self, cases: Sequence[Example], left: list[int]) -> tuple[Template, list[int]]:
         """The template for the first case that is left, and for as many others as will join it."""
         seeds = left[:_SEEDS] if self.cheapest([cases[n] for n in left[:_SEEDS]]) else left[:1]
         best: tuple[Template, list[int]] = (), []
@@ -111,7 +111,7 @@ class Synthesiser:
             seeds.append(others[0])
         return best
 
-    def cheapest(self, cases: Sequence[Case]) -> Program | None:
+    def cheapest(self, cases: Sequence[Example]) -> Program | None:
         """The cheapest template that uses every slot and gives each case's output. With one slot it may use none."""
         if (key := tuple(cases)) not in self._solved:
             bank = Bank(cases, self.depth > 1, self.library)
@@ -135,16 +135,16 @@ class Synthesiser:
         return path and Program(path, [piece for some in bank.shown.values() for piece in some])
 
 
-def explained_by(template: Template, cases: Sequence[Case]) -> list[int]:
+def explained_by(template: Template, cases: Sequence[Example]) -> list[int]:
     return [number for number, case in enumerate(cases) if _result(template, case) == case.output]
 
 
-def _is_near(template: Template, case: Case) -> bool:
+def _is_near(template: Template, case: Example) -> bool:
     """Whether a template is right for the first half of a case's output, so that a small change may explain it."""
     return (_result(template, case) or "").startswith(case.output[: len(case.output) // 2 + 1])
 
 
-def _result(template: Template, case: Case) -> str | None:
+def _result(template: Template, case: Example) -> str | None:
     try:
         return render(cast(Tokens, evaluate(template, [(a,) for a in case.arguments])))
     except SolveError:

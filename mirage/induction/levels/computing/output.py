@@ -13,7 +13,7 @@ from mirage.induction.levels.edits.editor import BUDGET, Editor
 from mirage.induction.levels.examples import Examples
 from mirage.induction.levels.holes import resolve
 from mirage.induction.synthesis.decisions import decision_list
-from mirage.induction.synthesis.pieces import Case as Wanted
+from mirage.induction.synthesis.pieces import Example
 from mirage.induction.synthesis.programs import Synthesiser, explained_by
 from mirage.values.dates import MOMENTS
 from mirage.values.expressions import OUTPUT, Call, Case, Table, calls_in, refs_in
@@ -33,7 +33,7 @@ def rewrite_output(editor: Editor, depth: int) -> None:
     rows = range(min(len(examples), _CASES))
     values = resolve(grammar, editor.scorer, map(examples.command, rows))
     solved = [row for row in rows if examples.command(row) in values]
-    cases = [Wanted((values[examples.command(row)].text,), examples.texts[row]) for row in solved]
+    cases = [Example((values[examples.command(row)].text,), examples.texts[row]) for row in solved]
     if editor.grammar.tables or 2 * len(cases) <= len(rows):
         return
     synthesiser = Synthesiser(
@@ -52,7 +52,7 @@ def rewrite_output(editor: Editor, depth: int) -> None:
 
 
 def _beyond_chance(
-    found: dict[Template, list[int]], cases: Sequence[Wanted]
+    found: dict[Template, list[int]], cases: Sequence[Example]
 ) -> Iterator[tuple[Template, list[int]]]:
     """Less the programs that add few outputs to what the wider ones explain: some program fits any few."""
     explained = set[int]()
@@ -68,7 +68,7 @@ def rivals_of(grammar: RuleSet, examples: Examples) -> list[RuleSet]:
     """For one template on the whole line, others that fit its few examples: nearly as short, or in another language."""
     if not (examples.is_lines and grammar.output and len(grammar.output.cases) == 1) or len(examples) > FEW:
         return []
-    cases = [Wanted(examples.command(row), text) for row, text in enumerate(examples.texts)]
+    cases = [Example(examples.command(row), text) for row, text in enumerate(examples.texts)]
     cases = [case for case in cases if case.arguments]
     program = Synthesiser(2, bool, library=examples.library).cheapest(cases)
     if not program or _table([Case(cast(Any, program.template))]) != grammar.output:
