@@ -9,6 +9,7 @@ import re
 import zipfile
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from html import escape
 from typing import Literal, NamedTuple
 from xml.parsers import expat
@@ -24,12 +25,12 @@ from mirage.errors import CorpusError
 _FORMULA = re.compile(r"<(\w+:)?f[\s/>]")
 _WORKBOOK, _STYLES = "xl/workbook.xml", "xl/styles.xml"
 
-CellType = Literal["text", "number", "boolean"]
+CellType = Literal["text", "number", "boolean", "date", "time"]
 _TYPES: dict[str, CellType] = {"": "number", "n": "number", "b": "boolean"}
 
 
 class Stored(NamedTuple):
-    """How a workbook holds a cell."""
+    """How a workbook holds a cell. Only its format tells a date or a time from a number."""
 
     type: CellType
     style: int
@@ -38,12 +39,16 @@ class Stored(NamedTuple):
 
 @dataclass(frozen=True)
 class Sheet:
-    """One sheet of a workbook. `part` is the name of its XML in the archive, and `styles` is XML too."""
+    """One sheet of a workbook. `part` is the name of its XML in the archive, and `styles` is XML too.
+
+    A date is held as a number of days, which are counted from `epoch`.
+    """
 
     source: Source
     part: str
     xml: str
     styles: str
+    epoch: datetime
 
     @staticmethod
     def of(source: Source, title: str) -> "Sheet":
@@ -52,7 +57,7 @@ class Sheet:
             zipfile.ZipFile(io.BytesIO(source.workbook)) as archive,
         ):
             styles = archive.read(_STYLES).decode() if _STYLES in archive.namelist() else ""
-            return Sheet(source, *sheet_xml(source, book[title]), styles)
+            return Sheet(source, *sheet_xml(source, book[title]), styles, book.epoch)
 
     def stored(self, places: Collection[Place]) -> dict[Place, Stored]:
         """How each of those cells is held, if the sheet has it."""

@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from itertools import product
 from typing import Any
 
@@ -22,6 +22,7 @@ from mirage.errors import CorpusError
 _AS_TEXT = "format the column as text and type it again"
 _UNCOMPUTED = "this formula has no saved value; open the workbook in a spreadsheet program and save it"
 _EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits
+_DAY = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _MERGED = re.compile(r"""<(?:\w+:)?mergeCell\s[^>]*?\bref\s*=\s*["']([^"']+)""")
 _ESCAPE = re.compile(
     "_x000D_|_x005F(_)(?=x[0-9A-Fa-f]{4}_)"
@@ -128,6 +129,7 @@ def opened_workbook(source: Source, **options: bool) -> Iterator[Any]:
 def _table(source: Source, sheet: Any) -> Table:
     faults: list[Fault] = []
     values: set[Place] = set()
+    timed: set[int] = set()  # the columns in which some date has a time of day
 
     def rows() -> Iterator[list[str]]:
         sheet.reset_dimensions()  # some writers state a wrong size
@@ -136,9 +138,13 @@ def _table(source: Source, sheet: Any) -> Table:
                 Fault(row, i, cause, cell.is_date) for i, cell in enumerate(cells) if (cause := _fault(cell))
             )
             values.update((row, i) for i, cell in enumerate(cells) if not isinstance(cell.value, str | None))
+            timed.update(i for i, cell in enumerate(cells) if _has_time_of_day(cell.value))
             yield [_text(cell) for cell in cells]
 
     table = tabulate(source.name, "xlsx", rows())
+    for row, column, _, is_date in faults:
+        if is_date and column in timed and _DAY.fullmatch(table.cell(row, column)):
+            table.cells[column][row] += " 00:00:00"
     widths = [len(table.cells)] * table.height
     return replace(table, widths=widths, sheet=sheet.title, faults=faults, values=values)
 
@@ -150,9 +156,16 @@ def _text(cell: Any) -> str:
     if isinstance(value, int | float):
         zeros = cell.number_format if re.fullmatch("0+", cell.number_format or "") else ""
         return f"{value:.15g}".zfill(len(zeros))
-    if isinstance(value, datetime) and value.time() == time():
+    if isinstance(value, datetime) and not _has_time_of_day(value):
         return value.date().isoformat()
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
     return "" if value is None else _ESCAPE.sub(r"\1", str(value))
+
+
+def _has_time_of_day(value: object) -> bool:
+    return isinstance(value, datetime) and value.time() != time()
 
 
 def _fault(cell: Any) -> str:

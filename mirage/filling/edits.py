@@ -69,6 +69,8 @@ def edits_of(filled: Filled, marks: Marks) -> dict[Place, Cell]:
     for row, (output, note, confidence) in entries.items():
         if output:
             edits[row, form.output] = edits[row, marks.wrote] = form.kind.cell(output)
+            if form.kind.is_temporal:  # a new column is too narrow for a date, which would be shown as ####
+                edits[row, marks.wrote] = Cell(output)
         if confidence is not None:
             edits[row, marks.confidence] = Cell(f"{confidence:.3f}", round(confidence, 3))
         if note:

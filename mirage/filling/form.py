@@ -13,7 +13,7 @@ from mirage.corpus.spreadsheet import Spreadsheet
 from mirage.corpus.table import plain
 from mirage.filling.columns import Columns
 from mirage.filling.inputs import JOINER, Cost, find_inputs
-from mirage.filling.kind import Kind, find_kind
+from mirage.filling.kind import Kind, dated_rows, find_kind
 
 
 class Row(NamedTuple):
@@ -51,10 +51,12 @@ class Form:
         given = {row: text for row, text in outputs.items() if text and row not in guesses.rows}
         shown = given or {row: text for row, text in outputs.items() if text}
         inputs = find_inputs(columns, output, shown, cost)
+        # A few dates among other outputs are most likely text, such as 3-5, that the spreadsheet took for dates.
+        is_dated = 2 * len(dated_rows(spreadsheet, output) & given.keys()) > len(given)
         faults = {
             (fault.row, fault.column): fault.cause
             for fault in table.faults
-            if not (fault.is_date and fault.column in inputs)
+            if not (fault.is_date and (fault.column in inputs or is_dated))
         }
         # Rules that were learned from no input with a line break know the break only as a space.
         multiline = [c for c in inputs if cost and any("\n" in _lines(spreadsheet, row, c) for row in given)]

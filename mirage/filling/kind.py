@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from typing import NamedTuple
 
 from mirage.corpus.cells import Cell, Place, bare_marks, typed
@@ -14,6 +16,10 @@ from mirage.corpus.spreadsheet import Spreadsheet
 _KEPT_DIGITS = 15  # of a number, by a spreadsheet
 _TRUTHS = {"TRUE": True, "FALSE": False}
 _PADDED = re.compile("0[0-9]+")
+_MOMENT = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?)?")
+_TIME = re.compile(r"([0-9]{1,6}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?")
+_EARLIEST = datetime(1900, 3, 1)  # spreadsheet programs disagree on how to count the days before it
+_DAY = 24 * 60 * 60  # seconds
 
 
 class Notation(NamedTuple):
@@ -55,7 +61,7 @@ class Kind:
     """`type` is None where no cell shows one: in a text file, or with nothing given. `like` is a typical given cell.
 
     `is_strict` if no given cell has another type. Answers that are numbers are read in the `notations`; if
-    `shows_zeros`, the zeros before one are part of it, as in a postcode.
+    `shows_zeros`, the zeros before one are part of it, as in a postcode. Dates are counted from `epoch`.
     """
 
     type: CellType | None = None
@@ -64,12 +70,20 @@ class Kind:
     is_strict: bool = False
     notations: Sequence[Notation] = (_POINT,)
     shows_zeros: bool = False
+    epoch: datetime | None = None
+
+    @property
+    def is_temporal(self) -> bool:
+        return self.type in ("date", "time")
 
     def cell(self, answer: str) -> Cell:
         if self.type is None:
             return typed(answer)._replace(bare=self.bare)
         if self.type == "boolean" and answer.upper() in _TRUTHS:
             return Cell(answer.upper(), _TRUTHS[answer.upper()], like=self.like)
+        if self.is_temporal:
+            days = _days_since(self.epoch, answer) if self.type == "date" else _days_in(answer)
+            return Cell(answer, days, like=self.like)
         values = {notation.value(answer) for notation in self.notations} - {None}
         if self.type != "number" or len(values) != 1:
             return Cell(answer, like=self.like)
@@ -83,6 +97,31 @@ class Kind:
         if self.is_strict and self.type != "text" and self.cell(answer).value is None:
             return f"it is written as text, and the given cells are {self.type}s"
         return ""
+
+
+def _days_since(epoch: datetime | None, text: str) -> float | None:
+    """The number that a workbook holds for a date in ISO 8601, unless there is no such date or it is too early."""
+    with suppress(ValueError):
+        if epoch and _MOMENT.fullmatch(text) and (moment := datetime.fromisoformat(text)) >= _EARLIEST:
+            return (moment - epoch).total_seconds() / _DAY if moment.date() > epoch.date() else None
+    return None
+
+
+def _days_in(text: str) -> float | None:
+    """The number that a workbook holds for a time of day, or for a length of time.
+
+    >>> _days_in("18:00"), _days_in("36:00:00"), _days_in("6pm")
+    (0.75, 1.5, None)
+    """
+    if not (found := _TIME.fullmatch(text)):
+        return None
+    hours, minutes, seconds = map(float, found.groups("0"))
+    return (hours * 3600 + minutes * 60 + seconds) / _DAY
+
+
+def dated_rows(spreadsheet: Spreadsheet, column: int) -> set[int]:
+    """Those in which a workbook's column has a date or a time."""
+    return {fault.row for fault in spreadsheet.table.faults if fault.is_date and fault.column == column}
 
 
 def find_kind(
@@ -99,6 +138,9 @@ def find_kind(
     stored = spreadsheet.sheet.stored({(row, column) for row in examples})
     if not stored:
         return Kind(), outputs
+    for row in dated_rows(spreadsheet, column) & examples.keys():
+        is_date = _MOMENT.fullmatch(outputs[row])
+        stored[row, column] = stored[row, column]._replace(type="date" if is_date else "time")
     # Words such as n/a among numbers leave the column one of numbers. Digits that were typed as text count against.
     telling = {
         place: cell
@@ -110,7 +152,7 @@ def find_kind(
     like = next(place for place, cell in stored.items() if cell == usual)
     is_strict = all(cell.type == type for cell in stored.values())
     if type != "number":
-        return Kind(type, like, is_strict=is_strict), outputs
+        return Kind(type, like, is_strict=is_strict, epoch=spreadsheet.sheet.epoch), outputs
     numbers = {row: examples[row] for (row, _), cell in stored.items() if cell.type == type}
     copied = {notation: found for notation in (_POINT, _COMMA) if (found := _spellings(numbers, notation))}
     spelled = next(iter(copied.values()), {})

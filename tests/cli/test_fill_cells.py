@@ -2,11 +2,13 @@
 
 import csv
 import zipfile
+from datetime import datetime, time, timedelta
 from pathlib import Path
 
 import openpyxl
 import pytest
 from openpyxl.styles import Font
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 from mirage.corpus import read_corpus, write_corpus
 from mirage.corpus.spreadsheet import Spreadsheet
@@ -121,3 +123,43 @@ def test_an_apostrophe_is_added_only_where_it_is_needed_or_given(run, given, ans
     result = run("fill", "t.csv", "-o", "-", "-g", "copy")
     assert list(csv.reader(result.stdout.splitlines()))[2][1] == written
     assert ("Put an apostrophe before 1 cell," in result.stderr) == (written != answer)
+
+
+@pytest.mark.parametrize("epoch", [WINDOWS_EPOCH, MAC_EPOCH])
+@pytest.mark.parametrize(
+    ("given", "number_format", "answer", "value"),
+    [
+        (datetime(2024, 3, 5), "dd/mm/yyyy", "2025-02-28", datetime(2025, 2, 28)),
+        (datetime(2024, 3, 5, 9), "d mmm yy h:mm", "2025-02-28 18:30:05", datetime(2025, 2, 28, 18, 30, 5)),
+        (time(9, 30), "h:mm AM/PM", "18:45:00", time(18, 45)),
+        (timedelta(hours=30), "[h]:mm", "37:30:00", timedelta(hours=37.5)),
+        (datetime(2024, 3, 5), "dd/mm/yyyy", "2025-02-30", "2025-02-30"),
+        (datetime(2024, 3, 5), "dd/mm/yyyy", "1850-01-01", "1850-01-01"),
+    ],
+)
+def test_an_answer_among_dates_or_times_is_one(run, epoch, given, number_format, answer, value):
+    book = workbook([("a", given)], [answer], number_format)
+    book.epoch = epoch
+    book.save("t.xlsx")
+    run("fill", "t.xlsx", "-o", "o.xlsx", "-g", "copy")
+    cells = last_row()
+    assert (cells[1].value, cells[1].number_format) == (value, number_format)
+    assert any("given cells are dates" in str(cell.value) for cell in cells) == isinstance(value, str)
+
+
+def test_dates_are_learned_from_date_cells_and_kept_in_a_later_run(run):
+    *days, last = (datetime(2019, 9, 30) + timedelta(n * 397) for n in range(6))
+    workbook([(day, day + timedelta(30)) for day in days], [last], "d mmm yyyy")
+    assert run("fill", "t.xlsx", "-o", "o.xlsx").exit_code == 0
+    assert (last_row()[1].value, last_row()[1].number_format) == (last + timedelta(30), "d mmm yyyy")
+    assert "Kept 1 earlier answer" in run("fill", "o.xlsx", "--in-place").stderr
+
+
+def test_the_cells_of_a_column_of_moments_are_read_in_one_form():
+    workbook(
+        [(datetime(2024, 3, 5), timedelta(hours=30)), (datetime(2024, 3, 5, 9), timedelta(hours=2))],
+        [],
+        "[h]:mm",
+    )
+    moments, lengths = (column[1:] for column in Spreadsheet.open("t.xlsx").table.cells)
+    assert (moments, lengths) == (["2024-03-05 00:00:00", "2024-03-05 09:00:00"], ["30:00:00", "02:00:00"])
