@@ -1,8 +1,6 @@
 """mirage library"""
 
-import textwrap
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
@@ -13,11 +11,22 @@ from mirage.grammar.abridging import describe_origin
 from .documents import deliver, output_option
 from .solving import load_grammar, use_option
 
-_COMMON, _ENGLISH = (
-    "common",
-    "en",
-)  # the folder of what has no language, and that whose descriptions are shown
-_WIDTH = 110
+_COMMON = "common"  # the folder of what has no language
+_ENGLISH = "en"  # that whose examples are shown
+_KINDS = {  # with their schemas, of which the first gives the example
+    "Numbers": ("number", "cardinal", "number_name"),
+    "Ordinals": ("ordinal", "ordinal_name", "ordinal_digits"),
+    "Digits, years": ("year", "year_name", "digits", "digit_names"),
+    "Months": ("month", "month_name", "month_short"),
+    "Weekdays": ("weekday", "weekday_name", "weekday_short"),
+    "Times of day": ("clock", "time", "half_day"),
+    "Durations": ("duration",),
+    "Money": ("money", "currency", "currency_name"),
+    "Measures": ("mass", "distance", "volume", "data_size"),
+    "Units": ("unit_symbol", "unit", "unit_name", "unit_size", "unit_dimension"),
+    "Roman numerals": ("roman", "roman_numeral"),
+    "Word classes": ("negation", "vowel"),
+}
 
 
 @click.command()
@@ -28,10 +37,13 @@ _WIDTH = 110
 def command(name: str | None, grammar: str | None, use: tuple[str, ...], output: str | None) -> None:
     """List the library's schemas, or print the one called NAME.
 
+    If NAME is a language, or a schema without its language, list those that it stands for.
+
     With -g, list the sub-grammars that a grammar holds; with --use and -o, save it with some of them replaced.
 
     \b
         mirage library
+        mirage library de
         mirage library en/duration
         mirage library -g lights.mirage --use rooms.txt -o office.mirage
     """
@@ -48,32 +60,33 @@ def command(name: str | None, grammar: str | None, use: tuple[str, ...], output:
         rows = [(called, describe_origin(inner)) for called, inner in held.items()]
         click.echo("\n".join(_aligned(rows)) or "It holds no sub-grammars.")
     elif name is None:
-        deliver("\n".join(_catalogue(schema_paths())) + "\n", output)
+        deliver("\n".join(_overview(schema_paths())) + "\n", output)
     elif name in schema_paths():
         deliver(schema_paths()[name].read_text(encoding="utf-8"), output)
+    elif some := _matching(schema_paths(), name):
+        rows = [(one, _description(schema_paths()[one])) for one in some]
+        deliver("\n".join(_aligned(rows)) + "\n", output)
     else:
         raise GrammarError(f"{unknown_schema(name)}; `mirage library` lists the schemas")
 
 
-def _catalogue(paths: dict[str, Path]) -> Iterator[str]:
-    """A line for each schema, whatever its language, and then the languages."""
-    folders = defaultdict[str, list[str]](list)
-    for folder, _, schema in (name.partition("/") for name in paths):
-        folders[schema].append(folder)
-    languages, rows = sorted({folder for some in folders.values() for folder in some} - {_COMMON}), []
-    for schema, some in sorted(folders.items(), key=lambda pair: (pair[1] == [_COMMON], pair[0])):
-        shown = f"{_ENGLISH if _ENGLISH in some else some[0]}/{schema}"
-        rows.append((shown, _others(some, languages), _description(paths[shown])))
-    yield from _aligned([("Schema", "Languages", "What it does"), *rows])
-    yield ""
-    yield from textwrap.wrap(f"Languages: {' '.join(languages)}", _WIDTH, subsequent_indent="  ")
+def _overview(paths: dict[str, Path]) -> Iterator[str]:
+    """A line for each kind of schema, and how to see more."""
+    languages, rows = sorted({name.partition("/")[0] for name in paths} - {_COMMON}), []
+    for kind, schemas in _KINDS.items():
+        folders = [name.partition("/")[0] for name in _matching(paths, schemas[0])]
+        shown = paths[f"{_ENGLISH if _ENGLISH in folders else folders[0]}/{schemas[0]}"]
+        count = "any" if folders == [_COMMON] else "all" if folders == languages else str(len(folders))
+        rows.append((kind, _description(shown).partition(": ")[2], count, " ".join(schemas)))
+    yield from _aligned([("Kind", "Example", "Languages", "Schemas"), *rows])
+    yield f"\nLanguages: {' '.join(languages)}\n"
+    yield "`induce` and `fill` use these by themselves. For more, name a language, a schema or both:"
+    yield "  mirage library de, mirage library duration, mirage library de/duration"
 
 
-def _others(folders: list[str], languages: list[str]) -> str:
-    """Which languages have a schema, in a few characters."""
-    if folders == [_COMMON]:
-        return "any"
-    return "all" if folders == languages else " ".join(folders) if len(folders) <= 3 else str(len(folders))
+def _matching(paths: dict[str, Path], part: str) -> list[str]:
+    """The names of the schemas of one language, or of one schema in each language."""
+    return sorted(name for name in paths if part in name.split("/"))
 
 
 def _description(path: Path) -> str:
@@ -83,6 +96,6 @@ def _description(path: Path) -> str:
         return file.readline().removeprefix("#").strip()
 
 
-def _aligned(rows: list[tuple[str, str]] | list[tuple[str, str, str]]) -> list[str]:
+def _aligned(rows: Sequence[tuple[str, ...]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -9,6 +9,7 @@ from openpyxl import Workbook
 from solvers import exported
 
 from mirage import Grammar, GrammarError, MirageError, uses
+from mirage.grammar.library import schema_paths
 from mirage.uses import used
 
 ODD = [
@@ -53,16 +54,49 @@ def test_entries_are_text_in_any_case_through_saving_and_exporting(write):
     ("name", "text", "expected"),
     [
         ("rooms.txt", "Hall\r\n\r\nSmith, John\r\nHall\r\n", {"Hall": "Hall", "Smith, John": "Smith, John"}),
-        ("rooms.csv", "# exported today\nRoom\nHall\n", {"Hall": "Hall"}),
-        ("a.csv", "name\nHall\n", {"Hall": "Hall"}),
+        ("hall.txt", "phrase\nHall\n", {"Hall": "Hall"}),
+        ("hall.csv", "phrase,value\nHall,H1\n", {"Hall": "H1"}),
+        ("rooms.csv", "room,code\nHall,H1\n", {"Hall": "H1"}),
         ("a.csv", 'phrase;value\n"nut; big";007\n', {"nut; big": "007"}),
         ("a.csv", "output,input\nN1,nut\n", {"nut": "N1"}),
-        ("parts.tsv", "Part\tSKU\nnut\tN1\n", {"nut": "N1"}),
         ("a.txt", "nut\tN1\nbolt\tN1\n", {"nut": "N1", "bolt": "N1"}),
     ],
 )
 def test_lists_and_tables(write, name, text, expected):
     assert entries(write(name, text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected", "warning"),
+    [
+        ("rooms.csv", "# exported today\nRoom\nHall\n", {"Hall": "Hall"}, "line 2: took 'Room'"),
+        ("office.txt", "office\nhall\n", {"hall": "hall"}, "line 1: took 'office'"),
+        ("a.csv", "name\nage\n", {"age": "age"}, "line 1: took 'name'"),
+        ("parts.tsv", "Part\tSKU\nnut\tN1\n", {"nut": "N1"}, "line 1: took 'Part'"),
+    ],
+)
+def test_a_header_that_may_be_an_entry_gets_a_warning(write, name, text, expected, warning):
+    warnings = []
+    assert entries(write(name, text), warnings.append) == expected
+    assert len(warnings) == 1 and f"{warning} for a header" in warnings[0]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_entries_that_differ_only_in_gaps_give_their_own_values(write, order):
+    phrases = ["AB CD", "AB-CD", "AB - CD", "ABCD", "X 1", "X1", "X-1", "A B-C", "A-B C", "A B C"][::order]
+    (one,) = used([write("a.tsv", "".join(f"{phrase}\t<{phrase}>\n" for phrase in phrases))])
+    saved = Grammar.parse(str(Grammar.of(one.rules)))
+    assert saved.solve_many(phrases) == exported(saved, phrases) == [f"<{phrase}>" for phrase in phrases]
+
+
+def test_an_entry_is_not_found_within_a_longer_code(write):
+    codes = write("codes.txt", "S10\nX1\noffice\n会议室\n")
+    held = Grammar.parse(V3 + "phrases\n $c:codes -> $c\n\ngrammar codes\nphrases\n a -> a").using(codes)
+    outer = write("outer.mirage", str(held))
+    for (one,) in (used([codes]), used([outer])):
+        assert one.apply.spans("S10e X1-C C-X1 2X1 office2 office_b a_office") == []
+        found = one.apply.spans("S10, (X1) - office- 去会议室3次 -X1")
+        assert [value for _, _, value in found] == ["S10", "X1", "office", "会议室", "X1"]
 
 
 def test_a_workbook(tmp_path):
@@ -150,10 +184,13 @@ def test_the_commands_replace_a_list(run, write, tmp_path):
     assert held == "number  the library's en/number\nrooms   a list of 1 entry\n"
 
 
-def test_the_library_is_listed_a_schema_a_line(run):
-    *rows, languages = run("library").stdout.splitlines()
-    (month,) = (row for row in rows if "/month " in row)
-    assert month.startswith("en/month") and "January -> 1" in month and {"de", "en"} < set(languages.split())
+def test_the_library_is_listed_by_kind_by_language_and_by_name(run):
+    overview = run("library").stdout
+    assert overview.splitlines()[1].split()[:4] == ["Numbers", "twenty-one", "->", "21"]
+    assert {part for name in schema_paths() for part in name.split("/")} - {*overview.split()} == {"common"}
+    for part in ("de", "month"):
+        (month,) = (row for row in run("library", part).stdout.splitlines() if row.startswith("de/month "))
+        assert month.endswith("Januar -> 1")
     assert Grammar.parse(run("library", "en/month").stdout) == Grammar.load("en/month")
-    missing = run("library", "month")
+    missing = run("library", "months")
     assert missing.exit_code == 2 and "did you mean `en/month`" in missing.stderr

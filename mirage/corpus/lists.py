@@ -15,6 +15,7 @@ from mirage.errors import CorpusError
 from mirage.files import StrPath
 
 _TITLE_ROWS = 6  # a header is looked for among so many
+_PLAIN_HEADER = ("phrase", "value")
 _EXPECTED = "expected one entry a line, or two columns: a phrase and its value"
 
 
@@ -47,9 +48,8 @@ def read_list(path: StrPath) -> tuple[list[Entry], tuple[str, ...]]:
         and is_only_named(head.names[columns[-1]], INPUT)
     ):
         columns.reverse()
-    return list(
-        _entries(table, head, columns[0], columns[-1])
-    ), source.warnings + table.warnings + head.warnings
+    warnings = (*source.warnings, *table.warnings, *head.warnings, *_doubts(table, head, columns))
+    return list(_entries(table, head, columns[0], columns[-1])), warnings
 
 
 def _table(source: Source) -> Table:
@@ -76,9 +76,28 @@ def _head(table: Table) -> Head:
 
 def _is_header(table: Table, row: int) -> bool:
     first, *others = filter(None, table.row(row))
-    if same_name(first, PurePath(table.source).name.partition(".")[0]):
+    if _names_the_file(table, first):
         return True
     return is_only_named(first, INPUT) and all(is_only_named(name, OUTPUT) for name in others)
+
+
+def _doubts(table: Table, head: Head, columns: list[int]) -> Iterator[str]:
+    """A warning of a header that may as well be an entry: `Office` in `office.txt`, or `name` in a list of fields."""
+    if not head.names or table.names:
+        return
+    first, last = head.names[columns[0]], head.names[columns[-1]]
+    if len(columns) == 1:
+        is_doubtful = not same_name(first, _PLAIN_HEADER[0])
+    else:
+        is_doubtful = _names_the_file(table, first) and not is_only_named(last, OUTPUT)
+    if is_doubtful:
+        header = " and ".join(f"`{name}`" for name in _PLAIN_HEADER[: len(columns)])
+        advice = f"if it is an entry, add a row above it with {header}; if not, change it to that"
+        yield table.warning(f"took {first[:60]!r} for a header; {advice}", head.start - 1)
+
+
+def _names_the_file(table: Table, name: str) -> bool:
+    return same_name(name, PurePath(table.source).name.partition(".")[0])
 
 
 def _entries(table: Table, head: Head, phrases: int, values: int) -> Iterator[Entry]:

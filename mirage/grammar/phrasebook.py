@@ -36,6 +36,8 @@ _NO_GAP = re.compile(r"[^\s\-\u00ad\u2010\u2011]")
 _SPACES, _GAP = re.compile(r"[^\S\n]*"), re.compile(r"(?:[^\S\n]|[-\u00ad\u200b\u2010\u2011])*")
 _NUMERALS = {DIGITS: re.compile(r"[0-9]+"), NUMBER: WRITTEN}
 _IN_NUMERAL = re.compile(r"(?<=[0-9])(?=[.,:]?[0-9])|(?<=[0-9][.,:])(?=[0-9])")
+_JOINERS = "-_\u2010\u2011"  # of the parts of a code
+_NUMBERS = "number"  # the name of the library's reader of numbers, in any language
 _TOUCHING = {(".",), (",",), (":",)}
 
 
@@ -113,12 +115,11 @@ class Phrasebook:
         """The longest phrases, from the left. Right after one, a minus sign or word is not part of the next."""
         parser, done = _Parser(self, text := folded(text), {}), 0
         for start in range(len(text)):
-            if start >= done and self.may_start(WHOLE, text, start) and is_boundary(text, start):
-                readings = parser.readings(WHOLE, start)
-                if stops := [stop for stop in readings if is_boundary(text, stop)]:
-                    is_difference = readings[max(stops)][:1] == "-" and done and not text[done:start].strip()
-                    if not is_difference:
-                        yield start, (done := max(stops)), readings[done]
+            if start >= done and self.may_start(WHOLE, text, start) and (found := parser.phrases(start)):
+                stop = max(found) if self.listed else parser.best_stop(list(found))
+                is_difference = found[stop][:1] == "-" and done and not text[done:start].strip()
+                if not is_difference:
+                    yield start, (done := stop), found[stop]
 
     def matches(self, text: str) -> Iterator[tuple[int, Callable[[], list[Match]]]]:
         """Each place where a whole rule may start, with what finds the matches there: the longest first."""
@@ -130,11 +131,12 @@ class Phrasebook:
     def readings(self, text: str) -> Iterator[Span]:
         """Every phrase in a text, whatever it overlaps."""
         parser = _Parser(self, text := folded(text), {})
-        for start in (
-            at for at in range(len(text)) if self.may_start(WHOLE, text, at) and is_boundary(text, at)
-        ):
-            found = parser.readings(WHOLE, start).items()
-            yield from ((start, stop, value) for stop, value in found if is_boundary(text, stop))
+        for start in (at for at in range(len(text)) if self.may_start(WHOLE, text, at)):
+            yield from ((start, stop, value) for stop, value in parser.phrases(start).items())
+
+    def is_edge(self, text: str, at: int) -> bool:
+        """Whether a phrase may start or stop at a position. An entry of a list is never a part of a longer code."""
+        return is_boundary(text, at) and not (self._has_entries and _is_in_code(text, at))
 
     def may_start(self, category: str, text: str, at: int) -> bool:
         starts = self._starts[category]
@@ -157,6 +159,31 @@ class Phrasebook:
         """The words of its own patterns, in lower case."""
         items = (item for rule in self.rules for item in rule.pattern if isinstance(item, OneOf))
         return frozenset(folded(word) for item in items for word in item.words)
+
+    @cached_property
+    def numbers(self) -> "Phrasebook | None":
+        """The reader of numbers, if it holds that at any depth."""
+        deeper = (book.numbers for book in self.inner.values())
+        return self.inner.get(_NUMBERS) or next(filter(None, deeper), None)
+
+    @cached_property
+    def conjunctions(self) -> frozenset[str]:
+        """The optional words between two slots, as `and` is in `$h:hours [and] $m:minutes`."""
+        return frozenset(
+            folded(word)
+            for pattern in (rule.pattern for rule in self.rules)
+            for before, item, after in zip(pattern, pattern[1:], pattern[2:], strict=False)
+            if isinstance(before, Slot)
+            and isinstance(after, Slot)
+            and isinstance(item, OneOf)
+            and item.optional
+            for word in item.words
+            if word.isalpha()
+        )
+
+    @cached_property
+    def _has_entries(self) -> bool:
+        return self.listed or any(book._has_entries for book in self.inner.values())
 
     @cached_property
     def _starts(self) -> dict[str, set[str]]:
@@ -205,15 +232,26 @@ class Phrasebook:
 def listing(entries: Iterable[tuple[str, str]]) -> Phrasebook:
     """The book that reads each of some phrases as its value.
 
-    >>> listing([("living room", "LR")])("Living-Room")
-    'LR'
+    A space also reads a hyphen. So of phrases that differ only in those, the ones that read fewest texts come first.
+
+    >>> book = listing([("living room", "LR"), ("AB CD", "one"), ("AB-CD", "two")])
+    >>> book("Living-Room"), book("AB CD"), book("AB-CD")
+    ('LR', 'one', 'two')
     """
+
+    def looseness(entry: tuple[str, str]) -> tuple[int, int]:
+        words = entry[0].split()
+        return -sum(map(len, words)), len(words)
 
     def pattern(phrase: str) -> tuple[OneOf, ...]:
         words = [(word,) for word in phrase.split()]
         return tuple(map(OneOf, words if _TOUCHING.isdisjoint(words) else [(phrase,)]))
 
-    rules = (PhraseRule(pattern(key), read_text(value)) for key, value in entries)
+    alike = defaultdict[str, list[tuple[str, str]]](list)
+    for entry in entries:
+        alike[_GAP.sub("", folded(entry[0]))].append(entry)
+    ordered = (entry for some in alike.values() for entry in sorted(some, key=looseness))
+    rules = (PhraseRule(pattern(key), read_text(value)) for key, value in ordered)
     return Phrasebook(tuple(rules), listed=True)
 
 
@@ -242,14 +280,33 @@ class _Parser:
                 self.depth -= 1
         return self._known[name, at]
 
+    def phrases(self, at: int) -> dict[int, str]:
+        """Where a whole phrase that starts at a position can stop, each with its value."""
+        found = self.readings(WHOLE, at) if self.book.is_edge(self.text, at) else {}
+        return {stop: value for stop, value in found.items() if self.book.is_edge(self.text, stop)}
+
+    def best_stop(self, stops: Sequence[int]) -> int:
+        """The last of a phrase's stops, unless that takes the start of the next phrase and leaves the rest unread.
+
+        So `two hours and ten hours` is two phrases, though `two hours and ten` is one.
+        """
+        last = max(stops)
+        for start in range(min(stops), last):
+            if self.book.may_start(WHOLE, self.text, start) and max(self.phrases(start), default=0) > last:
+                is_rest_read = self.phrases(cast(re.Match[str], _GAP.match(self.text, last)).end())
+                return last if is_rest_read else max(stop for stop in stops if stop <= start)
+        return last
+
     def whole_matches(self, at: int) -> list[Match]:
-        found = (
+        """A point that may end an abbreviation is left to its sentence."""
+        found = [
             Match(number, stop, values)
             for number in self.book.rules_at(WHOLE, self.text, at)
             for stop, values in self._matches(self.book.rules[number], at)
             if stop > at and is_boundary(self.text, stop)
-        )
-        return sorted(found, key=lambda match: -match.stop)
+        ]
+        pointed = {one._replace(stop=one.stop + 1) for one in found if self.text.startswith(".", one.stop)}
+        return sorted((one for one in found if one not in pointed), key=lambda match: -match.stop)
 
     def _matches(self, rule: PhraseRule, at: int) -> list[tuple[int, tuple[str, ...]]]:
         """Where a pattern can stop, each with the values of its slots."""
@@ -310,6 +367,20 @@ def is_boundary(text: str, at: int) -> bool:
     [0, 2, 3, 6, 7]
     """
     return not (_is_in_word(text, at) or _IN_NUMERAL.match(text, at))
+
+
+def _is_in_code(text: str, at: int) -> bool:
+    """Whether a position lies among letters and digits that touch, or that a hyphen or underscore joins.
+
+    >>> [at for at in range(10) if not _is_in_code("s10e x1-c", at)]
+    [0, 4, 5, 9]
+    """
+    before, after = text[max(at - 2, 0) : at], text[at : at + 2]
+    if before and before[-1] in _JOINERS:
+        before = before[:-1]
+    elif after and after[0] in _JOINERS:
+        after = after[1:]
+    return all(one and (one.isdigit() or _is_spaced_letter(one)) for one in (before[-1:], after[:1]))
 
 
 def _is_in_word(text: str, at: int) -> bool:
