@@ -24,10 +24,10 @@ _MONEY = """\
 use number
 use currency
 
-phrases
+phrases{options}
   $n:main -> $n
-  $n:main [{conjunction}] $c:cents -> ${{$n + within($c, 0, 0.99)}}
-  $n:number $u:currency $c:number -> ${{whole($n) + within(whole($c), 10, 99) / 100}}
+  $n:main [{joiners}] $c:cents -> ${{$n + within($c, 0, 0.99)}}
+  $n:number $u:currency {before_bare}$c:number -> ${{whole($n) + within(whole($c), 10, 99) / 100}}
   $n:cents -> $n
 
   $n:number $u:currency -> ${{$n + 0}} : main
@@ -54,8 +54,11 @@ def _names(language: Language) -> dict[str, list[str]]:
 
 def _money(language: Language) -> Schema:
     cents = language.names.get("cent", ["¢"])
+    joiners = "|".join([conjunction(language), *language.joiners])
+    options = " @compounds" * language.attaches_and
+    before_bare = f"[{joiners}] " * language.bare_parts
     lines = [
-        *_MONEY.format(conjunction=conjunction(language)).splitlines(),
+        *_MONEY.format(options=options, joiners=joiners, before_bare=before_bare).splitlines(),
         *naming([*cents, "¢"], 1, "cent"),
         *language.more_rules("money"),
         *table("whole", [("$n if $n % 1 == 0", "$n")]),

@@ -29,6 +29,10 @@ class Language:
         default_factory=dict
     )  # more names, by unit, currency, `month-9` or `weekday-2`
     not_names: list[str] = field(default_factory=list)  # names of CLDR that are too often something else
+    singles: dict[str, list[str]] = field(default_factory=dict)  # by unit, words for one of it with no number
+    bare_parts: bool = False  # whether the smaller unit may go unsaid, as in "two hours and ten"
+    joiners: list[str] = field(default_factory=list)  # words before cents, besides CLDR's "and"
+    attaches_and: bool = False  # whether "and" has no space between it and the cents
     rules: dict[str, str] = field(default_factory=dict)  # more rules, by reader
     examples: dict[str, dict[str, str]] = field(default_factory=dict)  # and their examples
 

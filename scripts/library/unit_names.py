@@ -7,7 +7,17 @@ from babel import Locale
 
 from scripts.library.languages import Language
 from scripts.library.number_writers import NUMBERING, spelled
-from scripts.library.schema import Schema, lookup, names_reader, naming, plain, refusing, unambiguous, word
+from scripts.library.schema import (
+    Schema,
+    choice,
+    lookup,
+    names_reader,
+    naming,
+    plain,
+    refusing,
+    unambiguous,
+    word,
+)
 from scripts.library.units import DIMENSIONS, SIZES, numeral, size
 
 # A reader's dimension and summary, and two of its units for the examples
@@ -28,6 +38,12 @@ phrases
   $n:number $u:unit -> ${{$n * $u}} : sum
   $n:number $u:unit [{conjunction}] $r:sum -> ${{$n * $u + within($r, 0, $u * 0.999999)}} : sum
 """
+# Where a bare number after the first unit is of the second, and its range. A small one is too often something else.
+_BARE_PARTS = {
+    "duration": ("hour", "minute", 10, 59),
+    "mass": ("kilogram", "gram", 100, 999),
+    "distance": ("meter", "centimeter", 10, 99),
+}
 _PLURALS = ("one", "two", "few", "many", "other")
 _PREPOSITION = "in"  # in too many languages, for it to be read as an inch
 
@@ -79,6 +95,35 @@ def conjunction(language: Language) -> str:
     return plain(language.locale.list_patterns["standard"]["2"].format("", ""))
 
 
+def _singles(language: Language, names: dict[str, list[str]]) -> list[str]:
+    """Rules for a unit with no number, which then means one."""
+    singles = [(unit, texts) for unit, texts in language.singles.items() if unit in names]
+    lines = [
+        "",
+        "  # A unit with no number is one",
+        "  $u:single -> $u : sum",
+        f"  $u:single [{conjunction(language)}] $r:sum -> ${{$u + within($r, 0, $u * 0.999999)}} : sum",
+        *(line for unit, texts in singles for line in naming(texts, numeral(size(unit)), "single")),
+    ]
+    return lines if singles else []
+
+
+def _bare_parts(language: Language, name: str, names: dict[str, list[str]]) -> list[str]:
+    """Rules for a sum whose last unit goes unsaid."""
+    if not language.bare_parts or name not in _BARE_PARTS:
+        return []
+    large, small, least, most = _BARE_PARTS[name]
+    whole, part = (f" * {numeral(size(unit))}" * (size(unit) != 1) for unit in (large, small))
+    value = f"${{$n{whole} + within($r, {least}, {most}){part}}}"
+    return [
+        "",
+        f"  # The {small}s may go unnamed",
+        f"  $n:{large}s [{conjunction(language)}] $r:number -> {value} : sum",
+        f"  $n:number {choice(text for text in names[large] if ' ' not in text)} -> $n : {large}s",
+        *naming(language.singles.get(large, []), 1, f"{large}s"),
+    ]
+
+
 def _measure(language: Language, name: str) -> Schema:
     dimension, summary, large, small = _MEASURES[name]
     names = unambiguous({unit: _names(language, unit) for unit in SIZES[dimension]})
@@ -93,6 +138,8 @@ def _measure(language: Language, name: str) -> Schema:
     lines += [
         "",
         *(line for unit, texts in names.items() for line in naming(texts, numeral(size(unit)), "unit")),
+        *_singles(language, names),
+        *_bare_parts(language, name, names),
     ]
 
     def said(count: int, unit: str, width: str = "long") -> str:
@@ -109,6 +156,7 @@ def _measure(language: Language, name: str) -> Schema:
     examples.append(
         (f"1{language.symbol('decimal')}5 {names[large][0]}", numeral(Fraction(3, 2) * size(large)))
     )
+    examples += [(texts[0], numeral(size(unit))) for unit, texts in language.singles.items() if unit in names]
     examples += [
         *language.more_examples(name),
         *refusing("5", "5 xyz", f"{said(30, small)} {said(3, large)}"),

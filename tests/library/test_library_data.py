@@ -45,6 +45,20 @@ def test_the_examples_hold(folder):
         assert answers(name, texts) == [output or None for output in outputs], name
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "values"),
+    [
+        ("en/duration", "between two hours and twenty five hours", ["7200", "90000"]),
+        ("en/money", "five dollars and twenty dollars", ["5", "20"]),
+        ("es/money", "envía diez euros con cinco céntimos a Carmen", ["10.05"]),
+        ("it/money", "dieci euro e venti euro", ["10", "20"]),
+        ("ru/duration", "через час, через минуту или через час двадцать", ["3600", "60", "4800"]),
+    ],
+)
+def test_the_amounts_in_a_text(name, text, values):
+    assert [value for _, _, value in mirage.Grammar.load(name).phrases.spans(text)] == values
+
+
 def test_each_schema_has_examples_and_counter_examples():
     assert len(NAMES) == len(list(LIBRARY.glob("*/*.tsv"))) > 600
     for name in NAMES:
