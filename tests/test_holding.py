@@ -41,6 +41,26 @@ def test_a_part_of_a_number_is_refused_with_the_reason():
         holding("slots of records").solve("pay nineteen ninety nine dollars")
 
 
+def test_a_number_beside_an_amount_is_never_dropped():
+    grammar = Grammar.parse(
+        V3 + "tokens runs\nuse en/duration\nuse en/money\nrecords\n job -> job($time, $pay)\n"
+        "weighted\n $x:duration -> $x : time  @weight 1\n $x:money -> $x : pay  @weight 1"
+    )
+    cases = {
+        "one hour fifteen for ninety nine dollars": "job(4500, 99)",
+        "an hour and ten, 5 people, $3": "job(4200, 3)",
+        "two hours three dollars": "job(7200, 3)",
+        "two hours three for $3": None,
+        "an hour and two for $3": None,
+        "an hour and three dollars": "job(3600, 3)",
+        "ten minutes 30 for $3": None,
+        "an hour for nineteen ninety nine dollars": None,
+        "an hour for 19 99 dollars": None,
+    }
+    for solver in SOLVERS:
+        assert solver(grammar, list(cases)) == list(cases.values()), solver.__name__
+
+
 @pytest.mark.parametrize("engine", ["symbolic", "dual"])
 def test_a_trace_starts_with_what_reads_made_of_the_command(engine):
     solver = Solver(holding("reads with weights"), engine)

@@ -286,7 +286,7 @@ def first_written(
         except SolveError as error:
             errors.append(error)
         else:
-            check_whole_phrases(written_rules(reading, records), tagger.phrases, words, gaps)
+            check_whole_phrases(grammar, written_rules(reading, records), tagger.phrases, words, gaps)
             return reading, said, value
     raise errors[0]
 

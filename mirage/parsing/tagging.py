@@ -10,6 +10,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from mirage.errors import SolveError
+from mirage.grammar.phrasebook import Phrasebook, folded
 from mirage.grammar.record_cues import (
     END,
     FIRST,
@@ -131,26 +132,49 @@ def written_rules(reading: Reading, records: Records) -> list[Taken]:
     return [r for r in reading.taken if r.schema.category not in once or first[r.schema.category] is r]
 
 
-def check_whole_phrases(rules: Sequence[Taken], phrases: Phrases, words: Words, gaps: Sequence[str]) -> None:
+def check_whole_phrases(
+    grammar: RuleSet, rules: Sequence[Taken], phrases: Phrases, words: Words, gaps: Sequence[str]
+) -> None:
     """Raise a `SolveError` if the phrase in a slot of some rules may be only a part of what was said.
 
-    That is where it abuts a worded phrase of the same sub-grammar that they leave out, as in
-    `nineteen [ninety nine] dollars`.
+    That is where it abuts something that they leave out: a worded phrase of the same sub-grammar, as in
+    `nineteen [ninety nine] dollars`; or any number, if that sub-grammar holds their reader, as in `[two kilos] five`.
     """
 
     def text(start: int, stop: int) -> str:
         return token_bounds(words[start:stop], gaps[start:stop])[0].strip()
 
-    taken = {at for rule in rules for at in range(rule.start, rule.stop)}
+    free = set(range(len(words))).difference(*(range(rule.start, rule.stop) for rule in rules))
     for name, start, stop in (phrase for rule in rules for phrase in _asked(rule)):
         spans = [span[:2] for span in phrases(name, words, gaps)]
-        for low, high in spans if (start, stop) in spans else ():
+        if (start, stop) not in spans:
+            continue
+        others = [span for span in spans if any(map(str.isalpha, text(*span)))]
+        if book := dict(grammar.grammars)[name].phrases:
+            others += _numbers_around(book, words, gaps, (start, stop), free)
+        for low, high in others:
             abuts = (high == start or low == stop) and not gaps[max(low, start)].strip()
-            if abuts and taken.isdisjoint(range(low, high)) and any(map(str.isalpha, text(low, high))):
+            if abuts and free.issuperset(range(low, high)):
                 raise SolveError(
                     f"`{name}` does not read {text(min(low, start), max(high, stop))!r} as one phrase, "
                     f"and to take only {text(start, stop)!r} would drop {text(low, high)!r}"
                 )
+
+
+def _numbers_around(
+    book: Phrasebook, words: Words, gaps: Sequence[str], phrase: tuple[int, int], free: set[int]
+) -> Iterator[tuple[int, int]]:
+    """The numbers in the free tokens on each side of a book's phrase. One after `[an hour] and` includes the `and`."""
+    start, stop = phrase
+    first = next(at for at in range(start, -1, -1) if at - 1 not in free)
+    last = next(at for at in range(stop, len(words) + 1) if at not in free)
+    is_joined = stop < last and folded(words[stop]) in book.conjunctions
+    for low, high in ((first, start), (stop, last)):
+        text, starts, stops = token_bounds(words[low:high], gaps[low:high])
+        for a, b, _ in book.numbers.spans(text) if book.numbers else ():
+            if a in starts and b in stops:
+                at = low + starts[a]
+                yield stop if is_joined and at == stop + 1 else at, low + stops[b]
 
 
 def _asked(rule: Taken) -> Iterator[tuple[str, int, int]]:
