@@ -31,10 +31,14 @@ _NESTED = 0.25  # the chance that a call's result is the argument of another
 
 
 def drawn_operators() -> list[Operator]:
-    """All but those for dates, notations and ranges, which seldom have a result on random text."""
+    """All but those for dates, notations and ranges, which seldom have a result on random text; and `unaccented`,
+    which would never change it.
+    """
     picky = (dates.__name__, numerals.__name__)
     return [
-        one for one in OPERATORS.values() if one.function.__module__ not in picky and one.name != "within"
+        one
+        for one in OPERATORS.values()
+        if one.function.__module__ not in picky and one.name not in ("within", "unaccented")
     ]
 
 

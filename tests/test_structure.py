@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import cache
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
@@ -49,12 +50,17 @@ def imports_in(node):
         yield from (base + alias.name for alias in node.names)
     elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
         for child in ast.iter_child_nodes(node):
-            yield from imports_in(child)
+            yield from () if isinstance(child, ast.expr) else imports_in(child)
+
+
+@cache
+def imported_by(path):
+    return list(imports_in(ast.parse(path.read_text(encoding="utf-8"))))
 
 
 def imports_of(folder):
     for _, path in modules_of(folder):
-        yield from imports_in(ast.parse(path.read_text(encoding="utf-8")))
+        yield from imported_by(path)
 
 
 @pytest.mark.parametrize("package", MAY_IMPORT)
@@ -75,7 +81,12 @@ def test_what_use_names_is_read_without_induction_or_engines():
 
 @pytest.mark.parametrize(
     ("folder", "others"),
-    [("levels", {"weights"}), ("weights", {"levels"}), ("synthesis", {"levels", "weights"})],
+    [
+        ("levels", {"weights", "rewrites"}),
+        ("weights", {"levels", "rewrites"}),
+        ("rewrites", {"levels", "weights"}),
+        ("synthesis", {"levels", "weights", "rewrites"}),
+    ],
 )
 def test_the_methods_do_not_import_each_other(folder, others):
     names = [name.split(".") for name in imports_of(f"mirage/induction/{folder}")]
@@ -122,6 +133,7 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     install = [
         "install",
         "--quiet",
+        "--no-compile",
         "--no-deps",
         "--no-build-isolation",
         "--no-index",
