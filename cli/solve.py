@@ -52,6 +52,7 @@ def command(
 
     A command that fails gives an empty line, a message on standard error, and exit status 1 at the end.
     An answer whose confidence is below 0.9 gets a warning there.
+    With rewrites, standard input may be a whole document: all that no rule changes is kept as it is.
 
     \b
         mirage solve "jump around left after walk twice"
@@ -67,12 +68,16 @@ def command(
     if general_doubt and not (quiet or as_json):
         click.echo(f"Warning: no answer is sure: {general_doubt}", err=True)
     number = failures = 0
-    for batch in [list(map(mended, commands))] if commands else arriving_lines("command", encoding):
+    is_document = bool(solver.grammar.rewrites and not commands)
+    for lines in (
+        [list(map(mended, commands))] if commands else arriving_lines("command", encoding, is_document)
+    ):
+        batch = [line.removesuffix("\n").removesuffix("\r") for line in lines] if is_document else lines
         if quiet and not (as_json or min_confidence):
             pairs = [(attempt, Answer(attempt.output, 1.0)) for attempt in solver.attempts(batch)]
         else:
             pairs = [(withheld(*pair, min_confidence), pair[1]) for pair in solver.answered(batch)]
-        for text, (attempt, answer) in zip(batch, pairs, strict=True):
+        for line, text, (attempt, answer) in zip(lines, batch, pairs, strict=True):
             number += 1
             place, is_command = (
                 f"{'command' if commands else 'line'} {number}",
@@ -85,8 +90,12 @@ def command(
                 if attempt.output is not None and not quiet:
                     _warn(answer, general_doubt, place)
                 _report(attempt, place, trace, weighted)
+                if is_document:
+                    click.echo((attempt.output or "") + line[len(text) :], nl=False, color=True)
+                else:
+                    click.echo((attempt.output or "").replace("\n", "\\n").replace("\r", "\\r"), color=True)
             else:
-                click.echo()  # a blank line keeps its place
+                click.echo(line if is_document else "\n", nl=False)  # a blank line keeps its place
     if failures and len(commands) > 1 and not any(" " in argument for argument in commands):
         click.echo("Each argument is one command: put a command of several words in quotes.", err=True)
     if failures:
@@ -114,4 +123,3 @@ def _report(attempt: Attempt, place: str, trace: bool, weighted: bool) -> None:
         click.echo(f"Note: {place}: the schema engine overruled the network in {steps}", err=True)
     if error := attempt.error:
         click.echo(f"Error: {place}: {error}", err=True)
-    click.echo((attempt.output or "").replace("\n", "\\n").replace("\r", "\\r"), color=True)

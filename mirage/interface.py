@@ -74,7 +74,14 @@ class Grammar(RuleSet):
         """The output for each command, None where there is none."""
         if isinstance(commands, str):
             raise SolveError("solve_many takes a list of commands; for one command, call solve")
+        if self.rewrites:
+            return list(map(self._output, commands))
         return self.compiled.solve_many(list(commands))
+
+    def _output(self, command: Text) -> str | None:
+        with suppress(SolveError):
+            return self.solve(command)
+        return None
 
     def answer(self, command: Text) -> Answer:
         """The output for `command`, if there is one, with its confidence and the reasons to doubt it."""
@@ -100,9 +107,8 @@ class Grammar(RuleSet):
 
     def trace(self, command: Text) -> Derivation:
         """Each step from `command` to its output."""
-        return Derivation(
-            **vars(self._parsed(command)), output_table=self.output, read_as=self.read_as(command)
-        )
+        table = None if self.rewrites else self.output
+        return Derivation(**vars(self._parsed(command)), output_table=table, read_as=self.read_as(command))
 
     def _parsed(self, command: Text) -> Parse:
         return self.compiled.parse(command) if self.weights else solved(self, command)
@@ -153,6 +159,8 @@ class Grammar(RuleSet):
 
     def __repr__(self) -> str:
         tables = f", {len(self.all_tables)} tables" * bool(self.all_tables)
+        if self.rewrites:
+            return f"<Grammar: {len(self.rewrites.rules)} rewrite rules{tables}>"
         if self.phrases:
             return f"<Grammar: {len(self.phrases.rules)} rules for phrases{tables}>"
         return f"<Grammar: {len(self.primitives)} primitives, {len(self.schemas)} schemas{tables}>"

@@ -17,11 +17,16 @@ if TYPE_CHECKING:
 
 
 class SchemaLibrary(Mapping[Schema, SchemaGraph]):
-    """Each schema's graph, compiled when it is first asked for. Weighted wordings of one meaning share a model."""
+    """Each schema's graph, compiled when it is first asked for. Weighted wordings of one meaning share a model.
+
+    Each rewrite rule has one too, under its entry of `grammar.rewrite_schemas`.
+    """
 
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
-        self._graphs: dict[Schema, SchemaGraph | None] = dict.fromkeys(grammar.schemas)
+        self._graphs: dict[Schema, SchemaGraph | None] = dict.fromkeys(
+            grammar.rewrite_schemas or grammar.schemas
+        )
 
     def __getitem__(self, schema: Schema) -> SchemaGraph:
         if (graph := self._graphs[schema]) is None:

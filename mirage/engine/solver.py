@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 ENGINES = ("dual", "neural", "symbolic")
 AT_ONCE = 4096  # commands
+NOT_FOR_REWRITES = "the network follows levels of precedence, and this grammar has rewrites instead"
 
 
 class Solver:
@@ -32,6 +33,7 @@ class Solver:
     `weights` is a file or folder from `mirage train`, and `seed` picks the anonymous vocabulary's assignment.
 
     With weighted rules their parser chooses the steps: `dual` says so in each `fallback`, and `neural` is refused.
+    Rewrites take no steps for a network to choose: `dual` is `symbolic`, and `neural` is refused.
     """
 
     def __init__(
@@ -45,7 +47,10 @@ class Solver:
             raise MirageError(f"a seed is 0 or more, and this is {seed}")
         self.grammar, self.engine = grammar, engine
         self._loop: Loop | ChartLoop | None = None
-        if grammar.weights:
+        if grammar.rewrites:
+            if engine == "neural":
+                raise MirageError(f"{NOT_FOR_REWRITES}; use the dual or the symbolic engine")
+        elif grammar.weights:
             if engine == "neural":
                 raise MirageError(f"{NO_NETWORK}; use the dual or the symbolic engine")
             self._loop = ChartLoop(grammar, engine == "dual")
@@ -86,7 +91,16 @@ class Solver:
 
     def answered(self, commands: Sequence[Text]) -> Iterator[tuple[Attempt, Answer]]:
         """Each attempt with its confidence, which is 0 where the network's output is not that of the rules."""
-        for attempt, answer in zip(self.attempts(commands), self.grammar.answer_many(commands), strict=True):
+        answers = self.grammar.answer_many(commands)
+        attempts = (
+            (
+                Attempt(one.output, partial(self.trace, text))
+                for one, text in zip(answers, commands, strict=True)
+            )
+            if self.grammar.rewrites  # a document is long, so it is rewritten only once
+            else self.attempts(commands)
+        )
+        for attempt, answer in zip(attempts, answers, strict=True):
             if attempt.output is None:
                 yield attempt, Answer(None, 0.0, (str(attempt.error),))
             elif attempt.output != answer.output:

@@ -1,6 +1,7 @@
 """The conditions of a rewrite rule: what stands to its left and right, the last vowel, and the command's tags."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,7 +29,10 @@ class Condition(NamedTuple):
     negated: bool = False
 
     def holds(self, place: "Letters | Words", start: int, stop: int) -> bool:
-        return any(place.has(self.kind, value, start, stop) for value in self.values) != self.negated
+        for value in self.values:
+            if place.has(self.kind, value, start, stop):
+                return not self.negated
+        return self.negated
 
 
 @dataclass(frozen=True)
@@ -53,8 +57,12 @@ class Letters:
 
     def last_vowel(self, before: int) -> str:
         """In the same word; nothing if it has none."""
-        at = self.classes.rfind(VOWEL, max(self.text.rfind(START, 0, before), 0), before)
-        return self.text[at] if at >= 0 else ""
+        earlier = 0 if self.text.startswith(START, before) else bisect_left(self._vowels_and_starts, before)
+        return self.text[self._vowels_and_starts[earlier - 1]].strip(START) if earlier else ""
+
+    @cached_property
+    def _vowels_and_starts(self) -> list[int]:
+        return [at for at, one in enumerate(self.classes) if one in (VOWEL, START)]
 
     def has(self, kind: Kind, value: str, start: int, stop: int) -> bool:
         if kind == "after":

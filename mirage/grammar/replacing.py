@@ -1,12 +1,13 @@
 """Putting other sub-grammars in place of those that a grammar holds, wherever it holds them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar, cast
 
 from mirage.errors import GrammarError
 from mirage.grammar.phrasebook import Phrasebook
 from mirage.grammar.reading import Caller
+from mirage.grammar.rewrites import LetterPass, WordPass
 from mirage.grammar.ruleset import RuleSet
 from mirage.values.expressions import Subgrammar
 
@@ -38,6 +39,10 @@ class _Replacer:
         own = self._copy_fields(old, but="grammars")
         if book := own.get("phrases", old.phrases):
             own["phrases"] = replace(book, inner={name: _book(name, one) for name, one in grammars.items()})
+        if rewrites := own.get("rewrites", old.rewrites):
+            own["rewrites"] = replace(
+                rewrites, passes=tuple(_asking(one, grammars) for one in rewrites.passes)
+            )
         return replace(old, **own, grammars=tuple(grammars.items()), source="")
 
     def _subgrammar(self, name: str, rules: RuleSet) -> Subgrammar:
@@ -64,6 +69,13 @@ class _Replacer:
         """Those that change."""
         old = {field.name: getattr(value, field.name) for field in fields(value) if field.name != but}
         return {name: new for name, part in old.items() if (new := self._copy(part)) is not part}
+
+
+def _asking(one: LetterPass | WordPass, grammars: Mapping[str, RuleSet]) -> LetterPass | WordPass:
+    """A pass whose slots ask for these grammars."""
+    if isinstance(one, LetterPass):
+        return one
+    return replace(one, inner={name: _book(name, new) for name, new in grammars.items() if name in one.inner})
 
 
 def _book(name: str, grammar: RuleSet) -> Phrasebook:

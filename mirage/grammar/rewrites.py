@@ -11,21 +11,31 @@ solving always ends.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, fields
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from mirage.errors import SolveError
 from mirage.grammar.contexts import END, NAMES, START, Condition, Letters, Words
-from mirage.grammar.phrasebook import Phrasebook, PhraseRule
+from mirage.grammar.openings import any_of, phrase_openings
+from mirage.grammar.phrasebook import WHOLE, Phrasebook, PhraseRule, _Parser, folded, is_boundary
+from mirage.grammar.tokens import Text
 from mirage.values.expressions import Span
 from mirage.values.operators import OPERATORS
+from mirage.values.templates import apply
 
 _TAG = re.compile(r"[^\s;,|+()\[\]<>]+")
 _RESERVED = re.compile(f"[{''.join(NAMES)}]")
+_SPACES, _PIECE = re.compile(r"(\s+)"), re.compile(r"\s|\S+")
+_REMEMBERED, _LONGEST_WORD = (
+    1 << 16,
+    64,
+)  # words whose results a pass keeps: more than a book has; and their letters
 
 Tags = frozenset[str]
 TagPlace = Literal["", "first", "last"]
@@ -65,28 +75,62 @@ class LetterPass:
     first: tuple[str, ...] = ()
     spaced: bool = False
 
+    def __getstate__(self) -> dict[str, object]:
+        """For pickling and copying: the fields, without the words that it remembers."""
+        return {part.name: getattr(self, part.name) for part in fields(self)}
+
     def prepared(self, text: str) -> str:
         """What its rules see, but for case."""
+        return _with_edges(self._operated(text))
+
+    def rewritten(self, text: str, tags: Tags) -> tuple[str, list[Change]]:
+        """Unless a rule looks beyond its word, each different word is worked out only once."""
+        if self.is_local:
+            pieces, changes = _SPACES.split(self._operated(text)), list[Change]()
+            for at in range(0, len(pieces), 2):
+                scan = self._remembered if len(pieces[at]) <= _LONGEST_WORD else self._scanned
+                pieces[at], more = scan(pieces[at], tags)
+                changes += more
+            text = "".join(pieces)
+        else:
+            text, changes = self._scanned(self._operated(text), tags)
+        return " ".join(text.split()) if self.spaced else text, changes
+
+    @cached_property
+    def is_local(self) -> bool:
+        """Whether no rule takes or looks at white space, and so at another word."""
+        values = (value for rule in self.rules for one in rule.conditions for value in one.values)
+        return not _SPACES.search("".join([*values, *(rule.letters for rule in self.rules)]))
+
+    def _operated(self, text: str) -> str:
         if _RESERVED.search(text):
             raise SolveError("the command has a noncharacter of Unicode, which rules for letters cannot take")
         for name in self.first:
-            text = OPERATORS[name].function(text)
-        return re.sub(r"\S+", lambda word: START + word[0] + END, text)
+            text = operated(name, text)
+        return text
 
-    def rewritten(self, text: str, tags: Tags) -> tuple[str, list[Change]]:
-        text, pieces, changes, at = self.prepared(text), list[str](), list[Change](), 0
-        place = Letters(small(text), self.vowels, tags)
-        while at < len(text):
-            if rule := next(
-                (one for one in self._by_letter.get(place.text[at], ()) if _fits(one, place, at)), None
-            ):
-                stop = at + len(rule.letters)
-                pieces.append(_cased(rule.text, text, at, stop))
-                changes.append(Change(rule, _RESERVED.sub("", text[at:stop]), pieces[-1]))
-            else:
-                pieces.append(_RESERVED.sub("", text[at : (stop := at + 1)]))
-            at = stop
-        return " ".join(" ".join(pieces).split()) if self.spaced else "".join(pieces), changes
+    def _scanned(self, text: str, tags: Tags) -> tuple[str, list[Change]]:
+        text, pieces, changes, done = _with_edges(text), list[str](), list[Change](), 0
+        place, casing, between = Letters(small(text), self.vowels, tags), _Casing(text), " " * self.spaced
+        for found in self._openings.finditer(place.text):
+            at = found.start()
+            for rule in self._by_letter[place.text[at]] if at >= done else ():
+                if place.text.startswith(rule.letters, at) and _holds(
+                    rule, place, at, at + len(rule.letters)
+                ):
+                    untouched, done = text[done:at], at + len(rule.letters)
+                    pieces += (between.join(untouched), casing.applied(rule.text, at, done))
+                    changes.append(Change(rule, _without_edges(text[at:done]), pieces[-1]))
+                    break
+        return _without_edges(between.join([*pieces, between.join(text[done:])])), changes
+
+    @cached_property
+    def _remembered(self) -> Callable[[str, Tags], tuple[str, list[Change]]]:
+        return lru_cache(_REMEMBERED)(self._scanned)
+
+    @cached_property
+    def _openings(self) -> re.Pattern[str]:
+        return re.compile(f"(?={any_of(rule.letters for rule in self.rules)})")
 
     @cached_property
     def _by_letter(self) -> dict[str, list[LetterRule]]:
@@ -105,10 +149,12 @@ class WordPass:
 
     def rewritten(self, text: str, tags: Tags) -> tuple[str, list[Change]]:
         place, pieces, changes, done = Words(text, tags), list[str](), list[Change](), 0
-        for start, matches in self._book.matches(text):
-            for number, stop, values in matches() if start >= done else ():
-                rule = self.rules[number]
-                if all(condition.holds(place, start, stop) for condition in rule.conditions):
+        parser = _Parser(self.book, seen := folded(text), {})
+        for start in map(re.Match.start, self._openings.finditer(seen)):
+            if start < done or not (self.book.may_start(WHOLE, seen, start) and is_boundary(seen, start)):
+                continue
+            for number, stop, values in parser.whole_matches(start):
+                if _holds(rule := self.rules[number], place, start, stop):
                     with suppress(SolveError):
                         changes.append(Change(rule, text[start:stop], rule.phrase.value(values)))
                         pieces += [text[done:start], changes[-1].new]
@@ -117,7 +163,12 @@ class WordPass:
         return "".join(pieces) + text[done:], changes
 
     @cached_property
-    def _book(self) -> Phrasebook:
+    def _openings(self) -> re.Pattern[str]:
+        return phrase_openings(self.book)
+
+    @cached_property
+    def book(self) -> Phrasebook:
+        """Its rules without their conditions."""
         return Phrasebook(tuple(rule.phrase for rule in self.rules), inner=self.inner)
 
 
@@ -135,17 +186,42 @@ class Rewrites:
         """To other grammars, all of a text is one phrase."""
         yield 0, len(text), self(text)
 
-    def traced(self, command: str) -> tuple[str, list[Change]]:
-        """The output, and each change that led to it."""
-        (text, tags), changes = untagged(command, self.tags), list[Change]()
+    def traced(self, command: Text) -> tuple[str, list[Change]]:
+        """The output, and each change that led to it. Rules see form NFC, but an untouched word stays as typed."""
+        normal = unicodedata.normalize("NFC", typed := as_line(command))
+        (text, tags), changes = untagged(normal, self.tags), list[Change]()
         for one in self.passes:
             text, more = one.rewritten(text, tags)
             changes += more
-        return text, changes
+        return text if normal == typed else _as_typed(text, typed), changes
 
     @property
     def rules(self) -> Sequence[LetterRule | WordRule]:
         return [rule for one in self.passes for rule in one.rules]
+
+    @cached_property
+    def named_tags(self) -> Tags:
+        conditions = (one for rule in self.rules for one in rule.conditions if one.kind == "if")
+        return frozenset(tag for one in conditions for tag in one.values)
+
+
+def as_line(command: Text) -> str:
+    """A list of tokens is a text with a space between each two."""
+    if isinstance(command, str):
+        return command
+    words = list(command) if isinstance(command, Iterable) else [command]
+    if not all(isinstance(word, str) for word in words):
+        raise SolveError(f"a command is text or a list of tokens, and {command!r} is neither")
+    return " ".join(words)
+
+
+def operated(name: str, text: str) -> str:
+    return apply(OPERATORS[name], [text])
+
+
+def single_tags(tags: Iterable[str]) -> set[str]:
+    """With its parts in place of a word of several."""
+    return {part for tag in tags for part in _TAG.findall(tag)}
 
 
 def untagged(command: str, place: TagPlace) -> tuple[str, Tags]:
@@ -166,16 +242,45 @@ def small(text: str) -> str:
     return text.lower() if len(text.lower()) == len(text) else "".join(letter.lower()[0] for letter in text)
 
 
-def _fits(rule: LetterRule, place: Letters, at: int) -> bool:
-    stop = at + len(rule.letters)
-    return place.text.startswith(rule.letters, at) and all(
-        one.holds(place, at, stop) for one in rule.conditions
-    )
+def _holds(rule: LetterRule | WordRule, place: Letters | Words, start: int, stop: int) -> bool:
+    return not rule.conditions or all(one.holds(place, start, stop) for one in rule.conditions)
 
 
-def _cased(new: str, text: str, start: int, stop: int) -> str:
-    """In capitals within a word that has only those, and with a capital first in place of one."""
-    word = text[text.rfind(START, 0, start + 1) + 1 : text.find(END, start)]
-    if word.isupper() and len(word) > 1:
-        return new.upper()
-    return new[:1].upper() + new[1:] if text[start:stop].lstrip(START)[:1].isupper() else new
+def _with_edges(text: str) -> str:
+    return START + text + END if text.isalnum() else re.sub(r"\S+", lambda word: START + word[0] + END, text)
+
+
+def _without_edges(text: str) -> str:
+    return text.replace(START, "").replace(END, "")
+
+
+def _as_typed(output: str, command: str) -> str:
+    """With each word and space that is the normal form of one in the command as it was there."""
+    typed = defaultdict[str, deque[str]](deque)
+    for piece in _PIECE.findall(command):
+        typed[unicodedata.normalize("NFC", piece)].append(piece)
+    return _PIECE.sub(lambda piece: typed[piece[0]].popleft() if typed[piece[0]] else piece[0], output)
+
+
+class _Casing:
+    """The case of a text with edges. A word is looked at once, however long it is and however often it changes."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self.has_capitals = text, any(map(str.isupper, text))
+        self._starts = [0, *(edge.end() for edge in re.finditer(START, text))] if self.has_capitals else []
+        self._stops = (
+            [*(edge.start() for edge in re.finditer(END, text)), len(text)] if self.has_capitals else []
+        )
+        self._word, self._is_upper = (0, 0), False
+
+    def applied(self, new: str, start: int, stop: int) -> str:
+        """In capitals within a word that has only those, and with a capital first in place of one."""
+        if not self.has_capitals:
+            return new
+        low = self._starts[bisect_right(self._starts, start + 1) - 1]
+        high = self._stops[bisect_left(self._stops, start)]
+        if (low, high) != self._word:
+            self._word, self._is_upper = (low, high), self.text[low:high].isupper() and high - low > 1
+        if self._is_upper:
+            return new.upper()
+        return new[:1].upper() + new[1:] if self.text[start:stop].lstrip(START)[:1].isupper() else new

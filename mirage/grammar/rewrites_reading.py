@@ -16,7 +16,9 @@ from mirage.grammar.rewrites_syntax import CONDITIONS, with_marks
 from mirage.values.operators import OPERATORS
 from mirage.values.text import Tokens, render
 
-_HEADING = re.compile(r"rewrite\s+letters(?:\s+@first((?:\s+\w+)+))?(\s+@spaced)?(?:\s+@vowels\s+(\S+))?\s*")
+_HEADING = re.compile(
+    r"rewrite\s+letters(?:\s+@first((?:\s+\w+)+))?(\s+@spaced)?(?:\s+@vowels\s+(\"(?:\\.|[^\"\\])*\"|[^\s\"]\S*))?\s*"
+)
 
 
 def read_pass(
@@ -42,7 +44,8 @@ def read_pass(
     letters = (
         LetterRule(_letters(left), render(read_value(right)), *_notes(*rest)) for left, right, *rest in rules
     )
-    return LetterPass(tuple(letters), found[3] or "", first, bool(found[2]))
+    vowels = word_of(heading.update("QUOTED" if (found[3] or "")[:1] == '"' else "WORD", found[3] or ""))
+    return LetterPass(tuple(letters), vowels, first, bool(found[2]))
 
 
 def _letters(tokens: Sequence[Token]) -> str:
@@ -67,4 +70,6 @@ def _notes(conditions: Sequence[Tree], notes: Sequence[Token]) -> tuple[tuple[Co
 
 
 def _text(token: Token) -> str:
-    return with_marks(small(unicodedata.normalize("NFC", word_of(token))))
+    """Names are found before escapes are read, so that an escaped `<` starts none."""
+    marked = token.update(value=with_marks(token))
+    return small(unicodedata.normalize("NFC", word_of(marked)))

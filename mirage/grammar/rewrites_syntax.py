@@ -1,14 +1,19 @@
 """How the sections `rewrite` are written."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from mirage.grammar.contexts import NAMES, Condition
 from mirage.grammar.phrasebook_syntax import format_phrase_rule
-from mirage.grammar.rewrites import LetterPass, LetterRule, WordPass, WordRule
-from mirage.grammar.spelling import format_template, quote, quote_all
+from mirage.grammar.rewrites import Change, LetterPass, LetterRule, WordPass, WordRule
+from mirage.grammar.spelling import format_template, quote
+from mirage.values.expressions import as_json
 from mirage.values.text import read_text
 
+HOW_APPLIED = (
+    "Each pass gets what the one before it wrote, and goes from the left. At each place the longest match whose "
+    "conditions hold is replaced, and of equals the first rule's."
+)
 # For each note of a rule, its kind of condition and whether that is negated.
 CONDITIONS = {
     "@after": ("after", False), "@not-after": ("after", True), "@before": ("before", False),
@@ -17,13 +22,14 @@ CONDITIONS = {
 }  # fmt: skip
 _NOTES = {meaning: note for note, meaning in CONDITIONS.items()}
 _MARKS = {name: mark for mark, name in NAMES.items()}
+_NAME = re.compile("|".join(_MARKS))
 
 
 def heading(one: LetterPass | WordPass) -> str:
     if isinstance(one, WordPass):
         return "rewrite words"
     notes = [f"@first {' '.join(one.first)}"] * bool(one.first) + ["@spaced"] * one.spaced
-    return "  ".join(["rewrite letters", *notes, *[f"@vowels {one.vowels}"] * bool(one.vowels)])
+    return "  ".join(["rewrite letters", *notes, *[f"@vowels {_vowels(one.vowels)}"] * bool(one.vowels)])
 
 
 def rewrite_rows(one: LetterPass | WordPass) -> Iterator[tuple[str, str]]:
@@ -40,11 +46,36 @@ def format_rewrite(rule: LetterRule | WordRule) -> str:
 def format_change(rule: LetterRule | WordRule) -> str:
     if isinstance(rule, WordRule):
         return format_phrase_rule(rule.phrase)
-    return f"{quote(with_names(rule.letters))} -> {format_template(read_text(rule.text), ())}".rstrip(" ")
+    return f"{format_letters(rule.letters)} -> {format_template(read_text(rule.text), ())}".rstrip(" ")
+
+
+def format_changes(changes: Sequence[Change]) -> list[str]:
+    """A line for each: the rule, what it took and what it wrote."""
+    rows = [(format_rewrite(rule), as_json(old), as_json(new)) for rule, old, new in changes]
+    wide, wider = (max((len(row[column]) for row in rows), default=0) for column in (0, 1))
+    return [f"{rule:{wide}}   {old:{wider}} => {new}" for rule, old, new in rows]
 
 
 def format_condition(condition: Condition) -> str:
-    return f"{_NOTES[condition.kind, condition.negated]} {quote_all(map(with_names, condition.values))}"
+    values = map(quote if condition.kind == "if" else format_letters, condition.values)
+    return f"{_NOTES[condition.kind, condition.negated]} {' '.join(values)}"
+
+
+def format_letters(text: str) -> str:
+    r"""As one word, with the names of its marks. Text that only looks like such a name has its `<` escaped.
+
+    >>> print(format_letters(with_marks("y<end>")), format_letters("y<end>"))
+    y<end> "y\u003cend>"
+    """
+    if not _NAME.search(text):
+        return quote(with_names(text))
+    pieces = (NAMES.get(letter) or as_json(letter)[1:-1].replace("<", r"\u003c") for letter in text)
+    return f'"{"".join(pieces)}"'
+
+
+def _vowels(vowels: str) -> str:
+    """In a heading, even a quoted `#` would start a comment."""
+    return as_json(vowels).replace("#", r"\u0023") if "#" in vowels else quote(vowels)
 
 
 def with_names(text: str) -> str:
@@ -56,4 +87,4 @@ def with_names(text: str) -> str:
 
 
 def with_marks(text: str) -> str:
-    return re.sub("|".join(_MARKS), lambda name: _MARKS[name[0]], text)
+    return _NAME.sub(lambda name: _MARKS[name[0]], text)

@@ -10,6 +10,7 @@ from mirage.grammar.experience import Experience
 from mirage.grammar.phrasebook import Phrasebook, PhraseRule
 from mirage.grammar.records import Records
 from mirage.grammar.rewrites import Rewrites, WordRule
+from mirage.grammar.rewrites_schemas import RewriteSchema, schema_of
 from mirage.grammar.rules import COPYING, DIGITS, WORDS, Milestone, Precedence, Primitive, Rule, Schema, Slot
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.grammar.weights import MAX_SLOTS, Meaning, Weights
@@ -152,6 +153,15 @@ class RuleSet:
     @property
     def rules(self) -> tuple[Rule, ...]:
         return (*self.primitives, *self.schemas)
+
+    @cached_property
+    def rewrite_schemas(self) -> tuple[RewriteSchema, ...]:
+        return tuple(map(schema_of, self.rewrites.rules)) if self.rewrites else ()
+
+    @property
+    def listed_rules(self) -> tuple[Rule, ...]:
+        """The rules that a reader is shown and that are counted: those that parsers apply, or its rewrites."""
+        return self.rewrite_schemas or self.rules
 
     @cached_property
     def lexicon(self) -> dict[Words, Primitive]:

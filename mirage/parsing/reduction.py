@@ -12,6 +12,8 @@ from typing import cast
 
 from mirage.errors import SolveError
 from mirage.grammar.records import Records, Said
+from mirage.grammar.rewrites import Change, Rewrites, as_line
+from mirage.grammar.rewrites_syntax import format_changes
 from mirage.grammar.rules import MAX_COMMAND, Primitive, Rule, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Gaps, Text
@@ -75,6 +77,7 @@ class Parse:
     skipped: tuple[int, ...] = field(default=(), kw_only=True)  # the positions of words that no rule took
     graph: Graph | None = field(default=None, kw_only=True, repr=False)  # the answer, in a grammar of facts
     reading: Reading | None = field(default=None, kw_only=True, repr=False)  # in a grammar of records
+    changes: tuple[Change, ...] | None = field(default=None, kw_only=True, repr=False)  # by rewrites
 
     def shown(self, node: Node) -> str:
         value = self.values[node]
@@ -85,6 +88,8 @@ class Parse:
         return str(self.reading.head if self.reading and node is self.root else node.rule)
 
     def __str__(self) -> str:
+        if self.changes is not None:
+            return "\n".join(format_changes(self.changes)) or "no rule applies"
         steps = self.steps or (self.root,)
         bindings = [f"{step} = {step.span}" if self.steps else step.label for step in steps]
         wide, wider = max(map(len, bindings)), max(len(self.rule_of(step)) for step in steps)
@@ -180,12 +185,16 @@ def innermost(items: Sequence[object], closers: Mapping[str, str]) -> tuple[int,
 
 def solved(grammar: RuleSet, command: Text) -> Parse:
     """As `derive`, from a command as it was typed, whose spacing free text keeps."""
+    if grammar.rewrites:
+        return parse_of_rewrites(grammar.rewrites, as_line(command))
     return derive(
         grammar, grammar.tokenize(command), grammar.tokenizer.gaps(command) if grammar.weights else None
     )
 
 
 def derive(grammar: RuleSet, words: Words, gaps: Sequence[str] | None = None) -> Parse:
+    if grammar.rewrites:
+        return parse_of_rewrites(grammar.rewrites, as_line(words))
     if grammar.records:
         return parse_of_record(
             grammar, Tagger(grammar, phrases_of(grammar)), words, gaps or [" "] * len(words)
@@ -202,6 +211,13 @@ def derive(grammar: RuleSet, words: Words, gaps: Sequence[str] | None = None) ->
         rule, arguments = node.rule, [values[argument] for argument in node.arguments]
         values[node] = rule.value if isinstance(rule, Primitive) else rule.apply(arguments)
     return Parse(words, tuple(workspace.steps), root, values, grammar.render(values[root]))
+
+
+def parse_of_rewrites(rewrites: Rewrites, line: str) -> Parse:
+    """The line is one item and takes no steps, so no limit on commands or values holds for it."""
+    output, changes = rewrites.traced(line)
+    root = Node(line, Primitive((line,), (line,)), 0, 1)
+    return Parse((line,), (), root, {root: (line,)}, output, changes=tuple(changes))
 
 
 def parse_of(grammar: RuleSet, best: Branch, words: Words, gaps: Sequence[str] | None = None) -> Parse:
