@@ -74,7 +74,7 @@ def describe(result: "Result", seconds: float) -> Iterator[str]:
         yield f"Weighted: the rules are wordings of {meanings}, with {describe_weights(grammar.weights)}."
     if result.held_out:
         yield f"Held out: {_fit(result.held_out)} were right before the search saw them."
-    if unchecked := sum(rule.support == 1 for rule in grammar.rules):
+    if unchecked := sum(rule.support == 1 for rule in grammar.listed_rules):
         yield f"Unchecked: {unchecked} of the rules {'rests' if unchecked == 1 else 'rest'} on one example."
     if not failed:
         orders = [f"{_pair(ordering)}   as in: {command}" for ordering, command in result.undecided.items()]
@@ -118,7 +118,7 @@ def describe_front(result: "Result") -> Iterator[str]:
 def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
     grammar = result.grammar
     summary = {
-        "rules": list(map(str, grammar.rules)),
+        "rules": list(map(str, grammar.listed_rules)),
         "tables": {table.name: list(format_table(table)) for table in grammar.all_tables},
         "method": result.method,
         "tokens": grammar.tokenizer.tokens,
@@ -129,7 +129,7 @@ def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
         "held_out": result.held_out and result.held_out._asdict(),
         "unexplained": [example.line for example in result.unexplained],
         "expected": [example.expected for example in result.unexplained],
-        "unchecked": [str(rule) for rule in grammar.rules if rule.support == 1],
+        "unchecked": [str(rule) for rule in grammar.listed_rules if rule.support == 1],
         "undecided": [[format_pattern(o.first), format_pattern(o.second)] for o in result.undecided],
         "rivals": len(result.rivals),
         "hard_fields": [field.name for field in result.hard_fields],
@@ -154,11 +154,12 @@ def _rules(grammar: Grammar) -> Iterator[str]:
     if grammar.weights and (rarer := len(grammar.schemas) - _MOST_WEIGHTED) > 0:
         common = "\n".join(rule_lines(commonest(grammar, _MOST_WEIGHTED))).split("\n\n")[-1].splitlines()
         sections[-1] = [*common, f"  … and {counted(rarer, 'rarer rule')}"]
-    yield from settings[2:]
+    yield from settings[1 if grammar.rewrites else 2 :]
     listed = {f"table {table.name}": len(table.entries) for table in grammar.all_tables}
     listed["primitives"] = len(grammar.primitives)
     for title, *lines in sections:
-        count = len(lines) if grammar.records and title != "weighted" else listed.get(title, 0)
+        is_long = (grammar.records and title != "weighted") or title.startswith("rewrite ")
+        count = len(lines) if is_long else listed.get(title, 0)
         if count:
             yield from _some(title, [line[2:] for line in lines[:count]], _MOST_PRIMITIVES)
         yield from lines[count:] if count or not lines else (title, *lines)
@@ -196,7 +197,10 @@ def _rivals(result: "Result") -> Iterator[str]:
 
 
 def _lines(grammar: Grammar) -> list[str]:
-    return [*map(str, grammar.rules), *(line for table in grammar.all_tables for line in format_table(table))]
+    return [
+        *map(str, grammar.listed_rules),
+        *(line for table in grammar.all_tables for line in format_table(table)),
+    ]
 
 
 def _some(title: str, items: list[str], most: int) -> Iterator[str]:

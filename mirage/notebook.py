@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from mirage.grammar import abridging, record_digest, records_syntax
+from mirage.grammar import abridging, record_digest, records_syntax, rewrites_syntax
 from mirage.grammar.phrasebook_syntax import format_phrasebook
+from mirage.grammar.rewrites_schemas import schema_of
 from mirage.grammar.rules import format_pattern
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.spelling import counted
@@ -69,12 +70,14 @@ def _environment() -> jinja2.Environment:
         "grouped": "{:,}".format,
         "pattern": format_pattern,
         "pieces": _pieces,
+        "schema": schema_of,
         "weight": lambda schema: format_weight(schema.weight or 0),
     }
     environment.globals.update(
         abridging=abridging,
         record_digest=record_digest,
         records_syntax=records_syntax,
+        rewrites_syntax=rewrites_syntax,
         describe_category=describe_category,
         describe_size=describe_size,
         format_phrasebook=format_phrasebook,

@@ -33,7 +33,7 @@ def compiled(grammar, commands):
 
 def cscg(grammar, commands):
     """The reference chooses the steps, and each step's value comes from its schema's graph."""
-    if grammar.records:  # its head has no graph, and the engine knows how to write it
+    if grammar.records or grammar.rewrites:  # a head has no graph, and rewrites take no steps
         return dual(grammar, commands)
     library = SchemaLibrary(grammar)
 

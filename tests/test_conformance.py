@@ -6,6 +6,7 @@ Only public names are used, so the suite holds whatever becomes of the modules b
 import computing
 import pytest
 import recorded
+import rewriting
 import weighted
 from solvers import REFUSED, SOLVERS
 
@@ -419,6 +420,7 @@ CASES = [
     *computing.CASES,
     *weighted.CASES,
     *recorded.CASES,
+    *rewriting.CASES,
     (
         "title leaves one or two letters after an apostrophe small",
         V2 + "tokens line\ntable output\n $x -> ${title($x)}",

@@ -49,9 +49,10 @@ class Findings:
 def examine(grammar: Grammar, corpus: Corpus, match: Match = "exact") -> Findings:
     outputs: list[str | None] = [None] * len(corpus) if grammar.weights else grammar.solve_many(corpus.inputs)
     choices = (*grammar.records.heads, *grammar.records.implied) if grammar.records else ()
-    counted: list[Rule | Choice] = [*grammar.rules, *choices]
+    counted: list[Rule | Choice] = [*grammar.listed_rules, *choices]
     findings = Findings(grammar, corpus, outputs, [], [], {rule: Uses() for rule in counted})
-    for index, used in (_uses_by_chart if grammar.weights else _uses_by_example)(findings):
+    uses_by = _uses_by_chart if grammar.weights else _uses_by_change if grammar.rewrites else _uses_by_example
+    for index, used in uses_by(findings):
         right = grammar.matches(outputs[index], corpus.outputs[index], match)
         (findings.explained if right else findings.unexplained).append(index)
         for uses in used:
@@ -71,6 +72,15 @@ def _uses_by_chart(findings: Findings) -> Iterator[tuple[int, set[Uses]]]:
         else:
             findings.outputs[index] = parse.output
             yield index, {findings.uses[rule] for rule in _used_in(parse, grammar.records)}
+
+
+def _uses_by_change(findings: Findings) -> Iterator[tuple[int, set[Uses]]]:
+    """As `_uses_by_example`, for rewrites."""
+    commands = findings.corpus.inputs
+    uses = {id(schema.rule): findings.uses[schema] for schema in findings.grammar.rewrite_schemas}
+    for index in sorted(range(len(commands)), key=lambda index: len(commands[index])):
+        changes = None if findings.outputs[index] is None else findings.derivation(index).changes
+        yield index, {uses[id(change.rule)] for change in changes or ()}
 
 
 def _used_in(parse: Parse, records: Records | None) -> list[Rule | Choice]:

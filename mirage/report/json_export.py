@@ -1,14 +1,18 @@
 """A grammar as JSON."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import asdict, fields
 from typing import Any
 
-from mirage.grammar.phrasebook import OneOf, Phrasebook
+from mirage.grammar.contexts import NAMES
+from mirage.grammar.phrasebook import OneOf, Phrasebook, PhraseRule
 from mirage.grammar.phrasebook_syntax import format_phrasebook
 from mirage.grammar.record_cues import value_targets
 from mirage.grammar.records import Choice, Member, Records
+from mirage.grammar.rewrites import LetterPass, LetterRule, Rewrites, WordPass, WordRule
+from mirage.grammar.rewrites_syntax import format_rewrite
 from mirage.grammar.rules import MAX_COMMAND, Primitive, Rule, Slot, format_rule
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import MAX_CHART, WORDLESS_DEPTH, Weights
@@ -72,6 +76,7 @@ def _json_grammar(grammar: RuleSet) -> dict[str, Any]:
         **({"weighted": _json_weighted(grammar, weights)} if weights else {}),
         **({"records": _json_records(grammar, records)} if records else {}),
         **({"phrases": _json_phrases(grammar.phrases)} if grammar.phrases else {}),
+        **({"rewrites": _json_rewrites(grammar.rewrites)} if grammar.rewrites else {}),
         **({"grammars": grammars} if grammars else {}),
         "evidence": [
             {
@@ -141,15 +146,42 @@ def _json_records(grammar: RuleSet, records: Records) -> dict[str, Any]:
 
 def _json_phrases(book: Phrasebook) -> dict[str, Any]:
     rules = [
-        {
-            "text": line.strip(),
-            "pattern": [i._asdict() if isinstance(i, OneOf) else _json_item(i) for i in rule.pattern],
-            "template": _json_items(rule.template),
-            "category": rule.category or None,
-        }
+        {"text": line.strip(), **_json_sides(rule), "category": rule.category or None}
         for rule, line in zip(book.rules, list(format_phrasebook(book))[1:], strict=True)
     ]
     return {"compounds": book.compounds, "listed": book.listed, "rules": rules}
+
+
+def _json_sides(rule: PhraseRule) -> dict[str, Any]:
+    return {
+        "pattern": [i._asdict() if isinstance(i, OneOf) else _json_item(i) for i in rule.pattern],
+        "template": _json_items(rule.template),
+    }
+
+
+def _json_rewrites(rewrites: Rewrites) -> dict[str, Any]:
+    return {"tags": rewrites.tags or None, "passes": list(map(_json_pass, rewrites.passes))}
+
+
+def _json_pass(one: LetterPass | WordPass) -> dict[str, Any]:
+    own = {"kind": "words"} if isinstance(one, WordPass) else {"kind": "letters", **_own_fields(one)}
+    return own | {"rules": [_json_rewrite(rule) for rule in one.rules]}
+
+
+def _json_rewrite(rule: LetterRule | WordRule) -> dict[str, Any]:
+    """Edges and classes are objects, so that no text is mistaken for one."""
+
+    def pieces(text: str) -> list[str | dict[str, str]]:
+        cut = filter(None, re.split(f"([{''.join(NAMES)}])", text))
+        return [{"mark": NAMES[piece].strip("<>")} if piece in NAMES else piece for piece in cut]
+
+    sides = (
+        _json_sides(rule.phrase)
+        if isinstance(rule, WordRule)
+        else {"letters": pieces(rule.letters), "output": rule.text}
+    )
+    conditions = [one._asdict() | {"values": list(map(pieces, one.values))} for one in rule.conditions]
+    return {"text": format_rewrite(rule), **sides, "conditions": conditions, "support": rule.support}
 
 
 def _json_with_form(owner: Choice | Member) -> dict[str, Any]:

@@ -48,6 +48,10 @@ def _digest(script: str) -> str:
 
 
 def _settings(grammar: Grammar) -> str:
+    if rewrites := grammar.rewrites:
+        return "Text that no rule changes is kept." + f" The {rewrites.tags} word holds tags." * bool(
+            rewrites.tags
+        )
     notes = [f"Tokens: {grammar.tokenizer.tokens}."]
     if parts := grammar.tokenizer.parts:
         notes.append(f"Words are cut into {counted(len(parts), 'known part')}.")
@@ -86,6 +90,13 @@ def _doubts(findings: Findings) -> list[tuple[str, int, str, str]]:
         ),
         ("schemas", unused(grammar.schemas), "schema", "that no example here supports"),
         ("primitives", unused(grammar.primitives), "primitive", "that no example here supports"),
+        (
+            "rewrites",
+            unchecked(grammar.rewrite_schemas),
+            "rule",
+            "induced from one example, and so unchecked",
+        ),
+        ("rewrites", unused(grammar.rewrite_schemas), "rule", "that no example here supports"),
         (
             "precedence",
             len(grammar.precedence.undecided),

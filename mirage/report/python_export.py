@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from mirage.errors import GrammarError, SolveError
 from mirage.grammar.record_cues import value_targets
+from mirage.grammar.rewrites import operated
 from mirage.interface import Grammar
 from mirage.parsing.reduction import solved
-from mirage.report import standalone, standalone_records
+from mirage.report import standalone, standalone_records, standalone_templates
 from mirage.report.excerpts import Excerpts, StandIns
 from mirage.report.python_rules import RuleWriter
 from mirage.report.python_templates import LOCALS
@@ -19,6 +20,7 @@ _STAND_INS: StandIns = [
     (dataclass, standalone.plain_dataclass),
     (evaluate, standalone_records.evaluate),
     (value_targets, standalone_records.value_targets),
+    (operated, standalone_templates.operated),
     (solved, standalone.solved),
 ]
 _MODULE = '''\

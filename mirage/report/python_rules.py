@@ -4,11 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import MISSING, fields
 from typing import Any
 
+from mirage.grammar import contexts
 from mirage.grammar.abridging import heading
 from mirage.grammar.phrasebook import OneOf, Phrasebook, PhraseRule, listing
 from mirage.grammar.phrasebook_syntax import format_phrasebook
 from mirage.grammar.record_cues import value_targets
 from mirage.grammar.records import Condition, Form, Listing, Member, Records
+from mirage.grammar.rewrites import LetterPass, LetterRule, Rewrites, WordPass, WordRule
+from mirage.grammar.rewrites_syntax import format_rewrite
 from mirage.grammar.rules import COPYING, Rule, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import Weights
@@ -21,6 +24,7 @@ from mirage.report.standalone_facts import FactRules
 from mirage.report.standalone_levels import Item, LevelRules, Schema
 from mirage.report.standalone_records import Choice, FieldRule, RecordRules
 from mirage.values.expressions import Subgrammar
+from mirage.values.operators import OPERATORS
 from mirage.values.templates import outline
 
 Lines = Iterator[str]
@@ -69,6 +73,10 @@ class RuleWriter:
             yield "integer_values=True,"
         if grammar.phrases:
             yield from ("phrases=phrases,", f"output={self.templates.read_by('phrases')},")
+        elif grammar.rewrites:
+            held = [name for name, inner in grammar.grammars if inner.phrases]
+            passes = (line for one in grammar.rewrites.passes for line in self._pass(one, held))
+            yield from _block(f"rewrites={self.name(Rewrites)}((", passes, f"), {grammar.rewrites.tags!r}),")
         elif grammar.output:
             yield f"output={self.templates.output(grammar.output)},"
 
@@ -82,8 +90,25 @@ class RuleWriter:
             build = self.templates.function(rule.template, len(rule.slots))
             yield f"    {comment(line.strip())}"
             yield f"    {self.name(PhraseRule)}({self._pattern(rule.pattern)}, {build}, {rule.category!r}),"
-        inner = ", ".join(f"{name!r}: grammars[{name!r}].rules.phrases" for name in held)
-        yield f"), compounds={book.compounds}, listed={book.listed}, inner={{{inner}}})"
+        yield f"), compounds={book.compounds}, listed={book.listed}, inner={_books(held)})"
+
+    def _pass(self, one: LetterPass | WordPass, held: Iterable[str]) -> list[str]:
+        if isinstance(one, WordPass):
+            options = f"inner={_books(held)}"
+        else:
+            first = tuple_of(self.name(OPERATORS[name].function) for name in one.first)
+            options = f"vowels={one.vowels!r}, first={first}, spaced={one.spaced}"
+        lines = (line for rule in one.rules for line in (comment(format_rewrite(rule)), self._rewrite(rule)))
+        return _block(f"{self.name(type(one))}((", lines, f"), {options}),")
+
+    def _rewrite(self, rule: LetterRule | WordRule) -> str:
+        if isinstance(rule, WordRule):
+            build = self.templates.function(rule.phrase.template, len(rule.phrase.slots))
+            change = f"{self.name(PhraseRule)}({self._pattern(rule.phrase.pattern)}, {build})"
+        else:
+            change = f"{rule.letters!r}, {rule.text!r}"
+        conditions = tuple_of(f"{self.name(contexts.Condition)}{tuple(one)!r}" for one in rule.conditions)
+        return f"{self.name(type(rule))}({change}, {conditions}),"
 
     def _levels(self, grammar: RuleSet) -> Lines:
         def kinds(rule: Rule) -> str:
@@ -180,6 +205,10 @@ class RuleWriter:
     def _constructor(self, value: Any) -> str:
         """The call that makes a dataclass of plain values."""
         return f"{self.name(type(value))}({', '.join(_options(value))})"
+
+
+def _books(names: Iterable[str]) -> str:
+    return "{" + ", ".join(f"{name!r}: grammars[{name!r}].rules.phrases" for name in names) + "}"
 
 
 def _options(value: Any) -> Lines:

@@ -21,6 +21,7 @@ from mirage.values.text import Copied, Tokens, Words, is_json, render, text_of, 
 
 if TYPE_CHECKING:
     from mirage.grammar.phrasebook import Phrasebook
+    from mirage.grammar.rewrites import Rewrites
 
 
 class SolveError(ValueError):
@@ -46,6 +47,7 @@ class Rules:
     output: Callable[[str], Tokens] | None = None
     only_json: bool = False
     phrases: Phrasebook | None = None
+    rewrites: Rewrites | None = None
 
     @cached_property
     def vocabulary(self) -> set[str]:
@@ -61,6 +63,8 @@ class Rules:
         return word if word in self.vocabulary else self._spellings.get(self.tokenizer.key(word), word)
 
     def solve(self, command: Text) -> str:
+        if self.rewrites:
+            return self.rewrites.traced(command)[0]
         return self.answer(self.tokenize(command), self.tokenizer.gaps(command))
 
     def tokenize(self, command: Text) -> Words:

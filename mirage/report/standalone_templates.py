@@ -82,3 +82,8 @@ def look_up(table: Table, key: str) -> Tokens:
             within.pop()
             return value
     raise SolveError(f"the table `{name}` has nothing for {key[:40]!r}")
+
+
+def operated(operator: Callable[[str], str], text: str) -> str:
+    """An exported pass of rewrites holds its operators, and not their names."""
+    return applied(operator, text)

@@ -11,6 +11,7 @@ from mirage.errors import MirageError
 from mirage.grammar.abridging import CUE_HEADS, cue_rows, format_rules, skip_lines
 from mirage.grammar.record_digest import FIELD_HEADS, HOW_CHOSEN, field_rows, telling_words
 from mirage.grammar.records import Records
+from mirage.grammar.rewrites_syntax import HOW_APPLIED, heading
 from mirage.grammar.rules import format_pattern
 from mirage.grammar.spelling import counted
 from mirage.grammar.weights import Weights
@@ -60,6 +61,8 @@ def _dot(library: SchemaLibrary, parts: Collection[str]) -> str:
     clusters = list(dot.cscg_clusters(library)) if "graphs" in parts else []
     if "precedence" in parts and library.grammar.weights:
         clusters.append(dot.listing_cluster("Weights", _weight_lines(library.grammar)))
+    elif "precedence" in parts and library.grammar.rewrites:
+        clusters.append(dot.listing_cluster("Precedence", _precedence_lines(library.grammar)))
     elif "precedence" in parts:
         clusters.append(dot.precedence_cluster(library))
     if "rules" in parts:
@@ -71,6 +74,8 @@ def _svg(library: SchemaLibrary, parts: Collection[str]) -> str:
     pictures = [_listing("Rules", _rule_lines(library.grammar))] if "rules" in parts else []
     if "precedence" in parts and library.grammar.weights:
         pictures.append(_listing("Weights", list(_weight_lines(library.grammar))))
+    elif "precedence" in parts and library.grammar.rewrites:
+        pictures.append(_listing("Precedence", list(_precedence_lines(library.grammar))))
     elif "precedence" in parts:
         pictures.append(precedence_picture(library))
     if "graphs" in parts:
@@ -118,6 +123,14 @@ def _listing(title: str, lines: Sequence[str]) -> Canvas:
 
 
 def _precedence_lines(grammar: Grammar) -> Iterator[str]:
+    if grammar.rewrites:
+        yield from textwrap.wrap(HOW_APPLIED, 100)
+        passes = enumerate(grammar.rewrites.passes, 1)
+        yield ""
+        yield from _columns(
+            [(f"pass {n}", heading(one), counted(len(one.rules), "rule")) for n, one in passes]
+        )
+        return
     yield from _columns(
         [
             (f"level {rank} {level.associativity}" * (place == 0), format_pattern(schema.pattern))
