@@ -6,6 +6,7 @@ import click
 
 from mirage.errors import SolveError
 from mirage.grammar import Grammar
+from mirage.grammar.rewrites import LetterPass
 from mirage.parsing.inversion import STEPS, Inverter
 
 from .corpora import encoding_option
@@ -34,7 +35,7 @@ def command(
     """Print the shortest command that yields each OUTPUT, or each line of standard input.
 
     Commands like the examples that the grammar was induced from come before any shorter ones,
-    unless it has weights.
+    unless it has weights. With rewrites, those in which most is undone come first.
 
     An output that has none gives an empty line, a message on standard error, and exit status 1 at the end.
     With -n or --all, an empty line comes between one output's commands and the next's.
@@ -47,6 +48,9 @@ def command(
         click.echo(f"Note: `{schema}` cannot be inverted exactly: {reason}", err=True)
     if (more := len(inverter.obstacles) - _MOST_NOTES) > 0:
         click.echo(f"Note: nor can {more:,} more", err=True)
+    passes = inverter.grammar.rewrites.passes if inverter.grammar.rewrites else ()
+    for name in dict.fromkeys(name for one in passes if isinstance(one, LetterPass) for name in one.first):
+        click.echo(f"Note: `@first {name}` cannot be inverted: what it took out is not put back", err=True)
     batches = [list(map(mended, outputs))] if outputs else arriving_lines("output", encoding)
     failed = False
     for number, output in enumerate(itertools.chain.from_iterable(batches), 1):
@@ -65,7 +69,10 @@ def command(
 
 def _answer(inverter: Inverter, output: str, count: int | None, place: str) -> None:
     found = inverter.invert(output, count)
-    if not found.shortest or not (found.complete or len(found.commands) == count):
+    if rewrites := inverter.grammar.rewrites:
+        if not rewrites.traced(found.commands[0])[1]:
+            click.echo(f"Warning: {place}: no rule could be undone; the text gives itself", err=True)
+    elif not found.shortest or not (found.complete or len(found.commands) == count):
         missed = "more commands of this length" if found.shortest else "a shorter command"
         advice = (
             "" if inverter.grammar.computes or inverter.grammar.weights else "; raise --steps to search on"

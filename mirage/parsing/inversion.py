@@ -16,6 +16,7 @@ from typing import cast
 
 from mirage.errors import SolveError
 from mirage.grammar.phrasebook import Phrasebook
+from mirage.grammar.rewrites import Rewrites
 from mirage.grammar.rules import MAX_COMMAND, Schema, Slot
 from mirage.grammar.ruleset import RuleSet, body
 from mirage.grammar.tokens import Text
@@ -25,6 +26,8 @@ from mirage.parsing.phrase_inversion import PhraseFinder
 from mirage.parsing.preimages import Goal, exhaustive, meets, obstacle
 from mirage.parsing.record_inversion import RecordUnevaluator
 from mirage.parsing.reduction import Parse, derive
+from mirage.parsing.rewrite_inversion import Undoer
+from mirage.parsing.rewrite_inversion import obstacle as rewrite_obstacle
 from mirage.parsing.sampling import parser_of, spell_out
 from mirage.parsing.skeletons import of_parse
 from mirage.parsing.subgrammars import MAX_PHRASE, token_bounds
@@ -77,11 +80,14 @@ class Inverter:
 
     def __getstate__(self) -> dict[str, object]:
         """For pickling and copying, without the compiled parser."""
-        return {name: value for name, value in vars(self).items() if name != "_parse"}
+        return {name: value for name, value in vars(self).items() if name not in ("_parse", "_undoer")}
 
     @cached_property
     def obstacles(self) -> dict[Schema, str]:
         """The schemas whose arguments cannot be read off their result, each with the reason."""
+        if self.grammar.rewrites:
+            found = ((schema, rewrite_obstacle(schema.rule)) for schema in self.grammar.rewrite_schemas)
+            return {schema: reason for schema, reason in found if reason}
         if self.grammar.computes or self.grammar.weights:
             guessed = "its arguments are worked out where its operators allow, and otherwise guessed"
             return {schema: guessed for schema in self.grammar.schemas if schema.calls}
@@ -147,9 +153,12 @@ class Inverter:
         except (OutOfSteps, RecursionError):
             advice = f", and {self.steps:,} steps were not enough to try all that can be tried"
         cause = "the rules have weights" if self.grammar.weights else "the rules compute"
+        cause = "no way to undo the rewrites leads back to it" if self.grammar.rewrites else cause
         raise SolveError(f"no command found, though there may be one: {cause}{advice}")
 
     def _commands(self, output: str) -> list[str]:
+        if self.grammar.rewrites:
+            return self._undoer.commands(output, self.steps)
         if self.grammar.phrases:
             return self._finder.phrases(output, self.steps)
         if self.grammar.weights:
@@ -160,6 +169,10 @@ class Inverter:
     @cached_property
     def _finder(self) -> PhraseFinder:
         return PhraseFinder(cast(Phrasebook, self.grammar.phrases))
+
+    @cached_property
+    def _undoer(self) -> Undoer:
+        return Undoer(cast(Rewrites, self.grammar.rewrites))
 
     @cached_property
     def _parse(self) -> Callable[[str], Parse]:
@@ -178,7 +191,7 @@ class Inverter:
         return self._inputs[name, output]
 
     def _strangeness(self, command: str) -> int:
-        if self._familiarity is None or self.grammar.weights:
+        if self._familiarity is None or self.grammar.weights or self.grammar.rewrites:
             return 0
         parse = derive(self.grammar, self.grammar.tokenize(command))
         return self._familiarity.strangeness(of_parse(self.grammar, parse))

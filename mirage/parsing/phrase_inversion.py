@@ -41,13 +41,16 @@ class PhraseFinder:
                 texts = (spelled(book, rule, (), partial(_word, number=n)) for n in range(_KEPT))
                 self._worded.setdefault(rule.value(()), []).extend(dict.fromkeys(texts))
 
-    def phrases(self, value: str, steps: int) -> list[str]:
-        """A few, or none. Raises `OutOfSteps` if the steps run out first."""
+    def phrases(self, value: str, steps: int, *, itself: bool = True) -> list[str]:
+        """A few, or none; and the value only if `itself`. Raises `OutOfSteps` if the steps run out first."""
         self._share(ArgumentFinder(steps))
-        if texts := [text for text in self._worded.get(value, [value]) if self._gives(WHOLE, text, value)]:
+        if texts := [
+            text for text in self._worded.get(value, [value] * itself) if self._gives(WHOLE, text, value)
+        ]:
             return texts[:_KEPT]
         depths = range(_DEEPEST if self._kinds.issuperset(shape_of(value)) else 0)
-        return list(islice(filter(None, (self._phrase(WHOLE, value, depth) for depth in depths)), 1))
+        found = filter(None, (self._phrase(WHOLE, value, depth) for depth in depths))
+        return list(islice((text for text in found if itself or text != value), 1))
 
     @cached_property
     def _kinds(self) -> set[str]:

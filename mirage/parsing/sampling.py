@@ -20,6 +20,7 @@ from mirage.parsing.generation import WeightedSampler
 from mirage.parsing.phrase_sampling import sample_phrases
 from mirage.parsing.record_sampling import RecordSampler
 from mirage.parsing.reduction import Node, Parse, solved
+from mirage.parsing.rewrite_sampling import RewriteSampler
 from mirage.parsing.varying import Varier
 from mirage.values.decimals import NUMERAL
 from mirage.values.strings import SHAPES
@@ -51,6 +52,7 @@ def sample_examples(
     """`count` different (command, output) pairs, or fewer if no more are found within the bounds.
 
     Length counts a command's tokens. Depth counts nested schemas: `walk` has 0 and `walk left twice` has 2.
+    With rewrites, length counts words, and every command has the depth 1: some rule changes it.
     Commands like the grammar's examples come first, then new combinations, then whatever the rules allow.
     """
     if max_length is None:
@@ -63,7 +65,7 @@ def sample_examples(
     if not 0 <= min_depth <= deepest:
         raise SolveError(f"depths must be a range from 0 up, not {min_depth} to {deepest}")
     examples, parse, rng = dict[str, str](), parser_of(grammar), random.Random(seed)
-    varied = Varier(grammar, rng, _phrases).varied
+    varied = _varier(grammar, rng)
     for sampler in _samplers(grammar, rng, parse):
         misses = 0.0
         while len(examples) < count and misses < PATIENCE + len(examples) // 10:
@@ -77,7 +79,7 @@ def sample_examples(
             misses += REPEAT if command in examples else 1
             if not command or command in examples:
                 continue
-            if not min_length <= len(grammar.tokenize(command)) <= max_length:
+            if not (grammar.rewrites or min_length <= len(grammar.tokenize(command)) <= max_length):
                 continue
             try:
                 derivation = parse(command)
@@ -92,7 +94,7 @@ def sample_commands(grammar: RuleSet, count: int, seed: int) -> list[str]:
     """Up to `count` different commands, as like the examples as the grammar can make them. Some may have no answer."""
     longest = _usual_length(grammar)
     sampler, commands = next(_samplers(grammar, random.Random(seed), parser_of(grammar))), dict[str, None]()
-    varied = Varier(grammar, sampler.rng, _phrases).varied
+    varied = _varier(grammar, sampler.rng)
     for _ in range(4 * count):
         if command := varied(_drawn(grammar, sampler, 1, longest, MAX_COMMAND)):
             commands[command] = None
@@ -110,6 +112,11 @@ def plausible_commands(grammar: RuleSet, count: int, seed: int, max_length: int)
     drawn = (sampler.draw(max_length, max_length, MAX_COMMAND) for _ in range(count) for sampler in samplers)
     commands = (spell_out(grammar, words) for words in dict.fromkeys(drawn) if words)
     return list(filter(None, commands))[:count]
+
+
+def _varier(grammar: RuleSet, rng: random.Random) -> Callable[[str | None], str | None]:
+    """The sampler of rewrites draws its own phrases."""
+    return (lambda command: command) if grammar.rewrites else Varier(grammar, rng, _phrases).varied
 
 
 def _usual_length(grammar: RuleSet) -> int:
@@ -130,7 +137,7 @@ def _drawn(
     grammar: RuleSet, sampler: "Sampler", min_length: int, max_length: int, max_depth: int
 ) -> str | None:
     """The text of one draw, if it came to anything."""
-    if isinstance(sampler, RecordSampler):
+    if isinstance(sampler, RecordSampler | RewriteSampler):
         return sampler.command(min_length, max_length)
     return spell_out(
         grammar, sampler.draw(sampler.rng.randint(min_length, max_length), max_length, max_depth)
@@ -152,6 +159,9 @@ def _phrases(grammar: RuleSet, rng: random.Random) -> list[str]:
 
 
 def _samplers(grammar: RuleSet, rng: random.Random, parse: Callable[[str], Parse]) -> Iterator["Sampler"]:
+    if grammar.rewrites:
+        yield RewriteSampler(grammar.rewrites, rng)
+        return
     if grammar.records:
         phrases = {name: _phrases(inner, rng) for name, inner in grammar.grammars}
         yield RecordSampler(grammar, rng, parse, phrases)
@@ -193,7 +203,7 @@ def depth(derivation: Parse) -> int:
     depths: dict[Node, int] = {}
     for step in derivation.steps:
         depths[step] = 1 + max((depths.get(argument, 0) for argument in step.arguments), default=0)
-    return depths.get(derivation.root, 0)
+    return depths.get(derivation.root, int(bool(derivation.changes)))
 
 
 def spell_out(grammar: RuleSet, words: Words) -> str | None:
@@ -290,7 +300,7 @@ class CommandSampler:
         return [item for item in hole.items if isinstance(item, _Hole)]
 
 
-Sampler = RecordSampler | WeightedSampler | FamiliarSampler | CommandSampler
+Sampler = RewriteSampler | RecordSampler | WeightedSampler | FamiliarSampler | CommandSampler
 
 
 def _settle(
