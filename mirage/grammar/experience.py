@@ -31,6 +31,7 @@ class Experience:
 
     `checked` is how many held-out examples were right, and of how many. `longest` is in tokens. `words` are those
     of the examples that no rule names, and `followers[word]` those that came just after a word.
+    Of rewrites, only the `letters` and the `tags` of the examples are kept.
     """
 
     checked: tuple[int, int] | None = None
@@ -40,6 +41,8 @@ class Experience:
     slots: Counts = field(default_factory=dict)
     gaps: Counts = field(default_factory=dict)
     followers: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    letters: frozenset[str] = frozenset()
+    tags: frozenset[str] = frozenset()
 
     def with_later(self, later: "Experience") -> "Experience":
         """With what more examples showed too. They may be the same ones, so of two counts the greater holds."""
@@ -49,6 +52,8 @@ class Experience:
             self,
             longest=max(self.longest or 0, later.longest or 0) or None,
             words=self.words | later.words,
+            letters=self.letters | later.letters,
+            tags=self.tags | later.tags,
             slots=_greater(self.slots, later.slots),
             gaps=_greater(self.gaps, later.gaps),
             followers={w: self.followers.get(w, none) | later.followers.get(w, none) for w in followed},

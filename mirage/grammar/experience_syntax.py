@@ -8,7 +8,7 @@ from mirage.grammar.experience import BASE, PENALTIES, Experience
 from mirage.grammar.spelling import quote
 from mirage.grammar.weights_syntax import format_pairs, read_pairs, split_items
 
-_WORDS_IN_A_LINE = 12
+_WORDS_IN_A_LINE, _LETTERS_IN_A_LINE = 12, 40
 
 
 def format_experience(experience: Experience) -> Iterator[str]:
@@ -25,12 +25,14 @@ def format_experience(experience: Experience) -> Iterator[str]:
     for word, followers in experience.followers.items():
         yield from _listed(f"next {quote(word)} ", followers)
     yield from _listed("words", experience.words)
+    yield from _listed("letters", experience.letters, _LETTERS_IN_A_LINE)
+    yield from _listed("tags", experience.tags)
 
 
-def _listed(heading: str, words: Iterable[str]) -> Iterator[str]:
+def _listed(heading: str, words: Iterable[str], width: int = _WORDS_IN_A_LINE) -> Iterator[str]:
     ordered = sorted(words)
-    for start in range(0, len(ordered), _WORDS_IN_A_LINE):
-        yield f"  {heading} " + " ".join(map(quote, ordered[start : start + _WORDS_IN_A_LINE]))
+    for start in range(0, len(ordered), width):
+        yield f"  {heading} " + " ".join(map(quote, ordered[start : start + width]))
 
 
 class ExperienceReader:
@@ -57,6 +59,10 @@ class ExperienceReader:
                 self._settings = replace(self._settings, odds={**self._settings.odds, **_odds(pairs)})
             case ["words", *words]:
                 self._words.update(words)
+            case ["letters", *letters]:
+                self._settings = replace(self._settings, letters=self._settings.letters.union(letters))
+            case ["tags", *tags]:
+                self._settings = replace(self._settings, tags=self._settings.tags.union(tags))
             case ["next", word, *words] if words:
                 self._followers[word] = self._followers.get(word, frozenset()).union(words)
             case ["slot" | "gap" as name, place, *pairs] if len(pairs) % 2 == 0:
@@ -64,8 +70,9 @@ class ExperienceReader:
                 self._counts[name].setdefault(place, {}).update(counts)
             case _:
                 raise GrammarError(
-                    "a line here is `checked RIGHT TOTAL`, `longest TOKENS`, `odds`, `next` or `words` with a list, or "
-                    "`slot` or `gap` with a place and counts; rules belong above `from examples`"
+                    "a line here is `checked RIGHT TOTAL`, `longest TOKENS`, `odds`, `next`, `words`, "
+                    "`letters` or `tags` with a list, or `slot` or `gap` with a place and counts; "
+                    "rules belong above `from examples`"
                 )
 
 

@@ -1,14 +1,18 @@
 """Giving a grammar its experience: what its examples showed, and odds that are fitted to held-out examples."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, pairwise
 from operator import itemgetter
 
 import numpy as np
 
+from mirage.errors import SolveError
 from mirage.grammar.experience import BASE, Experience
+from mirage.grammar.rewrites import as_line, single_tags, untagged
 from mirage.grammar.tokens import Text
 from mirage.grammar.writing import count_table_lines
 from mirage.induction.data import stride
@@ -21,6 +25,7 @@ from mirage.parsing.familiarity import count_gaps, count_slots
 from mirage.parsing.ragged import Floats
 from mirage.parsing.skeletons import Skeleton
 from mirage.trust.answers import USUAL_BASE, amounts, usual_penalties
+from mirage.trust.rewrites import RewriteDoubter
 
 _SPREAD, _SHORTEST = 1000, 100  # examples whose derivations are read: from all over, and the short ones
 _MOST_WORDS = 50_000  # in those
@@ -50,6 +55,8 @@ def with_experience(result: Result, pairs: Pairs, start: Grammar | None, stop: S
 
 
 def _experience(grammar: Grammar, pairs: Pairs, stop: Stop) -> Experience:
+    if doubter := grammar.answerer.rewrites:
+        return _of_rewrites(doubter, pairs.inputs)
     by_length = sorted(range(len(pairs.inputs)), key=list(map(len, pairs.inputs)).__getitem__)
     rows = list(
         dict.fromkeys([*by_length[:_SHORTEST], *range(0, len(by_length), stride(len(by_length), _SPREAD))])
@@ -69,6 +76,18 @@ def _experience(grammar: Grammar, pairs: Pairs, stop: Stop) -> Experience:
         gaps=count_gaps(grammar, skeletons, rare) if grammar.weights else {},
         followers=_followers(grammar, pairs.inputs, rare),
     )
+
+
+def _of_rewrites(doubter: RewriteDoubter, commands: Sequence[Text]) -> Experience:
+    """The alphabet, and the tags of several commands: a rare one may be a word of somebody's own."""
+    characters, tags = set[str](), Counter[str]()
+    for command in set(map(as_line, commands)):
+        with suppress(SolveError):
+            text, some = untagged(command, doubter.rewrites.tags)
+            characters.update(text)
+            tags.update(single_tags(some))
+    common = frozenset(tag for tag, count in tags.items() if count >= PUBLIC_FROM)
+    return Experience(letters=frozenset(doubter.letters_in(" ".join(characters))), tags=common)
 
 
 def _unruled_words(grammar: Grammar, commands: Sequence[Text]) -> frozenset[str]:
@@ -96,7 +115,7 @@ def _unchecked(result: Result) -> dict[str, float]:
     This is Laplace's rule of succession, with half an example taken off for each rule.
     """
     grammar, fit = result.grammar, result.fit
-    learned = sum(not rule.fixed for rule in grammar.rules) + count_table_lines(grammar)
+    learned = sum(not rule.fixed for rule in grammar.listed_rules) + count_table_lines(grammar)
     share = (max(fit.explained - learned / 2, 0) + 1) / (fit.total + 2)
     return {BASE: min(_log_odds(min(share, _UNCHECKED_WEIGHTS if grammar.weights else 1)), USUAL_BASE)}
 

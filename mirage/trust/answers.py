@@ -14,6 +14,7 @@ from mirage.parsing.reduction import solved
 from mirage.parsing.skeletons import Skeleton, of_parse, of_record
 from mirage.trust.doubts import Doubt, Doubter
 from mirage.trust.orders import FEW
+from mirage.trust.rewrites import RewriteDoubter
 
 if TYPE_CHECKING:
     from mirage.interface import Grammar
@@ -25,6 +26,8 @@ _SAID = 3  # doubts, in one line
 _SLIGHT = 0.05  # a penalty that is not worth a word
 # Weights can fit nearly anything, so they say less of a command that is unlike the examples.
 _FOR_WEIGHTS = {"combination": 1.5, "one-example": 1.0, "length": 2.5, "new-shape": 0.5}
+# Rewrites answer any text, so a new letter, or a number that no rule took, is all that shows a gap in their rules.
+_FOR_REWRITES = {"new-word": 3.0, "skipped": 2.0}
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ def describe_doubts(answer: Answer) -> str:
 
 
 def usual_penalties(grammar: RuleSet) -> dict[str, float]:
-    return PENALTIES | (_FOR_WEIGHTS if grammar.weights else {})
+    return PENALTIES | (_FOR_WEIGHTS if grammar.weights else _FOR_REWRITES if grammar.rewrites else {})
 
 
 def amounts(doubts: Iterable[Doubt]) -> dict[str, float]:
@@ -62,6 +65,7 @@ def amounts(doubts: Iterable[Doubt]) -> dict[str, float]:
 class Answerer:
     def __init__(self, grammar: "Grammar") -> None:
         self.grammar, self.doubter = grammar, Doubter(grammar)
+        self.rewrites = grammar.rewrites and RewriteDoubter(grammar.rewrites, grammar.experience)
         self.odds = {BASE: USUAL_BASE, **usual_penalties(grammar), **self.doubter.experience.odds}
         self._lacks_evidence = _is_learned(grammar) and BASE not in self.doubter.experience.odds
 
@@ -89,6 +93,9 @@ class Answerer:
 
     def doubted(self, commands: Sequence[Text]) -> Iterator[tuple[str | None, list[Doubt]]]:
         """Each command's output, if it has one, and the doubts about it."""
+        if self.rewrites:
+            yield from map(self.rewrites.doubted, commands)
+            return
         for start in range(0, len(commands), _AT_ONCE):
             derived = list(self.derivations(commands[start : start + _AT_ONCE]))
             doubts = self.doubter.doubts(
@@ -146,7 +153,7 @@ class Answerer:
 
 
 def _is_learned(grammar: RuleSet) -> bool:
-    return bool(grammar.history) or any(rule.support is not None for rule in grammar.rules)
+    return bool(grammar.history) or any(rule.support is not None for rule in grammar.listed_rules)
 
 
 def _chance(log_odds: float) -> float:

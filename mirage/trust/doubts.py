@@ -60,11 +60,11 @@ class Doubter:
         for at, word in enumerate(skeleton.words):
             new = at not in skeleton.read and self.is_new(word)
             if new:
-                yield Doubt("new-word", f"{_quoted(word)} was never seen")
+                yield Doubt("new-word", f"{quoted(word)} was never seen")
             if at in skeleton.skipped:
                 oddness = -(self.grammar.weights or Weights()).skips.get(word.casefold(), 0) / _ODD_SKIP
                 if new or oddness > 1 or self.grammar.tokenizer.key(word) in self._meaningful:
-                    yield Doubt("skipped", f"{_quoted(word)} was skipped", max(oddness, 1))
+                    yield Doubt("skipped", f"{quoted(word)} was skipped", max(oddness, 1))
         longest, length = self.experience.longest, len(skeleton.words)
         free_text = sum(part.stop - part.start - 1 for part in skeleton.parts if part.rule is None)
         if longest and length - free_text > longest:
@@ -78,7 +78,7 @@ class Doubter:
         copied |= skeleton.read
         for at, (first, second) in enumerate(pairwise(map(self.grammar.tokenizer.key, skeleton.words))):
             if second not in followers.get(first, ()) and copied.isdisjoint((at, at + 1)):
-                yield Doubt("new-pair", f"no example has {_quoted(f'{first} {second}')}")
+                yield Doubt("new-pair", f"no example has {quoted(f'{first} {second}')}")
 
     @cached_property
     def _meaningful(self) -> set[str]:
@@ -90,7 +90,7 @@ class Doubter:
     def _slots(self, skeleton: Skeleton) -> Iterator[Doubt]:
         familiarity, whole = self.familiarity, skeleton.parts[-1]
         if whole.rule is None and self.grammar.schemas and not (self.experience.slots or self.grammar.tables):
-            yield Doubt("stranger", f"no rule applies, so {_quoted(skeleton.text(whole))} is only copied")
+            yield Doubt("stranger", f"no rule applies, so {quoted(skeleton.text(whole))} is only copied")
         for filling in familiarity.fillings(skeleton):
             if not (familiarity.has_held(filling) or self._was_read(filling, skeleton)):
                 yield self._unfamiliar(filling)
@@ -98,7 +98,7 @@ class Doubter:
             if not familiarity.is_cued(schema, slot, part.rule):
                 yield Doubt("combination", _never(schema, _named(part.rule)))
         for _, _, schema, part in familiarity.odd_sizes(skeleton):
-            yield Doubt("stranger", _never(schema, f"numbers sized as in {_quoted(skeleton.text(part))}"))
+            yield Doubt("stranger", _never(schema, f"numbers sized as in {quoted(skeleton.text(part))}"))
 
     def _was_read(self, filling: Filling, skeleton: Skeleton) -> bool:
         """Whether sub-grammars read all that a slot holds, or all in which a line is unlike the examples."""
@@ -112,15 +112,13 @@ class Doubter:
         if part.rule:
             return Doubt("combination", _never(schema, _named(part.rule)))
         if self.familiarity.is_misplaced(filling):
-            return Doubt(
-                "stranger", _never(schema, f"{_quoted(filler)}, which belongs elsewhere"), _MISPLACED
-            )
+            return Doubt("stranger", _never(schema, f"{quoted(filler)}, which belongs elsewhere"), _MISPLACED)
         if shapes := self.familiarity.shapes(place):
             is_alike = set(shape_of(filler)) - {" "} in [set(shape) - {" "} for shape in shapes]
-            like = f"text with the shape of {_quoted(filler)}"
-            text = _never(schema, like) if schema else f"no example has the shape of {_quoted(filler)}"
+            like = f"text with the shape of {quoted(filler)}"
+            text = _never(schema, like) if schema else f"no example has the shape of {quoted(filler)}"
             return Doubt("new-shape", text, 1.0 if is_alike else _OTHER_KIND)
-        return Doubt("stranger", _never(schema, f"a word without a rule, such as {_quoted(filler)}"))
+        return Doubt("stranger", _never(schema, f"a word without a rule, such as {quoted(filler)}"))
 
     def _rules(self, skeleton: Skeleton) -> Iterator[Doubt]:
         for part in skeleton.parts:
@@ -147,7 +145,7 @@ class Doubter:
             )
             for row, other in zip(rows, order.other_outputs(commands, outputs), strict=True):
                 if other is not None:
-                    found[row].append(Doubt("order", f"{unknown}; it could be {_quoted(other)}"))
+                    found[row].append(Doubt("order", f"{unknown}; it could be {quoted(other)}"))
         return found
 
     def _rivals(self, skeleton: Skeleton) -> Iterator[Doubt]:
@@ -164,5 +162,5 @@ def _named(rule: Rule | None) -> str:
     return f"`{format_pattern(rule.pattern)}`" if rule else ""
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     return repr(text[:_SHOWN] + "…" * (len(text) > _SHOWN))
