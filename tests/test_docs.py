@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -20,34 +21,46 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.S | re.M)
 
 
-def follow(page, folder):
-    """Run each `$` line in a shell; the lines under it must be in its output."""
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    steps = re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.M)[1:]
-    assert steps
-    for command, *shown in map(str.splitlines, steps):
-        done = subprocess.run(
-            command, shell=True, cwd=folder, env=environment, capture_output=True, text=True
-        )
+@pytest.fixture
+def follow(run, tmp_path, monkeypatch):
+    """Run each `$` line of a page; the lines under it must be in its output."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+
+    def output_of(command):
+        """A plain `mirage` command runs in this process, which has its kernels loaded, and any other in a shell."""
+        if re.fullmatch(r"""mirage( [\w./-]+| "[\w ]+")+""", command):
+            result = run(*shlex.split(command)[1:])
+            assert result.exit_code == 0, result.stderr
+            return result.stdout + result.stderr
+        done = subprocess.run(command, shell=True, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
-        for line in shown:
-            assert line.strip(" …") in done.stdout + done.stderr, command
+        return done.stdout + done.stderr
+
+    def follow(page):
+        steps = re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.M)[1:]
+        assert steps
+        for command, *shown in map(str.splitlines, steps):
+            output = output_of(command)
+            assert not [line for line in shown if line.strip(" …") not in output], command
+
+    return follow
 
 
-def test_the_readme(tmp_path):
-    follow("README.md", tmp_path)
-    subprocess.run([sys.executable, "-c", *blocks("README.md", "python")], check=True)
+def test_the_readme(follow):
+    follow("README.md")
+    exec(blocks("README.md", "python")[0], {})
     timers = list(mirage.read_corpus("timers"))
     assert all(
         tuple(re.split(r"  +", line)) in timers for line in blocks("README.md", "text")[0].splitlines()
     )
 
 
-def test_the_tutorial(tmp_path):
+def test_the_tutorial(follow, tmp_path):
     (tmp_path / "orders.csv").write_text(blocks("docs/tutorial.md", "csv")[0])
     (tmp_path / "people.csv").write_text(blocks("docs/tutorial.md", "csv")[1])
     (tmp_path / "pool.txt").write_text(blocks("docs/tutorial.md", "text")[0])
-    follow("docs/tutorial.md", tmp_path)
+    follow("docs/tutorial.md")
     assert "BOW" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 

@@ -100,7 +100,7 @@ def test_there_are_no_import_cycles():
     graph = {}
     for module, path in paths.items():
         package = module if path.name == "__init__.py" else module.rpartition(".")[0]
-        names = [resolve_name(name, package) for name in imports_in(ast.parse(path.read_bytes()))]
+        names = [resolve_name(name, package) for name in imported_by(path)]
         graph[module] = {name if name in paths else name.rpartition(".")[0] for name in names} & set(paths)
     assert "mirage.grammar.reading" in graph["mirage.interface"]  # inside a function
     assert "mirage.cli.solving" in graph["mirage.cli.eval"]  # relative
@@ -133,7 +133,6 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     install = [
         "install",
         "--quiet",
-        "--no-compile",
         "--no-deps",
         "--no-build-isolation",
         "--no-index",
