@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from mirage import SolveError
 from mirage.grammar.contexts import END, START, Letters, Words
+from mirage.grammar.rewrites import _with_space
 from mirage.grammar.rewrites import Change, small
 
 V3 = "mirage-grammar 3\n"
@@ -111,5 +112,6 @@ def by_words(one, text, tags):
             if start >= done and all(condition.holds(place, start, stop) for condition in rule.conditions):
                 with suppress(SolveError):
                     changes.append(Change(rule, text[start:stop], rule.phrase.value(values)))
-                    output, done = output + text[done:start] + changes[-1].new, stop
+                    low, high = (start, stop) if changes[-1].new else _with_space(text, start, stop)
+                    output, done = output + text[done:low] + changes[-1].new, high
     return output + text[done:], changes

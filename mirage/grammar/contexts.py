@@ -18,7 +18,7 @@ NAMES = {
 _REACH = 40  # characters within which a neighbouring word is looked for
 _WORD_BEFORE, _WORD_AFTER = re.compile(r"([^\W\d]+|\S)\s*$"), re.compile(r"\s*([^\W\d]+|\S)")
 
-Kind = Literal["after", "before", "last-vowel", "if"]
+Kind = Literal["after", "before", "ends", "last-vowel", "if"]
 
 
 class Condition(NamedTuple):
@@ -69,6 +69,8 @@ class Letters:
             return self.text.endswith(value, 0, start) or self.classes.endswith(value, 0, start)
         if kind == "before":
             return self.text.startswith(value, stop) or self.classes.startswith(value, stop)
+        if kind == "ends":
+            return self.text.endswith(value, 0, self.text.find(END, start))
         return value in self.tags if kind == "if" else value == self.last_vowel(start)
 
 

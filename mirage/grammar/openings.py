@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 
 from mirage.grammar.phrasebook import WHOLE, OneOf, Phrasebook, PhraseRule, folded
-from mirage.grammar.rules import Slot
+from mirage.grammar.rules import WORD, Slot
 from mirage.values.numerals import WRITTEN
 
 _NUMERAL, _NOTHING = "<Numeral>", "<Nothing>"  # among words, which are in lower case
@@ -32,6 +32,8 @@ def phrase_openings(book: Phrasebook) -> re.Pattern[str]:
 
     The second matters, since words such as `a` and `the` start a few phrases and much other text.
     """
+    if any(slot.shape == WORD for rule in book.rules for slot in rule.slots):
+        return re.compile(rf"{_APART}(?=\S)")
     openers = _Openers()
     followers, groups = openers.followers(book, WHOLE), defaultdict[frozenset[str], list[str]](list)
     for word, after in followers.items():

@@ -21,7 +21,7 @@ from itertools import islice
 from typing import NamedTuple, cast
 
 from mirage.errors import GrammarError, SolveError
-from mirage.grammar.rules import DIGITS, NUMBER, Slot
+from mirage.grammar.rules import DIGITS, NUMBER, WORD, Slot
 from mirage.grammar.tokens import UNSPACED
 from mirage.values.expressions import Span
 from mirage.values.numerals import VULGAR, WRITTEN, in_digits
@@ -29,6 +29,9 @@ from mirage.values.templates import Template, evaluate
 from mirage.values.text import Tokens, read_text, render
 
 WHOLE = ""  # the category of the rules that read a whole phrase
+WORD_RUN = re.compile(
+    r"\w(?:\S*\w)?"
+)  # what a slot for a word takes: all between two spaces, but for outer marks
 _DEEPEST = 64  # categories within one another
 _PREFIX = 3  # characters by which a category is ruled out at a glance
 _LISTED_PREFIX = 40
@@ -123,16 +126,11 @@ class Phrasebook:
 
     def matches(self, text: str) -> Iterator[tuple[int, Callable[[], list[Match]]]]:
         """Each place where a whole rule may start, with what finds the matches there: the longest first."""
-        parser = _Parser(self, text := folded(text), {})
+        parser = _Parser(self, folded(text), {}, text)
+        text = parser.text
         for start in range(len(text)) if self.rules else ():
             if self.may_start(WHOLE, text, start) and is_boundary(text, start):
                 yield start, partial(parser.whole_matches, start)
-
-    def readings(self, text: str) -> Iterator[Span]:
-        """Every phrase in a text, whatever it overlaps."""
-        parser = _Parser(self, text := folded(text), {})
-        for start in (at for at in range(len(text)) if self.may_start(WHOLE, text, at)):
-            yield from ((start, stop, value) for stop, value in parser.phrases(start).items())
 
     def is_edge(self, text: str, at: int) -> bool:
         """Whether a phrase may start or stop at a position. An entry of a list is never a part of a longer code."""
@@ -140,7 +138,7 @@ class Phrasebook:
 
     def may_start(self, category: str, text: str, at: int) -> bool:
         starts = self._starts[category]
-        return text[at : at + 1] in starts or text[at : at + 2] in starts or text[at : at + _PREFIX] in starts
+        return not starts.isdisjoint((text[at : at + 1], text[at : at + 2], text[at : at + _PREFIX], WORD))
 
     def check(self) -> None:
         """Raise a `GrammarError` if no rule reads a whole phrase, or if a category can start with itself."""
@@ -202,7 +200,9 @@ class Phrasebook:
                         own.update(folded(word)[:_PREFIX] for word in item.words)
                     else:
                         own.update(*(starts(inner, (*within, name)) for inner in item.accepts))
-                        own.update(f"-0123456789{VULGAR}" if item.shape else "")
+                        own.update(
+                            [WORD] if item.shape == WORD else f"-0123456789{VULGAR}" if item.shape else ""
+                        )
                 found[name] = own
             return found[name]
 
@@ -256,10 +256,10 @@ def listing(entries: Iterable[tuple[str, str]]) -> Phrasebook:
 
 
 class _Parser:
-    """One phrasebook on one text. `others` has the parsers of the inner books, by their names."""
+    """One phrasebook on one text, which was `typed` before it was folded. `others` has the inner books' parsers."""
 
-    def __init__(self, book: Phrasebook, text: str, others: dict[str, "_Parser"]) -> None:
-        self.book, self.text, self.others, self.depth = book, text, others, 0
+    def __init__(self, book: Phrasebook, text: str, others: dict[str, "_Parser"], typed: str = "") -> None:
+        self.book, self.text, self.others, self.depth, self.typed = book, text, others, 0, typed or text
         self._known: dict[tuple[str, int], dict[int, str]] = {}
 
     def readings(self, name: str, at: int) -> dict[int, str]:
@@ -335,7 +335,10 @@ class _Parser:
             words = map(folded, item.words)
             yield from ((at + len(word), ()) for word in words if self.text.startswith(word, at))
             return
-        if item.shape and (numeral := _NUMERALS[item.shape].match(self.text, at)):
+        if item.shape == WORD:
+            if word := WORD_RUN.match(self.typed, at):
+                yield word.end(), (word[0],)
+        elif item.shape and (numeral := _NUMERALS[item.shape].match(self.text, at)):
             yield numeral.end(), (in_digits(numeral[0]),)
         for name in sorted(item.accepts):
             yield from ((stop, (value,)) for stop, value in self.readings(name, at).items())

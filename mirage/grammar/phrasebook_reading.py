@@ -41,18 +41,21 @@ def read_phrase_rule(
     read_template: Callable[[Sequence[Token], list[str]], Template],
     left: Sequence[Token],
     right: Sequence[Token],
+    shapes: Sequence[str] = (NUMBER, DIGITS),
 ) -> PhraseRule:
-    """From its two sides. Its slots may ask for the `known` names."""
+    """From its two sides. Its slots may ask for the `known` names, and for some `shapes`."""
     with placed_at(left[0]):
         pattern = read_pattern(left)
     template = read_template(right, [item.name for item in pattern if isinstance(item, Slot)])
-    items = tuple(_items(pattern, left, known))
+    items = tuple(_items(pattern, left, known, shapes))
     if all(isinstance(item, OneOf) and item.optional for item in items):
         raise fault(left[0], "a pattern needs an item that is not optional")
     return PhraseRule(items, template)
 
 
-def _items(pattern: Pattern, tokens: Sequence[Token], known: set[str]) -> Iterator[OneOf | Slot]:
+def _items(
+    pattern: Pattern, tokens: Sequence[Token], known: set[str], shapes: Sequence[str]
+) -> Iterator[OneOf | Slot]:
     for item, token in zip(pattern, tokens, strict=True):
         if isinstance(item, str):
             if not item:
@@ -63,7 +66,7 @@ def _items(pattern: Pattern, tokens: Sequence[Token], known: set[str]) -> Iterat
             raise fault(
                 token, f"`{min(unknown)}` is no category here, and no grammar of phrases that this one uses"
             )
-        elif item.shape not in (NUMBER, DIGITS, *[""] * bool(item.accepts)):
-            raise fault(token, f"a slot of a phrase asks for a category, for `{NUMBER}` or for `{DIGITS}`")
+        elif item.shape not in (*shapes, *[""] * bool(item.accepts)):
+            raise fault(token, f"a slot of a phrase asks for a category, or for `{'` or `'.join(shapes)}`")
         else:
             yield item

@@ -184,7 +184,9 @@ class _Reader:
             cause = "a grammar of rewrites has sections `rewrite`, and besides only `use`, `tags` and tables"
             raise fault(parts["rewrite"][0][0] if parts["rewrite"] else cast(Token, self.tags), cause)
         inner = {name: one.phrases for name, one in self.grammars.items() if one.phrases}
-        read_phrase = partial(read_phrase_rule, set(inner), self.pattern, self.template)
+        read_phrase = partial(
+            read_phrase_rule, set(inner), self.pattern, self.template, shapes=(NUMBER, DIGITS, WORD)
+        )
         passes = tuple(
             read_pass(heading, lines, inner, read_phrase, self.value) for heading, *lines in parts["rewrite"]
         )

@@ -149,7 +149,7 @@ class WordPass:
 
     def rewritten(self, text: str, tags: Tags) -> tuple[str, list[Change]]:
         place, pieces, changes, done = Words(text, tags), list[str](), list[Change](), 0
-        parser = _Parser(self.book, seen := folded(text), {})
+        parser = _Parser(self.book, seen := folded(text), {}, text)
         for start in map(re.Match.start, self._openings.finditer(seen)):
             if start < done or not (self.book.may_start(WHOLE, seen, start) and is_boundary(seen, start)):
                 continue
@@ -157,8 +157,9 @@ class WordPass:
                 if _holds(rule := self.rules[number], place, start, stop):
                     with suppress(SolveError):
                         changes.append(Change(rule, text[start:stop], rule.phrase.value(values)))
-                        pieces += [text[done:start], changes[-1].new]
-                        done = stop
+                        low, high = (start, stop) if changes[-1].new else _with_space(text, start, stop)
+                        pieces += [text[done:low], changes[-1].new]
+                        done = high
                         break
         return "".join(pieces) + text[done:], changes
 
@@ -244,6 +245,13 @@ def small(text: str) -> str:
 
 def _holds(rule: LetterRule | WordRule, place: Letters | Words, start: int, stop: int) -> bool:
     return not rule.conditions or all(one.holds(place, start, stop) for one in rule.conditions)
+
+
+def _with_space(text: str, start: int, stop: int) -> tuple[int, int]:
+    """Words that are dropped take one space along: that after them if they stand alone, or else that before them."""
+    if text[stop : stop + 1] == " " and not text[start - 1 : start].strip():
+        return start, stop + 1
+    return start - (text[start - 1 : start] == " " and not text[stop : stop + 1].isalnum()), stop
 
 
 def _with_edges(text: str) -> str:

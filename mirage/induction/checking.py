@@ -51,7 +51,7 @@ def checked(grammar: Grammar, seen: Pairs, held: Pairs, options: Options, stop: 
         return []
     trial = Trial.of(grammar, seen, held)
     if options.progress:
-        options.progress(Progress(grammar.tokenizer.tokens, 0, len(grammar.rules), trial.fit))
+        options.progress(Progress(grammar.tokenizer.tokens, 0, len(grammar.listed_rules), trial.fit))
     return [trial]
 
 
@@ -75,7 +75,7 @@ def result_of(grammar: Grammar, job: Job, trials: Sequence[Trial], stop: Stop) -
             ),
         )
     ended: StopReason = stop.reason or ("no_improvement" if unexplained else "all_explained")
-    point = FrontPoint(len(grammar.rules), len(unexplained), grammar)
+    point = FrontPoint(len(grammar.listed_rules), len(unexplained), grammar)
     held_out, untried = held_out_fit(trials), len(corpus) - total
     return Result(grammar, unexplained, ended, fit, held_out, [point].copy, _trials=trials, untried=untried)
 

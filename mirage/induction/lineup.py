@@ -18,6 +18,7 @@ from mirage.induction.weights.terms import method as terms
 from mirage.induction.weights.terms.reading import is_loosely_worded
 
 _FEW = 40  # examples, from which weights can be learned well
+_HANDFUL, _SOME = 12, 0.1  # examples from which rewrites may go first; and a heat from which they run at all
 _EASY = 0.6  # a heat with which levels go ahead of records, where those would do
 _REPEATS = 8  # commands for each wording, in a strict language of flat commands
 _LONG = 16  # words and numerals, from which a command is a line to pick values from
@@ -34,7 +35,7 @@ def lineup(job: Job) -> list[Entry]:
     if start and start.weights:
         return [] if start.records else [phrases.FACTS] if start.notation else [phrases.MOVES, terms.TERMS]
     if options.method == "rewrites" or (start and start.rewrites):
-        return [] if start else [rewrites.WORDS, rewrites.LETTERS]
+        return [] if start else [*rewrites.likely(job), *rewrites.ENTRIES]
     strict, others = ([], []) if options.method == "weights" else levels.entries(job)
     if start:
         return [*strict, *others]
@@ -43,6 +44,7 @@ def lineup(job: Job) -> list[Entry]:
         entries = [*strict, *others]
     else:
         entries = [phrases.FACTS, phrases.MOVES, *_ordered(job, strict, others, loose)]
+        entries = _with_rewrites(job, entries) if options.method is None else entries
     return (
         [_wanting(entry, {one.name for one in options.use}) for entry in entries] if options.use else entries
     )
@@ -75,6 +77,13 @@ def _ordered(job: Job, strict: list[Entry], others: list[Entry], loose: list[Ent
     least = _EASY if _has_few_frames(pairs) else levels.FAIR  # many frames may come from recursion
     early = (_if_promising(entry, least) for entry in strict)
     return [*early, *flat, *loose, *strict, phrases.TERMS, *others]
+
+
+def _with_rewrites(job: Job, entries: list[Entry]) -> list[Entry]:
+    """The likely ones go first, but for a program on the whole line. The others must show some promise in a heat."""
+    likely = rewrites.likely(job) if len(job.pairs.inputs) >= _HANDFUL else []
+    first = [entry for entry in entries[2:3] if entry.name == levels.LINE] if likely else []
+    return [*first, *likely, *entries, *(_if_promising(entry, _SOME) for entry in rewrites.with_heats())]
 
 
 def _with_reading(job: Job, strict: list[Entry]) -> tuple[list[Entry], list[Entry]]:

@@ -20,6 +20,7 @@ from mirage.induction.options import Options
 from mirage.induction.privacy import withheld
 from mirage.induction.race import race
 from mirage.induction.result import Fit, Pairs, Result, held_out_fit, unexplained_by
+from mirage.induction.rewrites import method as rewrites
 from mirage.induction.runtime import interruptible, workers
 from mirage.induction.stop import Stop
 from mirage.induction.verdict import is_hopeless
@@ -64,7 +65,9 @@ def _gone_on(given: Grammar, job: Job, stop: Stop) -> Result:
     is_outweighed = not given.experience and len(job.corpus) >= _SEVERAL
     if mended and (is_outweighed or (not _is_idle(mended, lesson) and lesson.is_kept_by(mended.grammar))):
         return replace(mended, grammar=lesson.with_old_support(mended.grammar))
-    if given.records:
+    if given.rewrites:
+        extended = rewrites.extensions(lesson, job, stop)
+    elif given.records:
         extended = records.extensions(lesson, job, stop, IntegerLearner)
     elif given.weights:
         extended = chain(phrases.extensions(lesson, job, stop), terms.extensions(lesson, job, stop))

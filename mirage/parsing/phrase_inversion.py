@@ -11,7 +11,7 @@ from itertools import chain, islice, product
 
 from mirage.errors import SolveError
 from mirage.grammar.phrasebook import WHOLE, OneOf, Phrasebook, PhraseRule
-from mirage.grammar.rules import DIGITS, Slot
+from mirage.grammar.rules import DIGITS, WORD, Slot
 from mirage.parsing.arguments import ArgumentFinder, with_known
 from mirage.parsing.phrase_sampling import spelled
 from mirage.shapes import shape_of
@@ -99,6 +99,8 @@ class PhraseFinder:
                         yield spelled(self.book, rule, texts, _word)
 
     def _filling(self, slot: Slot, value: str, depth: int) -> str:
+        if slot.shape == WORD:
+            return value
         if slot.shape and (value.isdigit() if slot.shape == DIGITS else NUMERAL.fullmatch(value)):
             return value
         return next(filter(None, (self._phrase(name, value, depth) for name in sorted(slot.accepts))), "")

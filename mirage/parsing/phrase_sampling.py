@@ -6,13 +6,14 @@ from contextlib import suppress
 
 from mirage.errors import SolveError
 from mirage.grammar.phrasebook import WHOLE, OneOf, Phrasebook, PhraseRule
-from mirage.grammar.rules import Slot
+from mirage.grammar.rules import WORD, Slot
 from mirage.grammar.tokens import UNSPACED
 
 _DEEPEST = 12  # categories within one another
 _TRIES = 3  # rules for one slot, since a template may have no result
 _STEPS = 200  # rules for one phrase
 _RIVALS = 3  # phrases, of which the plainest is kept: most of a book is for rare ones
+_WORDS = ("alpha", "bravo", "echo", "stop", "india", "kilo")
 _NUMERALS = (9, 12, 59)  # the largest, in each of a few ranges
 
 Phrase = tuple[str, str]  # a text and its value
@@ -79,6 +80,8 @@ class _Draw:
     def _filling(self, book: Phrasebook, slot: Slot, depth: int) -> Phrase | None:
         if name := self.rng.choice([*sorted(slot.accepts), *[""] * bool(slot.shape)]):
             return self.phrase(book, name, depth)
+        if slot.shape == WORD:
+            return (word := self.rng.choice(_WORDS)), word
         numeral = str(self.rng.randint(1, self.rng.choice(_NUMERALS)))
         return numeral, numeral
 

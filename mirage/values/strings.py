@@ -133,6 +133,23 @@ def after(text: str, mark: str, index: str = "0") -> str:
     return text[place[1] :] if place else text
 
 
+@operator(6)
+def onset(text: str, vowels: str) -> str:
+    """What comes before the first of some letters, in either case. It cannot be empty.
+
+    >>> onset("String", "aeiou"), rime("String", "aeiou")
+    ('Str', 'ing')
+    """
+    if not (found := text.removesuffix(rime(text, vowels))):
+        raise ValueError(f"nothing stands before the first vowel of {text[:40]!r}")
+    return found
+
+
+@operator(6)
+def rime(text: str, vowels: str) -> str:
+    return next((text[at:] for at, letter in enumerate(text) if letter.lower() in vowels), "")
+
+
 @operator(6, name="from", inverse=lambda result, mark, index="0": [result])
 def starting(text: str, mark: str, index: str = "0") -> str:
     """The mark and what follows it, or nothing."""

@@ -62,7 +62,7 @@ def letter_pass(rng, pieces):
         letters = START * (rng.random() < 0.2) + "".join(rng.choices(pieces, k=rng.randint(0, 2)))
         letters += END * (rng.random() < 0.2 or not letters)
         text = "".join(rng.choices(pieces, k=rng.randint(0, 2)))
-        kinds = ["after", "before", "last-vowel", "if"]
+        kinds = ["after", "before", "ends", "last-vowel", "if"]
         return LetterRule(letters, text, conditions(rng, values, kinds), rng.choice((None, 1)))
 
     rules = tuple(rule() for _ in range(rng.randint(1, 6)))

@@ -1,6 +1,6 @@
 """Which part of an output each letter of its command stands for: expectation maximisation over monotone alignments.
 
-Each letter gives up to three symbols, and each edge of a word any affix. All examples share one table of chances, so
+Each letter gives a few symbols, and each edge of a word any affix. All examples share one table of chances, so
 their cuts agree: `-ar` is lost and `-e` added in every verb, and not `a` changed to `e` in some.
 """
 
@@ -13,13 +13,15 @@ from mirage.jit import kernel
 from mirage.parsing.ragged import Floats, Ints, ints, starts_of
 
 _ROUNDS = 6
-_LETTER, _EDGE = 3, 24  # symbols that one letter can give, and one edge
+_LETTER, _EDGE = 4, 24  # symbols that one letter can give, and one edge
 _COPIED, _LOST, _CHANGED, _LONGER = 0.5, 0.02, 0.01, 0.1  # prior chances; the last is for each further symbol
 _AFFIX = 0.3  # … and that for an edge
 _PRIOR = 1.0  # examples that the priors count for
 
 
-def aligned(texts: Sequence[str], outputs: Sequence[Sequence[str]]) -> list[list[int] | None]:
+def aligned(
+    texts: Sequence[str], outputs: Sequence[Sequence[str]], longest: int = _LETTER
+) -> list[list[int] | None]:
     """For each text, how many symbols of its output come before each of its positions; None if it has no alignment.
 
     >>> aligned([f"{START}try{END}", f"{START}ax{END}"], ["try", "axes"])
@@ -31,13 +33,13 @@ def aligned(texts: Sequence[str], outputs: Sequence[Sequence[str]]) -> list[list
         for side in (texts, outputs)
     ]
     starts = [starts_of(ints(map(len, side))) for side in (texts, outputs)]
-    stops = _aligned(sides[0], starts[0], sides[1], starts[1], len(numbers))
+    stops = _aligned(sides[0], starts[0], sides[1], starts[1], len(numbers), longest)
     rows = (stops[start:stop].tolist() for start, stop in zip(starts[0], starts[0][1:], strict=False))
     return [[0, *row] if row and row[-1] >= 0 else None for row in rows]
 
 
 @kernel
-def _aligned(letters: Ints, starts: Ints, symbols: Ints, bounds: Ints, size: int) -> Ints:
+def _aligned(letters: Ints, starts: Ints, symbols: Ints, bounds: Ints, size: int, longest: int) -> Ints:
     """For each letter, where its part of the output stops; -1 throughout an example that has no alignment."""
     chances, totals = {-1: 0.0}, np.zeros(size)
     stops = np.full(len(letters), -1, np.int64)
@@ -45,7 +47,9 @@ def _aligned(letters: Ints, starts: Ints, symbols: Ints, bounds: Ints, size: int
         counts, sums = {-1: 0.0}, np.zeros(size)
         for row in range(len(starts) - 1):
             text, output = letters[starts[row] : starts[row + 1]], symbols[bounds[row] : bounds[row + 1]]
-            keys, weights = _edges(text, output, chances, totals)
+            if not len(text):
+                continue
+            keys, weights = _edges(text, output, chances, totals, longest)
             if turn == _ROUNDS:
                 _best_path(weights, stops[starts[row] : starts[row + 1]])
                 continue
@@ -59,14 +63,16 @@ def _aligned(letters: Ints, starts: Ints, symbols: Ints, bounds: Ints, size: int
 
 
 @kernel
-def _edges(text: Ints, output: Ints, counts: dict[int, float], totals: Floats) -> tuple[Ints, Floats]:
+def _edges(
+    text: Ints, output: Ints, counts: dict[int, float], totals: Floats, longest: int
+) -> tuple[Ints, Floats]:
     """By a letter's position, a start in the output and a length: a hash of the pair, and its chance."""
     shape = (len(text), len(output) + 1, min(len(output), _EDGE) + 1)
     keys, weights = np.zeros(shape, np.int64), np.zeros(shape)
     for at, letter in enumerate(text):
         for start in range(len(output) + 1):
             key, prior = letter + 1, _COPIED if letter < 2 else _LOST
-            for length in range(min(_EDGE if letter < 2 else _LETTER, len(output) - start) + 1):
+            for length in range(min(_EDGE if letter < 2 else longest, len(output) - start) + 1):
                 if length:
                     key = key * 1_000_003 + output[start + length - 1] + 1
                     prior = _CHANGED * (_AFFIX if letter < 2 else _LONGER) ** (length - 1)
@@ -91,7 +97,7 @@ def _posteriors(weights: Floats) -> Floats:
         for start in range(ends):
             for length in range(min(lengths, ends - start)):
                 forward[at + 1, start + length] += forward[at, start] * weights[at, start, length]
-        forward[at + 1] /= forward[at + 1].sum()
+        forward[at + 1] /= max(forward[at + 1].sum(), 1e-300)
     for at in range(size - 1, -1, -1):
         for start in range(ends):
             for length in range(min(lengths, ends - start)):

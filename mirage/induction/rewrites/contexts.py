@@ -9,7 +9,7 @@ from mirage.grammar.contexts import Condition
 from mirage.induction.rewrites.sites import Feature
 from mirage.parsing.ragged import Flags, Floats, Ints
 
-_MOST_CONDITIONS, _MOST_VALUES = 4, 10
+_MOST_CONDITIONS, _MOST_VALUES = 5, 10
 _CONDITION, _NEGATED = 2.0, 1.5  # bits
 # What a loss counts for while conditions are chosen. A first one may leave much for the second to rule out.
 _LENIENCIES = (1.0, 0.25, 0.03)
@@ -38,8 +38,8 @@ class ContextFinder:
         self.bits = np.array([feature.bits for feature in self.features])
         self.is_tag = np.array([feature.kind == "if" for feature in self.features])
 
-    def best(self, gains: Floats, lone: bool) -> Context:
-        """A rule must be right twice where it asks for its neighbours. If `lone`, any other need be right only once."""
+    def best(self, gains: Floats, lone: Flags) -> Context:
+        """A rule must gain twice; or, if it asks for no neighbours, at one of the `lone` matches."""
         everywhere = Context((), np.ones(len(gains), np.bool_), 0.0, float(gains.sum()))
         found = [everywhere]
         for leniency in _LENIENCIES if gains[gains < 0].sum() < -_CONDITION else ():
@@ -53,12 +53,21 @@ class ContextFinder:
                 found.append(context := narrower)
 
         def is_shown(context: Context) -> bool:
+            gaining = context.met & (gains > 1)
             by_tags = all(condition.kind == "if" for condition in context.conditions)
-            return int((gains[context.met] > 1).sum()) >= (1 if lone and by_tags else 2)
+            return bool(gaining.sum() > 1 or (by_tags and (gaining & lone).any()))
 
         return max(
             filter(is_shown, found), key=lambda one: one.gain, default=everywhere._replace(gain=-np.inf)
         )
+
+    def of(self, conditions: Sequence[Condition]) -> Context:
+        met, bits = np.ones(len(self.table), np.bool_), 0.0
+        for kind, values, negated in conditions:
+            numbers = [n for n, one in enumerate(self.features) if one.kind == kind and one.value in values]
+            met &= np.isin(self.table, numbers).any(axis=1) != negated
+            bits += _CONDITION + _NEGATED * negated + float(self.bits[numbers].sum())
+        return Context(tuple(conditions), met, bits, 0.0)
 
     def _narrowed(self, context: Context, lenient: Floats, gains: Floats) -> Context | None:
         """With one more condition: that a feature has one of some values, or none of them."""

@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from mirage.induction.bits import LETTER, RULE
 from mirage.induction.rewrites.alignment import aligned
 from mirage.induction.rewrites.selection import chosen
 from mirage.induction.rewrites.sites import MISS, Candidate, Feature, Sites
+from mirage.induction.stop import Stop
 from mirage.parsing.ragged import ints
 from mirage.values.strings import unaccented
 
@@ -28,9 +29,13 @@ _PATTERN, _NAMED, _CLASS = (
     3.5,
     1.5,
 )  # bits: for a letter of a pattern, one of a condition, and a class or an edge
+_UNANCHORED = 25.0  # bits, where there are tags: those mostly change the ends of a word
+BOUNDARY = "+"  # between suffixes
 _LARGEST = 15_000  # letters of a command times symbols of its output
 _MOST = 4000  # candidates
 _USUAL = 0.8  # of the examples
+
+_Change = tuple[str, Sequence[str]]  # some letters, and the symbols that they become
 
 
 def blank_pass(texts: Sequence[str], outputs: Sequence[str], vowels: str) -> LetterPass:
@@ -55,27 +60,51 @@ def blank_pass(texts: Sequence[str], outputs: Sequence[str], vowels: str) -> Let
 
 
 def letter_pass(
-    blank: LetterPass, texts: Sequence[str], outputs: Sequence[str], tags: Sequence[Tags], lone: bool,
-    stopped: Callable[[], bool],
-) -> LetterPass:  # fmt: skip
+    blank: LetterPass,
+    texts: Sequence[str],
+    outputs: Sequence[str],
+    tags: Sequence[Tags],
+    stop: Stop,
+    lone: bool,
+) -> LetterPass:
     """Unless `lone`, each rule rests on two examples."""
-    sites = _sites(blank, texts, outputs, tags)
-    found = chosen(sites, list(_candidates(sites, " " * blank.spaced)), lone, stopped)
-    return replace(
-        blank,
-        rules=tuple(replace(rule, conditions=conditions, support=uses) for rule, conditions, uses in found),
-    )
-
-
-def _sites(blank: LetterPass, texts: Sequence[str], outputs: Sequence[str], tags: Sequence[Tags]) -> Sites:
     said = [small(blank.prepared(text)) for text in texts]
     written = [tuple(output.split() if blank.spaced else small(output)) for output in outputs]
     rows = [row for row in range(len(said)) if 0 < len(said[row]) * (len(written[row]) + 1) <= _LARGEST]
-    images = dict(
-        zip(rows, aligned([said[row] for row in rows], [written[row] for row in rows]), strict=True)
+    images = zip(rows, aligned([said[row] for row in rows], [written[row] for row in rows]), strict=True)
+    sites = _described(
+        Sites([(said[row], written[row], image, tags[row]) for row, image in images if image]), blank
     )
-    kept = [(said[row], written[row], image, tags[row]) for row, image in images.items() if image]
-    sites = Sites(*(zip(*kept, strict=True) if kept else [()] * 4))
+    changes = Counter(
+        (text[start:end], sites.wanted(row, start, end) or ())
+        for row, text in enumerate(sites.texts)
+        for start, end in {window for run in _changed_runs(sites, row) for window in _windows(text, *run)}
+    )
+    return replace(blank, rules=_rules(sites, changes, " " * blank.spaced, stop, lone))
+
+
+def suffix_rules(
+    blank: LetterPass, examples: Sequence[tuple[str, str, Tags]], stop: Stop
+) -> tuple[LetterRule, ...]:
+    """Those that add to texts which end in a boundary. Each example is a text, what is added to it, and its tags."""
+    rows, changes = [], Counter[_Change]()
+    for text, suffix, tags in examples:
+        said, output = small(blank.prepared(text)), tuple(small(text + suffix))
+        image = [0, *accumulate(letter not in NAMES for letter in said[:-1]), len(output)]
+        rows.append((said, output, image, tags))
+        changes[BOUNDARY + END, tuple(BOUNDARY + small(suffix))] += 1
+    return _rules(_described(Sites(rows), blank), changes, "", stop, True)
+
+
+def _rules(
+    sites: Sites, changes: Counter[_Change], joiner: str, stop: Stop, lone: bool
+) -> tuple[LetterRule, ...]:
+    found = chosen(sites, list(_candidates(sites, changes, joiner)), stop, lone).rules
+    return tuple(replace(rule, conditions=conditions, support=uses) for rule, conditions, uses in found)
+
+
+def _described(sites: Sites, blank: LetterPass) -> Sites:
+    """With their changes marked, and what stands beside each position."""
     for row, text in enumerate(sites.texts):
         place, offset = Letters(text, blank.vowels, frozenset()), sites.offsets[row]
         sites.worth[offset : offset + len(text)] = MISS
@@ -88,7 +117,9 @@ def _sites(blank: LetterPass, texts: Sequence[str], outputs: Sequence[str], tags
                 sites.mark_change(row, low, high)
         for at in range(len(text) + 1):
             vowel = [Feature("last-vowel", "", found, _NAMED) for found in [place.last_vowel(at)] if found]
-            sites.describe(sites.left[offset + at], [*_beside("after", place, at), *vowel])
+            sites.describe(
+                sites.left[offset + at], [*_beside("after", place, at), *vowel, *_endings(text, at)]
+            )
             sites.describe(sites.right[offset + at], _beside("before", place, at))
     return sites
 
@@ -123,12 +154,13 @@ def _beside(kind: Kind, place: Letters, at: int) -> Iterator[Feature]:
                 )
 
 
-def _candidates(sites: Sites, joiner: str) -> Iterator[Candidate[LetterRule]]:
-    counts = Counter(
-        (text[start:stop], sites.wanted(row, start, stop) or ())
-        for row, text in enumerate(sites.texts)
-        for start, stop in {window for run in _changed_runs(sites, row) for window in _windows(text, *run)}
-    )
+def _endings(text: str, at: int) -> Iterator[Feature]:
+    """At a word's start, its last letters: an ending may call for a prefix."""
+    word = text[at + 1 : text.find(END, at)] if text.startswith(START, at) else ""
+    return (Feature("ends", str(size), word[-size:], _NAMED * size) for size in (1, 2) if len(word) > size)
+
+
+def _candidates(sites: Sites, counts: Counter[_Change], joiner: str) -> Iterator[Candidate[LetterRule]]:
     changes = defaultdict[str, list[Sequence[str]]](list)
     for letters, symbols in sorted(counts, key=lambda change: (-counts[change], len(change[0]), change))[
         :_MOST
@@ -143,6 +175,9 @@ def _candidates(sites: Sites, joiner: str) -> Iterator[Candidate[LetterRule]]:
         as_it_is = tuple(letter for letter in letters if letter not in NAMES)
         for symbols in dict.fromkeys([*results, *[as_it_is] * (as_it_is in wanted)]):
             bits = RULE + sum(_CLASS if one in NAMES else _PATTERN for one in letters) + LETTER * len(symbols)
+            bits += _UNANCHORED * (
+                sites.has_tags and not {START, END} & {*letters} and BOUNDARY not in letters
+            )
             is_right = np.array([one == symbols for one in wanted], np.bool_)
             yield Candidate(
                 LetterRule(letters, joiner.join(symbols)), bits, starts, starts + len(letters), is_right
@@ -157,7 +192,7 @@ def _windows(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
         range(max(start - _AROUND, first, 0), start + 1),
         range(stop, max(min(stop + _AROUND, last), stop) + 1),
     )
-    yield from ((low, high) for low in lows for high in highs if high - low <= _LONGEST)
+    yield from ((low, high) for low in lows for high in (*highs, last) if 0 < high - low <= _LONGEST)
     yield from [(first, last)] * (0 <= first < last and " " not in text[first:last])
 
 

@@ -1,177 +1,135 @@
 """The entries of the race for rewrites."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from statistics import median
 
 from mirage.corpus import as_text
-from mirage.errors import SolveError
-from mirage.grammar.contexts import END, START, Condition
-from mirage.grammar.rewrites import (
-    LetterPass,
-    LetterRule,
-    Rewrites,
-    TagPlace,
-    Tags,
-    WordPass,
-    small,
-    untagged,
-)
-from mirage.grammar.rewrites_syntax import format_change
+from mirage.grammar.rewrites import LetterPass, Rewrites, WordPass, WordRule
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Tokenizer
 from mirage.induction.checking import checked, is_settled, result_of
 from mirage.induction.entries import Entry, Finish, Job
-from mirage.induction.result import Pairs
-from mirage.induction.rewrites.letters import blank_pass, letter_pass, vowels_among
-from mirage.induction.rewrites.words import word_pass
+from mirage.induction.lessons import Lesson
+from mirage.induction.result import Pairs, Trial
+from mirage.induction.rewrites.differences import difference
+from mirage.induction.rewrites.examples import Examples, Pass, tag_place
+from mirage.induction.rewrites.passes import by_each_word, by_letters, by_suffixes, by_words
+from mirage.induction.rewrites.patterns import Tiler
 from mirage.induction.stop import Stop
-from mirage.induction.synthesis.library import Library, rules_of
-from mirage.induction.synthesis.programs import Synthesiser
+from mirage.induction.synthesis.library import rules_of
 from mirage.interface import Grammar
+from mirage.values.templates import outline
 
 _MOST = 3000  # examples that are learned from
-_PASSES = 3  # for letters
-_BUDGET = 20_000  # calls of operators, for the templates of one pattern
-_TAGGED = 0.9  # of the commands
+_HEAT, _GLANCED = 40, 60  # examples
+_LONGEST = 2000  # characters in an example that is learned from
+_KEPT, _USUAL = 0.3, 0.8  # of a command, which stays in running text; and of the examples
+_OPEN = 0.25  # different words for each word, where words are not from a short list
 _MARKUP = '<>"'  # which untouched text could close or forge
 
-
-class Examples(NamedTuple):
-    """The texts are as the passes so far leave them."""
-
-    texts: Sequence[str]
-    outputs: Sequence[str]
-    tags: Sequence[Tags]
-
-    def after(self, one: LetterPass | WordPass) -> "Examples":
-        return self._replace(
-            texts=[one.rewritten(*pair)[0] for pair in zip(self.texts, self.tags, strict=True)]
-        )
-
-    @property
-    def right(self) -> int:
-        return sum(map(str.__eq__, self.texts, self.outputs))
+Learner = Callable[[Examples, Tiler, Stop], Sequence[Pass]]
 
 
-def _run(by_words: bool, job: Job, stop: Stop) -> Finish | None:
-    (seen, held), options = job.split, job.options
-    if options.tokens not in ("auto", "line") or not all(isinstance(command, str) for command in seen.inputs):
+def _run(learner: Learner, job: Job, stop: Stop) -> Finish | None:
+    (seen, held), tiler = job.split, Tiler(job.library)
+    if not _takes(job) or not (grammar := _learned(learner, seen, tiler, stop)):
         return None
-    if not (grammar := learned(seen, by_words, job.library, stop)):
-        return None
-    trials = checked(grammar, seen, held, options, stop)
+    trials = checked(grammar, seen, held, job.options, stop)
     if trials and trials[0].fit.explained and not job.standing.is_out_of_reach(trials):
-        again = learned(Pairs(job.pairs.inputs, job.pairs.outputs), by_words, job.library, stop)
+        again = _learned(learner, Pairs(job.pairs.inputs, job.pairs.outputs), tiler, stop)
         grammar = again if again and not stop() else grammar
     result = result_of(grammar, job, trials, stop)
     return Finish(result, is_settled(result))
 
 
-WORDS, LETTERS = Entry("words", partial(_run, True)), Entry("letters", partial(_run, False))
+def _heat(learner: Learner, job: Job, stop: Stop) -> float:
+    """The share of some examples that it gets right, having learned from as many others."""
+    size = min(_HEAT, len(job.pairs.inputs) // 2)
+    seen, held = (
+        Pairs(job.pairs.inputs[at : at + size], job.pairs.outputs[at : at + size]) for at in (0, size)
+    )
+    grammar = size and _takes(job) and _learned(learner, seen, Tiler(job.library), stop)
+    return Trial.of(grammar, seen, held).fit.share if grammar else 0.0
 
 
-def learned(
-    pairs: Pairs, by_words: bool, library: Library, stop: Stop, start: RuleSet | None = None
+def _takes(job: Job) -> bool:
+    return job.options.tokens in ("auto", "line") and all(isinstance(one, str) for one in job.pairs.inputs)
+
+
+_LEARNERS = {"words": by_words, "each word": by_each_word, "letters": by_letters, "suffixes": by_suffixes}
+WORDS, EACH_WORD, LETTERS, SUFFIXES = ENTRIES = [
+    Entry(name, partial(_run, one)) for name, one in _LEARNERS.items()
+]
+
+
+def with_heats() -> list[Entry]:
+    """For a corpus that does not look like rewrites, so that little is spent on it."""
+    return [entry._replace(heat=partial(_heat, _LEARNERS[entry.name])) for entry in ENTRIES]
+
+
+def likely(job: Job) -> list[Entry]:
+    """Those that a glance speaks for: the commands have tags; or much of them stays; or each word gives one word."""
+    commands, outputs = (
+        list(map(as_text, side[:_GLANCED])) for side in (job.glanced.inputs, job.glanced.outputs)
+    )
+    pairs = [(a, b) for a, b in zip(commands, outputs, strict=True) if a.strip() and len(a + b) <= _LONGEST]
+    if not (pairs and _takes(job)):
+        return []
+    if tag_place(commands, outputs):
+        return [LETTERS, SUFFIXES]
+
+    def is_usual(test: Callable[[list[str], list[str]], bool]) -> bool:
+        return sum(test(a.split(), b.split()) for a, b in pairs) >= _USUAL * len(pairs)
+
+    if (
+        is_usual(lambda a, b: a[:1] == b[:1] or a[-1:] == b[-1:])
+        and median(difference(*p).kept for p in pairs) >= _KEPT
+    ):
+        return [WORDS, LETTERS]
+    words = [word for command in commands for word in command.split()]
+    if len(set(words)) < max(_OPEN * len(words), _HEAT / 2):
+        return []
+    is_paired, is_numeric = is_usual(lambda a, b: len(a) == len(b)), any(map(str.isdigit, "".join(outputs)))
+    is_spelled = not is_numeric and (is_paired or is_usual(lambda a, b: len(a) == 1 or len(b) == 1))
+    return [EACH_WORD] * (is_paired and len(words) > len(commands)) + [LETTERS] * is_spelled
+
+
+def extensions(lesson: Lesson, job: Job, stop: Stop) -> Iterator[Grammar]:
+    """The grammar with further passes, which turn its answers into the wanted ones."""
+    corpus, tiler = lesson.with_rehearsal, Tiler(job.library)
+    for learner in (by_words, by_letters):
+        if grammar := _learned(learner, Pairs(corpus.inputs, corpus.outputs), tiler, stop, lesson.grammar):
+            yield grammar
+
+
+def _learned(
+    learner: Learner, pairs: Pairs, tiler: Tiler, stop: Stop, start: RuleSet | None = None
 ) -> Grammar | None:
     """With `start`, its passes come first. None if no rule pays, or if the rules would put markup around a command."""
-    commands, outputs = (list(map(as_text, side[:_MOST])) for side in pairs)
+    short = [
+        (a, b) for a, b in (map(as_text, pair) for pair in zip(*pairs, strict=True)) if len(a + b) <= _LONGEST
+    ]
+    commands, outputs = [a for a, _ in short[:_MOST]], [b for _, b in short[:_MOST]]
     given = (start and start.rewrites) or Rewrites((), tag_place(commands, outputs))
-    examples = _examples(commands, outputs, given)
-    if by_words:
-        passes: list[LetterPass | WordPass] = [
-            word_pass(*examples, Synthesiser(1, stop, _BUDGET, library), lone=True)
-        ]
-    else:
-        passes = [*_letter_passes(examples, library, stop)]
-    passes = [one for one in passes if one.rules or (isinstance(one, LetterPass) and one.first)]
-    written = "".join(
-        format_change(rule).partition(" -> ")[2] for one in passes for rule in one.rules if not by_words
-    )
-    written += "".join(
-        part
-        for one in passes
-        if isinstance(one, WordPass)
-        for r in one.rules
-        for part in r.phrase.template
-        if isinstance(part, str)
-    )
-    if not passes or any(mark in written for mark in _MARKUP):
+    found = learner(Examples.of(commands, outputs, given), tiler, stop) if short else ()
+    passes = [one for one in found if one.rules or (isinstance(one, LetterPass) and one.first)]
+    if not passes or any(mark in text for text in _written(passes) for mark in _MARKUP):
         return None
-    rules = RuleSet(
-        copy_through=True,
-        tokenizer=Tokenizer("line"),
-        rewrites=replace(given, passes=(*given.passes, *passes)),
-    )
-    known = {name: rules_of(one) for name, one in library.readers.items()} | dict(
+    rewrites = replace(given, passes=(*given.passes, *passes))
+    books = (named for one in passes if isinstance(one, WordPass) for named in one.inner.items())
+    known = {
+        name: RuleSet(copy_through=True, tokenizer=Tokenizer("line"), phrases=book) for name, book in books
+    }
+    known |= {name: rules_of(one) for name, one in tiler.library.readers.items()} | dict(
         start.grammars if start else ()
     )
-    return Grammar.of(rules.holding(known))
-
-
-def _examples(commands: Sequence[str], outputs: Sequence[str], given: Rewrites) -> Examples:
-    rows = list[tuple[str, str, Tags]]()
-    for command, output in zip(commands, outputs, strict=True):
-        try:
-            LetterPass(()).prepared(command + output)
-            rows.append((given(command), output, untagged(command, given.tags)[1]))
-        except SolveError:
-            continue
-    return Examples(*(zip(*rows, strict=True) if rows else [()] * 3))
-
-
-def tag_place(commands: Sequence[str], outputs: Sequence[str]) -> TagPlace:
-    """Where the commands have a word that is made of parts which recur, and that the outputs lack."""
-    places: tuple[TagPlace, ...] = ("last", "first")
-    for place in places:
-        pairs = [
-            (untagged(a, place), b) for a, b in zip(commands, outputs, strict=True) if len(a.split()) > 1
-        ]
-        counts = Counter(tag for (_, tags), _ in pairs for tag in tags)
-        tagged = sum(
-            bool(tags)
-            and max(map(counts.__getitem__, tags)) > 2
-            and tags.isdisjoint(output.split())
-            and small(text[:1]) in small(output)
-            for (text, tags), output in pairs
-        )
-        if tagged >= _TAGGED * len(commands):
-            return place
-    return ""
-
-
-def _letter_passes(examples: Examples, library: Library, stop: Stop) -> list[LetterPass]:
-    """Each mends what those before it leave. Where there are tags, the words that are still wrong are listed."""
-    blank = blank_pass(
-        examples.texts, examples.outputs, vowels_among([*examples.texts, *examples.outputs], library.vowels)
+    return Grammar.of(
+        RuleSet(copy_through=True, tokenizer=Tokenizer("line"), rewrites=rewrites).holding(known)
     )
-    passes, state = [letter_pass(blank, *examples, True, stop)], examples
-    for _ in range(_PASSES - 1):
-        state = state.after(passes[-1])
-        if blank.spaced or not 0 < state.right < len(state.texts) or stop():
-            break
-        later = letter_pass(LetterPass((), blank.vowels), *state, False, stop)
-        if state.after(later).right <= state.right + len(later.rules):
-            break
-        passes.append(later)
-    return _with_irregular(passes, examples) if any(examples.tags) else passes
 
 
-def _with_irregular(passes: list[LetterPass], examples: Examples) -> list[LetterPass]:
-    state = examples
-    for one in passes:
-        state = state.after(one)
-    words = {
-        (text, max(tags, key=len)): output
-        for text, result, output, tags in zip(examples.texts, *state, strict=True)
-        if result != output and tags and " " not in text
-    }
-    if 2 * len(words) > len(examples.texts):
-        return passes
-    listed = (
-        LetterRule(START + small(text) + END, small(output), (Condition("if", (tag,)),), 1)
-        for (text, tag), output in sorted(words.items())
-    )
-    return [replace(passes[0], rules=(*passes[0].rules, *listed)), *passes[1:]]
+def _written(passes: Sequence[Pass]) -> Iterator[str]:
+    for rule in (rule for one in passes for rule in one.rules):
+        yield outline(rule.phrase.template) if isinstance(rule, WordRule) else rule.text

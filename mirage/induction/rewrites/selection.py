@@ -3,16 +3,18 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import Generic, NamedTuple
 
 import numpy as np
 
-from mirage.grammar.contexts import Condition
+from mirage.grammar.contexts import Condition, Kind
 from mirage.induction.rewrites.contexts import Context, ContextFinder
 from mirage.induction.rewrites.sites import Candidate, R, Sites
-from mirage.parsing.ragged import Floats
+from mirage.parsing.ragged import Flags, Floats
 
 _ROUNDS = 8  # over all candidates: an exception pays only once its general rule is there
+_SETTLED, _MOSTLY = 0.92, 0.7  # shares of the examples that are right
 _IDLE = 0.3  # bits for a match that changes nothing, by whether it is right: so rules claim what they explain
 
 
@@ -24,6 +26,7 @@ class Chosen(NamedTuple, Generic[R]):
 
 class _Taken(NamedTuple, Generic[R]):
     candidate: Candidate[R]
+    finder: ContextFinder
     context: Context
 
     @property
@@ -31,32 +34,58 @@ class _Taken(NamedTuple, Generic[R]):
         return self.candidate.bits + self.context.bits
 
 
+class Choice(NamedTuple, Generic[R]):
+    """Rules in their order of priority, an exception before its general rule; and the positions that they get right."""
+
+    rules: list[Chosen[R]]
+    is_right: Flags
+
+
 def chosen(
-    sites: Sites, candidates: Sequence[Candidate[R]], lone: bool, stopped: Callable[[], bool]
-) -> list[Chosen[R]]:
-    """In their order of priority, an exception before its general rule. Unless `lone`, each rests on two examples."""
-    selection, finders = _Selection[R](sites), dict[int, ContextFinder]()
+    sites: Sites, candidates: Sequence[Candidate[R]], stopped: Callable[[], bool], lone: bool = True
+) -> Choice[R]:
+    """Each rule rests on two examples. With `lone`, others follow, unless what is left may all be wrong labels."""
+    selection = _Selection[R](sites)
+
+    @cache
+    def finder(number: int) -> ContextFinder:
+        return ContextFinder(
+            sites.features_of(candidates[number].starts, candidates[number].stops), sites.features
+        )
+
+    _grow(selection, candidates, finder, stopped, False)
+    if lone and selection.right_rows < _SETTLED * len(sites.texts):
+        _grow(selection, candidates, finder, stopped, True)
+    if selection.right_rows >= _MOSTLY * len(sites.texts):
+        selection.relax()
+    return Choice(selection.in_order(), selection.is_right)
+
+
+def _grow(
+    selection: "_Selection[R]", candidates: Sequence[Candidate[R]], finder: Callable[[int], ContextFinder],
+    stopped: Callable[[], bool], lone: bool,
+) -> None:  # fmt: skip
+    """A candidate's gain mostly falls as rules are added, so one that is still the best when it is checked is taken."""
     for _ in range(_ROUNDS):
-        count = len(selection.taken)
-        waiting = [(-selection.bound(candidate), number) for number, candidate in enumerate(candidates)]
-        heapq.heapify(waiting := [one for one in waiting if one[0] < 0])
+        before = set(selection.taken)
+        bounds = ((-selection.bound(one, lone), number) for number, one in enumerate(candidates))
+        waiting = sorted(one for one in bounds if one[0] < 0)
         while waiting and not stopped():
             number = heapq.heappop(waiting)[1]
-            if selection.bound(candidate := candidates[number]) <= 0:
+            if selection.bound(candidate := candidates[number], lone) <= 0:
                 continue
-            if number not in finders:
-                finders[number] = ContextFinder(
-                    sites.features_of(candidate.starts, candidate.stops), sites.features
-                )
-            context = finders[number].best(selection.gains(candidate), lone)
+            context = finder(number).best(
+                selection.gains(candidate), selection.may_be_alone(candidate) & lone
+            )
             if (gain := context.gain - candidate.bits) <= 0:
                 continue
-            if (waiting and gain < -waiting[0][0]) or selection.add(_Taken(candidate, context)):
+            if (waiting and gain < -waiting[0][0]) or selection.add(
+                _Taken(candidate, finder(number), context)
+            ):
                 heapq.heappush(waiting, (-gain, number))
-        if len(selection.taken) == count or stopped():
+        if before == set(selection.taken) or stopped():
             break
         selection.prune()
-    return selection.in_order()
 
 
 class _Selection(Generic[R]):
@@ -73,8 +102,9 @@ class _Selection(Generic[R]):
 
     def _sum_up(self) -> None:
         worth = self.sites.worth
-        self._had, self._lacked = (
-            np.concatenate([[0], np.cumsum(worth * flags)]) for flags in (self.is_right, ~self.is_right)
+        self._had, self._lacked, self._untouched = (
+            np.concatenate([[0], np.cumsum(worth * flags)])
+            for flags in (self.is_right, ~self.is_right, ~self.is_right & (self.firsts < 0))
         )
 
     def gains(self, candidate: Candidate[R]) -> Floats:
@@ -86,9 +116,35 @@ class _Selection(Generic[R]):
         )
         return np.asarray(np.where(candidate.is_right, won + _IDLE * (won > 0), -lost - _IDLE) * applies)
 
-    def bound(self, candidate: Candidate[R]) -> float:
+    def bound(self, candidate: Candidate[R], lone: bool) -> float:
+        """The most that it could save in any context."""
         gains = self.gains(candidate)
-        return float(gains[gains > 0].sum()) - candidate.bits
+        return float(gains[gains > 0].sum()) - candidate.bits if (gains > 1).sum() > (not lone) else 0.0
+
+    def may_be_alone(self, candidate: Candidate[R]) -> Flags:
+        """The matches that would put all of their example right: by its tags, or where no other rule has a say.
+
+        Elsewhere one example that differs from a general rule is likelier to have a wrong label.
+        """
+        sites, starts, stops = self.sites, candidate.starts, candidate.stops
+        rows = sites.rows[starts]
+        outside = (
+            self._lacked[sites.offsets[rows + 1]]
+            - self._lacked[stops]
+            + self._lacked[starts]
+            - self._lacked[sites.offsets[rows]]
+        )
+        return np.asarray(
+            (outside < 1) & (sites.has_tags | (self._untouched[stops] > self._untouched[starts]))
+        )
+
+    @property
+    def right_rows(self) -> int:
+        return (
+            int(np.logical_and.reduceat(self.is_right, self.sites.offsets[:-1]).sum())
+            if self.sites.texts
+            else 0
+        )
 
     def add(self, taken: _Taken[R]) -> bool:
         """Whether it saves bits once its matches act on each other. If not, it is left out."""
@@ -105,10 +161,44 @@ class _Selection(Generic[R]):
                 self._insert(number, taken)
         self._sum_up()
 
+    def relax(self) -> None:
+        """Drop each exception to a condition, and each rule, that saves fewer examples than it is worth.
+
+        Those mostly stand for irregular words, which are wrong anyway.
+        """
+        for number in list(self.taken):
+            for value in [
+                (one, value)
+                for one in self.taken[number].context.conditions
+                if one.negated
+                for value in one.values
+            ]:
+                taken = self.taken[number]
+                conditions = _without(taken.context.conditions, value[0].kind, value[1])
+                self._replace(number, taken._replace(context=taken.finder.of(conditions)), 1)
+            self._replace(number, None, 0)
+
+    def _replace(self, number: int, other: _Taken[R] | None, loss: int) -> None:
+        """Unless more than so many examples would be lost."""
+        taken, right = self.taken[number], self.right_rows
+        self._remove(number)
+        if other:
+            self._insert(number, other)
+        if self.right_rows < right - loss:
+            if other:
+                self._remove(number)
+            self._insert(number, taken)
+
     def in_order(self) -> list[Chosen[R]]:
         uses = Counter(self.owners[(self.owners >= 0) & self.is_right].tolist())
         latest = sorted(self.taken.items(), reverse=True)
-        return [Chosen(one.candidate.rule, one.context.conditions, uses[number]) for number, one in latest]
+        return [Chosen(one.candidate.rule, self._conditions(number), uses[number]) for number, one in latest]
+
+    def _conditions(self, number: int) -> tuple[Condition, ...]:
+        """A rule that one example shows is only for that example's tags."""
+        rows, conditions = self.sites.rows[self.owners == number], self.taken[number].context.conditions
+        tags = self.sites.whole_tags[rows[0]] if len(rows) == 1 else ""
+        return (Condition("if", (tags,)),) if tags else conditions
 
     def _insert(self, number: int, taken: _Taken[R]) -> float:
         self.taken[number], candidate, met = taken, taken.candidate, taken.context.met
@@ -137,3 +227,14 @@ class _Selection(Generic[R]):
                     self.is_right[span], self.firsts[span], self.lasts[span] = is_right, start, done
                     self.owners[start] = -number
         return float(sites.worth @ self.is_right) - before
+
+
+def _without(conditions: Iterable[Condition], kind: Kind, value: str) -> list[Condition]:
+    """Less one value of a negated condition."""
+    fewer = (
+        one._replace(values=tuple(v for v in one.values if v != value))
+        if one.negated and one.kind == kind
+        else one
+        for one in conditions
+    )
+    return [one for one in fewer if one.values]

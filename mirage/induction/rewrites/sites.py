@@ -1,5 +1,6 @@
 """A corpus as the learner of rewrites sees it, for words and letters alike: all its commands end to end."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
@@ -36,16 +37,16 @@ class Candidate(NamedTuple, Generic[R]):
 
 
 class Sites:
-    """`images` has for each position of a command that of its output; -1 where a change runs across it.
+    """Each example is a text, its output, its image and its tags. The image has for each position of the text that
+    in the output, or -1 where a change runs across it.
 
     `worth` has the bits that are lost if a letter or character is wrong, and `stays` whether it is right as it is.
     """
 
-    def __init__(
-        self, texts: Sequence[str], outputs: Sequence[Sequence[str]], images: Sequence[Sequence[int]],
-        tags: Sequence[frozenset[str]],
-    ) -> None:  # fmt: skip
-        self.texts, self.outputs, self.images = texts, outputs, images
+    def __init__(self, examples: Sequence[tuple[str, Sequence[str], Sequence[int], frozenset[str]]]) -> None:
+        self.texts = texts = [text for text, _, _, _ in examples]
+        self.outputs, self.images = [one[1] for one in examples], [one[2] for one in examples]
+        tags = [one[3] for one in examples]
         self.offsets = starts_of(ints(len(text) + 1 for text in texts))
         self.rows = np.repeat(np.arange(len(texts)), np.diff(self.offsets))
         self.worth: Floats = np.zeros(len(self.rows))
@@ -56,11 +57,12 @@ class Sites:
         )  # 0 pads the tables
         self.left, self.right = (np.zeros((len(self.rows), _WIDTH), np.int64) for _ in range(2))
         self.tags = np.zeros((len(texts), max(map(len, tags), default=0)), np.int64)
-        for row, some in enumerate(tags):
-            whole = max(some, key=len, default="")
+        self.whole_tags, self.has_tags = list(map(whole_tag, tags)), any(tags)
+        families = _families([some - {whole} for some, whole in zip(tags, self.whole_tags, strict=True)])
+        for row, (some, whole) in enumerate(zip(tags, self.whole_tags, strict=True)):
             found = (
-                Feature("if", "", tag, _ALL_TAGS) if tag == whole else Feature("if", tag, tag, _TAG)
-                for tag in sorted(some)
+                Feature("if", "", t, _ALL_TAGS) if t == whole else Feature("if", families[t], t, _TAG)
+                for t in sorted(some)
             )
             self.describe(self.tags[row], found)
 
@@ -88,3 +90,23 @@ class Sites:
     def features_of(self, starts: Ints, stops: Ints) -> Ints:
         """A row for each of some matches."""
         return np.hstack([self.left[starts], self.right[stops], self.tags[self.rows[starts]]])
+
+
+def whole_tag(tags: frozenset[str]) -> str:
+    """The one that all the others are parts of, if there is one."""
+    return next((whole for whole in tags if all(tag in whole for tag in tags)), "")
+
+
+def _families(tags: Sequence[frozenset[str]]) -> dict[str, str]:
+    """For each tag, the commonest of a group of which no example has two, as no noun has two cases."""
+    counts, together = Counter(tag for some in tags for tag in sorted(some)), defaultdict[str, set[str]](set)
+    for some in set(tags):
+        for tag in some:
+            together[tag] |= some
+    groups = list[list[str]]()
+    for tag, _ in counts.most_common():
+        if group := next((group for group in groups if together[tag].isdisjoint(group)), None):
+            group.append(tag)
+        else:
+            groups.append([tag])
+    return {tag: group[0] for group in groups for tag in group}

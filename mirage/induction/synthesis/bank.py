@@ -99,6 +99,11 @@ class Bank:
                 self._calculate(numbers)
             self._repeat(numbers)
             self._convert(numbers)
+            self._cut_at_vowels()
+        self.write_out()
+
+    def write_out(self) -> None:
+        """Try the writers on what there is so far, and the changes of form."""
         self._look_up()
         for _ in range(2):
             self._write()
@@ -197,6 +202,19 @@ class Bank:
             for number in filter(None, (*numbers[:_NUMBERS], *pairs, *_cheapest(spans, _NUMBERS))):
                 self.calls += _CONVERSION
                 for piece in rounded_fits(number, self.outputs, self.library.ratios):
+                    self._add(piece)
+
+    def _cut_at_vowels(self) -> None:
+        """Where each output has all the letters of a word, but not the word."""
+        for whole in self._wholes[:1]:
+            pairs = zip(map(str.casefold, whole.texts), self._folded, strict=True)
+            is_moved = all(
+                word.isalpha() and {*word} <= {*output} and word not in output for word, output in pairs
+            )
+            for (rank, vowels), name in product(
+                enumerate(self.library.vowels if is_moved else ()), ("onset", "rime")
+            ):
+                if piece := applied(name, whole, vowels, bits=_SCHEMA + TIE * rank):
                     self._add(piece)
 
     def _look_up(self) -> None:

@@ -102,10 +102,12 @@ class Library:
         return 2 * sum(map(is_read, texts)) > len(texts)
 
     @property
-    def vowels(self) -> str:
-        """The letters that are vowels in some language."""
+    def vowels(self) -> Sequence[str]:
+        """Those of each language, the fewest first."""
         names = (name for name in schema_paths() if name.endswith("/vowel") and self.inputs)
-        return "".join(sorted({letter for name in names for letter in _vocabulary(name, False)}))
+        return sorted(
+            {"".join(sorted(_vocabulary(name, False))) for name in names}, key=lambda some: (len(some), some)
+        )
 
     @property
     def ratios(self) -> Sequence[Fraction]:
@@ -142,6 +144,8 @@ def spans_in(text: str, reader: Subgrammar) -> list[Span]:
 def may_take(function: Subgrammar, text: str) -> bool:
     """At a glance: a writer of the library is either a list, or for numbers."""
     rules = rules_of(function)
+    if rules.source.endswith("/year_name"):
+        return len(text) == 4 and text.isdigit()
     if not rules.source or not rules.output or rules.phrases:
         return True
     return text in rules.output.values or bool(rules.output.cases and NUMERAL.fullmatch(text))
@@ -225,8 +229,17 @@ def _shown(name: str, words: dict[str, int]) -> list[str]:
 def _readers_in(language: str, texts: Sequence[str]) -> dict[str, Subgrammar]:
     words, found = _words_in(texts), {}
     for name in (name for kind in READERS if (name := f"{language}/{kind}") in schema_paths()):
-        rows = list(dict.fromkeys(words[word] for word in _shown(name, words)))
-        if any(spans_in(texts[row], _called(name)) for row in rows[:_TRIED]):
+        is_year = name.endswith(
+            "/year"
+        )  # it has the words of numbers, and is of use only where it reads more
+        rows = list(
+            dict.fromkeys(words[word] for word in _shown(f"{language}/number" if is_year else name, words))
+        )
+        spans = ((texts[row], {*spans_in(texts[row], _called(name))}) for row in rows[:_TRIED])
+        if any(
+            some - {*spans_in(text, _called(f"{language}/number"))} if is_year else some
+            for text, some in spans
+        ):
             found[_called(name).name] = _called(name)
     return found
 

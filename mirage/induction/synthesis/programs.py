@@ -56,7 +56,8 @@ class Program(NamedTuple):
 
 
 class Synthesiser:
-    """`depth` is how many operators on text may be nested, beside those that only change its form.
+    """`depth` is how many operators on text may be nested, beside those that only change its form. With
+    none, there is no arithmetic either.
 
     It gives up once it has made `budget` calls of operators since the last template that explained many cases.
     """
@@ -65,16 +66,13 @@ class Synthesiser:
         self, depth: int, stopped: Callable[[], bool], budget: float = math.inf, library: Library = NO_LIBRARY
     ) -> None:
         self.library = library
-        self.depth, self.is_stopped, self.budget, self._limit = depth, stopped, budget, budget
+        self.depth, self._stopped, self.budget, self._limit = depth, stopped, budget, budget
+        self._refusals = _REFUSALS if depth else 3 * _REFUSALS  # a shallow search is soon over
         self.calls = 0  # of operators, as a measure of the work done
         self._solved: dict[tuple[Example, ...], Program | None] = {}
 
-    def afresh(self) -> "Synthesiser":
-        """The same, with all of its budget."""
-        return Synthesiser(self.depth, self.is_stopped, self.budget, self.library)
-
     def stopped(self) -> bool:
-        return self.calls > self._limit or self.is_stopped()
+        return self.calls > self._limit or self._stopped()
 
     def cover(self, cases: Sequence[Example], patience: int) -> dict[Template, list[int]]:
         """Templates, and the cases that each explains. It gives up after `patience` that explain just one."""
@@ -95,7 +93,7 @@ class Synthesiser:
         seeds = left[:_SEEDS] if self.cheapest([cases[n] for n in left[:_SEEDS]]) else left[:1]
         best: tuple[Template, list[int]] = (), []
         refused: list[int] = []
-        while len(seeds) <= _MOST_SEEDS and len(refused) <= _REFUSALS and not self.stopped():
+        while len(seeds) <= _MOST_SEEDS and len(refused) <= self._refusals and not self.stopped():
             if program := self.cheapest([cases[n] for n in seeds]):
                 explained = explained_by(template := program.template, cases)
                 self.calls += 4 * len(cases)
@@ -123,7 +121,10 @@ class Synthesiser:
         def count_state() -> None:
             bank.calls += _STATE
 
-        path, dated = None, []
+        path, dated = None, list[Route]()
+        if not self.depth:
+            bank.write_out()
+            path = shortest_path(bank.cases, bank.cheapest_shown, count_state)
         for depth in range(self.depth):
             if path is None or path.cost > _SIMPLE:
                 bank.deepen()

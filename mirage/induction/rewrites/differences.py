@@ -1,0 +1,74 @@
+"""Where a text and its output differ, word by word."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import accumulate
+from typing import NamedTuple
+
+from mirage.grammar.tokens import NAMED
+
+TOKENS = re.compile(rf"\s+|{NAMED['runs']}")
+_COMPARED = re.compile(
+    rf"\d+(?:[.,:]\d+)+|{TOKENS.pattern}"
+)  # or a decimal point might be taken for a full stop
+_MOST_CHANGES, _BETWEEN = 3, 2  # in one window; and the words that may stand between two of them
+
+Span = tuple[int, int]
+
+
+class Difference(NamedTuple):
+    """`image` has for each position of the text that in the output, or -1 within one of the `changes`."""
+
+    image: list[int]
+    changes: list[Span]
+
+    @property
+    def kept(self) -> float:
+        """The share of the text that stays."""
+        return 1 - sum(stop - start for start, stop in self.changes) / max(len(self.image) - 1, 1)
+
+
+def difference(text: str, output: str) -> Difference:
+    """Spaces alone do not part two changes. What is put in goes with the word before it, or else with the first.
+
+    >>> difference("pay five euros now", "pay €5 now").changes
+    [(4, 14)]
+    """
+    ours, theirs = _COMPARED.findall(text), _COMPARED.findall(output)
+    here, there = ([0, *accumulate(map(len, tokens))] for tokens in (ours, theirs))
+    image, changes, done = [-1] * (len(text) + 1), list[Span](), (0, 0)
+    for a, b, size in SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks():
+        if size and not "".join(ours[a : a + size]).strip() and 0 < a < len(ours) - size:
+            continue
+        image[here[a] : here[a + size] + 1] = range(there[b], there[b + size] + 1)
+        start, stop = here[done[0]], here[a]
+        if (
+            a > done[0] and b == done[1] and (lost := text[start:stop].strip())
+        ):  # a lost word takes its space along
+            start = text.index(lost, start)
+            image[start] = image[stop := start + len(lost)] = there[b]
+        elif a == done[0] and b > done[1]:
+            is_spaced = a > 1 and ours[a - 1].isspace() and ours[a - 1] == theirs[b - 1]
+            start = here[next((at for at in range(a - 1, -1, -1) if ours[at].strip()), 0)]
+            stop = here[a - 1 if is_spaced else a or min(1, len(ours))]
+            image[start + 1 : stop] = [-1] * (stop - start - 1)
+            image[stop] = there[b - 1] if is_spaced else image[stop]
+        if start < stop:
+            changes = [*(one for one in changes if one[1] <= start), (start, stop)]
+        done = a + size, b + size
+    image[0] = 0
+    return Difference(image, [(a, b) for a, b in changes if a < b and min(image[a], image[b]) >= 0])
+
+
+def windows(text: str, changes: Sequence[Span]) -> Iterator[tuple[Span, range]]:
+    """Some changes that lie close together, by their numbers: alone, and with the token before them or after them."""
+    tokens = [found.span() for found in _COMPARED.finditer(text) if found[0].strip()]
+    for first, (start, _) in enumerate(changes):
+        for last, (low, stop) in enumerate(changes[first : first + _MOST_CHANGES], first):
+            if last > first and len(text[changes[last - 1][1] : low].split()) > _BETWEEN:
+                break
+            starts = [start, *[a for a, _ in tokens if a < start][-1:]]
+            stops = [stop, *[b for _, b in tokens if b > stop][:1]]
+            spans = ((a, b) for a in starts for b in stops if text[a:b] == text[a:b].strip())
+            yield from ((span, range(first, last + 1)) for span in spans)

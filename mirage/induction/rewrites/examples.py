@@ -1,0 +1,58 @@
+"""The examples as each pass leaves them, and their tags."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from mirage.errors import SolveError
+from mirage.grammar.rewrites import LetterPass, Rewrites, TagPlace, Tags, WordPass, small, untagged
+
+_TAGGED = 0.9  # of the commands
+
+Pass = LetterPass | WordPass
+
+
+class Examples(NamedTuple):
+    texts: Sequence[str]
+    outputs: Sequence[str]
+    tags: Sequence[Tags]
+
+    @staticmethod
+    def of(commands: Iterable[str], outputs: Iterable[str], given: Rewrites) -> "Examples":
+        """Those that can be rewritten, as the given rules leave them."""
+        rows = list[tuple[str, str, Tags]]()
+        for command, output in zip(commands, outputs, strict=True):
+            with suppress(SolveError):
+                LetterPass(()).prepared(command + output)
+                rows.append((given(command), output, untagged(command, given.tags)[1]))
+        return Examples([row[0] for row in rows], [row[1] for row in rows], [row[2] for row in rows])
+
+    def after(self, *passes: Pass) -> "Examples":
+        texts = self.texts
+        for one in passes:
+            texts = [one.rewritten(text, tags)[0] for text, tags in zip(texts, self.tags, strict=True)]
+        return self._replace(texts=texts)
+
+    @property
+    def right(self) -> int:
+        return sum(map(str.__eq__, self.texts, self.outputs))
+
+
+def tag_place(commands: Sequence[str], outputs: Sequence[str]) -> TagPlace:
+    """Where the commands have a word that is made of parts which recur, and that the outputs lack."""
+    places: tuple[TagPlace, ...] = ("last", "first")
+    for place in places:
+        pairs = [
+            (untagged(a, place), b) for a, b in zip(commands, outputs, strict=True) if len(a.split()) > 1
+        ]
+        counts = Counter(tag for (_, tags), _ in pairs for tag in tags)
+        tagged = sum(
+            max(map(counts.__getitem__, tags), default=0) > 2
+            and tags.isdisjoint(output.split())
+            and small(text[:1]) in small(output)
+            for (text, tags), output in pairs
+        )
+        if tagged >= _TAGGED * len(commands):
+            return place
+    return ""

@@ -1,0 +1,90 @@
+"""The ways to put passes together. In each, a pass mends what those before it leave."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from mirage.grammar.contexts import END, START, Condition
+from mirage.grammar.rewrites import LetterPass, LetterRule, small
+from mirage.induction.rewrites.each_word import each_word_pass
+from mirage.induction.rewrites.examples import Examples, Pass
+from mirage.induction.rewrites.letters import BOUNDARY, blank_pass, letter_pass, vowels_among
+from mirage.induction.rewrites.patterns import Tiler
+from mirage.induction.rewrites.sites import whole_tag
+from mirage.induction.rewrites.suffixes import stacked
+from mirage.induction.rewrites.words import word_pass
+from mirage.induction.stop import Stop
+
+_LATER = 2  # passes for letters after the first
+_MENDED, _SETTLED = 0.04, 0.92  # of the examples: what such a pass must mend after words; and what needs none
+
+
+def by_words(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:
+    first = word_pass(*examples, tiler, stop)
+    state, count = examples.after(first), len(examples.texts)
+    if not first.rules or state.right >= _SETTLED * count:
+        return [first]
+    return [first, *_mending(state, _vowels(state, tiler), stop, 1, _MENDED * count)]
+
+
+def by_each_word(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:
+    """What stands between the words is left to a pass for letters."""
+    first = each_word_pass(examples.texts, examples.outputs, tiler.library, stop)
+    return (
+        [first, *_mending(examples.after(first), "", stop, 1, _MENDED * len(examples.texts))]
+        if first.rules
+        else []
+    )
+
+
+def by_letters(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:
+    blank = blank_pass(examples.texts, examples.outputs, _vowels(examples, tiler))
+    first = letter_pass(blank, *examples, stop, lone=True)
+    later = [] if blank.spaced else _mending(examples.after(first), blank.vowels, stop, _LATER)
+    return _with_irregular([first, *later], examples)
+
+
+def by_suffixes(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:
+    """The pass that joins the suffixes learns from what the others write."""
+    if not any(examples.tags) or any(BOUNDARY in text for text in (*examples.texts, *examples.outputs)):
+        return []
+    blank = LetterPass((), _vowels(examples, tiler))
+    passes = list(stacked(examples, blank, stop))
+    if not (passes := [one for one in passes if one.rules]):
+        return []
+    joining = letter_pass(blank, *examples.after(*passes), stop, lone=False)
+    if not any(rule.letters == BOUNDARY and not rule.conditions for rule in joining.rules):
+        joining = replace(joining, rules=(*joining.rules, LetterRule(BOUNDARY, "")))
+    passes += [joining, *_mending(examples.after(*passes, joining), blank.vowels, stop, 1)]
+    return _with_irregular(passes, examples)
+
+
+def _vowels(examples: Examples, tiler: Tiler) -> str:
+    return vowels_among([*examples.texts, *examples.outputs], "".join(tiler.library.vowels))
+
+
+def _mending(state: Examples, vowels: str, stop: Stop, most: int, least: float = 0) -> Iterator[LetterPass]:
+    """Passes for letters, for as long as each puts more examples right than it has rules, and than `least`."""
+    for _ in range(most):
+        if state.right == len(state.texts) or stop():
+            return
+        later = letter_pass(LetterPass((), vowels), *state, stop, lone=False)
+        before, state = state.right, state.after(later)
+        if state.right - before <= max(len(later.rules), least):
+            return
+        yield later
+
+
+def _with_irregular(passes: list[LetterPass], examples: Examples) -> list[LetterPass]:
+    """Where there are tags, the last pass puts right each word that is still wrong, unless most are."""
+    wrong = {
+        (whole_tag(tags), result): output
+        for result, output, tags in zip(*examples.after(*passes), strict=True)
+        if result != output and tags and len(result.split()) == 1
+    }
+    if not wrong or 2 * len(wrong) > len(examples.texts):
+        return passes
+    listed = (
+        LetterRule(START + small(result) + END, small(output), (Condition("if", (tag,)),), 1)
+        for (tag, result), output in sorted(wrong.items())
+    )
+    return [*passes, LetterPass(tuple(listed))]
