@@ -22,6 +22,7 @@ import targets_language
 import targets_library
 import targets_mixtures
 import targets_records
+import targets_rewrites
 import targets_sequences
 import targets_trust
 from common import SCAN_SIMPLE
@@ -40,6 +41,8 @@ PARTS = {
     "quantities": (targets_library.quantities, None),
     "tables": (targets_library.tables, None),
     "overhead": (targets_library.overhead, None),
+    "rewrites": (targets_rewrites.rewrites, None),
+    "spoken": (targets_rewrites.spoken, None),
     "mixtures": (targets_mixtures.mixtures, None),
     "recovery": (targets_mixtures.recovery, None),
     "going-on": (targets_going_on.going_on, None),

@@ -148,6 +148,24 @@ def timers() -> list[Pair]:
     return sorted(pairs.items(), key=_length)
 
 
+def prices() -> list[Pair]:
+    """Sentences with spoken amounts, and the same as they are written: a seeded sample of 80, the shortest first.
+
+    We paid fifty euros at the counter.  ->  We paid €50 at the counter.
+    """
+    random = Random(0)
+    starts = ("We paid", "The two of us saved", "One of them lent me", "It costs", "She asked for")
+    ends = ("", " at the counter", " for three nights", " in one go", " before tax")
+    pairs: dict[str, str] = {}
+    while len(pairs) < 80:
+        (name, sign), whole = random.choice([("euros", "€"), ("dollars", "$")]), random.randint(2, 999)
+        cents = random.choice([0, 0, random.randint(2, 9), random.randint(10, 99)])
+        said = f"{number_name(whole)} {name}" + f" and {number_name(cents)} cents" * bool(cents)
+        start, end = random.choice(starts), random.choice(ends)
+        pairs[f"{start} {said}{end}."] = f"{start} {sign}{whole}" + f".{cents:02}" * bool(cents) + f"{end}."
+    return sorted(pairs.items(), key=_length)
+
+
 def number_name(number: int) -> str:
     """In English, below a million."""
     if number < 20:
@@ -167,6 +185,7 @@ CORPORA: dict[str, Callable[[], list[Pair]]] = {
     "puzzle": puzzle,
     "home": home,
     "timers": timers,
+    "prices": prices,
 }
 
 if __name__ == "__main__":

@@ -31,14 +31,14 @@ _NESTED = 0.25  # the chance that a call's result is the argument of another
 
 
 def drawn_operators() -> list[Operator]:
-    """All but those for dates, notations and ranges, which seldom have a result on random text; and `unaccented`,
-    which would never change it.
+    """All but those for dates, notations and ranges, which seldom have a result on random text; and those for
+    accents and vowels, which it lacks.
     """
     picky = (dates.__name__, numerals.__name__)
     return [
         one
         for one in OPERATORS.values()
-        if one.function.__module__ not in picky and one.name not in ("within", "unaccented")
+        if one.function.__module__ not in picky and one.name not in ("within", "unaccented", "onset", "rime")
     ]
 
 

@@ -12,8 +12,10 @@ def check_corpus(corpus: Corpus, *, ignore_case: bool = False) -> list[str]:
     """Warn of one input with two outputs and, unless case is ignored, of words that differ only in case."""
     warnings = _conflicts(corpus, ignore_case)
     if not ignore_case:
-        warnings += _case_variants(corpus, corpus.inputs, "input")
-        warnings += _case_variants(corpus, corpus.outputs, "output")
+        said, written = map(_case_variants, (corpus.inputs, corpus.outputs))
+        # Words that both sides have in both forms are running text, which is copied as it is.
+        warnings += _of_variants(corpus, corpus.inputs, "input", [one for one in said if one not in written])
+        warnings += _of_variants(corpus, corpus.outputs, "output", [one for one in written if one not in said])
     return warnings
 
 
@@ -46,11 +48,14 @@ def _key(side: Side, ignore_case: bool) -> str:
     return text.casefold() if ignore_case else text
 
 
-def _case_variants(corpus: Corpus, sides: Sequence[Side], role: str) -> list[str]:
+def _case_variants(sides: Sequence[Side]) -> list[list[str]]:
     spellings: dict[str, list[str]] = {}
     for word in sorted(_words_if_mixed_case(sides)):
         spellings.setdefault(word.casefold(), []).append(word)
-    groups = [words for words in spellings.values() if len(words) > 1]
+    return [words for words in spellings.values() if len(words) > 1]
+
+
+def _of_variants(corpus: Corpus, sides: Sequence[Side], role: str, groups: Sequence[list[str]]) -> list[str]:
     if not groups:
         return []
     listed = "; ".join(

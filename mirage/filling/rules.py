@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import mirage
@@ -37,7 +38,13 @@ class Rules:
         """
         if not self.rivals:
             return self
-        grammars = [self.grammar, *(replace(self.grammar, tables=rival.tables) for rival in self.rivals)]
+        safe = partial(
+            replace,
+            experience=self.grammar.experience,
+            quoting=self.grammar.quoting,
+            only_json=self.grammar.only_json,
+        )
+        grammars = [self.grammar, *map(safe, self.rivals)]
         answered = [
             {row for row, one in enumerate(g.solve_many(inputs)) if one is not None} for g in grammars
         ]

@@ -29,6 +29,7 @@ from mirage.interface import Grammar
 
 LARGE = 3000  # examples, from which the held-out ones are worth a second training only if they have news
 _FEW, _FEW_BESIDE_SCHEMAS = 40, 12  # examples
+_SERVED = 5  # examples for each rewrite rule, with which as few will do
 _NEARLY, _RARE, _SLACK = 0.93, 0.01, 0.02  # of the examples; a few may be wrong labels
 _PART, _AT_ONCE = 1000, 50  # examples that one worker checks; and between its looks at the clock
 
@@ -37,7 +38,9 @@ def is_settled(result: Result) -> bool:
     """Whether weights explain nearly all examples, and about as many new ones; or with no check, by general rules."""
     held, fit = result.held_out, result.fit
     if held is None:
-        fewest = _FEW_BESIDE_SCHEMAS if result.grammar.all_grammars else _FEW
+        rewrites = result.grammar.rewrites
+        is_small = result.grammar.all_grammars or (rewrites and _SERVED * len(rewrites.rules) <= fit.total)
+        fewest = _FEW_BESIDE_SCHEMAS if is_small else _FEW
         return fit.share >= _NEARLY and fit.total >= fewest and result.lone_rules <= _SLACK * fit.total + 1
     expected = (1 - fit.share) * held.total  # wrong labels
     return (

@@ -80,10 +80,22 @@ def _ordered(job: Job, strict: list[Entry], others: list[Entry], loose: list[Ent
 
 
 def _with_rewrites(job: Job, entries: list[Entry]) -> list[Entry]:
-    """The likely ones go first, but for a program on the whole line. The others must show some promise in a heat."""
-    likely = rewrites.likely(job) if len(job.pairs.inputs) >= _HANDFUL else []
+    """The likely ones go first, and the others must show some promise in a heat.
+
+    A program on the whole line is more general than rules for letters, so it goes before those, unless there are tags.
+    """
+    if len(job.pairs.inputs) < _HANDFUL:
+        return [*entries, *rewrites.likely(job)]
+    likely = rewrites.likely(job)
     first = [entry for entry in entries[2:3] if entry.name == levels.LINE] if likely else []
-    return [*first, *likely, *entries, *(_if_promising(entry, _SOME) for entry in rewrites.with_heats())]
+    surest = [entry for entry in likely if entry is rewrites.EACH_WORD or rewrites.SUFFIXES in likely]
+    return [
+        *surest,
+        *first,
+        *likely,
+        *entries,
+        *(_if_promising(entry, _SOME) for entry in rewrites.with_heats()),
+    ]
 
 
 def _with_reading(job: Job, strict: list[Entry]) -> tuple[list[Entry], list[Entry]]:

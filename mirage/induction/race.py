@@ -36,7 +36,7 @@ def race(job: Job, entries: Sequence[Entry], stop: Stop) -> Result | None:
     leader: tuple[Entry, Finish] | None = None
     heat = cache(lambda entry: _heat_of(entry, job, stop))
     for number, entry in enumerate(entries):
-        if any(entry.name == other.name for other, _ in finishes):
+        if entry in entries[:number] or any(entry.name == other.name for other, _ in finishes):
             continue
         if leader and stop():
             break

@@ -32,6 +32,10 @@ def is_hopeless(result: "Result") -> bool:
 
 def _is_a_list(result: "Result") -> bool:
     """Whether the grammar is little more than a list of its examples: schemas with slots serve few of them."""
+    if rewrites := result.grammar.rewrites:
+        return result.lone_rules > max(
+            _LIST, sum(n for rule in rewrites.rules if (n := rule.support or 0) > 1)
+        )
     rules, uses = result.grammar.rules, sum(s.support or 0 for s in result.grammar.schemas if s.slots)
     if (output := result.grammar.output) and not rules:
         return len(output.entries) >= max(_LIST, _POOR * result.fit.total)

@@ -272,7 +272,7 @@ def test_bundled_names_yield_to_the_users_files(saved, tmp_path, monkeypatch):
     assert len(read_corpus("puzzle")) == 14
     saved("puzzle", TSV)
     assert list(read_corpus("puzzle")) == PAIRS
-    with pytest.raises(CorpusError, match=r"no such bundled corpus.*home, puzzle, scan, timers"):
+    with pytest.raises(CorpusError, match=r"no such bundled corpus.*home, prices, puzzle, scan, timers"):
         read_corpus("scna")
 
 

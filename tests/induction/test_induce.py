@@ -21,7 +21,7 @@ def rules_of(result):
     return set(map(str, result.grammar.rules))
 
 
-@pytest.mark.parametrize("name", ["scan", "puzzle", "home", "timers"])
+@pytest.mark.parametrize("name", ["scan", "puzzle", "home", "timers", "prices"])
 def test_bundled_grammars_are_what_induce_gives(name):
     result = mirage.induce(mirage.read_corpus(name))
     assert (result.unexplained, result.stop_reason) == ([], "all_explained")

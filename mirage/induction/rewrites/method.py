@@ -91,7 +91,8 @@ def likely(job: Job) -> list[Entry]:
     words = [word for command in commands for word in command.split()]
     if len(set(words)) < max(_OPEN * len(words), _HEAT / 2):
         return []
-    is_paired, is_numeric = is_usual(lambda a, b: len(a) == len(b)), any(map(str.isdigit, "".join(outputs)))
+    is_paired = is_usual(lambda a, b: len(a) == len(b))
+    is_numeric = not is_usual(lambda a, b: {*filter(str.isdigit, "".join(b))} <= {*"".join(a)})
     is_spelled = not is_numeric and (is_paired or is_usual(lambda a, b: len(a) == 1 or len(b) == 1))
     return [EACH_WORD] * (is_paired and len(words) > len(commands)) + [LETTERS] * is_spelled
 

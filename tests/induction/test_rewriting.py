@@ -1,0 +1,123 @@
+"""Learning rewrites, from corpora that are made here."""
+
+import random
+
+import pytest
+
+import mirage
+from mirage.bundled.corpora import number_name
+from mirage.grammar.rewrites_syntax import format_rewrite
+
+ONSETS, VOWELS = ["b", "d", "k", "l", "m", "s", "t", "br", "st", "pl"], "aeiou"
+
+
+def words(count, seed=0, vowels=VOWELS):
+    draw = random.Random(seed)
+    made = (
+        "".join(draw.choice(ONSETS) + draw.choice(vowels) for _ in "12") + draw.choice("lmn")
+        for _ in range(9 * count)
+    )
+    return list(dict.fromkeys(made))[:count]
+
+
+def rules_of(result):
+    return [format_rewrite(rule) for rule in result.grammar.rewrites.rules]
+
+
+def test_running_text_with_wrong_labels_gets_the_rules_that_a_person_would_write():
+    pairs = list(mirage.read_corpus("prices"))
+    noisy = [(text, pairs[-n][1] if n % 25 == 3 else output) for n, (text, output) in enumerate(pairs)]
+    result = mirage.induce(noisy)
+    assert result.method == "rewrites"
+    assert set(rules_of(result)) == set(map(format_rewrite, mirage.Grammar.load("prices").rewrites.rules))
+    assert (
+        result.grammar.solve("  one of them\tgot nine euros and five cents.") == "  one of them\tgot €9.05."
+    )
+
+
+def test_a_rule_with_a_fixed_numeral_overrules_a_longer_one():
+    draw, pairs = random.Random(0), []
+    for _ in range(45):
+        hour, minute, mark = draw.randint(1, 12), draw.choice([0, draw.randint(10, 20)]), draw.choice(":.")
+        said = f"{number_name(hour)} hours {number_name(minute)}".removesuffix(" zero")
+        start = draw.choice(["We left after", "It took", "Allow"])
+        pairs.append((f"{start} {hour}{mark}{minute:02} hours, or so.", f"{start} {said}, or so."))
+    grammar = mirage.induce(pairs, method="rewrites").grammar
+    assert grammar.solve("Add 14:00 hours to 15.30 hours.") == "Add fourteen hours to fifteen hours thirty."
+
+
+def test_a_dropped_word_takes_its_space_along():
+    draw, pairs = random.Random(0), []
+    for at in range(30):
+        kept = words(5, at)
+        said = [*kept[: at % 6], draw.choice(["um", "uh"]), *kept[at % 6 :]]
+        pairs.append((" ".join(said), " ".join(kept)))
+    assert mirage.induce(pairs).grammar.solve("um the umpire uh left um") == "the umpire left"
+
+
+def test_inflection_has_general_rules_and_lists_irregular_words():
+    def past(word):
+        return word[:-1] + "ied" if word[-1] == "y" and word[-2] not in VOWELS else word + "ed"
+
+    stems = [word + ending for word, ending in zip(words(60), ["", "y", "ay"] * 20, strict=True)]
+    pairs = [(f"{stem} V;PST", past(stem)) for stem in stems] + [
+        (f"{stem} V;NFIN", stem) for stem in stems[:20]
+    ]
+    result = mirage.induce([*pairs, ("go V;PST", "went")])
+    asked = ["marry V;PST", "delay V;PST", "marry V;NFIN", "go V;PST", "mask V;PST"]
+    assert result.grammar.solve_many(asked) == ["married", "delayed", "marry", "went", "masked"]
+    assert len(rules_of(result)) <= 4
+
+
+def test_suffixes_stack_in_combinations_that_no_example_has():
+    slots = [
+        {"SG": "", "PL": "lAr"},
+        {"X": "", "MY": "Am", "OUR": "AmAz"},
+        {"NOM": "", "IN": "dA", "FROM": "tAn"},
+    ]
+    draw, pairs = random.Random(0), []
+    for stem in words(160, vowels="ae"):
+        tags = [draw.choice(list(slot)) for slot in slots]
+        ending = "".join(slot[tag] for slot, tag in zip(slots, tags, strict=True)).replace("A", stem[-2])
+        pairs += [(f"{stem} N;{';'.join(tags)}", stem + ending)] * (tags != ["PL", "OUR", "FROM"])
+    grammar = mirage.induce(pairs, method="rewrites").grammar
+    assert grammar.solve_many(["ev N;PL;OUR;FROM", "at N;PL;OUR;FROM"]) == ["evleremezten", "atlaramaztan"]
+
+
+def test_each_word_gets_one_template():
+    some = [*words(70), *(word[word.index("a") :] for word in words(60, 1) if "a" in word)]
+    random.Random(0).shuffle(some)
+
+    def moved(word):
+        at = min(word.index(vowel) for vowel in VOWELS if vowel in word)
+        return f"{word[at:]}{word[:at] or 'w'}ay"
+
+    pairs = [(f"{a} {b}", f"{moved(a)} {moved(b)}") for a, b in zip(some[::2], some[1::2], strict=False)]
+    assert mirage.induce(pairs).grammar.solve("three, oxen shrink") == "eethray, oxenway inkshray"
+
+
+def test_a_code_is_the_sum_of_its_parts():
+    values = {
+        f"{letter}{sign}{octave}": 12 * octave + step + shift
+        for letter, step in zip("CDEFG", (12, 14, 16, 17, 19), strict=True)
+        for sign, shift in (("", 0), ("#", 1), ("b", -1))
+        for octave in range(2, 6)
+    }
+    draw = random.Random(0)
+    tunes = [draw.sample(sorted(values.keys() - {"F#4"}), draw.randint(2, 4)) for _ in range(40)]
+    grammar = mirage.induce(
+        [(" ".join(tune), ", ".join(str(values[note]) for note in tune)) for tune in tunes]
+    ).grammar
+    assert grammar.solve("F#4 Db8") == "66, 109"
+
+
+def test_a_grammar_of_rewrites_is_taught_more():
+    news = [(f"It weighs {number_name(n)} kilos now.", f"It weighs {n} kg now.") for n in (3, 41, 250)]
+    grammar = mirage.induce(news, start=mirage.Grammar.load("prices")).grammar
+    assert grammar.solve("Take seven kilos for two euros.") == "Take 7 kg for €2."
+
+
+@pytest.mark.parametrize("marks", [("<b>", "</b>"), ('"', '"')])
+def test_no_rule_puts_markup_around_untouched_text(marks):
+    pairs = [(f"{a} [{b}] {c}", f"{a} {b.join(marks)} {c}") for a, b, c in (words(3, n) for n in range(15))]
+    assert not mirage.induce(pairs, method="rewrites").grammar.rewrites
