@@ -191,7 +191,7 @@ def experienced(grammar, example, held):
             "dim Kitchen to 5",
             "Kitchen",
             "dim living room to seventy",
-            "dim kitchen to 5 please",
+            "please dim Kitchen to 5",
         ),
         ("calls in a line program", "5 May 2021", "<9 Aa 9>", "17 sept. 1999", "5\tMay 2021"),
     ],

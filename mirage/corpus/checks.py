@@ -15,7 +15,9 @@ def check_corpus(corpus: Corpus, *, ignore_case: bool = False) -> list[str]:
         said, written = map(_case_variants, (corpus.inputs, corpus.outputs))
         # Words that both sides have in both forms are running text, which is copied as it is.
         warnings += _of_variants(corpus, corpus.inputs, "input", [one for one in said if one not in written])
-        warnings += _of_variants(corpus, corpus.outputs, "output", [one for one in written if one not in said])
+        warnings += _of_variants(
+            corpus, corpus.outputs, "output", [one for one in written if one not in said]
+        )
     return warnings
 
 

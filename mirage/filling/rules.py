@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import mirage
@@ -32,19 +31,13 @@ class Rules:
         return Rules(result.grammar, result.rivals, doubt, any(text == given for text, given in examples))
 
     def for_rows(self, inputs: Sequence[str]) -> "Rules":
-        """The rows decide between rules that fit the examples: `25/03/2024` shows that the day comes first.
+        """The rows decide between programs that fit the examples: `25/03/2024` shows that the day comes first.
 
         The one that answers most of them is taken, and a rival stays only if about as many rows speak for it.
         """
-        if not self.rivals:
+        if not (self.rivals and self.grammar.output):
             return self
-        safe = partial(
-            replace,
-            experience=self.grammar.experience,
-            quoting=self.grammar.quoting,
-            only_json=self.grammar.only_json,
-        )
-        grammars = [self.grammar, *map(safe, self.rivals)]
+        grammars = [self.grammar, *(replace(self.grammar, tables=rival.tables) for rival in self.rivals)]
         answered = [
             {row for row, one in enumerate(g.solve_many(inputs)) if one is not None} for g in grammars
         ]

@@ -107,6 +107,8 @@ def _score_of(finish: Finish, job: Job) -> float:
     result = finish.result
     if result.held_out:
         score = result.held_out.share
+    elif result.grammar.output and result.fit.total <= _HANDFUL and result.fit.share < _GOOD:
+        score = 0.0  # some program fits most of so few by chance
     else:
         explained = result.fit.explained - _UNCHECKED * result.lone_rules
         score = explained / result.fit.total * (result.verdict != "memorised")

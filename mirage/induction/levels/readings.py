@@ -78,8 +78,10 @@ def readings(job: Job) -> list[Reading]:
         pairs = textual[0].pairs
         enough = None if only_moves_words(pairs) else EXACT  # schemas read better
         line = replace(textual[0], tokenizer=Tokenizer("line"), enough=enough)
-        if _is_known(pairs, job.library):
+        if _is_dated(pairs, job.library):
             return [replace(line, enough=EXACT), *found]
+        if _is_known(pairs, job.library):
+            return [line, *found]
         if may_be_lines(pairs):
             is_last = shares_words(pairs) or (values == "integer" and _reads_numbers(pairs))
             return [*found, line] if is_last else [line, *found]
@@ -98,17 +100,20 @@ def _unescaped(job: Job) -> Corpus:
     return replace(job.corpus, outputs=outputs)
 
 
+def _is_dated(pairs: Distinct, library: Library) -> bool:
+    inputs = pairs.inputs[:FEW]
+    is_numbered = all(isinstance(text, str) and any(map(str.isdigit, text)) for text in inputs)
+    return is_numbered and bool(moments(Piece(0, tuple(map(as_text, inputs)), Ref(0), 1), library.readers))
+
+
 def _is_known(pairs: Distinct, library: Library) -> bool:
-    """Whether the commands are dates, or one side is mostly phrases of a schema, so that one call may do the job."""
+    """Whether one side is mostly phrases of a schema, so that one call may do the job."""
     inputs, outputs = ([as_text(text) for text in side[:FEW]] for side in (pairs.inputs, pairs.outputs))
     if not all(isinstance(text, str) for text in pairs.inputs[:FEW]):
         return False
     if not (library.own or any(map(str.isdigit, "".join(inputs + outputs)))):
         return False
-    is_dated = all(any(map(str.isdigit, text)) for text in inputs) and moments(
-        Piece(0, tuple(inputs), Ref(0), 1), library.readers
-    )
-    return bool(is_dated) or library.reads_most(inputs) or library.reversed.reads_most(outputs)
+    return library.reads_most(inputs) or library.reversed.reads_most(outputs)
 
 
 def _reads_numbers(pairs: Distinct) -> bool:

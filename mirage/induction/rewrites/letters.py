@@ -22,7 +22,7 @@ from mirage.values.strings import unaccented
 _AROUND, _LONGEST = (
     2,
     6,
-)  # letters beside a change that a pattern may take in; and in a pattern that is no whole word
+)  # letters beside a change that a pattern may take in; and in all of a pattern
 _SEEN, _CLASSES = 4, 3  # letters on one side that a condition may name, and classes
 _PATTERN, _NAMED, _CLASS = (
     2.5,
@@ -185,7 +185,7 @@ def _candidates(sites: Sites, counts: Counter[_Change], joiner: str) -> Iterator
 
 
 def _windows(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
-    """The short spans within a changed run; the run with some of its word's letters around it; and the whole word."""
+    """The short spans within a changed run; and the run with some of its word's letters around it."""
     first, last = text.rfind(START, 0, start + 1), text.find(END, stop - 1) + 1
     yield from ((low, high) for low in range(start, stop) for high in range(low + 1, min(low + 3, stop) + 1))
     lows, highs = (
@@ -193,7 +193,6 @@ def _windows(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
         range(stop, max(min(stop + _AROUND, last), stop) + 1),
     )
     yield from ((low, high) for low in lows for high in (*highs, last) if 0 < high - low <= _LONGEST)
-    yield from [(first, last)] * (0 <= first < last and " " not in text[first:last])
 
 
 def vowels_among(texts: Sequence[str], known: str) -> str:

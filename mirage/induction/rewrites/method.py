@@ -1,5 +1,7 @@
 """The entries of the race for rewrites."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -27,6 +29,7 @@ _HEAT, _GLANCED = 40, 60  # examples
 _LONGEST = 2000  # characters in an example that is learned from
 _KEPT, _USUAL = 0.3, 0.8  # of a command, which stays in running text; and of the examples
 _OPEN = 0.25  # different words for each word, where words are not from a short list
+_HEADS, _BRACKETS = 8, frozenset("({[='`")
 _MARKUP = '<>"'  # which untouched text could close or forge
 
 Learner = Callable[[Examples, Tiler, Stop], Sequence[Pass]]
@@ -55,7 +58,23 @@ def _heat(learner: Learner, job: Job, stop: Stop) -> float:
 
 
 def _takes(job: Job) -> bool:
-    return job.options.tokens in ("auto", "line") and all(isinstance(one, str) for one in job.pairs.inputs)
+    is_text = job.options.tokens in ("auto", "line") and all(isinstance(one, str) for one in job.pairs.inputs)
+    return is_text and not _is_code(
+        *(list(map(as_text, side)) for side in (job.glanced.inputs, job.glanced.outputs))
+    )
+
+
+def _is_code(commands: Sequence[str], outputs: Sequence[str]) -> bool:
+    """Whether the outputs put brackets or quotes around a command's text, or one of a few heads before it.
+
+    Untouched text could break out of its place there, which the other methods guard against.
+    """
+    pairs = list(zip(commands, outputs, strict=True))
+    firsts = ((re.findall(r"\w+", b.casefold())[:1], re.findall(r"\w+", a.casefold())) for a, b in pairs)
+    heads = Counter(first[0] for first, said in firsts if first and first[0] not in said)
+    headed = sum(count for _, count in heads.most_common(_HEADS) if count > 2)
+    bracketed = sum(bool(_BRACKETS.intersection(output).difference(command)) for command, output in pairs)
+    return headed >= _USUAL * len(pairs) or 2 * bracketed > len(pairs)
 
 
 _LEARNERS = {"words": by_words, "each word": by_each_word, "letters": by_letters, "suffixes": by_suffixes}

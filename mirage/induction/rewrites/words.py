@@ -4,6 +4,7 @@ A pattern's template comes from synthesis: `fifty euros` is `$x:number euros`, a
 """
 
 import heapq
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -27,7 +28,7 @@ from mirage.induction.synthesis.library import Library
 from mirage.induction.synthesis.pieces import Example
 from mirage.induction.synthesis.programs import Synthesiser, explained_by
 from mirage.parsing.ragged import ints
-from mirage.values.templates import Template, slots_used
+from mirage.values.templates import Template, outline, slots_used
 from mirage.values.text import read_text
 
 _SEARCHES, _DEEP_SEARCHES = (
@@ -39,6 +40,7 @@ _CASES, _MANY = 40, 8  # that a search looks at; and that are worth a calculatio
 _BUDGET = 20_000  # calls of operators, for one pattern
 _SETTLED, _FEW_SEARCHES = 0.93, 80  # a share of the changes, beyond which only so many patterns are tried
 _ALIKE = 0.4  # of the usual share of a text that stays: with less, its output is that of some other text
+_LONE_WORDS, _PERSONAL = 4, re.compile(r"\d{4}|@")
 _WORD, _SLOT, _CLASS = 7.0, 2.0, 3.0  # bits
 _KEPT = MISS / 4  # … and that are lost for a character which should have stayed
 
@@ -77,7 +79,16 @@ def word_pass(
         candidates += _candidates(sites, Phrasebook((*rules, *_merged(rules)), inner=books))
         is_right = chosen(sites, candidates, stop, lone=False).is_right
         right = {change for _, changes in shown.values() for change in changes if is_right[change]}
-    return WordPass(tuple(WordRule(*one) for one in chosen(sites, candidates, stop).rules), books)
+    found = (WordRule(*one) for one in chosen(sites, candidates, stop).rules)
+    return WordPass(tuple(rule for rule in found if not _gives_away(rule)), books)
+
+
+def _gives_away(rule: WordRule) -> bool:
+    """Whether it rests on one example and spells out much of it, or what may be someone's number or address."""
+    words, written = rule.phrase.words, outline(rule.phrase.template)
+    return rule.support == 1 and (
+        len(words) > _LONE_WORDS or bool(_PERSONAL.search(" ".join([*words, written])))
+    )
 
 
 def _marked(sites: Sites, differences: Sequence[Difference], tiler: Tiler) -> dict[_Window, _Shown]:
