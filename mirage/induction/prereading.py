@@ -84,7 +84,8 @@ def _is_in_another_unit(amounts: Sequence[tuple[str, str]]) -> bool:
 
 
 def _has(output: str, text: str) -> bool:
-    return bool(re.search(rf"(?<![^\W_]){re.escape(text)}(?![^\W_])", output, re.IGNORECASE))
+    zeros = "0*" if re.fullmatch(r"-?\d+\.\d+", text) else ""
+    return bool(re.search(rf"(?<![^\W_]){re.escape(text)}{zeros}(?![^\W_])", output, re.IGNORECASE))
 
 
 def on_read_commands(job: Job, readers: tuple[Subgrammar, ...]) -> Job:

@@ -49,8 +49,8 @@ def tag_place(commands: Sequence[str], outputs: Sequence[str]) -> TagPlace:
         counts = Counter(tag for (_, tags), _ in pairs for tag in tags)
         tagged = sum(
             max(map(counts.__getitem__, tags), default=0) > 2
-            and tags.isdisjoint(output.split())
-            and small(text[:1]) in small(output)
+            and {*map(small, tags)}.isdisjoint(small(output).split())
+            and text[:1] in output
             for (text, tags), output in pairs
         )
         if tagged >= _TAGGED * len(commands):

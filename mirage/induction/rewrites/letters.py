@@ -33,6 +33,7 @@ _UNANCHORED = 25.0  # bits, where there are tags: those mostly change the ends o
 BOUNDARY = "+"  # between suffixes
 _LARGEST = 15_000  # letters of a command times symbols of its output
 _MOST = 4000  # candidates
+_SHOWN = 3  # letters or words, which show that something is done to all
 _USUAL = 0.8  # of the examples
 
 _Change = tuple[str, Sequence[str]]  # some letters, and the symbols that they become
@@ -41,9 +42,12 @@ _Change = tuple[str, Sequence[str]]  # some letters, and the symbols that they b
 def blank_pass(texts: Sequence[str], outputs: Sequence[str], vowels: str) -> LetterPass:
     """With what the corpus does to all letters: a change of case, a loss of accents, and spaces between them."""
     said, written = "".join(texts), "".join(outputs)
-    first = ["lower"] * (written.islower() and said != said.lower()) + ["upper"] * (
-        written.isupper() and said != said.upper()
-    )
+    changed = {letter for letter in said if letter.swapcase() != letter and letter not in written}
+    first = [
+        name
+        for name, is_so in (("lower", str.islower), ("upper", str.isupper))
+        if is_so(written) and sum(not is_so(letter) for letter in changed) >= _SHOWN
+    ]
     accented = [
         (word, output)
         for text, output in zip(texts, outputs, strict=True)
@@ -51,7 +55,7 @@ def blank_pass(texts: Sequence[str], outputs: Sequence[str], vowels: str) -> Let
         if unaccented(word) != word
     ]
     is_plain = sum(unaccented(word) in output.lower() for word, output in accented) >= max(
-        _USUAL * len(accented), 3
+        _USUAL * len(accented), _SHOWN
     )
     is_spaced = len(" ".join(outputs).split()) > 3 * len(" ".join(texts).split()) and 2 * len(
         " ".join(outputs).split()

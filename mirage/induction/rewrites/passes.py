@@ -14,7 +14,10 @@ from mirage.induction.rewrites.suffixes import stacked
 from mirage.induction.rewrites.words import word_pass
 from mirage.induction.stop import Stop
 
-_LATER = 2  # passes for letters after the first
+_LATER, _HOPEFUL = (
+    2,
+    0.5,
+)  # passes for letters after the first; and the share of examples that must be right by then
 _MENDED, _SETTLED = 0.04, 0.92  # of the examples: what such a pass must mend after words; and what needs none
 
 
@@ -28,6 +31,8 @@ def by_words(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:
 
 def by_each_word(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:
     """What stands between the words is left to a pass for letters."""
+    if any(examples.tags):
+        return []
     first = each_word_pass(examples.texts, examples.outputs, tiler.library, stop)
     return (
         [first, *_mending(examples.after(first), "", stop, 1, _MENDED * len(examples.texts))]
@@ -65,7 +70,11 @@ def _vowels(examples: Examples, tiler: Tiler) -> str:
 def _mending(state: Examples, vowels: str, stop: Stop, most: int, least: float = 0) -> Iterator[LetterPass]:
     """Passes for letters, for as long as each puts more examples right than it has rules, and than `least`."""
     for _ in range(most):
-        if state.right == len(state.texts) or stop():
+        if (
+            not (least or state.right > _HOPEFUL * len(state.texts))
+            or state.right == len(state.texts)
+            or stop()
+        ):
             return
         later = letter_pass(LetterPass((), vowels), *state, stop, lone=False)
         before, state = state.right, state.after(later)
