@@ -29,22 +29,25 @@ from mirage.interface import Grammar
 
 LARGE = 3000  # examples, from which the held-out ones are worth a second training only if they have news
 _FEW, _FEW_BESIDE_SCHEMAS = 40, 12  # examples
-_SERVED = 5  # examples for each rewrite rule, with which as few will do
+_SERVED, _WIDELY = (
+    5,
+    25,
+)  # examples for each rewrite rule: with which as few will do; and with which `_MOSTLY` will
+_MOSTLY = 0.85  # of the examples
 _NEARLY, _RARE, _SLACK = 0.93, 0.01, 0.02  # of the examples; a few may be wrong labels
 _PART, _AT_ONCE = 1000, 50  # examples that one worker checks; and between its looks at the clock
 
 
 def is_settled(result: Result) -> bool:
     """Whether weights explain nearly all examples, and about as many new ones; or with no check, by general rules."""
-    held, fit = result.held_out, result.fit
+    held, fit, rewrites = result.held_out, result.fit, result.grammar.rewrites
+    served = fit.total / max(len(rewrites.rules), 1) if rewrites else 0  # examples for each rewrite rule
     if held is None:
-        rewrites = result.grammar.rewrites
-        is_small = result.grammar.all_grammars or (rewrites and _SERVED * len(rewrites.rules) <= fit.total)
-        fewest = _FEW_BESIDE_SCHEMAS if is_small else _FEW
+        fewest = _FEW_BESIDE_SCHEMAS if result.grammar.all_grammars or served >= _SERVED else _FEW
         return fit.share >= _NEARLY and fit.total >= fewest and result.lone_rules <= _SLACK * fit.total + 1
     expected = (1 - fit.share) * held.total  # wrong labels
     return (
-        fit.share >= _NEARLY
+        fit.share >= (_MOSTLY if served >= _WIDELY else _NEARLY)
         and held.total - held.explained <= expected + math.sqrt(expected) + _RARE * held.total
     )
 
