@@ -52,7 +52,9 @@ def test_a_dropped_word_takes_its_space_along():
         kept = words(5, at)
         said = [*kept[: at % 6], draw.choice(["um", "uh"]), *kept[at % 6 :]]
         pairs.append((" ".join(said), " ".join(kept)))
-    assert mirage.induce(pairs).grammar.solve("um the umpire uh left um") == "the umpire left"
+    assert (
+        mirage.induce(pairs, method="rewrites").grammar.solve("um the umpire uh left um") == "the umpire left"
+    )
 
 
 def test_inflection_has_general_rules_and_lists_irregular_words():

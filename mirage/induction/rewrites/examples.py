@@ -1,5 +1,6 @@
 """The examples as each pass leaves them, and their tags."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -49,7 +50,7 @@ def tag_place(commands: Sequence[str], outputs: Sequence[str]) -> TagPlace:
         counts = Counter(tag for (_, tags), _ in pairs for tag in tags)
         tagged = sum(
             max(map(counts.__getitem__, tags), default=0) > 2
-            and {*map(small, tags)}.isdisjoint(small(output).split())
+            and {*map(small, tags)}.isdisjoint(small(output).split() + re.findall(r"\w+", small(output)))
             and text[:1] in output
             for (text, tags), output in pairs
         )

@@ -28,6 +28,8 @@ _MOST = 3000  # examples that are learned from
 _HEAT, _GLANCED = 40, 60  # examples
 _LONGEST = 2000  # characters in an example that is learned from
 _KEPT, _USUAL = 0.3, 0.8  # of a command, which stays in running text; and of the examples
+_BEATEN = 0.9  # a score of the leader, from which a heat is not worth its time
+_MOVING = 0.5  # of the examples
 _OPEN = 0.25  # different words for each word, where words are not from a short list
 _HEADS, _BRACKETS = 8, frozenset("({[='`")
 _MARKUP = '<>"'  # which untouched text could close or forge
@@ -49,7 +51,7 @@ def _run(learner: Learner, job: Job, stop: Stop) -> Finish | None:
 
 def _heat(learner: Learner, job: Job, stop: Stop) -> float:
     """The share of some examples that it gets right, having learned from as many others."""
-    size = min(_HEAT, len(job.pairs.inputs) // 2)
+    size = min(_HEAT, len(job.pairs.inputs) // 2) if job.standing.score < _BEATEN else 0
     seen, held = (
         Pairs(job.pairs.inputs[at : at + size], job.pairs.outputs[at : at + size]) for at in (0, size)
     )
@@ -102,10 +104,7 @@ def likely(job: Job) -> list[Entry]:
     def is_usual(test: Callable[[list[str], list[str]], bool]) -> bool:
         return sum(test(a.split(), b.split()) for a, b in pairs) >= _USUAL * len(pairs)
 
-    if (
-        is_usual(lambda a, b: a[:1] == b[:1] or a[-1:] == b[-1:])
-        and median(difference(*p).kept for p in pairs) >= _KEPT
-    ):
+    if is_usual(lambda a, b: a[:1] == b[:1] or a[-1:] == b[-1:]) and _is_running_text(pairs):
         return [WORDS, LETTERS]
     words = [word for command in commands for word in command.split()]
     if len(set(words)) < max(_OPEN * len(words), _HEAT / 2):
@@ -114,6 +113,18 @@ def likely(job: Job) -> list[Entry]:
     is_numeric = not is_usual(lambda a, b: {*filter(str.isdigit, "".join(b))} <= {*"".join(a)})
     is_spelled = not is_numeric and (is_paired or is_usual(lambda a, b: len(a) == 1 or len(b) == 1))
     return [EACH_WORD] * (is_paired and len(words) > len(commands)) + [LETTERS] * is_spelled
+
+
+def _is_running_text(pairs: Sequence[tuple[str, str]]) -> bool:
+    """Whether much of each command stays, and the words that go seldom turn up elsewhere in its output."""
+    differences, moving = [difference(*pair) for pair in pairs], 0
+    for (text, output), (image, changes) in zip(pairs, differences, strict=True):
+        gone = (
+            word for a, b in changes for word in text[a:b].split() if word not in output[image[a] : image[b]]
+        )
+        lost = Counter(text.split()) - Counter(output.split())
+        moving += any(not lost[word] for word in gone)
+    return median(one.kept for one in differences) >= _KEPT and moving <= _MOVING * len(pairs)
 
 
 def extensions(lesson: Lesson, job: Job, stop: Stop) -> Iterator[Grammar]:

@@ -39,6 +39,7 @@ _TURNS = 3  # of proposing and choosing: a rule that is right may be overruled b
 _CASES, _MANY = 40, 8  # that a search looks at; and that are worth a calculation
 _BUDGET = 20_000  # calls of operators, for one pattern
 _SETTLED, _FEW_SEARCHES = 0.93, 80  # a share of the changes, beyond which only so many patterns are tried
+_HOPELESS, _TRIAL = 0.1, 25  # … and one that so many patterns must explain
 _ALIKE = 0.4  # of the usual share of a text that stays: with less, its output is that of some other text
 _LONE_WORDS, _PERSONAL = 4, re.compile(r"\d{4}|@")
 _WORD, _SLOT, _CLASS = 7.0, 2.0, 3.0  # bits
@@ -151,6 +152,8 @@ class _Proposer:
             if (
                 len(explained) >= _SETTLED * self.count and self.searches > _FEW_SEARCHES
             ):  # wrong labels are left
+                return
+            if self.searches > _TRIAL and len(explained) < _HOPELESS * self.count:
                 return
             if pattern not in self.groups or not (now := -promise(pattern)):
                 continue
