@@ -5,8 +5,7 @@ from contextlib import suppress
 
 from mirage import SolveError
 from mirage.grammar.contexts import END, START, Letters, Words
-from mirage.grammar.rewrites import _with_space
-from mirage.grammar.rewrites import Change, small
+from mirage.grammar.rewrites import Change, _with_space, small
 
 V3 = "mirage-grammar 3\n"
 AMOUNTS = (
