@@ -38,8 +38,10 @@ Learner = Callable[[Examples, Tiler, Stop], Sequence[Pass]]
 
 
 def _run(learner: Learner, job: Job, stop: Stop) -> Finish | None:
+    if not _takes(job):
+        return None
     (seen, held), tiler = job.split, Tiler(job.library)
-    if not _takes(job) or not (grammar := _learned(learner, seen, tiler, stop)):
+    if not (grammar := _learned(learner, seen, tiler, stop)):
         return None
     trials = checked(grammar, seen, held, job.options, stop)
     if trials and trials[0].fit.explained and not job.standing.is_out_of_reach(trials):
@@ -51,11 +53,13 @@ def _run(learner: Learner, job: Job, stop: Stop) -> Finish | None:
 
 def _heat(learner: Learner, job: Job, stop: Stop) -> float:
     """The share of some examples that it gets right, having learned from as many others."""
-    size = min(_HEAT, len(job.pairs.inputs) // 2) if job.standing.score < _BEATEN else 0
+    size = min(_HEAT, len(job.pairs.inputs) // 2)
+    if not size or job.standing.score >= _BEATEN or not _takes(job):
+        return 0.0
     seen, held = (
         Pairs(job.pairs.inputs[at : at + size], job.pairs.outputs[at : at + size]) for at in (0, size)
     )
-    grammar = size and _takes(job) and _learned(learner, seen, Tiler(job.library), stop)
+    grammar = _learned(learner, seen, Tiler(job.library), stop)
     return Trial.of(grammar, seen, held).fit.share if grammar else 0.0
 
 

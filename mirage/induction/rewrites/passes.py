@@ -53,13 +53,13 @@ def by_suffixes(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:
     if not any(examples.tags) or any(BOUNDARY in text for text in (*examples.texts, *examples.outputs)):
         return []
     blank = LetterPass((), _vowels(examples, tiler))
-    passes = list(stacked(examples, blank, stop))
-    if not (passes := [one for one in passes if one.rules]):
+    if not (passes := [one for one in stacked(examples, blank, stop) if one.rules]):
         return []
-    joining = letter_pass(blank, *examples.after(*passes), stop, lone=False)
+    state = examples.after(*passes)
+    joining = letter_pass(blank, *state, stop, lone=False)
     if not any(rule.letters == BOUNDARY and not rule.conditions for rule in joining.rules):
         joining = replace(joining, rules=(*joining.rules, LetterRule(BOUNDARY, "")))
-    passes += [joining, *_mending(examples.after(*passes, joining), blank.vowels, stop, 1)]
+    passes += [joining, *_mending(state.after(joining), blank.vowels, stop, 1)]
     return _with_irregular(passes, examples)
 
 

@@ -78,6 +78,8 @@ def word_pass(
         if turn and not rules:
             break
         candidates += _candidates(sites, Phrasebook((*rules, *_merged(rules)), inner=books))
+        if turn + 1 == _TURNS:
+            break
         is_right = chosen(sites, candidates, stop, lone=False).is_right
         right = {change for _, changes in shown.values() for change in changes if is_right[change]}
     found = (WordRule(*one) for one in chosen(sites, candidates, stop).rules)
