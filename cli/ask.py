@@ -90,10 +90,9 @@ def _interview(
             skipped.append(questions[0])
             continue
         try:
-            append_examples(source, [(questions[0], line.strip())], **layout)
+            pairs += append_examples(source, [(questions[0], line.strip())], **layout)
         except CorpusError as error:
             raise CorpusError(f"{error.cause}. Not saved: {questions[0]} -> {line.strip()}", source) from None
-        pairs.append((questions[0], line.strip()))
         added.append(questions[0])
     click.echo(f"\nAdded to {source}: {len(added)}", err=True)
     warn(formula_warnings(source, pairs[before:], reading.format))

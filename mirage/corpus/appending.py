@@ -1,7 +1,6 @@
 """Adding examples to a user's file in its own style, leaving what is there as it is."""
 
 import gzip
-import json
 import os
 import re
 from collections import deque
@@ -9,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from mirage.corpus import intents
 from mirage.corpus.aligned import parallel_names
 from mirage.corpus.blocks import GZIP_MAGIC, unpacked
 from mirage.corpus.document import Document
@@ -16,14 +16,18 @@ from mirage.corpus.header import Wanted
 from mirage.corpus.layout import Layout, corpus_of, find_layout
 from mirage.corpus.names import Column
 from mirage.corpus.reading import read_table
-from mirage.corpus.records import Numeral, json_records
+from mirage.corpus.records import Numeral, holds_objects, json_records, json_text, parse_json
 from mirage.corpus.sheets import extended_workbook
 from mirage.corpus.source import Source, source_of
+from mirage.corpus.table import plain
 from mirage.corpus.writing import Files, Pair, format_rows, plain_pairs, reads_as, save
 from mirage.errors import CorpusError, FileError
 from mirage.files import StrPath, bundled, check_writable, fingerprint, read_bytes
 
 _COPY = "copy the examples to a .tsv or .jsonl file and use that"
+_ANNOTATED = (
+    "examples cannot be added to annotated sentences, as an output does not say where its slots stand"
+)
 
 
 def append_examples(
@@ -34,15 +38,17 @@ def append_examples(
     output_column: Column | None = None,
     format: str | None = None,
     encoding: str | None = None,
-) -> None:
-    """Add pairs to a corpus file, with its format, columns, encoding and line endings: all or none.
+) -> list[Pair]:
+    """Add pairs to a corpus file, all or none, in its format and encoding. Returns them as they will be read.
 
     A Windows-1252 file that cannot hold the new text becomes UTF-8. A file that is saved in the meantime is
     left as it is, with an error.
     """
     if added := plain_pairs(pairs):
         target = _Target.open(os.fspath(path), (input_column, output_column), format, encoding)
+        added = [(command, target.as_read(output)) for command, output in added]
         save(target.extended(added), target.fingerprints)
+    return added
 
 
 def check_appendable(
@@ -89,8 +95,21 @@ class _Target:
             files[part] = _writable(part)
             return sources.setdefault(part, source_of(part, unpacked(part, files[part]), encoding))
 
-        layout = find_layout(read_table(name, format, opener), wanted)
+        table = read_table(name, format, opener)
+        if table.format in intents.READERS:
+            raise CorpusError(f"{_ANNOTATED}; write them to .jsonl with `mirage split` and use that", name)
+        layout = find_layout(table, wanted)
         return _Target(name, wanted, format, encoding, files, fingerprints, sources, layout)
+
+    def as_read(self, output: str) -> str:
+        """Where the file's outputs are JSON objects, a new one gets their spacing."""
+        if self.layout.output not in self.layout.table.nested:
+            return output
+        if not (holds_objects(value := parse_json(output)) or value == []):
+            raise CorpusError(
+                f"the outputs in this file are JSON objects, and {output[:60]!r} is not", self.name
+            )
+        return plain(json_text(value))
 
     def extended(self, pairs: list[Pair]) -> Files:
         expected = [*corpus_of(self.layout), *pairs]
@@ -152,18 +171,20 @@ def _writable(name: str) -> bytes:
 
 
 def _record(layout: Layout, row: list[str], model: Any) -> str:
-    """JSON for a row. Its values are token lists or numbers where those of the model record are."""
+    """JSON for a row. Its values are objects, token lists or numbers where those of the model record are."""
     keys = layout.table.names or range(len(row))
     record: dict[str | int, Any] = {} if layout.table.names else dict(enumerate(row))
     for column in sorted((layout.input, layout.output)):
         text, like = row[column], model[keys[column]]
-        if isinstance(like, list):
+        if column in layout.table.nested and isinstance(value := parse_json(text), dict | list):
+            record[keys[column]] = value
+        elif isinstance(like, list):
             record[keys[column]] = text.split(" ") if text else []
         elif isinstance(like, Numeral) and re.fullmatch(r"0|-?[1-9][0-9]{0,999}", text):
             record[keys[column]] = int(text)
         else:
             record[keys[column]] = text
-    return json.dumps(record if layout.table.names else list(record.values()), ensure_ascii=False)
+    return json_text(record if layout.table.names else list(record.values()))
 
 
 def _with_lines(document: Document, lines: str, keep: int | None = None) -> bytes:

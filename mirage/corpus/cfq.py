@@ -66,7 +66,7 @@ def _leaf(value: Any) -> Any:
     if type(value) in (int, Decimal):
         return Numeral(value)
     is_tokens = isinstance(value, list) and all(isinstance(token, str) for token in value)
-    return {} if isinstance(value, dict | list) and not is_tokens else value
+    return [[]] if isinstance(value, dict | list) and not is_tokens else value
 
 
 def cfq_keys(table: Table) -> tuple[str, str]:

@@ -61,6 +61,11 @@ def find_layout(table: Table, wanted: Wanted) -> Layout:
         table, names, range(head.start, table.height), filter(None, given), may_be_blanks=False
     )
     chosen = (_by_name if head.names else _by_position)(table, head, given, marks)
+    if chosen[INPUT] in table.nested:
+        cause = (
+            f"field {names[chosen[INPUT]] or chosen[INPUT] + 1!r} is nested; only an output may be an object"
+        )
+        raise table.error(cause, head.start)
     return Layout(table, head, chosen[INPUT], chosen[OUTPUT], None not in wanted, marks)
 
 
@@ -103,8 +108,10 @@ def _by_name(table: Table, head: Head, given: list[int | None], marks: Sequence[
         if len(pair := useful if len(useful) == 2 else languages) == 2:
             return pair  # one vague name, as in french,english, is no reason to turn the table round
     free = [column for column in filled if column not in chosen]
-    if len(free) > chosen.count(None):
+    if len(free) > chosen.count(None) or chosen[OUTPUT] in table.nested:
         free = [column for column in free if column in useful]
+    if len(free) > chosen.count(None):
+        free = [column for column in free if column not in table.nested]
     unordered = is_keyed and chosen == [None, None]
     if None in chosen and (len(free) != chosen.count(None) or unordered):
         cause = f"cannot tell the inputs and the outputs among the columns {listed(head.names or ())}"
@@ -138,7 +145,9 @@ def corpus_of(layout: Layout) -> Corpus:
     warnings = (
         table.warnings + layout.head.warnings + _column_warnings(layout) + _ruler_warnings(layout, rows[0])
     )
-    warnings += _number_warnings(layout, rows) + (f"{table.source}: {why}",) * bool(why)
+    warnings += (
+        _slot_warnings(layout) + _number_warnings(layout, rows) + (f"{table.source}: {why}",) * bool(why)
+    )
     return Corpus(
         table.source, cells[layout.input], cells[layout.output], lines, layout.names, cells, warnings
     )
@@ -267,6 +276,18 @@ def _column_warnings(layout: Layout) -> tuple[str, ...]:
     cause = f"left out {table.cells[other][row][:60]!r} and the rest of column {other + 1}"
     advice = f"put quotes around text that holds {table.separator!r}, or choose the columns with {OPTIONS}"
     return (table.warning(f"{cause}; {advice}", row),)
+
+
+def _slot_warnings(layout: Layout) -> tuple[str, ...]:
+    """Objects beside an intent are likely to be its slots."""
+    names = layout.names
+    others = [names[column] for column in sorted(layout.table.nested) if column != layout.output]
+    if not others or names[layout.output].lower() != "intent" or layout.chosen_by_user:
+        return ()
+    cause = (
+        f"passed over {', '.join(map(repr, others))}; to learn slots, put them in one object with the intent"
+    )
+    return (f"{layout.table.source}: {cause}",)
 
 
 def _ruler_warnings(layout: Layout, row: int) -> tuple[str, ...]:

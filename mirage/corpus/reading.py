@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from mirage.corpus import delimited
+from mirage.corpus import delimited, intents
 from mirage.corpus.aligned import PARALLEL_SUFFIXES, parallel_names, read_alternating, read_parallel
 from mirage.corpus.cfq import cfq_indices, cfq_keys, read_cfq
 from mirage.corpus.corpus import Corpus
@@ -21,6 +21,12 @@ from mirage.corpus.table import Table, plain
 from mirage.errors import CorpusError
 from mirage.files import StrPath
 
+
+def _read_any_json(source: Source) -> Table:
+    format = intents.json_intent_format(source)
+    return intents.READERS[format](source) if format else read_json(source)
+
+
 _READERS: dict[str, Callable[[Source], Table]] = {
     "in-out": delimited.read_in_out,
     "tsv": delimited.read_tsv,
@@ -29,9 +35,10 @@ _READERS: dict[str, Callable[[Source], Table]] = {
     ),
     "semicolons": lambda source: delimited.read_csv(source, ";"),
     "arrows": lambda source: delimited.read_arrows(source, find_separator(source, delimited.ARROWS) or "->"),
-    "jsonl": read_json,
-    "json": read_json,
+    "jsonl": _read_any_json,
+    "json": _read_any_json,
     "alternating": read_alternating,
+    **intents.READERS,
 }
 FORMATS = (*_READERS, "cfq", "parallel", "xlsx")
 
@@ -101,6 +108,8 @@ def _parse(source: Source, format: str | None) -> Table:
 def _self_describing(source: Source) -> Table | None:
     if source.workbook:
         return read_workbook(source)
+    if format := intents.intent_format(source):
+        return intents.READERS[format](source)
     sample = sample_of(source)
     if is_in_out(sample):
         return delimited.read_in_out(source)

@@ -17,6 +17,7 @@ class Numeral(str):
 
 
 _DECODER = json.JSONDecoder(parse_int=Numeral, parse_float=Numeral, strict=False)
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 _SPACE = re.compile(r"[\s\ufeff]*")
 _ARRAY_OF_RECORDS = re.compile(r"\[\s*[\[{\]]")
 _LINES_OF_ARRAYS = re.compile(r"\[.*\]\s*\n\s*\[")
@@ -33,10 +34,13 @@ def table_of(name: str, format: str, records: Iterable[Record]) -> Table:
     lines: list[int] = []
     keys: dict[str, int] = {}
     faults: dict[int, Fault] = {}
-    table = tabulate(name, format, _rows(name, records, lines, keys, faults), lines)
+    nested: dict[int, type] = {}
+    table = tabulate(name, format, _rows(name, records, lines, keys, faults, nested), lines)
+    for column in (column for column, kind in nested.items() if kind is list):
+        table.cells[column] = [cell or "[]" for cell in table.cells[column]]
     if len(lines) > 1 and lines[0] == lines[-1]:  # all on one line: positions say more
         table = replace(table, lines=range(1, len(lines) + 1))
-    return replace(table, names=tuple(keys) or None, faults=sorted(faults.values()))
+    return replace(table, names=tuple(keys) or None, faults=sorted(faults.values()), nested=set(nested))
 
 
 def json_records(source: Source) -> tuple[str, Iterable[Record]]:
@@ -121,8 +125,9 @@ def _rows(
     lines: list[int],
     keys: dict[str, int],
     faults: dict[int, Fault],
+    nested: dict[int, type],
 ) -> Iterator[list[str]]:
-    """Yields a row for each record, and notes its line, any new keys and each column's first fault."""
+    """Yields a row for each record, and notes its line, any new keys, first faults and columns of objects."""
     for row, (line, record) in enumerate(records):
         if row and isinstance(record, dict) != bool(keys):
             raise CorpusError("this record is not of the first one's kind; make them alike", name, line)
@@ -137,6 +142,8 @@ def _rows(
             fields = enumerate(record if isinstance(record, list) else [record], 1)
         cells = []
         for column, (key, value) in enumerate(fields):
+            if not isinstance(value, str) and holds_objects(value):
+                nested[column] = type(value)
             if (text := _text(value)) is None and column not in faults:
                 faults[column] = Fault(row, column, _unusable(key, value))
             cells.append(text or "")
@@ -144,7 +151,40 @@ def _rows(
         yield cells
 
 
+def holds_objects(value: Any) -> bool:
+    """Whether a value is an object, or a list with one in it."""
+    return isinstance(value, dict) or (
+        isinstance(value, list) and any(isinstance(item, dict) for item in value)
+    )
+
+
+def parse_json(text: str) -> Any:
+    """The value that the text spells, with its numbers as they are written; None if it is not JSON."""
+    try:
+        return _DECODER.decode(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def json_text(value: Any) -> str:
+    """JSON on one line, with a space after each comma and colon, and no needless escapes.
+
+    >>> print(json_text(parse_json('{"price":1.50,"to":["Zo\\\\u00eb",null]}')))
+    {"price": 1.50, "to": ["Zoë", null]}
+    """
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{json_text(key)}: {json_text(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(json_text, value)) + "]"
+    return str(value) if isinstance(value, Numeral) else _ENCODER.encode(value)
+
+
 def _text(value: Any) -> str | None:
+    if not isinstance(value, str) and holds_objects(value):
+        try:
+            value = json_text(value)
+        except RecursionError:
+            return None
     if isinstance(value, bool):
         return json.dumps(value)
     if isinstance(value, list) and all(isinstance(token, str) for token in value):
@@ -156,4 +196,4 @@ def _text(value: Any) -> str | None:
 
 def _unusable(key: str | int, value: Any) -> str:
     found = "is missing or null" if value is None else "is nested, or is not valid text"
-    return f"field {key!r} {found}; expected a string, a number or a list of tokens"
+    return f"field {key!r} {found}; expected a string, a number, a list of tokens or an object"

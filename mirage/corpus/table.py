@@ -30,7 +30,8 @@ class Table:
     """`cells[column][row]`, with short rows padded. `widths` gives each row's length before that.
 
     `names` is set where the format names the columns, so that no row can be a header. `values` has the row and column
-    of each number and date in a workbook, whose text is only one way to show it.
+    of each number and date in a workbook, whose text is only one way to show it. `nested` has the columns
+    that hold JSON objects.
     """
 
     source: str
@@ -45,6 +46,7 @@ class Table:
     faults: Sequence[Fault] = ()
     warnings: tuple[str, ...] = ()
     values: Collection[tuple[int, int]] = ()
+    nested: Collection[int] = ()
 
     @property
     def height(self) -> int:

@@ -3,12 +3,12 @@
 import csv
 import gzip
 import io
-import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any, Final
 
+from mirage.corpus import intents
 from mirage.corpus.aligned import parallel_names
 from mirage.corpus.blocks import unpacked
 from mirage.corpus.cells import guarded
@@ -17,8 +17,9 @@ from mirage.corpus.header import Wanted
 from mirage.corpus.layout import corpus_of, find_layout
 from mirage.corpus.markdown import escaped
 from mirage.corpus.reading import read_table
+from mirage.corpus.records import holds_objects, json_text, parse_json
 from mirage.corpus.sheets import new_workbook
-from mirage.corpus.source import source_of, suffix_of
+from mirage.corpus.source import open_source, source_of, suffix_of
 from mirage.corpus.table import plain
 from mirage.errors import CorpusError
 from mirage.files import StrPath, check_unchanged, replacing
@@ -51,12 +52,25 @@ def corpus_files(name: str, pairs: Iterable[Any], format: str | None = None) -> 
     format = _format_of(name, format)
     if format not in (*TEXT_FORMATS, "xlsx", "parallel"):
         raise CorpusError(f"cannot write the format {format!r}; choose from {', '.join(TEXT_FORMATS)}", name)
+    if annotated := _annotated_format(name):
+        cause = (
+            f"the format {annotated} is read but never written or replaced; name a new .jsonl or .tsv file"
+        )
+        raise CorpusError(cause, name)
     examples = plain_pairs(pairs)
     for files in _drafts(name, examples, format):
         if not examples or reads_as(examples, name, files, format if format == "alternating" else None):
             packed = name.lower().endswith(".gz")
             return {part: gzip.compress(data, mtime=0) if packed else data for part, data in files.items()}
     raise CorpusError(f"these examples would not be read back unchanged from {format}; use JSON Lines", name)
+
+
+def _annotated_format(name: str) -> str | None:
+    """The format of annotated sentences that the file has already, or that its suffix promises."""
+    with suppress(CorpusError):
+        if os.path.isfile(name):
+            return intents.intent_format(open_source(name))
+    return intents.SUFFIXES.get(suffix_of(name))
 
 
 def formula_warnings(name: str, pairs: Iterable[Any], format: str | None = None) -> list[str]:
@@ -89,7 +103,8 @@ def _drafts(name: str, pairs: list[Pair], format: str) -> Iterator[Files]:
     elif format == "xlsx":
         yield from ({name: new_workbook(name, [header, *pairs])} for header in _HEADERS)
     elif format in ("json", "jsonl"):
-        records = [json.dumps({"input": a, "output": b}, ensure_ascii=False) for a, b in pairs]
+        are_objects = all(_spells_objects(output) for _, output in pairs)
+        records = [json_text({"input": a, "output": parse_json(b) if are_objects else b}) for a, b in pairs]
         array = "[\n" + ",\n".join(records) + "\n]\n"
         yield {name: _encoded(array if format == "json" else "".join(f"{line}\n" for line in records))}
     else:
@@ -98,6 +113,13 @@ def _drafts(name: str, pairs: list[Pair], format: str) -> Iterator[Files]:
         for head in headed if format in ("csv", "semicolons") else [[], *headed]:
             for quote_all in (False, True):
                 yield {name: _encoded(format_rows([*head, *pairs], format, separator, quote_all))}
+
+
+def _spells_objects(text: str) -> bool:
+    """Whether the text is what reading a JSON object, or a list of them, would give."""
+    with suppress(RecursionError):
+        return holds_objects(value := parse_json(text)) and json_text(value) == text
+    return False
 
 
 def _encoded(text: str) -> bytes:
