@@ -74,6 +74,26 @@ weighted
 
 CASES = [
     (
+        "a list in place keeps the text between its members, which nest",
+        """mirage-grammar 3
+tokens runs
+copies refuse bare []
+apart owner
+records
+  all -> [GO $text ]
+list text  @in-place
+  | [TO $place ]
+  | $secret
+  | [OF $owner ]  @within place
+weighted
+  to $x<words> now -> $x : place  @weight 1
+  $x<digits> -> <N> : secret  @weight 1
+  my -> my : owner  @weight 1
+""",
+        ("Take my  bus 12, to my house now!", "[GO Take my  bus <N>, to [TO [OF my ] house ] now! ]"),
+        ("a ] b", None),
+    ),
+    (
         "records: a default may depend on a field that is missing",
         SIZED.replace('"/"\n  | $size', '"/"\n  | $size\n  | $hot').replace("if item tea cola", "unless hot")
         + "  hot -> H : hot  @weight 1",

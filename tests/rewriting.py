@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from mirage import SolveError
 from mirage.grammar.contexts import END, START, Letters, Words
-from mirage.grammar.rewrites import Change, _with_space, small
+from mirage.grammar.rewrites import Change, small
 
 V3 = "mirage-grammar 3\n"
 AMOUNTS = (
@@ -16,6 +16,20 @@ rewrite words
   $x:number percent -> $x%
   (colour|hue) -> color
   doctor -> Dr.  @not-before <end> .
+"""
+)
+MARKUP = (
+    V3
+    + r"""copies refuse bare <>&
+copies refuse double "\""
+rewrite words
+  "# " $x<text> -> <h1>$x</h1>
+  $x<text> -> <p>$x</p>
+  ** $x<text> ** -> <b>$x</b>
+  * $x<text> * -> <i>$x</i>  @not-after <letter>
+  ` $x<words> ` -> <tt>$x</tt>
+  [ $x<text> ]( $y<words> ) -> <a href="$y">$x</a>
+  & -> &amp;
 """
 )
 VERBS = (
@@ -31,6 +45,25 @@ rewrite letters  @vowels aeiou
 )
 
 CASES = [
+    (
+        "marks around text nest, and text brings no marks of its own",
+        MARKUP,
+        ("# A **b *c*** & `*d*`", "<h1>A <b>b <i>c</i></b> &amp; <tt>*d*</tt></h1>"),
+        (
+            '*a **b** c* "[d [e]](f(g))" # 2 * 3 *',
+            '<p><i>a <b>b</b> c</i> "<a href="f(g)">d [e]</a>" # 2 * 3 *</p>',
+        ),
+        ("a*b* **c", "<p>a*b* **c</p>"),
+        ("a <script>", None),
+        ("`&`", None),
+        ('[a](b" onclick="c)', None),
+    ),
+    (
+        "a rewrite may ask for the value of its slot",
+        V3
+        + "rewrite words\n $n<digits> kg -> $n A @ends 1 @not-ends 11\n $n<digits> kg -> $n B @value <digit> 10",
+        ("21 kg, 11 kg, 5 kg, 10 kg", "21 A, 11 kg, 5 B, 10 B"),
+    ),
     (
         "rewrites of words keep all else to the character",
         AMOUNTS,
@@ -104,13 +137,21 @@ def _cased(new, text, start, stop):
 
 def by_words(one, text, tags):
     """Ask the phrasebook at each place."""
-    place, output, changes, done = Words(text, tags), "", [], 0
+    output, changes, done = "", [], 0
     for start, matches in one.book.matches(text):
         for number, stop, values in matches():
-            rule = one.rules[number]
+            rule, place = one.rules[number], Words(text, tags, "".join(values[:1]))
             if start >= done and all(condition.holds(place, start, stop) for condition in rule.conditions):
                 with suppress(SolveError):
                     changes.append(Change(rule, text[start:stop], rule.phrase.value(values)))
-                    low, high = (start, stop) if changes[-1].new else _with_space(text, start, stop)
+                    low, high = start, stop
+                    if (
+                        not changes[-1].new
+                        and re.search(r"(^|\s)\Z", text[:start])
+                        and text[stop:][:1] == " "
+                    ):
+                        high += 1
+                    elif not changes[-1].new and text[:start].endswith(" ") and not text[stop:][:1].isalnum():
+                        low -= 1
                     output, done = output + text[done:low] + changes[-1].new, high
     return output + text[done:], changes

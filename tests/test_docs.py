@@ -119,7 +119,7 @@ def test_the_formats_records():
 
 
 def test_the_formats_phrases():
-    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[8])
+    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[9])
     assert grammar.solve("Two hours and thirty-one minutes") == "9060"
 
 
@@ -135,7 +135,8 @@ def test_every_command_and_public_name_is_documented():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / name if name else page
         assert target.exists(), name
         if anchor:

@@ -9,8 +9,6 @@ from mirage.engine.library import SchemaLibrary
 from mirage.engine.memory import EpisodicMemory
 from mirage.engine.passes import Attempt, Trace, fail
 from mirage.errors import SolveError
-from mirage.grammar.records import Said
-from mirage.grammar.rules import Schema
 from mirage.grammar.tokens import Text
 from mirage.interface import Grammar
 from mirage.parsing.reduction import Parse
@@ -53,10 +51,6 @@ class ChartLoop:
         for step in parse.steps:
             memory.bind(step)
         if (reading := parse.reading) and self.grammar.records:
-            said = [
-                Said(cast(Schema, step.rule).category or "", cast(Tokens, memory.resolve(step)), step.start)
-                for step in parse.steps[:-1]  # the last is the head's
-            ]
-            implied = {choice.name: cast(Tokens, choice.form.template) for choice in reading.implied}
-            memory.resolved[parse.root] = self.grammar.records.write(reading.head, said, implied)
+            said = [cast(Tokens, memory.resolve(step)) for step in parse.steps[:-1]]  # the last is the head's
+            memory.resolved[parse.root] = reading.written(self.grammar.records, said)
         return replace(parse, output=self.grammar.render(memory.resolve(parse.root)), values=memory.resolved)

@@ -1,4 +1,4 @@
-"""The conditions of a rewrite rule: what stands to its left and right, the last vowel, and the command's tags."""
+"""The conditions of a rewrite rule: what stands to its left and right, the last vowel, a value, and tags."""
 
 import re
 from bisect import bisect_left
@@ -18,7 +18,7 @@ NAMES = {
 _REACH = 40  # characters within which a neighbouring word is looked for
 _WORD_BEFORE, _WORD_AFTER = re.compile(r"([^\W\d]+|\S)\s*$"), re.compile(r"\s*([^\W\d]+|\S)")
 
-Kind = Literal["after", "before", "ends", "last-vowel", "if"]
+Kind = Literal["after", "before", "ends", "last-vowel", "value", "if"]
 
 
 class Condition(NamedTuple):
@@ -84,6 +84,7 @@ class Words:
 
     text: str
     tags: frozenset[str]
+    value: str = ""  # of the first slot of a match
 
     def beside(self, kind: Kind, at: int) -> Iterator[str]:
         """The values on one side of a position."""
@@ -101,4 +102,13 @@ class Words:
         yield from [LETTER] if touching.isalnum() else [] if touching.strip() else [SPACE]
 
     def has(self, kind: Kind, value: str, start: int, stop: int) -> bool:
+        if kind == "value":
+            return value in (folded(self.value), digits_hidden(self.value))
+        if kind == "ends":
+            return folded(self.value).endswith(value)
         return value in (self.tags if kind == "if" else self.beside(kind, start if kind == "after" else stop))
+
+
+def digits_hidden(text: str) -> str:
+    """With its class for each digit."""
+    return re.sub(r"\d", DIGIT, text)

@@ -32,7 +32,7 @@ def phrase_openings(book: Phrasebook) -> re.Pattern[str]:
 
     The second matters, since words such as `a` and `the` start a few phrases and much other text.
     """
-    if any(slot.shape == WORD for rule in book.rules for slot in rule.slots):
+    if any(rule.frame or slot.shape == WORD for rule in book.rules for slot in rule.slots):
         return re.compile(rf"{_APART}(?=\S)")
     openers = _Openers()
     followers, groups = openers.followers(book, WHOLE), defaultdict[frozenset[str], list[str]](list)

@@ -21,7 +21,8 @@ from itertools import islice
 from typing import NamedTuple, cast
 
 from mirage.errors import GrammarError, SolveError
-from mirage.grammar.rules import DIGITS, NUMBER, WORD, Slot
+from mirage.grammar.enclosures import Frame, enclosed
+from mirage.grammar.rules import DIGITS, NUMBER, TEXT, WORD, WORDS, Slot
 from mirage.grammar.tokens import UNSPACED
 from mirage.values.expressions import Span
 from mirage.values.numerals import VULGAR, WRITTEN, in_digits
@@ -32,9 +33,14 @@ WHOLE = ""  # the category of the rules that read a whole phrase
 WORD_RUN = re.compile(
     r"\w(?:\S*\w)?"
 )  # what a slot for a word takes: all between two spaces, but for outer marks
+FREE = (
+    TEXT,
+    WORDS,
+)  # shapes of free text between marks: that which is rewritten in turn, and that which stays
 _DEEPEST = 64  # categories within one another
 _PREFIX = 3  # characters by which a category is ruled out at a glance
 _LISTED_PREFIX = 40
+_REMEMBERED = 512  # values of one rule
 _NO_GAP = re.compile(r"[^\s\-\u00ad\u2010\u2011]")
 _SPACES, _GAP = re.compile(r"[^\S\n]*"), re.compile(r"(?:[^\S\n]|[-\u00ad\u200b\u2010\u2011])*")
 _NUMERALS = {DIGITS: re.compile(r"[0-9]+"), NUMBER: WRITTEN}
@@ -69,9 +75,30 @@ class PhraseRule:
         """What the template makes of the values of the slots."""
         return render(cast(Tokens, evaluate(self.template, [read_text(text) for text in texts])))
 
+    @cached_property
+    def result(self) -> Callable[[tuple[str, ...]], str | None]:
+        """As `value`, or None. It remembers some, since the parts of numbers and dates recur."""
+
+        def result(texts: tuple[str, ...]) -> str | None:
+            with suppress(SolveError):
+                return self.value(texts)
+            return None
+
+        return lru_cache(_REMEMBERED)(result)
+
+    def __getstate__(self) -> dict[str, object]:
+        """For pickling and copying: the fields, without the values that it remembers."""
+        return {"pattern": self.pattern, "template": self.template, "category": self.category}
+
     @property
     def slots(self) -> list[Slot]:
         return [item for item in self.pattern if isinstance(item, Slot)]
+
+    @cached_property
+    def frame(self) -> Frame:
+        """Its pattern as `enclosed` takes it, if it has free text; or else nothing."""
+        is_free = any(slot.shape in FREE for slot in self.slots)
+        return [None if isinstance(i, Slot) else folded(i.words[0]) for i in self.pattern] if is_free else ()
 
     @property
     def words(self) -> list[str]:
@@ -110,13 +137,13 @@ class Phrasebook:
     def __call__(self, text: str, category: str = WHOLE) -> str:
         """The value of a text which is one phrase, or else a `SolveError`."""
         text = text.strip()
-        if (found := _Parser(self, folded(text), {}).readings(category, 0).get(len(text))) is None:
+        if (found := Parser(self, folded(text), {}).readings(category, 0).get(len(text))) is None:
             raise SolveError(f"no rule reads {text[:60]!r} as one phrase")
         return found
 
     def spans(self, text: str) -> Iterator[Span]:
         """The longest phrases, from the left. Right after one, a minus sign or word is not part of the next."""
-        parser, done = _Parser(self, text := folded(text), {}), 0
+        parser, done = Parser(self, text := folded(text), {}), 0
         for start in range(len(text)):
             if start >= done and self.may_start(WHOLE, text, start) and (found := parser.phrases(start)):
                 stop = max(found) if self.listed else parser.best_stop(list(found))
@@ -124,9 +151,14 @@ class Phrasebook:
                 if not is_difference:
                     yield start, (done := stop), found[stop]
 
-    def matches(self, text: str) -> Iterator[tuple[int, Callable[[], list[Match]]]]:
-        """Each place where a whole rule may start, with what finds the matches there: the longest first."""
-        parser = _Parser(self, folded(text), {}, text)
+    def matches(
+        self, text: str, others: dict[str, "Parser"] | None = None
+    ) -> Iterator[tuple[int, Callable[[], list[Match]]]]:
+        """Each place where a whole rule may start, with what finds the matches there: the longest first.
+
+        Books with the same inner ones may share the parsers of those, in `others`.
+        """
+        parser = Parser(self, folded(text), {} if others is None else others, text)
         text = parser.text
         for start in range(len(text)) if self.rules else ():
             if self.may_start(WHOLE, text, start) and is_boundary(text, start):
@@ -201,7 +233,9 @@ class Phrasebook:
                     else:
                         own.update(*(starts(inner, (*within, name)) for inner in item.accepts))
                         own.update(
-                            [WORD] if item.shape == WORD else f"-0123456789{VULGAR}" if item.shape else ""
+                            [WORD]
+                            if item.shape in (WORD, *FREE)
+                            else f"-0123456789{VULGAR}" * bool(item.shape)
                         )
                 found[name] = own
             return found[name]
@@ -255,18 +289,19 @@ def listing(entries: Iterable[tuple[str, str]]) -> Phrasebook:
     return Phrasebook(tuple(rules), listed=True)
 
 
-class _Parser:
+class Parser:
     """One phrasebook on one text, which was `typed` before it was folded. `others` has the inner books' parsers."""
 
-    def __init__(self, book: Phrasebook, text: str, others: dict[str, "_Parser"], typed: str = "") -> None:
+    def __init__(self, book: Phrasebook, text: str, others: dict[str, "Parser"], typed: str = "") -> None:
         self.book, self.text, self.others, self.depth, self.typed = book, text, others, 0, typed or text
         self._known: dict[tuple[str, int], dict[int, str]] = {}
+        self._worded: dict[int, bool] = {}
 
     def readings(self, name: str, at: int) -> dict[int, str]:
         """Where a category or an inner book can stop, each with the value that its first rule gives."""
         if name not in self.book.categories:
             if name not in self.others:
-                self.others[name] = _Parser(self.book.inner[name], self.text, self.others)
+                self.others[name] = Parser(self.book.inner[name], self.text, self.others)
             return self.others[name].readings(WHOLE, at)
         if (name, at) not in self._known:
             found = self._known[name, at] = {}
@@ -274,9 +309,8 @@ class _Parser:
                 self.depth += 1
                 for rule in map(self.book.rules.__getitem__, self.book.rules_at(name, self.text, at)):
                     for stop, texts in self._matches(rule, at):
-                        if stop not in found and stop > at:
-                            with suppress(SolveError):
-                                found[stop] = rule.value(texts)
+                        if stop not in found and stop > at and (value := rule.result(texts)) is not None:
+                            found[stop] = value
                 self.depth -= 1
         return self._known[name, at]
 
@@ -302,21 +336,33 @@ class _Parser:
         found = [
             Match(number, stop, values)
             for number in self.book.rules_at(WHOLE, self.text, at)
+            if self._has_words_of(number)
             for stop, values in self._matches(self.book.rules[number], at)
             if stop > at and is_boundary(self.text, stop)
         ]
         pointed = {one._replace(stop=one.stop + 1) for one in found if self.text.startswith(".", one.stop)}
         return sorted((one for one in found if one not in pointed), key=lambda match: -match.stop)
 
+    def _has_words_of(self, number: int) -> bool:
+        """Whether the text has each word that a rule needs. Most rules of a learner fail here."""
+        if number not in self._worded:
+            needed = (i for i in self.book.rules[number].pattern if isinstance(i, OneOf) and not i.optional)
+            self._worded[number] = all(any(w in self.text for w in _all_folded(i.words)) for i in needed)
+        return self._worded[number]
+
     def _matches(self, rule: PhraseRule, at: int) -> list[tuple[int, tuple[str, ...]]]:
         """Where a pattern can stop, each with the values of its slots."""
+        if rule.frame:
+            found = enclosed(rule.frame, self.text, at)
+            return [(found[0], tuple(self.typed[a:b] for a, b in found[1]))] if found else []
         reached, touched = {(at, ()): None}, False  # type: dict[tuple[int, tuple[str, ...]], None], bool
         for item in rule.pattern:
             touches = isinstance(item, OneOf) and item.words in _TOUCHING
             further = dict(reached) if isinstance(item, OneOf) and item.optional else {}
             for stop, texts in reached:
                 for start in (stop,) if stop == at or touches or touched else self._next(stop):
-                    further |= {(end, texts + more): None for end, more in self._item(item, start)}
+                    for end, more in self._item(item, start):
+                        further[end, texts + more] = None
             if not further:
                 return []
             reached, touched = further, touches and not cast(OneOf, item).optional
@@ -324,6 +370,8 @@ class _Parser:
 
     def _next(self, stop: int) -> list[int]:
         """Where the next item may start: after the spaces, or after the hyphens too, unless they make a range."""
+        if self.text.startswith(" ", stop) and self.text[stop + 1 : stop + 2].isalnum():
+            return [stop + 1]
         spaced, past = (cast(re.Match[str], gap.match(self.text, stop)).end() for gap in (_SPACES, _GAP))
         is_numeric = self.text[stop - 1].isdigit() and self.text[past : past + 1].isdigit()
         if past == stop and (is_numeric or (not self.book.compounds and _is_in_word(self.text, stop))):
@@ -332,8 +380,8 @@ class _Parser:
 
     def _item(self, item: OneOf | Slot, at: int) -> Iterator[tuple[int, tuple[str, ...]]]:
         if isinstance(item, OneOf):
-            words = map(folded, item.words)
-            yield from ((at + len(word), ()) for word in words if self.text.startswith(word, at))
+            if self.text.startswith(words := _all_folded(item.words), at):
+                yield from ((at + len(word), ()) for word in words if self.text.startswith(word, at))
             return
         if item.shape == WORD:
             if word := WORD_RUN.match(self.typed, at):
@@ -341,7 +389,13 @@ class _Parser:
         elif item.shape and (numeral := _NUMERALS[item.shape].match(self.text, at)):
             yield numeral.end(), (in_digits(numeral[0]),)
         for name in sorted(item.accepts):
-            yield from ((stop, (value,)) for stop, value in self.readings(name, at).items())
+            for stop, value in self.readings(name, at).items():
+                yield stop, (value,)
+
+
+@lru_cache(maxsize=1 << 14)
+def _all_folded(words: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(folded, words))
 
 
 @lru_cache(maxsize=1 << 14)

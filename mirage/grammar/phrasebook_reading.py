@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from lark import Token
 
 from mirage.grammar.file_syntax import Tree
 from mirage.grammar.file_tokens import fault, placed_at, word_of
-from mirage.grammar.phrasebook import WHOLE, OneOf, Phrasebook, PhraseRule
+from mirage.grammar.phrasebook import FREE, WHOLE, OneOf, Phrasebook, PhraseRule
 from mirage.grammar.rules import DIGITS, NUMBER, Pattern, Slot
 from mirage.grammar.weights_syntax import choices_in
 from mirage.values.templates import Template
@@ -50,7 +51,19 @@ def read_phrase_rule(
     items = tuple(_items(pattern, left, known, shapes))
     if all(isinstance(item, OneOf) and item.optional for item in items):
         raise fault(left[0], "a pattern needs an item that is not optional")
-    return PhraseRule(items, template)
+    if (rule := PhraseRule(items, template)).frame and not _is_frame(items):
+        raise fault(
+            left[0],
+            'free text stands between single words, with no choices and no other slots: `"{{ " $x<text> " }}"`',
+        )
+    return rule
+
+
+def _is_frame(items: Sequence[OneOf | Slot]) -> bool:
+    is_plain = all(
+        i == OneOf(i.words[:1]) if isinstance(i, OneOf) else i.shape in FREE and not i.accepts for i in items
+    )
+    return is_plain and all(isinstance(a, Slot) != isinstance(b, Slot) for a, b in pairwise(items))
 
 
 def _items(

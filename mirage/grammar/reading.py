@@ -19,11 +19,12 @@ from mirage.grammar.expression_syntax import parse_expression, parse_ref
 from mirage.grammar.file_syntax import VERSIONS, Grammars, Tree, parse_file
 from mirage.grammar.file_tokens import fault, notes_of, one_of, placed_at, weight_of, word_of
 from mirage.grammar.notation_syntax import with_setting
+from mirage.grammar.phrasebook import FREE
 from mirage.grammar.phrasebook_reading import read_phrase_rule, read_phrasebook
 from mirage.grammar.quoting_syntax import with_copies
 from mirage.grammar.records import RecordError
 from mirage.grammar.records_reading import RecordsReader
-from mirage.grammar.rewrites import Rewrites
+from mirage.grammar.rewrites import Rewrites, TagPlace
 from mirage.grammar.rewrites_reading import read_pass
 from mirage.grammar.rules import (
     DIGITS,
@@ -174,23 +175,26 @@ class _Reader:
         others = [
             name for name, some in parts.items() if some and name not in ("rewrite", "history", "experience")
         ]
+        quoting = self.settings.pop("quoting", Quoting())
         if (
             others
+            or quoting != Quoting(quoting.refused)
             or not parts["rewrite"]
             or OUTPUT in self.tables
             or self.tokenizer
             or len(self.settings) > 2
         ):
-            cause = "a grammar of rewrites has sections `rewrite`, and besides only `use`, `tags` and tables"
+            cause = "a grammar of rewrites has sections `rewrite`, and only `use`, `tags`, `copies refuse` and tables"
             raise fault(parts["rewrite"][0][0] if parts["rewrite"] else cast(Token, self.tags), cause)
         inner = {name: one.phrases for name, one in self.grammars.items() if one.phrases}
         read_phrase = partial(
-            read_phrase_rule, set(inner), self.pattern, self.template, shapes=(NUMBER, DIGITS, WORD)
+            read_phrase_rule, set(inner), self.pattern, self.template, shapes=(NUMBER, DIGITS, WORD, *FREE)
         )
         passes = tuple(
             read_pass(heading, lines, inner, read_phrase, self.value) for heading, *lines in parts["rewrite"]
         )
-        self.settings["rewrites"] = Rewrites(passes, one_of(self.tags, "first", "last") if self.tags else "")
+        tags: TagPlace = one_of(self.tags, "first", "last") if self.tags else ""
+        self.settings["rewrites"] = Rewrites(passes, tags, tuple(sorted(quoting.refused.items())))
         self.tokenizer["tokens"], self.settings["copy_through"] = "line", True
 
     def setting(self, name: str, tokens: list[Token]) -> None:

@@ -20,7 +20,7 @@ from typing import NamedTuple, cast
 from mirage.errors import GrammarError, SolveError
 from mirage.grammar.spelling import format_template, quote_all
 from mirage.values.templates import Template, evaluate, outline
-from mirage.values.text import GLUE, Tokens, concatenate, read_text, render
+from mirage.values.text import GLUE, Copied, Tokens, concatenate, read_text, render
 
 _PARTS = re.compile(r"[^\W_]+|[^\w\s]")
 _STOP = re.compile(r"[.,;:!?)]")
@@ -85,13 +85,15 @@ class Member:
     """Written if its fields have values. One that names only lists needs one of them to have a member, or `always`.
 
     With `each` it is written once for each item. An item ends where one of its fields comes again, or one of `starts`,
-    which may name a field that only divides the items.
+    which may name a field that only divides the items. In a list that is `in_place`, it is written only `within` the
+    values of those fields, or with none, outside all values.
     """
 
     form: Form
     each: bool = False
     always: bool = False
     starts: frozenset[str] = frozenset()
+    within: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,7 @@ class Listing:
     """Writes `opens` before its first member and `between` before each other: in their order, or `as_said`.
 
     With no member it writes `otherwise`. In `prose`, nothing stands before a member that starts with punctuation.
+    One that is `in_place` writes the command as typed, with each member in place of the words that gave its value.
     """
 
     name: str
@@ -108,6 +111,7 @@ class Listing:
     as_said: bool = False
     otherwise: str = ""
     prose: bool = False
+    in_place: bool = False
 
 
 class RecordError(GrammarError):
@@ -119,11 +123,12 @@ class RecordError(GrammarError):
 
 
 class Said(NamedTuple):
-    """A value that a rule gave a field, and the position of the rule's first word."""
+    """A value that a rule gave a field, the position of the rule's first word, and the `span` of the value's words."""
 
     field: str
     value: Tokens
     start: int
+    span: tuple[int, int] = (0, 0)
 
 
 @dataclass(frozen=True)
@@ -190,8 +195,19 @@ class Records:
     def pass_of(self, field: str) -> int:
         return next((number for number, fields in enumerate(self.apart, 1) if field in fields), 0)
 
-    def write(self, head: Choice, said: Sequence[Said], implied: Mapping[str, Tokens]) -> Tokens:
-        """The output, given the values in the order of the command; or a `SolveError` if the head lacks one."""
+    @cached_property
+    def in_place(self) -> list[Listing]:
+        return [listing for listing in self.lists if listing.in_place]
+
+    def write(
+        self, head: Choice, said: Sequence[Said], implied: Mapping[str, Tokens], typed: Sequence[str] = ()
+    ) -> Tokens:
+        """The output, given the values in the order of the command; or a `SolveError` if the head lacks one.
+
+        `typed` has each token of the command, with the space before it.
+        """
+        texts = {one.name: _in_place(one, said, typed, "", (0, len(typed))) for one in self.in_place}
+        implied = {**implied, **texts} if texts else implied
         values = self._values(head.form, said, implied)
         if None in values:
             raise SolveError(f"no words give `{head.form.names[values.index(None)]}`, which `{head}` needs")
@@ -202,7 +218,7 @@ class Records:
         first = {one.field: one.value for one in reversed(said)}
         return [
             self._list(self.listed[name], said, implied)
-            if name in self.listed
+            if name in self.listed and not self.listed[name].in_place
             else first.get(name, implied.get(name))
             for name in form.names
         ]
@@ -261,6 +277,32 @@ class Records:
                 item.append(one)
         if item:
             yield item
+
+
+def _in_place(
+    listing: Listing, said: Sequence[Said], typed: Sequence[str], field: str, span: tuple[int, int]
+) -> Tokens:
+    """The tokens in a span, with the members that stand within a field's value there, or within none."""
+
+    def copied(start: int, stop: int) -> Tokens:
+        return read_text(Copied("".join(typed[start:stop]).lstrip()))
+
+    members = {one.form.names[0]: one for one in listing.members if field in (one.within or {""})}
+    parts, (done, end) = list[tuple[int, Tokens]](), span
+    for one in said:
+        if one.field in members and done <= one.span[0] and one.span[1] <= end:
+            is_copy = render(one.value) == render(copied(*one.span))
+            others = [other for other in said if other is not one]
+            value = _in_place(listing, others, typed, one.field, one.span) if is_copy else one.value
+            written = cast(Tokens, evaluate(members[one.field].form.template, [value]))
+            parts, done = [*parts, (done, copied(done, one.span[0])), (one.span[0], written)], one.span[1]
+    parts = [(at, part) for at, part in [*parts, (done, copied(done, end))] if part]
+    gaps = [(), *(_gap(typed[at].removesuffix(typed[at].lstrip())) for at, _ in parts[1:])]
+    return concatenate(piece for gap, (_, part) in zip(gaps, parts, strict=False) for piece in (gap, part))
+
+
+def _gap(spaces: str) -> Tokens:
+    return () if spaces == " " else (GLUE, spaces, GLUE) if spaces else (GLUE,)
 
 
 def _joint(text: str) -> Tokens:

@@ -1,6 +1,7 @@
 """Reading the sections `records`, `list` and `implied`, and the setting `apart`."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -24,6 +25,7 @@ class RecordsReader:
     def __init__(self, template: Callable[[Sequence[Token], list[str]], Template]) -> None:
         self.template, self.places = template, dict[int, Token]()
         self.apart: list[Sequence[Token]] = []  # the fields of each such setting
+        self._within: list[Token] = []
         self._starts: list[tuple[Token, Member]] = []
 
     def records(
@@ -64,6 +66,8 @@ class RecordsReader:
                 raise fault(token, "`@starts` says where an item starts, so it goes with `@each`")
             if word_of(token) not in fields | records.fields_of(member.form):
                 raise fault(token, f"`@starts` names `{word_of(token)}`, which is no rule's field")
+        if odd := [token for token in self._within if word_of(token) not in fields]:
+            raise fault(odd[0], f"`@within` names `{word_of(odd[0])}`, which is no rule's field")
         for choice in records.implied:
             if choice.condition and (name := choice.condition.field) not in fields:
                 raise fault(
@@ -89,22 +93,39 @@ class RecordsReader:
                 listing = replace(listing, as_said=True)
             elif note == "@prose":
                 listing = replace(listing, prose=True)
+            elif note == "@in-place":
+                listing = self._in_place(listing)
             elif note == "@opens":
                 listing = replace(listing, opens=word_of(next(notes)))
             elif note == "@otherwise":
                 listing = replace(listing, otherwise=word_of(next(notes)))
             else:
                 listing = replace(listing, between=word_of(next(notes)))
+        if not listing.in_place and (odd := [member for member in members if member.within]):
+            raise fault(self.places[id(odd[0])], "`@within` goes with a list that is `@in-place`")
         self.places[id(listing)] = heading
         return listing
 
+    def _in_place(self, listing: Listing) -> Listing:
+        members = tuple(replace(member, each=True) for member in listing.members)
+        for old, new in zip(listing.members, members, strict=True):
+            self.places[id(new)] = self.places[id(old)]
+            if len(old.form.names) != 1:
+                raise fault(self.places[id(old)], "a member of a list that is `@in-place` names one field")
+        return replace(listing, members=members, in_place=True)
+
     def _member(self, heading: Token, template: Tree, repeating: Tree) -> Member:
         notes = repeating.children
-        starts = [token for token in notes if token.type in ("WORD", "QUOTED")]
+        named, note = defaultdict[str, list[Token]](list), ""
+        for token in notes:
+            note = note if token.type in ("WORD", "QUOTED") else token
+            named[note] += [token] * (token is not note)
+        starts, within = (frozenset(map(word_of, named[note])) for note in ("@starts", "@within"))
         form = self._form(template.children)
-        member = Member(form, "@each" in notes, "@always" in notes, frozenset(map(word_of, starts)))
+        member = Member(form, "@each" in notes, "@always" in notes, starts, within)
         self.places[id(member)] = (template.children or [heading])[0]
-        self._starts += [(token, member) for token in starts]
+        self._starts += [(token, member) for token in named["@starts"]]
+        self._within += named["@within"]
         return member
 
     def _form(self, tokens: Sequence[Token]) -> Form:

@@ -20,16 +20,18 @@ def record_sections(
     """Each section's heading, and its rows. `@starts` names only the `fields` that rules give."""
     yield "records", [_choice(head, weights.cues.get((ANYWHERE, head.name), {})) for head in records.heads]
     for listing in records.lists:
-        yield (
-            list_heading(listing),
-            [member_row(replace(one, starts=one.starts & fields)) for one in listing.members],
+        members = (
+            replace(m, starts=m.starts & fields, each=m.each > listing.in_place) for m in listing.members
         )
+        yield list_heading(listing), list(map(member_row, members))
     if records.implied:
         rows = [_choice(one, weights.cues.get((ANYWHERE, one.implied_target), {})) for one in records.implied]
         yield "implied  # values of fields that no rule gives", rows
 
 
 def list_heading(listing: Listing) -> str:
+    if listing.in_place:
+        return f"list {listing.name}  @in-place"
     notes = [f"@opens {as_json(listing.opens)}"] * bool(listing.opens)
     notes += [
         f"@between {as_json(listing.between)}",
@@ -50,6 +52,7 @@ def _choice(choice: Choice, cues: Mapping[str, float]) -> Row:
 
 def member_row(member: Member) -> Row:
     notes = ["@each"] * member.each + ["@always"] * member.always
+    notes += [f"@within {quote_all(sorted(member.within))}"] * bool(member.within)
     return f"| {member.form}", " ".join(
         notes + [f"@starts {quote_all(sorted(member.starts))}"] * bool(member.starts and member.each)
     )

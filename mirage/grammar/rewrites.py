@@ -18,15 +18,19 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from mirage.errors import SolveError
 from mirage.grammar.contexts import END, NAMES, START, Condition, Letters, Words
+from mirage.grammar.enclosures import takes_line
 from mirage.grammar.openings import any_of, phrase_openings
-from mirage.grammar.phrasebook import WHOLE, Phrasebook, PhraseRule, _Parser, folded, is_boundary
+from mirage.grammar.phrasebook import FREE, WHOLE, Parser, Phrasebook, PhraseRule, folded, is_boundary
+from mirage.grammar.rules import TEXT, WORD
 from mirage.grammar.tokens import Text
 from mirage.values.expressions import Span
 from mirage.values.operators import OPERATORS
+from mirage.values.quoting import StrayMark, has_mark, open_quote
 from mirage.values.templates import apply
 
 _TAG = re.compile(r"[^\s;,|+()\[\]<>]+")
@@ -36,6 +40,8 @@ _REMEMBERED, _LONGEST_WORD = (
     1 << 16,
     64,
 )  # words whose results a pass keeps: more than a book has; and their letters
+
+_DEEPEST = 16  # matches within one another; text that lies deeper stays as it is
 
 Tags = frozenset[str]
 TagPlace = Literal["", "first", "last"]
@@ -57,6 +63,10 @@ class WordRule:
     conditions: tuple[Condition, ...] = ()
     support: int | None = None
 
+    @property
+    def takes_line(self) -> bool:
+        return bool(self.phrase.frame) and takes_line(self.phrase.frame)
+
 
 class Change(NamedTuple):
     """A rule at work: what it took, and what it wrote."""
@@ -64,6 +74,20 @@ class Change(NamedTuple):
     rule: LetterRule | WordRule
     old: str
     new: str
+
+    @property
+    def own_text(self) -> str:
+        """What it took, less any that it may have copied."""
+        phrase = self.rule.phrase if isinstance(self.rule, WordRule) else None
+        is_copying = phrase and any(slot.shape in (WORD, *FREE) for slot in phrase.slots)
+        return "".join(phrase.words) if phrase and is_copying else self.old
+
+    @property
+    def own_output(self) -> str:
+        """What it wrote, less any that it copied."""
+        if isinstance(self.rule, LetterRule) or not self.rule.phrase.frame:
+            return self.new
+        return self.rule.phrase.result(("x",) * len(self.rule.phrase.slots)) or self.new
 
 
 @dataclass(frozen=True)
@@ -147,21 +171,36 @@ class WordPass:
     rules: tuple[WordRule, ...]
     inner: Mapping[str, Phrasebook] = field(default_factory=dict, compare=False, repr=False)
 
-    def rewritten(self, text: str, tags: Tags) -> tuple[str, list[Change]]:
-        place, pieces, changes, done = Words(text, tags), list[str](), list[Change](), 0
-        parser = _Parser(self.book, seen := folded(text), {}, text)
+    def rewritten(self, text: str, tags: Tags, depth: int = 0) -> tuple[str, list[Change]]:
+        """`depth` is the number of matches that hold the text in a slot."""
+        pieces, changes, done = list[str](), list[Change](), 0
+        parser = Parser(self.book, seen := folded(text), {}, text)
         for start in map(re.Match.start, self._openings.finditer(seen)):
             if start < done or not (self.book.may_start(WHOLE, seen, start) and is_boundary(seen, start)):
                 continue
             for number, stop, values in parser.whole_matches(start):
-                if _holds(rule := self.rules[number], place, start, stop):
+                rule = self.rules[number]
+                if _holds(rule, Words(text, tags, "".join(values[:1])), start, stop) and not (
+                    depth and rule.takes_line
+                ):
                     with suppress(SolveError):
-                        changes.append(Change(rule, text[start:stop], rule.phrase.value(values)))
+                        changes += self._applied(rule, text[start:stop], values, tags, depth)
                         low, high = (start, stop) if changes[-1].new else _with_space(text, start, stop)
                         pieces += [text[done:low], changes[-1].new]
                         done = high
                         break
         return "".join(pieces) + text[done:], changes
+
+    def _applied(
+        self, rule: WordRule, old: str, values: Sequence[str], tags: Tags, depth: int
+    ) -> list[Change]:
+        """The changes within a match's slots for text, and then its own."""
+        inner = [
+            self.rewritten(value, tags, depth + 1) if slot.shape == TEXT and depth < _DEEPEST else (value, [])
+            for slot, value in zip(rule.phrase.slots, values, strict=True)
+        ]
+        own = Change(rule, old, rule.phrase.value([value for value, _ in inner]))
+        return [*(change for _, changes in inner for change in changes), own]
 
     @cached_property
     def _openings(self) -> re.Pattern[str]:
@@ -175,10 +214,14 @@ class WordPass:
 
 @dataclass(frozen=True)
 class Rewrites:
-    """With `tags`, the first or the last word of a command is no part of its text, and holds tags for conditions."""
+    """With `tags`, the first or the last word of a command is no part of its text, and holds tags for conditions.
+
+    `refused` has for each quote, and for none, the marks that text may not bring there unless a rule takes them.
+    """
 
     passes: tuple[LetterPass | WordPass, ...]
     tags: TagPlace = ""
+    refused: tuple[tuple[str, str], ...] = ()
 
     def __call__(self, text: str) -> str:
         return self.traced(text)[0]
@@ -190,11 +233,18 @@ class Rewrites:
     def traced(self, command: Text) -> tuple[str, list[Change]]:
         """The output, and each change that led to it. Rules see form NFC, but an untouched word stays as typed."""
         normal = unicodedata.normalize("NFC", typed := as_line(command))
-        (text, tags), changes = untagged(normal, self.tags), list[Change]()
+        output, changes = self.by_pass(normal)
+        for _, mark in stray_marks(self.refused, normal, changes):
+            raise StrayMark(normal, mark, None)
+        return output if normal == typed else _as_typed(output, typed), list(chain(*changes))
+
+    def by_pass(self, command: str) -> tuple[str, list[list[Change]]]:
+        """The output, whatever is refused, and the changes of each pass."""
+        (text, tags), changes = untagged(command, self.tags), list[list[Change]]()
         for one in self.passes:
             text, more = one.rewritten(text, tags)
-            changes += more
-        return text if normal == typed else _as_typed(text, typed), changes
+            changes.append(more)
+        return text, changes
 
     @property
     def rules(self) -> Sequence[LetterRule | WordRule]:
@@ -204,6 +254,33 @@ class Rewrites:
     def named_tags(self) -> Tags:
         conditions = (one for rule in self.rules for one in rule.conditions if one.kind == "if")
         return frozenset(tag for one in conditions for tag in one.values)
+
+
+def stray_marks(
+    refused: Iterable[tuple[str, str]], text: str, passes: Sequence[Sequence[Change]]
+) -> Iterator[tuple[str, str]]:
+    """Each quote with a mark that is refused there, and that a text has more often than rules took it.
+
+    A quote counts if a rule leaves it open, or if a rule that writes it took text with that mark.
+    """
+    for quote, marks in refused:
+        for mark in (mark for mark in marks if has_mark(text, mark)):
+            quoting = (
+                quote in (own := one.own_output) and (mark in one.old or open_quote(own))
+                for one in chain(*passes)
+            )
+            if (not quote or any(quoting)) and text.count(mark) > _times_taken(mark, passes):
+                yield quote, mark
+
+
+def _times_taken(mark: str, passes: Sequence[Sequence[Change]]) -> int:
+    """Up to the first pass that writes it, since a later one may take what that wrote."""
+    count = 0
+    for changes in passes:
+        count += sum(one.own_text.count(mark) for one in changes)
+        if any(mark in one.new for one in changes):
+            break
+    return count
 
 
 def as_line(command: Text) -> str:

@@ -19,6 +19,7 @@ CONDITIONS = {
     "@after": ("after", False), "@not-after": ("after", True), "@before": ("before", False),
     "@not-before": ("before", True), "@last-vowel": ("last-vowel", False), "@not-last-vowel": ("last-vowel", True),
     "@ends": ("ends", False), "@not-ends": ("ends", True), "@if": ("if", False), "@unless": ("if", True),
+    "@value": ("value", False), "@not-value": ("value", True),
 }  # fmt: skip
 _NOTES = {meaning: note for note, meaning in CONDITIONS.items()}
 _MARKS = {name: mark for mark, name in NAMES.items()}

@@ -23,6 +23,7 @@ from mirage.grammar.tokens import Tokenizer
 from mirage.grammar.weights import Weights
 from mirage.grammar.weights_syntax import format_weight, format_weighted, format_weights
 from mirage.values.expressions import Table, as_json, format_expression
+from mirage.values.quoting import Quoting
 
 _PARTS_IN_A_LINE = 12
 _HEADINGS = (
@@ -56,7 +57,9 @@ def subgrammar_lines(name: str, grammar: RuleSet) -> list[str]:
 
 def _sections(grammar: RuleSet, version: int) -> list[str]:
     lines = [] if grammar.phrases or grammar.rewrites else list(_settings(grammar))
-    lines += [f"tags {grammar.rewrites.tags}"] if grammar.rewrites and grammar.rewrites.tags else []
+    if rewrites := grammar.rewrites:
+        lines += [f"tags {rewrites.tags}"] * bool(rewrites.tags)
+        lines += format_quoting(Quoting(dict(rewrites.refused)))
     if grammar.categories and not grammar.records:
         lines += ["", "categories  # to rename one throughout, write `OLD as NEW` here"]
         lines += _aligned(

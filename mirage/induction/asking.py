@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from mirage.induction.levels.questions import Rival
 
 _SAMPLED = 600  # commands drawn from the grammar where there is no pool
+_SURE = 0.97  # a confidence from which an answer is not worth a question
 _SHORTEST_LIMIT = 7  # tokens: room for two operators to meet
 
 
@@ -50,7 +51,9 @@ def ask(
     commands = {words: as_text(command) for command in offered if (words := _keys(grammar, command))}
     questions = [commands[words] for words in given if words in commands and _is_tied(given[words], grammar)]
     new = {words: command for words, command in commands.items() if words not in given}
-    if grammar.weights:
+    if grammar.records or grammar.rewrites:
+        questions += _most_doubted(list(new.values()), grammar)
+    elif grammar.weights:
         questions += least_certain(list(new.values()), grammar, n)
     else:
         seen = frozenset().union(*given)
@@ -61,6 +64,16 @@ def ask(
     suspects = (_keys(grammar, example.input) for example in result.unexplained)
     questions += [commands[words] for words in suspects if words in commands and given[words].total() == 1]
     return questions[:n]
+
+
+def _most_doubted(commands: Sequence[str], grammar: Grammar) -> list[str]:
+    """Those with a doubt of their own, the least confident first. Of those with the same doubt, one will do."""
+    firsts, general = dict[str, str](), grammar.answerer.general_doubt
+    answers = zip(commands, grammar.answer_many(commands), strict=True)
+    for command, answer in sorted(answers, key=lambda one: (one[1].confidence, len(one[0]))):
+        if answer.confidence < _SURE and answer.doubts and answer.doubts[0] != general:
+            firsts.setdefault(answer.doubts[0], command)
+    return list(firsts.values())
 
 
 def _is_tied(outputs: Counter[str], grammar: Grammar) -> bool:

@@ -29,25 +29,22 @@ from mirage.interface import Grammar
 
 LARGE = 3000  # examples, from which the held-out ones are worth a second training only if they have news
 _FEW, _FEW_BESIDE_SCHEMAS = 40, 12  # examples
-_SERVED, _WIDELY = (
-    5,
-    25,
-)  # examples for each rewrite rule: with which as few will do; and with which `_MOSTLY` will
-_MOSTLY = 0.85  # of the examples
-_NEARLY, _RARE, _SLACK = 0.93, 0.01, 0.02  # of the examples; a few may be wrong labels
+NEARLY, _RARE, _SLACK = 0.93, 0.01, 0.02  # of the examples; a few may be wrong labels
 _PART, _AT_ONCE = 1000, 50  # examples that one worker checks; and between its looks at the clock
 
 
-def is_settled(result: Result) -> bool:
-    """Whether weights explain nearly all examples, and about as many new ones; or with no check, by general rules."""
-    held, fit, rewrites = result.held_out, result.fit, result.grammar.rewrites
-    served = fit.total / max(len(rewrites.rules), 1) if rewrites else 0  # examples for each rewrite rule
+def is_settled(result: Result, is_general: bool = False, least: float = NEARLY) -> bool:
+    """Whether rules explain at `least` a share of the examples, and about as many new ones.
+
+    With no check, they must be general ones, on enough examples: fewer if they call schemas or it `is_general`.
+    """
+    held, fit = result.held_out, result.fit
     if held is None:
-        fewest = _FEW_BESIDE_SCHEMAS if result.grammar.all_grammars or served >= _SERVED else _FEW
-        return fit.share >= _NEARLY and fit.total >= fewest and result.lone_rules <= _SLACK * fit.total + 1
+        fewest = _FEW_BESIDE_SCHEMAS if result.grammar.all_grammars or is_general else _FEW
+        return fit.share >= NEARLY and fit.total >= fewest and result.lone_rules <= _SLACK * fit.total + 1
     expected = (1 - fit.share) * held.total  # wrong labels
     return (
-        fit.share >= (_MOSTLY if served >= _WIDELY else _NEARLY)
+        fit.share >= least
         and held.total - held.explained <= expected + math.sqrt(expected) + _RARE * held.total
     )
 

@@ -14,6 +14,7 @@ from mirage.grammar.rules import COPYING
 from mirage.induction.data import stride
 from mirage.interface import Grammar
 from mirage.values.quoting import BARE, Quoting, StrayMark, open_quote
+from mirage.values.templates import outline
 from mirage.values.text import UNUSUAL, is_json
 
 _SAMPLE = 2000  # examples
@@ -91,7 +92,9 @@ def with_quoting(grammar: Grammar, corpus: Corpus, escapes: Quoting) -> Grammar:
     copies = grammar.copy_through or any(s.shape in COPYING for rule in grammar.schemas for s in rule.slots)
     if not copies or grammar.values == "integer" or grammar.tokenizer.joins:
         return grammar
-    quoting = replace(escapes, refused=escapes.refused or _refused(_sample(corpus), escapes))
+    quoting = replace(
+        escapes, refused=escapes.refused or _in_place(grammar) or refused_marks(_sample(corpus), escapes)
+    )
     if quoting == Quoting():
         return grammar
     marks = {*"".join(quoting.refused.values())}
@@ -111,8 +114,16 @@ def with_quoting(grammar: Grammar, corpus: Corpus, escapes: Quoting) -> Grammar:
         if not (strays := list(filter(None, (_stray_mark(guarded, command) for command, _ in pairs)))):
             return guarded
         for stray in strays:
-            quoting = quoting.allowing(stray.place, stray.mark)
+            quoting = quoting.allowing(stray.place or "", stray.mark)
         guarded = replace(grammar, quoting=quoting)
+
+
+def _in_place(grammar: Grammar) -> dict[str, str]:
+    """Where marks are put into the command's text, it may not bring the brackets that those have."""
+    forms = grammar.records.forms if grammar.records and grammar.records.in_place else ()
+    firsts = {outline(form.template, "").lstrip()[:1] for form in forms}
+    marks = "".join(kind for kind in ("()", "[]", "{}", "<>&", "*", "`", "|") if kind[0] in firsts)
+    return {BARE: marks} if forms else {}
 
 
 def _stray_mark(grammar: Grammar, command: str | Sequence[str]) -> StrayMark | None:
@@ -123,7 +134,7 @@ def _stray_mark(grammar: Grammar, command: str | Sequence[str]) -> StrayMark | N
     return None
 
 
-def _refused(pairs: Texts, escapes: Quoting) -> dict[str, str]:
+def refused_marks(pairs: Texts, escapes: Quoting) -> dict[str, str]:
     """The marks that could end a quote that the outputs use; and in code, those that mean something outside one."""
     if escapes.json:
         return {BARE: '",:[]{}'}

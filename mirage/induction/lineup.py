@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from mirage.corpus import as_text
 from mirage.induction.data import Distinct
@@ -14,6 +14,7 @@ from mirage.induction.rewrites import method as rewrites
 from mirage.induction.stop import Stop
 from mirage.induction.weights.phrases import method as phrases
 from mirage.induction.weights.records import method as records
+from mirage.induction.weights.records.spans import marks_spans
 from mirage.induction.weights.terms import method as terms
 from mirage.induction.weights.terms.reading import is_loosely_worded
 
@@ -26,16 +27,20 @@ _NESTED, _USUAL = (
     3,
     0.03,
 )  # different depths of brackets, in a language that nests; and a usual share of outputs
+_SHIFTING = (
+    phrases.FACTS,
+    phrases.MOVES,
+)  # ahead of levels, since held-out fit cannot see the shift that they are for
+*_FLAT, _SPANS = records.entries(IntegerLearner)
 _WORDS = re.compile(r"[^\W\d_]+|\d+")
 
 
 def lineup(job: Job) -> list[Entry]:
-    """Facts and moved phrases go first, since held-out fit cannot see the shift that they are for."""
     options, start = job.options, job.options.start
     if start and start.weights:
         return [] if start.records else [phrases.FACTS] if start.notation else [phrases.MOVES, terms.TERMS]
     if options.method == "rewrites" or (start and start.rewrites):
-        return [] if start else [*rewrites.likely(job), *rewrites.ENTRIES]
+        return [] if start else [*chain(*rewrites.likely(job)), *rewrites.ENTRIES]
     strict, others = ([], []) if options.method == "weights" else levels.entries(job)
     if start:
         return [*strict, *others]
@@ -43,8 +48,9 @@ def lineup(job: Job) -> list[Entry]:
     if options.method == "levels":
         entries = [*strict, *others]
     else:
-        entries = [phrases.FACTS, phrases.MOVES, *_ordered(job, strict, others, loose)]
-        entries = _with_rewrites(job, entries) if options.method is None else entries
+        entries = _ordered(job, strict, others, loose)
+        entries = [_SPANS, *entries] if marks_spans(job.glanced) else [*entries, _SPANS]
+        entries = _with_rewrites(job, entries) if options.method is None else [*_SHIFTING, *entries]
     return (
         [_wanting(entry, {one.name for one in options.use}) for entry in entries] if options.use else entries
     )
@@ -53,7 +59,7 @@ def lineup(job: Job) -> list[Entry]:
 def _ordered(job: Job, strict: list[Entry], others: list[Entry], loose: list[Entry]) -> list[Entry]:
     """The given entries, for levels and for terms, together with those for records and phrases."""
     pairs = job.glanced
-    flat = fields, sentences, skeletons = records.entries(IntegerLearner)
+    flat = fields, sentences, skeletons = _FLAT
     is_few, is_nested = len(pairs.inputs) < _FEW, _is_nested(pairs)
     is_loose = not is_few and is_loosely_worded(pairs)
     if is_nested and is_loose:
@@ -80,22 +86,13 @@ def _ordered(job: Job, strict: list[Entry], others: list[Entry], loose: list[Ent
 
 
 def _with_rewrites(job: Job, entries: list[Entry]) -> list[Entry]:
-    """The likely ones go first, and the others must show some promise in a heat.
-
-    A program on the whole line is more general than rules for letters, so it goes before those, unless there are tags.
-    """
+    """The likely ones go first, and the others must show some promise in a heat."""
+    surest, likely = rewrites.likely(job)
     if len(job.pairs.inputs) < _HANDFUL:
-        return [*entries, *rewrites.likely(job)]
-    likely = rewrites.likely(job)
-    first = [entry for entry in entries[2:3] if entry.name == levels.LINE] if likely else []
-    surest = [entry for entry in likely if entry is rewrites.EACH_WORD or rewrites.SUFFIXES in likely]
-    return [
-        *surest,
-        *first,
-        *likely,
-        *entries,
-        *(_if_promising(entry, _SOME) for entry in rewrites.with_heats()),
-    ]
+        return [*_SHIFTING, *entries, *surest, *likely]
+    line = [entry for entry in entries[:1] if entry.name == levels.LINE and (surest or likely)]
+    unlikely = (_if_promising(entry, _SOME) for entry in rewrites.with_heats())
+    return [*_SHIFTING, *surest, *line, *likely, *entries, *unlikely]
 
 
 def _with_reading(job: Job, strict: list[Entry]) -> tuple[list[Entry], list[Entry]]:

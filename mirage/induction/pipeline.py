@@ -103,7 +103,7 @@ def _cross_validated(result: Result, job: Job, stop: Stop) -> Result:
 def _made_safe(result: Result, job: Job, given: Grammar | None) -> Result:
     """With copied text kept in its place, and the examples' own values kept out of the grammar."""
     grammar, corpus = result.grammar, job.corpus
-    if grammar.rewrites:  # they write no place for text to break out of
+    if grammar.rewrites:  # they are guarded as they are learned
         return result
     only_json = (given is None or given.only_json) and not grammar.notation and is_all_json(corpus)
     if not (given and given.experience and not given.quoting):  # an older grammar's answers stand

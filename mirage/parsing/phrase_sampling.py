@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from mirage.errors import SolveError
-from mirage.grammar.phrasebook import WHOLE, OneOf, Phrasebook, PhraseRule
+from mirage.grammar.phrasebook import FREE, WHOLE, OneOf, Phrasebook, PhraseRule
 from mirage.grammar.rules import WORD, Slot
 from mirage.grammar.tokens import UNSPACED
 
@@ -37,7 +37,7 @@ def spelled(book: Phrasebook, rule: PhraseRule, texts: Sequence[str], choose: Ca
     """A phrase of a rule, given the text in each of its slots."""
     phrase, slots = "", iter(texts)
     for word in filter(None, (next(slots) if isinstance(i, Slot) else choose(i) for i in rule.pattern)):
-        phrase += word if not phrase or _touch(book, phrase, word) else f" {word}"
+        phrase += word if not phrase or rule.frame or _touch(book, phrase, word) else f" {word}"
     return phrase
 
 
@@ -80,7 +80,7 @@ class _Draw:
     def _filling(self, book: Phrasebook, slot: Slot, depth: int) -> Phrase | None:
         if name := self.rng.choice([*sorted(slot.accepts), *[""] * bool(slot.shape)]):
             return self.phrase(book, name, depth)
-        if slot.shape == WORD:
+        if slot.shape in (WORD, *FREE):
             return (word := self.rng.choice(_WORDS)), word
         numeral = str(self.rng.randint(1, self.rng.choice(_NUMERALS)))
         return numeral, numeral

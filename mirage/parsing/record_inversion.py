@@ -7,6 +7,7 @@ right, and a search that finds nothing proves nothing.
 
 import json
 import random
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -85,6 +86,9 @@ class RecordUnevaluator(Unevaluator):
     def commands(self, output: str) -> list[str]:
         """One command that gives the output, or a `SolveError` that says at which stage the search failed."""
         table, fits = self.grammar.output, False
+        with suppress(SolveError):
+            if self.records.in_place and self.parse(command := self._unmarked(output)).output == output:
+                return [command]
         for text in self.keys_for(table, output) if table else [output]:
             self._text, self._matched = text, {}
             for head in sorted(self.records.heads, key=lambda head: -(head.support or 0)):
@@ -104,6 +108,11 @@ class RecordUnevaluator(Unevaluator):
             else "no head was found to write this output from values that the rules give"
         )
         raise SolveError(f"no command found, though there may be one: {cause}")
+
+    def _unmarked(self, output: str) -> str:
+        """Without the text that heads and members write, the longest first."""
+        marks = {text for form in self.records.forms for text in outline(form.template, HOLE).split(HOLE)}
+        return re.sub("|".join(map(re.escape, sorted(marks, key=len, reverse=True))), "", output)
 
     def _items(self, form: Form) -> Todo:
         """The literal texts of a form, with its fields and lists between them."""

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import cast
 
 from mirage.errors import SolveError
-from mirage.grammar.records import Records, Said
+from mirage.grammar.records import Records
 from mirage.grammar.rewrites import Change, Rewrites, as_line
 from mirage.grammar.rewrites_syntax import format_changes
 from mirage.grammar.rules import MAX_COMMAND, Primitive, Rule, Schema, Slot
@@ -261,7 +261,7 @@ def parse_of_record(grammar: RuleSet, tagger: RecordParser, words: Words, gaps: 
     for (schema, start, stop, slots), one in zip(reading.taken, said, strict=True):
         leaves = [Node(text, Primitive(words[a:b], read_text(text)), a, b) for a, b, text in slots]
         steps.append(Node(f"P{len(steps) + 1}", schema, start, stop, tuple(leaves)))
-        values |= {leaf: read_text(leaf.label) for leaf in leaves} | {steps[-1]: one.value}
+        values |= {leaf: read_text(leaf.label) for leaf in leaves} | {steps[-1]: one}
     head = Schema(
         (reading.head.name,),
         read_text(str(reading.head.form).replace("$", "")),
@@ -270,7 +270,7 @@ def parse_of_record(grammar: RuleSet, tagger: RecordParser, words: Words, gaps: 
     )
     root = Node(f"P{len(steps) + 1}", head, 0, len(words))
     taken = {at for step in steps for at in range(step.start, step.stop)}
-    skipped = tuple(at for at in range(len(words)) if at not in taken)
+    skipped = () if reading.typed else tuple(at for at in range(len(words)) if at not in taken)
     return Parse(
         words,
         (*steps, root),
@@ -284,21 +284,18 @@ def parse_of_record(grammar: RuleSet, tagger: RecordParser, words: Words, gaps: 
 
 def first_written(
     grammar: RuleSet, tagger: RecordParser, words: Words, gaps: Sequence[str]
-) -> tuple[Reading, list[Said], Tokens]:
+) -> tuple[Reading, list[Tokens], Tokens]:
     """The first reading whose head has all that it needs, with the values of its rules and of the whole."""
     records, errors = grammar.records or Records(), []
     for reading in tagger.readings(checked(words), gaps):
+        if records.in_place:
+            reading = reading._replace(typed=[gap + word for gap, word in zip(gaps, words, strict=True)])
         try:
             said = [
-                Said(
-                    schema.category or "",
-                    cast(Tokens, schema.apply([read_text(t) for _, _, t in slots])),
-                    start,
-                )
-                for schema, start, _, slots in reading.taken
+                cast(Tokens, one.schema.apply([read_text(t) for _, _, t in one.slots]))
+                for one in reading.taken
             ]
-            implied = {choice.name: cast(Tokens, choice.form.template) for choice in reading.implied}
-            value = records.write(reading.head, said, implied)
+            value = reading.written(records, said)
         except SolveError as error:
             errors.append(error)
         else:

@@ -4,13 +4,17 @@ A text that no rule changes is its own command. That is seldom what is wanted, s
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import cache
 from itertools import chain, islice, product
+from typing import cast
 
 from mirage.errors import SolveError
 from mirage.grammar.contexts import END, START
-from mirage.grammar.phrasebook import is_boundary
+from mirage.grammar.phrasebook import OneOf, PhraseRule, is_boundary
 from mirage.grammar.rewrites import (
     LetterPass,
     LetterRule,
@@ -23,8 +27,9 @@ from mirage.grammar.rewrites import (
 )
 from mirage.parsing.goals import OutOfSteps
 from mirage.parsing.phrase_inversion import PhraseFinder
-from mirage.values.expressions import refs_in
-from mirage.values.templates import outline
+from mirage.values.expressions import Call, refs_in
+from mirage.values.slices import Ref
+from mirage.values.templates import outline, template_of
 
 _KEPT = 4  # texts for one word or phrase, and for one pass
 _TRIES = 2000  # steps of the search within one word
@@ -42,6 +47,8 @@ def obstacle(rule: LetterRule | WordRule) -> str | None:
         rule.phrase.slots
     ):
         return "it drops what a slot held, so that is guessed"
+    if isinstance(rule, WordRule) and rule.phrase.frame and not _turned(rule):
+        return "it changes or repeats free text, so it is never undone"
     return None
 
 
@@ -52,6 +59,7 @@ class Undoer:
         self.rewrites, self._steps = rewrites, 0
         self._finders: dict[int, PhraseFinder] = {}
         self._phrases: dict[tuple[int, str], list[str]] = {}
+        self._halves = cache(_halves)
 
     def commands(self, output: str, steps: int) -> list[str]:
         """A few, or none. Raises `OutOfSteps` if the steps run out before any is found."""
@@ -89,7 +97,9 @@ class Undoer:
     def _undone(self, one: LetterPass | WordPass, output: str, tags: Tags) -> Iterator[str]:
         """Texts of which a pass makes an output."""
         if isinstance(one, WordPass):
-            parts = self._phrases_undone(one, output, tags)
+            plain, turned = self._halves(one)
+            self._spend(len(output))
+            parts = self._phrases_undone(plain, turned.rewritten(output, tags)[0], tags)
         elif one.spaced or not one.is_local or any(re.search(r"\s", rule.text) for rule in one.rules):
             parts = [self._letters_undone(one, output, tags)]
         else:
@@ -170,6 +180,32 @@ class Undoer:
         self._steps -= steps
         if self._steps < 0:
             raise OutOfSteps
+
+
+def _halves(one: WordPass) -> tuple[WordPass, WordPass]:
+    """A pass without its rules for free text; and one that undoes those."""
+    plain, turned = (rule for rule in one.rules if not rule.phrase.frame), map(_turned, one.rules)
+    return replace(one, rules=tuple(plain)), WordPass(tuple(filter(None, turned)))
+
+
+def _turned(rule: WordRule) -> WordRule | None:
+    """A rule for free text with its sides swapped, if it writes each slot once, whole and between marks."""
+    phrase, refs = rule.phrase, [part for part in rule.phrase.template if isinstance(part, Ref | Call)]
+    words = outline(phrase.template, _HOLE).split(_HOLE)
+    if not (
+        phrase.frame and Counter(refs) == Counter(map(Ref, range(len(phrase.slots)))) and all(words[1:-1])
+    ):
+        return None
+    order = [cast(Ref, ref).slot for ref in refs]
+    slots, places = (
+        iter(phrase.slots[slot] for slot in order),
+        (Ref(order.index(n)) for n in range(len(order))),
+    )
+    pattern = [item for word in words for item in (word and OneOf((word,)), next(slots, None)) if item]
+    template = template_of(
+        [item.words[0] if isinstance(item, OneOf) else next(places) for item in phrase.pattern]
+    )
+    return WordRule(PhraseRule(tuple(pattern), template))
 
 
 def _casings(text: str, output: str) -> Iterator[str]:

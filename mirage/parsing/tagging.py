@@ -7,7 +7,7 @@ over at no cost. Of two paths that score the same, the one that is found first i
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, cast
 
 from mirage.errors import SolveError
 from mirage.grammar.phrasebook import Phrasebook, folded
@@ -26,14 +26,14 @@ from mirage.grammar.record_cues import (
     token_keys,
     value_targets,
 )
-from mirage.grammar.records import Choice, Records
+from mirage.grammar.records import Choice, Records, Said
 from mirage.grammar.rules import Schema
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import ANYWHERE, FOLLOWS, SCALE, Weights
 from mirage.parsing.matching import Match, Matcher, Phrases, pieces_of
 from mirage.parsing.subgrammars import token_bounds
 from mirage.values.expressions import Span
-from mirage.values.text import Copied, Words
+from mirage.values.text import Copied, Tokens, Words
 
 WHOLE_RULE, OPENING, CLOSING = range(3)  # what a piece is of its pattern
 _HEADS, _NEAR = 3, 5 * SCALE  # that are tried, and how far below the best one they may score
@@ -47,6 +47,10 @@ class Taken(NamedTuple):
     stop: int
     slots: tuple[Span, ...]
 
+    def said(self, value: Tokens) -> Said:
+        span = (self.slots[0][0], self.slots[-1][1]) if self.slots else (self.start, self.stop)
+        return Said(self.schema.category or "", value, self.start, span)
+
 
 class Reading(NamedTuple):
     """A command as a record. `chance` is that of the least sure choice, where it was worked out."""
@@ -55,6 +59,13 @@ class Reading(NamedTuple):
     implied: Sequence[Choice]
     taken: Sequence[Taken]
     chance: float = 1.0
+    typed: Sequence[str] = ()  # each token with the space before it, if a list writes them
+
+    def written(self, records: Records, values: Sequence[Tokens]) -> Tokens:
+        """The whole record, given the value of each rule that is taken."""
+        said = [one.said(value) for one, value in zip(self.taken, values, strict=True)]
+        implied = {choice.name: cast(Tokens, choice.form.template) for choice in self.implied}
+        return records.write(self.head, said, implied, self.typed)
 
 
 class RecordParser(Protocol):

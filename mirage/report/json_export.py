@@ -160,7 +160,12 @@ def _json_sides(rule: PhraseRule) -> dict[str, Any]:
 
 
 def _json_rewrites(rewrites: Rewrites) -> dict[str, Any]:
-    return {"tags": rewrites.tags or None, "passes": list(map(_json_pass, rewrites.passes))}
+    refused = _json_quoting(Quoting(dict(rewrites.refused)))["refused"]
+    return {
+        "tags": rewrites.tags or None,
+        "refused": refused,
+        "passes": list(map(_json_pass, rewrites.passes)),
+    }
 
 
 def _json_pass(one: LetterPass | WordPass) -> dict[str, Any]:

@@ -76,7 +76,11 @@ class RuleWriter:
         elif grammar.rewrites:
             held = [name for name, inner in grammar.grammars if inner.phrases]
             passes = (line for one in grammar.rewrites.passes for line in self._pass(one, held))
-            yield from _block(f"rewrites={self.name(Rewrites)}((", passes, f"), {grammar.rewrites.tags!r}),")
+            yield from _block(
+                f"rewrites={self.name(Rewrites)}((",
+                passes,
+                f"), {grammar.rewrites.tags!r}, {grammar.rewrites.refused!r}),",
+            )
         elif grammar.output:
             yield f"output={self.templates.output(grammar.output)},"
 

@@ -29,15 +29,15 @@ _OPTION = re.compile(r"(?<!\S)-[^\W\d]|--")
 class StrayMark(SolveError):
     """Copied text has a mark that would end or change what stands around it."""
 
-    def __init__(self, text: str, mark: str, place: str) -> None:
-        where = f"after `{place}`" if place else "at the start"
+    def __init__(self, text: str, mark: str, place: str | None) -> None:
+        where = "in the answer" if place is None else f"after `{place}`" if place else "at the start"
         super().__init__(
             f"the copied text {text[:60]!r} has {mark!r}, which could break out of its place {where}; "
             "add an example that shows how to write it there"
         )
         self.args, self.text, self.mark, self.place = (self.args[0],), text, mark, place
 
-    def __reduce__(self) -> tuple[type["StrayMark"], tuple[str, str, str]]:
+    def __reduce__(self) -> tuple[type["StrayMark"], tuple[str, str, str | None]]:
         return StrayMark, (self.text, self.mark, self.place)
 
 
@@ -86,7 +86,7 @@ class Quoting:
     def _check(self, text: str, quote: str, place: str) -> None:
         passing = {*self.escapes.get(quote, {}), *self.allowed.get(place, "")}
         for mark in "" if self.json and quote == '"' else self.refused.get(quote, ""):
-            if mark not in passing and (_OPTION.search(text) if mark == "-" else mark in text):
+            if mark not in passing and has_mark(text, mark):
                 raise StrayMark(text, mark, place)
 
     def _escaped(self, text: str, quote: str) -> str:
@@ -98,6 +98,10 @@ class Quoting:
     def allowing(self, place: str, mark: str) -> "Quoting":
         marks = "".join(sorted({mark, *self.allowed.get(place, "")}))
         return replace(self, allowed={**self.allowed, place: marks})
+
+
+def has_mark(text: str, mark: str) -> bool:
+    return bool(_OPTION.search(text)) if mark == "-" else mark in text
 
 
 def _runs(value: Tokens) -> list[Tokens]:

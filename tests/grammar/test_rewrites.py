@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from rewriting import AMOUNTS, V3, VERBS, by_letters, by_words
+from rewriting import AMOUNTS, MARKUP, V3, VERBS, by_letters, by_words
 
 import mirage
 from mirage import Grammar, MirageError, SolveError, Solver
@@ -78,7 +78,8 @@ def word_pass(rng, words, books):
         template = read_text(rng.choice(words)) + (Ref(0),) * any(isinstance(item, Slot) for item in items)
         values = [*words, START, END, DIGIT, SPACE, LETTER]
         return WordRule(
-            PhraseRule((*first, *items), template), conditions(rng, values, ["after", "before", "if"])
+            PhraseRule((*first, *items), template),
+            conditions(rng, values, ["after", "before", "if", "value"]),
         )
 
     return WordPass(tuple(rule() for _ in range(rng.randint(1, 5))), books)
@@ -205,7 +206,7 @@ def test_the_json_export():
     }
 
 
-@pytest.mark.parametrize("text", [AMOUNTS, VERBS], ids=["words", "letters"])
+@pytest.mark.parametrize("text", [AMOUNTS, VERBS, MARKUP], ids=["words", "letters", "marks"])
 def test_samples_are_changed_and_use_every_rule(text):
     grammar = parsed(text)
     traces = [grammar.trace(command) for command, _ in sample_examples(grammar, 40)]
@@ -221,6 +222,8 @@ def test_inversion_undoes_what_it_can():
         ("go PST",),
         ("walk 3;SG",),
     ]
+    markup = '<p>a <a href="u"><b>b</b> &amp; c</a></p>'
+    assert Inverter(parsed(MARKUP)).invert(markup).commands == ("a [**b** & c](u)",)
     with pytest.raises(SolveError, match="no way to undo the rewrites"):
         amounts.invert("a hue")
 

@@ -2,11 +2,10 @@
 
 import random
 
-import pytest
-
 import mirage
 from mirage.bundled.corpora import number_name
 from mirage.grammar.rewrites_syntax import format_rewrite
+from mirage.induction.synthesis.library import Library
 
 ONSETS, VOWELS = ["b", "d", "k", "l", "m", "s", "t", "br", "st", "pl"], "aeiou"
 
@@ -119,7 +118,47 @@ def test_a_grammar_of_rewrites_is_taught_more():
     assert grammar.solve("Take seven kilos for two euros.") == "Take 7 kg for €2."
 
 
-@pytest.mark.parametrize("marks", [("<b>", "</b>"), ('"', '"')])
-def test_no_rule_puts_markup_around_untouched_text(marks):
-    pairs = [(f"{a} [{b}] {c}", f"{a} {b.join(marks)} {c}") for a, b, c in (words(3, n) for n in range(15))]
-    assert not mirage.induce(pairs, method="rewrites").grammar.rewrites
+def test_marks_around_text_get_one_rule_each_and_nest():
+    def pair(a, b, c, d, kind):
+        return [
+            (f"{a} **{b} {c}** {d}", f"{a} <b>{b} {c}</b> {d}"),
+            (f"{a} {b} _{c}_ {d}", f"{a} {b} <i>{c}</i> {d}"),
+            (f"{a} [{b} {c}](/{d}.org)", f'{a} <a href="/{d}.org">{b} {c}</a>'),
+            (f"# {a} {b} & {c}", f"<h1>{a} {b} &amp; {c}</h1>"),
+        ][kind]
+
+    result = mirage.induce([pair(*words(4, n), n % 4) for n in range(32)])
+    assert len(rules_of(result)) == 5 and "** $x<text> ** -> <b>$x</b>" in rules_of(result)
+    assert result.grammar.solve_many(["# [**x _y_** & z](/a_b_c)", "a <img> b"]) == [
+        '<h1><a href="/a_b_c"><b>x <i>y</i></b> &amp; z</a></h1>',
+        None,
+    ]
+
+
+def test_ask_names_the_text_that_no_rule_covers():
+    pairs = list(mirage.read_corpus("prices"))[:60]
+    pool = ["It cost nine euros.", "Nothing here.", "It weighs forty kilos."]
+    assert mirage.ask(pairs, pool, 3) == ["It weighs forty kilos."]
+
+
+def test_untouched_text_cannot_break_out_of_a_call():
+    pairs = [(f"call {name}", f'dial("{name}")') for name in words(20)]
+    grammar = mirage.induce(pairs, method="rewrites").grammar
+    assert grammar.solve_many(["call ann", 'call a"); rm("b']) == ['dial("ann")', None]
+    assert mirage.induce(pairs).method != "rewrites"
+
+
+def test_small_numbers_stay_words_where_the_examples_show_that():
+    numbers = [n % 9 + 1 if n % 3 else 10 + 7 * n for n in range(45)]
+    pairs = [
+        (f"{a} {number_name(n)} {b}", f"{a} {n if n > 9 else number_name(n)} {b}")
+        for n in numbers
+        for a, b in [(" ".join(words(2 + n % 3, n)), " ".join(words(2, -n)))]
+    ]
+    assert rules_of(mirage.induce(pairs)) == ["$x:number -> $x  @not-value <digit>"]
+
+
+def test_symbols_of_two_languages_do_not_clash():
+    outputs = ["5 kW", "3 km²", "7 kWh", "2 l", "8 m", "4 ha", "1 dm³"]
+    names = [one.name for one in Library((), outputs, outputs).writers]
+    assert "unit_symbol" in names and len(names) == len(set(names))

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mirage.grammar.contexts import Condition
-from mirage.induction.rewrites.sites import Feature
+from mirage.induction.rewrites.sites import OF_VALUE, Feature
 from mirage.parsing.ragged import Flags, Floats, Ints
 
 _MOST_CONDITIONS, _MOST_VALUES = 5, 10
+_CLEAR = 10  # matches with a value, for each that speaks against a condition on it
 _CONDITION, _NEGATED = 2.0, 1.5  # bits
 # What a loss counts for while conditions are chosen. A first one may leave much for the second to rule out.
 _LENIENCIES = (1.0, 0.25, 0.03)
@@ -36,6 +37,7 @@ class ContextFinder:
         families = dict[tuple[str, str], int]()
         self.families = np.array([families.setdefault(one[:2], len(families)) for one in self.features])
         self.bits = np.array([feature.bits for feature in self.features])
+        self.is_value = np.array([one.family.startswith(OF_VALUE) for one in self.features])
         self.is_tag = np.array([feature.kind == "if" for feature in self.features])
 
     def best(self, gains: Floats, lone: Flags) -> Context:
@@ -83,6 +85,8 @@ class ContextFinder:
             saved[
                 (by_feature(np.where(sign * own > 1e-6, 1.0, 0.0)) < 2) & (negated | ~self.is_tag)
             ] = -np.inf
+            against = by_feature(np.where(sign * own < -1e-6, 1.0, 0.0))
+            saved[self.is_value & (by_feature(np.ones(len(own))) < _CLEAR * against)] = -np.inf
             totals = np.bincount(self.families, np.maximum(saved, 0))
             values = np.flatnonzero((self.families == totals.argmax()) & (saved > 0))
             values = values[np.argsort(-saved[values], kind="stable")[:_MOST_VALUES]]

@@ -29,6 +29,9 @@ class Examples(NamedTuple):
                 rows.append((given(command), output, untagged(command, given.tags)[1]))
         return Examples([row[0] for row in rows], [row[1] for row in rows], [row[2] for row in rows])
 
+    def first(self, count: int) -> "Examples":
+        return Examples(self.texts[:count], self.outputs[:count], self.tags[:count])
+
     def after(self, *passes: Pass) -> "Examples":
         texts = self.texts
         for one in passes:

@@ -1,38 +1,33 @@
 """The entries of the race for rewrites."""
 
-import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from statistics import median
 
 from mirage.corpus import as_text
-from mirage.grammar.rewrites import LetterPass, Rewrites, WordPass, WordRule
+from mirage.grammar.rewrites import LetterPass, Rewrites, WordPass
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Tokenizer
-from mirage.induction.checking import checked, is_settled, result_of
+from mirage.induction.checking import NEARLY, checked, is_settled, result_of
 from mirage.induction.entries import Entry, Finish, Job
 from mirage.induction.lessons import Lesson
-from mirage.induction.result import Pairs, Trial
-from mirage.induction.rewrites.differences import difference
+from mirage.induction.result import Pairs, Result, Trial
+from mirage.induction.rewrites import glance
 from mirage.induction.rewrites.examples import Examples, Pass, tag_place
-from mirage.induction.rewrites.passes import by_each_word, by_letters, by_suffixes, by_words
+from mirage.induction.rewrites.guarding import guarded
+from mirage.induction.rewrites.passes import by_each_word, by_letters, by_marks, by_suffixes, by_words
 from mirage.induction.rewrites.patterns import Tiler
 from mirage.induction.stop import Stop
 from mirage.induction.synthesis.library import rules_of
 from mirage.interface import Grammar
-from mirage.values.templates import outline
 
 _MOST = 3000  # examples that are learned from
 _HEAT, _GLANCED = 40, 60  # examples
 _LONGEST = 2000  # characters in an example that is learned from
-_KEPT, _USUAL = 0.3, 0.8  # of a command, which stays in running text; and of the examples
+_SENTENCE = 5  # words, from which a command is prose
 _BEATEN = 0.9  # a score of the leader, from which a heat is not worth its time
-_MOVING = 0.5  # of the examples
-_OPEN = 0.25  # different words for each word, where words are not from a short list
-_HEADS, _BRACKETS = 8, frozenset("({[='`")
-_MARKUP = '<>"'  # which untouched text could close or forge
+_SERVED, _WIDELY = 5, 25  # examples for each rule: with which few will do; and with which `_MOSTLY` will
+_MOSTLY = 0.85  # of the examples
 
 Learner = Callable[[Examples, Tiler, Stop], Sequence[Pass]]
 
@@ -48,7 +43,15 @@ def _run(learner: Learner, job: Job, stop: Stop) -> Finish | None:
         again = _learned(learner, Pairs(job.pairs.inputs, job.pairs.outputs), tiler, stop)
         grammar = again if again and not stop() else grammar
     result = result_of(grammar, job, trials, stop)
-    return Finish(result, is_settled(result))
+    # Other methods keep each argument of a call or a command line in its own place.
+    is_clean = learner is by_marks or not glance.is_code(_glanced(job))
+    return Finish(result, is_clean and _is_settled(result), is_clean)
+
+
+def _is_settled(result: Result) -> bool:
+    """A few rules that each serve many examples need fewer of those, and may leave more irregular words."""
+    served = result.fit.total / max(len(result.grammar.listed_rules), 1)
+    return is_settled(result, is_general=served >= _SERVED, least=_MOSTLY if served >= _WIDELY else NEARLY)
 
 
 def _heat(learner: Learner, job: Job, stop: Stop) -> float:
@@ -64,27 +67,18 @@ def _heat(learner: Learner, job: Job, stop: Stop) -> float:
 
 
 def _takes(job: Job) -> bool:
-    is_text = job.options.tokens in ("auto", "line") and all(isinstance(one, str) for one in job.pairs.inputs)
-    return is_text and not _is_code(
-        *(list(map(as_text, side)) for side in (job.glanced.inputs, job.glanced.outputs))
-    )
+    return job.options.tokens in ("auto", "line") and all(isinstance(one, str) for one in job.pairs.inputs)
 
 
-def _is_code(commands: Sequence[str], outputs: Sequence[str]) -> bool:
-    """Whether the outputs put brackets or quotes around a command's text, or one of a few heads before it.
-
-    Untouched text could break out of its place there, which the other methods guard against.
-    """
-    pairs = list(zip(commands, outputs, strict=True))
-    firsts = ((re.findall(r"\w+", b.casefold())[:1], re.findall(r"\w+", a.casefold())) for a, b in pairs)
-    heads = Counter(first[0] for first, said in firsts if first and first[0] not in said)
-    headed = sum(count for _, count in heads.most_common(_HEADS) if count > 2)
-    bracketed = sum(bool(_BRACKETS.intersection(output).difference(command)) for command, output in pairs)
-    return headed >= _USUAL * len(pairs) or 2 * bracketed > len(pairs)
+def _glanced(job: Job) -> list[tuple[str, str]]:
+    pairs = (map(as_text, pair) for pair in zip(job.glanced.inputs, job.glanced.outputs, strict=True))
+    return [(a, b) for a, b in pairs if a.strip() and len(a + b) <= _LONGEST]
 
 
-_LEARNERS = {"words": by_words, "each word": by_each_word, "letters": by_letters, "suffixes": by_suffixes}
-WORDS, EACH_WORD, LETTERS, SUFFIXES = ENTRIES = [
+_LEARNERS = {
+    "words": by_words, "each word": by_each_word, "letters": by_letters, "suffixes": by_suffixes, "marks": by_marks,
+}  # fmt: skip
+WORDS, EACH_WORD, LETTERS, SUFFIXES, MARKS = ENTRIES = [
     Entry(name, partial(_run, one)) for name, one in _LEARNERS.items()
 ]
 
@@ -94,47 +88,31 @@ def with_heats() -> list[Entry]:
     return [entry._replace(heat=partial(_heat, _LEARNERS[entry.name])) for entry in ENTRIES]
 
 
-def likely(job: Job) -> list[Entry]:
-    """Those that a glance speaks for: the commands have tags; or much of them stays; or each word gives one word."""
-    commands, outputs = (
-        list(map(as_text, side[:_GLANCED])) for side in (job.glanced.inputs, job.glanced.outputs)
-    )
-    pairs = [(a, b) for a, b in zip(commands, outputs, strict=True) if a.strip() and len(a + b) <= _LONGEST]
-    if not (pairs and _takes(job)):
-        return []
-    if tag_place(commands, outputs):
-        return [LETTERS, SUFFIXES]
+def likely(job: Job) -> tuple[list[Entry], list[Entry]]:
+    """Those that a glance speaks for: the ones that go before a program on the whole line, and those after it.
 
-    def is_usual(test: Callable[[list[str], list[str]], bool]) -> bool:
-        return sum(test(a.split(), b.split()) for a, b in pairs) >= _USUAL * len(pairs)
-
-    if is_usual(lambda a, b: a[:1] == b[:1] or a[-1:] == b[-1:]) and _is_running_text(pairs):
-        return [WORDS, LETTERS]
-    words = [word for command in commands for word in command.split()]
-    if len(set(words)) < max(_OPEN * len(words), _HEAT / 2):
-        return []
-    is_paired = is_usual(lambda a, b: len(a) == len(b))
-    is_numeric = not is_usual(lambda a, b: {*filter(str.isdigit, "".join(b))} <= {*"".join(a)})
-    is_spelled = not is_numeric and (is_paired or is_usual(lambda a, b: len(a) == 1 or len(b) == 1))
-    return [EACH_WORD] * (is_paired and len(words) > len(commands)) + [LETTERS] * is_spelled
-
-
-def _is_running_text(pairs: Sequence[tuple[str, str]]) -> bool:
-    """Whether much of each command stays, and the words that go seldom turn up elsewhere in its output."""
-    differences, moving = [difference(*pair) for pair in pairs], 0
-    for (text, output), (image, changes) in zip(pairs, differences, strict=True):
-        gone = (
-            word for a, b in changes for word in text[a:b].split() if word not in output[image[a] : image[b]]
-        )
-        lost = Counter(text.split()) - Counter(output.split())
-        moving += any(not lost[word] for word in gone)
-    return median(one.kept for one in differences) >= _KEPT and moving <= _MOVING * len(pairs)
+    Such a program is more general than rules for letters or words, but does not suit tags, marks or prose.
+    """
+    if not (_takes(job) and (pairs := _glanced(job)[:_GLANCED])):
+        return [], []
+    marks = [MARKS] * glance.is_marked_up(pairs)
+    if glance.is_code(_glanced(job)):
+        return marks, []
+    if tag_place(*zip(*pairs, strict=True)):
+        return [LETTERS, SUFFIXES], []
+    if glance.is_running_text(pairs):
+        is_prose = marks or glance.is_usual(pairs, lambda words, _: len(words) >= _SENTENCE)
+        return ([*marks, WORDS], [LETTERS]) if is_prose else ([], [WORDS, LETTERS])
+    if not glance.has_open_words(pairs):
+        return marks, []
+    is_each = glance.is_word_for_word(pairs) and any(len(command.split()) > 1 for command, _ in pairs)
+    return marks + [EACH_WORD] * is_each, [LETTERS] * glance.is_spelled(pairs)
 
 
 def extensions(lesson: Lesson, job: Job, stop: Stop) -> Iterator[Grammar]:
     """The grammar with further passes, which turn its answers into the wanted ones."""
     corpus, tiler = lesson.with_rehearsal, Tiler(job.library)
-    for learner in (by_words, by_letters):
+    for learner in (by_words, by_letters, by_marks):
         if grammar := _learned(learner, Pairs(corpus.inputs, corpus.outputs), tiler, stop, lesson.grammar):
             yield grammar
 
@@ -142,7 +120,7 @@ def extensions(lesson: Lesson, job: Job, stop: Stop) -> Iterator[Grammar]:
 def _learned(
     learner: Learner, pairs: Pairs, tiler: Tiler, stop: Stop, start: RuleSet | None = None
 ) -> Grammar | None:
-    """With `start`, its passes come first. None if no rule pays, or if the rules would put markup around a command."""
+    """With `start`, its passes come first. None if no rule pays."""
     short = [
         (a, b) for a, b in (map(as_text, pair) for pair in zip(*pairs, strict=True)) if len(a + b) <= _LONGEST
     ]
@@ -150,9 +128,9 @@ def _learned(
     given = (start and start.rewrites) or Rewrites((), tag_place(commands, outputs))
     found = learner(Examples.of(commands, outputs, given), tiler, stop) if short else ()
     passes = [one for one in found if one.rules or (isinstance(one, LetterPass) and one.first)]
-    if not passes or any(mark in text for text in _written(passes) for mark in _MARKUP):
+    if not passes:
         return None
-    rewrites = replace(given, passes=(*given.passes, *passes))
+    rewrites = guarded(replace(given, passes=(*given.passes, *passes)), short[:_MOST])
     books = (named for one in passes if isinstance(one, WordPass) for named in one.inner.items())
     known = {
         name: RuleSet(copy_through=True, tokenizer=Tokenizer("line"), phrases=book) for name, book in books
@@ -163,8 +141,3 @@ def _learned(
     return Grammar.of(
         RuleSet(copy_through=True, tokenizer=Tokenizer("line"), rewrites=rewrites).holding(known)
     )
-
-
-def _written(passes: Sequence[Pass]) -> Iterator[str]:
-    for rule in (rule for one in passes for rule in one.rules):
-        yield outline(rule.phrase.template) if isinstance(rule, WordRule) else rule.text

@@ -8,6 +8,7 @@ from mirage.grammar.rewrites import LetterPass, LetterRule, small
 from mirage.induction.rewrites.each_word import each_word_pass
 from mirage.induction.rewrites.examples import Examples, Pass
 from mirage.induction.rewrites.letters import BOUNDARY, blank_pass, letter_pass, vowels_among
+from mirage.induction.rewrites.marks import marks_pass
 from mirage.induction.rewrites.patterns import Tiler
 from mirage.induction.rewrites.sites import whole_tag
 from mirage.induction.rewrites.suffixes import stacked
@@ -27,6 +28,16 @@ def by_words(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:
     if not first.rules or state.right >= _SETTLED * count:
         return [first]
     return [first, *_mending(state, _vowels(state, tiler), stop, 1, _MENDED * count)]
+
+
+def by_marks(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:
+    first = marks_pass(examples, tiler.library, stop)
+    state, count = examples.after(first), len(examples.texts)
+    if not first.rules or state.right >= _SETTLED * count:
+        return [first]
+    later = word_pass(*state, tiler, stop)
+    is_worth_it = state.after(later).right - state.right > max(2 * len(later.rules), _MENDED * count)
+    return [first, later] if is_worth_it else [first]
 
 
 def by_each_word(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:

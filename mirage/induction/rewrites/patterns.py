@@ -2,16 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
-from mirage.grammar.phrasebook import OneOf, Phrasebook, PhraseRule, folded
+from mirage.grammar.phrasebook import Match, OneOf, Parser, Phrasebook, PhraseRule, folded
 from mirage.grammar.rules import DIGITS, NUMBER, Slot
 from mirage.induction.rewrites.differences import TOKENS
 from mirage.induction.synthesis.library import MEASURES, Library, rules_of
 from mirage.values.numerals import WRITTEN, in_digits
 from mirage.values.slices import Ref
+from mirage.values.templates import Template
 
 _MOST_ITEMS, _MOST_SLOTS = 8, 4  # in a pattern
 _KEPT, _VARIED = 12, 3  # tilings of one span; and those of which each slot is also spelled out
@@ -48,9 +50,15 @@ class Tiler:
         self._book = Phrasebook(
             tuple(PhraseRule((slot,), (Ref(0),)) for slot in self._slots), inner=self.books
         )
-        self._tiles = cache(lambda text: list(self._tiles_in(text)))
+        self.templates: dict[Hashable, list[Template]] = {}  # by their cases, for a second learning to reuse
+        self._parsers = defaultdict[str, dict[str, Parser]](dict)
+        self._tiles, self.tilings = cache(lambda text: list(self._tiles_in(text))), cache(self._tilings_in)
 
-    def tilings(self, text: str, start: int, stop: int) -> list[Tiling]:
+    def matches(self, book: Phrasebook, text: str) -> Iterator[tuple[int, Callable[[], list[Match]]]]:
+        """Those of a book whose slots ask for the library's."""
+        return book.matches(text, self._parsers[text])
+
+    def _tilings_in(self, text: str, start: int, stop: int) -> list[Tiling]:
         inside = (tile for tile in self._tiles(text) if start <= tile.start and tile.stop <= stop)
         return _tilings(
             text[start:stop], [t._replace(start=t.start - start, stop=t.stop - start) for t in inside]
@@ -64,7 +72,7 @@ class Tiler:
         )
         yield from (_Tile(*one.span(), Slot(shape=NUMBER), in_digits(one[0])) for one in numbers)
         yield from (_Tile(*one.span(), Slot(shape=DIGITS), one[0]) for one in re.finditer("[0-9]+", text))
-        for start, matches in self._book.matches(text):
+        for start, matches in self.matches(self._book, text):
             for number, stop, (value,) in matches():
                 if not re.fullmatch(r"[\d.,:\s-]+", text[start:stop]):
                     yield _Tile(start, stop, self._slots[number], value)
@@ -94,10 +102,10 @@ def _tilings(text: str, tiles: Sequence[_Tile]) -> list[Tiling]:
 
 
 def _tiling(text: str, tiles: Sequence[_Tile]) -> Tiling:
-    def items(tile: _Tile) -> Sequence[OneOf | Slot]:
-        words = TOKENS.findall(folded(text)[tile.start : tile.stop])
-        return [tile.slot] if tile.slot else [OneOf((word,)) for word in words if word.strip()]
+    items = ((tile.slot,) if tile.slot else _spelled(text[tile.start : tile.stop]) for tile in tiles)
+    return Tiling(tuple(chain(*items)), tuple(tile.value for tile in tiles if tile.slot))
 
-    return Tiling(
-        tuple(item for tile in tiles for item in items(tile)), tuple(t.value for t in tiles if t.slot)
-    )
+
+@lru_cache(maxsize=1 << 12)
+def _spelled(text: str) -> Pattern:
+    return tuple(OneOf((word,)) for word in TOKENS.findall(folded(text)) if word.strip())

@@ -15,6 +15,7 @@ from mirage.parsing.ragged import Flags, Floats
 
 _ROUNDS = 8  # over all candidates: an exception pays only once its general rule is there
 _SETTLED, _MOSTLY = 0.92, 0.7  # shares of the examples that are right
+_MIDDLE = 1 << 30  # rules are numbered by priority, up or down from here
 _IDLE = 0.3  # bits for a match that changes nothing, by whether it is right: so rules claim what they explain
 
 
@@ -49,9 +50,7 @@ def chosen(
 
     @cache
     def finder(number: int) -> ContextFinder:
-        return ContextFinder(
-            sites.features_of(candidates[number].starts, candidates[number].stops), sites.features
-        )
+        return ContextFinder(sites.features_of(candidates[number]), sites.features)
 
     _grow(selection, candidates, finder, stopped, False)
     if lone and selection.right_rows < _SETTLED * len(sites.texts):
@@ -108,11 +107,11 @@ class _Selection(Generic[R]):
         )
 
     def gains(self, candidate: Candidate[R]) -> Floats:
-        """What each of its matches would gain by itself, ahead of the other rules."""
+        """What each of its matches would gain by itself, given the other rules."""
         starts, stops = candidate.starts, candidate.stops
         won, lost = (sums[stops] - sums[starts] for sums in (self._lacked, self._had))
         applies = (self.firsts[starts] < 0) | (
-            (self.firsts[starts] == starts) & (self.lasts[starts] <= stops)
+            (self.firsts[starts] == starts) & (self.lasts[starts] + candidate.is_last <= stops)
         )
         return np.asarray(np.where(candidate.is_right, won + _IDLE * (won > 0), -lost - _IDLE) * applies)
 
@@ -149,10 +148,11 @@ class _Selection(Generic[R]):
     def add(self, taken: _Taken[R]) -> bool:
         """Whether it saves bits once its matches act on each other. If not, it is left out."""
         self._count += 1
-        if self._insert(self._count, taken) <= taken.bits:
-            self._remove(self._count)
+        number = _MIDDLE + (-self._count if taken.candidate.is_last else self._count)
+        if self._insert(number, taken) <= taken.bits:
+            self._remove(number)
         self._sum_up()
-        return self._count in self.taken
+        return number in self.taken
 
     def prune(self) -> None:
         """Later rules may have taken over the work of earlier ones."""

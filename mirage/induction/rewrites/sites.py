@@ -1,18 +1,19 @@
 """A corpus as the learner of rewrites sees it, for words and letters alike: all its commands end to end."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from mirage.grammar.contexts import Kind
+from mirage.grammar.contexts import Kind, digits_hidden
 from mirage.induction.bits import LETTER
 from mirage.parsing.ragged import Flags, Floats, Ints, ints, starts_of
 
 MISS = 18.0  # bits for a change that is not made, beside those of its text
+OF_VALUE = "value"  # starts the names of the families of features that a slot's value has
 _WIDTH = 12  # features on one side of a place
-_TAG, _ALL_TAGS = 4.0, 7.0  # bits
+_TAG, _ALL_TAGS, _VALUE = 4.0, 7.0, 12.0  # bits
 
 R = TypeVar("R")
 
@@ -34,6 +35,8 @@ class Candidate(NamedTuple, Generic[R]):
     starts: Ints
     stops: Ints
     is_right: Flags
+    values: Sequence[str] = ()  # of its first slot, in each match
+    is_last: bool = False  # whether it goes behind the rules that are there, and not ahead of them
 
 
 class Sites:
@@ -87,9 +90,25 @@ class Sites:
         low, high = self.images[row][start], self.images[row][stop]
         return None if min(low, high) < 0 else self.outputs[row][low:high]
 
-    def features_of(self, starts: Ints, stops: Ints) -> Ints:
-        """A row for each of some matches."""
-        return np.hstack([self.left[starts], self.right[stops], self.tags[self.rows[starts]]])
+    def features_of(self, candidate: Candidate[R]) -> Ints:
+        """A row for each of its matches."""
+        starts, own = (
+            candidate.starts,
+            np.zeros((len(candidate.starts), 4 * bool(candidate.values)), np.int64),
+        )
+        for row, value in zip(own, candidate.values, strict=False):
+            self.describe(row, _of_value(value))
+        return np.hstack([self.left[starts], self.right[candidate.stops], self.tags[self.rows[starts]], own])
+
+
+def _of_value(value: str) -> Iterator[Feature]:
+    """A whole number itself, how many digits it has, and its last one or two."""
+    if value.isdecimal():
+        yield Feature("value", OF_VALUE, value, _VALUE + 2 * len(value))
+        yield Feature("value", f"{OF_VALUE} digits", digits_hidden(value), _VALUE)
+        yield from (
+            Feature("ends", f"{OF_VALUE} {n}", value[-n:], _VALUE + 3 * n) for n in (1, 2) if len(value) >= n
+        )
 
 
 def whole_tag(tags: frozenset[str]) -> str:

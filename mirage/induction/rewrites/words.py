@@ -7,13 +7,11 @@ import heapq
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 
-from mirage.errors import SolveError
 from mirage.grammar.contexts import NAMES, Kind, Words
 from mirage.grammar.phrasebook import OneOf, Phrasebook, PhraseRule, is_boundary
 from mirage.grammar.rewrites import Tags, WordPass, WordRule
@@ -24,7 +22,7 @@ from mirage.induction.rewrites.patterns import Pattern, Tiler, Tiling
 from mirage.induction.rewrites.selection import chosen
 from mirage.induction.rewrites.sites import MISS, Candidate, Feature, Sites
 from mirage.induction.stop import Stop
-from mirage.induction.synthesis.library import Library
+from mirage.induction.synthesis.library import SYMBOLS
 from mirage.induction.synthesis.pieces import Example
 from mirage.induction.synthesis.programs import Synthesiser, explained_by
 from mirage.parsing.ragged import ints
@@ -41,6 +39,7 @@ _BUDGET = 20_000  # calls of operators, for one pattern
 _SETTLED, _FEW_SEARCHES = 0.93, 80  # a share of the changes, beyond which only so many patterns are tried
 _HOPELESS, _TRIAL = 0.1, 25  # … and one that so many patterns must explain
 _ALIKE = 0.4  # of the usual share of a text that stays: with less, its output is that of some other text
+_STEM = 4  # letters
 _LONE_WORDS, _PERSONAL = 4, re.compile(r"\d{4}|@")
 _WORD, _SLOT, _CLASS = 7.0, 2.0, 3.0  # bits
 _KEPT = MISS / 4  # … and that are lost for a character which should have stayed
@@ -69,7 +68,7 @@ def word_pass(
     sites = Sites([(texts[row], outputs[row], differences[row].image, tags[row]) for row in rows])
     books, shown = tiler.books, _marked(sites, [differences[row] for row in rows], tiler)
     proposer, candidates, right = (
-        _Proposer(shown, tiler.library, stop),
+        _Proposer(shown, tiler, stop),
         list[Candidate[PhraseRule]](),
         set[Change](),
     )
@@ -77,7 +76,7 @@ def word_pass(
         rules = [*proposer.plain_rules * (not turn), *proposer.rules_beyond(right)]
         if turn and not rules:
             break
-        candidates += _candidates(sites, Phrasebook((*rules, *_merged(rules)), inner=books))
+        candidates += _candidates(sites, Phrasebook((*rules, *_merged(rules)), inner=books), tiler)
         if turn + 1 == _TURNS:
             break
         is_right = chosen(sites, candidates, stop, lone=False).is_right
@@ -124,11 +123,11 @@ class _Proposer:
     def __init__(
         self,
         shown: Mapping[_Window, _Shown],
-        library: Library,
+        tiler: Tiler,
         stop: Stop,
     ) -> None:
         self.shown = {window: changes for window, (_, changes) in shown.items()}
-        self.library, self.stop, self.count = library, stop, len(set[Change]().union(*self.shown.values()))
+        self.tiler, self.stop, self.count = tiler, stop, len(set[Change]().union(*self.shown.values()))
         self.groups, self.plain_rules = defaultdict[Pattern, dict[_Window, Example]](dict), list[PhraseRule]()
         self.searches = self.deep_searches = 0
         for window, (tilings, _) in shown.items():
@@ -169,8 +168,10 @@ class _Proposer:
         group = self.groups.pop(pattern)
         left = [case for window, case in group.items() if not explained.issuperset(self.shown[window])]
         for template in self._searched(left[:_CASES]):
-            yield PhraseRule(pattern, template)
-            keys, right = list(group), explained_by(template, list(group.values()))
+            keys, right = list(group), explained_by(template, cases := list(group.values()))
+            if _is_by_chance(rule := PhraseRule(pattern, template), [cases[at] for at in right]):
+                continue
+            yield rule
             if 2 * len(right) > len(group):
                 explained.update(*(self.shown[keys[at]] for at in right))
                 for wider in [
@@ -182,53 +183,81 @@ class _Proposer:
     def _searched(self, cases: Sequence[Example]) -> list[Template]:
         """By writing the values out; or if that fails for many numbers, by calculating with them."""
         self.searches += 1
-        found = _templates(cases, Synthesiser(0, self.stop, _BUDGET, self.library))
+        found = self._templates(cases, 0)
         is_numeric = not any(map(str.isalpha, "".join(cases[0].arguments)))
         if found or not is_numeric or len(cases) < _MANY or self.deep_searches >= _DEEP_SEARCHES:
             return found
         self.deep_searches += 1
-        found = _templates(cases, Synthesiser(1, self.stop, _BUDGET, self.library))
+        found = self._templates(cases, 1)
         return [one for one in found if 4 * len(explained_by(one, cases)) > 3 * len(cases)]
+
+    def _templates(self, cases: Sequence[Example], depth: int) -> list[Template]:
+        """Among many cases, one that only a single case bears out is chance."""
+        if (key := (depth, *cases)) not in self.tiler.templates:
+            synthesiser = Synthesiser(depth, self.stop, _BUDGET, self.tiler.library)
+            found = synthesiser.cover(cases, 3 if len(cases) >= _MANY else 1).items()
+            self.tiler.templates[key] = [
+                one for one, right in found if slots_used(one) and (len(right) > 1 or len(cases) < _MANY / 2)
+            ]
+        return self.tiler.templates[key]
+
+
+def _is_by_chance(rule: PhraseRule, cases: Sequence[Example]) -> bool:
+    """Whether a few cases would make it write a numeral in pieces, or read as a symbol what is always one word."""
+    is_pieced = len(cases) < _MANY / 2 and re.search(r"\d\0|\0[\d\0]", outline(rule.template, "\0"))
+    columns = zip(rule.slots, zip(*(case.arguments for case in cases), strict=True), strict=False)
+    return bool(is_pieced) or any(
+        len({*values}) == 1 and slot.accepts & {*SYMBOLS} for slot, values in columns
+    )
 
 
 def _merged(rules: Sequence[PhraseRule]) -> Iterator[PhraseRule]:
-    """One rule for each set that differ only in one word of their patterns."""
-    choices = defaultdict[tuple[Pattern, Pattern, Template], list[str]](list)
+    """One rule for each set that differ only in one word of their patterns. Forms of one word may share a template."""
+    choices = defaultdict[tuple[Pattern, Pattern], list[tuple[str, Template]]](list)
     for rule in rules:
         for at, item in enumerate(rule.pattern):
             if isinstance(item, OneOf):
-                choices[rule.pattern[:at], rule.pattern[at + 1 :], rule.template] += item.words
-    for (before, after, template), words in choices.items():
-        if len(set(words)) > 1:
-            yield PhraseRule((*before, OneOf(tuple(sorted(set(words)))), *after), template)
+                choices[rule.pattern[:at], rule.pattern[at + 1 :]].append((item.words[0], rule.template))
+    for (before, after), some in choices.items():
+        alike = defaultdict[Template, set[str]](set)
+        for word, template in some:
+            alike[template].add(word)
+        for template, words in alike.items():
+            stems = {word[:_STEM] for word in words if slots_used(template)}
+            if len(words := words | {word for word, _ in some if word[:_STEM] in stems}) > 1:
+                yield PhraseRule((*before, OneOf(tuple(sorted(words))), *after), template)
 
 
-def _templates(cases: Sequence[Example], synthesiser: Synthesiser) -> list[Template]:
-    """Among many cases, one that only a single case bears out is chance."""
-    found = synthesiser.cover(cases, 3 if len(cases) >= _MANY else 1).items()
-    return [one for one, right in found if slots_used(one) and (len(right) > 1 or len(cases) < _MANY / 2)]
-
-
-def _candidates(sites: Sites, book: Phrasebook) -> Iterator[Candidate[PhraseRule]]:
-    found = defaultdict[int, dict[int, tuple[int, bool]]](
-        dict
-    )  # by rule and start: the stop, and if it is right
+def _candidates(sites: Sites, book: Phrasebook, tiler: Tiler) -> Iterator[Candidate[PhraseRule]]:
+    # By rule and start: the stop, whether the match is right, and the value of its first slot.
+    found = defaultdict[int, dict[int, tuple[int, bool, str]]](dict)
     for row, text in enumerate(sites.texts):
         offset, done = (
             int(sites.offsets[row]),
             defaultdict[int, int](int),
         )  # no rule matches within its own match
-        for start, matches in book.matches(text):
+        for start, matches in tiler.matches(book, text):
             for number, stop, values in (one for one in matches() if start >= done[one.rule]):
-                with suppress(SolveError):
-                    is_right = book.rules[number].value(values) == sites.wanted(row, start, stop)
-                    found[number][offset + start] = offset + stop, is_right
+                if (value := book.rules[number].result(values)) is not None:
+                    is_right = value == sites.wanted(row, start, stop)
+                    found[number][offset + start] = offset + stop, is_right, "".join(values[:1])
                     done[number] = stop
     for number, places in found.items():
-        if any(is_right for _, is_right in places.values()):
-            (stops, flags), rule = zip(*places.values(), strict=True), book.rules[number]
+        if any(is_right for _, is_right, _ in places.values()):
+            (stops, flags, firsts), rule = zip(*places.values(), strict=True), book.rules[number]
             bits = RULE + _pattern_bits(rule.pattern) + template_bits(rule.template)
-            yield Candidate(rule, bits, ints(places), ints(stops), np.array(flags, np.bool_))
+            yield (
+                candidate := Candidate(
+                    rule,
+                    bits,
+                    ints(places),
+                    ints(stops),
+                    np.array(flags, np.bool_),
+                    firsts * bool(rule.slots),
+                )
+            )
+            if len(rule.pattern) == len(rule.slots) == 1:  # a wide reader may do what narrower ones leave
+                yield candidate._replace(is_last=True)
 
 
 def _pattern_bits(pattern: Pattern) -> float:

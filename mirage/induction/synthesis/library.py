@@ -41,6 +41,7 @@ MEASURES = (
     "data_size",
 )  # the readers of amounts with units
 TIMES = ("clock", "time")
+SYMBOLS = ("unit", "currency", "roman")  # the readers for which one letter may be a phrase
 COMMON = "common"  # the folder of the schemas that have no language
 _SHORTLIST = 3  # languages whose schemas are tried on the corpus
 _TRIED = 24  # texts on which each is tried
@@ -72,12 +73,20 @@ class Library:
 
     @cached_property
     def writers(self) -> list[Subgrammar]:
-        """Those that turn a value into text that the outputs may have. Several languages may have one name."""
-        words, languages = _words_in(self.outputs), (*_languages(self.outputs, WRITERS), COMMON)
-        names = (f"{language}/{name}" for language in languages for name in WRITERS)
-        found = (_called(name) for name in names if name in schema_paths() and _shown(name, words))
-        taken = {one.name for one in self.own}
-        return [*filter(_is_program, self.own), *(one for one in found if one.name not in taken)]
+        """Those that turn a value into text that the outputs may have.
+
+        A grammar cannot hold two of one name, so a less likely language gives way.
+        """
+        words, found = _words_in(self.outputs), list[Subgrammar]()
+        languages = (*_likely_languages(self.outputs, WRITERS), COMMON)
+        for name in (f"{language}/{kind}" for language in languages for kind in WRITERS):
+            if (
+                name in schema_paths()
+                and _shown(name, words)
+                and _goes_with(_called(name), [*self.own, *found])
+            ):
+                found.append(_called(name))
+        return [*filter(_is_program, self.own), *found]
 
     @cached_property
     def reversed(self) -> "Library":
@@ -116,12 +125,7 @@ class Library:
 
     def _unless_named(self, found: dict[str, Subgrammar]) -> dict[str, Subgrammar]:
         """Less any that would bring a second grammar of a name that one of the user's has."""
-        taken = {name: inner for one in self.own for name, inner in _held(one).items()}
-        return {
-            name: one
-            for name, one in found.items()
-            if all(taken.get(its, inner) == inner for its, inner in _held(one).items())
-        }
+        return {name: one for name, one in found.items() if _goes_with(one, self.own)}
 
 
 NO_LIBRARY = Library()
@@ -153,6 +157,12 @@ def may_take(function: Subgrammar, text: str) -> bool:
 
 def _held(one: Subgrammar) -> dict[str, RuleSet]:
     return {one.name: rules_of(one), **rules_of(one).all_grammars}
+
+
+def _goes_with(one: Subgrammar, others: Iterable[Subgrammar]) -> bool:
+    """Whether it brings no second grammar of a name that the others hold."""
+    taken = {name: inner for other in others for name, inner in _held(other).items()}
+    return all(taken.get(name, inner) == inner for name, inner in _held(one).items())
 
 
 def _is_program(one: Subgrammar) -> bool:
@@ -198,14 +208,19 @@ def _words_in(texts: Sequence[str]) -> dict[str, int]:
 
 
 def _languages(texts: Sequence[str], kinds: tuple[str, ...]) -> list[str]:
-    """The few that have most of the texts' words, in the library's order of preference."""
+    """The likely ones, in the library's order of preference."""
+    return sorted(_likely_languages(texts, kinds), key=_rank)
+
+
+def _likely_languages(texts: Sequence[str], kinds: tuple[str, ...]) -> list[str]:
+    """The few that have most of the texts' words, the one with most first."""
     if not (words := _words_in(texts)):
         return []
     lexicon, scores = _lexicon(kinds), Counter[str]()
     for word in words.keys() & lexicon.keys():
         scores.update(dict.fromkeys(lexicon[word], len(word.encode()) - 1))  # one plain letter says nothing
     ranked = sorted(scores, key=lambda language: (-scores[language], _rank(language)))
-    return sorted((one for one in ranked[:_SHORTLIST] if 2 * scores[one] > scores[ranked[0]]), key=_rank)
+    return [one for one in ranked[:_SHORTLIST] if 2 * scores[one] > scores[ranked[0]]]
 
 
 def _rank(language: str) -> tuple[int, str]:

@@ -40,7 +40,7 @@ def drafted(analysis: Analysis, texts: Sequence[str], base: RuleSet) -> Draft:
     rows: dict[int, list[Placed]] = {row: [] for row in analysis.outputs.head_of if row not in unsound}
     for one in sorted([*analysis.chosen.values(), *dividers.placed], key=lambda one: one.start):
         rows.get(one.value.row, []).append(one)
-    records = replace(dividers.records, apart=tuple(apart(list(rows.values()))))
+    records = replace(dividers.records, apart=analysis.outputs.apart or tuple(apart(list(rows.values()))))
     taken = {
         row: {at for one in some if one.fragment.has_slots for at in one.tokens} for row, some in rows.items()
     }

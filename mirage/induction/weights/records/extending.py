@@ -25,9 +25,7 @@ from mirage.induction.synthesis.explaining import Synthesis
 from mirage.induction.variants import keywords, varied
 from mirage.induction.weights.records.descent import Nameable
 from mirage.induction.weights.records.drafting import UNKNOWN, Draft, drafted
-from mirage.induction.weights.records.forms import as_sentences, as_skeletons
-from mirage.induction.weights.records.method import IntegerLearners, analysis_of
-from mirage.induction.weights.records.reading import Reader, as_records
+from mirage.induction.weights.records.method import ANALYSERS, Analyser, IntegerLearners
 from mirage.induction.weights.records.weighing import Weigher
 from mirage.interface import Grammar
 from mirage.values.text import Tokens, render
@@ -42,9 +40,9 @@ def extensions(lesson: Lesson, job: Job, stop: Stop, integers: IntegerLearners) 
         Synthesis(stop, job.library, integers(job.options.seed, stop)),
     )
     variants = varied(lesson, times)
-    taught = (
-        _taught(lesson, variants, reader, synthesis) for reader in (as_records, as_sentences, as_skeletons)
-    )
+    is_in_place = bool(lesson.grammar.records and lesson.grammar.records.in_place)
+    analysers = (one for name, one in ANALYSERS.items() if (name == "spans") == is_in_place)
+    taught = (_taught(lesson, variants, analyser, synthesis) for analyser in analysers)
     for grammar in chain([lesson.grammar], *taught):
         yield grammar
         yield from _with_wider_defaults(grammar, lesson)
@@ -68,11 +66,11 @@ def _with_wider_defaults(grammar: Grammar, lesson: Lesson) -> Iterator[Grammar]:
             yield replace(grammar, records=replace(records, implied=implied))
 
 
-def _taught(lesson: Lesson, news: Pairs, reader: Reader, synthesis: Synthesis) -> Iterator[Grammar]:
+def _taught(lesson: Lesson, news: Pairs, analyser: Analyser, synthesis: Synthesis) -> Iterator[Grammar]:
     """First only words that the grammar never met get cues, and then any word or pair that the rehearsal lacks."""
     given, count, unmet = lesson.grammar, len(news.inputs), keywords(lesson)
     pairs = Pairs(*([*new, *old] for new, old in zip(news, lesson.rehearsal, strict=True)))
-    if not (analysis := analysis_of(pairs, reader, given, synthesis)):
+    if not (analysis := analyser(pairs, given, synthesis)):
         return
     fresh, outputs = drafted(analysis, list(map(as_text, pairs.outputs)), given), analysis.outputs
     heads = {outputs.heads[head].name for row, head in outputs.head_of.items() if row < count}

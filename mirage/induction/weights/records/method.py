@@ -24,6 +24,7 @@ from mirage.induction.weights.records.drafting import drafted
 from mirage.induction.weights.records.forms import as_sentences, as_skeletons
 from mirage.induction.weights.records.items import Sample
 from mirage.induction.weights.records.reading import Reader, as_records
+from mirage.induction.weights.records.spans import analysis_of_spans
 from mirage.induction.weights.records.weighing import Weigher
 from mirage.interface import Grammar
 from mirage.values.quoting import Quoting
@@ -36,14 +37,14 @@ _HARD, _SHOWN = (
 _EASY = 0.9  # a held-out fit, from which rare words need no cues, even by their hashes
 
 IntegerLearners = Callable[[int, Stop], IntegerLearner]  # from a seed
+Analyser = Callable[[Pairs, RuleSet, Synthesis], Analysis | None]
 
 
 def entries(integers: IntegerLearners) -> list[Entry]:
-    readers = {"records": as_records, "sentences": as_sentences, "skeletons": as_skeletons}
-    return [Entry(name, partial(_run, reader, integers)) for name, reader in readers.items()]
+    return [Entry(name, partial(_run, analyser, integers)) for name, analyser in ANALYSERS.items()]
 
 
-def _run(reader: Reader, integers: IntegerLearners, job: Job, stop: Stop) -> Finish | None:
+def _run(analyser: Analyser, integers: IntegerLearners, job: Job, stop: Stop) -> Finish | None:
     options, (seen, held) = job.options, job.split
     if options.values == "integer":
         return None
@@ -52,7 +53,7 @@ def _run(reader: Reader, integers: IntegerLearners, job: Job, stop: Stop) -> Fin
     synthesis = Synthesis(stop, job.library, integers(options.seed, stop))
 
     def learned(pairs: Pairs, effort: float, hashes: bool) -> tuple[Grammar, Analysis] | None:
-        if not (analysis := analysis_of(pairs, reader, base, synthesis)):
+        if not (analysis := analyser(pairs, base, synthesis)):
             return None
         rare, draft = Rarities(pairs, tokenizer), drafted(analysis, list(map(as_text, pairs.outputs)), base)
         weigher = Weigher(
@@ -73,7 +74,7 @@ def _run(reader: Reader, integers: IntegerLearners, job: Job, stop: Stop) -> Fin
     return Finish(result, is_settled(result))
 
 
-def analysis_of(pairs: Pairs, reader: Reader, base: RuleSet, synthesis: Synthesis) -> Analysis | None:
+def _analysis_of(reader: Reader, pairs: Pairs, base: RuleSet, synthesis: Synthesis) -> Analysis | None:
     """None if the outputs have no parts that recur."""
     commands = [Command.of(command, base.tokenizer) for command in pairs.inputs]
     samples = [
@@ -93,6 +94,14 @@ def analysis_of(pairs: Pairs, reader: Reader, base: RuleSet, synthesis: Synthesi
         for value in outputs.layout.values
     ]
     return analysed(outputs, commands, synthesis)
+
+
+ANALYSERS: dict[str, Analyser] = {
+    "records": partial(_analysis_of, as_records),
+    "sentences": partial(_analysis_of, as_sentences),
+    "skeletons": partial(_analysis_of, as_skeletons),
+    "spans": lambda pairs, base, _: analysis_of_spans(pairs, base.tokenizer),
+}
 
 
 def _hard_fields(analysis: Analysis, job: Job) -> Sequence[HardField]:

@@ -20,11 +20,12 @@ _INNER_KEY = re.compile(r"""[({,]\s*["']?([^\W\d]\w*)["']?\s*[:=]""")
 
 
 class Outputs(NamedTuple):
-    """The heads, the number of each example's head, and the lists and values."""
+    """The heads, the number of each example's head, and the lists and values. `apart` has any known passes."""
 
     heads: list[Choice]
     head_of: dict[int, int]
     layout: Layout
+    apart: tuple[frozenset[str], ...] = ()
 
     def add(self, samples: Sequence[Sample], name: str, pieces: Sequence[Piece]) -> None:
         self.head_of.update((sample.row, len(self.heads)) for sample in samples)

@@ -1,0 +1,194 @@
+"""A pass of rules for marks around free text, nested to any depth: `** $x<text> ** -> <b>$x</b>`.
+
+What such a rule writes depends on the rules for the marks within it. So rules are proposed from what still differs
+once the chosen ones have applied, and each is judged by running the whole pass.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+from itertools import accumulate
+
+from mirage.grammar.contexts import LETTER, Condition
+from mirage.grammar.phrasebook import OneOf, PhraseRule, folded
+from mirage.grammar.rewrites import WordPass, WordRule
+from mirage.grammar.rules import TEXT, WORDS, Slot
+from mirage.induction.rewrites.differences import TOKENS, difference
+from mirage.induction.rewrites.examples import Examples
+from mirage.induction.stop import Stop
+from mirage.induction.synthesis.library import Library
+from mirage.induction.synthesis.pieces import Example
+from mirage.induction.synthesis.programs import Synthesiser
+from mirage.values.text import read_text
+
+_EXAMPLES, _CASES = 300, 12  # that are learned from; and that the search for a template looks at
+_CHANGES, _SLOTS, _LONGEST = 6, 3, 24  # in one match; and characters in one of its marks
+_TRIED, _ROUNDS = 12, 3  # patterns of each kind in a round; and rounds
+_BUDGET = 20_000  # calls of operators, for one pattern
+_APART = (Condition("after", (LETTER,), True), Condition("before", (LETTER,), True))
+
+Frame = tuple[str | None, ...]  # a pattern's words, with None for each slot
+Window = tuple[str, str]  # some text, and what it should become
+
+
+def marks_pass(examples: Examples, library: Library, stop: Stop) -> WordPass:
+    """With rules for whole lines and for single marks, such as `& -> &amp;`; or empty, if no marks enclose text."""
+    selection = _Selection(examples.first(_EXAMPLES))
+    for _ in range(_ROUNDS):
+        before = selection.rules
+        for windows_of, is_wanted in _KINDS:
+            shown = (window for pair in selection.wrong for window in windows_of(*pair))
+            for frame, cases in _commonest(shown, is_wanted):
+                for rule in _rules_for(frame, cases, Synthesiser(0, stop, _BUDGET, library)):
+                    selection.offer(rule)
+            if not selection.rules or stop():
+                return selection.finished()
+        if selection.rules == before:
+            break
+    return selection.finished()
+
+
+def _windows(text: str, output: str) -> Iterator[Window]:
+    """Each run of a few changes, with the text between them."""
+    image, changes = difference(text, output)
+    for first, (start, _) in enumerate(changes):
+        for _, stop in changes[first : first + _CHANGES]:
+            yield text[start:stop].strip(), output[image[start] : image[stop]].strip()
+
+
+def _inner_changes(text: str, output: str) -> Iterator[Window]:
+    """One at either end may belong to a rule for the whole line."""
+    image, changes = difference(text, output)
+    inner = ((start, stop) for start, stop in changes if start > 0 and stop < len(text))
+    return ((text[start:stop].strip(), output[image[start] : image[stop]].strip()) for start, stop in inner)
+
+
+# Where each kind of rule is looked for, and its patterns: marks around text, a whole line, and a mark alone.
+_KINDS: list[tuple[Callable[[str, str], Iterator[Window]], Callable[[Frame], bool]]] = [
+    (_windows, lambda frame: None in frame and None not in (frame[0], frame[-1])),
+    (lambda text, output: iter([(text, output)]), lambda frame: None in (frame[0], frame[-1])),
+    (_inner_changes, lambda frame: None not in frame),
+]
+
+
+def _commonest(
+    windows: Iterator[Window], is_wanted: Callable[[Frame], bool]
+) -> list[tuple[Frame, list[Example]]]:
+    """The patterns that most windows have, with their cases."""
+    cases = defaultdict[Frame, list[Example]](list)
+    for old, new in windows:
+        for frame, values in _framings(old, new) if old and old != new else ():
+            if is_wanted(frame) and all(len(word or "") <= _LONGEST for word in frame):
+                cases[frame].append(Example(values, new))
+    recurring = [(frame, some) for frame, some in cases.items() if len(some) > 1]
+    return sorted(recurring, key=lambda one: -len(one[1]))[:_TRIED]
+
+
+def _framings(old: str, new: str) -> Iterator[tuple[Frame, tuple[str, ...]]]:
+    """A text as a pattern with no slot, and with slots for the longest runs that it shares with another.
+
+    >>> list(_framings("[a b](url)", "<a href=url>a b</a>"))[-1]
+    (('[', None, '](', None, ')'), ('a b', 'url'))
+    """
+    ours, theirs = (TOKENS.findall(folded(text)) for text in (old, new))
+    offsets, spans = [0, *accumulate(map(len, ours))], list[tuple[int, int]]()
+    yield (folded(old),), ()
+    for _ in range(_SLOTS):
+        at, there, size = SequenceMatcher(None, ours, theirs, autojunk=False).find_longest_match()
+        shared = old[offsets[at] : offsets[at + size]]
+        if not any(map(str.isalnum, shared)):
+            return
+        ours[at : at + size], theirs[there : there + size] = ["\0"] * size, ["\1"] * size
+        start = offsets[at] + len(shared) - len(shared.lstrip())
+        spans = sorted([*spans, (start, start + len(shared.strip()))])
+        ends = [0, *(end for span in spans for end in span), len(old)]
+        words = [folded(old[a:b]) for a, b in zip(ends[::2], ends[1::2], strict=True)]
+        if all(map(str.strip, words[1:-1])):
+            frame = [item for word in words for item in (word, None) if item != ""][:-1]
+            yield tuple(frame), tuple(old[a:b] for a, b in spans)
+
+
+def _rules_for(frame: Frame, cases: Sequence[Example], synthesiser: Synthesiser) -> Iterator[WordRule]:
+    """A slot that mostly holds words is rewritten in turn, and one that holds addresses or code is not."""
+    columns = zip(*(case.arguments for case in cases), strict=True)
+    is_worded = (2 * sum(" " in value or value.isalpha() for value in some) > len(some) for some in columns)
+    pattern = tuple(
+        OneOf((word,)) if word else Slot(shape=TEXT if next(is_worded) else WORDS) for word in frame
+    )
+    if None in frame:
+        found = synthesiser.cover(list(dict.fromkeys(cases))[:_CASES], 2)
+        templates = [template for template, right in found.items() if len(right) > 1]
+    else:
+        templates = [read_text(Counter(case.output for case in cases).most_common(1)[0][0])]
+    return (WordRule(PhraseRule(pattern, template)) for template in templates)
+
+
+class _Selection:
+    """Some rules, and how far what they make of each example is from its output."""
+
+    def __init__(self, examples: Examples) -> None:
+        self.examples, self.rules, self.results = examples, tuple[WordRule, ...](), list(examples.texts)
+        self._wanted = [Counter(TOKENS.findall(output)) for output in examples.outputs]
+        self._losses = list(map(self._loss, range(len(self.results)), self.results))
+
+    @property
+    def wrong(self) -> list[Window]:
+        return [pair for pair in zip(self.results, self.examples.outputs, strict=True) if pair[0] != pair[1]]
+
+    def offer(self, rule: WordRule) -> None:
+        if rule not in self.rules:
+            self._change([*self.rules, rule], rule, lambda better, worse: better > max(1, 4 * worse))
+
+    def finished(self) -> WordPass:
+        """Without the rules that others have made idle. A single mark stays out of words if it can, as in `a_b_c`."""
+        for rule in self.rules:
+            self._replace(rule, None, lambda better, worse: worse <= better + 1)
+        for at, rule in [(at, one) for at, one in enumerate(self.rules) if one.phrase.frame]:
+            for place in range(len(rule.phrase.pattern)):
+                self._replace(self.rules[at], _other_shape(self.rules[at], place), lambda b, w: b > w)
+            if len(rule.phrase.frame[0] or "") == 1 and rule.phrase.frame[0] == rule.phrase.frame[-1]:
+                self._replace(self.rules[at], replace(self.rules[at], conditions=_APART), lambda b, w: not w)
+        whole, uses = WordPass(self.rules), Counter[WordRule]()
+        for text, output, tags in zip(*self.examples, strict=True):
+            result, changes = whole.rewritten(text, tags)
+            uses.update(
+                {change.rule for change in changes if isinstance(change.rule, WordRule) and result == output}
+            )
+        return WordPass(tuple(replace(rule, support=uses[rule]) for rule in self.rules))
+
+    def _replace(self, old: WordRule, new: WordRule | None, pays: Callable[[int, int], bool]) -> None:
+        if new != old:
+            self._change([*filter(None, (new if rule == old else rule for rule in self.rules))], old, pays)
+
+    def _change(self, rules: list[WordRule], changed: WordRule, pays: Callable[[int, int], bool]) -> None:
+        """Take some rules if that `pays`, given how many examples get better and how many worse.
+
+        Of two that match the same text, the one with the longer marks must come first.
+        """
+        whole, (texts, _, tags) = WordPass(tuple(sorted(rules, key=_priority))), self.examples
+        rows = [row for row, text in enumerate(texts) if all(w in folded(text) for w in changed.phrase.words)]
+        results = {row: whole.rewritten(texts[row], tags[row])[0] for row in rows}
+        losses = {row: self._loss(row, text) for row, text in results.items() if text != self.results[row]}
+        gains = [self._losses[row] - loss for row, loss in losses.items()]
+        if pays(sum(gain > 0 for gain in gains), sum(gain < 0 for gain in gains)):
+            self.rules = whole.rules
+            for row, loss in losses.items():
+                self.results[row], self._losses[row] = results[row], loss
+
+    def _loss(self, row: int, result: str) -> int:
+        """The tokens that are missing or spare, and one more for any other difference."""
+        tokens, wanted = Counter(TOKENS.findall(result)), self._wanted[row]
+        return (tokens - wanted).total() + (wanted - tokens).total() + (result != self.examples.outputs[row])
+
+
+def _priority(rule: WordRule) -> tuple[bool, int]:
+    return not rule.takes_line, -len("".join(rule.phrase.words))
+
+
+def _other_shape(rule: WordRule, place: int) -> WordRule:
+    """With a slot for text that stays in place of one for text that is rewritten, or the other way round."""
+    pattern = list(rule.phrase.pattern)
+    if isinstance(slot := pattern[place], Slot):
+        pattern[place] = Slot(shape=WORDS if slot.shape == TEXT else TEXT)
+    return replace(rule, phrase=replace(rule.phrase, pattern=tuple(pattern)))
