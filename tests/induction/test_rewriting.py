@@ -1,6 +1,7 @@
 """Learning rewrites, from corpora that are made here."""
 
 import random
+import re
 
 import mirage
 from mirage.bundled.corpora import number_name
@@ -68,6 +69,25 @@ def test_inflection_has_general_rules_and_lists_irregular_words():
     asked = ["marry V;PST", "delay V;PST", "marry V;NFIN", "go V;PST", "mask V;PST"]
     assert result.grammar.solve_many(asked) == ["married", "delayed", "marry", "went", "masked"]
     assert len(rules_of(result)) <= 4
+
+
+def test_two_letters_with_one_sound_share_a_rule():
+    def sounds(word):
+        return " ".join({"sz": "s", "s": "ʃ"}.get(one, one) for one in re.findall("sz|.", word))
+
+    spelled = [word.replace("k", "sz").replace("d", "z") for word in words(80)]
+    assert set(rules_of(mirage.induce([(word, sounds(word)) for word in spelled]))) == {"sz -> s", "s -> ʃ"}
+
+
+def test_a_class_that_inflects_like_another_shares_its_endings():
+    endings = dict(zip("ABCDEFGH", ["o", "amos", "ais", "en", "aba", "aste", "ó", "ando"], strict=True))
+
+    def pair(stem, tag, is_reflexive):
+        return f"{stem}ar{'se' * is_reflexive} V;{tag}", f"{'se ' * is_reflexive}{stem}{endings[tag]}"
+
+    tags = list(endings) * 12
+    pairs = [pair(stem, tags[n], n % 3 == 0 and tags[n] != "H") for n, stem in enumerate(words(96))]
+    assert mirage.induce(pairs).grammar.solve("zuparse V;H") == "se zupando"
 
 
 def test_suffixes_stack_in_combinations_that_no_example_has():

@@ -13,6 +13,7 @@ from mirage.grammar.contexts import END, NAMES, START, Kind, Letters
 from mirage.grammar.rewrites import LetterPass, LetterRule, Tags, small
 from mirage.induction.bits import LETTER, RULE
 from mirage.induction.rewrites.alignment import aligned
+from mirage.induction.rewrites.digraphs import with_digraphs
 from mirage.induction.rewrites.selection import chosen
 from mirage.induction.rewrites.sites import MISS, Candidate, Feature, Sites
 from mirage.induction.stop import Stop
@@ -32,6 +33,7 @@ _PATTERN, _NAMED, _CLASS = (
 _UNANCHORED = 25.0  # bits, where there are tags: those mostly change the ends of a word
 BOUNDARY = "+"  # between suffixes
 _LARGEST = 15_000  # letters of a command times symbols of its output
+_ENDING = 2  # letters, at least
 _MOST = 4000  # candidates
 _SHOWN = 3  # letters or words, which show that something is done to all
 _USUAL = 0.8  # of the examples
@@ -70,21 +72,40 @@ def letter_pass(
     tags: Sequence[Tags],
     stop: Stop,
     lone: bool,
+    only_endings: bool = False,
 ) -> LetterPass:
-    """Unless `lone`, each rule rests on two examples."""
+    """Unless `lone`, each rule rests on two examples. With `only_endings` the rules are a table of those."""
     said = [small(blank.prepared(text)) for text in texts]
     written = [tuple(output.split() if blank.spaced else small(output)) for output in outputs]
     rows = [row for row in range(len(said)) if 0 < len(said[row]) * (len(written[row]) + 1) <= _LARGEST]
-    images = zip(rows, aligned([said[row] for row in rows], [written[row] for row in rows]), strict=True)
-    sites = _described(
-        Sites([(said[row], written[row], image, tags[row]) for row, image in images if image]), blank
-    )
+    found = zip(rows, aligned([said[row] for row in rows], [written[row] for row in rows]), strict=True)
+    images = {row: image for row, image in found if image}
+    if only_endings:
+        images = {row: _with_stem_kept(said[row], written[row], image) for row, image in images.items()}
+    elif not any(tags):
+        tied = with_digraphs(
+            [said[row] for row in images], [written[row] for row in images], [*images.values()]
+        )
+        images = dict(zip(images, tied, strict=True))
+    sites = _described(Sites([(said[row], written[row], images[row], tags[row]) for row in images]), blank)
     changes = Counter(
-        (text[start:end], sites.wanted(row, start, end) or ())
+        (text[start:end], wanted)
         for row, text in enumerate(sites.texts)
         for start, end in {window for run in _changed_runs(sites, row) for window in _windows(text, *run)}
+        if (wanted := sites.wanted(row, start, end)) is not None
+        and (not only_endings or (text[end - 1] == END and end - start > _ENDING))
     )
     return replace(blank, rules=_rules(sites, changes, " " * blank.spaced, stop, lone))
+
+
+def _with_stem_kept(text: str, output: Sequence[str], image: Sequence[int]) -> list[int]:
+    """An image in which each letter of the start that both sides share gives only itself."""
+    kept, done = list(image), 0
+    for at, letter in enumerate(text[:-1]):
+        if letter not in NAMES and letter not in output[done : done + 1]:
+            break
+        kept[at + 1] = done = done + (letter not in NAMES)
+    return list(accumulate(kept, max))
 
 
 def suffix_rules(
@@ -116,7 +137,7 @@ def _described(sites: Sites, blank: LetterPass) -> Sites:
             for low, high in (
                 [(start, stop)]
                 if blank.spaced or _is_affix(text[start:stop])
-                else [(n, n + 1) for n in range(start, stop)]
+                else pairwise(n for n in range(start, stop + 1) if sites.images[row][n] >= 0)
             ):
                 sites.mark_change(row, low, high)
         for at in range(len(text) + 1):

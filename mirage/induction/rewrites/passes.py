@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from mirage.grammar.contexts import END, START, Condition
 from mirage.grammar.rewrites import LetterPass, LetterRule, small
+from mirage.induction.rewrites.classes import merged
 from mirage.induction.rewrites.each_word import each_word_pass
 from mirage.induction.rewrites.examples import Examples, Pass
 from mirage.induction.rewrites.letters import BOUNDARY, blank_pass, letter_pass, vowels_among
@@ -19,6 +20,7 @@ _LATER, _HOPEFUL = (
     2,
     0.5,
 )  # passes for letters after the first; and the share of examples that must be right by then
+_MERGERS = 2  # of classes of inflection
 _MENDED, _SETTLED = 0.04, 0.92  # of the examples: what such a pass must mend after words; and what needs none
 
 
@@ -54,9 +56,13 @@ def by_each_word(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]
 
 def by_letters(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:
     blank = blank_pass(examples.texts, examples.outputs, _vowels(examples, tiler))
-    first = letter_pass(blank, *examples, stop, lone=True)
-    later = [] if blank.spaced else _mending(examples.after(first), blank.vowels, stop, _LATER)
-    return _with_irregular([first, *later], examples)
+    passes, state = list[LetterPass](), examples
+    while any(state.tags) and len(passes) < _MERGERS and (wanted := merged(state)):
+        passes.append(letter_pass(blank, state.texts, wanted, state.tags, stop, lone=False))
+        state = state.after(passes[-1])
+    passes.append(letter_pass(blank, *state, stop, lone=True, only_endings=bool(passes)))
+    passes += [] if blank.spaced else _mending(state.after(passes[-1]), blank.vowels, stop, _LATER)
+    return _with_irregular(passes, examples)
 
 
 def by_suffixes(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:
