@@ -105,18 +105,17 @@ def normalisation(quick):
     random.Random(0).shuffle(cases)
     folds = [cases[start::FOLDS] for start in range(FOLDS)]
     tested = folds[:1] if quick else folds
-    for name, added in (("alone", []), ("with English number names", read("numbers/en_train.tsv"))):
-        runs = [
-            run(
-                [case for fold in folds if fold is not test for case in fold] + added,
-                test,
-                time_limit=FOLD_SECONDS,
-            )
-            for test in tested
-        ]
-        right = fmean([found.accuracy for found in runs], [len(test) for test in tested])
-        figures = [Figure(f"{right:.2%}"), Figure(f"{len(tested)} of {FOLDS} folds")]
-        yield Row(f"Normalisation, cross-validated, {name}", figures, fmean(found.reads for found in runs))
+    runs = [
+        run(
+            [case for fold in folds if fold is not test for case in fold],
+            test,
+            time_limit=FOLD_SECONDS,
+        )
+        for test in tested
+    ]
+    right = fmean([found.accuracy for found in runs], [len(test) for test in tested])
+    figures = [share(right, "65"), Figure(f"{len(tested)} of {FOLDS} folds")]
+    yield Row("Normalisation, cross-validated", figures, fmean(found.reads for found in runs))
 
 
 def attempt(given, examples):

@@ -10,7 +10,7 @@ from targets_table import Figure, Row, at_most, read, read_seconds, run, share
 FAMILIES = {"spoken": "99", "words": "98"}
 JOBS = {
     "real/infl_english": "92", "real/infl_spanish": "87", "real/infl_turkish": "71", "real/g2p_hun": "94",
-    "real/nemo_de": "45", "real/nemo_es": "45", "faults/slug-accents": "100",
+    "real/top": "52", "real/nemo_de": "45", "real/nemo_es": "45", "faults/slug-accents": "100",
 }  # fmt: skip
 MOST_RULES, MEDIAN_READS, MOST_READS = 25, 60, 300
 WRONG, FEW = 0.05, 50  # the share of labels that are swapped; and a few examples

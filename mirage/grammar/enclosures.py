@@ -3,8 +3,9 @@
 Their words match to the character, spaces too. Free text is not empty, and has no space at either end.
 """
 
+import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import accumulate, islice
 
 _REACH, _TRIES = 2000, 8  # characters between two marks, and closing marks that are tried: so time is linear
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
@@ -53,12 +54,18 @@ def _closing(text: str, start: int, opener: str, closer: str) -> int:
         if is_paired:  # of a run such as `***`, the last marks close
             is_whole = inner.count(closer) % 2 == 0 and not text.startswith(closer[-1], at + len(closer))
         elif opener[-1:] in _BRACKETS:
-            is_whole = inner.count(opener[-1]) == inner.count(_BRACKETS[opener[-1]])
+            is_whole = _is_balanced(inner, opener[-1], _BRACKETS[opener[-1]])
         else:
-            is_whole = not opener or inner.count(opener) == inner.count(closer)
+            is_whole = not (opener.strip() and closer.strip()) or _is_balanced(inner, opener, closer)
         if is_whole and not inner[-1].isspace():
             return at
     return -1
+
+
+def _is_balanced(text: str, opener: str, closer: str) -> bool:
+    marks = re.findall(f"{re.escape(opener)}|{re.escape(closer)}", text)
+    depths = [0, *accumulate(1 if mark == opener else -1 for mark in marks)]
+    return min(depths) == depths[-1] == 0
 
 
 def _places(text: str, word: str, start: int, stop: int) -> Iterator[int]:

@@ -360,13 +360,21 @@ class Parser:
             touches = isinstance(item, OneOf) and item.words in _TOUCHING
             further = dict(reached) if isinstance(item, OneOf) and item.optional else {}
             for stop, texts in reached:
-                for start in (stop,) if stop == at or touches or touched else self._next(stop):
+                for start in (
+                    (stop,)
+                    if stop == at or touches or (touched and self._in_numeral(stop))
+                    else self._next(stop)
+                ):
                     for end, more in self._item(item, start):
                         further[end, texts + more] = None
             if not further:
                 return []
             reached, touched = further, touches and not cast(OneOf, item).optional
         return list(reached)
+
+    def _in_numeral(self, stop: int) -> bool:
+        """Whether the mark before a position follows a digit, so that no space may follow it."""
+        return self.text[stop - 2 : stop - 1].isdigit()
 
     def _next(self, stop: int) -> list[int]:
         """Where the next item may start: after the spaces, or after the hyphens too, unless they make a range."""

@@ -76,7 +76,10 @@ def test_two_letters_with_one_sound_share_a_rule():
         return " ".join({"sz": "s", "s": "ʃ"}.get(one, one) for one in re.findall("sz|.", word))
 
     spelled = [word.replace("k", "sz").replace("d", "z") for word in words(80)]
-    assert set(rules_of(mirage.induce([(word, sounds(word)) for word in spelled]))) == {"sz -> s", "s -> ʃ"}
+    assert set(rules_of(mirage.induce([(word, sounds(word)) for word in spelled], method="rewrites"))) == {
+        "sz -> s",
+        "s -> ʃ",
+    }
 
 
 def test_a_class_that_inflects_like_another_shares_its_endings():
@@ -153,6 +156,24 @@ def test_marks_around_text_get_one_rule_each_and_nest():
         '<h1><a href="/a_b_c"><b>x <i>y</i></b> &amp; z</a></h1>',
         None,
     ]
+
+
+def test_marks_may_share_brackets_with_their_outputs():
+    def pair(a, b, c, d, kind):
+        old, new = [(f"[[{b}]]", f"[w]{b}[/w]"), (f"[[{b}|{c} {a}]]", f"[w={b}]{c} {a}[/w]")][kind]
+        return f"{a} {d} {old} {d} {c}", f"{a} {d} {new} {d} {c}"
+
+    grammar = mirage.induce([pair(*words(4, n), n % 2) for n in range(20)], method="rewrites").grammar
+    assert grammar.solve("[[a]] or [[b|c d]]") == "[w]a[/w] or [w=b]c d[/w]"
+
+
+def test_a_word_that_is_also_a_number_is_no_slot_and_a_point_may_end_a_word():
+    def pair(n, a, b):
+        old, new = (f"{number_name(n)} per hundred", f"{n}%") if n % 2 else (f"no. {n}", f"#{n}")
+        return f"{a} {b} {b} {old} {a}.", f"{a} {b} {b} {new} {a}."
+
+    grammar = mirage.induce([pair(n, *words(2, n)) for n in range(11, 41)], method="rewrites").grammar
+    assert grammar.solve("two hundred five per hundred, no. 7.") == "205%, #7."
 
 
 def test_ask_names_the_text_that_no_rule_covers():

@@ -38,7 +38,7 @@ def difference(text: str, output: str) -> Difference:
     ours, theirs = _COMPARED.findall(text), _COMPARED.findall(output)
     here, there = ([0, *accumulate(map(len, tokens))] for tokens in (ours, theirs))
     image, changes, done = [-1] * (len(text) + 1), list[Span](), (0, 0)
-    for a, b, size in SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks():
+    for a, b, size in _shared_runs(ours, theirs):
         if size and not "".join(ours[a : a + size]).strip() and 0 < a < len(ours) - size:
             continue
         image[here[a] : here[a + size] + 1] = range(there[b], there[b + size] + 1)
@@ -59,6 +59,14 @@ def difference(text: str, output: str) -> Difference:
         done = a + size, b + size
     image[0] = 0
     return Difference(image, [(a, b) for a, b in changes if a < b and min(image[a], image[b]) >= 0])
+
+
+def _shared_runs(ours: Sequence[str], theirs: Sequence[str]) -> list[tuple[int, int, int]]:
+    """Where each starts on either side, and its length; and last an empty one. A last mark goes with a last mark."""
+    tail = int(bool(ours) and ours[-1:] == theirs[-1:] and not ours[-1].isalnum())
+    matcher = SequenceMatcher(None, ours[: len(ours) - tail], theirs[: len(theirs) - tail], autojunk=False)
+    *runs, (a, b, _) = map(tuple, matcher.get_matching_blocks())
+    return [*((a, b, size) for a, b, size in runs), *[(a, b, 1)] * tail, (len(ours), len(theirs), 0)]
 
 
 def windows(text: str, changes: Sequence[Span]) -> Iterator[tuple[Span, range]]:

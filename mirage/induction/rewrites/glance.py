@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from statistics import median
 
+from mirage.induction.rarities import words_in
 from mirage.induction.rewrites.differences import difference
 
 _USUAL, _OFTEN = 0.8, 0.5  # of the examples
 _KEPT = 0.3  # of a command, which stays in running text
 _OPEN, _FEWEST = 0.25, 20  # different words, for each word and in all, where words are not from a short list
 _HEADS, _BRACKETS = 8, frozenset("({[='`")
+_MARKS = re.compile(r"(?:[^\w\s]|_)+")
 
 Texts = Sequence[tuple[str, str]]
 
@@ -31,7 +33,7 @@ def is_code(pairs: Texts) -> bool:
 
 def is_marked_up(pairs: Texts) -> bool:
     """Whether the commands often lose two marks, and their plain words stay, with the spaces between them."""
-    losing = (Counter(re.findall(r"[^\w\s]|_", a)) - Counter(b) for a, b in pairs)
+    losing = (Counter(_MARKS.findall(a)) - Counter(_MARKS.findall(b)) for a, b in pairs)
     runs = [run in b for a, b in pairs for run in re.findall(r"(?=(\b[^\W_]+ [^\W_]+\b))", a)]
     return sum(lost.total() > 1 for lost in losing) > _KEPT * len(pairs) and sum(runs) > _USUAL * len(runs)
 
@@ -42,10 +44,8 @@ def is_running_text(pairs: Texts) -> bool:
         return False
     differences, moving = [difference(*pair) for pair in pairs], 0
     for (text, output), (image, changes) in zip(pairs, differences, strict=True):
-        gone = (
-            word for a, b in changes for word in text[a:b].split() if word not in output[image[a] : image[b]]
-        )
-        lost = Counter(text.split()) - Counter(output.split())
+        gone = (w for a, b in changes for w in words_in(text[a:b]) if w not in output[image[a] : image[b]])
+        lost = Counter(words_in(text)) - Counter(words_in(output))
         moving += any(not lost[word] for word in gone)
     return median(one.kept for one in differences) >= _KEPT and moving <= _OFTEN * len(pairs)
 

@@ -223,6 +223,7 @@ def _windows(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
 def vowels_among(texts: Sequence[str], known: str) -> str:
     """Those of the letters that some language takes for vowels which mostly stand beside other letters here."""
     text = small(unicodedata.normalize("NFC", " ".join(texts)))
+    known = "".join(letter for letter in set(text) if letter in known or unaccented(letter) in {*known})
     pairs = Counter(pairwise(text)) + Counter(pairwise(reversed(text)))
     beside = {letter: Counter[bool]() for letter in known if letter in text}
     for (letter, other), count in pairs.items():

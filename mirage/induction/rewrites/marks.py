@@ -5,12 +5,14 @@ once the chosen ones have applied, and each is judged by running the whole pass.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from itertools import accumulate
+from functools import partial
+from itertools import accumulate, islice
 
 from mirage.grammar.contexts import LETTER, Condition
+from mirage.grammar.enclosures import takes_line
 from mirage.grammar.phrasebook import OneOf, PhraseRule, folded
 from mirage.grammar.rewrites import WordPass, WordRule
 from mirage.grammar.rules import TEXT, WORDS, Slot
@@ -20,12 +22,13 @@ from mirage.induction.stop import Stop
 from mirage.induction.synthesis.library import Library
 from mirage.induction.synthesis.pieces import Example
 from mirage.induction.synthesis.programs import Synthesiser
-from mirage.values.text import read_text
+from mirage.values.text import is_balanced, read_text
 
 _EXAMPLES, _CASES = 300, 12  # that are learned from; and that the search for a template looks at
 _CHANGES, _SLOTS, _LONGEST = 6, 3, 24  # in one match; and characters in one of its marks
-_TRIED, _ROUNDS = 12, 3  # patterns of each kind in a round; and rounds
+_TRIED, _ROUNDS = 20, 3  # patterns of each kind in a round; and rounds
 _BUDGET = 20_000  # calls of operators, for one pattern
+_BRACKETS = "[]{}<>()"
 _APART = (Condition("after", (LETTER,), True), Condition("before", (LETTER,), True))
 
 Frame = tuple[str | None, ...]  # a pattern's words, with None for each slot
@@ -35,10 +38,20 @@ Window = tuple[str, str]  # some text, and what it should become
 def marks_pass(examples: Examples, library: Library, stop: Stop) -> WordPass:
     """With rules for whole lines and for single marks, such as `& -> &amp;`; or empty, if no marks enclose text."""
     selection = _Selection(examples.first(_EXAMPLES))
+    is_wrapped = 2 * sum(
+        a[:1] != b[:1] and a[-1:] != b[-1:] for a, b in selection.wrong(examples.texts)
+    ) > len(selection.results)
+    # Where each kind of rule is looked for, and its patterns: marks around text, a whole line, and a mark alone.
+    kinds: list[tuple[Callable[[str, str], Iterable[Window]], Callable[[Frame], bool]]] = [
+        (partial(_windows, _CHANGES, is_wrapped), lambda frame: None in frame and not takes_line(frame)),
+        (lambda text, output: [(text, output)], takes_line),
+        (partial(_windows, 1, True), lambda frame: None not in frame),
+    ]
     for _ in range(_ROUNDS):
         before = selection.rules
-        for windows_of, is_wanted in _KINDS:
-            shown = (window for pair in selection.wrong for window in windows_of(*pair))
+        for windows_of, is_wanted in kinds:
+            pairs = dict.fromkeys([*selection.wrong(selection.results), *selection.wrong(examples.texts)])
+            shown = (window for pair in pairs for window in windows_of(*pair))
             for frame, cases in _commonest(shown, is_wanted):
                 for rule in _rules_for(frame, cases, Synthesiser(0, stop, _BUDGET, library)):
                     selection.offer(rule)
@@ -49,27 +62,19 @@ def marks_pass(examples: Examples, library: Library, stop: Stop) -> WordPass:
     return selection.finished()
 
 
-def _windows(text: str, output: str) -> Iterator[Window]:
-    """Each run of a few changes, with the text between them."""
+def _windows(most: int, is_inner: bool, text: str, output: str) -> Iterator[Window]:
+    """Each run of so many changes with the text between them: alone, and with any brackets around it.
+
+    If it `is_inner`, a change at either end of the line is left to a rule for the whole line.
+    """
     image, changes = difference(text, output)
+    changes = [(start, stop) for start, stop in changes if not is_inner or 0 < start < stop < len(text)]
     for first, (start, _) in enumerate(changes):
-        for _, stop in changes[first : first + _CHANGES]:
-            yield text[start:stop].strip(), output[image[start] : image[stop]].strip()
-
-
-def _inner_changes(text: str, output: str) -> Iterator[Window]:
-    """One at either end may belong to a rule for the whole line."""
-    image, changes = difference(text, output)
-    inner = ((start, stop) for start, stop in changes if start > 0 and stop < len(text))
-    return ((text[start:stop].strip(), output[image[start] : image[stop]].strip()) for start, stop in inner)
-
-
-# Where each kind of rule is looked for, and its patterns: marks around text, a whole line, and a mark alone.
-_KINDS: list[tuple[Callable[[str, str], Iterator[Window]], Callable[[Frame], bool]]] = [
-    (_windows, lambda frame: None in frame and None not in (frame[0], frame[-1])),
-    (lambda text, output: iter([(text, output)]), lambda frame: None in (frame[0], frame[-1])),
-    (_inner_changes, lambda frame: None not in frame),
-]
+        for _, stop in changes[first : first + most]:
+            wider = len(text[:start].rstrip(_BRACKETS)), len(text) - len(text[stop:].lstrip(_BRACKETS))
+            for low, high in {(start, stop), wider}:
+                if min(image[low], image[high]) >= 0:
+                    yield text[low:high].strip(), output[image[low] : image[high]].strip()
 
 
 def _commonest(
@@ -78,11 +83,21 @@ def _commonest(
     """The patterns that most windows have, with their cases."""
     cases = defaultdict[Frame, list[Example]](list)
     for old, new in windows:
-        for frame, values in _framings(old, new) if old and old != new else ():
-            if is_wanted(frame) and all(len(word or "") <= _LONGEST for word in frame):
+        for frame, values in _framings(old, new) if old and old != new and _pairs_up(new) else ():
+            words = [word for word in frame if word]
+            if (
+                is_wanted(frame)
+                and max(map(len, words), default=0) <= _LONGEST
+                and _pairs_up("x".join(words))
+            ):
                 cases[frame].append(Example(values, new))
     recurring = [(frame, some) for frame, some in cases.items() if len(some) > 1]
     return sorted(recurring, key=lambda one: -len(one[1]))[:_TRIED]
+
+
+def _pairs_up(text: str) -> bool:
+    """Whether it has no bracket that is left open or closes nothing. One alone is a mark like any other."""
+    return len(text) == 1 or is_balanced(text.replace('"', ""))
 
 
 def _framings(old: str, new: str) -> Iterator[tuple[Frame, tuple[str, ...]]]:
@@ -91,22 +106,28 @@ def _framings(old: str, new: str) -> Iterator[tuple[Frame, tuple[str, ...]]]:
     >>> list(_framings("[a b](url)", "<a href=url>a b</a>"))[-1]
     (('[', None, '](', None, ')'), ('a b', 'url'))
     """
-    ours, theirs = (TOKENS.findall(folded(text)) for text in (old, new))
-    offsets, spans = [0, *accumulate(map(len, ours))], list[tuple[int, int]]()
     yield (folded(old),), ()
-    for _ in range(_SLOTS):
-        at, there, size = SequenceMatcher(None, ours, theirs, autojunk=False).find_longest_match()
-        shared = old[offsets[at] : offsets[at + size]]
-        if not any(map(str.isalnum, shared)):
-            return
-        ours[at : at + size], theirs[there : there + size] = ["\0"] * size, ["\1"] * size
-        start = offsets[at] + len(shared) - len(shared.lstrip())
-        spans = sorted([*spans, (start, start + len(shared.strip()))])
+    spans = list[tuple[int, int]]()
+    for span in islice(_shared_runs(old, new), _SLOTS):
+        spans = sorted([*spans, span])
         ends = [0, *(end for span in spans for end in span), len(old)]
         words = [folded(old[a:b]) for a, b in zip(ends[::2], ends[1::2], strict=True)]
-        if all(map(str.strip, words[1:-1])):
+        if all(words[1:-1]) and (all(map(str.strip, words[1:-1])) or (words[0] and words[-1])):
             frame = [item for word in words for item in (word, None) if item != ""][:-1]
             yield tuple(frame), tuple(old[a:b] for a, b in spans)
+
+
+def _shared_runs(old: str, new: str) -> Iterator[tuple[int, int]]:
+    """The spans of a text that have a word and that another has too, the longest first, less any stray brackets."""
+    ours, theirs = (TOKENS.findall(folded(text)) for text in (old, new))
+    offsets = [0, *accumulate(map(len, ours))]
+    while any(token.isalnum() for token in {*ours} & {*theirs}):
+        at, there, size = SequenceMatcher(None, ours, theirs, autojunk=False).find_longest_match()
+        ours[at : at + size], theirs[there : there + size] = ["\0"] * size, ["\1"] * size
+        shared = old[offsets[at] : offsets[at + size]]
+        is_whole = is_balanced(shared) and not shared.lstrip().startswith(tuple(_BRACKETS))
+        if any(map(str.isalnum, own := shared.strip() if is_whole else shared.strip(f" {_BRACKETS}"))):
+            yield (start := offsets[at] + shared.index(own)), start + len(own)
 
 
 def _rules_for(frame: Frame, cases: Sequence[Example], synthesiser: Synthesiser) -> Iterator[WordRule]:
@@ -132,9 +153,10 @@ class _Selection:
         self._wanted = [Counter(TOKENS.findall(output)) for output in examples.outputs]
         self._losses = list(map(self._loss, range(len(self.results)), self.results))
 
-    @property
-    def wrong(self) -> list[Window]:
-        return [pair for pair in zip(self.results, self.examples.outputs, strict=True) if pair[0] != pair[1]]
+    def wrong(self, texts: Sequence[str]) -> list[Window]:
+        """Those of some texts whose examples are not right yet, each with its output."""
+        rows = zip(texts, self.results, self.examples.outputs, strict=False)
+        return [(text, output) for text, result, output in rows if result != output]
 
     def offer(self, rule: WordRule) -> None:
         if rule not in self.rules:

@@ -26,7 +26,7 @@ _HEAT, _GLANCED = 40, 60  # examples
 _LONGEST = 2000  # characters in an example that is learned from
 _SENTENCE = 5  # words, from which a command is prose
 _BEATEN = 0.9  # a score of the leader, from which a heat is not worth its time
-_SERVED, _WIDELY = 5, 25  # examples for each rule: with which few will do; and with which `_MOSTLY` will
+_SERVED, _WIDELY = 5, 15  # examples for each rule: with which few will do; and with which `_MOSTLY` will
 _MOSTLY = 0.85  # of the examples
 
 Learner = Callable[[Examples, Tiler, Stop], Sequence[Pass]]

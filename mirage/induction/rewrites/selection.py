@@ -57,6 +57,7 @@ def chosen(
         _grow(selection, candidates, finder, stopped, True)
     if selection.right_rows >= _MOSTLY * len(sites.texts):
         selection.relax()
+    selection.share_vowels()
     return Choice(selection.in_order(), selection.is_right)
 
 
@@ -164,7 +165,7 @@ class _Selection(Generic[R]):
     def relax(self) -> None:
         """Drop each exception to a condition, and each rule, that saves fewer examples than it is worth.
 
-        Those mostly stand for irregular words, which are wrong anyway.
+        Those mostly stand for irregular words, which are wrong anyway. Later rules may make a whole condition idle.
         """
         for number in list(self.taken):
             for value in [
@@ -176,7 +177,27 @@ class _Selection(Generic[R]):
                 taken = self.taken[number]
                 conditions = _without(taken.context.conditions, value[0].kind, value[1])
                 self._replace(number, taken._replace(context=taken.finder.of(conditions)), 1)
+            for condition in (one for one in self.taken[number].context.conditions if one.kind != "if"):
+                taken = self.taken[number]
+                others = [one for one in taken.context.conditions if one != condition]
+                self._replace(number, taken._replace(context=taken.finder.of(others)), 0)
             self._replace(number, None, 0)
+
+    def share_vowels(self) -> None:
+        """Vowels that one rule lists together are a class, so another gets the rest of it if that does no harm."""
+        lists = [
+            c.values for one in self.taken.values() for c in one.context.conditions if c.kind == "last-vowel"
+        ]
+        for number in list(self.taken):
+            for at, own in enumerate(self.taken[number].context.conditions):
+                kin = (
+                    some for some in lists if own.kind == "last-vowel" and not {*some}.isdisjoint(own.values)
+                )
+                for vowel in sorted(set[str]().union(*kin) - {*own.values}):
+                    taken = self.taken[number]
+                    wider = list(taken.context.conditions)
+                    wider[at] = own._replace(values=tuple(sorted([*wider[at].values, vowel])))
+                    self._replace(number, taken._replace(context=taken.finder.of(wider)), 0)
 
     def _replace(self, number: int, other: _Taken[R] | None, loss: int) -> None:
         """Unless more than so many examples would be lost."""

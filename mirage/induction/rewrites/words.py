@@ -130,6 +130,7 @@ class _Proposer:
         self.tiler, self.stop, self.count = tiler, stop, len(set[Change]().union(*self.shown.values()))
         self.groups, self.plain_rules = defaultdict[Pattern, dict[_Window, Example]](dict), list[PhraseRule]()
         self.searches = self.deep_searches = 0
+        self._uncalculated: list[tuple[Pattern, dict[_Window, Example]]] = []
         for window, (tilings, _) in shown.items():
             for pattern, values in tilings:
                 if values:
@@ -138,8 +139,20 @@ class _Proposer:
                     self.plain_rules.append(PhraseRule(pattern, read_text(window.wanted)))
 
     def rules_beyond(self, explained: set[Change]) -> Iterator[PhraseRule]:
-        """Each pattern is tried once."""
+        """Each pattern is tried once by writing its values out. If that leaves many numbers, it may calculate."""
+        yield from self._written_rules(explained)
+        while self._uncalculated and self.deep_searches < _DEEP_SEARCHES and not self.stop():
+            pattern, group = self._uncalculated.pop(0)
+            left = [window for window in group if not explained.issuperset(self.shown[window])]
+            if len(cases := [group[window] for window in left[:_CASES]]) >= _MANY:
+                self.deep_searches += 1
+                for template in self._templates(cases, 1):
+                    right, rule = explained_by(template, cases), PhraseRule(pattern, template)
+                    if 4 * len(right) > 3 * len(cases) and not _is_by_chance(rule, cases):
+                        explained.update(*map(self.shown.__getitem__, left))
+                        yield rule
 
+    def _written_rules(self, explained: set[Change]) -> Iterator[PhraseRule]:
         def promise(pattern: Pattern) -> int:
             return len(
                 {change for window in self.groups[pattern] for change in self.shown[window]} - explained
@@ -150,11 +163,9 @@ class _Proposer:
         )
         while waiting and self.searches < _SEARCHES and not self.stop():
             before, size, number, pattern = heapq.heappop(waiting)
-            if (
-                len(explained) >= _SETTLED * self.count and self.searches > _FEW_SEARCHES
-            ):  # wrong labels are left
-                return
-            if self.searches > _TRIAL and len(explained) < _HOPELESS * self.count:
+            is_settled = len(explained) >= _SETTLED * self.count  # only wrong labels may be left
+            is_hopeless = len(explained) < _HOPELESS * self.count
+            if (is_settled and self.searches > _FEW_SEARCHES) or (is_hopeless and self.searches > _TRIAL):
                 return
             if pattern not in self.groups or not (now := -promise(pattern)):
                 continue
@@ -167,7 +178,10 @@ class _Proposer:
         """And for the same with a word that mostly stands beside it, which it may need to overrule a longer match."""
         group = self.groups.pop(pattern)
         left = [case for window, case in group.items() if not explained.issuperset(self.shown[window])]
-        for template in self._searched(left[:_CASES]):
+        found, self.searches = self._templates(left[:_CASES], 0), self.searches + 1
+        if not (found or any(map(str.isalpha, "".join(left[0].arguments)))):
+            self._uncalculated.append((pattern, group))
+        for template in found:
             keys, right = list(group), explained_by(template, cases := list(group.values()))
             if _is_by_chance(rule := PhraseRule(pattern, template), [cases[at] for at in right]):
                 continue
@@ -179,17 +193,6 @@ class _Proposer:
                 ]:
                     if len(self.groups[wider]) > max(len(group) / 2, 1):
                         yield from self._rules_for(wider, set())
-
-    def _searched(self, cases: Sequence[Example]) -> list[Template]:
-        """By writing the values out; or if that fails for many numbers, by calculating with them."""
-        self.searches += 1
-        found = self._templates(cases, 0)
-        is_numeric = not any(map(str.isalpha, "".join(cases[0].arguments)))
-        if found or not is_numeric or len(cases) < _MANY or self.deep_searches >= _DEEP_SEARCHES:
-            return found
-        self.deep_searches += 1
-        found = self._templates(cases, 1)
-        return [one for one in found if 4 * len(explained_by(one, cases)) > 3 * len(cases)]
 
     def _templates(self, cases: Sequence[Example], depth: int) -> list[Template]:
         """Among many cases, one that only a single case bears out is chance."""
@@ -203,12 +206,14 @@ class _Proposer:
 
 
 def _is_by_chance(rule: PhraseRule, cases: Sequence[Example]) -> bool:
-    """Whether a few cases would make it write a numeral in pieces, or read as a symbol what is always one word."""
+    """Whether a few cases would make it write a numeral in pieces; or whether a slot stands for what is one word.
+
+    So `pour cent` is no `pour $y:number`, and the `m` of `p m` is no unit.
+    """
     is_pieced = len(cases) < _MANY / 2 and re.search(r"\d\0|\0[\d\0]", outline(rule.template, "\0"))
     columns = zip(rule.slots, zip(*(case.arguments for case in cases), strict=True), strict=False)
-    return bool(is_pieced) or any(
-        len({*values}) == 1 and slot.accepts & {*SYMBOLS} for slot, values in columns
-    )
+    constant = (slot for slot, values in columns if len({*values}) == 1)
+    return bool(is_pieced) or any(len(cases) >= _MANY / 2 or slot.accepts & {*SYMBOLS} for slot in constant)
 
 
 def _merged(rules: Sequence[PhraseRule]) -> Iterator[PhraseRule]:

@@ -44,6 +44,8 @@ def drafted(analysis: Analysis, texts: Sequence[str], base: RuleSet) -> Draft:
     taken = {
         row: {at for one in some if one.fragment.has_slots for at in one.tokens} for row, some in rows.items()
     }
+    if records.in_place:  # prose leads up to a span in too many ways for a marker, so cues must find it
+        taken = {row: set(range(len(analysis.commands[row].words))) for row in rows}
     passes = list[dict[int, list[Marked]]]()
     for number in range(len(records.apart) + 1):
         own = {
