@@ -129,7 +129,7 @@ def _with_named(given: list[int | None], named: list[list[int]]) -> list[int | N
     return chosen
 
 
-def corpus_of(layout: Layout) -> Corpus:
+def corpus_of(layout: Layout, all_empty: bool = False) -> Corpus:
     table = layout.table
     left_out, why = _left_to_fill(layout)
     _refuse_faults(layout, left_out)
@@ -140,7 +140,7 @@ def corpus_of(layout: Layout) -> Corpus:
     whole = len(rows) == table.height
     cells = tuple(column if whole else [column[row] for row in rows] for column in table.cells)
     lines = table.lines if whole else [table.lines[row] for row in rows]
-    if not any(cells[layout.output]) and len(rows) > 1:
+    if not (all_empty or any(cells[layout.output])) and len(rows) > 1:
         raise table.error(f"every output is empty: {_ONE_COLUMN}", rows[0])
     warnings = (
         table.warnings + layout.head.warnings + _column_warnings(layout) + _ruler_warnings(layout, rows[0])

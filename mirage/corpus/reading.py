@@ -52,12 +52,14 @@ def read_corpus(
     cfq_split: StrPath | None = None,
     cfq_part: str = "train",
     encoding: str | None = None,
+    all_empty: bool = False,
 ) -> Corpus:
     """The examples in a file, on standard input ("-") or in a bundled corpus.
 
     Columns are given by name or by number, from 1. `format` is one of FORMATS, and `encoding` one of
     Python's; by default both are detected.
     With `cfq_split`, one of CFQ's split files, only the examples in its `cfq_part` are kept.
+    `all_empty` allows a file in which every output is empty, as in a test of commands to refuse.
     """
     if cfq_split is not None and format not in (None, "cfq"):
         raise CorpusError(
@@ -67,7 +69,7 @@ def read_corpus(
         table = read_cfq(os.fspath(source), encoding)
     else:
         table = read_table(os.fspath(source), format, partial(open_source, encoding=encoding))
-    corpus = corpus_of(find_layout(table, _wanted(table, input_column, output_column)))
+    corpus = corpus_of(find_layout(table, _wanted(table, input_column, output_column)), all_empty)
     if cfq_split is None:
         return corpus
     if len(corpus) != table.height:

@@ -35,9 +35,11 @@ def table_of(name: str, format: str, records: Iterable[Record]) -> Table:
     keys: dict[str, int] = {}
     faults: dict[int, Fault] = {}
     nested: dict[int, type] = {}
-    table = tabulate(name, format, _rows(name, records, lines, keys, faults, nested), lines)
-    for column in (column for column, kind in nested.items() if kind is list):
-        table.cells[column] = [cell or "[]" for cell in table.cells[column]]
+    empty_lists: list[tuple[int, int]] = []
+    table = tabulate(name, format, _rows(name, records, lines, keys, faults, nested, empty_lists), lines)
+    for row, column in empty_lists:
+        if nested.get(column) is list:
+            table.cells[column][row] = "[]"
     if len(lines) > 1 and lines[0] == lines[-1]:  # all on one line: positions say more
         table = replace(table, lines=range(1, len(lines) + 1))
     return replace(table, names=tuple(keys) or None, faults=sorted(faults.values()), nested=set(nested))
@@ -126,8 +128,9 @@ def _rows(
     keys: dict[str, int],
     faults: dict[int, Fault],
     nested: dict[int, type],
+    empty_lists: list[tuple[int, int]],
 ) -> Iterator[list[str]]:
-    """Yields a row for each record, and notes its line, any new keys, first faults and columns of objects."""
+    """Yields a row for each record, and notes its line, new keys, first faults, columns of objects and empty lists."""
     for row, (line, record) in enumerate(records):
         if row and isinstance(record, dict) != bool(keys):
             raise CorpusError("this record is not of the first one's kind; make them alike", name, line)
@@ -144,7 +147,10 @@ def _rows(
         for column, (key, value) in enumerate(fields):
             if not isinstance(value, str) and holds_objects(value):
                 nested[column] = type(value)
-            if (text := _text(value)) is None and column not in faults:
+            if value == []:
+                empty_lists.append((row, column))
+            is_null = value is None and (not isinstance(record, dict) or key in record)
+            if (text := _text(value)) is None and not is_null and column not in faults:
                 faults[column] = Fault(row, column, _unusable(key, value))
             cells.append(text or "")
         lines.append(line)
@@ -195,5 +201,5 @@ def _text(value: Any) -> str | None:
 
 
 def _unusable(key: str | int, value: Any) -> str:
-    found = "is missing or null" if value is None else "is nested, or is not valid text"
+    found = "is missing" if value is None else "is nested, or is not valid text"
     return f"field {key!r} {found}; expected a string, a number, a list of tokens or an object"
