@@ -3,17 +3,20 @@
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import click
 
-from mirage.corpus import Corpus, as_text
+from mirage.corpus import Corpus, as_text, read_corpus
 from mirage.engine.evaluation import Evaluation, Score, evaluate
 from mirage.grammar.spelling import counted
 from mirage.interface import Grammar, Match
+from mirage.notebook import visible
+from mirage.report.fields import COLUMNS, NO_ANSWER, FieldScores, score_fields
 
-from .corpora import CorpusOptions, corpus_options, load_corpus
+from .corpora import CorpusOptions, corpus_options, warn
 from .solving import (
     assignment_option,
     confidence_option,
@@ -24,7 +27,8 @@ from .solving import (
     weights_option,
 )
 
-_LISTED = 10  # words that training lacked
+_LISTED = 10  # words that training lacked, and rows of a table
+_WIDEST = 40  # characters of a name in a table
 
 
 @click.command()
@@ -59,10 +63,11 @@ def command(
     """Score a grammar on the examples of CORPUS: a file, `-`, or a bundled name.
 
     By default an output is right if it equals the expected one to the character. A command that fails, or
-    whose confidence is too low, is refused, and counts against the accuracy.
+    whose confidence is too low, is refused, and counts against the accuracy, unless the expected output is
+    empty: then there should be no answer. Outputs that are JSON objects or calls are also scored by field.
     """
     solver = load_solver(grammar, use, engine, weights, seed)
-    corpus = load_corpus(source, reading, part="test", check=False)
+    corpus = load_scored(source, reading, part="test")
     labels = None if by is None else corpus.column(by)
     quiet = engine == "symbolic" or not sys.stderr.isatty()
     with click.progressbar(length=len(corpus), file=sys.stderr, hidden=quiet, update_min_steps=100) as bar:
@@ -75,10 +80,29 @@ def command(
     extra: dict[str, Any] = {"engine": engine, "unseen": unseen}
     if engine == "dual":
         extra |= {"overruled": result.overruled, "fallbacks": len(result.fallbacks)}
-    print_evaluation(result, corpus, labels, errors=errors, as_json=as_json, extra=extra)
-    if not as_json and (result.mistakes or min_confidence):
-        counts = f"{result.score.correct:,} right, {result.wrong:,} wrong, {result.refused:,} refused"
-        click.echo(counts, err=not min_confidence)  # scripts read the score as the last line
+    remarks: list[str] = []
+    expected = list(map(solver.grammar.spell_output, corpus.outputs))
+    mistakes = {index: attempt.output for index, attempt in result.mistakes.items()}
+    if (as_json or mistakes) and (scores := score_fields(expected, mistakes)):
+        extra |= scores.figures()
+        remarks += _describe_fields(scores)
+    if result.unanswerable:
+        extra |= {"unanswerable": result.unanswerable, "rightly_refused": result.rightly_refused}
+        remarks.append(
+            f"{result.rightly_refused:,} of {result.unanswerable:,} with no expected answer rightly refused"
+        )
+    counts = f"{result.score.correct:,} right, {result.wrong:,} wrong, {result.refused:,} refused"
+    remarks += [counts] * bool(min_confidence)
+    print_evaluation(result, corpus, labels, errors=errors, as_json=as_json, extra=extra, remarks=remarks)
+    if mistakes and not (as_json or min_confidence):
+        click.echo(counts, err=True)
+
+
+def load_scored(source: str, reading: CorpusOptions, part: str) -> Corpus:
+    """As `load_corpus`, for examples to score: it may be that none of them should have an answer."""
+    corpus = read_corpus(source, **asdict(reading) | {"cfq_part": reading.cfq_part or part}, all_empty=True)
+    warn(corpus.warnings)
+    return corpus
 
 
 def print_evaluation(
@@ -89,12 +113,16 @@ def print_evaluation(
     errors: bool,
     as_json: bool,
     extra: dict[str, Any],
+    remarks: Sequence[str] = (),
 ) -> None:
-    """Print the score, that of each label's examples, and the mistakes. Only the JSON holds `extra`."""
+    """Print the mistakes, the score of each label's examples, and the score.
+
+    Only the JSON holds `extra`, and only the text `remarks`. Scripts read the score as the last line.
+    """
     groups = {} if labels is None else result.by(labels)
     mistakes = list(_mistakes(result, corpus)) if errors else []
     if not as_json:
-        click.echo("\n".join(_lines(result.score, groups, mistakes)))
+        click.echo("\n".join([*_lines(groups, mistakes), *remarks, str(result.score)]))
         return
     summary = _figures(result.score) | {"wrong": result.wrong, "refused": result.refused} | extra
     if groups:
@@ -151,7 +179,7 @@ def _near_misses(result: Evaluation, grammar: Grammar, corpus: Corpus) -> Iterat
     pairs = [
         (attempt.output, grammar.spell_output(corpus.outputs[index]))
         for index, attempt in result.mistakes.items()
-        if attempt.output is not None
+        if attempt.output is not None and corpus.outputs[index]
     ]
     spacing = sum("".join(output.split()) == "".join(expected.split()) for output, expected in pairs)
     accepted = sum(grammar.agrees(output, expected) for output, expected in pairs)
@@ -164,12 +192,30 @@ def _near_misses(result: Evaluation, grammar: Grammar, corpus: Corpus) -> Iterat
         yield f"`--match facts` would count {reordered:,} more as right"
 
 
-def _lines(score: Score, groups: dict[str, Score], mistakes: list[dict[str, Any]]) -> Iterator[str]:
+def _describe_fields(scores: FieldScores) -> Iterator[str]:
+    yield from _table(("field", *COLUMNS), [(tally.name, *tally.cells) for tally in scores.fields], names=1)
+    confusions = [(*one.names, f"{one.examples:,}") for one in scores.confusions]
+    yield from _table(("expected head", "given", "examples"), confusions, names=2)
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]], names: int) -> Iterator[str]:
+    """The first rows, if there are any, and an empty line. After `names` columns, the rest are numbers."""
+    if not rows:
+        return
+    shown = [[visible(cell, _WIDEST) for cell in row] for row in (header, *rows[:_LISTED])]
+    widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
+    for row in shown:
+        yield "  ".join(f"{cell:{'<' if n < names else '>'}{widths[n]}}" for n, cell in enumerate(row))
+    if len(rows) > _LISTED:
+        yield f"… and {len(rows) - _LISTED:,} more (--json lists all)"
+    yield ""
+
+
+def _lines(groups: dict[str, Score], mistakes: list[dict[str, Any]]) -> Iterator[str]:
     for mistake in mistakes:
         yield f"line {mistake['line']}: {mistake['input']}"
-        yield f"  expected: {mistake['expected']}"
+        yield f"  expected: {mistake['expected'] or NO_ANSWER}"
         yield f"  failed:   {mistake['error']}" if mistake["error"] else f"  got:      {mistake['output']}"
     wide = max(map(len, groups), default=0)
     for label, part in groups.items():
         yield f"{label:{wide}}  {part}"
-    yield str(score)

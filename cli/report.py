@@ -8,8 +8,9 @@ from mirage.grammar import Grammar
 from mirage.interface import Match
 from mirage.report import report_html
 
-from .corpora import CorpusOptions, corpus_options, load_corpus
+from .corpora import CorpusOptions, corpus_options
 from .documents import deliver, grammar_option, output_option
+from .eval import load_scored
 from .solving import match_option
 
 
@@ -25,6 +26,6 @@ def command(source: str, grammar: str, output: str | None, match: Match, reading
     \b
         mirage report -g home home -o report.html
     """
-    rules, corpus = Grammar.load(grammar), load_corpus(source, reading, check=False)
+    rules, corpus = Grammar.load(grammar), load_scored(source, reading, part="train")
     page = report_html(rules, corpus, Path(grammar).name, match=match)
     deliver(page, output, grammar, source)

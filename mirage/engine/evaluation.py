@@ -10,7 +10,7 @@ from mirage.engine.passes import Attempt
 from mirage.engine.solver import Solver
 from mirage.errors import SolveError
 from mirage.grammar.tokens import Text
-from mirage.interface import Match
+from mirage.interface import Grammar, Match
 from mirage.trust.answers import Answer, describe_doubts
 
 
@@ -31,10 +31,15 @@ class Score:
 
 @dataclass
 class Evaluation:
-    """`mistakes` holds the attempt at each example that came out wrong, by its index."""
+    """`mistakes` holds the attempt at each example that came out wrong, by its index.
+
+    `unanswerable` counts the examples that should have no answer.
+    """
 
     total: int = 0
     mistakes: dict[int, Attempt] = field(default_factory=dict)
+    unanswerable: int = 0
+    rightly_refused: int = 0
     overruled: int = 0  # steps
     fallbacks: list[str] = field(
         default_factory=list
@@ -67,7 +72,7 @@ def evaluate(
     match: Match = "exact",
     min_confidence: float = 0.0,
 ) -> Evaluation:
-    """A command with no output, or too little confidence, is a mistake. `progress` is told how many are done."""
+    """An answer with too little confidence is refused. `progress` is told how many commands are done."""
     result = Evaluation()
     attempts = (
         (withheld(*pair, min_confidence) for pair in solver.answered(commands))
@@ -75,8 +80,12 @@ def evaluate(
         else solver.attempts(commands)
     )
     for attempt, output in zip(attempts, expected, strict=True):
-        if not solver.grammar.matches(attempt.output, output, match):
+        right = is_right(solver.grammar, attempt.output, output, match)
+        if not right:
             result.mistakes[result.total] = attempt
+        if not output:
+            result.unanswerable += 1
+            result.rightly_refused += right
         if attempt.fallback:
             result.fallbacks.append(attempt.fallback)
         result.total += 1
@@ -84,6 +93,11 @@ def evaluate(
         if progress:
             progress(result.total)
     return result
+
+
+def is_right(grammar: Grammar, output: str | None, expected: Text, match: Match) -> bool:
+    """An empty expected output means that there should be no answer, or an empty one."""
+    return grammar.matches(output, expected, match) if expected else not output
 
 
 def withheld(attempt: Attempt, answer: Answer, min_confidence: float) -> Attempt:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mirage.corpus import Corpus
+from mirage.engine.evaluation import is_right
 from mirage.errors import SolveError
 from mirage.grammar.records import Choice, Records, Said
 from mirage.grammar.rules import Rule, Schema
@@ -25,6 +26,7 @@ class Uses:
 class Findings:
     """`explained` and `unexplained` are indices of examples, shortest first.
 
+    `refused` has the rest: those that rightly have no answer, and so no derivation.
     `confidences` has one for each example. `uses` also has the heads and the implied values of records.
     """
 
@@ -35,6 +37,7 @@ class Findings:
     unexplained: list[int]
     uses: dict[Rule | Choice, Uses]
     confidences: list[float] = field(default_factory=list)
+    refused: list[int] = field(default_factory=list)
 
     def derivation(self, index: int) -> Derivation:
         return self.grammar.trace(self.corpus.inputs[index])
@@ -53,7 +56,10 @@ def examine(grammar: Grammar, corpus: Corpus, match: Match = "exact") -> Finding
     findings = Findings(grammar, corpus, outputs, [], [], {rule: Uses() for rule in counted})
     uses_by = _uses_by_chart if grammar.weights else _uses_by_change if grammar.rewrites else _uses_by_example
     for index, used in uses_by(findings):
-        right = grammar.matches(outputs[index], corpus.outputs[index], match)
+        right = is_right(grammar, outputs[index], corpus.outputs[index], match)
+        if right and outputs[index] is None:
+            findings.refused.append(index)
+            continue
         (findings.explained if right else findings.unexplained).append(index)
         for uses in used:
             (uses.right if right else uses.wrong).append(index)

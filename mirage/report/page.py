@@ -14,6 +14,7 @@ from mirage.grammar.writing import count_table_lines
 from mirage.interface import Grammar, Match
 from mirage.notebook import render
 from mirage.report.contents import Contents
+from mirage.report.fields import COLUMNS, score_fields
 from mirage.report.findings import Findings, examine
 
 _COMPARED = {
@@ -27,6 +28,7 @@ def report_html(
 ) -> str:
     """A page on what `grammar` makes of some examples: a corpus, or pairs as `mirage.induce` takes them."""
     findings = examine(grammar, as_corpus(pairs), match)
+    expected = list(map(grammar.spell_output, findings.corpus.outputs))
     page = render(
         "report/page.html",
         title=title,
@@ -37,6 +39,11 @@ def report_html(
         settings=_COMPARED.get(match, "") + _settings(grammar),
         table_line_count=count_table_lines(grammar),
         doubts=_doubts(findings),
+        field_scores=score_fields(expected, {i: findings.outputs[i] for i in findings.unexplained}),
+        score_columns=COLUMNS,
+        unanswerable=[
+            not output for output, text in zip(findings.outputs, expected, strict=True) if not text
+        ],
         digest=_digest,
     )
     return page + "\n"

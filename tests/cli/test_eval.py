@@ -32,10 +32,48 @@ def test_spacing_counts_unless_tokens_are_matched(run, tmp_path):
         'call Al\t{"intent": "call", "contact": "Al"}\ncall Bo\t{"intent":"call","contact":"Bo"}\nmum\tMum\n'
     )
     exact = run("eval", "-g", tmp_path / "g.mirage", "-", input=rows)
-    assert exact.stdout.startswith("1 of 3")
+    assert exact.stdout.splitlines()[-1].startswith("1 of 3")
     assert "1 answer is wrong only in spacing; `--match tokens` would count 1 more as right" in exact.stderr
     loose = run("eval", "-g", tmp_path / "g.mirage", "-", "--match", "tokens", input=rows)
-    assert loose.stdout.startswith("2 of 3") and "spacing" not in loose.stderr
+    assert loose.stdout.splitlines()[-1].startswith("2 of 3") and "spacing" not in loose.stderr
+
+
+def test_records_are_scored_by_field_above_the_score(run, tmp_path):
+    CALLS.save(tmp_path / "g.mirage")
+    rows = 'call Al\t{"intent": "text", "contact": "Al"}\n'
+    rows += "".join(f'hum {n}\t{{"intent": "call", "contact": "Bo", "f{n}": 1}}\n' for n in range(11))
+    given = "eval", "-g", tmp_path / "g.mirage", "-"
+    lines = [" ".join(line.split()) for line in run(*given, input=rows).stdout.splitlines()]
+    assert lines[1] == "contact 100.0% 8.3% 12 11 0" and lines[11] == "… and 2 more (--json lists all)"
+    assert lines[-4:] == ["call (refused) 11", "text call 1", "", "0 of 12 correct (0.00%)"]
+    figures = json.loads(run(*given, "--json", input=rows).stdout)
+    assert len(figures["fields"]) == 12 and figures["fields"]["f0"]["precision"] is None
+    assert figures["confusions"][0] == {"expected": "call", "given": None, "examples": 11}
+
+
+def test_other_outputs_have_no_fields(run, corpus):
+    assert (
+        not {"fields", "confusions"} & json.loads(run("eval", "-g", "scan", corpus, "--json").stdout).keys()
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("c.tsv", "sing a song\t\nwalk\t\nfly\t"),
+        ("c.csv", 'input,output\nsing a song,\nwalk,""\nfly,\n'),
+        ("c.jsonl", '["sing a song", ""]\n["walk", null]\n["fly", ""]\n'),
+    ],
+)
+def test_an_empty_output_asks_for_a_refusal(run, tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    given = "-g", "scan", tmp_path / name
+    assert (
+        run("eval", *given).stdout
+        == "2 of 3 with no expected answer rightly refused\n2 of 3 correct (66.66%)\n"
+    )
+    assert run("eval", *given, "--min-confidence", 1).stdout.endswith("\n3 of 3 correct (100.00%)\n")
+    assert "2 of 3 examples explained" in run("report", *given).stdout
 
 
 def test_there_is_no_note_on_spacing_where_tokens_differ(run, corpus):
