@@ -3,18 +3,21 @@
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from mirage import files
 from mirage.errors import GrammarError, MirageError, SolveError
+from mirage.grammar.guards import Guards
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.grammar.writing import format_grammar, format_table
 from mirage.notebook import derivation_html, grammar_html
-from mirage.parsing.reduction import Parse, parse_of, solved, subgrammar
+from mirage.parsing.reduction import Parse, first_written, parse_of, solved, subgrammar
 from mirage.trust.answers import Answer, Answerer
+from mirage.trust.guard import Checked, Guard
+from mirage.trust.readings import Seen, of_branch, of_levels, of_record
 from mirage.values.expressions import Table
 from mirage.values.notation import FREE
 from mirage.values.number import read_integer
@@ -68,15 +71,21 @@ class Grammar(RuleSet):
 
     def solve(self, command: Text) -> str:
         """The output for `command`, or a `SolveError` that says why there is none."""
-        return self._parsed(command).output
+        return self.guard.checked(command).output if self.guards else self._parsed(command).output
 
     def solve_many(self, commands: Iterable[Text]) -> list[str | None]:
         """The output for each command, None where there is none."""
         if isinstance(commands, str):
             raise SolveError("solve_many takes a list of commands; for one command, call solve")
-        if self.rewrites:
+        if self.rewrites or (self.guards and self.records):
             return list(map(self._output, commands))
-        return self.compiled.solve_many(list(commands))
+        outputs = self.compiled.solve_many(commands := list(commands))
+        if not self.guards:
+            return outputs
+        pairs = zip(commands, outputs, strict=True)
+        return [
+            self._output(one) if out is None or not self.guard.is_plain(one) else out for one, out in pairs
+        ]
 
     def _output(self, command: Text) -> str | None:
         with suppress(SolveError):
@@ -99,6 +108,7 @@ class Grammar(RuleSet):
             raise SolveError(f"count must be a whole number from 1 up, and is {count!r}")
         if self.records or not self.weights:
             return [self.solve(command)]
+        command = self.guard.checked(command).command if self.guards else command
         words, gaps, outputs = self.tokenize(command), self.tokenizer.gaps(command), dict[str, None]()
         for branch in self.compiled.chart.best_derivations(words, _DERIVATIONS * count):
             with suppress(SolveError):
@@ -108,7 +118,10 @@ class Grammar(RuleSet):
     def trace(self, command: Text) -> Derivation:
         """Each step from `command` to its output."""
         table = None if self.rewrites else self.output
-        return Derivation(**vars(self._parsed(command)), output_table=table, read_as=self.read_as(command))
+        checked = self.guard.checked(command) if self.guards else None
+        parse, read_as = self._parsed(checked.command if checked else command), self.read_as(command, checked)
+        parse = replace(parse, output=checked.output) if checked else parse
+        return Derivation(**vars(parse), output_table=table, read_as=read_as)
 
     def _parsed(self, command: Text) -> Parse:
         return self.compiled.parse(command) if self.weights else solved(self, command)
@@ -184,11 +197,31 @@ class Grammar(RuleSet):
     def answerer(self) -> Answerer:
         return Answerer(self)
 
-    def read_as(self, command: Text) -> str:
-        """A command as the sub-grammars of `reads` leave it; nothing if they find no phrase to change."""
-        if not (self.tokenizer.reads and isinstance(command, str)):
+    @cached_property
+    def guard(self) -> Guard:
+        return Guard(self.guards or Guards(), self.seen, self.vocabulary, self.held_vocabulary)
+
+    @cached_property
+    def unguarded(self) -> "Grammar":
+        return replace(self, guards=None) if self.guards else self
+
+    def seen(self, command: Text) -> Seen:
+        """How the rules read a command, whatever the guards say."""
+        words, gaps = self.tokenize(command), self.tokenizer.gaps(command) if self.weights else []
+        if self.records:
+            reading, values, whole = first_written(self, self.compiled.tagger, words, gaps)
+            return of_record(self.render(whole), words, self.records, reading, values)
+        if self.weights:
+            best = self.compiled.chart.parse(words).best
+            return of_branch(parse_of(self, best, words, gaps).output, words, gaps, best)
+        return of_levels(solved(self, command).output, words, self.vocabulary)
+
+    def read_as(self, command: Text, checked: Checked | None = None) -> str:
+        """A command as its guard and the sub-grammars of `reads` leave it; nothing if they change nothing."""
+        if not isinstance(text := checked.command if checked else command, str):
             return ""
-        return "" if (text := self.tokenizer.read(command)) == command else text
+        text = self.tokenizer.read(text) if self.tokenizer.reads else text
+        return "" if text == command else text + " (negated)" * bool(checked and checked.is_negated)
 
     def matches(self, output: str | None, expected: Text, match: Match = "exact") -> bool:
         """Whether an output is the expected one: to the character, token for token, or fact for fact."""

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from mirage.engine.charted import NO_NETWORK, ChartLoop
-from mirage.engine.passes import Attempt, Trace
+from mirage.engine.passes import Attempt, Trace, fail
 from mirage.errors import MirageError, SolveError
 from mirage.files import StrPath
 from mirage.grammar.tokens import Text
@@ -77,7 +77,7 @@ class Solver:
         """Each step from `command` to its output, with the network's passes."""
         if self._loop is None:
             return Trace(**vars(self.grammar.trace(command)))
-        return self._with_reading(next(self._loop.run([command])), command).trace()
+        return self._guarded(next(self._loop.run([command])), command).trace()
 
     def attempts(self, commands: Iterable[Text]) -> Iterator[Attempt]:
         """Like `solve_many`, but each output comes with its error, its passes and any overruling."""
@@ -86,7 +86,7 @@ class Solver:
         remaining = iter(commands)
         while batch := list(islice(remaining, AT_ONCE)):
             yield from (
-                map(self._with_reading, self._loop.run(batch), batch) if self._loop else self._reduce(batch)
+                map(self._guarded, self._loop.run(batch), batch) if self._loop else self._reduce(batch)
             )
 
     def answered(self, commands: Sequence[Text]) -> Iterator[tuple[Attempt, Answer]]:
@@ -108,11 +108,25 @@ class Solver:
             else:
                 yield attempt, answer
 
-    def _with_reading(self, attempt: Attempt, command: Text) -> Attempt:
-        """A loop sees a command only as `reads` leaves it, so its trace is told of that here."""
-        if attempt.output is None or not (text := self.grammar.read_as(command)):
+    def _guarded(self, attempt: Attempt, command: Text) -> Attempt:
+        """A loop knows no guards, and sees a command only as `reads` leaves it. Its trace is told of both here."""
+        grammar, checked = self.grammar, None
+        if self._loop and grammar.guards and (attempt.output is None or not grammar.guard.is_plain(command)):
+            try:
+                checked = grammar.guard.checked(command)
+            except SolveError as error:
+                return (
+                    attempt
+                    if attempt.output is None
+                    else replace(attempt, output=None, trace=partial(fail, error))
+                )
+            attempt = attempt if checked.command is command else next(self._loop.run([checked.command]))
+        if attempt.output is None or not (text := grammar.read_as(command, checked)):
             return attempt
-        return replace(attempt, trace=partial(replace, attempt.trace(), read_as=text))
+        output = grammar.guard.opposite(attempt.output) if checked and checked.is_negated else attempt.output
+        return replace(
+            attempt, output=output, trace=partial(replace, attempt.trace(), output=output, read_as=text)
+        )
 
     def _reduce(self, commands: Sequence[Text]) -> Iterator[Attempt]:
         outputs = map(self._output, commands) if len(commands) <= FEW else self.grammar.solve_many(commands)

@@ -23,13 +23,13 @@ def format_experience(experience: Experience) -> Iterator[str]:
         for place, fillers in counts.items():
             yield from format_pairs(f"{name} {quote(place)}  ", fillers, str)
     for word, followers in experience.followers.items():
-        yield from _listed(f"next {quote(word)} ", followers)
-    yield from _listed("words", experience.words)
-    yield from _listed("letters", experience.letters, _LETTERS_IN_A_LINE)
-    yield from _listed("tags", experience.tags)
+        yield from listed(f"next {quote(word)} ", followers)
+    yield from listed("words", experience.words)
+    yield from listed("letters", experience.letters, _LETTERS_IN_A_LINE)
+    yield from listed("tags", experience.tags)
 
 
-def _listed(heading: str, words: Iterable[str], width: int = _WORDS_IN_A_LINE) -> Iterator[str]:
+def listed(heading: str, words: Iterable[str], width: int = _WORDS_IN_A_LINE) -> Iterator[str]:
     ordered = sorted(words)
     for start in range(0, len(ordered), width):
         yield f"  {heading} " + " ".join(map(quote, ordered[start : start + width]))

@@ -21,7 +21,7 @@ _GRAMMAR = re.compile(
     r"^[^\S\n]*grammar[^\S\n]+([^\W\d][\w.-]*)(?:[^\S\n]+@from[^\S\n]+([^\s#]+))?[^\S\n]*(?:#.*)?$",
     re.MULTILINE,
 )
-_HEADING = re.compile(r"\s*(records|list|implied|phrases|rewrite|grammar)(?!\S)")
+_HEADING = re.compile(r"\s*(records|list|implied|phrases|rewrite|guards|grammar)(?!\S)")
 _HEADER = re.compile(r"(?:\s|#[^\n]*\n)*+mirage-grammar[^\S\n]+([0-9]{1,9})(?!\S)")
 # In format 2 a template is one token: between backticks, or up to the rule's categories, notes or comment.
 # It takes in a word such as `#fff`, which could be output or comment, so that `parse_template` can refuse it.
@@ -51,6 +51,7 @@ _TERMINALS = {
     "LIST": "`list` and its name",
     "_BAR": "`|` and a member",
     "SKIP": "`skip`",
+    "GUARDS": "`guards`",
     "CUES": "`cues`",
     "EXPERIENCE": "`from examples`",
     "PAIRS": "words with their weights",
@@ -132,7 +133,7 @@ def _template_advice(before: str, unreadable: bool) -> str:
 def _parser(version: int) -> lark.Lark:
     syntax = files("mirage.grammar").joinpath("format.lark").read_text(encoding="utf-8")
     if version < 3:  # its headings are ordinary words there
-        syntax = re.sub(r"(?m)^ +\| (RECORDS|LIST|IMPLIED|PHRASES|REWRITE) .*\n", "", syntax)
+        syntax = re.sub(r"(?m)^ +\| (RECORDS|LIST|IMPLIED|PHRASES|REWRITE|GUARDS) .*\n", "", syntax)
     return lark.Lark(f"{syntax}\n{_TEMPLATES[version]}\n", parser="lalr")
 
 

@@ -18,6 +18,8 @@ from mirage.grammar.experience_syntax import ExperienceReader
 from mirage.grammar.expression_syntax import parse_expression, parse_ref
 from mirage.grammar.file_syntax import VERSIONS, Grammars, Tree, parse_file
 from mirage.grammar.file_tokens import fault, notes_of, one_of, placed_at, weight_of, word_of
+from mirage.grammar.guards import Guards
+from mirage.grammar.guards_syntax import with_guard
 from mirage.grammar.notation_syntax import with_setting
 from mirage.grammar.phrasebook import FREE
 from mirage.grammar.phrasebook_reading import read_phrase_rule, read_phrasebook
@@ -70,6 +72,7 @@ _NEWER_SECTIONS = (
     "listing",
     "phrases",
     "rewrite",
+    "guards",
 )
 _NEWER = "`mirage-grammar 2` lets text touch a slot"
 
@@ -140,6 +143,7 @@ class _Reader:
         primitives = tuple(map(self.primitive, parts["primitives"]))
         self.settings["history"] = tuple(map(_milestone, parts["history"]))
         self.settings["experience"] = _experience(parts["experience"]) if parts["experience"] else None
+        self.settings["guards"] = _guards(parts["guards"]) if parts["guards"] else None
         with placed_at(self.marks) if self.marks else nullcontext():
             tokenizer = Tokenizer(**self.tokenizer)
         rules = RuleSet(primitives, precedence, tokenizer=tokenizer, **self.settings)
@@ -379,6 +383,14 @@ def _with_tables(rules: RuleSet, tables: list[Table]) -> RuleSet:
         if table.name == OUTPUT or table not in rules.all_tables:
             rules = replace(rules, tables=(table, *rules.tables))
     return rules
+
+
+def _guards(lines: Sequence[Token]) -> Guards:
+    guards = Guards()
+    for line in (line for line in lines if line.type == "PAIRS"):
+        with placed_at(line):
+            guards = with_guard(guards, line)
+    return guards
 
 
 def _experience(lines: Sequence[Token]) -> Experience:

@@ -7,6 +7,7 @@ from typing import Literal, cast
 
 from mirage.errors import GrammarError, SolveError
 from mirage.grammar.experience import Experience
+from mirage.grammar.guards import Guards
 from mirage.grammar.phrasebook import Phrasebook, PhraseRule
 from mirage.grammar.records import Records
 from mirage.grammar.rewrites import Rewrites, WordRule
@@ -31,7 +32,8 @@ class RuleSet:
     facts, and it says how they are written. With `only_json`, an answer that is not valid JSON is refused.
     `quoting` says what copied text may bring into an answer. With `records`, weighted rules give the values of fields.
     With `phrases`, a whole command is one phrase of that book, and with `rewrites` it is changed in places. Slots of
-    these may ask for one of the named `grammars`; a call holds its own. `source` is its name in the library.
+    these may ask for one of the named `grammars`; a call holds its own. `guards` refuse some answers of the
+    whole grammar. `source` is its name in the library.
     """
 
     primitives: tuple[Primitive, ...] = ()
@@ -50,6 +52,7 @@ class RuleSet:
     grammars: tuple[tuple[str, "RuleSet"], ...] = ()
     phrases: Phrasebook | None = None
     rewrites: Rewrites | None = None
+    guards: Guards | None = None
     source: str = field(default="", compare=False)
 
     def check(self) -> None:
@@ -174,6 +177,11 @@ class RuleSet:
         return self.modifiers.union(*self.lexicon)
 
     @cached_property
+    def held_vocabulary(self) -> frozenset[str]:
+        """Every word that a sub-grammar names."""
+        return frozenset[str]().union(*((g.phrases or g).vocabulary for g in self.all_grammars.values()))
+
+    @cached_property
     def categories(self) -> tuple[str, ...]:
         accepted = (slot.accepts for schema in self.schemas for slot in schema.slots if not self.records)
         names = frozenset().union(*(rule.categories for rule in self.rules), *accepted)
@@ -271,7 +279,7 @@ class RuleSet:
     @property
     def needs_format_3(self) -> bool:
         return (
-            bool(self.quoting or self.records or self.phrases or self.rewrites or self._held)
+            bool(self.quoting or self.records or self.phrases or self.rewrites or self.guards or self._held)
             or self.tokenizer.tokens == "runs"
         )
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from mirage.grammar.experience_syntax import format_experience
+from mirage.grammar.guards_syntax import format_guards
 from mirage.grammar.notation_syntax import format_notation
 from mirage.grammar.phrasebook_syntax import format_phrasebook
 from mirage.grammar.quoting_syntax import format_quoting
@@ -33,6 +34,7 @@ _HEADINGS = (
     "records",
     "implied",
     "phrases",
+    "guards",
 )  # of one word, beside those that `quote` knows
 
 
@@ -91,6 +93,8 @@ def _sections(grammar: RuleSet, version: int) -> list[str]:
         lines += ["", f"level {level.associativity}", *_rules(level.schemas, version)]
     if grammar.precedence.evidence:
         lines += ["", "precedence", *_aligned(map(_ordering, grammar.precedence.evidence))]
+    if grammar.guards:
+        lines += format_guards(grammar.guards)
     if grammar.history:
         lines += ["", "history", *_aligned(map(_milestone, grammar.history))]
     if grammar.experience and version > 1:

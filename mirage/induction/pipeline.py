@@ -5,17 +5,21 @@ from dataclasses import replace
 from itertools import chain
 
 from mirage.corpus import Corpus, as_corpus, as_text
+from mirage.grammar.guards import Guards
 from mirage.induction.analogy import by_analogy
 from mirage.induction.calibration import with_experience
 from mirage.induction.checking import result_of
+from mirage.induction.data import stride
 from mirage.induction.entries import Entry, Job
 from mirage.induction.escaping import is_all_json, with_escapes_shown, with_quoting
 from mirage.induction.folds import cross_validate
+from mirage.induction.guards import with_guards, with_later_guards
 from mirage.induction.lessons import Lesson, with_exception
 from mirage.induction.levels import extending as levels
 from mirage.induction.levels.computing.recursion import IntegerLearner
 from mirage.induction.levels.method import compile_kernels
 from mirage.induction.lineup import lineup
+from mirage.induction.negation import affirmed, opposites_in
 from mirage.induction.options import Options
 from mirage.induction.privacy import withheld
 from mirage.induction.race import race
@@ -23,6 +27,7 @@ from mirage.induction.result import Fit, Pairs, Result, held_out_fit, unexplaine
 from mirage.induction.rewrites import method as rewrites
 from mirage.induction.runtime import interruptible, workers
 from mirage.induction.stop import Stop
+from mirage.induction.synthesis.function_words import FunctionWords
 from mirage.induction.verdict import is_hopeless
 from mirage.induction.weights.phrases import method as phrases
 from mirage.induction.weights.records import extending as records
@@ -31,12 +36,30 @@ from mirage.induction.weights.terms import method as terms
 from mirage.interface import Grammar
 
 _SEVERAL = 5  # examples, which outweigh what a written grammar says of other commands
+_GLANCED = 100  # commands, which show their language
 _MARGIN = 0.03  # of the examples, by which a grammar that changes old answers must do better
 _TOY = [("a b", "f(a, b)"), ("c", "g(c)"), ("d", "g(d)")]
 
 
 def run(corpus: Corpus, options: Options) -> Result:
-    given, stop = options.start and with_escapes_shown(options.start, corpus), Stop()
+    """Where negation turns outputs into their opposites, rules are learned from the examples without it."""
+    given = options.start
+    words = FunctionWords.of([as_text(one) for one in corpus.inputs[:: stride(len(corpus), _GLANCED)]])
+    words = words if options.library else FunctionWords()
+    guards = given.guards if given else opposites_in(corpus, words)
+    if not (guards and guards.opposites):
+        return _run(corpus, options, words, None)
+    result = _run(affirmed(corpus, guards), options, words, guards)
+    unexplained = unexplained_by(result.grammar, corpus, range(len(corpus)))
+    result = replace(result, unexplained=unexplained, fit=Fit(len(corpus) - len(unexplained), len(corpus)))
+    if given or result.verdict == "generalises" or result.stop_reason in ("time_limit", "interrupted"):
+        return result
+    return max(result, _run(corpus, options, words, None), key=lambda one: (one.held_out or one.fit).share)
+
+
+def _run(corpus: Corpus, options: Options, words: FunctionWords, negation: Guards | None) -> Result:
+    old, stop, pairs = options.start, Stop(), Pairs(corpus.inputs, corpus.outputs)
+    given = old and with_escapes_shown(old.unguarded, corpus)
     executor, start = options.executor, given and replace(given, experience=None, only_json=False)
     options = replace(options, start=start, executor=None)  # they are sent to its workers
     with interruptible(stop), workers(executor) as pool:
@@ -49,7 +72,11 @@ def run(corpus: Corpus, options: Options) -> Result:
         if options.may_fold and not (result.held_out or given or is_hopeless(result)):
             result = _cross_validated(result, job, stop)
         result = _made_safe(result, job, given)
-        grammar = with_experience(result, Pairs(corpus.inputs, corpus.outputs), given, stop)
+        grammar = with_experience(result, pairs, given, stop)
+        if old is None:
+            grammar = with_guards(replace(grammar, guards=negation), pairs, words, stop.with_grace())
+        elif old.guards:  # without any, an older grammar's answers stand
+            grammar = with_later_guards(grammar, old.guards, pairs, stop.with_grace())
     return replace(result, grammar=grammar, _trials=())
 
 

@@ -59,6 +59,7 @@ def _json_grammar(grammar: RuleSet) -> dict[str, Any]:
         **({"notation": asdict(notation)} if notation else {}),
         "copy_through": grammar.copy_through,
         **({"only_json": True} if grammar.only_json else {}),
+        **({"guards": asdict(grammar.guards)} if grammar.guards else {}),
         **({"quoting": _json_quoting(grammar.quoting)} if grammar.quoting else {}),
         "brackets": grammar.brackets,
         "tokenizer": {**tokenizer.settings(), "regex": tokenizer.regex},

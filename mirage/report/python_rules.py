@@ -6,6 +6,7 @@ from typing import Any
 
 from mirage.grammar import contexts
 from mirage.grammar.abridging import heading
+from mirage.grammar.guards import Guards
 from mirage.grammar.phrasebook import OneOf, Phrasebook, PhraseRule, listing
 from mirage.grammar.phrasebook_syntax import format_phrasebook
 from mirage.grammar.record_cues import value_targets
@@ -21,8 +22,10 @@ from mirage.report.excerpts import Excerpts
 from mirage.report.python_templates import TemplateWriter, comment, tuple_of
 from mirage.report.standalone_chart import Meaning, WeightedRules
 from mirage.report.standalone_facts import FactRules
+from mirage.report.standalone_guards import seen_in_chart, seen_in_levels, seen_in_record
 from mirage.report.standalone_levels import Item, LevelRules, Schema
 from mirage.report.standalone_records import Choice, FieldRule, RecordRules
+from mirage.trust.guard import Guard
 from mirage.values.expressions import Subgrammar
 from mirage.values.operators import OPERATORS
 from mirage.values.templates import outline
@@ -69,6 +72,15 @@ class RuleWriter:
         for name in ("tokenizer", "quoting", "notation", "only_json", "copy_through"):
             if value := getattr(grammar, name):
                 yield f"{name}={value if value is True else self._constructor(value)},"
+        if grammar.guards:
+            seen = seen_in_record if grammar.records else seen_in_chart if grammar.weights else seen_in_levels
+            others = sorted(grammar.held_vocabulary) if grammar.guards.typos else []
+            arguments = [
+                *_block(f"{self.name(Guards)}(", (f"{one}," for one in _options(grammar.guards)), "),"),
+                f"lambda command: {self.name(seen)}(rules, command),",
+                f"rules.vocabulary, {others!r},",
+            ]
+            yield from _block(f"guard=lambda rules: {self.name(Guard)}(", arguments, "),")
         if grammar.values == "integer":
             yield "integer_values=True,"
         if grammar.phrases:
@@ -229,7 +241,9 @@ def _literal(value: object) -> str:
         return f"frozenset({sorted(value)!r})"
     if isinstance(value, tuple) and value and isinstance(value[0], Subgrammar):
         return tuple_of(f"grammars[{one.name!r}]" for one in value)
-    return repr(dict(value) if isinstance(value, Mapping) else value)
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{key!r}: {_literal(one)}" for key, one in value.items()) + "}"
+    return repr(value)
 
 
 def _block(opening: str, lines: Iterable[str], closing: str) -> list[str]:

@@ -22,6 +22,7 @@ from mirage.values.text import Copied, Tokens, Words, is_json, render, text_of, 
 if TYPE_CHECKING:
     from mirage.grammar.phrasebook import Phrasebook
     from mirage.grammar.rewrites import Rewrites
+    from mirage.trust.guard import Guard
 
 
 class SolveError(ValueError):
@@ -48,6 +49,7 @@ class Rules:
     only_json: bool = False
     phrases: Phrasebook | None = None
     rewrites: Rewrites | None = None
+    guard: Callable[[Rules], Guard] | None = None
 
     @cached_property
     def vocabulary(self) -> set[str]:
@@ -65,7 +67,13 @@ class Rules:
     def solve(self, command: Text) -> str:
         if self.rewrites:
             return self.rewrites.traced(command)[0]
+        if self.guard:
+            return self._guard.checked(command).output
         return self.answer(self.tokenize(command), self.tokenizer.gaps(command))
+
+    @cached_property
+    def _guard(self: Any) -> Guard:
+        return self.guard(self)  # type: ignore[no-any-return]
 
     def tokenize(self, command: Text) -> Words:
         words = tuple(self.tokenizer.split(command))

@@ -71,11 +71,11 @@ class RecordRules(Rules):
         return {item for rule in self.schemas for item in rule.pattern if isinstance(item, str)}
 
     @cached_property
-    def _tagger(self: Any) -> Tagger:
+    def tagger(self: Any) -> Tagger:
         return Tagger(self, phrases_of(self))
 
     def answer(self: Any, words: Words, gaps: Sequence[str]) -> str:
-        return str(self.finished(first_written(self, self._tagger, words, gaps)[-1]))
+        return str(self.finished(first_written(self, self.tagger, words, gaps)[-1]))
 
 
 def evaluate(template: Callable[..., Tokens] | Tokens, arguments: Sequence[Tokens]) -> Tokens:

@@ -12,7 +12,7 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text
 from mirage.parsing.reduction import solved
 from mirage.parsing.skeletons import Skeleton, of_parse, of_record
-from mirage.trust.doubts import Doubt, Doubter
+from mirage.trust.doubts import Doubt, Doubter, quoted
 from mirage.trust.orders import FEW
 from mirage.trust.rewrites import RewriteDoubter
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 CONFIDENT = 0.9
 USUAL_BASE = 4.5  # 99 in 100
+_TYPO = "typo"  # a kind of doubt that held-out examples say nothing of
 _AT_ONCE = 4096  # commands
 _SAID = 3  # doubts, in one line
 _SLIGHT = 0.05  # a penalty that is not worth a word
@@ -66,7 +67,7 @@ class Answerer:
     def __init__(self, grammar: "Grammar") -> None:
         self.grammar, self.doubter = grammar, Doubter(grammar)
         self.rewrites = grammar.rewrites and RewriteDoubter(grammar.rewrites, grammar.experience)
-        self.odds = {BASE: USUAL_BASE, **usual_penalties(grammar), **self.doubter.experience.odds}
+        self.odds = {BASE: USUAL_BASE, _TYPO: 1.5, **usual_penalties(grammar), **self.doubter.experience.odds}
         self._lacks_evidence = _is_learned(grammar) and BASE not in self.doubter.experience.odds
 
     @property
@@ -85,11 +86,25 @@ class Answerer:
 
     def answers(self, commands: Sequence[Text]) -> Iterator[Answer]:
         for command, (output, doubts) in zip(commands, self.doubted(commands), strict=True):
-            yield (
-                Answer(None, 0.0, (self._cause(command),))
-                if output is None
-                else self._weighed(output, doubts)
-            )
+            if self.grammar.guards and (output is None or not self.grammar.guard.is_plain(command)):
+                yield self._guarded(command, doubts)
+            elif output is None:
+                yield Answer(None, 0.0, (self._cause(command),))
+            else:
+                yield self._weighed(output, doubts)
+
+    def _guarded(self, command: Text, doubts: Sequence[Doubt]) -> Answer:
+        """`doubts` are those about the command as it was typed."""
+        try:
+            checked = self.grammar.guard.checked(command)
+        except SolveError as error:
+            return Answer(None, 0.0, (str(error),))
+        if checked.command is not command:
+            _, doubts = next(self.doubted([checked.command]))
+        typos = (
+            Doubt(_TYPO, f"{quoted(typed)} was read as {quoted(meant)}") for typed, meant in checked.typos
+        )
+        return self._weighed(checked.output, [*typos, *doubts])
 
     def doubted(self, commands: Sequence[Text]) -> Iterator[tuple[str | None, list[Doubt]]]:
         """Each command's output, if it has one, and the doubts about it."""
@@ -116,7 +131,9 @@ class Answerer:
     def _derivations(self, commands: Sequence[Text]) -> Iterable[tuple[str | None, Skeleton | None]]:
         if not self.grammar.records and (self.grammar.weights or len(commands) > FEW):
             return zip(
-                self.grammar.solve_many(commands), self.grammar.compiled.skeletons(commands), strict=True
+                self.grammar.compiled.solve_many(commands),
+                self.grammar.compiled.skeletons(commands),
+                strict=True,
             )
         return map(self._derived, commands)
 

@@ -18,6 +18,9 @@ class Language:
     code: str
     negation: list[str]
     exception: list[str]
+    conjunctions: list[str]  # that may join two commands
+    common: str  # words that say nothing of a subject, between spaces
+    determiners: str = ""  # further such words, which stand before a noun
     vowels: str = ""  # none where the script has no vowel letters
     cardinals: str = "spellout-(numbering|cardinal.*)"  # a regex for the rule sets that are read as cardinals
     multipliers: list[str] = field(default_factory=list)  # those of them whose rules hold only below 1000

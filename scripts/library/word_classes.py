@@ -1,4 +1,4 @@
-"""The readers `negation` and `vowel`, whose words are model-written."""
+"""The readers `negation`, `function_word` and `vowel`, whose words are model-written."""
 
 from collections.abc import Iterator
 
@@ -14,6 +14,12 @@ def word_classes(language: Language) -> Iterator[Schema]:
     first, three = language.negation[0], spelled(language, NUMBERING, [3])[0][1]
     examples += refusing(three, f"{first} {three}", "xyz")
     yield Schema("negation", "A word of negation or of exception", ["", "phrases", *rules], examples)
+    kinds = {"and": language.conjunctions, "the": language.determiners.split(), "so": language.common.split()}
+    kinds = {kind: words for kind, words in kinds.items() if words}
+    rules = [line for kind, words in kinds.items() for line in naming(words, kind)]
+    examples = [(words[0], kind) for kind, words in kinds.items()] + refusing("xyz")
+    summary = "A conjunction, a determiner, or another word that says nothing of a subject"
+    yield Schema("function_word", summary, ["", "phrases", *rules], examples)
     if vowels := language.vowels:
         rules = [f"  {word(vowel)} -> {vowel}" for vowel in vowels]
         examples = [(vowel, vowel) for vowel in vowels]

@@ -9,6 +9,7 @@ import numpy as np
 
 from mirage.corpus import Corpus
 from mirage.grammar.rules import Schema
+from mirage.grammar.ruleset import body
 from mirage.grammar.tokens import Tokenizer
 from mirage.grammar.writing import count_table_lines
 from mirage.induction.bits import case_bits
@@ -46,6 +47,8 @@ from mirage.induction.stop import Stop
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags, Ints
 from mirage.values.slices import Ref
+from mirage.values.templates import outline
+from mirage.values.text import is_balanced
 
 LINE = "line"  # the name of the entry for one program on the whole command
 _HEAT, _HEAT_EFFORT = 64, 0.1  # examples, and the share of the usual effort
@@ -146,6 +149,7 @@ def _run(reading: Reading, hope: int, job: Job, stop: Stop) -> Finish:
         result = replace(result, grammar=replace(result.grammar, history=tuple(outcome.search.history)))
     result = with_dates_checked(result, job.corpus) if not start else result
     is_clean = not (_joins_free_text(grammar) and len(outcome.usage.right) > 2 * FEW)
+    is_clean = is_clean and not (job.escapes.json and _cuts_brackets(grammar))
     return Finish(
         result, is_clean and outcome.is_final(reading.enough, result), is_clean and not outcome.is_long_line
     )
@@ -173,6 +177,11 @@ def _joins_free_text(grammar: Grammar) -> bool:
     """Whether it builds free text word by word, so that no word of any pattern can stand in that text."""
     joins = (schema for schema in grammar.schemas if len(schema.slots) > 1 and _is_verbatim(schema))
     return grammar.copy_through and not grammar.tables and any(joins)
+
+
+def _cuts_brackets(grammar: Grammar) -> bool:
+    """Whether a rule opens what another must close, as `lock -> {"do": "lock", "what":` does."""
+    return not all(is_balanced(outline(body(rule), "x")) for rule in grammar.rules)
 
 
 def _is_verbatim(schema: Schema) -> bool:

@@ -7,10 +7,12 @@ from statistics import median
 
 from mirage.induction.rarities import words_in
 from mirage.induction.rewrites.differences import difference
+from mirage.shapes import shape_of
 
 _USUAL, _OFTEN = 0.8, 0.5  # of the examples
 _KEPT = 0.3  # of a command, which stays in running text
 _OPEN, _FEWEST = 0.25, 20  # different words, for each word and in all, where words are not from a short list
+_SHORT, _FORMS = 4, 10  # words in an output; and shapes
 _HEADS, _BRACKETS = 8, frozenset("({[='`")
 _MARKS = re.compile(r"(?:[^\w\s]|_)+")
 
@@ -48,6 +50,14 @@ def is_running_text(pairs: Texts) -> bool:
         lost = Counter(words_in(text)) - Counter(words_in(output))
         moving += any(not lost[word] for word in gone)
     return median(one.kept for one in differences) >= _KEPT and moving <= _OFTEN * len(pairs)
+
+
+def has_many_forms(pairs: Texts) -> bool:
+    """Whether short outputs with numerals come in many shapes, as written amounts, dates and times do."""
+    outputs = [
+        output for _, output in pairs if any(map(str.isdigit, output)) and len(output.split()) <= _SHORT
+    ]
+    return len(outputs) >= _OFTEN * len(pairs) and len(set(map(shape_of, outputs))) >= _FORMS
 
 
 def has_open_words(pairs: Texts) -> bool:

@@ -103,6 +103,10 @@ def likely(job: Job) -> tuple[list[Entry], list[Entry]]:
     if glance.is_running_text(pairs):
         is_prose = marks or glance.is_usual(pairs, lambda words, _: len(words) >= _SENTENCE)
         return ([*marks, WORDS], [LETTERS]) if is_prose else ([], [WORDS, LETTERS])
+    if glance.has_many_forms(pairs) and glance.is_usual(
+        pairs, lambda a, b: not any(map(str.isdigit, "".join(a)))
+    ):
+        return [WORDS], []
     if not glance.has_open_words(pairs):
         return marks, []
     is_each = glance.is_word_for_word(pairs) and any(len(command.split()) > 1 for command, _ in pairs)

@@ -78,7 +78,7 @@ class Library:
         A grammar cannot hold two of one name, so a less likely language gives way.
         """
         words, found = _words_in(self.outputs), list[Subgrammar]()
-        languages = (*_likely_languages(self.outputs, WRITERS), COMMON)
+        languages = (*likely_languages(self.outputs, WRITERS), COMMON)
         for name in (f"{language}/{kind}" for language in languages for kind in WRITERS):
             if (
                 name in schema_paths()
@@ -209,10 +209,10 @@ def _words_in(texts: Sequence[str]) -> dict[str, int]:
 
 def _languages(texts: Sequence[str], kinds: tuple[str, ...]) -> list[str]:
     """The likely ones, in the library's order of preference."""
-    return sorted(_likely_languages(texts, kinds), key=_rank)
+    return sorted(likely_languages(texts, kinds), key=_rank)
 
 
-def _likely_languages(texts: Sequence[str], kinds: tuple[str, ...]) -> list[str]:
+def likely_languages(texts: Sequence[str], kinds: tuple[str, ...]) -> list[str]:
     """The few that have most of the texts' words, the one with most first."""
     if not (words := _words_in(texts)):
         return []

@@ -26,7 +26,7 @@ from mirage.values.slices import Ref
 from mirage.values.text import read_text
 
 _READ, _GLANCED = 0.8, 40  # of the examples, whose marks must pair up; and examples
-_OPEN = 30  # different words outside any mark, from which the text between is not a frame
+_OPEN = 20  # different words outside any mark, from which the text between is not a frame
 _LABEL = r"[^\s()\[\]{}<>]*"
 _MARK = re.compile(
     rf"(?P<closing></[^<>]*>|\[/\w+\]|(?!\[\w+\]){_LABEL}[)\]}}](?:\([^()]*\)|\{{[^{{}}]*\}}|{_LABEL}))"
@@ -58,7 +58,7 @@ def marks_spans(pairs: Distinct) -> bool:
         word
         for row, tree in trees.items()
         for at, word in enumerate(commands[row].folded)
-        if not any(one.start <= at < one.stop for one in tree.inner)
+        if word[2:].isalpha() and not any(one.start <= at < one.stop for one in tree.inner)
     }
     return len(between) >= _OPEN
 

@@ -1,0 +1,204 @@
+"""Giving a grammar its guards: what all its examples have in common, so that an answer which lacks it is refused."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from mirage.corpus import as_text
+from mirage.errors import SolveError
+from mirage.grammar.guards import Guards
+from mirage.grammar.phrasebook import folded
+from mirage.grammar.records import Records
+from mirage.induction.data import stride
+from mirage.induction.rarities import Rarities
+from mirage.induction.result import Pairs
+from mirage.induction.scope import Scope
+from mirage.induction.stop import Stop
+from mirage.induction.synthesis.function_words import FunctionWords
+from mirage.interface import Grammar
+from mirage.trust.guard import Refusal, form_of, repeats
+from mirage.trust.readings import Seen
+from mirage.values.templates import outline
+
+_READ, _READ_BY_LEVELS = 3000, 300  # examples
+_RECURS, _FEW, _TINY, _NAME = (
+    3.5,
+    12,
+    4,
+    2,
+)  # uses of each text of a closed list; texts; fewer texts; and words in one
+_FEWEST, _FEWEST_LINES = 20, 4  # examples that show a subject, and a form
+_TAUGHT = 1.0  # the weight of a word that a later example brings
+_SELDOM = 0.005  # of the examples, which may have an idle joint that no other has
+_ALL = 0.95  # of the examples
+_SEVERAL = 8  # examples of a subject, from which one of them could be answered without itself
+_LOWEST, _HIGHEST = -10.0, 1.0  # that the least score may be
+_STRAY = 0.02  # of the examples, which may score less than is asked for once their own words are taken out
+
+Read = Sequence[tuple[str, Seen]]  # commands that get their outputs, and how
+
+
+def with_guards(grammar: Grammar, pairs: Pairs, words: FunctionWords, stop: Stop) -> Grammar:
+    """They refuse no example that the rules explain. Any `opposites` that the grammar has are kept."""
+    keeps_text = grammar.rewrites or (grammar.records and grammar.records.in_place)
+    if keeps_text or grammar.phrases or grammar.tokenizer.joins:
+        return grammar
+    guards, bare = grammar.guards or Guards(), grammar.unguarded
+    if bare.tokenizer.tokens == "line":
+        return replace(bare, guards=None if (own := _of_lines(pairs, _FEWEST_LINES)) == Guards() else own)
+    guards = replace(guards, typos=True)
+    if not (bare.weights or bare.copy_through):  # any other word has no answer
+        return replace(bare, guards=guards)
+    read = list(_read(bare, pairs, _READ if bare.weights else _READ_BY_LEVELS, stop))
+    guards = replace(guards, negations=words.negations, exceptions=words.exceptions, neutral=words.neutral)
+    guards = replace(guards, closed=_closed(read, words) if len(read) >= _FEWEST else {})
+    if bare.weights and len(read) >= _FEWEST:
+        guards = _with_scope(replace(bare, guards=guards), read, Rarities(pairs, bare.tokenizer), words)
+    return _relaxed(replace(bare, guards=guards), read)
+
+
+def with_later_guards(grammar: Grammar, given: Guards, pairs: Pairs, stop: Stop) -> Grammar:
+    """With the guards of the grammar that it went on from, widened to admit some more examples and their like."""
+    grammar, private = replace(grammar, guards=given), Rarities(pairs, grammar.tokenizer)
+    if grammar.tokenizer.tokens == "line":
+        later = _of_lines(pairs, 1)
+        forms = given.forms and given.forms | {form_of(as_text(output)) for output in pairs.outputs}
+        return replace(
+            grammar, guards=replace(given, forms=forms, once=given.once and (later.once or bool(later.forms)))
+        )
+    read, closed = list(_read(grammar, pairs, _READ, stop)), dict(given.closed)
+    scope = {subject: dict(own) for subject, own in given.scope.items()}
+    for _, seen in read:
+        for one in (one for one in seen.values if one.is_copy and one.place in closed):
+            closed[one.place] |= {folded(" ".join(seen.words[one.start : one.stop]))}
+        if own := scope.get(grammar.guard.subject(seen)):
+            said = (folded(seen.words[at]) for at in grammar.guard.worded(seen))
+            own |= {word: _TAUGHT for word in said if word not in own and word not in private}
+    return _relaxed(replace(grammar, guards=replace(given, closed=closed, scope=scope)), read)
+
+
+def _read(grammar: Grammar, pairs: Pairs, most: int, stop: Stop) -> Iterator[tuple[str, Seen]]:
+    distinct = list(dict.fromkeys(zip(map(as_text, pairs.inputs), map(as_text, pairs.outputs), strict=True)))
+    for command, output in distinct[:: stride(len(distinct), most)]:
+        with suppress(SolveError):
+            if (
+                not stop()
+                and (seen := grammar.seen(command)).output
+                and grammar.explains(seen.output, output)
+            ):
+                yield command, seen
+
+
+def _of_lines(pairs: Pairs, fewest: int) -> Guards:
+    """A form counts if it has several numerals, as those of dates, times and phone numbers do."""
+    rows = list(dict.fromkeys(zip(map(as_text, pairs.inputs), map(as_text, pairs.outputs), strict=True)))
+    forms = {form_of(output) for _, output in rows}
+    if len(rows) < fewest:
+        return Guards()
+    is_fixed = len(forms) == 1 and len(re.findall("9+", min(forms))) > 1
+    is_copied = all(
+        {*filter(str.isalnum, output.casefold())} <= {*command.casefold()} and not repeats(command, output)
+        for command, output in rows
+    )
+    return Guards(forms=frozenset(forms if is_fixed else ()), once=is_copied and not is_fixed)
+
+
+def _closed(read: Read, words: FunctionWords) -> dict[str, frozenset[str]]:
+    """The places whose texts are a few plain words that recur.
+
+    Names and longer texts come from lists that grow. So does what a marker such as `called` or `from` brings in,
+    unless it is one of very few.
+    """
+    texts, marked = defaultdict[str, Counter[str]](Counter), Counter[str]()
+    for _, seen in read:
+        for one in (one for one in seen.values if one.is_copy):
+            text = " ".join(seen.words[one.start : one.stop])
+            texts[one.place][text if one.start else folded(text)] += 1
+            marked[one.place] += bool(one.marker) and folded(one.marker) not in words.determiners
+
+    def is_closed(place: str, counts: Counter[str]) -> bool:
+        plain = sum(
+            count
+            for text, count in counts.items()
+            if text.replace(" ", "").isalpha() and text == folded(text)
+        )
+        kinds = Counter(map(folded, counts.elements()))
+        is_few = len(kinds) <= (_TINY if 2 * marked[place] > counts.total() else _FEW)
+        is_recurring = counts.total() >= _RECURS * (len(kinds) + 1) and [*kinds.values()].count(1) <= (
+            len(kinds) > _TINY
+        )
+        is_short = all(len(text.split()) <= _NAME and text.replace(" ", "").isalpha() for text in kinds)
+        return is_few and is_recurring and is_short and 2 * plain > counts.total()
+
+    return {
+        place: frozenset(map(folded, some)) for place, some in sorted(texts.items()) if is_closed(place, some)
+    }
+
+
+def _with_scope(grammar: Grammar, read: Read, private: Container[str], words: FunctionWords) -> Guards:
+    subjects = _subjects(grammar.records, read)
+    rows = [
+        (subjects.get(seen.head, ""), [folded(seen.words[at]) for at in grammar.guard.worded(seen)])
+        for _, seen in read
+    ]
+    scope = Scope(rows, words.neutral | words.conjunctions)
+    sizes = Counter(subject for subject, _ in rows)
+    scores = sorted(scope.score_alone(*row) for row in rows if sizes[row[0]] >= _SEVERAL) or [-math.inf]
+    low = max(scores[int(_STRAY * len(scores))], _LOWEST)
+    firsts = {"9" if seen.words[0].isdigit() else folded(seen.words[0]) for _, seen in read}
+    starts = {word for word in firsts if word == "9" or (word.isalpha() and word not in private)}
+    return replace(
+        grammar.guards or Guards(),
+        scope={
+            subject: scope.weights(subject, private)
+            for subject in dict.fromkeys([*subjects.values(), *scope.counts])
+        },
+        least=round(min(low, low / 2, _HIGHEST), 1),
+        conjunctions=words.conjunctions,
+        starts=frozenset(starts if grammar.records else ()),
+    )
+
+
+def _subjects(records: Records | None, read: Read) -> dict[str, str]:
+    """For each head, the first word that it writes and that not all do."""
+    written = {
+        head.name: re.findall(r"\w+", outline(head.form.template, " "))
+        for head in (records.heads if records else ())
+    }
+    counts = Counter(word for _, seen in read for word in set(written.get(seen.head, ())))
+    return {
+        name: next((word for word in some if counts[word] < _ALL * len(read)), "")
+        for name, some in written.items()
+    }
+
+
+def _relaxed(grammar: Grammar, read: Read) -> Grammar:
+    """With each phrase that an example shows to be idle, and without any other guard that one contradicts."""
+    guards = grammar.guards or Guards()
+    refused = [one for text, seen in read for one in islice(grammar.guard.refusals(seen, text), 1)]
+    counts = Counter(one.phrase for one in refused)
+    scores = sorted(one.score for one in refused if one.guard == "starts" and counts[one.phrase] == 1)
+    if len(scores) > (allowed := int(_SELDOM * len(read)) + 1):  # its commands often have several clauses
+        guards = replace(guards, second=round(max(scores[-allowed - 1] + 0.1, guards.second), 1))
+        grammar = replace(grammar, guards=guards)
+    for text, seen in read:
+        while refusal := next(grammar.guard.refusals(seen, text), None):
+            guards = _without(guards, refusal, grammar.guard.score(seen))
+            grammar = replace(grammar, guards=guards)
+    return grammar
+
+
+def _without(guards: Guards, refusal: Refusal, score: float) -> Guards:
+    if refusal.guard == "scope":
+        return replace(guards, least=math.floor(10 * score - 0.5) / 10)
+    if refusal.guard == "closed":
+        return replace(
+            guards, closed={place: texts for place, texts in guards.closed.items() if place != refusal.phrase}
+        )
+    if refusal.phrase:
+        return replace(guards, idle=guards.idle | {refusal.phrase})
+    return replace(guards, starts=frozenset(), second=Guards.second)

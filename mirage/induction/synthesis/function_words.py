@@ -1,0 +1,40 @@
+"""The library's words of negation, conjunctions and other function words, in the language of some commands."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from itertools import product
+from typing import NamedTuple
+
+from mirage.grammar.library import schema
+from mirage.grammar.phrasebook import OneOf, folded
+from mirage.induction.synthesis.library import likely_languages
+from mirage.parsing.reduction import subgrammar
+
+
+class FunctionWords(NamedTuple):
+    """`neutral` words say nothing of a subject. The `determiners` are among them."""
+
+    negations: frozenset[str] = frozenset()
+    exceptions: frozenset[str] = frozenset()
+    conjunctions: frozenset[str] = frozenset()
+    determiners: frozenset[str] = frozenset()
+    neutral: frozenset[str] = frozenset()
+
+    @staticmethod
+    def of(commands: Sequence[str]) -> "FunctionWords":
+        """Those of the likeliest language; none if the commands have no such word of any."""
+        languages = likely_languages(commands, ("function_word", "negation", "number"))
+        return _in_language(languages[0]) if languages else FunctionWords()
+
+
+@cache
+def _in_language(language: str) -> FunctionWords:
+    found = defaultdict[str, set[str]](set)
+    for name in ("negation", "function_word"):
+        book = schema(f"{language}/{name}", subgrammar).phrases
+        for rule in book.rules if book else ():
+            choices = product(*(item.words for item in rule.pattern if isinstance(item, OneOf)))
+            found[rule.value(())].update(folded(" ".join(words)) for words in choices)
+    kinds = (found["not"], found["except"], found["and"], found["the"], found["the"] | found["so"])
+    return FunctionWords(*map(frozenset, kinds))
