@@ -25,7 +25,7 @@ _KINDS = {  # with their schemas, of which the first gives the example
     "Measures": ("mass", "distance", "volume", "data_size"),
     "Units": ("unit_symbol", "unit", "unit_name", "unit_size", "unit_dimension"),
     "Roman numerals": ("roman", "roman_numeral"),
-    "Word classes": ("negation", "vowel"),
+    "Word classes": ("negation", "function_word", "vowel"),
 }
 
 

@@ -31,7 +31,9 @@ from .solving import (
 @weights_option
 @assignment_option
 @click.option("--trace", is_flag=True, help="Show each step before the output.")
-@click.option("--json", "as_json", is_flag=True, help="A line of JSON each, with confidence and doubts.")
+@click.option(
+    "--json", "as_json", is_flag=True, help="A line of JSON each, with confidence, doubts and spans."
+)
 @confidence_option
 @click.option("-q", "--quiet", is_flag=True, help="Do not warn of answers in doubt.")
 @encoding_option
@@ -103,7 +105,10 @@ def command(
 
 
 def _given(attempt: Attempt, answer: Answer) -> dict[str, object]:
-    return {} if attempt.output == answer.output else {"output": None, "refused": answer.output}
+    spans: dict[str, object] = {"spans": [span._asdict() for span in answer.spans]}
+    return (
+        spans if attempt.output == answer.output else {"output": None, "refused": answer.output, "spans": []}
+    )
 
 
 def _warn(answer: Answer, said: str | None, place: str) -> None:

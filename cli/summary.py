@@ -7,6 +7,7 @@ from mirage.grammar import Grammar, Ordering
 from mirage.grammar.abridging import (
     commonest,
     count_cues,
+    describe_guards,
     describe_origin,
     describe_weights,
     heading,
@@ -163,6 +164,7 @@ def _rules(grammar: Grammar) -> Iterator[str]:
         if count:
             yield from _some(title, [line[2:] for line in lines[:count]], _MOST_PRIMITIVES)
         yield from lines[count:] if count or not lines else (title, *lines)
+    yield from describe_guards(grammar.guards)
     yield from (heading(name, inner) for name, inner in shown_grammars(grammar).items())
     yield ""
 

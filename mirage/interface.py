@@ -205,6 +205,10 @@ class Grammar(RuleSet):
     def unguarded(self) -> "Grammar":
         return replace(self, guards=None) if self.guards else self
 
+    def admit(self, command: Text, output: str) -> None:
+        if self.guards and not self.guard.is_plain(command) and self.solve(command) != output:
+            raise SolveError("the guards read the command otherwise")
+
     def seen(self, command: Text) -> Seen:
         """How the rules read a command, whatever the guards say."""
         words, gaps = self.tokenize(command), self.tokenizer.gaps(command) if self.weights else []

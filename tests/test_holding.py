@@ -198,7 +198,7 @@ def experienced(grammar, example, held):
 )
 def test_words_that_a_sub_grammar_read_raise_no_doubt(way, example, held, read, unread):
     doubted = experienced(holding(way), example, held).answerer.doubted([read, unread])
-    (output, none), (_, some) = ((o, [d for d in doubts if d.kind != "rival"]) for o, doubts in doubted)
+    (output, none), (_, some) = ((o, [d for d in doubts if d.kind != "rival"]) for o, doubts, _ in doubted)
     assert output and not none and some
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from mirage.grammar.guards import Guards
 from mirage.grammar.rules import Level, Precedence
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.spelling import counted, quote
@@ -22,6 +23,8 @@ def format_rules(grammar: RuleSet) -> str:
     A schema of the library and a user's list each take one line.
     """
     lines, shown = rule_lines(grammar), shown_grammars(grammar)
+    if guards := list(describe_guards(grammar.guards)):
+        lines += ["", *guards]
     if given := [heading(name, inner) for name, inner in shown.items() if is_given(inner)]:
         lines += ["", *given]
     for name, inner in shown.items():
@@ -33,7 +36,20 @@ def rule_lines(grammar: RuleSet) -> list[str]:
     """The lines of `format_rules` that stand above the sub-grammars."""
     weights = grammar.weights and Weights(whole=grammar.weights.whole)
     precedence = Precedence(grammar.precedence.levels, weights=weights)
-    return own_lines(replace(grammar, precedence=precedence, history=(), experience=None, quoting=None))
+    return own_lines(
+        replace(grammar, precedence=precedence, history=(), experience=None, quoting=None, guards=None)
+    )
+
+
+def describe_guards(guards: Guards | None) -> Iterator[str]:
+    """A comment on each guard that says something of this corpus in particular."""
+    guards = guards or Guards()
+    for one, other in guards.opposites.items():
+        yield from [f"# negation swaps {quote(one)} and {quote(other)}"] * (one < other)
+    for place, texts in guards.closed.items():
+        yield f"# {place or 'a copied word'} is one of: {', '.join(sorted(texts))}"
+    if guards.forms:
+        yield f"# each output has the form {' or '.join(sorted(guards.forms))}"
 
 
 def is_given(grammar: RuleSet) -> bool:

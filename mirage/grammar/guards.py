@@ -14,8 +14,10 @@ class Guards:
     negations, exceptions: phrases that an answer may not leave out. With `opposites`, a negation swaps those.
     conjunctions: words that may start a second command, if one of the `starts` follows; `9` is any numeral.
     second: the score from which such a part is a command by itself.
-    idle: phrases in which a negation or a conjunction was seen to mean nothing.
+    idle: phrases in which a negation or a conjunction was seen to mean nothing; and hashes of words that are no typos.
     neutral: words that say nothing of the subject, and that are no typos.
+    markers: words that always brought in a value, so that an unknown word after one may not be left out.
+    said: words of outputs that were always in their commands, and may not stand in for an unknown word.
     closed: for a place, all the texts that it may copy.
     scope: for a subject, what each word outside free text adds to a score, which must reach `least`. A command's
         subject is the first word of its output that is one, or else "".
@@ -31,6 +33,8 @@ class Guards:
     second: float = 1.0
     idle: frozenset[str] = frozenset()
     neutral: frozenset[str] = frozenset()
+    markers: frozenset[str] = frozenset()
+    said: frozenset[str] = frozenset()
     closed: Mapping[str, frozenset[str]] = field(default_factory=dict)
     scope: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     least: float = 0.0

@@ -9,7 +9,7 @@ from mirage.grammar.guards import Guards
 from mirage.grammar.spelling import quote
 from mirage.grammar.weights_syntax import format_pairs, format_weight, read_pairs, read_weight, split_items
 
-_SETS = ("negations", "exceptions", "conjunctions", "starts", "idle", "neutral", "forms")
+_SETS = ("negations", "exceptions", "conjunctions", "starts", "markers", "said", "idle", "neutral", "forms")
 
 
 def format_guards(guards: Guards) -> Iterator[str]:

@@ -258,9 +258,19 @@ class Phrasebook:
 
     def rules_at(self, category: str, text: str, at: int) -> list[int]:
         """The numbers of a category's rules that may apply at a position, in their order."""
-        ahead = _ahead(text, at, self._reach)
-        keys = ((category, ahead[:size]) for size in range(len(ahead) + 1))
-        return sorted({n for key in keys for n in self._index.get(key, ())})
+        return self._rules_for(category, _ahead(text, at, self._reach))
+
+    @cached_property
+    def _rules_for(self) -> Callable[[str, str], list[int]]:
+        def rules_for(category: str, ahead: str) -> list[int]:
+            keys = ((category, ahead[:size]) for size in range(len(ahead) + 1))
+            return sorted({n for key in keys for n in self._index.get(key, ())})
+
+        return lru_cache(8 * _REMEMBERED)(rules_for)
+
+    def __getstate__(self) -> dict[str, object]:
+        """For pickling and copying: the fields, without what is cached."""
+        return {"rules": self.rules, "compounds": self.compounds, "listed": self.listed, "inner": self.inner}
 
 
 def listing(entries: Iterable[tuple[str, str]]) -> Phrasebook:

@@ -311,6 +311,9 @@ class RuleSet:
             return None
         return (Copied(word),) if self.values == "tokens" else read_integer(word)
 
+    def admit(self, command: Text, output: str) -> None:
+        """Raise a `SolveError` unless an output of the rules is also the answer. Only `Grammar` applies guards."""
+
     def in_facts(self, copied: str) -> str:
         """Copied text as a grammar of facts writes it: outside any quote, and with no word before it."""
         return self.quoting.written((Copied(copied),)) if self.quoting and self.notation else copied

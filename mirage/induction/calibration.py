@@ -35,6 +35,11 @@ _BASE_SPREAD, _PENALTY_SPREAD = 1.5, 0.4  # of the priors; the second is a share
 _HIGHEST = 5.0  # log odds
 _SHIFT = 0.3  # log odds: cues fit the examples' wording, and new commands stray further than held-out ones
 _UNCHECKED_WEIGHTS = 0.85  # the most confidence in weights that nothing checked, since they can fit anything
+_SPARE, _BY_CHANCE = (
+    3,
+    1.5,
+)  # examples beyond one for each rule; and log odds, that plain rules gain from those
+_FROM_FEW = {"combination": 0.2, "one-example": 1.5, "order": 3.0}  # penalties
 _STEPS = 25  # of Newton's method, each of at most 1, which is enough to cross the range of the odds
 
 
@@ -112,10 +117,15 @@ def _followers(grammar: Grammar, commands: Sequence[Text], rare: Rarities) -> di
 def _unchecked(result: Result) -> dict[str, float]:
     """With nothing held out, each rule may be there for one example's sake, and only the others speak for it.
 
-    This is Laplace's rule of succession, with half an example taken off for each rule.
+    This is Laplace's rule of succession, with half an example taken off for each rule. But rules that only arrange
+    words can hardly fit a spare example by chance; and so few examples cannot show every combination, so a new one
+    says little.
     """
     grammar, fit = result.grammar, result.fit
     learned = sum(not rule.fixed for rule in grammar.listed_rules) + count_table_lines(grammar)
+    is_plain = not (grammar.weights or grammar.computes or grammar.has_shapes or result.unexplained)
+    if is_plain and (spare := fit.total - learned) >= _SPARE:
+        return {BASE: min(_log_odds((spare + 1) / (spare + 2)) + _BY_CHANCE, USUAL_BASE), **_FROM_FEW}
     share = (max(fit.explained - learned / 2, 0) + 1) / (fit.total + 2)
     return {BASE: min(_log_odds(min(share, _UNCHECKED_WEIGHTS if grammar.weights else 1)), USUAL_BASE)}
 
@@ -146,7 +156,7 @@ def _observed(trial: Trial, kinds: Sequence[str], stop: Stop) -> Iterator[list[f
         return
     experience = _experience(trial.grammar, trial.seen, stop)
     grammar = replace(trial.grammar, experience=replace(experience, odds={BASE: USUAL_BASE}))
-    for (output, doubts), expected in zip(
+    for (output, doubts, _), expected in zip(
         grammar.answerer.doubted(trial.held.inputs), trial.held.outputs, strict=True
     ):
         if output is not None:

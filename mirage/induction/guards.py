@@ -6,15 +6,16 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from mirage.corpus import as_text
 from mirage.errors import SolveError
 from mirage.grammar.guards import Guards
 from mirage.grammar.phrasebook import folded
+from mirage.grammar.record_cues import hashed
 from mirage.grammar.records import Records
 from mirage.induction.data import stride
-from mirage.induction.rarities import Rarities
+from mirage.induction.rarities import Rarities, words_in
 from mirage.induction.result import Pairs
 from mirage.induction.scope import Scope
 from mirage.induction.stop import Stop
@@ -34,6 +35,7 @@ _RECURS, _FEW, _TINY, _NAME = (
 _FEWEST, _FEWEST_LINES = 20, 4  # examples that show a subject, and a form
 _TAUGHT = 1.0  # the weight of a word that a later example brings
 _SELDOM = 0.005  # of the examples, which may have an idle joint that no other has
+_MARKED = 3  # examples
 _ALL = 0.95  # of the examples
 _SEVERAL = 8  # examples of a subject, from which one of them could be answered without itself
 _LOWEST, _HIGHEST = -10.0, 1.0  # that the least score may be
@@ -61,8 +63,9 @@ def with_guards(grammar: Grammar, pairs: Pairs, words: FunctionWords, stop: Stop
     return _relaxed(replace(bare, guards=guards), read)
 
 
-def with_later_guards(grammar: Grammar, given: Guards, pairs: Pairs, stop: Stop) -> Grammar:
+def with_later_guards(grammar: Grammar, old: Grammar, pairs: Pairs, stop: Stop) -> Grammar:
     """With the guards of the grammar that it went on from, widened to admit some more examples and their like."""
+    given = old.guards or Guards()
     grammar, private = replace(grammar, guards=given), Rarities(pairs, grammar.tokenizer)
     if grammar.tokenizer.tokens == "line":
         later = _of_lines(pairs, 1)
@@ -72,10 +75,10 @@ def with_later_guards(grammar: Grammar, given: Guards, pairs: Pairs, stop: Stop)
         )
     read, closed = list(_read(grammar, pairs, _READ, stop)), dict(given.closed)
     scope = {subject: dict(own) for subject, own in given.scope.items()}
-    for _, seen in read:
+    for text, seen in read:
         for one in (one for one in seen.values if one.is_copy and one.place in closed):
             closed[one.place] |= {folded(" ".join(seen.words[one.start : one.stop]))}
-        if own := scope.get(grammar.guard.subject(seen)):
+        if (own := scope.get(grammar.guard.subject(seen))) and old.solve_many([text]) != [seen.output]:
             said = (folded(seen.words[at]) for at in grammar.guard.worded(seen))
             own |= {word: _TAUGHT for word in said if word not in own and word not in private}
     return _relaxed(replace(grammar, guards=replace(given, closed=closed, scope=scope)), read)
@@ -149,8 +152,9 @@ def _with_scope(grammar: Grammar, read: Read, private: Container[str], words: Fu
     sizes = Counter(subject for subject, _ in rows)
     scores = sorted(scope.score_alone(*row) for row in rows if sizes[row[0]] >= _SEVERAL) or [-math.inf]
     low = max(scores[int(_STRAY * len(scores))], _LOWEST)
-    firsts = {"9" if seen.words[0].isdigit() else folded(seen.words[0]) for _, seen in read}
-    starts = {word for word in firsts if word == "9" or (word.isalpha() and word not in private)}
+    firsts = Counter("9" if seen.words[0].isdigit() else folded(seen.words[0]) for _, seen in read)
+    starts = {word for word in firsts if word.isalpha() and word not in private}
+    starts.update(["9"] * (firsts["9"] > _STRAY * len(read)))
     return replace(
         grammar.guards or Guards(),
         scope={
@@ -159,8 +163,31 @@ def _with_scope(grammar: Grammar, read: Read, private: Container[str], words: Fu
         },
         least=round(min(low, low / 2, _HIGHEST), 1),
         conjunctions=words.conjunctions,
+        said=frozenset(word for word in _said(read) if grammar.records and word not in private),
+        markers=frozenset(word for word in _markers(read) if word not in private),
         starts=frozenset(starts if grammar.records else ()),
     )
+
+
+def _markers(read: Read) -> set[str]:
+    """The words outside the output after which, several times and always, comes a word of the output."""
+    counts, others = Counter[str](), set[str]()
+    for _, seen in read:
+        written = {*words_in(folded(seen.output))}
+        for word, following in pairwise(map(folded, seen.words)):
+            counts[word] += word.isalpha() and word not in written
+            others.update([word] * (following not in written))
+    return {word for word, count in counts.items() if count >= _MARKED} - others
+
+
+def _said(read: Read) -> set[str]:
+    """The words that several outputs have, and always with their commands, though no slot copies them."""
+    counts, others = Counter[str](), set[str]()
+    for _, seen in read:
+        written, copied = {*words_in(folded(seen.output))}, {folded(seen.words[at]) for at in seen.slotted}
+        counts.update(word for word in written - copied if word.isalpha())
+        others |= written.difference(map(folded, seen.words))
+    return {word for word, count in counts.items() if count >= _MARKED} - others
 
 
 def _subjects(records: Records | None, read: Read) -> dict[str, str]:
@@ -187,18 +214,24 @@ def _relaxed(grammar: Grammar, read: Read) -> Grammar:
         grammar = replace(grammar, guards=guards)
     for text, seen in read:
         while refusal := next(grammar.guard.refusals(seen, text), None):
-            guards = _without(guards, refusal, grammar.guard.score(seen))
+            guards = _without(guards, refusal)
             grammar = replace(grammar, guards=guards)
+        if typos := grammar.guard.typos_in(text, seen):
+            grammar = replace(
+                grammar, guards=(guards := replace(guards, idle=guards.idle.union(map(hashed, typos))))
+            )
     return grammar
 
 
-def _without(guards: Guards, refusal: Refusal, score: float) -> Guards:
+def _without(guards: Guards, refusal: Refusal) -> Guards:
     if refusal.guard == "scope":
-        return replace(guards, least=math.floor(10 * score - 0.5) / 10)
+        return replace(guards, least=math.floor(10 * refusal.score - 0.5) / 10)
     if refusal.guard == "closed":
         return replace(
             guards, closed={place: texts for place, texts in guards.closed.items() if place != refusal.phrase}
         )
+    if refusal.guard in ("markers", "said"):
+        return replace(guards, markers=guards.markers - {refusal.phrase}, said=guards.said - {refusal.phrase})
     if refusal.phrase:
         return replace(guards, idle=guards.idle | {refusal.phrase})
     return replace(guards, starts=frozenset(), second=Guards.second)

@@ -64,7 +64,7 @@ class Lesson:
         answers = self.grammar.answerer.doubted(self.news.inputs)
         return [
             self._named(command)
-            for command, output, (answer, doubts) in zip(*self.news, answers, strict=True)
+            for command, output, (answer, doubts, _) in zip(*self.news, answers, strict=True)
             if answer is not None and self._named(command) and not self.new_words(command, output)
             if not any(doubt.kind == "new-shape" and doubt.amount > 1 for doubt in doubts)
         ]

@@ -76,7 +76,7 @@ def _run(corpus: Corpus, options: Options, words: FunctionWords, negation: Guard
         if old is None:
             grammar = with_guards(replace(grammar, guards=negation), pairs, words, stop.with_grace())
         elif old.guards:  # without any, an older grammar's answers stand
-            grammar = with_later_guards(grammar, old.guards, pairs, stop.with_grace())
+            grammar = with_later_guards(grammar, old, pairs, stop.with_grace())
     return replace(result, grammar=grammar, _trials=())
 
 

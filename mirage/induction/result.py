@@ -160,7 +160,7 @@ class Result:
     def front(self) -> list[FrontPoint]:
         """Size against error: from few rules to many, each grammar better than all smaller ones."""
         chosen = (
-            point._replace(grammar=self.grammar) if point.grammar == self.grammar else point
+            point._replace(grammar=self.grammar) if point.grammar == self.grammar.unguarded else point
             for point in self._front()
         )
         return list(chosen)

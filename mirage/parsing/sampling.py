@@ -125,6 +125,17 @@ def _usual_length(grammar: RuleSet) -> int:
 
 
 def parser_of(grammar: RuleSet) -> Callable[[str], Parse]:
+    """It fails on a command that the grammar's guards refuse, or would read as another."""
+    parse = _plain_parser(grammar)
+
+    def admitted(command: str) -> Parse:
+        grammar.admit(command, (found := parse(command)).output)
+        return found
+
+    return admitted
+
+
+def _plain_parser(grammar: RuleSet) -> Callable[[str], Parse]:
     """The compiled parser for weighted rules, and the reference reducer for levels."""
     if not grammar.weights:
         return partial(solved, grammar)

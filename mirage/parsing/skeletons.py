@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+from mirage.grammar.records import Records
 from mirage.grammar.rules import Rule, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.parsing.chart import Branch
 from mirage.parsing.reduction import Node, Parse, copied_text
-from mirage.values.text import Words
+from mirage.parsing.tagging import Reading, written_rules
+from mirage.values.text import Tokens, Words, render
 
 
 class Part(NamedTuple):
@@ -30,6 +32,9 @@ class Skeleton(NamedTuple):
     chance: float = 1.0
     gaps: Sequence[str] | None = None  # before each word; spaces by default
     read: frozenset[int] = frozenset()  # the positions of words that a sub-grammar read
+    fields: Sequence[
+        tuple[str, int, int, str]
+    ] = ()  # in a record: each written value, its field and its words
 
     def text(self, part: Part) -> str:
         return str(copied_text(self.words, self.gaps, part.start, part.stop))
@@ -69,13 +74,21 @@ def of_log(grammar: RuleSet, words: Words, log: Sequence[tuple[Rule, int]]) -> S
     return Skeleton(words, parts or items)
 
 
-def of_record(parse: Parse, gaps: Sequence[str]) -> Skeleton:
+def of_record(parse: Parse, gaps: Sequence[str], records: Records) -> Skeleton:
     """From the parser of records. The last part is the head."""
     parts = list[Part]()
     for step in parse.steps:
         arguments = tuple(Part(None, argument.start, argument.stop) for argument in step.arguments)
         parts += [*arguments, Part(step.rule, step.start, step.stop, arguments)]
-    return Skeleton(parse.words, parts, parse.skipped, parse.reading.chance if parse.reading else 1.0, gaps)
+    reading = cast(Reading, parse.reading)
+    written = {id(rule) for rule in written_rules(reading, records)}
+    values = (
+        rule.said(cast(Tokens, parse.values[step]))
+        for rule, step in zip(reading.taken, parse.steps, strict=False)
+        if id(rule) in written
+    )
+    fields = [(one.field, *one.span, render(one.value)) for one in values if one.value]
+    return Skeleton(parse.words, parts, parse.skipped, reading.chance, gaps, fields=fields)
 
 
 def of_branch(words: Words, best: Branch, chance: float) -> Skeleton:

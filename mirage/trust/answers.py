@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from mirage.errors import SolveError
 from mirage.grammar.experience import BASE, PENALTIES
+from mirage.grammar.rewrites import as_line
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text
 from mirage.parsing.reduction import solved
@@ -15,6 +16,7 @@ from mirage.parsing.skeletons import Skeleton, of_parse, of_record
 from mirage.trust.doubts import Doubt, Doubter, quoted
 from mirage.trust.orders import FEW
 from mirage.trust.rewrites import RewriteDoubter
+from mirage.trust.spans import ValueSpan, spans_in
 
 if TYPE_CHECKING:
     from mirage.interface import Grammar
@@ -24,6 +26,7 @@ USUAL_BASE = 4.5  # 99 in 100
 _TYPO = "typo"  # a kind of doubt that held-out examples say nothing of
 _AT_ONCE = 4096  # commands
 _SAID = 3  # doubts, in one line
+_FURTHER = 1.0  # the penalty for each doubt beyond two, which a perfect check never saw together
 _SLIGHT = 0.05  # a penalty that is not worth a word
 # Weights can fit nearly anything, so they say less of a command that is unlike the examples.
 _FOR_WEIGHTS = {"combination": 1.5, "one-example": 1.0, "length": 2.5, "new-shape": 0.5}
@@ -35,12 +38,13 @@ _FOR_REWRITES = {"new-word": 3.0, "skipped": 2.0}
 class Answer:
     """`confidence` estimates the chance that `output` is right, and `doubts` say why it is no higher.
 
-    Where there is no output, the confidence is 0 and the one doubt is the cause.
+    Where there is no output, the confidence is 0 and the one doubt is the cause. `spans` say where each value was said.
     """
 
     output: str | None
     confidence: float
     doubts: tuple[str, ...] = ()
+    spans: tuple[ValueSpan, ...] = ()
 
 
 def describe_doubts(answer: Answer) -> str:
@@ -68,6 +72,7 @@ class Answerer:
         self.grammar, self.doubter = grammar, Doubter(grammar)
         self.rewrites = grammar.rewrites and RewriteDoubter(grammar.rewrites, grammar.experience)
         self.odds = {BASE: USUAL_BASE, _TYPO: 1.5, **usual_penalties(grammar), **self.doubter.experience.odds}
+        self._was_never_wrong = len({*(self.doubter.experience.checked or (0, 1))}) == 1
         self._lacks_evidence = _is_learned(grammar) and BASE not in self.doubter.experience.odds
 
     @property
@@ -85,31 +90,28 @@ class Answerer:
         return f"the grammar got only {right:,} of {total:,} held-out examples right"
 
     def answers(self, commands: Sequence[Text]) -> Iterator[Answer]:
-        for command, (output, doubts) in zip(commands, self.doubted(commands), strict=True):
+        for command, (output, doubts, skeleton) in zip(commands, self.doubted(commands), strict=True):
             if self.grammar.guards and (output is None or not self.grammar.guard.is_plain(command)):
-                yield self._guarded(command, doubts)
-            elif output is None:
+                try:
+                    output, read, typos, _ = self.grammar.guard.checked(command)
+                except SolveError as error:
+                    yield Answer(None, 0.0, (str(error),))
+                    continue
+                _, doubts, skeleton = (
+                    next(self.doubted([read])) if read is not command else (_, doubts, skeleton)
+                )
+                doubts = [*(Doubt(_TYPO, f"{quoted(a)} was read as {quoted(b)}") for a, b in typos), *doubts]
+            else:
+                read = command
+            if output is None:
                 yield Answer(None, 0.0, (self._cause(command),))
             else:
-                yield self._weighed(output, doubts)
+                yield Answer(output, *self._weighed(doubts), tuple(self._spans(command, read, skeleton)))
 
-    def _guarded(self, command: Text, doubts: Sequence[Doubt]) -> Answer:
-        """`doubts` are those about the command as it was typed."""
-        try:
-            checked = self.grammar.guard.checked(command)
-        except SolveError as error:
-            return Answer(None, 0.0, (str(error),))
-        if checked.command is not command:
-            _, doubts = next(self.doubted([checked.command]))
-        typos = (
-            Doubt(_TYPO, f"{quoted(typed)} was read as {quoted(meant)}") for typed, meant in checked.typos
-        )
-        return self._weighed(checked.output, [*typos, *doubts])
-
-    def doubted(self, commands: Sequence[Text]) -> Iterator[tuple[str | None, list[Doubt]]]:
-        """Each command's output, if it has one, and the doubts about it."""
+    def doubted(self, commands: Sequence[Text]) -> Iterator[tuple[str | None, list[Doubt], Skeleton | None]]:
+        """The rules' output for each command, if it has one, the doubts about that, and its derivation."""
         if self.rewrites:
-            yield from map(self.rewrites.doubted, commands)
+            yield from ((*self.rewrites.doubted(command), None) for command in commands)
             return
         for start in range(0, len(commands), _AT_ONCE):
             derived = list(self.derivations(commands[start : start + _AT_ONCE]))
@@ -117,8 +119,26 @@ class Answerer:
                 [(output, one) for output, one in derived if output is not None and one]
             )
             yield from (
-                (output, next(doubts)) if output is not None and one else (None, [])
+                (output, next(doubts), one) if output is not None and one else (None, [], None)
                 for output, one in derived
+            )
+
+    def _spans(self, command: Text, read: Text, skeleton: Skeleton | None) -> Iterator[ValueSpan]:
+        """Outside records, each copied text is a value, and its field is its slot's name."""
+        if not skeleton or self.grammar.tokenizer.tokens == "line":
+            return
+        values = skeleton.fields
+        if not self.grammar.records and any(part.rule is None for part in skeleton.parts):
+            copied = {
+                one.part: one for one in self.doubter.familiarity.fillings(skeleton) if one.part.rule is None
+            }
+            values = [(one.place, part.start, part.stop, one.filler) for part, one in copied.items()]
+        if values:
+            gaps = (
+                self.grammar.tokenizer.gaps(read) if isinstance(read, str) else ["", *" " * (len(read) - 1)]
+            )
+            yield from spans_in(
+                as_line(command), skeleton.words, gaps, sorted(values, key=lambda one: one[1])
             )
 
     def derivations(self, commands: Sequence[Text]) -> Iterable[tuple[str | None, Skeleton | None]]:
@@ -147,7 +167,7 @@ class Answerer:
         except SolveError:
             return None, None
         if self.grammar.records:
-            return parse.output, of_record(parse, self.grammar.tokenizer.gaps(command))
+            return parse.output, of_record(parse, self.grammar.tokenizer.gaps(command), self.grammar.records)
         return parse.output, of_parse(self.grammar, parse)
 
     def _cause(self, command: Text) -> str:
@@ -157,16 +177,21 @@ class Answerer:
             return str(error)
         return "there is no output"
 
-    def _weighed(self, output: str, doubts: Sequence[Doubt]) -> Answer:
+    def _weighed(self, doubts: Sequence[Doubt]) -> tuple[float, tuple[str, ...]]:
+        """The confidence, and the doubts that are worth a word."""
         if self._lacks_evidence:  # any figure above 0 could be more than the evidence would have given
-            return Answer(output, 0.0, (*(doubt.text for doubt in doubts), str(self.general_doubt)))
+            return 0.0, (*(doubt.text for doubt in doubts), str(self.general_doubt))
         if not (doubts or self.grammar.experience):
-            return Answer(output, 1.0)
+            return 1.0, ()
         penalties = {kind: self.odds[kind] * amount for kind, amount in amounts(doubts).items()}
-        said = (doubt for doubt in doubts if penalties[doubt.kind] >= _SLIGHT)
+        said = [doubt for doubt in doubts if penalties[doubt.kind] >= _SLIGHT]
         texts = [doubt.text for doubt in sorted(said, key=lambda doubt: -penalties[doubt.kind])]
-        confidence = round(_chance(self.odds[BASE] - sum(penalties.values())), 3)
-        return Answer(output, confidence, (*texts, *filter(None, [self.general_doubt])))
+        several = {
+            doubt.kind if doubt.kind == "new-word" else doubt for doubt in said if doubt.kind != "combination"
+        }
+        further = _FURTHER * max(len(several) - 2, 0) * self._was_never_wrong
+        confidence = round(_chance(self.odds[BASE] - sum(penalties.values()) - further), 3)
+        return confidence, (*texts, *filter(None, [self.general_doubt]))
 
 
 def _is_learned(grammar: RuleSet) -> bool:

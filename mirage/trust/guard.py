@@ -15,6 +15,7 @@ from typing import NamedTuple
 from mirage.errors import SolveError
 from mirage.grammar.guards import FOREIGN_WORD, NEW_WORD, Guards
 from mirage.grammar.phrasebook import folded, is_boundary
+from mirage.grammar.record_cues import hashed
 from mirage.grammar.tokens import UNSPACED, Text
 from mirage.trust.readings import Seen
 from mirage.trust.typos import Speller
@@ -23,6 +24,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 _MARKS = ",;.!?、。，；"  # that may join two commands, beside conjunctions
 _OTHER = 7.0  # the score by which some skipped words must favour another subject
 _MOST_JOINTS = 4  # that are looked at in one command
+_FILLER = 0.4  # of the weight of a new word
 _MOST_TYPOS = 3
 _SHOWN = 6  # words or texts, in a reason
 
@@ -105,13 +107,22 @@ class Guard:
         if seen.output:
             yield from self._of_negations(seen, text)
             yield from self._of_values(seen)
+            yield from self._of_unknown_words(seen)
             yield from self._of_scope(seen._replace(slotted=seen.slotted.union(_places(seen.words, guessed))))
             yield from self._of_second_commands(seen, text)
             yield from self._of_form(seen.output, text)
 
     def score(self, seen: Seen) -> float:
         """How much more a command's wording is like that of its subject's examples than like any other."""
-        return sum(self._weights(self.subject(seen), (seen.words[at] for at in self.worded(seen))))
+        return sum(weight for _, weight in self._evidence(seen))
+
+    def _evidence(self, seen: Seen) -> Iterator[tuple[str, float]]:
+        """Each word with its weight. At either end of a command that gives values, a new word is likely a filler."""
+        places, ends = self.worded(seen), (0, len(seen.words) - 1) if seen.values else ()
+        weights = self._weights(self.subject(seen), (seen.words[at] for at in places))
+        for at, weight in zip(places, weights, strict=True):
+            is_filler = at in ends and folded(seen.words[at]) not in self._scoped
+            yield seen.words[at], weight * _FILLER if is_filler else weight
 
     def subject(self, seen: Seen) -> str:
         return next((word for word in re.findall(r"\w+", seen.output) if word in self.guards.scope), "")
@@ -129,8 +140,10 @@ class Guard:
     def _weights(self, subject: str, words: Iterable[str]) -> Iterator[float]:
         own = self.guards.scope.get(subject, {})
         for word in map(folded, words):
-            other = "" if word in self._harmless else FOREIGN_WORD if word in self._scoped else NEW_WORD
-            yield own.get(word, own.get(other, 0.0))
+            if word in self._scoped:
+                yield own.get(word, own.get(FOREIGN_WORD, 0.0) * (word not in self._harmless))
+            else:
+                yield own.get(NEW_WORD, 0.0) * (word not in self._harmless and word not in self._spellings)
 
     def _respelled(self, text: str) -> tuple[Seen, str, list[tuple[str, str]]]:
         """How a text is read once its typos are mended; that text; and each typo with what was meant."""
@@ -138,7 +151,7 @@ class Guard:
             seen, error = self.read(text), None
         except SolveError as failure:
             seen, error = None, failure
-        meant = self._typos_in(text, seen) if self.guards.typos else {}
+        meant = self.typos_in(text, seen) if self.guards.typos else {}
         if 0 < len(meant) <= _MOST_TYPOS:
             with suppress(SolveError):
                 mended = _WORD.sub(lambda word: meant.get(word[0], word[0]), text)
@@ -149,12 +162,16 @@ class Guard:
             raise error or SolveError("there is no output")
         return seen, text, []
 
-    def _typos_in(self, text: str, seen: Seen | None) -> dict[str, str]:
+    def typos_in(self, text: str, seen: Seen | None) -> dict[str, str]:
         free = self._free_words(seen) if seen else set()
         unknown = (
             word for word in _WORD.findall(text) if folded(word) not in self._known and word not in free
         )
-        found = {word: self._speller.meant(folded(word)) for word in unknown}
+        found = {
+            word: self._speller.meant(folded(word))
+            for word in unknown
+            if hashed(word) not in self.guards.idle
+        }
         return {word: self._spellings[meant] for word, meant in found.items() if meant}
 
     def _free_words(self, seen: Seen) -> set[str]:
@@ -209,15 +226,39 @@ class Guard:
                     one.place,
                 )
 
+    def _of_unknown_words(self, seen: Seen) -> Iterator[Refusal]:
+        """One that is skipped may be a value, which the answer would drop or replace by a familiar one."""
+        for at in (
+            at
+            for at in seen.skipped
+            if seen.words[at].isalpha() and folded(seen.words[at]) not in self._known
+        ):
+            word, marker = seen.words[at], folded(seen.words[at - 1])
+            if at and marker in self.guards.markers:
+                cause = f"the answer would leave out {word!r}, though a value always follows {marker!r}"
+                yield Refusal(cause, "markers", marker)
+            for unsaid in sorted(
+                self.guards.said.intersection(_WORD.findall(folded(seen.output))) - {*map(folded, seen.words)}
+            ):
+                yield Refusal(
+                    f"the answer would have {unsaid!r}, which was not said, and leave out {word!r}",
+                    "said",
+                    unsaid,
+                )
+
     def _of_scope(self, seen: Seen) -> Iterator[Refusal]:
-        if (subject := self.subject(seen)) in self.guards.scope and self.score(seen) < self.guards.least:
-            words = [seen.words[at] for at in self.worded(seen)]
-            odd = [
-                word for word, weight in zip(words, self._weights(subject, words), strict=True) if weight < 0
-            ]
-            examples = f"no example of `{subject}`" if subject else "no example"
-            cause = f"{examples} has {_some(odd)}" if odd else f"{examples} is worded like it"
-            yield Refusal(f"the command seems to be on another subject: {cause}", "scope")
+        """One new word beside two that tell of the subject is only a new way to say it."""
+        evidence = [
+            (word, weight) for word, weight in self._evidence(seen) if folded(word) not in self._harmless
+        ]
+        odd = [word for word, weight in evidence if weight < 0]
+        is_variant = (
+            len(odd) == 1 and folded(odd[0]) not in self._scoped and sum(w > 0 for _, w in evidence) > 1
+        )
+        if odd and not is_variant and (score := self.score(seen)) < self.guards.least:
+            examples = f"no example of `{subject}`" if (subject := self.subject(seen)) else "no example"
+            cause = f"the command seems to be on another subject: {examples} has {_some(odd)}"
+            yield Refusal(cause, "scope", score=score)
 
     def _of_second_commands(self, seen: Seen, text: str) -> Iterator[Refusal]:
         if not self.guards.starts:

@@ -17,7 +17,7 @@ def word_classes(language: Language) -> Iterator[Schema]:
     kinds = {"and": language.conjunctions, "the": language.determiners.split(), "so": language.common.split()}
     kinds = {kind: words for kind, words in kinds.items() if words}
     rules = [line for kind, words in kinds.items() for line in naming(words, kind)]
-    examples = [(words[0], kind) for kind, words in kinds.items()] + refusing("xyz")
+    examples = [(text, kind) for kind, words in kinds.items() for text in words[:8]] + refusing("xyz")
     summary = "A conjunction, a determiner, or another word that says nothing of a subject"
     yield Schema("function_word", summary, ["", "phrases", *rules], examples)
     if vowels := language.vowels:

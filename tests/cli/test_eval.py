@@ -8,7 +8,7 @@ from mirage.engine.evaluation import Score
 ROWS = """input,output,kind
 jump twice,I_JUMP I_JUMP,short
 walk,I_RUN,short
-wlak,I_WALK,typo
+wolk,I_WALK,typo
 run after look,I_LOOK I_RUN,long
 """
 
@@ -84,16 +84,16 @@ def test_right_wrong_and_refused_are_counted_and_new_words_listed(run, corpus):
     said = run("eval", "-g", "scan", corpus).stderr
     assert (
         "2 right, 1 wrong, 1 refused" in said
-        and "training lacked 1 word of these commands: 'wlak' (1)" in said
+        and "training lacked 1 word of these commands: 'wolk' (1)" in said
     )
     figures = json.loads(run("eval", "-g", "scan", corpus, "--json").stdout)
-    assert (figures["wrong"], figures["refused"], figures["unseen"]) == (1, 1, {"wlak": 1})
+    assert (figures["wrong"], figures["refused"], figures["unseen"]) == (1, 1, {"wolk": 1})
     assert "0 right, 0 wrong, 4 refused" in run("eval", "-g", "scan", corpus, "--min-confidence", 1).stdout
 
 
 def test_errors_are_listed_with_their_lines(run, corpus):
     lines = run("eval", "-g", "scan", corpus, "--errors").stdout.splitlines()
-    assert lines[:4] == ["line 3: walk", "  expected: I_RUN", "  got:      I_WALK", "line 4: wlak"]
+    assert lines[:4] == ["line 3: walk", "  expected: I_RUN", "  got:      I_WALK", "line 4: wolk"]
     assert "unknown word" in lines[5] and lines[6:] == ["2 of 4 correct (50.00%)"]
     listed = json.loads(run("eval", "-g", "scan", corpus, "--errors", "--json").stdout)["errors"]
     assert [(error["line"], error["output"]) for error in listed] == [(3, "I_WALK"), (4, None)]

@@ -16,7 +16,7 @@ def test_solves_scan_with_both_systems_by_default(run):
 
 @pytest.mark.parametrize("engine", ["dual", "neural", "symbolic"])
 def test_each_line_gets_exactly_one_line(run, engine):
-    result = run("solve", "--engine", engine, input="jump\nwlak\n\nwalk and\nrun twice")
+    result = run("solve", "--engine", engine, input="jump\nwolk\n\nwalk and\nrun twice")
     assert (result.exit_code, result.stdout) == (1, "I_JUMP\n\n\n\nI_RUN I_RUN\n")
     unknown, stuck = result.stderr.splitlines()
     assert "line 2" in unknown and "did you mean 'walk'" in unknown

@@ -51,10 +51,10 @@ def doubts(grammar, command):
 
 
 def test_a_familiar_command_is_confident_and_a_failure_gives_its_cause():
-    sure, failed = SCAN.answer_many(["jump around left twice after walk", "jump wlak"])
+    sure, failed = SCAN.answer_many(["jump around left twice after walk", "jump wolk"])
     assert (sure.output, sure.doubts) == (SCAN.solve("jump around left twice after walk"), ())
     assert sure.confidence > 0.99
-    assert (failed.output, failed.confidence) == (None, 0) and "wlak" in failed.doubts[0]
+    assert (failed.output, failed.confidence) == (None, 0) and "wolk" in failed.doubts[0]
 
 
 def test_a_novel_combination_is_answered_with_its_doubt():
