@@ -16,6 +16,7 @@ import targets_categories
 import targets_computing
 import targets_facts
 import targets_going_on
+import targets_guards
 import targets_integers
 import targets_jobs
 import targets_language
@@ -24,6 +25,7 @@ import targets_mixtures
 import targets_records
 import targets_rewrites
 import targets_sequences
+import targets_surprise
 import targets_trust
 from common import SCAN_SIMPLE
 from targets_table import ALLOWANCE, HEADER, Row, at_most, read_seconds
@@ -78,6 +80,10 @@ PARTS = {
     "slog-facts": (targets_facts.slog, None),
     "cfq": (targets_facts.cfq, targets_facts.MEGABYTES / ALLOWANCE),
     "cfq-disguised": (targets_facts.cfq_disguised, None),
+    "guards": (targets_guards.guards, None),
+    "encoder": (targets_guards.encoder, None),
+    "surprise": (targets_surprise.surprise, None),
+    "trust-tables": (targets_trust.tables, None),
     "trust": (targets_trust.small, None),
     "trust-language": (targets_trust.language, None),
     "trust-large": (targets_trust.large, None),

@@ -34,9 +34,9 @@ class Run:
         return self.result.grammar
 
 
-def run(train, test, seed=0, start=None, time_limit=None, method=None, library=True):
+def run(train, test, seed=0, start=None, time_limit=None, **options):
     began = time.perf_counter()
-    result = mirage.induce(train, seed, time_limit, start=start, method=method, library=library)
+    result = mirage.induce(train, seed, time_limit, start=start, **options)
     elapsed = time.perf_counter() - began
     return Run(result, accuracy(result.grammar, test), elapsed / read_seconds())
 

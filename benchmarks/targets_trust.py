@@ -8,26 +8,34 @@ from common import DATA, SPLITS
 from targets_computing import FOLD_SECONDS, FOLDS, LANGUAGES, MOST_EXAMPLES, STRING_SETS, lines, string_tasks
 from targets_facts import renamed
 from targets_language import GEOQUERY, slog_generalisation, split
+from targets_library import TABLES, table_tasks
 from targets_table import Figure, Row, at_most, read, share
 
 import mirage
 from mirage.parsing.sampling import sample_examples
 
-CONFIDENT, MOST_WRONG = 0.9, 3
+CONFIDENT, MOST_WRONG, MOST_GAP = 0.9, 3, 15
 SAMPLES = 1000
 
 
 def judged(train, test, time_limit=None):
-    """For each test pair: whether its answer is right, and whether it is confident."""
+    """For each test pair: whether its answer is right, and its confidence."""
     grammar = mirage.induce([pair[:2] for pair in train], 0, time_limit).grammar
     answers = grammar.answer_many([pair[0] for pair in test])
     return [
-        (grammar.explains(answer.output, pair[1]), answer.confidence >= CONFIDENT)
+        ((answer.output or "") == pair[1] or grammar.explains(answer.output, pair[1]), answer.confidence)
         for answer, pair in zip(answers, test, strict=True)
     ]
 
 
+def calibrated(work, outcomes):
+    gap = 100 * abs(fmean(chance for _, chance in outcomes) - fmean(right for right, _ in outcomes))
+    found = row(work, outcomes)
+    return Row(work, [*found.figures, at_most(gap, MOST_GAP, "points between confidence and accuracy")])
+
+
 def row(work, outcomes, least_confident=None):
+    outcomes = [(right, chance >= CONFIDENT) for right, chance in outcomes]
     confident = fmean(sure for _, sure in outcomes)
     wrong = 100 * fmean(sure and not right for right, sure in outcomes)
     figures = [
@@ -45,7 +53,7 @@ def folders(parent):
 
 
 def small(quick):
-    faults = [folder for folder in folders("faults") if folder != "faults/out-of-scope"]  # it has no answers
+    faults = [folder for folder in folders("faults") if folder != "faults/out-of-scope"]  # see `guards`
     for folder in (*folders("jobs"), *faults, "miniscan"):
         outcomes = judged(*split(f"{folder}/"))
         is_solved = folder.startswith("jobs") and all(right for right, _ in outcomes)
@@ -56,7 +64,7 @@ def small(quick):
     for language in LANGUAGES:
         yield row(f"Numbers, {language}", judged(*split(f"numbers/{language}_")))
     episodes = list(map(json.loads, lines("episodes/episodes.jsonl")))[: 40 if quick else None]
-    yield row("Few-shot episodes", [one for e in episodes for one in judged(e["train"], e["test"])])
+    yield calibrated("Few-shot episodes", [one for e in episodes for one in judged(e["train"], e["test"])])
     for name in STRING_SETS:
         tasks = [
             (task, min(MOST_EXAMPLES, len(task) - 1)) for task in string_tasks(DATA / f"strings/{name}.jsonl")
@@ -70,6 +78,14 @@ def small(quick):
         "Normalisation, one fold",
         judged([c for n, c in enumerate(cases) if n % FOLDS], cases[::FOLDS], FOLD_SECONDS),
     )
+
+
+def tables(quick):
+    for name in TABLES:
+        tasks = [(task, min(MOST_EXAMPLES, len(task) - 1)) for task in table_tasks(name)]
+        yield calibrated(
+            f"tables/{name}", [one for task, n in tasks if n for one in judged(task[:n], task[n:])]
+        )
 
 
 def language(quick):

@@ -61,6 +61,11 @@ _OPTIONS = (
         default=True,
         help="Do not try the library's numbers, dates and units.",
     ),
+    click.option(
+        "--encoder",
+        metavar="NAME",
+        help="Let this sentence encoder, from a model hub or a folder, help the weights.",
+    ),
     click.option("--ignore-case", is_flag=True, help="Take words that differ only in case as one."),
 )
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal
 
 from mirage import files
@@ -18,6 +18,7 @@ from mirage.parsing.reduction import Parse, first_written, parse_of, solved, sub
 from mirage.trust.answers import Answer, Answerer
 from mirage.trust.guard import Checked, Guard
 from mirage.trust.readings import Seen, of_branch, of_levels, of_record
+from mirage.trust.synonyms import nearest
 from mirage.values.expressions import Table
 from mirage.values.notation import FREE
 from mirage.values.number import read_integer
@@ -137,6 +138,9 @@ class Grammar(RuleSet):
         return Grammar.of(with_replaced(self, used(names, warn), subgrammar))
 
     def save(self, path: files.StrPath) -> None:
+        """An encoder's numbers go beside it, under its name and `.safetensors`."""
+        if self.encoding:
+            self.encoding.save_beside(path)
         files.write_text(path, str(self))
 
     @staticmethod
@@ -153,7 +157,8 @@ class Grammar(RuleSet):
             raise GrammarError(
                 f"no such file, and no bundled grammar of that name ({names})", os.fspath(path)
             )
-        return Grammar.of(library.load(files.bundled(path, ".mirage") or path, subgrammar))
+        rules = library.load(files.bundled(path, ".mirage") or path, subgrammar)
+        return Grammar.of(replace(rules, encoding=rules.encoding and rules.encoding.loaded_beside(path)))
 
     @staticmethod
     def parse(text: str, source: str | None = None) -> "Grammar":
@@ -199,7 +204,8 @@ class Grammar(RuleSet):
 
     @cached_property
     def guard(self) -> Guard:
-        return Guard(self.guards or Guards(), self.seen, self.vocabulary, self.held_vocabulary)
+        similar = partial(nearest, self.encoding) if self.encoding else None
+        return Guard(self.guards or Guards(), self.seen, self.vocabulary, self.held_vocabulary, similar)
 
     @cached_property
     def unguarded(self) -> "Grammar":

@@ -13,6 +13,7 @@ from typing import Any, cast
 from lark import Token
 
 from mirage.errors import GrammarError
+from mirage.grammar.encoding import Encoding
 from mirage.grammar.experience import Experience
 from mirage.grammar.experience_syntax import ExperienceReader
 from mirage.grammar.expression_syntax import parse_expression, parse_ref
@@ -232,6 +233,8 @@ class _Reader:
                     )
             case "tags":
                 self.tags = tokens[0]
+            case "encoder":
+                self.settings["encoding"] = Encoding(words[0])
             case "use":
                 with placed_at(tokens[0]):
                     self.hold(words[0].rpartition("/")[2], self.find(words[0]))

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal, cast
 
 from mirage.errors import GrammarError, SolveError
+from mirage.grammar.encoding import Encoding
 from mirage.grammar.experience import Experience
 from mirage.grammar.guards import Guards
 from mirage.grammar.phrasebook import Phrasebook, PhraseRule
@@ -53,6 +54,7 @@ class RuleSet:
     phrases: Phrasebook | None = None
     rewrites: Rewrites | None = None
     guards: Guards | None = None
+    encoding: Encoding | None = None
     source: str = field(default="", compare=False)
 
     def check(self) -> None:
@@ -279,7 +281,15 @@ class RuleSet:
     @property
     def needs_format_3(self) -> bool:
         return (
-            bool(self.quoting or self.records or self.phrases or self.rewrites or self.guards or self._held)
+            bool(
+                self.quoting
+                or self.records
+                or self.phrases
+                or self.rewrites
+                or self.guards
+                or self.encoding
+                or self._held
+            )
             or self.tokenizer.tokens == "runs"
         )
 
@@ -329,7 +339,7 @@ class RuleSet:
             is_copy = all(isinstance(token, Copied) for token in words_of(value))
             value = Evaluation().look_up(output, text_of(value) if is_copy else str(written(value)))
         text = str(written(value))
-        if self.only_json and not is_json(text):
+        if self.only_json and not is_json(text) and (text or not self.weights):
             raise SolveError(f"the output would not be valid JSON: {text:.200}")
         return text
 

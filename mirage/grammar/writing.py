@@ -59,6 +59,7 @@ def subgrammar_lines(name: str, grammar: RuleSet) -> list[str]:
 
 def _sections(grammar: RuleSet, version: int) -> list[str]:
     lines = [] if grammar.phrases or grammar.rewrites else list(_settings(grammar))
+    lines += [f"encoder {quote(grammar.encoding.name)}"] if grammar.encoding else []
     if rewrites := grammar.rewrites:
         lines += [f"tags {rewrites.tags}"] * bool(rewrites.tags)
         lines += format_quoting(Quoting(dict(rewrites.refused)))

@@ -29,6 +29,7 @@ def induce(
     method: Literal["levels", "weights", "rewrites"] | None = None,
     use: StrPath | Sequence[StrPath] = (),
     library: bool = True,
+    encoder: StrPath | None = None,
 ) -> Result:
     """Find the grammar behind (command, output) pairs, each side a string or a list of tokens.
 
@@ -47,6 +48,7 @@ def induce(
     method: learn only by levels of precedence, by weights, or by rewrites. By default the methods race.
     use: schemas to build on: names in the library, grammar files, and lists or two-column tables of your own.
     library: whether the library of numbers, dates, times and units is tried by itself.
+    encoder: a small sentence encoder, by its name on a model hub or its folder, whose vectors help the weights.
     """
     from mirage.induction.pipeline import run  # loads numba
 
@@ -63,5 +65,6 @@ def induce(
         method,
         use,
         library,
+        encoder,
     )
     return run(as_corpus(pairs), options)

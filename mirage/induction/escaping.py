@@ -35,7 +35,7 @@ Texts = Sequence[tuple[str, str]]
 def escapes_of(corpus: Corpus) -> Quoting:
     """How the outputs write the marks of copied text. Nothing is refused yet."""
     pairs = _sample(corpus)
-    if sum(_is_json(output) for _, output in pairs) >= _MOSTLY * len(pairs):
+    if pairs and sum(_is_json(output) for _, output in pairs) >= _MOSTLY * len(pairs):
         is_ascii = all(output.isascii() for _, output in pairs) and any(
             "\\u" in output for _, output in pairs
         )
@@ -190,7 +190,7 @@ def _only_copies(pairs: Texts) -> bool:
 
 
 def is_all_json(corpus: Corpus) -> bool:
-    return all(_is_json(as_text(output)) for output in corpus.outputs)
+    return all(_is_json(text) for text in map(as_text, corpus.outputs) if text) and any(corpus.outputs)
 
 
 def _is_json(text: str) -> bool:
@@ -200,4 +200,5 @@ def _is_json(text: str) -> bool:
 
 def _sample(corpus: Corpus) -> Texts:
     step = stride(len(corpus), _SAMPLE)
-    return list(zip(map(as_text, corpus.inputs[::step]), map(as_text, corpus.outputs[::step]), strict=True))
+    pairs = zip(map(as_text, corpus.inputs[::step]), map(as_text, corpus.outputs[::step]), strict=True)
+    return [pair for pair in pairs if pair[1]]

@@ -37,6 +37,7 @@ class SchemaInducer:
     method: Literal["levels", "weights", "rewrites"] | None = None
     use: str | Sequence[str] = ()
     library: bool = True
+    encoder: str | None = None
 
     def fit(self, X: Any, y: Any) -> Self:
         pairs, options = _paired(X, y), self.get_params()

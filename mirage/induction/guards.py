@@ -121,7 +121,10 @@ def _closed(read: Read, words: FunctionWords) -> dict[str, frozenset[str]]:
         for one in (one for one in seen.values if one.is_copy):
             text = " ".join(seen.words[one.start : one.stop])
             texts[one.place][text if one.start else folded(text)] += 1
-            marked[one.place] += bool(one.marker) and folded(one.marker) not in words.determiners
+            is_worded = one.start and one.start - 1 not in seen.slotted
+            marked[one.place] += (
+                bool(is_worded) and folded(seen.words[one.start - 1]) not in words.determiners
+            )
 
     def is_closed(place: str, counts: Counter[str]) -> bool:
         plain = sum(

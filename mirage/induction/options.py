@@ -1,6 +1,7 @@
 """What the user asked of one induction."""
 
 import operator
+import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -37,6 +38,7 @@ class Options:
     method: Method | None
     use: tuple[Subgrammar, ...] = ()  # the user's own schemas
     library: bool = True
+    encoder: str | None = None
     is_default: bool = True  # whether the proposers are
     may_fold: bool = True  # whether a small corpus is cross-validated
     trusts_labels: bool = False  # whether every example must be explained, however odd
@@ -55,6 +57,7 @@ class Options:
         method: Method | None = None,
         use: StrPath | Sequence[StrPath] = (),
         library: bool = True,
+        encoder: StrPath | None = None,
     ) -> "Options":
         """From the arguments of `induce`."""
         from mirage.uses import used  # loads lark
@@ -89,5 +92,17 @@ class Options:
         return Options(
             operator.index(seed), time_limit, tokens, values, ignore_case, proposers_for(proposer), start, executor,
             progress,
-            method, used(names), bool(library), proposer is None,
+            method, used(names), bool(library), _encoder(encoder), proposer is None,
         )  # fmt: skip
+
+
+def _encoder(name: StrPath | None) -> str | None:
+    """Loaded at once, so that no search ends in its absence. A folder is named in full, to be found from anywhere."""
+    if name is None:
+        return None
+    if not isinstance(name, str | os.PathLike):
+        raise MirageError(f"encoder is the name of a model or a folder, not {name!r}")
+    from mirage.parsing.encoder import encoder_named
+
+    encoder_named(name := os.path.abspath(name) if os.path.isdir(name) else os.fspath(name))
+    return name

@@ -34,6 +34,7 @@ from mirage.induction.weights.records import extending as records
 from mirage.induction.weights.records.exceptions import with_own_head
 from mirage.induction.weights.terms import method as terms
 from mirage.interface import Grammar
+from mirage.trust.synonyms import with_words
 
 _SEVERAL = 5  # examples, which outweigh what a written grammar says of other commands
 _GLANCED = 100  # commands, which show their language
@@ -77,6 +78,9 @@ def _run(corpus: Corpus, options: Options, words: FunctionWords, negation: Guard
             grammar = with_guards(replace(grammar, guards=negation), pairs, words, stop.with_grace())
         elif old.guards:  # without any, an older grammar's answers stand
             grammar = with_later_guards(grammar, old, pairs, stop.with_grace())
+        if options.encoder and grammar.guards and grammar.weights and not grammar.records:
+            known = grammar.vocabulary.union(*grammar.guards.scope.values())
+            grammar = replace(grammar, encoding=with_words(options.encoder, known))
     return replace(result, grammar=grammar, _trials=())
 
 

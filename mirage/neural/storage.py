@@ -77,10 +77,15 @@ class Format:
     version: int = 1
 
     def save(self, path: StrPath, tensors: Mapping[str, Tensor], settings: Mapping[str, Any]) -> None:
-        header = json.dumps({"kind": self.kind, "version": self.version, "settings": settings})
         arrays = {name: value.detach().cpu().contiguous().numpy() for name, value in tensors.items()}
+        self.save_arrays(path, arrays, settings)
+
+    def save_arrays(
+        self, path: StrPath, arrays: Mapping[str, NDArray[Any]], settings: Mapping[str, Any]
+    ) -> None:
+        header = json.dumps({"kind": self.kind, "version": self.version, "settings": settings})
         with replacing(path) as scratch:
-            scratch.write_bytes(safetensors.numpy.save(arrays, {_HEADER_KEY: header}))
+            scratch.write_bytes(safetensors.numpy.save(dict(arrays), {_HEADER_KEY: header}))
 
     def load(self, path: StrPath) -> Stored:
         source, data = os.fspath(path), read_bytes(path, ModelError)

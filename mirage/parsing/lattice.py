@@ -25,6 +25,7 @@ WHERE, ROLE, OFFSET, KEY = range(4)  # columns of `cues`
 # Columns of `edges`. LOW and HIGH bound the tokens of a value, and USE and MATCH say which piece took them.
 SOURCE, TARGET, PARAMETER, EDGE_KIND, EDGE_LABEL, LOW, HIGH, USE, MATCH = range(9)
 
+NOT_ENCODED = np.zeros((0, LAST + 1, 0))
 _NEGLIGIBLE = -12.0  # the log of a share of a node's best path
 
 Edges = NDArray[np.int32]
@@ -43,12 +44,16 @@ class Tables(NamedTuple):
 
 
 class Command(NamedTuple):
-    """`keys[MARGIN + position, n]` is a row of the cues' weights, or NONE; and `head` is another such row."""
+    """`keys[MARGIN + position, n]` is a row of the cues' weights, or NONE; and `head` is another such row.
+
+    `encoded[position, where, target]` is what an encoder adds to the cues. Without one it has no positions.
+    """
 
     keys: Ints
     matches: Ints
     head: int
     allowed: Flags  # for each field
+    encoded: Floats
 
 
 @routine
@@ -157,6 +162,10 @@ def score(t: Tables, c: Command, edges: Edges, weights: Floats, cues: Floats) ->
                 sums[at, where, used[n]] += cues[row, role, used[n]]
         for n in range(len(used) if c.head != NONE else 0):
             sums[at, FIRST, used[n]] += cues[c.head, -1, used[n]]
+    for at in range(len(c.encoded)):
+        for where in range(LAST + 1):
+            for target in range(cues.shape[2]):
+                sums[at, where, target] += c.encoded[at, where, target]
     scores = np.zeros(len(edges))
     for e in range(len(edges)):
         kind, total = (

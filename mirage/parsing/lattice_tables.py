@@ -1,12 +1,15 @@
 """The rules of a grammar of records as arrays for the compiled lattice, and running it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, cast
 
 import numpy as np
 
+from mirage.grammar.encoding import CHOICE, FIELD, TOKENS, WHOLE
 from mirage.grammar.record_cues import (
     END,
     KEYS,
+    LAST,
     NEW,
     START,
     VALUE_CUES,
@@ -20,6 +23,7 @@ from mirage.grammar.records import Choice, Records
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import ANYWHERE, FOLLOWS, SCALE, Weights
 from mirage.parsing import lattice as k
+from mirage.parsing.encoder import Vectors
 from mirage.parsing.matching import Match, Phrases
 from mirage.parsing.ragged import Flags, Floats, Ints, ints, starts_of
 from mirage.parsing.tagging import CLOSING, Pass, Reading, Taken, likeliest, passes_of, taken_by
@@ -85,6 +89,22 @@ class Layout:
         rows[WORD :: len(KEYS)] = [new if found == k.NONE else found for found in rows[WORD :: len(KEYS)]]
         return _table(before + rows + after, len(KEYS))
 
+    def dense(self, arrays: Mapping[str, Floats], width: int) -> Floats:
+        """An encoder's weights, as `[where, target, component]`."""
+        dense: Floats = np.zeros((LAST + 1, len(self.targets), width), cast(Any, np.float32))
+        for target, number in self.targets.items():
+            dense[:, number] = arrays.get(FIELD + target, 0)
+        return dense
+
+    @staticmethod
+    def encoded(tokens: Floats, dense: Floats) -> Floats:
+        """What those add to the cues, given a vector for each token."""
+        return (
+            (tokens @ dense.reshape(-1, dense.shape[2]).T)
+            .reshape(len(tokens), *dense.shape[:2])
+            .astype(np.float64)
+        )
+
     def weights(self, cues: Cues) -> tuple[Floats, Floats]:
         """Those of the rules and pairs, and those of the cues, as the kernel takes them."""
         weights = [schema.weight or 0 for schema in self.rules.schemas]
@@ -121,7 +141,13 @@ def _padded(rows: Sequence[Sequence[int]]) -> Ints:
 class _Chooser:
     """The scores of some choices, in hundredths, given the keys of a command."""
 
-    def __init__(self, choices: Sequence[Choice], targets: Sequence[Sequence[str]], cues: Cues) -> None:
+    def __init__(
+        self,
+        choices: Sequence[Choice],
+        targets: Sequence[Sequence[str]],
+        cues: Cues,
+        arrays: Mapping[str, Floats],
+    ) -> None:
         columns: dict[str, list[int]] = {}
         for number, some in enumerate(targets):
             for target in some:
@@ -133,10 +159,14 @@ class _Chooser:
         for target, weights in listed.items():
             block = np.ix_([self.rows[key] for key in weights], columns[target])
             self.matrix[block] += np.round(SCALE * np.array([*weights.values()]))[:, None]
+        self.dense = np.zeros((len(choices), len(arrays.get(WHOLE, ()))))
+        for target in (target for target in columns if CHOICE + target in arrays):
+            self.dense[columns[target]] += SCALE * arrays[CHOICE + target]
 
-    def scores(self, keys: Sequence[str]) -> Floats:
+    def scores(self, keys: Sequence[str], vectors: Vectors | None) -> Floats:
         rows = [self.rows[key] for key in keys if key in self.rows]
-        return np.asarray(self.base + self.matrix[rows].sum(axis=0) if rows else self.base)
+        scores = np.asarray(self.base + self.matrix[rows].sum(axis=0) if rows else self.base)
+        return scores + self.dense @ vectors.whole if vectors else scores
 
 
 def _chance(scores: Floats, chosen: int) -> float:
@@ -153,8 +183,9 @@ class CompiledTagger:
     def __init__(self, grammar: RuleSet, phrases: Phrases) -> None:
         self.records, cues = grammar.records or Records(), (grammar.weights or Weights()).cues
         self.phrases, heads, implied = phrases, self.records.heads, self.records.implied
-        self._heads = _Chooser(heads, [head.head_targets for head in heads], cues)
-        self._implied = _Chooser(implied, [[choice.implied_target] for choice in implied], cues)
+        self._encoding, arrays = grammar.encoding, grammar.encoding.arrays if grammar.encoding else {}
+        self._heads = _Chooser(heads, [head.head_targets for head in heads], cues, arrays)
+        self._implied = _Chooser(implied, [[choice.implied_target] for choice in implied], cues, arrays)
         self._options: dict[str, list[int]] = {}
         for number, choice in enumerate(implied):
             if not choice.condition:
@@ -171,18 +202,19 @@ class CompiledTagger:
         self._weights = [
             [np.round(SCALE * some) for some in layout.weights(cues)] for layout in self._layouts
         ]
+        self._dense = [layout.dense(arrays, len(arrays.get(TOKENS, ()))) for layout in self._layouts]
         self._allowed: dict[int, list[Flags]] = {}
 
     def readings(self, words: Words, gaps: Sequence[str]) -> Iterator[Reading]:
-        keys = command_keys(words)
-        scores = self._heads.scores(keys)
+        keys, vectors = command_keys(words), self._vectors(words, gaps)
+        scores = self._heads.scores(keys, vectors)
         for number in likeliest(scores.tolist()):
             head, chance, taken = self.records.heads[number], _chance(scores, number), list[Taken]()
             fields = self.records.fields_of(head.form)
             if number not in self._allowed:
                 self._allowed[number] = [layout.allowed(fields) for layout in self._layouts]
-            for layout, (weights, cues), allowed in zip(
-                self._layouts, self._weights, self._allowed[number], strict=True
+            for layout, (weights, cues), dense, allowed in zip(
+                self._layouts, self._weights, self._dense, self._allowed[number], strict=True
             ):
                 matches = layout.rules.matcher.matches(words, gaps)
                 command = k.Command(
@@ -190,6 +222,7 @@ class CompiledTagger:
                     encode_matches(matches),
                     layout.rows[head_key(head.name)],
                     allowed,
+                    SCALE * layout.encoded(vectors.tokens, dense) if vectors else k.NOT_ENCODED,
                 )
                 steps, sure = k.decode(layout.tables, command, weights, cues, float(SCALE))
                 taken += taken_by(
@@ -197,16 +230,22 @@ class CompiledTagger:
                 )
                 chance = min(chance, sure)
             said = {one.schema.category for one in taken}
-            implied, sure = self._chosen(fields, said, [*keys, head_key(head.name)])
+            implied, sure = self._chosen(fields, said, [*keys, head_key(head.name)], vectors)
             yield Reading(head, implied, sorted(taken, key=lambda one: one.start), min(chance, sure))
 
+    def _vectors(self, words: Words, gaps: Sequence[str]) -> Vectors | None:
+        if not (self._encoding and (encoder := self._encoding.encoder) and TOKENS in self._encoding.arrays):
+            return None
+        (tokens, whole), arrays = encoder.vectors([(words, gaps)])[0], self._encoding.arrays
+        return Vectors(tokens - arrays[TOKENS], whole - arrays[WHOLE])
+
     def _chosen(
-        self, fields: frozenset[str], said: set[str | None], keys: Sequence[str]
+        self, fields: frozenset[str], said: set[str | None], keys: Sequence[str], vectors: Vectors | None
     ) -> tuple[list[Choice], float]:
         """The implied values, and the least chance of such a choice for a field that no rule gave."""
         if fields.isdisjoint(self._options):
             return [], 1.0
-        scores, chosen, chance = self._implied.scores(keys).tolist(), [], 1.0
+        scores, chosen, chance = self._implied.scores(keys, vectors).tolist(), [], 1.0
         for field, numbers in self._options.items():
             if field in fields:
                 options = [0.0, *(scores[number] for number in numbers)]

@@ -97,7 +97,7 @@ class Rules:
             is_copy = all(isinstance(token, Copied) for token in words_of(value))
             value = self.output(text_of(value) if is_copy else str(written(value)))
         text = str(written(value))
-        if self.only_json and not is_json(text):
+        if self.only_json and not is_json(text) and (text or not hasattr(self, "weights")):
             raise SolveError(f"the output would not be valid JSON: {text:.200}")
         return text
 

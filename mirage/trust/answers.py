@@ -17,6 +17,7 @@ from mirage.trust.doubts import Doubt, Doubter, quoted
 from mirage.trust.orders import FEW
 from mirage.trust.rewrites import RewriteDoubter
 from mirage.trust.spans import ValueSpan, spans_in
+from mirage.trust.typos import Speller
 
 if TYPE_CHECKING:
     from mirage.interface import Grammar
@@ -80,6 +81,8 @@ class Answerer:
         """What holds for all of the grammar's answers."""
         if self._lacks_evidence:
             return "the grammar was learned, and has no record of its examples to judge a command by"
+        if (encoding := self.grammar.encoding) and encoding.fault:
+            return f"the grammar was learned with an encoder, and answers without it: {encoding.fault}"
         if _chance(self.odds[BASE]) >= CONFIDENT:
             return None
         if not (checked := self.doubter.experience.checked):
@@ -100,7 +103,7 @@ class Answerer:
                 _, doubts, skeleton = (
                     next(self.doubted([read])) if read is not command else (_, doubts, skeleton)
                 )
-                doubts = [*(Doubt(_TYPO, f"{quoted(a)} was read as {quoted(b)}") for a, b in typos), *doubts]
+                doubts = [*map(_read_as, typos), *doubts]
             else:
                 read = command
             if output is None:
@@ -192,6 +195,13 @@ class Answerer:
         further = _FURTHER * max(len(several) - 2, 0) * self._was_never_wrong
         confidence = round(_chance(self.odds[BASE] - sum(penalties.values()) - further), 3)
         return confidence, (*texts, *filter(None, [self.general_doubt]))
+
+
+def _read_as(words: tuple[str, str]) -> Doubt:
+    """A word that an encoder found may mean something else, as `average` is near `total`."""
+    typed, meant = words
+    is_typo = Speller([meant.casefold()]).meant(typed.casefold())
+    return Doubt(_TYPO, f"{quoted(typed)} was read as {quoted(meant)}", 1.0 if is_typo else 2.0)
 
 
 def _is_learned(grammar: RuleSet) -> bool:

@@ -21,6 +21,7 @@ from mirage.trust.readings import Seen
 from mirage.trust.typos import Speller
 
 _WORD = re.compile(r"[^\W\d_]+")
+_WHOLE_WORD = re.compile(r"\b[^\W\d_]+\b")
 _MARKS = ",;.!?、。，；"  # that may join two commands, beside conjunctions
 _OTHER = 7.0  # the score by which some skipped words must favour another subject
 _MOST_JOINTS = 4  # that are looked at in one command
@@ -47,7 +48,10 @@ class Checked(NamedTuple):
 
 
 class Guard:
-    """`vocabulary` has the words of the rules, and `others` any more that are no typos, such as the library's."""
+    """`vocabulary` has the words of the rules, and `others` any more that are no typos, such as the library's.
+
+    `similar` may give a known word for one that is no typo.
+    """
 
     def __init__(
         self,
@@ -55,8 +59,9 @@ class Guard:
         read: Callable[[Text], Seen],
         vocabulary: Iterable[str],
         others: Iterable[str] = (),
+        similar: Callable[[str], str | None] | None = None,
     ) -> None:
-        self.guards, self.read = guards, read
+        self.guards, self.read, self._similar = guards, read, similar
         listed = (word for texts in guards.closed.values() for text in texts for word in text.split())
         self._scoped = frozenset[str]().union(*guards.scope.values())
         self._spellings = {folded(word): word for word in (*self._scoped, *listed, *sorted(vocabulary))}
@@ -154,7 +159,7 @@ class Guard:
         meant = self.typos_in(text, seen) if self.guards.typos else {}
         if 0 < len(meant) <= _MOST_TYPOS:
             with suppress(SolveError):
-                mended = _WORD.sub(lambda word: meant.get(word[0], word[0]), text)
+                mended = _WHOLE_WORD.sub(lambda word: meant.get(word[0], word[0]), text)
                 better = self.read(mended)
                 if self._free_words(better).isdisjoint(meant.values()):
                     return better, mended, list(meant.items())
@@ -165,14 +170,14 @@ class Guard:
     def typos_in(self, text: str, seen: Seen | None) -> dict[str, str]:
         free = self._free_words(seen) if seen else set()
         unknown = (
-            word for word in _WORD.findall(text) if folded(word) not in self._known and word not in free
+            word for word in _WHOLE_WORD.findall(text) if folded(word) not in self._known and word not in free
         )
-        found = {
-            word: self._speller.meant(folded(word))
-            for word in unknown
-            if hashed(word) not in self.guards.idle
-        }
+        found = {word: self._meant(folded(word)) for word in unknown if hashed(word) not in self.guards.idle}
         return {word: self._spellings[meant] for word, meant in found.items() if meant}
+
+    def _meant(self, word: str) -> str | None:
+        meant = self._speller.meant(word) or (self._similar and self._similar(word))
+        return meant if meant in self._spellings else None
 
     def _free_words(self, seen: Seen) -> set[str]:
         free = seen.slotted.difference(self.worded(seen))

@@ -20,7 +20,6 @@ class Filled(NamedTuple):
     value: str
     is_copy: bool = True
     is_written: bool = True
-    marker: str = ""  # the word of its rule that stands before it, or else after it
 
 
 class Seen(NamedTuple):
@@ -50,9 +49,8 @@ def of_record(
         is_copy = any(isinstance(item, Slot) and item.shape in (WORDS, WORD) for item in rule.schema.pattern)
         said = rule.said(value)
         start, stop = said.span
-        marker = words[start - 1] if rule.start < start else words[stop] if stop < rule.stop else ""
         is_written = any(rule is one for one in written)
-        filled.append(Filled(said.field, start, stop, render(value), is_copy, is_written, marker))
+        filled.append(Filled(said.field, start, stop, render(value), is_copy, is_written))
     taken = {at for rule in reading.taken for at in range(rule.start, rule.stop)}
     slotted = frozenset(
         at for rule in reading.taken for start, stop, _ in rule.slots for at in range(start, stop)
@@ -84,8 +82,6 @@ def of_branch(output: str, words: Words, gaps: Sequence[str], best: Branch) -> S
                         part.stop,
                         text,
                         slot.shape in (WORDS, WORD),
-                        True,
-                        "".join(schema.words[:1]),
                     )
                 )
     slotted = frozenset(at for one in filled for at in range(one.start, one.stop))
@@ -94,11 +90,7 @@ def of_branch(output: str, words: Words, gaps: Sequence[str], best: Branch) -> S
 
 def of_levels(output: str, words: Words, vocabulary: Container[str]) -> Seen:
     """Levels skip nothing, and copy each word that no rule names. Those have no place of their own."""
-    filled = [
-        Filled("", at, at + 1, word, marker=words[at - 1] * bool(at))
-        for at, word in enumerate(words)
-        if word not in vocabulary
-    ]
+    filled = [Filled("", at, at + 1, word) for at, word in enumerate(words) if word not in vocabulary]
     return Seen(output, words, filled, (), frozenset(one.start for one in filled))
 
 

@@ -9,6 +9,8 @@ from mirage.grammar.record_cues import is_hashed
 from mirage.parsing.ragged import Floats
 
 START, DECAY = 0.3, 0.003  # AdaGrad's first sum of squares, and the pull towards 0
+UNENCODED = 0.5  # of the visits, in which an encoder's vectors are hidden, so that the cues also work alone
+DENSE_RATE = 4.0  # AdaGrad's step for an encoder's vectors; from 2.5 to 9 all do about as well
 SMALL = 0.1  # a cue that is left out
 _VISITS, _PASSES = 16_000, (8, 16)  # examples that are visited in all; and the fewest and most passes
 

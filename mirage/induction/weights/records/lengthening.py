@@ -53,4 +53,4 @@ def _with_tokens(example: Tagged, longer: Found, words: Sequence[str], gaps: Seq
     spelled = Command(
         (*command.words[:at], *words, *command.words[at:]), [*command.gaps[:at], *gaps, *command.gaps[at:]]
     )
-    return example._replace(command=spelled, found=moved)
+    return example._replace(command=spelled, found=moved, vectors=None)

@@ -57,7 +57,11 @@ def _run(analyser: Analyser, integers: IntegerLearners, job: Job, stop: Stop) ->
             return None
         rare, draft = Rarities(pairs, tokenizer), drafted(analysis, list(map(as_text, pairs.outputs)), base)
         weigher = Weigher(
-            analysis, Nameable(rare, rare.hashes if hashes else frozenset()), options.seed, stop
+            analysis,
+            Nameable(rare, rare.hashes if hashes else frozenset()),
+            options.seed,
+            stop,
+            encoder=options.encoder,
         )
         return Grammar.of(weigher.weighed(draft, effort)), analysis
 
@@ -82,9 +86,12 @@ def _analysis_of(reader: Reader, pairs: Pairs, base: RuleSet, synthesis: Synthes
         for row, text in enumerate(map(as_text, pairs.outputs))
         if 0 < len(commands[row].words) <= MAX_COMMAND and "\0" not in text
     ]
+    empty, samples = [one for one in samples if not one.text], [one for one in samples if one.text]
     if not samples or synthesis.stopped():
         return None
     outputs, quoting = reader(samples), base.quoting or Quoting()
+    if empty:  # they show what should have no answer
+        outputs.add(empty, outputs.name("nothing"), [])
     fields = {value.field for value in outputs.layout.values}
     lone = sum(head.support == 1 for head in outputs.heads)
     if len(outputs.heads) > _MOST_HEADS or len(fields) > _MOST_FIELDS or lone > max(1, 0.75 * len(samples)):

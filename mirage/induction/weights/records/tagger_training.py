@@ -11,7 +11,15 @@ from mirage.grammar import record_cues as cues
 from mirage.grammar.rules import Schema
 from mirage.grammar.weights import FOLLOWS
 from mirage.induction.synthesis.holes import Command
-from mirage.induction.weights.records.descent import DECAY, SMALL, START, Nameable, passes
+from mirage.induction.weights.records.descent import (
+    DECAY,
+    DENSE_RATE,
+    SMALL,
+    START,
+    UNENCODED,
+    Nameable,
+    passes,
+)
 from mirage.jit import kernel, routine
 from mirage.parsing import lattice as k
 from mirage.parsing.lattice_tables import ROLES, Cues, Layout, encode_matches
@@ -22,6 +30,7 @@ _RATE, _RULE_RATE = (
     0.3,
     0.9,
 )  # for cues; and for rules and the order of fields, which should do most of the work
+
 _MARGIN = 1.0  # for each token, by which the right path should win (Gimpel and Smith 2010)
 _LEARNED = 0.2  # an error in the expected counts, under which an example sits out the next pass
 _RARE = 700  # examples, of which one is rare
@@ -46,6 +55,7 @@ class Tagged(NamedTuple):
     head: str
     fields: frozenset[str]
     found: Sequence[Found]
+    vectors: Floats | None = None  # an encoder's, for each token
 
 
 class Parameters(NamedTuple):
@@ -97,6 +107,12 @@ class TaggerTraining:
             matrix,
             np.full(matrix.shape, START),
         )
+        width = max((one.vectors.shape[1] for one in examples if one.vectors is not None), default=0)
+        self.dense = layout.dense({}, width)
+        self._dense_squares = np.full(self.dense.shape[:2], np.inf)
+        self._dense_squares[:, [layout.targets[field] for field in rules.fields]] = (
+            START  # others span passes
+        )
 
     def share(self, given: Cues) -> None:
         """Take the cues of the targets that an earlier pass has too, and hold them."""
@@ -130,19 +146,35 @@ class TaggerTraining:
     def train(self, rng: np.random.Generator, stopped: Callable[[], bool], effort: float) -> None:
         encoded = [self._encoded(example) for example in self.examples if not stopped()]
         p, errors = self.parameters, np.full(len(encoded), np.inf)
-        for _ in passes(len(encoded), effort, stopped, p.weights, p.cues):
+        for _ in passes(len(encoded), effort, stopped, p.weights, p.cues, self.dense):
             due, errors = rng.permutation(np.flatnonzero(errors >= _LEARNED)), np.full(len(encoded), np.inf)
             for number in takewhile(lambda _: not stopped(), due.tolist()):
                 command, gold, copied = encoded[number]
                 uniform = rng.random(command.keys.size + 1)
+                if (vectors := self.examples[number].vectors) is not None and rng.random() >= UNENCODED:
+                    command = command._replace(encoded=self.layout.encoded(vectors, self.dense))
                 errors[number] = _step(self.layout.tables, command, gold, copied, uniform, p)
+                if vectors is not None:
+                    errors[number] = np.inf  # it may have been learned only with the vectors, or only without
+                    self._move_dense(vectors, command.encoded)
+
+    def _move_dense(self, vectors: Floats, slopes: Floats) -> None:
+        """`_step` has left the slopes in place of what the encoder added. Each row has one sum of squares."""
+        where, target = np.nonzero(slopes.any(axis=0))
+        moves = slopes[:, where, target].T.astype(np.float32) @ vectors[: len(slopes)]
+        self._dense_squares[where, target] += (moves**2).sum(axis=1)
+        self.dense[where, target] -= DENSE_RATE * moves / np.sqrt(self._dense_squares[where, target])[:, None]
 
     def _encoded(self, example: Tagged) -> tuple[k.Command, k.Edges, Flags]:
         """The command; its right path, as edges; and for each row of its keys, whether a slot copies that token."""
         layout, (words, gaps) = self.layout, (example.command.words, example.command.gaps)
         matches = encode_matches(self.rules.matcher.matches(words, gaps))
         command = k.Command(
-            layout.keys(words, gaps), matches, layout.rows[example.head], layout.allowed(example.fields)
+            layout.keys(words, gaps),
+            matches,
+            layout.rows[example.head],
+            layout.allowed(example.fields),
+            k.NOT_ENCODED,
         )
         edges, copied = list[tuple[int, ...]](), np.zeros(len(command.keys), np.bool_)
         for schema, start, stop in example.found:
@@ -219,6 +251,8 @@ def _move_cues(t: k.Tables, c: k.Command, counts: Floats, slopes: Floats, p: Par
                 for column in range(t.labels.shape[1] if counts[at, where, label] else 0):
                     slopes[t.labels[label, column]] += counts[at, where, label]
             for target in range(len(slopes) - 1):
+                if len(c.encoded):
+                    c.encoded[at, where, target] = slopes[target] * (abs(slopes[target]) > _NEGLIGIBLE)
                 if abs(slopes[target]) > _NEGLIGIBLE:
                     greatest = max(greatest, abs(slopes[target]))
                     if where == cues.FIRST:
@@ -233,7 +267,7 @@ def _move_cues(t: k.Tables, c: k.Command, counts: Floats, slopes: Floats, p: Par
 @kernel
 def _step(t: k.Tables, c: k.Command, gold: k.Edges, copied: Flags, uniform: Floats, p: Parameters) -> float:
     """One step on one example, with some of its keys hidden. Returns the greatest error in its expected counts."""
-    seen, size = k.Command(c.keys.copy(), c.matches, c.head, c.allowed), len(c.keys) - 2 * k.MARGIN
+    seen, size = k.Command(c.keys.copy(), c.matches, c.head, c.allowed, c.encoded), len(c.keys) - 2 * k.MARGIN
     _hide(seen.keys, copied, uniform)
     weights, slopes = np.empty(len(p.weights)), np.zeros(len(p.weights))
     for number in range(len(weights)):

@@ -7,6 +7,7 @@ from itertools import chain
 
 import numpy as np
 
+from mirage.grammar.encoding import CHOICE, FIELD, TOKENS, WHOLE, Encoding
 from mirage.grammar.record_cues import ANY_FIELD, command_keys, head_key, value_targets
 from mirage.grammar.records import Choice, Form, Records
 from mirage.grammar.rules import Level, Precedence, Schema
@@ -18,7 +19,9 @@ from mirage.induction.weights.records.descent import Nameable
 from mirage.induction.weights.records.drafting import UNKNOWN, Draft
 from mirage.induction.weights.records.lengthening import lengthened
 from mirage.induction.weights.records.tagger_training import TaggerTraining, followers, known_keys
+from mirage.parsing.encoder import Vectors, encoder_named
 from mirage.parsing.lattice_tables import Layout
+from mirage.parsing.ragged import Floats
 from mirage.parsing.reduction import phrases_of
 from mirage.parsing.tagging import passes_of
 from mirage.values.text import read_text
@@ -35,6 +38,7 @@ class Weigher:
     def __init__(
         self, analysis: Analysis, nameable: Nameable, seed: int, stopped: Callable[[], bool],
         given: RuleSet | None = None, new_keys: frozenset[str] = frozenset(), old_heads: Mapping[int, str] = {},
+        encoder: str | None = None,
     ) -> None:  # fmt: skip
         self.analysis, self.nameable, self.stopped, self.given = analysis, nameable, stopped, given
         self.rng, self.known = np.random.default_rng(seed), (given and given.records) or Records()
@@ -45,6 +49,8 @@ class Weigher:
             head_key(h.name) for h in self.known.heads
         }
         self.new_keys, self.old_heads = new_keys | heads, old_heads
+        self.encoder, self.arrays = encoder, dict[str, Floats]()
+        self._vectors = self._centred(encoder) if encoder else {}
         hidden = defaultdict[int, set[int]](set)
         for one in analysis.chosen.values():
             hidden[one.value.row].update(one.tokens if one.fragment.has_slots else ())
@@ -53,6 +59,20 @@ class Weigher:
             words = analysis.commands[row].words
             plain = ["" if at in hidden[row] and word.isalpha() else word for at, word in enumerate(words)]
             self._keys[row] = command_keys(words), command_keys(plain)
+
+    def _centred(self, encoder: str) -> dict[int, Vectors]:
+        """The vectors of each command, by its `id`, less their means."""
+        commands = [command for command in self.analysis.commands if command.words]
+        found = encoder_named(encoder).vectors([(one.words, one.gaps) for one in commands])
+        tokens = self.arrays[TOKENS] = np.vstack([one.tokens for one in found]).mean(axis=0)
+        whole = self.arrays[WHOLE] = np.mean([one.whole for one in found], axis=0)
+        return {
+            id(c): Vectors(v.tokens - tokens, v.whole - whole) for c, v in zip(commands, found, strict=True)
+        }
+
+    def _example(self, row: int, option: int, *more: str) -> Chosen:
+        (keys, plain), vectors = self._keys[row], self._vectors.get(id(self.analysis.commands[row]))
+        return Chosen([*keys, *more], [*plain, *more], option, vectors and vectors.whole)
 
     def weighed(self, draft: Draft, effort: float = 1.0) -> RuleSet:
         """`effort` is a share of the usual."""
@@ -66,9 +86,10 @@ class Weigher:
         cues = {
             name: dict(sorted(self.cues[name].items(), key=lambda cue: (-cue[1], cue[0]))) for name in order
         }
-        return replace(
-            grammar, precedence=Precedence((Level(schemas),), weights=Weights(cues=cues)), records=records
-        )
+        arrays = {name: np.ascontiguousarray(one, np.float32) for name, one in self.arrays.items()}
+        encoding = Encoding(self.encoder, arrays) if self.encoder else grammar.encoding
+        precedence = Precedence((Level(schemas),), weights=Weights(cues=cues))
+        return replace(grammar, precedence=precedence, records=records, encoding=encoding)
 
     def _rule_weights(self, draft: Draft, effort: float) -> Iterator[tuple[int, float]]:
         old = {*map(id, self.given.schemas)} if self.given else set()
@@ -76,6 +97,10 @@ class Weigher:
             passes_of(draft.grammar, phrases_of(draft.grammar)), draft.tagged, strict=True
         ):
             if rules.schemas:
+                if self._vectors:
+                    examples = [
+                        one._replace(vectors=self._vectors[id(one.command)].tokens) for one in examples
+                    ]
                 listed_cues = [
                     (role, target, key) for (role, target), some in self.cues.items() for key in some
                 ]
@@ -93,6 +118,9 @@ class Weigher:
                     training.share(self.cues)
                 training.train(self.rng, self.stopped, effort)
                 weights, cues = training.rounded()
+                self.arrays |= {
+                    FIELD + name: training.dense[:, layout.targets[name]] for name in rules.fields
+                }
                 for name, listed in cues.items():
                     self.cues[name] = listed | self.cues.get(name, {})
                 for schema, weight in zip(rules.schemas, weights, strict=True):
@@ -119,9 +147,7 @@ class Weigher:
             for h in heads
         ]
         right = {row: numbers.get(self.old_heads.get(row) or self._head_of(row)) for row in self._keys}
-        weights = self._chosen(
-            options, [Chosen(*self._keys[row], n) for row, n in right.items() if n is not None]
-        )
+        weights = self._chosen(options, [self._example(row, n) for row, n in right.items() if n is not None])
         return tuple(replace(head, weight=weight) for head, weight in zip(heads, weights, strict=True))
 
     def _head_of(self, row: int) -> str:
@@ -146,10 +172,8 @@ class Weigher:
             if choices[0].weight == UNKNOWN or choices[0].condition or not right:
                 yield from choices
                 continue
-            examples = []
-            for row, option in (right | dict.fromkeys(absent, len(choices))).items():
-                (keys, plain), head = self._keys[row], head_key(self._head_of(row))
-                examples.append(Chosen([*keys, head], [*plain, head], option))
+            wanted = (right | dict.fromkeys(absent, len(choices))).items()
+            examples = [self._example(row, option, head_key(self._head_of(row))) for row, option in wanted]
             options = [Option([one.implied_target], one.weight, one in self.known.implied) for one in choices]
             is_certain = not (absent or any(option.held for option in options))
             weights = self._chosen(options + [Option([])] * (not is_certain), examples)
@@ -165,9 +189,10 @@ class Weigher:
             if (ANYWHERE, target) in self.cues
         }
         new_keys = self.new_keys if self.given else None
-        weights, cues = trained(
+        weights, cues, dense = trained(
             options, examples, self.nameable, self.rng, self.stopped, given if self.given else {}, new_keys
         )
+        self.arrays |= {CHOICE + target: one for target, one in dense.items()}
         for target, listed in cues.items():
             self.cues[ANYWHERE, target] = listed | given.get(target, {})
         return weights
