@@ -83,6 +83,7 @@ def small(quick):
 def tables(quick):
     for name in TABLES:
         tasks = [(task, min(MOST_EXAMPLES, len(task) - 1)) for task in table_tasks(name)]
+        tasks = [(task, n) for task, n in tasks if all(command.strip() for command, _ in task[:n])]
         yield calibrated(
             f"tables/{name}", [one for task, n in tasks if n for one in judged(task[:n], task[n:])]
         )

@@ -16,9 +16,9 @@ from mirage.grammar.writing import format_grammar, format_table
 from mirage.notebook import derivation_html, grammar_html
 from mirage.parsing.reduction import Parse, first_written, parse_of, solved, subgrammar
 from mirage.trust.answers import Answer, Answerer
-from mirage.trust.guard import Checked, Guard
-from mirage.trust.readings import Seen, of_branch, of_levels, of_record
-from mirage.trust.synonyms import nearest
+from mirage.trust.guarding.guard import Checked, Guard
+from mirage.trust.guarding.readings import Seen, of_branch, of_levels, of_record
+from mirage.trust.guarding.synonyms import nearest
 from mirage.values.expressions import Table
 from mirage.values.notation import FREE
 from mirage.values.number import read_integer

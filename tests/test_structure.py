@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LEAVES = {"mirage.errors", "mirage.files", "mirage.jit", "mirage.shapes"}
+LEAVES = {"mirage.errors", "mirage.files", "mirage.jit", "mirage.shapes", "mirage.storage"}
 RULES = LEAVES | {"mirage.values", "mirage.grammar"}
 CORE = RULES | {"mirage.parsing", "mirage.trust", "mirage.interface"}
 MAY_IMPORT = {

@@ -21,7 +21,7 @@ from mirage.files import StrPath
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.neural.devices import choose_device, seeded
 from mirage.neural.loop import checkpoint_format
-from mirage.neural.storage import CHECKPOINT_FILE, MODEL_FILE, Format
+from mirage.storage import CHECKPOINT_FILE, MODEL_FILE, Format
 
 FORMAT = Format("baseline model", 1)
 MAX_TOKENS = 2048  # in an input or an output: attention needs memory in proportion to the square

@@ -27,7 +27,7 @@ from mirage.interface import Grammar
 from mirage.neural.curves import Panel, plot_curves
 from mirage.neural.devices import Team
 from mirage.neural.loop import Draw, Metrics, Progress, Schedule, Task, checkpoint_format, train
-from mirage.neural.storage import CHECKPOINT_FILE
+from mirage.storage import CHECKPOINT_FILE
 
 CURVES_FILE = "curves.png"
 MAX_LIBRARY = 8192  # tokens

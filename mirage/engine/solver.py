@@ -123,7 +123,11 @@ class Solver:
             attempt = attempt if checked.command is command else next(self._loop.run([checked.command]))
         if attempt.output is None or not (text := grammar.read_as(command, checked)):
             return attempt
-        output = grammar.guard.opposite(attempt.output) if checked and checked.is_negated else attempt.output
+        output = (
+            grammar.guard.negation.opposite(attempt.output)
+            if checked and checked.is_negated
+            else attempt.output
+        )
         return replace(
             attempt, output=output, trace=partial(replace, attempt.trace(), output=output, read_as=text)
         )

@@ -6,19 +6,15 @@ Those are kept in a file beside the grammar. Without that file or the encoder, t
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mirage.errors import ModelError
 from mirage.files import StrPath
 
-if TYPE_CHECKING:
-    from mirage.parsing.encoder import Encoder
-
 # How the names of arrays start. A field's has a row for a value's first token, for each token, and for its last.
 FIELD, CHOICE, WORD = "field ", "choice ", "word "
 TOKENS, WHOLE = "mean of tokens", "mean of commands"  # which are taken from the vectors first
-_KIND, _SUFFIX = "grammar's encoder weights", ".safetensors"
+_KIND, SUFFIX = "grammar's encoder weights", ".safetensors"
 
 
 @dataclass(frozen=True)
@@ -26,39 +22,16 @@ class Encoding:
     name: str
     arrays: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
-    def __getstate__(self) -> dict[str, object]:
-        """For pickling and copying, without the model."""
-        return {"name": self.name, "arrays": self.arrays}
-
-    @cached_property
-    def fault(self) -> str:
-        """Why the encoder cannot help, if that is so."""
-        from mirage.parsing.encoder import encoder_named
-
-        if not self.arrays:
-            return f"its file `*{_SUFFIX}` is not beside the grammar"
-        try:
-            encoder_named(self.name)
-        except ModelError as error:
-            return str(error)
-        return ""
-
-    @property
-    def encoder(self) -> "Encoder | None":
-        from mirage.parsing.encoder import encoder_named
-
-        return None if self.fault else encoder_named(self.name)
-
     def save_beside(self, path: StrPath) -> None:
-        from mirage.neural.storage import Format
+        from mirage.storage import Format
 
         if self.arrays and not os.fspath(path).startswith("/dev/"):
-            Format(_KIND).save_arrays(os.fspath(path) + _SUFFIX, self.arrays, {"encoder": self.name})
+            Format(_KIND).save_arrays(os.fspath(path) + SUFFIX, self.arrays, {"encoder": self.name})
 
     def loaded_beside(self, path: StrPath) -> "Encoding":
-        from mirage.neural.storage import Format
+        from mirage.storage import Format
 
-        if not os.path.exists(beside := os.fspath(path) + _SUFFIX):
+        if not os.path.exists(beside := os.fspath(path) + SUFFIX):
             return self
         stored = Format(_KIND).load(beside)
         if (other := stored.settings.get("encoder")) != self.name:

@@ -1,4 +1,4 @@
-"""The section `guards`: what a learned grammar refuses, and what it forgives. `trust/guard.py` applies it."""
+"""The section `guards`: what a learned grammar refuses, and what it forgives. `trust/guarding/` applies it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -13,13 +13,14 @@ from mirage.induction.data import stride
 from mirage.induction.entries import Entry, Job
 from mirage.induction.escaping import is_all_json, with_escapes_shown, with_quoting
 from mirage.induction.folds import cross_validate
-from mirage.induction.guards import with_guards, with_later_guards
+from mirage.induction.guarding.function_words import FunctionWords
+from mirage.induction.guarding.learning import with_guards, with_later_guards
+from mirage.induction.guarding.negation import affirmed, opposites_in
 from mirage.induction.lessons import Lesson, with_exception
 from mirage.induction.levels import extending as levels
 from mirage.induction.levels.computing.recursion import IntegerLearner
 from mirage.induction.levels.method import compile_kernels
 from mirage.induction.lineup import lineup
-from mirage.induction.negation import affirmed, opposites_in
 from mirage.induction.options import Options
 from mirage.induction.privacy import withheld
 from mirage.induction.race import race
@@ -27,14 +28,13 @@ from mirage.induction.result import Fit, Pairs, Result, held_out_fit, unexplaine
 from mirage.induction.rewrites import method as rewrites
 from mirage.induction.runtime import interruptible, workers
 from mirage.induction.stop import Stop
-from mirage.induction.synthesis.function_words import FunctionWords
 from mirage.induction.verdict import is_hopeless
 from mirage.induction.weights.phrases import method as phrases
 from mirage.induction.weights.records import extending as records
 from mirage.induction.weights.records.exceptions import with_own_head
 from mirage.induction.weights.terms import method as terms
 from mirage.interface import Grammar
-from mirage.trust.synonyms import with_words
+from mirage.trust.guarding.synonyms import with_words
 
 _SEVERAL = 5  # examples, which outweigh what a written grammar says of other commands
 _GLANCED = 100  # commands, which show their language

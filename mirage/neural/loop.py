@@ -26,7 +26,7 @@ from torch import Tensor, nn
 from mirage.errors import FileError, MirageError, ModelError
 from mirage.files import StrPath, write_text
 from mirage.neural.devices import Team, choose_device, mixed_precision, reseed, seeded
-from mirage.neural.storage import CHECKPOINT_FILE, MODEL_FILE, Format
+from mirage.storage import CHECKPOINT_FILE, MODEL_FILE, Format
 
 METRICS_FILE = "metrics.jsonl"
 METRICS_VERSION = 1

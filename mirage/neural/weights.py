@@ -8,7 +8,7 @@ from mirage.errors import MirageError, ModelError
 from mirage.files import StrPath
 from mirage.neural.inference import Network, weight_shapes
 from mirage.neural.options import Architecture
-from mirage.neural.storage import MODEL_FILE, Format
+from mirage.storage import MODEL_FILE, Format
 
 FORMAT = Format("decomposer")
 SHIPPED = Path(__file__).with_name("decomposer.safetensors")

@@ -6,9 +6,12 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mirage.errors import ModelError
-from mirage.parsing.ragged import Floats
+from mirage.grammar.encoding import SUFFIX, Encoding
+
+Floats = NDArray[Any]
 
 _LAYERS = (1, 3)  # early ones know most about a word itself
 _AT_ONCE, _REMEMBERED, _LONGEST = 64, 20_000, 256  # commands; and word pieces in one
@@ -85,6 +88,25 @@ class Encoder:
 @cache
 def encoder_named(name: str) -> Encoder:
     return Encoder(name)
+
+
+def encoder_of(encoding: Encoding | None) -> Encoder | None:
+    """A grammar's, if it has one that can help."""
+    return encoder_named(encoding.name) if encoding and not fault_of(encoding) else None
+
+
+def fault_of(encoding: Encoding) -> str:
+    """Why a grammar's encoder cannot help, if that is so."""
+    return _failure(encoding.name) if encoding.arrays else f"its file `*{SUFFIX}` is not beside the grammar"
+
+
+@cache
+def _failure(name: str) -> str:
+    try:
+        encoder_named(name)
+    except ModelError as error:
+        return str(error)
+    return ""
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -23,7 +23,7 @@ from mirage.grammar.records import Choice, Records
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import ANYWHERE, FOLLOWS, SCALE, Weights
 from mirage.parsing import lattice as k
-from mirage.parsing.encoder import Vectors
+from mirage.parsing.encoder import Vectors, encoder_of
 from mirage.parsing.matching import Match, Phrases
 from mirage.parsing.ragged import Flags, Floats, Ints, ints, starts_of
 from mirage.parsing.tagging import CLOSING, Pass, Reading, Taken, likeliest, passes_of, taken_by
@@ -234,7 +234,9 @@ class CompiledTagger:
             yield Reading(head, implied, sorted(taken, key=lambda one: one.start), min(chance, sure))
 
     def _vectors(self, words: Words, gaps: Sequence[str]) -> Vectors | None:
-        if not (self._encoding and (encoder := self._encoding.encoder) and TOKENS in self._encoding.arrays):
+        if not (
+            self._encoding and (encoder := encoder_of(self._encoding)) and TOKENS in self._encoding.arrays
+        ):
             return None
         (tokens, whole), arrays = encoder.vectors([(words, gaps)])[0], self._encoding.arrays
         return Vectors(tokens - arrays[TOKENS], whole - arrays[WHOLE])

@@ -25,7 +25,7 @@ from mirage.report.standalone_facts import FactRules
 from mirage.report.standalone_guards import seen_in_chart, seen_in_levels, seen_in_record
 from mirage.report.standalone_levels import Item, LevelRules, Schema
 from mirage.report.standalone_records import Choice, FieldRule, RecordRules
-from mirage.trust.guard import Guard
+from mirage.trust.guarding.guard import Guard
 from mirage.values.expressions import Subgrammar
 from mirage.values.operators import OPERATORS
 from mirage.values.templates import outline

@@ -22,7 +22,7 @@ from mirage.values.text import Copied, Tokens, Words, is_json, render, text_of, 
 if TYPE_CHECKING:
     from mirage.grammar.phrasebook import Phrasebook
     from mirage.grammar.rewrites import Rewrites
-    from mirage.trust.guard import Guard
+    from mirage.trust.guarding.guard import Guard
 
 
 class SolveError(ValueError):

@@ -4,7 +4,7 @@ from typing import Any
 
 from mirage.grammar.tokens import Text
 from mirage.parsing.reduction import first_written
-from mirage.trust.readings import Seen, of_branch, of_levels, of_record
+from mirage.trust.guarding.readings import Seen, of_branch, of_levels, of_record
 
 
 def seen_in_record(rules: Any, command: Text) -> Seen:

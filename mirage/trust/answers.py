@@ -14,10 +14,10 @@ from mirage.grammar.tokens import Text
 from mirage.parsing.reduction import solved
 from mirage.parsing.skeletons import Skeleton, of_parse, of_record
 from mirage.trust.doubts import Doubt, Doubter, quoted
+from mirage.trust.guarding.typos import Speller
 from mirage.trust.orders import FEW
 from mirage.trust.rewrites import RewriteDoubter
 from mirage.trust.spans import ValueSpan, spans_in
-from mirage.trust.typos import Speller
 
 if TYPE_CHECKING:
     from mirage.interface import Grammar
@@ -81,8 +81,11 @@ class Answerer:
         """What holds for all of the grammar's answers."""
         if self._lacks_evidence:
             return "the grammar was learned, and has no record of its examples to judge a command by"
-        if (encoding := self.grammar.encoding) and encoding.fault:
-            return f"the grammar was learned with an encoder, and answers without it: {encoding.fault}"
+        if self.grammar.encoding:
+            from mirage.parsing.encoder import fault_of  # loads numpy
+
+            if fault := fault_of(self.grammar.encoding):
+                return f"the grammar was learned with an encoder, and answers without it: {fault}"
         if _chance(self.odds[BASE]) >= CONFIDENT:
             return None
         if not (checked := self.doubter.experience.checked):

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from mirage.errors import ModelError
 from mirage.files import StrPath
-from mirage.neural.storage import Format
+from mirage.storage import Format
 from mirage.zeroshot.dataset import Pair
 from mirage.zeroshot.networks import NETWORKS, Scorer, Shape
 from mirage.zeroshot.options import Extractor, Options

@@ -8,7 +8,7 @@ import mirage
 from mirage.errors import ModelError
 from mirage.grammar.encoding import Encoding
 from mirage.parsing.encoder import encoder_named
-from mirage.trust.synonyms import nearest, with_words
+from mirage.trust.guarding.synonyms import nearest, with_words
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
 KINDS = {

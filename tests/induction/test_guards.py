@@ -70,7 +70,7 @@ REFUSED = {
     "turn on the kitchen lights and turn off the bedroom lights": "leave out",
     "what time is it and how warm is the garage": "two commands",
     "how warm is the sun": "never 'sun'",
-    "what time does the bakery open": "another subject",
+    "what time does my bakery open": "another subject",
 }
 ANSWERED = {
     "how warm is the kitchn": {"do": "temperature", "room": "kitchen"},

@@ -10,10 +10,10 @@ from mirage.errors import ModelError
 from mirage.neural.decomposer import Decomposer
 from mirage.neural.devices import seeded
 from mirage.neural.options import Architecture
-from mirage.neural.storage import Format
 from mirage.neural.stream import draw_batch
 from mirage.neural.vocabulary import LEVEL
 from mirage.neural.weights import FORMAT, SHIPPED, load_network
+from mirage.storage import Format
 
 
 @pytest.fixture(scope="module")

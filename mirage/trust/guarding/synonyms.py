@@ -17,8 +17,10 @@ def with_words(name: str, words: Iterable[str]) -> Encoding:
 
 
 def nearest(encoding: Encoding, word: str) -> str | None:
+    from mirage.parsing.encoder import encoder_of
+
     known = {name.removeprefix(WORD): one for name, one in encoding.arrays.items() if name.startswith(WORD)}
-    if not (known and (encoder := encoding.encoder)):
+    if not (known and (encoder := encoder_of(encoding))):
         return None
     vector = encoder.vectors([([word], [""])])[0].whole
     best = max(sorted(known), key=lambda other: float(known[other] @ vector))

@@ -1,10 +1,11 @@
 """What a guard sees of how a command was read, whichever parser read it."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from typing import NamedTuple
 
 from mirage.grammar.records import Records
 from mirage.grammar.rules import COPYING, WORD, WORDS, Slot
+from mirage.grammar.tokens import Text
 from mirage.parsing.chart import Branch
 from mirage.parsing.reduction import copied_text
 from mirage.parsing.tagging import Reading, written_rules
@@ -38,6 +39,9 @@ class Seen(NamedTuple):
         """Its head, and each place with a value that it writes."""
         own = ((one.place, one.value) for one in self.values if one.is_written)
         return {("", self.head), *own, *self.implied}
+
+
+Reader = Callable[[Text], Seen]  # which raises a `SolveError` where the rules have no answer
 
 
 def of_record(

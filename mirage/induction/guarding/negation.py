@@ -9,8 +9,8 @@ from dataclasses import replace
 from mirage.corpus import Corpus, as_text
 from mirage.grammar.guards import Guards
 from mirage.induction.data import stride
-from mirage.induction.synthesis.function_words import FunctionWords
-from mirage.interface import Grammar
+from mirage.induction.guarding.function_words import FunctionWords
+from mirage.trust.guarding.negation import Negation
 
 _MOST = 600  # examples that are looked at
 _FEWEST, _USUAL = 4, 0.7  # negated examples that show a pair of opposites; and the share of them that must
@@ -21,14 +21,14 @@ def opposites_in(corpus: Corpus, words: FunctionWords) -> Guards | None:
 
     Each negated example is set beside the one without negation that shares most of its telling words.
     """
-    guard = Grammar(guards=Guards(negations=words.negations)).guard
+    negation = Negation(Guards(negations=words.negations))
     step = stride(len(corpus), _MOST)
     rows = dict.fromkeys(
         zip(map(as_text, corpus.inputs[::step]), map(as_text, corpus.outputs[::step]), strict=True)
     )
     plain, negated = list[tuple[set[str], set[str]]](), list[tuple[set[str], set[str]]]()
     for command, output in rows if words.negations else ():
-        side = plain if (text := guard.affirmed(command)) == command else negated
+        side = plain if (text := negation.affirmed(command)) == command else negated
         side.append(({*re.findall(r"\w+", text.casefold())}, {*re.findall(r"\w+", output)}))
     if min(len(plain), len(negated)) < _FEWEST:
         return None
@@ -66,8 +66,8 @@ def _worth(examples: Sequence[tuple[set[str], set[str]]]) -> dict[str, float]:
 
 def affirmed(corpus: Corpus, guards: Guards) -> Corpus:
     """With each negated example in its plain form, and with the opposite output."""
-    guard, inputs, outputs = Grammar(guards=guards).guard, list(corpus.inputs), list(corpus.outputs)
+    negation, inputs, outputs = Negation(guards), list(corpus.inputs), list(corpus.outputs)
     for row, command in enumerate(corpus.inputs):
-        if isinstance(command, str) and (text := guard.affirmed(command)) != command:
-            inputs[row], outputs[row] = text, guard.opposite(as_text(outputs[row]))
+        if isinstance(command, str) and (text := negation.affirmed(command)) != command:
+            inputs[row], outputs[row] = text, negation.opposite(as_text(outputs[row]))
     return replace(corpus, inputs=inputs, outputs=outputs)

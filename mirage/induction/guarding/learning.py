@@ -14,24 +14,22 @@ from mirage.grammar.guards import Guards
 from mirage.grammar.phrasebook import folded
 from mirage.grammar.record_cues import hashed
 from mirage.grammar.records import Records
-from mirage.induction.data import stride
+from mirage.induction.guarding.function_words import FunctionWords
+from mirage.induction.guarding.scope import Scope
 from mirage.induction.rarities import Rarities, words_in
 from mirage.induction.result import Pairs
-from mirage.induction.scope import Scope
 from mirage.induction.stop import Stop
-from mirage.induction.synthesis.function_words import FunctionWords
 from mirage.interface import Grammar
-from mirage.trust.guard import Refusal, form_of, repeats
-from mirage.trust.readings import Seen
+from mirage.trust.guarding.negation import Negation
+from mirage.trust.guarding.readings import Seen
+from mirage.trust.guarding.refusal import Refusal
+from mirage.trust.guarding.values import form_of, repeats
+from mirage.trust.guarding.wording import is_word
 from mirage.values.templates import outline
 
-_READ, _READ_BY_LEVELS = 3000, 300  # examples
-_RECURS, _FEW, _TINY, _NAME = (
-    3.5,
-    12,
-    4,
-    2,
-)  # uses of each text of a closed list; texts; fewer texts; and words in one
+_READ, _READ_AS_RECORDS = 3000, 20_000  # examples, past which reading them all again would take too long
+_RECURS, _NAME = 3.5, 2  # uses of each text of a closed list; and words in one
+_FEW, _TINY = 12, 4  # texts in such a list, and in one after a marker
 _FEWEST, _FEWEST_LINES = 20, 4  # examples that show a subject, and a form
 _TAUGHT = 1.0  # the weight of a word that a later example brings
 _SELDOM = 0.005  # of the examples, which may have an idle joint that no other has
@@ -55,12 +53,22 @@ def with_guards(grammar: Grammar, pairs: Pairs, words: FunctionWords, stop: Stop
     guards = replace(guards, typos=True)
     if not (bare.weights or bare.copy_through):  # any other word has no answer
         return replace(bare, guards=guards)
-    read = list(_read(bare, pairs, _READ if bare.weights else _READ_BY_LEVELS, stop))
     guards = replace(guards, negations=words.negations, exceptions=words.exceptions, neutral=words.neutral)
+    is_small = len(pairs.inputs) <= (_READ_AS_RECORDS if bare.records else _READ)
+    read = list(_read(bare, pairs, stop)) if is_small else []
+    if not is_small or stop():
+        return replace(bare, guards=_unread(guards, pairs))
     guards = replace(guards, closed=_closed(read, words) if len(read) >= _FEWEST else {})
     if bare.weights and len(read) >= _FEWEST:
         guards = _with_scope(replace(bare, guards=guards), read, Rarities(pairs, bare.tokenizer), words)
     return _relaxed(replace(bare, guards=guards), read)
+
+
+def _unread(guards: Guards, pairs: Pairs) -> Guards:
+    """With only what can refuse no example: the words of negation that none has."""
+    found = {one[0] for one in Negation(guards).found_in("\n".join(map(as_text, pairs.inputs)))}
+    negations = guards.negations if guards.opposites else guards.negations - found
+    return replace(guards, negations=negations, exceptions=guards.exceptions - found)
 
 
 def with_later_guards(grammar: Grammar, old: Grammar, pairs: Pairs, stop: Stop) -> Grammar:
@@ -73,20 +81,21 @@ def with_later_guards(grammar: Grammar, old: Grammar, pairs: Pairs, stop: Stop) 
         return replace(
             grammar, guards=replace(given, forms=forms, once=given.once and (later.once or bool(later.forms)))
         )
-    read, closed = list(_read(grammar, pairs, _READ, stop)), dict(given.closed)
+    read, closed = list(_read(grammar, pairs, stop)), dict(given.closed)
     scope = {subject: dict(own) for subject, own in given.scope.items()}
     for text, seen in read:
         for one in (one for one in seen.values if one.is_copy and one.place in closed):
             closed[one.place] |= {folded(" ".join(seen.words[one.start : one.stop]))}
-        if (own := scope.get(grammar.guard.subject(seen))) and old.solve_many([text]) != [seen.output]:
-            said = (folded(seen.words[at]) for at in grammar.guard.worded(seen))
+        if (own := scope.get(grammar.guard.wording.subject(seen))) and old.solve_many([text]) != [
+            seen.output
+        ]:
+            said = (folded(seen.words[at]) for at in grammar.guard.wording.worded(seen))
             own |= {word: _TAUGHT for word in said if word not in own and word not in private}
     return _relaxed(replace(grammar, guards=replace(given, closed=closed, scope=scope)), read)
 
 
-def _read(grammar: Grammar, pairs: Pairs, most: int, stop: Stop) -> Iterator[tuple[str, Seen]]:
-    distinct = list(dict.fromkeys(zip(map(as_text, pairs.inputs), map(as_text, pairs.outputs), strict=True)))
-    for command, output in distinct[:: stride(len(distinct), most)]:
+def _read(grammar: Grammar, pairs: Pairs, stop: Stop) -> Iterator[tuple[str, Seen]]:
+    for command, output in _distinct(pairs):
         with suppress(SolveError):
             if (
                 not stop()
@@ -96,9 +105,13 @@ def _read(grammar: Grammar, pairs: Pairs, most: int, stop: Stop) -> Iterator[tup
                 yield command, seen
 
 
+def _distinct(pairs: Pairs) -> list[tuple[str, str]]:
+    return list(dict.fromkeys(zip(map(as_text, pairs.inputs), map(as_text, pairs.outputs), strict=True)))
+
+
 def _of_lines(pairs: Pairs, fewest: int) -> Guards:
     """A form counts if it has several numerals, as those of dates, times and phone numbers do."""
-    rows = list(dict.fromkeys(zip(map(as_text, pairs.inputs), map(as_text, pairs.outputs), strict=True)))
+    rows = _distinct(pairs)
     forms = {form_of(output) for _, output in rows}
     if len(rows) < fewest:
         return Guards()
@@ -130,14 +143,14 @@ def _closed(read: Read, words: FunctionWords) -> dict[str, frozenset[str]]:
         plain = sum(
             count
             for text, count in counts.items()
-            if text.replace(" ", "").isalpha() and text == folded(text)
+            if all(map(is_word, text.split())) and text == folded(text)
         )
         kinds = Counter(map(folded, counts.elements()))
         is_few = len(kinds) <= (_TINY if 2 * marked[place] > counts.total() else _FEW)
         is_recurring = counts.total() >= _RECURS * (len(kinds) + 1) and [*kinds.values()].count(1) <= (
             len(kinds) > _TINY
         )
-        is_short = all(len(text.split()) <= _NAME and text.replace(" ", "").isalpha() for text in kinds)
+        is_short = all(len(text.split()) <= _NAME and all(map(is_word, text.split())) for text in kinds)
         return is_few and is_recurring and is_short and 2 * plain > counts.total()
 
     return {
@@ -148,7 +161,7 @@ def _closed(read: Read, words: FunctionWords) -> dict[str, frozenset[str]]:
 def _with_scope(grammar: Grammar, read: Read, private: Container[str], words: FunctionWords) -> Guards:
     subjects = _subjects(grammar.records, read)
     rows = [
-        (subjects.get(seen.head, ""), [folded(seen.words[at]) for at in grammar.guard.worded(seen)])
+        (subjects.get(seen.head, ""), [folded(seen.words[at]) for at in grammar.guard.wording.worded(seen)])
         for _, seen in read
     ]
     scope = Scope(rows, words.neutral | words.conjunctions)
@@ -156,7 +169,7 @@ def _with_scope(grammar: Grammar, read: Read, private: Container[str], words: Fu
     scores = sorted(scope.score_alone(*row) for row in rows if sizes[row[0]] >= _SEVERAL) or [-math.inf]
     low = max(scores[int(_STRAY * len(scores))], _LOWEST)
     firsts = Counter("9" if seen.words[0].isdigit() else folded(seen.words[0]) for _, seen in read)
-    starts = {word for word in firsts if word.isalpha() and word not in private}
+    starts = {word for word in firsts if is_word(word) and word not in private}
     starts.update(["9"] * (firsts["9"] > _STRAY * len(read)))
     return replace(
         grammar.guards or Guards(),
@@ -178,7 +191,7 @@ def _markers(read: Read) -> set[str]:
     for _, seen in read:
         written = {*words_in(folded(seen.output))}
         for word, following in pairwise(map(folded, seen.words)):
-            counts[word] += word.isalpha() and word not in written
+            counts[word] += is_word(word) and word not in written
             others.update([word] * (following not in written))
     return {word for word, count in counts.items() if count >= _MARKED} - others
 
@@ -188,7 +201,7 @@ def _said(read: Read) -> set[str]:
     counts, others = Counter[str](), set[str]()
     for _, seen in read:
         written, copied = {*words_in(folded(seen.output))}, {folded(seen.words[at]) for at in seen.slotted}
-        counts.update(word for word in written - copied if word.isalpha())
+        counts.update(word for word in written - copied if is_word(word))
         others |= written.difference(map(folded, seen.words))
     return {word for word, count in counts.items() if count >= _MARKED} - others
 

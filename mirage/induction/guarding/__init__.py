@@ -1,0 +1,1 @@
+"""Learning the section `guards`, for a grammar of any method."""
