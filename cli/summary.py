@@ -17,8 +17,9 @@ from mirage.grammar.abridging import (
 )
 from mirage.grammar.rules import format_pattern
 from mirage.grammar.spelling import counted
+from mirage.grammar.table_syntax import format_table
 from mirage.grammar.tokens import NAMED
-from mirage.grammar.writing import describe_size, format_table
+from mirage.grammar.writing import describe_size
 from mirage.induction.verdict import is_hopeless
 
 if TYPE_CHECKING:
@@ -120,7 +121,7 @@ def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
     grammar = result.grammar
     summary = {
         "rules": list(map(str, grammar.listed_rules)),
-        "tables": {table.name: list(format_table(table)) for table in grammar.all_tables},
+        "tables": {table.name: list(format_table(table, grammar.columns)) for table in grammar.all_tables},
         "method": result.method,
         "tokens": grammar.tokenizer.tokens,
         "values": grammar.values,
@@ -201,7 +202,7 @@ def _rivals(result: "Result") -> Iterator[str]:
 def _lines(grammar: Grammar) -> list[str]:
     return [
         *map(str, grammar.listed_rules),
-        *(line for table in grammar.all_tables for line in format_table(table)),
+        *(line for table in grammar.all_tables for line in format_table(table, grammar.columns)),
     ]
 
 

@@ -11,8 +11,9 @@ from mirage import files
 from mirage.errors import GrammarError, MirageError, SolveError
 from mirage.grammar.guards import Guards
 from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.table_syntax import format_table
 from mirage.grammar.tokens import Text, Tokenizer
-from mirage.grammar.writing import format_grammar, format_table
+from mirage.grammar.writing import format_grammar
 from mirage.notebook import derivation_html, grammar_html
 from mirage.parsing.reduction import Parse, first_written, parse_of, solved, subgrammar
 from mirage.trust.answers import Answer, Answerer

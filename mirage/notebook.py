@@ -16,8 +16,9 @@ from mirage.grammar.rewrites_schemas import schema_of
 from mirage.grammar.rules import format_pattern
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.spelling import counted
+from mirage.grammar.table_syntax import format_table
 from mirage.grammar.weights_syntax import format_weight
-from mirage.grammar.writing import describe_category, describe_size, format_table
+from mirage.grammar.writing import describe_category, describe_size
 from mirage.parsing.reduction import Node, Parse
 from mirage.values.expressions import Table
 

@@ -34,7 +34,7 @@ _ENDED = re.compile(rf"\s*(?!`)(?:{_BARE_WORD}\s+)*+([:@])")
 VERSIONS = {  # of the settings that some formats lack
     **dict.fromkeys(("join", "glue_before", "glue_after"), (1,)),
     **dict.fromkeys(("marks", "outer_marks", "parts", "facts"), (2, 3)),
-    **dict.fromkeys(("copies", "apart", "use", "reads", "tags", "encoder"), (3,)),
+    **dict.fromkeys(("copies", "apart", "use", "reads", "tags", "encoder", "columns"), (3,)),
 }
 _TERMINALS = {
     "_ARROW": "`->` between spaces",

@@ -47,6 +47,7 @@ from mirage.grammar.rules import (
 )
 from mirage.grammar.ruleset import RuleError, RuleSet
 from mirage.grammar.spelling import SECTIONS
+from mirage.grammar.table_syntax import on_a_row
 from mirage.grammar.template_syntax import COMMENT, parse_template
 from mirage.grammar.tokens import NAMED_SINCE, Tokenizer
 from mirage.grammar.weights import Weights
@@ -61,7 +62,7 @@ from mirage.values.templates import Template
 from mirage.values.text import Tokens
 
 _NAME = r"[^\W\d][\w.-]*"
-_CASE = re.compile(r"\$(\w+)(?:\s+if\s(.*))?")
+_CASE = re.compile(r"(\$\w+(?:\s+\$\w+)*)(?:\s+if\s(.*))?")
 _SLOT = re.compile(rf"\$(\w+)({NUMBER}|{TEXT}|{WORD}|{WORDS}|{DIGITS})?(?::({_NAME}(?:\|{_NAME})*))?")
 _NEWER_SECTIONS = (
     "weighted",
@@ -187,7 +188,7 @@ class _Reader:
             or not parts["rewrite"]
             or OUTPUT in self.tables
             or self.tokenizer
-            or len(self.settings) > 2
+            or self.settings.keys() - {"brackets", "values", "columns"}
         ):
             cause = "a grammar of rewrites has sections `rewrite`, and only `use`, `tags`, `copies refuse` and tables"
             raise fault(parts["rewrite"][0][0] if parts["rewrite"] else cast(Token, self.tags), cause)
@@ -233,6 +234,8 @@ class _Reader:
                     )
             case "tags":
                 self.tags = tokens[0]
+            case "columns":
+                self.settings[name] = words
             case "encoder":
                 self.settings["encoding"] = Encoding(words[0])
             case "use":
@@ -279,9 +282,14 @@ class _Reader:
     def case(self, left: Token, right: Sequence[Token]) -> Case:
         if (found := _CASE.fullmatch(left)) is None:
             raise fault(left, "a case is written `$x -> …`, or `$x if $x < 10 -> …`")
+        names = [slot[1:] for slot in found[1].split()]
+        if len(set(names)) < len(names):
+            raise fault(left, "give each slot of the case a name of its own")
         with placed_at(left):
-            test = None if found[2] is None else parse_expression(found[2], [found[1]], self.tables)
-        return Case(cast(Any, self.template(right, [found[1]])), test)
+            test = None if found[2] is None else parse_expression(found[2], names, self.tables)
+        case = Case(cast(Any, self.template(right, names)), test)
+        with placed_at(left):
+            return on_a_row(case) if len(names) > 1 else case
 
     def value(self, tokens: Sequence[Token]) -> Tokens:
         if any(isinstance(part, Call) for part in self.template(tokens, [])):

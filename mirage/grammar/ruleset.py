@@ -34,7 +34,7 @@ class RuleSet:
     `quoting` says what copied text may bring into an answer. With `records`, weighted rules give the values of fields.
     With `phrases`, a whole command is one phrase of that book, and with `rewrites` it is changed in places. Slots of
     these may ask for one of the named `grammars`; a call holds its own. `guards` refuse some answers of the
-    whole grammar. `source` is its name in the library.
+    whole grammar. `columns` names the cells of a command that is a table's row. `source` is its name in the library.
     """
 
     primitives: tuple[Primitive, ...] = ()
@@ -55,6 +55,7 @@ class RuleSet:
     rewrites: Rewrites | None = None
     guards: Guards | None = None
     encoding: Encoding | None = None
+    columns: tuple[str, ...] = ()
     source: str = field(default="", compare=False)
 
     def check(self) -> None:
@@ -288,6 +289,8 @@ class RuleSet:
                 or self.rewrites
                 or self.guards
                 or self.encoding
+                or self.columns
+                or any(call.function.name == "cell" for call in self.all_calls)
                 or self._held
             )
             or self.tokenizer.tokens == "runs"

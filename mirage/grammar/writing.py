@@ -19,11 +19,12 @@ from mirage.grammar.rules import (
     format_rule,
 )
 from mirage.grammar.ruleset import RuleSet
-from mirage.grammar.spelling import VERSION, counted, format_template, quote, quote_all
+from mirage.grammar.spelling import VERSION, counted, quote, quote_all
+from mirage.grammar.table_syntax import format_table
 from mirage.grammar.tokens import Tokenizer
 from mirage.grammar.weights import Weights
 from mirage.grammar.weights_syntax import format_weight, format_weighted, format_weights
-from mirage.values.expressions import Table, as_json, format_expression
+from mirage.values.expressions import as_json
 from mirage.values.quoting import Quoting
 
 _PARTS_IN_A_LINE = 12
@@ -59,6 +60,7 @@ def subgrammar_lines(name: str, grammar: RuleSet) -> list[str]:
 
 def _sections(grammar: RuleSet, version: int) -> list[str]:
     lines = [] if grammar.phrases or grammar.rewrites else list(_settings(grammar))
+    lines += [f"columns {quote_all(grammar.columns)}"] if grammar.columns else []
     lines += [f"encoder {quote(grammar.encoding.name)}"] if grammar.encoding else []
     if rewrites := grammar.rewrites:
         lines += [f"tags {rewrites.tags}"] * bool(rewrites.tags)
@@ -69,7 +71,11 @@ def _sections(grammar: RuleSet, version: int) -> list[str]:
             (_alone(name), f"# {describe_category(grammar, name)}") for name in grammar.categories
         )
     for table in grammar.all_tables:
-        lines += ["", f"table {table.name}", *(f"  {line}".rstrip(" ") for line in format_table(table))]
+        lines += [
+            "",
+            f"table {table.name}",
+            *(f"  {line}".rstrip(" ") for line in format_table(table, grammar.columns)),
+        ]
     if grammar.phrases:
         lines += ["", *format_phrasebook(grammar.phrases)]
     for one in grammar.rewrites.passes if grammar.rewrites else ():
@@ -106,16 +112,6 @@ def _sections(grammar: RuleSet, version: int) -> list[str]:
 def _alone(word: str) -> str:
     """A word that has a line to itself, in quotes if it would be read as a heading."""
     return as_json(word) if word in _HEADINGS else quote(word)
-
-
-def format_table(table: Table) -> Iterator[str]:
-    """A line for each entry, and for each case."""
-    for key, value in table.entries:
-        spaced = key.split(" ") == key.split() and key.split()[0] != "table"
-        yield f"{quote_all(key.split()) if spaced else quote(key)} -> {format_template(value, ())}"
-    for template, test in table.cases:
-        condition = "" if test is None else f" if {format_expression(test, ['x'])}"
-        yield f"$x{condition} -> {format_template(template, ['x'])}"
 
 
 def count_table_lines(grammar: RuleSet) -> int:

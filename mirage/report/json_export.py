@@ -15,8 +15,8 @@ from mirage.grammar.rewrites import LetterPass, LetterRule, Rewrites, WordPass, 
 from mirage.grammar.rewrites_syntax import format_rewrite
 from mirage.grammar.rules import MAX_COMMAND, Primitive, Rule, Slot, format_rule
 from mirage.grammar.ruleset import RuleSet
+from mirage.grammar.table_syntax import format_table
 from mirage.grammar.weights import MAX_CHART, WORDLESS_DEPTH, Weights
-from mirage.grammar.writing import format_table
 from mirage.interface import Grammar
 from mirage.parsing.subgrammars import MAX_PHRASE
 from mirage.values.decimals import MAX_DIGITS

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import cast
 
-from mirage.grammar.writing import format_table
+from mirage.grammar.table_syntax import format_table
 from mirage.notebook import visible
 from mirage.report import standalone_templates as runtime
 from mirage.report.excerpts import Excerpts

@@ -15,6 +15,7 @@ from mirage.values.decimals import read_count
 from mirage.values.operators import operator
 
 MAX_TEXT = 1 << 20  # characters that an operator may write
+SEPARATOR = "\u241f"  # between the cells of a row
 SHAPES = {
     "<word>": r"\S+",
     "<number>": r"(?:(?<![\w.])-)?[0-9]+(?:\.[0-9]+)?",
@@ -169,6 +170,15 @@ def field(text: str, divider: str, index: str) -> str:
     """One of the pieces that a mark divides the text into, or nothing."""
     pieces, at = _pieces(text, divider), int(index)
     return pieces[at] if -len(pieces) <= at < len(pieces) else ""
+
+
+@operator(0.5)
+def cell(row: str, column: str) -> str:
+    """One of the cells of a row."""
+    cells = row.split(SEPARATOR)
+    if not 0 <= int(column) < len(cells):
+        raise ValueError(f"the rule needs column {int(column) + 1}, and the input has only {len(cells)}")
+    return cells[int(column)].strip()
 
 
 @operator(7, inverse=lambda result, mark: [result])

@@ -9,7 +9,7 @@ import pytest
 import mirage
 from mirage.bundled.corpora import number_name
 from mirage.engine.solver import ENGINES
-from mirage.grammar.writing import format_table
+from mirage.grammar.table_syntax import format_table
 from mirage.report import to_json, to_python
 from mirage.values.operators import OPERATORS, operator
 

@@ -9,7 +9,7 @@ import computed_corpora as corpora
 import pytest
 
 import mirage
-from mirage.grammar.writing import format_table
+from mirage.grammar.table_syntax import format_table
 
 FILES = [("report.pdf", "pdf"), ("notes.txt", "txt")]
 
