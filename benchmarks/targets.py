@@ -15,6 +15,7 @@ from concurrent.futures import ProcessPoolExecutor
 import targets_categories
 import targets_computing
 import targets_facts
+import targets_fill
 import targets_going_on
 import targets_guards
 import targets_integers
@@ -42,6 +43,9 @@ PARTS = {
     "scaling": (targets_records.scaling, None),
     "quantities": (targets_library.quantities, None),
     "tables": (targets_library.tables, None),
+    "fill-loop": (targets_fill.loop, None),
+    "fill-notes": (targets_fill.notes, None),
+    "fill-large": (targets_fill.large, None),
     "overhead": (targets_library.overhead, None),
     "rewrites": (targets_rewrites.rewrites, None),
     "spoken": (targets_rewrites.spoken, None),
@@ -92,6 +96,7 @@ PARTS = {
 NOT_QUICK = (
     "real",
     "tables",
+    "fill-notes",
     "cogs-variants",
     "cogs-neural",
     "regex",

@@ -1,32 +1,33 @@
 """mirage fill"""
 
 import os
-from collections.abc import Iterator, Sequence
-from functools import partial
-from itertools import zip_longest
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
 import mirage
-from mirage.corpus import check_corpus
+from mirage.corpus.cells import fits_a_workbook
 from mirage.corpus.marks import Marks
 from mirage.corpus.spreadsheet import TABLE_FORMATS, Spreadsheet
 from mirage.corpus.writing import save
 from mirage.errors import CorpusError
 from mirage.files import ChangedError, check_writable, fingerprint, name_beside
-from mirage.filling.answers import answer_blanks
 from mirage.filling.columns import Choice, find_columns
-from mirage.filling.corrections import compare_guesses
-from mirage.filling.edits import Filled, edits_of, placed_marks
-from mirage.filling.form import Form
-from mirage.filling.rules import Rules, rule_lines
+from mirage.filling.edits import edits_of, placed_marks
+from mirage.filling.pipeline import Filled, Filler
+from mirage.filling.rules import Rules
+from mirage.filling.summary import describe_counts, describe_doubts, describe_rule, describe_states
 from mirage.grammar.spelling import counted
 from mirage.grammar.writing import describe_size
+from mirage.notebook import visible
 
 from .corpora import encoding_option, warn
 from .documents import check_output
 from .inducing import induction_options, showing_search, warn_of_unused
+from .interview import interviewed
 from .solving import confidence_option
 from .summary import used_schemas
 
@@ -42,7 +43,7 @@ _MOST_WARNINGS = 5  # of one kind
     "inputs",
     metavar="COLUMN",
     multiple=True,
-    help="A column of inputs: a name, or a number from 1. If repeated, the cells are joined by ' | '.",
+    help="A column of inputs: a name, or a number from 1. May be repeated.",
 )
 @click.option(
     "--output-column",
@@ -59,6 +60,14 @@ _MOST_WARNINGS = 5  # of one kind
     multiple=True,
     help="Answer with this grammar, and learn nothing. Give one for each output column.",
 )
+@click.option(
+    "--save",
+    "saves",
+    metavar="GRAMMAR",
+    multiple=True,
+    help="Keep the rule. Give one for each output column.",
+)
+@click.option("--interactive", is_flag=True, help="Ask for the rows whose answers would settle most.")
 @click.option("--sheet", "sheets", metavar="NAME", multiple=True, help="The workbook's sheet to fill.")
 @click.option("--header/--no-header", default=None, help="Whether the first row names the columns.")
 @click.option(
@@ -74,6 +83,8 @@ def command(
     inputs: tuple[str, ...],
     outputs: tuple[str, ...],
     grammars: tuple[str, ...],
+    saves: tuple[str, ...],
+    interactive: bool,
     sheets: tuple[str, ...],
     header: bool | None,
     format: str | None,
@@ -85,7 +96,7 @@ def command(
 
     Each answer gets its confidence in a new column, and any doubts in a column of notes. A row with no answer
     stays blank, with the reason there, and the exit status is then 1. A later run learns from the answers that
-    you have corrected, and never from the others.
+    you have corrected, and gives the others again.
 
     \b
         mirage fill people.xlsx -o done.xlsx --input-column First --input-column Last
@@ -94,22 +105,30 @@ def command(
         raise click.UsageError("One run fills one sheet; run it again on its output for the next.")
     if grammars and len(grammars) != max(1, len(outputs)):
         raise click.UsageError("Give one -g for each --output-column, in the same order.")
+    if grammars and (saves or interactive):
+        raise click.UsageError("With -g nothing is learned; leave out --save and --interactive.")
+    if interactive and source == "-":
+        raise click.UsageError("--interactive reads answers from standard input, so TABLE must be a file.")
     output = _destination(source, output, in_place, grammars)
+    _check_saves(saves, source, output)
     before = fingerprint(output)
     spreadsheet = Spreadsheet.open(source, format, next(iter(sheets), None), encoding)
     to_workbook = spreadsheet.is_workbook(output)
     columns = find_columns(spreadsheet, Choice(inputs, outputs, header, may_add=bool(grammars)))
+    if saves and len(saves) != len(columns.outputs):
+        raise click.UsageError("Give one --save for each column that is filled, in the same order.")
     _warn([*spreadsheet.table.warnings, *columns.head.warnings])
     if spreadsheet.sheet and not to_workbook:
         sheet = spreadsheet.table.sheet
         _warn([f"only the values of the sheet {sheet!r} are written, without formulas or formats"])
-    loaded = [Rules(mirage.Grammar.load(grammar)) for grammar in grammars]
-    cost = partial(rule_lines, use=options["use"], library=options["library"])
-    forms = [Form.of(spreadsheet, columns, column, None if loaded else cost) for column in columns.outputs]
-    filled = []
-    for form, given in zip_longest(forms, loaded):
-        form, rules = _with_rules(form, given, options)
-        filled.append(Filled(form, answer_blanks(form, rules, to_workbook, min_confidence)))
+    misfit = _too_much_for_a_workbook if to_workbook else None
+    filler = Filler(_warn, options, min_confidence, misfit, bool(saves), showing_search, _showing_answers)
+    filled = filler.fill(spreadsheet, columns, list(map(mirage.Grammar.load, grammars)))
+    if interactive:
+        filled = [interviewed(column, filler) for column in filled]
+    learned = [column.rules for column in filled if column.rules and column.rules.fit]
+    for rules in learned:
+        warn_of_unused(rules.grammar, options["use"])
     marked = list(zip(filled, placed_marks(filled), strict=True))
     edits = {place: cell for column, marks in marked for place, cell in edits_of(column, marks).items()}
     saved = _save(spreadsheet.saved_as(output, edits), output, before)
@@ -117,7 +136,9 @@ def command(
     guarded = sum(column not in copies for _, column in spreadsheet.guarded_cells(output, edits))
     lines = [line for column, marks in marked for line in _summary(column, marks)]
     click.echo("\n".join([*lines, *_ending(guarded, output, saved)]), err=True)
-    if saved != output or any(entry.output is None for _, entries in filled for entry in entries.values()):
+    for rules, name in zip(learned, saves, strict=False):
+        click.echo(_save_rule(rules, name), err=True)
+    if saved != output or any(entry.output is None for one in filled for entry in one.entries.values()):
         raise click.exceptions.Exit(1)
 
 
@@ -133,6 +154,14 @@ def _destination(source: str, output: str | None, in_place: bool, grammars: Sequ
     if output != "-":
         check_writable(output)
     return output
+
+
+def _check_saves(saves: Sequence[str], source: str, output: str) -> None:
+    taken = {os.path.realpath(name) for name in (source, output, "-", "")}
+    if len({*map(os.path.realpath, saves)} - taken) < len(saves):
+        raise click.UsageError("Each --save needs a file of its own, which is neither TABLE nor OUT.")
+    for name in saves:
+        check_output(name, source)
 
 
 def _save(data: bytes, output: str, before: bytes) -> str:
@@ -154,85 +183,41 @@ def _warn(warnings: Sequence[str]) -> None:
         click.echo(f"… and {len(warnings) - _MOST_WARNINGS:,} more", err=True)
 
 
-def _with_rules(form: Form, given: Rules | None, options: dict[str, Any]) -> tuple[Form, Rules | None]:
-    """The rules for a column, if it needs any, and its form with the corrections that they bring to light."""
-    _warn(() if given else form.examples.warnings)
-    _warn(_respelled(form))
-    is_open = any(not row.obstacle for row in form.blanks.values())
-    if not is_open and not (form.guesses.uncopied and (given or form.examples)):
-        return form, None
-    rules = given or _learn(form, options)
-    corrected, unclear = compare_guesses(form, rules)
-    if corrected:
-        form = form.corrected(set(corrected))
-        click.echo(f"Found {counted(len(corrected), 'correction')} among the earlier answers.", err=True)
-        rules = given or (_learn(form, options) if is_open else rules)
-    advice = "if you typed it, clear the row's cell under 'mirage wrote'"
-    table = form.columns.table
-    _warn(
-        [table.warning(f"took {form.rows[i].output!r} for an earlier answer; {advice}", i) for i in unclear]
-    )
-    if is_open and (general_doubt := rules.grammar.answerer.general_doubt):
-        _warn([f"no answer is sure: {general_doubt}"])
-    return form, rules
+def _too_much_for_a_workbook(text: str) -> str:
+    return "" if fits_a_workbook(text) else "the output is too long for a cell, or holds a control character"
 
 
-def _respelled(form: Form) -> list[str]:
-    """A warning of the first answer that is written otherwise than its copy: the user may have done that."""
-    table = form.columns.table
-    rows = [row for row in form.guesses.respelled if (row, form.output) not in table.values]
-    if not rows:
-        return []
-    more = f", like {len(rows) - 1:,} more" * (len(rows) > 1)
-    cause = f"took {form.rows[min(rows)].output!r} for an earlier answer in another format{more}"
-    return [table.warning(f"{cause}; if you typed it, clear the row's cell under 'mirage wrote'", min(rows))]
+@contextmanager
+def _showing_answers() -> Iterator[Callable[[int, int], object] | None]:
+    """A callback that counts the answers on standard error, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
 
-
-def _learn(form: Form, options: dict[str, Any]) -> Rules:
-    examples = form.examples
-    if not examples:
-        cause = f"there are no examples in {form.columns.shown(form.output)} to learn from"
-        cause += ", only earlier answers" * bool(form.guesses.rows)
-        raise CorpusError(f"{cause}; fill in a few of its rows, or pass -g GRAMMAR", examples.source)
-    _warn(check_corpus(examples, ignore_case=options["ignore_case"]))
-    with showing_search() as progress:
-        result = mirage.induce(examples, progress=progress, **options)
-    if result.stop_reason == "interrupted":  # half-learned answers would stand in a later run
-        raise KeyboardInterrupt
-    _warn(["the time limit cut the search short"] * (result.stop_reason == "time_limit"))
-    _warn(
-        [
-            f"{examples.source}, line {line}: kept {given!r}, but the rules give "
-            + ("no answer" if expected is None else repr(expected))
-            for line, _, given, expected in result.unexplained
-        ]
-    )
-    fit = f"{result.fit.explained:,} of {counted(result.fit.total, 'example')}"
-    used = ", ".join(used_schemas(result.grammar).values())
-    click.echo(
-        f"Learned {describe_size(result.grammar)}{f' with {used}' * bool(used)}, explaining {fit}.", err=True
-    )
-    warn_of_unused(result.grammar, options["use"])
-    return Rules.of(result, examples).for_rows(
-        [row.input for row in form.blanks.values() if not row.obstacle]
-    )
+    with Console(stderr=True).status("Answering") as status:
+        yield lambda done, total: status.update(f"Answered {done:,} of {total:,} different inputs")
 
 
 def _summary(column: Filled, marks: Marks) -> Iterator[str]:
-    form, entries = column
-    shown = form.columns.shown
-    filled = [entry for entry in entries.values() if entry.output is not None]
-    where = f"{shown(form.output)}, from {' and '.join(map(shown, form.inputs))}"
-    yield f"Filled {len(filled):,} of {counted(len(entries), 'blank')} in {where}."
-    if form.guesses.rows:
-        yield f"Kept {counted(len(form.guesses.rows), 'earlier answer')}; those are never examples."
-    counts = {"left blank": len(entries) - len(filled), "in doubt": sum(bool(entry.note) for entry in filled)}
-    remarks = [f"{counted(count, 'row')} {state}" for state, count in counts.items() if count]
-    if remarks and marks.notes is not None:
-        notes = (
-            f"the column {marks.headers[marks.notes]!r}" if form.columns.head.names else shown(marks.notes)
-        )
-        yield f"{', '.join(remarks)}: see {notes}."
+    form, _, rules = column
+    if rules and rules.fit:
+        used = ", ".join(used_schemas(rules.grammar).values())
+        fit = f"{rules.fit[0]:,} of {counted(rules.fit[1], 'example')}"
+        yield f"Learned {describe_size(rules.grammar)}{f' with {used}' * bool(used)}, explaining {fit}:"
+        yield from (f"  {visible(line)}" for line in describe_rule(rules.grammar))
+    yield from describe_counts(column)
+    if (states := describe_states(column)) and marks.notes is not None:
+        named = f"the column {marks.headers[marks.notes]!r}"
+        yield f"{states}: see {named if form.columns.head.names else form.columns.shown(marks.notes)}."
+        yield from describe_doubts(column, lambda row: f"line {form.columns.table.lines[row]}")
+
+
+def _save_rule(rules: Rules, name: str) -> str:
+    if rules.doubt and os.path.isfile(name) and os.path.getsize(name):
+        return f"No general rule was found, so {name} is left as it was."
+    rules.grammar.save(name)
+    return f"Saved {name}"
 
 
 def _ending(guarded: int, output: str, saved: str) -> Iterator[str]:

@@ -8,6 +8,7 @@ from mirage.errors import CorpusError, GrammarError, MirageError, ModelError, So
 if TYPE_CHECKING:
     from mirage.corpus import read_corpus
     from mirage.engine.solver import Solver
+    from mirage.filling.frames import FilledFrame, fill
     from mirage.induction import Proposer, Result, induce
     from mirage.induction.asking import ask
     from mirage.induction.estimator import SchemaInducer
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Answer",
     "CorpusError",
+    "FilledFrame",
     "Grammar",
     "GrammarError",
     "Inverter",
@@ -29,12 +31,14 @@ __all__ = [
     "SolveError",
     "Solver",
     "ask",
+    "fill",
     "induce",
     "read_corpus",
 ]
 
 _HOMES = {
     "Answer": "trust.answers",
+    "FilledFrame": "filling.frames",
     "Grammar": "interface",
     "Inverter": "parsing.inversion",
     "Proposer": "induction",
@@ -42,6 +46,7 @@ _HOMES = {
     "SchemaInducer": "induction.estimator",
     "Solver": "engine.solver",
     "ask": "induction.asking",
+    "fill": "filling.frames",
     "induce": "induction",
     "read_corpus": "corpus",
 }

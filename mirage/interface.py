@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from mirage import files
+from mirage.commands import Command, commands_of, for_present
 from mirage.errors import GrammarError, MirageError, SolveError
 from mirage.grammar.guards import Guards
 from mirage.grammar.ruleset import RuleSet
@@ -23,12 +24,15 @@ from mirage.trust.guarding.synonyms import nearest
 from mirage.values.expressions import Table
 from mirage.values.notation import FREE
 from mirage.values.number import read_integer
+from mirage.values.strings import SEPARATOR
 from mirage.values.templates import line_for
 
 if TYPE_CHECKING:
     from mirage.parsing.compiled import CompiledGrammar
 
 _DERIVATIONS = 8  # that are looked at for each output asked for, since many give the same
+
+_MISSING = f"the input is missing, or a cell holds the character U+{ord(SEPARATOR):X}"
 
 Match = Literal["exact", "tokens", "facts"]
 
@@ -71,17 +75,29 @@ class Grammar(RuleSet):
     def __post_init__(self) -> None:
         self.check()
 
-    def solve(self, command: Text) -> str:
-        """The output for `command`, or a `SolveError` that says why there is none."""
+    def solve(self, command: Command) -> str:
+        """The output for `command`, or a `SolveError` that says why there is none.
+
+        If the grammar names its `columns`, a command may be a row: a mapping or a sequence of cells.
+        """
+        command = self._text(command)
         return self.guard.checked(command).output if self.guards else self._parsed(command).output
 
-    def solve_many(self, commands: Iterable[Text]) -> list[str | None]:
-        """The output for each command, None where there is none."""
+    def _text(self, command: Command) -> Text:
+        if (text := command if isinstance(command, str) else commands_of([command], self.columns)[0]) is None:
+            raise SolveError(_MISSING)
+        return text
+
+    def solve_many(self, commands: Iterable[Any]) -> list[str | None]:
+        """The output for each command, or each row of a data frame. None where there is none, or no input."""
         if isinstance(commands, str):
             raise SolveError("solve_many takes a list of commands; for one command, call solve")
+        return for_present(self._outputs, commands_of(commands, self.columns), None)
+
+    def _outputs(self, commands: list[Text]) -> list[str | None]:
         if self.rewrites or (self.guards and self.records):
             return list(map(self._output, commands))
-        outputs = self.compiled.solve_many(commands := list(commands))
+        outputs = self.compiled.solve_many(commands)
         if not self.guards:
             return outputs
         pairs = zip(commands, outputs, strict=True)
@@ -94,15 +110,16 @@ class Grammar(RuleSet):
             return self.solve(command)
         return None
 
-    def answer(self, command: Text) -> Answer:
+    def answer(self, command: Command) -> Answer:
         """The output for `command`, if there is one, with its confidence and the reasons to doubt it."""
-        return next(self.answerer.answers([command]))
+        return self.answer_many([command])[0]
 
-    def answer_many(self, commands: Iterable[Text]) -> list[Answer]:
+    def answer_many(self, commands: Iterable[Any]) -> list[Answer]:
         """As `answer`, for each command."""
         if isinstance(commands, str):
             raise SolveError("answer_many takes a list of commands; for one command, call answer")
-        return list(self.answerer.answers(list(commands)))
+        texts = commands_of(commands, self.columns)
+        return for_present(self.answerer.answers, texts, Answer(None, 0.0, (_MISSING,)))
 
     def best_outputs(self, command: Text, count: int) -> list[str]:
         """Up to `count` different outputs, the likeliest first. Only weighted rules give more than one."""
@@ -117,8 +134,9 @@ class Grammar(RuleSet):
                 outputs[parse_of(self, branch, words, gaps).output] = None
         return list(outputs)[:count]
 
-    def trace(self, command: Text) -> Derivation:
+    def trace(self, command: Command) -> Derivation:
         """Each step from `command` to its output."""
+        command = self._text(command)
         table = None if self.rewrites else self.output
         checked = self.guard.checked(command) if self.guards else None
         parse, read_as = self._parsed(checked.command if checked else command), self.read_as(command, checked)

@@ -24,7 +24,7 @@ MAY_IMPORT = {
     "mirage.trust": RULES | {"mirage.parsing"},
     "mirage.corpus": LEAVES,
     "mirage.induction": CORE | {"mirage.corpus", "mirage.uses", "mirage.engine", "cscg"},
-    "mirage.filling": CORE | {"mirage", "mirage.corpus", "mirage.uses"},
+    "mirage.filling": CORE | {"mirage", "mirage.commands", "mirage.corpus", "mirage.notebook", "mirage.uses"},
     "mirage.neural": CORE | {"mirage.generate"},
     "mirage.engine": CORE | {"cscg", "mirage.neural"},
     "mirage.report": CORE | {"mirage.notebook", "mirage.corpus", "mirage.induction", "mirage.engine", "cscg"},

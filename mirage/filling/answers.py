@@ -1,71 +1,117 @@
-"""The answer for each blank of a column, with its confidence and its note."""
+"""The answer for each open row of a column, with its confidence and its note."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from mirage.corpus.cells import fits_a_workbook
-from mirage.corpus.marks import COULD_BE, EMPTY_OUTPUT, IN_DOUBT, NO_ANSWER
-from mirage.filling.form import Form
+from mirage.corpus.marks import COULD_BE, IN_DOUBT, NO_ANSWER
+from mirage.filling.form import Form, Inherited
+from mirage.filling.grid import with_bars
 from mirage.filling.rules import Rules
 from mirage.trust.answers import CONFIDENT, Answer, describe_doubts
+from mirage.values.strings import SEPARATOR
 
 _MOST_RIVALS = 3  # other answers in one note
 _MOST_NOTE_LENGTH = 500
 _EVEN = 0.5  # the most confidence that an answer with a rival can have
+_AT_ONCE = 4096  # inputs, between two reports of progress
+
+UNSOLVED, DISPUTED, UNLIKE = "the rule has no answer", "other rules fit too", "unlike the given rows"
+
+Misfit = Callable[[str], str]  # why a text cannot be written in the column, or "" if it can
 
 
 class Entry(NamedTuple):
-    """`output` is None for a row that stays blank, and `note` then gives the reason."""
+    """`output` is None for a row that stays blank. `note` gives the reason, or the doubts about an answer.
+
+    `cause` is the note in words that many rows share. `dissent` has the numbers of the rivals that answer otherwise.
+    """
 
     output: str | None
     note: str = ""
     confidence: float | None = None
+    cause: str = ""
+    dissent: tuple[int, ...] = ()
 
 
-def answer_blanks(
-    form: Form, rules: Rules | None, to_workbook: bool, min_confidence: float
+class Judged(NamedTuple):
+    """An answer with the doubts that only the search and the table can raise."""
+
+    answer: Answer
+    cause: str = UNLIKE
+    dissent: tuple[int, ...] = ()
+
+
+def answer_rows(
+    form: Form,
+    rules: Rules | None,
+    min_confidence: float,
+    misfit: Misfit | None,
+    progress: Callable[[int, int], object] | None,
 ) -> dict[int, Entry]:
-    """An entry for each blank row. `rules` may be None if every one has an obstacle."""
-    entries = {i: Entry(None, NO_ANSWER + row.obstacle) for i, row in form.blanks.items() if row.obstacle}
+    """An entry for each open row. `rules` may be None if every one has an obstacle.
+
+    Each distinct input is answered once. `progress` is told how many are done, and of how many.
+    """
+    entries = {
+        index: Entry(None, NO_ANSWER + row.obstacle, cause=row.obstacle)
+        for index, row in form.open.items()
+        if row.obstacle
+    }
     if rules is None:
         return entries
     general_doubt = rules.grammar.answerer.general_doubt
-    for row, answer in _answers(form, rules):
-        if answer.output is None:
-            entry = Entry(None, NO_ANSWER + answer.doubts[0])
-        elif to_workbook and not fits_a_workbook(answer.output):
-            entry = Entry(None, f"{NO_ANSWER}the output is too long for a cell, or holds a control character")
-        elif answer.confidence < min_confidence:
-            entry = Entry(None, f"{NO_ANSWER}refused at {describe_doubts(answer)}", answer.confidence)
-        else:
-            own = [doubt for doubt in answer.doubts if doubt != general_doubt]
-            note = IN_DOUBT + "; ".join(own) if own and answer.confidence < CONFIDENT else ""
-            entry = Entry(answer.output, note, answer.confidence)
-        entries[row] = entry._replace(note=_one_line(entry.note))
+    texts = list(dict.fromkeys(form.questions.values()))
+    judged: dict[str, Judged] = {}
+    for start in range(0, len(texts), _AT_ONCE):
+        some = texts[start : start + _AT_ONCE]
+        for text, (answer, others) in zip(some, rules.answers(some), strict=True):
+            judged[text] = _judged(text, answer, others, form, rules, misfit)
+        if progress:
+            progress(len(judged), len(texts))
+    usual = {text: _entry(one, general_doubt, min_confidence) for text, one in judged.items()}
+    entries |= {row: usual[text] for row, text in form.questions.items()}
+    for row in form.inherited.keys() & form.questions.keys():
+        one = _inheriting(judged[form.questions[row]], form.inherited[row])
+        entries[row] = _entry(one, general_doubt, min_confidence)
     return entries
 
 
-def _answers(form: Form, rules: Rules) -> Iterator[tuple[int, Answer]]:
-    """The grammar's answers, with the doubts that only the search and the table can raise."""
-    texts = {index: row.input for index, row in form.blanks.items() if not row.obstacle}
-    if not (inputs := list(texts.values())):
-        return
-    rivals = (rival.solve_many(inputs) for rival in rules.rivals)
-    for row, answer, *others in zip(texts, rules.grammar.answer_many(inputs), *rivals, strict=True):
-        if (output := answer.output) is not None:
-            if inherited := form.inherited.get(row):
-                answer = _doubted(answer, *inherited)
-            if doubt := _doubt(texts[row], output, others, rules) or form.kind.doubt(output):
-                answer = _doubted(answer, _EVEN, doubt)
-        yield row, answer
+def _judged(
+    text: str, answer: Answer, others: Sequence[str | None], form: Form, rules: Rules, misfit: Misfit | None
+) -> Judged:
+    if (output := answer.output) is None:
+        return Judged(answer, UNSOLVED)
+    if SEPARATOR in output and len(form.inputs) > 1:
+        return Judged(Answer(None, 0.0, ("the rule would only copy the row",)), UNSOLVED)
+    if misfit and (cause := misfit(form.kind.cell(output).text)):
+        return Judged(Answer(None, 0.0, (cause,)), "the answer does not fit the column")
+    if dissent := tuple(n for n, other in enumerate(others) if other is not None and other != output):
+        differing = [f'"{other}"' for other in dict.fromkeys(others[n] for n in dissent)]
+        doubt = COULD_BE + " or ".join(differing[:_MOST_RIVALS])
+        return Judged(_doubted(answer, _EVEN, doubt), DISPUTED, dissent)
+    if doubt := rules.doubt_about(text, output) or (output and form.kind.doubt(output)):
+        return Judged(_doubted(answer, _EVEN, doubt), doubt)
+    return Judged(answer)
 
 
-def _doubt(text: str, output: str, others: Sequence[str | None], rules: Rules) -> str:
-    if differing := [f'"{other}"' for other in dict.fromkeys(others) if other not in (None, output)]:
-        return COULD_BE + " or ".join(differing[:_MOST_RIVALS])
-    if output == text and not rules.may_copy:
-        return "the input is unchanged, as it is in no given row"
-    return rules.doubt if output else EMPTY_OUTPUT
+def _inheriting(one: Judged, inherited: Inherited) -> Judged:
+    if one.answer.output is None:
+        return one
+    cause = inherited.doubt if inherited.doubt and one.cause == UNLIKE else one.cause
+    return one._replace(answer=_doubted(one.answer, *inherited), cause=cause)
+
+
+def _entry(one: Judged, general_doubt: str | None, min_confidence: float) -> Entry:
+    answer, cause, dissent = one
+    if answer.output is None:
+        return Entry(None, _one_line(NO_ANSWER + answer.doubts[0]), None, cause)
+    own = [doubt for doubt in answer.doubts if doubt != general_doubt]
+    if answer.confidence < min_confidence:
+        note = _one_line(f"{NO_ANSWER}refused at {describe_doubts(answer)}")
+        return Entry(None, note, answer.confidence, cause if own else "the confidence is too low", dissent)
+    if own and answer.confidence < CONFIDENT:
+        return Entry(answer.output, _one_line(IN_DOUBT + "; ".join(own)), answer.confidence, cause, dissent)
+    return Entry(answer.output, "", answer.confidence)
 
 
 def _doubted(answer: Answer, most: float, doubt: str) -> Answer:
@@ -73,5 +119,7 @@ def _doubted(answer: Answer, most: float, doubt: str) -> Answer:
 
 
 def _one_line(note: str) -> str:
-    line = "".join(mark if mark.isprintable() else " " for mark in note[:_MOST_NOTE_LENGTH])
+    line = with_bars(note[:_MOST_NOTE_LENGTH])
+    if not line.isprintable():
+        line = "".join(mark if mark.isprintable() else " " for mark in line)
     return line + "…" * (len(note) > _MOST_NOTE_LENGTH)

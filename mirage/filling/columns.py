@@ -67,7 +67,7 @@ def find_columns(spreadsheet: Spreadsheet, choice: Choice) -> Columns:
     _refuse_long_rows(table, head, marks)
     columns = Columns(table, head, rows, names, marks, inputs)
     for wanted in choice.outputs or [str(column + 1) for column in _unfinished(columns, choice.may_add)]:
-        columns = _with_output(columns, wanted, choice.may_add)
+        columns = with_output(columns, wanted, choice.may_add)
     return columns
 
 
@@ -124,7 +124,7 @@ def _looks_like_header(table: Table, row: int) -> bool:
     )
 
 
-def _with_output(columns: Columns, wanted: str, may_add: bool) -> Columns:
+def with_output(columns: Columns, wanted: str, may_add: bool) -> Columns:
     """With one more column to fill. If `may_add`, a name that the table lacks is that of a new column."""
     names, source = columns.names, columns.table.source
     if may_add and (wanted == str(len(names) + 1) if is_number(wanted) else not columns_named(wanted, names)):

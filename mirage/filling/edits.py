@@ -1,34 +1,27 @@
 """The cells to write for some answered columns: the answers, their marks, and the headers of new columns."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import NamedTuple
 
 from mirage.corpus.cells import Cell, Place
 from mirage.corpus.marks import Marks, label_of
-from mirage.filling.answers import Entry
-from mirage.filling.form import Form
+from mirage.filling.pipeline import Filled
 
 _EMPTY = Cell("")
-
-
-class Filled(NamedTuple):
-    form: Form
-    entries: Mapping[int, Entry]
 
 
 def placed_marks(filled: Sequence[Filled]) -> list[Marks]:
     """The marks of each column, with a place after the table for any that it needs and lacks."""
     columns = filled[0].form.columns
     owners = {
-        form.guesses.marks.confidence: form.output for form, _ in reversed(filled) if form.guesses.marks
+        form.guesses.marks.confidence: form.output for form, *_ in reversed(filled) if form.guesses.marks
     }
     free = count(
         max([len(columns.names), *(column + 1 for marks in columns.marks for column in marks.columns)])
     )
     has_plain, placed = any(marks.is_plain for marks in columns.marks), []
-    for form, entries in filled:
+    for form, entries, _ in filled:
         marks = form.guesses.marks
         if marks is None or (marks.confidence is not None and owners[marks.confidence] != form.output):
             marks = Marks(form.output, is_plain=not has_plain)
@@ -56,7 +49,7 @@ def _completed(marks: Marks, has_notes: bool, has_header: bool, free: Iterator[i
 
 def edits_of(filled: Filled, marks: Marks) -> dict[Place, Cell]:
     """All that changes in one column and its marks."""
-    form, entries = filled
+    form, entries, _ = filled
     columns, table = form.columns, form.columns.table
     new = [column for column in (form.output, *marks.columns) if column >= len(table.cells)]
     padded = () if form.spreadsheet.sheet else form.rows  # every row of a text file gets a new column
@@ -66,8 +59,15 @@ def edits_of(filled: Filled, marks: Marks) -> dict[Place, Cell]:
     copy = Cell if form.spreadsheet.sheet else form.kind.cell  # format 1 may have text among numbers
     recopied = (*form.guesses.uncopied, *form.guesses.respelled)
     edits |= {(row, marks.wrote): copy(form.rows[row].output) for row in recopied}
-    for row, (output, note, confidence) in entries.items():
-        if output:
+    edits |= {(row, form.output): form.kind.cell(form.rows[row].output) for row in form.typed}
+    for row, (output, note, confidence, *_) in entries.items():
+        is_earlier = bool(form.rows[row].output)
+        if is_earlier and form.holds(row, output):
+            if row not in form.guesses.respelled:
+                del edits[row, marks.wrote]
+        elif is_earlier and not output:
+            edits[row, form.output] = edits[row, marks.wrote] = _EMPTY
+        elif output:
             edits[row, form.output] = edits[row, marks.wrote] = form.kind.cell(output)
             if form.kind.is_temporal:  # a new column is too narrow for a date, which would be shown as ####
                 edits[row, marks.wrote] = Cell(output)

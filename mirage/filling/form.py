@@ -1,19 +1,25 @@
 """One column of a partly filled table, as examples to learn from and blanks to complete."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from mirage.corpus.cells import unguarded
 from mirage.corpus.corpus import Corpus
 from mirage.corpus.guesses import Guesses, find_guesses
-from mirage.corpus.marks import IN_DOUBT, Marks
-from mirage.corpus.spreadsheet import Spreadsheet
+from mirage.corpus.marks import IN_DOUBT, Marks, label_of
+from mirage.corpus.respelling import is_respelled
 from mirage.corpus.table import plain
 from mirage.filling.columns import Columns
-from mirage.filling.inputs import JOINER, Cost, find_inputs
+from mirage.filling.grid import BAR, FRAME, Grid
+from mirage.filling.inputs import Cost, find_inputs, named_inputs
 from mirage.filling.kind import Kind, dated_rows, find_kind
+from mirage.interface import Grammar
+from mirage.values.rows import joined
+from mirage.values.strings import SEPARATOR
+
+SAYS_EMPTY = "(empty)"  # a given output that stands for no text, since a blank cell is one to fill
 
 
 class Row(NamedTuple):
@@ -33,24 +39,33 @@ class Inherited(NamedTuple):
 
 @dataclass(frozen=True)
 class Form:
-    """The column `output`, which is made from the columns `inputs`. `rows` has each row of data, by its index."""
+    """The column `output`, which is made from the columns `inputs`. `rows` has each row of data, by its index.
 
-    spreadsheet: Spreadsheet
+    If it `learns`, its earlier answers are open to better ones. `typed` are the rows that the user has answered since
+    the table was read.
+    """
+
+    spreadsheet: Grid
     columns: Columns
     output: int
     inputs: list[int]
     rows: Mapping[int, Row]
     guesses: Guesses
+    learns: bool
+    typed: frozenset[int] = field(default_factory=frozenset)
 
     @staticmethod
-    def of(spreadsheet: Spreadsheet, columns: Columns, output: int, cost: Cost | None) -> "Form":
-        """`cost` tries out input columns. It is None if nothing is to be learned."""
+    def of(spreadsheet: Grid, columns: Columns, output: int, by: Grammar | Cost) -> "Form":
+        """For a grammar that is given, or for one to be learned, with a cost that tries out input columns."""
+        cost, names = (None, by.columns) if isinstance(by, Grammar) else (by, ())
         table, guesses = spreadsheet.table, find_guesses(columns, output)
         texts = {row: _lines(spreadsheet, row, output) for row in columns.rows}
-        outputs = texts if spreadsheet.sheet else {row: unguarded(text) for row, text in texts.items()}
+        is_guarded = not spreadsheet.sheet and table.format != FRAME
+        outputs = {row: unguarded(text) for row, text in texts.items()} if is_guarded else texts
         given = {row: text for row, text in outputs.items() if text and row not in guesses.rows}
         shown = given or {row: text for row, text in outputs.items() if text}
-        inputs = find_inputs(columns, output, shown, cost)
+        shown = {row: text for row, text in shown.items() if text != SAYS_EMPTY}
+        inputs = named_inputs(columns, output, names) if names else find_inputs(columns, output, shown, cost)
         # A few dates among other outputs are most likely text, such as 3-5, that the spreadsheet took for dates.
         is_dated = 2 * len(dated_rows(spreadsheet, output) & given.keys()) > len(given)
         faults = {
@@ -63,16 +78,48 @@ class Form:
         rows = {}
         for row, text in outputs.items():
             parts = [_lines(spreadsheet, row, c) if c in multiline else table.cell(row, c) for c in inputs]
-            causes = (faults[row, column] for column in (*inputs, output) if (row, column) in faults)
-            obstacle = next(causes, "" if any(parts) else "the input is empty")
+            obstacle = "" if any(parts) else "the input is empty"
+            if len(parts) > 1 and SEPARATOR in "".join(parts):
+                obstacle, parts = "an input holds the character U+241F, which rules keep for themselves", [""]
+            if faults:
+                obstacle = next((faults[row, c] for c in (*inputs, output) if (row, c) in faults), obstacle)
             if not text:
                 obstacle = spreadsheet.reserved.get((row, output), obstacle)
-            rows[row] = Row(JOINER.join(parts).strip(), text, obstacle)
-        return Form(spreadsheet, columns, output, inputs, rows, guesses)
+            rows[row] = Row(joined(parts) if cost or names else BAR.join(parts).strip(), text, obstacle)
+        return Form(spreadsheet, columns, output, inputs, rows, guesses, cost is not None)
+
+    @property
+    def input_names(self) -> tuple[str, ...]:
+        return tuple(label_of(column, self.columns.names) for column in self.inputs)
 
     @cached_property
     def blanks(self) -> dict[int, Row]:
         return {index: row for index, row in self.rows.items() if not row.output}
+
+    @cached_property
+    def redone(self) -> dict[int, Row]:
+        """The earlier answers to give again. Those of a table that began in format 1 may be the user's own."""
+        marks, reserved = self.guesses.marks, self.spreadsheet.reserved
+        if not (self.learns and marks and marks.wrote is not None and marks.version > 1 and self.examples):
+            return {}
+        rows = (row for row in self.guesses.rows if (row, self.output) not in reserved)
+        return {row: self.rows[row] for row in rows if not self.rows[row].obstacle}
+
+    @cached_property
+    def open(self) -> dict[int, Row]:
+        """The rows that get an answer, or a note of why there is none."""
+        return dict(sorted((self.blanks | self.redone).items())) if self.redone else self.blanks
+
+    @cached_property
+    def questions(self) -> dict[int, str]:
+        """The input of each open row that a grammar could answer."""
+        return {index: row.input for index, row in self.open.items() if not row.obstacle}
+
+    def holds(self, row: int, answer: str | None) -> bool:
+        """Whether a row's cell is that answer already, or is its value in a format that `fill` did not choose."""
+        cell, text = self.rows[row].output, self.kind.cell(answer).text if answer else ""
+        has_own_format = row in self.guesses.respelled or (row, self.output) in self.columns.table.values
+        return cell == text or (has_own_format and is_respelled(cell, text))
 
     @cached_property
     def given(self) -> dict[int, Row]:
@@ -98,17 +145,21 @@ class Form:
     @cached_property
     def _typed(self) -> tuple[Kind, dict[int, str]]:
         usable = {i: (row.input, row.output) for i, row in self.given.items() if not row.obstacle}
-        return find_kind(self.spreadsheet, self.output, usable)
+        stored = {i: pair for i, pair in usable.items() if i not in self.typed and pair[1] != SAYS_EMPTY}
+        kind, spelled = find_kind(self.spreadsheet, self.output, stored)
+        return kind, {
+            i: "" if text == SAYS_EMPTY else spelled.get(i, text) for i, (_, text) in usable.items()
+        }
 
     @cached_property
     def inherited(self) -> dict[int, Inherited]:
-        """For each blank row with an input that `fill` wrote, what is known against the least sure of them."""
+        """For each open row with an input that `fill` wrote, what is known against the least sure of them."""
         table = self.columns.table
         found: dict[int, Inherited] = {}
         for column in filter(self.columns.marks_of, self.inputs):
             guesses = find_guesses(self.columns, column)
             marks, doubt = guesses.marks or Marks(), f"its input {self.columns.shown(column)} is in doubt"
-            for row in guesses.rows & self.blanks.keys():
+            for row in guesses.rows & self.open.keys():
                 is_doubted = table.cell(row, marks.notes).startswith(IN_DOUBT)
                 own = Inherited(_share(table.cell(row, marks.confidence)), doubt * is_doubted)
                 found[row] = min(found.get(row, own), own)
@@ -117,8 +168,14 @@ class Form:
     def corrected(self, rows: Collection[int]) -> "Form":
         """With those of its guesses taken as the user's own."""
         uncopied = {row: share for row, share in self.guesses.uncopied.items() if row not in rows}
-        guesses = replace(self.guesses, rows=self.guesses.rows.difference(rows), uncopied=uncopied)
+        left, respelled = self.guesses.rows.difference(rows), self.guesses.respelled.difference(rows)
+        guesses = replace(self.guesses, rows=left, uncopied=uncopied, respelled=respelled)
         return replace(self, guesses=guesses)
+
+    def answered(self, row: int, output: str) -> "Form":
+        """With an output that the user has just typed."""
+        rows = {**self.rows, row: self.rows[row]._replace(output=output)}
+        return replace(self.corrected([row]), rows=rows, typed=self.typed | {row})
 
 
 def _share(text: str) -> float:
@@ -128,7 +185,7 @@ def _share(text: str) -> float:
         return 1.0
 
 
-def _lines(spreadsheet: Spreadsheet, row: int, column: int) -> str:
+def _lines(spreadsheet: Grid, row: int, column: int) -> str:
     """A cell as a corpus holds it, but with its line breaks."""
     cell = spreadsheet.table.cell(row, column)
     if " " in cell and "\n" in (given := "".join(spreadsheet.given_rows[row][column : column + 1])):

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations, islice
 
 from mirage.corpus.header import counts_rows, holds_identifiers
-from mirage.corpus.names import INPUT, clearly_named, listed, paired_columns
+from mirage.corpus.marks import label_of
+from mirage.corpus.names import INPUT, clearly_named, columns_named, listed, paired_columns
 from mirage.errors import CorpusError
 from mirage.filling.columns import Columns
-
-JOINER = " | "  # between the cells of several input columns
+from mirage.values.rows import joined
+from mirage.values.strings import SEPARATOR
 
 Cost = Callable[
     [Sequence[tuple[str, str]]], int | None
@@ -32,7 +33,7 @@ def find_inputs(columns: Columns, output: int, given: Mapping[int, str], cost: C
     if columns.inputs and len(columns.outputs) == 1:
         return list(columns.inputs)
     table, head = columns.table, columns.head
-    free = list(columns.inputs) or _candidates(columns, output)
+    free = list(columns.inputs) or _candidates(columns, given)
     paired = [column for column, other in paired_columns(columns.names) if other == output and column in free]
     if 1 in (len(free), len(paired)):
         return paired if len(paired) == 1 else free
@@ -53,10 +54,28 @@ def find_inputs(columns: Columns, output: int, given: Mapping[int, str], cost: C
     raise CorpusError(f"{cause}; choose them with --input-column, once for each", table.source)
 
 
-def _candidates(columns: Columns, output: int) -> list[int]:
+def named_inputs(columns: Columns, output: int, names: Sequence[str]) -> list[int]:
+    """The input columns for a grammar that has these `names` for them: the user's choice, or those of the names."""
+    labels = {label_of(column, columns.names): column for column in range(len(columns.names))}
+    found = [[labels[name]] if name in labels else columns_named(name, columns.names) for name in names]
+    missing = [name for name, some in zip(names, found, strict=True) if len(some) != 1 or output in some]
+    wanted = " and ".join(map(repr, names))
+    if columns.inputs and (missing or len(columns.outputs) == 1):
+        if len(columns.inputs) == len(names):
+            return list(columns.inputs)
+        cause = f"the grammar takes {wanted}; give --input-column once for each, in that order"
+    elif missing:
+        cause = f"the grammar takes {wanted}, and no input column is named {missing[0]!r}"
+        cause += f" among {listed(columns.names)}; choose them with --input-column, once for each"
+    else:
+        return [column for (column,) in found]
+    raise CorpusError(cause, columns.table.source)
+
+
+def _candidates(columns: Columns, given: Mapping[int, str]) -> list[int]:
     """The columns that are not being filled; of those, the ones that have something in a row to be answered."""
     table = columns.table
-    blank = [row for row in columns.rows if not table.cell(row, output)]
+    blank = [row for row in columns.rows if row not in given]
     others = [column for column in columns.used() if column not in columns.outputs]
     useful = [column for column in others if any(table.cell(row, column) for row in blank)]
     return useful or [column for column in others if any(table.cell(row, column) for row in columns.rows)]
@@ -158,11 +177,13 @@ def _by_trial(
     """`found`, and the fewest of the `others` that give the shortest rule: a computed output copies no text."""
 
     def lines(chosen: list[int]) -> float:
-        texts = (
-            JOINER.join(cells[column][row] for column in sorted(chosen)).strip()
-            for row in range(len(outputs))
+        rows = ([cells[column][row] for column in sorted(chosen)] for row in range(len(outputs)))
+        usable = (
+            (joined(row), output)
+            for row, output in zip(rows, outputs, strict=True)
+            if any(row) and SEPARATOR not in "".join(row)
         )
-        pairs = list(islice((pair for pair in zip(texts, outputs, strict=True) if pair[0]), _TRIED))
+        pairs = list(islice(usable, _TRIED))
         return (cost(pairs) if pairs else None) or float("inf")
 
     if not others or (not found and len(set(outputs)) < _CONVINCING):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from mirage.corpus.cells import Cell, Place, bare_marks, typed
 from mirage.corpus.sheet_edits import CellType
 from mirage.corpus.sheet_styles import GENERAL
-from mirage.corpus.spreadsheet import Spreadsheet
+from mirage.filling.grid import Grid
 
 _KEPT_DIGITS = 15  # of a number, by a spreadsheet
 _TRUTHS = {"TRUE": True, "FALSE": False}
@@ -119,13 +119,13 @@ def _days_in(text: str) -> float | None:
     return (hours * 3600 + minutes * 60 + seconds) / _DAY
 
 
-def dated_rows(spreadsheet: Spreadsheet, column: int) -> set[int]:
+def dated_rows(spreadsheet: Grid, column: int) -> set[int]:
     """Those in which a workbook's column has a date or a time."""
     return {fault.row for fault in spreadsheet.table.faults if fault.is_date and fault.column == column}
 
 
 def find_kind(
-    spreadsheet: Spreadsheet, column: int, examples: Mapping[int, tuple[str, str]]
+    spreadsheet: Grid, column: int, examples: Mapping[int, tuple[str, str]]
 ) -> tuple[Kind, dict[int, str]]:
     """The kind of the examples' outputs, and by row the text to learn for each.
 
@@ -134,6 +134,11 @@ def find_kind(
     """
     outputs = {row: output for row, (_, output) in examples.items()}
     if not spreadsheet.sheet:
+        if examples and all(
+            (row, column) in spreadsheet.table.values for row in examples
+        ):  # a frame's numbers
+            notations, spelled = _copied_numbers(examples)
+            return Kind("number", notations=notations), outputs | spelled
         return Kind(bare=bare_marks(spreadsheet.table.cell(row, column) for row in examples)), outputs
     stored = spreadsheet.sheet.stored({(row, column) for row in examples})
     if not stored:
@@ -154,11 +159,16 @@ def find_kind(
     if type != "number":
         return Kind(type, like, is_strict=is_strict, epoch=spreadsheet.sheet.epoch), outputs
     numbers = {row: examples[row] for (row, _), cell in stored.items() if cell.type == type}
-    copied = {notation: found for notation in (_POINT, _COMMA) if (found := _spellings(numbers, notation))}
-    spelled = next(iter(copied.values()), {})
+    notations, spelled = _copied_numbers(numbers)
     drops_zeros = any(_PADDED.fullmatch(text) and text != outputs[row] for row, text in spelled.items())
     shows_zeros = not drops_zeros and bool(re.fullmatch(f"{GENERAL}|0+", usual.number_format))
-    return Kind(type, like, " ", is_strict, list(copied) or [_POINT], shows_zeros), outputs | spelled
+    return Kind(type, like, " ", is_strict, notations, shows_zeros), outputs | spelled
+
+
+def _copied_numbers(examples: Mapping[int, tuple[str, str]]) -> tuple[list[Notation], dict[int, str]]:
+    """The notations in which the inputs hold their outputs, and by row how the first of those spells it."""
+    copied = {notation: found for notation in (_POINT, _COMMA) if (found := _spellings(examples, notation))}
+    return list(copied) or [_POINT], next(iter(copied.values()), {})
 
 
 def _spellings(examples: Mapping[int, tuple[str, str]], notation: Notation) -> dict[int, str]:

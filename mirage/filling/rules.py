@@ -1,12 +1,14 @@
 """The rules that answer a column: what a search found, and how long a rule some input columns need."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import mirage
+from mirage.corpus.marks import EMPTY_OUTPUT
 from mirage.grammar.writing import count_table_lines
 from mirage.interface import Grammar
+from mirage.trust.answers import Answer
 
 if TYPE_CHECKING:
     from mirage.corpus import Corpus
@@ -17,26 +19,48 @@ _TRIAL_SECONDS = 2  # a trial that succeeds takes a fraction of one
 
 @dataclass(frozen=True)
 class Rules:
-    """The grammar that answers, the others that fit about as well, and any doubt about all its answers."""
+    """The grammar that answers, the others that fit about as well, and any doubt about all its answers.
+
+    `fit` says how many of how many examples it explains, and is None for a grammar that the user gave.
+    """
 
     grammar: Grammar
     rivals: Sequence[Grammar] = ()
     doubt: str = ""
     may_copy: bool = True  # whether an output that is just the input is to be expected
+    may_be_empty: bool = False
+    fit: tuple[int, int] | None = None
 
     @staticmethod
     def of(result: "mirage.Result", examples: "Corpus") -> "Rules":
         is_hopeless = result.verdict in ("memorised", "failed")
         doubt = "no general rule was found for the given rows" * is_hopeless
-        return Rules(result.grammar, result.rivals, doubt, any(text == given for text, given in examples))
+        may_copy = any(text == given for text, given in examples)
+        return Rules(result.grammar, result.rivals, doubt, may_copy, "" in examples.outputs, result.fit)
 
-    def for_rows(self, inputs: Sequence[str]) -> "Rules":
+    def named(self, columns: tuple[str, ...]) -> "Rules":
+        return replace(self, grammar=replace(self.grammar, columns=columns))
+
+    def answers(self, inputs: Sequence[str]) -> Iterator[tuple[Answer, Sequence[str | None]]]:
+        """For each input, the grammar's answer and each rival's output."""
+        rivals = (rival.solve_many(inputs) for rival in self.rivals)
+        for answer, *others in zip(self.grammar.answer_many(inputs), *rivals, strict=True):
+            yield answer, others
+
+    def doubt_about(self, text: str, output: str) -> str:
+        """What the search and the examples say against an answer, or ""."""
+        if output == text and not self.may_copy:
+            return "the input is unchanged, as it is in no given row"
+        return self.doubt if output or self.may_be_empty else EMPTY_OUTPUT
+
+    def for_rows(self, texts: Iterable[str]) -> "Rules":
         """The rows decide between programs that fit the examples: `25/03/2024` shows that the day comes first.
 
         The one that answers most of them is taken, and a rival stays only if about as many rows speak for it.
         """
         if not (self.rivals and self.grammar.output):
             return self
+        inputs = list(dict.fromkeys(texts))
         grammars = [self.grammar, *(replace(self.grammar, tables=rival.tables) for rival in self.rivals)]
         answered = [
             {row for row, one in enumerate(g.solve_many(inputs)) if one is not None} for g in grammars

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from mirage.commands import commands_of
 from mirage.corpus import as_corpus
 from mirage.errors import MirageError
 from mirage.induction.api import induce
@@ -160,7 +161,10 @@ def _column(values: Any, name: str) -> list[Any]:
         return list(values)
     if shape[1:] != (1,):
         raise _bad_argument(f"{name} has the shape {shape}; give one column, or a list of token lists")
-    return list(np.asarray(values)[:, 0].tolist())
+    column = np.asarray(values)[:, 0]
+    return list(
+        column if column.dtype.kind in "Mm" else column.tolist()
+    )  # `tolist` makes integers of timestamps
 
 
 def _paired(X: Any, y: Any) -> list[tuple[Any, Any]]:
@@ -170,4 +174,4 @@ def _paired(X: Any, y: Any) -> list[tuple[Any, Any]]:
             f"X has {len(commands)} commands and y has {len(outputs)} outputs; they must be as many"
         )
     whole = (int(o) if isinstance(o, float | np.floating) and o.is_integer() else o for o in outputs)
-    return list(zip(commands, whole, strict=True))
+    return list(zip(commands_of(commands, ()), whole, strict=True))

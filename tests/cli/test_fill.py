@@ -13,6 +13,7 @@ from openpyxl.styles import Font
 
 import mirage
 from mirage.induction.result import Fit
+from mirage.values.rows import SEPARATOR, joined
 
 HEAD = "mirage-grammar 2\ntokens words\ncopy-through\n"
 SWAP = HEAD + "level left\n  $x | $y -> $y, $x\n  $x and $y -> $y, $x\n"
@@ -220,12 +221,17 @@ def test_a_failed_search_puts_every_row_in_doubt(fill, learner):
         ("Who,Listed\na and b,b a\nc and d,\n", ("--no-header",), ["Who", "a and b"]),
         ("n,Who,Listed\n1,a and b,X\n2,c and d,\n", (), ["a and b"]),
         ("id,Who,Listed\n17,a and b,X\n4,c and d,\n", (), ["a and b"]),
-        ("A,B,C\na,b,X\nc,d,\n", ("--input-column", "B", "--input-column", "1"), ["b | a"]),
     ],
 )
 def test_headers_and_columns(fill, learner, table, options, examples):
     assert fill(table, *options, grammar=None).exit_code == 0
     assert [text for text, _ in learner.examples] == examples
+
+
+def test_input_columns_are_learned_in_the_order_given_and_their_separator_is_never_written(fill, learner):
+    result = fill("A,B,C\na,b,X\nc,d,\n", "--input-column", "B", "--input-column", "1", grammar=None)
+    assert learner.examples == [(joined(["b", "a"]), "X")]
+    assert result.exit_code == 1 and SEPARATOR not in result.stderr + Path("o.csv").read_text()
 
 
 def test_a_grammar_may_fill_a_new_column(fill):

@@ -86,7 +86,8 @@ def test_pandas_makes_no_examples_of_answers(run, values, name, header):
     run("fill", "t.csv", "--in-place")
     frame = pd.read_csv("t.csv", header=header)
     (frame.to_csv if name == "o.csv" else frame.to_excel)(name, index=False, header=header == 0)
-    assert "Kept 2 earlier answers" in run("fill", name, "--in-place").stderr
+    said = run("fill", name, "--in-place").stderr
+    assert "of 2 examples" in said and "those are never examples" in said
 
 
 @pytest.mark.parametrize(

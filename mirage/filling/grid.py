@@ -1,0 +1,33 @@
+"""What filling needs of a user's table, be it a file or a data frame."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+from mirage.corpus.cells import Place
+from mirage.corpus.sheet_edits import Sheet
+from mirage.corpus.table import Table
+from mirage.values.strings import SEPARATOR
+
+BAR = " | "  # between a row's cells, for a grammar that names no columns
+FRAME = "frame"  # the format of a data frame's table
+
+
+class Grid(Protocol):
+    """`sheet` is None outside a workbook. `given_rows` have the line breaks that the cells of `table` lack."""
+
+    @property
+    def table(self) -> Table: ...
+
+    @property
+    def sheet(self) -> Sheet | None: ...
+
+    @property
+    def reserved(self) -> Mapping[Place, str]: ...
+
+    @property
+    def given_rows(self) -> Sequence[Sequence[str]]: ...
+
+
+def with_bars(message: str) -> str:
+    """A message that may quote a row of several cells, as the user is to read it."""
+    return message.replace(SEPARATOR, "|")

@@ -1,0 +1,73 @@
+"""The rows that are blank or in doubt, in groups, and the few whose answers would settle most of them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Mapping
+from typing import NamedTuple
+
+from mirage.filling.answers import Entry
+from mirage.filling.form import Form
+from mirage.shapes import shape_of
+
+_MOST_QUESTIONS = 3  # each answer changes the rule, and so which rows are worth asking about
+
+
+class Group(NamedTuple):
+    """Rows with one cause, whose inputs have one shape."""
+
+    cause: str
+    rows: list[int]
+
+
+class Question(NamedTuple):
+    """A row to answer, and how many rows, itself among them, are in doubt in the same way."""
+
+    row: int
+    settles: int
+
+
+def groups_of(form: Form, entries: Mapping[int, Entry]) -> list[Group]:
+    """From the largest down."""
+    rows = defaultdict[tuple[str, str], list[int]](list)
+    for row, entry in entries.items():
+        if entry.note:
+            rows[entry.cause, shape_of(form.questions.get(row, ""))].append(row)
+    groups = (Group(cause, sorted(some)) for (cause, _), some in rows.items())
+    return sorted(groups, key=lambda group: (-len(group.rows), group.rows[0]))
+
+
+def questions_of(form: Form, entries: Mapping[int, Entry], skipped: Collection[int] = ()) -> list[Question]:
+    """The rows most worth answering, the best first, and none that is like a `skipped` one.
+
+    An answer decides between the rule and a rival for all the rows on which the two differ. Where no rival differs,
+    it speaks for the rows of its shape.
+    """
+    alike = defaultdict[Hashable, list[int]](list)
+    for row, text in form.questions.items():
+        if (entry := entries[row]).note:
+            alike[entry.dissent or shape_of(text)].append(row)
+    waiting = {key: rows for key, rows in alike.items() if set(skipped).isdisjoint(rows)}
+    questions: list[Question] = []
+    while waiting and len(questions) < _MOST_QUESTIONS:
+        settled = {key: _settled_by(key, waiting) for key in waiting}
+        counts = {key: sum(len(waiting[other]) for other in others) for key, others in settled.items()}
+        best = max(counts, key=counts.__getitem__)
+        questions.append(Question(_typical(waiting[best], form), counts[best]))
+        waiting = {key: rows for key, rows in waiting.items() if key not in settled[best]}
+    return questions
+
+
+def _settled_by(key: Hashable, keys: Collection[Hashable]) -> list[Hashable]:
+    """A shape settles itself, and some rivals settle the rows on which only they differ.
+
+    >>> _settled_by((0, 2), [(0,), (0, 1), (0, 2), "<Aa>"])
+    [(0,), (0, 2)]
+    """
+    if not isinstance(key, tuple):
+        return [key]
+    return [other for other in keys if isinstance(other, tuple) and set(other) <= set(key)]
+
+
+def _typical(rows: list[int], form: Form) -> int:
+    """The first of those with the commonest shape."""
+    shapes = [shape_of(form.questions[row]) for row in rows]
+    return rows[shapes.index(Counter(shapes).most_common(1)[0][0])]
