@@ -12,8 +12,9 @@ from targets_computing import from_first
 from targets_table import Figure, Row, at_most, read, run, share
 
 import mirage
+from mirage.values.rows import joined
 
-TABLES = {"dates_and_numbers": 27, "tde": 145}
+TABLES = {"dates_and_numbers": 27, "several_columns": 32, "tde": 160}
 MEDIAN_READS, MOST_READS = 3, 30
 REAL = {"rt_time": "60", "rt_units": "50", "rt_number": "60"}
 TIMER = "set a timer for two hours thirty minutes"
@@ -52,7 +53,7 @@ def table_tasks(name):
     """The distinct examples of each task, with its input cells joined as `fill` joins them."""
     with open(DATA / "tables" / f"{name}.jsonl", encoding="utf-8") as file:
         tasks = [json.loads(line)["examples"] for line in file]
-    return [list(dict.fromkeys((" | ".join(cells), output) for cells, output in task)) for task in tasks]
+    return [list(dict.fromkeys((joined(cells), output) for cells, output in task)) for task in tasks]
 
 
 def tables(quick):

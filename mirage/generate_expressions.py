@@ -18,10 +18,12 @@ from mirage.values.strings import SHAPES
 from mirage.values.text import GLUE, Glue, Tokens
 
 _NUMBERS = ("number", "left", "right")  # the parameters that want a number, and may be given a slot for one
-_MARKS = (" ", ",", "-", "A", *SHAPES)
+_SHAPES = tuple(shape for shape in SHAPES if shape != "<lowercase>")
+_MARKS = (" ", ",", "-", "A", *_SHAPES)
+_SELDOM = ("within", "unaccented", "onset", "rime", "cell", "compact", "having", "lacking", "position", "not")
 _CONSTANTS = {  # by the name of the parameter; any other is given a small count, which is also a text
     **dict.fromkeys(("mark", "divider", "old", "part"), _MARKS),
-    **dict.fromkeys(("shape", "kind"), tuple(SHAPES)),
+    **dict.fromkeys(("shape", "kind"), _SHAPES),
     **dict.fromkeys(("new", "separator", "point"), ("", " ", ", ", "_", '"')),
     **dict.fromkeys(("index", "place", "start", "stop"), ("0", "1", "2", "-1")),
     **dict.fromkeys((*_NUMBERS, "step"), ("1", "2", "10", "60", "0.5", "-3")),
@@ -31,14 +33,10 @@ _NESTED = 0.25  # the chance that a call's result is the argument of another
 
 
 def drawn_operators() -> list[Operator]:
-    """All but those for dates, notations and ranges, which seldom have a result on random text; and those for
-    accents and vowels, which it lacks.
-    """
+    """All but those for dates, notations and the like, which seldom have a result on random text."""
     picky = (dates.__name__, numerals.__name__)
     return [
-        one
-        for one in OPERATORS.values()
-        if one.function.__module__ not in picky and one.name not in ("within", "unaccented", "onset", "rime")
+        one for one in OPERATORS.values() if one.function.__module__ not in picky and one.name not in _SELDOM
     ]
 
 

@@ -5,6 +5,12 @@ V2 = "mirage-grammar 2\ncopy-through\n"
 
 # An expression, and its value for each `$x`.
 VALUES = {
+    "cell($x, 1)": {"a \u241f b c": "b c", "a \u241f": "", "a": None},
+    'compact($x, "+")': {"a \u241f \u241f b": "a+b", "a": "a"},
+    "having($x, <lowercase>)": {"Bram van de Linde": "van de", "Bram": ""},
+    'lacking($x, ".", ", ")': {"a.py, b, c": "b, c", "a.py": ""},
+    'position($x, "-", 1)': {"a-bc-d": "4", "a-b": None},
+    'not(has($x, "a"))': {"b": "true", "a": ""},
     "$x + 0.2": {"0.1": "0.3", "-0.2": "0", "007": "7.2", "+.8": "1", "a": REFUSED, "1e3": REFUSED},
     "$x - 1 - 2": {"10": "7", "2.50": "-0.5", str(10**30): str(10**30 - 3)},
     "1 + $x * 60": {"1.5": "91", "-2": "-119"},

@@ -99,27 +99,32 @@ def test_the_formats_templates_that_compute():
     assert not [name for name in OPERATORS if f"`{name}(" not in page and f"`{name}`" not in page]
 
 
+def test_the_formats_rows():
+    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[4])
+    assert grammar.solve_many([("343DMX", "3"), ("343DMX", "")]) == ["DMX", "343DMX"]
+
+
 def test_the_formats_weighted_rules():
-    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[5])
+    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[6])
     output = grammar.solve("What states border one called New York please")
     assert output == 'and(state, next_to(name("New York")))'
 
 
 def test_the_formats_facts():
-    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[6])
+    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[7])
     output = grammar.solve("did Ann and Bo hire a baker")
     assert f"into `{output}`" in (ROOT / "docs" / "grammar-format.md").read_text(encoding="utf-8")
 
 
 def test_the_formats_records():
-    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[7])
+    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[8])
     page = (ROOT / "docs" / "grammar-format.md").read_text(encoding="utf-8")
     for command in ("For Ann Lee please, tea and a dozen buns", "cancel my order 17"):
         assert f"| `{command}` | `{grammar.solve(command)}` |" in page
 
 
 def test_the_formats_phrases():
-    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[9])
+    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[10])
     assert grammar.solve("Two hours and thirty-one minutes") == "9060"
 
 

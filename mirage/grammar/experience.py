@@ -19,6 +19,7 @@ PENALTIES = {
     "length": 0.3,
     "skipped": 1.0,
     "rival": 1.0,
+    "clause": 3.0,
 }
 OTHER_WORD = "<word>"  # among a slot's fillers: the words with rules that are too many to list
 

@@ -21,6 +21,7 @@ from mirage.values.notation import Notation
 from mirage.values.number import Term, read_integer
 from mirage.values.quoting import Quoting
 from mirage.values.slices import Ref
+from mirage.values.strings import SEPARATOR
 from mirage.values.templates import Evaluation, Template, Value
 from mirage.values.text import GLUE, Copied, Words, is_json, render, text_of, words_of
 
@@ -273,6 +274,11 @@ class RuleSet:
         """Whether it does more than arrange and slice text."""
         return bool(self.tables or self._calls or self.phrases or self.rewrites)
 
+    @cached_property
+    def takes_cells(self) -> bool:
+        """Whether its program works on the cells of a row."""
+        return any(call.function.name in ("cell", "compact") for call in self.all_calls)
+
     @property
     def needs_format_2(self) -> bool:
         glues = any(part is GLUE for rule in self.rules for part in body(rule))
@@ -290,7 +296,7 @@ class RuleSet:
                 or self.guards
                 or self.encoding
                 or self.columns
-                or any(call.function.name == "cell" for call in self.all_calls)
+                or self.takes_cells
                 or self._held
             )
             or self.tokenizer.tokens == "runs"
@@ -342,6 +348,8 @@ class RuleSet:
             is_copy = all(isinstance(token, Copied) for token in words_of(value))
             value = Evaluation().look_up(output, text_of(value) if is_copy else str(written(value)))
         text = str(written(value))
+        if len(self.columns) > 1 and SEPARATOR in text:
+            raise SolveError("the rules would copy several cells as one")
         if self.only_json and not is_json(text) and (text or not self.weights):
             raise SolveError(f"the output would not be valid JSON: {text:.200}")
         return text

@@ -12,6 +12,7 @@ import numpy as np
 
 from mirage.errors import SolveError
 from mirage.grammar.experience import BASE, Experience
+from mirage.grammar.guards import Guards
 from mirage.grammar.rewrites import as_line, single_tags, untagged
 from mirage.grammar.tokens import Text
 from mirage.grammar.writing import count_table_lines
@@ -26,6 +27,8 @@ from mirage.parsing.ragged import Floats
 from mirage.parsing.skeletons import Skeleton
 from mirage.trust.answers import USUAL_BASE, amounts, usual_penalties
 from mirage.trust.rewrites import RewriteDoubter
+from mirage.values.operators import Operator
+from mirage.values.slices import Ref
 
 _SPREAD, _SHORTEST = 1000, 100  # examples whose derivations are read: from all over, and the short ones
 _MOST_WORDS = 50_000  # in those
@@ -43,7 +46,10 @@ _FROM_FEW = {"combination": 0.2, "one-example": 1.5, "order": 3.0}  # penalties
 _STEPS = 25  # of Newton's method, each of at most 1, which is enough to cross the range of the odds
 
 
-def with_experience(result: Result, pairs: Pairs, start: Grammar | None, stop: Stop) -> Grammar:
+def with_experience(
+    result: Result, pairs: Pairs, start: Grammar | None, guards: Guards, stop: Stop
+) -> Grammar:
+    """`guards` has the function words, by which held-out answers are doubted."""
     grammar = result.grammar
     if grammar.tokenizer.joins:  # format 1 has no place for it
         return grammar
@@ -51,7 +57,7 @@ def with_experience(result: Result, pairs: Pairs, start: Grammar | None, stop: S
     if start and start.experience and BASE in start.experience.odds:  # its answers stand, and so its record
         earlier = grammar.experience or start.experience
         return replace(grammar, experience=earlier.with_later(_experience(grammar, pairs, stop)))
-    odds = _fitted(result, stop) if result.held_out else _unchecked(result)
+    odds = _fitted(result, guards, stop) if result.held_out else _unchecked(result)
     if is_hopeless(result):
         odds[BASE] = min(odds[BASE], 0.0)
     rounded = {kind: round(value, 1) for kind, value in odds.items()}
@@ -127,13 +133,27 @@ def _unchecked(result: Result) -> dict[str, float]:
     if is_plain and (spare := fit.total - learned) >= _SPARE:
         return {BASE: min(_log_odds((spare + 1) / (spare + 2)) + _BY_CHANCE, USUAL_BASE), **_FROM_FEW}
     share = (max(fit.explained - learned / 2, 0) + 1) / (fit.total + 2)
-    return {BASE: min(_log_odds(min(share, _UNCHECKED_WEIGHTS if grammar.weights else 1)), USUAL_BASE)}
+    odds = _log_odds(min(share, _UNCHECKED_WEIGHTS if grammar.weights else 1))
+    return {BASE: min(odds + _BY_CHANCE * (_is_strict(grammar) and fit.total > _SPARE), USUAL_BASE)}
 
 
-def _fitted(result: Result, stop: Stop) -> dict[str, float]:
+def _is_strict(grammar: Grammar) -> bool:
+    """Whether it is one program that reads a whole line as a date or a number, and so refuses what is unlike that."""
+    if grammar.tokenizer.tokens != "line" or not grammar.output or len(grammar.output.cases) > 1:
+        return False
+    on_line = [call for call in grammar.output.calls if Ref(0) in call.arguments]
+    return bool(on_line) and all(
+        call.function.name == "date" or call.function.parameters[0] != "text"
+        if isinstance(call.function, Operator)
+        else True
+        for call in on_line
+    )
+
+
+def _fitted(result: Result, guards: Guards, stop: Stop) -> dict[str, float]:
     """Logistic regression on the held-out answers, which starts from the usual odds and keeps near them."""
     usual = usual_penalties(result.grammar)
-    rows = [row for trial in result._trials for row in _observed(trial, list(usual), stop)]
+    rows = [row for trial in result._trials for row in _observed(trial, guards, list(usual), stop)]
     observed = np.array(rows, np.float64).reshape(-1, 2 + len(usual))
     wrong = sum(example.expected is not None for example in result.unexplained)
     base = min(_log_odds((result.fit.explained + 1) / (result.fit.explained + wrong + 1.01)), USUAL_BASE)
@@ -147,7 +167,7 @@ def _fitted(result: Result, stop: Stop) -> dict[str, float]:
     return dict(zip((BASE, *usual), fitted.tolist(), strict=True))
 
 
-def _observed(trial: Trial, kinds: Sequence[str], stop: Stop) -> Iterator[list[float]]:
+def _observed(trial: Trial, guards: Guards, kinds: Sequence[str], stop: Stop) -> Iterator[list[float]]:
     """For each held-out answer: whether it is right, and then what multiplies the base and each penalty."""
     if not trial.grammar.weights and trial.fit.share == 1:  # no doubt came true, so none need be looked for
         yield from [[1.0, 1.0, *[0.0] * len(kinds)]] * trial.fit.total
@@ -155,7 +175,7 @@ def _observed(trial: Trial, kinds: Sequence[str], stop: Stop) -> Iterator[list[f
     if stop():
         return
     experience = _experience(trial.grammar, trial.seen, stop)
-    grammar = replace(trial.grammar, experience=replace(experience, odds={BASE: USUAL_BASE}))
+    grammar = replace(trial.grammar, guards=guards, experience=replace(experience, odds={BASE: USUAL_BASE}))
     for (output, doubts, _), expected in zip(
         grammar.answerer.doubted(trial.held.inputs), trial.held.outputs, strict=True
     ):

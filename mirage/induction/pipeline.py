@@ -73,7 +73,7 @@ def _run(corpus: Corpus, options: Options, words: FunctionWords, negation: Guard
         if options.may_fold and not (result.held_out or given or is_hopeless(result)):
             result = _cross_validated(result, job, stop)
         result = _made_safe(result, job, given)
-        grammar = with_experience(result, pairs, given, stop)
+        grammar = with_experience(result, pairs, given, words.as_guards(), stop)
         if old is None:
             grammar = with_guards(replace(grammar, guards=negation), pairs, words, stop.with_grace())
         elif old.guards:  # without any, an older grammar's answers stand

@@ -57,6 +57,7 @@ def _json_grammar(grammar: RuleSet) -> dict[str, Any]:
         **({"source": grammar.source} if grammar.source else {}),
         "values": "facts" if notation else grammar.values,
         **({"notation": asdict(notation)} if notation else {}),
+        **({"columns": grammar.columns} if grammar.columns else {}),
         "copy_through": grammar.copy_through,
         **({"only_json": True} if grammar.only_json else {}),
         **({"guards": asdict(grammar.guards)} if grammar.guards else {}),

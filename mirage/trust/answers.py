@@ -13,7 +13,7 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text
 from mirage.parsing.reduction import solved
 from mirage.parsing.skeletons import Skeleton, of_parse, of_record
-from mirage.trust.doubts import Doubt, Doubter, quoted
+from mirage.trust.doubts import TYPO, Doubt, Doubter, quoted
 from mirage.trust.guarding.typos import Speller
 from mirage.trust.orders import FEW
 from mirage.trust.rewrites import RewriteDoubter
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 CONFIDENT = 0.9
 USUAL_BASE = 4.5  # 99 in 100
-_TYPO = "typo"  # a kind of doubt that held-out examples say nothing of
 _AT_ONCE = 4096  # commands
 _SAID = 3  # doubts, in one line
 _FURTHER = 1.0  # the penalty for each doubt beyond two, which a perfect check never saw together
@@ -56,7 +55,8 @@ def describe_doubts(answer: Answer) -> str:
 
 
 def usual_penalties(grammar: RuleSet) -> dict[str, float]:
-    return PENALTIES | (_FOR_WEIGHTS if grammar.weights else _FOR_REWRITES if grammar.rewrites else {})
+    usual = PENALTIES | (_FOR_WEIGHTS if grammar.weights else _FOR_REWRITES if grammar.rewrites else {})
+    return {kind: penalty for kind, penalty in usual.items() if kind != "clause" or grammar.weights}
 
 
 def amounts(doubts: Iterable[Doubt]) -> dict[str, float]:
@@ -72,7 +72,7 @@ class Answerer:
     def __init__(self, grammar: "Grammar") -> None:
         self.grammar, self.doubter = grammar, Doubter(grammar)
         self.rewrites = grammar.rewrites and RewriteDoubter(grammar.rewrites, grammar.experience)
-        self.odds = {BASE: USUAL_BASE, _TYPO: 1.5, **usual_penalties(grammar), **self.doubter.experience.odds}
+        self.odds = {BASE: USUAL_BASE, TYPO: 1.5, **usual_penalties(grammar), **self.doubter.experience.odds}
         self._was_never_wrong = len({*(self.doubter.experience.checked or (0, 1))}) == 1
         self._lacks_evidence = _is_learned(grammar) and BASE not in self.doubter.experience.odds
 
@@ -204,7 +204,7 @@ def _read_as(words: tuple[str, str]) -> Doubt:
     """A word that an encoder found may mean something else, as `average` is near `total`."""
     typed, meant = words
     is_typo = Speller([meant.casefold()]).meant(typed.casefold())
-    return Doubt(_TYPO, f"{quoted(typed)} was read as {quoted(meant)}", 1.0 if is_typo else 2.0)
+    return Doubt(TYPO, f"{quoted(typed)} was read as {quoted(meant)}", 1.0 if is_typo else 2.0)
 
 
 def _is_learned(grammar: RuleSet) -> bool:

@@ -6,20 +6,25 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from mirage.grammar.guards import Guards
+from mirage.grammar.phrasebook import folded
 from mirage.grammar.rules import Rule, Schema, format_pattern
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import OTHER, WHOLE, Weights
 from mirage.parsing.familiarity import Familiarity, Filling
 from mirage.parsing.skeletons import Skeleton
 from mirage.shapes import shape_of
+from mirage.trust.guarding.typos import Speller
 from mirage.trust.orders import OpenOrder, open_orders
 from mirage.trust.read_words import ReadWords
 
+TYPO = "typo"  # a kind of doubt that held-out examples say nothing of
 _SURE = 0.99  # a chance from which there is no rival to speak of
 # Shares of a doubt's penalty.
 _GIVEN = 1 / 3  # a rule's one example is just its word, so only a wrong label could mislead
 _MISPLACED = 0.75  # a word that other slots held
 _OTHER_KIND = 2.0  # a shape with other kinds of character, and not only more or fewer runs of them
+_COPIED_TYPO = 1.7  # no rule vouches for a word that is copied
 _ODD_SKIP = 2.0  # a word's doubt counts once more for each so much of weight that skipping it costs
 _SHOWN = 60  # characters of a user's text
 
@@ -41,7 +46,13 @@ class Doubter:
     def doubts(self, derivations: Sequence[tuple[str, Skeleton]]) -> Iterator[list[Doubt]]:
         """Those about each output, given how it was derived."""
         for (_, one), undecided in zip(derivations, self._undecided(derivations), strict=True):
-            found = (*self._words(one), *self._pairs(one), *self._slots(one), *self._rules(one))
+            found = (
+                *self._words(one),
+                *self._pairs(one),
+                *self._slots(one),
+                *self._rules(one),
+                *self._copies(one),
+            )
             yield list(dict.fromkeys([*found, *undecided, *self._rivals(one)]))
 
     def is_new(self, word: str) -> bool:
@@ -70,6 +81,31 @@ class Doubter:
         if longest and length - free_text > longest:
             text = f"the command has {length:,} tokens, and no example had more than {longest:,}"
             yield Doubt("length", text)
+
+    def _copies(self, skeleton: Skeleton) -> Iterator[Doubt]:
+        """Free text that may have run on into the rest of the command, or that is a known word mistyped."""
+        if not ((guards := self.grammar.guards) and self.grammar.weights):
+            return
+        for part in (
+            part for part in skeleton.parts if part.rule is None and part.start not in skeleton.read
+        ):
+            first, *others = map(folded, skeleton.words[part.start : part.stop])
+            if found := [word for word in others if word in self._function_words]:
+                text = f"{quoted(skeleton.text(part))} may run on, since it holds {quoted(found[0])}"
+                yield Doubt("clause", text)
+            if guards.typos and not others and self.is_new(first) and (meant := self._speller.meant(first)):
+                yield Doubt(
+                    TYPO, f"{quoted(first)} is copied, and may be {quoted(meant)} mistyped", _COPIED_TYPO
+                )
+
+    @cached_property
+    def _function_words(self) -> frozenset[str]:
+        guards = self.grammar.guards or Guards()
+        return guards.negations | guards.exceptions | guards.conjunctions | guards.neutral
+
+    @cached_property
+    def _speller(self) -> Speller:
+        return Speller(map(folded, self._known))
 
     def _pairs(self, skeleton: Skeleton) -> Iterator[Doubt]:
         if not (followers := self.experience.followers):

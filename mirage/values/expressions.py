@@ -26,10 +26,9 @@ FIND, READ = WAYS = (
     "read",
 )  # the value of the one phrase in a text; the text with values for its phrases
 _LOOKUP_BITS = 4.0
-_CHOICES, _CHOICE_BITS = (
-    ("format", "unit", "field"),
-    3.0,
-)  # parameters whose usual constants are few, however long
+_RARE_SHAPE = 10.0  # bits: where one word would do as a mark, that word is likelier to be meant
+# Bits for the parameters whose usual constants are few, however long.
+_CHOICES = {"format": 3.0, "unit": 3.0, "field": 3.0, "column": 0.0}
 
 Span = tuple[int, int, str]  # a start, a stop, and the value of what lies between
 
@@ -76,7 +75,7 @@ class Call:
             return own + sum(a.cost for a in self.arguments if not isinstance(a, str))
         names = self.function.parameters if isinstance(self.function, Operator) else ("key",)
         prices = (
-            one.cost if not isinstance(one, str) else _CHOICE_BITS if name in _CHOICES else constant_bits(one)
+            _CHOICES.get(name, constant_bits(one)) if isinstance(one, str) else one.cost
             for name, one in zip(names, self.arguments, strict=False)
         )
         return own + sum(prices)
@@ -121,6 +120,10 @@ class Table:
     def calls(self) -> tuple[Call, ...]:
         return tuple(calls_in([part for template, test in self.cases for part in (test, *template)]))
 
+    @property
+    def is_recursive(self) -> bool:
+        return any(isinstance(one.function, Recursion) for one in self.calls)
+
 
 def call(name: str, *arguments: Expression) -> Call:
     """A call of an operator, without the last arguments if they are its defaults."""
@@ -163,7 +166,7 @@ def constant_bits(text: str) -> float:
     True
     """
     if text in SHAPES:
-        return 2.0 + list(SHAPES).index(text) / 4
+        return _RARE_SHAPE if text == "<lowercase>" else 2.0 + list(SHAPES).index(text) / 4
     if len(text) < 50 and NUMERAL.fullmatch(text):
         digits = text.lstrip("+-").replace(".", "")
         significant = digits.strip("0")

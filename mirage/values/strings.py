@@ -24,6 +24,7 @@ SHAPES = {
     "<alphanumerics>": r"[^\W_]+",
     "<capital>": "[" + "".join(filter(str.isupper, map(chr, range(0x530)))) + "]",
     "<punctuation>": r"[^\w\s]|_",
+    "<lowercase>": r"(?<!\S)[" + "".join(filter(str.islower, map(chr, range(0x530)))) + r"]\S*",
 }
 
 
@@ -181,6 +182,29 @@ def cell(row: str, column: str) -> str:
     return cells[int(column)].strip()
 
 
+@operator(8)
+def compact(row: str, separator: str) -> str:
+    """The cells of a row that are not empty, with a separator between them."""
+    cells = [cell.strip() for cell in row.split(SEPARATOR) if cell.strip()]
+    _within_limit(len(separator) * len(cells))
+    return separator.join(cells)
+
+
+@operator(7, inverse=lambda result, wanted, divider=" ": [result])
+def having(text: str, wanted: str, divider: str = " ") -> str:
+    """The words, or the items between some other divider, that have a mark in them.
+
+    >>> having("a1 b c2", "<digits>"), lacking("a.py, b, c", ".", ", ")
+    ('a1 c2', 'b, c')
+    """
+    return divider.join(item for item in text.split(divider) if _places_of(item, wanted))
+
+
+@operator(7.5, inverse=lambda result, unwanted, divider=" ": [result])
+def lacking(text: str, unwanted: str, divider: str = " ") -> str:
+    return divider.join(item for item in text.split(divider) if not _places_of(item, unwanted))
+
+
 @operator(7, inverse=lambda result, mark: [result])
 def holding(text: str, mark: str) -> str:
     """The first word that has the mark in it, or nothing."""
@@ -276,7 +300,20 @@ def count(text: str, mark: str) -> str:
     return str(len(_places_of(text, mark)))
 
 
+@operator(8, numeric=True)
+def position(text: str, mark: str, index: str = "0") -> str:
+    """How many characters stand before the mark."""
+    if (place := _place_of(text, mark, index)) is None:
+        raise ValueError(f"{text[:40]!r} has no such {mark[:40]!r}")
+    return str(place[0])
+
+
 # A test gives "true", or nothing.
+
+
+@operator(2, name="not")
+def negated(test: str) -> str:
+    return "true" * (not test)
 
 
 @operator(3)

@@ -189,3 +189,13 @@ def test_several_doubts_outweigh_a_perfect_check():
     )
     answer = grammar.answer("pay Bo to 5")
     assert len(answer.doubts) >= 4 and answer.confidence < 0.9
+
+
+@pytest.mark.parametrize(
+    ("name", "doubt"),
+    [("tea but not eggs", "may run on, since it holds 'but'"), ("braed", "may be 'bread' mistyped")],
+)
+def test_free_text_that_may_be_more_than_a_value_is_in_doubt(grammar, name, doubt):
+    answer = grammar.answer(f"set a timer for 5 minutes named {name}")
+    assert answer.confidence < 0.9 <= grammar.answer("set a timer for 5 minutes named soup").confidence
+    assert doubt in answer.doubts[0]

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
+from mirage.grammar.guards import Guards
 from mirage.grammar.library import schema
 from mirage.grammar.phrasebook import OneOf, folded
 from mirage.induction.synthesis.library import likely_languages
@@ -26,6 +27,14 @@ class FunctionWords(NamedTuple):
         """Those of the likeliest language; none if the commands have no such word of any."""
         languages = likely_languages(commands, ("function_word", "negation", "number"))
         return _in_language(languages[0]) if languages else FunctionWords()
+
+    def as_guards(self) -> Guards:
+        return Guards(
+            negations=self.negations,
+            exceptions=self.exceptions,
+            conjunctions=self.conjunctions,
+            neutral=self.neutral,
+        )
 
 
 @cache

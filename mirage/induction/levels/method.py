@@ -98,6 +98,11 @@ class Outcome:
         grammar, examples = self.usage.grammar, self.usage.examples
         if examples.is_lines and len(grammar.all_tables) > 1:  # no other entry calls a table within a table
             return self.merit >= GOOD
+        is_shaped = grammar.takes_cells or (
+            examples.is_lines and grammar.output and grammar.output.is_recursive
+        )
+        if is_shaped and self.usage.right.all() and len(examples) <= FEW:
+            return True
         if enough is None or self.merit < enough or self.is_long_line:
             return False
         if not result.held_out:

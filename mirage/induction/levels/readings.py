@@ -13,6 +13,7 @@ from mirage.induction.escaping import unescaped
 from mirage.induction.levels.computing.output import FEW
 from mirage.induction.levels.encoding import Encoded, encoded
 from mirage.induction.levels.recasing import Recased, recased
+from mirage.induction.synthesis.columns import columns_of
 from mirage.induction.synthesis.date_formats import moments
 from mirage.induction.synthesis.library import Library
 from mirage.induction.synthesis.margins import shared_ends
@@ -78,7 +79,7 @@ def readings(job: Job) -> list[Reading]:
         pairs = textual[0].pairs
         enough = None if only_moves_words(pairs) else EXACT  # schemas read better
         line = replace(textual[0], tokenizer=Tokenizer("line"), enough=enough)
-        if _is_dated(pairs, job.library):
+        if _is_dated(pairs, job.library) or columns_of([as_text(one) for one in pairs.inputs[:_SAMPLE]]):
             return [replace(line, enough=EXACT), *found]
         if _is_known(pairs, job.library):
             return [line, *found]

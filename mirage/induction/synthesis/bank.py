@@ -13,10 +13,12 @@ from itertools import permutations, product
 
 from mirage.errors import SolveError
 from mirage.induction.bits import LETTER
+from mirage.induction.synthesis.columns import across_columns, columns_of
 from mirage.induction.synthesis.constants import Constants
 from mirage.induction.synthesis.date_formats import moments
 from mirage.induction.synthesis.date_steps import measures
 from mirage.induction.synthesis.fits import arithmetic
+from mirage.induction.synthesis.items import filtered
 from mirage.induction.synthesis.library import Library, may_take
 from mirage.induction.synthesis.notations import from_bases, in_notations
 from mirage.induction.synthesis.pieces import TIE, Example, Piece, Texts, applied
@@ -57,8 +59,10 @@ class Bank:
         self._known: dict[tuple[Texts, int], Piece] = {}
         self._built_on: set[tuple[Texts, int]] = set()
         self._written, self._looked_up = set[Piece](), set[Piece]()
-        for slot, texts in enumerate(zip(*(case.arguments for case in cases), strict=True)):
-            self._add(Piece(0.0, texts, Ref(slot), 1 << slot))
+        slots = list(zip(*(case.arguments for case in cases), strict=True))
+        self.columns = columns_of(slots[0]) if len(slots) == 1 else []
+        for whole in self.columns or [Piece(0.0, texts, Ref(n), 1 << n) for n, texts in enumerate(slots)]:
+            self._add(whole)
         self._wholes = list(self._known.values())
         self.numbers: list[Piece] = []  # those that are calculated with
         self.moments = sorted(
@@ -100,6 +104,7 @@ class Bank:
             self._repeat(numbers)
             self._convert(numbers)
             self._cut_at_vowels()
+            self._select()
         self.write_out()
 
     def write_out(self) -> None:
@@ -166,7 +171,8 @@ class Bank:
             )
         except SolveError:
             return
-        slots = sum({1 << ref.slot for ref in refs_in([expression])})
+        cells = (one.slots for one in self.columns if one.expression in expression.postfix)
+        slots = sum(cells) or sum({1 << ref.slot for ref in refs_in([expression])})
         self._add(Piece(expression.cost, texts, expression, slots))
 
     def _copies_numerals(self) -> bool:
@@ -203,6 +209,16 @@ class Bank:
                 self.calls += _CONVERSION
                 for piece in rounded_fits(number, self.outputs, self.library.ratios):
                     self._add(piece)
+
+    def _select(self) -> None:
+        """Some items of a list, and parts of a cell that another cell points to."""
+        rows = tuple(case.arguments[0] for case in self.cases)
+        found = [*across_columns(rows, self.outputs)] if self.columns else []
+        for whole in self.columns or self._wholes[: self.extracting]:
+            found += filtered(whole, self.outputs)
+        self.calls += len(found)
+        for piece in found:
+            self._add(piece)
 
     def _cut_at_vowels(self) -> None:
         """Where each output has all the letters of a word, but not the word."""
@@ -301,7 +317,11 @@ def _extracts(operator: Operator) -> bool:
 
 def _is_count(piece: Piece) -> bool:
     """Whether it only counts characters or marks. Some sum of counts fits any few cases."""
-    return isinstance(piece.expression, Call) and piece.expression.function.name in ("count", "length")
+    return isinstance(piece.expression, Call) and piece.expression.function.name in (
+        "count",
+        "length",
+        "position",
+    )
 
 
 def _counts_characters(operator: Operator) -> bool:

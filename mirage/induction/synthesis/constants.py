@@ -130,6 +130,8 @@ def _steps(output: str) -> list[str]:
     steps = {"1": None}
     for whole, fraction in re.findall(r"(\d+)(?:\.(\d+))?", output):
         zeros = len(whole) - len(whole.rstrip("0"))
+        if fraction.endswith("0") and fraction.strip("0"):  # `1.30` may be rounded to tenths
+            steps[f"0.{'1'.zfill(len(fraction.rstrip('0')))}"] = None
         for digits in ("1", "5", "25"):
             small = f"0.{digits.zfill(len(fraction))}"
             steps[small if fraction else digits + "0" * min(zeros, len(whole) - 1)] = None

@@ -9,9 +9,10 @@ from typing import Any, cast
 import numpy as np
 
 from mirage.induction.bits import case_bits
+from mirage.induction.synthesis.columns import columns_of, tests_on_cells
 from mirage.parsing.ragged import Flags, Floats
 from mirage.values.decimals import NUMERAL
-from mirage.values.expressions import Call, Case, call, calls_in
+from mirage.values.expressions import Call, Case, Expression, call, calls_in, substituted
 from mirage.values.slices import Ref
 from mirage.values.strings import SHAPES
 from mirage.values.templates import Evaluation, Template
@@ -60,7 +61,17 @@ def decision_list(
             < sizes[rule[0]]
         ):
             chosen = others
-    return [Case(cast(Any, templates[n]), _all_of([conditions[t] for t in used])) for n, used in chosen]
+    return _affirmed(
+        [Case(cast(Any, templates[n]), _all_of([conditions[t] for t in used])) for n, used in chosen]
+    )
+
+
+def _affirmed(cases: list[Case]) -> list[Case]:
+    """With the last two changing places, if that spares a `not`."""
+    match cases:
+        case [*earlier, Case(first, Call(function, (test,))), Case(last, None)] if function.name == "not":
+            return [*earlier, Case(last, test), Case(first)]
+    return cases
 
 
 def _outcome(
@@ -103,6 +114,13 @@ def _distinct(keys: Sequence[str], tests: list[Call]) -> dict[Call, list[bool]]:
 
 
 def _tests(keys: Sequence[str], templates: Sequence[Template]) -> Iterator[Call]:
+    if columns := columns_of(keys):
+        yield from tests_on_cells(keys)
+        for column in columns:
+            usual = (text for text, count in Counter(column.texts).most_common(_PARTS) if count > 1)
+            yield from (call("==", column.expression, text) for text in usual)
+            yield from (_on(column.expression, test) for test in _tests(column.texts, ()))
+        return
     if all(len(key) < _PARTS and NUMERAL.fullmatch(key) for key in keys):
         yield from _number_tests(keys, templates)
         return
@@ -112,6 +130,10 @@ def _tests(keys: Sequence[str], templates: Sequence[Template]) -> Iterator[Call]
         yield from (call(name, _X, part) for name in ("has", "starts", "ends"))
     for size, count in sorted(Counter(map(len, keys)).items())[:_PARTS]:
         yield from [call("<=", call("length", _X), str(size))] * (count > 2)
+
+
+def _on(cell: Expression, test: Call) -> Call:
+    return substituted(test, lambda _: cell)
 
 
 def _number_tests(keys: Sequence[str], templates: Sequence[Template]) -> Iterator[Call]:

@@ -15,6 +15,7 @@ from mirage.induction.synthesis.pieces import Example, Piece
 
 _PART, _MARK = 1.5, 2.0  # bits: to start a part, and for a literal character that is no letter or digit
 _SPLICE = 2.5  # … and where an expression's result ends inside a word or a numeral
+_UNUSED = 7.0  # … and for a column that the user named in vain
 _MOST_STATES = 3000
 _FEW = 3  # cases, among which an expression may give the same in all by chance
 
@@ -27,12 +28,20 @@ class Route(NamedTuple):
 
 
 def shortest_path(
-    cases: Sequence[Example], pieces: Iterable[Piece], on_long: Callable[[], None] = lambda: None
+    cases: Sequence[Example],
+    pieces: Iterable[Piece],
+    on_long: Callable[[], None] = lambda: None,
+    columns: int = 0,
 ) -> Route | None:
-    """It uses every slot, unless there is just one. `on_long` is called for each state of a search that is long."""
+    """It uses every slot, unless there is just one. If that holds a row, each of its `columns` that is left out costs.
+
+    `on_long` is called for each state of a search that is long.
+    """
     outputs, slots, order = tuple(case.output for case in cases), len(cases[0].arguments), count()
     starting: dict[str, list[Piece]] = defaultdict(list)
     for piece in pieces:
+        if columns and not all(piece.texts) and _is_a_branch(piece):
+            continue
         if len(set(piece.texts)) > 1 or len(outputs) <= _FEW or piece.cost < _MARK:
             starting[piece.texts[0][:1]].append(piece)
     end, seen = tuple(map(len, outputs)), set[tuple[tuple[int, ...], int, bool]]()
@@ -47,7 +56,9 @@ def shortest_path(
         seen.add((places, used, literal))
         if len(seen) > _MOST_STATES / 10:
             on_long()
-        if places == end and (slots == 1 or used == (1 << slots) - 1):
+        if places == end and (unused := columns and columns - used.bit_count()):
+            heapq.heappush(heap, (cost + _UNUSED * unused, next(order), end, (1 << columns) - 1, path))
+        elif places == end and (slots == 1 or used == (1 << slots) - 1):
             return Route(cost, path)
         letter, *others = (output[at : at + 1] for output, at in zip(outputs, places, strict=True))
         if letter and others.count(letter) == len(others):
@@ -63,6 +74,12 @@ def shortest_path(
                 bits = _PART + piece.cost + _SPLICE * (splices + (not all(piece.texts)))
                 heapq.heappush(heap, (cost + bits, next(order), after, used | piece.slots, (*path, piece)))
     return None
+
+
+def _is_a_branch(piece: Piece) -> bool:
+    """Whether it writes one mark or nothing, which a test on the cell says more plainly."""
+    written = set(filter(None, piece.texts))
+    return len(written) == 1 and not written.pop().isalnum()
 
 
 def _may_be_an_initial(case: Example, at: int) -> bool:

@@ -124,11 +124,11 @@ class Synthesiser:
         path, dated = None, list[Route]()
         if not self.depth:
             bank.write_out()
-            path = shortest_path(bank.cases, bank.cheapest_shown, count_state)
+            path = shortest_path(bank.cases, bank.cheapest_shown, count_state, len(bank.columns))
         for depth in range(self.depth):
             if path is None or path.cost > _SIMPLE:
                 bank.deepen()
-                path = shortest_path(bank.cases, bank.cheapest_shown, count_state)
+                path = shortest_path(bank.cases, bank.cheapest_shown, count_state, len(bank.columns))
             if not depth and (dated := date_programs(bank)) and dated[0].cost <= _SIMPLE_DATE:
                 break
         if dated and (path is None or dated[0].cost < path.cost):

@@ -74,5 +74,7 @@ class Wording:
         """Each word with its weight. At either end of a command that gives values, a new word is likely a filler."""
         subject, ends = self.subject(seen), (0, len(seen.words) - 1) if seen.values else ()
         for at in self.worded(seen):
+            if len(seen.words[at]) == 1 and seen.words[at].isascii() and self.is_unknown(seen.words[at]):
+                continue  # what an apostrophe cuts off
             is_filler = at in ends and folded(seen.words[at]) not in self._scoped
             yield seen.words[at], self.weight(subject, seen.words[at]) * (_FILLER if is_filler else 1)

@@ -1,30 +1,39 @@
 """The edit that learns the table `output`, from what the rules make of each command and what it should give."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 from typing import Any, cast
 
 import numpy as np
 
 from mirage.grammar.ruleset import RuleSet
-from mirage.induction.bits import LETTER
+from mirage.induction.bits import LETTER, case_bits
 from mirage.induction.levels.edits.editor import BUDGET, Editor
 from mirage.induction.levels.examples import Examples
 from mirage.induction.levels.holes import resolve
+from mirage.induction.synthesis.columns import columns_of
 from mirage.induction.synthesis.decisions import decision_list
+from mirage.induction.synthesis.items import listings
 from mirage.induction.synthesis.pieces import Example
 from mirage.induction.synthesis.programs import Synthesiser, explained_by
+from mirage.parsing.ragged import Floats
 from mirage.values.dates import MOMENTS
 from mirage.values.expressions import OUTPUT, Call, Case, Table, calls_in, refs_in
+from mirage.values.rows import cells_of
 from mirage.values.slices import Ref
-from mirage.values.templates import Template
+from mirage.values.templates import Template, template_of
 
 FEW = 10  # examples, of which every one is taken to be right
 _CASES = 300
 _PATIENCE = 3
 _BY_CHANCE = 3  # different outputs
 _RIVALS = 8
+_PLAIN = 45.0  # bits of a program on a row, beyond which one with branches may be shorter
+_SURE = 10  # times the usual worth, for one of a few rows that the user typed
+_LISTINGS, _EACH = 2, 12.0  # ways to cut lists that are tried; and the bits for going through one
 
 
 def rewrite_output(editor: Editor, depth: int) -> None:
@@ -36,19 +45,71 @@ def rewrite_output(editor: Editor, depth: int) -> None:
     cases = [Example((values[examples.command(row)].text,), examples.texts[row]) for row in solved]
     if editor.grammar.tables or 2 * len(cases) <= len(rows):
         return
-    synthesiser = Synthesiser(
-        depth, editor.stopped, editor.effort * BUDGET * min(len(cases) / (2 * FEW), 1), examples.library
-    )
+    budget = editor.effort * BUDGET * min(len(cases) / (2 * FEW), 1)
+    searching = partial(Synthesiser, depth, editor.stopped, budget, examples.library)
+    synthesiser = searching()
+    columns = [one.expression for one in columns_of([case.arguments[0] for case in cases])]
     program = synthesiser.cheapest(cases) if len(cases) <= FEW else None
-    if program and len(explained_by(program.template, cases)) == len(cases):
-        editor.offer(replace(grammar, tables=(_table([Case(cast(Any, program.template))]),)), np.inf)
-        return
-    found = {(Ref(0),): explained_by((Ref(0),), cases)} | synthesiser.cover(cases, _PATIENCE)
-    found = dict(_beyond_chance(found, cases)) if len(cases) > 3 * FEW else found
-    explains = {template: np.isin(np.arange(len(cases)), numbers) for template, numbers in found.items()}
+    found = [_table([Case(cast(Any, program.template))])] if program else []
+    found += _for_each_item(cases, searching()) if examples.is_lines else ()
     worth = np.array([editor.scorer.prior.miss + LETTER * len(case.output) for case in cases])
-    if chosen := decision_list([case.arguments[0] for case in cases], explains, worth):
-        editor.offer(replace(grammar, tables=(_table(chosen),)), np.inf if examples.is_lines else 0)
+    worth *= _SURE if columns and len(cases) <= FEW else 1
+    plain: list[Template] = [*((one,) for one in columns), *_labels(cases)] if columns else [(Ref(0),)]
+    found += _choosing({one: explained_by(one, cases) for one in plain}, cases, worth) if columns else ()
+    found = [table for table in found if _explains(table, cases)]
+    if not found or (columns and min(map(_bits, found)) > _PLAIN):
+        templates = {one: explained_by(one, cases) for one in plain}
+        for some in _by_empty_cells(cases):
+            covered = (
+                searching().cover(some, _PATIENCE)
+                if some is not cases
+                else synthesiser.cover(cases, _PATIENCE)
+            )
+            templates |= {one: explained_by(one, cases) for one in covered}
+        templates = dict(_beyond_chance(templates, cases)) if len(cases) > 3 * FEW else templates
+        found += [one for one in _choosing(templates, cases, worth) if not found or _explains(one, cases)]
+    if found:
+        best = min(found, key=_bits)
+        is_sure = examples.is_lines or (program and len(best.cases) == 1 and _explains(best, cases))
+        editor.offer(replace(grammar, tables=(best,)), np.inf if is_sure else 0)
+
+
+def _by_empty_cells(cases: Sequence[Example]) -> list[Sequence[Example]]:
+    """All the cases; and if rows differ in which cells they have, each kind of row."""
+    kinds = defaultdict[tuple[bool, ...], list[Example]](list)
+    for case in cases:
+        kinds[tuple(map(bool, cells_of(case.arguments[0])))].append(case)
+    return [cases, *islice(kinds.values(), _PATIENCE * (len(kinds) > 1))]
+
+
+def _choosing(templates: dict[Template, list[int]], cases: Sequence[Example], worth: Floats) -> list[Table]:
+    """The table whose tests choose among some templates, given the cases that each explains; if one is worth it."""
+    explains = {one: np.isin(np.arange(len(cases)), numbers) for one, numbers in templates.items()}
+    chosen = decision_list([case.arguments[0] for case in cases], explains, worth)
+    return [_table(chosen)] if chosen else []
+
+
+def _bits(table: Table) -> float:
+    """Going through a list is one idea, however long it is to write."""
+    return _EACH + case_bits(table.cases[-1]) if table.is_recursive else sum(map(case_bits, table.cases))
+
+
+def _for_each_item(cases: Sequence[Example], synthesiser: Synthesiser) -> Iterator[Table]:
+    """A table that takes a list apart, and applies one template to each item."""
+    for listing in islice(listings(cases), _LISTINGS):
+        for template, numbers in synthesiser.cover(listing.items[:_CASES], 1).items():
+            if len(numbers) == len(listing.items[:_CASES]) and template != (Ref(0),):
+                yield Table(OUTPUT, (), (listing.case(OUTPUT), Case(cast(Any, template))))
+
+
+def _labels(cases: Sequence[Example]) -> list[Template]:
+    """The outputs as constants, where they are so few that a test may choose among them."""
+    labels = dict.fromkeys(case.output for case in cases)
+    return [template_of([label]) for label in labels] if 1 < len(labels) <= max(2, len(cases) / 3) else []
+
+
+def _explains(table: Table, cases: Sequence[Example]) -> bool:
+    return len(explained_by((Call(table, (Ref(0),)),), cases)) == len(cases)
 
 
 def _beyond_chance(
@@ -78,9 +139,7 @@ def rivals_of(grammar: RuleSet, examples: Examples) -> list[RuleSet]:
     )
     found = [replace(grammar, tables=(table,)) for table in tables if table != grammar.output]
     for other in examples.library.translations(grammar):
-        found += [other] * (
-            len(explained_by((Call(cast(Table, other.output), (Ref(0),)),), cases)) == len(cases)
-        )
+        found += [other] * _explains(cast(Table, other.output), cases)
     return found
 
 
