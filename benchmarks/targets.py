@@ -14,6 +14,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 import targets_categories
 import targets_computing
+import targets_exports
 import targets_facts
 import targets_fill
 import targets_going_on
@@ -46,6 +47,7 @@ PARTS = {
     "fill-loop": (targets_fill.loop, None),
     "fill-notes": (targets_fill.notes, None),
     "fill-large": (targets_fill.large, None),
+    "exports": (targets_exports.exports, None),
     "overhead": (targets_library.overhead, None),
     "rewrites": (targets_rewrites.rewrites, None),
     "spoken": (targets_rewrites.spoken, None),
@@ -96,6 +98,7 @@ PARTS = {
 NOT_QUICK = (
     "real",
     "tables",
+    "exports",
     "fill-notes",
     "cogs-variants",
     "cogs-neural",

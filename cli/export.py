@@ -3,25 +3,54 @@
 import click
 
 from mirage.report import to_json, to_python
+from mirage.report.short_exports import DIALECTS, to_formula, to_sql
 
 from .documents import by_suffix, deliver, grammar_option, output_option
 from .solving import load_grammar, use_option
 
 EXPORTERS = {"python": to_python, "json": to_json}
+SUFFIXES = {".py": "python", ".json": "json", ".sql": "sql"}
 
 
 @click.command()
 @grammar_option
 @use_option
-@click.option("--to", type=click.Choice(list(EXPORTERS)), help="By default what the suffix of -o names.")
+@click.option(
+    "--to", type=click.Choice([*EXPORTERS, "sql", "formula"]), help="By default what the suffix of -o names."
+)
+@click.option("--dialect", type=click.Choice(DIALECTS), help="For SQL: the database that will run it.")
+@click.option(
+    "--column",
+    metavar="NAME",
+    help="For SQL: the input, if there is one. By default its saved name, or `input`.",
+)
 @output_option
-def command(grammar: str, use: tuple[str, ...], to: str | None, output: str | None) -> None:
-    """Write a grammar as a Python module with no dependencies, or as JSON.
+def command(
+    grammar: str,
+    use: tuple[str, ...],
+    to: str | None,
+    dialect: str | None,
+    column: str | None,
+    output: str | None,
+) -> None:
+    """Write a grammar as a Python module with no dependencies, or as JSON; or a rule on columns as SQL or a formula.
 
     \b
         mirage export -g scan --to python -o scan_rules.py
         python scan_rules.py "jump twice"
+        mirage export -g rule.mirage --to sql --dialect duckdb
     """
-    if (to := to or by_suffix(output, {".py": "python", ".json": "json"})) is None:
-        raise click.UsageError("give --to python or --to json")
-    deliver(EXPORTERS[to](load_grammar(grammar, use)), output, grammar, *use)
+    if (to := to or by_suffix(output, SUFFIXES)) is None:
+        raise click.UsageError("give --to python or --to json; or for a rule on columns, sql or formula")
+    if to == "sql" and dialect is None:
+        raise click.UsageError(f"give --dialect {' or --dialect '.join(DIALECTS)}")
+    if to != "sql" and (dialect or column):
+        raise click.UsageError("--dialect and --column are for --to sql")
+    rules = load_grammar(grammar, use)
+    if to in EXPORTERS:
+        deliver(EXPORTERS[to](rules), output, grammar, *use)
+        return
+    code, notes = to_sql(rules, dialect, column) if dialect else to_formula(rules)
+    deliver(f"{code}\n", output, grammar, *use)
+    for note in notes:
+        click.echo(f"note: {note}", err=True)

@@ -1,6 +1,7 @@
 """A grammar as a Python module with no dependencies: its rules, and a copy of the source that runs them."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from mirage.errors import GrammarError, SolveError
@@ -12,6 +13,8 @@ from mirage.report import standalone, standalone_records, standalone_templates
 from mirage.report.excerpts import Excerpts, StandIns
 from mirage.report.python_rules import RuleWriter
 from mirage.report.python_templates import LOCALS
+from mirage.report.translation import python
+from mirage.report.translation.program import Inexpressible
 from mirage.values.templates import evaluate
 
 _STAND_INS: StandIns = [
@@ -62,7 +65,9 @@ if __name__ == "__main__":
 
 
 def to_python(grammar: Grammar) -> str:
-    """The source of a module whose `solve(command)` gives what `grammar.solve` gives."""
+    """The source of a module whose `solve(command)` gives what `grammar.solve` gives. That of a program is short."""
+    with suppress(Inexpressible):
+        return python.translated(grammar)
     excerpts = Excerpts({"solve", "_GRAMMAR", *LOCALS}, _STAND_INS)
     excerpts.add(standalone.Rules)  # first, so that `SolveError` and `GLUE` keep their names
     writer = RuleWriter(excerpts)

@@ -1,0 +1,270 @@
+"""The operators on text, as terms. A mark is a shape, or a term for its text.
+
+RE2 cannot look behind, so a mark that is no class of characters is first put between `OPEN` and `CLOSE`.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mirage.report.translation.alphabets import (
+    CAPITAL,
+    CASED,
+    CLOSE,
+    LETTER,
+    OPEN,
+    OPEN_VALUE,
+    SMALL,
+    SPACE,
+    foreign,
+)
+from mirage.report.translation.program import Inexpressible
+from mirage.report.translation.terms import (
+    FAIL,
+    Term,
+    concat,
+    escaped,
+    first,
+    group,
+    is_filled,
+    rewrite,
+    term,
+)
+from mirage.values import strings
+from mirage.values.strings import SHAPES
+
+_MOST_REPEATS = 255  # in a pattern of PostgreSQL
+_CLASSES = {  # the characters of a shape, and whether it is a run of them
+    "<word>": (f"^{SPACE}", True),
+    "<digits>": ("0-9", True),
+    "<letters>": (LETTER, True),
+    "<alphanumerics>": (f"0-9{LETTER}", True),
+    "<capital>": (CAPITAL, False),
+    "<punctuation>": (f"^0-9{LETTER}{SPACE}", False),
+}
+
+
+class Marked(NamedTuple):
+    """A text, with patterns for a whole mark in it, for a character that starts one, and for any other."""
+
+    text: Term
+    mark: str
+    start: str
+    other: str
+    is_run: bool = False
+
+    @property
+    def has_markers(self) -> bool:
+        return self.start == OPEN
+
+    def restored(self, text: Term) -> Term:
+        return rewrite(text, f"[{OPEN}{CLOSE}]", "") if self.has_markers else text
+
+    def around(self, index: int) -> tuple[str, str]:
+        """Patterns for all that lies before one of the marks, and for all after it."""
+        if abs(index) > _MOST_REPEATS:
+            raise Inexpressible(f"an index is at most {_MOST_REPEATS}")
+        start, other = self.start, self.other
+        if self.is_run and index >= 0:
+            return f"{other}*" + _times(f"{start}+{other}+", index), ".*"
+        if self.is_run:
+            return f"(?:.*{other})?", _times(f"{other}+{start}+", ~index) + f"{other}*"
+        if index >= 0:
+            return _times(f"{other}*{start}", index) + f"{other}*", ".*"
+        return ".*", _times(f"{other}*{start}", ~index) + f"{other}*"
+
+
+def _times(pattern: str, count: int) -> str:
+    return pattern * count if count < 2 else f"(?:{pattern}){{{count}}}"
+
+
+def marked(text: Term, mark: Term) -> Marked:
+    if isinstance(mark, str) and (mark in _CLASSES or len(mark) == 1):
+        members, is_run = _CLASSES.get(mark, (escaped(mark), False))
+        others = members[1:] if mark in _CLASSES and members[0] == "^" else f"^{members}"
+        return Marked(text, f"[{members}]" + "+" * is_run, f"[{members}]", f"[{others}]", is_run)
+    if mark == "<number>":
+        unsigned = rewrite(text, r"([0-9]+(?:\.[0-9]+)?)", rf"{OPEN}\1{CLOSE}")
+        text = rewrite(unsigned, f"(^|[^{LETTER}_.{CLOSE}])-{OPEN}", rf"\1{OPEN}-")
+    elif mark == "<lowercase>":
+        text = rewrite(text, f"(^|[{SPACE}])([{SMALL}][^{SPACE}]*)", rf"\1{OPEN}\2{CLOSE}")
+    else:
+        text = term("substitute", text, _literal(mark), concat(OPEN, mark, CLOSE))
+    return Marked(text, f"{OPEN}[^{CLOSE}]*{CLOSE}", OPEN, f"[^{OPEN}]")
+
+
+def _literal(mark: Term) -> Term:
+    """A computed mark has no result if it is empty, or if it could name a shape."""
+    if mark == "" or mark in SHAPES:
+        raise Inexpressible(f"the mark `{mark}` has no translation")
+    return (
+        mark if isinstance(mark, str) else term("if", is_filled(rewrite(mark, "^<[a-z]+>$", "")), mark, FAIL)
+    )
+
+
+def _is_plain(mark: Term) -> bool:
+    return isinstance(mark, str) and mark not in SHAPES and mark != ""
+
+
+def find(text: Term, mark: Term, index: int) -> Term:
+    found = marked(text, mark)
+    head, tail = found.around(index)
+    inner = f"{OPEN}([^{CLOSE}]*){CLOSE}" if found.has_markers else f"({found.mark})"
+    return group(found.text, head + inner + tail)
+
+
+def _cut(pattern: str) -> Callable[[Term, Term, int], Term]:
+    """The operator that keeps the group of a pattern, or all of a text that does not match."""
+
+    def cut(text: Term, mark: Term, index: int) -> Term:
+        found = marked(text, mark)
+        head, tail = found.around(index)
+        return found.restored(rewrite(found.text, pattern.format(head, found.mark, tail), r"\1"))
+
+    return cut
+
+
+through, starting = _cut("^({}{}){}$"), _cut("^{}({}{})$|^.*$")
+
+
+def before(text: Term, mark: Term, index: int) -> Term:
+    if index == 0 and _is_plain(mark):
+        return term("before", text, mark)
+    return _cut("^({}){}{}$")(text, mark, index)
+
+
+def after(text: Term, mark: Term, index: int) -> Term:
+    if index == 0 and _is_plain(mark):
+        return term("after", text, mark)
+    return _cut("^{}{}({})$")(text, mark, index)
+
+
+def field(text: Term, mark: Term, index: int) -> Term:
+    found = marked(text, mark)
+    if found.has_markers or found.is_run:
+        found = marked(replace(text, mark, OPEN), OPEN)
+    head, _ = found.around(index)
+    piece = f"{found.other}*"
+    if index >= 0:
+        return group(found.text, f"{head.removesuffix(piece)}({piece}).*")
+    return group(found.text, f"(?:.*{found.start})?({piece})" + _times(found.start + piece, ~index))
+
+
+def replace(text: Term, mark: Term, new: Term) -> Term:
+    if mark not in SHAPES:
+        return term("substitute", text, _literal(mark), new)
+    found = marked(text, mark)
+    if isinstance(new, str) and "\\" not in new and not foreign(new, CASED + OPEN):
+        return rewrite(found.text, found.mark, new)
+    return term("substitute", rewrite(found.text, found.mark, OPEN), OPEN, new)
+
+
+def insert(text: Term, mark: Term, new: Term) -> Term:
+    found = marked(text, mark)
+    opened = found.text if found.has_markers else rewrite(text, f"({found.mark})", rf"{OPEN}\1")
+    return term("substitute", rewrite(opened, f"^{OPEN}|{CLOSE}", ""), OPEN, new)
+
+
+def only(text: Term, mark: Term) -> Term:
+    found = marked(text, mark)
+    between = f"(?:^|{CLOSE})[^{OPEN}]*(?:{OPEN}|$)" if found.has_markers else found.other
+    return rewrite(found.text, between, "")
+
+
+def count(text: Term, mark: Term) -> Term:
+    if _is_plain(mark) and len(str(mark)) == 1:
+        return term("-", term("length", text), term("length", replace(text, mark, "")))
+    return term("length", rewrite(replace(text, mark, OPEN), f"[^{OPEN}]", ""))
+
+
+def has(text: Term, mark: Term) -> Term:
+    return term("not", term("same", replace(text, mark, ""), text))
+
+
+def starts(text: Term, mark: Term) -> Term:
+    found = marked(text, mark)
+    return is_filled(group(found.text, f"({found.start}).*"))
+
+
+def ends(text: Term, mark: Term) -> Term:
+    found = marked(text, mark)
+    return is_filled(group(found.text, f".*({CLOSE if found.has_markers else found.start})"))
+
+
+def holding(text: Term, mark: Term) -> Term:
+    if mark not in SHAPES and not (isinstance(mark, str) and mark.split() == [mark]):
+        raise Inexpressible("its mark must be a shape, or a constant with no space")
+    found, letter = marked(text, mark), f"[^{SPACE}]"
+    word = first(concat(found.text, f" {CLOSE}"), f"{letter}*{found.start}{letter}*|{CLOSE}$")
+    return rewrite(word, f"[{OPEN}{CLOSE}]", "")
+
+
+def strip(text: Term) -> Term:
+    return rewrite(text, f"^[{SPACE}]+|[{SPACE}]+$", "")
+
+
+def trim(text: Term) -> Term:
+    return rewrite(strip(text), f"[{SPACE}]+", " ")
+
+
+def initials(text: Term, separator: Term) -> Term:
+    return replace(rewrite(trim(text), "([^ ])[^ ]*", r"\1"), " ", separator)
+
+
+def chars(text: Term, start: Term, stop: Term | None) -> Term:
+    """A Python slice."""
+    end = text if stop is None else term("left", text, _place(text, stop))
+    if stop is None and isinstance(start, int) and start < 0:
+        return term("right", text, -start)
+    return end if start == 0 else term("rest", end, _place(text, start))
+
+
+def _place(text: Term, index: Term) -> Term:
+    """The characters before an index, which may count back from the end."""
+    if isinstance(index, int) and index >= 0:
+        return index
+    back = term("at_least_0", term("+", term("length", text), index))
+    return back if isinstance(index, int) else term("if", term("<", index, 0), back, index)
+
+
+def char(text: Term, index: Term) -> Term:
+    if isinstance(index, int):
+        return chars(text, index, index + 1 or None)
+    return term("if", term("=", index, -1), chars(text, -1, None), chars(text, index, term("+", index, 1)))
+
+
+def upper(text: Term) -> Term:
+    return term("upper", replace(text, "ß", "SS"))
+
+
+def lower(text: Term) -> Term:
+    return term("lower", text)
+
+
+def capitalize(text: Term) -> Term:
+    return concat(upper(chars(text, 0, 1)), chars(text, 1, None))
+
+
+def uncapitalize(text: Term) -> Term:
+    return concat(lower(chars(text, 0, 1)), chars(text, 1, None))
+
+
+def title(text: Term) -> Term:
+    words = rewrite(lower(text), f"([{LETTER}]+)", rf"{OPEN}\1{CLOSE}")
+    short = rewrite(words, f"{OPEN}([{LETTER}]{{1,2}}){CLOSE}([^0-9_]|$)", rf"{OPEN_VALUE}\1{CLOSE}\2")
+    starts = rewrite(rewrite(short, f"{CLOSE}(['’]){OPEN_VALUE}", r"\1"), OPEN_VALUE, OPEN)
+    return term("capitals", replace(rewrite(starts, CLOSE, ""), f"{OPEN}ß", f"{OPEN}ss"), OPEN)
+
+
+def unaccented(text: Term) -> Term:
+    letters = (chr(code) for code in range(0x530) if not foreign(chr(code), CASED))
+    changes = {letter: bare for letter in letters if (bare := strings.unaccented(letter)) != letter}
+    return term("translate", text, "".join(changes), "".join(changes.values()))
+
+
+def position(text: Term, mark: Term, index: int) -> Term:
+    return term("if", is_filled(find(text, mark, index)), term("length", before(text, mark, index)), FAIL)
+
+
+def cleaned(cell: Term) -> Term:
+    """As MIRAGE reads a cell that has only `USUAL` characters: on one line, and with no space at either end."""
+    return rewrite(rewrite(cell, r"[\t\n\r\xa0]", " "), "^ +| +$", "")
