@@ -10,7 +10,6 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
 
-import pandas as pd
 from click.testing import CliRunner
 from common import DATA
 from targets_table import Figure, Row, at_most, read_seconds
@@ -32,6 +31,8 @@ def tasks(name):
 
 def filled(task, given):
     """The result of `fill` with the outputs of those rows, and the other rows that it gets wrong."""
+    import pandas as pd  # not at the top, where it would count in the memory of `large`
+
     frame = pd.DataFrame([cells for cells, _ in task]).rename(columns="in{}".format)
     inputs = list(frame.columns)
     frame["out"] = [(output or SAYS_EMPTY) if row in given else None for row, (_, output) in enumerate(task)]

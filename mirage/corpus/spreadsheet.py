@@ -102,9 +102,15 @@ class Spreadsheet:
             return []
         copied = enumerate(self.given_rows if self.sheet else ())
         cells = {(row, column): Cell(text) for row, texts in copied for column, text in enumerate(texts)}
-        return [
-            place for place, cell in {**cells, **edits}.items() if guarded(cell.text, cell.bare) != cell.text
-        ]
+        written = {**cells, **edits} if cells else edits
+        return [place for place, cell in written.items() if guarded(cell.text, cell.bare) != cell.text]
+
+    def given_cell(self, row: int, column: int) -> str:
+        """A cell with its own line breaks. A row of a text file that takes one line has none."""
+        lines = self.table.lines
+        if not self.sheet and row + 1 < len(lines) and lines[row + 1] == lines[row] + 1:
+            return self.table.cell(row, column)
+        return "".join(self.given_rows[row][column : column + 1])
 
     @cached_property
     def given_rows(self) -> list[list[str]]:

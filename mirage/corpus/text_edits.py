@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
+from operator import itemgetter
 
 from mirage.corpus.cells import Cell, Edits, guarded
 from mirage.corpus.delimited import declared_separator
@@ -14,24 +15,28 @@ from mirage.corpus.table import Table, plain
 
 Span = tuple[int, int]
 
+_NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^ | $')
+_NEEDS_QUOTING = re.compile(r'^"|[\t\r\n]')  # even in a file that has had no quotes
+
 
 def edited_text(document: Document, table: Table, edits: Edits) -> bytes:
     """The file with new text in those cells. A row that is too short for one is lengthened."""
-    text, spans = document.text, list(_cell_spans(document.text, table))
+    text, spans = document.text, enumerate(_cell_spans(document.text, table))
     has_literal_quotes = any(cell.startswith('"') for column in table.cells for cell in column)
     may_quote = not has_literal_quotes and table.format != "markdown"
-    if may_quote and any(re.search(r'^"|[\t\r\n]', cell.text) for cell in edits.values()):
+    if may_quote and not table.quoted and any(_NEEDS_QUOTING.search(cell.text) for cell in edits.values()):
         table = replace(table, quoted=True)
     is_barred = table.format == "markdown" and not table.cells[-1][0]  # its rows end with a bar
     pieces, done = [], 0
-    for row, places in groupby(sorted(edits), key=lambda place: place[0]):
-        cells = [text[start:end] for start, end in spans[row]]
+    for row, places in groupby(sorted(edits), key=itemgetter(0)):
+        bounds = next(found for at, found in spans if at == row)
+        cells = [text[start:end] for start, end in bounds]
         for _, column in places:
             cells += [""] * (column + 1 - len(cells))
             cells[column] = _written(edits[row, column], table)
         cells += [""] * (is_barred and (row, len(cells) - 1) in edits)
-        pieces += [text[done : spans[row][0][0]], table.separator.join(cells)]
-        done = spans[row][-1][1]
+        pieces += [text[done : bounds[0][0]], table.separator.join(cells)]
+        done = bounds[-1][1]
     edited = "".join([*pieces, text[done:]])
     added = max((column for _, column in edits), default=0) + 1 + is_barred - len(table.cells)
     return document.encoded(_with_ruler(edited, table, added) if table.format == "markdown" else edited)
@@ -77,7 +82,7 @@ def _written(cell: Cell, table: Table) -> str:
     text = guarded(cell.text if table.quoted else plain(cell.text), cell.bare)
     if table.format == "markdown":
         return f" {escaped(text)} "
-    needs_quotes = table.quoted and re.search(r'[",;|\t\r\n]|^ | $', text)
+    needs_quotes = table.quoted and _NEEDS_QUOTES.search(text)
     return '"' + text.replace('"', '""') + '"' if needs_quotes else text
 
 

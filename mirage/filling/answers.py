@@ -1,11 +1,12 @@
 """The answer for each open row of a column, with its confidence and its note."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from mirage.corpus.marks import COULD_BE, IN_DOUBT, NO_ANSWER
 from mirage.filling.form import Form, Inherited
 from mirage.filling.grid import with_bars
+from mirage.filling.rivals import compared
 from mirage.filling.rules import Rules
 from mirage.trust.answers import CONFIDENT, Answer, describe_doubts
 from mirage.values.strings import SEPARATOR
@@ -13,7 +14,6 @@ from mirage.values.strings import SEPARATOR
 _MOST_RIVALS = 3  # other answers in one note
 _MOST_NOTE_LENGTH = 500
 _EVEN = 0.5  # the most confidence that an answer with a rival can have
-_AT_ONCE = 4096  # inputs, between two reports of progress
 
 UNSOLVED, DISPUTED, UNLIKE = "the rule has no answer", "other rules fit too", "unlike the given rows"
 
@@ -61,23 +61,26 @@ def answer_rows(
         return entries
     general_doubt = rules.grammar.answerer.general_doubt
     texts = list(dict.fromkeys(form.questions.values()))
-    judged: dict[str, Judged] = {}
-    for start in range(0, len(texts), _AT_ONCE):
-        some = texts[start : start + _AT_ONCE]
-        for text, (answer, others) in zip(some, rules.answers(some), strict=True):
-            judged[text] = _judged(text, answer, others, form, rules, misfit)
+    inheriting = form.inherited.keys() & form.questions.keys()
+    judged: dict[str, Judged] = {}  # only those that are needed again
+    needed, usual = {form.questions[row] for row in inheriting}, dict[str, Entry]()
+    for batch in compared(rules, texts):
+        for text, answer, others in batch:
+            one = _judged(text, answer, others, form, rules, misfit)
+            usual[text] = _entry(one, general_doubt, min_confidence)
+            if text in needed:
+                judged[text] = one
         if progress:
-            progress(len(judged), len(texts))
-    usual = {text: _entry(one, general_doubt, min_confidence) for text, one in judged.items()}
+            progress(len(usual), len(texts))
     entries |= {row: usual[text] for row, text in form.questions.items()}
-    for row in form.inherited.keys() & form.questions.keys():
+    for row in inheriting:
         one = _inheriting(judged[form.questions[row]], form.inherited[row])
         entries[row] = _entry(one, general_doubt, min_confidence)
     return entries
 
 
 def _judged(
-    text: str, answer: Answer, others: Sequence[str | None], form: Form, rules: Rules, misfit: Misfit | None
+    text: str, answer: Answer, others: Mapping[int, str], form: Form, rules: Rules, misfit: Misfit | None
 ) -> Judged:
     if (output := answer.output) is None:
         return Judged(answer, UNSOLVED)
@@ -85,10 +88,10 @@ def _judged(
         return Judged(Answer(None, 0.0, ("the rule would only copy the row",)), UNSOLVED)
     if misfit and (cause := misfit(form.kind.cell(output).text)):
         return Judged(Answer(None, 0.0, (cause,)), "the answer does not fit the column")
-    if dissent := tuple(n for n, other in enumerate(others) if other is not None and other != output):
-        differing = [f'"{other}"' for other in dict.fromkeys(others[n] for n in dissent)]
+    if others:
+        differing = [f'"{other}"' for other in dict.fromkeys(others.values())]
         doubt = COULD_BE + " or ".join(differing[:_MOST_RIVALS])
-        return Judged(_doubted(answer, _EVEN, doubt), DISPUTED, dissent)
+        return Judged(_doubted(answer, _EVEN, doubt), DISPUTED, tuple(others))
     if doubt := rules.doubt_about(text, output) or (output and form.kind.doubt(output)):
         return Judged(_doubted(answer, _EVEN, doubt), doubt)
     return Judged(answer)

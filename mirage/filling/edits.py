@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import count
 
 from mirage.corpus.cells import Cell, Place
@@ -47,14 +48,25 @@ def _completed(marks: Marks, has_notes: bool, has_header: bool, free: Iterator[i
     return marks
 
 
+@lru_cache(maxsize=1024)
+def _share(confidence: float) -> Cell:
+    return Cell(f"{confidence:.3f}", round(confidence, 3))
+
+
 def edits_of(filled: Filled, marks: Marks) -> dict[Place, Cell]:
     """All that changes in one column and its marks."""
     form, entries, _ = filled
     columns, table = form.columns, form.columns.table
     new = [column for column in (form.output, *marks.columns) if column >= len(table.cells)]
-    padded = () if form.spreadsheet.sheet else form.rows  # every row of a text file gets a new column
-    edits: dict[tuple[int, int | None], Cell] = {(row, column): _EMPTY for row in padded for column in new}
-    stale = ((row, column) for row in (*form.given, *entries) for column in marks.columns)
+    padded = (
+        () if form.spreadsheet.sheet else form.rows
+    )  # every row of a text file reaches the last new column
+    edits: dict[tuple[int, int | None], Cell] = {
+        (row, column): _EMPTY for column in sorted(new)[-1:] for row in padded
+    }
+    stale = (
+        (row, column) for column in marks.columns if column not in new for row in (*form.given, *entries)
+    )
     edits |= {place: _EMPTY for place in stale if table.cell(*place)}
     copy = Cell if form.spreadsheet.sheet else form.kind.cell  # format 1 may have text among numbers
     recopied = (*form.guesses.uncopied, *form.guesses.respelled)
@@ -72,7 +84,7 @@ def edits_of(filled: Filled, marks: Marks) -> dict[Place, Cell]:
             if form.kind.is_temporal:  # a new column is too narrow for a date, which would be shown as ####
                 edits[row, marks.wrote] = Cell(output)
         if confidence is not None:
-            edits[row, marks.confidence] = Cell(f"{confidence:.3f}", round(confidence, 3))
+            edits[row, marks.confidence] = _share(confidence)
         if note:
             edits[row, marks.notes] = Cell(note)
     if columns.head.names:

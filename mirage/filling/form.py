@@ -188,6 +188,6 @@ def _share(text: str) -> float:
 def _lines(spreadsheet: Grid, row: int, column: int) -> str:
     """A cell as a corpus holds it, but with its line breaks."""
     cell = spreadsheet.table.cell(row, column)
-    if " " in cell and "\n" in (given := "".join(spreadsheet.given_rows[row][column : column + 1])):
+    if " " in cell and "\n" in (given := spreadsheet.given_cell(row, column)):
         return "\n".join(map(plain, given.split("\n"))).strip()
     return cell

@@ -20,7 +20,7 @@ class FrameGrid:
     """Row 0 is the header, so a frame's rows count from 1, as the pairs given to `induce` do."""
 
     table: Table
-    given_rows: Sequence[Sequence[str]]
+    texts: Sequence[Sequence[str]]
     sheet: None = None
     reserved: Mapping[Place, str] = field(default_factory=dict)
 
@@ -32,7 +32,10 @@ class FrameGrid:
         if output in frame.columns and frame.schema[output].is_numeric():
             column = frame.columns.index(output)
             table = replace(table, values={(row, column) for row in range(1, height) if cells[column][row]})
-        return FrameGrid(table, list(zip(*texts, strict=True)))
+        return FrameGrid(table, texts)
+
+    def given_cell(self, row: int, column: int) -> str:
+        return self.texts[column][row]
 
 
 @dataclass(frozen=True)
@@ -126,7 +129,9 @@ def with_values(
     if not values and name in frame.columns:
         return frame
     old = frame.get_column(name) if name in frame.columns else None
-    if old is None or (old.dtype not in (nw.Object, nw.String, nw.Enum, empty) and old.is_null().all()):
+    if old is None or (
+        old.dtype not in (nw.Object, nw.String, nw.Enum, empty) and all(map(is_missing, old.to_list()))
+    ):
         column = [values.get(at) for at in range(len(frame))]
         new = nw.new_series(name, column, empty, backend=backend)
     elif backend.is_pandas_like():  # narwhals would not keep every dtype, nor the order of categories

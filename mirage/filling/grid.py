@@ -1,6 +1,6 @@
 """What filling needs of a user's table, be it a file or a data frame."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Protocol
 
 from mirage.corpus.cells import Place
@@ -13,7 +13,7 @@ FRAME = "frame"  # the format of a data frame's table
 
 
 class Grid(Protocol):
-    """`sheet` is None outside a workbook. `given_rows` have the line breaks that the cells of `table` lack."""
+    """`sheet` is None outside a workbook. A `given_cell` has the line breaks that those of `table` lack."""
 
     @property
     def table(self) -> Table: ...
@@ -24,8 +24,7 @@ class Grid(Protocol):
     @property
     def reserved(self) -> Mapping[Place, str]: ...
 
-    @property
-    def given_rows(self) -> Sequence[Sequence[str]]: ...
+    def given_cell(self, row: int, column: int) -> str: ...
 
 
 def with_bars(message: str) -> str:

@@ -78,7 +78,8 @@ class Kind:
 
     def cell(self, answer: str) -> Cell:
         if self.type is None:
-            return typed(answer)._replace(bare=self.bare)
+            cell = typed(answer)
+            return cell if cell.bare == self.bare else cell._replace(bare=self.bare)
         if self.type == "boolean" and answer.upper() in _TRUTHS:
             return Cell(answer.upper(), _TRUTHS[answer.upper()], like=self.like)
         if self.is_temporal:

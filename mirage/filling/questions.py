@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mirage.filling.answers import Entry
 from mirage.filling.form import Form
-from mirage.shapes import shape_of
+from mirage.filling.programs import shape
 
 _MOST_QUESTIONS = 3  # each answer changes the rule, and so which rows are worth asking about
 
@@ -30,7 +30,7 @@ def groups_of(form: Form, entries: Mapping[int, Entry]) -> list[Group]:
     rows = defaultdict[tuple[str, str], list[int]](list)
     for row, entry in entries.items():
         if entry.note:
-            rows[entry.cause, shape_of(form.questions.get(row, ""))].append(row)
+            rows[entry.cause, shape(form.questions.get(row, ""))].append(row)
     groups = (Group(cause, sorted(some)) for (cause, _), some in rows.items())
     return sorted(groups, key=lambda group: (-len(group.rows), group.rows[0]))
 
@@ -44,7 +44,7 @@ def questions_of(form: Form, entries: Mapping[int, Entry], skipped: Collection[i
     alike = defaultdict[Hashable, list[int]](list)
     for row, text in form.questions.items():
         if (entry := entries[row]).note:
-            alike[entry.dissent or shape_of(text)].append(row)
+            alike[entry.dissent or shape(text)].append(row)
     waiting = {key: rows for key, rows in alike.items() if set(skipped).isdisjoint(rows)}
     questions: list[Question] = []
     while waiting and len(questions) < _MOST_QUESTIONS:
@@ -69,5 +69,5 @@ def _settled_by(key: Hashable, keys: Collection[Hashable]) -> list[Hashable]:
 
 def _typical(rows: list[int], form: Form) -> int:
     """The first of those with the commonest shape."""
-    shapes = [shape_of(form.questions[row]) for row in rows]
+    shapes = [shape(form.questions[row]) for row in rows]
     return rows[shapes.index(Counter(shapes).most_common(1)[0][0])]

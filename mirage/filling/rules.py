@@ -1,19 +1,22 @@
 """The rules that answer a column: what a search found, and how long a rule some input columns need."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import mirage
 from mirage.corpus.marks import EMPTY_OUTPUT
+from mirage.filling.programs import Program
 from mirage.grammar.writing import count_table_lines
 from mirage.interface import Grammar
-from mirage.trust.answers import Answer
 
 if TYPE_CHECKING:
     from mirage.corpus import Corpus
 
 _OUTVOTED = 4  # times as many rows
+_VOTERS = (
+    2000  # rows, spread over the table; more would only change a close vote, and then both programs stay
+)
 _TRIAL_SECONDS = 2  # a trial that succeeds takes a fraction of one
 
 
@@ -41,12 +44,6 @@ class Rules:
     def named(self, columns: tuple[str, ...]) -> "Rules":
         return replace(self, grammar=replace(self.grammar, columns=columns))
 
-    def answers(self, inputs: Sequence[str]) -> Iterator[tuple[Answer, Sequence[str | None]]]:
-        """For each input, the grammar's answer and each rival's output."""
-        rivals = (rival.solve_many(inputs) for rival in self.rivals)
-        for answer, *others in zip(self.grammar.answer_many(inputs), *rivals, strict=True):
-            yield answer, others
-
     def doubt_about(self, text: str, output: str) -> str:
         """What the search and the examples say against an answer, or ""."""
         if output == text and not self.may_copy:
@@ -61,10 +58,9 @@ class Rules:
         if not (self.rivals and self.grammar.output):
             return self
         inputs = list(dict.fromkeys(texts))
+        inputs = inputs[:: 1 + len(inputs) // _VOTERS]
         grammars = [self.grammar, *(replace(self.grammar, tables=rival.tables) for rival in self.rivals)]
-        answered = [
-            {row for row, one in enumerate(g.solve_many(inputs)) if one is not None} for g in grammars
-        ]
+        answered = [_answered(grammar, inputs) for grammar in grammars]
         best = max(range(len(grammars)), key=lambda number: len(answered[number]))
         rivals = [
             grammar
@@ -72,6 +68,12 @@ class Rules:
             if number != best and _OUTVOTED * len(rows - answered[best]) >= len(answered[best] - rows)
         ]
         return replace(self, grammar=grammars[best], rivals=rivals)
+
+
+def _answered(grammar: Grammar, inputs: Sequence[str]) -> set[int]:
+    """A program gains nothing by the guard `once`, which it passes just as well by leaving a part of the row out."""
+    program = Program(replace(grammar, guards=grammar.guards and replace(grammar.guards, once=False)))
+    return {row for row, one in enumerate(program.outputs(inputs, [None] * len(inputs))) if one is not None}
 
 
 def rule_lines(pairs: Sequence[tuple[str, str]], use: Sequence[Any] = (), library: bool = True) -> int | None:

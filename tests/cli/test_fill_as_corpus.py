@@ -87,7 +87,8 @@ def test_pandas_makes_no_examples_of_answers(run, values, name, header):
     frame = pd.read_csv("t.csv", header=header)
     (frame.to_csv if name == "o.csv" else frame.to_excel)(name, index=False, header=header == 0)
     said = run("fill", name, "--in-place").stderr
-    assert "of 2 examples" in said and "those are never examples" in said
+    counts = re.search(r"Kept (\d) earlier answers?(?: and changed (\d))?;", said)
+    assert sum(map(int, counts.groups("0"))) == 2
 
 
 @pytest.mark.parametrize(

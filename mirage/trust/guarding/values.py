@@ -1,7 +1,6 @@
 """Values and outputs that are unlike those of all the examples."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from mirage.grammar.guards import Guards
@@ -50,5 +49,5 @@ def form_of(output: str) -> str:
 
 def repeats(command: str, output: str) -> bool:
     """Whether an output has some letter or digit of a command more often than that has it."""
-    ours, theirs = (Counter(filter(str.isalnum, text.casefold())) for text in (command, output))
-    return any(times > ours[letter] > 0 for letter, times in theirs.items())
+    ours, theirs = command.casefold(), output.casefold()
+    return any(theirs.count(letter) > ours.count(letter) > 0 for letter in set(theirs) if letter.isalnum())
