@@ -1,5 +1,6 @@
 """A grammar as a Python module with no dependencies: its rules, and a copy of the source that runs them."""
 
+import textwrap
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from mirage.report.python_rules import RuleWriter
 from mirage.report.python_templates import LOCALS
 from mirage.report.translation import python
 from mirage.report.translation.program import Inexpressible
+from mirage.report.translation.python_rows import APART, joining
 from mirage.values.templates import evaluate
 
 _STAND_INS: StandIns = [
@@ -42,7 +44,7 @@ __all__ = ["SolveError", "solve"]
 
 def solve(command: str | list[str]) -> str:
     """The output for a command, given as text or as a list of tokens."""
-    return _GRAMMAR.solve(command)
+{body}
 
 
 # The rules.
@@ -72,8 +74,14 @@ def to_python(grammar: Grammar) -> str:
     excerpts.add(standalone.Rules)  # first, so that `SolveError` and `GLUE` keep their names
     writer = RuleWriter(excerpts)
     name, script = writer.add(grammar), excerpts.add(standalone.run_script)
+    checked = ["answer = _GRAMMAR.solve(command)", APART, "return answer"]
+    body = [
+        *joining(grammar.columns),
+        *(checked if len(grammar.columns) > 1 else ["return _GRAMMAR.solve(command)"]),
+    ]
     return _MODULE.format(
-        imports=_import_lines(excerpts.imports),
+        body=textwrap.indent("\n".join(body), " " * 4),
+        imports=_import_lines([*excerpts.imports, *["import re"] * bool(grammar.columns)]),
         rules="\n\n\n".join(writer.functions),
         definitions="\n\n\n".join(excerpts.definitions),
         grammar=name,

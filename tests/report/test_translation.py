@@ -46,6 +46,9 @@ PAIRS = [
     ("", "0"),
     ("ab ab", "ab"),
     ("x", ""),
+    ("a b c", "2"),
+    ("a b c", "-3"),
+    ("a b", "1.0"),
     ("", ""),
     ("2.0", "2"),
     (" a\xa0b\nc ", "\t1"),
@@ -107,6 +110,11 @@ PROGRAMS = {
     ),
     "money": (listed("fixed(1.1075 * money($x), 2)"), ["7 US Dollars", "19.99 euro", "3 cents", "3 km"]),
     "one named column": (listed('after($x, "-")'), [*TEXTS, "한-글"]),
+    "an index in a column": (
+        listed('field(cell($x, 0), " ", cell($x, 1))', "find(cell($x, 0), <letters>, cell($x, 1))"),
+        PAIRS,
+    ),
+    "a computed index": (listed("position(cell($x, 0), <letters>, cell($x, 1) - 1)"), PAIRS),
     "compact": (listed('compact($x, ", ")'), PAIRS),
     "within": (listed("within($x, -2.5, 12)"), NUMBERS),
     "comparisons": (listed("$x < 2.5", "$x >= 7", "$x > -2.5", "$x <= 0"), NUMBERS),
@@ -223,10 +231,32 @@ def test_python_answers_as_the_grammar_does(name):
 def test_a_rule_of_one_line_is_a_short_module_with_its_guards(guard):
     grammar = program('$x -> ${after($x, " ", -1)}, ${upper(find($x, <letters>))}.', guard)
     texts = ["Tina Turner", "Total", "a 1", "", ["a b"], ["a", "b"]]
-    for columns in ((), ("name",)):
-        assert len(to_python(replace(grammar, columns=columns)).splitlines()) <= 40
+    assert len(to_python(grammar).splitlines()) <= 40
     assert exported(grammar, texts) == each(grammar.solve, texts)
     assert exported(grammar, texts).count(None) == 2 + bool(guard)
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_short"),
+    [
+        ('$x -> (${before($x, " ")}) ${after($x, " ")}', True),
+        ('$x -> "${before($x, " ")}" $x', False),
+        ("$x -> ${char($x, 0)}${char($x, -1)}", False),
+    ],
+)
+def test_python_refuses_the_copies_that_the_grammar_does(lines, is_short):
+    grammar, texts = program(lines, "copies refuse bare ;-"), ["a b", "a; b", "a -b", "a-b -1", "- b", "a b;"]
+    assert exported(grammar, texts) == each(grammar.solve, texts)
+    assert None in exported(grammar, texts)
+    assert (len(to_python(grammar).splitlines()) <= 40) == is_short
+
+
+@pytest.mark.parametrize("last", ["cell($x, 1)", "month(cell($x, 1))"])
+def test_short_and_long_modules_take_rows_and_keep_their_cells_apart(last):
+    grammar = program(f'$x -> ${{{last}}} ${{before($x, "!")}}', columns=COLUMNS)
+    rows = [("a!", " May\xa0"), dict(zip(COLUMNS, ("b!", "Jun"), strict=True)), ("a", "May"), ("", "")]
+    assert exported(grammar, rows) == each(grammar.solve, rows)
+    assert exported(grammar, rows).count(None) == 2
 
 
 def test_a_short_module_runs_as_a_script_and_takes_rows(tmp_path):

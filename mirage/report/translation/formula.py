@@ -7,7 +7,7 @@ from openpyxl.utils import get_column_letter
 from mirage.grammar.ruleset import RuleSet
 from mirage.report.translation.lowering import Translation, lowered
 from mirage.report.translation.program import Inexpressible
-from mirage.report.translation.terms import Term, walk
+from mirage.report.translation.terms import TIMES, Term, walk
 
 _LARGEST = 2 * 10**14  # past it, INT and MOD may be wrong, since they first round to 15 digits
 _LONGEST, _DEEPEST, _LONGEST_TEXT = 8192, 64, 255  # Excel's limits on a formula, its calls and its literals
@@ -24,6 +24,7 @@ _SPELLINGS = {
     "spaced": 'TEXTJOIN(" ",1,{0},{1})',
     "substitute": "SUBSTITUTE({0},{1},{2})",
     "rewrite": 'REGEX({0},{1},{2},"g")',
+    "rewrite_times": 'REGEX({0},SUBSTITUTE({1},"' + TIMES + '",{3}),{2},"g")',
     "first": "REGEX({0},{1})",
     "before": "LEFT({0},IFERROR(FIND({1},{0})-1,2^20))",
     "after": "MID({0},IFERROR(FIND({1},{0})+LEN({1}),1),2^20)",
@@ -62,8 +63,8 @@ def translated(rules: RuleSet, row: int = 2) -> Translation:
     written, depths = dict[Term, str](), dict[Term, int]()
     for one in walk(root):
         arguments = list(one.arguments)
-        if one.name in ("rewrite", "first"):
-            arguments[1:] = _in_icu(*map(str, arguments[1:]))
+        if one.name in ("rewrite", "rewrite_times", "first"):
+            arguments[1:3] = _in_icu(*map(str, arguments[1:3]))
         parts = [written.get(argument) or _literal(argument) for argument in arguments]
         if one.name == "column":
             written[one] = f'{get_column_letter(int(parts[0]) + 1)}{row}&""'

@@ -14,6 +14,7 @@ from mirage.report.translation.numbers import ANY_NUMERAL, Number, Precision
 from mirage.report.translation.program import Inexpressible, check_whole, program_of, runs_of
 from mirage.report.translation.terms import (
     FAIL,
+    Applied,
     Term,
     concat,
     first,
@@ -97,6 +98,7 @@ def _notes(rules: RuleSet, result: Term, alphabet: str, precision: Precision | N
         "a cell with a rare kind of space, such as U+200B, gets no answer": alphabet == USUAL,
         f"a number with more than {size} gets no answer": size,
         f"a date before {moments.FIRST_YEAR} gets no answer": any(one.name == "day" for one in walk(result)),
+        "an index beyond 255 gets no answer": any(one.name == "rewrite_times" for one in walk(result)),
         "a fraction, an exponent, or digits grouped otherwise than by commas get no answer": any(
             call.function.name == "numeral" for call in rules.all_calls
         ),
@@ -225,6 +227,11 @@ class Lowering:
             return value.top
         return numbers.read_count(self.text(value), _COUNT_DIGITS).top
 
+    def place(self, value: Value) -> Term:
+        """The index of a mark, which unlike a count cannot be written `2.0`."""
+        is_text = isinstance(value, Applied)
+        return self.count(first(self.text(value), "^[^.]+$") if is_text else value)
+
     def whole(self, value: Value) -> Number:
         is_whole = isinstance(value, Number) and value.bottom == 1
         size = sum(self.precision)
@@ -338,14 +345,14 @@ def _date_diff(moment: Moment, other: Moment, unit: str) -> Number:
 
 
 L = Lowering
-_MARK_AT = (L.text, L.text, L.index)
+_MARK_AT = (L.text, L.text, L.place)
 # For each operator: its translation, and what makes each argument ready for that.
 _OPERATORS: dict[str, tuple[Callable[..., Any], ...]] = {
     "cell": (_cell, L.itself, L.index),
     "compact": (_compact, L.itself, L.text),
     "title": (texts.title, L.text),
     "unaccented": (texts.unaccented, L.text),
-    "position": (lambda *arguments: Number(texts.position(*arguments), MAX_TEXT), *_MARK_AT),
+    "position": (lambda *arguments: Number(texts.indexed(texts.position)(*arguments), MAX_TEXT), *_MARK_AT),
     "not": (lambda truth: _not(Test(truth)), L.truth),
     "significant": (lambda lowering, a, b: digits.plain(_rounded(lowering, a, b)), L.number, L.index),
     "scientific": (_scientific, L.number, L.constant),
@@ -356,12 +363,12 @@ _OPERATORS: dict[str, tuple[Callable[..., Any], ...]] = {
     "trim": (texts.trim, L.text),
     "char": (texts.char, L.text, L.count),
     "chars": (texts.chars, L.text, L.count, L.stop),
-    "find": (texts.find, *_MARK_AT),
-    "before": (texts.before, *_MARK_AT),
-    "after": (texts.after, *_MARK_AT),
-    "from": (texts.starting, *_MARK_AT),
-    "through": (texts.through, *_MARK_AT),
-    "field": (texts.field, *_MARK_AT),
+    "find": (texts.indexed(texts.find), *_MARK_AT),
+    "before": (texts.indexed(texts.before), *_MARK_AT),
+    "after": (texts.indexed(texts.after), *_MARK_AT),
+    "from": (texts.indexed(texts.starting), *_MARK_AT),
+    "through": (texts.indexed(texts.through), *_MARK_AT),
+    "field": (texts.indexed(texts.field), *_MARK_AT),
     "holding": (texts.holding, L.text, L.text),
     "only": (texts.only, L.text, L.text),
     "initials": (texts.initials, L.text, L.text),

@@ -2,20 +2,28 @@
 
 import re
 import textwrap
+from itertools import pairwise
 from typing import cast
 
 from mirage.grammar.guards import Guards
 from mirage.grammar.ruleset import RuleSet
 from mirage.report.excerpts import Excerpts
 from mirage.report.translation.program import Inexpressible, check_whole, program_of, runs_of
+from mirage.report.translation.python_helpers import copied
 from mirage.report.translation.python_idioms import idiom, literal
-from mirage.values.expressions import Call, Case, Expression, Recursion, Subgrammar, Table
+from mirage.report.translation.python_rows import APART, joining
+from mirage.values.expressions import Call, Case, Expression, Recursion, Subgrammar, Table, calls_in, refs_in
 from mirage.values.operators import Operator
+from mirage.values.quoting import BARE, Quoting
 from mirage.values.slices import Ref
 from mirage.values.strings import SEPARATOR
-from mirage.values.text import render
+from mirage.values.text import GLUE, render
 
-_LOCALS = {"x", "word", "answer", "command", "error", "status", "line", "entries", "cells", "words", "c"}
+_LOCALS = {"x", "word", "answer", "command", "error", "status", "line", "entries", "cells", "c"}
+_EXAMPLES = re.compile(r'\n +r?"""(?:(?!""").)*?>>>.*?"""', re.DOTALL)  # a docstring that has some
+_OTHER_TYPES = re.compile(
+    r"(?:\w: |-> )(?!(?:str|int)\b)[A-Za-z_]"
+)  # annotations that may name what is not copied
 _SOLVE = '''\
 class SolveError(ValueError):
     """The text has no answer."""
@@ -26,20 +34,8 @@ def solve(command):
 {body}
     except (ValueError, ArithmeticError, LookupError, TypeError) as error:
         raise SolveError(error) from None'''
-_ROW = r"""if not isinstance(command, str):
-    cells = [command[name] for name in {columns}] if hasattr(command, "keys") else command
-    cells = [re.sub("[\t\n\r\xa0\u2007\u202f\u2028\u2029]", " ", one).replace("\ufeff", "") for one in cells]
-    cells = [one.strip().strip("\u200b ").strip() for one in cells]
-    words = [word for one in cells for word in ("{separator}", one) if word][1:]
-    command = " ".join(words) if any(cells) and "{separator}" not in "".join(cells) else ""
-x = unicodedata.normalize("NFC", command)"""
-_CELL = r"""if not isinstance(command, str):
-    (x,) = [command[{columns[0]!r}]] if hasattr(command, "keys") else command
-    x = re.sub("[\t\n\r\xa0\u2007\u202f\u2028\u2029]", " ", x).replace("\ufeff", "").strip().strip("\u200b ").strip()
-x = unicodedata.normalize("NFC", command if isinstance(command, str) else x)"""
 _LINE = '(x,) = [unicodedata.normalize("NFC", command)] if isinstance(command, str) else command'
 _NOT_EMPTY = 'if not x:\n    raise ValueError("the text is empty")'
-_APART = f'if "{SEPARATOR}" in answer:\n    raise ValueError("the rules would copy several cells as one")'
 _SCRIPT = """\
 if __name__ == "__main__":
     status = 0
@@ -62,29 +58,52 @@ if any(c.isalnum() and answer.casefold().count(c) > x.casefold().count(c) for c 
 
 def translated(rules: RuleSet) -> str:
     table, guards = program_of(rules), rules.guards or Guards()
-    if rules.quoting or guards != Guards(forms=guards.forms, once=guards.once):
+    if guards != Guards(forms=guards.forms, once=guards.once):
         raise Inexpressible("of its guards, only `forms` and `once` are short")
     writer = _Writer()
-    is_one_line = not table.entries and len(table.cases) == 1 and table.cases[0].test is None
-    answer = writer.template(table.cases[0]) if is_one_line else f"{writer.table(table)}(x)"
+    if not table.entries and len(table.cases) == 1 and table.cases[0].test is None:
+        answer = writer.template(
+            table.cases[0], _refused(rules.quoting, table.cases[0]) if rules.quoting else ""
+        )
+    elif rules.quoting:
+        raise Inexpressible("`copies` is short only for a rule of one line")
+    else:
+        answer = f"{writer.table(table)}(x)"
     forms = "{" + ", ".join(map(literal, sorted({"", *guards.forms}))) + "}"
     checks = [_FORMS.format(forms=forms)] * bool(guards.forms) + [_ONCE] * guards.once
-    checks += [_APART] * (len(rules.columns) > 1)
-    start = [_LINE, _CELL, _ROW][min(len(rules.columns), 2)]
-    start = start.format(columns=list(rules.columns), separator=SEPARATOR)
+    checks += [APART] * (len(rules.columns) > 1 and _may_join_cells(rules))
     end = [f"answer = {answer}", *checks, "return answer"] if checks else [f"return {answer}"]
-    body = "\n".join([start, _NOT_EMPTY, *end])
-    blocks = [
-        _SOLVE.format(body=textwrap.indent(body, " " * 8)),
-        *writer.functions,
-        *writer.excerpts.definitions,
-        _SCRIPT,
-    ]
-    code = "\n\n\n".join(blocks)
+    body = textwrap.indent("\n".join([*joining(rules.columns), _LINE, _NOT_EMPTY, *end]), " " * 8)
+    copies = [_EXAMPLES.sub("", definition) for definition in writer.excerpts.definitions]
+    code = "\n\n\n".join([_SOLVE.format(body=body), *writer.functions, *copies, _SCRIPT])
     imports = {"import sys", "import unicodedata", *writer.excerpts.imports, *["import re"] * ("re." in code)}
     lines = sorted(imports, key=lambda line: (line.startswith("from"), line))
-    future = ["from __future__ import annotations", ""] * writer.has_copies
+    future = ["from __future__ import annotations", ""] * any(map(_OTHER_TYPES.search, copies))
     return "\n".join(['"""A rule exported from MIRAGE."""', "", *future, *lines, "", "", code])
+
+
+def _may_join_cells(rules: RuleSet) -> bool:
+    """Whether the separator could reach an answer: if the row is used but for its cells, or some text has it."""
+    cases = [case for table in rules.all_tables for case in table.cases]
+    rows = list(refs_in([part for case in cases for part in (case.test, *case.template)]))
+    cells = [call for table in rules.all_tables for call in table.calls if call.function.name == "cell"]
+    return len(rows) > sum(call.arguments[0] == Ref(0) for call in cells) or SEPARATOR in repr(
+        rules.all_tables
+    )
+
+
+def _refused(quoting: Quoting, case: Case) -> str:
+    """The pattern of what no copied part may have, where the rule opens no quote and each such part stands alone."""
+    parts = [part for part in case.template if part is not GLUE]
+    literals = "".join(part for part in parts if isinstance(part, str))
+    functions = [call.function for call in calls_in(parts)]
+    is_plain = all(isinstance(function, Operator) and function.name != "escaped" for function in functions)
+    is_apart = all(isinstance(left, str) or isinstance(right, str) for left, right in pairwise(parts))
+    is_copied = all(isinstance(part, str) or any(refs_in([part])) for part in parts)
+    marks = quoting.refused.get(BARE, "")
+    if quoting.allowed or re.search("[\"']", literals) or not (marks and is_plain and is_apart and is_copied):
+        raise Inexpressible("`copies` depends here on the place of each copy")
+    return "|".join(r"(?<!\S)-[^\W\d]|--" if mark == "-" else re.escape(mark) for mark in marks)
 
 
 class _Writer:
@@ -92,7 +111,7 @@ class _Writer:
 
     def __init__(self) -> None:
         self.excerpts = Excerpts({"solve", "SolveError", *_LOCALS})
-        self.functions, self.has_copies = list[str](), False
+        self.functions = list[str]()
         self._names = dict[Table, str]()
 
     def table(self, table: Table, name: str = "") -> str:
@@ -116,8 +135,13 @@ class _Writer:
         cause = literal(f"the table `{subgrammar or table.name}` has nothing for ")
         return [*lines, f"raise ValueError({cause} + repr(x))"]
 
-    def template(self, case: Case) -> str:
-        runs = [list(map(self.code, run)) for run in runs_of(case.template)]
+    def template(self, case: Case, refused: str = "") -> str:
+        def checked(part: Expression) -> str:
+            if isinstance(part, str) or not refused:
+                return self.code(part)
+            return f"{self.excerpts.add(copied)}({self.code(part)}, {literal(refused)})"
+
+        runs = [list(map(checked, run)) for run in runs_of(case.template)]
         codes = [run[0] if len(run) == 1 else f'" ".join(filter(None, [{", ".join(run)}]))' for run in runs]
         return " + ".join(codes) or '""'
 
@@ -150,5 +174,4 @@ class _Writer:
         )
         if short := idiom(operator.name, codes, constants, self.excerpts.add):
             return short
-        self.has_copies = True
         return f"{self.excerpts.add(operator.function)}({', '.join(codes[: len(call.arguments)])})"

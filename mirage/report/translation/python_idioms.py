@@ -30,6 +30,7 @@ _ON_PATTERN = {
     "holding": 'next((word for word in {0}.split() if re.search({1}, word)), "")',
     "replace": "{2}.join(re.split({1}, {0}))",
 }
+_ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
 _CUTS = {
     "before": python_helpers.before,
     "after": python_helpers.after,
@@ -58,6 +59,10 @@ def idiom(
     text, wholes = codes[0], [int(c) if c and re.fullmatch("-?[0-9]{1,9}", c) else None for c in constants]
     if name in _PLAIN:
         return _PLAIN[name].format(text)
+    if name in _ARITHMETIC:
+        return f'{copy(python_helpers.calculate)}({text}, "{_ARITHMETIC[name]}", {codes[1]})'
+    if name == "grouped":
+        return f"{copy(python_helpers.grouped)}({', '.join(codes)})"
     if name == "initials":
         return f"{codes[1]}.join(word[0] for word in {text}.split())"
     if name == "cell" and wholes[1] is not None and wholes[1] >= 0:

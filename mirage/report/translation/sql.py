@@ -13,7 +13,7 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.report.translation.lowering import Translation, lowered
 from mirage.report.translation.moments import ORIGIN
 from mirage.report.translation.program import Inexpressible
-from mirage.report.translation.terms import FAIL, Applied, Term, can_fail, walk
+from mirage.report.translation.terms import FAIL, TIMES, Applied, Term, can_fail, walk
 
 _LARGEST = 10**37  # a HUGEINT of DuckDB holds a few times as much
 _ORIGIN, _DIGITS = f"DATE '{ORIGIN}'", "'0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ'"
@@ -37,6 +37,7 @@ _SPELLINGS = {
     "spaced": "_0 || CASE WHEN '' IN (_0, _1) THEN '' ELSE ' ' END || _1",
     "substitute": "REPLACE(_0, _1, _2)",
     "rewrite": "REGEXP_REPLACE(_0, _1, _2, 'g')",
+    "rewrite_times": f"REGEXP_REPLACE(_0, REPLACE(_1, '{TIMES}', CAST(_3 AS TEXT)), _2, 'g')",
     "before": "SPLIT_PART(_0, _1, 1)",
     "after": "CASE STRPOS(_0, _1) WHEN 0 THEN _0 ELSE SUBSTRING(_0, STRPOS(_0, _1) + LENGTH(_1)) END",
     "left": "LEFT(_0, CAST(_1 AS INT))",
@@ -170,7 +171,7 @@ class _Writer:
         if one.name == "column":
             return self._filled("column", [exp.column(self.columns[int(str(one.arguments[0]))], quoted=True)])
         name, arguments = one.name, list(one.arguments)
-        if name in ("rewrite", "first"):
+        if name in ("rewrite", "rewrite_times", "first"):
             arguments[1] = _pattern(self.dialect, str(arguments[1]))
         if name == "if":
             name = "only if" if arguments[2] is FAIL else "if" if can_fail(arguments[0]) else "sure if"

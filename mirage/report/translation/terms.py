@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakValueDictionary
 
+TIMES = "⟫"
 _PARTIAL = {"first", "day", "between", "switch", "fail"}  # the primitives that may have no result
 _CONDITIONAL = {"if", "switch"}  # those that need only their first argument for certain
 
@@ -78,8 +79,10 @@ def concat(*parts: Term) -> Term:
     return result
 
 
-def rewrite(text: Term, pattern: str, replacement: str) -> Term:
-    r"""With each match replaced; `\1` is the first group."""
+def rewrite(text: Term, pattern: str, replacement: str, times: Term = 0) -> Term:
+    r"""With each match replaced; `\1` is the first group. `TIMES` in the pattern stands for that computed count."""
+    if isinstance(times, Applied):
+        return term("rewrite_times", text, _dot_all(pattern), replacement, times)
     return term("rewrite", text, _dot_all(pattern), replacement)
 
 
@@ -88,9 +91,9 @@ def first(text: Term, pattern: str) -> Term:
     return term("first", text, _dot_all(pattern))
 
 
-def group(text: Term, pattern: str) -> Term:
+def group(text: Term, pattern: str, times: Term = 0) -> Term:
     """The one group of a pattern that matches all of the text, or else nothing."""
-    return rewrite(text, f"^{pattern}$|^.*$", r"\1")
+    return rewrite(text, f"^{pattern}$|^.*$", r"\1", times)
 
 
 def is_filled(text: Term) -> Term:

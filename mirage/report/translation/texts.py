@@ -20,6 +20,7 @@ from mirage.report.translation.alphabets import (
 from mirage.report.translation.program import Inexpressible
 from mirage.report.translation.terms import (
     FAIL,
+    TIMES,
     Term,
     concat,
     escaped,
@@ -43,6 +44,18 @@ _CLASSES = {  # the characters of a shape, and whether it is a run of them
 }
 
 
+class Index(NamedTuple):
+    """One of the marks: that after so many `skipped`, from the start or back from the end."""
+
+    skipped: Term
+    is_back: bool = False
+
+    def repeated(self, pattern: str) -> str:
+        if not isinstance(self.skipped, int):
+            return f"(?:{pattern}){{{TIMES}}}"
+        return pattern * self.skipped if self.skipped < 2 else f"(?:{pattern}){{{self.skipped}}}"
+
+
 class Marked(NamedTuple):
     """A text, with patterns for a whole mark in it, for a character that starts one, and for any other."""
 
@@ -59,22 +72,32 @@ class Marked(NamedTuple):
     def restored(self, text: Term) -> Term:
         return rewrite(text, f"[{OPEN}{CLOSE}]", "") if self.has_markers else text
 
-    def around(self, index: int) -> tuple[str, str]:
+    def around(self, index: Index) -> tuple[str, str]:
         """Patterns for all that lies before one of the marks, and for all after it."""
-        if abs(index) > _MOST_REPEATS:
-            raise Inexpressible(f"an index is at most {_MOST_REPEATS}")
         start, other = self.start, self.other
-        if self.is_run and index >= 0:
-            return f"{other}*" + _times(f"{start}+{other}+", index), ".*"
+        if self.is_run and index.is_back:
+            return f"(?:.*{other})?", index.repeated(f"{other}+{start}+") + f"{other}*"
         if self.is_run:
-            return f"(?:.*{other})?", _times(f"{other}+{start}+", ~index) + f"{other}*"
-        if index >= 0:
-            return _times(f"{other}*{start}", index) + f"{other}*", ".*"
-        return ".*", _times(f"{other}*{start}", ~index) + f"{other}*"
+            return f"{other}*" + index.repeated(f"{start}+{other}+"), ".*"
+        skipped = index.repeated(f"{other}*{start}") + f"{other}*"
+        return (".*", skipped) if index.is_back else (skipped, ".*")
 
 
-def _times(pattern: str, count: int) -> str:
-    return pattern * count if count < 2 else f"(?:{pattern}){{{count}}}"
+def indexed(operator: Callable[[Term, Term, Index], Term]) -> Callable[[Term, Term, Term], Term]:
+    """The operator for an index as a rule gives it: a constant or computed, and negative to count back."""
+
+    def translation(text: Term, mark: Term, index: Term) -> Term:
+        if isinstance(index, int):
+            if abs(index) > _MOST_REPEATS:
+                raise Inexpressible(f"an index is at most {_MOST_REPEATS}")
+            return operator(text, mark, Index(max(index, ~index), index < 0))
+        back, forth = (
+            operator(text, mark, Index(term("between", skipped, 0, _MOST_REPEATS), is_back))
+            for skipped, is_back in ((term("-", -1, index), True), (index, False))
+        )
+        return term("if", term("<", index, 0), back, forth)
+
+    return translation
 
 
 def marked(text: Term, mark: Term) -> Marked:
@@ -105,20 +128,22 @@ def _is_plain(mark: Term) -> bool:
     return isinstance(mark, str) and mark not in SHAPES and mark != ""
 
 
-def find(text: Term, mark: Term, index: int) -> Term:
+def find(text: Term, mark: Term, index: Index) -> Term:
     found = marked(text, mark)
     head, tail = found.around(index)
     inner = f"{OPEN}([^{CLOSE}]*){CLOSE}" if found.has_markers else f"({found.mark})"
-    return group(found.text, head + inner + tail)
+    return group(found.text, head + inner + tail, index.skipped)
 
 
-def _cut(pattern: str) -> Callable[[Term, Term, int], Term]:
+def _cut(pattern: str) -> Callable[[Term, Term, Index], Term]:
     """The operator that keeps the group of a pattern, or all of a text that does not match."""
 
-    def cut(text: Term, mark: Term, index: int) -> Term:
+    def cut(text: Term, mark: Term, index: Index) -> Term:
         found = marked(text, mark)
         head, tail = found.around(index)
-        return found.restored(rewrite(found.text, pattern.format(head, found.mark, tail), r"\1"))
+        return found.restored(
+            rewrite(found.text, pattern.format(head, found.mark, tail), r"\1", index.skipped)
+        )
 
     return cut
 
@@ -126,27 +151,28 @@ def _cut(pattern: str) -> Callable[[Term, Term, int], Term]:
 through, starting = _cut("^({}{}){}$"), _cut("^{}({}{})$|^.*$")
 
 
-def before(text: Term, mark: Term, index: int) -> Term:
-    if index == 0 and _is_plain(mark):
+def before(text: Term, mark: Term, index: Index) -> Term:
+    if index == Index(0) and _is_plain(mark):
         return term("before", text, mark)
     return _cut("^({}){}{}$")(text, mark, index)
 
 
-def after(text: Term, mark: Term, index: int) -> Term:
-    if index == 0 and _is_plain(mark):
+def after(text: Term, mark: Term, index: Index) -> Term:
+    if index == Index(0) and _is_plain(mark):
         return term("after", text, mark)
     return _cut("^{}{}({})$")(text, mark, index)
 
 
-def field(text: Term, mark: Term, index: int) -> Term:
+def field(text: Term, mark: Term, index: Index) -> Term:
     found = marked(text, mark)
     if found.has_markers or found.is_run:
         found = marked(replace(text, mark, OPEN), OPEN)
     head, _ = found.around(index)
     piece = f"{found.other}*"
-    if index >= 0:
-        return group(found.text, f"{head.removesuffix(piece)}({piece}).*")
-    return group(found.text, f"(?:.*{found.start})?({piece})" + _times(found.start + piece, ~index))
+    back = f"(?:.*{found.start})?({piece})" + index.repeated(found.start + piece)
+    return group(
+        found.text, back if index.is_back else f"{head.removesuffix(piece)}({piece}).*", index.skipped
+    )
 
 
 def replace(text: Term, mark: Term, new: Term) -> Term:
@@ -261,7 +287,7 @@ def unaccented(text: Term) -> Term:
     return term("translate", text, "".join(changes), "".join(changes.values()))
 
 
-def position(text: Term, mark: Term, index: int) -> Term:
+def position(text: Term, mark: Term, index: Index) -> Term:
     return term("if", is_filled(find(text, mark, index)), term("length", before(text, mark, index)), FAIL)
 
 
