@@ -68,7 +68,7 @@ def word_pass(
     sites = Sites([(texts[row], outputs[row], differences[row].image, tags[row]) for row in rows])
     books, shown = tiler.books, _marked(sites, [differences[row] for row in rows], tiler)
     proposer, candidates, right = (
-        _Proposer(shown, tiler, stop),
+        _Proposer(shown, tiler, stop.halfway()),  # choosing among the rules needs time too
         list[Candidate[PhraseRule]](),
         set[Change](),
     )

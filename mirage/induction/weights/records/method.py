@@ -24,7 +24,7 @@ from mirage.induction.weights.records.drafting import drafted
 from mirage.induction.weights.records.forms import as_sentences, as_skeletons
 from mirage.induction.weights.records.items import Sample
 from mirage.induction.weights.records.reading import Reader, as_records
-from mirage.induction.weights.records.spans import analysis_of_spans
+from mirage.induction.weights.records.spans import analysis_of_spans, marks_spans
 from mirage.induction.weights.records.weighing import Weigher
 from mirage.interface import Grammar
 from mirage.values.quoting import Quoting
@@ -75,7 +75,9 @@ def _run(analyser: Analyser, integers: IntegerLearners, job: Job, stop: Stop) ->
     second = learned(Pairs(job.pairs.inputs, job.pairs.outputs), 1, hashes=is_hard) if is_worth_it else None
     grammar, analysis = second if second and not stop() else first
     result = replace(result_of(grammar, job, trials, stop), hard_fields=_hard_fields(analysis, job))
-    return Finish(result, is_settled(result))
+    # With no free text between them, marks in place only stand in for a nested grammar, up to some depth.
+    is_clean = not (grammar.records and grammar.records.in_place) or marks_spans(job.glanced)
+    return Finish(result, is_clean and is_settled(result), is_clean)
 
 
 def _analysis_of(reader: Reader, pairs: Pairs, base: RuleSet, synthesis: Synthesis) -> Analysis | None:
