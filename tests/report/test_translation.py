@@ -297,6 +297,7 @@ def test_the_command_prints_the_code_and_notes_its_limits(tmp_path):
     done = export("--to", "sql", "--dialect", "duckdb", "--column", "e mail")
     assert engines.in_duckdb([(done.stdout, ["e mail"], [["ann@x.org"]])]) == [["ann"]]
     assert "`guards` is not carried" in done.stderr
+    assert "A2 is 'v1', B2 is" in to_formula(case("two columns")[0]).notes[0]
     formula = export("--to", "formula").stdout
     assert formula.startswith("=") and "A2" in formula and "REGEX" not in formula
     assert "--dialect duckdb" in export("--to", "sql").stderr

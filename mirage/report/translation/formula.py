@@ -58,7 +58,7 @@ _SPELLINGS = {
 }
 
 
-def translated(rules: RuleSet, row: int = 2) -> Translation:
+def translated(rules: RuleSet) -> Translation:
     root, notes = lowered(rules, _LARGEST)
     written, depths = dict[Term, str](), dict[Term, int]()
     for one in walk(root):
@@ -67,7 +67,7 @@ def translated(rules: RuleSet, row: int = 2) -> Translation:
             arguments[1:3] = _in_icu(*map(str, arguments[1:3]))
         parts = [written.get(argument) or _literal(argument) for argument in arguments]
         if one.name == "column":
-            written[one] = f'{get_column_letter(int(parts[0]) + 1)}{row}&""'
+            written[one] = f'{get_column_letter(int(parts[0]) + 1)}2&""'
         elif one.name == "switch":
             written[one] = f"SWITCH({','.join(parts)})"
         elif one.name not in _SPELLINGS:
@@ -79,6 +79,8 @@ def translated(rules: RuleSet, row: int = 2) -> Translation:
             raise Inexpressible(
                 f"it would pass {_LONGEST:,} characters, or {_DEEPEST} calls within one another"
             )
+    cells = ", ".join(f"{get_column_letter(at)}2 is {name!r}" for at, name in enumerate(rules.columns, 1))
+    notes = [cells] * bool(cells) + notes
     return Translation(f"={written.get(root) or _literal(root)}", notes)
 
 
