@@ -4,11 +4,15 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
+from itertools import starmap
+from operator import ior
 from typing import Any
 
 import click
 
 import mirage
+from mirage.collector import collector_paused
 from mirage.corpus.cells import fits_a_workbook
 from mirage.corpus.marks import Marks
 from mirage.corpus.spreadsheet import TABLE_FORMATS, Spreadsheet
@@ -130,10 +134,8 @@ def command(
     for rules in learned:
         warn_of_unused(rules.grammar, options["use"])
     marked = list(zip(filled, placed_marks(filled), strict=True))
-    edits = {place: cell for column, marks in marked for place, cell in edits_of(column, marks).items()}
-    saved = _save(spreadsheet.saved_as(output, edits), output, before)
-    copies = {marks.wrote for _, marks in marked}
-    guarded = sum(column not in copies for _, column in spreadsheet.guarded_cells(output, edits))
+    data, guarded = _written(spreadsheet, marked, output)
+    saved = _save(data, output, before)
     lines = [line for column, marks in marked for line in _summary(column, marks)]
     click.echo("\n".join([*lines, *_ending(guarded, output, saved)]), err=True)
     for rules, name in zip(learned, saves, strict=False):
@@ -162,6 +164,17 @@ def _check_saves(saves: Sequence[str], source: str, output: str) -> None:
         raise click.UsageError("Each --save needs a file of its own, which is neither TABLE nor OUT.")
     for name in saves:
         check_output(name, source)
+
+
+@collector_paused()
+def _written(
+    spreadsheet: Spreadsheet, marked: Sequence[tuple[Filled, Marks]], output: str
+) -> tuple[bytes, int]:
+    """The contents of the file, and how many of its cells get an apostrophe, but for the copies."""
+    edits = reduce(ior, starmap(edits_of, marked))
+    copies = {marks.wrote for _, marks in marked}
+    guarded = sum(column not in copies for _, column in spreadsheet.guarded_cells(output, edits))
+    return spreadsheet.saved_as(output, edits), guarded
 
 
 def _save(data: bytes, output: str, before: bytes) -> str:

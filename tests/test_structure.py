@@ -13,9 +13,16 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LEAVES = {"mirage.errors", "mirage.files", "mirage.jit", "mirage.shapes", "mirage.storage"}
+LEAVES = {
+    "mirage.collector",
+    "mirage.errors",
+    "mirage.files",
+    "mirage.jit",
+    "mirage.shapes",
+    "mirage.storage",
+}
 RULES = LEAVES | {"mirage.values", "mirage.grammar"}
-CORE = RULES | {"mirage.parsing", "mirage.trust", "mirage.interface"}
+CORE = RULES | {"mirage.parsing", "mirage.trust", "mirage.commands", "mirage.interface"}
 MAY_IMPORT = {
     "cscg": set(),
     "mirage.values": LEAVES,
@@ -24,7 +31,7 @@ MAY_IMPORT = {
     "mirage.trust": RULES | {"mirage.parsing"},
     "mirage.corpus": LEAVES,
     "mirage.induction": CORE | {"mirage.corpus", "mirage.uses", "mirage.engine", "cscg"},
-    "mirage.filling": CORE | {"mirage", "mirage.commands", "mirage.corpus", "mirage.notebook", "mirage.uses"},
+    "mirage.filling": CORE | {"mirage", "mirage.corpus", "mirage.notebook", "mirage.uses"},
     "mirage.neural": CORE | {"mirage.generate"},
     "mirage.engine": CORE | {"cscg", "mirage.neural"},
     "mirage.report": CORE | {"mirage.notebook", "mirage.corpus", "mirage.induction", "mirage.engine", "cscg"},

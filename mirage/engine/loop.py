@@ -1,11 +1,10 @@
 """The dual-process loop. The network marks a step, memory binds it, and a placeholder takes its place."""
 
-import gc
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
 
+from mirage.collector import collector_paused
 from mirage.engine.library import SchemaLibrary, WalkedLibrary
 from mirage.engine.memory import EpisodicMemory
 from mirage.engine.passes import Attempt, Pass, Trace, fail
@@ -36,7 +35,7 @@ class Loop:
     def run(self, commands: Sequence[Text]) -> Iterator[Attempt]:
         if len(commands) > FEW and isinstance(self.graphs, WalkedLibrary):
             self.graphs = SchemaLibrary(self.grammar)
-        with _collector_paused():
+        with collector_paused():
             started = list(map(self._start, commands))
             self._reduce([work for work in started if isinstance(work, _Work)])
         started.reverse()
@@ -66,21 +65,6 @@ class Loop:
             return _Work(self, Workspace(self.grammar, self.grammar.tokenize(command)))
         except SolveError as error:
             return Attempt(None, partial(fail, error))
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """All that the passes make is kept until they end, so searching it for cycles would only take time.
-
-    A collector that was off stays off, since another thread may be inside this.
-    """
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 class _Work:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import count
+from typing import cast
 
 from mirage.corpus.cells import Cell, Place
 from mirage.corpus.marks import Marks, label_of
@@ -58,11 +59,9 @@ def edits_of(filled: Filled, marks: Marks) -> dict[Place, Cell]:
     form, entries, _ = filled
     columns, table = form.columns, form.columns.table
     new = [column for column in (form.output, *marks.columns) if column >= len(table.cells)]
-    padded = (
-        () if form.spreadsheet.sheet else form.rows
-    )  # every row of a text file reaches the last new column
+    last = [] if form.spreadsheet.sheet else sorted(new)[-1:]  # every row of a text file must reach it
     edits: dict[tuple[int, int | None], Cell] = {
-        (row, column): _EMPTY for column in sorted(new)[-1:] for row in padded
+        (row, column): _EMPTY for column in last for row in form.rows
     }
     stale = (
         (row, column) for column in marks.columns if column not in new for row in (*form.given, *entries)
@@ -72,7 +71,7 @@ def edits_of(filled: Filled, marks: Marks) -> dict[Place, Cell]:
     recopied = (*form.guesses.uncopied, *form.guesses.respelled)
     edits |= {(row, marks.wrote): copy(form.rows[row].output) for row in recopied}
     edits |= {(row, form.output): form.kind.cell(form.rows[row].output) for row in form.typed}
-    for row, (output, note, confidence, *_) in entries.items():
+    for row, (output, note, confidence, _, _) in entries.items():
         is_earlier = bool(form.rows[row].output)
         if is_earlier and form.holds(row, output):
             if row not in form.guesses.respelled:
@@ -90,8 +89,6 @@ def edits_of(filled: Filled, marks: Marks) -> dict[Place, Cell]:
     if columns.head.names:
         header, names = columns.head.start - 1, marks.headers | {form.output: columns.names[form.output]}
         edits |= {(header, c): Cell(name) for c, name in names.items() if name and not table.cell(header, c)}
-    return {
-        (row, column): cell
-        for (row, column), cell in edits.items()
-        if column is not None and (row, column) not in form.spreadsheet.reserved
-    }
+    for place in [place for place in edits if place[1] is None or place in form.spreadsheet.reserved]:
+        del edits[place]
+    return cast(dict[Place, Cell], edits)

@@ -8,6 +8,7 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import mirage
+from mirage.collector import collector_paused
 from mirage.corpus import check_corpus
 from mirage.errors import CorpusError
 from mirage.filling.answers import Entry, Misfit, answer_rows
@@ -82,7 +83,7 @@ class Filler:
         return self._answered(form, rules)
 
     def _answered(self, form: Form, rules: Rules | None) -> Filled:
-        with self.answering() as progress:
+        with self.answering() as progress, collector_paused():
             return Filled(form, answer_rows(form, rules, self.min_confidence, self.misfit, progress), rules)
 
     def _learned(self, form: Form) -> Rules:

@@ -22,7 +22,7 @@ from mirage.values.phrases import called
 from mirage.values.slices import Ref
 from mirage.values.strings import SEPARATOR
 from mirage.values.templates import Template, apply
-from mirage.values.text import MAX_OUTPUT, concatenate, read_text, render
+from mirage.values.text import MAX_OUTPUT, Glue, concatenate, read_text, render
 
 Function = Callable[[str], str]
 
@@ -72,7 +72,7 @@ class Program:
         if (quoting := self.grammar.quoting) and quoting.touches(output + " "):
             return None
         for refusal in odd_forms(self._guards, text, output) if output and self.grammar.guards else ():
-            raise refusal
+            raise SolveError(str(refusal))  # raising the local itself would leave a cycle through this frame
         return output
 
     def _answer(self, text: str) -> Answer:
@@ -125,15 +125,15 @@ def _table(table: Table) -> Function:
 
 def _template(template: Template) -> Function:
     functions = [_expression(part) for part in template if isinstance(part, Ref | Call)]
-    holed = [_HOLE if isinstance(part, Ref | Call) else part for part in template]
-    outline = render(concatenate([tuple(holed)])).replace("%", "%%").replace(_HOLE, "%s")  # type: ignore[arg-type]
+    holed = tuple(part if isinstance(part, str | Glue) else _HOLE for part in template)
+    outline = render(concatenate([holed])).replace("%", "%%").replace(_HOLE, "%s")
 
     def fill(key: str) -> str:
         pieces = tuple([function(key) for function in functions])
         if all(pieces) and pieces == tuple(map(str.strip, pieces)):
             return outline % pieces
         rest = iter(pieces)  # an empty piece, or one with a space at its end, changes the spaces around it
-        return render(concatenate(read_text(next(rest)) if part == _HOLE else (part,) for part in holed))  # type: ignore[arg-type]
+        return render(concatenate(read_text(next(rest)) if part == _HOLE else (part,) for part in holed))
 
     return fill
 

@@ -48,7 +48,9 @@ class Rules:
         """What the search and the examples say against an answer, or ""."""
         if output == text and not self.may_copy:
             return "the input is unchanged, as it is in no given row"
-        return self.doubt if output or self.may_be_empty else EMPTY_OUTPUT
+        if not (output or self.may_be_empty):
+            return EMPTY_OUTPUT
+        return self.doubt or ("the rule rests on one example" if self.fit and self.fit[1] == 1 else "")
 
     def for_rows(self, texts: Iterable[str]) -> "Rules":
         """The rows decide between programs that fit the examples: `25/03/2024` shows that the day comes first.

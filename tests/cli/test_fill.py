@@ -44,7 +44,7 @@ def fill(run):
 def learner(monkeypatch):
     """Stands in for the search, and records the examples that it is given."""
     result = SimpleNamespace(grammar=mirage.Grammar.parse(SWAP), rivals=(), unexplained=[], held_out=None)
-    result.fit, result.verdict, result.stop_reason = Fit(1, 1), "unchecked", "all_explained"
+    result.fit, result.verdict, result.stop_reason = Fit(2, 2), "unchecked", "all_explained"
 
     def induce(examples, **options):
         result.examples = list(examples)

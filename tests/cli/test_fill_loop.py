@@ -60,6 +60,11 @@ def test_the_inputs_are_found_again_though_only_an_empty_row_is_blank(fill):
     assert "from 'Name'." in fill(None, "--output-column", "Last").stderr and column(2)[2:] == ["Green", ""]
 
 
+def test_one_example_is_never_enough(fill):
+    said = fill("Time,Said\n11:54,11:54 am\n18:29,\n").stderr
+    assert "Answer this row" in said and column(3)[1].startswith("in doubt: ")
+
+
 def test_what_is_typed_becomes_a_given_row(fill):
     result = fill(FILES, "--interactive", input="gz\n")
     assert "line 5: 'data.tar.gz' (guess: " in result.stderr
