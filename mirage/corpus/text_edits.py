@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache, partial
 from itertools import groupby
 from operator import itemgetter
 
@@ -27,13 +28,16 @@ def edited_text(document: Document, table: Table, edits: Edits) -> bytes:
     if may_quote and not table.quoted and any(_NEEDS_QUOTING.search(cell.text) for cell in edits.values()):
         table = replace(table, quoted=True)
     is_barred = table.format == "markdown" and not table.cells[-1][0]  # its rows end with a bar
+    written = lru_cache(maxsize=64)(
+        partial(_written, table=table)
+    )  # an answer has a copy, and confidences recur
     pieces, done = [], 0
     for row, places in groupby(sorted(edits), key=itemgetter(0)):
         bounds = next(found for at, found in spans if at == row)
         cells = [text[start:end] for start, end in bounds]
         for _, column in places:
             cells += [""] * (column + 1 - len(cells))
-            cells[column] = _written(edits[row, column], table)
+            cells[column] = written(edits[row, column])
         cells += [""] * (is_barred and (row, len(cells) - 1) in edits)
         pieces += [text[done : bounds[0][0]], table.separator.join(cells)]
         done = bounds[-1][1]
