@@ -199,3 +199,12 @@ def test_free_text_that_may_be_more_than_a_value_is_in_doubt(grammar, name, doub
     answer = grammar.answer(f"set a timer for 5 minutes named {name}")
     assert answer.confidence < 0.9 <= grammar.answer("set a timer for 5 minutes named soup").confidence
     assert doubt in answer.doubts[0]
+
+
+@pytest.mark.parametrize(
+    ("write", "command", "output"),
+    [("{:.2f} kg".format, "7", "7.00 kg"), (lambda n: f"{n // 60}:{n % 60:02}", "725", "12:05")],
+)
+def test_numbers_that_are_alike_in_size_give_no_form(write, command, output):
+    grammar = mirage.induce([(str(n), write(n)) for n in (125, 347, 582, 219, 463)]).grammar
+    assert grammar.solve(command) == output

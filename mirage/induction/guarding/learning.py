@@ -39,6 +39,8 @@ _SEVERAL = 8  # examples of a subject, from which one of them could be answered 
 _LOWEST, _HIGHEST = -10.0, 1.0  # that the least score may be
 _STRAY = 0.02  # of the examples, which may score less than is asked for once their own words are taken out
 
+_AMOUNT = re.compile(r"(?<![\d.,])\d+(?:,\d{3})*\.\d+(?![\d.])|(?<![\d.,])\d+(?:[,.]\d{3})*,\d+(?![\d,])")
+
 Read = Sequence[tuple[str, Seen]]  # commands that get their outputs, and how
 
 
@@ -110,17 +112,23 @@ def _distinct(pairs: Pairs) -> list[tuple[str, str]]:
 
 
 def _of_lines(pairs: Pairs, fewest: int) -> Guards:
-    """A form counts if it has several numerals, as those of dates, times and phone numbers do."""
     rows = _distinct(pairs)
     forms = {form_of(output) for _, output in rows}
     if len(rows) < fewest:
         return Guards()
-    is_fixed = len(forms) == 1 and len(re.findall("9+", min(forms))) > 1
+    is_fixed = len(forms) == 1 and _has_fixed_widths([output for _, output in rows])
     is_copied = all(
         {*filter(str.isalnum, output.casefold())} <= {*command.casefold()} and not repeats(command, output)
         for command, output in rows
     )
     return Guards(forms=frozenset(forms if is_fixed else ()), once=is_copied and not is_fixed)
+
+
+def _has_fixed_widths(outputs: Sequence[str]) -> bool:
+    """Whether outputs of one form are like dates, times and phone numbers, and not amounts that are alike in size."""
+    widths = [len(numeral) for numeral in re.findall(r"\d+", _AMOUNT.sub("", outputs[0]))]
+    is_padded = any(re.search(r"(?<!\d)0\d", _AMOUNT.sub("", output)) for output in outputs)
+    return len(widths) > (1 if is_padded else 2) and min(widths) > 1
 
 
 def _closed(read: Read, words: FunctionWords) -> dict[str, frozenset[str]]:
