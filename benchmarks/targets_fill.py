@@ -3,7 +3,8 @@
 import csv
 import json
 import random
-import resource
+import subprocess
+import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -22,6 +23,12 @@ MOST_EXAMPLES = 5  # that a task is given at the start; it keeps a row to be tes
 MOST_ANSWERS = 8  # that a user gives, however much doubt is left
 QUICK_STEP = 6  # with --quick, one in so many tasks of `tde`
 ROWS = 100_000
+# `getrusage` would count the memory of the process that started it.
+WITH_STATUS = """
+from mirage.cli.main import main
+main(standalone_mode=False)
+print(open("/proc/self/status").read())
+"""
 
 
 def tasks(name):
@@ -31,7 +38,7 @@ def tasks(name):
 
 def filled(task, given):
     """The result of `fill` with the outputs of those rows, and the other rows that it gets wrong."""
-    import pandas as pd  # not at the top, where it would count in the memory of `large`
+    import pandas as pd  # not at the top, where it would count in the memory of every part
 
     frame = pd.DataFrame([cells for cells, _ in task]).rename(columns="in{}".format)
     inputs = list(frame.columns)
@@ -102,7 +109,7 @@ def names(count, messy):
 
 
 def large(quick):
-    """The command as a whole, in a process that has its kernels loaded."""
+    """The command's time in a process that has its kernels loaded, and its memory in a process of its own."""
     for title, messy in (("a simple rule", 0), ("half of them messy", 0.5)):
         with tempfile.TemporaryDirectory() as folder:
             with open(table := Path(folder, "names.csv"), "w", newline="") as file:
@@ -111,10 +118,14 @@ def large(quick):
                     for n, (name, listed) in enumerate(names(ROWS, messy))
                 )
                 csv.writer(file).writerows([("Name", "Listed"), *rows])
+            arguments = ["fill", str(table), "-o", str(done := Path(folder, "done.csv"))]
+            status = subprocess.run(
+                [sys.executable, "-c", WITH_STATUS, *arguments], capture_output=True, text=True
+            )
+            peak = at_most(int(status.stdout.partition("VmHWM:")[2].split()[0]) // 1024, 400, "MB")
             began = time.perf_counter()
-            CliRunner().invoke(main, ["fill", str(table), "--in-place"], catch_exceptions=False)
+            CliRunner().invoke(main, arguments, catch_exceptions=False)
             reads = (time.perf_counter() - began) / read_seconds()
-            with open(table, newline="") as file:
+            with open(done, newline="") as file:
                 count = sum(bool(row[1]) for row in csv.reader(file)) - 1
-        peak = at_most(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024, 400, "MB")
         yield Row(f"{ROWS:,} rows of CSV, {title}", [Figure(f"{count:,} have an output"), peak], reads, 50)

@@ -14,9 +14,7 @@ if TYPE_CHECKING:
     from mirage.corpus import Corpus
 
 _OUTVOTED = 4  # times as many rows
-_VOTERS = (
-    2000  # rows, spread over the table; more would only change a close vote, and then both programs stay
-)
+_VOTERS = 2000  # rows, spread over the table; more could only change a close vote
 _TRIAL_SECONDS = 2  # a trial that succeeds takes a fraction of one
 
 
