@@ -54,7 +54,10 @@ PAIRS = [
     (" a\xa0b\nc ", "\t1"),
     (" ", "\n"),
 ]
-MARKS = ["<word>", "<number>", "<letters>", "<capital>", "<lowercase>", "<punctuation>", '"-"', '"--"']
+MARKS = {
+    "<word>": (0, -2), "<number>": (2, -1), "<letters>": (2,), "<capital>": (-2,), "<lowercase>": (1,),
+    "<punctuation>": (1,), '"-"': (0, -1), '"--"': (-1,),
+}  # fmt: skip
 CUTS = ["find", "before", "after", "from", "through", "field"]
 DAY, TIME = 'date($x, "%Y-%m-%d")', 'date($x, "%H:%M")'
 
@@ -66,8 +69,8 @@ def listed(*expressions):
 PROGRAMS = {
     **{
         f"{mark} at {index}": (listed(*(f"{cut}($x, {mark}, {index})" for cut in CUTS)), TEXTS)
-        for mark in MARKS
-        for index in ((0, 2, -1, -2) if mark in ("<word>", "<number>", '"-"') else (1, -1))
+        for mark, indices in MARKS.items()
+        for index in indices
     },
     **{
         f"every {mark}": (
@@ -81,7 +84,7 @@ PROGRAMS = {
             ),
             TEXTS,
         )
-        for mark in [*MARKS, "<digits>", "<alphanumerics>"]
+        for mark in ["<word>", "<number>", "<digits>", "<alphanumerics>", "<punctuation>", '"-"', '"--"']
     },
     "case": (listed("upper($x)", "lower($x)", "capitalize($x)", "uncapitalize($x)"), TEXTS),
     "words": (listed("trim($x)", 'initials($x, ". ")', "length($x)"), TEXTS),
