@@ -5,17 +5,20 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import mirage
+from mirage.corpus import as_text
 from mirage.corpus.marks import EMPTY_OUTPUT
 from mirage.filling.programs import Program
 from mirage.grammar.writing import count_table_lines
 from mirage.interface import Grammar
+from mirage.shapes import shape_of
 
 if TYPE_CHECKING:
     from mirage.corpus import Corpus
 
 _OUTVOTED = 4  # times as many rows
 _VOTERS = 2000  # rows, spread over the table; more could only change a close vote
-_TRIAL_SECONDS = 2  # a trial that succeeds takes a fraction of one
+_CLEARLY, _SEVERAL = 0.25, 3  # a share of the rows, and the fewest
+_TRIAL_SECONDS = 5  # a trial that succeeds takes a fraction of one, on an idle machine
 
 
 @dataclass(frozen=True)
@@ -31,13 +34,17 @@ class Rules:
     may_copy: bool = True  # whether an output that is just the input is to be expected
     may_be_empty: bool = False
     fit: tuple[int, int] | None = None
+    shapes: frozenset[str] = frozenset()  # of the given outputs
 
     @staticmethod
     def of(result: "mirage.Result", examples: "Corpus") -> "Rules":
         is_hopeless = result.verdict in ("memorised", "failed")
         doubt = "no general rule was found for the given rows" * is_hopeless
         may_copy = any(text == given for text, given in examples)
-        return Rules(result.grammar, result.rivals, doubt, may_copy, "" in examples.outputs, result.fit)
+        shapes = frozenset(shape_of(as_text(output)) for output in examples.outputs)
+        return Rules(
+            result.grammar, result.rivals, doubt, may_copy, "" in examples.outputs, result.fit, shapes
+        )
 
     def named(self, columns: tuple[str, ...]) -> "Rules":
         return replace(self, grammar=replace(self.grammar, columns=columns))
@@ -53,15 +60,19 @@ class Rules:
     def for_rows(self, texts: Iterable[str]) -> "Rules":
         """The rows decide between programs that fit the examples: `25/03/2024` shows that the day comes first.
 
-        The one that answers most of them is taken, and a rival stays only if about as many rows speak for it.
+        The one that answers most of them is taken; among those, a dearer one if clearly more of its outputs have
+        the shapes of the given ones. A rival stays only if about as many rows speak for it.
         """
         if not (self.rivals and self.grammar.output):
             return self
         inputs = list(dict.fromkeys(texts))
         inputs = inputs[:: 1 + len(inputs) // _VOTERS]
         grammars = [self.grammar, *(replace(self.grammar, tables=rival.tables) for rival in self.rivals)]
-        answered = [_answered(grammar, inputs) for grammar in grammars]
-        best = max(range(len(grammars)), key=lambda number: len(answered[number]))
+        outputs = [_answers(grammar, inputs) for grammar in grammars]
+        answered = [set(some) for some in outputs]
+        alike = [sum(shape_of(one) in self.shapes for one in some.values()) for some in outputs]
+        gains = [count if count - alike[0] >= max(_CLEARLY * len(inputs), _SEVERAL) else 0 for count in alike]
+        best = max(range(len(grammars)), key=lambda number: (len(answered[number]), gains[number]))
         rivals = [
             grammar
             for number, (grammar, rows) in enumerate(zip(grammars, answered, strict=True))
@@ -70,10 +81,12 @@ class Rules:
         return replace(self, grammar=grammars[best], rivals=rivals)
 
 
-def _answered(grammar: Grammar, inputs: Sequence[str]) -> set[int]:
+def _answers(grammar: Grammar, inputs: Sequence[str]) -> dict[int, str]:
     """A program gains nothing by the guard `once`, which it passes just as well by leaving a part of the row out."""
     program = Program(replace(grammar, guards=grammar.guards and replace(grammar.guards, once=False)))
-    return {row for row, one in enumerate(program.outputs(inputs, [None] * len(inputs))) if one is not None}
+    return {
+        row: one for row, one in enumerate(program.outputs(inputs, [None] * len(inputs))) if one is not None
+    }
 
 
 def rule_lines(pairs: Sequence[tuple[str, str]], use: Sequence[Any] = (), library: bool = True) -> int | None:

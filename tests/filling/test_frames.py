@@ -138,3 +138,9 @@ def test_the_estimator_takes_them_too():
     )
     inducer = mirage.SchemaInducer(unanswered="?").fit(days[:3], ["y2024", "y1999", "y2010"])
     assert list(inducer.predict(days[3:])) == ["y2001", "?"]
+
+
+def test_the_blank_rows_choose_the_rule_whose_outputs_are_like_the_given_ones():
+    names = ["report.pdf", "notes.txt", "a.b.gz", "old.data.csv", "my.file.doc", "plan.md"]
+    frame = pd.DataFrame({"name": names, "kind": ["pdf", "txt", None, None, None, None]})
+    assert list(mirage.fill(frame, "kind").table["kind"]) == ["pdf", "txt", "gz", "csv", "doc", "md"]
