@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -22,6 +23,7 @@ from mirage.errors import CorpusError
 _AS_TEXT = "format the column as text and type it again"
 _UNCOMPUTED = "this formula has no saved value; open the workbook in a spreadsheet program and save it"
 _EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits
+_OFTEN = 4  # one in so many
 _DAY = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _MERGED = re.compile(r"""<(?:\w+:)?mergeCell\s[^>]*?\bref\s*=\s*["']([^"']+)""")
 _ESCAPE = re.compile(
@@ -129,7 +131,7 @@ def opened_workbook(source: Source, **options: bool) -> Iterator[Any]:
 def _table(source: Source, sheet: Any) -> Table:
     faults: list[Fault] = []
     values: set[Place] = set()
-    timed: set[int] = set()  # the columns in which some date has a time of day
+    timed = Counter[int]()  # for each column, the dates that have a time of day
 
     def rows() -> Iterator[list[str]]:
         sheet.reset_dimensions()  # some writers state a wrong size
@@ -142,8 +144,9 @@ def _table(source: Source, sheet: Any) -> Table:
             yield [_text(cell) for cell in cells]
 
     table = tabulate(source.name, "xlsx", rows())
-    for row, column, _, is_date in faults:
-        if is_date and column in timed and _DAY.fullmatch(table.cell(row, column)):
+    dates = Counter(fault.column for fault in faults if fault.is_date)
+    for row, column, _, is_date in faults:  # among many times of day, a plain date is one at midnight
+        if is_date and _OFTEN * timed[column] >= dates[column] and _DAY.fullmatch(table.cell(row, column)):
             table.cells[column][row] += " 00:00:00"
     widths = [len(table.cells)] * table.height
     return replace(table, widths=widths, sheet=sheet.title, faults=faults, values=values)

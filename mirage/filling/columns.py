@@ -144,7 +144,7 @@ def with_output(columns: Columns, wanted: str, may_add: bool) -> Columns:
 
 
 def _unfinished(columns: Columns, may_add: bool) -> list[int]:
-    """The column named as outputs are, or the only one that has blanks, or those that were filled before."""
+    """The columns that were filled before; or the one named as outputs are, or the only one that has blanks."""
     table, names, inputs = columns.table, columns.names, columns.inputs
     free = [column for column in columns.used() if column not in inputs]
     if len(free) <= (0 if inputs else 1):
@@ -159,6 +159,11 @@ def _unfinished(columns: Columns, may_add: bool) -> list[int]:
     named = [column for column in clearly_named(names, OUTPUT) if column in free]
     paired = [column for _, column in paired_columns(names) if column in free]
     earlier = [column for column in free if columns.marks_of(column)]
+    if (
+        earlier and not may_add
+    ):  # any other column with blanks is an input, unless it comes later and is only begun
+        begun = [c for c in unfinished if c > earlier[-1] and 2 * blanks[c] >= len(columns.rows)]
+        unfinished = [column for column in unfinished if column in (*earlier, *begun)]
     if earlier and set(unfinished) <= set(earlier) and not (may_add and len(earlier) > 1):
         return unfinished or earlier
     last = free[-1:] if len(free) <= (1 if inputs else 2) else []

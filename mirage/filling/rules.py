@@ -11,13 +11,15 @@ from mirage.filling.programs import Program
 from mirage.grammar.writing import count_table_lines
 from mirage.interface import Grammar
 from mirage.shapes import shape_of
+from mirage.values.decimals import NUMERAL
 
 if TYPE_CHECKING:
     from mirage.corpus import Corpus
 
 _OUTVOTED = 4  # times as many rows
 _VOTERS = 2000  # rows, spread over the table; more could only change a close vote
-_CLEARLY, _SEVERAL = 0.25, 3  # a share of the rows, and the fewest
+_FEW, _SHORT = 10, 45.0  # given rows, which are all taken to be right; and bits of a plain rule
+_CLEARLY, _SEVERAL = 0.25, 4  # a share of the rows, and the fewest
 _TRIAL_SECONDS = 5  # a trial that succeeds takes a fraction of one, on an idle machine
 
 
@@ -39,7 +41,7 @@ class Rules:
     @staticmethod
     def of(result: "mirage.Result", examples: "Corpus") -> "Rules":
         is_hopeless = result.verdict in ("memorised", "failed")
-        doubt = "no general rule was found for the given rows" * is_hopeless
+        doubt = "no general rule was found for the given rows" if is_hopeless else _chance(result, examples)
         may_copy = any(text == given for text, given in examples)
         shapes = frozenset(shape_of(as_text(output)) for output in examples.outputs)
         return Rules(
@@ -79,6 +81,25 @@ class Rules:
             if number != best and _OUTVOTED * len(rows - answered[best]) >= len(answered[best] - rows)
         ]
         return replace(self, grammar=grammars[best], rivals=rivals)
+
+
+def _chance(result: "mirage.Result", examples: "Corpus") -> str:
+    """Why a rule for a few rows may fit them by chance, or ""."""
+    from mirage.induction.bits import LETTER, case_bits
+
+    if len(examples) > _FEW:
+        return ""
+    if result.unexplained:
+        return "the rule does not give all the given outputs"
+    outputs, table = list(map(as_text, examples.outputs)), result.grammar.output
+    is_numeric = all(map(NUMERAL.fullmatch, outputs))
+    if (
+        is_numeric
+        and table
+        and sum(map(case_bits, table.cases)) > max(LETTER * len("".join(outputs)), _SHORT)
+    ):
+        return "the rule is longer than the numbers that it explains"
+    return ""
 
 
 def _answers(grammar: Grammar, inputs: Sequence[str]) -> dict[int, str]:

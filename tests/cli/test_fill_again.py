@@ -176,3 +176,10 @@ def test_a_read_only_file_is_refused_before_the_search(run, taught, options):
         Path(name).chmod(0o444)
     result = run("fill", "t.csv", *options)
     assert (result.exit_code, taught) == (2, []) and "read-only" in result.stderr
+
+
+def test_a_second_run_fills_the_same_column_and_no_blank_input(fill):
+    table = "Name,Nick,Listed\nAnn Lee,,LEE\nBob Ray,Bo,RAY\nCy Fox,,\nDi Wu,Dee,\n"
+    fill(table, "--output-column", "Listed", "--input-column", "Name")
+    fill(rows())
+    assert (column("Nick"), column("Listed")) == (["", "Bo", "", "Dee"], ["LEE", "RAY", "FOX", "WU"])

@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 
 from mirage.corpus import append_examples, check_appendable, read_corpus
+from mirage.corpus.spreadsheet import Spreadsheet
 from mirage.errors import CorpusError
 
 
@@ -72,3 +73,12 @@ def test_appending_keeps_the_other_sheets_and_writes_text(workbook):
 def test_a_workbook_that_saving_would_damage_is_refused(workbook):
     with pytest.raises(CorpusError, match="would lose"):
         check_appendable(workbook(Data=[["a", "b"]], Sums=[["=1+1"]]))
+
+
+def test_one_time_of_day_leaves_a_column_of_dates_as_it_is(tmp_path):
+    book = openpyxl.Workbook()
+    for day in range(1, 7):
+        book.active.append([datetime.datetime(2024, 2, day, 10 * (day == 6)), "x"])
+    book.save(tmp_path / "days.xlsx")
+    cells = Spreadsheet.open(tmp_path / "days.xlsx", None, None, None).table.cells[0]
+    assert (cells[0], cells[-1]) == ("2024-02-01", "2024-02-06 10:00:00")

@@ -141,6 +141,11 @@ def test_the_estimator_takes_them_too():
 
 
 def test_the_blank_rows_choose_the_rule_whose_outputs_are_like_the_given_ones():
-    names = ["report.pdf", "notes.txt", "a.b.gz", "old.data.csv", "my.file.doc", "plan.md"]
+    names = ["report.pdf", "notes.txt", "a.b.gz", "old.data.csv", "my.file.doc", "v1.plan.md"]
     frame = pd.DataFrame({"name": names, "kind": ["pdf", "txt", None, None, None, None]})
     assert list(mirage.fill(frame, "kind").table["kind"]) == ["pdf", "txt", "gz", "csv", "doc", "md"]
+
+
+def test_a_rule_that_is_longer_than_its_numbers_is_doubted_in_every_row():
+    frame = pd.DataFrame({"a": [293, 11, 200, 161, 26, 220], "b": [7, 3, 9, 1, 8, None]})
+    assert all(mirage.fill(frame, "b", "a").doubts[-1:])

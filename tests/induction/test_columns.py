@@ -57,6 +57,34 @@ def test_an_empty_cell_takes_its_marks_with_it():
     assert grammar.solve_many(asked) == ["Zed, Ed", "Yi, Flo K."]
 
 
+def test_one_row_with_an_empty_cell_adds_a_branch_and_spoils_no_other():
+    rows = [("Tina", "Turner", "Turner, Tina"), ("Omar", "Haddad", "Haddad, Omar"), ("", "Cher", "Cher")]
+    asked = [joined(["Zoe", "Ito"]), joined(["", "Sting"])]
+    assert learned(rows, "first", "last").solve_many(asked) == ["Ito, Zoe", "Sting"]
+
+
+def test_a_product_is_a_term_of_a_sum():
+    rows = [
+        (str(a), str(b), str(c), str(a * b + c))
+        for a, b, c in [(3, 25, 4), (4, 12, 0), (9, 7, 3), (2, 31, 9)]
+    ]
+    assert program(learned(rows, "count", "price", "fee")) == [
+        "$count $price $fee -> ${$count * $price + $fee}"
+    ]
+
+
+def test_dates_are_compared():
+    rows = [
+        ("2024-01-05", "2024-01-08", "late"),
+        ("2023-12-01", "2023-11-01", "ok"),
+        ("2022-03-01", "2022-03-11", "late"),
+        ("2024-05-07", "2024-05-02", "ok"),
+        ("2024-06-07", "2024-06-07", "ok"),
+    ]
+    asked = [joined(["2020-02-28", "2020-03-01"]), joined(["2021-02-28", "2020-03-01"])]
+    assert learned(rows, "due", "paid").solve_many(asked) == ["late", "ok"]
+
+
 def test_cells_are_joined_without_the_empty_ones():
     grammar = learned([("fig", "", "pear", "fig, pear"), ("a", "b", "c", "a, b, c")], "x", "y", "z")
     assert grammar.solve(joined(["", "kiwi", "plum"])) == "kiwi, plum"

@@ -163,6 +163,7 @@ def test_solve_warns_refuses_and_writes_json(run):
         "output": "I_JUMP",
         "confidence": SCAN.answer("jump").confidence,
         "doubts": [],
+        "spans": [],
     }
 
 

@@ -154,7 +154,8 @@ def _closed(read: Read, words: FunctionWords) -> dict[str, frozenset[str]]:
             if all(map(is_word, text.split())) and text == folded(text)
         )
         kinds = Counter(map(folded, counts.elements()))
-        is_few = len(kinds) <= (_TINY if 2 * marked[place] > counts.total() else _FEW)
+        slots = 1 if place else 2  # levels pool the words of all their slots
+        is_few = len(kinds) <= (_TINY if 2 * slots * marked[place] > counts.total() else _FEW)
         is_recurring = counts.total() >= _RECURS * (len(kinds) + 1) and [*kinds.values()].count(1) <= (
             len(kinds) > _TINY
         )

@@ -17,7 +17,7 @@ from mirage.induction.synthesis.columns import across_columns, columns_of
 from mirage.induction.synthesis.constants import Constants
 from mirage.induction.synthesis.date_formats import moments
 from mirage.induction.synthesis.date_steps import measures
-from mirage.induction.synthesis.fits import arithmetic
+from mirage.induction.synthesis.fits import arithmetic, with_products
 from mirage.induction.synthesis.items import filtered
 from mirage.induction.synthesis.library import Library, may_take
 from mirage.induction.synthesis.notations import from_bases, in_notations
@@ -185,8 +185,9 @@ class Bank:
             piece.expression: tuple(map(Fraction, piece.texts)) for piece in numbers[:_NUMBERS]
         }
         if columns and all(any(map(str.isdigit, output)) for output in self.outputs):
-            for expression in arithmetic(columns, self.outputs):
-                self._evaluate(expression)
+            for terms in (columns, *with_products(columns)) if self.columns else (columns,):
+                for expression in arithmetic(terms, self.outputs):
+                    self._evaluate(expression)
 
     def _convert(self, numbers: Sequence[Piece]) -> None:
         """To other units and notations: from the numbers, from words in other bases, and from spans of time."""

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import permutations, product
 
 from mirage.induction.synthesis.constants import Constants
+from mirage.induction.synthesis.date_formats import moments
 from mirage.induction.synthesis.pieces import Piece, Texts, applied
 from mirage.values.expressions import Call, call
 from mirage.values.operators import OPERATORS, Operator
@@ -58,6 +59,10 @@ def tests_on_cells(rows: Sequence[str]) -> Iterator[Call]:
                 if test := applied(name, one, other):
                     yield call(name, one.expression, other.expression)
                     yield from [call("not", test.expression)] * (name == "has")
+    dates = (moment for column in columns for moment in moments(column, {})[:1])
+    for earlier, later in permutations(dates, 2):
+        if (span := applied("date_diff", earlier, later, "second")) and len(set(span.texts)) > 1:
+            yield call(">", span.expression, "0")
 
 
 def _counts(column: Piece) -> list[Piece]:

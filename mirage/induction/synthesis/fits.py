@@ -37,6 +37,13 @@ def arithmetic(numbers: dict[Expression, Column], outputs: Sequence[str]) -> Ite
         yield from _divisions(one, column, targets)
 
 
+def with_products(numbers: dict[Expression, Column]) -> Iterator[dict[Expression, Column]]:
+    """For each two numbers, their product beside each other one, as for a price with a discount or with a fee."""
+    for one, other in combinations(numbers, 2):
+        product = tuple(a * b for a, b in zip(numbers[one], numbers[other], strict=True))
+        yield from ({call("*", one, other): product, term: column} for term, column in numbers.items())
+
+
 @lru_cache(maxsize=64)
 def numeral_columns(outputs: tuple[str, ...]) -> list[tuple[str, ...]]:
     """The first numeral of each output, the second, and so on from either end; with and without signs and points.

@@ -57,15 +57,13 @@ def rewrite_output(editor: Editor, depth: int) -> None:
     plain: list[Template] = [*((one,) for one in columns), *_labels(cases)] if columns else [(Ref(0),)]
     found += _choosing({one: explained_by(one, cases) for one in plain}, cases, worth) if columns else ()
     found = [table for table in found if _explains(table, cases)]
-    if not found or (columns and min(map(_bits, found)) > _PLAIN):
-        templates = {one: explained_by(one, cases) for one in plain}
-        for some in _by_empty_cells(cases):
-            covered = (
-                searching().cover(some, _PATIENCE)
-                if some is not cases
-                else synthesiser.cover(cases, _PATIENCE)
-            )
-            templates |= {one: explained_by(one, cases) for one in covered}
+    kinds = _by_empty_cells(cases)
+    if not found or (columns and (kinds or min(map(_bits, found)) > _PLAIN)):
+        covered = [*plain, *synthesiser.cover(cases, _PATIENCE)]
+        covered += (template for kind in kinds for template in searching().cover(kind, _PATIENCE))
+        templates = {one: explained_by(one, cases) for one in covered}
+        if found:  # only branches can improve on it
+            templates = {one: numbers for one, numbers in templates.items() if len(numbers) < len(cases)}
         templates = dict(_beyond_chance(templates, cases)) if len(cases) > 3 * FEW else templates
         found += [one for one in _choosing(templates, cases, worth) if not found or _explains(one, cases)]
     if found:
@@ -75,11 +73,11 @@ def rewrite_output(editor: Editor, depth: int) -> None:
 
 
 def _by_empty_cells(cases: Sequence[Example]) -> list[Sequence[Example]]:
-    """All the cases; and if rows differ in which cells they have, each kind of row."""
+    """Each kind of row, if they differ in which cells they have."""
     kinds = defaultdict[tuple[bool, ...], list[Example]](list)
     for case in cases:
         kinds[tuple(map(bool, cells_of(case.arguments[0])))].append(case)
-    return [cases, *islice(kinds.values(), _PATIENCE * (len(kinds) > 1))]
+    return list(islice(kinds.values(), _PATIENCE * (len(kinds) > 1)))
 
 
 def _choosing(templates: dict[Template, list[int]], cases: Sequence[Example], worth: Floats) -> list[Table]:
