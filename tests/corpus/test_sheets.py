@@ -80,5 +80,5 @@ def test_one_time_of_day_leaves_a_column_of_dates_as_it_is(tmp_path):
     for day in range(1, 7):
         book.active.append([datetime.datetime(2024, 2, day, 10 * (day == 6)), "x"])
     book.save(tmp_path / "days.xlsx")
-    cells = Spreadsheet.open(tmp_path / "days.xlsx", None, None, None).table.cells[0]
+    cells = Spreadsheet.open(str(tmp_path / "days.xlsx"), None, None, None).table.cells[0]
     assert (cells[0], cells[-1]) == ("2024-02-01", "2024-02-06 10:00:00")
