@@ -11,6 +11,7 @@ from mirage.filling.programs import Program
 from mirage.grammar.writing import count_table_lines
 from mirage.interface import Grammar
 from mirage.shapes import shape_of
+from mirage.values.bits import LETTER, case_bits
 from mirage.values.decimals import NUMERAL
 
 if TYPE_CHECKING:
@@ -85,8 +86,6 @@ class Rules:
 
 def _chance(result: "mirage.Result", examples: "Corpus") -> str:
     """Why a rule for a few rows may fit them by chance, or ""."""
-    from mirage.induction.bits import LETTER, case_bits
-
     if len(examples) > _FEW:
         return ""
     if result.unexplained:

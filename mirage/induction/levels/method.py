@@ -12,7 +12,6 @@ from mirage.grammar.rules import Schema
 from mirage.grammar.ruleset import body
 from mirage.grammar.tokens import Tokenizer
 from mirage.grammar.writing import count_table_lines
-from mirage.induction.bits import case_bits
 from mirage.induction.checking import result_of
 from mirage.induction.data import Distinct
 from mirage.induction.entries import Entry, Finish, Job
@@ -46,6 +45,7 @@ from mirage.induction.result import (
 from mirage.induction.stop import Stop
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags, Ints
+from mirage.values.bits import case_bits
 from mirage.values.slices import Ref
 from mirage.values.templates import outline
 from mirage.values.text import is_balanced

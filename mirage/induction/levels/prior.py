@@ -15,9 +15,9 @@ import numpy as np
 
 from mirage.grammar.rules import NUMBER, OPEN, Pattern, Primitive, Rule, Schema
 from mirage.grammar.ruleset import RuleSet, body
-from mirage.induction.bits import LETTER, RULE, case_bits
 from mirage.induction.levels.examples import Examples
 from mirage.parsing.ragged import Floats, Ints
+from mirage.values.bits import LETTER, RULE, case_bits
 from mirage.values.expressions import Call, Table, calls_in
 from mirage.values.number import Term, integer_bits
 from mirage.values.operators import Operator

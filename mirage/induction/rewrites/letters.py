@@ -11,13 +11,13 @@ import numpy as np
 
 from mirage.grammar.contexts import END, NAMES, START, Kind, Letters
 from mirage.grammar.rewrites import LetterPass, LetterRule, Tags, small
-from mirage.induction.bits import LETTER, RULE
 from mirage.induction.rewrites.alignment import aligned
 from mirage.induction.rewrites.digraphs import with_digraphs
 from mirage.induction.rewrites.selection import chosen
 from mirage.induction.rewrites.sites import MISS, Candidate, Feature, Sites
 from mirage.induction.stop import Stop
 from mirage.parsing.ragged import ints
+from mirage.values.bits import LETTER, RULE
 from mirage.values.strings import unaccented
 
 _AROUND, _LONGEST = (

@@ -7,8 +7,8 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from mirage.grammar.contexts import Kind, digits_hidden
-from mirage.induction.bits import LETTER
 from mirage.parsing.ragged import Flags, Floats, Ints, ints, starts_of
+from mirage.values.bits import LETTER
 
 MISS = 18.0  # bits for a change that is not made, beside those of its text
 OF_VALUE = "value"  # starts the names of the families of features that a slot's value has

@@ -16,7 +16,6 @@ from mirage.grammar.contexts import NAMES, Kind, Words
 from mirage.grammar.phrasebook import OneOf, Phrasebook, PhraseRule, is_boundary
 from mirage.grammar.rewrites import Tags, WordPass, WordRule
 from mirage.grammar.rules import Slot
-from mirage.induction.bits import RULE, template_bits
 from mirage.induction.rewrites.differences import Difference, difference, windows
 from mirage.induction.rewrites.patterns import Pattern, Tiler, Tiling
 from mirage.induction.rewrites.selection import chosen
@@ -26,6 +25,7 @@ from mirage.induction.synthesis.library import SYMBOLS
 from mirage.induction.synthesis.pieces import Example
 from mirage.induction.synthesis.programs import Synthesiser, explained_by
 from mirage.parsing.ragged import ints
+from mirage.values.bits import RULE, template_bits
 from mirage.values.templates import Template, outline, slots_used
 from mirage.values.text import read_text
 

@@ -12,7 +12,6 @@ from functools import cached_property, lru_cache
 from itertools import permutations, product
 
 from mirage.errors import SolveError
-from mirage.induction.bits import LETTER
 from mirage.induction.synthesis.columns import across_columns, columns_of
 from mirage.induction.synthesis.constants import Constants
 from mirage.induction.synthesis.date_formats import moments
@@ -23,6 +22,7 @@ from mirage.induction.synthesis.library import Library, may_take
 from mirage.induction.synthesis.notations import from_bases, in_notations
 from mirage.induction.synthesis.pieces import TIE, Example, Piece, Texts, applied
 from mirage.induction.synthesis.rounding import rounded_fits
+from mirage.values.bits import LETTER
 from mirage.values.decimals import NUMERAL
 from mirage.values.expressions import FIND, READ, Call, Expression, call, constant_bits, refs_in
 from mirage.values.operators import OPERATORS, Operator

@@ -8,9 +8,9 @@ from typing import Any, cast
 
 import numpy as np
 
-from mirage.induction.bits import case_bits
 from mirage.induction.synthesis.columns import columns_of, tests_on_cells
 from mirage.parsing.ragged import Flags, Floats
+from mirage.values.bits import case_bits
 from mirage.values.decimals import NUMERAL
 from mirage.values.expressions import Call, Case, Expression, call, calls_in, substituted
 from mirage.values.slices import Ref

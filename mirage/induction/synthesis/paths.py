@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from mirage.induction.bits import LETTER
 from mirage.induction.synthesis.pieces import Example, Piece
+from mirage.values.bits import LETTER
 
 _PART, _MARK = 1.5, 2.0  # bits: to start a part, and for a literal character that is no letter or digit
 _SPLICE = 2.5  # … and where an expression's result ends inside a word or a numeral

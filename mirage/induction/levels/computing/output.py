@@ -10,7 +10,6 @@ from typing import Any, cast
 import numpy as np
 
 from mirage.grammar.ruleset import RuleSet
-from mirage.induction.bits import LETTER, case_bits
 from mirage.induction.levels.edits.editor import BUDGET, Editor
 from mirage.induction.levels.examples import Examples
 from mirage.induction.levels.holes import resolve
@@ -20,6 +19,7 @@ from mirage.induction.synthesis.items import listings
 from mirage.induction.synthesis.pieces import Example
 from mirage.induction.synthesis.programs import Synthesiser, explained_by
 from mirage.parsing.ragged import Floats
+from mirage.values.bits import LETTER, case_bits
 from mirage.values.dates import MOMENTS
 from mirage.values.expressions import OUTPUT, Call, Case, Table, calls_in, refs_in
 from mirage.values.rows import cells_of

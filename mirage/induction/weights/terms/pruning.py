@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mirage.induction.bits import RULE
 from mirage.parsing.ragged import Flags, Floats, Ints
+from mirage.values.bits import RULE
 
 # In nats. A rule's word is free, since it would otherwise be listed among those that are skipped.
 _PRICE = RULE * math.log(2)
