@@ -8,7 +8,7 @@ import grid
 from common import DATA
 from targets_table import Figure, Row, at_most, read, read_seconds, run, share
 
-FAMILIES = {"flat": "97", "lines": "97", "notations": "80", "quantities": "97"}
+FAMILIES = {"flat": "97", "lines": "97", "notations": "90", "quantities": "97"}
 MOST_READS, MEDIAN_READS, ATIS_READS = 300, 50, 150
 REAL = {
     "usaddress": "93", "atis_slots": "71", "hwu64": "53", "top_calls": "56",

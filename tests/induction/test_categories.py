@@ -148,7 +148,7 @@ def test_a_category_alone_decides_a_place(family):
 @pytest.mark.parametrize("seed", [0, 4], ids=["a modifier with a value", "slices that nearly fit"])
 def test_kinds_of_verb_despite_a_misleading_start(seed):
     train, test = GENERATED["split"](GENERATED["generate"](GENERATED["clauses"], seed), 1000, seed)
-    assert misses(mirage.induce(train, seed).grammar, test) == []
+    assert misses(mirage.induce(train, seed, method="levels").grammar, test) == []
 
 
 def test_a_large_lexicon_with_values_of_any_length_gets_no_categories():
