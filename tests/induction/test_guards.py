@@ -8,6 +8,9 @@ import pytest
 
 import mirage
 from mirage import Grammar, SolveError, Solver
+from mirage.corpus import as_corpus
+from mirage.induction.guarding.function_words import FunctionWords
+from mirage.induction.guarding.negation import opposites_in
 from mirage.report import to_json, to_python
 
 ROOMS, NAMES = (
@@ -208,3 +211,12 @@ def test_free_text_that_may_be_more_than_a_value_is_in_doubt(grammar, name, doub
 def test_numbers_that_are_alike_in_size_give_no_form(write, command, output):
     grammar = mirage.induce([(str(n), write(n)) for n in (125, 347, 582, 219, 463)]).grammar
     assert grammar.solve(command) == output
+
+
+def test_a_negation_that_outputs_keep_makes_no_opposites():
+    verbs = ["sing", "run", "swim", "read", "wait", "smile"]
+    pairs = [
+        (f"the yaks {aux} {verb} .", f"{aux} the yaks {verb} ?") for aux in ("do", "don't") for verb in verbs
+    ]
+    pairs += [("the newts won't eat .", "won't the newts eat ?")]
+    assert opposites_in(as_corpus(pairs), FunctionWords(negations=frozenset(["don't"]))) is None

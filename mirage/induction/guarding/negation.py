@@ -19,7 +19,8 @@ _FEWEST, _USUAL = 4, 0.7  # negated examples that show a pair of opposites; and 
 def opposites_in(corpus: Corpus, words: FunctionWords) -> Guards | None:
     """The words of the outputs that are swapped where a command is negated; None if the examples show none.
 
-    Each negated example is set beside the one without negation that shares most of its telling words.
+    Each negated example is set beside the one without negation that shares most of its telling words. A negation
+    that the output keeps shows nothing.
     """
     negation = Negation(Guards(negations=words.negations))
     step = stride(len(corpus), _MOST)
@@ -28,6 +29,8 @@ def opposites_in(corpus: Corpus, words: FunctionWords) -> Guards | None:
     )
     plain, negated = list[tuple[set[str], set[str]]](), list[tuple[set[str], set[str]]]()
     for command, output in rows if words.negations else ():
+        if {one[0] for one in negation.found_in(command)} & {one[0] for one in negation.found_in(output)}:
+            continue
         side = plain if (text := negation.affirmed(command)) == command else negated
         side.append(({*re.findall(r"\w+", text.casefold())}, {*re.findall(r"\w+", output)}))
     if min(len(plain), len(negated)) < _FEWEST:
