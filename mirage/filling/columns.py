@@ -159,9 +159,8 @@ def _unfinished(columns: Columns, may_add: bool) -> list[int]:
     named = [column for column in clearly_named(names, OUTPUT) if column in free]
     paired = [column for _, column in paired_columns(names) if column in free]
     earlier = [column for column in free if columns.marks_of(column)]
-    if (
-        earlier and not may_add
-    ):  # any other column with blanks is an input, unless it comes later and is only begun
+    if earlier and not may_add:
+        # Any other column with blanks is an input, unless it comes later and is only begun.
         begun = [c for c in unfinished if c > earlier[-1] and 2 * blanks[c] >= len(columns.rows)]
         unfinished = [column for column in unfinished if column in (*earlier, *begun)]
     if earlier and set(unfinished) <= set(earlier) and not (may_add and len(earlier) > 1):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 NEW_WORD, FOREIGN_WORD = "<new>", "<foreign>"  # a word of no subject, and one of other subjects only
 
@@ -43,3 +44,7 @@ class Guards:
 
     def __hash__(self) -> int:
         return hash((self.typos, self.negations, len(self.closed), len(self.scope), self.forms))
+
+    @cached_property
+    def function_words(self) -> frozenset[str]:
+        return self.neutral | self.conjunctions | self.negations | self.exceptions

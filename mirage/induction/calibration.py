@@ -141,13 +141,9 @@ def _is_strict(grammar: Grammar) -> bool:
     """Whether it is one program that reads a whole line as a date or a number, and so refuses what is unlike that."""
     if grammar.tokenizer.tokens != "line" or not grammar.output or len(grammar.output.cases) > 1:
         return False
-    on_line = [call for call in grammar.output.calls if Ref(0) in call.arguments]
-    return bool(on_line) and all(
-        call.function.name == "date" or call.function.parameters[0] != "text"
-        if isinstance(call.function, Operator)
-        else True
-        for call in on_line
-    )
+    on_line = [call.function for call in grammar.output.calls if Ref(0) in call.arguments]
+    cutting = (one for one in on_line if isinstance(one, Operator) and one.parameters[0] == "text")
+    return bool(on_line) and all(one.name == "date" for one in cutting)
 
 
 def _fitted(result: Result, guards: Guards, stop: Stop) -> dict[str, float]:

@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from mirage.grammar.guards import Guards
 from mirage.grammar.phrasebook import folded
 from mirage.grammar.rules import Rule, Schema, format_pattern
 from mirage.grammar.ruleset import RuleSet
@@ -90,18 +89,13 @@ class Doubter:
             part for part in skeleton.parts if part.rule is None and part.start not in skeleton.read
         ):
             first, *others = map(folded, skeleton.words[part.start : part.stop])
-            if found := [word for word in others if word in self._function_words]:
+            if found := [word for word in others if word in guards.function_words]:
                 text = f"{quoted(skeleton.text(part))} may run on, since it holds {quoted(found[0])}"
                 yield Doubt("clause", text)
             if guards.typos and not others and self.is_new(first) and (meant := self._speller.meant(first)):
                 yield Doubt(
                     TYPO, f"{quoted(first)} is copied, and may be {quoted(meant)} mistyped", _COPIED_TYPO
                 )
-
-    @cached_property
-    def _function_words(self) -> frozenset[str]:
-        guards = self.grammar.guards or Guards()
-        return guards.negations | guards.exceptions | guards.conjunctions | guards.neutral
 
     @cached_property
     def _speller(self) -> Speller:

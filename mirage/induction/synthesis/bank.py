@@ -214,7 +214,7 @@ class Bank:
     def _select(self) -> None:
         """Some items of a list, and parts of a cell that another cell points to."""
         rows = tuple(case.arguments[0] for case in self.cases)
-        found = [*across_columns(rows, self.outputs)] if self.columns else []
+        found = [*across_columns(rows, self.columns, self.outputs)] if self.columns else []
         for whole in self.columns or self._wholes[: self.extracting]:
             found += filtered(whole, self.outputs)
         self.calls += len(found)

@@ -14,7 +14,7 @@ from mirage.values.slices import Ref
 from mirage.values.strings import has
 
 _COUNTS = ("place", "start", "stop", "index")  # the parameters that another cell may give
-_MARKS = ("mark", "old", "divider", "new")
+_MARKS = ("mark", "old", "divider")
 _INTEGER = re.compile(r"-?[0-9]{1,3}")
 _TURNED = 2.0  # bits, for a count that starts at 1, or at the end
 _COUNT_AS_MARK = 6.0  # bits: a small integer is likelier to count than to be looked for
@@ -30,16 +30,16 @@ def columns_of(rows: Sequence[str]) -> list[Piece]:
     return [Piece(0.0, texts, cell_at(n), 1 << n) for n, texts in enumerate(zip(*cells, strict=True))]
 
 
-def across_columns(rows: Texts, outputs: Texts) -> Iterator[Piece]:
+def across_columns(rows: Texts, columns: Sequence[Piece], outputs: Texts) -> Iterator[Piece]:
     """Calls of the operators on one cell, with others among their later arguments."""
-    columns = columns_of(rows)
     whole = Piece(0.0, rows, Ref(0), (1 << len(columns)) - 1)
     for separator in Constants(rows, outputs).separator(()) if len(columns) > 2 else ():
         yield from filter(None, [applied("compact", whole, separator)])
-    for text in columns[:_WIDEST]:
-        others = [other for other in columns[:_WIDEST] if other is not text]
-        counts = [count for other in others for count in _counts(other)]
-        marks = [other._replace(cost=_COUNT_AS_MARK * bool(_counts(other))) for other in others]
+    as_counts = {column: _counts(column) for column in columns[:_WIDEST]}
+    for text in as_counts:
+        others = [other for other in as_counts if other is not text]
+        counts = [count for other in others for count in as_counts[other]]
+        marks = [other._replace(cost=_COUNT_AS_MARK * bool(as_counts[other])) for other in others]
         constants = Constants(text.texts, outputs)
         for operator in (one for one in OPERATORS.values() if one.parameters[0] == "text"):
             choices = (_choices(operator, name, constants, counts, marks) for name in operator.parameters[1:])

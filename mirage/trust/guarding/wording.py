@@ -27,7 +27,7 @@ class Wording:
         self.guards, self._scoped = guards, frozenset[str]().union(*guards.scope.values())
         listed = (word for texts in guards.closed.values() for text in texts for word in text.split())
         self.spellings = {folded(word): word for word in (*self._scoped, *listed, *sorted(vocabulary))}
-        self._neutral = guards.neutral | guards.conjunctions | guards.negations | guards.exceptions
+        self._neutral = guards.function_words
         self._known = self._neutral.union(self.spellings, others)
 
     def is_unknown(self, token: str) -> bool:
