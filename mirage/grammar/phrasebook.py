@@ -18,32 +18,29 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from itertools import islice
+from operator import itemgetter
 from typing import NamedTuple, cast
 
 from mirage.errors import GrammarError, SolveError
 from mirage.grammar.enclosures import Frame, enclosed
 from mirage.grammar.rules import DIGITS, NUMBER, TEXT, WORD, WORDS, Slot
 from mirage.grammar.tokens import UNSPACED
-from mirage.values.expressions import Span
+from mirage.values.expressions import Ref, Span
 from mirage.values.numerals import VULGAR, WRITTEN, in_digits
 from mirage.values.templates import Template, evaluate
 from mirage.values.text import Tokens, read_text, render
 
 WHOLE = ""  # the category of the rules that read a whole phrase
-WORD_RUN = re.compile(
-    r"\w(?:\S*\w)?"
-)  # what a slot for a word takes: all between two spaces, but for outer marks
-FREE = (
-    TEXT,
-    WORDS,
-)  # shapes of free text between marks: that which is rewritten in turn, and that which stays
+# What a slot for a word takes: all between two spaces, but for outer marks.
+WORD_RUN = re.compile(r"\w(?:\S*\w)?")
+FREE = (TEXT, WORDS)  # shapes of free text between marks: that which is rewritten in turn, and the rest
 _DEEPEST = 64  # categories within one another
 _PREFIX = 3  # characters by which a category is ruled out at a glance
 _LISTED_PREFIX = 40
 _REMEMBERED = 512  # values of one rule
 _NO_GAP = re.compile(r"[^\s\-\u00ad\u2010\u2011]")
-_SPACES, _GAP = re.compile(r"[^\S\n]*"), re.compile(r"(?:[^\S\n]|[-\u00ad\u200b\u2010\u2011])*")
-_NUMERALS = {DIGITS: re.compile(r"[0-9]+"), NUMBER: WRITTEN}
+_SPACES, GAP = re.compile(r"[^\S\n]*"), re.compile(r"(?:[^\S\n]|[-\u00ad\u200b\u2010\u2011])*")
+NUMERALS = {DIGITS: re.compile(r"[0-9]+"), NUMBER: WRITTEN}
 _IN_NUMERAL = re.compile(r"(?<=[0-9])(?=[.,:]?[0-9])|(?<=[0-9][.,:])(?=[0-9])")
 _JOINERS = "-_\u2010\u2011"  # of the parts of a code
 _NUMBERS = "number"  # the name of the library's reader of numbers, in any language
@@ -78,6 +75,9 @@ class PhraseRule:
     @cached_property
     def result(self) -> Callable[[tuple[str, ...]], str | None]:
         """As `value`, or None. It remembers some, since the parts of numbers and dates recur."""
+
+        if self.template == (Ref(0),):
+            return itemgetter(0)
 
         def result(texts: tuple[str, ...]) -> str | None:
             with suppress(SolveError):
@@ -293,7 +293,7 @@ def listing(entries: Iterable[tuple[str, str]]) -> Phrasebook:
 
     alike = defaultdict[str, list[tuple[str, str]]](list)
     for entry in entries:
-        alike[_GAP.sub("", folded(entry[0]))].append(entry)
+        alike[GAP.sub("", folded(entry[0]))].append(entry)
     ordered = (entry for some in alike.values() for entry in sorted(some, key=looseness))
     rules = (PhraseRule(pattern(key), read_text(value)) for key, value in ordered)
     return Phrasebook(tuple(rules), listed=True)
@@ -313,16 +313,24 @@ class Parser:
             if name not in self.others:
                 self.others[name] = Parser(self.book.inner[name], self.text, self.others)
             return self.others[name].readings(WHOLE, at)
-        if (name, at) not in self._known:
+        if (found := self._known.get((name, at))) is None:
             found = self._known[name, at] = {}
-            if self.depth < _DEEPEST and self.book.may_start(name, self.text, at):
+            if self.depth < _DEEPEST and (numbers := self.rules_at(name, at)):
                 self.depth += 1
-                for rule in map(self.book.rules.__getitem__, self.book.rules_at(name, self.text, at)):
+                for rule in map(self.book.rules.__getitem__, numbers):
                     for stop, texts in self._matches(rule, at):
                         if stop not in found and stop > at and (value := rule.result(texts)) is not None:
                             found[stop] = value
                 self.depth -= 1
-        return self._known[name, at]
+        return found
+
+    def rules_at(self, category: str, at: int) -> Sequence[int]:
+        """The numbers of a category's rules that may apply at a position, in their order."""
+        return (
+            self.book.rules_at(category, self.text, at)
+            if self.book.may_start(category, self.text, at)
+            else ()
+        )
 
     def phrases(self, at: int) -> dict[int, str]:
         """Where a whole phrase that starts at a position can stop, each with its value."""
@@ -337,7 +345,7 @@ class Parser:
         last = max(stops)
         for start in range(min(stops), last):
             if self.book.may_start(WHOLE, self.text, start) and max(self.phrases(start), default=0) > last:
-                is_rest_read = self.phrases(cast(re.Match[str], _GAP.match(self.text, last)).end())
+                is_rest_read = self.phrases(cast(re.Match[str], GAP.match(self.text, last)).end())
                 return last if is_rest_read else max(stop for stop in stops if stop <= start)
         return last
 
@@ -345,7 +353,7 @@ class Parser:
         """A point that may end an abbreviation is left to its sentence."""
         found = [
             Match(number, stop, values)
-            for number in self.book.rules_at(WHOLE, self.text, at)
+            for number in self.rules_at(WHOLE, at)
             if self._has_words_of(number)
             for stop, values in self._matches(self.book.rules[number], at)
             if stop > at and is_boundary(self.text, stop)
@@ -365,7 +373,10 @@ class Parser:
         if rule.frame:
             found = enclosed(rule.frame, self.text, at)
             return [(found[0], tuple(self.typed[a:b] for a, b in found[1]))] if found else []
-        reached, touched = {(at, ()): None}, False  # type: dict[tuple[int, tuple[str, ...]], None], bool
+        if len(rule.pattern) == 1:
+            return self._item(rule.pattern[0], at)
+        reached: dict[tuple[int, tuple[str, ...]], None] = {(at, ()): None}
+        touched = False
         for item in rule.pattern:
             touches = isinstance(item, OneOf) and item.words in _TOUCHING
             further = dict(reached) if isinstance(item, OneOf) and item.optional else {}
@@ -390,25 +401,29 @@ class Parser:
         """Where the next item may start: after the spaces, or after the hyphens too, unless they make a range."""
         if self.text.startswith(" ", stop) and self.text[stop + 1 : stop + 2].isalnum():
             return [stop + 1]
-        spaced, past = (cast(re.Match[str], gap.match(self.text, stop)).end() for gap in (_SPACES, _GAP))
+        spaced, past = (cast(re.Match[str], gap.match(self.text, stop)).end() for gap in (_SPACES, GAP))
         is_numeric = self.text[stop - 1].isdigit() and self.text[past : past + 1].isdigit()
         if past == stop and (is_numeric or (not self.book.compounds and _is_in_word(self.text, stop))):
             return []
         return [spaced] if is_numeric or past == spaced else [spaced, past]
 
-    def _item(self, item: OneOf | Slot, at: int) -> Iterator[tuple[int, tuple[str, ...]]]:
+    def _item(self, item: OneOf | Slot, at: int) -> list[tuple[int, tuple[str, ...]]]:
+        """Where one item can stop, each with its value if it is a slot."""
+        found = list[tuple[int, tuple[str, ...]]]()
         if isinstance(item, OneOf):
-            if self.text.startswith(words := _all_folded(item.words), at):
-                yield from ((at + len(word), ()) for word in words if self.text.startswith(word, at))
-            return
+            for word in _all_folded(item.words):
+                if self.text.startswith(word, at):
+                    found.append((at + len(word), ()))
+            return found
         if item.shape == WORD:
-            if word := WORD_RUN.match(self.typed, at):
-                yield word.end(), (word[0],)
-        elif item.shape and (numeral := _NUMERALS[item.shape].match(self.text, at)):
-            yield numeral.end(), (in_digits(numeral[0]),)
+            if run := WORD_RUN.match(self.typed, at):
+                found.append((run.end(), (run[0],)))
+        elif item.shape and (numeral := NUMERALS[item.shape].match(self.text, at)):
+            found.append((numeral.end(), (in_digits(numeral[0]),)))
         for name in sorted(item.accepts):
             for stop, value in self.readings(name, at).items():
-                yield stop, (value,)
+                found.append((stop, (value,)))
+        return found
 
 
 @lru_cache(maxsize=1 << 14)

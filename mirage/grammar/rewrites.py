@@ -18,13 +18,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, groupby
 from typing import Literal, NamedTuple
 
 from mirage.errors import SolveError
 from mirage.grammar.contexts import END, NAMES, START, Condition, Letters, Words
 from mirage.grammar.enclosures import takes_line
-from mirage.grammar.openings import any_of, phrase_openings
 from mirage.grammar.phrasebook import FREE, WHOLE, Parser, Phrasebook, PhraseRule, folded, is_boundary
 from mirage.grammar.rules import TEXT, WORD
 from mirage.grammar.tokens import Text
@@ -36,11 +35,9 @@ from mirage.values.templates import apply
 _TAG = re.compile(r"[^\s;,|+()\[\]<>]+")
 _RESERVED = re.compile(f"[{''.join(NAMES)}]")
 _SPACES, _PIECE = re.compile(r"(\s+)"), re.compile(r"\s|\S+")
-_REMEMBERED, _LONGEST_WORD = (
-    1 << 16,
-    64,
-)  # words whose results a pass keeps: more than a book has; and their letters
-
+_OUTSIDE_WORD = re.compile(r"(?!(?<=[a-z])[a-z]|(?<=[0-9])[0-9])\S")  # at a glance, in folded text
+_REMEMBERED = 1 << 16  # words whose results a pass keeps: more than a book has
+_LONGEST_WORD = 64  # letters of such a word
 _DEEPEST = 16  # matches within one another; text that lies deeper stays as it is
 
 Tags = frozenset[str]
@@ -154,7 +151,7 @@ class LetterPass:
 
     @cached_property
     def _openings(self) -> re.Pattern[str]:
-        return re.compile(f"(?={any_of(rule.letters for rule in self.rules)})")
+        return re.compile(f"(?={_any_of(rule.letters for rule in self.rules)})")
 
     @cached_property
     def _by_letter(self) -> dict[str, list[LetterRule]]:
@@ -174,9 +171,9 @@ class WordPass:
     def rewritten(self, text: str, tags: Tags, depth: int = 0) -> tuple[str, list[Change]]:
         """`depth` is the number of matches that hold the text in a slot."""
         pieces, changes, done = list[str](), list[Change](), 0
-        parser = Parser(self.book, seen := folded(text), {}, text)
-        for start in map(re.Match.start, self._openings.finditer(seen)):
-            if start < done or not (self.book.may_start(WHOLE, seen, start) and is_boundary(seen, start)):
+        parser, starts = self.scanned(text)
+        for start in starts:
+            if start < done or not is_boundary(parser.text, start):
                 continue
             for number, stop, values in parser.whole_matches(start):
                 rule = self.rules[number]
@@ -202,9 +199,13 @@ class WordPass:
         own = Change(rule, old, rule.phrase.value([value for value, _ in inner]))
         return [*(change for _, changes in inner for change in changes), own]
 
-    @cached_property
-    def _openings(self) -> re.Pattern[str]:
-        return phrase_openings(self.book)
+    def scanned(self, text: str) -> tuple[Parser, Iterable[int]]:
+        """A parser of the text, and the positions at which a rule may start."""
+        seen = folded(text)
+        starts = map(re.Match.start, _OUTSIDE_WORD.finditer(seen))
+        return Parser(self.book, seen, {}, text), (
+            at for at in starts if self.book.may_start(WHOLE, seen, at)
+        )
 
     @cached_property
     def book(self) -> Phrasebook:
@@ -318,6 +319,17 @@ def untagged(command: str, place: TagPlace) -> tuple[str, Tags]:
 def small(text: str) -> str:
     """In lower case, and of the same length."""
     return text.lower() if len(text.lower()) == len(text) else "".join(letter.lower()[0] for letter in text)
+
+
+def _any_of(texts: Iterable[str]) -> str:
+    """An expression that matches each of some texts. They are grouped by their first character, for speed.
+
+    >>> _any_of(["two", "one", "ten"])
+    'o(?:ne)|t(?:en|wo)'
+    """
+    groups = groupby(sorted(set(texts)), lambda text: text[0])
+    choices = (f"{re.escape(first)}(?:{'|'.join(re.escape(t[1:]) for t in some)})" for first, some in groups)
+    return "|".join(choices) or "(?!)"
 
 
 def _holds(rule: LetterRule | WordRule, place: Letters | Words, start: int, stop: int) -> bool:

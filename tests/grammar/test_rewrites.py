@@ -19,6 +19,7 @@ from mirage.grammar.phrasebook import OneOf, PhraseRule
 from mirage.grammar.rewrites import LetterPass, LetterRule, Rewrites, WordPass, WordRule
 from mirage.grammar.rules import DIGITS, NUMBER, Slot
 from mirage.parsing.inversion import Inverter
+from mirage.parsing.phrase_chart import ChartedPass, charted
 from mirage.parsing.sampling import sample_examples
 from mirage.report import report_html, to_json
 from mirage.report.views import show
@@ -119,9 +120,26 @@ def test_a_pass_for_words_agrees_with_its_reference():
     ]
     for _ in range(50):
         one = word_pass(rng, words, books)
+        compiled = ChartedPass(one.rules, one.inner)
         for _ in range(8):
             text, tags = "".join(rng.choices(pieces, k=14)), frozenset(rng.choice("AC"))
-            assert one.rewritten(text, tags) == by_words(one, text, tags), (one, text)
+            expected = by_words(one, text, tags)
+            assert one.rewritten(text, tags) == expected, (one, text)
+            assert compiled.rewritten(text, tags) == expected, (one, text)
+
+
+@pytest.mark.parametrize("text", ["one" + " " * 600 + "dozen %", "one " * 600, "\ud800 one %"])
+def test_the_kernel_leaves_what_it_has_no_room_for_to_the_plain_parser(text):
+    rules = "rewrite words\n $n:run % -> <$n>\ngrammar run\n phrases\n  one $r:rest -> 1$r\n  one -> 1\n"
+    rewrites = parsed(V3 + rules + "  (one|dozen) $r:rest -> 1$r : rest\n  (one|dozen) -> 1 : rest").rewrites
+    assert charted(rewrites)(text + " one %") == rewrites(text + " one %") != text + " one %"
+
+
+def test_a_long_text_goes_through_the_kernel_with_the_same_answers():
+    grammar = parsed(AMOUNTS)
+    lines = ["We paid twenty one euros, and then 1,200 euros more.", "Nothing here."] * 800
+    assert isinstance(grammar.suited_to(lines).rewrites.passes[0], ChartedPass)
+    assert grammar.solve_many(lines) == [grammar.solve(line) for line in lines[:2]] * 800 != lines
 
 
 def test_odd_letters_and_words_are_read_back():
