@@ -10,6 +10,7 @@ from mirage.baselines.options import EMBEDDINGS, OPTIMISERS, PRESETS, VARIANTS
 from mirage.corpus import Corpus
 from mirage.engine.evaluation import Evaluation
 from mirage.engine.passes import Attempt
+from mirage.extras import require_extra
 from mirage.grammar import Grammar, Tokenizer
 
 from .corpora import CorpusOptions, corpus_options, load_corpus
@@ -29,7 +30,7 @@ def preset_option(name: str, kind: Any, help: str) -> Callable[[Callable[..., No
 
 @click.group()
 def command() -> None:
-    """Train and score Transformers, to compare MIRAGE with."""
+    """Train and score Transformers, to compare MIRAGE with. This needs the `train` extra."""
 
 
 @command.command()
@@ -98,6 +99,7 @@ def train(
 
     --valid should be out of distribution, and apart from the test set. Without it the last model is kept.
     """
+    require_extra("train", "`mirage baseline`")
     options = replace(PRESETS[preset], **{k: v for k, v in settings.items() if v is not None})
     grammar = None if library is None else Grammar.load(library)
     corpus = load_corpus(source, reading, check=False)
@@ -160,6 +162,7 @@ def evaluate(
 
     An output is right if it equals the expected one token for token.
     """
+    require_extra("train", "`mirage baseline`")
     corpus = load_corpus(source, reading, part="test", check=False)
     labels = None if by is None else corpus.column(by)
     from mirage.baselines import Baseline

@@ -12,6 +12,7 @@ import click
 
 import mirage
 from mirage.errors import MirageError
+from mirage.extras import require_extra
 from mirage.files import fingerprint
 from mirage.induction.levels.registry import PROPOSERS
 
@@ -93,10 +94,9 @@ def _cluster(address: str | None) -> Iterator[Executor | None]:
         return
     if not address.strip():
         raise MirageError("--scheduler needs an address, such as tcp://localhost:8786")
-    try:
-        from distributed import Client
-    except ImportError:
-        raise MirageError("--scheduler needs Dask: install mirage-schema with its `dask` extra") from None
+    require_extra("dask", "--scheduler")
+    from distributed import Client
+
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from mirage.extras import require_extra
 from mirage.neural.options import Architecture, TrainingOptions
 
 from .training import conclude, device_option, quiet_option, seed_option, showing_progress
@@ -44,7 +45,7 @@ COUNT = click.IntRange(min=1)
 @device_option
 @quiet_option
 def command(output: str, width: int, depth: int, device: str, quiet: bool, **settings: Any) -> None:
-    """Train a decomposer on random grammars.
+    """Train a decomposer on random grammars. This needs the `train` extra.
 
     FOLDER gets model.safetensors, for --weights, with a checkpoint, metrics.jsonl and curves.png.
     After Ctrl-C, the same command goes on exactly where it stopped. For several processes:
@@ -53,6 +54,7 @@ def command(output: str, width: int, depth: int, device: str, quiet: bool, **set
         torchrun --nproc-per-node 2 -m mirage.cli train
     """
     options = TrainingOptions(Architecture(width=width, depth=depth), **settings)
+    require_extra("train", "`mirage train`")
     from mirage.neural.training import train_decomposer
 
     with showing_progress(quiet) as show:

@@ -9,6 +9,7 @@ import click
 
 from mirage import zeroshot
 from mirage.errors import ModelError
+from mirage.extras import require_extra
 from mirage.grammar.spelling import counted
 from mirage.zeroshot.options import LEARNING_RATES, MODELS, Extractor, Options
 
@@ -63,7 +64,7 @@ def in_a_folder(context: click.Context, parameter: click.Parameter, path: Path |
 
 @click.group()
 def command() -> None:
-    """Recognise unseen attribute-object pairs in images.
+    """Recognise unseen attribute-object pairs in images. This needs the `train` extra.
 
     DIR is a data set in the layout of MIT-States and UT-Zappos.
     """
@@ -81,6 +82,7 @@ def extract(
     folder: str, output: Path | None, model: str, size: int, force: bool, device: str, quiet: bool
 ) -> None:
     """Compute the images' features with a frozen ResNet."""
+    require_extra("vision", "`mirage zeroshot features`", "torch")
     from rich.console import Console
     from rich.progress import Progress
 
@@ -146,6 +148,7 @@ def train(
     **settings: Any,
 ) -> None:
     """Train on the seen pairs. MODEL always holds the epoch with the best validation AUC so far."""
+    require_extra("train", "`mirage zeroshot`")
     options = Options(**settings)
     dataset = load_dataset(folder, features, skip_unlisted)
     if untaught := dataset.untaught_words():
@@ -191,6 +194,7 @@ def evaluate(
     device: str,
 ) -> None:
     """Sweep the calibration bias, and print AUC and accuracies."""
+    require_extra("train", "`mirage zeroshot`")
     model = zeroshot.Model.load(model_file, chosen(device))
     result = zeroshot.evaluate(model, load_dataset(folder, features, skip_unlisted), phase)
     facts = {name: getattr(result, name) for name in ("phase", "images", "seen_pairs", "unseen_pairs")}
@@ -238,6 +242,7 @@ def predict(
 
     A line holds the image, attribute, object, probability, and "seen" or "unseen", separated by tabs.
     """
+    require_extra("train", "`mirage zeroshot`")
     from mirage.zeroshot.features import Features
 
     if not images and not features:

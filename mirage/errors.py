@@ -34,3 +34,7 @@ class ModelError(FileError):
 
 class SolveError(MirageError):
     """A command has no answer: an unknown word, a stuck reduction, or a limit passed."""
+
+
+class MissingExtraError(MirageError, ImportError):
+    """A feature needs an optional part of the install. The text gives the command that adds it."""

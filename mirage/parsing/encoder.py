@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mirage.errors import ModelError
+from mirage.errors import MissingExtraError, ModelError
+from mirage.extras import require_extra
 from mirage.grammar.encoding import SUFFIX, Encoding
 
 Floats = NDArray[Any]
@@ -29,12 +30,12 @@ class Encoder:
 
     def __init__(self, name: str) -> None:
         try:
-            from transformers import AutoModel, AutoTokenizer
-            from transformers.utils import logging
-        except ImportError:
-            raise ModelError(
-                "an encoder needs an extra: pip install 'mirage-schema[encoder]'", name
-            ) from None
+            require_extra("encoder", "an encoder")
+        except MissingExtraError as error:
+            raise ModelError(str(error), name) from None
+        from transformers import AutoModel, AutoTokenizer
+        from transformers.utils import logging
+
         logging.disable_progress_bar()
         try:
             self._model = AutoModel.from_pretrained(

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from mirage.extras import require_extra
 from mirage.zeroshot.options import Extractor, Options
 
 if TYPE_CHECKING:
@@ -36,4 +37,6 @@ _NEEDING_TORCH = {
 def __getattr__(name: str) -> Any:
     if name not in _NEEDING_TORCH:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    extra = "vision" if _NEEDING_TORCH[name] == "vision" else "train"
+    require_extra(extra, f"{__name__}.{name}", "torch")
     return getattr(import_module(f".{_NEEDING_TORCH[name]}", __name__), name)

@@ -11,11 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from mirage.errors import FileError, MirageError
+from mirage.extras import require_extra
 from mirage.files import StrPath, replacing
 from mirage.zeroshot.calibration import Curve, Floats
 from mirage.zeroshot.model import Model
 from mirage.zeroshot.networks import ModularNetwork
-from mirage.zeroshot.vision import require
 
 FORMATS = ("png", "svg", "pdf")
 COLOURS = [colormaps["tab20"](index) for index in (*range(0, 20, 2), *range(1, 20, 2)) if index != 15]
@@ -45,10 +45,13 @@ def plot_gatings(model: Model, path: StrPath) -> None:
     pairs = words.seen + words.unseen
     if not isinstance(model.network, ModularNetwork):
         raise MirageError(f"the {model.options.model} model has no gatings to map; only the modular one has")
+    require_extra("vision", "a t-SNE map", "sklearn")
+    from sklearn.manifold import TSNE
+
     with torch.no_grad():
         gatings = model.network.gatings(words.encode(pairs).to(model.network.mean.device)).flatten(1).cpu()
     perplexity = min(30, len(pairs) / 4)
-    tsne = require("sklearn.manifold").TSNE(perplexity=perplexity, init="random", random_state=0)
+    tsne = TSNE(perplexity=perplexity, init="random", random_state=0)
     points = tsne.fit_transform(gatings.numpy())
     figure = Figure(figsize=(11, 4.4), layout="constrained")
     figure.suptitle("t-SNE of the gatings: ● seen pair, ★ unseen pair")

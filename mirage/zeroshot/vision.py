@@ -4,14 +4,14 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
-from mirage.errors import FileError, MirageError, ModelError
+from mirage.errors import FileError, ModelError
+from mirage.extras import require_extra
 from mirage.files import StrPath
 from mirage.zeroshot.dataset import IMAGES, Record, read_records
 from mirage.zeroshot.features import Features
@@ -23,14 +23,6 @@ IMAGENET_MEAN = (0.485, 0.456, 0.406)
 IMAGENET_DEVIATION = (0.229, 0.224, 0.225)
 
 Progress = Callable[[int, int], None]
-
-
-def require(module: str) -> Any:
-    """A module of the `vision` extra."""
-    try:
-        return import_module(module)
-    except ImportError:
-        raise MirageError(f"this needs {module}: pip install 'mirage-schema[vision]'") from None
 
 
 def extract_features(
@@ -71,18 +63,20 @@ def image_features(
 
 def read_image(path: StrPath, size: int) -> torch.Tensor:
     """The centre of an image, upright and normalised as for ImageNet, [size, size, 3]."""
-    pillow, operations = require("PIL.Image"), require("PIL.ImageOps")
+    require_extra("vision", "reading images", "PIL")
+    from PIL import Image, ImageOps
+
     try:
-        with pillow.open(path) as file:
-            image = operations.exif_transpose(file)
+        with Image.open(path) as file:
+            image = ImageOps.exif_transpose(file)
         if image.mode.startswith("I;16"):
             image = image.point(lambda value: value / 257)
-        image = pillow.alpha_composite(pillow.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    except (OSError, SyntaxError, ValueError, pillow.DecompressionBombError) as problem:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as problem:
         raise FileError(f"cannot be read as an image ({problem}); replace it", os.fspath(path)) from None
     x, y, reach = image.width / 2, image.height / 2, min(image.size) * CROP / 2
     box = (x - reach, y - reach, x + reach, y + reach)
-    centre = image.convert("RGB").resize((size, size), pillow.Resampling.BILINEAR, box)
+    centre = image.convert("RGB").resize((size, size), Image.Resampling.BILINEAR, box)
     pixels = torch.from_numpy(np.array(centre)) / 255
     return (pixels - torch.tensor(IMAGENET_MEAN)) / torch.tensor(IMAGENET_DEVIATION)
 
@@ -95,7 +89,9 @@ def _locate(images: Path, record: Record) -> Path:
 
 
 def _load_resnet(name: str) -> Any:
-    transformers = require("transformers")
+    require_extra("vision", "reading images", "transformers")
+    import transformers
+
     try:
         with _silenced(transformers.logging):
             kind = transformers.PretrainedConfig.get_config_dict(name)[0].get("model_type")

@@ -60,7 +60,7 @@ def test_eval_draws_both_pictures_with_names_as_they_are(run, model_file, folder
 
 
 def test_a_missing_extra_is_named(run, model_file, folder, tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "sklearn.manifold", None)
+    monkeypatch.setitem(sys.modules, "sklearn", None)
     result = run("zeroshot", "eval", model_file, folder, "--tsne", tmp_path / "map.png")
     assert result.exit_code == 2
     assert "pip install 'mirage-schema[vision]'" in result.stderr
