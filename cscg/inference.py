@@ -1,9 +1,7 @@
 """From sequences to arrays, through the kernels, and back. numba is imported on first use."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -11,10 +9,22 @@ from cscg.arrays import START, Blocks, Counts, Floats, Integers, Stream
 from cscg.checks import Symbol
 from cscg.errors import CSCGError, UnknownSymbolError, ZeroProbabilityError
 
-if TYPE_CHECKING:
-    from cscg.model import CSCG
-
 Symbols = Iterable[Symbol]
+
+
+class Inferable(Protocol):
+    """What inference reads of a `CSCG`."""
+
+    @property
+    def symbols(self) -> tuple[Symbol, ...]: ...
+    @property
+    def actions(self) -> tuple[Symbol, ...]: ...
+    @property
+    def symbol_numbers(self) -> dict[Symbol, int]: ...
+    @property
+    def blocks(self) -> Blocks: ...
+    @property
+    def log_blocks(self) -> Blocks: ...
 
 
 class Expectation(NamedTuple):
@@ -43,7 +53,7 @@ def listed_sequences(sequences: Iterable[Symbols]) -> list[list[Symbol]]:
     return shown
 
 
-def encode(model: CSCG, sequences: Iterable[Symbols], actions: Iterable[Symbols] | None) -> Stream:
+def encode(model: Inferable, sequences: Iterable[Symbols], actions: Iterable[Symbols] | None) -> Stream:
     shown = listed_sequences(sequences)
     if not isinstance(actions, Iterable | None):
         raise CSCGError(f"actions must be a list with one list for each sequence, not {actions!r}")
@@ -58,11 +68,11 @@ def encode(model: CSCG, sequences: Iterable[Symbols], actions: Iterable[Symbols]
     return Stream(np.array(symbol_stream, dtype=np.int64), np.array(action_stream, dtype=np.int64))
 
 
-def encode_one(model: CSCG, sequence: Symbols, actions: Symbols | None) -> Stream:
+def encode_one(model: Inferable, sequence: Symbols, actions: Symbols | None) -> Stream:
     return encode(model, [sequence], None if actions is None else [actions])
 
 
-def encode_actions(model: CSCG, actions: Symbols | None, steps: int, where: str) -> list[int]:
+def encode_actions(model: Inferable, actions: Symbols | None, steps: int, where: str) -> list[int]:
     """The numbers of the actions between `steps` steps. An action after the last step is ignored."""
     if actions is None:
         if len(model.actions) > 1 and steps > 1:
@@ -90,7 +100,7 @@ def _numbers(items: list[Symbol], numbers: dict[Symbol, int], kind: str, where: 
         ) from None
 
 
-def filtered(model: CSCG, stream: Stream) -> tuple[Floats, Floats]:
+def filtered(model: Inferable, stream: Stream) -> tuple[Floats, Floats]:
     """The forward messages `[step, clone]`, and each step's probability given the earlier ones."""
     from cscg import kernels
 
@@ -99,20 +109,20 @@ def filtered(model: CSCG, stream: Stream) -> tuple[Floats, Floats]:
     return messages, scales
 
 
-def expect(model: CSCG, stream: Stream, transitions: bool = True) -> Expectation:
+def expect(model: Inferable, stream: Stream, transitions: bool = True) -> Expectation:
     """The E step: how often each start, transition and emission is used, in expectation."""
     from cscg import kernels
 
     messages, scales = filtered(model, stream)
-    pairs = np.zeros(model.transitions.shape if transitions else (0, 0, 0))
-    counts = Counts(np.zeros(model.size), pairs, np.zeros(model.blocks.emissions.shape))
+    pairs = np.zeros(model.blocks.transitions.shape if transitions else (0, 0, 0))
+    counts = Counts(np.zeros(len(model.blocks.initial)), pairs, np.zeros(model.blocks.emissions.shape))
     kernels.backward(model.blocks, stream, messages, scales, counts, np.zeros((2, messages.shape[1])))
     if transitions:
-        pairs *= model.transitions
+        pairs *= model.blocks.transitions
     return Expectation(float(np.log(scales).sum()), counts, messages)
 
 
-def best_path(model: CSCG, stream: Stream) -> tuple[Integers, Floats]:
+def best_path(model: Inferable, stream: Stream) -> tuple[Integers, Floats]:
     """The likeliest states, and the scores `[step, clone]` of the best path to each state."""
     from cscg import kernels
 
@@ -122,7 +132,7 @@ def best_path(model: CSCG, stream: Stream) -> tuple[Integers, Floats]:
     return path, scores
 
 
-def count_best_path(model: CSCG, stream: Stream) -> tuple[float, Counts]:
+def count_best_path(model: Inferable, stream: Stream) -> tuple[float, Counts]:
     """The log probability of the likeliest paths, and how often they use each part of the model."""
     path, scores = best_path(model, stream)
     starts = stream.actions == START
@@ -134,9 +144,9 @@ def count_best_path(model: CSCG, stream: Stream) -> tuple[float, Counts]:
     return float(scores[np.roll(starts, -1)].max(axis=1).sum()), counts
 
 
-def spread(model: CSCG, stream: Stream, messages: Floats, fill: float = 0.0) -> Floats:
+def spread(model: Inferable, stream: Stream, messages: Floats, fill: float = 0.0) -> Floats:
     """Messages over clone blocks as an array `[step, state]`."""
-    full = np.full((len(messages), model.size), fill)
+    full = np.full((len(messages), len(model.blocks.initial)), fill)
     for symbol in set(stream.symbols.tolist()):
         steps, low, high = stream.symbols == symbol, model.blocks.low[symbol], model.blocks.high[symbol]
         full[steps, low:high] = messages[steps, : high - low]
@@ -147,7 +157,7 @@ def _message_shape(blocks: Blocks, stream: Stream) -> tuple[int, int]:
     return len(stream.symbols), int((blocks.high - blocks.low)[stream.symbols].max())
 
 
-def _check_possible(model: CSCG, stream: Stream, step: int) -> None:
+def _check_possible(model: Inferable, stream: Stream, step: int) -> None:
     if step >= 0:
         starts = np.flatnonzero(stream.actions[: step + 1] == START)
         raise ZeroProbabilityError(
