@@ -26,7 +26,7 @@ from mirage.storage import CHECKPOINT_FILE, MODEL_FILE, Format
 FORMAT = Format("baseline model", 1)
 MAX_TOKENS = 2048  # in an input or an output: attention needs memory in proportion to the square
 OVERRUN = 8  # when scoring, an output this much longer than the expected one is wrong already, and is cut off
-# A run resumes only with equal settings. The first two may change, and older checkpoints lack the others.
+# A run resumes only with equal settings. The first two may change, and the schedule stores the others.
 _SCHEDULE_ONLY = ("steps", "evaluate_every", "weight_decay", "beta2")
 
 

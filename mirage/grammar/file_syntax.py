@@ -5,16 +5,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
-from typing import Any
 
 import lark
 
 from mirage.errors import GrammarError
+from mirage.grammar.file_tokens import Tree
+from mirage.grammar.older_formats import FORMATS_WITH, upgrade
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.spelling import VERSION
 from mirage.grammar.template_syntax import BACKTICKS
 
-Tree = Any  # lark's trees mix tokens and subtrees by position
 Grammars = Mapping[str, RuleSet]
 
 _GRAMMAR = re.compile(
@@ -31,11 +31,6 @@ _TEXT = rf"`({_ESCAPE}|[^`\n])*+`(?!\S)|(?!`){_BARE_WORD}([^\S\n]+{_BARE_WORD})*
 _TEMPLATES = {1: "template: (word | SLOT)*"} | dict.fromkeys((2, 3), f"template: TEXT?\nTEXT.1: /{_TEXT}/")
 _ARROW = re.compile(r"\s->\s")
 _ENDED = re.compile(rf"\s*(?!`)(?:{_BARE_WORD}\s+)*+([:@])")
-VERSIONS = {  # of the settings that some formats lack
-    **dict.fromkeys(("join", "glue_before", "glue_after"), (1,)),
-    **dict.fromkeys(("marks", "outer_marks", "parts", "facts"), (2, 3)),
-    **dict.fromkeys(("copies", "apart", "use", "reads", "tags", "encoder", "columns"), (3,)),
-}
 _TERMINALS = {
     "_ARROW": "`->` between spaces",
     "_COLON": "`:`",
@@ -64,8 +59,11 @@ _TERMINALS = {
 }
 
 
-def parse_file(text: str, source: str | None, read: Callable[[int, Tree, Grammars], RuleSet]) -> RuleSet:
-    """What `read` makes of a file's version, tree and sub-grammars. A fault is shown with its line and a caret."""
+def parse_file(text: str, source: str | None, read: Callable[[Tree, Grammars], RuleSet]) -> RuleSet:
+    """What `read` makes of a file's tree, in today's format, and its sub-grammars.
+
+    A fault is shown with its line and a caret.
+    """
     text, version = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")), VERSION
     try:
         version, rest = _header(text)
@@ -84,10 +82,10 @@ def parse_file(text: str, source: str | None, read: Callable[[int, Tree, Grammar
     raise GrammarError(f"{cause}{advice}\n    {shown[:200]}\n    {caret}", source, line, column)
 
 
-def _with_grammars(text: str, version: int, read: Callable[[int, Tree, Grammars], RuleSet]) -> RuleSet:
+def _with_grammars(text: str, version: int, read: Callable[[Tree, Grammars], RuleSet]) -> RuleSet:
     """What `read` makes of the text up to the first line `grammar NAME`. Each part may use the grammars below it."""
     own, *others = _GRAMMAR.split(text) if version >= 3 else [text]
-    tree: Tree = _parser(version).parse(own + "\n")
+    tree = _tree(own, version)
     grammars, lines, line = dict[str, RuleSet](), dict[str, int](), text.count("\n") + 1
     for name, source, part in reversed(list(zip(others[::3], others[1::3], others[2::3], strict=True))):
         line -= part.count("\n")
@@ -95,13 +93,19 @@ def _with_grammars(text: str, version: int, read: Callable[[int, Tree, Grammars]
             raise GrammarError(f"two grammars are called `{name}`", line=lines[name])
         lines[name] = line
         try:
-            inner = read(version, _parser(version).parse("\n" * (line - 1) + part + "\n"), grammars)
+            inner = read(_tree("\n" * (line - 1) + part, version), grammars)
         except GrammarError as error:
             raise error if error.line else GrammarError(error.cause, line=line) from None
         grammars = {name: replace(inner, source=source or ""), **grammars}
-    rules = read(version, tree, grammars)
+    rules = read(tree, grammars)
     unused = [(name, inner) for name, inner in grammars.items() if name not in rules.all_grammars]
     return replace(rules, grammars=(*rules.grammars, *unused))
+
+
+def _tree(text: str, version: int) -> Tree:
+    tree = _parser(version).parse(text + "\n")
+    upgrade(tree, version)
+    return tree
 
 
 def _records_advice(line: str, version: int, in_list: bool) -> str:
@@ -155,7 +159,7 @@ def _expected(error: lark.UnexpectedInput, version: int) -> str:
     wanted = {
         _TERMINALS.get(name) or f"`{_parser(version).get_terminal(name).pattern.value}`" for name in known
     }
-    wanted -= {f"`{name.replace('_', '-')}`" for name, only in VERSIONS.items() if version not in only}
+    wanted -= {f"`{name.replace('_', '-')}`" for name, only in FORMATS_WITH.items() if version not in only}
     found = str(getattr(error, "token", None) or getattr(error, "char", ""))
     described = repr(found.split()[0]) if found.strip() else "the end of the line"
     return f"found {described}, expected {' or '.join(sorted(wanted))}"

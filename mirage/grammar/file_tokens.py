@@ -1,6 +1,7 @@
 """What single tokens of a grammar file mean, and errors that are placed at one."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -8,7 +9,17 @@ from typing import Any
 from lark import Token
 
 from mirage.errors import GrammarError
+from mirage.grammar.expression_syntax import parse_ref
+from mirage.grammar.rules import DIGITS, NUMBER, TEXT, WORD, WORDS
 from mirage.grammar.weights_syntax import read_weight
+from mirage.values.slices import Ref
+
+Tree = Any  # lark's trees mix tokens and subtrees by position
+
+CATEGORY_NAME = r"[^\W\d][\w.-]*"
+SLOT_SYNTAX = re.compile(  # its groups are the slot's name, its shape, and the categories that it accepts
+    rf"\$(\w+)({NUMBER}|{TEXT}|{WORD}|{WORDS}|{DIGITS})?(?::({CATEGORY_NAME}(?:\|{CATEGORY_NAME})*))?"
+)
 
 
 def fault(token: Token, cause: str) -> GrammarError:
@@ -33,6 +44,15 @@ def word_of(token: Token) -> str:
         return str(json.loads(token, strict=False) if token.type == "QUOTED" else token)
     except ValueError:
         raise fault(token, "a quoted word is a JSON string: write a backslash as \\\\") from None
+
+
+def ref_of(token: Token, names: Sequence[str]) -> Ref:
+    """The reference that a token such as `$x[1:]` spells, given the names of the pattern's slots."""
+    with placed_at(token):
+        ref = parse_ref(token[1:], names)
+    if ref is None:
+        raise fault(token, "expected a slot such as `$x`, `$x[0]` or `$x[1:-1]`; or quote the word")
+    return ref
 
 
 def one_of(token: Token, *choices: str) -> Any:

@@ -6,8 +6,7 @@ from itertools import pairwise
 
 from lark import Token
 
-from mirage.grammar.file_syntax import Tree
-from mirage.grammar.file_tokens import fault, placed_at, word_of
+from mirage.grammar.file_tokens import Tree, fault, placed_at, word_of
 from mirage.grammar.phrasebook import FREE, WHOLE, OneOf, Phrasebook, PhraseRule
 from mirage.grammar.rules import DIGITS, NUMBER, Pattern, Slot
 from mirage.grammar.weights_syntax import choices_in

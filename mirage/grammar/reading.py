@@ -16,9 +16,20 @@ from mirage.errors import GrammarError
 from mirage.grammar.encoding import Encoding
 from mirage.grammar.experience import Experience
 from mirage.grammar.experience_syntax import ExperienceReader
-from mirage.grammar.expression_syntax import parse_expression, parse_ref
-from mirage.grammar.file_syntax import VERSIONS, Grammars, Tree, parse_file
-from mirage.grammar.file_tokens import fault, notes_of, one_of, placed_at, weight_of, word_of
+from mirage.grammar.expression_syntax import parse_expression
+from mirage.grammar.file_syntax import Grammars, parse_file
+from mirage.grammar.file_tokens import (
+    CATEGORY_NAME,
+    SLOT_SYNTAX,
+    Tree,
+    fault,
+    notes_of,
+    one_of,
+    placed_at,
+    ref_of,
+    weight_of,
+    word_of,
+)
 from mirage.grammar.guards import Guards
 from mirage.grammar.guards_syntax import with_guard
 from mirage.grammar.notation_syntax import with_setting
@@ -49,7 +60,7 @@ from mirage.grammar.ruleset import RuleError, RuleSet
 from mirage.grammar.spelling import SECTIONS
 from mirage.grammar.table_syntax import on_a_row
 from mirage.grammar.template_syntax import COMMENT, parse_template
-from mirage.grammar.tokens import NAMED_SINCE, Tokenizer
+from mirage.grammar.tokens import Tokenizer
 from mirage.grammar.weights import Weights
 from mirage.grammar.weights_syntax import read_cues, read_skips, wordings
 from mirage.values.expressions import OUTPUT, Call, Case, Recursion, Subgrammar, Table
@@ -61,10 +72,8 @@ from mirage.values.slices import Ref
 from mirage.values.templates import Template
 from mirage.values.text import Tokens
 
-_NAME = r"[^\W\d][\w.-]*"
 _CASE = re.compile(r"(\$\w+(?:\s+\$\w+)*)(?:\s+if\s(.*))?")
-_SLOT = re.compile(rf"\$(\w+)({NUMBER}|{TEXT}|{WORD}|{WORDS}|{DIGITS})?(?::({_NAME}(?:\|{_NAME})*))?")
-_NEWER_SECTIONS = (
+_OTHER_SECTIONS = (
     "weighted",
     "skip",
     "cues",
@@ -76,7 +85,6 @@ _NEWER_SECTIONS = (
     "rewrite",
     "guards",
 )
-_NEWER = "`mirage-grammar 2` lets text touch a slot"
 
 
 Caller = Callable[[str, RuleSet], Subgrammar]  # makes a function of a grammar, given its name
@@ -84,14 +92,12 @@ Caller = Callable[[str, RuleSet], Subgrammar]  # makes a function of a grammar, 
 
 def parse_grammar(text: str, source: str | None, caller: Caller, find: Callable[[str], RuleSet]) -> RuleSet:
     """`find` gives the grammar that a line `use NAME` asks for."""
-    return parse_file(
-        text, source, lambda version, tree, below: _Reader(version, caller, find).grammar(tree, below)
-    )
+    return parse_file(text, source, lambda tree, below: _Reader(caller, find).grammar(tree, below))
 
 
 class _Reader:
-    def __init__(self, version: int, caller: Caller, find: Callable[[str], RuleSet]) -> None:
-        self.version, self.caller, self.find = version, caller, find
+    def __init__(self, caller: Caller, find: Callable[[str], RuleSet]) -> None:
+        self.caller, self.find = caller, find
         self.settings: dict[str, Any] = {"brackets": (), "values": "tokens"}
         self.tokenizer: dict[str, Any] = {}
         self.renamed: dict[str, str] = {}
@@ -103,7 +109,7 @@ class _Reader:
         self.tags: Token | None = None
 
     def grammar(self, tree: Tree, below: Grammars) -> RuleSet:
-        parts: dict[str, list[Tree]] = {section: [] for section in (*SECTIONS, *_NEWER_SECTIONS)}
+        parts: dict[str, list[Tree]] = {section: [] for section in (*SECTIONS, *_OTHER_SECTIONS)}
         for name, inner in below.items():
             self.hold(name, inner)
         for part in sorted(tree.children, key=lambda part: part.data != "use"):
@@ -136,10 +142,8 @@ class _Reader:
         if headings := [
             token for name in ("records", "weighted", "skip", "cues") for token in parts[name][:1]
         ]:
-            if levels or self.version == 1 or not (parts["weighted"] or parts["records"]):
-                raise fault(
-                    headings[0], "weights need `mirage-grammar 2`, a section `weighted`, and no `level`"
-                )
+            if levels or not (parts["weighted"] or parts["records"]):
+                raise fault(headings[0], "weights need a section `weighted`, and no `level`")
             precedence = self.weighted(parts["weighted"], parts["skip"], parts["cues"])
         self.settings["records"] = self.records.records(parts["records"], parts["listing"], parts["implied"])
         primitives = tuple(map(self.primitive, parts["primitives"]))
@@ -205,18 +209,13 @@ class _Reader:
 
     def setting(self, name: str, tokens: list[Token]) -> None:
         words = tuple(map(word_of, tokens))
-        if self.version not in (versions := VERSIONS.get(name, (self.version,))):
-            which = "1 only; in later ones, write the spacing into the templates"
-            which = which if versions == (1,) else f"{versions[0]} and later"
-            raise fault(tokens[0], f"`{name.replace('_', '-')}` is a setting of format {which}")
         match name:
             case "marks" | "outer_marks":
                 self.tokenizer[name] = self.tokenizer.get(name, "") + "".join(words)
                 self.marks = tokens[0]
             case "tokens":
                 with placed_at(tokens[0]):
-                    regex = self.version < NAMED_SINCE.get(words[0], 1)
-                    self.tokenizer[name] = Tokenizer(f"(?:{words[0]})" if regex else words[0]).tokens
+                    self.tokenizer[name] = Tokenizer(words[0]).tokens
             case "join":
                 self.tokenizer["joiner"] = words[0]
             case "glue_before" | "glue_after" | "parts":
@@ -259,14 +258,14 @@ class _Reader:
                     RuleSet(brackets=self.settings[name]).check()
 
     def category(self, token: Token) -> str:
-        if not re.fullmatch(_NAME, name := word_of(token)):
+        if not re.fullmatch(CATEGORY_NAME, name := word_of(token)):
             raise fault(token, "a category's name is a letter, then letters, digits, `_`, `-` or `.`")
         return self.renamed.get(name, name)
 
     def table(self, heading: Token, *lines: Tree) -> None:
         name, entries, cases = heading.split()[1], dict[str, Tokens](), list[Case]()
-        if self.version == 1 or self.settings["values"] == "integer":
-            raise fault(heading, "tables need `mirage-grammar 2`, and text for values")
+        if self.settings["values"] == "integer":
+            raise fault(heading, "tables need text for values")
         if not name.isidentifier() or name in OPERATORS or isinstance(self.tables.get(name), Table):
             raise fault(heading, "a table needs a name that no other table or operator has, such as `months`")
         self.tables[name] = Recursion(name)
@@ -356,8 +355,8 @@ class _Reader:
     def template(self, tokens: Sequence[Token], names: list[str]) -> Template:
         if self.settings["values"] == "integer":
             return _terms([word for token in tokens for word in _words(token)], names)
-        if self.version == 1 or not tokens:
-            return tuple(_ref(t, names) if t.type == "SLOT" else _literal(t, names) for t in tokens)
+        if not tokens:
+            return ()
         with placed_at(tokens[0]):
             return parse_template(tokens[0], names, self.tables)
 
@@ -369,7 +368,7 @@ class _Reader:
         for token in tokens:
             if token.type != "SLOT":
                 items.append(word_of(token))
-            elif (slot := _SLOT.fullmatch(token)) is None or (slot[2] and self.version == 1):
+            elif (slot := SLOT_SYNTAX.fullmatch(token)) is None:
                 raise fault(
                     token,
                     f"a slot is written `$x`, `$x:a|b`, `$x{NUMBER}`, `$x{TEXT}` or `$x{WORD}`, "
@@ -417,24 +416,8 @@ def _milestone(line: Tree) -> Milestone:
     return Milestone(int(round_), word_of(proposer), int(size), int(error), int(explained))
 
 
-def _literal(token: Token, names: list[str]) -> str:
-    if token.type == "WORD" and (slots := set(re.findall(r"\$(\w+)", token)).intersection(names)):
-        raise fault(
-            token, f"put spaces around the slot ${min(slots)}, or quote the word if it is text; {_NEWER}"
-        )
-    return word_of(token)
-
-
-def _ref(token: Token, names: list[str]) -> Ref:
-    with placed_at(token):
-        ref = parse_ref(token[1:], names)
-    if not isinstance(ref, Ref):
-        raise fault(token, "expected a slot such as `$x`, `$x[0]` or `$x[1:-1]`; or quote the word")
-    return ref
-
-
 def _words(token: Token) -> list[Token]:
-    """A template of format 2, cut at its spaces as one of format 1 is."""
+    """The words and slots of an integer template, each as a token with its own place."""
     if token.type != "TEXT":
         return [token]
     kinds = ((word, "SLOT" if word[0].startswith("$") else "WORD") for word in re.finditer(r"\S+", token))
@@ -458,7 +441,7 @@ def _terms(tokens: Sequence[Token], names: list[str]) -> Template:
     for operator, operand in zip(signed[::2], signed[1::2], strict=True):
         if operator not in ("+", "-", "*"):
             raise fault(operator, advice)
-        factor = _ref(operand, names) if operand.type == "SLOT" else read_integer(operand)
+        factor = ref_of(operand, names) if operand.type == "SLOT" else read_integer(operand)
         if factor is None or (isinstance(factor, Ref) and not factor.whole):
             raise fault(operand, advice)
         term = products[-1][0] if operator == "*" else len(products)

@@ -7,8 +7,7 @@ from dataclasses import replace
 
 from lark import Token
 
-from mirage.grammar.file_syntax import Tree
-from mirage.grammar.file_tokens import fault, notes_of, placed_at, weight_of, word_of
+from mirage.grammar.file_tokens import Tree, fault, notes_of, placed_at, weight_of, word_of
 from mirage.grammar.records import Choice, Condition, Form, Listing, Member, Records
 from mirage.grammar.weights import renumbered
 from mirage.values.expressions import refs_in

@@ -8,8 +8,7 @@ from typing import Any, cast
 from lark import Token
 
 from mirage.grammar.contexts import END, NAMES, START, Condition
-from mirage.grammar.file_syntax import Tree
-from mirage.grammar.file_tokens import fault, notes_of, word_of
+from mirage.grammar.file_tokens import Tree, fault, notes_of, word_of
 from mirage.grammar.phrasebook import Phrasebook, PhraseRule
 from mirage.grammar.rewrites import LetterPass, LetterRule, WordPass, WordRule, small
 from mirage.grammar.rewrites_syntax import CONDITIONS, with_marks
