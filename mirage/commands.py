@@ -1,63 +1,21 @@
 """What a caller may pass as a command: text or tokens, a number or a timestamp, a row of cells, or a missing value."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from datetime import date, datetime, time, timedelta
+from datetime import date, time, timedelta
 from decimal import Decimal
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, TypeVar
 
 from mirage.errors import SolveError
 from mirage.grammar.tokens import Text
+from mirage.typed_values import column_texts, is_missing
 from mirage.values.rows import joined
 from mirage.values.strings import SEPARATOR
 
 Command = Text | Mapping[str, Any] | Sequence[Any]
 T = TypeVar("T")
 
-_DIGITS = 15  # that a spreadsheet shows of a number; more would show the error of its binary form
-
-
-def is_missing(value: object) -> bool:
-    """Whether it is None, NaN, or the NA or NaT of pandas or NumPy."""
-    if value is None or type(value).__name__ == "NAType":
-        return True
-    return not isinstance(value, Iterable) and bool(value != value)
-
-
-def texts_of(column: Iterable[Any]) -> list[str]:
-    """The values of a column as a workbook's cells are read. Its dates have a time of day if any of them does.
-
-    >>> texts_of([3.0, 0.1 + 0.2, None, True, datetime(2024, 3, 5), timedelta(hours=30)])
-    ['3', '0.3', '', 'TRUE', '2024-03-05', '30:00:00']
-    """
-    values = [value if isinstance(value, str) else _plain_value(value) for value in column]
-    has_times = any(isinstance(value, datetime) and value.time() != time() for value in values)
-    return [value if isinstance(value, str) else _text(value, has_times) for value in values]
-
-
-def _plain_value(value: Any) -> Any:
-    """Python's own type for a scalar of NumPy, and "" for a missing value."""
-    if is_missing(value):
-        return ""
-    kind = getattr(getattr(value, "dtype", None), "kind", "") if not isinstance(value, Iterable) else ""
-    if kind in ("M", "m"):
-        return value.astype(f"{kind}8[us]").item()
-    return float(str(value)) if kind == "f" else value.item() if kind else value
-
-
-def _text(value: Any, has_times: bool) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime):
-        return value.replace(tzinfo=None).isoformat(" ") if has_times else value.date().isoformat()
-    if isinstance(value, timedelta):
-        minutes, rest = divmod(abs(value), timedelta(minutes=1))
-        seconds = f"{rest.total_seconds():09.6f}".rstrip("0").rstrip(".")
-        return "-" * (value < timedelta()) + f"{minutes // 60:02}:{minutes % 60:02}:{seconds}"
-    if isinstance(value, Real) and not isinstance(value, Integral):
-        number = float(value)
-        return str(int(number)) if number.is_integer() else f"{Decimal(f'{number:.{_DIGITS}g}'):f}"
-    return f"{value:f}" if isinstance(value, Decimal) else str(value)
+MISSING_INPUT = f"the input is missing, or a cell holds the character U+{ord(SEPARATOR):X}"
 
 
 def commands_of(given: Iterable[Any], columns: Sequence[str]) -> list[Text | None]:
@@ -77,12 +35,19 @@ def commands_of(given: Iterable[Any], columns: Sequence[str]) -> list[Text | Non
         raise SolveError(
             "this grammar names no columns, so a command is text or a list of tokens, not a mapping"
         )
-    for at, text in zip(scalars, texts_of(commands[at] for at in scalars), strict=True):
+    for at, text in zip(scalars, column_texts(commands[at] for at in scalars), strict=True):
         commands[at] = text or None
     by_column = zip(*(_cells(commands[at], columns) for at in rows), strict=True)
     for at, row in zip(rows, _joined_rows(by_column), strict=True):
         commands[at] = row
     return commands
+
+
+def command_of(command: Command, columns: Sequence[str]) -> Text:
+    """The text or tokens of one command, or a `SolveError` if its input is missing."""
+    if (text := command if isinstance(command, str) else commands_of([command], columns)[0]) is None:
+        raise SolveError(MISSING_INPUT)
+    return text
 
 
 def for_present(
@@ -140,7 +105,7 @@ def _keys(present: Iterable[Any], columns: Sequence[str]) -> list[Any]:
 def _joined_rows(columns: Iterable[Iterable[Any]]) -> list[Text | None]:
     from mirage.corpus.table import plain  # loads the readers of files
 
-    rows = zip(*(map(plain, texts_of(column)) for column in columns), strict=True)
+    rows = zip(*(map(plain, column_texts(column)) for column in columns), strict=True)
     return [joined(row) if any(row) and SEPARATOR not in "".join(row) else None for row in rows]
 
 

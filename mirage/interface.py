@@ -8,32 +8,28 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from mirage import files
-from mirage.commands import Command, commands_of, for_present
+from mirage.commands import MISSING_INPUT, Command, command_of, commands_of, for_present
 from mirage.errors import GrammarError, MirageError, SolveError
-from mirage.grammar.guards import Guards
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.table_syntax import format_table
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.grammar.writing import format_grammar
 from mirage.notebook import derivation_html, grammar_html
-from mirage.parsing.reduction import Parse, first_written, parse_of, solved, subgrammar
+from mirage.parsing.reduction import Parse, parse_of, subgrammar
 from mirage.trust.answers import Answer, Answerer
-from mirage.trust.guarding.guard import Checked, Guard
-from mirage.trust.guarding.readings import Seen, of_branch, of_levels, of_record
+from mirage.trust.guarded import GuardedRules
+from mirage.trust.guarding.guard import Checked
 from mirage.trust.guarding.synonyms import nearest
 from mirage.values.expressions import Table
 from mirage.values.notation import FREE
 from mirage.values.number import read_integer
-from mirage.values.strings import SEPARATOR
 from mirage.values.templates import line_for
 
 if TYPE_CHECKING:
     from mirage.parsing.compiled import CompiledGrammar
 
 _DERIVATIONS = 8  # that are looked at for each output asked for, since many give the same
-
-_MISSING = f"the input is missing, or a cell holds the character U+{ord(SEPARATOR):X}"
-
+_LONG_TEXT = 50_000  # characters, which plain Python rewrites in about the time that numba takes to load
 Match = Literal["exact", "tokens", "facts"]
 
 
@@ -42,6 +38,7 @@ class Derivation(Parse):
     """How a command was solved. Print it, or read `steps` and `output`."""
 
     output_table: Table | None = field(default=None, repr=False, kw_only=True)
+    columns: tuple[str, ...] = field(default=(), repr=False, kw_only=True)  # which name that table's slots
     read_as: str = field(
         default="", repr=False, kw_only=True
     )  # the command after `reads`, if that changed it
@@ -51,7 +48,7 @@ class Derivation(Parse):
         """The line of the table `output` that turned the last value into the answer, if there is that table."""
         if (table := self.output_table) is None:
             return ""
-        return list(format_table(table))[line_for(table, self.shown(self.root))].rstrip(" ")
+        return list(format_table(table, self.columns))[line_for(table, self.shown(self.root))].rstrip(" ")
 
     def __str__(self) -> str:
         last = f"\ntable output   {line}   {self.output}".rstrip() if (line := self.output_line) else ""
@@ -65,7 +62,7 @@ class Derivation(Parse):
 
 
 @dataclass(frozen=True, repr=False)
-class Grammar(RuleSet):
+class Grammar(GuardedRules):
     """Rules that turn commands into outputs.
 
     >>> Grammar.parse("mirage-grammar 2\\ncopy-through\\nlevel left\\n call $x -> dial($x)").solve("call Ann")
@@ -80,13 +77,7 @@ class Grammar(RuleSet):
 
         If the grammar names its `columns`, a command may be a row: a mapping or a sequence of cells.
         """
-        command = self._text(command)
-        return self.guard.checked(command).output if self.guards else self._parsed(command).output
-
-    def _text(self, command: Command) -> Text:
-        if (text := command if isinstance(command, str) else commands_of([command], self.columns)[0]) is None:
-            raise SolveError(_MISSING)
-        return text
+        return self.guarded_output(command_of(command, self.columns))
 
     def solve_many(self, commands: Iterable[Any]) -> list[str | None]:
         """The output for each command, or each row of a data frame. None where there is none, or no input."""
@@ -96,7 +87,7 @@ class Grammar(RuleSet):
 
     def _outputs(self, commands: list[Text]) -> list[str | None]:
         if self.rewrites or (self.guards and self.records):
-            return list(map(self._output, commands))
+            return list(map(self.suited_to(commands)._output, commands))
         outputs = self.compiled.solve_many(commands)
         if not self.guards:
             return outputs
@@ -119,7 +110,7 @@ class Grammar(RuleSet):
         if isinstance(commands, str):
             raise SolveError("answer_many takes a list of commands; for one command, call answer")
         texts = commands_of(commands, self.columns)
-        return for_present(self.answerer.answers, texts, Answer(None, 0.0, (_MISSING,)))
+        return for_present(self.suited_to(texts).answerer.answers, texts, Answer(None, 0.0, (MISSING_INPUT,)))
 
     def best_outputs(self, command: Text, count: int) -> list[str]:
         """Up to `count` different outputs, the likeliest first. Only weighted rules give more than one."""
@@ -136,15 +127,12 @@ class Grammar(RuleSet):
 
     def trace(self, command: Command) -> Derivation:
         """Each step from `command` to its output."""
-        command = self._text(command)
+        command = command_of(command, self.columns)
         table = None if self.rewrites else self.output
         checked = self.guard.checked(command) if self.guards else None
-        parse, read_as = self._parsed(checked.command if checked else command), self.read_as(command, checked)
+        parse, read_as = self.parsed(checked.command if checked else command), self.read_as(command, checked)
         parse = replace(parse, output=checked.output) if checked else parse
-        return Derivation(**vars(parse), output_table=table, read_as=read_as)
-
-    def _parsed(self, command: Text) -> Parse:
-        return self.compiled.parse(command) if self.weights else solved(self, command)
+        return Derivation(**vars(parse), output_table=table, columns=self.columns, read_as=read_as)
 
     def using(self, *names: files.StrPath, warn: Callable[[str], object] = lambda message: None) -> "Grammar":
         """With other sub-grammars in place of those of the same names: schemas, grammar files, lists or tables.
@@ -217,14 +205,36 @@ class Grammar(RuleSet):
 
         return CompiledGrammar(self)
 
+    def suited_to(self, commands: Iterable[Text | None]) -> "Grammar":
+        """This grammar, with the kernel for its rewrites if there is enough text to pay for loading that."""
+        is_long = self.rewrites and sum(len(command or "") for command in commands) >= _LONG_TEXT
+        return self._charted if is_long else self
+
+    @cached_property
+    def _charted(self) -> "Grammar":
+        from mirage.parsing.phrase_chart import charted  # loads numba
+
+        return replace(self, rewrites=self.rewrites and charted(self.rewrites))
+
     @cached_property
     def answerer(self) -> Answerer:
         return Answerer(self)
 
     @cached_property
-    def guard(self) -> Guard:
-        similar = partial(nearest, self.encoding) if self.encoding else None
-        return Guard(self.guards or Guards(), self.seen, self.vocabulary, self.held_vocabulary, similar)
+    def parsers(self) -> "CompiledGrammar":
+        return self.compiled
+
+    @property
+    def encoder_fault(self) -> str | None:
+        if not self.encoding:
+            return None
+        from mirage.parsing.encoder import fault_of  # loads numpy
+
+        return fault_of(self.encoding)
+
+    @property
+    def _nearest_word(self) -> Callable[[str], str | None] | None:
+        return partial(nearest, self.encoding) if self.encoding else None
 
     @cached_property
     def unguarded(self) -> "Grammar":
@@ -233,17 +243,6 @@ class Grammar(RuleSet):
     def admit(self, command: Text, output: str) -> None:
         if self.guards and not self.guard.is_plain(command) and self.solve(command) != output:
             raise SolveError("the guards read the command otherwise")
-
-    def seen(self, command: Text) -> Seen:
-        """How the rules read a command, whatever the guards say."""
-        words, gaps = self.tokenize(command), self.tokenizer.gaps(command) if self.weights else []
-        if self.records:
-            reading, values, whole = first_written(self, self.compiled.tagger, words, gaps)
-            return of_record(self.render(whole), words, self.records, reading, values)
-        if self.weights:
-            best = self.compiled.chart.parse(words).best
-            return of_branch(parse_of(self, best, words, gaps).output, words, gaps, best)
-        return of_levels(solved(self, command).output, words, self.vocabulary)
 
     def read_as(self, command: Text, checked: Checked | None = None) -> str:
         """A command as its guard and the sub-grammars of `reads` leave it; nothing if they change nothing."""

@@ -6,7 +6,7 @@ The markup is in Jinja templates, starting with `notebook.html`. They escape eve
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -98,9 +98,9 @@ def _pieces(line: str) -> Iterator[tuple[str, str]]:
         yield piece, "slot" if re.match(r'\$(?![$]|\{")', piece) else "faint" * (piece in ("->", ":"))
 
 
-def _table_lines(table: Table, limit: int) -> list[str | int]:
+def _table_lines(table: Table, columns: Sequence[str], limit: int) -> list[str | int]:
     """At most `limit` lines, with a number in place of so many entries. Cases are kept, since each stands for many."""
-    lines: list[str | int] = [line.rstrip(" ") for line in format_table(table)]
+    lines: list[str | int] = [line.rstrip(" ") for line in format_table(table, columns)]
     kept = max(0, limit - len(table.cases) - 1)
     if (left_out := len(table.entries) - kept) > 1:
         lines[kept : len(table.entries)] = [left_out]

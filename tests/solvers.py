@@ -1,10 +1,10 @@
 """Every way to solve: a function from a grammar and commands to their outputs, with None for each that it refuses."""
 
-import runpy
-import tempfile
-from pathlib import Path
+import __future__
 
-from mirage import SolveError, Solver
+from functools import cache
+
+from mirage import Answer, SolveError, Solver
 from mirage.engine import EpisodicMemory, SchemaLibrary
 from mirage.parsing.reduction import solved
 from mirage.report import to_python
@@ -50,12 +50,27 @@ def dual(grammar, commands):
     return Solver(grammar, engine="dual").solve_many(commands)
 
 
+@cache
+def _compiled(statements):
+    return compile(statements, "rules.py", "exec", __future__.annotations.compiler_flag)
+
+
+def module_of(grammar, **options):
+    """The globals of its exported module. Most definitions are the same in all, and so are compiled only once."""
+    module = {"__name__": "rules"}
+    for statements in to_python(grammar, **options).split("\n\n\n"):
+        exec(_compiled(statements), module)
+    return module
+
+
 def exported(grammar, commands):
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "rules.py"
-        path.write_text(to_python(grammar), encoding="utf-8")
-        module = runpy.run_path(str(path))
+    module = module_of(grammar)
     return each(module["solve"], commands, module["SolveError"])
+
+
+def exported_answers(grammar, commands):
+    """Those of the module's `answer`, as the library's `Answer`s."""
+    return [Answer(**vars(one)) for one in map(module_of(grammar, confidence=True)["answer"], commands)]
 
 
 SOLVERS = (reference, compiled, cscg, dual, exported)

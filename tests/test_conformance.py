@@ -8,7 +8,7 @@ import pytest
 import recorded
 import rewriting
 import weighted
-from solvers import REFUSED, SOLVERS
+from solvers import REFUSED, SOLVERS, exported_answers
 
 from mirage import Grammar, Solver
 
@@ -435,6 +435,14 @@ def test_case(case, solver):
     _, text, *examples = case
     commands = [command for command, _ in examples]
     assert list(zip(commands, solver(Grammar.parse(text), commands), strict=True)) == examples
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case[0])
+def test_an_export_has_the_same_confidence_and_doubts(case):
+    _, text, *examples = case
+    grammar, commands = Grammar.parse(text), [command for command, _ in examples]
+    commands = [command for command in commands if len(command) < 100]  # the others test limits, slowly
+    assert exported_answers(grammar, commands) == grammar.answer_many(commands)
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if "shape" in case[0]], ids=lambda case: case[0])

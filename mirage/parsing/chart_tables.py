@@ -34,6 +34,7 @@ from mirage.parsing import forests as k
 from mirage.parsing.chart import Branch, check_length, no_derivation
 from mirage.parsing.forest_passes import STEPS_A_WORD, best_of_each, best_steps, drawn_steps
 from mirage.parsing.forest_ranks import ranked_steps
+from mirage.parsing.plain_forest import UNRIVALLED, branch_of
 from mirage.parsing.ragged import Floats, Ints, Symbols, ints, starts_of
 from mirage.parsing.reduction import copied_text
 from mirage.values.decimals import NUMERAL
@@ -57,7 +58,6 @@ _OFFSETS = np.array([0] * k.ROWS + [offset for _, offset, _ in _CUES])
 _START, _END = "\0\0", "\0\1"  # stand before and after each command
 _UNCUED = "\0"  # as the name of a place
 _SMALLEST, _LARGEST = 1 << 14, 1 << 23  # edges in a forest, which takes 512 MB at most
-_SURE = 0.99  # a probability of the best derivation, from which no others are drawn
 _BATCH = 1000  # commands
 
 Row = tuple[str, str]  # a role and a key
@@ -283,10 +283,10 @@ class CompiledChart:
         rule, action = forest.factors[taken, k.RULE], forest.factors[taken, k.ACTION]
         choices = (rule == k.NONE) & (taken != k.ONE) & np.isin(action, (k.NONE, OPENS, CLOSES))
         chance = float(np.min(1 - (times - marginals[taken])[choices], initial=1.0))
-        if draws and not self._is_cued and probability < _SURE:
+        if draws and not self._is_cued and probability < UNRIVALLED:
             chance = min(chance, max(probability, self._agreement(forest, root, words, steps, draws)))
         return Parsed(
-            self._tree(forest.factors[steps, k.RULE :].tolist())._replace(score=round(score)),
+            branch_of(self.schemas, forest.factors[steps, k.RULE :].tolist())._replace(score=round(score)),
             probability,
             expected,
             chance,
@@ -296,7 +296,7 @@ class CompiledChart:
         """Up to `count` derivations, the best first, or a `SolveError` if there is none."""
         forest, root = self._forest(words)
         return [
-            self._tree(forest.factors[steps, k.RULE :].tolist())._replace(score=round(score))
+            branch_of(self.schemas, forest.factors[steps, k.RULE :].tolist())._replace(score=round(score))
             for score, steps in ranked_steps(forest, root, self.weights, count)
         ]
 
@@ -393,16 +393,3 @@ class CompiledChart:
                     known.get((text, opened)) or known.setdefault((text, opened), constant(text, opened))
                 )
         return graphs[0]
-
-    def _tree(self, steps: Sequence[Sequence[int]]) -> Branch:
-        stack, opened = list[Branch](), 0
-        for rule, position, action in steps:
-            if rule != k.NONE:
-                width = len(self.schemas[rule].pattern)
-                parts = tuple(stack[-width:])
-                stack[-width:] = [Branch(0, self.schemas[rule], parts[0].start, parts[-1].stop, parts)]
-            elif action == OPENS:
-                opened = position
-            elif action in (CLOSES, NAMES):
-                stack.append(Branch(0, None, opened if action == CLOSES else position, position + 1))
-        return stack[0]

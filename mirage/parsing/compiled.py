@@ -13,6 +13,8 @@ from mirage.grammar.rules import MAX_COMMAND, Primitive
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text
 from mirage.parsing import kernels as k
+from mirage.parsing.chart import Branch
+from mirage.parsing.plain_forest import DRAWS
 from mirage.parsing.ragged import Floats, Ints, Ragged, Symbols, Texts, encode, encode_text, starts_of
 from mirage.parsing.reduction import (
     Parse,
@@ -26,13 +28,12 @@ from mirage.parsing.skeletons import Skeleton, of_branch, of_log
 from mirage.parsing.tables import Program, RuleTable
 from mirage.values.quoting import Quoting
 from mirage.values.templates import Value
-from mirage.values.text import MAX_OUTPUT, is_json
+from mirage.values.text import MAX_OUTPUT, Words, is_json
 
 if TYPE_CHECKING:
     from mirage.parsing.chart_tables import CompiledChart
     from mirage.parsing.lattice_tables import CompiledTagger
 
-_DRAWS = 8  # derivations, to tell how likely a rival output is
 _BATCH = 4096  # commands
 _LOG = 1 << 16  # steps in a batch
 _REMEMBERED = 50_000  # results of schemas that the kernel left to Python
@@ -166,12 +167,15 @@ class CompiledGrammar:
 
         return CompiledTagger(self.grammar, phrases_of(self.grammar))
 
+    def best(self, words: Words) -> Branch:
+        return self.chart.parse(words).best
+
     def parse(self, command: Text) -> Parse:
         """The best derivation of a weighted grammar's command, from the compiled chart or lattice."""
         words, gaps = self.grammar.tokenize(command), self.grammar.tokenizer.gaps(command)
         if self.grammar.records:
             return parse_of_record(self.grammar, self.tagger, words, gaps)
-        return parse_of(self.grammar, self.chart.parse(words).best, words, gaps)
+        return parse_of(self.grammar, self.best(words), words, gaps)
 
     def solve_many(self, commands: Sequence[Text]) -> list[str | None]:
         if self.grammar.weights:
@@ -224,7 +228,7 @@ class CompiledGrammar:
 
     def _charted(self, command: Text) -> Skeleton | None:
         try:
-            parsed = self.chart.parse(words := self.grammar.tokenize(command), _DRAWS)
+            parsed = self.chart.parse(words := self.grammar.tokenize(command), DRAWS)
         except SolveError:
             return None
         return of_branch(words, parsed.best, parsed.chance)

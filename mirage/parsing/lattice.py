@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from mirage.grammar.record_cues import FIRST, INSIDE, LAST
 from mirage.jit import kernel, routine
 from mirage.parsing.ragged import Flags, Floats, Ints
-from mirage.parsing.tagging import CLOSING, OPENING, WHOLE_RULE
+from mirage.parsing.tagging import CLOSING, NEGLIGIBLE, OPENING, WHOLE_RULE
 
 NONE = -1
 TEXT = 3  # a kind of edge, beside the kinds of piece: one more token of free text
@@ -26,7 +26,6 @@ WHERE, ROLE, OFFSET, KEY = range(4)  # columns of `cues`
 SOURCE, TARGET, PARAMETER, EDGE_KIND, EDGE_LABEL, LOW, HIGH, USE, MATCH = range(9)
 
 NOT_ENCODED = np.zeros((0, LAST + 1, 0))
-_NEGLIGIBLE = -12.0  # the log of a share of a node's best path
 
 Edges = NDArray[np.int32]
 
@@ -197,7 +196,7 @@ def best_path(t: Tables, size: int, edges: Edges, scores: Floats, scale: float) 
             best[edges[e, TARGET]], chosen[edges[e, TARGET]] = best[edges[e, SOURCE]] + scores[e], e
     for e in range(len(edges)):
         shortfall = (best[edges[e, SOURCE]] + scores[e] - best[edges[e, TARGET]]) / scale
-        if shortfall > _NEGLIGIBLE:
+        if shortfall > NEGLIGIBLE:
             marginals[e] = np.exp(shortfall) if shortfall else 1.0
             forward[edges[e, TARGET]] += marginals[e] * forward[edges[e, SOURCE]]
     backward[end] = 1 / forward[end]

@@ -178,7 +178,7 @@ def _chance(scores: Floats, chosen: int) -> float:
 
 
 class CompiledTagger:
-    """As `Tagger`, and with the chance of each reading."""
+    """As a `Tagger` that gives chances."""
 
     def __init__(self, grammar: RuleSet, phrases: Phrases) -> None:
         self.records, cues = grammar.records or Records(), (grammar.weights or Weights()).cues

@@ -5,8 +5,10 @@ Viterbi algorithm on a semi-Markov model (Sarawagi and Cohen 2004): rules do not
 over at no cost. Of two paths that score the same, the one that is found first is kept.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import starmap
 from typing import NamedTuple, Protocol, cast
 
 from mirage.errors import SolveError
@@ -36,6 +38,7 @@ from mirage.values.expressions import Span
 from mirage.values.text import Copied, Tokens, Words
 
 WHOLE_RULE, OPENING, CLOSING = range(3)  # what a piece is of its pattern
+NEGLIGIBLE = -12.0  # the log of a share of a node's best path
 _HEADS, _NEAR = 3, 5 * SCALE  # that are tried, and how far below the best one they may score
 
 
@@ -202,9 +205,11 @@ def likeliest(scores: Sequence[float]) -> list[int]:
 
 
 class Tagger:
-    def __init__(self, grammar: RuleSet, phrases: Phrases) -> None:
+    """Unless it `gives_chances`, which takes longer, each reading has a chance of 1."""
+
+    def __init__(self, grammar: RuleSet, phrases: Phrases, gives_chances: bool = False) -> None:
         self.records, self.cues = grammar.records or Records(), (grammar.weights or Weights()).cues
-        self.phrases = phrases
+        self.phrases, self.gives_chances = phrases, gives_chances
         self.passes, roles = passes_of(grammar, phrases), {role for _, role, _, _ in VALUE_CUES}
         self.listed = {key for (role, _), listed in self.cues.items() if role in roles for key in listed}
 
@@ -213,31 +218,51 @@ class Tagger:
         keys, heads = command_keys(words), self.records.heads
         scores = [_hundredths(head.weight) + self._anywhere(head.head_targets, keys) for head in heads]
         tokens = [(word if word in self.listed else NEW, *rest) for word, *rest in token_keys(words, gaps)]
-        for head in (heads[number] for number in likeliest(scores)):
-            fields = self.records.fields_of(head.form)
-            paths = (
-                _Viterbi(self.cues, one, head, fields, tokens, one.matcher.matches(words, gaps)).path()
+        for number in likeliest(scores):
+            fields = self.records.fields_of((head := heads[number]).form)
+            passes = [
+                _Viterbi(self.cues, one, head, fields, tokens, one.matcher.matches(words, gaps))
                 for one in self.passes
-            )
+            ]
             taken = sorted(
-                (rule for path in paths for rule in taken_by(path, words, gaps)), key=lambda t: t.start
+                (rule for one in passes for rule in taken_by(one.path(), words, gaps)), key=lambda t: t.start
             )
-            yield Reading(head, self._implied(fields, [*keys, head_key(head.name)]), taken)
+            implied, chances = self._implied(fields, [*keys, head_key(head.name)])
+            said, chance = {rule.schema.category for rule in taken}, 1.0
+            if self.gives_chances:
+                unsaid = (chances[field] for field in chances.keys() - said)
+                chance = min(_chance_of_choice(scores, number), *(one.chance() for one in passes), *unsaid)
+            yield Reading(head, implied, taken, chance)
 
-    def _implied(self, fields: frozenset[str], keys: Sequence[str]) -> list[Choice]:
-        """For each field, the value that scores most, if that is above 0."""
-        best: dict[str, tuple[int, Choice]] = {}
-        for choice in (
-            choice for choice in self.records.implied if choice.name in fields and not choice.condition
-        ):
-            score = _hundredths(choice.weight) + self._anywhere([choice.implied_target], keys)
-            if score > best.get(choice.name, (0,))[0]:
-                best[choice.name] = score, choice
-        return [choice for _, choice in best.values()]
+    def _implied(self, fields: frozenset[str], keys: Sequence[str]) -> tuple[list[Choice], dict[str, float]]:
+        """For each field, the value that scores most, if that is above 0; and the chance of each field's choice."""
+        options, chosen, chances = defaultdict[str, list[Choice]](list), list[Choice](), dict[str, float]()
+        for choice in self.records.implied:
+            if choice.name in fields and not choice.condition:
+                options[choice.name].append(choice)
+        for field, some in options.items():
+            scores = [0, *(_hundredths(c.weight) + self._anywhere([c.implied_target], keys) for c in some)]
+            best = scores.index(max(scores))
+            chosen += [some[best - 1]] if best else []
+            chances[field] = _chance_of_choice(scores, best)
+        return chosen, chances
 
     def _anywhere(self, targets: Sequence[str], keys: Sequence[str]) -> int:
         listed = (self.cues.get((ANYWHERE, target), {}) for target in targets)
         return sum(_hundredths(cues.get(key)) for cues in listed if cues for key in keys)
+
+
+_Cued = tuple[tuple[str, ...], int, int]  # the targets of a value; FIRST, INSIDE or LAST; and a position
+
+
+class _LatticeEdge(NamedTuple):
+    """`cued` has each token of a value that it takes, and `step` the piece that took them, if one did."""
+
+    source: Hashable
+    target: Hashable
+    score: int
+    cued: Sequence[_Cued]
+    step: tuple[Use, Match] | None
 
 
 class _Viterbi:
@@ -251,27 +276,52 @@ class _Viterbi:
         self.keys, self.matches = keys, defaultdict[int, list[Match]](list)
         for match in matches:
             self.matches[match.start].append(match)
-        self.best: dict[Hashable, tuple[int, Hashable, tuple[Use, Match] | None]] = {
-            (0, "past", START): (0, None, None)
-        }
-        self._sums: dict[tuple[tuple[str, ...], int, int], int] = {}
-
-    def path(self) -> list[tuple[Use, Match]]:
-        size, steps = len(self.keys), list[tuple[Use, Match]]()
-        for at in range(size + 1):
+        self.start, self.end = (0, "past", START), (len(keys), "next", END)
+        self.best: dict[Hashable, int] = {self.start: 0}
+        self.edges, self.chosen = list[_LatticeEdge](), dict[Hashable, _LatticeEdge]()
+        self._sums: dict[_Cued, int] = {}
+        for at in range(len(keys) + 1):
             self._match(at, closing=True)
-            self._go_on(at, [*self.rules.fields, END])
+            self._go_on(at, [*rules.fields, END])
             self._match(at, closing=False)
-            for state, schema in enumerate(self.rules.states if at < size else ()):
+            for state, schema in enumerate(rules.states if at < len(keys) else ()):
                 for source in ("opened", "within"):
                     if (at, source, state) in self.best:
-                        score = self._at(value_targets(schema), INSIDE, at)
-                        self._relax((at, source, state), (at + 1, "within", state), score)
-        node: Hashable = (size, "next", END)
-        while node is not None:
-            _, node, step = self.best[node]
-            steps += [step] if step else []
-        return steps[::-1]
+                        cued = [(value_targets(schema), INSIDE, at)]
+                        self._relax((at, source, state), (at + 1, "within", state), 0, cued)
+
+    def path(self) -> list[tuple[Use, Match]]:
+        """The pieces of the best path, in order."""
+        return [edge.step for edge in self._best_edges() if edge.step][::-1]
+
+    def chance(self) -> float:
+        """That of the best path's least sure choice: which value, if any, starts at a token, holds it or ends there."""
+        forward, backward = defaultdict[Hashable, float](float), defaultdict[Hashable, float](float)
+        forward[self.start], shares = 1.0, list[tuple[_LatticeEdge, float]]()
+        for edge in self.edges:
+            if (
+                shortfall := (self.best[edge.source] + edge.score - self.best[edge.target]) / SCALE
+            ) > NEGLIGIBLE:
+                shares.append((edge, math.exp(shortfall)))
+                forward[edge.target] += shares[-1][1] * forward[edge.source]
+        backward[self.end], surplus = 1 / forward[self.end], defaultdict[_Cued, float](float)
+        for edge, share in reversed(shares):
+            backward[edge.source] += (after := share * backward[edge.target])
+            for cued in edge.cued:
+                surplus[cued] += after * forward[edge.source]
+        for cued in (cued for edge in self._best_edges() for cued in edge.cued):
+            surplus[cued] -= 1
+        moved = defaultdict[tuple[int, int, bool], float](float)  # to other values, and from the best path's
+        for (_, where, at), amount in surplus.items():
+            moved[where, at, amount > 0] += abs(amount)
+        return max(1 - max(moved.values(), default=0.0), 0.0)
+
+    def _best_edges(self) -> Iterator[_LatticeEdge]:
+        """Those of the best path, from the last."""
+        node: Hashable = self.end
+        while edge := self.chosen.get(node):
+            yield edge
+            node = edge.source
 
     def _go_on(self, at: int, fields: Sequence[str]) -> None:
         """Pass over a word; or go on to any field, with a bonus if it is listed as following the last one."""
@@ -290,17 +340,17 @@ class _Viterbi:
                     source = (at, "within", use.state) if closing else (at, "next", field)
                     target = ("opened", use.state) if use.kind == OPENING else ("past", field)
                     if source in self.best and (use.kind != OPENING or match.stop < len(self.keys)):
-                        self._relax(source, (match.stop, *target), self._score(use, match), (use, match))
+                        self._relax(source, (match.stop, *target), *self._piece(use, match), (use, match))
 
-    def _score(self, use: Use, match: Match) -> int:
+    def _piece(self, use: Use, match: Match) -> tuple[int, list[_Cued]]:
+        """What a piece scores wherever it stands, and the tokens whose cues count too."""
         targets, (start, stop) = value_targets(use.schema), value_bounds(match, use.kind)
-        score = sum(self._at(targets, INSIDE, at) for at in range(start, stop))
+        score, cued = 0, [(targets, INSIDE, at) for at in range(start, stop)]
         if use.kind != CLOSING:
-            score += _hundredths(use.schema.weight) + self._at(targets, FIRST, start)
-            score += sum(
-                _hundredths(self.cues.get((ANYWHERE, target), {}).get(self.head)) for target in targets
-            )
-        return score + (self._at(targets, LAST, stop - 1) if use.kind != OPENING else 0)
+            heads = (self.cues.get((ANYWHERE, target), {}).get(self.head) for target in targets)
+            score = _hundredths(use.schema.weight) + sum(map(_hundredths, heads))
+            cued.append((targets, FIRST, start))
+        return score, cued + [(targets, LAST, stop - 1)] * (use.kind != OPENING)
 
     def _at(self, targets: tuple[str, ...], where: int, at: int) -> int:
         """The cues that count where a value has a token as its first, inside it, or as its last."""
@@ -319,12 +369,18 @@ class _Viterbi:
         return (START if at < 0 else END) if key == WORD else ""
 
     def _relax(
-        self, source: Hashable, target: Hashable, score: int, step: tuple[Use, Match] | None = None
-    ) -> None:
-        if source in self.best and (
-            target not in self.best or self.best[source][0] + score > self.best[target][0]
-        ):
-            self.best[target] = self.best[source][0] + score, source, step
+        self, source: Hashable, target: Hashable, score: int, cued: Sequence[_Cued] = (),
+        step: tuple[Use, Match] | None = None,
+    ) -> None:  # fmt: skip
+        if source in self.best:
+            score += sum(starmap(self._at, cued)) if cued else 0
+            self.edges.append(edge := _LatticeEdge(source, target, score, cued, step))
+            if target not in self.best or self.best[source] + score > self.best[target]:
+                self.best[target], self.chosen[target] = self.best[source] + score, edge
+
+
+def _chance_of_choice(scores: Sequence[int], chosen: int) -> float:
+    return 1 / sum(math.exp(min((score - scores[chosen]) / SCALE, 100)) for score in scores)
 
 
 def _hundredths(weight: float | None) -> int:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
@@ -69,7 +69,11 @@ def _json_grammar(grammar: RuleSet) -> dict[str, Any]:
         | (_CHART_LIMITS if weights else {})
         | ({"phrase_tokens": MAX_PHRASE} if grammars else {})
         | ({"facts": MAX_FACTS} if notation else {}),
-        **({"tables": list(map(_json_table, grammar.all_tables))} if grammar.all_tables else {}),
+        **(
+            {"tables": [_json_table(t, grammar.columns) for t in grammar.all_tables]}
+            if grammar.all_tables
+            else {}
+        ),
         "primitives": [_json_rule(primitive, version) for primitive in grammar.primitives],
         "levels": [
             {"associativity": level.associativity, "schemas": [_json_rule(s, version) for s in level.schemas]}
@@ -212,8 +216,8 @@ def _json_rule(rule: Rule, version: int) -> dict[str, Any]:
     return {"text": format_rule(rule, version), **own, **parts}
 
 
-def _json_table(table: Table) -> dict[str, Any]:
-    lines = list(format_table(table))[len(table.entries) :]
+def _json_table(table: Table, columns: Sequence[str]) -> dict[str, Any]:
+    lines = list(format_table(table, columns))[len(table.entries) :]
     return {
         "name": table.name,
         "entries": [{"key": key, "value": _json_items(value)} for key, value in table.entries],

@@ -1,32 +1,13 @@
-"""What every exported grammar runs on. The export copies what it needs of these files, and of all that they import.
-
-The classes in `standalone*.py` stand for `RuleSet` and its rules. They hold templates as Python functions, and have
-just what the parsers ask of the real ones.
-"""
-
-from __future__ import annotations
+"""The functions that only an exported module runs. It copies them, with all that they use of MIRAGE's source."""
 
 import dataclasses
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
-from mirage.grammar.tokens import Text, Tokenizer
-from mirage.values.quoting import Quoting
-from mirage.values.templates import Value
-from mirage.values.text import Copied, Tokens, Words, is_json, render, text_of, words_of
-
-if TYPE_CHECKING:
-    from mirage.grammar.phrasebook import Phrasebook
-    from mirage.grammar.rewrites import Rewrites
-    from mirage.trust.guarding.guard import Guard
-
-
-class SolveError(ValueError):
-    """A command has no answer: an unknown word, a stuck reduction, or a limit passed."""
+from mirage.commands import MISSING_INPUT, Command, commands_of, for_present
+from mirage.errors import SolveError
+from mirage.trust.answers import Answer, Answerer
 
 
 def plain_dataclass(cls: type | None = None, **options: Any) -> Any:
@@ -39,72 +20,14 @@ def plain_dataclass(cls: type | None = None, **options: Any) -> Any:
     return decorate(cls) if cls else decorate
 
 
-@dataclass(frozen=True, kw_only=True)
-class Rules:
-    """What all grammars have. `output` turns the value of a whole command into that of the answer."""
-
-    tokenizer: Tokenizer
-    quoting: Quoting | None = None
-    output: Callable[[str], Tokens] | None = None
-    only_json: bool = False
-    phrases: Phrasebook | None = None
-    rewrites: Rewrites | None = None
-    guard: Callable[[Rules], Guard] | None = None
-
-    @cached_property
-    def vocabulary(self) -> set[str]:
-        """Every word that a rule names."""
-        raise NotImplementedError
-
-    @cached_property
-    def _spellings(self) -> dict[str, str]:
-        return {self.tokenizer.key(word): word for word in sorted(self.vocabulary)}
-
-    def spell(self, word: str) -> str:
-        """The word as the rules spell it, or as it is if they lack it."""
-        return word if word in self.vocabulary else self._spellings.get(self.tokenizer.key(word), word)
-
-    def solve(self, command: Text) -> str:
-        if self.rewrites:
-            return self.rewrites.traced(command)[0]
-        if self.guard:
-            return self._guard.checked(command).output
-        return self.answer(self.tokenize(command), self.tokenizer.gaps(command))
-
-    @cached_property
-    def _guard(self: Any) -> Guard:
-        return self.guard(self)  # type: ignore[no-any-return]
-
-    def tokenize(self, command: Text) -> Words:
-        words = tuple(self.tokenizer.split(command))
-        for word in words:
-            if not isinstance(word, str):
-                raise SolveError(f"a token is text, and {word!r} is not")
-        return words
-
-    def answer(self, words: Words, gaps: Sequence[str]) -> str:
-        """The output for some tokens, given what stands before each."""
-        raise NotImplementedError
-
-    def finished(self, value: Value) -> str:
-        """The answer, given the value of a whole command."""
-        if isinstance(value, int):
-            return str(value)
-        if self.tokenizer.joins:
-            return self.tokenizer.join(words_of(value))
-        written = self.quoting.written if self.quoting else render
-        if self.output:  # a mere copy is only made safe once the table has put it in its place
-            is_copy = all(isinstance(token, Copied) for token in words_of(value))
-            value = self.output(text_of(value) if is_copy else str(written(value)))
-        text = str(written(value))
-        if self.only_json and not is_json(text) and (text or not hasattr(self, "weights")):
-            raise SolveError(f"the output would not be valid JSON: {text:.200}")
-        return text
+class LeftOut:
+    """Stands for each class or function that this grammar has no use for."""
 
 
-def solved(grammar: Rules, command: Text) -> SimpleNamespace:
-    """What a sub-grammar makes of a command, as `output`."""
-    return SimpleNamespace(output=grammar.solve(command))
+def answer_to(answerer: Answerer, command: Command) -> Answer:
+    """The answer to text, tokens or a row of cells."""
+    texts = commands_of([command], answerer.grammar.columns)
+    return for_present(answerer.answers, texts, Answer(None, 0.0, (MISSING_INPUT,)))[0]
 
 
 def run_script(solve: Callable[[str], str]) -> int:

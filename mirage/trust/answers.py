@@ -4,23 +4,19 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from mirage.errors import SolveError
 from mirage.grammar.experience import BASE, PENALTIES
 from mirage.grammar.rewrites import as_line
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text
-from mirage.parsing.reduction import solved
 from mirage.parsing.skeletons import Skeleton, of_parse, of_record
 from mirage.trust.doubts import TYPO, Doubt, Doubter, quoted
+from mirage.trust.guarded import GuardedRules
 from mirage.trust.guarding.typos import Speller
 from mirage.trust.orders import FEW
 from mirage.trust.rewrites import RewriteDoubter
 from mirage.trust.spans import ValueSpan, spans_in
-
-if TYPE_CHECKING:
-    from mirage.interface import Grammar
 
 CONFIDENT = 0.9
 USUAL_BASE = 4.5  # 99 in 100
@@ -69,7 +65,9 @@ def amounts(doubts: Iterable[Doubt]) -> dict[str, float]:
 
 
 class Answerer:
-    def __init__(self, grammar: "Grammar") -> None:
+    """Gives a grammar's outputs their confidences and doubts, in the library and in an exported module."""
+
+    def __init__(self, grammar: GuardedRules) -> None:
         self.grammar, self.doubter = grammar, Doubter(grammar)
         self.rewrites = grammar.rewrites and RewriteDoubter(grammar.rewrites, grammar.experience)
         self.odds = {BASE: USUAL_BASE, TYPO: 1.5, **usual_penalties(grammar), **self.doubter.experience.odds}
@@ -81,11 +79,8 @@ class Answerer:
         """What holds for all of the grammar's answers."""
         if self._lacks_evidence:
             return "the grammar was learned, and has no record of its examples to judge a command by"
-        if self.grammar.encoding:
-            from mirage.parsing.encoder import fault_of  # loads numpy
-
-            if fault := fault_of(self.grammar.encoding):
-                return f"the grammar was learned with an encoder, and answers without it: {fault}"
+        if fault := self.grammar.encoder_fault:
+            return f"the grammar was learned with an encoder, and answers without it: {fault}"
         if _chance(self.odds[BASE]) >= CONFIDENT:
             return None
         if not (checked := self.doubter.experience.checked):
@@ -157,19 +152,15 @@ class Answerer:
     def _derivations(self, commands: Sequence[Text]) -> Iterable[tuple[str | None, Skeleton | None]]:
         if not self.grammar.records and (self.grammar.weights or len(commands) > FEW):
             return zip(
-                self.grammar.compiled.solve_many(commands),
-                self.grammar.compiled.skeletons(commands),
+                self.grammar.parsers.solve_many(commands),
+                self.grammar.parsers.skeletons(commands),
                 strict=True,
             )
         return map(self._derived, commands)
 
     def _derived(self, command: Text) -> tuple[str | None, Skeleton | None]:
         try:
-            parse = (
-                self.grammar.compiled.parse(command)
-                if self.grammar.records
-                else solved(self.grammar, command)
-            )
+            parse = self.grammar.parsed(command)
         except SolveError:
             return None, None
         if self.grammar.records:
@@ -178,7 +169,7 @@ class Answerer:
 
     def _cause(self, command: Text) -> str:
         try:
-            self.grammar.compiled.parse(command) if self.grammar.weights else solved(self.grammar, command)
+            self.grammar.parsed(command)
         except SolveError as error:
             return str(error)
         return "there is no output"

@@ -36,16 +36,6 @@ class OpenOrder:
                     found[at] = next((other for other in others if other is not None), None)
         return found
 
-    def witness(self, sampler: FamiliarSampler) -> str | None:
-        """A command that the examples' authors might write, and whose output depends on this order."""
-        for outer, inner in ((self.second, self.first), (self.first, self.second)):
-            for words in sampler.meetings(outer, inner, _TRIES):
-                if (output := _output(self.grammar, words)) is not None and self.other_outputs(
-                    [words], [output]
-                )[0]:
-                    return spell_out(self.grammar, words)
-        return None
-
     @cached_property
     def _reversed(self) -> list[list[RuleSet]]:
         """For each other order, the ways to get it that go against no example."""
@@ -86,13 +76,26 @@ def open_orders(grammar: RuleSet) -> Iterator[OpenOrder]:
 def witnesses(grammar: RuleSet) -> dict[Ordering, str]:
     """The undecided orders that matter, each with a command that shows it."""
     sampler = FamiliarSampler(grammar, random.Random(0))
-    found = {order.ordering: order.witness(sampler) for order in open_orders(grammar)}
+    found = {order.ordering: _witness(order, sampler) for order in open_orders(grammar)}
     return {ordering: command for ordering, command in found.items() if command}
 
 
+def _witness(order: OpenOrder, sampler: FamiliarSampler) -> str | None:
+    """A command that the examples' authors might write, and whose output depends on an order."""
+    for outer, inner in ((order.second, order.first), (order.first, order.second)):
+        for words in sampler.meetings(outer, inner, _TRIES):
+            output = _output(order.grammar, words)
+            if output is not None and order.other_outputs([words], [output])[0]:
+                return spell_out(order.grammar, words)
+    return None
+
+
 def _outputs(grammar: RuleSet, commands: Sequence[Words]) -> list[str | None]:
-    if len(commands) <= FEW:
-        return [_output(grammar, words) for words in commands]
+    return [_output(grammar, one) for one in commands] if len(commands) <= FEW else in_bulk(grammar, commands)
+
+
+def in_bulk(grammar: RuleSet, commands: Sequence[Words]) -> list[str | None]:
+    """The outputs from the compiled reducer. An export, which takes one command at a time, leaves this out."""
     from mirage.parsing.compiled import CompiledGrammar  # loads numba
 
     return CompiledGrammar(grammar).solve_many(commands)

@@ -2,17 +2,19 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 
 import pytest
 import weighted
+from solvers import module_of
 from weighted import GEOGRAPHY, W
 
 from mirage import Grammar, SolveError, Solver
 from mirage.grammar.weights import ROLES, SCALE
 from mirage.parsing.best_chart import best_derivation
 from mirage.parsing.chart import best_derivations
-from mirage.report import to_python
+from mirage.parsing.plain_forest import DRAWS, best_with_chance
 
 GRAMMARS = 100
 ALL = 500  # derivations; a command with more is not enumerated
@@ -60,6 +62,27 @@ def test_the_fast_charts_find_the_references_derivations():
     assert min(seen[kind] for kind in ("refused", "tied", "clear")) > GRAMMARS
 
 
+@pytest.mark.parametrize("is_cued", [True, False])
+def test_the_plain_forest_gives_the_kernels_chance(is_cued):
+    """Without cues for `fills`, the chance comes from derivations that are drawn."""
+    unsure = 0
+    for grammar, commands in map(random_case, range(30)):
+        cues = {key: listed for key, listed in grammar.weights.cues.items() if is_cued or key[0] != "fills"}
+        weights = replace(grammar.weights, cues=cues)
+        grammar = replace(grammar, precedence=replace(grammar.precedence, weights=weights))
+        for words in map(tuple, commands):
+            found, plain = (
+                outcome(grammar.compiled.chart.parse, words, DRAWS),
+                outcome(best_with_chance, grammar, words),
+            )
+            if isinstance(found, str):
+                assert plain == found
+                continue
+            assert (shape(plain[0]), plain[1]) == (shape(found.best), pytest.approx(found.chance))
+            unsure += found.chance < 0.9
+    assert unsure > 30
+
+
 def test_the_random_grammars_have_every_feature():
     grammars = [random_case(seed)[0] for seed in range(GRAMMARS)]
     assert {role for g in grammars for role, _ in g.weights.cues} == set(ROLES)
@@ -91,8 +114,7 @@ def test_probability_and_expected_counts_are_those_of_enumeration():
 
 def test_the_export_and_the_graphs_give_the_references_answers():
     for grammar, commands in map(random_case, range(25)):
-        module, dual = {}, Solver(grammar, "dual")
-        exec(to_python(grammar), module)
+        module, dual = module_of(grammar), Solver(grammar, "dual")
         for command in map("  ".join, commands):
             expected = outcome(grammar.solve, command)
             assert outcome(module["solve"], command, error=module["SolveError"]) == expected, str(grammar)

@@ -45,13 +45,12 @@ from examples
 def test_the_kernel_reads_as_the_reference_does_ties_included():
     taken = 0
     for grammar, commands in map(random_case, range(40)):
-        reference, kernel = Tagger(grammar, phrases_of(grammar)), grammar.compiled.tagger
+        reference, kernel = Tagger(grammar, phrases_of(grammar), True), grammar.compiled.tagger
         for command in commands:
             given = grammar.tokenize(command), grammar.tokenizer.gaps(command)
-            readings = list(kernel.readings(*given))
-            assert [one[:3] for one in readings] == [one[:3] for one in reference.readings(*given)], (
-                f"{command}\n{grammar}"
-            )
+            readings, plain = list(kernel.readings(*given)), list(reference.readings(*given))
+            assert [one[:3] for one in readings] == [one[:3] for one in plain], f"{command}\n{grammar}"
+            assert [one.chance for one in readings] == pytest.approx([one.chance for one in plain])
             assert all(0 <= reading.chance <= 1 for reading in readings)
             taken += len(readings[0].taken)
     assert taken > 200

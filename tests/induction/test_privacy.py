@@ -42,7 +42,7 @@ def test_no_rare_value_is_written(learned):
         output for _, output in pairs[100:]
     ]
     values = {value.lower() for command, _ in pairs for value in re.findall(r"[A-Z][a-z]{5}|\d{6}", command)}
-    for text in (str(grammar), to_json(grammar), to_python(grammar)):
+    for text in (str(grammar), to_json(grammar), to_python(grammar), to_python(grammar, confidence=True)):
         assert not values & set(re.findall(r"\w+", text.lower()))
 
 

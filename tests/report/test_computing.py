@@ -133,7 +133,7 @@ def test_python_holds_only_the_operators_that_it_needs(tmp_path):
     assert run_export(COMPUTING, tmp_path, "clock 2 minutes") == "at 02:00\n"
     source = to_python(COMPUTING)
     assert "def pad(" in source and "def upper(" not in source and "@operator" not in source
-    assert "look_up" not in to_python(Grammar.load("scan"))
+    assert "class Tagger" not in source and "def best_derivation" not in source
 
 
 @pytest.fixture(autouse=True)

@@ -44,7 +44,7 @@ class Seen(NamedTuple):
 Reader = Callable[[Text], Seen]  # which raises a `SolveError` where the rules have no answer
 
 
-def of_record(
+def seen_in_record(
     output: str, words: Words, records: Records, reading: Reading, values: Sequence[Tokens]
 ) -> Seen:
     """`values` has one for each rule that is taken."""
@@ -65,7 +65,7 @@ def of_record(
     return Seen(output, words, filled, skipped, slotted, reading.head.name, implied)
 
 
-def of_branch(output: str, words: Words, gaps: Sequence[str], best: Branch) -> Seen:
+def seen_in_chart(output: str, words: Words, gaps: Sequence[str], best: Branch) -> Seen:
     """From the chart. A place is named by the word that its rule writes before it."""
     filled, taken = list[Filled](), set[int]()
     for branch in _branches(best):
@@ -92,7 +92,7 @@ def of_branch(output: str, words: Words, gaps: Sequence[str], best: Branch) -> S
     return Seen(output, words, filled, [at for at in range(len(words)) if at not in taken], slotted)
 
 
-def of_levels(output: str, words: Words, vocabulary: Container[str]) -> Seen:
+def seen_in_levels(output: str, words: Words, vocabulary: Container[str]) -> Seen:
     """Levels skip nothing, and copy each word that no rule names. Those have no place of their own."""
     filled = [Filled("", at, at + 1, word) for at, word in enumerate(words) if word not in vocabulary]
     return Seen(output, words, filled, (), frozenset(one.start for one in filled))
