@@ -14,15 +14,15 @@ import click
 import mirage
 from mirage.collector import collector_paused
 from mirage.corpus.cells import fits_a_workbook
-from mirage.corpus.marks import Marks
+from mirage.corpus.marks import MarkColumns
 from mirage.corpus.spreadsheet import TABLE_FORMATS, Spreadsheet
 from mirage.corpus.writing import save
 from mirage.errors import CorpusError
 from mirage.files import ChangedError, check_writable, fingerprint, name_beside
-from mirage.filling.columns import Choice, find_columns
+from mirage.filling.columns import ColumnChoice, find_columns
 from mirage.filling.edits import edits_of, placed_marks
-from mirage.filling.pipeline import Filled, Filler
-from mirage.filling.rules import Rules
+from mirage.filling.pipeline import FilledColumn, Filler
+from mirage.filling.rules import ColumnRules
 from mirage.filling.summary import describe_counts, describe_doubts, describe_rule, describe_states
 from mirage.grammar.spelling import counted
 from mirage.grammar.writing import describe_size
@@ -118,7 +118,7 @@ def command(
     before = fingerprint(output)
     spreadsheet = Spreadsheet.open(source, format, next(iter(sheets), None), encoding)
     to_workbook = spreadsheet.is_workbook(output)
-    columns = find_columns(spreadsheet, Choice(inputs, outputs, header, may_add=bool(grammars)))
+    columns = find_columns(spreadsheet, ColumnChoice(inputs, outputs, header, may_add=bool(grammars)))
     if saves and len(saves) != len(columns.outputs):
         raise click.UsageError("Give one --save for each column that is filled, in the same order.")
     _warn([*spreadsheet.table.warnings, *columns.head.warnings])
@@ -168,7 +168,7 @@ def _check_saves(saves: Sequence[str], source: str, output: str) -> None:
 
 @collector_paused()
 def _written(
-    spreadsheet: Spreadsheet, marked: Sequence[tuple[Filled, Marks]], output: str
+    spreadsheet: Spreadsheet, marked: Sequence[tuple[FilledColumn, MarkColumns]], output: str
 ) -> tuple[bytes, int]:
     """The contents of the file, and how many of its cells get an apostrophe, but for the copies."""
     edits = reduce(ior, starmap(edits_of, marked))
@@ -212,7 +212,7 @@ def _showing_answers() -> Iterator[Callable[[int, int], object] | None]:
         yield lambda done, total: status.update(f"Answered {done:,} of {total:,} different inputs")
 
 
-def _summary(column: Filled, marks: Marks) -> Iterator[str]:
+def _summary(column: FilledColumn, marks: MarkColumns) -> Iterator[str]:
     form, _, rules = column
     if rules and rules.fit:
         used = ", ".join(used_schemas(rules.grammar).values())
@@ -226,9 +226,9 @@ def _summary(column: Filled, marks: Marks) -> Iterator[str]:
         yield from describe_doubts(column, lambda row: f"line {form.columns.table.lines[row]}")
 
 
-def _save_rule(rules: Rules, name: str) -> str:
+def _save_rule(rules: ColumnRules, name: str) -> str:
     if rules.doubt and os.path.isfile(name) and os.path.getsize(name):
-        return f"No general rule was found, so {name} is left as it was."
+        return f"{name} is left as it was, since {rules.doubt}."
     rules.grammar.save(name)
     return f"Saved {name}"
 

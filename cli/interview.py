@@ -8,14 +8,14 @@ from mirage.corpus.cells import fits_a_workbook
 from mirage.corpus.table import plain
 from mirage.filling.form import SAYS_EMPTY
 from mirage.filling.grid import with_bars
-from mirage.filling.pipeline import Filled, Filler
+from mirage.filling.pipeline import FilledColumn, Filler
 from mirage.filling.questions import questions_of
 from mirage.grammar.spelling import counted
 
 _ACCEPT = "="
 
 
-def interviewed(filled: Filled, filler: Filler) -> Filled:
+def interviewed(filled: FilledColumn, filler: Filler) -> FilledColumn:
     """The column after the user's answers. Ctrl-C only ends the questions, so that no answer is lost."""
     skipped: list[int] = []
     if questions_of(filled.form, filled.entries):
@@ -30,14 +30,14 @@ def interviewed(filled: Filled, filler: Filler) -> Filled:
                 skipped.append(row)
                 continue
             entries = {other: entry for other, entry in filled.entries.items() if other != row}
-            filled = Filled(filled.form.answered(row, answer), entries, filled.rules)
+            filled = FilledColumn(filled.form.answered(row, answer), entries, filled.rules)
             filled = filler.taught(filled.form)
     except KeyboardInterrupt:
         _say("")
     return filled
 
 
-def _asked(filled: Filled, row: int, settles: int) -> str | None:
+def _asked(filled: FilledColumn, row: int, settles: int) -> str | None:
     """What to write in the row: "" to skip it, and None at the end of the input."""
     form, guess = filled.form, filled.entries[row].output
     shown = "no guess" if guess is None else f"guess: {guess!r}"

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from pathlib import PurePath
 
-from mirage.corpus.lists import Entry, read_list
+from mirage.corpus.lists import ListEntry, read_list
 from mirage.errors import CorpusError, GrammarError
 from mirage.files import StrPath
 from mirage.grammar import library
@@ -71,11 +71,11 @@ def _rules(path: str, warn: Warn) -> RuleSet:
     return RuleSet(copy_through=True, tokenizer=Tokenizer("line"), phrases=book)
 
 
-def _distinct(entries: Sequence[Entry], source: str) -> list[Entry]:
+def _distinct(entries: Sequence[ListEntry], source: str) -> list[ListEntry]:
     """Each phrase once, whatever its case and spacing."""
     if entries[0].phrase.startswith("mirage-grammar "):
         raise GrammarError(f"this is a grammar, so its name must end in {library.SUFFIX}", source)
-    found = dict[str, Entry]()
+    found = dict[str, ListEntry]()
     for entry in entries:
         first = found.setdefault(folded(" ".join(entry.phrase.split())), entry)
         if first.value != entry.value:

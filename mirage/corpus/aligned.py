@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import zip_longest
 
-from mirage.corpus.source import Source, suffix_of
-from mirage.corpus.table import Table, tabulate
+from mirage.corpus.source import SourceFile, suffix_of
+from mirage.corpus.table import TextTable, tabulate
 from mirage.errors import CorpusError
 
 PARALLEL_SUFFIXES = (".src", ".tgt")
@@ -27,7 +27,7 @@ def parallel_names(name: str) -> tuple[str, str]:
     return name[:start] + inputs + name[end:], name[:start] + outputs + name[end:]
 
 
-def read_parallel(inputs: Source, outputs: Source) -> Table:
+def read_parallel(inputs: SourceFile, outputs: SourceFile) -> TextTable:
     for longer, shorter in ((inputs, outputs), (outputs, inputs)):
         filled, available = longer.text.rstrip().count("\n") + 1, line_count(shorter)
         if longer.text.strip() and filled > available:
@@ -39,17 +39,17 @@ def read_parallel(inputs: Source, outputs: Source) -> Table:
     return replace(table, names=("input", "output"))
 
 
-def line_count(source: Source) -> int:
+def line_count(source: SourceFile) -> int:
     return source.text.count("\n") + (source.text[-1:] not in ("", "\n"))
 
 
-def read_alternating(source: Source) -> Table:
+def read_alternating(source: SourceFile) -> TextTable:
     lines: list[int] = []
     table = tabulate(source.name, "alternating", _alternating_rows(source, lines), lines)
     return replace(table, names=("input", "output"))
 
 
-def _alternating_rows(source: Source, lines: list[int]) -> Iterator[tuple[str, str]]:
+def _alternating_rows(source: SourceFile, lines: list[int]) -> Iterator[tuple[str, str]]:
     """An empty line is skipped where an input is due, and is an empty output where an output is."""
     numbered = enumerate(source.lines(), 1)
     for number, command in numbered:

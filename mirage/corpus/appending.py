@@ -13,14 +13,14 @@ from mirage.corpus.aligned import parallel_names
 from mirage.corpus.blocks import GZIP_MAGIC, unpacked
 from mirage.corpus.document import Document
 from mirage.corpus.header import Wanted
-from mirage.corpus.layout import Layout, corpus_of, find_layout
-from mirage.corpus.names import Column
+from mirage.corpus.layout import CorpusLayout, corpus_of, find_layout
+from mirage.corpus.names import ColumnKey
 from mirage.corpus.reading import read_table
 from mirage.corpus.records import Numeral, holds_objects, json_records, json_text, parse_json
 from mirage.corpus.sheets import extended_workbook
-from mirage.corpus.source import Source, source_of
+from mirage.corpus.source import SourceFile, source_of
 from mirage.corpus.table import plain
-from mirage.corpus.writing import Files, Pair, format_rows, plain_pairs, reads_as, save
+from mirage.corpus.writing import Files, TextPair, format_rows, plain_pairs, reads_as, save
 from mirage.errors import CorpusError, FileError
 from mirage.files import StrPath, bundled, check_writable, fingerprint, read_bytes
 
@@ -34,11 +34,11 @@ def append_examples(
     path: StrPath,
     pairs: Iterable[Any],
     *,
-    input_column: Column | None = None,
-    output_column: Column | None = None,
+    input_column: ColumnKey | None = None,
+    output_column: ColumnKey | None = None,
     format: str | None = None,
     encoding: str | None = None,
-) -> list[Pair]:
+) -> list[TextPair]:
     """Add pairs to a corpus file, all or none, in its format and encoding. Returns them as they will be read.
 
     A Windows-1252 file that cannot hold the new text becomes UTF-8. A file that is saved in the meantime is
@@ -54,8 +54,8 @@ def append_examples(
 def check_appendable(
     path: StrPath,
     *,
-    input_column: Column | None = None,
-    output_column: Column | None = None,
+    input_column: ColumnKey | None = None,
+    output_column: ColumnKey | None = None,
     format: str | None = None,
     encoding: str | None = None,
 ) -> None:
@@ -72,8 +72,8 @@ class _Target:
     encoding: str | None
     files: Files
     fingerprints: dict[str, bytes]
-    sources: dict[str, Source]
-    layout: Layout
+    sources: dict[str, SourceFile]
+    layout: CorpusLayout
 
     @staticmethod
     def open(name: str, wanted: Wanted, format: str | None, encoding: str | None) -> "_Target":
@@ -88,9 +88,9 @@ class _Target:
             raise CorpusError(f"examples cannot be added to {kind}; {_COPY}", name)
         files: Files = {}
         fingerprints: dict[str, bytes] = {}
-        sources: dict[str, Source] = {}
+        sources: dict[str, SourceFile] = {}
 
-        def opener(part: str) -> Source:
+        def opener(part: str) -> SourceFile:
             fingerprints.setdefault(part, fingerprint(part))
             files[part] = _writable(part)
             return sources.setdefault(part, source_of(part, unpacked(part, files[part]), encoding))
@@ -111,7 +111,7 @@ class _Target:
             )
         return plain(json_text(value))
 
-    def extended(self, pairs: list[Pair]) -> Files:
+    def extended(self, pairs: list[TextPair]) -> Files:
         expected = [*corpus_of(self.layout), *pairs]
         for draft in self._drafts([self._row(pair) for pair in pairs]):
             if reads_as(expected, self.name, draft, self.format, self.wanted, self.encoding):
@@ -122,7 +122,7 @@ class _Target:
         shown = f"{pairs[0][0][:60]!r} and its output" if len(pairs) == 1 else "the new examples"
         raise CorpusError(f"{shown} would not be read back unchanged from this file; {_COPY}", self.name)
 
-    def _row(self, pair: Pair) -> list[str]:
+    def _row(self, pair: TextPair) -> list[str]:
         row = [""] * len(self.layout.names)
         row[self.layout.input], row[self.layout.output] = pair
         return row
@@ -170,7 +170,7 @@ def _writable(name: str) -> bytes:
     return data
 
 
-def _record(layout: Layout, row: list[str], model: Any) -> str:
+def _record(layout: CorpusLayout, row: list[str], model: Any) -> str:
     """JSON for a row. Its values are objects, token lists or numbers where those of the model record are."""
     keys = layout.table.names or range(len(row))
     record: dict[str | int, Any] = {} if layout.table.names else dict(enumerate(row))

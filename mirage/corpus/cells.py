@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-Place = tuple[int, int]  # a row and a column, from 0
+CellPlace = tuple[int, int]  # a row and a column, from 0
 
 _FORMULA = re.compile(r"""[\s"]*[=+\-@＝＋－＠]""")
 _HARMLESS = re.compile(r"[+-]?[.,]?[0-9]+([.,][0-9]+)*([eE][+-]?[0-9]+)?%?|-+")
@@ -15,7 +15,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 MAX_CELL_LENGTH = 32_767  # characters, in Excel
 
 
-class Cell(NamedTuple):
+class WrittenCell(NamedTuple):
     """What to write in one place of a table.
 
     A text file gets `text`, guarded unless it has only digits and the `bare` marks. A workbook gets `value`, or
@@ -25,11 +25,11 @@ class Cell(NamedTuple):
     text: str
     value: float | bool | None = None
     number_format: str = ""
-    like: Place | None = None
+    like: CellPlace | None = None
     bare: str = " "
 
 
-Edits = Mapping[Place, Cell]
+Edits = Mapping[CellPlace, WrittenCell]
 
 
 def guarded(text: str, bare: str = " ") -> str:
@@ -65,7 +65,7 @@ def _marks(signed: str) -> set[str]:
     return set(signed[1:]) - set("0123456789")
 
 
-def typed(text: str) -> Cell:
+def typed(text: str) -> WrittenCell:
     """A number, if a workbook can show it as just this text, and otherwise text.
 
     >>> [typed(text)[1:3] for text in ("-12", "2.5", "2.50", "007")]
@@ -73,9 +73,9 @@ def typed(text: str) -> Cell:
     """
     number = _DECIMAL.fullmatch(text)
     if not number or len(text) > _SHOWN_WHOLE or (text.startswith("-") and not float(text)):
-        return Cell(text)
+        return WrittenCell(text)
     is_plain = f"{float(text):.15g}" == text
-    return Cell(text, float(text), "" if is_plain else "0." + "0" * len(number[1][1:]))
+    return WrittenCell(text, float(text), "" if is_plain else "0." + "0" * len(number[1][1:]))
 
 
 def runs_of(text: str) -> list[str]:

@@ -8,9 +8,9 @@ from decimal import Decimal
 from typing import Any
 
 from mirage.corpus.blocks import MAX_LINE, check_size, unpacked_blocks
-from mirage.corpus.records import Numeral, Record, first_value, table_of
-from mirage.corpus.source import Source, opened, shown_name
-from mirage.corpus.table import Table
+from mirage.corpus.records import NumberedValue, Numeral, first_value, table_of
+from mirage.corpus.source import SourceFile, opened, shown_name
+from mirage.corpus.table import TextTable
 from mirage.errors import CorpusError
 from mirage.files import check_encoding
 
@@ -19,7 +19,7 @@ _KEYS = (("questionPatternModEntities", "sparqlPatternModEntities"), ("question"
 _MAX_RECORD = 8 * MAX_LINE  # bytes, with the rule tree that is dropped; CFQ's average is under 20,000
 
 
-def read_cfq(name: str, encoding: str | None) -> Table:
+def read_cfq(name: str, encoding: str | None) -> TextTable:
     """The records without their nested fields, which are nearly all of the file. Lines are positions."""
     shown = shown_name(name)
     with opened(name) as stream:
@@ -27,7 +27,7 @@ def read_cfq(name: str, encoding: str | None) -> Table:
         return replace(table_of(shown, "json", _records(shown, blocks)), format="cfq")
 
 
-def _records(name: str, blocks: Iterator[str]) -> Iterator[Record]:
+def _records(name: str, blocks: Iterator[str]) -> Iterator[NumberedValue]:
     import ijson
 
     parsed, parser = ijson.sendable_list(), None
@@ -69,7 +69,7 @@ def _leaf(value: Any) -> Any:
     return [[]] if isinstance(value, dict | list) and not is_tokens else value
 
 
-def cfq_keys(table: Table) -> tuple[str, str]:
+def cfq_keys(table: TextTable) -> tuple[str, str]:
     """CFQ's benchmark is on the patterns, in which entities are M0, M1, …; plain text is the fallback."""
     for keys in _KEYS:
         if set(keys) <= set(table.names or ()):
@@ -77,7 +77,7 @@ def cfq_keys(table: Table) -> tuple[str, str]:
     raise CorpusError(f"expected CFQ's records, with the keys {' and '.join(_KEYS[0])}", table.source)
 
 
-def cfq_indices(split: Source, part: str, size: int) -> list[int]:
+def cfq_indices(split: SourceFile, part: str, size: int) -> list[int]:
     """The positions, in a data set of `size` records, that a split file lists for one part."""
     if part not in PARTS:
         raise CorpusError(f"a CFQ split has the parts {', '.join(PARTS)}, not {part!r}", split.name)

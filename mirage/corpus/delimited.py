@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import repeat
 
-from mirage.corpus.source import Source
-from mirage.corpus.table import Table, tabulate
+from mirage.corpus.source import SourceFile
+from mirage.corpus.table import TextTable, tabulate
 from mirage.errors import CorpusError
 
 ARROWS = ("-->", "->", "==>", "=>", "→")
@@ -15,14 +15,14 @@ _QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"]|"")*+)"(?![^\t\n])')
 _MAX_CELL_LENGTH = 1 << 30
 
 
-def read_in_out(source: Source) -> Table:
+def read_in_out(source: SourceFile) -> TextTable:
     rows = (
         line[3:].split(" OUT:") if line[:3] == "IN:" else _indented_in_out(line) for line in _spaced(source)
     )
     return replace(tabulate(source.name, "in-out", rows), names=("input", "output"), separator="OUT:")
 
 
-def _spaced(source: Source) -> Iterator[str]:
+def _spaced(source: SourceFile) -> Iterator[str]:
     if source.text.isascii() and "\t" not in source.text:
         return source.lines()
     return (re.sub(r"[\s\ufeff]", " ", line) for line in source.lines())
@@ -33,7 +33,7 @@ def _indented_in_out(line: str) -> list[str]:
     return line[3:].split(" OUT:") if line.startswith("IN:") else [line]
 
 
-def read_arrows(source: Source, arrow: str) -> Table:
+def read_arrows(source: SourceFile, arrow: str) -> TextTable:
     return replace(tabulate(source.name, "arrows", arrow_rows(source.lines(), arrow)), separator=arrow)
 
 
@@ -45,12 +45,12 @@ def arrow_rows(lines: Iterable[str], arrow: str) -> Iterator[list[str]]:
         yield better if len(parts) > 2 and len(better := spaced.split(line)) > 1 else parts
 
 
-def read_tsv(source: Source) -> Table:
+def read_tsv(source: SourceFile) -> TextTable:
     """Tab-separated text in which a quote mark is a character like any other."""
     return replace(tabulate(source.name, "tsv", map(str.split, source.lines(), repeat("\t"))), separator="\t")
 
 
-def read_tabs(source: Source) -> Table:
+def read_tabs(source: SourceFile) -> TextTable:
     """Tab-separated text, whose quotes are CSV's only if a CSV writer would have put them so."""
     literal = read_tsv(source)
     if '"' not in source.text or not _is_quoted_as_csv(source.text):
@@ -61,7 +61,7 @@ def read_tabs(source: Source) -> Table:
     return quoted if same_shape or (mends_rows and not _is_regular(literal)) else literal
 
 
-def _is_regular(table: Table) -> bool:
+def _is_regular(table: TextTable) -> bool:
     widths = {table.widths[row] for row in range(table.height) if any(table.row(row))}
     return len(widths) == 1 and widths != {1}
 
@@ -82,14 +82,14 @@ def _needs_quotes(cell: str) -> bool:
     return bool(re.search('["\t\n]' if cell.startswith(" ") else '["\t\n,;]', cell))
 
 
-def read_csv(source: Source, separator: str) -> Table:
+def read_csv(source: SourceFile, separator: str) -> TextTable:
     lines: list[int] = []
     rows = _csv_rows(source, separator, lines)
     table = tabulate(source.name, "semicolons" if separator == ";" else "csv", rows, lines)
     return replace(table, separator=separator, quoted=True)
 
 
-def _csv_rows(source: Source, separator: str, lines: list[int]) -> Iterator[list[str]]:
+def _csv_rows(source: SourceFile, separator: str, lines: list[int]) -> Iterator[list[str]]:
     """Yields the rows, and adds to `lines` the line on which each starts."""
     csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL_LENGTH))
     text = (line.rstrip(" ") + "\n" for line in source.lines())
@@ -109,7 +109,7 @@ def _csv_rows(source: Source, separator: str, lines: list[int]) -> Iterator[list
         ) from None
 
 
-def declared_separator(source: Source) -> str | None:
+def declared_separator(source: SourceFile) -> str | None:
     """The separator named by a first line such as `sep=;`, which is there for Excel."""
     declared = re.match(r'"?sep=([,;|\t])"?\n', source.text)
     return declared[1] if declared else None

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from mirage.corpus.delimited import ARROWS, arrow_rows, declared_separator
 from mirage.corpus.names import is_clear_header
-from mirage.corpus.source import Source
+from mirage.corpus.source import SourceFile
 from mirage.errors import CorpusError
 
 CSV_SEPARATORS = (",", ";", "\t", "|")
@@ -26,7 +26,7 @@ class Regularity(NamedTuple):
     regular: float  # the share of lines that it cuts into the commonest number of parts
 
 
-def sample_of(source: Source) -> list[str]:
+def sample_of(source: SourceFile) -> list[str]:
     lines = list(islice(filter(str.strip, source.lines()), _SAMPLE_LINES))
     return [line for line in lines if not line.startswith("# ")] or lines
 
@@ -35,7 +35,7 @@ def is_in_out(sample: Sequence[str]) -> bool:
     return 2 * sum(bool(re.match(r"\s*IN:.*\sOUT:", line)) for line in sample) >= max(1, len(sample))
 
 
-def is_json(source: Source, sample: Sequence[str]) -> bool:
+def is_json(source: SourceFile, sample: Sequence[str]) -> bool:
     first = sample[0].strip() if sample else ""
     if source.suffix in (".json", ".jsonl", ".ndjson"):
         return first.startswith(("{", "[", "/"))
@@ -49,7 +49,7 @@ def is_json(source: Source, sample: Sequence[str]) -> bool:
     return True
 
 
-def find_separator(source: Source, candidates: Sequence[str], *, ask: bool = False) -> str | None:
+def find_separator(source: SourceFile, candidates: Sequence[str], *, ask: bool = False) -> str | None:
     """The candidate that cuts the lines best, if any does. With `ask`, a tie that matters is an error."""
     if (declared := declared_separator(source)) in candidates:
         return declared
@@ -94,7 +94,7 @@ def _rows(sample: Sequence[str], separator: str) -> list[list[str]]:
     return [quoted.sub(lambda cell: cell[0].replace(separator, ""), line).split(separator) for line in sample]
 
 
-def _break_tie(source: Source, sample: Sequence[str], tied: list[str], ask: bool) -> str:
+def _break_tie(source: SourceFile, sample: Sequence[str], tied: list[str], ask: bool) -> str:
     marks = [mark for mark in tied if mark not in ARROWS]
     if tied[0] in ARROWS and not (source.suffix == ".csv" and marks):
         return tied[0]

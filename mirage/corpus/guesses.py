@@ -5,20 +5,20 @@ from dataclasses import dataclass, field, replace
 
 from mirage.corpus.cells import unguarded
 from mirage.corpus.header import Head, counts_rows
-from mirage.corpus.marks import COULD_BE, EMPTY_OUTPUT, IN_DOUBT, NO_ANSWER, Marks, heads_marks
+from mirage.corpus.marks import COULD_BE, EMPTY_OUTPUT, IN_DOUBT, NO_ANSWER, MarkColumns, heads_marks
 from mirage.corpus.respelling import is_respelled, spelling_of
-from mirage.corpus.table import Table
+from mirage.corpus.table import TextTable
 
 
 @dataclass(frozen=True)
 class MarkedTable:
     """A table with the `marks` that `fill` has added to it. `rows` are those of data; a column's name may be ""."""
 
-    table: Table
+    table: TextTable
     head: Head
     rows: Sequence[int]
     names: tuple[str, ...]
-    marks: Sequence[Marks]
+    marks: Sequence[MarkColumns]
 
     def used(self) -> list[int]:
         """The columns that have a name or any contents, but for those that `fill` adds."""
@@ -26,11 +26,11 @@ class MarkedTable:
         added = {column for marks in self.marks for column in marks.columns}
         return [c for c, name in enumerate(self.names) if (name or c in filled) and c not in added]
 
-    def marks_of(self, output: int) -> Marks | None:
+    def marks_of(self, output: int) -> MarkColumns | None:
         return next((marks for marks in self.marks if marks.output == output), None)
 
 
-def data_rows(table: Table, head: Head) -> Iterator[int]:
+def data_rows(table: TextTable, head: Head) -> Iterator[int]:
     """All but empty rows, comments and repeated headers."""
     names = [(column, name) for column, name in enumerate(head.names or ()) if not heads_marks(name)]
     for row in range(head.start, table.height):
@@ -50,7 +50,7 @@ class Guesses:
     than their copies, most likely by a program that saved the table.
     """
 
-    marks: Marks | None = None
+    marks: MarkColumns | None = None
     rows: frozenset[int] = frozenset()
     uncopied: Mapping[int, str] = field(default_factory=dict)
     respelled: frozenset[int] = frozenset()
@@ -83,7 +83,7 @@ def find_guesses(columns: MarkedTable, output: int) -> Guesses:
     return Guesses(own, frozenset(uncopied), uncopied)
 
 
-def _unchanged(columns: MarkedTable, output: int, marks: Marks) -> Guesses:
+def _unchanged(columns: MarkedTable, output: int, marks: MarkColumns) -> Guesses:
     """The rows that still hold their copy, or its value: a number or date in a workbook does so whatever its format.
 
     A program respells a whole column. So `1.50` beside the copy `1.5` is the user's own if `2.5` is still `2.5`.
@@ -103,11 +103,11 @@ def _unchanged(columns: MarkedTable, output: int, marks: Marks) -> Guesses:
     return Guesses(marks, respelled | same, respelled=respelled)
 
 
-def _is_of_format_1(marks: Marks) -> bool:
+def _is_of_format_1(marks: MarkColumns) -> bool:
     return marks.version == 1 and marks.is_plain if marks.wrote is not None else not marks.label
 
 
-def _answered(columns: MarkedTable, marks: Marks) -> list[int]:
+def _answered(columns: MarkedTable, marks: MarkColumns) -> list[int]:
     """The rows in which, by these marks, some cell was written."""
     table = columns.table
     return [
@@ -125,12 +125,12 @@ def _may_be_of_another(columns: MarkedTable, answered: list[int], output: int) -
     return sum(2 * sum(bool(table.cell(row, c)) for row in answered) >= len(answered) for c in others) > 1
 
 
-def _has_room(columns: MarkedTable, marks: Marks) -> bool:
+def _has_room(columns: MarkedTable, marks: MarkColumns) -> bool:
     """With no header, a copy is known by standing just after the notes."""
     return marks.notes is not None and max(columns.table.filled_columns()) <= marks.notes
 
 
-def _is_a_rival(columns: MarkedTable, marks: Marks, row: int, output: int) -> bool:
+def _is_a_rival(columns: MarkedTable, marks: MarkColumns, row: int, output: int) -> bool:
     """Whether the cell holds what its note says that it could also be, which `fill` therefore did not write."""
     note, cell = columns.table.cell(row, marks.notes), unguarded(columns.table.cell(row, output))
     rivals = note.removeprefix(IN_DOUBT + COULD_BE).partition('"; ')[0].removesuffix('"')

@@ -14,7 +14,7 @@ from mirage.corpus.names import (
     INPUT,
     OPTIONS,
     OUTPUT,
-    Column,
+    ColumnKey,
     clearly_named,
     columns_named,
     is_number,
@@ -24,9 +24,9 @@ from mirage.corpus.names import (
     paired_columns,
     vaguely_named,
 )
-from mirage.corpus.table import Table
+from mirage.corpus.table import TextTable
 
-Wanted = tuple[Column | None, Column | None]  # the input and output columns that the user asked for
+Wanted = tuple[ColumnKey | None, ColumnKey | None]  # the input and output columns that the user asked for
 
 _HEAD_ROWS = 20  # a header is looked for among so many rows that are not empty
 _SAMPLE_ROWS = 1000  # and compared with so many below it
@@ -45,7 +45,7 @@ class Head:
     warnings: tuple[str, ...] = ()
 
 
-def find_head(table: Table, wanted: Wanted) -> Head:
+def find_head(table: TextTable, wanted: Wanted) -> Head:
     rows = first_rows(table)
     if table.format == "in-out" and rows:
         return Head(_after_title(table, rows), table.names, _title_warnings(table, rows))
@@ -59,19 +59,19 @@ def find_head(table: Table, wanted: Wanted) -> Head:
     return clear or _marked_header(table, rows) or _doubtful_header(table, rows)
 
 
-def first_rows(table: Table) -> list[int]:
+def first_rows(table: TextTable) -> list[int]:
     """The rows among which a header is looked for."""
     return list(islice((row for row in range(table.height) if any(table.row(row))), _HEAD_ROWS))
 
 
-def counts_rows(table: Table, column: int, start: int) -> bool:
+def counts_rows(table: TextTable, column: int, start: int) -> bool:
     """Whether a column holds 0, 1, 2, … or 1, 2, 3, …"""
     cells = [cell for cell in table.cells[column][start : start + _SAMPLE_ROWS] if cell]
     counts = ([str(first + n) for n in range(len(cells))] for first in (0, 1))
     return len(cells) > 1 and cells in counts
 
 
-def holds_identifiers(table: Table, column: int, head: Head) -> bool:
+def holds_identifiers(table: TextTable, column: int, head: Head) -> bool:
     """Whether a column counts rows, or is named as an identifier is. With no header, its cells must look so."""
     cells = [cell for cell in table.cells[column][head.start : head.start + _SAMPLE_ROWS] if cell]
     if head.names:
@@ -80,11 +80,11 @@ def holds_identifiers(table: Table, column: int, head: Head) -> bool:
     return len(set(cells)) == len(cells) > 1 and all(map(_IDENTIFIER.fullmatch, cells))
 
 
-def _header_at(table: Table, row: int, *warnings: str) -> Head:
+def _header_at(table: TextTable, row: int, *warnings: str) -> Head:
     return Head(row + 1, tuple(table.row(row)), warnings)
 
 
-def _requested_header(table: Table, rows: list[int], names: list[str]) -> Head:
+def _requested_header(table: TextTable, rows: list[int], names: list[str]) -> Head:
     for row in rows:
         if any(columns_named(name, table.row(row)) for name in names) and not _is_title(table, row):
             return _header_at(table, row, *skipped(table, _full_rows_above(table, row)))
@@ -95,7 +95,7 @@ def _requested_header(table: Table, rows: list[int], names: list[str]) -> Head:
     )
 
 
-def _clear_header(table: Table, rows: list[int], numbered: bool) -> Head | None:
+def _clear_header(table: TextTable, rows: list[int], numbered: bool) -> Head | None:
     for row in rows:
         names = table.row(row)
         inputs, outputs = clearly_named(names, INPUT), clearly_named(names, OUTPUT)
@@ -118,7 +118,7 @@ def _clear_header(table: Table, rows: list[int], numbered: bool) -> Head | None:
     return None
 
 
-def _marked_header(table: Table, rows: list[int]) -> Head | None:
+def _marked_header(table: TextTable, rows: list[int]) -> Head | None:
     """The row that names a column which `fill` added. It names an input and an output too."""
     for position, row in enumerate(rows):
         if any(map(heads_marks, names := table.row(row))) and sum(map(bool, names)) > 2:
@@ -126,7 +126,7 @@ def _marked_header(table: Table, rows: list[int]) -> Head | None:
     return None
 
 
-def _doubtful_header(table: Table, rows: list[int]) -> Head:
+def _doubtful_header(table: TextTable, rows: list[int]) -> Head:
     first, warnings = _after_title(table, rows), _title_warnings(table, rows)
     names, filled = table.row(first), table.filled_columns(first)
     if len(filled) < 2:
@@ -160,7 +160,7 @@ def _doubtful_header(table: Table, rows: list[int]) -> Head:
     return Head(first, None, warnings)
 
 
-def _only_names(table: Table, row: int, columns: Sequence[int]) -> bool:
+def _only_names(table: TextTable, row: int, columns: Sequence[int]) -> bool:
     """Whether these cells are different short names, and every cell below them has a digit or a mark."""
     names, *below = zip(*(table.cells[column][row : row + _SAMPLE_ROWS] for column in columns), strict=True)
     cells = [cell for pair in below for cell in pair if cell]
@@ -168,7 +168,7 @@ def _only_names(table: Table, row: int, columns: Sequence[int]) -> bool:
     return are_names and len(cells) >= _CODED and all(re.search(r"\d|[^\w\s]", cell) for cell in cells)
 
 
-def _heads_identifiers(table: Table, row: int, column: int) -> bool:
+def _heads_identifiers(table: TextTable, row: int, column: int) -> bool:
     """Whether this cell says "id" or the like, above distinct cells that each have a digit and no space."""
     cell, *below = table.cells[column][row : row + _SAMPLE_ROWS]
     codes = [other for other in below if other]
@@ -176,14 +176,14 @@ def _heads_identifiers(table: Table, row: int, column: int) -> bool:
     return names_identifiers(cell) and coded and len(set(codes)) == len(codes) > 0
 
 
-def _heads_language(table: Table, row: int, column: int) -> bool:
+def _heads_language(table: TextTable, row: int, column: int) -> bool:
     """Whether this cell names a language, in a column that is not a list of languages."""
     cell, *below = table.cells[column][row : row + _HEAD_ROWS]
     is_list = 2 * sum(map(names_language, below)) >= len(below)
     return names_language(cell) and not is_list and not recurs(table, row, column)
 
 
-def _stands_apart(table: Table, row: int, columns: Sequence[int]) -> bool:
+def _stands_apart(table: TextTable, row: int, columns: Sequence[int]) -> bool:
     """Whether a row of new words is unlike the examples: they share their words, or begin with no capital."""
     cells = (table.cells[column][row : row + _SAMPLE_ROWS] for column in columns)
     names, *below = (pair for pair in zip(*cells, strict=True) if any(pair))
@@ -200,7 +200,7 @@ def _stands_apart(table: Table, row: int, columns: Sequence[int]) -> bool:
     return 10 * sum(all(uses[word] == 1 for word in used) for used in words) < len(words)
 
 
-def recurs(table: Table, row: int, column: int) -> bool:
+def recurs(table: TextTable, row: int, column: int) -> bool:
     """Whether other cells, further down its column, use every word of this one."""
     cell, *below = table.cells[column][row : row + _SAMPLE_ROWS]
     missing = set(cell.split())
@@ -212,27 +212,27 @@ def recurs(table: Table, row: int, column: int) -> bool:
     return False
 
 
-def _breaks_pattern(table: Table, row: int, column: int) -> bool:
+def _breaks_pattern(table: TextTable, row: int, column: int) -> bool:
     """Whether this cell alone in its column has lower-case letters, as "Result" has above numbers."""
     cell, *below = table.cells[column][row : row + _SAMPLE_ROWS]
     return len(below) > 2 and cell != cell.upper() and all(other == other.upper() for other in below)
 
 
-def _full_rows_above(table: Table, header: int) -> list[int]:
+def _full_rows_above(table: TextTable, header: int) -> list[int]:
     return [row for row in range(header) if sum(map(bool, table.row(row))) > 1]
 
 
-def _is_title(table: Table, row: int) -> bool:
+def _is_title(table: TextTable, row: int) -> bool:
     return table.widths[row] == 1 and len(table.cells) > 1
 
 
-def _is_stray_text(table: Table, row: int) -> bool:
+def _is_stray_text(table: TextTable, row: int) -> bool:
     """Whether a row has just one filled cell, with a word that no example uses."""
     filled = [column for column, cell in enumerate(table.row(row)) if cell]
     return len(filled) == 1 and not recurs(table, row, filled[0])
 
 
-def _after_title(table: Table, rows: list[int]) -> int:
+def _after_title(table: TextTable, rows: list[int]) -> int:
     """The first row with a separator. Spreadsheets pad a title, so there an empty row must set it apart."""
     first = rows[0]
     padded = table.names is None and _is_stray_text(table, first)
@@ -241,11 +241,11 @@ def _after_title(table: Table, rows: list[int]) -> int:
     return next((row for row in rows if not _is_title(table, row)), first)
 
 
-def _title_warnings(table: Table, rows: list[int]) -> tuple[str, ...]:
+def _title_warnings(table: TextTable, rows: list[int]) -> tuple[str, ...]:
     start = _after_title(table, rows)
     return skipped(table, [row for row in rows if row < start and not table.cells[0][row].startswith("#")])
 
 
-def skipped(table: Table, rows: list[int]) -> tuple[str, ...]:
+def skipped(table: TextTable, rows: list[int]) -> tuple[str, ...]:
     titles = ((" ".join(table.row(row)).strip()[:60], row) for row in rows)
     return tuple(table.warning(f"skipped {title!r} as a title", row) for title, row in titles)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from mirage.corpus.corpus import Corpus
 from mirage.corpus.guesses import MarkedTable, data_rows, find_guesses
 from mirage.corpus.header import Head, Wanted, counts_rows, find_head, holds_identifiers
-from mirage.corpus.marks import Marks, find_marks, heads_marks
+from mirage.corpus.marks import MarkColumns, find_marks, heads_marks
 from mirage.corpus.names import (
     INPUT,
     OPTIONS,
@@ -19,7 +19,7 @@ from mirage.corpus.names import (
     paired_columns,
     vaguely_named,
 )
-from mirage.corpus.table import Table
+from mirage.corpus.table import TextTable
 from mirage.errors import CorpusError
 
 EMPTY = "there are no examples in it; expected lines that each hold an input and an output"
@@ -34,20 +34,20 @@ _DRESSED_NUMBER = re.compile(r"-?(\d{1,3}([,. '’]\d{3})+([.,]00?)?|\d+[.,]0+|\
 
 
 @dataclass(frozen=True)
-class Layout:
-    table: Table
+class CorpusLayout:
+    table: TextTable
     head: Head
     input: int
     output: int
     chosen_by_user: bool
-    marks: Sequence[Marks] = ()
+    marks: Sequence[MarkColumns] = ()
 
     @property
     def names(self) -> tuple[str, ...]:
         return self.head.names or ("",) * len(self.table.cells)
 
 
-def find_layout(table: Table, wanted: Wanted) -> Layout:
+def find_layout(table: TextTable, wanted: Wanted) -> CorpusLayout:
     head = find_head(table, wanted)
     if not table.filled_columns(head.start) and not table.faults:
         raise CorpusError(EMPTY, table.source)
@@ -66,20 +66,22 @@ def find_layout(table: Table, wanted: Wanted) -> Layout:
             f"field {names[chosen[INPUT]] or chosen[INPUT] + 1!r} is nested; only an output may be an object"
         )
         raise table.error(cause, head.start)
-    return Layout(table, head, chosen[INPUT], chosen[OUTPUT], None not in wanted, marks)
+    return CorpusLayout(table, head, chosen[INPUT], chosen[OUTPUT], None not in wanted, marks)
 
 
-def _own_columns(table: Table, head: Head, marks: Sequence[Marks]) -> list[int]:
+def _own_columns(table: TextTable, head: Head, marks: Sequence[MarkColumns]) -> list[int]:
     """The columns that hold something, but for those that `fill` added."""
     return [c for c in table.filled_columns(head.start) if not any(c in own.columns for own in marks)]
 
 
-def _with_filled(given: list[int | None], marks: Sequence[Marks]) -> list[int | None]:
+def _with_filled(given: list[int | None], marks: Sequence[MarkColumns]) -> list[int | None]:
     """If there is no output yet, and `fill` has filled just one column, that is the output."""
     return _with_named(given, [[], [own.output for own in marks if own.output is not None]])
 
 
-def _by_position(table: Table, head: Head, given: list[int | None], marks: Sequence[Marks]) -> list[int]:
+def _by_position(
+    table: TextTable, head: Head, given: list[int | None], marks: Sequence[MarkColumns]
+) -> list[int]:
     given, columns = _with_filled(given, marks), _own_columns(table, head, marks)
     if len(columns) < 2:
         columns = list(range(len(table.cells)))
@@ -89,7 +91,9 @@ def _by_position(table: Table, head: Head, given: list[int | None], marks: Seque
     return [free.pop(0) if column is None else column for column in given]
 
 
-def _by_name(table: Table, head: Head, given: list[int | None], marks: Sequence[Marks]) -> list[int]:
+def _by_name(
+    table: TextTable, head: Head, given: list[int | None], marks: Sequence[MarkColumns]
+) -> list[int]:
     names = ["" if heads_marks(name) else name for name in head.names or ()]
     if given == [None, None] and len(pairs := paired_columns(names)) == 1:
         return list(pairs[0])
@@ -129,7 +133,7 @@ def _with_named(given: list[int | None], named: list[list[int]]) -> list[int | N
     return chosen
 
 
-def corpus_of(layout: Layout, all_empty: bool = False) -> Corpus:
+def corpus_of(layout: CorpusLayout, all_empty: bool = False) -> Corpus:
     table = layout.table
     left_out, why = _left_to_fill(layout)
     _refuse_faults(layout, left_out)
@@ -153,7 +157,7 @@ def corpus_of(layout: Layout, all_empty: bool = False) -> Corpus:
     )
 
 
-def _left_to_fill(layout: Layout) -> tuple[Collection[int], str]:
+def _left_to_fill(layout: CorpusLayout) -> tuple[Collection[int], str]:
     """The rows whose input or output `fill` wrote, or would answer, and a sentence that counts them."""
     if not layout.marks:
         return (), ""
@@ -172,7 +176,7 @@ def _left_to_fill(layout: Layout) -> tuple[Collection[int], str]:
     return written | blank, f"left out {' and '.join(parts)}{advice}" if parts else ""
 
 
-def _example_rows(layout: Layout, left_out: Collection[int]) -> Sequence[int]:
+def _example_rows(layout: CorpusLayout, left_out: Collection[int]) -> Sequence[int]:
     table, start = layout.table, layout.head.start
     rows, inputs = range(start, table.height), table.cells[layout.input]
     width = _usual_width(layout)
@@ -182,7 +186,7 @@ def _example_rows(layout: Layout, left_out: Collection[int]) -> Sequence[int]:
     return [row for row in rows if row not in left_out and _is_example(layout, row, width)]
 
 
-def _usual_width(layout: Layout) -> int:
+def _usual_width(layout: CorpusLayout) -> int:
     table, head = layout.table, layout.head
     if table.names is not None:
         return len(table.names)
@@ -192,7 +196,7 @@ def _usual_width(layout: Layout) -> int:
     return min((width for width in set(table.widths[head.start :]) if width >= needed), default=needed)
 
 
-def _is_example(layout: Layout, row: int, usual_width: int) -> bool:
+def _is_example(layout: CorpusLayout, row: int, usual_width: int) -> bool:
     """False for an empty row, a comment or a repeated header. A damaged row is an error."""
     table, cells, width = layout.table, layout.table.row(row), layout.table.widths[row]
     command, output = cells[layout.input], cells[layout.output]
@@ -210,7 +214,7 @@ def _is_example(layout: Layout, row: int, usual_width: int) -> bool:
     return bool(command)
 
 
-def _expected(table: Table) -> str:
+def _expected(table: TextTable) -> str:
     if table.format == "in-out":
         return "expected 'IN: input OUT: output'"
     if not table.separator:
@@ -219,7 +223,7 @@ def _expected(table: Table) -> str:
     return f"expected an input, {separator} and an output (which may be empty)"
 
 
-def _advice_on_extra_cells(layout: Layout, output: str) -> str:
+def _advice_on_extra_cells(layout: CorpusLayout, output: str) -> str:
     """What to do about a row that is longer than the others; nothing if the rest can only be a note."""
     table = layout.table
     if table.format in ("in-out", "arrows"):
@@ -233,13 +237,13 @@ def _advice_on_extra_cells(layout: Layout, output: str) -> str:
     return ""
 
 
-def _refuse_faults(layout: Layout, left_out: Collection[int]) -> None:
+def _refuse_faults(layout: CorpusLayout, left_out: Collection[int]) -> None:
     for row, column, cause, _ in layout.table.faults:
         if row >= layout.head.start and column in (layout.input, layout.output) and row not in left_out:
             raise layout.table.error(cause, row)
 
 
-def _refuse_cut_numbers(layout: Layout, rows: Sequence[int]) -> None:
+def _refuse_cut_numbers(layout: CorpusLayout, rows: Sequence[int]) -> None:
     """A bare 1,000 makes two cells. The row's length does not betray it if every row has one, or omits a column."""
     table, last = layout.table, max(layout.input, layout.output)
     if table.separator != "," or layout.chosen_by_user:
@@ -255,12 +259,12 @@ def _refuse_cut_numbers(layout: Layout, rows: Sequence[int]) -> None:
             raise table.error(f"{cause}; {advice}", row)
 
 
-def _is_numbered(layout: Layout, column: int, rows: Sequence[int]) -> bool:
+def _is_numbered(layout: CorpusLayout, column: int, rows: Sequence[int]) -> bool:
     """Whether the header names this column, and it has a number in every row."""
     return bool(layout.names[column]) and all(layout.table.cells[column][row].isdecimal() for row in rows)
 
 
-def _column_warnings(layout: Layout) -> tuple[str, ...]:
+def _column_warnings(layout: CorpusLayout) -> tuple[str, ...]:
     """With no header, nothing says that the first two of several columns are the examples."""
     table, head = layout.table, layout.head
     filled = [] if head.names or layout.chosen_by_user else _own_columns(table, head, layout.marks)
@@ -278,7 +282,7 @@ def _column_warnings(layout: Layout) -> tuple[str, ...]:
     return (table.warning(f"{cause}; {advice}", row),)
 
 
-def _slot_warnings(layout: Layout) -> tuple[str, ...]:
+def _slot_warnings(layout: CorpusLayout) -> tuple[str, ...]:
     """Objects beside an intent are likely to be its slots."""
     names = layout.names
     others = [names[column] for column in sorted(layout.table.nested) if column != layout.output]
@@ -290,14 +294,14 @@ def _slot_warnings(layout: Layout) -> tuple[str, ...]:
     return (f"{layout.table.source}: {cause}",)
 
 
-def _ruler_warnings(layout: Layout, row: int) -> tuple[str, ...]:
+def _ruler_warnings(layout: CorpusLayout, row: int) -> tuple[str, ...]:
     cells = [layout.table.cells[column][row] for column in (layout.input, layout.output)]
     if not all(re.fullmatch("[-=_]{3,}", cell) for cell in cells):
         return ()
     return (layout.table.warning(f"took {cells[0][:60]!r} for an example; if it is a ruler, delete it", row),)
 
 
-def _number_warnings(layout: Layout, rows: Sequence[int]) -> tuple[str, ...]:
+def _number_warnings(layout: CorpusLayout, rows: Sequence[int]) -> tuple[str, ...]:
     """Spreadsheets save whole numbers as they show them: 2,000 or 21.0 or 1E+06."""
     table, outputs = layout.table, layout.table.cells[layout.output]
     dressed = []

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from mirage.corpus.header import Head, find_head, first_rows, skipped
 from mirage.corpus.names import INPUT, OUTPUT, is_only_named, same_name
 from mirage.corpus.reading import table_or_lines
-from mirage.corpus.source import Source, open_source
-from mirage.corpus.table import Table, tabulate
+from mirage.corpus.source import SourceFile, open_source
+from mirage.corpus.table import TextTable, tabulate
 from mirage.errors import CorpusError
 from mirage.files import StrPath
 
@@ -19,7 +19,7 @@ _PLAIN_HEADER = ("phrase", "value")
 _EXPECTED = "expected one entry a line, or two columns: a phrase and its value"
 
 
-class Entry(NamedTuple):
+class ListEntry(NamedTuple):
     """In a list of one column, the value is the phrase itself."""
 
     phrase: str
@@ -27,7 +27,7 @@ class Entry(NamedTuple):
     line: int
 
 
-def read_list(path: StrPath) -> tuple[list[Entry], tuple[str, ...]]:
+def read_list(path: StrPath) -> tuple[list[ListEntry], tuple[str, ...]]:
     """The entries in a file, and any warnings."""
     source = open_source(os.fspath(path))
     table = _table(source)
@@ -52,7 +52,7 @@ def read_list(path: StrPath) -> tuple[list[Entry], tuple[str, ...]]:
     return list(_entries(table, head, columns[0], columns[-1])), warnings
 
 
-def _table(source: Source) -> Table:
+def _table(source: SourceFile) -> TextTable:
     """Entries may hold commas, so plain lines are cut only on evidence; but a user is told if all could be."""
     if table := table_or_lines(source):
         return table
@@ -63,7 +63,7 @@ def _table(source: Source) -> Table:
     return replace(table, warnings=tuple(f"{source.name}: {advice.format(mark)}" for mark in marks))
 
 
-def _head(table: Table) -> Head:
+def _head(table: TextTable) -> Head:
     """As a corpus's. But a list may also be headed by what its file is called, or by words such as `name`."""
     head, rows = find_head(table, (None, None)), first_rows(table)
     for count, row in enumerate(rows[:_TITLE_ROWS] if head.names is None else ()):
@@ -74,14 +74,14 @@ def _head(table: Table) -> Head:
     return Head() if is_plain else head  # in which an entry above an empty line is no title
 
 
-def _is_header(table: Table, row: int) -> bool:
+def _is_header(table: TextTable, row: int) -> bool:
     first, *others = filter(None, table.row(row))
     if _names_the_file(table, first):
         return True
     return is_only_named(first, INPUT) and all(is_only_named(name, OUTPUT) for name in others)
 
 
-def _doubts(table: Table, head: Head, columns: list[int]) -> Iterator[str]:
+def _doubts(table: TextTable, head: Head, columns: list[int]) -> Iterator[str]:
     """A warning of a header that may as well be an entry: `Office` in `office.txt`, or `name` in a list of fields."""
     if not head.names or table.names:
         return
@@ -96,11 +96,11 @@ def _doubts(table: Table, head: Head, columns: list[int]) -> Iterator[str]:
         yield table.warning(f"took {first[:60]!r} for a header; {advice}", head.start - 1)
 
 
-def _names_the_file(table: Table, name: str) -> bool:
+def _names_the_file(table: TextTable, name: str) -> bool:
     return same_name(name, PurePath(table.source).name.partition(".")[0])
 
 
-def _entries(table: Table, head: Head, phrases: int, values: int) -> Iterator[Entry]:
+def _entries(table: TextTable, head: Head, phrases: int, values: int) -> Iterator[ListEntry]:
     for row in range(head.start, table.height):
         phrase, value = table.cell(row, phrases), table.cell(row, values)
         if not (phrase or value) or tuple(table.row(row)) == head.names:
@@ -110,4 +110,4 @@ def _entries(table: Table, head: Head, phrases: int, values: int) -> Iterator[En
             raise table.error(
                 f"{(phrase or value)[:60]!r} has no {lacking}, and other rows have one; add it", row
             )
-        yield Entry(phrase, value, table.lines[row])
+        yield ListEntry(phrase, value, table.lines[row])

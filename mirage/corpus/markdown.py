@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from mirage.corpus.source import Source
-from mirage.corpus.table import Table, tabulate
+from mirage.corpus.source import SourceFile
+from mirage.corpus.table import TextTable, tabulate
 from mirage.errors import CorpusError
 
 _BAR = re.compile(r"(?<!\\)\|")
@@ -14,7 +14,7 @@ _CODE = re.compile(r"\s*`([^`]*)`\s*")
 _HEAD = 1 << 16  # characters, among which the first ruler is looked for
 
 
-def read_markdown(source: Source) -> Table | None:
+def read_markdown(source: SourceFile) -> TextTable | None:
     """None if the text has no such table. A bar at the edge of a row makes an empty cell."""
     head = source.text[:_HEAD].split("\n")
     ruler = next((n for n in range(1, len(head)) if _is_ruler(head[n]) and _is_row(head[n - 1])), 0)
@@ -39,7 +39,7 @@ def _is_ruler(line: str) -> bool:
     return drawn and marks <= set(" |+:=-") and bool(marks & set("|+"))
 
 
-def _rows(source: Source, first: int, lines: list[int], skipped: list[str]) -> Iterator[list[str]]:
+def _rows(source: SourceFile, first: int, lines: list[int], skipped: list[str]) -> Iterator[list[str]]:
     """Yields the rows from the header, on line `first`. Adds their lines, and a warning of other text."""
     header: list[str] = []
     opening: tuple[int, list[str]] | None = None  # the line and cells of the first row after text or a gap

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from mirage.corpus.respelling import is_respelled
-from mirage.corpus.table import Table
+from mirage.corpus.table import TextTable
 from mirage.errors import CorpusError
 
 VERSION = 2
@@ -27,7 +27,7 @@ _SHARE = re.compile(r"[01]([.,][0-9]{1,3})?")
 
 
 @dataclass(frozen=True)
-class Marks:
+class MarkColumns:
     """The columns that hold the confidence, the note and the copy of each answer in the column `output`.
 
     Each is None where the table lacks it, or does not say. `label` is the NAME in their headers, and is left out of
@@ -67,8 +67,8 @@ def label_of(column: int, names: Sequence[str]) -> str:
 
 
 def find_marks(
-    table: Table, names: Sequence[str], rows: Sequence[int], chosen: Iterable[int], may_be_blanks: bool
-) -> list[Marks]:
+    table: TextTable, names: Sequence[str], rows: Sequence[int], chosen: Iterable[int], may_be_blanks: bool
+) -> list[MarkColumns]:
     """The marks of a table, whose `names` are empty if it has no header.
 
     Those with no names stand after the `chosen` columns and are known by their contents, even under a header that
@@ -88,14 +88,14 @@ def _stand_ins(column: int) -> tuple[str, str]:
     return str(column), f"Unnamed: {column}"
 
 
-def _by_name(table: Table, names: Sequence[str], rows: Sequence[int]) -> list[Marks]:
+def _by_name(table: TextTable, names: Sequence[str], rows: Sequence[int]) -> list[MarkColumns]:
     """The marks that the header names."""
-    groups: dict[str, Marks] = {}
+    groups: dict[str, MarkColumns] = {}
     for column, name in enumerate(names):
         if not (header := _HEADER.fullmatch(name)):
             continue
         label = header[3] or ""
-        marks = groups.get(label, Marks(label=label, is_plain=not label))
+        marks = groups.get(label, MarkColumns(label=label, is_plain=not label))
         if header[1]:
             is_notes = header[1].lower() == "notes"
             groups[label] = replace(marks, notes=column) if is_notes else replace(marks, confidence=column)
@@ -121,10 +121,10 @@ def _by_name(table: Table, names: Sequence[str], rows: Sequence[int]) -> list[Ma
 
 
 def _by_contents(
-    table: Table, rows: Sequence[int], unnamed: Sequence[int], may_be_blanks: bool
-) -> list[Marks]:
+    table: TextTable, rows: Sequence[int], unnamed: Sequence[int], may_be_blanks: bool
+) -> list[MarkColumns]:
     """The marks that begin in one of those columns. They stand in a row: confidence, notes, copy."""
-    found: list[Marks] = []
+    found: list[MarkColumns] = []
     for column in unnamed:
         if table.cell(rows[0], column) in _stand_ins(column):
             rows = rows[1:] or rows
@@ -145,11 +145,11 @@ def _by_contents(
         )
         if output is not None or (are_notes and notes) or stand_alone:
             has_notes = are_notes and (column + 1 in unnamed or column + 1 == len(table.cells))
-            found.append(Marks(output, column, column + 1 if has_notes else None, wrote))
+            found.append(MarkColumns(output, column, column + 1 if has_notes else None, wrote))
     return found
 
 
-def _copied(table: Table, rows: Sequence[int], wrote: int | None, among: Iterable[int]) -> int | None:
+def _copied(table: TextTable, rows: Sequence[int], wrote: int | None, among: Iterable[int]) -> int | None:
     """The column that has most of the cells of `wrote`, and the last of equals; None if none has any."""
     copies = [(row, copy) for row in rows if (copy := table.cell(row, wrote))][:_COMPARED]
     pairs = {column: [(table.cell(row, column), copy) for row, copy in copies] for column in among}

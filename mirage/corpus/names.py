@@ -6,7 +6,7 @@ from functools import cache
 
 from mirage.errors import CorpusError
 
-Column = str | int  # a name, or a number from 1
+ColumnKey = str | int  # a name, or a number from 1
 INPUT, OUTPUT = 0, 1
 OPTIONS = "--input-column and --output-column"
 
@@ -97,7 +97,7 @@ def paired_columns(names: Sequence[str]) -> list[tuple[int, int]]:
     return [(i, o) for i in inputs for o in outputs if (_core(names[i]), _core(names[o])) in _PAIRS]
 
 
-def is_number(column: Column) -> bool:
+def is_number(column: ColumnKey) -> bool:
     return not isinstance(column, str) or bool(re.fullmatch(r"-?[0-9]{1,9}", column))
 
 
@@ -106,7 +106,7 @@ def columns_named(wanted: str, names: Sequence[str]) -> list[int]:
     return exact or [i for i, name in enumerate(names) if name.casefold() == wanted.strip().casefold()]
 
 
-def find_column(wanted: Column, names: Sequence[str], source: str) -> int:
+def find_column(wanted: ColumnKey, names: Sequence[str], source: str) -> int:
     """The index of a column that the user asked for."""
     if is_number(wanted) and 1 <= int(wanted) <= len(names):
         return int(wanted) - 1

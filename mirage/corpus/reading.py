@@ -13,21 +13,21 @@ from mirage.corpus.detection import CSV_SEPARATORS, SEPARATORS, find_separator, 
 from mirage.corpus.header import Wanted
 from mirage.corpus.layout import corpus_of, find_layout
 from mirage.corpus.markdown import read_markdown
-from mirage.corpus.names import INPUT, Column, clearly_named, is_clear_header
+from mirage.corpus.names import INPUT, ColumnKey, clearly_named, is_clear_header
 from mirage.corpus.records import read_json
 from mirage.corpus.sheets import read_workbook
-from mirage.corpus.source import Source, open_source, suffix_of
-from mirage.corpus.table import Table, plain
+from mirage.corpus.source import SourceFile, open_source, suffix_of
+from mirage.corpus.table import TextTable, plain
 from mirage.errors import CorpusError
 from mirage.files import StrPath
 
 
-def _read_any_json(source: Source) -> Table:
+def _read_any_json(source: SourceFile) -> TextTable:
     format = intents.json_intent_format(source)
     return intents.READERS[format](source) if format else read_json(source)
 
 
-_READERS: dict[str, Callable[[Source], Table]] = {
+_READERS: dict[str, Callable[[SourceFile], TextTable]] = {
     "in-out": delimited.read_in_out,
     "tsv": delimited.read_tsv,
     "csv": lambda source: (
@@ -46,8 +46,8 @@ FORMATS = (*_READERS, "cfq", "parallel", "xlsx")
 def read_corpus(
     source: StrPath,
     *,
-    input_column: Column | None = None,
-    output_column: Column | None = None,
+    input_column: ColumnKey | None = None,
+    output_column: ColumnKey | None = None,
     format: str | None = None,
     cfq_split: StrPath | None = None,
     cfq_part: str = "train",
@@ -77,14 +77,14 @@ def read_corpus(
     return corpus.subset(cfq_indices(open_source(os.fspath(cfq_split)), cfq_part, len(corpus)))
 
 
-def _wanted(table: Table, input_column: Column | None, output_column: Column | None) -> Wanted:
+def _wanted(table: TextTable, input_column: ColumnKey | None, output_column: ColumnKey | None) -> Wanted:
     if table.format != "cfq" or (input_column and output_column):
         return input_column, output_column
     question, query = cfq_keys(table)
     return input_column or question, output_column or query
 
 
-def read_table(name: str, format: str | None, opener: Callable[[str], Source]) -> Table:
+def read_table(name: str, format: str | None, opener: Callable[[str], SourceFile]) -> TextTable:
     if format is not None and format not in FORMATS:
         raise CorpusError(f"there is no format {format!r}; the formats are {', '.join(FORMATS)}", name)
     if format == "parallel" or (format is None and suffix_of(name) in PARALLEL_SUFFIXES):
@@ -96,7 +96,7 @@ def read_table(name: str, format: str | None, opener: Callable[[str], Source]) -
     return replace(table, warnings=sum((source.warnings for source in sources), table.warnings))
 
 
-def _parse(source: Source, format: str | None) -> Table:
+def _parse(source: SourceFile, format: str | None) -> TextTable:
     if bool(source.workbook) != (format == "xlsx") and format is not None:
         found = "a workbook" if source.workbook else "text"
         raise CorpusError(
@@ -107,7 +107,7 @@ def _parse(source: Source, format: str | None) -> Table:
     return _self_describing(source) or _separated(source, find_separator(source, SEPARATORS, ask=True))
 
 
-def _self_describing(source: Source) -> Table | None:
+def _self_describing(source: SourceFile) -> TextTable | None:
     if source.workbook:
         return read_workbook(source)
     if format := intents.intent_format(source):
@@ -118,7 +118,7 @@ def _self_describing(source: Source) -> Table | None:
     return read_json(source) if is_json(source, sample) else read_markdown(source)
 
 
-def _separated(source: Source, separator: str | None) -> Table:
+def _separated(source: SourceFile, separator: str | None) -> TextTable:
     if separator is None or separator == "\t":
         return delimited.read_tabs(source)
     if separator in delimited.ARROWS:
@@ -131,7 +131,7 @@ def read_commands(source: StrPath, *, encoding: str | None = None) -> list[str]:
     return commands_of(open_source(os.fspath(source), encoding))
 
 
-def commands_of(opened: Source) -> list[str]:
+def commands_of(opened: SourceFile) -> list[str]:
     table = None if opened.suffix == ".src" else table_or_lines(opened)
     commands = [plain(line) for line in opened.lines()] if table is None else _inputs(table)
     if not any(commands):
@@ -139,12 +139,12 @@ def commands_of(opened: Source) -> list[str]:
     return list(filter(None, commands))
 
 
-def table_or_lines(source: Source) -> Table | None:
+def table_or_lines(source: SourceFile) -> TextTable | None:
     """The table in a file that may just as well hold plain lines; None if it does."""
     return _self_describing(source) or _pool_table(source)
 
 
-def _pool_table(source: Source) -> Table | None:
+def _pool_table(source: SourceFile) -> TextTable | None:
     """None for plain lines. Commands may hold commas, so it takes a suffix or a header to make them CSV."""
     separator = find_separator(source, SEPARATORS)
     if separator == "\t" or source.suffix == ".csv":
@@ -157,7 +157,7 @@ def _pool_table(source: Source) -> Table | None:
     return None
 
 
-def _inputs(table: Table) -> list[str]:
+def _inputs(table: TextTable) -> list[str]:
     filled = table.filled_columns()
     if not filled:
         return []

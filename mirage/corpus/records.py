@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from mirage.corpus.names import INPUT, clearly_named
-from mirage.corpus.source import Source
-from mirage.corpus.table import Fault, Table, tabulate
+from mirage.corpus.source import SourceFile
+from mirage.corpus.table import Fault, TextTable, tabulate
 from mirage.errors import CorpusError
 
 
@@ -23,14 +23,14 @@ _ARRAY_OF_RECORDS = re.compile(r"\[\s*[\[{\]]")
 _LINES_OF_ARRAYS = re.compile(r"\[.*\]\s*\n\s*\[")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
-Record = tuple[int, Any]  # a line number and the value that starts there
+NumberedValue = tuple[int, Any]  # a line number and the value that starts there
 
 
-def read_json(source: Source) -> Table:
+def read_json(source: SourceFile) -> TextTable:
     return table_of(source.name, *json_records(source))
 
 
-def table_of(name: str, format: str, records: Iterable[Record]) -> Table:
+def table_of(name: str, format: str, records: Iterable[NumberedValue]) -> TextTable:
     lines: list[int] = []
     keys: dict[str, int] = {}
     faults: dict[int, Fault] = {}
@@ -45,7 +45,7 @@ def table_of(name: str, format: str, records: Iterable[Record]) -> Table:
     return replace(table, names=tuple(keys) or None, faults=sorted(faults.values()), nested=set(nested))
 
 
-def json_records(source: Source) -> tuple[str, Iterable[Record]]:
+def json_records(source: SourceFile) -> tuple[str, Iterable[NumberedValue]]:
     """The records of a JSON array ("json"), of a run of values ("jsonl"), or inside one object ("json")."""
     text = source.text
     start = _skip_space(text, 0)
@@ -79,7 +79,7 @@ def _inner_records(value: Any) -> list[Any] | None:
     return None
 
 
-def first_value(source: Source) -> Any:
+def first_value(source: SourceFile) -> Any:
     return _value(source, _skip_space(source.text, 0))[0]
 
 
@@ -88,7 +88,7 @@ def _skip_space(text: str, position: int) -> int:
     return space.end() if space else position
 
 
-def _value(source: Source, position: int) -> tuple[Any, int]:
+def _value(source: SourceFile, position: int) -> tuple[Any, int]:
     try:
         return _DECODER.raw_decode(source.text, position)
     except json.JSONDecodeError as problem:
@@ -98,11 +98,11 @@ def _value(source: Source, position: int) -> tuple[Any, int]:
         raise _error_at(source, position, "this JSON is nested too deeply to be examples") from None
 
 
-def _error_at(source: Source, position: int, cause: str) -> CorpusError:
+def _error_at(source: SourceFile, position: int, cause: str) -> CorpusError:
     return CorpusError(cause, source.name, source.text.count("\n", 0, position) + 1)
 
 
-def _values(source: Source, position: int, closer: str = "") -> Iterator[Record]:
+def _values(source: SourceFile, position: int, closer: str = "") -> Iterator[NumberedValue]:
     """Values one after another, with or without commas, up to `closer` or the end of the text."""
     text, line, counted = source.text, 1, 0
     while text[position : position + 1] != closer:
@@ -117,13 +117,13 @@ def _values(source: Source, position: int, closer: str = "") -> Iterator[Record]
         raise _error_at(source, extra, "there is more text after the JSON array; keep all records in one")
 
 
-def _array(source: Source, start: int) -> Iterator[Record]:
+def _array(source: SourceFile, start: int) -> Iterator[NumberedValue]:
     return _values(source, _skip_space(source.text, start + 1), "]")
 
 
 def _rows(
     name: str,
-    records: Iterable[Record],
+    records: Iterable[NumberedValue],
     lines: list[int],
     keys: dict[str, int],
     faults: dict[int, Fault],

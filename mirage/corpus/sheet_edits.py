@@ -11,25 +11,25 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from html import escape
+from itertools import takewhile
 from typing import Literal, NamedTuple
 from xml.parsers import expat
 
-from mirage.corpus.cells import Cell, Edits, Place, runs_of
+from mirage.corpus.cells import CellPlace, Edits, WrittenCell, runs_of
 from mirage.corpus.sheet_styles import Styles
-from mirage.corpus.sheet_xml import CELL, attribute, cells_in, element, rows_in
+from mirage.corpus.sheet_xml import CELL, attribute, cells_in, element, formula_cells, rows_in
 from mirage.corpus.sheets import merged_cells, opened_workbook, sheet_xml
-from mirage.corpus.source import Source
-from mirage.corpus.table import Table
+from mirage.corpus.source import SourceFile
+from mirage.corpus.table import TextTable
 from mirage.errors import CorpusError
 
-_FORMULA = re.compile(r"<(\w+:)?f[\s/>]")
 _WORKBOOK, _STYLES = "xl/workbook.xml", "xl/styles.xml"
 
 CellType = Literal["text", "number", "boolean", "date", "time"]
 _TYPES: dict[str, CellType] = {"": "number", "n": "number", "b": "boolean"}
 
 
-class Stored(NamedTuple):
+class StoredCell(NamedTuple):
     """How a workbook holds a cell. Only its format tells a date or a time from a number."""
 
     type: CellType
@@ -44,14 +44,14 @@ class Sheet:
     A date is held as a number of days, which are counted from `epoch`.
     """
 
-    source: Source
+    source: SourceFile
     part: str
     xml: str
     styles: str
     epoch: datetime
 
     @staticmethod
-    def of(source: Source, title: str) -> "Sheet":
+    def of(source: SourceFile, title: str) -> "Sheet":
         with (
             opened_workbook(source, read_only=True) as book,
             zipfile.ZipFile(io.BytesIO(source.workbook)) as archive,
@@ -59,28 +59,23 @@ class Sheet:
             styles = archive.read(_STYLES).decode() if _STYLES in archive.namelist() else ""
             return Sheet(source, *sheet_xml(source, book[title]), styles, book.epoch)
 
-    def stored(self, places: Collection[Place]) -> dict[Place, Stored]:
+    def stored(self, places: Collection[CellPlace]) -> dict[CellPlace, StoredCell]:
         """How each of those cells is held, if the sheet has it."""
         styles, rows = Styles(self.styles), {row for row, _ in places}
+        last = max(rows, default=-1)
         return {
-            (row, column): Stored(
+            (row, column): StoredCell(
                 _TYPES.get(attribute(cell, "t"), "text"), style := _style(cell), styles.number_format(style)
             )
-            for row, found in rows_in(self.xml if rows else "")
+            for row, found in takewhile(lambda one: one[0] <= last, rows_in(self.xml))
             if row in rows
             for column, cell in cells_in(found)
             if (row, column) in places
         }
 
-    def reserved(self, table: Table) -> dict[Place, str]:
+    def reserved(self, table: TextTable) -> dict[CellPlace, str]:
         """The cells that may look empty but must not be written, each with the reason."""
-        reasons = {
-            (row, column): "its cell holds a formula"
-            for row, found in rows_in(self.xml)
-            if _FORMULA.search(found[0])
-            for column, cell in cells_in(found)
-            if _FORMULA.search(cell[0])
-        }
+        reasons = {place: "its cell holds a formula" for place, _ in formula_cells(self.xml)}
         merged = merged_cells(self.xml, table.height, len(table.cells) + 2)
         return reasons | {place: "its cell is merged with another" for place, _, _ in merged}
 
@@ -105,9 +100,9 @@ class Sheet:
 
 class _Styler(NamedTuple):
     styles: Styles
-    models: dict[Place, Stored]
+    models: dict[CellPlace, StoredCell]
 
-    def style_for(self, cell: Cell, own: int) -> int:
+    def style_for(self, cell: WrittenCell, own: int) -> int:
         """The style of a written cell, in a place that has the style `own`, which is 0 for none."""
         if cell.like in self.models:
             model = self.models[cell.like].style
@@ -120,7 +115,7 @@ def _style(found: re.Match[str], name: str = "s") -> int:
 
 
 def _with_cells(xml: str, edits: Edits, styler: _Styler) -> str:
-    by_row: dict[int, dict[int, Cell]] = {}
+    by_row: dict[int, dict[int, WrittenCell]] = {}
     for (row, column), cell in edits.items():
         by_row.setdefault(row, {})[column] = cell
     by_column = _column_styles(xml, {column for _, column in edits})
@@ -143,7 +138,7 @@ def _column_styles(xml: str, columns: set[int]) -> dict[int, int]:
 
 
 def _edited_row(
-    found: re.Match[str], row: int, new: dict[int, Cell], by_column: dict[int, int], styler: _Styler
+    found: re.Match[str], row: int, new: dict[int, WrittenCell], by_column: dict[int, int], styler: _Styler
 ) -> str:
     from openpyxl.utils import get_column_letter
 
@@ -161,7 +156,7 @@ def _edited_row(
     return f"<{prefix}row{attributes}>{''.join(cells)}{rest}</{prefix}row>"
 
 
-def _new_cell(ns: str, address: str, style: int, cell: Cell) -> str:
+def _new_cell(ns: str, address: str, style: int, cell: WrittenCell) -> str:
     """A value, or an inline string, which is never a formula. `ns` is the prefix of the sheet's tags."""
     opening = f'<{ns}c r="{address}"' + (f' s="{style}"' if style else "")
     if not cell.text:

@@ -12,6 +12,7 @@ def element(tag: str) -> re.Pattern[str]:
 
 
 ROW, CELL = element("row"), element("c")
+_FORMULA = re.compile(r"<(\w+:)?f[\s/>]")
 
 
 def attribute(found: re.Match[str], name: str) -> str:
@@ -28,7 +29,19 @@ def rows_in(xml: str) -> Iterator[tuple[int, re.Match[str]]]:
         yield number - 1, row
 
 
+def formula_cells(xml: str) -> Iterator[tuple[tuple[int, int], re.Match[str]]]:
+    """The row and column of each cell that holds a formula, and its element."""
+    for row, found in rows_in(xml if _FORMULA.search(xml) else ""):
+        if _FORMULA.search(found[0]):
+            yield from (((row, column), cell) for column, cell in cells_in(found) if _FORMULA.search(cell[0]))
+
+
 def cells_in(row: re.Match[str]) -> Iterator[tuple[int, re.Match[str]]]:
+    """Each cell of a row, and its column.
+
+    >>> [column for column, _ in cells_in(ROW.match('<row><c r="B1"/><c/></row>'))]
+    [1, 2]
+    """
     from openpyxl.utils import coordinate_to_tuple
 
     number = 0

@@ -26,7 +26,7 @@ _FENCED = re.compile(r"(\s*)```\w*(\n.*\n)```\s*", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceFile:
     """A file's text, or else its bytes if it is a workbook."""
 
     name: str
@@ -56,7 +56,7 @@ def suffix_of(name: str) -> str:
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
-def open_source(name: str, encoding: str | None = None) -> Source:
+def open_source(name: str, encoding: str | None = None) -> SourceFile:
     return source_of(shown_name(name), read_source_bytes(name), encoding)
 
 
@@ -86,10 +86,10 @@ def opened(name: str) -> Iterator[BinaryIO]:
         raise CorpusError(f"cannot be read: {problem.strerror}", shown_name(name)) from None
 
 
-def source_of(name: str, data: bytes, encoding: str | None = None) -> Source:
+def source_of(name: str, data: bytes, encoding: str | None = None) -> SourceFile:
     """`data` is unpacked. Without `encoding`, that is detected."""
     if data.startswith(ZIP_MAGIC):
-        return Source(name, workbook=data)
+        return SourceFile(name, workbook=data)
     for magic, kind in _UNREADABLE.items():
         if data.startswith(magic):
             raise CorpusError(f"this is {kind}; save the examples as .xlsx, CSV or plain text", name)
@@ -98,7 +98,9 @@ def source_of(name: str, data: bytes, encoding: str | None = None) -> Source:
     if fenced := _FENCED.fullmatch(text):  # copied with its Markdown code fence
         text = fenced[1] + fenced[2]
     is_guess = encoding is None and used == WINDOWS_1252 and not data.isascii()
-    return Source(name, text, warnings=(windows_1252_warning(name, data),) if is_guess else (), encoding=used)
+    return SourceFile(
+        name, text, warnings=(windows_1252_warning(name, data),) if is_guess else (), encoding=used
+    )
 
 
 def windows_1252_warning(name: str, data: bytes, first_line: int = 1) -> str:

@@ -4,15 +4,15 @@ import gzip
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from mirage.corpus.cells import Cell, Edits, Place, fits_a_workbook, guarded, typed
+from mirage.corpus.cells import CellPlace, Edits, WrittenCell, fits_a_workbook, guarded, typed
 from mirage.corpus.delimited import read_tabs
 from mirage.corpus.detection import sample_of
 from mirage.corpus.document import Document
 from mirage.corpus.reading import read_table
 from mirage.corpus.sheet_edits import Sheet
-from mirage.corpus.sheets import new_workbook, read_workbook, sheet_rows
-from mirage.corpus.source import Source, read_source_bytes, shown_name, source_of, suffix_of
-from mirage.corpus.table import Table
+from mirage.corpus.sheets import new_workbook, read_workbook
+from mirage.corpus.source import SourceFile, read_source_bytes, shown_name, source_of, suffix_of
+from mirage.corpus.table import TextTable
 from mirage.corpus.text_edits import edited_text, text_rows
 from mirage.corpus.writing import format_rows
 from mirage.errors import CorpusError
@@ -25,11 +25,11 @@ _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 class Spreadsheet:
     """`sheet` is None for a text file. `reserved` says which cells must not be written, and why."""
 
-    source: Source
+    source: SourceFile
     data: bytes = field(repr=False)
-    table: Table
+    table: TextTable
     sheet: Sheet | None = None
-    reserved: dict[Place, str] = field(default_factory=dict)
+    reserved: dict[CellPlace, str] = field(default_factory=dict)
 
     @staticmethod
     def open(
@@ -96,26 +96,34 @@ class Spreadsheet:
         )
         return new_workbook(name, written)
 
-    def guarded_cells(self, name: str, edits: Edits) -> list[Place]:
+    def guarded_cells(self, name: str, edits: Edits) -> list[CellPlace]:
         """The cells that get an apostrophe in a file of that name, so that they do not run as formulas."""
         if self.is_workbook(name):
             return []
         copied = enumerate(self.given_rows if self.sheet else ())
-        cells = {(row, column): Cell(text) for row, texts in copied for column, text in enumerate(texts)}
+        cells = {
+            (row, column): WrittenCell(text) for row, texts in copied for column, text in enumerate(texts)
+        }
         written = {**cells, **edits} if cells else edits
         return [place for place, cell in written.items() if guarded(cell.text, cell.bare) != cell.text]
 
     def given_cell(self, row: int, column: int) -> str:
         """A cell with its own line breaks. A row of a text file that takes one line has none."""
         lines = self.table.lines
-        if not self.sheet and row + 1 < len(lines) and lines[row + 1] == lines[row] + 1:
+        if self.sheet:
+            return self.table.given[column][row]
+        if row + 1 < len(lines) and lines[row + 1] == lines[row] + 1:
             return self.table.cell(row, column)
         return "".join(self.given_rows[row][column : column + 1])
 
     @cached_property
     def given_rows(self) -> list[list[str]]:
         """The table's cells with their own spaces and line breaks."""
-        return sheet_rows(self.source, self.table.sheet) if self.sheet else text_rows(self.source, self.table)
+        return (
+            list(map(list, zip(*self.table.given, strict=True)))
+            if self.sheet
+            else text_rows(self.source, self.table)
+        )
 
     def _rows(self, edits: Edits) -> list[list[str]]:
         rows = list(map(list, self.given_rows))
@@ -127,7 +135,7 @@ class Spreadsheet:
         return rows
 
 
-def _text_table(source: Source, format: str | None) -> Table:
+def _text_table(source: SourceFile, format: str | None) -> TextTable:
     """Rows with a blank output may lack their tab, so tabs need not be common to be the separator."""
     sample = sample_of(source)
     is_tabbed = any("\t" in line for line in sample) and (

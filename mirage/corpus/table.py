@@ -26,12 +26,12 @@ class Fault(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """`cells[column][row]`, with short rows padded. `widths` gives each row's length before that.
 
     `names` is set where the format names the columns, so that no row can be a header. `values` has the row and column
     of each number and date in a workbook, whose text is only one way to show it. `nested` has the columns
-    that hold JSON objects.
+    that hold JSON objects. In a workbook, `given` is like `cells`, with the cells' own spaces and line breaks.
     """
 
     source: str
@@ -47,6 +47,7 @@ class Table:
     warnings: tuple[str, ...] = ()
     values: Collection[tuple[int, int]] = ()
     nested: Collection[int] = ()
+    given: Sequence[Sequence[str]] = ()
 
     @property
     def height(self) -> int:
@@ -71,7 +72,7 @@ class Table:
 
 def tabulate(
     source: str, format: str, rows: Iterable[Sequence[str]], lines: Sequence[int] | None = None
-) -> Table:
+) -> TextTable:
     """Turn rows into columns, a block at a time. Without `lines`, each row is one line."""
     cells: list[list[str]] = []
     widths = array("I")
@@ -81,12 +82,8 @@ def tabulate(
         widths.extend(map(len, block))
         total += sum(widths[done:])
         width = max(len(cells), max(widths[done:]))
-        if (
-            width > _MAX_COLUMNS or width * len(widths) > 20 * total + 5_000_000
-        ):  # padding would take all memory
-            row = widths.index(width)
-            cause = f"found {width} cells, far more than an example has; expected one example a row"
-            raise CorpusError(cause, source, lines[row] if lines else row + 1)
+        if _is_too_wide(width, len(widths), total):
+            check_width(source, widths, lines)
         cells += ([""] * done for _ in range(width - len(cells)))
         for column, more in zip_longest(cells, zip_longest(*block, fillvalue="")):
             text = "".join(more or ())
@@ -94,7 +91,19 @@ def tabulate(
                 row = done + more.index(longest)
                 raise too_long("row", source, lines[row] if lines else row + 1)
             column.extend(map(_cleaner(text), more) if more else [""] * len(block))
-    return Table(source, format, cells, widths, lines or range(1, len(widths) + 1))
+    return TextTable(source, format, cells, widths, lines or range(1, len(widths) + 1))
+
+
+def check_width(source: str, widths: Sequence[int], lines: Sequence[int] | None = None) -> None:
+    """Refuse rows of those lengths if padding them all to the longest would take all memory."""
+    if _is_too_wide(width := max(widths, default=0), len(widths), sum(widths)):
+        row = widths.index(width)
+        cause = f"found {width} cells, far more than an example has; expected one example a row"
+        raise CorpusError(cause, source, lines[row] if lines else row + 1)
+
+
+def _is_too_wide(width: int, height: int, cells: int) -> bool:
+    return width > _MAX_COLUMNS or width * height > 20 * cells + 5_000_000
 
 
 def plain(text: str) -> str:

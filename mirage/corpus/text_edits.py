@@ -7,20 +7,20 @@ from functools import lru_cache, partial
 from itertools import groupby
 from operator import itemgetter
 
-from mirage.corpus.cells import Cell, Edits, guarded
+from mirage.corpus.cells import Edits, WrittenCell, guarded
 from mirage.corpus.delimited import declared_separator
 from mirage.corpus.document import Document
 from mirage.corpus.markdown import escaped
-from mirage.corpus.source import Source
-from mirage.corpus.table import Table, plain
+from mirage.corpus.source import SourceFile
+from mirage.corpus.table import TextTable, plain
 
-Span = tuple[int, int]
+CellSpan = tuple[int, int]
 
 _NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^ | $')
 _NEEDS_QUOTING = re.compile(r'^"|[\t\r\n]')  # even in a file that has had no quotes
 
 
-def edited_text(document: Document, table: Table, edits: Edits) -> bytes:
+def edited_text(document: Document, table: TextTable, edits: Edits) -> bytes:
     """The file with new text in those cells. A row that is too short for one is lengthened."""
     text, spans = document.text, enumerate(_cell_spans(document.text, table))
     has_literal_quotes = any(cell.startswith('"') for column in table.cells for cell in column)
@@ -46,7 +46,7 @@ def edited_text(document: Document, table: Table, edits: Edits) -> bytes:
     return document.encoded(_with_ruler(edited, table, added) if table.format == "markdown" else edited)
 
 
-def _with_ruler(text: str, table: Table, added: int) -> str:
+def _with_ruler(text: str, table: TextTable, added: int) -> str:
     """With the ruler below a Markdown table's header drawn on under so many new columns."""
     lines = re.split(r"(\r\n?|\n)", text)
     if added > 0:
@@ -55,7 +55,7 @@ def _with_ruler(text: str, table: Table, added: int) -> str:
     return "".join(lines)
 
 
-def text_rows(source: Source, table: Table) -> list[list[str]]:
+def text_rows(source: SourceFile, table: TextTable) -> list[list[str]]:
     """The file's cells without their quotes, but with their own spaces and line breaks."""
     if table.format == "markdown":
         return list(map(table.row, range(table.height)))
@@ -64,7 +64,7 @@ def text_rows(source: Source, table: Table) -> list[list[str]]:
     return [[], *rows[1:]] if declared_separator(source) else rows
 
 
-def _cell_spans(text: str, table: Table) -> Iterator[list[Span]]:
+def _cell_spans(text: str, table: TextTable) -> Iterator[list[CellSpan]]:
     """For each row of the table, where its cells are in the text."""
     bare = rf"[^{re.escape(table.separator)}\r\n\x1a]*"
     if table.format == "markdown":
@@ -72,7 +72,7 @@ def _cell_spans(text: str, table: Table) -> Iterator[list[Span]]:
     cell = re.compile(rf' *"(?:[^"]|"")*+" *|{bare}' if table.quoted else bare)
     starts = [int(text.startswith("\ufeff")), *(end.end() for end in re.finditer(r"\r\n?|\n", text))]
     for line in table.lines:
-        spans: list[Span] = []
+        spans: list[CellSpan] = []
         position = starts[line - 1]
         while found := cell.match(text, position):
             spans.append(found.span())
@@ -82,7 +82,7 @@ def _cell_spans(text: str, table: Table) -> Iterator[list[Span]]:
         yield spans
 
 
-def _written(cell: Cell, table: Table) -> str:
+def _written(cell: WrittenCell, table: TextTable) -> str:
     text = guarded(cell.text if table.quoted else plain(cell.text), cell.bare)
     if table.format == "markdown":
         return f" {escaped(text)} "

@@ -24,7 +24,7 @@ from mirage.corpus.table import plain
 from mirage.errors import CorpusError
 from mirage.files import StrPath, check_unchanged, replacing
 
-Pair = tuple[str, str]
+TextPair = tuple[str, str]
 Files = dict[str, bytes]  # contents by name: one file, or X.src and X.tgt
 
 TEXT_FORMATS = ("tsv", "csv", "semicolons", "in-out", "arrows", "jsonl", "json", "alternating")
@@ -87,7 +87,7 @@ def _format_of(name: str, format: str | None) -> str:
     return format or _BY_SUFFIX.get(suffix_of(name), "tsv")
 
 
-def plain_pairs(pairs: Iterable[Any]) -> list[Pair]:
+def plain_pairs(pairs: Iterable[Any]) -> list[TextPair]:
     if isinstance(pairs, Iterator):
         pairs = list(pairs)
     if isinstance(pairs, Sequence) and not pairs:
@@ -95,7 +95,7 @@ def plain_pairs(pairs: Iterable[Any]) -> list[Pair]:
     return [(plain(as_text(command)), plain(as_text(output))) for command, output in as_corpus(pairs)]
 
 
-def _drafts(name: str, pairs: list[Pair], format: str) -> Iterator[Files]:
+def _drafts(name: str, pairs: list[TextPair], format: str) -> Iterator[Files]:
     """Ways to write the pairs, the plainest first. A header or quotes settle what could be misread."""
     if format == "parallel":
         sides = ("".join(f"{pair[side]}\n" for pair in pairs) for side in (0, 1))

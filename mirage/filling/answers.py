@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from mirage.corpus.marks import COULD_BE, IN_DOUBT, NO_ANSWER
-from mirage.filling.form import Form, Inherited
+from mirage.filling.form import ColumnForm, Inherited
 from mirage.filling.grid import with_bars
 from mirage.filling.rivals import compared
-from mirage.filling.rules import Rules
+from mirage.filling.rules import ColumnRules
 from mirage.trust.answers import CONFIDENT, Answer, describe_doubts
 from mirage.values.strings import SEPARATOR
 
@@ -20,7 +20,7 @@ UNSOLVED, DISPUTED, UNLIKE = "the rule has no answer", "other rules fit too", "u
 Misfit = Callable[[str], str]  # why a text cannot be written in the column, or "" if it can
 
 
-class Entry(NamedTuple):
+class RowAnswer(NamedTuple):
     """`output` is None for a row that stays blank. `note` gives the reason, or the doubts about an answer.
 
     `cause` is the note in words that many rows share. `dissent` has the numbers of the rivals that answer otherwise.
@@ -42,18 +42,18 @@ class Judged(NamedTuple):
 
 
 def answer_rows(
-    form: Form,
-    rules: Rules | None,
+    form: ColumnForm,
+    rules: ColumnRules | None,
     min_confidence: float,
     misfit: Misfit | None,
     progress: Callable[[int, int], object] | None,
-) -> dict[int, Entry]:
+) -> dict[int, RowAnswer]:
     """An entry for each open row. `rules` may be None if every one has an obstacle.
 
     Each distinct input is answered once. `progress` is told how many are done, and of how many.
     """
     entries = {
-        index: Entry(None, NO_ANSWER + row.obstacle, cause=row.obstacle)
+        index: RowAnswer(None, NO_ANSWER + row.obstacle, cause=row.obstacle)
         for index, row in form.open.items()
         if row.obstacle
     }
@@ -63,7 +63,7 @@ def answer_rows(
     texts = list(dict.fromkeys(form.questions.values()))
     inheriting = form.inherited.keys() & form.questions.keys()
     judged: dict[str, Judged] = {}  # only those that are needed again
-    needed, usual = {form.questions[row] for row in inheriting}, dict[str, Entry]()
+    needed, usual = {form.questions[row] for row in inheriting}, dict[str, RowAnswer]()
     for batch in compared(rules, texts):
         for text, answer, others in batch:
             one = _judged(text, answer, others, form, rules, misfit)
@@ -80,7 +80,12 @@ def answer_rows(
 
 
 def _judged(
-    text: str, answer: Answer, others: Mapping[int, str], form: Form, rules: Rules, misfit: Misfit | None
+    text: str,
+    answer: Answer,
+    others: Mapping[int, str],
+    form: ColumnForm,
+    rules: ColumnRules,
+    misfit: Misfit | None,
 ) -> Judged:
     if (output := answer.output) is None:
         return Judged(answer, UNSOLVED)
@@ -88,6 +93,10 @@ def _judged(
         return Judged(Answer(None, 0.0, ("the rule would only copy the row",)), UNSOLVED)
     if misfit and (cause := misfit(form.kind.cell(output).text)):
         return Judged(Answer(None, 0.0, (cause,)), "the answer does not fit the column")
+    if rules.given.get(text) == output:  # a given row vouches for it, however little the rule does
+        return Judged(Answer(output, max(answer.confidence, CONFIDENT)))
+    if gap := rules.gap_in(text, output):
+        return Judged(Answer(None, 0.0, (gap,)), UNSOLVED)
     if others:
         differing = [f'"{other}"' for other in dict.fromkeys(others.values())]
         doubt = COULD_BE + " or ".join(differing[:_MOST_RIVALS])
@@ -104,17 +113,21 @@ def _inheriting(one: Judged, inherited: Inherited) -> Judged:
     return one._replace(answer=_doubted(one.answer, *inherited), cause=cause)
 
 
-def _entry(one: Judged, general_doubt: str | None, min_confidence: float) -> Entry:
+def _entry(one: Judged, general_doubt: str | None, min_confidence: float) -> RowAnswer:
     answer, cause, dissent = one
     if answer.output is None:
-        return Entry(None, _one_line(NO_ANSWER + answer.doubts[0]), None, cause)
+        return RowAnswer(None, _one_line(NO_ANSWER + answer.doubts[0]), None, cause)
     own = [doubt for doubt in answer.doubts if doubt != general_doubt]
     if answer.confidence < min_confidence:
         note = _one_line(f"{NO_ANSWER}refused at {describe_doubts(answer)}")
-        return Entry(None, note, answer.confidence, cause if own else "the confidence is too low", dissent)
+        return RowAnswer(
+            None, note, answer.confidence, cause if own else "the confidence is too low", dissent
+        )
     if own and answer.confidence < CONFIDENT:
-        return Entry(answer.output, _one_line(IN_DOUBT + "; ".join(own)), answer.confidence, cause, dissent)
-    return Entry(answer.output, "", answer.confidence)
+        return RowAnswer(
+            answer.output, _one_line(IN_DOUBT + "; ".join(own)), answer.confidence, cause, dissent
+        )
+    return RowAnswer(answer.output, "", answer.confidence)
 
 
 def _doubted(answer: Answer, most: float, doubt: str) -> Answer:

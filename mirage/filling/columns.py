@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from mirage.corpus.guesses import MarkedTable, data_rows
 from mirage.corpus.header import Head, find_head, first_rows, recurs, skipped
 from mirage.corpus.layout import EMPTY
-from mirage.corpus.marks import Marks, find_marks, heads_marks
+from mirage.corpus.marks import MarkColumns, find_marks, heads_marks
 from mirage.corpus.names import (
     INPUT,
     OUTPUT,
@@ -19,7 +19,7 @@ from mirage.corpus.names import (
     vaguely_named,
 )
 from mirage.corpus.spreadsheet import Spreadsheet
-from mirage.corpus.table import Table
+from mirage.corpus.table import TextTable
 from mirage.errors import CorpusError
 from mirage.shapes import shape_of
 
@@ -28,7 +28,7 @@ _TITLE_ROWS = 4
 
 
 @dataclass(frozen=True)
-class Choice:
+class ColumnChoice:
     """What the user said of the table. With `may_add`, an output column need not be in it yet."""
 
     inputs: Sequence[str] = ()
@@ -52,7 +52,7 @@ class Columns(MarkedTable):
         return repr(name) if name else f"column {column + 1}"
 
 
-def find_columns(spreadsheet: Spreadsheet, choice: Choice) -> Columns:
+def find_columns(spreadsheet: Spreadsheet, choice: ColumnChoice) -> Columns:
     table = spreadsheet.table
     head = _find_head(table, choice)
     if not table.filled_columns(head.start):
@@ -71,7 +71,7 @@ def find_columns(spreadsheet: Spreadsheet, choice: Choice) -> Columns:
     return columns
 
 
-def _find_head(table: Table, choice: Choice) -> Head:
+def _find_head(table: TextTable, choice: ColumnChoice) -> Head:
     rows = first_rows(table)
     if not rows:
         raise CorpusError(EMPTY, table.source)
@@ -91,7 +91,7 @@ def _find_head(table: Table, choice: Choice) -> Head:
     return Head(first, None, (*warnings, table.warning(cause, first)))
 
 
-def _refuse_long_rows(table: Table, head: Head, marks: Sequence[Marks]) -> None:
+def _refuse_long_rows(table: TextTable, head: Head, marks: Sequence[MarkColumns]) -> None:
     """In CSV, a row with more cells than the header has lost the quotes around one of them."""
     usual = table.widths[head.start - 1] if head.names and table.quoted else len(table.cells)
     usual = max([usual, *(column + 1 for own in marks for column in own.columns if own.wrote is not None)])
@@ -101,13 +101,13 @@ def _refuse_long_rows(table: Table, head: Head, marks: Sequence[Marks]) -> None:
             raise table.error(f"found {table.widths[row]} cells where the header has {usual}; {advice}", row)
 
 
-def _below_titles(table: Table, rows: list[int]) -> int:
+def _below_titles(table: TextTable, rows: list[int]) -> int:
     """A row with one cell filled is a title if a header comes next. Otherwise it is an input to be answered."""
     full = next((row for row in rows[:_TITLE_ROWS] if sum(map(bool, table.row(row))) > 1), rows[0])
     return full if _looks_like_header(table, full) else rows[0]
 
 
-def _looks_like_header(table: Table, row: int) -> bool:
+def _looks_like_header(table: TextTable, row: int) -> bool:
     """Whether a cell with new words reads like a name, or is written unlike all the cells below it."""
     cells = table.row(row)
     filled = [column for column, cell in enumerate(cells) if cell]

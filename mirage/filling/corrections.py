@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
-from mirage.filling.form import Form
-from mirage.filling.rules import Rules
+from mirage.filling.form import ColumnForm
+from mirage.filling.rules import ColumnRules
 
 
 class Differences(NamedTuple):
@@ -18,7 +18,7 @@ class Differences(NamedTuple):
     unclear: list[int]
 
 
-def compare_guesses(form: Form, rules: Rules) -> Differences:
+def compare_guesses(form: ColumnForm, rules: ColumnRules) -> Differences:
     shares = {row: share for row, share in form.guesses.uncopied.items() if not form.rows[row].obstacle}
     answers = rules.grammar.solve_many([form.rows[row].input for row in shares]) if shares else []
     differing = [

@@ -6,14 +6,14 @@ from functools import lru_cache
 from itertools import count
 from typing import cast
 
-from mirage.corpus.cells import Cell, Place
-from mirage.corpus.marks import Marks, label_of
-from mirage.filling.pipeline import Filled
+from mirage.corpus.cells import CellPlace, WrittenCell
+from mirage.corpus.marks import MarkColumns, label_of
+from mirage.filling.pipeline import FilledColumn
 
-_EMPTY = Cell("")
+_EMPTY = WrittenCell("")
 
 
-def placed_marks(filled: Sequence[Filled]) -> list[Marks]:
+def placed_marks(filled: Sequence[FilledColumn]) -> list[MarkColumns]:
     """The marks of each column, with a place after the table for any that it needs and lacks."""
     columns = filled[0].form.columns
     owners = {
@@ -26,7 +26,7 @@ def placed_marks(filled: Sequence[Filled]) -> list[Marks]:
     for form, entries, _ in filled:
         marks = form.guesses.marks
         if marks is None or (marks.confidence is not None and owners[marks.confidence] != form.output):
-            marks = Marks(form.output, is_plain=not has_plain)
+            marks = MarkColumns(form.output, is_plain=not has_plain)
         marks = replace(marks, label=marks.label or label_of(form.output, columns.names))
         if entries or form.guesses.uncopied:
             has_plain |= marks.is_plain
@@ -37,7 +37,7 @@ def placed_marks(filled: Sequence[Filled]) -> list[Marks]:
     return placed
 
 
-def _completed(marks: Marks, has_notes: bool, has_header: bool, free: Iterator[int]) -> Marks:
+def _completed(marks: MarkColumns, has_notes: bool, has_header: bool, free: Iterator[int]) -> MarkColumns:
     """With no header, marks are known by their order, so the notes are never left out and the copy comes next."""
     if marks.confidence is None:
         marks = replace(marks, confidence=next(free))
@@ -50,24 +50,24 @@ def _completed(marks: Marks, has_notes: bool, has_header: bool, free: Iterator[i
 
 
 @lru_cache(maxsize=1024)
-def _share(confidence: float) -> Cell:
-    return Cell(f"{confidence:.3f}", round(confidence, 3))
+def _share(confidence: float) -> WrittenCell:
+    return WrittenCell(f"{confidence:.3f}", round(confidence, 3))
 
 
-def edits_of(filled: Filled, marks: Marks) -> dict[Place, Cell]:
+def edits_of(filled: FilledColumn, marks: MarkColumns) -> dict[CellPlace, WrittenCell]:
     """All that changes in one column and its marks."""
     form, entries, _ = filled
     columns, table = form.columns, form.columns.table
     new = [column for column in (form.output, *marks.columns) if column >= len(table.cells)]
     last = [] if form.spreadsheet.sheet else sorted(new)[-1:]  # every row of a text file must reach it
-    edits: dict[tuple[int, int | None], Cell] = {
+    edits: dict[tuple[int, int | None], WrittenCell] = {
         (row, column): _EMPTY for column in last for row in form.rows
     }
     stale = (
         (row, column) for column in marks.columns if column not in new for row in (*form.given, *entries)
     )
     edits |= {place: _EMPTY for place in stale if table.cell(*place)}
-    copy = Cell if form.spreadsheet.sheet else form.kind.cell  # format 1 may have text among numbers
+    copy = WrittenCell if form.spreadsheet.sheet else form.kind.cell  # format 1 may have text among numbers
     recopied = (*form.guesses.uncopied, *form.guesses.respelled)
     edits |= {(row, marks.wrote): copy(form.rows[row].output) for row in recopied}
     edits |= {(row, form.output): form.kind.cell(form.rows[row].output) for row in form.typed}
@@ -81,14 +81,16 @@ def edits_of(filled: Filled, marks: Marks) -> dict[Place, Cell]:
         elif output:
             edits[row, form.output] = edits[row, marks.wrote] = form.kind.cell(output)
             if form.kind.is_temporal:  # a new column is too narrow for a date, which would be shown as ####
-                edits[row, marks.wrote] = Cell(output)
+                edits[row, marks.wrote] = WrittenCell(output)
         if confidence is not None:
             edits[row, marks.confidence] = _share(confidence)
         if note:
-            edits[row, marks.notes] = Cell(note)
+            edits[row, marks.notes] = WrittenCell(note)
     if columns.head.names:
         header, names = columns.head.start - 1, marks.headers | {form.output: columns.names[form.output]}
-        edits |= {(header, c): Cell(name) for c, name in names.items() if name and not table.cell(header, c)}
+        edits |= {
+            (header, c): WrittenCell(name) for c, name in names.items() if name and not table.cell(header, c)
+        }
     for place in [place for place in edits if place[1] is None or place in form.spreadsheet.reserved]:
         del edits[place]
-    return cast(dict[Place, Cell], edits)
+    return cast(dict[CellPlace, WrittenCell], edits)

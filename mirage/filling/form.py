@@ -3,18 +3,18 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mirage.corpus.cells import unguarded
 from mirage.corpus.corpus import Corpus
 from mirage.corpus.guesses import Guesses, find_guesses
-from mirage.corpus.marks import IN_DOUBT, Marks, label_of
+from mirage.corpus.marks import IN_DOUBT, MarkColumns, label_of
 from mirage.corpus.respelling import is_respelled
 from mirage.corpus.table import plain
 from mirage.filling.columns import Columns
 from mirage.filling.grid import BAR, FRAME, Grid
-from mirage.filling.inputs import Cost, find_inputs, named_inputs
-from mirage.filling.kind import Kind, dated_rows, find_kind
+from mirage.filling.inputs import find_inputs, named_inputs
+from mirage.filling.kind import ColumnKind, dated_rows, find_kind
 from mirage.interface import Grammar
 from mirage.values.rows import joined
 from mirage.values.strings import SEPARATOR
@@ -22,7 +22,7 @@ from mirage.values.strings import SEPARATOR
 SAYS_EMPTY = "(empty)"  # a given output that stands for no text, since a blank cell is one to fill
 
 
-class Row(NamedTuple):
+class FormRow(NamedTuple):
     """`obstacle` says why the row can be neither an example nor answered, whatever the grammar."""
 
     input: str
@@ -38,7 +38,7 @@ class Inherited(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Form:
+class ColumnForm:
     """The column `output`, which is made from the columns `inputs`. `rows` has each row of data, by its index.
 
     If it `learns`, its earlier answers are open to better ones. `typed` are the rows that the user has answered since
@@ -49,15 +49,16 @@ class Form:
     columns: Columns
     output: int
     inputs: list[int]
-    rows: Mapping[int, Row]
+    rows: Mapping[int, FormRow]
     guesses: Guesses
     learns: bool
     typed: frozenset[int] = field(default_factory=frozenset)
 
     @staticmethod
-    def of(spreadsheet: Grid, columns: Columns, output: int, by: Grammar | Cost) -> "Form":
-        """For a grammar that is given, or for one to be learned, with a cost that tries out input columns."""
-        cost, names = (None, by.columns) if isinstance(by, Grammar) else (by, ())
+    def of(spreadsheet: Grid, columns: Columns, output: int, by: Grammar | Mapping[str, Any]) -> "ColumnForm":
+        """For a grammar that is given, or for one to be learned, with the options of `induce` for its trials."""
+        options, names = (None, by.columns) if isinstance(by, Grammar) else (by, ())
+        learns = options is not None
         table, guesses = spreadsheet.table, find_guesses(columns, output)
         texts = {row: _lines(spreadsheet, row, output) for row in columns.rows}
         is_guarded = not spreadsheet.sheet and table.format != FRAME
@@ -65,7 +66,9 @@ class Form:
         given = {row: text for row, text in outputs.items() if text and row not in guesses.rows}
         shown = given or {row: text for row, text in outputs.items() if text}
         shown = {row: text for row, text in shown.items() if text != SAYS_EMPTY}
-        inputs = named_inputs(columns, output, names) if names else find_inputs(columns, output, shown, cost)
+        inputs = (
+            named_inputs(columns, output, names) if names else find_inputs(columns, output, shown, options)
+        )
         # A few dates among other outputs are most likely text, such as 3-5, that the spreadsheet took for dates.
         is_dated = 2 * len(dated_rows(spreadsheet, output) & given.keys()) > len(given)
         faults = {
@@ -74,7 +77,9 @@ class Form:
             if not (fault.is_date and (fault.column in inputs or is_dated))
         }
         # Rules that were learned from no input with a line break know the break only as a space.
-        multiline = [c for c in inputs if cost and any("\n" in _lines(spreadsheet, row, c) for row in given)]
+        multiline = [
+            c for c in inputs if learns and any("\n" in _lines(spreadsheet, row, c) for row in given)
+        ]
         rows = {}
         for row, text in outputs.items():
             parts = [_lines(spreadsheet, row, c) if c in multiline else table.cell(row, c) for c in inputs]
@@ -85,19 +90,19 @@ class Form:
                 obstacle = next((faults[row, c] for c in (*inputs, output) if (row, c) in faults), obstacle)
             if not text:
                 obstacle = spreadsheet.reserved.get((row, output), obstacle)
-            rows[row] = Row(joined(parts) if cost or names else BAR.join(parts).strip(), text, obstacle)
-        return Form(spreadsheet, columns, output, inputs, rows, guesses, cost is not None)
+            rows[row] = FormRow(joined(parts) if learns or names else BAR.join(parts).strip(), text, obstacle)
+        return ColumnForm(spreadsheet, columns, output, inputs, rows, guesses, learns)
 
     @property
     def input_names(self) -> tuple[str, ...]:
         return tuple(label_of(column, self.columns.names) for column in self.inputs)
 
     @cached_property
-    def blanks(self) -> dict[int, Row]:
+    def blanks(self) -> dict[int, FormRow]:
         return {index: row for index, row in self.rows.items() if not row.output}
 
     @cached_property
-    def redone(self) -> dict[int, Row]:
+    def redone(self) -> dict[int, FormRow]:
         """The earlier answers to give again. Those of a table that began in format 1 may be the user's own."""
         marks, reserved = self.guesses.marks, self.spreadsheet.reserved
         if not (self.learns and marks and marks.wrote is not None and marks.version > 1 and self.examples):
@@ -106,7 +111,7 @@ class Form:
         return {row: self.rows[row] for row in rows if not self.rows[row].obstacle}
 
     @cached_property
-    def open(self) -> dict[int, Row]:
+    def open(self) -> dict[int, FormRow]:
         """The rows that get an answer, or a note of why there is none."""
         return dict(sorted((self.blanks | self.redone).items())) if self.redone else self.blanks
 
@@ -122,12 +127,12 @@ class Form:
         return cell == text or (has_own_format and is_respelled(cell, text))
 
     @cached_property
-    def given(self) -> dict[int, Row]:
+    def given(self) -> dict[int, FormRow]:
         """The rows whose output the user wrote."""
         return {i: row for i, row in self.rows.items() if row.output and i not in self.guesses.rows}
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> ColumnKind:
         return self._typed[0]
 
     @cached_property
@@ -143,7 +148,7 @@ class Form:
         return Corpus(table.source, inputs, list(outputs.values()), lines, warnings=tuple(unused))
 
     @cached_property
-    def _typed(self) -> tuple[Kind, dict[int, str]]:
+    def _typed(self) -> tuple[ColumnKind, dict[int, str]]:
         usable = {i: (row.input, row.output) for i, row in self.given.items() if not row.obstacle}
         stored = {i: pair for i, pair in usable.items() if i not in self.typed and pair[1] != SAYS_EMPTY}
         kind, spelled = find_kind(self.spreadsheet, self.output, stored)
@@ -158,21 +163,24 @@ class Form:
         found: dict[int, Inherited] = {}
         for column in filter(self.columns.marks_of, self.inputs):
             guesses = find_guesses(self.columns, column)
-            marks, doubt = guesses.marks or Marks(), f"its input {self.columns.shown(column)} is in doubt"
+            marks, doubt = (
+                guesses.marks or MarkColumns(),
+                f"its input {self.columns.shown(column)} is in doubt",
+            )
             for row in guesses.rows & self.open.keys():
                 is_doubted = table.cell(row, marks.notes).startswith(IN_DOUBT)
                 own = Inherited(_share(table.cell(row, marks.confidence)), doubt * is_doubted)
                 found[row] = min(found.get(row, own), own)
         return found
 
-    def corrected(self, rows: Collection[int]) -> "Form":
+    def corrected(self, rows: Collection[int]) -> "ColumnForm":
         """With those of its guesses taken as the user's own."""
         uncopied = {row: share for row, share in self.guesses.uncopied.items() if row not in rows}
         left, respelled = self.guesses.rows.difference(rows), self.guesses.respelled.difference(rows)
         guesses = replace(self.guesses, rows=left, uncopied=uncopied, respelled=respelled)
         return replace(self, guesses=guesses)
 
-    def answered(self, row: int, output: str) -> "Form":
+    def answered(self, row: int, output: str) -> "ColumnForm":
         """With an output that the user has just typed."""
         rows = {**self.rows, row: self.rows[row]._replace(output=output)}
         return replace(self.corrected([row]), rows=rows, typed=self.typed | {row})

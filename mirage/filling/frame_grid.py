@@ -9,26 +9,26 @@ from typing import Any
 
 import narwhals as nw
 
-from mirage.commands import is_missing, texts_of
-from mirage.corpus.cells import Place
-from mirage.corpus.table import Table, plain
+from mirage.corpus.cells import CellPlace
+from mirage.corpus.table import TextTable, plain
 from mirage.filling.grid import FRAME
+from mirage.typed_values import column_texts, is_missing
 
 
 @dataclass(frozen=True)
 class FrameGrid:
     """Row 0 is the header, so a frame's rows count from 1, as the pairs given to `induce` do."""
 
-    table: Table
+    table: TextTable
     texts: Sequence[Sequence[str]]
     sheet: None = None
-    reserved: Mapping[Place, str] = field(default_factory=dict)
+    reserved: Mapping[CellPlace, str] = field(default_factory=dict)
 
     @staticmethod
     def of(frame: "nw.DataFrame[Any]", output: Any) -> "FrameGrid":
-        texts = [[str(name), *texts_of(frame.get_column(name).to_list())] for name in frame.columns]
+        texts = [[str(name), *column_texts(frame.get_column(name).to_list())] for name in frame.columns]
         height, cells = len(frame) + 1, [list(map(plain, column)) for column in texts]
-        table = Table(FRAME, FRAME, cells, [len(cells)] * height, range(height))
+        table = TextTable(FRAME, FRAME, cells, [len(cells)] * height, range(height))
         if output in frame.columns and frame.schema[output].is_numeric():
             column = frame.columns.index(output)
             table = replace(table, values={(row, column) for row in range(1, height) if cells[column][row]})
@@ -75,7 +75,7 @@ class ColumnType:
 
 
 def _category(text: str, categories: Sequence[Any]) -> Any:
-    return categories[texts_of(categories).index(text)]
+    return categories[column_texts(categories).index(text)]
 
 
 def _integer(text: str, dtype: str) -> int:

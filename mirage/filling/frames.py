@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 from mirage.corpus.header import Head
 from mirage.corpus.marks import find_marks
 from mirage.corpus.names import listed
-from mirage.corpus.table import Table
+from mirage.corpus.table import TextTable
 from mirage.errors import CorpusError, MirageError
 from mirage.files import StrPath
 from mirage.filling.columns import Columns, with_output
 from mirage.filling.edits import edits_of, placed_marks
-from mirage.filling.pipeline import Filled, Filler
+from mirage.filling.pipeline import FilledColumn, Filler
 from mirage.filling.questions import questions_of
 from mirage.filling.summary import describe_counts, describe_doubts, describe_rule, describe_states
 from mirage.interface import Grammar
@@ -46,7 +46,7 @@ class FilledFrame:
     doubts: Any
     questions: list[int]
     warnings: tuple[str, ...]
-    _filled: Filled = field(kw_only=True)
+    _filled: FilledColumn = field(kw_only=True)
 
     def __repr__(self) -> str:
         return "\n".join(self._lines())
@@ -135,7 +135,7 @@ def _as_frame(frame: Any) -> "nw.DataFrame[Any]":
     return found
 
 
-def _columns(table: Table, keys: Sequence[Any], output: Any, inputs: Any, may_add: bool) -> Columns:
+def _columns(table: TextTable, keys: Sequence[Any], output: Any, inputs: Any, may_add: bool) -> Columns:
     wanted = [] if inputs is None else [inputs] if isinstance(inputs, str | int) else list(inputs)
     names, rows = tuple(table.row(0)), range(1, table.height)
     if missing := [name for name in (*wanted, *[output] * (not may_add)) if name not in keys]:
@@ -156,7 +156,7 @@ def _reworded(error: CorpusError) -> CorpusError:
 
 
 def _edited(
-    frame: "nw.DataFrame[Any]", output: Any, filled: Filled, type: "ColumnType", adds_marks: bool
+    frame: "nw.DataFrame[Any]", output: Any, filled: FilledColumn, type: "ColumnType", adds_marks: bool
 ) -> "nw.DataFrame[Any]":
     """The frame with the answers. Marks that it has are kept true, or its new answers would pass for corrections."""
     import narwhals as nw

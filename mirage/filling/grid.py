@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Protocol
 
-from mirage.corpus.cells import Place
+from mirage.corpus.cells import CellPlace
 from mirage.corpus.sheet_edits import Sheet
-from mirage.corpus.table import Table
+from mirage.corpus.table import TextTable
 from mirage.values.strings import SEPARATOR
 
 BAR = " | "  # between a row's cells, for a grammar that names no columns
@@ -16,13 +16,13 @@ class Grid(Protocol):
     """`sheet` is None outside a workbook. A `given_cell` has the line breaks that those of `table` lack."""
 
     @property
-    def table(self) -> Table: ...
+    def table(self) -> TextTable: ...
 
     @property
     def sheet(self) -> Sheet | None: ...
 
     @property
-    def reserved(self) -> Mapping[Place, str]: ...
+    def reserved(self) -> Mapping[CellPlace, str]: ...
 
     def given_cell(self, row: int, column: int) -> str: ...
 

@@ -2,33 +2,30 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import combinations, islice
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import Any
 
 from mirage.corpus.header import counts_rows, holds_identifiers
 from mirage.corpus.marks import label_of
 from mirage.corpus.names import INPUT, clearly_named, columns_named, listed, paired_columns
 from mirage.errors import CorpusError
 from mirage.filling.columns import Columns
-from mirage.values.rows import joined
-from mirage.values.strings import SEPARATOR
+from mirage.filling.trials import ColumnTrials
 
-Cost = Callable[
-    [Sequence[tuple[str, str]]], int | None
-]  # the lines of a rule for some pairs; None if none fits
 Pieces = list[list[str]]  # for each example, the parts of its output that no column has accounted for
 
 _COMPARED = 200  # examples whose text is compared with each column's
-_TRIED = 10  # examples that a trial learns from
-_TRIALS = 10  # sets of columns; a trial that fails takes about a second
-_CONVINCING = 3  # different outputs; some formula fits any two
 _TELLING = 3  # characters that seldom match by chance
 
 
-def find_inputs(columns: Columns, output: int, given: Mapping[int, str], cost: Cost | None) -> list[int]:
+def find_inputs(
+    columns: Columns, output: int, given: Mapping[int, str], options: Mapping[str, Any] | None
+) -> list[int]:
     """The input columns for the `given` outputs, which are by row.
 
-    They are those that the outputs copy from or look up, and any other that makes the rule shorter, by `cost`.
+    They are those that the outputs copy from or look up. With `options` for `induce`, trials then add the columns
+    that make the rule shorter, and drop those that it does not read.
     """
     if columns.inputs and len(columns.outputs) == 1:
         return list(columns.inputs)
@@ -46,12 +43,13 @@ def find_inputs(columns: Columns, output: int, given: Mapping[int, str], cost: C
     copied = [c for c in unnumbered if not columns.marks_of(c) and _shares_words(cells[c], outputs)]
     found = _accounted_for(outputs, cells, copied, later=[c for c in free if columns.marks_of(c)])
     found = found or next((some for some in (unnumbered, named, plain) if len(some) == 1), [])
-    if cost and outputs:
-        found = _by_trial(outputs, cells, found, [column for column in plain if column not in found], cost)
+    if options is not None and outputs:
+        found = list(ColumnTrials(outputs, cells, options).best(found, [c for c in plain if c not in found]))
     if found or columns.inputs:
         return [column for column in free if column in found] or free
     cause = f"cannot tell the inputs for {columns.shown(output)} among the columns {listed(columns.names)}"
-    raise CorpusError(f"{cause}; choose them with --input-column, once for each", table.source)
+    advice = "fill in more of its rows, or " * (options is not None) + "choose them with --input-column"
+    raise CorpusError(f"{cause}; {advice}, once for each", table.source)
 
 
 def named_inputs(columns: Columns, output: int, names: Sequence[str]) -> list[int]:
@@ -165,44 +163,3 @@ def _is_a_key(cells: Sequence[str], rest: Pieces) -> bool:
     """Whether a column's values repeat, and match what is left of the outputs one to one, as F and M do Ms and Mr."""
     values = list(map(tuple, rest))
     return 1 < len(set(cells)) == len(set(values)) == len(set(zip(cells, values, strict=True))) < len(cells)
-
-
-def _by_trial(
-    outputs: Sequence[str],
-    cells: Mapping[int, Sequence[str]],
-    found: list[int],
-    others: list[int],
-    cost: Cost,
-) -> list[int]:
-    """`found`, and the fewest of the `others` that give the shortest rule: a computed output copies no text."""
-
-    def lines(chosen: list[int]) -> float:
-        rows = ([cells[column][row] for column in sorted(chosen)] for row in range(len(outputs)))
-        usable = (
-            (joined(row), output)
-            for row, output in zip(rows, outputs, strict=True)
-            if any(row) and SEPARATOR not in "".join(row)
-        )
-        pairs = list(islice(usable, _TRIED))
-        return (cost(pairs) if pairs else None) or float("inf")
-
-    if not others or (not found and len(set(outputs)) < _CONVINCING):
-        return found
-    # With no other sign of a column, only a rule of one line counts: branches fit any column.
-    least, best = lines(found) if found else 2, list[list[int]]()
-    for added in islice(_subsets(others), _TRIALS):
-        is_larger = not best or len(added) > len(best[0])
-        if least == 1 and is_larger:
-            break
-        if (count := lines(found + added)) < least:
-            least, best = count, [added]
-        elif count == least and not is_larger:
-            best.append(added)
-    if len(best) > 1 and not found:  # nothing chooses between them
-        return []
-    return found + [column for added in best for column in added]
-
-
-def _subsets(columns: list[int]) -> Iterator[list[int]]:
-    """From the smallest up."""
-    return (list(some) for size in range(1, len(columns) + 1) for some in combinations(columns, size))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from mirage.corpus.cells import Cell, Place, bare_marks, typed
+from mirage.corpus.cells import CellPlace, WrittenCell, bare_marks, typed
 from mirage.corpus.sheet_edits import CellType
 from mirage.corpus.sheet_styles import GENERAL
 from mirage.filling.grid import Grid
@@ -22,7 +22,7 @@ _EARLIEST = datetime(1900, 3, 1)  # spreadsheet programs disagree on how to coun
 _DAY = 24 * 60 * 60  # seconds
 
 
-class Notation(NamedTuple):
+class NumberStyle(NamedTuple):
     """A way to write numbers: the mark before the decimals, and those that may stand between thousands."""
 
     point: str
@@ -31,7 +31,7 @@ class Notation(NamedTuple):
     def value(self, text: str) -> float | None:
         """The number that the text is, if a spreadsheet keeps all its digits.
 
-        >>> Notation(",", ". ").value("-1.234,50"), Notation(",", ". ").value("2.25")
+        >>> NumberStyle(",", ". ").value("-1.234,50"), NumberStyle(",", ". ").value("2.25")
         (-1234.5, None)
         """
         whole = f"[0-9]{{1,3}}(?:[{self.gaps}][0-9]{{3}})+|[0-9]+"
@@ -53,11 +53,11 @@ class Notation(NamedTuple):
                 yield from (digits, sign + digits)
 
 
-_POINT, _COMMA = Notation(".", ", '"), Notation(",", ". '")
+_POINT, _COMMA = NumberStyle(".", ", '"), NumberStyle(",", ". '")
 
 
 @dataclass(frozen=True)
-class Kind:
+class ColumnKind:
     """`type` is None where no cell shows one: in a text file, or with nothing given. `like` is a typical given cell.
 
     `is_strict` if no given cell has another type. Answers that are numbers are read in the `notations`; if
@@ -65,10 +65,10 @@ class Kind:
     """
 
     type: CellType | None = None
-    like: Place | None = None
+    like: CellPlace | None = None
     bare: str = " "
     is_strict: bool = False
-    notations: Sequence[Notation] = (_POINT,)
+    notations: Sequence[NumberStyle] = (_POINT,)
     shows_zeros: bool = False
     epoch: datetime | None = None
 
@@ -76,22 +76,22 @@ class Kind:
     def is_temporal(self) -> bool:
         return self.type in ("date", "time")
 
-    def cell(self, answer: str) -> Cell:
+    def cell(self, answer: str) -> WrittenCell:
         if self.type is None:
             cell = typed(answer)
             return cell if cell.bare == self.bare else cell._replace(bare=self.bare)
         if self.type == "boolean" and answer.upper() in _TRUTHS:
-            return Cell(answer.upper(), _TRUTHS[answer.upper()], like=self.like)
+            return WrittenCell(answer.upper(), _TRUTHS[answer.upper()], like=self.like)
         if self.is_temporal:
             days = _days_since(self.epoch, answer) if self.type == "date" else _days_in(answer)
-            return Cell(answer, days, like=self.like)
+            return WrittenCell(answer, days, like=self.like)
         values = {notation.value(answer) for notation in self.notations} - {None}
         if self.type != "number" or len(values) != 1:
-            return Cell(answer, like=self.like)
+            return WrittenCell(answer, like=self.like)
         value = values.pop()
         if _PADDED.fullmatch(answer) and self.shows_zeros:
-            return Cell(answer, value, "0" * len(answer), self.like)
-        return Cell(f"{value:.15g}", value, like=self.like)
+            return WrittenCell(answer, value, "0" * len(answer), self.like)
+        return WrittenCell(f"{value:.15g}", value, like=self.like)
 
     def doubt(self, answer: str) -> str:
         """Why the answer cannot be written as the given cells are, or "" if it can."""
@@ -127,7 +127,7 @@ def dated_rows(spreadsheet: Grid, column: int) -> set[int]:
 
 def find_kind(
     spreadsheet: Grid, column: int, examples: Mapping[int, tuple[str, str]]
-) -> tuple[Kind, dict[int, str]]:
+) -> tuple[ColumnKind, dict[int, str]]:
     """The kind of the examples' outputs, and by row the text to learn for each.
 
     A number has no spelling of its own. If each stands in its input, it is learned as it stands there, such as
@@ -139,11 +139,11 @@ def find_kind(
             (row, column) in spreadsheet.table.values for row in examples
         ):  # a frame's numbers
             notations, spelled = _copied_numbers(examples)
-            return Kind("number", notations=notations), outputs | spelled
-        return Kind(bare=bare_marks(spreadsheet.table.cell(row, column) for row in examples)), outputs
+            return ColumnKind("number", notations=notations), outputs | spelled
+        return ColumnKind(bare=bare_marks(spreadsheet.table.cell(row, column) for row in examples)), outputs
     stored = spreadsheet.sheet.stored({(row, column) for row in examples})
     if not stored:
-        return Kind(), outputs
+        return ColumnKind(), outputs
     for row in dated_rows(spreadsheet, column) & examples.keys():
         is_date = _MOMENT.fullmatch(outputs[row])
         stored[row, column] = stored[row, column]._replace(type="date" if is_date else "time")
@@ -158,21 +158,21 @@ def find_kind(
     like = next(place for place, cell in stored.items() if cell == usual)
     is_strict = all(cell.type == type for cell in stored.values())
     if type != "number":
-        return Kind(type, like, is_strict=is_strict, epoch=spreadsheet.sheet.epoch), outputs
+        return ColumnKind(type, like, is_strict=is_strict, epoch=spreadsheet.sheet.epoch), outputs
     numbers = {row: examples[row] for (row, _), cell in stored.items() if cell.type == type}
     notations, spelled = _copied_numbers(numbers)
     drops_zeros = any(_PADDED.fullmatch(text) and text != outputs[row] for row, text in spelled.items())
     shows_zeros = not drops_zeros and bool(re.fullmatch(f"{GENERAL}|0+", usual.number_format))
-    return Kind(type, like, " ", is_strict, notations, shows_zeros), outputs | spelled
+    return ColumnKind(type, like, " ", is_strict, notations, shows_zeros), outputs | spelled
 
 
-def _copied_numbers(examples: Mapping[int, tuple[str, str]]) -> tuple[list[Notation], dict[int, str]]:
+def _copied_numbers(examples: Mapping[int, tuple[str, str]]) -> tuple[list[NumberStyle], dict[int, str]]:
     """The notations in which the inputs hold their outputs, and by row how the first of those spells it."""
     copied = {notation: found for notation in (_POINT, _COMMA) if (found := _spellings(examples, notation))}
     return list(copied) or [_POINT], next(iter(copied.values()), {})
 
 
-def _spellings(examples: Mapping[int, tuple[str, str]], notation: Notation) -> dict[int, str]:
+def _spellings(examples: Mapping[int, tuple[str, str]], notation: NumberStyle) -> dict[int, str]:
     """By row, how the input spells the output; nothing unless every input does."""
     found = {}
     for row, (text, output) in examples.items():

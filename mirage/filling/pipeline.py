@@ -3,21 +3,20 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-import mirage
 from mirage.collector import collector_paused
 from mirage.corpus import check_corpus
 from mirage.errors import CorpusError
-from mirage.filling.answers import Entry, Misfit, answer_rows
+from mirage.filling.answers import Misfit, RowAnswer, answer_rows
 from mirage.filling.columns import Columns
 from mirage.filling.corrections import compare_guesses
-from mirage.filling.form import Form
+from mirage.filling.form import ColumnForm
 from mirage.filling.grid import Grid, with_bars
-from mirage.filling.rules import Rules, rule_lines
+from mirage.filling.rules import ColumnRules
 from mirage.grammar.spelling import counted
+from mirage.induction import induce
 from mirage.interface import Grammar
 
 _IF_TYPED = "if you typed it, clear the row's cell under 'mirage wrote'"
@@ -25,12 +24,12 @@ _IF_TYPED = "if you typed it, clear the row's cell under 'mirage wrote'"
 Meter = Callable[[], AbstractContextManager[Callable[..., object] | None]]  # opens a callback for progress
 
 
-class Filled(NamedTuple):
+class FilledColumn(NamedTuple):
     """A column with an entry for each of its open rows. It has no `rules` if it needed none."""
 
-    form: Form
-    entries: Mapping[int, Entry]
-    rules: Rules | None
+    form: ColumnForm
+    entries: Mapping[int, RowAnswer]
+    rules: ColumnRules | None
 
 
 @dataclass(frozen=True)
@@ -49,26 +48,26 @@ class Filler:
     searching: Meter = nullcontext
     answering: Meter = nullcontext
 
-    def fill(self, grid: Grid, columns: Columns, grammars: Sequence[Grammar] = ()) -> list[Filled]:
+    def fill(self, grid: Grid, columns: Columns, grammars: Sequence[Grammar] = ()) -> list[FilledColumn]:
         """Each output column, by its grammar if there are `grammars`, and otherwise by what its given rows teach."""
-        cost = partial(rule_lines, **{k: v for k, v in self.options.items() if k in ("use", "library")})
+        options = {name: value for name, value in self.options.items() if name in ("use", "library")}
         forms = [
-            Form.of(grid, columns, output, grammar or cost)
+            ColumnForm.of(grid, columns, output, grammar or options)
             for output, grammar in zip_longest(columns.outputs, grammars)
         ]
         return [self._filled(form, grammar) for form, grammar in zip_longest(forms, grammars)]
 
-    def taught(self, form: Form) -> Filled:
+    def taught(self, form: ColumnForm) -> FilledColumn:
         """A column once more, after the user has answered some of its rows."""
         return self._answered(form, self._learned(form))
 
-    def _filled(self, form: Form, grammar: Grammar | None) -> Filled:
+    def _filled(self, form: ColumnForm, grammar: Grammar | None) -> FilledColumn:
         self.warn(() if grammar else form.examples.warnings)
         self.warn(_respelled(form))
         is_needed = form.questions or self.needs_rules
         if not is_needed and not (form.guesses.uncopied and (grammar or form.examples)):
             return self._answered(form, None)
-        rules = Rules(grammar) if grammar else self._learned(form)
+        rules = ColumnRules(grammar) if grammar else self._learned(form)
         corrected, unclear = compare_guesses(form, rules)
         if corrected:
             form = form.corrected(set(corrected))
@@ -82,11 +81,13 @@ class Filler:
             self.warn([f"no answer is sure: {general_doubt}"])
         return self._answered(form, rules)
 
-    def _answered(self, form: Form, rules: Rules | None) -> Filled:
+    def _answered(self, form: ColumnForm, rules: ColumnRules | None) -> FilledColumn:
         with self.answering() as progress, collector_paused():
-            return Filled(form, answer_rows(form, rules, self.min_confidence, self.misfit, progress), rules)
+            return FilledColumn(
+                form, answer_rows(form, rules, self.min_confidence, self.misfit, progress), rules
+            )
 
-    def _learned(self, form: Form) -> Rules:
+    def _learned(self, form: ColumnForm) -> ColumnRules:
         examples = form.examples
         if not examples:
             cause = f"there are no examples in {form.columns.shown(form.output)} to learn from"
@@ -95,7 +96,7 @@ class Filler:
         faults = check_corpus(examples, ignore_case=self.options.get("ignore_case", False))
         self.warn(list(map(with_bars, faults)))
         with self.searching() as progress:
-            result = mirage.induce(examples, **{"progress": progress, **self.options})
+            result = induce(examples, **{"progress": progress, **self.options})
         if result.stop_reason == "interrupted":  # half-learned answers would stand in a later run
             raise KeyboardInterrupt
         self.warn(["the time limit cut the search short"] * (result.stop_reason == "time_limit"))
@@ -106,10 +107,10 @@ class Filler:
                 for line, _, given, expected in result.unexplained
             ]
         )
-        return Rules.of(result, examples).for_rows(form.questions.values()).named(form.input_names)
+        return ColumnRules.of(result, examples).for_rows(form.questions.values()).named(form.input_names)
 
 
-def _respelled(form: Form) -> list[str]:
+def _respelled(form: ColumnForm) -> list[str]:
     """A warning of the first answer that is written otherwise than its copy: the user may have done that."""
     table = form.columns.table
     rows = [row for row in form.guesses.respelled if (row, form.output) not in table.values]

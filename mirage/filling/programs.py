@@ -24,7 +24,7 @@ from mirage.values.strings import SEPARATOR
 from mirage.values.templates import Template, apply
 from mirage.values.text import MAX_OUTPUT, Glue, concatenate, read_text, render
 
-Function = Callable[[str], str]
+LineFunction = Callable[[str], str]
 
 _KINDS = str.maketrans(ascii_uppercase + ascii_lowercase + digits, "A" * 26 + "a" * 26 + "9" * 10)
 _HOLE = "\0"
@@ -35,7 +35,7 @@ def shape(text: str) -> str:
     return shape_of(text.translate(_KINDS))
 
 
-class Program:
+class LineProgram:
     """Answers as its grammar does."""
 
     def __init__(self, grammar: Grammar) -> None:
@@ -106,7 +106,7 @@ def _is_a_program(grammar: Grammar) -> bool:
     )
 
 
-def _table(table: Table) -> Function:
+def _table(table: Table) -> LineFunction:
     entries = {key: render(value) for key, value in table.values.items()}
     cases = [(None if test is None else _expression(test), _template(parts)) for parts, test in table.cases]
     if not entries and cases and cases[0][0] is None:
@@ -123,7 +123,7 @@ def _table(table: Table) -> Function:
     return look_up
 
 
-def _template(template: Template) -> Function:
+def _template(template: Template) -> LineFunction:
     functions = [_expression(part) for part in template if isinstance(part, Ref | Call)]
     holed = tuple(part if isinstance(part, str | Glue) else _HOLE for part in template)
     outline = render(concatenate([holed])).replace("%", "%%").replace(_HOLE, "%s")
@@ -138,7 +138,7 @@ def _template(template: Template) -> Function:
     return fill
 
 
-def _expression(expression: Expression) -> Function:
+def _expression(expression: Expression) -> LineFunction:
     if isinstance(expression, str):
         return lambda key: expression
     if isinstance(expression, Ref):

@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Mapping
 from typing import NamedTuple
 
-from mirage.filling.answers import Entry
-from mirage.filling.form import Form
+from mirage.filling.answers import RowAnswer
+from mirage.filling.form import ColumnForm
 from mirage.filling.programs import shape
 
 _MOST_QUESTIONS = 3  # each answer changes the rule, and so which rows are worth asking about
 
 
-class Group(NamedTuple):
+class DoubtGroup(NamedTuple):
     """Rows with one cause, whose inputs have one shape."""
 
     cause: str
@@ -25,17 +25,19 @@ class Question(NamedTuple):
     settles: int
 
 
-def groups_of(form: Form, entries: Mapping[int, Entry]) -> list[Group]:
+def groups_of(form: ColumnForm, entries: Mapping[int, RowAnswer]) -> list[DoubtGroup]:
     """From the largest down."""
     rows = defaultdict[tuple[str, str], list[int]](list)
     for row, entry in entries.items():
         if entry.note:
             rows[entry.cause, shape(form.questions.get(row, ""))].append(row)
-    groups = (Group(cause, sorted(some)) for (cause, _), some in rows.items())
+    groups = (DoubtGroup(cause, sorted(some)) for (cause, _), some in rows.items())
     return sorted(groups, key=lambda group: (-len(group.rows), group.rows[0]))
 
 
-def questions_of(form: Form, entries: Mapping[int, Entry], skipped: Collection[int] = ()) -> list[Question]:
+def questions_of(
+    form: ColumnForm, entries: Mapping[int, RowAnswer], skipped: Collection[int] = ()
+) -> list[Question]:
     """The rows most worth answering, the best first, and none that is like a `skipped` one.
 
     An answer decides between the rule and a rival for all the rows on which the two differ. Where no rival differs,
@@ -67,7 +69,7 @@ def _settled_by(key: Hashable, keys: Collection[Hashable]) -> list[Hashable]:
     return [other for other in keys if isinstance(other, tuple) and set(other) <= set(key)]
 
 
-def _typical(rows: list[int], form: Form) -> int:
+def _typical(rows: list[int], form: ColumnForm) -> int:
     """The first of those with the commonest shape."""
     shapes = [shape(form.questions[row]) for row in rows]
     return rows[shapes.index(Counter(shapes).most_common(1)[0][0])]

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mirage.filling.programs import Program, shape
-from mirage.filling.rules import Rules
+from mirage.filling.programs import LineProgram, shape
+from mirage.filling.rules import ColumnRules
 from mirage.trust.answers import Answer
 
 _AT_ONCE = 512  # inputs; so few that a rival finds the operators' results for them in the caches
@@ -21,12 +21,12 @@ class Compared(NamedTuple):
     others: dict[int, str]
 
 
-def compared(rules: Rules, texts: Sequence[str]) -> Iterator[list[Compared]]:
+def compared(rules: ColumnRules, texts: Sequence[str]) -> Iterator[list[Compared]]:
     """The inputs in batches, and in no order.
 
     A rival that has agreed on very many inputs of a shape, and differed on none, is not asked about more of them.
     """
-    program, rivals = Program(rules.grammar), list(map(Program, rules.rivals))
+    program, rivals = LineProgram(rules.grammar), list(map(LineProgram, rules.rivals))
     by_shape = defaultdict[str, list[str]](list)
     for text in texts:
         by_shape[shape(text) if rivals and len(texts) > _CONVINCING else ""].append(text)

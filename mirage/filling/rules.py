@@ -1,31 +1,29 @@
-"""The rules that answer a column: what a search found, and how long a rule some input columns need."""
+"""The rules that answer a column: what a search found, and what the given rows say against it."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-import mirage
-from mirage.corpus import as_text
+from mirage.corpus import Corpus, as_text
 from mirage.corpus.marks import EMPTY_OUTPUT
-from mirage.filling.programs import Program
-from mirage.grammar.writing import count_table_lines
+from mirage.filling.programs import LineProgram
+from mirage.induction import Result
 from mirage.interface import Grammar
 from mirage.shapes import shape_of
 from mirage.values.bits import LETTER, case_bits
 from mirage.values.decimals import NUMERAL
-
-if TYPE_CHECKING:
-    from mirage.corpus import Corpus
+from mirage.values.text import render
 
 _OUTVOTED = 4  # times as many rows
 _VOTERS = 2000  # rows, spread over the table; more could only change a close vote
 _FEW, _SHORT = 10, 45.0  # given rows, which are all taken to be right; and bits of a plain rule
 _CLEARLY, _SEVERAL = 0.25, 4  # a share of the rows, and the fewest
-_TRIAL_SECONDS = 5  # a trial that succeeds takes a fraction of one, on an idle machine
+_SIDE_BY_SIDE = re.compile(r"(?=([^\w\s]{2})(?!\d))")  # two marks, unless the second may be a number's sign
 
 
 @dataclass(frozen=True)
-class Rules:
+class ColumnRules:
     """The grammar that answers, the others that fit about as well, and any doubt about all its answers.
 
     `fit` says how many of how many examples it explains, and is None for a grammar that the user gave.
@@ -38,19 +36,37 @@ class Rules:
     may_be_empty: bool = False
     fit: tuple[int, int] | None = None
     shapes: frozenset[str] = frozenset()  # of the given outputs
+    given: Mapping[str, str] = field(
+        default_factory=dict
+    )  # the output of each input on which the given rows agree
+    paired_marks: frozenset[str] | None = None  # that stand side by side in a given output
 
     @staticmethod
-    def of(result: "mirage.Result", examples: "Corpus") -> "Rules":
+    def of(result: Result, examples: Corpus) -> "ColumnRules":
+        pairs = {(as_text(text), as_text(output)) for text, output in examples}
+        outputs, counts = list(map(as_text, examples.outputs)), Counter(text for text, _ in pairs)
         is_hopeless = result.verdict in ("memorised", "failed")
-        doubt = "no general rule was found for the given rows" if is_hopeless else _chance(result, examples)
-        may_copy = any(text == given for text, given in examples)
-        shapes = frozenset(shape_of(as_text(output)) for output in examples.outputs)
-        return Rules(
-            result.grammar, result.rivals, doubt, may_copy, "" in examples.outputs, result.fit, shapes
+        return ColumnRules(
+            result.grammar,
+            result.rivals,
+            "no general rule was found for the given rows" if is_hopeless else chance_doubt(result, outputs),
+            may_copy=any(text == output for text, output in pairs),
+            may_be_empty="" in outputs,
+            fit=result.fit,
+            shapes=frozenset(map(shape_of, outputs)),
+            given={text: output for text, output in pairs if counts[text] == 1},
+            paired_marks=frozenset(_SIDE_BY_SIDE.findall(" ".join(outputs))),
         )
 
-    def named(self, columns: tuple[str, ...]) -> "Rules":
+    def named(self, columns: tuple[str, ...]) -> "ColumnRules":
         return replace(self, grammar=replace(self.grammar, columns=columns))
+
+    def gap_in(self, text: str, output: str) -> str:
+        """Why an output has a part missing, or "": two marks that the rule wrote meet, as in no given output."""
+        for marks in _SIDE_BY_SIDE.findall(output) if self.paired_marks is not None else ():
+            if marks not in (self.paired_marks or ()) and set(marks).isdisjoint(text):
+                return f"the output would be {output!r}, with nothing between {marks[0]!r} and {marks[1]!r}"
+        return ""
 
     def doubt_about(self, text: str, output: str) -> str:
         """What the search and the examples say against an answer, or ""."""
@@ -60,7 +76,7 @@ class Rules:
             return EMPTY_OUTPUT
         return self.doubt or ("the rule rests on one example" if self.fit and self.fit[1] == 1 else "")
 
-    def for_rows(self, texts: Iterable[str]) -> "Rules":
+    def for_rows(self, texts: Iterable[str]) -> "ColumnRules":
         """The rows decide between programs that fit the examples: `25/03/2024` shows that the day comes first.
 
         The one that answers most of them is taken; among those, a dearer one if clearly more of its outputs have
@@ -84,34 +100,35 @@ class Rules:
         return replace(self, grammar=grammars[best], rivals=rivals)
 
 
-def _chance(result: "mirage.Result", examples: "Corpus") -> str:
-    """Why a rule for a few rows may fit them by chance, or ""."""
-    if len(examples) > _FEW:
+def chance_doubt(result: Result, outputs: Sequence[str]) -> str:
+    """Why a rule for a few rows, which have those outputs, may fit them by chance; or ""."""
+    if len(outputs) > _FEW:
         return ""
     if result.unexplained:
         return "the rule does not give all the given outputs"
-    outputs, table = list(map(as_text, examples.outputs)), result.grammar.output
-    is_numeric = all(map(NUMERAL.fullmatch, outputs))
-    if (
-        is_numeric
-        and table
-        and sum(map(case_bits, table.cases)) > max(LETTER * len("".join(outputs)), _SHORT)
-    ):
+    if not (table := result.grammar.output):
+        return ""
+    bits = sum(map(case_bits, table.cases))
+    if all(map(NUMERAL.fullmatch, outputs)) and bits > max(LETTER * len("".join(outputs)), _SHORT):
         return "the rule is longer than the numbers that it explains"
+    if len(table.cases) > max(2, len(outputs) / 2):
+        return "the rule has nearly a branch for each given row"
     return ""
 
 
+def rule_bits(grammar: Grammar) -> float:
+    """The length of the grammar's tables, with their entries spelled letter by letter."""
+    cases = (case for table in grammar.all_tables for case in table.cases)
+    entries = (key + render(value) for table in grammar.all_tables for key, value in table.entries)
+    return sum(map(case_bits, cases)) + LETTER * sum(map(len, entries))
+
+
 def _answers(grammar: Grammar, inputs: Sequence[str]) -> dict[int, str]:
-    """A program gains nothing by the guard `once`, which it passes just as well by leaving a part of the row out."""
-    program = Program(replace(grammar, guards=grammar.guards and replace(grammar.guards, once=False)))
+    """By position, the output for each input that has one.
+
+    The guard `once` is off, or a program that leaves a part of the row out would seem to answer more rows.
+    """
+    program = LineProgram(replace(grammar, guards=grammar.guards and replace(grammar.guards, once=False)))
     return {
         row: one for row, one in enumerate(program.outputs(inputs, [None] * len(inputs))) if one is not None
     }
-
-
-def rule_lines(pairs: Sequence[tuple[str, str]], use: Sequence[Any] = (), library: bool = True) -> int | None:
-    """The number of lines of a program that gives all these outputs; None if none is soon found."""
-    result = mirage.induce(pairs, tokens="line", time_limit=_TRIAL_SECONDS, use=use, library=library)
-    if result.stop_reason == "interrupted":
-        raise KeyboardInterrupt
-    return None if result.unexplained else len(result.grammar.rules) + count_table_lines(result.grammar)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from mirage.filling.grid import with_bars
-from mirage.filling.pipeline import Filled
+from mirage.filling.pipeline import FilledColumn
 from mirage.filling.questions import groups_of, questions_of
 from mirage.grammar.spelling import counted
 from mirage.grammar.writing import own_lines
@@ -28,7 +28,7 @@ def describe_rule(grammar: Grammar) -> list[str]:
     return [*lines[:_RULE_LINES], f"… and {more:,} more lines"] if more > 1 else lines
 
 
-def describe_counts(filled: Filled) -> Iterator[str]:
+def describe_counts(filled: FilledColumn) -> Iterator[str]:
     form, entries, _ = filled
     shown = form.columns.shown
     done = sum(entries[row].output is not None for row in form.blanks)
@@ -40,7 +40,7 @@ def describe_counts(filled: Filled) -> Iterator[str]:
         yield f"Kept {kept}{f' and changed {changed:,}' * bool(changed)}; those are never examples."
 
 
-def describe_states(filled: Filled) -> str:
+def describe_states(filled: FilledColumn) -> str:
     """Such as `2 rows left blank, 1 row in doubt`; nothing if no row has a note."""
     noted = [entry for entry in filled.entries.values() if entry.note]
     blank = sum(entry.output is None for entry in noted)
@@ -48,7 +48,7 @@ def describe_states(filled: Filled) -> str:
     return ", ".join(f"{counted(count, 'row')} {state}" for state, count in counts.items() if count)
 
 
-def describe_doubts(filled: Filled, place: Callable[[int], str]) -> Iterator[str]:
+def describe_doubts(filled: FilledColumn, place: Callable[[int], str]) -> Iterator[str]:
     """The largest groups of rows with notes, and the rows to answer. `place` says where a row is."""
     form, entries, rules = filled
     groups = groups_of(form, entries)
@@ -64,7 +64,7 @@ def describe_doubts(filled: Filled, place: Callable[[int], str]) -> Iterator[str
             yield f"  {place(row)}: {shown_input(filled, row)}" + f", for {settles:,} rows" * (settles > 1)
 
 
-def shown_input(filled: Filled, row: int) -> str:
+def shown_input(filled: FilledColumn, row: int) -> str:
     return repr(_cut(with_bars(filled.form.rows[row].input), _INPUT_WIDTH))
 
 

@@ -50,7 +50,7 @@ def learner(monkeypatch):
         result.examples = list(examples)
         return result
 
-    monkeypatch.setattr(mirage, "induce", induce)
+    monkeypatch.setattr("mirage.filling.pipeline.induce", induce)
     return result
 
 

@@ -26,7 +26,7 @@ def taught(tmp_path, monkeypatch):
         searches.append(dict(pairs))
         return induce(pairs, **options)
 
-    monkeypatch.setattr(mirage, "induce", recording)
+    monkeypatch.setattr("mirage.filling.pipeline.induce", recording)
     return searches
 
 
@@ -161,7 +161,7 @@ def test_a_file_that_is_saved_meanwhile_is_left_and_the_table_goes_beside_it(run
         Path(f"{name}.csv").write_text(FILES + "mine.doc,\n")
         return induce(*args, **options)
 
-    monkeypatch.setattr(mirage, "induce", while_the_user_saves)
+    monkeypatch.setattr("mirage.filling.pipeline.induce", while_the_user_saves)
     Path("t.csv").write_text(FILES)
     result = run("fill", "t.csv", *options)
     assert result.exit_code == 1 and f"Saved {name}.filled.csv" in result.stderr

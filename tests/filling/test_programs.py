@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mirage
-from mirage.filling.programs import Program, shape
+from mirage.filling.programs import LineProgram, shape
 from mirage.filling.rivals import compared
-from mirage.filling.rules import Rules
+from mirage.filling.rules import ColumnRules
 from mirage.shapes import shape_of
 
 HEAD = "mirage-grammar 3\ntokens line\ncopy-through\n"
@@ -27,7 +27,7 @@ TEXTS = st.lists(PIECES, min_size=1, max_size=5).map("".join).map(str.strip).fil
 @given(st.lists(TEXTS, min_size=10, max_size=20))
 def test_a_program_answers_as_its_grammar_does(rules, texts):
     grammar = mirage.Grammar.parse(HEAD + rules)
-    program, expected = Program(grammar), list(map(grammar.answer, texts))
+    program, expected = LineProgram(grammar), list(map(grammar.answer, texts))
     assert program._run and program.answers(texts) == expected
     assert program.outputs(texts, [None] * len(texts)) == [answer.output for answer in expected]
     assert list(map(shape, texts)) == list(map(shape_of, texts))
@@ -37,7 +37,7 @@ def test_a_rival_that_differs_only_at_the_end_of_a_sorted_table_is_heard():
     grammar, rival = (
         mirage.Grammar.parse(f"{HEAD}table output\n  $x -> {one}\n") for one in ("$x", "${$x % 2950}")
     )
-    batches = compared(Rules(grammar, [rival]), list(map(str, range(3000))))
+    batches = compared(ColumnRules(grammar, [rival]), list(map(str, range(3000))))
     assert sorted(int(one.text) for batch in batches for one in batch if one.others) == list(
         range(2950, 3000)
     )

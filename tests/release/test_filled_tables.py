@@ -31,7 +31,7 @@ def taught(monkeypatch):
             searches.append(dict(pairs))
         return induce(pairs, **options)
 
-    monkeypatch.setattr(mirage, "induce", recording)
+    monkeypatch.setattr("mirage.filling.pipeline.induce", recording)
     return searches
 
 

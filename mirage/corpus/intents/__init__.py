@@ -9,11 +9,11 @@ from mirage.corpus.intents.rasa_json import read_rasa_json
 from mirage.corpus.intents.rasa_yaml import read_rasa_yaml
 from mirage.corpus.intents.snips import is_snips, read_snips
 from mirage.corpus.records import first_value
-from mirage.corpus.source import Source
-from mirage.corpus.table import Table
+from mirage.corpus.source import SourceFile
+from mirage.corpus.table import TextTable
 from mirage.errors import CorpusError
 
-READERS: dict[str, Callable[[Source], Table]] = {
+READERS: dict[str, Callable[[SourceFile], TextTable]] = {
     "rasa-yaml": read_rasa_yaml,
     "rasa-json": read_rasa_json,
     "snips": read_snips,
@@ -25,7 +25,7 @@ _RASA_HEADING = re.compile(r"^## ?intent:.*\s+[-*+] ", re.MULTILINE)
 _SEARCHED = 1 << 16  # characters, so that a large corpus of another kind is not slowed
 
 
-def intent_format(source: Source) -> str | None:
+def intent_format(source: SourceFile) -> str | None:
     """The name in READERS of the file's format; None if it has none of those."""
     if source.suffix in SUFFIXES:
         return SUFFIXES[source.suffix]
@@ -40,7 +40,7 @@ def intent_format(source: Source) -> str | None:
     return "bio" if is_tagged(source) else None
 
 
-def json_intent_format(source: Source) -> str | None:
+def json_intent_format(source: SourceFile) -> str | None:
     """As `intent_format`, for a file that is known to be JSON."""
     top = first_value(source) if re.match(r"\s*\{", source.text) else {}
     return "rasa-json" if "rasa_nlu_data" in top else "snips" if is_snips(top) else None

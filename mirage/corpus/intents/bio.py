@@ -10,8 +10,8 @@ from mirage.corpus.delimited import ARROWS
 from mirage.corpus.intents.sentences import Annotations, Sentence
 from mirage.corpus.intents.tags import TAG, spans_of, tagged_sentence
 from mirage.corpus.names import paired_columns
-from mirage.corpus.source import Source
-from mirage.corpus.table import Table
+from mirage.corpus.source import SourceFile
+from mirage.corpus.table import TextTable
 from mirage.errors import CorpusError
 
 _SAMPLE_LINES = 1000  # a text may go on for long before its first slot
@@ -21,7 +21,7 @@ _HEADER = re.compile(r"(?!.-)(\w+[ _-])?(tag|label|slot|ner|bio|iob)s?", re.IGNO
 _PAIRS = "if the file holds plain pairs, pass --format tsv"
 
 
-class Row(NamedTuple):
+class TaggedLine(NamedTuple):
     line: int
     text: str
     cells: list[str]
@@ -37,7 +37,7 @@ class Row(NamedTuple):
         return self.text.startswith("BOS ") and self.cells[0].endswith(" EOS")
 
 
-def is_tagged(source: Source) -> bool:
+def is_tagged(source: SourceFile) -> bool:
     """Whether one column is mostly tags, with a named slot and either an `O` or a slot of several words.
 
     Not all lines need fit, so that a damaged one gets an error. A header such as input/output means pairs.
@@ -57,7 +57,7 @@ def is_tagged(source: Source) -> bool:
     return 3 * len(tagged) >= 2 * len(rows) and bool(spans) and is_scheme
 
 
-def read_bio(source: Source) -> Table:
+def read_bio(source: SourceFile) -> TextTable:
     found, sample = Annotations(source.name), _sample(source)
     column = _tag_column(sample)
     if not (tagged := [row for row in sample if row.tags(column)]):
@@ -70,27 +70,27 @@ def read_bio(source: Source) -> Table:
     return found.table("bio")
 
 
-def _rows(source: Source) -> Iterator[Row]:
+def _rows(source: SourceFile) -> Iterator[TaggedLine]:
     """Cells are cut at tabs, or else at spaces. A blank line has none, and nor has -DOCSTART-."""
     for number, line in enumerate(source.lines(), 1):
         text = "" if line.lstrip().startswith("-DOCSTART-") else line.strip().lstrip("\ufeff")
         cells = text.split("\t" if "\t" in text else " ")
-        yield Row(number, text, list(filter(None, map(str.strip, cells))))
+        yield TaggedLine(number, text, list(filter(None, map(str.strip, cells))))
 
 
-def _sample(source: Source) -> list[Row]:
+def _sample(source: SourceFile) -> list[TaggedLine]:
     rows = islice(_rows(source), _SAMPLE_LINES)
     return [row for row in rows if len(row.cells) > 1 and not row.text.startswith("#")]
 
 
-def _tag_column(rows: Sequence[Row]) -> int:
+def _tag_column(rows: Sequence[TaggedLine]) -> int:
     """The last column that is mostly tags; failing that, the one with most."""
     counts = [sum(bool(row.tags(column)) for row in rows) for column in range(_MOST_COLUMNS)]
     return max(range(_MOST_COLUMNS), key=lambda column: (min(3 * counts[column], 2 * len(rows)), column))
 
 
 def _word_a_line(
-    found: Annotations, rows: Iterable[Row], sample: list[Row], column: int
+    found: Annotations, rows: Iterable[TaggedLine], sample: list[TaggedLine], column: int
 ) -> Iterator[Sentence]:
     others = [c for c in range(len(sample[0].cells)) if c != column]
     word = next((c for c in others if not all(row.cells[c].isdecimal() for row in sample)), others[0])
@@ -122,7 +122,7 @@ def _word_a_line(
 
 
 def _sentence_a_line(
-    found: Annotations, rows: Iterable[Row], sample: list[Row], column: int
+    found: Annotations, rows: Iterable[TaggedLine], sample: list[TaggedLine], column: int
 ) -> Iterator[Sentence]:
     others = [c for c in range(len(sample[0].cells)) if c != column]
     text = max(
@@ -146,7 +146,7 @@ def _sentence_a_line(
         yield tagged_sentence(row.line, words, tags, name)
 
 
-def _without_comments(rows: Iterable[Row], column: int, said: dict[str, str]) -> Iterator[Row]:
+def _without_comments(rows: Iterable[TaggedLine], column: int, said: dict[str, str]) -> Iterator[TaggedLine]:
     """The rows that are no comments. What `# intent` and `# text` say is put in `said`."""
     for row in rows:
         comment = _COMMENT.fullmatch(row.text)
@@ -156,5 +156,5 @@ def _without_comments(rows: Iterable[Row], column: int, said: dict[str, str]) ->
             said[comment[1].lower()] = comment[2]
 
 
-def _misfit(found: Annotations, row: Row, expected: str) -> CorpusError:
+def _misfit(found: Annotations, row: TaggedLine, expected: str) -> CorpusError:
     return found.error(f"found {row.text[:60]!r}; expected {expected}; {_PAIRS}", row.line)

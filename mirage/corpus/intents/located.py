@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any, TypeVar
 
 from mirage.corpus.records import Numeral, first_value
-from mirage.corpus.source import Source
+from mirage.corpus.source import SourceFile
 from mirage.errors import CorpusError
 
 T = TypeVar("T")
@@ -37,7 +37,7 @@ class Located(dict[str, Any]):
         return items
 
 
-def load_located(source: Source) -> Located:
+def load_located(source: SourceFile) -> Located:
     """The file's only value, which must be an object."""
     if not isinstance(first_value(source), dict):
         raise CorpusError("expected one JSON object, with the examples inside it", source.name, 1)

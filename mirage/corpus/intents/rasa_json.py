@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from mirage.corpus.intents.located import Located, load_located
-from mirage.corpus.intents.sentences import Annotations, Sentence, Slot
-from mirage.corpus.source import Source
-from mirage.corpus.table import Table, plain
+from mirage.corpus.intents.sentences import Annotations, MarkedValue, Sentence
+from mirage.corpus.source import SourceFile
+from mirage.corpus.table import TextTable, plain
 
 _EXAMPLES = ("common_examples", "intent_examples", "entity_examples")  # the last two are from Rasa 0.x
 
 
-def read_rasa_json(source: Source) -> Table:
+def read_rasa_json(source: SourceFile) -> TextTable:
     found, top = Annotations(source.name), load_located(source)
     data = top.field("rasa_nlu_data", Located)
     for key in data:
@@ -30,7 +30,7 @@ def read_rasa_json(source: Source) -> Table:
     return found.table("rasa-json")
 
 
-def slot_of(text: str, entity: Mapping[str, Any]) -> Slot:
+def slot_of(text: str, entity: Mapping[str, Any]) -> MarkedValue:
     """The slot for one of Rasa's entities. Its role and its group are part of its name.
 
     >>> slot_of("NYC", {"entity": "city", "role": "to", "value": "New York"})
@@ -39,7 +39,7 @@ def slot_of(text: str, entity: Mapping[str, Any]) -> Slot:
     parts = [str(entity[key]).strip() for key in ("entity", "role", "group") if entity.get(key)]
     value = entity.get("value")
     is_repeat = type(value) is str and plain(value) in ("", plain(text))
-    return Slot(".".join(parts), text, parts[0], None if is_repeat else value)
+    return MarkedValue(".".join(parts), text, parts[0], None if is_repeat else value)
 
 
 def _sentence(found: Annotations, example: Located) -> Sentence:

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from mirage.corpus.intents.rasa_json import slot_of
-from mirage.corpus.intents.sentences import Annotations, Sentence, Slot
+from mirage.corpus.intents.sentences import Annotations, MarkedValue, Sentence
 from mirage.corpus.records import parse_json
 
 _OBJECT = r'\{(?:"(?:[^"\\]|\\.)*+"|[^{}"])*+\}'
@@ -22,7 +22,7 @@ def parse_example(found: Annotations, line: int, example: str, intent: str) -> S
     >>> sentence.text, sentence.slots
     ('call mum now', [Slot(name='who', text='mum', entity='who', value='Ann')])
     """
-    slots: list[Slot] = []
+    slots: list[MarkedValue] = []
     for marked in _MARKUP.finditer(example):
         parsed = parse_json(marked["json"]) if marked["json"] else marked.groupdict()
         entities: list[Any] = parsed if isinstance(parsed, list) else [parsed]

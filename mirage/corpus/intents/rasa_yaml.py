@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 from mirage.corpus.intents.rasa_markup import parse_example
 from mirage.corpus.intents.sentences import Annotations
-from mirage.corpus.source import Source
-from mirage.corpus.table import Table
+from mirage.corpus.source import SourceFile
+from mirage.corpus.table import TextTable
 from mirage.errors import CorpusError
 
 if TYPE_CHECKING:
     from yaml import Node
 
 
-def read_rasa_yaml(source: Source) -> Table:
+def read_rasa_yaml(source: SourceFile) -> TextTable:
     found, has_nlu = Annotations(source.name), False
     for document in _documents(source):
         for key, line, node in _entries(found, document, "Rasa's training data, with the key 'nlu'"):
@@ -31,7 +31,7 @@ def read_rasa_yaml(source: Source) -> Table:
     return found.table("rasa-yaml")
 
 
-def _documents(source: Source) -> list[Node]:
+def _documents(source: SourceFile) -> list[Node]:
     import yaml
 
     # YAML forbids some trailing tabs, and takes a non-breaking space for a letter.

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from mirage.corpus.records import table_of
-from mirage.corpus.table import Table, plain
+from mirage.corpus.table import TextTable, plain
 from mirage.errors import CorpusError
 
 
-class Slot(NamedTuple):
+class MarkedValue(NamedTuple):
     """Synonyms are looked up by `entity`. `value` is None unless the annotation gives one."""
 
     name: str
@@ -22,7 +22,7 @@ class Sentence(NamedTuple):
     line: int
     text: str
     intent: str
-    slots: Sequence[Slot]
+    slots: Sequence[MarkedValue]
 
 
 def output_of(intent: str, slots: Iterable[tuple[str, Any]]) -> dict[str, Any]:
@@ -66,7 +66,7 @@ class Annotations:
             self.warn(f"{text!r} is a synonym of both {old!r} and {value!r}; took the latter", line)
         self.synonyms[entity, folded(text)] = value
 
-    def table(self, format: str) -> Table:
+    def table(self, format: str) -> TextTable:
         """A row for each sentence: its text, and its output as JSON."""
         if not self.sentences:
             raise self.error(f"there are no examples in it; expected sentences in the format {format}", None)
@@ -87,7 +87,7 @@ class Annotations:
                 found.setdefault((slot.entity, folded(slot.text)), {})[repr(slot.value)] = slot.value
         return {key: values.popitem()[1] for key, values in found.items() if len(values) == 1}
 
-    def _value(self, slot: Slot, given: dict[tuple[str, str], Any]) -> Any:
+    def _value(self, slot: MarkedValue, given: dict[tuple[str, str], Any]) -> Any:
         value = given.get((slot.entity, folded(slot.text)), slot.text) if slot.value is None else slot.value
         if type(value) is not str:  # a JSON number, say
             return value

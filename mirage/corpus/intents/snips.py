@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from mirage.corpus.intents.located import Located, load_located
-from mirage.corpus.intents.sentences import Annotations, Sentence, Slot
-from mirage.corpus.source import Source
-from mirage.corpus.table import Table
+from mirage.corpus.intents.sentences import Annotations, MarkedValue, Sentence
+from mirage.corpus.source import SourceFile
+from mirage.corpus.table import TextTable
 
 
 def is_snips(top: Mapping[str, Any]) -> bool:
@@ -22,7 +22,7 @@ def _is_utterance(value: Any) -> bool:
     return False
 
 
-def read_snips(source: Source) -> Table:
+def read_snips(source: SourceFile) -> TextTable:
     found, top = Annotations(source.name), load_located(source)
     if isinstance(intents := top.get("intents"), Located):
         utterances = {name: intents.field(name, Located).each("utterances", Located) for name in intents}
@@ -44,7 +44,7 @@ def _sentence(utterance: Located, intent: str) -> Sentence:
     for chunk in chunks:
         entity = chunk.field("entity", str, "")
         if name := chunk.field("slot_name", str, entity):
-            slots.append(Slot(name, chunk.field("text", str), entity))
+            slots.append(MarkedValue(name, chunk.field("text", str), entity))
     return Sentence(utterance.line, "".join(chunk.field("text", str) for chunk in chunks), intent, slots)
 
 

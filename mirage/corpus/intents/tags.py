@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from mirage.corpus.intents.sentences import Sentence, Slot
+from mirage.corpus.intents.sentences import MarkedValue, Sentence
 from mirage.corpus.table import plain
 
 TAG = re.compile(r"O|[BIESLUM]-\S+")
@@ -39,7 +39,7 @@ def tagged_sentence(
     for word in words:
         starts.append(text.find(word, end))
         end = starts[-1] + len(word)
-    slots = [Slot(name, text[starts[i] : starts[j] + len(words[j])]) for name, i, j in spans_of(tags)]
+    slots = [MarkedValue(name, text[starts[i] : starts[j] + len(words[j])]) for name, i, j in spans_of(tags)]
     return Sentence(line, text, intent, slots)
 
 
