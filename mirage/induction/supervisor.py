@@ -1,194 +1,117 @@
 """The user's executor made dependable: what it fails to do is done in this process."""
 
 import logging
-import sys
-import threading
+import math
 import time
+import uuid
 from collections.abc import Callable
-from concurrent.futures import CancelledError, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import dataclass, field
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from functools import partial
 from typing import Any, TypeVar
 
-from mirage.induction.transport import Call, Link, ProcessLink
+from mirage.induction.links import TICK, link_to, stop_of
 
 T = TypeVar("T")
 
-_TICK = 0.05  # seconds between looks at the calls in flight
 _PATIENCE = 1.0  # seconds for an executor to show that it has a free worker
-# For a stopped call to hand in what it has: seconds, or this share of its age.
-_GRACE, _GRACE_SHARE = 1.0, 0.1
+_GRACE = 1.0  # seconds for a stopped call to hand in what it has
+_GRACE_SHARE = 0.1  # … or this share of its age
 
 _log = logging.getLogger("mirage")
 _log.addHandler(logging.NullHandler())
 
 
-@dataclass(eq=False)
-class _Job:
-    call: Call
-    promised: Future[Any]  # what the caller holds
-    running: Future[Any]  # on the user's executor, or at last on a thread here
-    is_local: bool = False
-    began: float = field(default_factory=time.monotonic)
-    due: float | None = None  # once it has been asked to stop: when it is given up
-
-
 class Supervisor(Executor):
-    """Sends calls to `executor`, and runs on `fallback` those that it loses or cannot start or does not end in time.
+    """Sends calls to `executor`, and runs on `fallback` those that it loses, cannot start or does not end in time.
 
-    A call's value depends only on its arguments, so running it again here changes no result. A call that raised
-    in another process is also run again: a fault of that worker's goes away, and a fault of the call's own comes
-    back with its traceback.
+    A call's value depends only on its arguments, so running it again changes no result. Calls are watched by whoever
+    waits for their result.
     """
 
     def __init__(self, executor: Executor, fallback: Executor) -> None:
-        self._link, self._fallback = _link_to(executor), fallback
+        self._link, self._fallback = link_to(executor), fallback
         self._has_threads = isinstance(executor, ThreadPoolExecutor)
-        self._jobs: list[_Job] = []
-        self._logged: set[str] = set()
-        self._wake, self._closed = threading.Event(), False
-        # The probe stays queued while work is done here, so that a cluster which grows on demand sees some.
-        self._probe, self._probe_due = _sent(self._link.probe), time.monotonic() + _PATIENCE
-        self._watcher = threading.Thread(target=self._watch, name="mirage-supervisor", daemon=True)
-        self._watcher.start()
+        self._out: dict[str, Future[Any]] = {}  # calls, by name
+        self._logged = set[str]()
+        self._send_probe(_PATIENCE)
 
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        call = Call(partial(fn, **kwargs) if kwargs else fn, args)
-        if absent := self._is_absent():
-            self._report("the executor has no free worker")
-        job = _Job(call, Future(), self._run_here(call) if absent else _sent(self._link.send, call), absent)
-        self._jobs.append(job)
-        self._wake_at_end_of(job.running)
-        return job.promised
+        call, name = partial(fn, *args, **kwargs), uuid.uuid4().hex
+        if self._is_busy():
+            return self._here(call, "the executor has no free worker")
+        try:
+            self._out[name] = self._link.send(call, name)
+        except Exception as error:  # closed, broken, or unable to pickle the call
+            return self._here(call, f"the executor failed with {type(error).__name__}")
+        return _Awaited(partial(self._outcome, call, name, time.monotonic()), partial(self._drop, name))
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Calls that are still out are given up, as nobody is left to want them."""
-        if self._closed:
-            return
-        self._closed = True
-        self._wake.set()
-        self._watcher.join()
-        if left := [job.call for job in self._jobs if not job.is_local and not job.running.done()]:
-            self._link.relay_stop(left)
-        for future in (self._probe, *(one for job in self._jobs for one in (job.running, job.promised))):
-            _cancel(future)
-        self._link.close()
+        self._probe.cancel()
+        for name in list(self._out):
+            self._drop(name)
 
-    def _watch(self) -> None:
-        while not self._closed:
-            self._wake.wait(_TICK)
-            self._wake.clear()
-            to_stop: list[Call] = []
-            for job in list(self._jobs):
-                try:
-                    self._tend(job, to_stop)
-                except Exception as error:  # the caller must never be left waiting
-                    self._finish(job, _failed(error))
-            if to_stop:
-                self._link.relay_stop(to_stop)
+    def _outcome(self, call: partial[T], name: str, began: float) -> T:
+        sent = self._out[name]
+        failure = self._wait_for(call, name, began)
+        self._drop(name)
+        if failure is None:
+            error = CancelledError() if sent.cancelled() else sent.exception()
+            if error is None or (self._has_threads and not sent.cancelled()):
+                return sent.result()  # type: ignore[no-any-return]
+            if isinstance(error, KeyboardInterrupt):  # Ctrl-C hits a pool's processes too
+                stop_of(call).ask()
+            failure = f"the executor failed with {type(error).__name__}"
+        return self._here(call, failure).result()
 
-    def _tend(self, job: _Job, to_stop: list[Call]) -> None:
-        """Move one job on. Its call joins `to_stop` if a worker should be told to end it."""
-        stop, now = job.call.stop, time.monotonic()
-        if job.promised.cancelled():
-            if not (job.is_local or job.running.done()):
-                to_stop.append(job.call)
-            _cancel(job.running)
-            self._finish(job, job.running)
-        elif job.running.done():
-            self._collect(job)
-        elif job.is_local or (self._has_threads and job.running.running()):
-            return
-        elif self._is_absent():
-            to_stop.append(job.call)
-            self._take_back(job, "the executor has no free worker")
-        elif job.due is None and stop is not None and stop():
-            to_stop.append(job.call)
-            job.due = now + max(_GRACE, _GRACE_SHARE * (now - job.began))
-        elif job.due is not None and now >= job.due:
-            self._take_back(job, "a worker did not stop in time")
-            _cancel(self._probe)  # it gets no more work until it shows that it is alive
-            self._probe, self._probe_due = _sent(self._link.probe), now
+    def _wait_for(self, call: partial[Any], name: str, began: float) -> str | None:
+        """None once the call has ended, or else the reason to give it up."""
+        sent, due = self._out[name], math.inf
+        while not (sent.done() or wait([sent], TICK).done):
+            if self._has_threads and sent.running():
+                continue
+            if self._is_busy() or self._link.is_lost():
+                return "the executor has no free worker"
+            if (now := time.monotonic()) >= due:
+                self._send_probe(0)  # it gets no more work until it shows that it is alive
+                return "a worker did not stop in time"
+            if due == math.inf and stop_of(call)():
+                self._link.stop(name)
+                due = now + max(_GRACE, _GRACE_SHARE * (now - began))
+        return None
 
-    def _collect(self, job: _Job) -> None:
-        cancelled = job.running.cancelled()
-        error = CancelledError() if cancelled else job.running.exception()
-        ran_in_this_process = job.is_local or (
-            self._has_threads and not isinstance(error, _NotSent) and not cancelled
-        )
-        if error is None or ran_in_this_process:
-            self._finish(job, job.running)
-            return
-        if isinstance(error, KeyboardInterrupt) and (
-            stop := job.call.stop
-        ):  # Ctrl-C hits a pool's processes too
-            stop.ask()
-        cause = error.__cause__ if isinstance(error, _NotSent) else error
-        self._take_back(job, f"the executor failed with {type(cause).__name__}")
+    def _drop(self, name: str) -> None:
+        if (sent := self._out.pop(name, None)) and not sent.done():
+            self._link.stop(name)
+            sent.cancel()
 
-    def _take_back(self, job: _Job, reason: str) -> None:
-        self._report(reason)
-        _cancel(job.running)
-        job.running, job.is_local = self._run_here(job.call), True
-        self._wake_at_end_of(job.running)
+    def _send_probe(self, patience: float) -> None:
+        """A call that ends at once. It stays queued while work is done here, so that an adaptive cluster grows."""
+        self._probe_due = time.monotonic() + patience
+        try:
+            self._probe: Future[Any] = self._link.executor.submit(int)
+        except Exception:  # as the next call will, which is then reported
+            self._probe, self._probe_due = Future(), math.inf
 
-    def _finish(self, job: _Job, outcome: Future[Any]) -> None:
-        self._jobs.remove(job)
-        if job.promised.set_running_or_notify_cancel():
-            if (error := outcome.exception()) is None:
-                job.promised.set_result(outcome.result())
-            else:
-                job.promised.set_exception(error)
+    def _is_busy(self) -> bool:
+        return not self._probe.done() and time.monotonic() >= self._probe_due
 
-    def _is_absent(self) -> bool:
-        """Whether the executor has lost its workers, or has had none to spare since it was probed."""
-        return self._link.is_lost() or (not self._probe.done() and time.monotonic() >= self._probe_due)
-
-    def _run_here(self, call: Call) -> Future[Any]:
-        return self._fallback.submit(call.function, *call.arguments)
-
-    def _wake_at_end_of(self, future: Future[Any]) -> None:
-        future.add_done_callback(lambda _: self._wake.set())
-
-    def _report(self, reason: str) -> None:
+    def _here(self, call: partial[T], reason: str) -> Future[T]:
         if reason not in self._logged:
             self._logged.add(reason)
             _log.warning("Working in this process, as %s", reason)
+        return self._fallback.submit(call)
 
 
-class _NotSent(Exception):
-    """The executor refused a call."""
+class _Awaited(Future[T]):
+    """A future whose result is worked out when it is first asked for."""
 
+    def __init__(self, outcome: Callable[[], T], drop: Callable[[], None]) -> None:
+        super().__init__()
+        self._outcome = outcome
+        self.add_done_callback(lambda _: drop())
 
-def _link_to(executor: Executor) -> Link:
-    if isinstance(executor, ProcessPoolExecutor):
-        with suppress(OSError):  # there is no temporary folder
-            return ProcessLink(executor)
-    # Dask has no public way from an executor to its client. Should this one go, the plain link still works.
-    client = getattr(executor, "_client", executor)
-    if "distributed" in sys.modules and isinstance(client, sys.modules["distributed"].Client):
-        from mirage.induction.dask_link import DaskLink
-
-        return DaskLink(executor, client, getattr(executor, "_kwargs", {}))
-    return Link(executor)
-
-
-def _sent(send: Callable[..., Future[Any]], *calls: Call) -> Future[Any]:
-    try:
-        return send(*calls)
-    except Exception as cause:  # closed, broken, or unable to pickle the call
-        error = _NotSent()
-        error.__cause__ = cause
-        return _failed(error)
-
-
-def _failed(error: BaseException) -> Future[Any]:
-    future: Future[Any] = Future()
-    future.set_exception(error)
-    return future
-
-
-def _cancel(future: Future[Any]) -> None:
-    with suppress(Exception):  # its executor may be gone
-        future.cancel()
+    def result(self, timeout: float | None = None) -> T:
+        if not self.done():
+            self.set_result(self._outcome())
+        return super().result()
