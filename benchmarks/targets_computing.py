@@ -57,7 +57,7 @@ def mathematics(quick):
         return list(zip(text[::2], text[1::2], strict=True))
 
     for module in ("arithmetic__add_or_sub", "numbers__place_value"):
-        found = run(pairs(f"train__{module}"), pairs(f"extrapolate__{module}_big"), library=False)
+        found = run(pairs(f"train__{module}"), pairs(f"extrapolate__{module}_big"))
         yield row(f"Mathematics {module.partition('__')[2]}, extrapolation", found, "100")
 
 

@@ -41,7 +41,7 @@ READS = {
 
 def run_each(cases, count=None):
     """Induce from the first `count` (train, test) cases, or all of them, the nth with seed n, and with no library."""
-    return [run(train, test, seed, library=False) for seed, (train, test) in enumerate(islice(cases, count))]
+    return [run(train, test, seed) for seed, (train, test) in enumerate(islice(cases, count))]
 
 
 def summary(work, runs, quick, mean="100", worst="100"):

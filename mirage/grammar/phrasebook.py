@@ -335,7 +335,11 @@ class Parser:
     def phrases(self, at: int) -> dict[int, str]:
         """Where a whole phrase that starts at a position can stop, each with its value."""
         found = self.readings(WHOLE, at) if self.book.is_edge(self.text, at) else {}
-        return {stop: value for stop, value in found.items() if self.book.is_edge(self.text, stop)}
+        return {
+            stop: value
+            for stop, value in found.items()
+            if self.book.is_edge(self.text, stop) and not _joins_codes(self.text, at, stop)
+        }
 
     def best_stop(self, stops: Sequence[int]) -> int:
         """The last of a phrase's stops, unless that takes the start of the next phrase and leaves the rest unread.
@@ -471,6 +475,16 @@ def _is_in_code(text: str, at: int) -> bool:
     elif after and after[0] in _JOINERS:
         after = after[1:]
     return all(one and (one.isdigit() or _is_spaced_letter(one)) for one in (before[-1:], after[:1]))
+
+
+def _joins_codes(text: str, start: int, stop: int) -> bool:
+    """Whether a span of several words starts after a code's letter, or stops before a code's digit.
+
+    >>> _joins_codes("v17 k7", 1, 5), _joins_codes("17 k", 0, 4), _joins_codes("x17k", 1, 4)
+    (True, False, False)
+    """
+    cuts = (at for at in (start, stop) if 0 < at < len(text) and text[at].isdigit())
+    return any(_is_spaced_letter(text[at - 1]) for at in cuts) and " " in text[start:stop]
 
 
 def _is_in_word(text: str, at: int) -> bool:

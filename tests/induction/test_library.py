@@ -191,3 +191,11 @@ def test_a_date_among_other_fields_is_checked():
 def test_a_length_of_time_does_not_go_round_the_clock():
     pairs = [(str(s), f"{s // 3600:02}:{s // 60 % 60:02}:{s % 60:02}") for s in (3725, 59, 40000, 7260, 888)]
     assert mirage.induce(pairs).grammar.solve("90000") == "25:00:00"
+
+
+def test_no_number_is_read_across_two_codes():
+    rng = random.Random(0)
+    rows = [[f"{rng.choice('VKE')}{rng.randint(1, 20)}" for _ in range(3)] for _ in range(60)]
+    grammar = mirage.induce([(f"swap {a} {b} {c}", f"{c} {b} {a}") for a, b, c in rows]).grammar
+    assert not grammar.tokenizer.reads
+    assert grammar.solve("swap V17 K7 E11") == "E11 K7 V17"
