@@ -40,7 +40,7 @@ READS = {
 
 
 def run_each(cases, count=None):
-    """Induce from the first `count` (train, test) cases, or all of them, the nth with seed n, and with no library."""
+    """Induce from the first `count` (train, test) cases, or all of them, the nth with seed n."""
     return [run(train, test, seed) for seed, (train, test) in enumerate(islice(cases, count))]
 
 
