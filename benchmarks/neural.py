@@ -21,7 +21,7 @@ from common import DATA, SPLITS
 
 import mirage
 from mirage.corpus import read_corpus
-from mirage.engine.evaluation import Score
+from mirage.engine.evaluation import GroupScore
 from mirage.generate import FORMAT_2, GrammarOptions, random_grammar
 from mirage.grammar import Level, Precedence, Ref
 from mirage.neural.stream import varied_options
@@ -56,7 +56,7 @@ def examples(name):
 
 def score(solver, corpus):
     answers = zip(solver.solve_many(corpus.inputs), corpus.outputs, strict=True)
-    return Score(len(corpus), sum(answer == output for answer, output in answers))
+    return GroupScore(len(corpus), sum(answer == output for answer, output in answers))
 
 
 def scan(neural):
@@ -87,8 +87,10 @@ def compare_with_reducer(name, neural, work):
             if not same:  # on the others, dual sees the same marks and has nothing to overrule
                 (checked,) = neural(grammar, engine="dual", seed=seed).attempts([command])
                 count.update(overruled=checked.overruled, refused=int(bool(checked.fallback)))
-    report(name, Score(count["commands"], count["right"]))
-    report(f"  with every step right ({count['steps']:,} steps)", Score(count["commands"], count["same"]))
+    report(name, GroupScore(count["commands"], count["right"]))
+    report(
+        f"  with every step right ({count['steps']:,} steps)", GroupScore(count["commands"], count["same"])
+    )
     report("  past the network's capacity", f"{count['refused']:,}")
     report("  passes that dual overrules", f"{count['overruled']:,} of {count['steps']:,}")
 
@@ -148,7 +150,7 @@ def other_corpora(neural):
         grammar, commands = induced(train), examples(test).inputs
         outputs = zip(neural(grammar).solve_many(commands), grammar.solve_many(commands), strict=True)
         size = f"{len(grammar.schemas)} schemas, {len(grammar.precedence.levels)} levels"
-        report(f"{name} ({size})", Score(len(commands), sum(ours == exact for ours, exact in outputs)))
+        report(f"{name} ({size})", GroupScore(len(commands), sum(ours == exact for ours, exact in outputs)))
 
 
 def jobs(neural):
@@ -162,7 +164,7 @@ def jobs(neural):
         outputs, exact = neural(grammar).solve_many(test.inputs), grammar.solve_many(test.inputs)
         checked = list(neural(grammar, engine="dual").attempts(test.inputs))
         right = sum(map(operator.eq, outputs, test.outputs))
-        report(f"jobs/{folder.name}", Score(len(test), right))
+        report(f"jobs/{folder.name}", GroupScore(len(test), right))
         total.update(
             jobs=1,
             commands=len(test),
@@ -171,8 +173,8 @@ def jobs(neural):
             passes=sum(len(attempt.passes) for attempt in checked),
             overruled=sum(attempt.overruled for attempt in checked),
         )
-    report(f"all {total['jobs']} jobs with levels", Score(total["commands"], total["right"]))
-    report("  same output as symbolic", Score(total["commands"], total["same"]))
+    report(f"all {total['jobs']} jobs with levels", GroupScore(total["commands"], total["right"]))
+    report("  same output as symbolic", GroupScore(total["commands"], total["same"]))
     report("  passes that dual overrules", f"{total['overruled']:,} of {total['passes']:,}")
 
 
@@ -203,13 +205,13 @@ def ablations(neural):
 
     def over_draws(change, draws=20):
         parts = (test.subset(range(draw, len(test), draws)) for draw in range(draws))
-        return Score(len(test), sum(score(neural(change(rng=rng)), part).correct for part in parts))
+        return GroupScore(len(test), sum(score(neural(change(rng=rng)), part).correct for part in parts))
 
     report("SCAN simple, nothing removed", score(neural(grammar), test))
     report("no priorities", over_draws(partial(without_priorities, grammar)))
     attempts = zip(neural(grammar).attempts(test.inputs), test.outputs, strict=True)
     in_one = sum(len(attempt.passes) <= 1 and attempt.output == out for attempt, out in attempts)
-    report("one pass only", Score(len(test), in_one))
+    report("one pass only", GroupScore(len(test), in_one))
     for rate in (0.1, 0.25, 0.5, 1.0):
         report(f"{rate:.0%} of schemas corrupted", over_draws(partial(corrupted, grammar, rate), 100))
 

@@ -9,7 +9,7 @@ import click
 from mirage.baselines.options import EMBEDDINGS, OPTIMISERS, PRESETS, VARIANTS
 from mirage.corpus import Corpus
 from mirage.engine.evaluation import Evaluation
-from mirage.engine.passes import Attempt
+from mirage.engine.passes import SolveAttempt
 from mirage.extras import require_extra
 from mirage.grammar import Grammar, Tokenizer
 
@@ -173,7 +173,9 @@ def evaluate(
     if not last and baseline.was_selected_on(corpus):
         click.echo("Warning: the model was selected on these examples, so the score flatters it", err=True)
     score = baseline.score(corpus, oracle_length=oracle_length)
-    wrong = {index: Attempt(score.outputs[index]) for index, right in enumerate(score.right) if not right}
+    wrong = {
+        index: SolveAttempt(score.outputs[index]) for index, right in enumerate(score.right) if not right
+    }
     result = Evaluation(len(corpus), wrong)
     extra = {"engine": "baseline", "unseen": baseline.unseen(corpus)}
     print_evaluation(result, corpus, labels, errors=errors, as_json=as_json, extra=extra)

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from mirage.corpus import Corpus, as_text, read_corpus
-from mirage.engine.evaluation import Evaluation, Score, evaluate
+from mirage.engine.evaluation import Evaluation, GroupScore, evaluate
 from mirage.grammar.spelling import counted
 from mirage.interface import Grammar, Match
 from mirage.notebook import visible
@@ -130,7 +130,7 @@ def print_evaluation(
     click.echo(json.dumps(summary | ({"errors": mistakes} if errors else {})))
 
 
-def _figures(score: Score) -> dict[str, Any]:
+def _figures(score: GroupScore) -> dict[str, Any]:
     return {"total": score.total, "correct": score.correct, "accuracy": score.accuracy}
 
 
@@ -211,7 +211,7 @@ def _table(header: Sequence[str], rows: Sequence[Sequence[str]], names: int) -> 
     yield ""
 
 
-def _lines(groups: dict[str, Score], mistakes: list[dict[str, Any]]) -> Iterator[str]:
+def _lines(groups: dict[str, GroupScore], mistakes: list[dict[str, Any]]) -> Iterator[str]:
     for mistake in mistakes:
         yield f"line {mistake['line']}: {mistake['input']}"
         yield f"  expected: {mistake['expected'] or NO_ANSWER}"

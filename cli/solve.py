@@ -7,7 +7,7 @@ import click
 
 from mirage.engine.charted import NO_NETWORK
 from mirage.engine.evaluation import withheld
-from mirage.engine.passes import Attempt, describe_passes
+from mirage.engine.passes import SolveAttempt, describe_passes
 from mirage.grammar.spelling import counted
 from mirage.trust.answers import CONFIDENT, Answer, describe_doubts
 
@@ -104,7 +104,7 @@ def command(
         raise click.exceptions.Exit(1)
 
 
-def _given(attempt: Attempt, answer: Answer) -> dict[str, object]:
+def _given(attempt: SolveAttempt, answer: Answer) -> dict[str, object]:
     spans: dict[str, object] = {"spans": [span._asdict() for span in answer.spans]}
     return (
         spans if attempt.output == answer.output else {"output": None, "refused": answer.output, "spans": []}
@@ -116,7 +116,7 @@ def _warn(answer: Answer, said: str | None, place: str) -> None:
         click.echo(f"Warning: {place}: {describe_doubts(replace(answer, doubts=own))}", err=True)
 
 
-def _report(attempt: Attempt, place: str, trace: bool, weighted: bool) -> None:
+def _report(attempt: SolveAttempt, place: str, trace: bool, weighted: bool) -> None:
     if trace and attempt.output is not None:
         click.echo(str(attempt.trace()))
     elif trace and attempt.passes:

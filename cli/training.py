@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from mirage.neural.loop import Progress
+    from mirage.neural.loop import RunState
 
 INTERRUPTED = 130
 
@@ -31,7 +31,7 @@ def describe(record: Mapping[str, float]) -> str:
 
 
 @contextmanager
-def showing_progress(quiet: bool = False) -> Iterator[Callable[["Progress"], None]]:
+def showing_progress(quiet: bool = False) -> Iterator[Callable[["RunState"], None]]:
     """A callback that writes a line to stderr for each evaluation, under a bar where that is a terminal."""
     from rich import progress as bars
     from rich.console import Console
@@ -44,7 +44,7 @@ def showing_progress(quiet: bool = False) -> Iterator[Callable[["Progress"], Non
     ) as bar:
         task = bar.add_task("starting", total=None)
 
-        def show(state: "Progress") -> None:
+        def show(state: "RunState") -> None:
             bar.update(task, completed=state.step, total=state.steps, description=f"loss {state.loss:.3g}")
             if state.history and state.history[-1]["step"] == state.step:
                 console.print(describe(state.history[-1]))
@@ -52,7 +52,7 @@ def showing_progress(quiet: bool = False) -> Iterator[Callable[["Progress"], Non
         yield show
 
 
-def conclude(state: "Progress", folder: object) -> None:
+def conclude(state: "RunState", folder: object) -> None:
     """Say how the run ended and which model was kept. An interrupted run exits with status 130."""
     from mirage.neural.devices import Team
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import torch
 
     from mirage.zeroshot.dataset import Dataset
-    from mirage.zeroshot.evaluation import Evaluation
+    from mirage.zeroshot.evaluation import ZeroShotEvaluation
     from mirage.zeroshot.model import Prediction
     from mirage.zeroshot.training import Epoch
 
@@ -209,7 +209,7 @@ def evaluate(
             plot_gatings(model, tsne)
 
 
-def summary(result: "Evaluation") -> str:
+def summary(result: "ZeroShotEvaluation") -> str:
     shown = {name: f"{value:.1%}" for name, value in result.metrics().items()}
     return (
         f"{result.images:,} {result.phase} images; {result.seen_pairs:,} seen and {result.unseen_pairs:,} "

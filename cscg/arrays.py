@@ -11,7 +11,7 @@ Integers = NDArray[np.int64]
 START = -1  # the action that leads to the first step of a sequence
 
 
-class Blocks(NamedTuple):
+class CloneBlocks(NamedTuple):
     """A model. Every state that can emit a symbol lies in `low[symbol]:high[symbol]`."""
 
     initial: Floats  # [state]
@@ -28,8 +28,8 @@ class Stream(NamedTuple):
     actions: Integers
 
 
-class Counts(NamedTuple):
-    """How often each part of a model is used, in the shapes of `Blocks`."""
+class UseCounts(NamedTuple):
+    """How often each part of a model is used, in the shapes of `CloneBlocks`."""
 
     initial: Floats
     transitions: Floats

@@ -5,11 +5,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from cscg.arrays import START, Blocks, Counts, Floats, Integers, Stream
+from cscg.arrays import START, CloneBlocks, Floats, Integers, Stream, UseCounts
 from cscg.checks import Symbol
 from cscg.errors import CSCGError, UnknownSymbolError, ZeroProbabilityError
 
-Symbols = Iterable[Symbol]
+SymbolSequence = Iterable[Symbol]
 
 
 class Inferable(Protocol):
@@ -22,18 +22,18 @@ class Inferable(Protocol):
     @property
     def symbol_numbers(self) -> dict[Symbol, int]: ...
     @property
-    def blocks(self) -> Blocks: ...
+    def blocks(self) -> CloneBlocks: ...
     @property
-    def log_blocks(self) -> Blocks: ...
+    def log_blocks(self) -> CloneBlocks: ...
 
 
-class Expectation(NamedTuple):
+class ExpectedUse(NamedTuple):
     log_likelihood: float
-    counts: Counts
+    counts: UseCounts
     posteriors: Floats  # [step, clone], over the block of each step's symbol
 
 
-def listed(sequence: Symbols, what: str) -> list[Symbol]:
+def listed(sequence: SymbolSequence, what: str) -> list[Symbol]:
     if isinstance(sequence, str) or not isinstance(sequence, Iterable):
         raise CSCGError(
             f"{what} must be a list of symbols, not {sequence!r}; "
@@ -42,7 +42,7 @@ def listed(sequence: Symbols, what: str) -> list[Symbol]:
     return list(sequence.tolist() if isinstance(sequence, np.ndarray) else sequence)
 
 
-def listed_sequences(sequences: Iterable[Symbols]) -> list[list[Symbol]]:
+def listed_sequences(sequences: Iterable[SymbolSequence]) -> list[list[Symbol]]:
     if not isinstance(sequences, Iterable):
         raise CSCGError(f"sequences must be a list of lists of symbols, not {sequences!r}")
     shown = [listed(sequence, f"sequence {index}") for index, sequence in enumerate(sequences)]
@@ -53,11 +53,13 @@ def listed_sequences(sequences: Iterable[Symbols]) -> list[list[Symbol]]:
     return shown
 
 
-def encode(model: Inferable, sequences: Iterable[Symbols], actions: Iterable[Symbols] | None) -> Stream:
+def encode(
+    model: Inferable, sequences: Iterable[SymbolSequence], actions: Iterable[SymbolSequence] | None
+) -> Stream:
     shown = listed_sequences(sequences)
     if not isinstance(actions, Iterable | None):
         raise CSCGError(f"actions must be a list with one list for each sequence, not {actions!r}")
-    taken: Sequence[Symbols | None] = [None] * len(shown) if actions is None else list(actions)
+    taken: Sequence[SymbolSequence | None] = [None] * len(shown) if actions is None else list(actions)
     if len(taken) != len(shown):
         raise CSCGError(f"there are {len(shown)} sequences but {len(taken)} lists of actions")
     symbol_stream, action_stream = list[int](), list[int]()
@@ -68,11 +70,11 @@ def encode(model: Inferable, sequences: Iterable[Symbols], actions: Iterable[Sym
     return Stream(np.array(symbol_stream, dtype=np.int64), np.array(action_stream, dtype=np.int64))
 
 
-def encode_one(model: Inferable, sequence: Symbols, actions: Symbols | None) -> Stream:
+def encode_one(model: Inferable, sequence: SymbolSequence, actions: SymbolSequence | None) -> Stream:
     return encode(model, [sequence], None if actions is None else [actions])
 
 
-def encode_actions(model: Inferable, actions: Symbols | None, steps: int, where: str) -> list[int]:
+def encode_actions(model: Inferable, actions: SymbolSequence | None, steps: int, where: str) -> list[int]:
     """The numbers of the actions between `steps` steps. An action after the last step is ignored."""
     if actions is None:
         if len(model.actions) > 1 and steps > 1:
@@ -109,17 +111,17 @@ def filtered(model: Inferable, stream: Stream) -> tuple[Floats, Floats]:
     return messages, scales
 
 
-def expect(model: Inferable, stream: Stream, transitions: bool = True) -> Expectation:
+def expect(model: Inferable, stream: Stream, transitions: bool = True) -> ExpectedUse:
     """The E step: how often each start, transition and emission is used, in expectation."""
     from cscg import kernels
 
     messages, scales = filtered(model, stream)
     pairs = np.zeros(model.blocks.transitions.shape if transitions else (0, 0, 0))
-    counts = Counts(np.zeros(len(model.blocks.initial)), pairs, np.zeros(model.blocks.emissions.shape))
+    counts = UseCounts(np.zeros(len(model.blocks.initial)), pairs, np.zeros(model.blocks.emissions.shape))
     kernels.backward(model.blocks, stream, messages, scales, counts, np.zeros((2, messages.shape[1])))
     if transitions:
         pairs *= model.blocks.transitions
-    return Expectation(float(np.log(scales).sum()), counts, messages)
+    return ExpectedUse(float(np.log(scales).sum()), counts, messages)
 
 
 def best_path(model: Inferable, stream: Stream) -> tuple[Integers, Floats]:
@@ -132,12 +134,12 @@ def best_path(model: Inferable, stream: Stream) -> tuple[Integers, Floats]:
     return path, scores
 
 
-def count_best_path(model: Inferable, stream: Stream) -> tuple[float, Counts]:
+def count_best_path(model: Inferable, stream: Stream) -> tuple[float, UseCounts]:
     """The log probability of the likeliest paths, and how often they use each part of the model."""
     path, scores = best_path(model, stream)
     starts = stream.actions == START
     moves = np.flatnonzero(~starts)
-    counts = Counts(*(np.zeros(array.shape) for array in model.blocks[:3]))
+    counts = UseCounts(*(np.zeros(array.shape) for array in model.blocks[:3]))
     np.add.at(counts.initial, path[starts], 1)
     np.add.at(counts.transitions, (stream.actions[moves], path[moves - 1], path[moves]), 1)
     np.add.at(counts.emissions, (stream.symbols, path), 1)
@@ -153,7 +155,7 @@ def spread(model: Inferable, stream: Stream, messages: Floats, fill: float = 0.0
     return full
 
 
-def _message_shape(blocks: Blocks, stream: Stream) -> tuple[int, int]:
+def _message_shape(blocks: CloneBlocks, stream: Stream) -> tuple[int, int]:
     return len(stream.symbols), int((blocks.high - blocks.low)[stream.symbols].max())
 
 

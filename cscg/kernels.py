@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from cscg.arrays import START, Blocks, Counts, Floats, Integers, Stream
+from cscg.arrays import START, CloneBlocks, Floats, Integers, Stream, UseCounts
 from cscg.caching import cached
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -54,7 +54,7 @@ def _keep_best(best: Floats, score: float, row: Floats) -> None:
 
 
 @_kernel
-def forward(blocks: Blocks, stream: Stream, messages: Floats, scales: Floats) -> int:
+def forward(blocks: CloneBlocks, stream: Stream, messages: Floats, scales: Floats) -> int:
     """Fill `messages[step, clone]`, all zero, with P(state | steps so far).
 
     `scales[step]` becomes P(symbol | earlier steps). Returns the first step that has no probability, or -1.
@@ -87,7 +87,7 @@ def forward(blocks: Blocks, stream: Stream, messages: Floats, scales: Floats) ->
 
 @_kernel
 def backward(
-    blocks: Blocks, stream: Stream, messages: Floats, scales: Floats, counts: Counts, scratch: Floats
+    blocks: CloneBlocks, stream: Stream, messages: Floats, scales: Floats, counts: UseCounts, scratch: Floats
 ) -> None:
     """Turn forward messages into posteriors, and add those to `counts`.
 
@@ -117,7 +117,7 @@ def backward(
 
 
 @_kernel
-def viterbi(logs: Blocks, stream: Stream, scores: Floats, path: Integers) -> int:
+def viterbi(logs: CloneBlocks, stream: Stream, scores: Floats, path: Integers) -> int:
     """Fill `path` with the likeliest states.
 
     `scores[step, clone]`, all -inf, becomes the log probability of the best path that ends there.

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cscg import checks, inference
-from cscg.arrays import Blocks, Floats, logarithm, normalise
+from cscg.arrays import CloneBlocks, Floats, logarithm, normalise
 from cscg.checks import Symbol
 from cscg.errors import UnknownSymbolError, ZeroProbabilityError
-from cscg.inference import Symbols
+from cscg.inference import SymbolSequence
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -22,14 +22,14 @@ if TYPE_CHECKING:
 Seed = int | np.random.Generator | None
 
 
-class Path(NamedTuple):
+class BestPath(NamedTuple):
     """A state for each step, and the log probability of those states together with the sequence."""
 
     states: tuple[int, ...]
     log_probability: float
 
 
-class Sample(NamedTuple):
+class SampledWalk(NamedTuple):
     symbols: tuple[Symbol, ...]
     states: tuple[int, ...]
 
@@ -56,8 +56,8 @@ class CSCG:
         clones: Mapping[Symbol, int],
         transitions: ArrayLike,
         initial: ArrayLike | None = None,
-        actions: Symbols = (),
-        symbols: Symbols | None = None,
+        actions: SymbolSequence = (),
+        symbols: SymbolSequence | None = None,
         emissions: ArrayLike | None = None,
     ) -> None:
         clones, actions = checks.clone_counts(clones), checks.labels(actions, "actions")
@@ -80,7 +80,7 @@ class CSCG:
         )
 
     @staticmethod
-    def random(clones: Mapping[Symbol, int], actions: Symbols = (), seed: Seed = 0) -> CSCG:
+    def random(clones: Mapping[Symbol, int], actions: SymbolSequence = (), seed: Seed = 0) -> CSCG:
         """A model with random transitions, to start training from."""
         actions, size = checks.labels(actions, "actions"), sum(checks.clone_counts(clones).values())
         weights = np.random.default_rng(seed).random((max(len(actions), 1), size, size))
@@ -109,22 +109,22 @@ class CSCG:
         """The groups that now emit another symbol than their name, and that symbol."""
         return {group: new for group, new in zip(self.groups, self.emitted, strict=True) if new != group}
 
-    def log_likelihood(self, sequence: Symbols, actions: Symbols | None = None) -> float:
+    def log_likelihood(self, sequence: SymbolSequence, actions: SymbolSequence | None = None) -> float:
         """The natural logarithm of P(sequence | actions). `actions[t]` leads from step t to the next."""
         _, scales = inference.filtered(self, inference.encode_one(self, sequence, actions))
         return float(np.log(scales).sum())
 
-    def posteriors(self, sequence: Symbols, actions: Symbols | None = None) -> Floats:
+    def posteriors(self, sequence: SymbolSequence, actions: SymbolSequence | None = None) -> Floats:
         """P(state at a step | the whole sequence), as `[step, state]`."""
         stream = inference.encode_one(self, sequence, actions)
         return inference.spread(self, stream, inference.expect(self, stream, transitions=False).posteriors)
 
-    def decode(self, sequence: Symbols, actions: Symbols | None = None) -> Path:
+    def decode(self, sequence: SymbolSequence, actions: SymbolSequence | None = None) -> BestPath:
         """The likeliest path that emits the sequence."""
         states, scores = inference.best_path(self, inference.encode_one(self, sequence, actions))
-        return Path(tuple(states.tolist()), float(scores[-1].max()))
+        return BestPath(tuple(states.tolist()), float(scores[-1].max()))
 
-    def sample(self, length: int, actions: Symbols | None = None, seed: Seed = 0) -> Sample:
+    def sample(self, length: int, actions: SymbolSequence | None = None, seed: Seed = 0) -> SampledWalk:
         """Draw `length` steps under the given actions, or fewer if the walk comes to a dead end."""
         rng = np.random.default_rng(seed)
         moves = inference.encode_actions(self, actions, checks.whole(length, "length", 1), "the sample")
@@ -133,9 +133,11 @@ class CSCG:
             if not (row := self.transitions[action, states[-1]]).any():
                 break
             states.append(_draw(row, rng))
-        return Sample(tuple(self.symbols[_draw(self.emissions[s], rng)] for s in states), tuple(states))
+        return SampledWalk(tuple(self.symbols[_draw(self.emissions[s], rng)] for s in states), tuple(states))
 
-    def complete(self, prompt: Symbols, stop: Symbol, actions: Symbols | None = None) -> tuple[Symbol, ...]:
+    def complete(
+        self, prompt: SymbolSequence, stop: Symbol, actions: SymbolSequence | None = None
+    ) -> tuple[Symbol, ...]:
         """What follows the prompt on the likeliest path to a `stop` symbol, which is left out.
 
         `actions` are those within the prompt. After it, the path may take any.
@@ -152,8 +154,8 @@ class CSCG:
 
     def to_networkx(
         self,
-        sequences: Iterable[Symbols] | None = None,
-        actions: Iterable[Symbols] | None = None,
+        sequences: Iterable[SymbolSequence] | None = None,
+        actions: Iterable[SymbolSequence] | None = None,
         threshold: float = 0.01,
     ) -> nx.MultiDiGraph[int]:
         """The transitions that the sequences' best paths use, or else all those above `threshold`.
@@ -199,17 +201,19 @@ class CSCG:
         return model
 
     @cached_property
-    def blocks(self) -> Blocks:
+    def blocks(self) -> CloneBlocks:
         emissions = self.emissions.T.copy()
         able = emissions > 0
         low = able.argmax(axis=1)
         high = np.where(able.any(axis=1), self.size - able[:, ::-1].argmax(axis=1), low)
-        return Blocks(self.initial, self.transitions, emissions, low.astype(np.int64), high.astype(np.int64))
+        return CloneBlocks(
+            self.initial, self.transitions, emissions, low.astype(np.int64), high.astype(np.int64)
+        )
 
     @cached_property
-    def log_blocks(self) -> Blocks:
+    def log_blocks(self) -> CloneBlocks:
         initial, transitions, emissions, low, high = self.blocks
-        return Blocks(logarithm(initial), logarithm(transitions), logarithm(emissions), low, high)
+        return CloneBlocks(logarithm(initial), logarithm(transitions), logarithm(emissions), low, high)
 
 
 def _draw(probabilities: Floats, rng: np.random.Generator) -> int:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cscg import checks, inference
 from cscg.arrays import Floats, Stream, normalise
 from cscg.errors import CSCGError, UnknownSymbolError, ZeroProbabilityError
-from cscg.inference import Symbols
+from cscg.inference import SymbolSequence
 from cscg.model import CSCG
 
 Mask = NDArray[np.bool_]
@@ -21,10 +21,10 @@ _SETTLED = 1e-3  # EM ends when no emission probability moves by more
 
 def rebind(
     model: CSCG,
-    prompt: Symbols,
-    actions: Symbols | None = None,
+    prompt: SymbolSequence,
+    actions: SymbolSequence | None = None,
     *,
-    slots: Symbols | None = None,
+    slots: SymbolSequence | None = None,
     threshold: float = 0.1,
     pseudocount: float = 1e-6,
     iterations: int = 20,
@@ -64,14 +64,14 @@ def rebind(
     return _bound_along_best_path(model, adapted, stream, surprising, free)
 
 
-def _with_symbols(model: CSCG, prompt: Symbols) -> CSCG:
+def _with_symbols(model: CSCG, prompt: SymbolSequence) -> CSCG:
     new = [token for token in dict.fromkeys(prompt) if token not in model.symbol_numbers]
     return replace(
         model, symbols=(*model.symbols, *new), emissions=np.pad(model.emissions, ((0, 0), (0, len(new))))
     )
 
 
-def _slot_mask(model: CSCG, slots: Symbols | None) -> Mask:
+def _slot_mask(model: CSCG, slots: SymbolSequence | None) -> Mask:
     names = (
         model.clones
         if slots is None

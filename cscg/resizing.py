@@ -13,7 +13,7 @@ import numpy as np
 from cscg import checks, inference
 from cscg.arrays import Floats, Stream, normalise
 from cscg.errors import ZeroProbabilityError
-from cscg.inference import Symbols
+from cscg.inference import SymbolSequence
 from cscg.model import CSCG, Seed
 
 _HORIZON = 8  # steps over which two clones' futures are compared
@@ -48,8 +48,8 @@ def split_clones(model: CSCG, seed: Seed = 0) -> CSCG:
 
 def merge_clones(
     model: CSCG,
-    sequences: Iterable[Symbols],
-    actions: Iterable[Symbols] | None = None,
+    sequences: Iterable[SymbolSequence],
+    actions: Iterable[SymbolSequence] | None = None,
     *,
     price: float | None = None,
 ) -> CSCG:

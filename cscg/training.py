@@ -7,12 +7,12 @@ from typing import Literal
 import numpy as np
 
 from cscg import checks, inference
-from cscg.arrays import Counts, Stream, normalise
-from cscg.inference import Symbols
+from cscg.arrays import Stream, UseCounts, normalise
+from cscg.inference import SymbolSequence
 from cscg.model import CSCG
 
-StopReason = Literal["converged", "iteration limit", "stopped by the caller"]
-Progress = Callable[[int, float], bool | None]
+TrainingEnd = Literal["converged", "iteration limit", "stopped by the caller"]
+IterationCallback = Callable[[int, float], bool | None]
 
 ITERATIONS = 100
 TOLERANCE = 1e-7
@@ -24,7 +24,7 @@ class Training:
 
     model: CSCG
     history: tuple[float, ...] = field(repr=False)
-    stop_reason: StopReason
+    stop_reason: TrainingEnd
 
     @property
     def iterations(self) -> int:
@@ -37,14 +37,14 @@ class Training:
 
 def learn_em(
     model: CSCG,
-    sequences: Iterable[Symbols],
-    actions: Iterable[Symbols] | None = None,
+    sequences: Iterable[SymbolSequence],
+    actions: Iterable[SymbolSequence] | None = None,
     *,
     pseudocount: float = 2e-3,
     learn_initial: bool = True,
     iterations: int = ITERATIONS,
     tolerance: float = TOLERANCE,
-    progress: Progress | None = None,
+    progress: IterationCallback | None = None,
 ) -> Training:
     """Learn the transitions by expectation-maximisation, adding `pseudocount` to the count of each.
 
@@ -58,14 +58,14 @@ def learn_em(
 
 def learn_viterbi(
     model: CSCG,
-    sequences: Iterable[Symbols],
-    actions: Iterable[Symbols] | None = None,
+    sequences: Iterable[SymbolSequence],
+    actions: Iterable[SymbolSequence] | None = None,
     *,
     pseudocount: float = 0.0,
     learn_initial: bool = True,
     iterations: int = ITERATIONS,
     tolerance: float = TOLERANCE,
-    progress: Progress | None = None,
+    progress: IterationCallback | None = None,
 ) -> Training:
     """As `learn_em`, but count only each sequence's best path, which empties the clones that EM left spare.
 
@@ -78,14 +78,14 @@ def learn_viterbi(
 
 def learn_emissions(
     model: CSCG,
-    sequences: Iterable[Symbols],
-    actions: Iterable[Symbols] | None = None,
+    sequences: Iterable[SymbolSequence],
+    actions: Iterable[SymbolSequence] | None = None,
     *,
     pseudocount: float = 0.0,
     tied: bool = False,
     iterations: int = ITERATIONS,
     tolerance: float = TOLERANCE,
-    progress: Progress | None = None,
+    progress: IterationCallback | None = None,
 ) -> Training:
     """Keep the transitions, and learn afresh by EM which of these sequences' symbols each state emits.
 
@@ -96,10 +96,10 @@ def learn_emissions(
     symbols = tuple(dict.fromkeys(checks.label(s, "a symbol") for sequence in shown for s in sequence))
     model = replace(model, symbols=symbols, emissions=normalise(np.ones((model.size, len(symbols)))))
 
-    def count(model: CSCG, stream: Stream) -> tuple[float, Counts]:
+    def count(model: CSCG, stream: Stream) -> tuple[float, UseCounts]:
         return inference.expect(model, stream, transitions=False)[:2]
 
-    def update(model: CSCG, counts: Counts) -> CSCG:
+    def update(model: CSCG, counts: UseCounts) -> CSCG:
         weights = (model.pooled(counts.emissions.T) if tied else counts.emissions.T) + pseudocount
         visited = weights.any(axis=1, keepdims=True)
         return model.updated(emissions=np.where(visited, normalise(weights), model.emissions))
@@ -108,14 +108,14 @@ def learn_emissions(
     return _iterate(model, stream, count, update, iterations, tolerance, progress)
 
 
-def _expected_counts(model: CSCG, stream: Stream) -> tuple[float, Counts]:
+def _expected_counts(model: CSCG, stream: Stream) -> tuple[float, UseCounts]:
     return inference.expect(model, stream)[:2]
 
 
-def _transition_update(pseudocount: float, learn_initial: bool) -> Callable[[CSCG, Counts], CSCG]:
+def _transition_update(pseudocount: float, learn_initial: bool) -> Callable[[CSCG, UseCounts], CSCG]:
     pseudocount = checks.amount(pseudocount, "pseudocount")
 
-    def update(model: CSCG, counts: Counts) -> CSCG:
+    def update(model: CSCG, counts: UseCounts) -> CSCG:
         initial = normalise(counts.initial + pseudocount) if learn_initial else model.initial
         return model.updated(initial=initial, transitions=normalise(counts.transitions + pseudocount))
 
@@ -125,11 +125,11 @@ def _transition_update(pseudocount: float, learn_initial: bool) -> Callable[[CSC
 def _iterate(
     model: CSCG,
     stream: Stream,
-    count: Callable[[CSCG, Stream], tuple[float, Counts]],
-    update: Callable[[CSCG, Counts], CSCG],
+    count: Callable[[CSCG, Stream], tuple[float, UseCounts]],
+    update: Callable[[CSCG, UseCounts], CSCG],
     iterations: int,
     tolerance: float,
-    progress: Progress | None,
+    progress: IterationCallback | None,
 ) -> Training:
     iterations = checks.whole(iterations, "iterations")
     negligible = checks.amount(tolerance, "tolerance") * len(stream.symbols)

@@ -25,7 +25,7 @@ _HEADER_KEY = "mirage"
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredTensors:
     """The contents of a file, on the CPU."""
 
     source: str
@@ -87,7 +87,7 @@ class Format:
         with replacing(path) as scratch:
             scratch.write_bytes(safetensors.numpy.save(dict(arrays), {_HEADER_KEY: header}))
 
-    def load(self, path: StrPath) -> Stored:
+    def load(self, path: StrPath) -> StoredTensors:
         source, data = os.fspath(path), read_bytes(path, ModelError)
         try:
             arrays = safetensors.numpy.load(data)
@@ -106,7 +106,7 @@ class Format:
                 "upgrade mirage-schema",
                 source,
             )
-        return Stored(source, arrays, settings)
+        return StoredTensors(source, arrays, settings)
 
     def _header(self, data: bytes, source: str) -> tuple[str, int, dict[str, Any]]:
         length = int.from_bytes(data[:8], "little")

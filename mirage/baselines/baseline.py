@@ -11,10 +11,10 @@ from typing import Any
 
 import torch
 
-from mirage.baselines.batches import Examples, by_length, padded
+from mirage.baselines.batches import NumberedPairs, by_length, padded
 from mirage.baselines.options import Options
 from mirage.baselines.transformer import Transformer
-from mirage.baselines.vocabulary import END, Vocabulary
+from mirage.baselines.vocabulary import END, TokenVocabulary
 from mirage.corpus import Corpus, as_corpus
 from mirage.errors import CorpusError, ModelError, SolveError
 from mirage.files import StrPath
@@ -31,7 +31,7 @@ _SCHEDULE_ONLY = ("steps", "evaluate_every", "weight_decay", "beta2")
 
 
 @dataclass(frozen=True)
-class Score:
+class BaselineScore:
     """`outputs` and `right` have an item for each example."""
 
     outputs: list[str] = field(repr=False)
@@ -48,7 +48,7 @@ class Baseline:
 
     options: Options
     tokenizer: Tokenizer
-    vocabulary: Vocabulary = field(repr=False)
+    vocabulary: TokenVocabulary = field(repr=False)
     library: tuple[str, ...] = field(default=(), repr=False)
     selected_on: str | None = field(default=None, repr=False)
 
@@ -83,13 +83,13 @@ class Baseline:
         outputs = self._generate(inputs, [limit] * len(inputs), self.options.end_token)
         return [self._text(output) for output in outputs]
 
-    def score(self, pairs: Iterable[Any], *, oracle_length: bool = False) -> Score:
+    def score(self, pairs: Iterable[Any], *, oracle_length: bool = False) -> BaselineScore:
         """Decode every input and compare, token for token. An oracle says how long each output must be."""
         examples = self.examples(as_corpus(pairs), end_token=False)
         limits = [len(expected) + (0 if oracle_length else OVERRUN) for expected in examples.outputs]
         outputs = self._generate(examples.inputs, limits, self.options.end_token and not oracle_length)
         right = [output == expected for output, expected in zip(outputs, examples.outputs, strict=True)]
-        return Score([self._text(output) for output in outputs], right)
+        return BaselineScore([self._text(output) for output in outputs], right)
 
     def _generate(self, inputs: list[list[int]], limits: list[int], may_end: bool) -> list[list[int]]:
         device = self.network.eval().output_bias.device
@@ -117,7 +117,7 @@ class Baseline:
     def encode(self, text: Text, end_token: bool = True) -> list[int]:
         return self.vocabulary.encode(words(self.tokenizer, text)) + [END] * end_token
 
-    def examples(self, corpus: Corpus, end_token: bool) -> Examples:
+    def examples(self, corpus: Corpus, end_token: bool) -> NumberedPairs:
         """Inputs always carry the end token, and outputs if `end_token`."""
         inputs = [self.encode(command) for command in corpus.inputs]
         outputs = [self.encode(output, end_token) for output in corpus.outputs]
@@ -129,7 +129,7 @@ class Baseline:
                     corpus.source,
                     line,
                 )
-        return Examples(inputs, outputs)
+        return NumberedPairs(inputs, outputs)
 
     def settings(self) -> dict[str, Any]:
         """All but the weights, as JSON, less the options that only the training schedule stores."""
@@ -150,7 +150,7 @@ class Baseline:
         return Baseline(
             Options(**settings["options"]),
             Tokenizer(**tokenizer),
-            Vocabulary(tuple(settings["vocabulary"])),
+            TokenVocabulary(tuple(settings["vocabulary"])),
             tuple(settings["library"]),
             settings["validation_set"],
         )

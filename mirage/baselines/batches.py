@@ -11,7 +11,7 @@ from torch import Tensor
 from mirage.baselines.vocabulary import PAD
 from mirage.neural.devices import to_device
 
-Rows = NDArray[np.int64]
+RowNumbers = NDArray[np.int64]
 
 POOL = 8  # batches sorted together: few enough that Adam's momentum always spans every length
 INFERENCE_TOKENS = 4096  # the most in a batch that is only read
@@ -37,7 +37,7 @@ def by_length(lengths: Sequence[int]) -> Iterator[list[int]]:
 
 
 @dataclass(frozen=True)
-class Examples:
+class NumberedPairs:
     inputs: list[list[int]]
     outputs: list[list[int]]
 
@@ -51,36 +51,36 @@ class Examples:
 
 
 @dataclass
-class Sampler:
+class BatchSampler:
     """The rows of each step's batch, as a function of the seed and the step.
 
     The examples are shuffled anew for each epoch. That endless stream is cut into pools; a pool is sorted by
     length and cut into batches, which are taken in random order.
     """
 
-    lengths: Rows
+    lengths: RowNumbers
     batch_size: int
     seed: int
-    _epoch: tuple[int, Rows] | None = field(default=None, repr=False)
+    _epoch: tuple[int, RowNumbers] | None = field(default=None, repr=False)
 
-    def rows(self, step: int) -> Rows:
+    def rows(self, step: int) -> RowNumbers:
         pool, place = divmod(step, POOL)
         size = POOL * self.batch_size
         rows = self._stream(pool * size, (pool + 1) * size)
         if len(self.lengths) >= size:  # else a sorted batch would be copies of a few examples
             rows = rows[np.argsort(self.lengths[rows], kind="stable")]
         order = np.random.default_rng([self.seed, pool, 1]).permutation(POOL)
-        batch: Rows = rows.reshape(POOL, -1)[order[place]]
+        batch: RowNumbers = rows.reshape(POOL, -1)[order[place]]
         return batch
 
-    def _stream(self, start: int, stop: int) -> Rows:
+    def _stream(self, start: int, stop: int) -> RowNumbers:
         count = len(self.lengths)
         epochs = range(start // count, (stop - 1) // count + 1)
         return np.concatenate(
             [self._shuffled(n)[max(start - n * count, 0) : stop - n * count] for n in epochs]
         )
 
-    def _shuffled(self, epoch: int) -> Rows:
+    def _shuffled(self, epoch: int) -> RowNumbers:
         if self._epoch is None or self._epoch[0] != epoch:
             self._epoch = epoch, np.random.default_rng([self.seed, epoch, 2]).permutation(len(self.lengths))
         return self._epoch[1]

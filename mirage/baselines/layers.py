@@ -96,7 +96,7 @@ class Residual(nn.Module):
         return normalised
 
 
-class Layer(nn.Module):
+class TransformerLayer(nn.Module):
     """Self-attention, attention to the source if this is a decoder's layer, and a feed-forward network."""
 
     def __init__(self, options: Options, decoder: bool) -> None:

@@ -11,7 +11,7 @@ from mirage.values.strings import SHAPES
 from mirage.values.templates import Part, Template
 from mirage.values.text import GLUE
 
-Cut = Callable[[str], list[str]]  # divides text of a template, such as `f(`, into the corpus's tokens
+TokenCutter = Callable[[str], list[str]]  # divides text of a template, such as `f(`, into the corpus's tokens
 
 
 def library_tokens(grammar: Grammar) -> list[str]:
@@ -19,7 +19,7 @@ def library_tokens(grammar: Grammar) -> list[str]:
 
     `$x twice -> $x $x` becomes `<$0> twice <->> <$0> <$0> <;>`.
     """
-    cut: Cut = grammar.tokenizer.split if grammar.needs_format_2 else lambda token: [token]
+    cut: TokenCutter = grammar.tokenizer.split if grammar.needs_format_2 else lambda token: [token]
     tokens = [token for table in grammar.all_tables for token in _table(table, cut)]
     tokens += [token for primitive in grammar.primitives for token in _primitive(primitive, cut)]
     for pair in grammar.brackets:
@@ -38,7 +38,7 @@ def _categories(names: Iterable[str]) -> list[str]:
     return [_mark(f":{name}") for name in sorted(names)]
 
 
-def _table(table: Table, cut: Cut) -> Iterator[str]:
+def _table(table: Table, cut: TokenCutter) -> Iterator[str]:
     yield _mark(f"table {table.name}")
     lines: list[tuple[list[str], Template]] = [(cut(key), value) for key, value in table.entries]
     for template, test in table.cases:
@@ -49,13 +49,13 @@ def _table(table: Table, cut: Cut) -> Iterator[str]:
         yield _mark(";")
 
 
-def _primitive(primitive: Primitive, cut: Cut) -> list[str]:
+def _primitive(primitive: Primitive, cut: TokenCutter) -> list[str]:
     parts = (str(primitive.value),) if isinstance(primitive.value, int) else primitive.value
     value = [token for part in parts for token in _template_item(part, cut)]
     return [*primitive.phrase, _mark("->"), *value, *_categories(primitive.categories), _mark(";")]
 
 
-def _schema(schema: Schema, cut: Cut) -> Iterator[str]:
+def _schema(schema: Schema, cut: TokenCutter) -> Iterator[str]:
     slots = 0
     for item in schema.pattern:
         if isinstance(item, Slot):
@@ -69,7 +69,7 @@ def _schema(schema: Schema, cut: Cut) -> Iterator[str]:
     yield from (*_categories(schema.categories), _mark(";"))
 
 
-def _template_item(item: Part, cut: Cut) -> list[str]:
+def _template_item(item: Part, cut: TokenCutter) -> list[str]:
     if isinstance(item, Term):
         return [_mark("+"), str(item.coefficient), *(_mark(f"${slot}") for slot in item.slots)]
     if isinstance(item, Ref):
@@ -80,7 +80,7 @@ def _template_item(item: Part, cut: Cut) -> list[str]:
     return [_mark("glue")] if item is GLUE else cut(item)
 
 
-def _prefix(expression: Expression, cut: Cut) -> list[str]:
+def _prefix(expression: Expression, cut: TokenCutter) -> list[str]:
     """A function before its arguments: `pad($x, 2)` becomes `<pad/2> <$0> <"> 2 <">`."""
     if isinstance(expression, str):
         return [_mark('"'), *([expression] if expression in SHAPES else cut(expression)), _mark('"')]

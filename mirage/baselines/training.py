@@ -12,13 +12,13 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from mirage.baselines.baseline import FORMAT, Baseline, digest, words
-from mirage.baselines.batches import Examples, Sampler, by_length
+from mirage.baselines.batches import BatchSampler, NumberedPairs, by_length
 from mirage.baselines.library import library_tokens
 from mirage.baselines.muon import Muon
 from mirage.baselines.options import Options
 from mirage.baselines.spacing import with_spacing
 from mirage.baselines.transformer import choose
-from mirage.baselines.vocabulary import PAD, Vocabulary
+from mirage.baselines.vocabulary import PAD, TokenVocabulary
 from mirage.corpus import Corpus, as_corpus
 from mirage.errors import CorpusError, GrammarError
 from mirage.files import StrPath
@@ -26,7 +26,7 @@ from mirage.grammar.tokens import Tokenizer
 from mirage.interface import Grammar
 from mirage.neural.curves import Panel, plot_curves
 from mirage.neural.devices import Team
-from mirage.neural.loop import Draw, Metrics, Progress, Schedule, Task, checkpoint_format, train
+from mirage.neural.loop import Draw, Metrics, RunState, Schedule, TrainingTask, checkpoint_format, train
 from mirage.storage import CHECKPOINT_FILE
 
 CURVES_FILE = "curves.png"
@@ -66,8 +66,8 @@ def train_baseline(
     library: Grammar | None = None,
     tokenizer: Tokenizer | None = None,
     device: str = "auto",
-    progress: Callable[[Progress], None] | None = None,
-) -> Progress:
+    progress: Callable[[RunState], None] | None = None,
+) -> RunState:
     """Train in `folder`, or go on with the run that it holds. `Baseline.load(folder)` gives the model.
 
     The model that is kept is the most accurate on `valid`, which should be out of distribution; without it,
@@ -80,8 +80,8 @@ def train_baseline(
     context = _context(library, tokenizer)
     sides = (words(tokenizer, side) for side in chain(corpus.inputs, corpus.outputs))
     selected_on = digest(watched["valid"]) if "valid" in watched else None
-    baseline = Baseline(options, tokenizer, Vocabulary.of(chain(sides, [context])), context, selected_on)
-    task = Translation(baseline, corpus, watched)
+    baseline = Baseline(options, tokenizer, TokenVocabulary.of(chain(sides, [context])), context, selected_on)
+    task = TranslationTask(baseline, corpus, watched)
     beta2 = _stored_beta2(Path(folder)) if options.beta2 is None else options.beta2
     beta2 = choose_beta2(task.examples, options.batch_size) if beta2 is None else beta2
     state = train(task, _schedule(options, beta2), folder, device=device, progress=progress)
@@ -105,7 +105,7 @@ def _context(library: Grammar | None, tokenizer: Tokenizer) -> tuple[str, ...]:
     return tuple(tokens)
 
 
-def choose_beta2(examples: Examples, batch_size: int) -> float:
+def choose_beta2(examples: NumberedPairs, batch_size: int) -> float:
     """The short memory, unless some token stays out of the batches for longer than that memory lasts.
 
     While a token is absent, the softmax gives its embedding a tiny gradient, much the same for every absent
@@ -140,7 +140,7 @@ def _schedule(options: Options, beta2: float) -> Schedule:
     )
 
 
-class Translation(Task[list[int]]):
+class TranslationTask(TrainingTask[list[int]]):
     """Predict each token of an output from the input and the true tokens before it."""
 
     format = FORMAT
@@ -155,7 +155,7 @@ class Translation(Task[list[int]]):
             raise CorpusError(
                 "no output has a token to learn; check the columns and the tokens", corpus.source
             )
-        self.sampler = Sampler(np.array(self.examples.lengths()), options.batch_size, options.seed)
+        self.sampler = BatchSampler(np.array(self.examples.lengths()), options.batch_size, options.seed)
         self.batch_tokens = options.batch_size * sum(map(len, self.examples.outputs)) / len(corpus)
         watched = watched if "iid" in watched else {"training": corpus, **watched}
         self.watched = {
@@ -193,7 +193,7 @@ class Translation(Task[list[int]]):
                 notes["ever_right"] = right | notes.get("ever_right", right)
         return metrics
 
-    def measure(self, examples: Examples, device: torch.device) -> tuple[Tensor, Tensor]:
+    def measure(self, examples: NumberedPairs, device: torch.device) -> tuple[Tensor, Tensor]:
         """Each example's loss a token, and whether it is right.
 
         Greedy decoding is right exactly when every token is the best one given the true tokens before it, so

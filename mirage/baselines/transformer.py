@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from mirage.baselines.layers import Cache, Layer, sinusoids
+from mirage.baselines.layers import Cache, TransformerLayer, sinusoids
 from mirage.baselines.options import Options
 from mirage.baselines.vocabulary import END, PAD, START
 from mirage.neural.attention import blocking
 
 
-class Embedding(nn.Module):
+class PositionedEmbedding(nn.Module):
     """Tokens E and absolute positions P. teu is sqrt(d) E + P, none is E + P, ped is E + P / sqrt(d)."""
 
     def __init__(self, options: Options, tokens: int) -> None:
@@ -41,12 +41,18 @@ class Stack(nn.Module):
 
     def __init__(self, options: Options, decoder: bool) -> None:
         super().__init__()
-        self.distinct = [Layer(options, decoder) for _ in range(1 if options.universal else options.layers)]
+        self.distinct = [
+            TransformerLayer(options, decoder) for _ in range(1 if options.universal else options.layers)
+        ]
         self.layers = nn.ModuleList(self.distinct)
         self.repeats = options.layers // len(self.distinct)
 
     def forward(
-        self, states: Tensor, mask: Tensor | None, past: Sequence[Cache] = (), source: "Source | None" = None
+        self,
+        states: Tensor,
+        mask: Tensor | None,
+        past: Sequence[Cache] = (),
+        source: "EncodedSource | None" = None,
     ) -> tuple[Tensor, list[Cache]]:
         """The last states, and a cache for each depth."""
         seen = []
@@ -58,14 +64,14 @@ class Stack(nn.Module):
 
 
 @dataclass(frozen=True)
-class Source:
+class EncodedSource:
     """An encoded batch, as each distinct layer of the decoder reads it."""
 
     caches: list[Cache]
     mask: Tensor
 
-    def __getitem__(self, rows: Tensor) -> "Source":
-        return Source([cache[rows] for cache in self.caches], self.mask[rows])
+    def __getitem__(self, rows: Tensor) -> "EncodedSource":
+        return EncodedSource([cache[rows] for cache in self.caches], self.mask[rows])
 
 
 class Transformer(nn.Module):
@@ -79,23 +85,23 @@ class Transformer(nn.Module):
 
     def __init__(self, options: Options, tokens: int, context: Sequence[int] = ()) -> None:
         super().__init__()
-        self.embedding = Embedding(options, tokens)
+        self.embedding = PositionedEmbedding(options, tokens)
         self.encoder, self.decoder = Stack(options, decoder=False), Stack(options, decoder=True)
         self.output_bias = nn.Parameter(torch.zeros(tokens))
         self.register_buffer("context", torch.tensor([context], dtype=torch.long), persistent=False)
 
-    def encode(self, inputs: Tensor) -> Source:
+    def encode(self, inputs: Tensor) -> EncodedSource:
         offset = self.context.shape[1]
         mask = nn.functional.pad(blocking(inputs != PAD), (offset, 0))[:, None, None]
         context, past = self.encoder(self.embedding(self.context), None) if offset else (None, [])
         states, _ = self.encoder(self.embedding(inputs, offset), mask, past)
         readers = [layer.source_attention.remember for layer in self.decoder.distinct]
-        return Source(
+        return EncodedSource(
             [read(states) if context is None else read(context) + read(states) for read in readers], mask
         )
 
     def decode(
-        self, tokens: Tensor, source: Source, past: Sequence[Cache] = ()
+        self, tokens: Tensor, source: EncodedSource, past: Sequence[Cache] = ()
     ) -> tuple[Tensor, list[Cache]]:
         """Scores for the token after each of `tokens`, which follow those in `past`; and the longer past."""
         count, offset = tokens.shape[1], past[0].keys.shape[2] if past else 0

@@ -8,11 +8,11 @@ PAD, UNKNOWN, START, END = range(4)  # the corpus's own tokens come after END, h
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class TokenVocabulary:
     tokens: tuple[str, ...]
 
     @classmethod
-    def of(cls, sequences: Iterable[Sequence[str]]) -> "Vocabulary":
+    def of(cls, sequences: Iterable[Sequence[str]]) -> "TokenVocabulary":
         return cls(tuple(sorted({token for sequence in sequences for token in sequence})))
 
     @cached_property

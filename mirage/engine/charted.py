@@ -7,7 +7,7 @@ from typing import cast
 
 from mirage.engine.library import SchemaLibrary
 from mirage.engine.memory import EpisodicMemory
-from mirage.engine.passes import Attempt, Trace, fail
+from mirage.engine.passes import SolveAttempt, Trace, fail
 from mirage.errors import SolveError
 from mirage.grammar.tokens import Text
 from mirage.interface import Grammar
@@ -32,17 +32,17 @@ class ChartLoop:
         """For pickling and copying, without what is cached."""
         return ChartLoop, (self.grammar, self.library is not None)
 
-    def run(self, commands: Sequence[Text]) -> Iterator[Attempt]:
+    def run(self, commands: Sequence[Text]) -> Iterator[SolveAttempt]:
         for command in commands:
             try:
                 found = self._resolved(self.grammar.compiled.parse(command))
             except SolveError as error:
-                yield Attempt(None, partial(fail, error), fallback=self.fallback)
+                yield SolveAttempt(None, partial(fail, error), fallback=self.fallback)
             else:
                 trace = partial(
                     Trace, **vars(found), fallback=self.fallback, output_table=self.grammar.output
                 )
-                yield Attempt(found.output, trace, fallback=self.fallback)
+                yield SolveAttempt(found.output, trace, fallback=self.fallback)
 
     def _resolved(self, parse: Parse) -> Parse:
         if self.library is None or self.grammar.notation:

@@ -61,7 +61,7 @@ GLUED = Emission("glue", "glue", (GLUE,))
 PLUS, TIMES = Emission("operator", "+"), Emission("operator", "*")
 
 
-class Route(NamedTuple):
+class WordingRoute(NamedTuple):
     """A wording, its probability, and the clones that emit it, up to and with the arrow."""
 
     schema: Schema
@@ -79,7 +79,7 @@ class SchemaGraph:
     schema: Schema
     model: cscg.CSCG
     meanings: dict[str | int, Emission]
-    routes: tuple[Route, ...]
+    routes: tuple[WordingRoute, ...]
 
     @cached_property
     def path(self) -> tuple[Emission, ...]:
@@ -190,7 +190,7 @@ def compile_wordings(wordings: Sequence[Schema]) -> SchemaGraph:
     chain = states[[merged.paths[0][-1], *range(len(merged.labels), size)]]
     transitions[chain[:-1], chain[1:]] = 1
     routes = tuple(
-        Route(schema, share, tuple(states[path].tolist()))
+        WordingRoute(schema, share, tuple(states[path].tolist()))
         for (schema, share), path in zip(ranked, merged.paths, strict=True)
     )
     meanings: dict[str | int, Emission] = {emission.symbol: emission for emission in emissions}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NoReturn
 
-from mirage.engine.passes import Attempt
+from mirage.engine.passes import SolveAttempt
 from mirage.engine.solver import Solver
 from mirage.errors import SolveError
 from mirage.grammar.tokens import Text
@@ -15,7 +15,7 @@ from mirage.trust.answers import Answer, describe_doubts
 
 
 @dataclass(frozen=True)
-class Score:
+class GroupScore:
     total: int
     correct: int
 
@@ -37,7 +37,7 @@ class Evaluation:
     """
 
     total: int = 0
-    mistakes: dict[int, Attempt] = field(default_factory=dict)
+    mistakes: dict[int, SolveAttempt] = field(default_factory=dict)
     unanswerable: int = 0
     rightly_refused: int = 0
     overruled: int = 0  # steps
@@ -46,8 +46,8 @@ class Evaluation:
     )  # why, for each command that `dual` solved symbolically
 
     @property
-    def score(self) -> Score:
-        return Score(self.total, self.total - len(self.mistakes))
+    def score(self) -> GroupScore:
+        return GroupScore(self.total, self.total - len(self.mistakes))
 
     @property
     def refused(self) -> int:
@@ -58,10 +58,12 @@ class Evaluation:
     def wrong(self) -> int:
         return len(self.mistakes) - self.refused
 
-    def by(self, labels: Sequence[str]) -> dict[str, Score]:
+    def by(self, labels: Sequence[str]) -> dict[str, GroupScore]:
         """The score of each group of examples, given each example's label."""
         wrong = Counter(labels[index] for index in self.mistakes)
-        return {label: Score(total, total - wrong[label]) for label, total in sorted(Counter(labels).items())}
+        return {
+            label: GroupScore(total, total - wrong[label]) for label, total in sorted(Counter(labels).items())
+        }
 
 
 def evaluate(
@@ -100,11 +102,11 @@ def is_right(grammar: Grammar, output: str | None, expected: Text, match: Match)
     return grammar.matches(output, expected, match) if expected else not output
 
 
-def withheld(attempt: Attempt, answer: Answer, min_confidence: float) -> Attempt:
+def withheld(attempt: SolveAttempt, answer: Answer, min_confidence: float) -> SolveAttempt:
     """The attempt, or if its confidence is too low, a failure that says so."""
     if attempt.output is None or answer.confidence >= min_confidence:
         return attempt
-    return Attempt(None, partial(_refuse, f"refused at {describe_doubts(answer)}"), (), attempt.fallback)
+    return SolveAttempt(None, partial(_refuse, f"refused at {describe_doubts(answer)}"), (), attempt.fallback)
 
 
 def _refuse(cause: str) -> NoReturn:

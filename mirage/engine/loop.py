@@ -7,14 +7,14 @@ from functools import partial
 from mirage.collector import collector_paused
 from mirage.engine.library import SchemaLibrary, WalkedLibrary
 from mirage.engine.memory import EpisodicMemory
-from mirage.engine.passes import Attempt, Pass, Trace, fail
+from mirage.engine.passes import NetworkPass, SolveAttempt, Trace, fail
 from mirage.errors import SolveError
 from mirage.grammar.tokens import Text
 from mirage.interface import Grammar
 from mirage.neural.inference import Network
 from mirage.neural.marking import Mark, View, mark
-from mirage.neural.vocabulary import Assignment, CapacityError, Vocabulary
-from mirage.parsing.reduction import Match, Node, Workspace
+from mirage.neural.vocabulary import AnonymousVocabulary, Assignment, CapacityError
+from mirage.parsing.reduction import Node, SchemaMatch, Workspace
 
 ROUND = 64  # commands, at least, that take a pass together: fewer would not fill a batch
 FEW = 16  # commands, whose graphs are walked and marks checked in less time than kernels take to load
@@ -25,14 +25,14 @@ class Loop:
 
     def __init__(self, grammar: Grammar, network: Network, checked: bool, seed: int) -> None:
         self.grammar, self.network, self.checked, self.seed = grammar, network, checked, seed
-        self.vocabulary = Vocabulary(grammar, Assignment(seed))
+        self.vocabulary = AnonymousVocabulary(grammar, Assignment(seed))
         self.graphs: SchemaLibrary = WalkedLibrary(grammar)
 
     def __reduce__(self) -> tuple[type["Loop"], tuple[Grammar, Network, bool, int]]:
         """For pickling and copying: the weights, but nothing that is cached."""
         return Loop, (self.grammar, self.network, self.checked, self.seed)
 
-    def run(self, commands: Sequence[Text]) -> Iterator[Attempt]:
+    def run(self, commands: Sequence[Text]) -> Iterator[SolveAttempt]:
         if len(commands) > FEW and isinstance(self.graphs, WalkedLibrary):
             self.graphs = SchemaLibrary(self.grammar)
         with collector_paused():
@@ -60,11 +60,11 @@ class Loop:
             for work, choice in zip(works, marks, strict=True):
                 work.advance(choice)
 
-    def _start(self, command: Text) -> "_Work | Attempt":
+    def _start(self, command: Text) -> "_Work | SolveAttempt":
         try:
             return _Work(self, Workspace(self.grammar, self.grammar.tokenize(command)))
         except SolveError as error:
-            return Attempt(None, partial(fail, error))
+            return SolveAttempt(None, partial(fail, error))
 
 
 class _Work:
@@ -73,7 +73,7 @@ class _Work:
     def __init__(self, loop: Loop, workspace: Workspace) -> None:
         self.workspace, self.checked = workspace, loop.checked
         self.memory = EpisodicMemory(loop.graphs)
-        self.passes: list[Pass] = []
+        self.passes: list[NetworkPass] = []
         self.error: SolveError | None = None
         self.fallback: str | None = None
         try:
@@ -97,7 +97,7 @@ class _Work:
         workspace, bound = self.workspace, None
         items, marked = tuple(workspace.items[workspace.low : workspace.high]), choice.match
         if marked and workspace.low:
-            marked = Match(marked.schema, marked.start + workspace.low)
+            marked = SchemaMatch(marked.schema, marked.start + workspace.low)
         match = workspace.next_match() if self.checked and not choice.confirmed else marked
         if match is None:
             self.error = workspace.stuck() if self.checked else self._failure("finds no schema to apply")
@@ -108,23 +108,25 @@ class _Work:
         else:
             self.error = self._failure(f"marked `{match.schema}` where it does not fit")
         self.passes.append(
-            Pass(items, choice.match, choice.confidence, bound, match is not marked and match != marked)
+            NetworkPass(
+                items, choice.match, choice.confidence, bound, match is not marked and match != marked
+            )
         )
 
-    def resolve(self) -> Attempt:
+    def resolve(self) -> SolveAttempt:
         workspace, root = self.workspace, self.workspace.root
         try:
             if root is None:
                 raise self.error or workspace.stuck()
             output = workspace.grammar.render(self.memory.resolve(root))
         except SolveError as error:
-            return Attempt(None, partial(fail, error), self.passes, self.fallback)
+            return SolveAttempt(None, partial(fail, error), self.passes, self.fallback)
         passes, steps = tuple(self.passes), tuple(workspace.steps)
         parse = workspace.words, steps, root, self.memory.resolved, output
         trace = partial(Trace, *parse, passes, self.fallback, output_table=workspace.grammar.output)
-        return Attempt(output, trace, passes, self.fallback)
+        return SolveAttempt(output, trace, passes, self.fallback)
 
-    def _bind(self, match: Match) -> Node:
+    def _bind(self, match: SchemaMatch) -> Node:
         placeholder = self.workspace.reduce(match)
         self.memory.bind(placeholder)
         return placeholder

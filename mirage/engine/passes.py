@@ -7,17 +7,17 @@ from typing import NamedTuple, NoReturn
 from mirage.errors import SolveError
 from mirage.grammar.rules import format_pattern
 from mirage.interface import Derivation
-from mirage.parsing.reduction import Item, Match, Node
+from mirage.parsing.reduction import Node, SchemaMatch, WorkspaceItem
 
 
-class Pass(NamedTuple):
+class NetworkPass(NamedTuple):
     """The network read `items` and marked a match among them, or None for "no schema applies".
 
     `bound` is the placeholder that the pass made, if any: for another match, where it was `overruled`.
     """
 
-    items: tuple[Item, ...]
-    marked: Match | None
+    items: tuple[WorkspaceItem, ...]
+    marked: SchemaMatch | None
     confidence: float
     bound: Node | None
     overruled: bool = False
@@ -41,7 +41,7 @@ class Pass(NamedTuple):
 class Trace(Derivation):
     """A derivation and the network's passes. `fallback` says why `dual` did without them, if it did."""
 
-    passes: tuple[Pass, ...] = field(default=(), repr=False)
+    passes: tuple[NetworkPass, ...] = field(default=(), repr=False)
     fallback: str | None = None
 
     def _describe_steps(self) -> str:
@@ -60,12 +60,12 @@ def _untraced() -> Trace:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class SolveAttempt:
     """What became of one command. `trace()` gives its trace, or raises the reason for having no output."""
 
     output: str | None
     trace: Callable[[], Trace] = field(default=_untraced, repr=False)
-    passes: Sequence[Pass] = field(default=(), repr=False)
+    passes: Sequence[NetworkPass] = field(default=(), repr=False)
     fallback: str | None = None
 
     @property
@@ -83,7 +83,9 @@ class Attempt:
         return sum(step.overruled for step in self.passes)
 
 
-def describe_passes(passes: Sequence[Pass], value: Callable[[Node], str] | None = None) -> Iterator[str]:
+def describe_passes(
+    passes: Sequence[NetworkPass], value: Callable[[Node], str] | None = None
+) -> Iterator[str]:
     """Two lines a pass, and a third where it was overruled."""
     bindings = [f"{step.bound} = {step.bound.span}" if step.bound else "" for step in passes]
     wide = max(map(len, bindings), default=0)

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from mirage.engine.charted import NO_NETWORK, ChartLoop
-from mirage.engine.passes import Attempt, Trace, fail
+from mirage.engine.passes import SolveAttempt, Trace, fail
 from mirage.errors import MirageError, SolveError
 from mirage.files import StrPath
 from mirage.grammar.tokens import Text
@@ -79,7 +79,7 @@ class Solver:
             return Trace(**vars(self.grammar.trace(command)))
         return self._guarded(next(self._loop.run([command])), command).trace()
 
-    def attempts(self, commands: Iterable[Text]) -> Iterator[Attempt]:
+    def attempts(self, commands: Iterable[Text]) -> Iterator[SolveAttempt]:
         """Like `solve_many`, but each output comes with its error, its passes and any overruling."""
         if isinstance(commands, str):
             raise SolveError("this takes a list of commands; for one command, call solve")
@@ -89,12 +89,12 @@ class Solver:
                 map(self._guarded, self._loop.run(batch), batch) if self._loop else self._reduce(batch)
             )
 
-    def answered(self, commands: Sequence[Text]) -> Iterator[tuple[Attempt, Answer]]:
+    def answered(self, commands: Sequence[Text]) -> Iterator[tuple[SolveAttempt, Answer]]:
         """Each attempt with its confidence, which is 0 where the network's output is not that of the rules."""
         answers = self.grammar.answer_many(commands)
         attempts = (
             (
-                Attempt(one.output, partial(self.trace, text))
+                SolveAttempt(one.output, partial(self.trace, text))
                 for one, text in zip(answers, commands, strict=True)
             )
             if self.grammar.rewrites  # a document is long, so it is rewritten only once
@@ -108,7 +108,7 @@ class Solver:
             else:
                 yield attempt, answer
 
-    def _guarded(self, attempt: Attempt, command: Text) -> Attempt:
+    def _guarded(self, attempt: SolveAttempt, command: Text) -> SolveAttempt:
         """A loop knows no guards, and sees a command only as `reads` leaves it. Its trace is told of both here."""
         grammar, checked = self.grammar, None
         if self._loop and grammar.guards and (attempt.output is None or not grammar.guard.is_plain(command)):
@@ -132,10 +132,10 @@ class Solver:
             attempt, output=output, trace=partial(replace, attempt.trace(), output=output, read_as=text)
         )
 
-    def _reduce(self, commands: Sequence[Text]) -> Iterator[Attempt]:
+    def _reduce(self, commands: Sequence[Text]) -> Iterator[SolveAttempt]:
         outputs = map(self._output, commands) if len(commands) <= FEW else self.grammar.solve_many(commands)
         for command, output in zip(commands, outputs, strict=True):
-            yield Attempt(output, partial(self.trace, command))
+            yield SolveAttempt(output, partial(self.trace, command))
 
     def _output(self, command: Text) -> str | None:
         try:

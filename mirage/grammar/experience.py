@@ -23,7 +23,7 @@ PENALTIES = {
 }
 OTHER_WORD = "<word>"  # among a slot's fillers: the words with rules that are too many to list
 
-Counts = Mapping[str, Mapping[str, int]]
+CountsByName = Mapping[str, Mapping[str, int]]
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ class Experience:
     longest: int | None = None
     odds: Mapping[str, float] = field(default_factory=dict)
     words: frozenset[str] = frozenset()
-    slots: Counts = field(default_factory=dict)
-    gaps: Counts = field(default_factory=dict)
+    slots: CountsByName = field(default_factory=dict)
+    gaps: CountsByName = field(default_factory=dict)
     followers: Mapping[str, frozenset[str]] = field(default_factory=dict)
     letters: frozenset[str] = frozenset()
     tags: frozenset[str] = frozenset()
@@ -71,7 +71,7 @@ class Experience:
         return replace(self, slots=slots)
 
 
-def _greater(first: Counts, second: Counts) -> Counts:
+def _greater(first: CountsByName, second: CountsByName) -> CountsByName:
     return {
         place: Counter(first.get(place, {})) | Counter(second.get(place, {})) for place in {**first, **second}
     }

@@ -14,13 +14,13 @@ from mirage.values.operators import OPERATORS
 from mirage.values.slices import SUBSCRIPT, Ref
 from mirage.values.strings import SHAPES
 
-Tables = Mapping[str, Table | Recursion | Subgrammar]
+NamedFunctions = Mapping[str, Table | Recursion | Subgrammar]
 
 _MOST_TOKENS = 200  # which bounds the depth of every walk over an expression
 _TOKEN = re.compile(rf'"(?:\\.|[^"\\])*"|\$\w+(?:{SUBSCRIPT})?|<\w+>|[0-9]*\.?[0-9]+|\w+|//|[<>=!]=|\S')
 
 
-def parse_expression(text: str, names: Sequence[str], tables: Tables) -> Expression:
+def parse_expression(text: str, names: Sequence[str], tables: NamedFunctions) -> Expression:
     """The expression that `text` spells, given the names of the slots and the tables.
 
     >>> parse_expression("60 * $x", ["x"], {}) == call("*", "60", Ref(0))
@@ -61,7 +61,7 @@ def _advice(name: str, names: Sequence[str]) -> str:
 class _Parser:
     """`rest` holds the tokens that are left, the next one last."""
 
-    def __init__(self, rest: list[str], names: Sequence[str], tables: Tables) -> None:
+    def __init__(self, rest: list[str], names: Sequence[str], tables: NamedFunctions) -> None:
         self.rest, self.names, self.tables = rest, names, tables
 
     @property

@@ -9,7 +9,7 @@ from importlib.resources import files
 import lark
 
 from mirage.errors import GrammarError
-from mirage.grammar.file_tokens import Tree
+from mirage.grammar.file_tokens import SyntaxTree
 from mirage.grammar.older_formats import FORMATS_WITH, upgrade
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.spelling import VERSION
@@ -59,7 +59,7 @@ _TERMINALS = {
 }
 
 
-def parse_file(text: str, source: str | None, read: Callable[[Tree, Grammars], RuleSet]) -> RuleSet:
+def parse_file(text: str, source: str | None, read: Callable[[SyntaxTree, Grammars], RuleSet]) -> RuleSet:
     """What `read` makes of a file's tree, in today's format, and its sub-grammars.
 
     A fault is shown with its line and a caret.
@@ -82,7 +82,7 @@ def parse_file(text: str, source: str | None, read: Callable[[Tree, Grammars], R
     raise GrammarError(f"{cause}{advice}\n    {shown[:200]}\n    {caret}", source, line, column)
 
 
-def _with_grammars(text: str, version: int, read: Callable[[Tree, Grammars], RuleSet]) -> RuleSet:
+def _with_grammars(text: str, version: int, read: Callable[[SyntaxTree, Grammars], RuleSet]) -> RuleSet:
     """What `read` makes of the text up to the first line `grammar NAME`. Each part may use the grammars below it."""
     own, *others = _GRAMMAR.split(text) if version >= 3 else [text]
     tree = _tree(own, version)
@@ -102,7 +102,7 @@ def _with_grammars(text: str, version: int, read: Callable[[Tree, Grammars], Rul
     return replace(rules, grammars=(*rules.grammars, *unused))
 
 
-def _tree(text: str, version: int) -> Tree:
+def _tree(text: str, version: int) -> SyntaxTree:
     tree = _parser(version).parse(text + "\n")
     upgrade(tree, version)
     return tree

@@ -14,7 +14,7 @@ from mirage.grammar.rules import DIGITS, NUMBER, TEXT, WORD, WORDS
 from mirage.grammar.weights_syntax import read_weight
 from mirage.values.slices import Ref
 
-Tree = Any  # lark's trees mix tokens and subtrees by position
+SyntaxTree = Any  # lark's trees mix tokens and subtrees by position
 
 CATEGORY_NAME = r"[^\W\d][\w.-]*"
 SLOT_SYNTAX = re.compile(  # its groups are the slot's name, its shape, and the categories that it accepts

@@ -8,7 +8,7 @@ import re
 
 from lark import Token
 
-from mirage.grammar.file_tokens import SLOT_SYNTAX, Tree, fault, ref_of, word_of
+from mirage.grammar.file_tokens import SLOT_SYNTAX, SyntaxTree, fault, ref_of, word_of
 from mirage.grammar.tokens import NAMED_SINCE
 
 FORMATS_WITH = {  # for each setting that some formats lack, those that have it
@@ -22,7 +22,7 @@ _ADDED_IN_2 = {
 }
 
 
-def upgrade(tree: Tree, version: int) -> None:
+def upgrade(tree: SyntaxTree, version: int) -> None:
     """Change the tree, in place, to one of today's format that means the same. Refuse what its own format lacks."""
     for part in tree.children:
         _check_setting(part, version)
@@ -32,14 +32,14 @@ def upgrade(tree: Tree, version: int) -> None:
         _upgrade_format_1(tree)
 
 
-def _check_setting(part: Tree, version: int) -> None:
+def _check_setting(part: SyntaxTree, version: int) -> None:
     if version not in (versions := FORMATS_WITH.get(part.data, (version,))):
         which = "1 only; in later ones, write the spacing into the templates"
         which = which if versions == (1,) else f"{versions[0]} and later"
         raise fault(part.children[0], f"`{part.data.replace('_', '-')}` is a setting of format {which}")
 
 
-def _upgrade_format_1(tree: Tree) -> None:
+def _upgrade_format_1(tree: SyntaxTree) -> None:
     values = "tokens"
     for part in tree.children:
         if part.data in _ADDED_IN_2:
@@ -53,10 +53,11 @@ def _upgrade_format_1(tree: Tree) -> None:
     if values != "integer":  # a sum of products is written alike in every format
         for section in tree.children:
             for rule in section.find_data("rule"):
-                _upgrade_template(*rule.children[:2], is_primitive=section.data == "primitives")
+                pattern, template, *_ = rule.children
+                _upgrade_template(pattern, template, is_primitive=section.data == "primitives")
 
 
-def _upgrade_template(pattern: Tree, template: Tree, is_primitive: bool) -> None:
+def _upgrade_template(pattern: SyntaxTree, template: SyntaxTree, is_primitive: bool) -> None:
     """Replace a template of words and slots, as `f "a b" $x`, by one token: `${"f"} ${"a b"} ${x}`."""
     slots = [SLOT_SYNTAX.fullmatch(token) for token in pattern.children if token.type == "SLOT"]
     has_slots = bool(slots) or any(token.type == "SLOT" for token in template.children)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from lark import Token
 
-from mirage.grammar.file_tokens import Tree, fault, placed_at, word_of
+from mirage.grammar.file_tokens import SyntaxTree, fault, placed_at, word_of
 from mirage.grammar.phrasebook import FREE, WHOLE, OneOf, Phrasebook, PhraseRule
 from mirage.grammar.rules import DIGITS, NUMBER, Pattern, Slot
 from mirage.grammar.weights_syntax import choices_in
@@ -14,7 +14,7 @@ from mirage.values.templates import Template
 
 
 def read_phrasebook(
-    parts: Sequence[Tree],
+    parts: Sequence[SyntaxTree],
     inner: Mapping[str, Phrasebook],
     read_pattern: Callable[[Sequence[Token]], Pattern],
     read_template: Callable[[Sequence[Token], list[str]], Template],

@@ -21,7 +21,7 @@ from mirage.grammar.file_syntax import Grammars, parse_file
 from mirage.grammar.file_tokens import (
     CATEGORY_NAME,
     SLOT_SYNTAX,
-    Tree,
+    SyntaxTree,
     fault,
     notes_of,
     one_of,
@@ -108,8 +108,8 @@ class _Reader:
         self.marks: Token | None = None  # where they were set
         self.tags: Token | None = None
 
-    def grammar(self, tree: Tree, below: Grammars) -> RuleSet:
-        parts: dict[str, list[Tree]] = {section: [] for section in (*SECTIONS, *_OTHER_SECTIONS)}
+    def grammar(self, tree: SyntaxTree, below: Grammars) -> RuleSet:
+        parts: dict[str, list[SyntaxTree]] = {section: [] for section in (*SECTIONS, *_OTHER_SECTIONS)}
         for name, inner in below.items():
             self.hold(name, inner)
         for part in sorted(tree.children, key=lambda part: part.data != "use"):
@@ -172,7 +172,7 @@ class _Reader:
         if name not in OPERATORS:
             self.tables[name] = self.caller(name, inner)
 
-    def phrases(self, parts: dict[str, list[Tree]]) -> None:
+    def phrases(self, parts: dict[str, list[SyntaxTree]]) -> None:
         others = [name for name, some in parts.items() if some and name != "phrases"]
         if others or OUTPUT in self.tables or self.tokenizer or self.settings["values"] != "tokens":
             cause = "a grammar of phrases has only `use`, `phrases` and tables for its templates to call"
@@ -181,7 +181,7 @@ class _Reader:
         self.settings["phrases"] = read_phrasebook(parts["phrases"], inner, self.pattern, self.template)
         self.tokenizer["tokens"], self.settings["copy_through"] = "line", True
 
-    def rewrites(self, parts: dict[str, list[Tree]]) -> None:
+    def rewrites(self, parts: dict[str, list[SyntaxTree]]) -> None:
         others = [
             name for name, some in parts.items() if some and name not in ("rewrite", "history", "experience")
         ]
@@ -262,7 +262,7 @@ class _Reader:
             raise fault(token, "a category's name is a letter, then letters, digits, `_`, `-` or `.`")
         return self.renamed.get(name, name)
 
-    def table(self, heading: Token, *lines: Tree) -> None:
+    def table(self, heading: Token, *lines: SyntaxTree) -> None:
         name, entries, cases = heading.split()[1], dict[str, Tokens](), list[Case]()
         if self.settings["values"] == "integer":
             raise fault(heading, "tables need text for values")
@@ -295,7 +295,7 @@ class _Reader:
             raise fault(tokens[0], "there is no slot to compute from here; write the result itself")
         return cast(Tokens, self.template(tokens, []))
 
-    def primitive(self, rule: Tree) -> Primitive:
+    def primitive(self, rule: SyntaxTree) -> Primitive:
         phrase, output, yields, notes = (part.children for part in rule.children)
         for token in phrase + output:
             if token.type == "SLOT":
@@ -313,10 +313,10 @@ class _Reader:
         self.place(primitive, phrase[0])
         return primitive
 
-    def schema(self, rule: Tree) -> Schema:
+    def schema(self, rule: SyntaxTree) -> Schema:
         return self.schemas(rule, weighted=False)[0]
 
-    def schemas(self, rule: Tree, weighted: bool) -> list[Schema]:
+    def schemas(self, rule: SyntaxTree, weighted: bool) -> list[Schema]:
         """A weighted line stands for one schema for each of its wordings."""
         left, right, yields, notes = (part.children for part in rule.children)
         if len(yields) > 1:
@@ -332,7 +332,7 @@ class _Reader:
         return schemas
 
     def weighted(
-        self, lines: Sequence[Tree], skipping: Sequence[Token], cueing: Sequence[Token]
+        self, lines: Sequence[SyntaxTree], skipping: Sequence[Token], cueing: Sequence[Token]
     ) -> Precedence:
         headings = [line for line in lines if isinstance(line, Token)]
         whole = {
@@ -382,7 +382,7 @@ class _Reader:
                 items.append(Slot(accepts, slot[1], slot[2] or ""))
         return tuple(items)
 
-    def ordering(self, line: Tree) -> Ordering:
+    def ordering(self, line: SyntaxTree) -> Ordering:
         first, second, count, against = line.children
         return Ordering(self.pattern(first.children), self.pattern(second.children), int(count), int(against))
 
@@ -411,7 +411,7 @@ def _experience(lines: Sequence[Token]) -> Experience:
     return reader.experience
 
 
-def _milestone(line: Tree) -> Milestone:
+def _milestone(line: SyntaxTree) -> Milestone:
     proposer, round_, size, error, explained = line.children
     return Milestone(int(round_), word_of(proposer), int(size), int(error), int(explained))
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from lark import Token
 
-from mirage.grammar.file_tokens import Tree, fault, notes_of, placed_at, weight_of, word_of
+from mirage.grammar.file_tokens import SyntaxTree, fault, notes_of, placed_at, weight_of, word_of
 from mirage.grammar.records import Choice, Condition, Form, Listing, Member, Records
 from mirage.grammar.weights import renumbered
 from mirage.values.expressions import refs_in
@@ -28,7 +28,7 @@ class RecordsReader:
         self._starts: list[tuple[Token, Member]] = []
 
     def records(
-        self, heads: Sequence[Tree], lists: Sequence[Tree], implied: Sequence[Tree]
+        self, heads: Sequence[SyntaxTree], lists: Sequence[SyntaxTree], implied: Sequence[SyntaxTree]
     ) -> Records | None:
         """From the parts of those sections, which start with their headings. None if the file has no records."""
         if not heads:
@@ -73,7 +73,7 @@ class RecordsReader:
                     self.places[id(choice)], f"the condition names `{name}`, which is no rule's field"
                 )
 
-    def _choice(self, name: Token, template: Tree, given: Tree, notes: Tree) -> Choice:
+    def _choice(self, name: Token, template: SyntaxTree, given: SyntaxTree, notes: SyntaxTree) -> Choice:
         weight, (fixed, support) = weight_of(notes.children, weighted=True), notes_of(notes.children)
         if fixed:
             raise fault(name, "only a rule can be `@fixed`, and not a head or an implied value")
@@ -83,7 +83,7 @@ class RecordsReader:
         self.places[id(choice)] = name
         return choice
 
-    def _listing(self, heading: Token, joining: Tree, *lines: Tree) -> Listing:
+    def _listing(self, heading: Token, joining: SyntaxTree, *lines: SyntaxTree) -> Listing:
         with placed_at(heading):
             members = tuple(self._member(heading, *line.children) for line in lines)
         listing, notes = Listing(heading.split()[1], members), iter(joining.children)
@@ -113,7 +113,7 @@ class RecordsReader:
                 raise fault(self.places[id(old)], "a member of a list that is `@in-place` names one field")
         return replace(listing, members=members, in_place=True)
 
-    def _member(self, heading: Token, template: Tree, repeating: Tree) -> Member:
+    def _member(self, heading: Token, template: SyntaxTree, repeating: SyntaxTree) -> Member:
         notes = repeating.children
         named, note = defaultdict[str, list[Token]](list), ""
         for token in notes:

@@ -11,12 +11,12 @@ from mirage.values.expressions import as_json
 
 _HINTS = 3  # words that are shown beside a choice
 
-Row = tuple[str, str]  # a line, and its notes
+NotedLine = tuple[str, str]  # a line, and its notes
 
 
 def record_sections(
     records: Records, weights: Weights, fields: frozenset[str]
-) -> Iterator[tuple[str, list[Row]]]:
+) -> Iterator[tuple[str, list[NotedLine]]]:
     """Each section's heading, and its rows. `@starts` names only the `fields` that rules give."""
     yield "records", [_choice(head, weights.cues.get((ANYWHERE, head.name), {})) for head in records.heads]
     for listing in records.lists:
@@ -42,7 +42,7 @@ def list_heading(listing: Listing) -> str:
     return f"list {listing.name}  {' '.join(notes)}"
 
 
-def _choice(choice: Choice, cues: Mapping[str, float]) -> Row:
+def _choice(choice: Choice, cues: Mapping[str, float]) -> NotedLine:
     notes = str(choice.condition or f"@weight {format_weight(choice.weight)}")
     notes += f" @support {choice.support}" * (choice.support is not None)
     telling = (key for key in cues if cues[key] > 0 and key.isalpha())
@@ -50,7 +50,7 @@ def _choice(choice: Choice, cues: Mapping[str, float]) -> Row:
     return f"{quote(choice.name)} -> {choice.form}".rstrip(), notes + f"  # {', '.join(hints)}" * bool(hints)
 
 
-def member_row(member: Member) -> Row:
+def member_row(member: Member) -> NotedLine:
     notes = ["@each"] * member.each + ["@always"] * member.always
     notes += [f"@within {quote_all(sorted(member.within))}"] * bool(member.within)
     return f"| {member.form}", " ".join(

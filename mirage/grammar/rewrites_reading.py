@@ -8,7 +8,7 @@ from typing import Any, cast
 from lark import Token
 
 from mirage.grammar.contexts import END, NAMES, START, Condition
-from mirage.grammar.file_tokens import Tree, fault, notes_of, word_of
+from mirage.grammar.file_tokens import SyntaxTree, fault, notes_of, word_of
 from mirage.grammar.phrasebook import Phrasebook, PhraseRule
 from mirage.grammar.rewrites import LetterPass, LetterRule, WordPass, WordRule, small
 from mirage.grammar.rewrites_syntax import CONDITIONS, with_marks
@@ -22,7 +22,7 @@ _HEADING = re.compile(
 
 def read_pass(
     heading: Token,
-    lines: Sequence[Tree],
+    lines: Sequence[SyntaxTree],
     inner: Mapping[str, Phrasebook],
     read_phrase: Callable[[Sequence[Token], Sequence[Token]], PhraseRule],
     read_value: Callable[[Sequence[Token]], Tokens],
@@ -56,7 +56,9 @@ def _letters(tokens: Sequence[Token]) -> str:
     return letters
 
 
-def _notes(conditions: Sequence[Tree], notes: Sequence[Token]) -> tuple[tuple[Condition, ...], int | None]:
+def _notes(
+    conditions: Sequence[SyntaxTree], notes: Sequence[Token]
+) -> tuple[tuple[Condition, ...], int | None]:
     found = list[Condition]()
     for note, *values in (condition.children for condition in conditions):
         kind, negated = CONDITIONS[note]

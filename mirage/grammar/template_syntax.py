@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from mirage.errors import GrammarError
-from mirage.grammar.expression_syntax import Tables, parse_expression, parse_ref, parse_string
+from mirage.grammar.expression_syntax import NamedFunctions, parse_expression, parse_ref, parse_string
 from mirage.values.slices import SUBSCRIPT
 from mirage.values.templates import Part, Template
 from mirage.values.text import GLUE
@@ -24,7 +24,7 @@ COMMENT = "a comment after a template starts with `#` and a space"
 BACKTICKS = "if it is part of the output, put the whole template between backticks"
 
 
-def parse_template(text: str, names: Sequence[str], tables: Tables) -> Template:
+def parse_template(text: str, names: Sequence[str], tables: NamedFunctions) -> Template:
     """The template that `text` spells. Between backticks every space counts; elsewhere a run of them is one.
 
     A `GrammarError` has the column of the fault within `text`.
@@ -51,7 +51,7 @@ def parse_template(text: str, names: Sequence[str], tables: Tables) -> Template:
     return tuple(parts)
 
 
-def _part(piece: re.Match[str], names: Sequence[str], tables: Tables) -> Part:
+def _part(piece: re.Match[str], names: Sequence[str], tables: NamedFunctions) -> Part:
     if piece["space"] or piece["text"]:
         return unicodedata.normalize("NFC", piece[0].replace("$$", "$"))  # as corpora are read
     if piece["token"]:

@@ -19,14 +19,14 @@ from mirage.neural.options import BIAS_SCALE, LEAST_LOG_FIT, REACH, RELATIONS, A
 from mirage.neural.vocabulary import LEVEL, MAX_CATEGORIES, NAME, NOTHING, RIGHT, TOKEN_BITS, TOKEN_MASK
 
 
-class Scores(NamedTuple):
+class StepLogits(NamedTuple):
     """What the decomposer makes of a batch, as logits."""
 
     marks: Tensor  # (batch, 1 + schemas * positions): that none applies, then each schema at each anchor
     comparisons: Tensor  # (batch, schemas, pattern items, positions): that the one item accepts the other
 
 
-class Embedding(nn.Module):
+class CodeEmbedding(nn.Module):
     """A code as the sum of the vectors of its token, of its token's pool, and of its categories."""
 
     pools: Tensor
@@ -56,12 +56,12 @@ class Comparison(nn.Module):
         nn.init.eye_(self.key.weight)
 
     def forward(self, patterns: Tensor, items: Tensor) -> Tensor:
-        """(batch, schemas, pattern items, size), (batch, positions, size) -> `Scores.comparisons`"""
+        """(batch, schemas, pattern items, size), (batch, positions, size) -> `StepLogits.comparisons`"""
         agreement: Tensor = patterns.flatten(1, 2) @ self.key(items).mT
         return BIAS_SCALE * (agreement.float() - 0.5).view(*patterns.shape[:3], -1)
 
 
-class Layer(nn.Module):
+class DecomposerLayer(nn.Module):
     """Self-attention and a feed-forward network, each after a norm."""
 
     def __init__(self, width: int, heads: int) -> None:
@@ -124,16 +124,16 @@ class Decomposer(nn.Module):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         self.architecture, width = architecture, architecture.width
-        self.embed = Embedding(architecture.embedding)
+        self.embed = CodeEmbedding(architecture.embedding)
         self.compare = Comparison(architecture.embedding)
         self.read_schema, self.read_item = (nn.Linear(architecture.embedding, width) for _ in range(2))
         self.associativity = nn.Embedding(2, width)
         self.none = nn.Parameter(torch.randn(1, 1, width))
         self.bias = AttentionBias(architecture.heads)
-        self.layer = Layer(width, architecture.heads)
+        self.layer = DecomposerLayer(width, architecture.heads)
         self.point = Pointer(width)
 
-    def forward(self, libraries: Tensor, items: Tensor, widest: int = MAX_PATTERN) -> Scores:
+    def forward(self, libraries: Tensor, items: Tensor, widest: int = MAX_PATTERN) -> StepLogits:
         """Score the steps for library tables (batch, schemas, COLUMNS) and sequences (batch, positions).
 
         No pattern has more than `widest` items. The caller knows that, and finding it here would stall a GPU.
@@ -157,7 +157,7 @@ class Decomposer(nn.Module):
             states = self.layer(states, bias)
 
         none, pairs = self.point(states, relations, fit)
-        return Scores(torch.cat([none, (pairs + blocking(present)).flatten(1)], 1), comparisons)
+        return StepLogits(torch.cat([none, (pairs + blocking(present)).flatten(1)], 1), comparisons)
 
 
 def _fit(comparisons: Tensor, used: Tensor, right: Tensor) -> Tensor:

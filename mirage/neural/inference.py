@@ -29,7 +29,7 @@ from mirage.neural.vocabulary import (
     widest_pattern,
 )
 
-Floats = NDArray[np.float32]
+Floats32 = NDArray[np.float32]
 
 _EPSILON = 1e-5  # of torch's LayerNorm
 _SAFE_TOTAL = (
@@ -74,11 +74,11 @@ def weight_shapes(architecture: Architecture) -> dict[str, tuple[int, ...]]:
 class Network:
     """Scores the next step, given weights of the shapes that `weight_shapes` lists. It never changes."""
 
-    def __init__(self, architecture: Architecture, weights: Mapping[str, Floats]) -> None:
+    def __init__(self, architecture: Architecture, weights: Mapping[str, Floats32]) -> None:
         self.architecture = architecture
         width, heads = architecture.width, architecture.heads
 
-        def linear(name: str, norm: str | None = None) -> Floats:
+        def linear(name: str, norm: str | None = None) -> Floats32:
             matrix, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
             if norm:
                 matrix, bias = matrix * weights[f"{norm}.weight"], bias + matrix @ weights[f"{norm}.bias"]
@@ -115,7 +115,7 @@ class Network:
             BIAS_SCALE * weights["point.rivalry"],
         )
 
-    def marks(self, libraries: Codes, items: Codes) -> Floats:
+    def marks(self, libraries: Codes, items: Codes) -> Floats32:
         """`Scores.marks`, for library tables (batch, schemas, COLUMNS) and sequences (batch, positions)."""
         has_schema, has_item = libraries[..., 0] != NOTHING, items != NOTHING
         present = has_schema[..., None] & has_item[:, None]
@@ -140,12 +140,12 @@ class Network:
         none = final[..., 0] @ self._no_schema.T
         return np.hstack([none, pairs.reshape(len(items), -1)], dtype=np.float32)
 
-    def _embed(self, codes: Codes) -> Floats:
+    def _embed(self, codes: Codes) -> Floats32:
         bits = codes[:, None] >> TOKEN_BITS + np.arange(MAX_CATEGORIES + 1) & 1
-        vectors: Floats = self._tokens[codes & TOKEN_MASK] + bits.astype(np.float32) @ self._categories
+        vectors: Floats32 = self._tokens[codes & TOKEN_MASK] + bits.astype(np.float32) @ self._categories
         return vectors
 
-    def _read(self, libraries: Codes, items: Codes) -> tuple[Floats, Floats]:
+    def _read(self, libraries: Codes, items: Codes) -> tuple[Floats32, Floats32]:
         """The first states (width, batch * tokens), and each schema's estimated fit (batch, schemas, anchors)."""
         widest, (batch, positions) = widest_pattern(libraries), items.shape
         patterns, right = libraries[..., :widest], libraries[..., RIGHT]
@@ -180,7 +180,7 @@ class Network:
         )
         return np.ascontiguousarray(states.reshape(-1, len(self._none)).T), fit
 
-    def _bias(self, relations: Codes, fit: Floats) -> Floats:
+    def _bias(self, relations: Codes, fit: Floats32) -> Floats32:
         """(heads, batch, keys, queries): the transpose of the reference's."""
         batch, count, positions = fit.shape
         schemas, items, tokens = slice(1, 1 + count), slice(1 + count, None), 1 + count + positions
@@ -195,8 +195,8 @@ class Network:
         return bias
 
 
-def _centred(columns: Floats) -> Floats:
-    centred: Floats = columns - columns.mean(0)
+def _centred(columns: Floats32) -> Floats32:
+    centred: Floats32 = columns - columns.mean(0)
     return centred
 
 
@@ -206,7 +206,7 @@ def _distinct(codes: Codes) -> tuple[Codes, Codes]:
     return distinct, places.reshape(codes.shape)
 
 
-def _normalised(states: Floats) -> Floats:
+def _normalised(states: Floats32) -> Floats32:
     """Centred states (width, tokens) with a variance of 1, over a row of ones."""
     result = np.empty((len(states) + 1, states.shape[1]), np.float32)
     variance = np.einsum("ft,ft->t", states, states) / len(states)
@@ -215,7 +215,7 @@ def _normalised(states: Floats) -> Floats:
     return result
 
 
-def _attend(projected: Floats, bias: Floats) -> Floats:
+def _attend(projected: Floats32, bias: Floats32) -> Floats32:
     """The heads' mixed values (width, batch * tokens), over a row of ones.
 
     `projected` has, head by head, the rows of its queries, of its keys, of its values, and a row of ones.

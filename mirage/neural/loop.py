@@ -74,7 +74,7 @@ class Draw:
         return np.random.default_rng([self.seed, self.step, self.rank])
 
 
-class Task(ABC, Generic[Batch]):
+class TrainingTask(ABC, Generic[Batch]):
     """What is trained, and on what."""
 
     format: Format  # of the model file
@@ -104,7 +104,7 @@ class Task(ABC, Generic[Batch]):
 
 
 @dataclass
-class Progress:
+class RunState:
     """Where a run stands. The times add up over its sittings, and count this process only.
 
     `loss` and `totals` may be up to READ_EVERY steps behind, except at an evaluation and at the end.
@@ -126,13 +126,13 @@ def checkpoint_format(model: Format) -> Format:
 
 
 def train(
-    task: Task[Any],
+    task: TrainingTask[Any],
     schedule: Schedule,
     folder: StrPath,
     *,
     device: str | torch.device = "auto",
-    progress: Callable[[Progress], None] | None = None,
-) -> Progress:
+    progress: Callable[[RunState], None] | None = None,
+) -> RunState:
     """Train in `folder`, going on from any checkpoint there. Ctrl-C ends the step, saves and returns."""
     run = _Run(task, schedule, Path(folder), choose_device(device))
     run.open()
@@ -170,7 +170,7 @@ def train(
 class _Objective(nn.Module):
     """A task's loss as one module: DistributedDataParallel expects one forward call for each backward one."""
 
-    def __init__(self, task: Task[Any], device: torch.device) -> None:
+    def __init__(self, task: TrainingTask[Any], device: torch.device) -> None:
         super().__init__()
         self.model, self.task, self.device = task.model, task, device
 
@@ -180,13 +180,15 @@ class _Objective(nn.Module):
 
 
 class _Run:
-    def __init__(self, task: Task[Any], schedule: Schedule, folder: Path, device: torch.device) -> None:
+    def __init__(
+        self, task: TrainingTask[Any], schedule: Schedule, folder: Path, device: torch.device
+    ) -> None:
         self.task, self.schedule, self.folder, self.device = task, schedule, folder, device
         self.team = Team.current()
         self.checkpoint = checkpoint_format(task.format)
         self.parameters = [weights for weights in task.model.to(device).parameters() if weights.requires_grad]
         self.optimisers = task.optimisers(schedule)
-        self.state = Progress(schedule.steps)
+        self.state = RunState(schedule.steps)
         self.notes: dict[str, Tensor] = {}
         self.unread: list[dict[str, Tensor]] = []  # the scalars of each step, still on the device
         fixed = {k: v for k, v in asdict(schedule).items() if k not in ("steps", "evaluate_every")}
@@ -295,7 +297,7 @@ class _Run:
             for optimiser, prefixes in self._moment_names():
                 moments = dict(enumerate(map(stored.under, prefixes)))
                 optimiser.load_state_dict({**optimiser.state_dict(), "state": moments})
-            self.state = Progress(**stored.settings["state"] | {"steps": self.schedule.steps})
+            self.state = RunState(**stored.settings["state"] | {"steps": self.schedule.steps})
         self.notes = stored.under("notes.")
         if self.team.rank == 0:
             self._publish()  # in case the last sitting was killed between two files
@@ -315,7 +317,7 @@ def _difference(before: Any, now: Any, name: str = "settings") -> str | None:
 
 
 @contextmanager
-def _timed(state: Progress) -> Iterator[None]:
+def _timed(state: RunState) -> Iterator[None]:
     wall, cpu = time.perf_counter(), time.process_time()
     yield
     state.seconds += time.perf_counter() - wall

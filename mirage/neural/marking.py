@@ -9,8 +9,8 @@ import numpy as np
 from threadpoolctl import LibController, ThreadpoolController
 
 from mirage.neural.inference import Network
-from mirage.neural.vocabulary import Codes, Library, stack
-from mirage.parsing.reduction import Match
+from mirage.neural.vocabulary import Codes, RelevantSchemas, stack
+from mirage.parsing.reduction import SchemaMatch
 
 BATCH_TOKENS = 2048  # enough to hide NumPy's cost for each call; twice as many are no faster
 CALL_TOKENS = 100  # the network reads about this many tokens in the time that one more batch costs
@@ -20,7 +20,7 @@ _HEAP_BYTES = 2**24  # more than the arrays of a batch take
 class View(NamedTuple):
     """All that the network is shown: a library, and the codes of a working sequence."""
 
-    library: Library
+    library: RelevantSchemas
     codes: tuple[int, ...]
 
 
@@ -30,7 +30,7 @@ class Mark(NamedTuple):
     It is `confirmed` if it was checked, and is the step that precedence asks for.
     """
 
-    match: Match | None
+    match: SchemaMatch | None
     confidence: float
     confirmed: bool = False
 

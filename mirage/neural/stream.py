@@ -11,7 +11,14 @@ from mirage.errors import SolveError
 from mirage.generate import GrammarOptions, random_grammar
 from mirage.interface import Grammar
 from mirage.neural.teacher import roll_out
-from mirage.neural.vocabulary import MAX_CATEGORIES, MAX_SCHEMAS, Assignment, Codes, Vocabulary, stack
+from mirage.neural.vocabulary import (
+    MAX_CATEGORIES,
+    MAX_SCHEMAS,
+    AnonymousVocabulary,
+    Assignment,
+    Codes,
+    stack,
+)
 from mirage.parsing.reduction import Workspace
 from mirage.parsing.sampling import CommandSampler
 from mirage.values.text import Words
@@ -25,31 +32,31 @@ DAMAGED = 0.15  # the share of commands with one word changed, which mostly leav
 
 
 @dataclass(frozen=True)
-class Batch:
+class StateBatch:
     """Library tables (batch, schemas, COLUMNS), working sequences (batch, positions), marks (batch, 2)."""
 
     libraries: Codes
     items: Codes
     marks: Codes
 
-    def split(self, parts: int) -> Iterator["Batch"]:
+    def split(self, parts: int) -> Iterator["StateBatch"]:
         """Parts with states of like size, each with no more padding than it needs."""
         schemas, lengths = np.count_nonzero(self.libraries[..., 0], 1), np.count_nonzero(self.items, 1)
         for rows in filter(len, np.array_split(np.argsort(schemas + lengths, kind="stable"), parts)):
             tallest, longest = max(1, schemas[rows].max()), lengths[rows].max()
-            yield Batch(self.libraries[rows, :tallest], self.items[rows, :longest], self.marks[rows])
+            yield StateBatch(self.libraries[rows, :tallest], self.items[rows, :longest], self.marks[rows])
 
 
 def draw_batch(
     rng: np.random.Generator, size: int, lengths: tuple[int, int], seeds: range = TRAINING
-) -> Batch:
+) -> StateBatch:
     """`size` states. Grammars and commands are of one scale, so that little is padding."""
     large = rng.random() < LARGE
     schemas = _log_uniform(rng, MAX_SCHEMAS // 2 if large else 3, MAX_SCHEMAS)
     length = _log_uniform(rng, max(lengths[0], lengths[1] // 2) if large else lengths[0], lengths[1])
     states = _states(rng, seeds, schemas, length)
     tables, sequences, marks = zip(*islice(states, size), strict=True)
-    return Batch(*stack(tables, sequences), np.stack(marks))
+    return StateBatch(*stack(tables, sequences), np.stack(marks))
 
 
 def varied_options(rng: np.random.Generator, schemas: int) -> GrammarOptions:
@@ -79,7 +86,7 @@ def _states(rng: np.random.Generator, seeds: range, schemas: int, length: int) -
     while True:
         seed = int(rng.integers(seeds.start, seeds.stop))
         grammar, assignment = random_grammar(seed, varied_options(rng, schemas)), Assignment(rng)
-        vocabulary, placeholders = Vocabulary(grammar, assignment), np.array(assignment.placeholders)
+        vocabulary, placeholders = AnonymousVocabulary(grammar, assignment), np.array(assignment.placeholders)
         for words in _commands(grammar, random.Random(seed), length):
             try:
                 items = Workspace(grammar, words).items

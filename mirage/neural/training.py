@@ -16,7 +16,7 @@ from mirage.neural.curves import Panel, plot_curves
 from mirage.neural.decomposer import Decomposer
 from mirage.neural.devices import Team, seeded, to_device
 from mirage.neural.options import TrainingOptions
-from mirage.neural.stream import VALIDATION, Batch, draw_batch
+from mirage.neural.stream import VALIDATION, StateBatch, draw_batch
 from mirage.neural.teacher import NONE, RESOLVED
 from mirage.neural.vocabulary import ANY, MAX_TOKENS, NOTHING, SLOT, TOKEN_BITS, TOKEN_MASK, widest_pattern
 from mirage.neural.weights import FORMAT
@@ -43,8 +43,8 @@ def train_decomposer(
     options: TrainingOptions | None = None,
     *,
     device: str = "auto",
-    progress: Callable[[loop.Progress], None] | None = None,
-) -> loop.Progress:
+    progress: Callable[[loop.RunState], None] | None = None,
+) -> loop.RunState:
     """Train in `folder`, or go on from its checkpoint. It gets the model, the log and the curves."""
     options = options or TrainingOptions()
     schedule = loop.Schedule(
@@ -63,7 +63,7 @@ def train_decomposer(
     return state
 
 
-class Decomposition(loop.Task[Batch]):
+class Decomposition(loop.TrainingTask[StateBatch]):
     """Mark the next step. A second loss teaches the comparisons, whose truth is never an input."""
 
     format = FORMAT
@@ -76,7 +76,7 @@ class Decomposition(loop.Task[Batch]):
         names = ("architecture", "batch_size", "max_length", "validation_states")
         self.settings = {name: asdict(options)[name] for name in names}
 
-    def batches(self, draws: Iterator[loop.Draw], device: torch.device) -> Generator[Batch, None, None]:
+    def batches(self, draws: Iterator[loop.Draw], device: torch.device) -> Generator[StateBatch, None, None]:
         options = self.options
         usual = 0 if device.type == "cpu" else spare_cores()  # on the CPU, torch's threads need the cores
         draw = partial(draw_batch, size=options.batch_size, lengths=(SHORTEST, options.max_length))
@@ -84,7 +84,7 @@ class Decomposition(loop.Task[Batch]):
             draw, map(loop.Draw.rng, draws), usual if options.workers is None else options.workers
         )
 
-    def loss(self, batch: Batch, device: torch.device) -> dict[str, Tensor]:
+    def loss(self, batch: StateBatch, device: torch.device) -> dict[str, Tensor]:
         """Padding costs a CPU more than calls do, and a GPU less, so only a CPU takes the batch in parts."""
         tokens = batch.libraries.shape[1] + batch.items.shape[1]
         parts = batch.split(1 + tokens // TOKENS_A_PART) if device.type == "cpu" else [batch]
@@ -97,7 +97,7 @@ class Decomposition(loop.Task[Batch]):
             "training_accuracy": accuracy,
         }
 
-    def _losses(self, batch: Batch, device: torch.device) -> Tensor:
+    def _losses(self, batch: StateBatch, device: torch.device) -> Tensor:
         libraries, items, targets = _tensors(batch, device)
         marks, comparisons = self.model(libraries, items, widest_pattern(batch.libraries))
         accuracy = (marks.argmax(-1) == targets).float().mean()
@@ -118,7 +118,7 @@ class Decomposition(loop.Task[Batch]):
         }
 
     @cached_property
-    def _validation(self) -> list[Batch]:
+    def _validation(self) -> list[StateBatch]:
         """The same states for every seed."""
         rng, longest = np.random.default_rng(0), self.options.max_length
         lengths = (longest + 1, min(2 * longest, MAX_TOKENS))
@@ -128,7 +128,7 @@ class Decomposition(loop.Task[Batch]):
         ]
 
 
-def _tensors(batch: Batch, device: torch.device) -> list[Tensor]:
+def _tensors(batch: StateBatch, device: torch.device) -> list[Tensor]:
     """The network's two inputs, and the index of each right mark among its scores."""
     rows, anchors = batch.marks.T
     targets = np.where(rows == NONE, 0, 1 + rows * batch.items.shape[1] + anchors)

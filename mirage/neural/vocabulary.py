@@ -21,7 +21,7 @@ from mirage.errors import SolveError
 from mirage.grammar.rules import MAX_PATTERN, Rule, Schema, Slot
 from mirage.interface import Grammar
 from mirage.neural.grouping import set_basis
-from mirage.parsing.reduction import Item, Match
+from mirage.parsing.reduction import SchemaMatch, WorkspaceItem
 
 MAX_SCHEMAS, MAX_CATEGORIES, MAX_TOKENS = 64, 24, 128
 
@@ -69,7 +69,7 @@ class _Ranked:
     right: bool
 
 
-class Library:
+class RelevantSchemas:
     """The schemas that some modifiers make relevant, and `table`, their rows in the anonymous vocabulary.
 
     Where kinds of slot must share categories, it serves only commands whose items were made by `primitives`.
@@ -102,7 +102,7 @@ class Library:
         self.table: Codes = np.array(rows, np.int64).reshape(-1, COLUMNS)
         self.key = self.table.tobytes()
 
-    def encode(self, items: Iterable[Item]) -> list[int]:
+    def encode(self, items: Iterable[WorkspaceItem]) -> list[int]:
         """The codes of a command that has not been reduced yet."""
         codes, names = [], dict[str, int]()
         for item in items:
@@ -117,10 +117,10 @@ class Library:
         """The code of what step number `step` leaves behind. A very long derivation reuses tokens."""
         return self._assignment.placeholders[step % len(PLACEHOLDERS)] | self._item_bits(schema)
 
-    def match(self, row: int, anchor: int) -> Match:
+    def match(self, row: int, anchor: int) -> SchemaMatch:
         """A span is marked by its anchor: its first item, or in a right-associative level its last."""
         schema = self.schemas[row]
-        return Match(schema, anchor - (len(schema.pattern) - 1) * self._right[row])
+        return SchemaMatch(schema, anchor - (len(schema.pattern) - 1) * self._right[row])
 
     def _takers(self, rule: Rule) -> int:
         return sum(mask for slot, mask in self._kinds.items() if slot.takes(rule))
@@ -148,7 +148,7 @@ class Library:
         return [*codes, *padding, name, entry.level, entry.right, self._item_bits(entry.schema)]
 
 
-class Vocabulary:
+class AnonymousVocabulary:
     """Puts the commands of one grammar into the anonymous vocabulary."""
 
     def __init__(self, grammar: Grammar, assignment: Assignment) -> None:
@@ -163,7 +163,7 @@ class Vocabulary:
         )
         self._cached = lru_cache(maxsize=4096)(self._library)
 
-    def library(self, items: Sequence[Item], tokens: int) -> Library:
+    def library(self, items: Sequence[WorkspaceItem], tokens: int) -> RelevantSchemas:
         """The schemas whose modifiers all occur, anywhere, in a command of `tokens` tokens."""
         _check(tokens, "tokens", MAX_TOKENS)
         modifiers = frozenset(item for item in items if isinstance(item, str))
@@ -171,9 +171,9 @@ class Vocabulary:
             return self._library(modifiers, [item.rule for item in items if not isinstance(item, str)])
         return self._cached(modifiers)
 
-    def _library(self, modifiers: frozenset[str], primitives: Sequence[Rule] = ()) -> Library:
+    def _library(self, modifiers: frozenset[str], primitives: Sequence[Rule] = ()) -> RelevantSchemas:
         relevant = [entry for entry in self._ranked if modifiers.issuperset(entry.schema.modifiers)]
-        return Library(relevant, modifiers, self._assignment, primitives)
+        return RelevantSchemas(relevant, modifiers, self._assignment, primitives)
 
 
 def _kinds(slots: Sequence[Slot]) -> dict[Slot, int]:

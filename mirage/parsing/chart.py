@@ -50,7 +50,7 @@ class Branch(NamedTuple):
     parts: tuple[Branch, ...] = ()
 
 
-Cell = dict[Meaning, list[Branch]]
+ChartCell = dict[Meaning, list[Branch]]
 
 
 def best_derivations(grammar: RuleSet, words: Words, count: int = 1) -> list[Branch]:
@@ -138,7 +138,7 @@ class _Chart(Scores):
     def __init__(self, grammar: RuleSet, words: Words, count: int) -> None:
         super().__init__(grammar, words)
         self.count = count
-        self.layers: dict[tuple[int, int], list[Cell]] = {}
+        self.layers: dict[tuple[int, int], list[ChartCell]] = {}
         self.prefixes: dict[tuple[int, int, int, int], list[Branch]] = {}  # by schema, items, start and stop
         self.fillers: dict[tuple[Meaning, int, int, int], list[Branch]] = {}
 
@@ -157,7 +157,7 @@ class _Chart(Scores):
 
     def _fill(self, start: int, stop: int) -> None:
         """Apply the rules with words or several slots, and then over those the rules with one slot alone."""
-        cell: Cell = defaultdict(list)
+        cell: ChartCell = defaultdict(list)
         for schema in self.schemas:
             if not schema.is_wordless_chain:
                 cell[schema.meaning] += self._prefixes(schema, len(schema.pattern), start, stop)
@@ -169,7 +169,7 @@ class _Chart(Scores):
                 cell[schema.meaning] += [Branch(one.score, schema, start, stop, (one,)) for one in below]
             layers.append(self._finished(cell))
 
-    def _finished(self, cell: Cell) -> Cell:
+    def _finished(self, cell: ChartCell) -> ChartCell:
         return {
             meaning: self._best(one._replace(score=one.score + self.own[id(one.schema)]) for one in branches)
             for meaning, branches in cell.items()
@@ -214,7 +214,7 @@ class _Chart(Scores):
                 edges = self.cued(labels, OPENS, first, first + 1) + self.cued(labels, CLOSES, stop - 1, stop)
                 yield Branch(gap + edges + self.cued(labels, HOLDS, first, stop), None, first, stop)
 
-    def _placed(self, layers: Sequence[Cell], slot: Slot, place: str) -> Iterator[Branch]:
+    def _placed(self, layers: Sequence[ChartCell], slot: Slot, place: str) -> Iterator[Branch]:
         """The branches that a slot takes, with what it thinks of each."""
         for cell in layers:
             for meaning, branches in cell.items():

@@ -12,7 +12,7 @@ from mirage.errors import MissingExtraError, ModelError
 from mirage.extras import require_extra
 from mirage.grammar.encoding import SUFFIX, Encoding
 
-Floats = NDArray[Any]
+EncoderArray = NDArray[Any]
 
 _LAYERS = (1, 3)  # early ones know most about a word itself
 _AT_ONCE, _REMEMBERED, _LONGEST = 64, 20_000, 256  # commands; and word pieces in one
@@ -21,8 +21,8 @@ _AT_ONCE, _REMEMBERED, _LONGEST = 64, 20_000, 256  # commands; and word pieces i
 class Vectors(NamedTuple):
     """`tokens` has a row for each token of a command, and `whole` stands for all of it."""
 
-    tokens: Floats
-    whole: Floats
+    tokens: EncoderArray
+    whole: EncoderArray
 
 
 class Encoder:
@@ -110,5 +110,5 @@ def _failure(name: str) -> str:
     return ""
 
 
-def _unit(vectors: Floats) -> Floats:
+def _unit(vectors: EncoderArray) -> EncoderArray:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)

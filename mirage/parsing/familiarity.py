@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import NamedTuple, cast
 
 from mirage.errors import SolveError
-from mirage.grammar.experience import OTHER_WORD, Counts, Experience, Names, gap_before
+from mirage.grammar.experience import OTHER_WORD, CountsByName, Experience, Names, gap_before
 from mirage.grammar.rules import Rule, Schema
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import FILLS, WHOLE
-from mirage.parsing.skeletons import Part, Skeleton
+from mirage.parsing.skeletons import Skeleton, SkeletonPart
 from mirage.shapes import is_shape, shape_of
 from mirage.values.text import Words
 
@@ -29,7 +29,7 @@ class Filling(NamedTuple):
     place: str
     filler: str
     schema: Schema | None
-    part: Part
+    part: SkeletonPart
 
 
 class Familiarity:
@@ -125,13 +125,13 @@ class Familiarity:
         }
 
 
-def _core(part: Part) -> Part:
+def _core(part: SkeletonPart) -> SkeletonPart:
     while isinstance(part.rule, Schema) and part.rule.idle:
         (part,) = part.arguments
     return part
 
 
-def count_slots(grammar: RuleSet, skeletons: Iterable[Skeleton], fewest: int) -> Counts:
+def count_slots(grammar: RuleSet, skeletons: Iterable[Skeleton], fewest: int) -> CountsByName:
     """What each slot held. The rarer of many words count as their kind, and so does text in under `fewest` commands."""
     familiarity = Familiarity(grammar)
     held, kinds = defaultdict[str, Counter[str]](Counter), dict[str, str]()
@@ -158,7 +158,7 @@ def _abridged(held: Counter[str], kinds: dict[str, str], rare: set[str]) -> dict
     return dict(kept.most_common())
 
 
-def count_gaps(grammar: RuleSet, skeletons: Iterable[Skeleton], private: Container[str]) -> Counts:
+def count_gaps(grammar: RuleSet, skeletons: Iterable[Skeleton], private: Container[str]) -> CountsByName:
     """The runs of words that were most often skipped before each word that a rule took, less the `private` ones."""
     familiarity, gaps = Familiarity(grammar), defaultdict[str, Counter[str]](Counter)
     for skeleton in skeletons:

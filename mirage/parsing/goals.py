@@ -14,7 +14,7 @@ from mirage.values.number import Term
 from mirage.values.templates import Value
 from mirage.values.text import GLUE, Words, words_of
 
-Cut = Callable[[str], Sequence[str]]
+TextCutter = Callable[[str], Sequence[str]]
 
 
 class OutOfSteps(Exception):
@@ -38,7 +38,7 @@ class GoalGraph:
     Outputs are compared as the pieces that `cut` makes of them, without their spacing: see `keys`.
     """
 
-    def __init__(self, grammar: RuleSet, schemas: Sequence[Schema], cut: Cut) -> None:
+    def __init__(self, grammar: RuleSet, schemas: Sequence[Schema], cut: TextCutter) -> None:
         self.grammar, self.cut, self.steps = grammar, cut, 0
         self.schemas = [self._keyed(schema) for schema in schemas]
         self.needs: dict[tuple[Goal, frozenset[str]], Need] = {}

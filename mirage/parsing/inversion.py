@@ -21,7 +21,7 @@ from mirage.grammar.rules import MAX_COMMAND, Schema, Slot
 from mirage.grammar.ruleset import RuleSet, body
 from mirage.grammar.tokens import Text
 from mirage.parsing.familiarity import Familiarity
-from mirage.parsing.goals import Cut, GoalGraph, Need, OutOfSteps
+from mirage.parsing.goals import GoalGraph, Need, OutOfSteps, TextCutter
 from mirage.parsing.phrase_inversion import PhraseFinder
 from mirage.parsing.preimages import Goal, exhaustive, meets, obstacle
 from mirage.parsing.record_inversion import RecordUnevaluator
@@ -203,7 +203,7 @@ class Inverter:
         yield from (_Search(self.grammar, self.grammar.schemas, cut, exact=True) for cut in self._cuts)
 
     @cached_property
-    def _cuts(self) -> list[Cut]:
+    def _cuts(self) -> list[TextCutter]:
         """Where glued tokens can run together into one word, only a cut into characters misses no command.
 
         A slice counts tokens, so it needs a cut that keeps each of them whole.
@@ -257,7 +257,7 @@ class _Search:
         self,
         grammar: RuleSet,
         schemas: Sequence[Schema],
-        cut: Cut,
+        cut: TextCutter,
         exact: bool = False,
         among: Familiarity | None = None,
     ) -> None:
@@ -403,14 +403,14 @@ def _joins_words(template: Template) -> bool:
     )
 
 
-def _own_tokens(grammar: RuleSet) -> Cut:
+def _own_tokens(grammar: RuleSet) -> TextCutter:
     """Cuts text at the longest tokens that the rules write, and the rest into words and marks."""
     tokens = {part for rule in grammar.rules for part in body(rule) if isinstance(part, str)} - {"", " "}
     known = "|".join(map(re.escape, sorted(tokens, key=lambda token: (-len(token), token)))) or "(?!)"
     return re.compile(rf"{known}|(?:(?!{known})\w)+|\S").findall
 
 
-def _runs(text: str, cut: Cut) -> Iterator[Sequence[str]]:
+def _runs(text: str, cut: TextCutter) -> Iterator[Sequence[str]]:
     """The runs of an output's pieces that could be one copied word, such as `Stow-on-Wye`."""
     for pieces in map(cut, _COPIED.findall(text)):
         for start in range(len(pieces)):

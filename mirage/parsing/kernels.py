@@ -40,7 +40,7 @@ END = 0xFF  # follows each output; UTF-8 has no such byte
 _SAFE = 2.0**62
 
 
-class Tables(NamedTuple):
+class ReducerTables(NamedTuple):
     rules: Ints
     operations: Ints
     pool: Ints
@@ -51,7 +51,7 @@ class Tables(NamedTuple):
 
 
 @routine
-def _link(t: Tables) -> None:
+def _link(t: ReducerTables) -> None:
     """Chain each row of `order` to its first word."""
     for word in range(len(t.chains)):
         t.chains[word, FIRST_SCHEMA] = t.chains[word, FIRST_PHRASE] = NONE
@@ -75,7 +75,7 @@ def _clamp(bound: int, size: int, step: int) -> int:
 
 
 @routine
-def _evaluate(t: Tables, rule: int, items: Ints, start: int, arena: Ints, top: int) -> int:
+def _evaluate(t: ReducerTables, rule: int, items: Ints, start: int, arena: Ints, top: int) -> int:
     """Write a rule's value at `top`, and return the new top, or NONE to defer.
 
     A float follows the size of a sum of products, so that it cannot wrap unseen.
@@ -117,7 +117,7 @@ def _evaluate(t: Tables, rule: int, items: Ints, start: int, arena: Ints, top: i
 
 
 @routine
-def _primitive_at(t: Tables, flat: Ints, at: int, end: int) -> int:
+def _primitive_at(t: ReducerTables, flat: Ints, at: int, end: int) -> int:
     """The longest primitive that starts at `flat[at]`, or NONE."""
     if flat[at] >= len(t.words):
         return NONE
@@ -134,7 +134,7 @@ def _primitive_at(t: Tables, flat: Ints, at: int, end: int) -> int:
 
 
 @routine
-def _innermost(t: Tables, items: Ints, count: int) -> tuple[int, int]:
+def _innermost(t: ReducerTables, items: Ints, count: int) -> tuple[int, int]:
     opened, awaited = 0, NONE
     for index in range(count):
         word = items[index, CODE]
@@ -147,7 +147,7 @@ def _innermost(t: Tables, items: Ints, count: int) -> tuple[int, int]:
 
 
 @routine
-def _next_match(t: Tables, items: Ints, low: int, high: int) -> tuple[int, int]:
+def _next_match(t: ReducerTables, items: Ints, low: int, high: int) -> tuple[int, int]:
     """The schema to apply (or NONE) and where it starts: the match of the lowest rank."""
     best, best_start, best_rank = NONE, 0, 1 << 62
     for index in range(low, high):
@@ -171,7 +171,7 @@ def _next_match(t: Tables, items: Ints, low: int, high: int) -> tuple[int, int]:
 
 @routine
 def _reduce(
-    t: Tables,
+    t: ReducerTables,
     copy_through: bool,
     flat: Ints,
     at: int,
@@ -265,7 +265,7 @@ def reduce_many(
     With no `misses`, the outputs go to `out`, each followed by END, until it is full. Otherwise each is compared
     with its row of the targets, and costs its miss if it is not the same, until the error passes `allowed`.
     """
-    t = Tables(rules, operations, pool, fits, words, order, chains)
+    t = ReducerTables(rules, operations, pool, fits, words, order, chains)
     _link(t)
     written, error = 0, 0.0
     for done in range(len(chosen)):

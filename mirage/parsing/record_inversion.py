@@ -19,7 +19,7 @@ from mirage.grammar.records import Choice, Form, Records
 from mirage.grammar.rules import Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.parsing.arguments import HOLE, Inputs
-from mirage.parsing.record_wording import Group, Phraser, Saying
+from mirage.parsing.record_wording import Phraser, Saying, SayingGroup
 from mirage.parsing.reduction import Parse
 from mirage.parsing.unevaluation import Unevaluator
 from mirage.values.expressions import Call, refs_in
@@ -56,7 +56,7 @@ class _Members(NamedTuple):
 
 
 class _Open(NamedTuple):
-    """Starts a `Group`, which the next unpaired None ends."""
+    """Starts a `SayingGroup`, which the next unpaired None ends."""
 
     starts: frozenset[str] = frozenset()
     sequence: str = ""
@@ -218,12 +218,12 @@ class RecordUnevaluator(Unevaluator):
         opened: _Open,
         at_random: bool,
         said: set[object] | None,
-    ) -> Group:
+    ) -> SayingGroup:
         """The values up to the end of a group. Each is said by its commonest rule, or by one `at_random`.
 
         What one group has twice is said once. With a set `said`, so is what the whole command has twice.
         """
-        parts, seen = list[Saying | Choice | Group](), set[object]() if said is None else said
+        parts, seen = list[Saying | Choice | SayingGroup](), set[object]() if said is None else said
         while (event := next(events, None)) is not None:
             if isinstance(event, _Open):
                 parts.append(self._group(events, event, at_random, said))
@@ -236,7 +236,7 @@ class RecordUnevaluator(Unevaluator):
             marks = {event, cast(Saying, option).texts} if is_shared else {event}
             parts += [option] * seen.isdisjoint(marks)
             seen |= marks
-        return Group(tuple(parts), *opened)
+        return SayingGroup(tuple(parts), *opened)
 
 
 def _unescaped(text: str, quoting: Quoting | None) -> str:

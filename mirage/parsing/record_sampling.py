@@ -16,7 +16,7 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import ANYWHERE, Weights
 from mirage.parsing.familiar_sampling import text_like
 from mirage.parsing.generation import stand_ins
-from mirage.parsing.record_wording import Group, Phraser, Saying
+from mirage.parsing.record_wording import Phraser, Saying, SayingGroup
 from mirage.parsing.reduction import Parse, phrases_of
 from mirage.shapes import is_shape
 
@@ -65,9 +65,9 @@ class RecordSampler:
                         return command
         return ""
 
-    def _group(self, form: Form, head: Choice, most: int, zeal: float) -> Group:
+    def _group(self, form: Form, head: Choice, most: int, zeal: float) -> SayingGroup:
         """A value for each field of a form, and some members of its lists: up to `most` items of each."""
-        parts: list[Saying | Choice | Group] = []
+        parts: list[Saying | Choice | SayingGroup] = []
         for name in form.names:
             if name not in self.records.listed:
                 option = self._by_support(self.options[name], head)
@@ -81,9 +81,11 @@ class RecordSampler:
                 count = self.rng.randint(1, most) if member.each else 1
                 items = [self._group(member.form, head, 2, zeal) for _ in range(count)]
                 parts += (
-                    [Group(item.parts, member.starts) for item in items] if member.each else items[0].parts
+                    [SayingGroup(item.parts, member.starts) for item in items]
+                    if member.each
+                    else items[0].parts
                 )
-        return Group(tuple(parts))
+        return SayingGroup(tuple(parts))
 
     def _chance(self, member: Member) -> float:
         """That of its rarest field. A member that only holds lists leaves the choice to theirs."""

@@ -32,19 +32,19 @@ class Saying(NamedTuple):
     texts: tuple[str, ...]
 
 
-class Group(NamedTuple):
+class SayingGroup(NamedTuple):
     """Values that stay together, in any order that puts a field of `starts` first.
 
     Neighbouring groups that have the same `sequence` keep their order.
     """
 
-    parts: "tuple[Saying | Choice | Group, ...]"  # a `Choice` is an implied value
+    parts: "tuple[Saying | Choice | SayingGroup, ...]"  # a `Choice` is an implied value
     starts: frozenset[str] = frozenset()
     sequence: str = ""
 
     def leaves(self) -> Iterator[Saying | Choice]:
         for part in self.parts:
-            yield from part.leaves() if isinstance(part, Group) else (part,)
+            yield from part.leaves() if isinstance(part, SayingGroup) else (part,)
 
 
 class Phraser:
@@ -58,7 +58,7 @@ class Phraser:
         self._values = {text.casefold() for text in values}  # as cues, these would be read as values too
         self._known: dict[tuple[str, tuple[str, ...]], dict[str, float]] = {}
 
-    def command(self, head: Choice, values: Group, effort: int) -> str:
+    def command(self, head: Choice, values: SayingGroup, effort: int) -> str:
         """A command for the record. With an `effort` of 0 it is plainest, and each step up adds more cue words."""
         keys = self._telling(head.head_targets, effort)
         for choice in (leaf for leaf in values.leaves() if isinstance(leaf, Choice)):
@@ -84,9 +84,9 @@ class Phraser:
         spans = shaped_spans(shape, words, gaps)
         return bool(words) if shape == WORDS else any(span[:2] == (0, len(words)) for span in spans)
 
-    def _ordered(self, group: Group, last: str) -> list[Saying]:
+    def _ordered(self, group: SayingGroup, last: str) -> list[Saying]:
         """The group's sayings in a row. Each next part is drawn by the readiness of its first field."""
-        parts = [part if isinstance(part, Group) else Group(()) for part in group.parts]
+        parts = [part if isinstance(part, SayingGroup) else SayingGroup(()) for part in group.parts]
         runs = [
             ([part] if isinstance(part, Saying) else self._ordered(inner, last), inner.sequence)
             for part, inner in zip(group.parts, parts, strict=True)

@@ -50,11 +50,11 @@ class Node:
         return " ".join(str(next(arguments) if isinstance(i, Slot) else i) for i in self.rule.pattern)
 
 
-Item = str | Node  # a modifier still waiting for its schema, or a resolved item
+WorkspaceItem = str | Node  # a modifier still waiting for its schema, or a resolved item
 
 
 @dataclass(frozen=True)
-class Match:
+class SchemaMatch:
     """A schema, and the index of the item where its pattern starts."""
 
     schema: Schema
@@ -112,7 +112,7 @@ class Workspace:
 
     def __init__(self, grammar: RuleSet, words: Words) -> None:
         self.grammar, self.words = grammar, checked(words)
-        self.items: list[Item] = list(_look_up(grammar, words))
+        self.items: list[WorkspaceItem] = list(_look_up(grammar, words))
         self.leaves = [item for item in self.items if isinstance(item, Node)]
         self.steps: list[Node] = []
         self.low, self.high = innermost(self.items, dict(self.grammar.brackets))
@@ -122,7 +122,7 @@ class Workspace:
         """The one item left, once reduction has succeeded."""
         return self.items[0] if len(self.items) == 1 and isinstance(self.items[0], Node) else None
 
-    def fits(self, match: Match) -> bool:
+    def fits(self, match: SchemaMatch) -> bool:
         if match.start < self.low or match.stop > self.high:
             return False
         return all(
@@ -130,19 +130,21 @@ class Workspace:
             for wanted, item in zip(match.schema.pattern, self.items[match.start : match.stop], strict=True)
         )
 
-    def next_match(self) -> Match | None:
+    def next_match(self) -> SchemaMatch | None:
         """The step that precedence asks for, if any schema applies."""
         waiting = {item for item in self.items[self.low : self.high] if isinstance(item, str)}
         for level in self.grammar.precedence.levels:
             schemas = [schema for schema in level.schemas if waiting.issuperset(schema.modifiers)]
-            everywhere = (Match(schema, start) for schema in schemas for start in range(self.low, self.high))
+            everywhere = (
+                SchemaMatch(schema, start) for schema in schemas for start in range(self.low, self.high)
+            )
             if matches := list(filter(self.fits, everywhere)):
                 if level.associativity == "left":
                     return min(matches, key=lambda match: (match.start, -match.stop))
                 return min(matches, key=lambda match: (-match.stop, match.start))
         return None
 
-    def reduce(self, match: Match) -> Node:
+    def reduce(self, match: SchemaMatch) -> Node:
         """Put a placeholder in the place of a match that fits."""
         span = self.items[match.start : match.stop]
         start = sum(map(_width, self.items[: match.start]))
@@ -341,11 +343,11 @@ def constructed(schema: Schema, arguments: Sequence[Graph], branch: Branch) -> G
         raise SolveError(f"`{schema}` has no result: {error}") from None
 
 
-def _width(item: Item) -> int:
+def _width(item: WorkspaceItem) -> int:
     return 1 if isinstance(item, str) else item.stop - item.start
 
 
-def _look_up(grammar: RuleSet, words: Words) -> Iterator[Item]:
+def _look_up(grammar: RuleSet, words: Words) -> Iterator[WorkspaceItem]:
     """Phrases of P, longest first; then modifiers; then words that copy through."""
     start = 0
     while start < len(words):

@@ -14,20 +14,20 @@ from mirage.parsing.tagging import Reading, written_rules
 from mirage.values.text import Tokens, Words, render
 
 
-class Part(NamedTuple):
+class SkeletonPart(NamedTuple):
     """A rule over `words[start:stop]`, with a part for each of its slots. Words that are copied have no rule."""
 
     rule: Rule | None
     start: int
     stop: int
-    arguments: tuple[Part, ...] = ()
+    arguments: tuple[SkeletonPart, ...] = ()
 
 
 class Skeleton(NamedTuple):
     """`parts` has each part after its arguments. With weights, `chance` is that of the least sure choice."""
 
     words: Words
-    parts: Sequence[Part]
+    parts: Sequence[SkeletonPart]
     skipped: Sequence[int] = ()
     chance: float = 1.0
     gaps: Sequence[str] | None = None  # before each word; spaces by default
@@ -36,10 +36,10 @@ class Skeleton(NamedTuple):
         tuple[str, int, int, str]
     ] = ()  # in a record: each written value, its field and its words
 
-    def text(self, part: Part) -> str:
+    def text(self, part: SkeletonPart) -> str:
         return str(copied_text(self.words, self.gaps, part.start, part.stop))
 
-    def fillings(self) -> Iterator[tuple[Schema | None, int, Part]]:
+    def fillings(self) -> Iterator[tuple[Schema | None, int, SkeletonPart]]:
         """Each schema, a slot's number, and what fills it; and last, with no schema, the whole command."""
         for part in self.parts:
             for slot, argument in enumerate(part.arguments):
@@ -49,37 +49,39 @@ class Skeleton(NamedTuple):
 
 def of_parse(grammar: RuleSet, parse: Parse) -> Skeleton:
     """From the reference reducer."""
-    parts: dict[Node, Part] = {}
+    parts: dict[Node, SkeletonPart] = {}
     for step in parse.steps or [parse.root]:
         for node in (*step.arguments, step):
             if node not in parts:
                 own = isinstance(node.rule, Schema) or node.rule.phrase in grammar.lexicon
                 arguments = tuple(parts[argument] for argument in node.arguments)
-                parts[node] = Part(node.rule if own else None, node.start, node.stop, arguments)
+                parts[node] = SkeletonPart(node.rule if own else None, node.start, node.stop, arguments)
     return Skeleton(parse.words, list(parts.values()))
 
 
 def of_log(grammar: RuleSet, words: Words, log: Sequence[tuple[Rule, int]]) -> Skeleton:
     """From the compiled reducer, which logs each rule with its position among the items that were left."""
-    items, parts = [Part(None, at, at + 1) for at in range(len(words))], list[Part]()
+    items, parts = [SkeletonPart(None, at, at + 1) for at in range(len(words))], list[SkeletonPart]()
     for rule, at in log:
         span = items[at : at + len(rule.pattern)]
         if isinstance(rule, Schema):
             arguments = tuple(one for one, i in zip(span, rule.pattern, strict=True) if isinstance(i, Slot))
             parts += [argument for argument in arguments if not isinstance(argument.rule, Schema)]
-            parts.append(made := Part(rule, span[0].start, span[-1].stop, arguments))
+            parts.append(made := SkeletonPart(rule, span[0].start, span[-1].stop, arguments))
         else:
-            made = Part(rule if rule.phrase in grammar.lexicon else None, span[0].start, span[-1].stop)
+            made = SkeletonPart(
+                rule if rule.phrase in grammar.lexicon else None, span[0].start, span[-1].stop
+            )
         items[at : at + len(span)] = (made,)
     return Skeleton(words, parts or items)
 
 
 def of_record(parse: Parse, gaps: Sequence[str], records: Records) -> Skeleton:
     """From the parser of records. The last part is the head."""
-    parts = list[Part]()
+    parts = list[SkeletonPart]()
     for step in parse.steps:
-        arguments = tuple(Part(None, argument.start, argument.stop) for argument in step.arguments)
-        parts += [*arguments, Part(step.rule, step.start, step.stop, arguments)]
+        arguments = tuple(SkeletonPart(None, argument.start, argument.stop) for argument in step.arguments)
+        parts += [*arguments, SkeletonPart(step.rule, step.start, step.stop, arguments)]
     reading = cast(Reading, parse.reading)
     written = {id(rule) for rule in written_rules(reading, records)}
     values = (
@@ -93,16 +95,16 @@ def of_record(parse: Parse, gaps: Sequence[str], records: Records) -> Skeleton:
 
 def of_branch(words: Words, best: Branch, chance: float) -> Skeleton:
     """From the chart."""
-    parts, taken = list[Part](), set[int]()
+    parts, taken = list[SkeletonPart](), set[int]()
 
-    def part_of(branch: Branch) -> Part:
+    def part_of(branch: Branch) -> SkeletonPart:
         if branch.schema is None:
             taken.update(range(branch.start, branch.stop))
-            return Part(None, branch.start, branch.stop)
+            return SkeletonPart(None, branch.start, branch.stop)
         inner = list(map(part_of, branch.parts))
         arguments = tuple(p for p, i in zip(inner, branch.schema.pattern, strict=True) if isinstance(i, Slot))
         parts.extend(argument for argument in arguments if argument.rule is None)
-        parts.append(Part(branch.schema, inner[0].start, inner[-1].stop, arguments))
+        parts.append(SkeletonPart(branch.schema, inner[0].start, inner[-1].stop, arguments))
         return parts[-1]
 
     part_of(best)

@@ -40,7 +40,7 @@ class Recursion:
     name: str
 
 
-class Reader(Protocol):
+class TextReader(Protocol):
     def __call__(self, text: str) -> str:
         """The answer to all of a text."""
 
@@ -57,7 +57,7 @@ class Subgrammar:
 
     name: str
     rules: object = field(repr=False, hash=False)
-    apply: Reader = field(repr=False, compare=False)
+    apply: TextReader = field(repr=False, compare=False)
 
 
 @dataclass(frozen=True)

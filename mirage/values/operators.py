@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
-Function = Callable[..., str]
+OperatorFunction = Callable[..., str]
 Inverse = Callable[..., Iterable[str]]
-F = TypeVar("F", bound=Function)
+F = TypeVar("F", bound=OperatorFunction)
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Operator:
     """
 
     name: str
-    function: Function = field(compare=False, repr=False)
+    function: OperatorFunction = field(compare=False, repr=False)
     cost: float = field(compare=False, repr=False)
     inverse: Inverse | None = field(default=None, compare=False, repr=False)
     numeric: bool = field(default=False, compare=False, repr=False)  # whether its result is always a number

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from mirage.errors import SolveError
-from mirage.values.expressions import FIND, READ, Reader, Span
+from mirage.values.expressions import FIND, READ, Span, TextReader
 from mirage.values.text import UNUSUAL, Copied
 
 
-def called(name: str, reader: Reader, text: str, way: str = "") -> str:
+def called(name: str, reader: TextReader, text: str, way: str = "") -> str:
     """The result counts as copied if it keeps anything unusual of a copy."""
     plain = str(text)
     try:

@@ -19,7 +19,7 @@ FEATURES = "features.t7"
 IMAGES = "images"
 
 
-class Pair(NamedTuple):
+class AttributeObject(NamedTuple):
     attribute: str
     object: str
 
@@ -27,9 +27,9 @@ class Pair(NamedTuple):
         return f"{self.attribute} {self.object}"
 
 
-class Record(NamedTuple):
+class LabelledImage(NamedTuple):
     image: str
-    pair: Pair
+    pair: AttributeObject
     phase: str
 
 
@@ -41,10 +41,10 @@ class Dataset:
     """
 
     folder: Path
-    pairs: Mapping[str, tuple[Pair, ...]]
-    records: tuple[Record, ...]
+    pairs: Mapping[str, tuple[AttributeObject, ...]]
+    records: tuple[LabelledImage, ...]
     features: Features
-    skipped: tuple[Record, ...] = ()
+    skipped: tuple[LabelledImage, ...] = ()
 
     @classmethod
     def load(cls, folder: StrPath, features: StrPath | None = None, skip_unlisted: bool = False) -> "Dataset":
@@ -56,7 +56,7 @@ class Dataset:
         records = read_records(root)
         pairs = {phase: read_pairs(root / SPLIT / f"{phase}_pairs.txt") for phase in PHASES}
         allowed = {phase: {*pairs["train"], *pairs[phase]} for phase in PHASES}
-        anywhere = set[Pair]().union(*pairs.values())
+        anywhere = set[AttributeObject]().union(*pairs.values())
         skipped = tuple(record for record in records if record.pair not in anywhere)
         misplaced = [r for r in records if r.pair in anywhere and r.pair not in allowed[r.phase]]
         if misplaced and not skip_unlisted:
@@ -64,11 +64,11 @@ class Dataset:
         listed = tuple(record for record in records if record.pair in allowed[record.phase])
         return cls(root, pairs, listed, Features.load(features or root / FEATURES), skipped)
 
-    def unseen(self, phase: str) -> tuple[Pair, ...]:
+    def unseen(self, phase: str) -> tuple[AttributeObject, ...]:
         seen = set(self.pairs["train"])
         return tuple(pair for pair in self.pairs[phase] if pair not in seen)
 
-    def candidates(self, phase: str) -> tuple[Pair, ...]:
+    def candidates(self, phase: str) -> tuple[AttributeObject, ...]:
         """What an image of that phase may show: the seen pairs, then the phase's unseen ones."""
         return self.pairs["train"] + self.unseen(phase)
 
@@ -96,7 +96,7 @@ class Dataset:
         return self.features.rows([record.image for record in records]), torch.tensor(labels)
 
 
-def read_pairs(path: Path) -> tuple[Pair, ...]:
+def read_pairs(path: Path) -> tuple[AttributeObject, ...]:
     """The distinct pairs of a file with one `attribute object` a line, sorted."""
     pairs = set()
     for number, line in enumerate(
@@ -106,13 +106,13 @@ def read_pairs(path: Path) -> tuple[Pair, ...]:
             if len(words) != 2:
                 cause = f"expected an attribute, a space and an object, found {line.strip()[:60]!r}"
                 raise CorpusError(f"{cause}; join the words of one name with dots", str(path), number)
-            pairs.add(Pair(*words))
+            pairs.add(AttributeObject(*words))
     if not pairs:
         raise CorpusError("lists no pairs; write one `attribute object` a line", str(path))
     return tuple(sorted(pairs))
 
 
-def read_records(folder: Path) -> list[Record]:
+def read_records(folder: Path) -> list[LabelledImage]:
     """The metadata's images in order of name, without those marked `NA`."""
     if not folder.is_dir():
         raise CorpusError(f"is not a folder; give the one that holds {METADATA} and {SPLIT}/", str(folder))
@@ -125,7 +125,7 @@ def read_records(folder: Path) -> list[Record]:
     return records
 
 
-def _records(entries: list[object] | tuple[object, ...], source: str) -> Iterator[Record]:
+def _records(entries: list[object] | tuple[object, ...], source: str) -> Iterator[LabelledImage]:
     for number, entry in enumerate(entries, 1):
         match entry:
             case {"attr": "NA"} | {"obj": "NA"} | {"set": "NA"}:
@@ -133,13 +133,13 @@ def _records(entries: list[object] | tuple[object, ...], source: str) -> Iterato
             case {"image": str(image), "attr": str(attribute), "obj": str(thing), "set": str(phase)}:
                 if phase not in PHASES:
                     raise CorpusError(f"entry {number} has set {phase!r}; use train, val, test or NA", source)
-                yield Record(image, Pair(attribute, thing), phase)
+                yield LabelledImage(image, AttributeObject(attribute, thing), phase)
             case _:
                 cause = f"entry {number} should give image, attr, obj and set as text, found {entry!r:.100}"
                 raise CorpusError(cause, source)
 
 
-def _outside_the_splits(records: list[Record]) -> str:
+def _outside_the_splits(records: list[LabelledImage]) -> str:
     image, pair, phase = records[0]
     lists = "train_pairs.txt" if phase == "train" else f"train_pairs.txt or {phase}_pairs.txt"
     return (

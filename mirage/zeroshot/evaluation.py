@@ -11,7 +11,7 @@ TOPS = (1, 2, 3)
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class ZeroShotEvaluation:
     """The curves at top 1, 2 and 3, and the top-1 accuracies at the bias that validation chose."""
 
     phase: str
@@ -37,7 +37,7 @@ class Evaluation:
         }
 
 
-def evaluate(model: Model, dataset: Dataset, phase: str = "test") -> Evaluation:
+def evaluate(model: Model, dataset: Dataset, phase: str = "test") -> ZeroShotEvaluation:
     """Score the images of a phase against the training pairs and that phase's pairs."""
     model.check_extractor(dataset.features.extractor)
     if leaked := sorted(set(dataset.unseen(phase)) & set(model.vocabulary.seen)):
@@ -51,4 +51,4 @@ def evaluate(model: Model, dataset: Dataset, phase: str = "test") -> Evaluation:
     scores[:, seen:] += model.bias
     right = (scores.argmax(dim=1) == labels).double()
     accuracies = float(right[labels < seen].mean()), float(right[labels >= seen].mean())
-    return Evaluation(phase, len(labels), seen, scores.shape[1] - seen, curves, *accuracies)
+    return ZeroShotEvaluation(phase, len(labels), seen, scores.shape[1] - seen, curves, *accuracies)

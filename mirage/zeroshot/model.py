@@ -11,8 +11,8 @@ from torch import Tensor
 from mirage.errors import ModelError
 from mirage.files import StrPath
 from mirage.storage import Format
-from mirage.zeroshot.dataset import Pair
-from mirage.zeroshot.networks import NETWORKS, Scorer, Shape
+from mirage.zeroshot.dataset import AttributeObject
+from mirage.zeroshot.networks import NETWORKS, NetworkShape, PairScorer
 from mirage.zeroshot.options import Extractor, Options
 
 FORMAT = Format("zero-shot model", 1)
@@ -20,17 +20,17 @@ IMAGES_AT_ONCE, PAIRS_AT_ONCE = 64, 64
 
 
 class Prediction(NamedTuple):
-    pair: Pair
+    pair: AttributeObject
     probability: float
     seen: bool
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class PairVocabulary:
     """The pairs that training shows, and those that only the val and test lists name."""
 
-    seen: tuple[Pair, ...]
-    unseen: tuple[Pair, ...]
+    seen: tuple[AttributeObject, ...]
+    unseen: tuple[AttributeObject, ...]
 
     @property
     def attributes(self) -> list[str]:
@@ -40,7 +40,7 @@ class Vocabulary:
     def objects(self) -> list[str]:
         return sorted({pair.object for pair in self.seen + self.unseen})
 
-    def encode(self, pairs: Sequence[Pair]) -> Tensor:
+    def encode(self, pairs: Sequence[AttributeObject]) -> Tensor:
         """[pairs, 2], as the networks number words."""
         attributes = {name: number for number, name in enumerate(self.attributes)}
         objects = {name: number for number, name in enumerate(self.objects, len(attributes))}
@@ -53,20 +53,20 @@ class Vocabulary:
                 )
         return torch.tensor([(attributes[pair.attribute], objects[pair.object]) for pair in pairs])
 
-    def network(self, width: int, options: Options) -> Scorer:
-        return NETWORKS[options.model](Shape(width, len(self.attributes), len(self.objects)), options)
+    def network(self, width: int, options: Options) -> PairScorer:
+        return NETWORKS[options.model](NetworkShape(width, len(self.attributes), len(self.objects)), options)
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    network: Scorer
-    vocabulary: Vocabulary
+    network: PairScorer
+    vocabulary: PairVocabulary
     options: Options
     extractor: Extractor | None
     epoch: int = 0
     bias: float = 0.0  # added to the scores of unseen pairs; the best on the validation images
 
-    def scores(self, features: Tensor, pairs: Sequence[Pair]) -> Tensor:
+    def scores(self, features: Tensor, pairs: Sequence[AttributeObject]) -> Tensor:
         """[images, pairs], without the bias."""
         if (found := features.shape[1]) != (expected := self.network.shape.features):
             raise ModelError(
@@ -87,7 +87,7 @@ class Model:
         words, seen = self.vocabulary, set(self.vocabulary.seen)
         pairs = words.seen + words.unseen
         if all_pairs:
-            pairs = tuple(Pair(*names) for names in product(words.attributes, words.objects))
+            pairs = tuple(AttributeObject(*names) for names in product(words.attributes, words.objects))
         biases = torch.tensor([0.0 if pair in seen else self.bias for pair in pairs])
         best = (self.scores(features, pairs) + biases).softmax(dim=1).topk(min(top, len(pairs)))
         return [
@@ -119,8 +119,10 @@ class Model:
         stored = FORMAT.load(path)
         settings = stored.settings
         with stored.interpreting():
-            seen, unseen = (tuple(Pair(*names) for names in settings[kind]) for kind in ("seen", "unseen"))
-            vocabulary, options = Vocabulary(seen, unseen), Options(**settings["options"])
+            seen, unseen = (
+                tuple(AttributeObject(*names) for names in settings[kind]) for kind in ("seen", "unseen")
+            )
+            vocabulary, options = PairVocabulary(seen, unseen), Options(**settings["options"])
             extractor = settings["extractor"] and Extractor(**settings["extractor"])
             network = vocabulary.network(settings["width"], options)
             stored.restore(network)

@@ -20,7 +20,7 @@ SVM_ITERATIONS = 60
 
 
 @dataclass(frozen=True)
-class Shape:
+class NetworkShape:
     features: int
     attributes: int
     objects: int
@@ -30,13 +30,13 @@ class Shape:
         return self.attributes + self.objects
 
 
-class Scorer(nn.Module):
+class PairScorer(nn.Module):
     """Scores (image, pair). Features are standardised as the training images' were."""
 
     mean: Tensor
     deviation: Tensor
 
-    def __init__(self, shape: Shape, options: Options) -> None:
+    def __init__(self, shape: NetworkShape, options: Options) -> None:
         super().__init__()
         self.shape = shape
         self.register_buffer("mean", torch.zeros(shape.features))
@@ -64,10 +64,10 @@ class Scorer(nn.Module):
         return cross_entropy(self(features, pairs).masked_fill(~compared, -torch.inf), own)
 
 
-class ModularNetwork(Scorer):
+class ModularNetwork(PairScorer):
     """Layers of small modules, wired anew for each pair by a gating network that reads its two words."""
 
-    def __init__(self, shape: Shape, options: Options) -> None:
+    def __init__(self, shape: NetworkShape, options: Options) -> None:
         super().__init__(shape, options)
         self.count, self.width, depth = options.modules, options.module_width, options.layers - 1
         self.embeddings = nn.Embedding(shape.words, options.embedding_width)
@@ -98,12 +98,12 @@ class ModularNetwork(Scorer):
         return (self.last.expand(len(pairs), 1, -1) @ outputs.view(len(pairs), -1, len(features)))[:, 0].T
 
 
-class RedWine(Scorer):
+class RedWine(PairScorer):
     """A linear SVM for each word, and a small network that composes two of them into a pair's classifier."""
 
     classifiers: Tensor
 
-    def __init__(self, shape: Shape, options: Options) -> None:
+    def __init__(self, shape: NetworkShape, options: Options) -> None:
         super().__init__(shape, options)
         self.register_buffer("classifiers", torch.zeros(shape.words, shape.features))
         self.composer = nn.Sequential(
@@ -124,10 +124,10 @@ class RedWine(Scorer):
         return self.standardised(features) @ composed.T / math.sqrt(self.shape.features)
 
 
-class IndependentClassifiers(Scorer):
+class IndependentClassifiers(PairScorer):
     """One linear classifier of attributes and one of objects: a pair scores log p(attribute) p(object)."""
 
-    def __init__(self, shape: Shape, options: Options) -> None:
+    def __init__(self, shape: NetworkShape, options: Options) -> None:
         super().__init__(shape, options)
         self.attribute = nn.Linear(shape.features, shape.attributes)
         self.object = nn.Linear(shape.features, shape.objects)
@@ -144,7 +144,7 @@ class IndependentClassifiers(Scorer):
         return -self.log_probabilities(features).gather(1, truth).sum(dim=1).mean()
 
 
-NETWORKS: dict[str, type[Scorer]] = {
+NETWORKS: dict[str, type[PairScorer]] = {
     "modular": ModularNetwork,
     "redwine": RedWine,
     "independent": IndependentClassifiers,

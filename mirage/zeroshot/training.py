@@ -13,8 +13,8 @@ from mirage.neural.devices import seeded
 from mirage.zeroshot.calibration import sweep
 from mirage.zeroshot.dataset import Dataset
 from mirage.zeroshot.embeddings import read_embeddings
-from mirage.zeroshot.model import Model, Vocabulary
-from mirage.zeroshot.networks import ModularNetwork, Scorer, unit_variance
+from mirage.zeroshot.model import Model, PairVocabulary
+from mirage.zeroshot.networks import ModularNetwork, PairScorer, unit_variance
 from mirage.zeroshot.options import LEARNING_RATES, Options
 
 
@@ -74,7 +74,7 @@ def batches(
 
 
 def _epochs(
-    network: Scorer, features: Tensor, truth: Tensor, seen: Tensor, options: Options
+    network: PairScorer, features: Tensor, truth: Tensor, seen: Tensor, options: Options
 ) -> Iterator[float]:
     """Train, and yield the mean loss after each epoch."""
     rate = options.learning_rate or LEARNING_RATES[options.model]
@@ -93,7 +93,7 @@ def _epochs(
 
 def _untrained(dataset: Dataset, options: Options, embeddings: StrPath | None) -> Model:
     unseen = tuple(sorted({*dataset.unseen("val"), *dataset.unseen("test")}))
-    vocabulary, width = Vocabulary(dataset.pairs["train"], unseen), dataset.features.values.shape[1]
+    vocabulary, width = PairVocabulary(dataset.pairs["train"], unseen), dataset.features.values.shape[1]
     if embeddings is None:
         return Model(vocabulary.network(width, options), vocabulary, options, dataset.features.extractor)
     if options.model != "modular":

@@ -13,7 +13,7 @@ import torch
 from mirage.errors import FileError, ModelError
 from mirage.extras import require_extra
 from mirage.files import StrPath
-from mirage.zeroshot.dataset import IMAGES, Record, read_records
+from mirage.zeroshot.dataset import IMAGES, LabelledImage, read_records
 from mirage.zeroshot.features import Features
 from mirage.zeroshot.options import Extractor
 
@@ -22,14 +22,14 @@ CROP = 0.875  # the part of an image's shorter side that the network sees
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
 IMAGENET_DEVIATION = (0.229, 0.224, 0.225)
 
-Progress = Callable[[int, int], None]
+ImagesCallback = Callable[[int, int], None]
 
 
 def extract_features(
     folder: StrPath,
     extractor: Extractor,
     device: torch.device | str = "cpu",
-    progress: Progress | None = None,
+    progress: ImagesCallback | None = None,
 ) -> Features:
     """Features of every labelled image of a data set."""
     paths = {record.image: _locate(Path(folder, IMAGES), record) for record in read_records(Path(folder))}
@@ -44,7 +44,7 @@ def image_features(
     paths: Sequence[StrPath],
     extractor: Extractor,
     device: torch.device | str = "cpu",
-    progress: Progress | None = None,
+    progress: ImagesCallback | None = None,
 ) -> torch.Tensor:
     """The ResNet's pooled last layer, [images, width]."""
     for path in paths:
@@ -81,7 +81,7 @@ def read_image(path: StrPath, size: int) -> torch.Tensor:
     return (pixels - torch.tensor(IMAGENET_MEAN)) / torch.tensor(IMAGENET_DEVIATION)
 
 
-def _locate(images: Path, record: Record) -> Path:
+def _locate(images: Path, record: LabelledImage) -> Path:
     """An image's path. Its folder may be `attr obj` where the metadata says `attr_obj`."""
     path = images / record.image
     spaced = images / str(record.pair) / path.name

@@ -11,7 +11,7 @@ import torch
 
 from mirage.baselines import Baseline, Options, train_baseline
 from mirage.baselines.baseline import FORMAT
-from mirage.baselines.batches import POOL, Sampler
+from mirage.baselines.batches import POOL, BatchSampler
 from mirage.baselines.library import library_tokens
 from mirage.corpus import write_corpus
 from mirage.errors import CorpusError, ModelError
@@ -141,9 +141,9 @@ def test_with_no_end_token_a_model_needs_the_oracle(tmp_path, run, corpus):
 def test_batches_cover_the_examples_evenly_in_any_order_of_asking(count):
     lengths = np.arange(count) % 17
     steps = POOL * count
-    batches = [Sampler(lengths, 4, seed=0).rows(step) for step in range(steps)]
+    batches = [BatchSampler(lengths, 4, seed=0).rows(step) for step in range(steps)]
     assert np.bincount(np.concatenate(batches)).tolist() == [4 * POOL] * count
-    sampler = Sampler(lengths, 4, seed=0)
+    sampler = BatchSampler(lengths, 4, seed=0)
     assert all((sampler.rows(step) == batches[step]).all() for step in reversed(range(steps)))
     assert np.mean([np.ptp(lengths[rows]) for rows in batches]) < 4
 

@@ -10,7 +10,7 @@ from mirage.baselines import PRESETS, Options
 from mirage.baselines.layers import Dropout, RelativeAttention, sinusoids
 from mirage.baselines.muon import orthogonalise
 from mirage.baselines.options import VARIANTS
-from mirage.baselines.transformer import Embedding, Transformer, choose
+from mirage.baselines.transformer import PositionedEmbedding, Transformer, choose
 from mirage.baselines.vocabulary import END, PAD, START
 from mirage.errors import MirageError
 from mirage.neural.devices import seeded
@@ -131,7 +131,9 @@ def test_the_library_is_read_as_a_prefix_that_attends_to_itself(variant):
 )
 def test_embedding_schemes(scheme, tokens, positions, spread):
     with seeded(0):
-        embedding = Embedding(Options(variant="plain", embedding=scheme, width=64), 500).requires_grad_(False)
+        embedding = PositionedEmbedding(
+            Options(variant="plain", embedding=scheme, width=64), 500
+        ).requires_grad_(False)
     expected = tokens * embedding.weight[INPUTS] + positions * sinusoids(torch.arange(5), 64)
     assert_close(embedding(INPUTS), expected)
     assert float(embedding.weight.std()) == pytest.approx(spread, rel=0.03)

@@ -3,7 +3,7 @@ import json
 import pytest
 from written import CALLS
 
-from mirage.engine.evaluation import Score
+from mirage.engine.evaluation import GroupScore
 
 ROWS = """input,output,kind
 jump twice,I_JUMP I_JUMP,short
@@ -123,7 +123,7 @@ def test_weights_that_would_go_unused_get_a_warning(run, corpus):
 
 
 def test_only_a_perfect_score_reads_100():
-    assert str(Score(100_000, 99_999)) == "99,999 of 100,000 correct (99.99%)"
+    assert str(GroupScore(100_000, 99_999)) == "99,999 of 100,000 correct (99.99%)"
 
 
 def test_the_network_alone_solves_a_scan_split(run, data):

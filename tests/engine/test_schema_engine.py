@@ -9,7 +9,7 @@ from mirage.corpus import read_corpus
 from mirage.engine import EpisodicMemory, SchemaLibrary
 from mirage.errors import SolveError
 from mirage.grammar import Ordering
-from mirage.parsing.reduction import Match, Workspace
+from mirage.parsing.reduction import SchemaMatch, Workspace
 
 
 def remembered(library, steps):
@@ -99,7 +99,7 @@ def test_memory_maps_placeholders_to_schemas_and_arguments():
 def test_a_derivation_may_be_a_thousand_deep():
     rules = grammar("primitives\n a -> A B\nlevel left\n $x flipped -> $x[::-1]")
     workspace = Workspace(rules, ("a", *["flipped"] * 1001))
-    steps = [workspace.reduce(Match(rules.schemas[0], 0)) for _ in range(1001)]
+    steps = [workspace.reduce(SchemaMatch(rules.schemas[0], 0)) for _ in range(1001)]
     assert remembered(SchemaLibrary(rules), steps).resolve(workspace.root) == ("B", "A")
 
 

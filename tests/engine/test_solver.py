@@ -22,7 +22,7 @@ from mirage.neural.inference import Network
 from mirage.neural.marking import Mark
 from mirage.neural.options import Architecture
 from mirage.neural.weights import FORMAT
-from mirage.parsing.reduction import Match, Workspace
+from mirage.parsing.reduction import SchemaMatch, Workspace
 from mirage.parsing.sampling import sample_examples
 
 
@@ -134,7 +134,11 @@ AND, AFTER = SCAN.schemas[-2:]
 
 @pytest.mark.parametrize(
     ("match", "cause"),
-    [(None, "finds no schema"), (Match(AFTER, 0), "does not fit"), (Match(AND, -2), "does not fit")],
+    [
+        (None, "finds no schema"),
+        (SchemaMatch(AFTER, 0), "does not fit"),
+        (SchemaMatch(AND, -2), "does not fit"),
+    ],
 )
 def test_a_wrong_mark_stops_neural_and_is_overruled_in_dual(monkeypatch, match, cause):
     monkeypatch.setattr("mirage.engine.loop.mark", lambda _, views, check: [Mark(match, 0.5)] * len(views))
@@ -146,7 +150,7 @@ def test_a_wrong_mark_stops_neural_and_is_overruled_in_dual(monkeypatch, match, 
 
 
 def test_neural_follows_a_mark_that_fits_though_precedence_forbids_it(monkeypatch):
-    marks = iter([Match(AND, 0), Match(SCAN.schemas[3], 0)])
+    marks = iter([SchemaMatch(AND, 0), SchemaMatch(SCAN.schemas[3], 0)])
     monkeypatch.setattr("mirage.engine.loop.mark", lambda *_: [Mark(next(marks), 1.0)])
     assert Solver(SCAN, "neural").solve("walk and run twice") == "I_WALK I_RUN I_WALK I_RUN"
 

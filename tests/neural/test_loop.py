@@ -13,14 +13,14 @@ import torch
 from mirage.errors import FileError, MirageError, ModelError
 from mirage.neural.curves import Panel, plot_curves
 from mirage.neural.devices import seeded
-from mirage.neural.loop import Draw, Schedule, Task, train
+from mirage.neural.loop import Draw, Schedule, TrainingTask, train
 from mirage.storage import Format
 
 FORMAT = Format("regression", 2)
 SCHEDULE = Schedule(12, learning_rate=0.05, warmup=2, decay=0.5, evaluate_every=4)
 
 
-class Regression(Task):
+class Regression(TrainingTask):
     """Learn to sum three numbers. With `ranks`, one process takes the batches of several."""
 
     format = FORMAT

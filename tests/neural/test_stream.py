@@ -8,7 +8,15 @@ from mirage.generate import random_grammar
 from mirage.grammar.rules import MAX_PATTERN
 from mirage.neural import stream
 from mirage.neural.teacher import NONE, roll_out
-from mirage.neural.vocabulary import LEVEL, RIGHT, SLOT, TOKEN_BITS, TOKEN_MASK, Assignment, Vocabulary
+from mirage.neural.vocabulary import (
+    LEVEL,
+    RIGHT,
+    SLOT,
+    TOKEN_BITS,
+    TOKEN_MASK,
+    AnonymousVocabulary,
+    Assignment,
+)
 from mirage.parsing.reduction import Workspace
 from mirage.parsing.sampling import CommandSampler
 
@@ -25,7 +33,7 @@ def test_the_teacher_marks_what_the_reference_reducer_does(shapes):
         if grammar.brackets or not words:  # which span the network is shown is the engine's business
             continue
         workspace = Workspace(grammar, words)
-        library = Vocabulary(grammar, assignment).library(workspace.items, len(words))
+        library = AnonymousVocabulary(grammar, assignment).library(workspace.items, len(words))
         codes = library.encode(workspace.items)
         for state, (row, anchor) in zip(
             *roll_out(library.table, codes, np.array(assignment.placeholders)), strict=True

@@ -6,13 +6,13 @@ from written import SCAN, grammar
 from mirage.engine.solver import Solver
 from mirage.grammar import Grammar
 from mirage.neural import vocabulary
-from mirage.neural.vocabulary import ANY, TOKEN_BITS, Assignment, CapacityError, Vocabulary
+from mirage.neural.vocabulary import ANY, TOKEN_BITS, AnonymousVocabulary, Assignment, CapacityError
 from mirage.parsing.reduction import Workspace
 
 
 def shown(rules, command, seed=0):
     workspace = Workspace(rules, rules.tokenize(command))
-    library = Vocabulary(rules, Assignment(seed)).library(workspace.items, len(workspace.words))
+    library = AnonymousVocabulary(rules, Assignment(seed)).library(workspace.items, len(workspace.words))
     return library, library.encode(workspace.items)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from mirage.zeroshot.calibration import sweep
-from mirage.zeroshot.evaluation import Evaluation
+from mirage.zeroshot.evaluation import ZeroShotEvaluation
 
 # Pairs A and B are seen, C and D unseen. With a bias b on C and D, an image is right when:
 #                A  B  C  D    shows  at top 1    at top 2   at top 3
@@ -30,7 +30,7 @@ def test_the_worked_case_gives_this_curve():
 
 def test_the_worked_case_gives_these_figures():
     curves = {top: sweep(SCORES, LABELS, 2, top) for top in (1, 2, 3)}
-    metrics = Evaluation("test", 6, 2, 2, curves, 0, 0).metrics()
+    metrics = ZeroShotEvaluation("test", 6, 2, 2, curves, 0, 0).metrics()
     # Each rise of unseen accuracy, 1/3, times the seen accuracy at that bias:
     assert metrics["auc"] == pytest.approx(1 / 3 * (1 / 3 + 0))
     assert metrics["auc_top2"] == pytest.approx(1 / 3 * (1 + 1 + 1 / 3))

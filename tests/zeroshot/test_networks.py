@@ -5,7 +5,7 @@ from mirage import MirageError
 from mirage.neural.devices import seeded
 from mirage.zeroshot import Dataset, Model, Options, evaluate, train, training
 from mirage.zeroshot.dataset import FEATURES
-from mirage.zeroshot.networks import ModularNetwork, Shape, linear_svms
+from mirage.zeroshot.networks import ModularNetwork, NetworkShape, linear_svms
 
 PAIRS = torch.tensor([[0, 2], [0, 3], [1, 3], [1, 4]])
 
@@ -13,7 +13,7 @@ PAIRS = torch.tensor([[0, 2], [0, 3], [1, 3], [1, 4]])
 @pytest.fixture
 def network():
     with seeded(0):
-        network = ModularNetwork(Shape(5, 2, 3), Options(layers=3, modules=4, module_width=6))
+        network = ModularNetwork(NetworkShape(5, 2, 3), Options(layers=3, modules=4, module_width=6))
         torch.nn.init.normal_(network.biases)
         return network
 
