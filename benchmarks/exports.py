@@ -1,4 +1,4 @@
-"""The time that an exported Python module takes for a command, over that of `Grammar.answer`, within one run.
+"""The time that an exported Python module takes to solve and to answer a command, over that of `Grammar.answer`.
 
     python benchmarks/exports.py                    # induces each grammar first, which takes some minutes
     python benchmarks/exports.py GRAMMAR TEST.tsv   # or any such pairs
@@ -8,6 +8,7 @@ Commands are timed one by one: those of the test file, and long ones that are ma
 
 import sys
 from contextlib import suppress
+from dataclasses import astuple
 
 from common import DATA, seconds
 
@@ -25,17 +26,20 @@ COMMANDS, LONG_COMMANDS, LENGTHS = 100, 5, (20, 40)
 
 
 def measure(grammar, commands):
-    """Seconds a command for `answer`, and the ratio. The two must give the same outputs."""
+    """Seconds a command for `answer`, and the ratios of the module's `solve` and `answer`, which must agree."""
     module = {}
-    exec(to_python(grammar), module)
+    exec(to_python(grammar, confidence=True), module)
 
     def exported(command):
         with suppress(module["SolveError"]):
             return module["solve"](command)
 
-    assert [exported(command) for command in commands] == [grammar.answer(c).output for c in commands]
-    own = seconds(lambda: [grammar.answer(command) for command in commands], 3)
-    return own / len(commands), seconds(lambda: list(map(exported, commands)), 3) / own
+    answers = [astuple(grammar.answer(command)) for command in commands]
+    assert [astuple(module["answer"](command)) for command in commands] == answers
+    assert list(map(exported, commands)) == [output for output, *_ in answers]
+    own = seconds(lambda: list(map(grammar.answer, commands)), 3)
+    others = (seconds(lambda run=run: list(map(run, commands)), 1) for run in (exported, module["answer"]))
+    return own / len(commands), *(time / own for time in others)
 
 
 def report(name, grammar, test):
@@ -43,14 +47,14 @@ def report(name, grammar, test):
     tokens = [token for command in commands for token in grammar.tokenize(command)]
     joined = [[" ".join(tokens[n * size : (n + 1) * size]) for n in range(LONG_COMMANDS)] for size in LENGTHS]
     timed = (measure(grammar, some) for some in (commands, *joined))
-    cells = (f"{ratio:5.1f} × {1000 * own:5.1f} ms" for own, ratio in timed)
+    cells = (f"{solve:5.1f}, {answer:5.1f} × {1000 * own:5.1f} ms" for own, solve, answer in timed)
     print(f"{name[-40:]:40} {'records' if grammar.records else 'chart':8}", *cells, sep="  ", flush=True)
 
 
 def main(arguments):
     print(
         f"{'':49}",
-        *(f"{title:>16}" for title in ("test commands", *(f"{n} tokens" for n in LENGTHS))),
+        *(f"{title:>23}" for title in ("test commands", *(f"{n} tokens" for n in LENGTHS))),
         sep="  ",
     )
     for path, test in zip(arguments[::2], arguments[1::2], strict=True):

@@ -12,8 +12,8 @@ from targets_table import Figure, Row, at_most, share
 
 import mirage
 from mirage.filling.form import SAYS_EMPTY
-from mirage.report import to_python
-from mirage.report.short_exports import to_formula, to_sql
+from mirage.grammar.writing import count_table_lines
+from mirage.report import to_formula, to_python, to_sql
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))  # for `engines` and `solvers`
 
@@ -74,6 +74,11 @@ def engine_row(name, export, run, found, least):
     return Row(f"Solved tasks that export to {name}", figures)
 
 
+def is_one_line(grammar):
+    """Whether it has no rules, no sub-grammars, and one line in all its tables."""
+    return not (grammar.listed_rules or grammar.all_grammars) and count_table_lines(grammar) == 1
+
+
 def rows_for(found):
     import engines
     from solvers import exported
@@ -84,10 +89,14 @@ def rows_for(found):
     )
     yield engine_row("a formula", to_formula, engines.in_office, found, "70")
     lines = [len(to_python(grammar).splitlines()) for grammar, _ in found]
+    own = [count for count, (grammar, _) in zip(lines, found, strict=True) if is_one_line(grammar)]
     wrong = sum(exported(g, commands(g, rows)) != answers(g, rows) for g, rows in found)
     figures = [
         at_most(median(lines), MOST_LINES, "lines at the median"),
         Figure(f"{sum(count <= MOST_LINES for count in lines)} of {len(lines)} within {MOST_LINES}"),
+        Figure(
+            f"{sum(count <= MOST_LINES for count in own)} of the {len(own)} whose whole grammar is one line"
+        ),
         at_most(wrong, 0, "tasks with another answer"),
     ]
     yield Row("Python exports of solved tasks", figures)

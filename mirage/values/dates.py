@@ -83,7 +83,8 @@ class Moment(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 10)
-def _pattern(format: str) -> re.Pattern[str]:
+def reading_pattern(format: str) -> re.Pattern[str]:
+    """The expression that reads a format, with a group for each code."""
     codes, parts = _CODES.findall(format), list[str]()
     if codes.count("*") > 4:
         raise ValueError("a format has at most four stars")
@@ -112,7 +113,9 @@ def date(text: str, format: str) -> str:
     >>> date("due 3/12/24!", "* %m/%d/%y*"), date("7:05", "%H:%M"), date("86400", "%s")
     ('2024-03-12', '07:05:00', '1970-01-02T00:00:00')
     """
-    matches = (_pattern(one).fullmatch(text.strip()) for one in format.split(OR) if len(text) <= _LONGEST)
+    matches = (
+        reading_pattern(one).fullmatch(text.strip()) for one in format.split(OR) if len(text) <= _LONGEST
+    )
     cause = f"{text[:40]!r} is not written as {format[:40]}"
     for found in filter(None, matches):
         if moment := _moment_with({code: int(digits) for code, digits in found.groupdict().items()}):

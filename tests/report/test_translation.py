@@ -13,8 +13,7 @@ from solvers import each, exported
 
 from mirage import Grammar, MirageError
 from mirage.cli.main import main
-from mirage.report import to_python
-from mirage.report.short_exports import to_formula, to_sql
+from mirage.report import to_formula, to_python, to_sql
 from mirage.values.rows import joined
 
 TEXTS = [
@@ -228,6 +227,47 @@ def test_python_answers_as_the_grammar_does(name):
     grammar, rows, answers = case(name)
     assert any(answers)
     assert exported(grammar, commands(grammar, rows)) == answers
+
+
+SHORT = {
+    **dict.fromkeys(
+        (
+            "fixed(2.5 * $x / 0.6, 2)", "significant($x / 0.3048, 3)", "round($x / 3, 0.01)", "round($x, 0.05)",
+            "floor($x, 0.3)", "ceiling($x, 25)", "$x % 0.7", "1 / $x", "abs($x - 007)", 'grouped($x, ".", ",")',
+            "grouped(fixed($x, 1))", "pad($x, 3)", "in_base($x, 16, 3)", "in_base($x, 2)", "$x >= 2.5",
+        ),
+        (*NUMBERS, "9" * 45 + ".5", "0." + "0" * 45 + "5", "-.5", "1_0", "٣", "NaN"),
+    ),
+    "from_base($x, 16)": ["1b", "-FF", "0x1", "g", "", "-", "1_0", "+1", " 1"],
+    "from_base($x, 2)": ["101", "0b1", "2", "-0"],
+    f'format_date({DAY}, "{{%-d}}.%m.%Y %y %j %V %u %%")': [*DATES, "0999-01-05", "0000-01-01"],
+    f'format_date(date_add({DAY}, 30, "day"), "%-m/%-d/%Y")': DATES,
+    f'format_date(date_floor({DAY}, "week"), "%Y-%m-%d")': DATES,
+    f'format_date(date_floor(date_add({TIME}, -3, "hour"), "minute", 15), "%I:%M")': TIMES,
+    f'date_part({DAY}, "weekday")': DATES,
+    f'date_diff({DAY}, date("2021-01-01", "%Y-%m-%d"), "week")': DATES,
+    'format_date(date($x, "*T%y%m%d %S"), "%Y %-S")': ["at690101 59", "T680229 0", "T690101 60", "T690101 61"],
+    'format_date(date_add("00:00", $x, "minute"), "%H:%M")': [*NUMBERS, "-1000000000", "-2000000000"],
+    f'date_diff("12:00", date_add({TIME}, 5, "hour"), "minute")': TIMES,
+    'insert($x, <capital>, " ")': TEXTS,
+    **dict.fromkeys(
+        (
+            "char(cell($x, 0), cell($x, 1) - 1)", "chars(cell($x, 0), 0, cell($x, 1) + 1)",
+            "count(cell($x, 0), cell($x, 1))", 'replace(cell($x, 0), cell($x, 1), "_")',
+            'field(cell($x, 0), " ", cell($x, 1))', "find(cell($x, 0), <word>, 0 - cell($x, 1))",
+        ),
+        (*PAIRS, ("a 12 b", "<digits>"), ("a.b", "."), ("a b", "-9"), ("a b", "0.5")),
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("expression", SHORT)
+def test_numbers_dates_and_computed_arguments_are_short_and_answer_alike(expression):
+    rows = SHORT[expression]
+    grammar = program(listed(expression), columns=() if isinstance(rows[0], str) else COLUMNS)
+    answers = each(grammar.solve, rows)
+    assert any(answers) and exported(grammar, rows) == answers
+    assert len(to_python(grammar).splitlines()) <= 40
 
 
 @pytest.mark.parametrize("guard", ["", "guards\nonce", 'guards\nforms "a, a."'])

@@ -9,8 +9,10 @@ from mirage.grammar.guards import Guards
 from mirage.grammar.ruleset import RuleSet
 from mirage.report.excerpts import Excerpts
 from mirage.report.translation.program import Inexpressible, check_whole, program_of, runs_of
+from mirage.report.translation.python_dates import date_code
 from mirage.report.translation.python_helpers import copied
-from mirage.report.translation.python_idioms import idiom, literal
+from mirage.report.translation.python_idioms import PATTERN_OF, idiom, literal, pattern_function
+from mirage.report.translation.python_numbers import CONTEXT, DecimalWriter, arguments_of
 from mirage.report.translation.python_rows import APART, joining
 from mirage.values.expressions import Call, Case, Expression, Recursion, Subgrammar, Table, calls_in, refs_in
 from mirage.values.operators import Operator
@@ -19,34 +21,34 @@ from mirage.values.slices import Ref
 from mirage.values.strings import SEPARATOR
 from mirage.values.text import GLUE, render
 
-_LOCALS = {"x", "word", "answer", "command", "error", "status", "line", "entries", "cells", "c"}
+_LOCALS = {"x", "word", "answer", "command", "error", "errors", "found", "line", "entries", "cells", "c"}
+_MODULES = ("datetime", "decimal", "re", "sys", "unicodedata")  # that the written code may name
+_LONGEST = 10_000  # characters of one expression; some idioms repeat an argument, and so double at each step
 _EXAMPLES = re.compile(r'\n +r?"""(?:(?!""").)*?>>>.*?"""', re.DOTALL)  # a docstring that has some
 _OTHER_TYPES = re.compile(
-    r"(?:\w: |-> )(?!(?:str|int)\b)[A-Za-z_]"
+    r"(?:\w: |-> )(?!(?:str|int|decimal|datetime(?=\.))\b)[A-Za-z_]"
 )  # annotations that may name what is not copied
-_SOLVE = '''\
-class SolveError(ValueError):
-    """The text has no answer."""
+_SOLVE = """\
+SolveError = ValueError  # which `solve` raises where there is no answer
 
 
 def solve(command):
     try:
 {body}
-    except (ValueError, ArithmeticError, LookupError, TypeError) as error:
-        raise SolveError(error) from None'''
+    except (ArithmeticError, LookupError, TypeError) as error:
+        raise SolveError(error) from None"""
 _LINE = '(x,) = [unicodedata.normalize("NFC", command)] if isinstance(command, str) else command'
 _NOT_EMPTY = 'if not x:\n    raise ValueError("the text is empty")'
 _SCRIPT = """\
 if __name__ == "__main__":
-    status = 0
+    errors = []
     for line in sys.argv[1:] or (line.rstrip("\\r\\n") for line in sys.stdin):
         try:
             print(solve(line.removeprefix("\\ufeff")), flush=True)
         except SolveError as error:
             print(flush=True)
-            print(f"{line!r}: {error}", file=sys.stderr)
-            status = 1
-    sys.exit(status)
+            errors.append(f"{line!r}: {error}")
+    sys.exit("\\n".join(errors) or 0)
 """
 _FORMS = """\
 if re.sub(r"[^\\W\\d_]+", "a", re.sub(r"\\d", "9", answer)) not in {forms}:
@@ -57,6 +59,7 @@ if any(c.isalnum() and answer.casefold().count(c) > x.casefold().count(c) for c 
 
 
 def translated(rules: RuleSet) -> str:
+    """The source of the module, or `Inexpressible` if the grammar needs the general one."""
     table, guards = program_of(rules), rules.guards or Guards()
     if guards != Guards(forms=guards.forms, once=guards.once):
         raise Inexpressible("of its guards, only `forms` and `once` are short")
@@ -73,13 +76,17 @@ def translated(rules: RuleSet) -> str:
     checks = [_FORMS.format(forms=forms)] * bool(guards.forms) + [_ONCE] * guards.once
     checks += [APART] * (len(rules.columns) > 1 and _may_join_cells(rules))
     end = [f"answer = {answer}", *checks, "return answer"] if checks else [f"return {answer}"]
+    if writer.numbers.needs_context:
+        end = [CONTEXT, textwrap.indent("\n".join(end), " " * 4)]
     body = textwrap.indent("\n".join([*joining(rules.columns), _LINE, _NOT_EMPTY, *end]), " " * 8)
+    functions = [_SOLVE.format(body=body), *writer.functions]
+    functions += [pattern_function()] * any(f"{PATTERN_OF}(" in one for one in functions)
     copies = [_EXAMPLES.sub("", definition) for definition in writer.excerpts.definitions]
-    code = "\n\n\n".join([_SOLVE.format(body=body), *writer.functions, *copies, _SCRIPT])
-    imports = {"import sys", "import unicodedata", *writer.excerpts.imports, *["import re"] * ("re." in code)}
+    code = "\n\n\n".join([*functions, *copies, _SCRIPT])
+    imports = writer.excerpts.imports - {f"import {m}" for m in _MODULES if not re.search(rf"\b{m}\.", code)}
     lines = sorted(imports, key=lambda line: (line.startswith("from"), line))
-    future = ["from __future__ import annotations", ""] * any(map(_OTHER_TYPES.search, copies))
-    return "\n".join(['"""A rule exported from MIRAGE."""', "", *future, *lines, "", "", code])
+    future = ["from __future__ import annotations"] * any(map(_OTHER_TYPES.search, copies))
+    return "\n".join(["# A rule exported from MIRAGE.", *future, *lines, "", code])
 
 
 def _may_join_cells(rules: RuleSet) -> bool:
@@ -110,7 +117,9 @@ class _Writer:
     """All code that it gives for an expression can take a method or a subscript as it is."""
 
     def __init__(self) -> None:
-        self.excerpts = Excerpts({"solve", "SolveError", *_LOCALS})
+        self.excerpts = Excerpts({"solve", "SolveError", PATTERN_OF, *_LOCALS, *_MODULES})
+        self.excerpts.imports |= {f"import {module}" for module in _MODULES}
+        self.numbers, self._calls = DecimalWriter(self.code, self.excerpts.add), dict[Call, str]()
         self.functions = list[str]()
         self._names = dict[Table, str]()
 
@@ -127,7 +136,7 @@ class _Writer:
         lines = _NOT_EMPTY.splitlines() * bool(subgrammar and table.cases)
         if table.entries:
             pairs = (f"{literal(key)}: {literal(render(value))}" for key, value in table.values.items())
-            lines += [f"entries = {{{', '.join(pairs)}}}", "if x in entries:", "    return entries[x]"]
+            lines += [f"if x in (entries := {{{', '.join(pairs)}}}):", "    return entries[x]"]
         for case in table.cases:
             if case.test is None:
                 return [*lines, f"return {self.template(case)}"]
@@ -153,7 +162,7 @@ class _Writer:
             return literal(expression)
         function = expression.function
         if isinstance(function, Operator):
-            return self._operated(function, expression)
+            return self._calls.get(expression) or self._operated(function, expression)
         if isinstance(function, Recursion) or len(expression.arguments) > 1:
             raise Inexpressible("a table calls itself, or a sub-grammar looks for phrases")
         name = self._subgrammar(function) if isinstance(function, Subgrammar) else self.table(function)
@@ -166,12 +175,12 @@ class _Writer:
         return self.table(program_of(rules), function.name)
 
     def _operated(self, operator: Operator, call: Call) -> str:
-        missing = len(operator.parameters) - len(call.arguments)
-        arguments = [*call.arguments, *operator.defaults[len(operator.defaults) - missing :]]
-        codes, constants = (
-            list(map(self.code, arguments)),
-            [a if isinstance(a, str) else None for a in arguments],
+        code = (
+            self.numbers.code(call)
+            or date_code(call, self.numbers)
+            or idiom(*arguments_of(call), self.numbers)
         )
-        if short := idiom(operator.name, codes, constants, self.excerpts.add):
-            return short
-        return f"{self.excerpts.add(operator.function)}({', '.join(codes[: len(call.arguments)])})"
+        code = code or f"{self.excerpts.add(operator.function)}({', '.join(map(self.code, call.arguments))})"
+        if len(code) > _LONGEST:
+            raise Inexpressible("an expression is too long")
+        return self._calls.setdefault(call, code)

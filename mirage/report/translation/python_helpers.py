@@ -1,5 +1,6 @@
 """What a short Python export copies, where no method of `str` does an operator's work. Marks are patterns here."""
 
+import datetime
 import decimal
 import re
 
@@ -24,17 +25,28 @@ def starting(text: str, pattern: str, index: int) -> str:
     return text[places[index].start() :] if -len(places) <= index < len(places) else ""
 
 
-def calculate(left: str, operation: str, right: str) -> str:
-    if not all(re.fullmatch(r"[+-]?([0-9]+(\.[0-9]+)?|\.[0-9]+)", one) for one in (left, right)):
-        raise ValueError(f"{left!r} and {right!r} are not both numbers")
-    context = decimal.Context(len(left) + 40 if operation == "divide" else len(left + right) + 1)
-    return f"{context.normalize(context.plus(getattr(context, operation)(*map(decimal.Decimal, (left, right))))):f}"
+def number(text: str) -> decimal.Decimal:
+    if len(text) > 4000 or not re.fullmatch(r"[+-]?([0-9]+(\.[0-9]+)?|\.[0-9]+)", text):
+        raise ValueError(f"{text!r} is not a number")
+    return decimal.Decimal(text)
 
 
-def grouped(number: str, separator: str, point: str) -> str:
-    if not re.fullmatch(r"[+-]?([0-9]+(\.[0-9]+)?|\.[0-9]+)", number):
-        raise ValueError(f"{number!r} is not a number")
-    return f"{decimal.Decimal(number):,f}".translate({ord(","): separator, ord("."): point})
+def pad(text: str, width: int) -> str:
+    if len(text) > 4000 or not (found := re.fullmatch(r"([+-]?)(?=\.?[0-9])([0-9]*)(\.[0-9]+|)", text)):
+        raise ValueError(f"{text!r} is not a number")
+    return found[1] + found[2].zfill(width) + found[3]
+
+
+def from_base(text: str, base: int) -> str:
+    if not re.fullmatch("-?[0-9a-zA-Z]{1,1000}", text) or int(max(text.lower()), 36) >= base:
+        raise ValueError(f"{text!r} is not a whole number in base {base}")
+    return str(int(text, base))
+
+
+def read_date(text: str, pattern: str, codes: str) -> datetime.datetime:
+    if len(text) > 1000 or not (found := re.fullmatch(pattern, text.strip(), re.IGNORECASE | re.DOTALL)):
+        raise ValueError(f"{text!r} is not written as the rule's dates and times are")
+    return datetime.datetime.strptime(" ".join(found.groups()), codes)
 
 
 def copied(text: str, refused: str) -> str:

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
+from typing import Protocol
 
 from mirage.report.translation import python_helpers
+from mirage.values.expressions import Expression
 from mirage.values.strings import SEPARATOR, SHAPES
 
+PATTERN_OF = "pattern_of"
 _LISTED = {  # shapes whose patterns would fill a page
     "<capital>": '"[%s]" % "".join(filter(str.isupper, map(chr, range(0x530))))',
     "<lowercase>": r'r"(?<!\S)[%s]\S*" % "".join(filter(str.islower, map(chr, range(0x530))))',
@@ -15,6 +18,7 @@ _PLAIN = {
     "lower": "{}.lower()",
     "trim": '" ".join({}.split())',
     "length": "str(len({}))",
+    "not": '("true" * (not {}))',
 }
 _ON_TEXT = {  # for a mark that is no shape
     "has": '("true" * ({1} in {0}))',
@@ -29,8 +33,8 @@ _ON_PATTERN = {
     "only": '"".join(re.findall({1}, {0}))',
     "holding": 'next((word for word in {0}.split() if re.search({1}, word)), "")',
     "replace": "{2}.join(re.split({1}, {0}))",
+    "insert": "re.sub({1}, lambda found: {2} * (found.start() > 0) + found[0], {0})",
 }
-_ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
 _CUTS = {
     "before": python_helpers.before,
     "after": python_helpers.after,
@@ -40,7 +44,8 @@ _CUTS = {
 
 
 def literal(text: str) -> str:
-    r"""
+    r"""The text as a Python literal, between double quotes where it can be.
+
     >>> print(literal("a"), literal('"'), literal(r"\S+"))
     "a" '"' r"\S+"
     """
@@ -49,49 +54,77 @@ def literal(text: str) -> str:
     return "r" * ("\\" in text) + f'"{text}"'
 
 
-def idiom(
-    name: str,
-    codes: Sequence[str],
-    constants: Sequence[str | None],
-    copy: Callable[[Callable[..., str]], str],
-) -> str | None:
-    """The code for a call, given that of each argument and the text of each constant one. `copy` names a helper."""
-    text, wholes = codes[0], [int(c) if c and re.fullmatch("-?[0-9]{1,9}", c) else None for c in constants]
+def whole(expression: Expression, least: int = -(10**9), most: int = 10**9) -> int | None:
+    """The value of an expression, if it is a constant whole number within these bounds."""
+    is_whole = isinstance(expression, str) and re.fullmatch("-?[0-9]{1,9}", expression)
+    return count if is_whole and least <= (count := int(str(expression))) <= most else None
+
+
+class CodeWriter(Protocol):
+    """Gives the code for an expression, as text or as an `int`; and the name of a helper, which it copies."""
+
+    text: Callable[[Expression], str]
+    copy: Callable[[Callable[..., object]], str]
+
+    def integer(self, expression: Expression) -> str: ...
+
+
+def idiom(name: str, arguments: Sequence[Expression], writer: CodeWriter) -> str | None:
+    """The code for a call of an operator on text, if there is a short one."""
+    text, constants = writer.text(arguments[0]), [a if isinstance(a, str) else None for a in arguments]
     if name in _PLAIN:
         return _PLAIN[name].format(text)
-    if name in _ARITHMETIC:
-        return f'{copy(python_helpers.calculate)}({text}, "{_ARITHMETIC[name]}", {codes[1]})'
-    if name == "grouped":
-        return f"{copy(python_helpers.grouped)}({', '.join(codes)})"
     if name == "initials":
-        return f"{codes[1]}.join(word[0] for word in {text}.split())"
-    if name == "cell" and wholes[1] is not None and wholes[1] >= 0:
-        return f"{text}.split({literal(SEPARATOR)})[{wholes[1]}].strip()"
-    if name == "char" and wholes[1] is not None:
-        return text + _at(wholes[1])
-    if name == "chars" and wholes[1] is not None and (wholes[2] is not None or constants[2] == ""):
-        return f"{text}[{wholes[1] or ''}:{'' if wholes[2] is None else wholes[2]}]"
-    if len(codes) < 2 or not (mark := constants[1]):
+        return f"{writer.text(arguments[1])}.join(word[0] for word in {text}.split())"
+    if name == "cell" and (column := whole(arguments[1], 0)) is not None:
+        return f"{text}.split({literal(SEPARATOR)})[{column}].strip()"
+    if name == "char":
+        return text + _at(writer.integer(arguments[1]))
+    if name == "chars" and (constants[2] is not None or getattr(arguments[2], "numeric", False)):
+        start, stop = writer.integer(arguments[1]), writer.integer(arguments[2]) if arguments[2] else ""
+        return f"{text}[{start * (start != '0')}:{stop}]"
+    if name not in (*_ON_PATTERN, *_CUTS, "find", "field") or (mark := constants[1]) == "":
         return None
-    is_shape = mark in SHAPES
-    pattern = _LISTED.get(mark) or literal(SHAPES.get(mark) or re.escape(mark))
-    if name in _ON_TEXT and not is_shape:
-        return _ON_TEXT[name].format(*codes)
+    is_text, given = mark is not None and mark not in SHAPES, writer.text(arguments[1])
+    pattern = f"{PATTERN_OF}({given})" if mark is None else _pattern(mark)
     if name in _ON_PATTERN:
-        return _ON_PATTERN[name].format(text, pattern, *codes[2:])
-    if len(codes) != 3 or (index := wholes[2]) is None:
-        return None
+        others = list(map(writer.text, arguments[2:]))
+        if name in _ON_TEXT and is_text:
+            return _ON_TEXT[name].format(text, given, *others)
+        # These would work out an argument only for some texts, and so miss its failure.
+        is_lazy = (name == "holding" and mark is None) or (name == "insert" and constants[2] is None)
+        return None if is_lazy else _ON_PATTERN[name].format(text, pattern, *others)
+    index = (
+        f"int({writer.text(arguments[2])})" if whole(arguments[2]) is None else writer.integer(arguments[2])
+    )
     if name == "find":
         found = f"{text}.split()" if mark == "<word>" else f"re.findall({pattern}, {text})"
         return f'"".join({found}{_at(index)})'
     if name == "field":
-        pieces = f"re.split({pattern}, {text})" if is_shape else f"{text}.split({codes[1]})"
+        pieces = f"{text}.split({given})" if is_text else f"re.split({pattern}, {text})"
         return f'"".join({pieces}{_at(index)})'
-    if name in ("before", "after") and not is_shape and (index == 0 or (index == -1 and len(mark) == 1)):
-        return f"{text}.{'rsplit' if index else 'split'}({codes[1]}, 1)[{0 if name == 'before' else -1}]"
-    return f"{copy(_CUTS[name])}({text}, {pattern}, {index})" if name in _CUTS else None
+    if name in ("before", "after") and is_text and (index == "0" or (index == "-1" and len(mark or "") == 1)):
+        return f"{text}.{'split' if index == '0' else 'rsplit'}({given}, 1)[{0 if name == 'before' else -1}]"
+    return f"{writer.copy(_CUTS[name])}({text}, {pattern}, {index})"
 
 
-def _at(index: int) -> str:
-    """The slice that holds one item, or none."""
-    return f"[{index or ''}:{index + 1 or ''}]"
+def pattern_function() -> str:
+    """The source of `PATTERN_OF`, which gives the pattern of a mark that is known only when the rule runs."""
+    shapes = ", ".join(f"{literal(shape)}: {_pattern(shape)}" for shape in SHAPES)
+    check = '    if not mark:\n        raise ValueError("a mark cannot be empty")'
+    return f"def {PATTERN_OF}(mark):\n{check}\n    return {{{shapes}}}.get(mark) or re.escape(mark)"
+
+
+def _pattern(mark: str) -> str:
+    return _LISTED.get(mark) or literal(SHAPES.get(mark) or re.escape(mark))
+
+
+def _at(index: str) -> str:
+    """The slice that holds one item, or none.
+
+    >>> _at("0"), _at("-1"), _at("int(x)")
+    ('[:1]', '[-1:]', '[int(x):int(x) + 1 or None]')
+    """
+    return (
+        f"[{index}:{index} + 1 or None]" if (at := whole(index)) is None else f"[{at or ''}:{at + 1 or ''}]"
+    )

@@ -1,4 +1,4 @@
-"""The lines with which any exported `solve` takes a row of cells, as `Grammar.solve` does."""
+"""The lines with which a short module's `solve` takes a row of cells, as `Grammar.solve` does."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ _JOINED = (
     f'" ".join([word for one in cells for word in ("{SEPARATOR}", one) if word][1:])'
     f' if any(cells) and "{SEPARATOR}" not in "".join(cells) else ""'
 )
-APART = f'if "{SEPARATOR}" in answer:\n    raise SolveError("the rules would copy several cells as one")'
+APART = f'if "{SEPARATOR}" in answer:\n    raise ValueError("the rules would copy several cells as one")'
 
 
 def joining(columns: Sequence[str]) -> list[str]:
