@@ -118,7 +118,7 @@ class Baseline:
         return self.vocabulary.encode(words(self.tokenizer, text)) + [END] * end_token
 
     def examples(self, corpus: Corpus, end_token: bool) -> NumberedPairs:
-        """Inputs always carry the end token, and outputs if `end_token`."""
+        """A corpus as the numbers of its tokens. Inputs always carry the end token, and outputs if `end_token`."""
         inputs = [self.encode(command) for command in corpus.inputs]
         outputs = [self.encode(output, end_token) for output in corpus.outputs]
         for line, source, target in zip(corpus.lines, inputs, outputs, strict=True):

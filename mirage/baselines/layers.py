@@ -34,7 +34,7 @@ class Cache:
     values: Tensor
 
     def __add__(self, later: "Cache") -> "Cache":
-        """A batch of one stands before every row of `later`."""
+        """This cache with the tokens of `later` after its own. A batch of one stands before every row of `later`."""
         rows = len(later.keys)
         return Cache(
             torch.cat([self.keys.expand(rows, -1, -1, -1), later.keys], 2),
@@ -76,7 +76,7 @@ class RelativeAttention(Attention):
         self.distance_bias = nn.Parameter(torch.zeros_like(self.content_bias))
 
     def position(self, queries: Tensor, keys: int, mask: Tensor | None) -> tuple[Tensor, Tensor]:
-        """The queries stand at the last of the keys' positions."""
+        """The queries, and a bias for each distance to a key. The queries stand at the last of the keys' positions."""
         _, heads, count, head_width = queries.shape
         distances = torch.arange(keys - 1, -count - 1, -1, device=queries.device)
         table = self.distance(sinusoids(distances, heads * head_width)).unflatten(1, (heads, -1))

@@ -68,8 +68,11 @@ class Options:
 
     @property
     def muon(self) -> bool:
-        """Muon fits in far fewer steps, and suits absolute positions. But with it a relative model learns
-        to stop where the longest training output did, so "auto" gives those Adam."""
+        """Whether the layers' matrices are trained by Muon.
+
+        Muon fits in far fewer steps, and suits absolute positions. But with it a relative model learns to stop where
+        the longest training output did, so "auto" gives those Adam.
+        """
         return self.optimiser == "muon" or (self.optimiser == "auto" and not self.relative)
 
 

@@ -91,7 +91,7 @@ def train_baseline(
 
 
 def _library_tokenizer(library: Grammar, corpus: Corpus) -> Tokenizer:
-    """A model writes no glue, so where the library's templates hold the spacing, it is read off the corpus."""
+    """The library's tokenizer. A model writes no glue, so spacing that templates hold is read off the corpus."""
     return with_spacing(library.tokenizer, corpus.outputs) if library.needs_format_2 else library.tokenizer
 
 
@@ -106,7 +106,7 @@ def _context(library: Grammar | None, tokenizer: Tokenizer) -> tuple[str, ...]:
 
 
 def choose_beta2(examples: NumberedPairs, batch_size: int) -> float:
-    """The short memory, unless some token stays out of the batches for longer than that memory lasts.
+    """Adam's beta2: `SHORT_BETA2`, unless some token stays out of the batches for longer than that remembers.
 
     While a token is absent, the softmax gives its embedding a tiny gradient, much the same for every absent
     token. Once Adam has forgotten the token's last large gradient, it scales the tiny one up to full steps.
@@ -119,7 +119,7 @@ def choose_beta2(examples: NumberedPairs, batch_size: int) -> float:
 
 
 def _stored_beta2(folder: Path) -> float | None:
-    """That of the run in `folder`, if there is one: a run goes on as it began."""
+    """The beta2 of the run in `folder`, if there is one: a run goes on as it began."""
     if not (folder / CHECKPOINT_FILE).exists():
         return None
     stored = checkpoint_format(FORMAT).load(folder / CHECKPOINT_FILE)

@@ -167,7 +167,7 @@ class WalkedGraph(SchemaGraph):
 
 
 def compile_wordings(wordings: Sequence[Schema]) -> SchemaGraph:
-    """The graph of schemas that have one meaning, as that of the likeliest of them."""
+    """One graph for schemas that have one meaning. It is named for the likeliest of them."""
     ranked = sorted(zip(wordings, shares(wordings), strict=True), key=lambda pair: -pair[1])
     first = ranked[0][0]
     slots = [Emission("slot", f"${name}", number) for number, name in enumerate(slot_names(first.pattern))]

@@ -74,7 +74,10 @@ def evaluate(
     match: Match = "exact",
     min_confidence: float = 0.0,
 ) -> Evaluation:
-    """An answer with too little confidence is refused. `progress` is told how many commands are done."""
+    """The solver's score and mistakes on some examples. An answer below `min_confidence` counts as refused.
+
+    `progress` is told how many commands are done.
+    """
     result = Evaluation()
     attempts = (
         (withheld(*pair, min_confidence) for pair in solver.answered(commands))
@@ -98,7 +101,7 @@ def evaluate(
 
 
 def is_right(grammar: Grammar, output: str | None, expected: Text, match: Match) -> bool:
-    """An empty expected output means that there should be no answer, or an empty one."""
+    """Whether an output is the expected one. If that is empty, there should be no answer, or an empty one."""
     return grammar.matches(output, expected, match) if expected else not output
 
 

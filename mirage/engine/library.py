@@ -46,7 +46,7 @@ class SchemaLibrary(Mapping[Schema, SchemaGraph]):
         return len(self._graphs)
 
     def distinct(self) -> Iterator[SchemaGraph]:
-        """Each model once, as the graph of its likeliest wording."""
+        """The graphs, with those that wordings of one meaning share given once, for the likeliest wording."""
         if not self.grammar.weights:
             return iter(self.values())
         return (self[self[wordings[0]].routes[0].schema] for wordings in self.grammar.wordings.values())

@@ -44,7 +44,10 @@ class Loop:
             yield done.resolve() if isinstance(done, _Work) else done
 
     def _reduce(self, works: list["_Work"]) -> None:
-        """The longest go first. Shrinking, they meet the others, so that views of one length share a batch."""
+        """Step every command until it is finished.
+
+        The longest go first. As they shrink they meet the others, so that views of one length share a batch.
+        """
         waiting: dict[int, list[_Work]] = defaultdict(list)
         check = self.checked and len(works) > FEW
         while True:
@@ -90,7 +93,7 @@ class _Work:
         return self.error is not None or self.workspace.root is not None
 
     def view(self) -> View:
-        """Inside brackets, the network is shown only the span that they enclose, and the brackets."""
+        """What the network is shown of the command: inside brackets, only those and the span that they enclose."""
         return View(self.library, tuple(self.codes[self.workspace.low : self.workspace.high]))
 
     def advance(self, choice: Mark) -> None:

@@ -109,7 +109,10 @@ class Solver:
                 yield attempt, answer
 
     def _guarded(self, attempt: SolveAttempt, command: Text) -> SolveAttempt:
-        """A loop knows no guards, and sees a command only as `reads` leaves it. Its trace is told of both here."""
+        """The attempt as the grammar's guards leave it: refused, made again for a mended command, or negated.
+
+        A loop knows no guards, and sees a command only as `reads` leaves it. Its trace is told of both here.
+        """
         grammar, checked = self.grammar, None
         if self._loop and grammar.guards and (attempt.output is None or not grammar.guard.is_plain(command)):
             try:

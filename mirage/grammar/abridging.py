@@ -58,7 +58,7 @@ def is_given(grammar: RuleSet) -> bool:
 
 
 def shown_grammars(grammar: RuleSet) -> dict[str, RuleSet]:
-    """Its sub-grammars, less those that only the library's schemas need."""
+    """A grammar's sub-grammars, less those that only the library's schemas need."""
     needed = set(grammar.own_grammars)
     for name, inner in grammar.all_grammars.items():
         needed.update(inner.own_grammars if name in needed and not is_given(inner) else ())
@@ -66,7 +66,7 @@ def shown_grammars(grammar: RuleSet) -> dict[str, RuleSet]:
 
 
 def describe_origin(grammar: RuleSet) -> str:
-    """Such as `the library's en/month`, `a list of 12 entries` or `3 rules`."""
+    """Where a sub-grammar comes from, such as `the library's en/month`, `a list of 12 entries` or `3 rules`."""
     if grammar.phrases and grammar.is_list and not grammar.source:
         count = len(grammar.phrases.rules)
         return f"a list of {count:,} {'entry' if count == 1 else 'entries'}"
@@ -74,7 +74,7 @@ def describe_origin(grammar: RuleSet) -> str:
 
 
 def heading(name: str, grammar: RuleSet) -> str:
-    """A sub-grammar in one line."""
+    """The line `grammar NAME`, with the sub-grammar's origin, which is shown in place of its rules."""
     return f"grammar {name}  " + (
         f"@from {grammar.source}" if grammar.source else f"# {describe_origin(grammar)}"
     )
@@ -93,7 +93,7 @@ def count_cues(weights: Weights) -> int:
 
 
 def describe_weights(weights: Weights) -> str:
-    """Such as `12 words to skip and 3,400 cues`."""
+    """The number of weights in words, such as `12 words to skip and 3,400 cues`."""
     return f"{counted(len(weights.skips), 'word')} to skip and {counted(count_cues(weights), 'cue')}"
 
 

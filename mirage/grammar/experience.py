@@ -46,7 +46,7 @@ class Experience:
     tags: frozenset[str] = frozenset()
 
     def with_later(self, later: "Experience") -> "Experience":
-        """With what more examples showed too. They may be the same ones, so of two counts the greater holds."""
+        """This experience merged with a later one. They may share examples, so of two counts the greater holds."""
         followed = sorted({*self.followers, *later.followers} if self.followers else ())
         none = frozenset[str]()
         return replace(
@@ -61,7 +61,7 @@ class Experience:
         )
 
     def inherited(self, heirs: Iterable[tuple[str, str]]) -> "Experience":
-        """With what it knows of each first name, as a place and as a filler, known of the second name too."""
+        """A copy in which, for each pair (old name, new name), the new place or filler has the counts of the old."""
         slots = {place: dict(held) for place, held in self.slots.items()}
         for old, new in heirs:
             if old in slots:
@@ -105,5 +105,11 @@ def _spelled(rule: Rule, slot: int | None = None) -> str:
 
 
 def gap_before(word: str, first: bool) -> str:
-    """The place of skipped words, given the word or the free text's place that follows. At the end that is ""."""
+    """The name under which a run of skipped words is counted.
+
+    `word` is the word or the place of free text that follows the run, or "" at the end of the command.
+
+    >>> gap_before("lamp", first=False), gap_before("turn", first=True)
+    ('lamp', '^ turn')
+    """
     return f"^ {word}" if first else word

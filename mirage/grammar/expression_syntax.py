@@ -104,7 +104,7 @@ class _Parser:
         raise _unexpected(token, 'a slot such as `$x`, a number, "text" or a call such as `upper($x)`')
 
     def subgrammar(self) -> Subgrammar:
-        """The one that is named as a call's last argument."""
+        """The sub-grammar that is named as a call's last argument. Also takes the closing bracket."""
         if not isinstance(function := self.tables.get(name := self.take()), Subgrammar):
             raise _unexpected(name, 'the name of a sub-grammar, a shape such as `<number>`, or "text"')
         self.expect(")")

@@ -56,7 +56,7 @@ def ref_of(token: Token, names: Sequence[str]) -> Ref:
 
 
 def one_of(token: Token, *choices: str) -> Any:
-    """The token's word, which must be among the choices."""
+    """The token's word, or a `GrammarError` at the token if that is not among the choices."""
     if word_of(token) not in choices:
         raise fault(token, f"found {str(token)!r}, expected {' or '.join(choices)}")
     return word_of(token)

@@ -27,7 +27,11 @@ def format_guards(guards: Guards) -> Iterator[str]:
 
 
 def with_guard(guards: Guards, line: str) -> Guards:
-    """With one more line of the section."""
+    """The guards with what one more line of the section `guards` says.
+
+    >>> with_guard(Guards(), "opposites on off").opposites
+    {'on': 'off'}
+    """
     match split_items(line):
         case ["typos"]:
             return replace(guards, typos=True)

@@ -31,7 +31,7 @@ def schema_paths() -> dict[str, Path]:
 
 @cache
 def schema(name: str, caller: Caller) -> RuleSet:
-    """One of `schema_paths`, which is read once."""
+    """The library's grammar with a name that is in `schema_paths`. Its file is read once."""
     return replace(load(schema_paths()[name], caller), source=name)
 
 
@@ -43,7 +43,10 @@ def load(path: files.StrPath, caller: Caller, within: tuple[Path, ...] = ()) -> 
 
 
 def finder(caller: Caller, within: tuple[Path, ...] = ()) -> Callable[[str], RuleSet]:
-    """What gives the grammar for a name after `use`, in the last of some files or in text that is in none."""
+    """A function from the name in a line `use NAME` to its grammar, which is the library's or in a file nearby.
+
+    `within` has the files that are being read, the innermost last. It is empty for text that is in no file.
+    """
 
     def find(name: str) -> RuleSet:
         if name in schema_paths():

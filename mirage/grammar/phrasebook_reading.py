@@ -19,7 +19,7 @@ def read_phrasebook(
     read_pattern: Callable[[Sequence[Token]], Pattern],
     read_template: Callable[[Sequence[Token], list[str]], Template],
 ) -> Phrasebook:
-    """From the headings and the lines of a file's sections `phrases`."""
+    """The phrasebook that the headings and the lines of a file's sections `phrases` describe."""
     headings = [part for part in parts if isinstance(part, Token)]
     lines = [[side.children for side in part.children] for part in parts if not isinstance(part, Token)]
     known, rules = {word_of(name) for _, _, yields, _ in lines for name in yields}.union(inner), []
@@ -43,7 +43,7 @@ def read_phrase_rule(
     right: Sequence[Token],
     shapes: Sequence[str] = (NUMBER, DIGITS),
 ) -> PhraseRule:
-    """From its two sides. Its slots may ask for the `known` names, and for some `shapes`."""
+    """The rule with these two sides. Its slots may ask for the `known` names, and for some `shapes`."""
     with placed_at(left[0]):
         pattern = read_pattern(left)
     template = read_template(right, [item.name for item in pattern if isinstance(item, Slot)])

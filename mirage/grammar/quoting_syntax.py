@@ -21,7 +21,11 @@ def format_quoting(quoting: Quoting) -> Iterator[str]:
 
 
 def with_copies(quoting: Quoting, words: Sequence[str]) -> Quoting:
-    """With one more setting, given the words after `copies`."""
+    """The quoting with what one more line `copies …` says, given the words after `copies`.
+
+    >>> with_copies(Quoting(), ["escape", "json", "ascii"]).json
+    'ascii'
+    """
     match words:
         case ["escape", "json"]:
             return replace(quoting, json="unicode")

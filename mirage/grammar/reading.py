@@ -91,7 +91,7 @@ Caller = Callable[[str, RuleSet], Subgrammar]  # makes a function of a grammar, 
 
 
 def parse_grammar(text: str, source: str | None, caller: Caller, find: Callable[[str], RuleSet]) -> RuleSet:
-    """`find` gives the grammar that a line `use NAME` asks for."""
+    """The grammar that a file's text describes. `find` gives the grammar that a line `use NAME` asks for."""
     return parse_file(text, source, lambda tree, below: _Reader(caller, find).grammar(tree, below))
 
 
@@ -317,7 +317,7 @@ class _Reader:
         return self.schemas(rule, weighted=False)[0]
 
     def schemas(self, rule: SyntaxTree, weighted: bool) -> list[Schema]:
-        """A weighted line stands for one schema for each of its wordings."""
+        """The schemas that one line stands for: with weights, one for each of its wordings."""
         left, right, yields, notes = (part.children for part in rule.children)
         if len(yields) > 1:
             raise fault(yields[1], "a schema yields one category")
@@ -388,7 +388,7 @@ class _Reader:
 
 
 def _with_tables(rules: RuleSet, tables: list[Table]) -> RuleSet:
-    """With the table `output`, and those that nothing calls."""
+    """The grammar with the tables that it must hold itself: `output`, and those that nothing calls."""
     for table in reversed(tables):
         if table.name == OUTPUT or table not in rules.all_tables:
             rules = replace(rules, tables=(table, *rules.tables))
@@ -430,7 +430,7 @@ def _words(token: Token) -> list[Token]:
 
 
 def _terms(tokens: Sequence[Token], names: list[str]) -> Template:
-    """A sum of products: `100 * $x + $y - 1`."""
+    """The integer template for a sum of products, such as `100 * $x + $y - 1`."""
     advice = "an integer template is a sum of products, spaced as in `100 * $x + $y - 1`"
     if not tokens:
         raise GrammarError(advice)

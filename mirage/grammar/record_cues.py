@@ -110,8 +110,10 @@ def head_key(name: str) -> str:
 
 
 def value_targets(schema: Schema) -> tuple[str, ...]:
-    """What a rule's cues are listed under: its field, with its template if it has slots; and what it shares with
-    other fields, which is each word of that name, as `*city`, and `ANY_FIELD`.
+    """The names under which a rule's cues are listed.
+
+    They are its field; the field with its template, if it has slots; and two kinds that it shares with other fields:
+    each word of the field's name, as `*city`, and `ANY_FIELD`.
     """
     field = schema.category or ""
     own = [f"{field}={format_template(schema.meaning.template, 'xyzuvwst')}"] * bool(schema.slots)

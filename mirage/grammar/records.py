@@ -177,7 +177,7 @@ class Records:
         return {}
 
     def fields_of(self, form: Form, repeated: bool = True) -> frozenset[str]:
-        """Those that it reads, also through lists. Unless `repeated`, only those that it writes at most once."""
+        """The fields that a form reads, also through lists. Unless `repeated`, only those written at most once."""
         if (key := (id(form), repeated)) not in self._fields:
             members = (m for name in form.names if name in self.listed for m in self.listed[name].members)
             inner = (
@@ -282,7 +282,10 @@ class Records:
 def _in_place(
     listing: Listing, said: Sequence[Said], typed: Sequence[str], field: str, span: tuple[int, int]
 ) -> Tokens:
-    """The tokens in a span, with the members that stand within a field's value there, or within none."""
+    """The typed text of a span, with each member's output in place of the words that gave it.
+
+    Only members that may stand within `field` count; if `field` is "", those that stand within none.
+    """
 
     def copied(start: int, stop: int) -> Tokens:
         return read_text(Copied("".join(typed[start:stop]).lstrip()))

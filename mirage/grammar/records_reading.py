@@ -30,7 +30,10 @@ class RecordsReader:
     def records(
         self, heads: Sequence[SyntaxTree], lists: Sequence[SyntaxTree], implied: Sequence[SyntaxTree]
     ) -> Records | None:
-        """From the parts of those sections, which start with their headings. None if the file has no records."""
+        """The records that the sections `records`, `list` and `implied` describe, or None if the file has none.
+
+        Each argument has the parts of one kind of section, which start with their headings.
+        """
         if not heads:
             if others := [*(first for first, *_ in (*self.apart, *lists)), *implied[:1]]:
                 raise fault(others[0], "`apart`, `list` and `implied` need a section `records`")
@@ -128,7 +131,7 @@ class RecordsReader:
         return member
 
     def _form(self, tokens: Sequence[Token]) -> Form:
-        """Its slots are numbered as they first come."""
+        """The form that a template spells, with its slots numbered in the order in which they first occur."""
         names = list(dict.fromkeys(re.findall(r"\$\{?(\w+)", " ".join(tokens))))
         template = self.template(tokens, names)
         used = list(dict.fromkeys(ref.slot for ref in refs_in(template)))

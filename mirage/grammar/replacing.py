@@ -32,7 +32,7 @@ class _Replacer:
         self._copies: dict[int, Any] = {}
 
     def grammar(self, old: RuleSet) -> RuleSet:
-        """One that has changed is no longer the library's."""
+        """The grammar with its sub-grammars replaced. If that changes it, it loses its `source` in the library."""
         if self.names.isdisjoint(old.all_grammars):
             return old
         grammars = {name: cast(RuleSet, self._subgrammar(name, inner).rules) for name, inner in old.grammars}
@@ -51,7 +51,7 @@ class _Replacer:
         return self._held[name]
 
     def _copy(self, value: T) -> T:
-        """Any part of a grammar; the very same object if nothing in it changes."""
+        """Any part of a grammar with its sub-grammars replaced; the very same object if nothing in it changes."""
         if id(value) not in self._copies:
             copy: Any = value
             if isinstance(value, Subgrammar):
@@ -66,13 +66,13 @@ class _Replacer:
         return cast(T, self._copies[id(value)])
 
     def _copy_fields(self, value: Any, but: str = "") -> dict[str, Any]:
-        """Those that change."""
+        """The new value of each field of a dataclass that the replacement changes, by the field's name."""
         old = {field.name: getattr(value, field.name) for field in fields(value) if field.name != but}
         return {name: new for name, part in old.items() if (new := self._copy(part)) is not part}
 
 
 def _asking(one: LetterPass | WordPass, grammars: Mapping[str, RuleSet]) -> LetterPass | WordPass:
-    """A pass whose slots ask for these grammars."""
+    """The pass with these grammars in place of those of the same names that its slots ask for."""
     if isinstance(one, LetterPass):
         return one
     return replace(one, inner={name: _book(name, new) for name, new in grammars.items() if name in one.inner})

@@ -27,7 +27,10 @@ def read_pass(
     read_phrase: Callable[[Sequence[Token], Sequence[Token]], PhraseRule],
     read_value: Callable[[Sequence[Token]], Tokens],
 ) -> LetterPass | WordPass:
-    """`read_phrase` reads the two sides of a rule for words, and `read_value` a template with no slots."""
+    """The pass that one section `rewrite` describes.
+
+    `read_phrase` reads the two sides of a rule for words, and `read_value` a template with no slots.
+    """
     rules = [[part.children for part in line.children] for line in lines]
     if heading.split() == ["rewrite", "words"]:
         words = (WordRule(read_phrase(left, right), *_notes(*rest)) for left, right, *rest in rules)
@@ -71,6 +74,9 @@ def _notes(
 
 
 def _text(token: Token) -> str:
-    """Names are found before escapes are read, so that an escaped `<` starts none."""
+    """The letters that a token spells, in lower case, with a mark for each name such as `<end>`.
+
+    Names are found before escapes are read, so that an escaped `<` starts none.
+    """
     marked = token.update(value=with_marks(token))
     return small(unicodedata.normalize("NFC", word_of(marked)))

@@ -51,7 +51,7 @@ def format_change(rule: LetterRule | WordRule) -> str:
 
 
 def format_changes(changes: Sequence[Change]) -> list[str]:
-    """A line for each: the rule, what it took and what it wrote."""
+    """A line for each change: the rule, what it took and what it wrote."""
     rows = [(format_rewrite(rule), as_json(old), as_json(new)) for rule, old, new in changes]
     wide, wider = (max((len(row[column]) for row in rows), default=0) for column in (0, 1))
     return [f"{rule:{wide}}   {old:{wider}} => {new}" for rule, old, new in rows]
@@ -63,7 +63,7 @@ def format_condition(condition: Condition) -> str:
 
 
 def format_letters(text: str) -> str:
-    r"""As one word, with the names of its marks. Text that only looks like such a name has its `<` escaped.
+    r"""Letters as one word of a file, with their marks by name. Text that looks like a name has its `<` escaped.
 
     >>> print(format_letters(with_marks("y<end>")), format_letters("y<end>"))
     y<end> "y\u003cend>"
@@ -75,12 +75,13 @@ def format_letters(text: str) -> str:
 
 
 def _vowels(vowels: str) -> str:
-    """In a heading, even a quoted `#` would start a comment."""
+    """A list of vowels as a word of a heading, with `#` escaped: even a quoted one would start a comment there."""
     return as_json(vowels).replace("#", r"\u0023") if "#" in vowels else quote(vowels)
 
 
 def with_names(text: str) -> str:
-    """
+    """The text with the name of each mark in its place: the inverse of `with_marks`.
+
     >>> with_names(with_marks("y<end>")), len(with_marks("y<end>"))
     ('y<end>', 2)
     """

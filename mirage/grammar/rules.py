@@ -134,7 +134,11 @@ class Schema:
 
     @cached_property
     def shapes(self) -> tuple[str, ...]:
-        """It makes a number if its template is a numeral, a calculation, or a slot for a number."""
+        """The shapes of its result, which decide the slots that take it.
+
+        It makes a number if its template is a numeral, a calculation, or a slot for a number, and otherwise text. It
+        also makes a word if its pattern has one item.
+        """
         passed = any(self.template == (Ref(n),) and s.shape == NUMBER for n, s in enumerate(self.slots))
         number = passed or self.arithmetic or _is_number(self.template)
         return (NUMBER if number else TEXT,) + (WORD,) * (len(self.pattern) == 1)

@@ -137,7 +137,7 @@ class RuleSet:
 
     @cached_property
     def schemas(self) -> tuple[Schema, ...]:
-        """Σ, in the order of the file."""
+        """Σ: all the schemas, in the order of the file."""
         return tuple(schema for level in self.precedence.levels for schema in level.schemas)
 
     @property
@@ -172,7 +172,7 @@ class RuleSet:
 
     @cached_property
     def lexicon(self) -> dict[Words, Primitive]:
-        """P, by phrase."""
+        """P: the primitives, by their phrases."""
         return {primitive.phrase: primitive for primitive in reversed(self.primitives)}
 
     @cached_property
@@ -193,7 +193,7 @@ class RuleSet:
 
     @cached_property
     def all_tables(self) -> tuple[Table, ...]:
-        """Each after those that it calls."""
+        """Every table that the grammar holds or calls, each after those that it calls."""
         called = _called(self._calls)
         return tuple(
             dict.fromkeys([*called, *(t for own in self.tables for t in (*_called(own.calls), own))])
@@ -201,7 +201,7 @@ class RuleSet:
 
     @cached_property
     def all_calls(self) -> tuple[Call, ...]:
-        """Those in its own templates and tables."""
+        """Every call in its own templates and tables, but not in those of its sub-grammars."""
         return (*self._calls, *(call for table in self.all_tables for call in table.calls))
 
     @cached_property
@@ -237,7 +237,7 @@ class RuleSet:
         return dict(reversed(found.items()))
 
     def holding(self, grammars: Mapping[str, "RuleSet"]) -> "RuleSet":
-        """With those of some grammars that its slots ask for."""
+        """The grammar with, as its `grammars`, those of the given ones that its slots ask for."""
         rules = self.schemas if self.records else self._phrase_rules
         slots = (item for rule in rules for item in rule.pattern if isinstance(item, Slot))
         asked = {name for slot in slots for name in slot.accepts}
@@ -317,7 +317,7 @@ class RuleSet:
         return word if word in self.vocabulary else self._spellings.get(self.tokenizer.key(word), word)
 
     def tokenize(self, command: Text) -> Words:
-        """Weighted rules copy words as they were typed, so they leave their spelling alone."""
+        """The words of a command, as the rules spell them; with weights as they were typed, since rules copy them."""
         words = self.tokenizer.split(command)
         if self.weights and isinstance(command, str):
             return tuple(words)

@@ -24,7 +24,7 @@ def format_table(table: Table, columns: Sequence[str] = ()) -> Iterator[str]:
 
 
 def on_a_row(case: Case) -> Case:
-    """With a cell of one argument in place of each slot."""
+    """A case with several slots as a case with one, a row: slot n becomes cell n of that row."""
 
     def cell(ref: Ref) -> Call:
         if not ref.whole:
@@ -36,7 +36,8 @@ def on_a_row(case: Case) -> Case:
 
 
 def slot_names(columns: Sequence[str]) -> list[str]:
-    """
+    """A distinct name for a slot, for each heading of a column.
+
     >>> slot_names(["First name", "2024", "€", "First-name"])
     ['First_name', 'c2024', 'c3', 'First_name_']
     """

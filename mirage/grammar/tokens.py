@@ -90,7 +90,7 @@ class Tokenizer:
 
     @cached_property
     def regex(self) -> str:
-        """Matches one token."""
+        """The regular expression that matches one token."""
         if not (self.marks or self.outer_marks):
             return NAMED.get(self.tokens, self.tokens)
         letter = rf"[^\s{re.escape(self.marks + self.outer_marks)}]"
@@ -128,7 +128,7 @@ class Tokenizer:
         return frozenset(map(self.key, self.parts))
 
     def _parts_of(self, token: str) -> list[str]:
-        """Of cuts into equally few, the one whose earlier parts are longer."""
+        """The token cut into the fewest `parts`, or whole if it cannot be. A tie goes to longer parts first."""
         best: dict[int, list[str]] = {len(token): []}
         longest = max(map(len, self.parts))
         for start in reversed(range(len(token) if len(token) <= LONGEST_COMPOUND else 0)):
@@ -157,7 +157,7 @@ class Tokenizer:
         return str(with_values(text, self._phrases(text))) if self.reads else text
 
     def _phrases(self, text: str) -> list[Span]:
-        """Those of each sub-grammar of `reads`, in the text that the ones before it leave."""
+        """The phrases that the sub-grammars of `reads` find, each looking in what the ones before it leave."""
         found = list[Span]()
         for reader in self.reads:
             bounds = [0, *(at for span in found for at in span[:2]), len(text)]
@@ -208,7 +208,11 @@ class Tokenizer:
         )
 
     def key(self, token: str) -> str:
-        """What the spellings of one token have in common."""
+        """The form by which tokens are compared: normalised, and with `ignore_case` also casefolded.
+
+        >>> Tokenizer(ignore_case=True).key("Straße")
+        'strasse'
+        """
         return unicodedata.normalize(self.unicode_form, token.casefold() if self.ignore_case else token)
 
 

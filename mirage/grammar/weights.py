@@ -75,7 +75,7 @@ class Meaning:
 
     @cached_property
     def cues(self) -> tuple[str, ...]:
-        """What its weights are listed under: the words that it writes, or else its category or its outline."""
+        """The names under which its weights are listed: the words that it writes, or else its category or outline."""
         words = _WORD.findall(outline(self.template, " "))
         return tuple(dict.fromkeys(words)) or (self.category or outline(self.template, "_"),)
 
@@ -99,7 +99,7 @@ def _first_slot(part: object) -> int | None:
 
 
 def renumbered(template: Template, numbers: Sequence[int]) -> Template:
-    """With slot `numbers[n]` in place of each slot n."""
+    """The template with slot `numbers[n]` in place of each slot n."""
     return with_refs(template, lambda ref: replace(ref, slot=numbers[ref.slot]))
 
 

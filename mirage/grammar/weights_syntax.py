@@ -22,7 +22,7 @@ _ITEM = re.compile(r'"(?:\\.|[^"\\])*"(?!\S)|#.*|\S+')
 
 
 def choices_in(word: str) -> tuple[str | None, ...]:
-    """What an unquoted word of a weighted pattern stands for.
+    """The words that an unquoted word of a weighted pattern stands for, with None if it may be left out.
 
     >>> choices_in("(set|start)"), choices_in("[a]"), choices_in("(")
     (('set', 'start'), ('a', None), ('(',))
@@ -33,7 +33,11 @@ def choices_in(word: str) -> tuple[str | None, ...]:
 
 
 def format_choice(words: Sequence[str], optional: bool) -> str:
-    """The inverse of `choices_in`."""
+    """The word of a weighted pattern that stands for these alternatives: the inverse of `choices_in`.
+
+    >>> format_choice(["set", "start"], optional=False), format_choice(["a"], optional=True)
+    ('(set|start)', '[a]')
+    """
     if optional or len(words) > 1:
         return f"[{'|'.join(words)}]" if optional else f"({'|'.join(words)})"
     return as_json(words[0]) if _CHOICE.fullmatch(words[0]) or words[0] in _HEADINGS else quote(words[0])

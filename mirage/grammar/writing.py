@@ -48,7 +48,7 @@ def format_grammar(grammar: RuleSet) -> str:
 
 
 def own_lines(grammar: RuleSet) -> list[str]:
-    """Those of its file that stand above its sub-grammars."""
+    """The lines of a grammar's file that stand above its sub-grammars."""
     version = 1 if grammar.tokenizer.joins else VERSION if grammar.needs_format_3 else 2
     return [f"mirage-grammar {version}", *_sections(grammar, version)]
 
@@ -119,14 +119,14 @@ def count_table_lines(grammar: RuleSet) -> int:
 
 
 def describe_size(grammar: RuleSet) -> str:
-    """Such as `3 rules`, `1 table line` or `3 rules and 12 table lines`."""
+    """A grammar's size in words, such as `3 rules`, `1 table line` or `3 rules and 12 table lines`."""
     count = len((grammar.phrases or grammar.rewrites or grammar).rules)
     rules, lines = counted(count, "rule"), count_table_lines(grammar)
     return f"{rules} and " * bool(count) + counted(lines, "table line") if lines else rules
 
 
 def describe_category(grammar: RuleSet, name: str, samples: int = 6) -> str:
-    """Such as `403 words: cake, dog, …; the result of 2 schemas`."""
+    """A category's members in brief, such as `403 words: cake, dog, …; the result of 2 schemas`."""
     made = [rule for rule in grammar.rules if name in rule.categories]
     members = sorted((r for r in made if len(r.words) == len(r.pattern)), key=lambda r: -(r.support or 0))
     results = len(made) - len(members)

@@ -179,5 +179,5 @@ def _relations(levels: Tensor) -> Tensor:
 
 
 def _one_hot(classes: Tensor, count: int) -> Tensor:
-    """torch's own reads the values back to check them, on every device but CUDA."""
+    """The classes as one-hot rows. torch's own function reads them back to check them, on every device but CUDA."""
     return (classes[..., None] == torch.arange(count, device=classes.device)).float()

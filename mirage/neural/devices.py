@@ -18,7 +18,7 @@ CPU = torch.device("cpu")
 
 
 def choose_device(name: str | torch.device = "auto") -> torch.device:
-    """The name "auto" takes CUDA, then MPS, then the CPU. Under `torchrun`, each process has its GPU."""
+    """The device of a name. "auto" takes CUDA, then MPS, then the CPU. Under `torchrun`, each process has its GPU."""
     gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0  # it also counts unusable ones
     counts = {"cuda": gpus, "mps": int(torch.backends.mps.is_available()), "cpu": 1}
     present, alone = [kind for kind, count in counts.items() if count], Team.current().size == 1
@@ -46,7 +46,7 @@ def _own_gpu(gpus: int) -> int:
 
 
 def to_device(array: NDArray[Any], device: torch.device) -> Tensor:
-    """From pinned memory, a copy to CUDA does not wait for the work that is queued there."""
+    """The array as a tensor on a device. It goes to CUDA from pinned memory, so as not to wait for queued work."""
     tensor = torch.from_numpy(array)
     return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)
 
@@ -70,7 +70,7 @@ def seeded(seed: int, device: torch.device = CPU) -> Iterator[None]:
 
 
 def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
-    """bf16 on a GPU that has it in hardware. Elsewhere, float32."""
+    """A context that computes in bf16 on a GPU that has it in hardware, and elsewhere changes nothing."""
     if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
         return torch.autocast("cuda", torch.bfloat16)
     return nullcontext()
@@ -114,7 +114,7 @@ class Team:
         return flag if self.size == 1 else bool(self.mean(torch.tensor(float(flag))))
 
     def mean(self, values: Tensor) -> Tensor:
-        """Over the processes."""
+        """The mean of each value over the processes."""
         if self.size == 1:
             return values
         shares = values / self.size

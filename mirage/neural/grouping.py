@@ -27,7 +27,7 @@ def set_basis(takers: Iterable[int]) -> list[int]:
 
 
 def _greedy(sets: list[int], candidates: list[int]) -> list[int]:
-    """Each time, the group that accounts for the most pairs of an item and a slot that are still missing."""
+    """Groups, as bit masks, of which each of `sets` is a union. Each next one covers most of what is still missing."""
     missing, basis = {one: one for one in sets}, []
     within = {group: [one for one in sets if group & one == group] for group in candidates}
     while any(missing.values()):

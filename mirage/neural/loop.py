@@ -88,14 +88,14 @@ class TrainingTask(ABC, Generic[Batch]):
 
     @abstractmethod
     def loss(self, batch: Batch, device: torch.device) -> Mapping[str, Tensor]:
-        """Scalars. "loss" is minimised, and must depend on every parameter. The mean of each is logged."""
+        """A batch's scalars, whose means are logged. "loss" is minimised, and must depend on every parameter."""
 
     @abstractmethod
     def evaluate(self, device: torch.device, notes: dict[str, Tensor]) -> Metrics:
         """Validation metrics. What a task keeps in `notes` is checkpointed, and returns the next time."""
 
     def optimisers(self, schedule: Schedule) -> list[torch.optim.Optimizer]:
-        """Between them they hold each parameter once. The schedule scales all their rates alike."""
+        """The optimisers, which between them hold each parameter once. The schedule scales all their rates alike."""
         return [schedule.adam(self.model.parameters())]
 
     def revise(self, history: list[Metrics], notes: dict[str, Tensor]) -> list[Metrics]:

@@ -50,7 +50,7 @@ class StateBatch:
 def draw_batch(
     rng: np.random.Generator, size: int, lengths: tuple[int, int], seeds: range = TRAINING
 ) -> StateBatch:
-    """`size` states. Grammars and commands are of one scale, so that little is padding."""
+    """A batch of `size` random states. Its grammars and commands are of one scale, so that little is padding."""
     large = rng.random() < LARGE
     schemas = _log_uniform(rng, MAX_SCHEMAS // 2 if large else 3, MAX_SCHEMAS)
     length = _log_uniform(rng, max(lengths[0], lengths[1] // 2) if large else lengths[0], lengths[1])

@@ -85,7 +85,10 @@ class Decomposition(loop.TrainingTask[StateBatch]):
         )
 
     def loss(self, batch: StateBatch, device: torch.device) -> dict[str, Tensor]:
-        """Padding costs a CPU more than calls do, and a GPU less, so only a CPU takes the batch in parts."""
+        """The losses and the accuracy on a batch.
+
+        Padding costs a CPU more than calls do, and a GPU less, so only a CPU takes the batch in parts.
+        """
         tokens = batch.libraries.shape[1] + batch.items.shape[1]
         parts = batch.split(1 + tokens // TOKENS_A_PART) if device.type == "cpu" else [batch]
         totals = torch.stack([self._losses(part, device) * len(part.marks) for part in parts]).sum(0)
@@ -119,7 +122,7 @@ class Decomposition(loop.TrainingTask[StateBatch]):
 
     @cached_property
     def _validation(self) -> list[StateBatch]:
-        """The same states for every seed."""
+        """The batches to validate on, of longer commands than training has. They are the same for every seed."""
         rng, longest = np.random.default_rng(0), self.options.max_length
         lengths = (longest + 1, min(2 * longest, MAX_TOKENS))
         starts = range(0, self.options.validation_states, VALIDATION_BATCH)

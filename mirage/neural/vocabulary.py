@@ -118,7 +118,7 @@ class RelevantSchemas:
         return self._assignment.placeholders[step % len(PLACEHOLDERS)] | self._item_bits(schema)
 
     def match(self, row: int, anchor: int) -> SchemaMatch:
-        """A span is marked by its anchor: its first item, or in a right-associative level its last."""
+        """The match that a mark stands for. Its anchor is the span's first item, or in a right level its last."""
         schema = self.schemas[row]
         return SchemaMatch(schema, anchor - (len(schema.pattern) - 1) * self._right[row])
 
@@ -177,7 +177,7 @@ class AnonymousVocabulary:
 
 
 def _kinds(slots: Sequence[Slot]) -> dict[Slot, int]:
-    """If any slot asks for a shape, a mask of one bit for each kind of slot that asks for anything."""
+    """A bit of its own for each kind of slot that asks for anything; empty unless some slot asks for a shape."""
     if not any(slot.shape for slot in slots):
         return {}
     kinds = dict.fromkeys(slot for slot in slots if slot.shape or slot.accepts)

@@ -69,7 +69,7 @@ class ArgumentFinder:
                         yield from [arguments] * (render(cast(Tokens, made)) == text)
 
     def _without_dates(self, hints: Sequence[Hints], within: Table | None) -> Iterator[Sequence[Hints]]:
-        """With hints for slots in place of those for the fields of each moment."""
+        """Each way to add, for the hints on the fields of a moment, hints on the slots that give such a moment."""
         moments: dict[Expression, dict[str, str]] = {}
         for key, text in (pair for some in hints for pair in some.items()):
             if isinstance(key, DateField):
@@ -177,7 +177,10 @@ class ArgumentFinder:
         return self._named[expression]
 
     def _of_moment(self, read: Expression, format: str, moment: str, within: Table | None) -> list[Hints]:
-        """How an expression may give the text of a moment. A reader in it of just the values 1 to 12 gets the month."""
+        """Hints with which an expression gives a moment's text in a format.
+
+        A sub-grammar in it that reads just the values 1 to 12 is taken to read the month.
+        """
         for reader in (one for one in calls_in([read]) if isinstance(one.function, Subgrammar)):
             function = cast(Subgrammar, reader.function)
             if self._unread(function, "12") and not self._unread(function, "13"):
@@ -257,7 +260,11 @@ def _shifted(texts: list[str], template: Template, table: Table) -> list[str]:
 
 
 def _merged(hints: Sequence[str]) -> list[str]:
-    """Texts for a slot that several parts of a template each show something of: each, their sum, and all in a row."""
+    """Texts to try for a slot, given several hints on it: each hint, their sum, and all of them in a row.
+
+    >>> _merged(["20", "3"])[:5]
+    ['20', '3', '23', '20 3', '20-3']
+    """
     texts = list(dict.fromkeys(hints))
     if len(hints) < 2:
         return texts

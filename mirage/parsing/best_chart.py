@@ -114,7 +114,7 @@ class _BestChart(Scores):
         return row
 
     def _filler(self, place: _Place, made: Made, taken: dict[frozenset[int], Made]) -> Branch | None:
-        """The best for a place. `taken` remembers what of `made` each kind of slot accepts."""
+        """The best branch for a place, if any. `taken` remembers what of `made` each kind of slot accepts."""
         if place.takes not in taken:
             taken[place.takes] = [one for one in made if one[0] in place.takes]
         best, most, scores = None, 0, place.scores
@@ -144,7 +144,7 @@ class _BestChart(Scores):
         return self._places[key]
 
     def _table(self, targets: tuple[str, ...], word: str | None, shape: str) -> Spans:
-        """For a pattern's word, or else for free text of some shape. Each takes the skipped words before it."""
+        """The spans that a pattern's word can take, or else free text of some shape, with skipped words before it."""
         if (targets, word, shape) not in self._tables:
             spans: Spans = [{}]
             running: dict[

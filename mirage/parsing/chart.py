@@ -125,7 +125,7 @@ class Scores:
         return sum(self.sums[targets, action][start:stop])
 
     def filling(self, place: str, meaning: Meaning) -> int:
-        """What a place thinks of a meaning in it."""
+        """The score, in hundredths, that a place's cues give to a meaning that fills it."""
         listed = self._cues(FILLS, place)
         score = sum(_hundredths(listed.get(cue)) for cue in meaning.cues)
         return score + self.unlisted * (meaning.cues[0] not in listed)
@@ -215,7 +215,7 @@ class _Chart(Scores):
                 yield Branch(gap + edges + self.cued(labels, HOLDS, first, stop), None, first, stop)
 
     def _placed(self, layers: Sequence[ChartCell], slot: Slot, place: str) -> Iterator[Branch]:
-        """The branches that a slot takes, with what it thinks of each."""
+        """The branches that a slot accepts, each with the place's score for it added."""
         for cell in layers:
             for meaning, branches in cell.items():
                 if slot.fits(frozenset(filter(None, [meaning.category]))):

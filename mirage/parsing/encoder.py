@@ -47,7 +47,7 @@ class Encoder:
         self._known = dict[tuple[str, ...], Vectors]()
 
     def vectors(self, commands: Sequence[tuple[Sequence[str], Sequence[str]]]) -> list[Vectors]:
-        """For each command, which is its tokens and the gap before each."""
+        """The vectors of each command. A command is given as its tokens and the gap before each."""
         typed = [tuple(gap + word for word, gap in zip(*command, strict=True)) for command in commands]
         known = {pieces: found for pieces in typed if (found := self._known.get(pieces))}
         new = sorted(dict.fromkeys(pieces for pieces in typed if pieces not in known), key=len)
@@ -92,12 +92,12 @@ def encoder_named(name: str) -> Encoder:
 
 
 def encoder_of(encoding: Encoding | None) -> Encoder | None:
-    """A grammar's, if it has one that can help."""
+    """A grammar's encoder, or None if it has none or that cannot be used."""
     return encoder_named(encoding.name) if encoding and not fault_of(encoding) else None
 
 
 def fault_of(encoding: Encoding) -> str:
-    """Why a grammar's encoder cannot help, if that is so."""
+    """Why a grammar's encoder cannot be used, or "" if it can."""
     return _failure(encoding.name) if encoding.arrays else f"its file `*{SUFFIX}` is not beside the grammar"
 
 

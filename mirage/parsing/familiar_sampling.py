@@ -96,7 +96,7 @@ class FamiliarSampler:
         return self._one_of(held, slot, depth)
 
     def _one_of(self, held: Mapping[str, int], slot: Slot, depth: int) -> Iterator[str]:
-        """From `depth` 0 down, a word where the slot held any."""
+        """The words of a filler, drawn by how often the slot held it. From `depth` 0 down, it prefers a word."""
         if depth <= 0:
             held = {f: count for f, count in held.items() if not self._has_slots(f)} or held
         if depth < -_DEEPEST or not any(held.values()):
@@ -123,13 +123,16 @@ class FamiliarSampler:
         return [filler for filler in held if not (filler in self.rules or is_shape(filler))]
 
     def _other_words(self, held: Mapping[str, int], slot: Slot) -> list[Primitive]:
-        """Those of the same categories as the listed ones; or where there are no categories, the listed ones."""
+        """The primitives in the categories of those that a slot held; with no categories, those that it held."""
         listed = [rule for filler in held if isinstance(rule := self.rules.get(filler), Primitive)]
         kinds = {primitive.categories for primitive in listed if primitive.categories}
         return [p for p in self.grammar.primitives if p.categories in kinds and slot.takes(p)] or listed
 
     def _kindred(self, place: str) -> Counter[str]:
-        """An idle schema, such as `the $x -> $x`, goes with anything, and so makes no slots kin."""
+        """The fillers of a place and of every place that shares a filler with it, with the number of places for each.
+
+        An idle schema, such as `the $x -> $x`, goes with anything, so sharing one does not count.
+        """
         fillers = [filler for filler in self.held.get(place, ()) if not _is_idle(self.rules.get(filler))]
         places = {other for filler in fillers for other in self.places.get(filler, ())}
         kin = [other for other in sorted(places) if other == WHOLE or not self.slots[other][0].idle]

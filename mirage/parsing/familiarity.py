@@ -43,7 +43,7 @@ class Familiarity:
         self._name = Names(grammar.rules).of
 
     def fillings(self, skeleton: Skeleton) -> Iterator[Filling]:
-        """A slot that holds `the lamp`, where `the $x -> $x`, holds `lamp` too."""
+        """What fills each slot of a derivation. With `the $x -> $x`, a slot that holds `the lamp` holds `lamp` too."""
         for schema, slot, part in skeleton.fillings():
             place = self._name(schema, slot) if schema else WHOLE
             for held in (part,) if self.grammar.weights or (core := _core(part)) is part else (part, core):
@@ -53,7 +53,10 @@ class Familiarity:
                     yield Filling(place, self._name(held.rule), schema, held)
 
     def sizes(self, skeleton: Skeleton) -> Iterator[Filling]:
-        """Which of two integers has more digits: `twenty six` is a number, and `six twenty` is something else."""
+        """For each step on several integers, a filling that says which has more digits.
+
+        This tells `twenty six`, which is a number, from `six twenty`, which is something else.
+        """
         if self.grammar.values != "integer":
             return
         values: dict[int, int] = {}
@@ -95,7 +98,7 @@ class Familiarity:
                 yield filling
 
     def is_cued(self, schema: Schema | None, slot: int, filler: Rule | None) -> bool:
-        """The same, for a weighted rule's slot and the rule that fills it."""
+        """Whether a weighted rule's slot has a cue for the rule that fills it. True if the grammar has no such cues."""
         weights = self.grammar.weights
         if not (weights and (FILLS, WHOLE) in weights.cues and isinstance(filler, Schema)):
             return True
@@ -103,7 +106,7 @@ class Familiarity:
         return filler.meaning.cues[0] in weights.cues.get((FILLS, place), {})
 
     def shapes(self, place: str) -> set[str]:
-        """Those of the copied text that a slot held."""
+        """The shapes of the copied text that a place held."""
         return self._shapes.get(place, set())
 
     def strangeness(self, skeleton: Skeleton, whole: bool = True) -> int:

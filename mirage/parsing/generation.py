@@ -44,7 +44,7 @@ class WeightedSampler:
         return self.rng.choices(list(runs), list(runs.values()))[0].split() if any(runs.values()) else []
 
     def _filling(self, slot: Slot, place: str, depth: int) -> Iterator[tuple[str, Words] | None]:
-        """Each word or free text, after the name that a gap before it has."""
+        """A random filler for a slot: each word or free text, with the name of the gap before it; None if stuck."""
         schemas, chances = self._options.get((slot, place)) or self._weighed(slot, place)
         if not (depth and schemas):
             yield None

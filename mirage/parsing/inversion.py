@@ -104,7 +104,7 @@ class Inverter:
         return replace(found, commands=tuple(map(self._as_listed, found.commands)))
 
     def _as_listed(self, command: str) -> str:
-        """With the phrases of a user's table in place of their values, where the grammar `reads` that table."""
+        """The command with the phrases of a user's table in place of their values, if the grammar `reads` it."""
         tokenizer = self.grammar.tokenizer
         for reader in (one for one in tokenizer.reads if cast(RuleSet, one.rules).is_list):
             words, gaps = self.grammar.tokenize(command), tokenizer.gaps(command)
@@ -204,7 +204,9 @@ class Inverter:
 
     @cached_property
     def _cuts(self) -> list[TextCutter]:
-        """Where glued tokens can run together into one word, only a cut into characters misses no command.
+        """The ways to cut an output into tokens that are worth trying for this grammar.
+
+        Where glued tokens can run together into one word, only a cut into characters misses no command.
 
         A slice counts tokens, so it needs a cut that keeps each of them whole.
         """

@@ -48,7 +48,7 @@ class Matcher:
         self._slots: dict[Slot, None] = {}
 
     def add(self, piece: Pattern) -> int:
-        """The piece's number."""
+        """Add a piece of a pattern, unless it is there already, and return its number."""
         node = self._root
         for item in piece:
             if isinstance(item, str):
@@ -60,7 +60,7 @@ class Matcher:
         return int(node[0])
 
     def matches(self, words: Words, gaps: Sequence[str]) -> list[Match]:
-        """By their starts. An empty piece matches at every position, and at the end."""
+        """Every match of a piece, by where it starts. An empty piece matches at every position, and at the end."""
         keys, found = [*map(self.key, words), None], list[Match]()
         spans = {slot: self._by_start(slot, words, gaps) for slot in self._slots}
         for start in range(len(keys)):

@@ -42,7 +42,10 @@ class PhraseFinder:
                 self._worded.setdefault(rule.value(()), []).extend(dict.fromkeys(texts))
 
     def phrases(self, value: str, steps: int, *, itself: bool = True) -> list[str]:
-        """A few, or none; and the value only if `itself`. Raises `OutOfSteps` if the steps run out first."""
+        """A few phrases that the book reads as `value`, which is among them only if `itself`.
+
+        Raises `OutOfSteps` if the steps run out first.
+        """
         self._share(ArgumentFinder(steps))
         if texts := [
             text for text in self._worded.get(value, [value] * itself) if self._gives(WHOLE, text, value)
@@ -73,7 +76,7 @@ class PhraseFinder:
         return False
 
     def _phrase(self, name: str, value: str, depth: int) -> str:
-        """One of a category or of an inner book; or nothing."""
+        """A phrase of a category or of an inner book that has this value, or "" if none is found within `depth`."""
         if name not in self.book.categories:
             return self._inner[name]._phrase(WHOLE, value, depth)
         if (key := (name, value, depth)) not in self._found:
@@ -84,7 +87,11 @@ class PhraseFinder:
         return self._found[key]
 
     def _built(self, rule: PhraseRule, value: str, depth: int) -> Iterator[str]:
-        """The slot that is solved for is the one with the most values, as a count has more than a unit."""
+        """Phrases of one rule that have this value.
+
+        It tries values for all slots but one, and solves for the one with the most values, as a count has more than a
+        unit.
+        """
         known = [self._slot_values(slot) for slot in rule.slots]
         sought = max(range(len(known)), key=lambda at: len(known[at]))
         others = (some.items() if at != sought else [("", "")] for at, some in enumerate(known))

@@ -59,7 +59,7 @@ class _Draw:
         self.rng, self.steps = rng, _STEPS
 
     def phrase(self, book: Phrasebook, name: str, depth: int) -> Phrase | None:
-        """One of a category or of an inner book, if this draw comes to anything."""
+        """A random phrase of a category or of an inner book, with its value; None if this draw fails."""
         if name not in book.categories:
             return self.phrase(book.inner[name], WHOLE, depth)
         for _ in range(_TRIES if depth and self.steps > 0 else 0):
@@ -72,7 +72,7 @@ class _Draw:
         return None
 
     def _rule(self, rules: Sequence[PhraseRule]) -> PhraseRule:
-        """Any of a row of words. Of rules with slots, the short ones are the everyday ones."""
+        """A random one of some rules. Among rules with slots short ones are likelier, as they are the everyday ones."""
         if not rules[0].slots:
             return self.rng.choice(rules)
         return self.rng.choices(rules, [3.0 ** -len(rule.pattern) for rule in rules])[0]

@@ -141,7 +141,13 @@ def integer_preimages(
 
 
 def _pieces(number: int, named: Iterable[int]) -> Iterator[int]:
-    """For 1234: 12, 1200 and 34, and so on for each power of ten and each large number that is named."""
+    """Likely arguments for a sum of products: the number divided by each power of ten and each large `named` one.
+
+    Each unit gives the quotient, the quotient times the unit, and the remainder.
+
+    >>> list(_pieces(123, []))
+    [12, 120, 3, 1, 100, 23]
+    """
     size, sign = abs(number), -1 if number < 0 else 1
     powers = (10**power for power in range(1, len(str(size))))
     for unit in (*powers, *(unit for unit in named if SMALL <= unit <= size)):

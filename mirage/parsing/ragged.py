@@ -26,7 +26,7 @@ class Symbols(dict[str, int]):
 
     @staticmethod
     def of(tokens: Iterable[str] = ()) -> "Symbols":
-        """Numbered from 1, which leaves 0 for the reducer's joiner. `tokens` may start with that `RESERVED` name."""
+        """The tokens, numbered from 1. 0 is for the reducer's joiner, `RESERVED`, with which `tokens` may start."""
         return Symbols((token, number) for number, token in enumerate(dict.fromkeys((RESERVED, *tokens))))
 
 

@@ -110,7 +110,7 @@ class RecordUnevaluator(Unevaluator):
         raise SolveError(f"no command found, though there may be one: {cause}")
 
     def _unmarked(self, output: str) -> str:
-        """Without the text that heads and members write, the longest first."""
+        """The output without the literal text that heads and members write."""
         marks = {text for form in self.records.forms for text in outline(form.template, HOLE).split(HOLE)}
         return re.sub("|".join(map(re.escape, sorted(marks, key=len, reverse=True))), "", output)
 

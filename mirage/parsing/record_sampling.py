@@ -88,7 +88,7 @@ class RecordSampler:
         return SayingGroup(tuple(parts))
 
     def _chance(self, member: Member) -> float:
-        """That of its rarest field. A member that only holds lists leaves the choice to theirs."""
+        """The chance that a member is drawn: the share of its rarest field, or `_OFTEN` if it only holds lists."""
         return min((self._shares[name] for name in member.form.names if name in self._shares), default=_OFTEN)
 
     def _share(self, field: str) -> float:
@@ -98,7 +98,7 @@ class RecordSampler:
         return min(max(had / could, _SELDOM), _OFTEN) if had and could else 0.5
 
     def _by_support(self, options: Sequence[Option], head: Choice | None = None) -> Option:
-        """Those with no support count as one example. Cues that tie an option to the head count too."""
+        """An option, drawn by its support (1 if it has none) and by the cues that tie it to the head."""
         chances = [(1 if option.support is None else option.support + 0.01) for option in options]
         key = head_key(head.name) if head else ""
         for at, option in enumerate(options if head else ()):
@@ -113,7 +113,7 @@ class RecordSampler:
         )
 
     def _text(self, schema: Schema, slot: Slot, label: str) -> str:
-        """Like what the slot held; or else a phrase of its sub-grammar, or a stand-in."""
+        """Random text for a slot: like what it held; or else a phrase of its sub-grammar, or a stand-in."""
         books = [name for name in sorted(slot.accepts) if self.grammar.own_grammars[name].phrases]
         held = {} if books and self.rng.random() < _NEW_PHRASE else self.held.get(label, {})
         listed = [filler for filler in held if not is_shape(filler)]

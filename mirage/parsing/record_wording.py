@@ -102,7 +102,7 @@ class Phraser:
         return said
 
     def _readiness(self, field: str, last: str, waiting: Sequence[str]) -> float:
-        """High if a field `follows` the last one, and low if it would rather follow another that is waiting."""
+        """The weight of saying a field next: high if it `follows` the last, low if it rather follows a waiting one."""
         after = self.cues.get((FOLLOWS, field), {})
         return math.exp(after.get(last, 0) - max((after.get(o, 0) for o in waiting if o != field), default=0))
 

@@ -186,7 +186,7 @@ def innermost(items: Sequence[object], closers: Mapping[str, str]) -> tuple[int,
 
 
 def solved(grammar: RuleSet, command: Text) -> Parse:
-    """As `derive`, from a command as it was typed, whose spacing free text keeps."""
+    """The parse of a command as it was typed, whose spacing free text keeps; or a `SolveError`."""
     if grammar.rewrites:
         return parse_of_rewrites(grammar.rewrites, as_line(command))
     return derive(
@@ -216,7 +216,7 @@ def derive(grammar: RuleSet, words: Words, gaps: Sequence[str] | None = None) ->
 
 
 def parse_of_rewrites(rewrites: Rewrites, line: str) -> Parse:
-    """The line is one item and takes no steps, so no limit on commands or values holds for it."""
+    """The parse of a rewritten line. It is one item with no steps, so no limit on commands or values holds."""
     output, changes = rewrites.traced(line)
     root = Node(line, Primitive((line,), (line,)), 0, 1)
     return Parse((line,), (), root, {root: (line,)}, output, changes=tuple(changes))
@@ -333,7 +333,7 @@ def copied_text(words: Words, gaps: Sequence[str] | None, start: int, stop: int)
 
 
 def constructed(schema: Schema, arguments: Sequence[Graph], branch: Branch) -> Graph:
-    """A rule's own nodes belong to its first word, or else to the first that it covers."""
+    """The facts that a rule makes. Its own nodes belong to its first word, or else to the first that it covers."""
     first = branch.parts[schema.pattern.index(schema.words[0]) if schema.words else 0]
     while first.parts:
         first = first.parts[0]
@@ -348,7 +348,7 @@ def _width(item: WorkspaceItem) -> int:
 
 
 def _look_up(grammar: RuleSet, words: Words) -> Iterator[WorkspaceItem]:
-    """Phrases of P, longest first; then modifiers; then words that copy through."""
+    """The first items of a command: at each word the longest primitive, or else a modifier, or else a copy."""
     start = 0
     while start < len(words):
         phrases = (words[start : start + size] for size in range(grammar.longest_phrase, 0, -1))

@@ -62,7 +62,7 @@ class Undoer:
         self._halves = cache(_halves)
 
     def commands(self, output: str, steps: int) -> list[str]:
-        """A few, or none. Raises `OutOfSteps` if the steps run out before any is found."""
+        """A few commands that are rewritten to an output, or none. Raises `OutOfSteps` if none is found in time."""
         self._steps, found = steps, dict[str, int]()
         try:
             for command in self._candidates(output):
@@ -87,7 +87,7 @@ class Undoer:
             )
 
     def _tag_words(self) -> list[str]:
-        """Those that meet the conditions of some rule."""
+        """Words of tags, such as `V;PST`, that meet the conditions of some rule."""
         asked = (
             [c.values for c in r.conditions if c.kind == "if" and not c.negated] for r in self.rewrites.rules
         )

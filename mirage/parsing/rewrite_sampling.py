@@ -21,7 +21,7 @@ class RewriteSampler:
         self._rules = [(one, rule) for one in rewrites.passes for rule in one.rules]
 
     def command(self, min_length: int, max_length: int) -> str | None:
-        """One of so many words that some rule changes, if this draw comes to that."""
+        """A random command within these lengths that some rule changes; None if this draw fails."""
         if not self._rules:
             return None
         one, rule = self.rng.choice(self._rules)

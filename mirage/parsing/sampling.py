@@ -115,7 +115,7 @@ def plausible_commands(grammar: RuleSet, count: int, seed: int, max_length: int)
 
 
 def _varier(grammar: RuleSet, rng: random.Random) -> Callable[[str | None], str | None]:
-    """The sampler of rewrites draws its own phrases."""
+    """A function that varies a command's phrases. With rewrites it changes nothing: their sampler draws its own."""
     return (lambda command: command) if grammar.rewrites else Varier(grammar, rng, _phrases).varied
 
 
@@ -125,7 +125,7 @@ def _usual_length(grammar: RuleSet) -> int:
 
 
 def parser_of(grammar: RuleSet) -> Callable[[str], Parse]:
-    """It fails on a command that the grammar's guards refuse, or would read as another."""
+    """A function that parses a command, and fails if the grammar's guards refuse it or would read it as another."""
     parse = _plain_parser(grammar)
 
     def admitted(command: str) -> Parse:

@@ -48,7 +48,7 @@ class Skeleton(NamedTuple):
 
 
 def of_parse(grammar: RuleSet, parse: Parse) -> Skeleton:
-    """From the reference reducer."""
+    """The skeleton of a derivation from the reference reducer."""
     parts: dict[Node, SkeletonPart] = {}
     for step in parse.steps or [parse.root]:
         for node in (*step.arguments, step):
@@ -60,7 +60,7 @@ def of_parse(grammar: RuleSet, parse: Parse) -> Skeleton:
 
 
 def of_log(grammar: RuleSet, words: Words, log: Sequence[tuple[Rule, int]]) -> Skeleton:
-    """From the compiled reducer, which logs each rule with its position among the items that were left."""
+    """The skeleton of a compiled reducer's log, which has each rule with its position among the items left."""
     items, parts = [SkeletonPart(None, at, at + 1) for at in range(len(words))], list[SkeletonPart]()
     for rule, at in log:
         span = items[at : at + len(rule.pattern)]
@@ -77,7 +77,7 @@ def of_log(grammar: RuleSet, words: Words, log: Sequence[tuple[Rule, int]]) -> S
 
 
 def of_record(parse: Parse, gaps: Sequence[str], records: Records) -> Skeleton:
-    """From the parser of records. The last part is the head."""
+    """The skeleton of a derivation from the parser of records. Its last part is the head."""
     parts = list[SkeletonPart]()
     for step in parse.steps:
         arguments = tuple(SkeletonPart(None, argument.start, argument.stop) for argument in step.arguments)
@@ -94,7 +94,7 @@ def of_record(parse: Parse, gaps: Sequence[str], records: Records) -> Skeleton:
 
 
 def of_branch(words: Words, best: Branch, chance: float) -> Skeleton:
-    """From the chart."""
+    """The skeleton of a derivation from the chart."""
     parts, taken = list[SkeletonPart](), set[int]()
 
     def part_of(branch: Branch) -> SkeletonPart:

@@ -34,7 +34,7 @@ class PhraseReader:
         return self._spans(text)
 
     def phrases(self, words: Words, gaps: Sequence[str]) -> Iterator[Span]:
-        """The longest ones from the left, by the positions of their tokens."""
+        """The phrases that the sub-grammar reads, the longest from the left, by the positions of their tokens."""
         if not self.grammar.phrases:
             yield from self._solved_runs(words, gaps)
             return

@@ -84,7 +84,7 @@ class RuleTable:
         return number
 
     def program(self, grammar: RuleSet, reserved: Iterable[str] = ()) -> Program:
-        """`reserved` words do not copy through, though the grammar has no rule for them."""
+        """A grammar as the kernel takes it. `reserved` words do not copy through, though no rule names them."""
         order = self._order(grammar.precedence.levels)
         if self._lexicon is None or self._lexicon[0] is not grammar.primitives:
             self._lexicon = grammar.primitives, *self._look_up(grammar.primitives)
@@ -104,7 +104,7 @@ class RuleTable:
         return Program(words, rows, grammar.copy_through and not explicit, integer, grammar)
 
     def _order(self, levels: Sequence[Level]) -> list[tuple[int, int, int]]:
-        """Levels get odd ranks, which leaves a free one on each side of each."""
+        """Each schema's number, rank, and whether it associates to the right. Odd ranks leave room for new levels."""
         return [
             (self.number(schema), 2 * rank + 1, level.associativity == "right")
             for rank, level in enumerate(levels)
@@ -140,7 +140,10 @@ class RuleTable:
         return [at, len(pattern), start, len(operations), self._set((rule.categories, rule.shapes)), anchor]
 
     def _compile(self, part: Part, offsets: list[int]) -> list[tuple[int, int, int, int]]:
-        """The kernel knows a slot by its offset in the pattern. What it has no code for is left to the reference."""
+        """The kernel's instructions for a part of a template, with `FOREIGN` for what only the reference can do.
+
+        The kernel knows a slot by its offset in the pattern.
+        """
         if isinstance(part, str):
             return [(k.LITERAL, self.symbols[part], 0, 0)]
         if part is GLUE:

@@ -111,7 +111,7 @@ class WeightedUnevaluator(Unevaluator):
         return []
 
     def _telling(self, output: str, words: Words) -> list[str]:
-        """Where no word of a command tells what its output starts with, the few whose cues say most for that."""
+        """A few words whose cues speak most for the start of an output, or none if the command has one already."""
         cues, said = (self.grammar.weights or Weights()).cues, " ".join(words).casefold().split()
         heads = (s for s in self.grammar.schemas if s.slots and not s.words and _starts(output, s.template))
         scores = Counter[str]()

@@ -57,7 +57,7 @@ class Varier:
         return word not in self.grammar.vocabulary and word.casefold() not in skips
 
     def _other(self, text: str, is_free: bool) -> str:
-        """For free text, any argument or phrase of its kind. For a rule's word, a phrase that is read as it."""
+        """The text, or at random another: for free text any of its kind, for a word a phrase that is read as it."""
         if self.rng.random() > _CHANGED:
             return text
         if is_free and self._calls and not (self._read and self.rng.random() < 0.5):
@@ -77,7 +77,7 @@ class Varier:
         return [(text, tokenizer.read(text)) for one in tokenizer.reads for text in self._phrases_of(one)]
 
     def _line(self) -> str:
-        """The text for one of the calls; or for each, in a row."""
+        """A random line: an argument for one of the calls, or for each of them in a row."""
         calls = self._calls if self.rng.random() < 0.5 else [self.rng.choice(self._calls)]
         return " ".join(filter(None, map(self._argument, calls)))
 

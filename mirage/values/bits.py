@@ -11,7 +11,7 @@ _CASE = 8.0  # bits
 
 
 def template_bits(template: Iterable[object]) -> float:
-    """Its text is spelled letter by letter."""
+    """The price of a template in bits. Its text is paid for letter by letter."""
     parts = (part for part in template if isinstance(part, str | Ref | Call))
     return sum(constant_bits(part) if isinstance(part, str) else 1.5 + part.cost for part in parts)
 

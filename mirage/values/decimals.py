@@ -31,7 +31,11 @@ def read_count(text: str) -> int:
 
 
 def write_number(number: Decimal) -> str:
-    """The shortest numeral."""
+    """The shortest numeral for a number, with no exponent.
+
+    >>> write_number(Decimal("1.50")), write_number(Decimal("1E+3"))
+    ('1.5', '1000')
+    """
     text = f"{number:f}" if number else "0"
     return text.rstrip("0").rstrip(".") if "." in text else text
 
@@ -49,7 +53,7 @@ def _places(text: str) -> int:
 
 
 def _by(name: str) -> Inverse:
-    """The inverse that another operator gives."""
+    """An `inverse` that applies the operator of this name, as `-` undoes `+`."""
     return lambda result, right: [OPERATORS[name].function(result, right)]
 
 
@@ -76,13 +80,13 @@ def divide(left: str, right: str) -> str:
 
 @operator(5, name="//", binding=4, numeric=True, inverse=_by("*"))
 def quotient(left: str, right: str) -> str:
-    """Rounded down."""
+    """`left` divided by `right`, rounded down."""
     return divide(subtract(left, remainder(left, right)), right)
 
 
 @operator(5, name="%", binding=4, numeric=True, inverse=lambda result, right: [result])
 def remainder(left: str, right: str) -> str:
-    """With the sign of the divisor."""
+    """What is left when `left` is divided by `right`. It has the sign of the divisor."""
     rest = _EXACT.remainder(read_number(left), divisor := _divisor(right))
     return write_number(_EXACT.add(rest, divisor) if rest and (rest < 0) != (divisor < 0) else rest)
 
@@ -121,14 +125,14 @@ def within(number: str, low: str, high: str) -> str:
 
 @operator(4, numeric=True, inverse=lambda result, width: [add(result, "0"), result])
 def pad(number: str, width: str) -> str:
-    """With zeros in front, up to so many digits before the point."""
+    """The number with zeros in front, up to `width` digits before the point."""
     read_number(number)
     return re.sub(r"[0-9]*(?=\.|$)", lambda whole: whole[0].zfill(_places(width)), number, count=1)
 
 
 @operator(4, numeric=True, inverse=lambda result, places: [add(result, "0"), result])
 def fixed(number: str, places: str) -> str:
-    """With so many digits after the point. Halves go away from zero."""
+    """The number with `places` digits after the point. Halves go away from zero."""
     rounded = _ROUNDED.quantize(read_number(number), Decimal(1).scaleb(-_places(places)))
     return f"{rounded if rounded else rounded.copy_abs():f}"
 
@@ -139,7 +143,7 @@ def _ungrouped(result: str, separator: str = ",", point: str = ".") -> list[str]
 
 @operator(5, inverse=_ungrouped)
 def grouped(number: str, separator: str = ",", point: str = ".") -> str:
-    """With the digits before the point in threes."""
+    """The number with the digits before its point in threes."""
     if len(separator) > MAX_DIGITS:
         raise ValueError(f"a separator has at most {MAX_DIGITS:,} characters")
     return f"{read_number(number):,f}".translate({ord(","): separator, ord("."): point})
@@ -150,7 +154,7 @@ def grouped(number: str, separator: str = ",", point: str = ".") -> str:
 
 @operator(3, name="==", binding=2)
 def equal(left: str, right: str) -> str:
-    """As numbers if both are, and otherwise as texts."""
+    """`true` if the two are equal, and else nothing. Two numerals are compared as numbers."""
     numbers = NUMERAL.fullmatch(left) and NUMERAL.fullmatch(right)
     return "true" * (read_number(left) == read_number(right) if numbers else left == right)
 

@@ -135,7 +135,7 @@ def call(name: str, *arguments: Expression) -> Call:
 
 
 def calls_in(parts: Sequence[object]) -> Iterator[Call]:
-    """Each call, after those in its arguments."""
+    """Every call among some parts, at any depth, each after the calls in its arguments."""
     for part in parts:
         if isinstance(part, Call):
             yield from calls_in(part.arguments)
@@ -151,7 +151,7 @@ def refs_in(parts: Sequence[object]) -> Iterator[Ref]:
 
 
 def substituted(expression: Call, change: Callable[[Ref], Expression]) -> Call:
-    """With something else in place of each reference to a slot."""
+    """The call with `change(ref)` in place of each reference to a slot, at any depth."""
     arguments = (
         a if isinstance(a, str) else change(a) if isinstance(a, Ref) else substituted(a, change)
         for a in expression.arguments
@@ -160,7 +160,7 @@ def substituted(expression: Call, change: Callable[[Ref], Expression]) -> Call:
 
 
 def constant_bits(text: str) -> float:
-    """Small and round numbers are cheap, and so are shapes and punctuation.
+    """The price of a constant in bits. Small and round numbers are cheap, and so are shapes and punctuation.
 
     >>> constant_bits("-1") < constant_bits("1000") < constant_bits("1234")
     True
@@ -178,7 +178,7 @@ def constant_bits(text: str) -> float:
 
 
 def format_expression(expression: Expression, names: Sequence[str], binding: int = 0) -> str:
-    """Its text, given the name of each slot; in brackets if it binds less tightly than `binding`."""
+    """An expression's text, given the name of each slot; in brackets if it binds less tightly than `binding`."""
     if isinstance(expression, Ref):
         return f"${expression.format(names[expression.slot])}"
     if isinstance(expression, str):

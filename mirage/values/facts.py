@@ -108,7 +108,7 @@ class Construction:
 
     @staticmethod
     def parse(text: str) -> Construction:
-        """Raises `ValueError` where it has no meaning."""
+        """The construction that a template's text describes. Raises `ValueError` if it describes none."""
         head, *facts = (part.strip(" ") for part in re.split(r"(?<!\S)\|(?!\S)", text))
         clauses = []
         for clause in head.split(" ; "):
@@ -148,7 +148,7 @@ class Construction:
 
 
 def _fact(parts: Sequence[str]) -> tuple[tuple[str | int, ...], tuple[str, ...]]:
-    """From texts with atoms between them."""
+    """The pieces and the distinct atoms of a fact, given its texts with an atom between each two."""
     atoms = [part.removeprefix("?") if "\0" in part else part for part in parts[1::2]]
     distinct = tuple(dict.fromkeys(atoms))
     pieces: list[str | int] = [_unescaped(parts[0])]
@@ -195,7 +195,10 @@ class _Scope:
         return self.heads[atom]
 
     def merge(self, first: Nodes, second: Nodes) -> Nodes:
-        """One side must be a single variable, which gives way to the other: the second, if both are."""
+        """The nodes that stand for both sides, once they are merged; or a `ValueError`.
+
+        One side must be a single variable, which gives way to the other: the second, if both are.
+        """
         first, second = self.current(first), self.current(second)
         for kept, gone in ((first, second), (second, first)):
             if kept == gone:
@@ -211,7 +214,7 @@ class _Scope:
         return tuple([new for old in nodes for new in (self.current(known[old]) if old in known else (old,))])
 
     def distributed(self, nodes: Nodes) -> Sequence[Nodes]:
-        """A fact about a list holds for each of its members."""
+        """The nodes of each fact that one fact stands for: a fact about a list holds for each of its members."""
         if self.replaced.keys().isdisjoint(nodes):
             return [nodes]
         return list(product(*(self.current((node,)) for node in nodes)))

@@ -67,7 +67,7 @@ def numeral(text: str, point: str = ".") -> str:
 
 @operator(5, numeric=True, inverse=lambda result, digits: [result])
 def significant(number: str, digits: str) -> str:
-    """Rounded to so many significant digits. Halves go away from zero."""
+    """The number, rounded to so many significant digits. Halves go away from zero."""
     if not 0 < (count := read_count(digits)) <= MAX_DIGITS:
         raise ValueError(f"a number has 1 to {MAX_DIGITS:,} significant digits, not {digits[:40]}")
     return write_number(decimal.Context(count, decimal.ROUND_HALF_UP).plus(read_number(number)))
@@ -75,7 +75,7 @@ def significant(number: str, digits: str) -> str:
 
 @operator(5, inverse=lambda result, notation: [numeral(result)])
 def scientific(number: str, notation: str) -> str:
-    """In a notation as spreadsheets give it, where `0` is a digit and `#` is one unless it is a last zero.
+    """The number in a spreadsheet's notation, where `0` is a digit and `#` is one unless it is a last zero.
 
     >>> scientific("1234", "0.00E+00"), scientific("0.012", "0.###e0")
     ('1.23E+03', '1.2e-2')

@@ -37,7 +37,7 @@ class Operator:
 
     @property
     def defaults(self) -> tuple[str, ...]:
-        """Those of the last parameters, which may be left out."""
+        """The default values of its last parameters, which a call may leave out."""
         return self.function.__defaults__ or ()
 
     def __reduce__(self) -> tuple[Callable[[str], "Operator"], tuple[str]]:

@@ -8,7 +8,10 @@ from mirage.values.text import UNUSUAL, Copied
 
 
 def called(name: str, reader: TextReader, text: str, way: str = "") -> str:
-    """The result counts as copied if it keeps anything unusual of a copy."""
+    """What a sub-grammar gives for a text: all of it, or by `way` its one phrase, or the text with each phrase read.
+
+    The result is `Copied` if the text is, and the result keeps any of its unusual characters.
+    """
     plain = str(text)
     try:
         if way == READ:

@@ -60,7 +60,7 @@ class Quoting:
 
     @cached_property
     def marks(self) -> frozenset[str]:
-        """Those that are refused or escaped anywhere, but for what JSON escapes."""
+        """The characters that are refused or escaped in any place, but for those that JSON escapes."""
         return frozenset[str]().union(*self.refused.values(), *self.escapes.values())
 
     def touches(self, text: str) -> bool:

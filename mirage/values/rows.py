@@ -12,7 +12,7 @@ from mirage.values.strings import SEPARATOR
 
 
 def joined(cells: Sequence[str]) -> str:
-    """The separator is a word of its own, so that rules on words can use it too."""
+    """The cells of a row as one command. The separator is a word of its own, so that rules on words can use it."""
     if len(cells) > 1 and any(SEPARATOR in cell for cell in cells):
         raise ValueError(f"a cell holds the sign U+{ord(SEPARATOR):X}, which is kept for parting cells")
     words = [word for cell in cells for word in (SEPARATOR, cell)][1:]

@@ -67,13 +67,13 @@ def lower(text: str) -> str:
 
 @operator(4.5, inverse=_any_case)
 def capitalize(text: str) -> str:
-    """With a capital first, and the rest as it is."""
+    """The text with a capital first, and the rest as it is."""
     return text[:1].upper() + text[1:]
 
 
 @operator(6, inverse=_any_case)
 def uncapitalize(text: str) -> str:
-    """With a small letter first, and the rest as it is."""
+    """The text with a small letter first, and the rest as it is."""
     return text[:1].lower() + text[1:]
 
 
@@ -89,7 +89,8 @@ def title(text: str) -> str:
 
 @operator(6, inverse=lambda result: [result])
 def unaccented(text: str) -> str:
-    """
+    """The text without its accents.
+
     >>> unaccented("Pão de Açúcar")
     'Pao de Acucar'
     """
@@ -98,7 +99,7 @@ def unaccented(text: str) -> str:
 
 @operator(4, inverse=lambda result: [result])
 def trim(text: str) -> str:
-    """With no space at either end, and single spaces inside."""
+    """The text with no space at either end, and single spaces inside."""
     return " ".join(text.split())
 
 
@@ -110,27 +111,27 @@ def char(text: str, place: str) -> str:
 
 @operator(5.5, inverse=lambda result, start, stop="": [result])
 def chars(text: str, start: str, stop: str = "") -> str:
-    """A Python slice."""
+    """The characters `text[start:stop]`, as Python slices them."""
     return text[read_count(start) : read_count(stop) if stop else None]
 
 
 @operator(2.5, inverse=lambda result, shape, index="0": [result])
 def find(text: str, shape: str, index: str = "0") -> str:
-    """One of the parts that have a shape, or nothing."""
+    """Of the parts of the text that have a shape, the one at `index`; or nothing."""
     place = _place_of(text, shape, index)
     return text[place[0] : place[1]] if place else ""
 
 
 @operator(3, inverse=lambda result, mark, index="0": [result, result + mark])
 def before(text: str, mark: str, index: str = "0") -> str:
-    """All of the text, if it lacks the mark."""
+    """What stands before occurrence `index` of the mark; all of the text, if it lacks that."""
     place = _place_of(text, mark, index)
     return text[: place[0]] if place else text
 
 
 @operator(3, inverse=lambda result, mark, index="0": [result, mark + result])
 def after(text: str, mark: str, index: str = "0") -> str:
-    """All of the text, if it lacks the mark."""
+    """What stands after occurrence `index` of the mark; all of the text, if it lacks that."""
     place = _place_of(text, mark, index)
     return text[place[1] :] if place else text
 
@@ -232,7 +233,7 @@ def replace(text: str, old: str, new: str) -> str:
 
 @operator(7, inverse=lambda result, mark, new: [result.replace(new + mark, mark), result.replace(new, "")])
 def insert(text: str, mark: str, new: str) -> str:
-    """With something new before each mark, but for one at the very start."""
+    """The text with something new before each mark, but for one at the very start."""
     starts = [start for start, _ in _places_of(text, mark) if start]
     _within_limit(len(text) + len(new) * len(starts))
     return new.join(text[start:stop] for start, stop in zip([0, *starts], [*starts, None], strict=True))
@@ -240,7 +241,7 @@ def insert(text: str, mark: str, new: str) -> str:
 
 @operator(9, inverse=lambda result: [json.loads(f'"{result}"')])
 def escaped(text: str) -> str:
-    """As it stands between the quotes of a JSON string."""
+    """The text as it stands between the quotes of a JSON string."""
     return json.dumps(text, ensure_ascii=False)[1:-1]
 
 
@@ -291,7 +292,7 @@ def repeat(text: str, times: str, separator: str = " ") -> str:
 
 @operator(7, numeric=True)
 def length(text: str) -> str:
-    """In characters."""
+    """The number of characters."""
     return str(len(text))
 
 

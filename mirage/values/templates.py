@@ -160,7 +160,7 @@ def template_of(pieces: Sequence[Part]) -> Template:
 
 
 def with_refs(template: Template, change: Callable[[Ref], Expression]) -> Template:
-    """With something else in place of each reference to a slot, inside calls too."""
+    """The template with `change(ref)` in place of each reference to a slot, inside calls too."""
     return tuple(
         change(part)
         if isinstance(part, Ref)

@@ -94,7 +94,7 @@ def read_text(text: str, cut: Callable[[str], Iterable[str]] = lambda word: (wor
 
 
 def text_of(value: Tokens) -> str:
-    """As `render`. The text is `Copied` if all of the value is, or any of it that has an unusual character."""
+    """The text of a value. It is `Copied` if all of the value is, or any token with an unusual character."""
     copied = [token for token in value if isinstance(token, Copied)]
     if copied and (len(copied) == len(words_of(value)) or any(map(UNUSUAL.search, copied))):
         return Copied(render(value))
