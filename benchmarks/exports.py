@@ -22,7 +22,7 @@ CORPORA = {
     "families/flat/kubectl/train.tsv": "families/flat/kubectl/test.tsv",
     "families/quantities/grocery/train.tsv": "families/quantities/grocery/test.tsv",
 }
-COMMANDS, LONG_COMMANDS, LENGTHS = 100, 5, (20, 40)
+COMMANDS, LONG_COMMANDS, LENGTHS = 100, 10, (20, 40)  # more long ones than an export remembers
 
 
 def measure(grammar, commands):

@@ -47,7 +47,12 @@ class PlainGrammar:
 
     @cached_property
     def tagger(self) -> Tagger:
-        return Tagger(self.grammar, phrases_of(self.grammar), gives_chances=True)
+        """That for the guards, which read a command several times and need no chances."""
+        return Tagger(self.grammar, phrases_of(self.grammar))
+
+    @cached_property
+    def _weighing_tagger(self) -> Tagger:
+        return Tagger(self.grammar, self.tagger.phrases, gives_chances=True)
 
     def best(self, words: Words) -> Branch:
         return self._best(words)
@@ -57,7 +62,7 @@ class PlainGrammar:
             return solved(self.grammar, command)
         words, gaps = self.grammar.tokenize(command), self.grammar.tokenizer.gaps(command)
         if self.grammar.records:
-            return parse_of_record(self.grammar, self.tagger, words, gaps)
+            return parse_of_record(self.grammar, self._weighing_tagger, words, gaps)
         return parse_of(self.grammar, self.best(words), words, gaps)
 
     def solve_many(self, commands: Sequence[Text]) -> list[str | None]:

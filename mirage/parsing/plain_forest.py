@@ -30,7 +30,7 @@ _PCG_FACTOR = 0x2360ED051FC65DA44385DF649FCCF645
 _MadeNodes = dict[int, int]  # over one span: for the number of a meaning, its node
 
 
-class _Wording(NamedTuple):
+class _PresentSchema(NamedTuple):
     """A schema whose words the command has. `is_outermost` if no slot takes it, so that it must start the command."""
 
     schema: Schema
@@ -158,7 +158,7 @@ class PlainForest(Scores):
     def branch(self, factors: Sequence[int]) -> Branch:
         return branch_of(self.schemas, [self.steps[factor] for factor in factors])
 
-    def _present(self) -> Iterator[_Wording]:
+    def _present(self) -> Iterator[_PresentSchema]:
         """The schemas whose words the command has in their order."""
         asked = {accepts for one in self._meanings for accepts, shape in one.slots if shape not in COPYING}
         if any(one.slots and one.place(0) == WHOLE for one in self._meanings):
@@ -169,7 +169,7 @@ class PlainForest(Scores):
             if all(any(isinstance(i, Slot) or key == self.key(i) for key in rest) for i in schema.pattern):
                 factor = self._factor(rule, self.own[id(schema)], (rule, _NONE, _NONE))
                 is_inner = any(Slot(accepts).fits(schema.categories) for accepts in asked)
-                yield _Wording(schema, numbers[schema.meaning], factor, not is_inner)
+                yield _PresentSchema(schema, numbers[schema.meaning], factor, not is_inner)
 
     def _build(self) -> int | None:
         size, root = len(self.words), None
@@ -216,7 +216,7 @@ class PlainForest(Scores):
                     made[one.meaning] = self._edge(made.get(one.meaning), node, factor=one.factor)
             layers.append(made)
 
-    def _pattern(self, wording: _Wording, start: int, stop: int) -> int | None:
+    def _pattern(self, wording: _PresentSchema, start: int, stop: int) -> int | None:
         """Make the node of each prefix of a pattern over a span, and return that of the whole pattern."""
         pattern, cues, nodes = wording.schema.pattern, wording.schema.meaning.cues, self._nodes
         opens_with_slot, last = isinstance(pattern[0], Slot), stop - 1
@@ -237,7 +237,7 @@ class PlainForest(Scores):
             nodes[wording.factor, index, start, stop] = node
         return nodes.get((wording.factor, len(pattern) - 1, start, stop))
 
-    def _slot(self, wording: _Wording, index: int, start: int, stop: int) -> int | None:
+    def _slot(self, wording: _PresentSchema, index: int, start: int, stop: int) -> int | None:
         """The node for all that an item of a pattern takes in a span. Slots that score alike share it."""
         schema = wording.schema
         slot = wording.meaning, schema.ranks[sum(isinstance(item, Slot) for item in schema.pattern[:index])]

@@ -8,6 +8,7 @@ over at no cost. Of two paths that score the same, the one that is found first i
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import starmap
 from typing import NamedTuple, Protocol, cast
 
@@ -103,6 +104,11 @@ class Pass:
                 self.states.append(schema)
                 self.uses[rest[0]].append(Use(CLOSING, schema, known[key]))
             self.uses[first].append(Use(OPENING, schema, known[key]) if rest else Use(WHOLE_RULE, schema, -1))
+
+    @cached_property
+    def targets(self) -> dict[int, tuple[str, ...]]:
+        """What the cues of each schema are listed under, by its id."""
+        return {id(schema): value_targets(schema) for schema in self.schemas}
 
 
 def passes_of(grammar: RuleSet, phrases: Phrases) -> list[Pass]:
@@ -280,14 +286,15 @@ class _Viterbi:
         self.best: dict[Hashable, int] = {self.start: 0}
         self.edges, self.chosen = list[_LatticeEdge](), dict[Hashable, _LatticeEdge]()
         self._sums: dict[_Cued, int] = {}
+        allowed = [field for field in rules.fields if field in fields]
         for at in range(len(keys) + 1):
             self._match(at, closing=True)
-            self._go_on(at, [*rules.fields, END])
+            self._go_on(at, allowed)
             self._match(at, closing=False)
             for state, schema in enumerate(rules.states if at < len(keys) else ()):
                 for source in ("opened", "within"):
                     if (at, source, state) in self.best:
-                        cued = [(value_targets(schema), INSIDE, at)]
+                        cued = [(rules.targets[id(schema)], INSIDE, at)]
                         self._relax((at, source, state), (at + 1, "within", state), 0, cued)
 
     def path(self) -> list[tuple[Use, Match]]:
@@ -325,10 +332,10 @@ class _Viterbi:
 
     def _go_on(self, at: int, fields: Sequence[str]) -> None:
         """Pass over a word; or go on to any field, with a bonus if it is listed as following the last one."""
-        for last in (*self.rules.fields, START):
+        for last in (*fields, START):
             self._relax((at, "past", last), (at + 1, "past", last), 0)
             self._relax((at, "past", last), (at, "any"), 0)
-        for field in fields:
+        for field in (*fields, END):
             self._relax((at, "any"), (at, "next", field), 0)
             for last, weight in self.cues.get((FOLLOWS, field), {}).items():
                 self._relax((at, "past", last), (at, "next", field), _hundredths(weight))
@@ -344,7 +351,7 @@ class _Viterbi:
 
     def _piece(self, use: Use, match: Match) -> tuple[int, list[_Cued]]:
         """What a piece scores wherever it stands, and the tokens whose cues count too."""
-        targets, (start, stop) = value_targets(use.schema), value_bounds(match, use.kind)
+        targets, (start, stop) = self.rules.targets[id(use.schema)], value_bounds(match, use.kind)
         score, cued = 0, [(targets, INSIDE, at) for at in range(start, stop)]
         if use.kind != CLOSING:
             heads = (self.cues.get((ANYWHERE, target), {}).get(self.head) for target in targets)
@@ -354,14 +361,17 @@ class _Viterbi:
 
     def _at(self, targets: tuple[str, ...], where: int, at: int) -> int:
         """The cues that count where a value has a token as its first, inside it, or as its last."""
-        if (targets, where, at) not in self._sums:
-            self._sums[targets, where, at] = sum(
-                _hundredths(self.cues.get((role, target), {}).get(self._key(at + offset, key)))
-                for its_place, role, offset, key in VALUE_CUES
-                if its_place == where
-                for target in targets
+        if (key := (targets, where, at)) in self._sums:
+            return self._sums[key]
+        if len(targets) > 1:  # rules share most of their targets
+            total = sum(self._at((target,), where, at) for target in targets)
+        else:
+            total = sum(
+                _hundredths(listed.get(self._key(at + offset, which)))
+                for its_place, role, offset, which in VALUE_CUES
+                if its_place == where and (listed := self.cues.get((role, targets[0])))
             )
-        return self._sums[targets, where, at]
+        return self._sums.setdefault(key, total)
 
     def _key(self, at: int, key: int) -> str:
         if 0 <= at < len(self.keys):

@@ -14,23 +14,23 @@ from mirage.report.branches import branching_picture, format_probability
 from mirage.report.canvas import Canvas
 from mirage.report.coverage import coverage_curve, coverage_picture
 from mirage.report.facts import facts_picture
-from mirage.report.findings import Findings, Uses
+from mirage.report.findings import Findings, RuleUses
 from mirage.values.expressions import Call
 
 TEMPLATE_ITEMS = 100  # in a schema whose graph is drawn
 GRAPH_WORDINGS = 400  # of a meaning whose graph is drawn
 
 
-class Wording(NamedTuple):
+class WordingEntry(NamedTuple):
     schema: Schema
     probability: str
 
 
-class Entry(NamedTuple):
+class RuleEntry(NamedTuple):
     """A meaning: its wordings, the likeliest first, and whether the page has room for its examples and its graph."""
 
-    wordings: list[Wording]
-    uses: Uses
+    wordings: list[WordingEntry]
+    uses: RuleUses
     detailed: bool
 
 
@@ -41,15 +41,15 @@ class Contents:
         self.findings, self.grammar, self.corpus = findings, findings.grammar, findings.corpus
         self.library = SchemaLibrary(findings.grammar)
 
-    def meanings(self, count: int, in_detail: int) -> Iterator[Entry]:
+    def meanings(self, count: int, in_detail: int) -> Iterator[RuleEntry]:
         """In the order of the file. Where not all have room, those with slots go before a long lexicon."""
         wordings = self.grammar.wordings
         places = {meaning: n for n, meaning in enumerate(sorted(wordings, key=lambda one: not one.slots))}
         for meaning, schemas in wordings.items():
             if places[meaning] < count:
                 ranked = sorted(zip(schemas, shares(schemas), strict=True), key=lambda pair: -pair[1])
-                listed = [Wording(schema, format_probability(share) or "1") for schema, share in ranked]
-                yield Entry(listed, self.findings.uses_of(schemas), places[meaning] < in_detail)
+                listed = [WordingEntry(schema, format_probability(share) or "1") for schema, share in ranked]
+                yield RuleEntry(listed, self.findings.uses_of(schemas), places[meaning] < in_detail)
 
     def spread(self, examples: Sequence[int], count: int) -> list[int]:
         """Up to `count` different commands, evenly spaced from the first example to the last."""

@@ -14,12 +14,12 @@ _CONTEXT = 12  # tokens kept before the first difference, in a long output
 _SHOWN = 120  # tokens, or facts
 _TOKEN, _FACT = 80, 300  # characters
 
-Span = tuple[str, bool]  # some text, and whether only this side has it
-Side = list[list[Span]]  # its lines
-Diff = tuple[Side, Side]
+DiffSpan = tuple[str, bool]  # some text, and whether only this side has it
+DiffSide = list[list[DiffSpan]]  # its lines
+Diff = tuple[DiffSide, DiffSide]
 
 
-class _Piece(NamedTuple):
+class _DiffPiece(NamedTuple):
     """A token and the white space before it. The last piece of a text has no token."""
 
     gap: str
@@ -40,13 +40,13 @@ def diff(grammar: Grammar, expected: str, got: str) -> Diff:
     start = max(0, alike - _CONTEXT) if max(map(len, whole)) > _SHOWN else 0
     first, second = (pieces[start : start + _SHOWN] for pieces in whole)
     matcher = SequenceMatcher(None, [p.token for p in first], [p.token for p in second], autojunk=False)
-    deleted, inserted = list[Span](), list[Span]()
+    deleted, inserted = list[DiffSpan](), list[DiffSpan]()
     for kind, low, high, other_low, other_high in matcher.get_opcodes():
         ours, theirs = first[low:high], second[other_low:other_high]
         deleted += _alike(ours, theirs) if kind == "equal" else _changed(ours)
         inserted += _alike(theirs, ours) if kind == "equal" else _changed(theirs)
 
-    def framed(spans: Sequence[Span], pieces: Sequence[_Piece]) -> Side:
+    def framed(spans: Sequence[DiffSpan], pieces: Sequence[_DiffPiece]) -> DiffSide:
         shown = [span for span in spans if span[0]] or [("∅", False)]
         return [[("…", False)] * (start > 0) + shown + [(" …", False)] * (len(pieces) > start + _SHOWN + 1)]
 
@@ -67,24 +67,24 @@ def _by_facts(notation: Notation, expected: str, got: str) -> Diff | None:
     return None
 
 
-def _listed(facts: Sequence[Written], marks: Sequence[bool]) -> Side:
+def _listed(facts: Sequence[Written], marks: Sequence[bool]) -> DiffSide:
     lines = [[(visible("".join(fact), _FACT), mark)] for fact, mark in zip(facts, marks, strict=True)]
     return lines[:_SHOWN] + [[("…", False)]] * (len(facts) > _SHOWN) or [[("∅", False)]]
 
 
-def _pieces(text: str, by_character: bool) -> list[_Piece]:
+def _pieces(text: str, by_character: bool) -> list[_DiffPiece]:
     body = text.rstrip()
     found = re.findall(r"(\s*)(\S)" if by_character else r"(\s*)(\w+|\S)", body)
-    return [*map(_Piece._make, found), _Piece(text[len(body) :], "")]
+    return [*map(_DiffPiece._make, found), _DiffPiece(text[len(body) :], "")]
 
 
-def _alike(pieces: Sequence[_Piece], others: Sequence[_Piece]) -> Iterator[Span]:
+def _alike(pieces: Sequence[_DiffPiece], others: Sequence[_DiffPiece]) -> Iterator[DiffSpan]:
     """Tokens that both sides have, with each gap that differs marked."""
     for (gap, token), other in zip(pieces, others, strict=True):
         yield visible(gap if gap == other.gap else gap.replace(" ", "␣"), _TOKEN), gap != other.gap
         yield visible(token, _TOKEN), False
 
 
-def _changed(pieces: Sequence[_Piece]) -> list[Span]:
+def _changed(pieces: Sequence[_DiffPiece]) -> list[DiffSpan]:
     texts = [visible(text, _TOKEN) for piece in pieces for text in piece]
     return [(texts[0], False), ("".join(texts[1:]), True)] if texts else []

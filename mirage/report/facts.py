@@ -12,7 +12,7 @@ FACTS = 80  # of one answer, that are drawn
 _LABEL, _SMALL = 56, 11  # characters of a fact, and their size
 _LINE, _BOX, _GAP, _LEG = 15, 24, 26, 12  # pixels; `_LEG` is between the arcs that meet one box
 
-Names = tuple[str, ...]  # of nodes
+NodeNames = tuple[str, ...]  # of nodes
 
 
 class _Arc(NamedTuple):
@@ -54,7 +54,7 @@ def facts_picture(graph: Graph, notation: Notation) -> Canvas:
         middles[name] = max([right + _GAP + width / 2, *labelled])
         right = middles[name] + width / 2
 
-    def leg(name: str, some: Names) -> float:
+    def leg(name: str, some: NodeNames) -> float:
         return middles[name] + _LEG * (legs[name].index(some) - (len(legs[name]) - 1) / 2)
 
     arcs = _stacked([(facts[some], [leg(name, some) for name in some]) for some in joins])
@@ -75,9 +75,9 @@ def facts_picture(graph: Graph, notation: Notation) -> Canvas:
     return canvas
 
 
-def _by_nodes(graph: Graph, notation: Notation) -> dict[Names, list[str]]:
+def _by_nodes(graph: Graph, notation: Notation) -> dict[NodeNames, list[str]]:
     """The text of each fact, by the nodes that it is about. A node that only lends its name is not among them."""
-    spell, found = notation.spelling(graph).__getitem__, defaultdict[Names, list[str]](list)
+    spell, found = notation.spelling(graph).__getitem__, defaultdict[NodeNames, list[str]](list)
     facts = {fact.text(spell): fact for fact in graph.facts}
     for text, fact in list(facts.items())[:FACTS]:
         about = (spell(fact.nodes[piece]) for piece in fact.pieces if isinstance(piece, int) and piece >= 0)
@@ -87,10 +87,10 @@ def _by_nodes(graph: Graph, notation: Notation) -> dict[Names, list[str]]:
     return dict(found)
 
 
-def _legs(name: str, joins: Sequence[Names], order: Sequence[str]) -> list[Names]:
+def _legs(name: str, joins: Sequence[NodeNames], order: Sequence[str]) -> list[NodeNames]:
     """The arcs that meet a node, from left to right, so that nested ones do not cross."""
 
-    def reach(some: Names) -> tuple[bool, int]:
+    def reach(some: NodeNames) -> tuple[bool, int]:
         farthest = max((order.index(other) - order.index(name) for other in some), key=abs)
         return farthest > 0, -farthest
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from mirage.report.slots import Value, read_records
+from mirage.report.slots import FieldValue, read_records
 
 COLUMNS = ("precision", "recall", "expected", "missed", "extra")
 REFUSED, NO_ANSWER = "(refused)", "(no answer)"  # for people, in place of a given and an expected head
@@ -86,11 +86,11 @@ def score_fields(expected: Sequence[str], mistakes: Mapping[int, str | None]) ->
     )
 
 
-def _as_values(head: str | None) -> list[Value]:
+def _as_values(head: str | None) -> list[FieldValue]:
     return [] if head is None else [(head, "")]
 
 
-def _tallies(pairs: Iterable[tuple[Sequence[Value], Sequence[Value]]]) -> list[Tally]:
+def _tallies(pairs: Iterable[tuple[Sequence[FieldValue], Sequence[FieldValue]]]) -> list[Tally]:
     expected, given, right = list[str](), list[str](), list[str]()
     for wanted, got in pairs:
         shared = wanted if wanted == got else (Counter(wanted) & Counter(got)).elements()

@@ -15,7 +15,7 @@ from mirage.parsing.reduction import Parse
 
 
 @dataclass(eq=False)
-class Uses:
+class RuleUses:
     """The examples that use a rule, by their index, shortest first."""
 
     right: list[int] = field(default_factory=list)
@@ -35,25 +35,27 @@ class Findings:
     outputs: list[str | None]
     explained: list[int]
     unexplained: list[int]
-    uses: dict[Rule | Choice, Uses]
+    uses: dict[Rule | Choice, RuleUses]
     confidences: list[float] = field(default_factory=list)
     refused: list[int] = field(default_factory=list)
 
     def derivation(self, index: int) -> Derivation:
         return self.grammar.trace(self.corpus.inputs[index])
 
-    def uses_of(self, rules: Sequence[Rule]) -> Uses:
+    def uses_of(self, rules: Sequence[Rule]) -> RuleUses:
         """The examples that use any of these rules."""
         right = {index for rule in rules for index in self.uses[rule].right}
         wrong = {index for rule in rules for index in self.uses[rule].wrong}
-        return Uses([i for i in self.explained if i in right], [i for i in self.unexplained if i in wrong])
+        return RuleUses(
+            [i for i in self.explained if i in right], [i for i in self.unexplained if i in wrong]
+        )
 
 
 def examine(grammar: Grammar, corpus: Corpus, match: Match = "exact") -> Findings:
     outputs: list[str | None] = [None] * len(corpus) if grammar.weights else grammar.solve_many(corpus.inputs)
     choices = (*grammar.records.heads, *grammar.records.implied) if grammar.records else ()
     counted: list[Rule | Choice] = [*grammar.listed_rules, *choices]
-    findings = Findings(grammar, corpus, outputs, [], [], {rule: Uses() for rule in counted})
+    findings = Findings(grammar, corpus, outputs, [], [], {rule: RuleUses() for rule in counted})
     uses_by = _uses_by_chart if grammar.weights else _uses_by_change if grammar.rewrites else _uses_by_example
     for index, used in uses_by(findings):
         right = is_right(grammar, outputs[index], corpus.outputs[index], match)
@@ -67,7 +69,7 @@ def examine(grammar: Grammar, corpus: Corpus, match: Match = "exact") -> Finding
     return findings
 
 
-def _uses_by_chart(findings: Findings) -> Iterator[tuple[int, set[Uses]]]:
+def _uses_by_chart(findings: Findings) -> Iterator[tuple[int, set[RuleUses]]]:
     """As `_uses_by_example`, for weighted rules. The same parse sets the example's output."""
     grammar, commands = findings.grammar, findings.corpus.inputs
     for index in sorted(range(len(commands)), key=lambda index: len(grammar.tokenize(commands[index]))):
@@ -80,7 +82,7 @@ def _uses_by_chart(findings: Findings) -> Iterator[tuple[int, set[Uses]]]:
             yield index, {findings.uses[rule] for rule in _used_in(parse, grammar.records)}
 
 
-def _uses_by_change(findings: Findings) -> Iterator[tuple[int, set[Uses]]]:
+def _uses_by_change(findings: Findings) -> Iterator[tuple[int, set[RuleUses]]]:
     """As `_uses_by_example`, for rewrites."""
     commands = findings.corpus.inputs
     uses = {id(schema.rule): findings.uses[schema] for schema in findings.grammar.rewrite_schemas}
@@ -111,7 +113,7 @@ def _used_in(parse: Parse, records: Records | None) -> list[Rule | Choice]:
     return [reading.head, *implied, *defaults, *(one.schema for one in reading.taken)]
 
 
-def _uses_by_example(findings: Findings) -> Iterator[tuple[int, set[Uses]]]:
+def _uses_by_example(findings: Findings) -> Iterator[tuple[int, set[RuleUses]]]:
     """Each example, shortest first, with the records of the rules that it uses."""
     from mirage.parsing.compiled import Reducer  # these load numba
     from mirage.parsing.ragged import encode

@@ -139,7 +139,7 @@ def _unused(grammar: RuleSet) -> Iterator[object]:
 
 
 def _import_lines(imports: Iterable[str]) -> str:
-    """Sorted, with one line for all that comes from a module."""
+    """The import statements, sorted, with one line for all that comes from a module."""
     names: dict[str, set[str]] = {}
     for line in sorted(imports, key=lambda line: (line.startswith("from"), line)):
         start, _, listed = line.partition(" import ")

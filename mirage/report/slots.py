@@ -15,21 +15,21 @@ _CALL = re.compile(r"""\s*([^\s"'=,;()\[\]{}]+)\s*(?:\((.*)\))?\s*""", re.DOTALL
 _NAMED_ARGUMENT = re.compile(r"[(,]\s*[^\W\d][\w.-]*\s*[=:]")
 _LABEL = re.compile(r'"[^\W\d][\w./-]*"')
 
-Value = tuple[str, str]  # a field, and the text of one of its values
+FieldValue = tuple[str, str]  # a field, and the text of one of its values
 
 
-class Record(NamedTuple):
+class FieldRecord(NamedTuple):
     """`head` is None where there is no answer."""
 
     head: str | None
-    values: Sequence[Value] = ()
+    values: Sequence[FieldValue] = ()
 
 
-def read_records(outputs: Sequence[str]) -> dict[str, Record] | None:
+def read_records(outputs: Sequence[str]) -> dict[str, FieldRecord] | None:
     """The record of each output, or None unless most are records. An empty output is no answer.
 
     >>> read_records(["call(to=Al, to=Bo)"])["call(to=Al, to=Bo)"]
-    Record(head='call', values=[('to', 'Al'), ('to', 'Bo')])
+    FieldRecord(head='call', values=[('to', 'Al'), ('to', 'Bo')])
     >>> read_records(["I_WALK I_WALK", "count(river(all))"]) is None
     True
     """
@@ -38,22 +38,22 @@ def read_records(outputs: Sequence[str]) -> dict[str, Record] | None:
     objects = [some for some in map(_objects, sample) if some]
     if 2 * len(objects) > len(sample):
         key = _head_key([values for some in objects for values in some])
-        return {"": Record(None)} | {text: _from_json(text, key) for text in dict.fromkeys(filled)}
+        return {"": FieldRecord(None)} | {text: _from_json(text, key) for text in dict.fromkeys(filled)}
     if not any(_NAMED_ARGUMENT.search(text) and _CALL.fullmatch(text) for text in sample):
         return None
     if 2 * sum(_from_calls(text).head != NO_RECORD for text in sample) <= len(sample):
         return None
-    return {"": Record(None)} | {text: _from_calls(text) for text in dict.fromkeys(filled)}
+    return {"": FieldRecord(None)} | {text: _from_calls(text) for text in dict.fromkeys(filled)}
 
 
-def _objects(text: str) -> list[list[Value]]:
+def _objects(text: str) -> list[list[FieldValue]]:
     """The values of a JSON object, or of each in a list."""
     found = parse_json(text)
     items = found if isinstance(found, list) else [found]
     return [list(_json_values(item)) for item in items if isinstance(item, dict)]
 
 
-def _json_values(fields: dict[str, Any], path: tuple[str, ...] = ()) -> Iterator[Value]:
+def _json_values(fields: dict[str, Any], path: tuple[str, ...] = ()) -> Iterator[FieldValue]:
     """An object in a list stays one value, as its parts belong together. A null is no value."""
     for key, value in fields.items():
         if isinstance(value, dict) and len(path) < _DEPTH:
@@ -70,9 +70,9 @@ def _spelled(value: Any) -> str:
         return "…"
 
 
-def _head_key(objects: Sequence[Sequence[Value]]) -> str | None:
+def _head_key(objects: Sequence[Sequence[FieldValue]]) -> str | None:
     """The key `intent`, or else one that starts every object, with recurring labels that go with different keys."""
-    keys = defaultdict[Value, set[str]](set)
+    keys = defaultdict[FieldValue, set[str]](set)
     for values in filter(None, objects):
         keys[values[0]].update(dict(values))
     if named := [key for some in keys.values() for key in some if key.lower() in ("intent", "intent.name")]:
@@ -82,15 +82,15 @@ def _head_key(objects: Sequence[Sequence[Value]]) -> str | None:
     return min(keys)[0] if are_labels and are_telling and len(dict(keys.keys())) == 1 else None
 
 
-def _from_json(text: str, key: str | None) -> Record:
+def _from_json(text: str, key: str | None) -> FieldRecord:
     if not (objects := _objects(text)):
-        return Record(NO_HEAD if text == "[]" else NO_RECORD)
+        return FieldRecord(NO_HEAD if text == "[]" else NO_RECORD)
     values = [value for some in objects for value in some]
     heads = [str(parse_json(value)) for field, value in values if field == key]
-    return Record(" ; ".join(heads) or NO_HEAD, [value for value in values if value[0] != key])
+    return FieldRecord(" ; ".join(heads) or NO_HEAD, [value for value in values if value[0] != key])
 
 
-def _from_calls(text: str) -> Record:
+def _from_calls(text: str) -> FieldRecord:
     """Several calls, with semicolons between them, make one record."""
     from mirage.induction.weights.records.scanning import masked
 
@@ -100,12 +100,12 @@ def _from_calls(text: str) -> Record:
         re.search(r"\)[^(]*\(", masked(call[2] or "")) for call in calls
     )  # as f(a=1) and g(b=2) does
     if len(calls) < len(items) or runs_on or not calls:
-        return Record(NO_RECORD)
+        return FieldRecord(NO_RECORD)
     values = [value for call in calls for value in _arguments(call[2] or "")]
-    return Record(" ; ".join(call[1] for call in calls), values)
+    return FieldRecord(" ; ".join(call[1] for call in calls), values)
 
 
-def _arguments(text: str, path: tuple[str, ...] = ()) -> Iterator[Value]:
+def _arguments(text: str, path: tuple[str, ...] = ()) -> Iterator[FieldValue]:
     """An argument with no name is called by its place, or after a named one is more of that one's text.
 
     >>> list(_arguments("3, at = Rome , Italy, do=say(to=[Al, Bo])"))
@@ -113,7 +113,7 @@ def _arguments(text: str, path: tuple[str, ...] = ()) -> Iterator[Value]:
     """
     from mirage.induction.weights.records.scanning import name_in
 
-    arguments: list[Value] = []
+    arguments: list[FieldValue] = []
     for item in _items(text, ","):
         if name := name_in(item):
             arguments.append((name.rstrip(" =:>").strip("\"'"), item[len(name) :]))

@@ -44,7 +44,11 @@ class Answer:
 
 
 def describe_doubts(answer: Answer) -> str:
-    """In one line, such as `confidence 0.62: 'hello' was never seen`."""
+    """An answer's confidence and first doubts, in one line.
+
+    >>> describe_doubts(Answer('HI', 0.627, ('a word is new',)))
+    'confidence 0.62: a word is new'
+    """
     more = len(answer.doubts) - _SAID
     doubts = "; ".join(answer.doubts[:_SAID]) + f"; and {more} more" * (more > 0)
     return f"confidence {math.floor(100 * answer.confidence + 1e-9) / 100:.2f}" + f": {doubts}" * bool(doubts)
@@ -56,7 +60,11 @@ def usual_penalties(grammar: RuleSet) -> dict[str, float]:
 
 
 def amounts(doubts: Iterable[Doubt]) -> dict[str, float]:
-    """How many times each kind's penalty counts. Doubts of one kind tend to stand or fall together."""
+    """How many times each kind's penalty counts. Doubts of one kind stand or fall together, so it stays under twice.
+
+    >>> amounts([Doubt('new-word', 'a'), Doubt('new-word', 'b'), Doubt('length', 'c')])
+    {'new-word': 1.5, 'length': 1.0}
+    """
     counts, most = Counter[str](), dict[str, float]()
     for kind, _, amount in doubts:
         counts[kind] += 1
@@ -76,7 +84,7 @@ class Answerer:
 
     @property
     def general_doubt(self) -> str | None:
-        """What holds for all of the grammar's answers."""
+        """The doubt that applies to every answer of the grammar, if there is one."""
         if self._lacks_evidence:
             return "the grammar was learned, and has no record of its examples to judge a command by"
         if fault := self.grammar.encoder_fault:
@@ -125,7 +133,7 @@ class Answerer:
             )
 
     def _spans(self, command: Text, read: Text, skeleton: Skeleton | None) -> Iterator[ValueSpan]:
-        """Outside records, each copied text is a value, and its field is its slot's name."""
+        """Where each value was said. Outside records, a value is a copied text, and its field is its slot's name."""
         if not skeleton or self.grammar.tokenizer.tokens == "line":
             return
         values = skeleton.fields
@@ -175,7 +183,7 @@ class Answerer:
         return "there is no output"
 
     def _weighed(self, doubts: Sequence[Doubt]) -> tuple[float, tuple[str, ...]]:
-        """The confidence, and the doubts that are worth a word."""
+        """The confidence, and the texts of the doubts that lower it noticeably, the gravest first."""
         if self._lacks_evidence:  # any figure above 0 could be more than the evidence would have given
             return 0.0, (*(doubt.text for doubt in doubts), str(self.general_doubt))
         if not (doubts or self.grammar.experience):
@@ -192,7 +200,7 @@ class Answerer:
 
 
 def _read_as(words: tuple[str, str]) -> Doubt:
-    """A word that an encoder found may mean something else, as `average` is near `total`."""
+    """The doubt that one word was read as another. It counts twice if an encoder chose it, and not its spelling."""
     typed, meant = words
     is_typo = Speller([meant.casefold()]).meant(typed.casefold())
     return Doubt(TYPO, f"{quoted(typed)} was read as {quoted(meant)}", 1.0 if is_typo else 2.0)

@@ -43,7 +43,7 @@ class Doubter:
         self._orders: list[OpenOrder] = list(open_orders(grammar))
 
     def doubts(self, derivations: Sequence[tuple[str, Skeleton]]) -> Iterator[list[Doubt]]:
-        """Those about each output, given how it was derived."""
+        """The doubts about each output, given how it was derived."""
         for (_, one), undecided in zip(derivations, self._undecided(derivations), strict=True):
             found = (
                 *self._words(one),
@@ -55,7 +55,7 @@ class Doubter:
             yield list(dict.fromkeys([*found, *undecided, *self._rivals(one)]))
 
     def is_new(self, word: str) -> bool:
-        """Whether neither the examples nor the rules have it. A whole line is no word."""
+        """Whether a word is in no example and no rule. With `tokens line`, nothing is new."""
         return self.grammar.tokenizer.tokens != "line" and self.grammar.tokenizer.key(word) not in self._known
 
     @cached_property
@@ -82,7 +82,7 @@ class Doubter:
             yield Doubt("length", text)
 
     def _copies(self, skeleton: Skeleton) -> Iterator[Doubt]:
-        """Free text that may have run on into the rest of the command, or that is a known word mistyped."""
+        """Doubts about free text that may have run on into the command's rest, or be a known word mistyped."""
         if not ((guards := self.grammar.guards) and self.grammar.weights):
             return
         for part in (

@@ -13,7 +13,7 @@ from mirage.trust.guarding.readings import Seen, seen_in_chart, seen_in_levels, 
 
 
 class GuardedRules(RuleSet):
-    """It needs only the standard library. `Grammar` puts in the compiled parsers, and any encoder."""
+    """Rules that solve with only the standard library. `Grammar` puts in the compiled parsers, and any encoder."""
 
     @cached_property
     def parsers(self) -> GrammarParsers:
@@ -43,7 +43,7 @@ class GuardedRules(RuleSet):
         return self.parsers.parse(command) if self.weights else solved(self, command)
 
     def seen(self, command: Text) -> Seen:
-        """That derivation as a guard sees it."""
+        """The rules' derivation of a command, in the form that a guard checks."""
         words, gaps = self.tokenize(command), self.tokenizer.gaps(command) if self.weights else []
         if self.records:
             reading, values, whole = first_written(self, self.parsers.tagger, words, gaps)

@@ -38,7 +38,7 @@ class OpenOrder:
 
     @cached_property
     def _reversed(self) -> list[list[RuleSet]]:
-        """For each other order, the ways to get it that go against no example."""
+        """For each other order of the two schemas, the grammars that have it and go against no example."""
         together = self._rank(self.first) == self._rank(self.second)
         orders = [(self.second, self.first), *[(self.first, self.second)] * together]
         return [list(filter(self._heeds_the_evidence, self._ways(*order))) for order in orders]
@@ -58,7 +58,7 @@ class OpenOrder:
         return next(n for n, level in enumerate(self.grammar.precedence.levels) if schema in level.schemas)
 
     def _moved(self, schemas: Sequence[Schema], rank: int) -> RuleSet:
-        """With each in a level of its own."""
+        """The grammar with each of some schemas moved to a level of its own, at that rank."""
         given = self.grammar.precedence.levels
         levels = [replace(one, schemas=tuple(s for s in one.schemas if s not in schemas)) for one in given]
         levels[rank:rank] = [Level((one,), given[self._rank(one)].associativity) for one in schemas]

@@ -33,7 +33,7 @@ class ReadWords:
         self._last = _called(calls_in(last)) & self._readers.keys()  # which get the value of any slot
 
     def marked(self, skeleton: Skeleton, command: Text) -> Skeleton:
-        """With the words that `reads` gave, and those of phrases in a slot whose text goes to a sub-grammar."""
+        """The skeleton with `read` set: the words that `reads` gave, and those of phrases that go to a sub-grammar."""
         if not self._readers:
             return skeleton
         words, gaps = skeleton.words, self.grammar.tokenizer.gaps(command)

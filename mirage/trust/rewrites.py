@@ -1,4 +1,4 @@
-"""The reasons to doubt a rewritten text. That most of it is untouched, or of a new shape or length, is none."""
+"""The reasons to doubt a rewritten text. Untouched text is never one, whatever its shape or length."""
 
 import re
 import unicodedata
@@ -53,7 +53,7 @@ class RewriteDoubter:
         return output, [*found, *self._numbers(text, output, changes)]
 
     def letters_in(self, text: str) -> set[str]:
-        """Those that the first pass for letters would see, if there is one."""
+        """The letters of a text as the first pass for letters sees them; none if there is no such pass."""
         first = next((one for one in self.rewrites.passes if isinstance(one, LetterPass)), None)
         letters = "".join(filter(str.isalpha, set(unicodedata.normalize("NFC", text)))) if first else ""
         return set(filter(str.isalpha, small(first.prepared(" ".join(letters))))) if first else set()
@@ -64,7 +64,7 @@ class RewriteDoubter:
             yield Doubt("one-example", f"the rule `{format_rewrite(rule)}` rests on {examples}", share)
 
     def _tags(self, tags: Tags) -> Iterator[Doubt]:
-        """A written grammar names only the tags that matter to it, so one of those is enough."""
+        """A doubt for each unknown tag. A written grammar is doubted only if its rules name none of the tags."""
         named = self.rewrites.named_tags
         if self.experience.tags:
             for tag in sorted(single_tags(tags) - self.experience.tags - single_tags(named)):
@@ -82,7 +82,7 @@ class RewriteDoubter:
         return self.experience.letters.union(*(rule.letters for rule in rules))
 
     def _numbers(self, text: str, output: str, changes: Sequence[Change]) -> Iterator[Doubt]:
-        """Those of the output whose words come from the command, and that no rule took."""
+        """A doubt about the numbers that passed from the command into the output with no rule taking them."""
         if not (found := self._readers.rules and self._readers.rewritten(output, frozenset())[1]):
             return
         untaken = Counter(_RUNS.findall(text)) - Counter(_RUNS.findall(" ".join(one.old for one in changes)))
@@ -98,7 +98,7 @@ class RewriteDoubter:
 
     @cached_property
     def _readers(self) -> WordPass:
-        """Finds any numeral, if a slot takes those; and the phrases of each book that a slot asks for."""
+        """A pass that finds all that a slot could take: numerals, and the phrases of the books that slots name."""
         passes = [one for one in self.rewrites.passes if isinstance(one, WordPass)]
         slots = [slot for one in passes for rule in one.rules for slot in rule.phrase.slots]
         books = {name: book for one in passes for name, book in one.inner.items() if not book.listed}

@@ -126,7 +126,8 @@ def date(text: str, format: str) -> str:
 
 @operator(6)
 def date_of(year: str, month: str, day: str) -> str:
-    """
+    """The date with these three numbers, as ISO 8601 writes it.
+
     >>> date_of("2024", "2", "29")
     '2024-02-29'
     """
@@ -134,7 +135,7 @@ def date_of(year: str, month: str, day: str) -> str:
 
 
 def _moment_with(said: dict[str, int]) -> Moment | None:
-    """The one that has these fields, by their codes."""
+    """The moment that has these fields, which are given by their codes; None if there is no such moment."""
     if "s" in said:
         return Moment(_EPOCH + timedelta(seconds=said["s"]), True, True)
     if "y" in said:
@@ -153,7 +154,7 @@ def _moment_with(said: dict[str, int]) -> Moment | None:
 
 @operator(3, inverse=lambda result, format: _dates_like(result, format))
 def format_date(moment: str, format: str) -> str:
-    """A code such as `%d` is padded with zeros, and `%-d` is not."""
+    """The moment, written in a format. A code such as `%d` is padded with zeros, and `%-d` is not."""
     return _written(moment, format)
 
 
@@ -171,14 +172,14 @@ def _written(moment: str, format: str) -> str:
 
 
 def _dates_like(text: str, format: str) -> list[str]:
-    """The moment that a text gives, and that on some day if it is only a time."""
+    """The moment that a text gives in a format; and if that is only a time, also that time on some day."""
     moment = Moment.of(date(text, format))
     return list(dict.fromkeys([str(moment), str(moment._replace(has_date=True, has_time=True))]))
 
 
 @operator(3, numeric=True)
 def date_part(moment: str, field: str) -> str:
-    """One of `FIELDS`. Weeks are those of ISO 8601, and Monday is weekday 1."""
+    """A part of a moment, named as in `FIELDS`. Weeks are those of ISO 8601, and Monday is weekday 1."""
     if field not in FIELDS:
         raise ValueError(f"the parts of a date are {', '.join(FIELDS)}; not {field[:40]!r}")
     return str(Moment.of(moment).field(FIELDS[field]))
@@ -199,7 +200,7 @@ def _month_number(value: datetime) -> int:
 
 @operator(4, inverse=lambda result, count, unit: [_later(result, -read_count(count), unit)])
 def date_add(moment: str, count: str, unit: str) -> str:
-    """So many units later. A day that the new month lacks becomes its last, and a time goes round the clock."""
+    """The moment `count` units later. A day that the new month lacks becomes its last, and a time wraps round."""
     return _later(moment, read_count(count), unit)
 
 
@@ -236,7 +237,7 @@ def date_diff(moment: str, later: str, unit: str) -> str:
 
 @operator(5, inverse=lambda result, unit, step="1": [result])
 def date_floor(moment: str, unit: str, step: str = "1") -> str:
-    """The start of its step of so many units. Steps start at midnight, on a Monday or in January.
+    """The moment, rounded down to `step` units. Steps start at midnight, on a Monday or in January.
 
     >>> date_floor("15:53:26", "minute", "15"), date_floor("2021-04-25", "week")
     ('15:45:00', '2021-04-19')
@@ -255,7 +256,7 @@ def date_floor(moment: str, unit: str, step: str = "1") -> str:
 
 @operator(6, inverse=lambda result, unit, step="1": [result])
 def date_round(moment: str, unit: str, step: str = "1") -> str:
-    """The start of its step or of the next, whichever is nearer. Halves go to the next."""
+    """The moment, rounded to the nearest step of `step` units. Halves go to the later one."""
     start = date_floor(moment, unit, step)
     passed = Moment.of(moment).value - Moment.of(start).value
     on_some_day = str(Moment.of(start)._replace(has_date=True))

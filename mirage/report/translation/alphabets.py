@@ -2,7 +2,7 @@
 
 import re
 
-from mirage.report.translation.terms import Term, walk
+from mirage.report.translation.terms import EngineTerm, walk
 
 CLASSED = (
     r"\t\n\r -~\xa0-ɏΑ-ΡΣ-ώЀ-џ‐-‧‰-⁞₠-₿™ぁ-ゖァ-ヺ一-鿕"  # on which of them are letters, capitals and spaces
@@ -15,7 +15,7 @@ SPACE, LETTER, CAPITAL, SMALL = r"\s\xa0", r"\p{L}²³¹¼-¾", r"\p{Lu}", r"\p{
 OPEN, CLOSE, OPEN_VALUE, CLOSE_VALUE = MARKERS = "⟦⟧⟪⟫"  # in neither alphabet, so free for marking places
 
 
-def alphabet_for(root: Term) -> str:
+def alphabet_for(root: EngineTerm) -> str:
     """The widest one on which a term is exact, or nothing if it is so on all text."""
     terms = list(walk(root))
     texts = "\n".join(text for one in terms for text in one.arguments if isinstance(text, str))

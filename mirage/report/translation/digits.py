@@ -3,21 +3,21 @@
 import re
 from typing import NamedTuple
 
-from mirage.report.translation.numbers import Number, pad_digits
+from mirage.report.translation.numbers import Fractional, pad_digits
 from mirage.report.translation.program import Inexpressible
-from mirage.report.translation.terms import Term, concat, rewrite, term
+from mirage.report.translation.terms import EngineTerm, concat, rewrite, term
 
 
 class Rounded(NamedTuple):
     """A number as `sign`, and `digits` times ten to the `power`. No whole number on the way has over `width` digits."""
 
-    sign: Term
-    digits: Term
-    power: Term
+    sign: EngineTerm
+    digits: EngineTerm
+    power: EngineTerm
     width: int
 
 
-def rounded(number: Number, count: int) -> Rounded:
+def rounded(number: Fractional, count: int) -> Rounded:
     if not 0 < count < 30:
         raise Inexpressible("the significant digits are from 1 to 29")
     top = term("digits", term("abs", number.top))
@@ -29,7 +29,7 @@ def rounded(number: Number, count: int) -> Rounded:
     return Rounded(term("if", term("<", number.top, 0), "-", ""), term("digits", kept), power, width)
 
 
-def plain(number: Rounded) -> Term:
+def plain(number: Rounded) -> EngineTerm:
     zeros = "0" * (2 * number.width)
     padded = concat(zeros, number.digits, term("left", zeros, term("at_least_0", number.power)))
     places = term("at_least_0", term("-", 0, number.power))
@@ -45,7 +45,7 @@ def notation_of(notation: str) -> tuple[str, ...]:
     return found.groups("")
 
 
-def scientific(number: Rounded, notation: str) -> Term:
+def scientific(number: Rounded, notation: str) -> EngineTerm:
     zeros, spare, letter, plus, width = notation_of(notation)
     places = len(zeros + spare)
     mantissa = rewrite(term("left", concat(number.digits, "0" * places), 1 + places), "^(.)", r"\1.")

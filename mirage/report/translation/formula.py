@@ -7,7 +7,7 @@ from openpyxl.utils import get_column_letter
 from mirage.grammar.ruleset import RuleSet
 from mirage.report.translation.lowering import Translation, lowered
 from mirage.report.translation.program import Inexpressible
-from mirage.report.translation.terms import TIMES, Term, walk
+from mirage.report.translation.terms import TIMES, EngineTerm, walk
 
 _LARGEST = 2 * 10**14  # past it, INT and MOD may be wrong, since they first round to 15 digits
 _LONGEST, _DEEPEST, _LONGEST_TEXT = 8192, 64, 255  # Excel's limits on a formula, its calls and its literals
@@ -60,7 +60,7 @@ _SPELLINGS = {
 
 def translated(rules: RuleSet) -> Translation:
     root, notes = lowered(rules, _LARGEST)
-    written, depths = dict[Term, str](), dict[Term, int]()
+    written, depths = dict[EngineTerm, str](), dict[EngineTerm, int]()
     for one in walk(root):
         arguments = list(one.arguments)
         if one.name in ("rewrite", "rewrite_times", "first"):
@@ -90,7 +90,7 @@ def _in_icu(pattern: str, *replacements: str) -> list[str]:
     return [strict, *(re.sub(r"\\([0-9])", r"$\1", one.replace("$", r"\$")) for one in replacements)]
 
 
-def _literal(value: Term) -> str:
+def _literal(value: EngineTerm) -> str:
     """
     >>> print(_literal('say "a"\\n'))
     "say ""a""\"&UNICHAR(10)

@@ -6,14 +6,14 @@ from typing import NamedTuple, cast
 from mirage.grammar.ruleset import RuleSet
 from mirage.report.translation import moments, names, quantities, texts
 from mirage.report.translation.alphabets import CASED, CLASSED, USUAL, alphabet_for, foreign
-from mirage.report.translation.conversions import Converter, Row, Test, Value, spaced
-from mirage.report.translation.moments import Moment
-from mirage.report.translation.numbers import Number, Precision
+from mirage.report.translation.conversions import CellTerms, Converter, Operand, Test, spaced
+from mirage.report.translation.moments import MomentTerms
+from mirage.report.translation.numbers import Fractional, Precision
 from mirage.report.translation.operators import TRANSLATIONS
 from mirage.report.translation.program import Inexpressible, check_whole, program_of, runs_of
 from mirage.report.translation.terms import (
     FAIL,
-    Term,
+    EngineTerm,
     concat,
     first,
     needing,
@@ -39,17 +39,19 @@ class Translation(NamedTuple):
 
 
 class Refused(Inexpressible):
-    """One that names its call already."""
+    """A refusal whose message already names the call that caused it."""
 
 
-def lowered(rules: RuleSet, largest: int) -> tuple[Term, list[str]]:
+def lowered(rules: RuleSet, largest: int) -> tuple[EngineTerm, list[str]]:
     """The term over `column`s for an engine whose whole numbers are exact up to `largest`, and notes on its limits."""
     table = program_of(rules)
     columns = [term("column", at) for at in range(len(rules.columns) or 1)]
     cells = tuple(map(texts.cleaned, columns) if rules.columns else columns)
     for precision in _PRECISIONS:
         lowering = Lowering(precision)
-        result = lowering.text(lowering.look_up(table, Row(cells) if len(cells) > 1 else cells[0], True))
+        result = lowering.text(
+            lowering.look_up(table, CellTerms(cells) if len(cells) > 1 else cells[0], True)
+        )
         if lowering.peak <= largest:
             break
     else:
@@ -69,7 +71,7 @@ def lowered(rules: RuleSet, largest: int) -> tuple[Term, list[str]]:
     return result, _notes(rules, result, alphabet, precision if lowering.reads_numbers else None)
 
 
-def _notes(rules: RuleSet, result: Term, alphabet: str, precision: Precision | None) -> list[str]:
+def _notes(rules: RuleSet, result: EngineTerm, alphabet: str, precision: Precision | None) -> list[str]:
     scripts = "Latin and Cyrillic" if alphabet == CASED else "Latin, Greek, Cyrillic, Chinese and Japanese"
     size = precision and f"{precision.whole} digits before its point or {precision.places} after it"
     notes = {
@@ -95,17 +97,17 @@ class Lowering(Converter):
 
     constants = ""
 
-    def look_up(self, table: Table, key: Value, is_answer: bool = False) -> Value:
+    def look_up(self, table: Table, key: Operand, is_answer: bool = False) -> Operand:
         results = [self.fill(case, key, is_answer) for case in table.cases]
         entries = {entry: render(value) for entry, value in table.entries}
         self.constants += "".join(entries) + ("" if is_answer else "".join(entries.values()))
         if len(results) == 1 and not entries and table.cases[0].test is None:
             return self._needing(key, results[0])
-        result: Term = FAIL
+        result: EngineTerm = FAIL
         for case, value in reversed(list(zip(table.cases, results, strict=True))):
             test = None if case.test is None else self.truth(self.value(case.test, key))
             result = self.text(value) if test is None else term("if", test, self.text(value), result)
-        if entries and isinstance(key, Number) and key.bottom == 1 and not results:
+        if entries and isinstance(key, Fractional) and key.bottom == 1 and not results:
             wholes = [one for one in entries if one.isascii() and one.isdigit() and str(int(one)) == one]
             if len(wholes) == len(entries):
                 return term("switch", key.top, *(part for one in wholes for part in (int(one), entries[one])))
@@ -113,16 +115,18 @@ class Lowering(Converter):
             result = term("if", term("same", self.text(key), entry), text, result)
         return self._needing(key, result)
 
-    def _needing(self, key: Value, result: Value) -> Value:
+    def _needing(self, key: Operand, result: Operand) -> Operand:
         """A key with no result leaves its table with none, even where the table does not use it."""
-        if isinstance(key, Row) or (not isinstance(key, Number | Moment | Test) and not needing(key, "")):
+        if isinstance(key, CellTerms) or (
+            not isinstance(key, Fractional | MomentTerms | Test) and not needing(key, "")
+        ):
             return result
-        if isinstance(key, Moment):
+        if isinstance(key, MomentTerms):
             return key.checked(self.text(result))
-        needed = key.top if isinstance(key, Number) else key.truth if isinstance(key, Test) else key
+        needed = key.top if isinstance(key, Fractional) else key.truth if isinstance(key, Test) else key
         return needing(needed, self.text(result))
 
-    def fill(self, case: Case, key: Value, is_answer: bool) -> Value:
+    def fill(self, case: Case, key: Operand, is_answer: bool) -> Operand:
         runs = [
             [part if is_answer and isinstance(part, str) else self.value(part, key) for part in run]
             for run in runs_of(case.template)
@@ -131,7 +135,7 @@ class Lowering(Converter):
             return runs[0][0]
         return concat(*(spaced([self.text(part) for part in run]) for run in runs))
 
-    def value(self, expression: Expression, key: Value) -> Value:
+    def value(self, expression: Expression, key: Operand) -> Operand:
         if isinstance(expression, str):
             self.constants += expression
             return expression
@@ -145,7 +149,7 @@ class Lowering(Converter):
         except Inexpressible as error:
             raise Refused(f"in `{format_expression(expression, ['x'])}`, {error}") from None
 
-    def _call(self, call: Call, arguments: list[Value]) -> Value:
+    def _call(self, call: Call, arguments: list[Operand]) -> Operand:
         function = call.function
         if isinstance(function, Recursion):
             raise Inexpressible("a table calls itself")
@@ -153,7 +157,7 @@ class Lowering(Converter):
             return self.look_up(function, arguments[0])
         if isinstance(function, Subgrammar):
             result = self._subgrammar(cast(RuleSet, function.rules), *arguments)
-            return self.kept(result) if isinstance(result, Number) else result
+            return self.kept(result) if isinstance(result, Fractional) else result
         if function.name not in TRANSLATIONS:
             raise Inexpressible(f"the operator `{function.name}` has no translation")
         missing = len(function.parameters) - len(arguments)
@@ -161,9 +165,9 @@ class Lowering(Converter):
         translation, *readers = TRANSLATIONS[function.name]
         own = [self] * ("converter" in inspect.signature(translation).parameters)
         result = translation(*own, *(read(self, one) for read, one in zip(readers, arguments, strict=True)))
-        return self.kept(result) if isinstance(result, Number) else cast(Value, result)
+        return self.kept(result) if isinstance(result, Fractional) else cast(Operand, result)
 
-    def _subgrammar(self, rules: RuleSet, key: Value, way: Value = "") -> Value:
+    def _subgrammar(self, rules: RuleSet, key: Operand, way: Operand = "") -> Operand:
         if rules.phrases and rules.source in quantities.QUANTITIES and not way:
             self.reads_numbers = True
             return quantities.read(quantities.units_of(rules.phrases), self.text(key), self.precision)
@@ -172,6 +176,6 @@ class Lowering(Converter):
         if way or rules.guards or rules.quoting:
             raise Inexpressible("a sub-grammar must be a list of words, or a program on all of a text")
         result = self.look_up(table := program_of(rules), key)
-        if isinstance(key, Number) or not (table.cases or "" in table.values):
+        if isinstance(key, Fractional) or not (table.cases or "" in table.values):
             return result
         return term("if", term("same", self.text(key), ""), FAIL, self.text(result))

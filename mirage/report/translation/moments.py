@@ -7,7 +7,7 @@ from datetime import date
 from mirage.report.translation.alphabets import SPACE
 from mirage.report.translation.numbers import product
 from mirage.report.translation.program import Inexpressible
-from mirage.report.translation.terms import Term, concat, escaped, first, needing, rewrite, term
+from mirage.report.translation.terms import EngineTerm, concat, escaped, first, needing, rewrite, term
 from mirage.report.translation.texts import strip
 from mirage.values import dates
 
@@ -21,58 +21,58 @@ _CLOCK = {"H": (3600, "[01]?[0-9]|2[0-3]"), "M": (60, "[0-5]?[0-9]"), "S": (1, "
 
 
 @dataclass(frozen=True)
-class Moment:
+class MomentTerms:
     """A day, the seconds since midnight, or both."""
 
-    day: Term | None
-    seconds: Term | None
+    day: EngineTerm | None
+    seconds: EngineTerm | None
 
-    def checked(self, result: Term) -> Term:
+    def checked(self, result: EngineTerm) -> EngineTerm:
         """The result, if this is a moment at all."""
         return needing(self.day or 0, needing(self.seconds or 0, result))
 
     @property
-    def dated(self) -> Term:
+    def dated(self) -> EngineTerm:
         if self.day is None:
             raise Inexpressible("a time of day has no date")
         return self.day
 
     @property
-    def total(self) -> Term:
+    def total(self) -> EngineTerm:
         return _sum(product(self.day or 0, _DAY), self.seconds or 0)
 
 
-def _sum(left: Term, right: Term) -> Term:
+def _sum(left: EngineTerm, right: EngineTerm) -> EngineTerm:
     if isinstance(left, int) and isinstance(right, int):
         return left + right
     return left if right == 0 else right if left == 0 else term("+", left, right)
 
 
-def constant(text: str) -> Moment:
+def constant(text: str) -> MomentTerms:
     try:
         value, has_date, has_time = dates.Moment.of(text)
     except ValueError as error:
         raise Inexpressible(str(error)) from None
     seconds = 3600 * value.hour + 60 * value.minute + value.second
-    return Moment((value.date() - ORIGIN).days if has_date else None, seconds if has_time else None)
+    return MomentTerms((value.date() - ORIGIN).days if has_date else None, seconds if has_time else None)
 
 
-def read(text: Term, format: str) -> Moment:
+def read(text: EngineTerm, format: str) -> MomentTerms:
     if format == "%s":
         total = term("whole", first(strip(text), "^[0-9]{1,11}$"))
-        return Moment(_sum(term("div", total, _DAY), _EPOCH), term("mod", total, _DAY))
+        return MomentTerms(_sum(term("div", total, _DAY), _EPOCH), term("mod", total, _DAY))
     pattern, order = _pattern(format)
     found = first(strip(text), pattern)
 
-    def said(template: str) -> Term:
+    def said(template: str) -> EngineTerm:
         """With the digits of each code in its place, or 1 for a month or day that the format lacks."""
         groups = re.sub(
             "[A-Za-z]", lambda c: rf"\{order.index(c[0]) + 1}" if c[0] in order else "1", template
         )
         return rewrite(found, pattern, groups)
 
-    day: Term | None = None
-    seconds: Term | None = None
+    day: EngineTerm | None = None
+    seconds: EngineTerm | None = None
     if "Y" in order:
         day = day_of(said("Y-m-d"))
     elif "y" in order:
@@ -82,10 +82,10 @@ def read(text: Term, format: str) -> Moment:
     for code, (size, allowed) in _CLOCK.items():
         if code in order:
             seconds = _sum(seconds or 0, product(term("whole", first(said(code), f"^(?:{allowed})$")), size))
-    return Moment(day, seconds)
+    return MomentTerms(day, seconds)
 
 
-def day_of(text: Term) -> Term:
+def day_of(text: EngineTerm) -> EngineTerm:
     return term("day", first(text, _DATE))
 
 
@@ -114,7 +114,7 @@ def _pattern(format: str) -> tuple[str, list[str]]:
     return head + "".join(parts) + tail, order
 
 
-def part(moment: Moment, name: str) -> Term:
+def part(moment: MomentTerms, name: str) -> EngineTerm:
     """One of `dates.FIELDS`, which may have a result where the moment has none."""
     seconds = moment.seconds or 0
     match name:
@@ -147,9 +147,9 @@ def part(moment: Moment, name: str) -> Term:
     raise Inexpressible(f"a date has no part `{name}`")
 
 
-def written(moment: Moment, format: str) -> Term:
+def written(moment: MomentTerms, format: str) -> EngineTerm:
     names = {field.code: name for name, field in dates.FIELDS.items()} | {"%": ""}
-    pieces = list[Term]()
+    pieces = list[EngineTerm]()
     for literal, unpadded, code in re.findall(r"([^%]+)|%(-?)(.?)", format):
         if literal or code == "%":
             pieces.append(literal or "%")
@@ -162,16 +162,16 @@ def written(moment: Moment, format: str) -> Term:
     return moment.checked(concat(*pieces))
 
 
-def in_iso(moment: Moment) -> Term:
+def in_iso(moment: MomentTerms) -> EngineTerm:
     formats = ["%Y-%m-%d"] * (moment.day is not None) + ["%H:%M:%S"] * (moment.seconds is not None)
     return written(moment, "T".join(formats))
 
 
-def _in_range(number: Term, low: int = _FIRST, high: int = _LAST) -> Term:
+def _in_range(number: EngineTerm, low: int = _FIRST, high: int = _LAST) -> EngineTerm:
     return term("between", number, low, high)
 
 
-def _month_number(moment: Moment) -> Term:
+def _month_number(moment: MomentTerms) -> EngineTerm:
     return _sum(product(part(moment, "year"), 12), _sum(part(moment, "month"), -1))
 
 
@@ -181,7 +181,7 @@ def _size(unit: str) -> int:
     return dates.SECONDS[unit]
 
 
-def later(moment: Moment, count: Term, unit: str) -> Moment:
+def later(moment: MomentTerms, count: EngineTerm, unit: str) -> MomentTerms:
     if unit in dates.MONTHS:
         month = _in_range(
             _sum(_month_number(moment), product(count, dates.MONTHS[unit])), 12 * FIRST_YEAR, 119_999
@@ -192,10 +192,10 @@ def later(moment: Moment, count: Term, unit: str) -> Moment:
         return replace(moment, day=_in_range(_sum(moment.dated, product(count, _size(unit) // _DAY))))
     seconds = _sum(moment.seconds or 0, product(count, _size(unit)))
     days = None if moment.day is None else _in_range(_sum(moment.day, term("div", seconds, _DAY)))
-    return Moment(days, term("mod", seconds, _DAY))
+    return MomentTerms(days, term("mod", seconds, _DAY))
 
 
-def difference(moment: Moment, other: Moment, unit: str) -> Term:
+def difference(moment: MomentTerms, other: MomentTerms, unit: str) -> EngineTerm:
     if (moment.day is None) != (other.day is None) or (moment.day is None and _size(unit) >= _DAY):
         raise Inexpressible("a time of day has no date")
     if unit == "day" and moment.seconds is None and other.seconds is None:
@@ -209,27 +209,27 @@ def difference(moment: Moment, other: Moment, unit: str) -> Term:
     return term("truncated", _sum(product(months, longest), term("-", *inside)), longest * dates.MONTHS[unit])
 
 
-def floor(moment: Moment, unit: str, step: int) -> Moment:
+def floor(moment: MomentTerms, unit: str, step: int) -> MomentTerms:
     if not 0 < step < 10_000:
         raise Inexpressible("a step is from 1 to 9,999 units")
 
-    def start(number: Term, size: int) -> Term:
+    def start(number: EngineTerm, size: int) -> EngineTerm:
         return number if size == 1 else product(term("div", number, size), size)
 
     if unit in dates.SECONDS and _size(unit) < _DAY:
         return replace(moment, seconds=start(moment.seconds or 0, step * _size(unit)))
     if unit in dates.MONTHS:
-        day: Term = term(
+        day: EngineTerm = term(
             "month_start",
             _in_range(start(_month_number(moment), step * dates.MONTHS[unit]), 12 * FIRST_YEAR, 119_999),
         )
     else:
         since = ORIGIN.toordinal() - 1  # the first Monday
         day = _in_range(_sum(start(_sum(moment.dated, since), step * _size(unit) // _DAY), -since))
-    return Moment(moment.checked(day), None if moment.seconds is None else 0)
+    return MomentTerms(moment.checked(day), None if moment.seconds is None else 0)
 
 
-def rounded(moment: Moment, unit: str, step: int) -> Moment:
+def rounded(moment: MomentTerms, unit: str, step: int) -> MomentTerms:
     size = step * _size(unit)
     if not 0 < size < _DAY or _DAY % size:
         raise Inexpressible("its step must divide a day")

@@ -5,7 +5,7 @@ import re
 from mirage.grammar.phrasebook import OneOf, Phrasebook
 from mirage.report.translation.alphabets import CLOSE, CLOSE_VALUE, OPEN, OPEN_VALUE, SPACE
 from mirage.report.translation.program import Inexpressible
-from mirage.report.translation.terms import Term, first, rewrite
+from mirage.report.translation.terms import EngineTerm, first, rewrite
 from mirage.values.expressions import FIND, READ
 
 _MOST_VALUES = 40  # each is one call inside another, and a spreadsheet nests 64
@@ -28,7 +28,7 @@ def names_of(book: Phrasebook) -> dict[str, str]:
     return names
 
 
-def called(book: Phrasebook, text: Term, way: str) -> Term:
+def called(book: Phrasebook, text: EngineTerm, way: str) -> EngineTerm:
     names = names_of(book)
     text = rewrite(text, r"([\p{L}]+)", rf"{OPEN}\1{CLOSE}")
     for value in dict.fromkeys(names.values()):

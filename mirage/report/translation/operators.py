@@ -5,12 +5,12 @@ from typing import Any
 
 from mirage.report.translation import digits, moments, numbers, texts
 from mirage.report.translation.alphabets import OPEN
-from mirage.report.translation.conversions import Converter, Row, Test, Value
-from mirage.report.translation.moments import Moment
-from mirage.report.translation.numbers import ANY_NUMERAL, Number
+from mirage.report.translation.conversions import CellTerms, Converter, Operand, Test
+from mirage.report.translation.moments import MomentTerms
+from mirage.report.translation.numbers import ANY_NUMERAL, Fractional
 from mirage.report.translation.program import Inexpressible
 from mirage.report.translation.terms import (
-    Term,
+    EngineTerm,
     concat,
     group,
     is_filled,
@@ -22,28 +22,28 @@ from mirage.values.decimals import NUMERAL
 from mirage.values.strings import MAX_TEXT
 
 
-def _cell(row: Value, column: int) -> Term:
-    if not (isinstance(row, Row) and 0 <= column < len(row.cells)):
+def _cell(row: Operand, column: int) -> EngineTerm:
+    if not (isinstance(row, CellTerms) and 0 <= column < len(row.cells)):
         raise Inexpressible("the grammar names no such column")
     return row.cells[column]
 
 
-def _compared(converter: Converter, name: str, left: Number, right: Number) -> Term:
+def _compared(converter: Converter, name: str, left: Fractional, right: Fractional) -> EngineTerm:
     return term(name, *(converter.kept(one).top for one in numbers.aligned(left, right)))
 
 
-def _equal(converter: Converter, left: Value, right: Value) -> Test:
+def _equal(converter: Converter, left: Operand, right: Operand) -> Test:
     """As numbers if both are, and otherwise as texts."""
     if any(isinstance(one, str) and not NUMERAL.fullmatch(one) for one in (left, right)):
         return Test(term("same", converter.text(left), converter.text(right)))
     result = _compared(converter, "=", converter.number(left), converter.number(right))
-    for one in (one for one in (left, right) if not isinstance(one, Number | str)):
+    for one in (one for one in (left, right) if not isinstance(one, Fractional | str)):
         is_number = is_filled(group(converter.text(one), f"({ANY_NUMERAL})"))
         result = term("if", is_number, result, term("same", converter.text(left), converter.text(right)))
     return Test(result)
 
 
-def _less(converter: Converter, left: Number, right: Number) -> Test:
+def _less(converter: Converter, left: Fractional, right: Fractional) -> Test:
     return Test(_compared(converter, "<", left, right))
 
 
@@ -51,29 +51,29 @@ def _not(test: Test) -> Test:
     return Test(term("not", test.truth))
 
 
-def _both(converter: Converter, left: Term, right: Value) -> Value:
+def _both(converter: Converter, left: EngineTerm, right: Operand) -> Operand:
     if isinstance(right, Test):
         return Test(term("and", left, right.truth))
     return needing(converter.text(right), term("if", left, converter.text(right), ""))
 
 
-def _fixed(converter: Converter, number: Number, places: int) -> Term:
+def _fixed(converter: Converter, number: Fractional, places: int) -> EngineTerm:
     return numbers.written(converter.kept(numbers.to_places(number, places)), keeps_zeros=True)
 
 
-def _rounded(converter: Converter, number: Number, count: int) -> digits.Rounded:
+def _rounded(converter: Converter, number: Fractional, count: int) -> digits.Rounded:
     result = digits.rounded(number, count)
     converter.peak = max(converter.peak, 10**result.width)
     return result
 
 
-def _scientific(converter: Converter, number: Number, notation: str) -> Term:
+def _scientific(converter: Converter, number: Fractional, notation: str) -> EngineTerm:
     zeros, spare, *_ = digits.notation_of(notation)
     return digits.scientific(_rounded(converter, number, 1 + len(zeros + spare)), notation)
 
 
-def _compact(row: Value, separator: Term) -> Term:
-    cells = row.cells if isinstance(row, Row) else ()
+def _compact(row: Operand, separator: EngineTerm) -> EngineTerm:
+    cells = row.cells if isinstance(row, CellTerms) else ()
     if not cells:
         raise Inexpressible("the grammar does not name several columns")
     marked = concat(*[part for cell in cells for part in (cell, OPEN)])
@@ -82,23 +82,23 @@ def _compact(row: Value, separator: Term) -> Term:
     )
 
 
-def _numeral(converter: Converter, text: Term, point: str) -> Number:
+def _numeral(converter: Converter, text: EngineTerm, point: str) -> Fractional:
     if point != ".":
         raise Inexpressible("a decimal comma has no translation")
     return converter.number(numbers.numeral(text))
 
 
-def _date_part(moment: Moment, name: str) -> Number:
-    return Number(moment.checked(moments.part(moment, name)), 10**12 if name == "epoch" else 10**4)
+def _date_part(moment: MomentTerms, name: str) -> Fractional:
+    return Fractional(moment.checked(moments.part(moment, name)), 10**12 if name == "epoch" else 10**4)
 
 
-def _date_of(year: Term, month: Term, day: Term) -> Moment:
+def _date_of(year: EngineTerm, month: EngineTerm, day: EngineTerm) -> MomentTerms:
     return moments.read(concat(year, "-", month, "-", day), "%Y-%m-%d")
 
 
-def _date_diff(moment: Moment, other: Moment, unit: str) -> Number:
+def _date_diff(moment: MomentTerms, other: MomentTerms, unit: str) -> Fractional:
     bound = 10**5 if moment.day is None else 10**12 if unit in ("second", "minute", "hour") else 10**7
-    return Number(moments.difference(moment, other, unit), bound)
+    return Fractional(moments.difference(moment, other, unit), bound)
 
 
 C = Converter
@@ -109,7 +109,10 @@ TRANSLATIONS: dict[str, tuple[Callable[..., Any], ...]] = {
     "compact": (_compact, C.itself, C.text),
     "title": (texts.title, C.text),
     "unaccented": (texts.unaccented, C.text),
-    "position": (lambda *arguments: Number(texts.indexed(texts.position)(*arguments), MAX_TEXT), *_MARK_AT),
+    "position": (
+        lambda *arguments: Fractional(texts.indexed(texts.position)(*arguments), MAX_TEXT),
+        *_MARK_AT,
+    ),
     "not": (lambda truth: _not(Test(truth)), C.truth),
     "significant": (lambda converter, a, b: digits.plain(_rounded(converter, a, b)), C.number, C.index),
     "scientific": (_scientific, C.number, C.constant),
@@ -131,8 +134,8 @@ TRANSLATIONS: dict[str, tuple[Callable[..., Any], ...]] = {
     "initials": (texts.initials, C.text, C.text),
     "replace": (texts.replace, C.text, C.text, C.text),
     "insert": (texts.insert, C.text, C.text, C.text),
-    "length": (lambda text: Number(term("length", text), MAX_TEXT), C.text),
-    "count": (lambda text, mark: Number(texts.count(text, mark), MAX_TEXT), C.text, C.text),
+    "length": (lambda text: Fractional(term("length", text), MAX_TEXT), C.text),
+    "count": (lambda text, mark: Fractional(texts.count(text, mark), MAX_TEXT), C.text, C.text),
     "has": (lambda text, mark: Test(texts.has(text, mark)), C.text, C.text),
     "starts": (lambda text, mark: Test(texts.starts(text, mark)), C.text, C.text),
     "ends": (lambda text, mark: Test(texts.ends(text, mark)), C.text, C.text),

@@ -63,7 +63,7 @@ def translated(rules: RuleSet) -> str:
     table, guards = program_of(rules), rules.guards or Guards()
     if guards != Guards(forms=guards.forms, once=guards.once):
         raise Inexpressible("of its guards, only `forms` and `once` are short")
-    writer = _Writer()
+    writer = _PythonWriter()
     if not table.entries and len(table.cases) == 1 and table.cases[0].test is None:
         answer = writer.template(
             table.cases[0], _refused(rules.quoting, table.cases[0]) if rules.quoting else ""
@@ -113,8 +113,8 @@ def _refused(quoting: Quoting, case: Case) -> str:
     return "|".join(r"(?<!\S)-[^\W\d]|--" if mark == "-" else re.escape(mark) for mark in marks)
 
 
-class _Writer:
-    """All code that it gives for an expression can take a method or a subscript as it is."""
+class _PythonWriter:
+    """Writes tables and expressions. The code of an expression can take a method or a subscript as it is."""
 
     def __init__(self) -> None:
         self.excerpts = Excerpts({"solve", "SolveError", PATTERN_OF, *_LOCALS, *_MODULES})

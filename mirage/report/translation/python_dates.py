@@ -61,9 +61,9 @@ def _datetime(expression: Expression, numbers: DecimalWriter) -> _Datetime | Non
     match arguments_of(expression):
         case "date", [text, str(format)] if OR not in format:
             return _read(text, format, numbers)
-        case "date_add", [given, count, str(unit)] if unit in SECONDS:
+        case "date_add", [given, amount, str(unit)] if unit in SECONDS:
             if (moment := _datetime(given, numbers)) and moment.has(unit):
-                later = f"({moment.code} + datetime.timedelta({unit}s={numbers.integer(count)}))"
+                later = f"({moment.code} + datetime.timedelta({unit}s={numbers.integer(amount)}))"
                 return _Datetime(later, moment.has_date).settled()
         case "date_floor", [given, str(unit), step] if unit in SECONDS and (count := whole(step, 1, 9999)):
             moment, is_regular = _datetime(given, numbers), SECONDS["day"] % (count * SECONDS[unit]) == 0

@@ -7,8 +7,8 @@ from fractions import Fraction
 from mirage.errors import SolveError
 from mirage.grammar.phrasebook import OneOf, Phrasebook
 from mirage.report.translation import numbers
-from mirage.report.translation.numbers import Number, Precision
-from mirage.report.translation.terms import Term, first, rewrite, term
+from mirage.report.translation.numbers import Fractional, Precision
+from mirage.report.translation.terms import EngineTerm, first, rewrite, term
 
 QUANTITIES = ("en/distance", "en/mass", "en/money", "en/volume", "en/duration", "en/data_size")
 _PLACES = 12  # to which they round. A reader that keeps more fails the probes, and loses those units
@@ -32,7 +32,7 @@ def _rounded(value: Fraction) -> Fraction:
     return Fraction(int(value * 10**_PLACES + Fraction(1, 2)), 10**_PLACES)
 
 
-def read(units: dict[str, Fraction], text: Term, precision: Precision) -> Number:
+def read(units: dict[str, Fraction], text: EngineTerm, precision: Precision) -> Fractional:
     checked = first(term("lower", text), r"^(?:0|[1-9][0-9]*)(?:\.[0-9]+)? [a-z ]+$")
     count = numbers.read(
         rewrite(checked, " .*", ""), Precision(min(precision.whole, 12), min(precision.places, 6))
@@ -40,6 +40,6 @@ def read(units: dict[str, Fraction], text: Term, precision: Precision) -> Number
     bottom = 10 ** max(numbers.exactly(size).places or 0 for size in units.values())
     tops = {unit: int(size * bottom) for unit, size in units.items()}
     pairs = (part for pair in tops.items() for part in pair)
-    size = Number(term("switch", rewrite(checked, "^[0-9.]+ ", ""), *pairs), max(tops.values()), bottom)
+    size = Fractional(term("switch", rewrite(checked, "^[0-9.]+ ", ""), *pairs), max(tops.values()), bottom)
     value = numbers.multiply(count, size)
     return value if value.bottom <= 10**_PLACES else numbers.to_places(value, _PLACES)

@@ -13,7 +13,7 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.report.translation.lowering import Translation, lowered
 from mirage.report.translation.moments import ORIGIN
 from mirage.report.translation.program import Inexpressible
-from mirage.report.translation.terms import FAIL, TIMES, Applied, Term, can_fail, walk
+from mirage.report.translation.terms import FAIL, TIMES, Applied, EngineTerm, can_fail, walk
 
 _LARGEST = 10**37  # a HUGEINT of DuckDB holds a few times as much
 _ORIGIN, _DIGITS = f"DATE '{ORIGIN}'", "'0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ'"
@@ -98,7 +98,7 @@ _POSIX = {r"\p{L}": "[:alpha:]", r"\p{Lu}": "[:upper:]", r"\p{Ll}": "[:lower:]",
 
 def translated(rules: RuleSet, dialect: str, columns: Sequence[str]) -> Translation:
     root, notes = lowered(rules, _LARGEST)
-    return Translation(_Writer(dialect, columns).expression(root).sql(dialect, copy=False), notes)
+    return Translation(_SqlWriter(dialect, columns).expression(root).sql(dialect, copy=False), notes)
 
 
 def _spelling(dialect: str, name: str) -> str:
@@ -116,7 +116,7 @@ def _parsed(dialect: str, name: str) -> exp.Expr:
     return sqlglot.parse_one(_spelling(dialect, name), dialect)
 
 
-class _Writer:
+class _SqlWriter:
     """A term that is used several times becomes a column of a step, `v1` and so on, and is worked out once."""
 
     def __init__(self, dialect: str, columns: Sequence[str]) -> None:
@@ -125,8 +125,8 @@ class _Writer:
         self.free_names = (name for number in count(1) if (name := f"v{number}") not in taken)
         self.names: dict[Applied, str] = {}
 
-    def expression(self, root: Term) -> exp.Expr:
-        terms, uses = list(walk(root)), Counter[Term]()
+    def expression(self, root: EngineTerm) -> exp.Expr:
+        terms, uses = list(walk(root)), Counter[EngineTerm]()
         for one in terms:
             spelling = "" if one.name == "switch" else _spelling(self.dialect, one.name)
             for at, argument in enumerate(one.arguments):
@@ -134,7 +134,7 @@ class _Writer:
         shared = [one for one in terms if uses[one] > 1 and one is not FAIL]
         if all(one.name == "column" and uses[one] <= 2 for one in shared) and not self._has_scope(terms):
             return self.written(root)
-        depths = dict[Term, int]()  # of the last step that a term needs, or makes
+        depths = dict[EngineTerm, int]()  # of the last step that a term needs, or makes
         steps = dict[int, list[exp.Expr]]()
         for one in terms:
             depths[one] = max((depths.get(argument, 0) for argument in one.arguments), default=0)
@@ -159,7 +159,7 @@ class _Writer:
             query = query.with_(f"step{number}", step, materialized=is_kept, copy=False)
         return query.subquery(copy=False)
 
-    def written(self, one: Term) -> exp.Expr:
+    def written(self, one: EngineTerm) -> exp.Expr:
         if isinstance(one, int):
             return exp.Literal.number(one)
         if isinstance(one, str):

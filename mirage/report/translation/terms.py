@@ -21,7 +21,7 @@ class Applied:
     """A primitive and its arguments. Equal ones are one object, which `term` makes."""
 
     name: str
-    arguments: tuple["Term", ...]
+    arguments: tuple["EngineTerm", ...]
 
     @cached_property
     def can_fail(self) -> bool:
@@ -34,22 +34,22 @@ class Applied:
         return frozenset[Applied]().union(*({one, *one.needs} for one in strict if isinstance(one, Applied)))
 
 
-Term = Applied | str | int
-_MADE = WeakValueDictionary[tuple[str, tuple[Term, ...]], Applied]()
+EngineTerm = Applied | str | int
+_MADE = WeakValueDictionary[tuple[str, tuple[EngineTerm, ...]], Applied]()
 
 
-def term(name: str, *arguments: Term) -> Applied:
+def term(name: str, *arguments: EngineTerm) -> Applied:
     return _MADE.setdefault((name, arguments), Applied(name, arguments))
 
 
 FAIL = term("fail")
 
 
-def can_fail(one: Term) -> bool:
+def can_fail(one: EngineTerm) -> bool:
     return isinstance(one, Applied) and one.can_fail
 
 
-def walk(root: Term, seen: set[Applied] | None = None) -> Iterator[Applied]:
+def walk(root: EngineTerm, seen: set[Applied] | None = None) -> Iterator[Applied]:
     """Each distinct term once, after its arguments."""
     seen = set() if seen is None else seen
     if isinstance(root, Applied) and root not in seen:
@@ -59,18 +59,18 @@ def walk(root: Term, seen: set[Applied] | None = None) -> Iterator[Applied]:
         yield root
 
 
-def needing(needed: Term, result: Term) -> Term:
+def needing(needed: EngineTerm, result: EngineTerm) -> EngineTerm:
     """The result, unless `needed` has none."""
     is_implied = needed is result or (isinstance(result, Applied) and needed in result.needs)
     return result if is_implied or not can_fail(needed) else term("needing", needed, result)
 
 
-def concat(*parts: Term) -> Term:
+def concat(*parts: EngineTerm) -> EngineTerm:
     """
     >>> concat("a", "", "b")
     'ab'
     """
-    result: Term = ""
+    result: EngineTerm = ""
     for part in filter(None, parts):
         if isinstance(result, str) and isinstance(part, str):
             result += part
@@ -79,24 +79,24 @@ def concat(*parts: Term) -> Term:
     return result
 
 
-def rewrite(text: Term, pattern: str, replacement: str, times: Term = 0) -> Term:
+def rewrite(text: EngineTerm, pattern: str, replacement: str, times: EngineTerm = 0) -> EngineTerm:
     r"""With each match replaced; `\1` is the first group. `TIMES` in the pattern stands for that computed count."""
     if isinstance(times, Applied):
         return term("rewrite_times", text, _dot_all(pattern), replacement, times)
     return term("rewrite", text, _dot_all(pattern), replacement)
 
 
-def first(text: Term, pattern: str) -> Term:
+def first(text: EngineTerm, pattern: str) -> EngineTerm:
     """The first match, which cannot be empty; or no result."""
     return term("first", text, _dot_all(pattern))
 
 
-def group(text: Term, pattern: str, times: Term = 0) -> Term:
+def group(text: EngineTerm, pattern: str, times: EngineTerm = 0) -> EngineTerm:
     """The one group of a pattern that matches all of the text, or else nothing."""
     return rewrite(text, f"^{pattern}$|^.*$", r"\1", times)
 
 
-def is_filled(text: Term) -> Term:
+def is_filled(text: EngineTerm) -> EngineTerm:
     return term("not", term("same", text, ""))
 
 

@@ -21,7 +21,7 @@ from mirage.report.translation.program import Inexpressible
 from mirage.report.translation.terms import (
     FAIL,
     TIMES,
-    Term,
+    EngineTerm,
     concat,
     escaped,
     first,
@@ -47,7 +47,7 @@ _CLASSES = {  # the characters of a shape, and whether it is a run of them
 class Index(NamedTuple):
     """One of the marks: that after so many `skipped`, from the start or back from the end."""
 
-    skipped: Term
+    skipped: EngineTerm
     is_back: bool = False
 
     def repeated(self, pattern: str) -> str:
@@ -56,10 +56,10 @@ class Index(NamedTuple):
         return pattern * self.skipped if self.skipped < 2 else f"(?:{pattern}){{{self.skipped}}}"
 
 
-class Marked(NamedTuple):
+class MarkedText(NamedTuple):
     """A text, with patterns for a whole mark in it, for a character that starts one, and for any other."""
 
-    text: Term
+    text: EngineTerm
     mark: str
     start: str
     other: str
@@ -69,7 +69,7 @@ class Marked(NamedTuple):
     def has_markers(self) -> bool:
         return self.start == OPEN
 
-    def restored(self, text: Term) -> Term:
+    def restored(self, text: EngineTerm) -> EngineTerm:
         return rewrite(text, f"[{OPEN}{CLOSE}]", "") if self.has_markers else text
 
     def around(self, index: Index) -> tuple[str, str]:
@@ -83,10 +83,12 @@ class Marked(NamedTuple):
         return (".*", skipped) if index.is_back else (skipped, ".*")
 
 
-def indexed(operator: Callable[[Term, Term, Index], Term]) -> Callable[[Term, Term, Term], Term]:
+def indexed(
+    operator: Callable[[EngineTerm, EngineTerm, Index], EngineTerm],
+) -> Callable[[EngineTerm, EngineTerm, EngineTerm], EngineTerm]:
     """The operator for an index as a rule gives it: a constant or computed, and negative to count back."""
 
-    def translation(text: Term, mark: Term, index: Term) -> Term:
+    def translation(text: EngineTerm, mark: EngineTerm, index: EngineTerm) -> EngineTerm:
         if isinstance(index, int):
             if abs(index) > _MOST_REPEATS:
                 raise Inexpressible(f"an index is at most {_MOST_REPEATS}")
@@ -100,11 +102,11 @@ def indexed(operator: Callable[[Term, Term, Index], Term]) -> Callable[[Term, Te
     return translation
 
 
-def marked(text: Term, mark: Term) -> Marked:
+def marked(text: EngineTerm, mark: EngineTerm) -> MarkedText:
     if isinstance(mark, str) and (mark in _CLASSES or len(mark) == 1):
         members, is_run = _CLASSES.get(mark, (escaped(mark), False))
         others = members[1:] if mark in _CLASSES and members[0] == "^" else f"^{members}"
-        return Marked(text, f"[{members}]" + "+" * is_run, f"[{members}]", f"[{others}]", is_run)
+        return MarkedText(text, f"[{members}]" + "+" * is_run, f"[{members}]", f"[{others}]", is_run)
     if mark == "<number>":
         unsigned = rewrite(text, r"([0-9]+(?:\.[0-9]+)?)", rf"{OPEN}\1{CLOSE}")
         text = rewrite(unsigned, f"(^|[^{LETTER}_.{CLOSE}])-{OPEN}", rf"\1{OPEN}-")
@@ -112,10 +114,10 @@ def marked(text: Term, mark: Term) -> Marked:
         text = rewrite(text, f"(^|[{SPACE}])([{SMALL}][^{SPACE}]*)", rf"\1{OPEN}\2{CLOSE}")
     else:
         text = term("substitute", text, _literal(mark), concat(OPEN, mark, CLOSE))
-    return Marked(text, f"{OPEN}[^{CLOSE}]*{CLOSE}", OPEN, f"[^{OPEN}]")
+    return MarkedText(text, f"{OPEN}[^{CLOSE}]*{CLOSE}", OPEN, f"[^{OPEN}]")
 
 
-def _literal(mark: Term) -> Term:
+def _literal(mark: EngineTerm) -> EngineTerm:
     """A computed mark has no result if it is empty, or if it could name a shape."""
     if mark == "" or mark in SHAPES:
         raise Inexpressible(f"the mark `{mark}` has no translation")
@@ -124,21 +126,21 @@ def _literal(mark: Term) -> Term:
     )
 
 
-def _is_plain(mark: Term) -> bool:
+def _is_plain(mark: EngineTerm) -> bool:
     return isinstance(mark, str) and mark not in SHAPES and mark != ""
 
 
-def find(text: Term, mark: Term, index: Index) -> Term:
+def find(text: EngineTerm, mark: EngineTerm, index: Index) -> EngineTerm:
     found = marked(text, mark)
     head, tail = found.around(index)
     inner = f"{OPEN}([^{CLOSE}]*){CLOSE}" if found.has_markers else f"({found.mark})"
     return group(found.text, head + inner + tail, index.skipped)
 
 
-def _cut(pattern: str) -> Callable[[Term, Term, Index], Term]:
+def _cut(pattern: str) -> Callable[[EngineTerm, EngineTerm, Index], EngineTerm]:
     """The operator that keeps the group of a pattern, or all of a text that does not match."""
 
-    def cut(text: Term, mark: Term, index: Index) -> Term:
+    def cut(text: EngineTerm, mark: EngineTerm, index: Index) -> EngineTerm:
         found = marked(text, mark)
         head, tail = found.around(index)
         return found.restored(
@@ -151,19 +153,19 @@ def _cut(pattern: str) -> Callable[[Term, Term, Index], Term]:
 through, starting = _cut("^({}{}){}$"), _cut("^{}({}{})$|^.*$")
 
 
-def before(text: Term, mark: Term, index: Index) -> Term:
+def before(text: EngineTerm, mark: EngineTerm, index: Index) -> EngineTerm:
     if index == Index(0) and _is_plain(mark):
         return term("before", text, mark)
     return _cut("^({}){}{}$")(text, mark, index)
 
 
-def after(text: Term, mark: Term, index: Index) -> Term:
+def after(text: EngineTerm, mark: EngineTerm, index: Index) -> EngineTerm:
     if index == Index(0) and _is_plain(mark):
         return term("after", text, mark)
     return _cut("^{}{}({})$")(text, mark, index)
 
 
-def field(text: Term, mark: Term, index: Index) -> Term:
+def field(text: EngineTerm, mark: EngineTerm, index: Index) -> EngineTerm:
     found = marked(text, mark)
     if found.has_markers or found.is_run:
         found = marked(replace(text, mark, OPEN), OPEN)
@@ -175,7 +177,7 @@ def field(text: Term, mark: Term, index: Index) -> Term:
     )
 
 
-def replace(text: Term, mark: Term, new: Term) -> Term:
+def replace(text: EngineTerm, mark: EngineTerm, new: EngineTerm) -> EngineTerm:
     if mark not in SHAPES:
         return term("substitute", text, _literal(mark), new)
     found = marked(text, mark)
@@ -184,39 +186,39 @@ def replace(text: Term, mark: Term, new: Term) -> Term:
     return term("substitute", rewrite(found.text, found.mark, OPEN), OPEN, new)
 
 
-def insert(text: Term, mark: Term, new: Term) -> Term:
+def insert(text: EngineTerm, mark: EngineTerm, new: EngineTerm) -> EngineTerm:
     found = marked(text, mark)
     opened = found.text if found.has_markers else rewrite(text, f"({found.mark})", rf"{OPEN}\1")
     return term("substitute", rewrite(opened, f"^{OPEN}|{CLOSE}", ""), OPEN, new)
 
 
-def only(text: Term, mark: Term) -> Term:
+def only(text: EngineTerm, mark: EngineTerm) -> EngineTerm:
     found = marked(text, mark)
     between = f"(?:^|{CLOSE})[^{OPEN}]*(?:{OPEN}|$)" if found.has_markers else found.other
     return rewrite(found.text, between, "")
 
 
-def count(text: Term, mark: Term) -> Term:
+def count(text: EngineTerm, mark: EngineTerm) -> EngineTerm:
     if _is_plain(mark) and len(str(mark)) == 1:
         return term("-", term("length", text), term("length", replace(text, mark, "")))
     return term("length", rewrite(replace(text, mark, OPEN), f"[^{OPEN}]", ""))
 
 
-def has(text: Term, mark: Term) -> Term:
+def has(text: EngineTerm, mark: EngineTerm) -> EngineTerm:
     return term("not", term("same", replace(text, mark, ""), text))
 
 
-def starts(text: Term, mark: Term) -> Term:
+def starts(text: EngineTerm, mark: EngineTerm) -> EngineTerm:
     found = marked(text, mark)
     return is_filled(group(found.text, f"({found.start}).*"))
 
 
-def ends(text: Term, mark: Term) -> Term:
+def ends(text: EngineTerm, mark: EngineTerm) -> EngineTerm:
     found = marked(text, mark)
     return is_filled(group(found.text, f".*({CLOSE if found.has_markers else found.start})"))
 
 
-def holding(text: Term, mark: Term) -> Term:
+def holding(text: EngineTerm, mark: EngineTerm) -> EngineTerm:
     if mark not in SHAPES and not (isinstance(mark, str) and mark.split() == [mark]):
         raise Inexpressible("its mark must be a shape, or a constant with no space")
     found, letter = marked(text, mark), f"[^{SPACE}]"
@@ -224,19 +226,19 @@ def holding(text: Term, mark: Term) -> Term:
     return rewrite(word, f"[{OPEN}{CLOSE}]", "")
 
 
-def strip(text: Term) -> Term:
+def strip(text: EngineTerm) -> EngineTerm:
     return rewrite(text, f"^[{SPACE}]+|[{SPACE}]+$", "")
 
 
-def trim(text: Term) -> Term:
+def trim(text: EngineTerm) -> EngineTerm:
     return rewrite(strip(text), f"[{SPACE}]+", " ")
 
 
-def initials(text: Term, separator: Term) -> Term:
+def initials(text: EngineTerm, separator: EngineTerm) -> EngineTerm:
     return replace(rewrite(trim(text), "([^ ])[^ ]*", r"\1"), " ", separator)
 
 
-def chars(text: Term, start: Term, stop: Term | None) -> Term:
+def chars(text: EngineTerm, start: EngineTerm, stop: EngineTerm | None) -> EngineTerm:
     """A Python slice."""
     end = text if stop is None else term("left", text, _place(text, stop))
     if stop is None and isinstance(start, int) and start < 0:
@@ -244,7 +246,7 @@ def chars(text: Term, start: Term, stop: Term | None) -> Term:
     return end if start == 0 else term("rest", end, _place(text, start))
 
 
-def _place(text: Term, index: Term) -> Term:
+def _place(text: EngineTerm, index: EngineTerm) -> EngineTerm:
     """The characters before an index, which may count back from the end."""
     if isinstance(index, int) and index >= 0:
         return index
@@ -252,45 +254,45 @@ def _place(text: Term, index: Term) -> Term:
     return back if isinstance(index, int) else term("if", term("<", index, 0), back, index)
 
 
-def char(text: Term, index: Term) -> Term:
+def char(text: EngineTerm, index: EngineTerm) -> EngineTerm:
     if isinstance(index, int):
         return chars(text, index, index + 1 or None)
     return term("if", term("=", index, -1), chars(text, -1, None), chars(text, index, term("+", index, 1)))
 
 
-def upper(text: Term) -> Term:
+def upper(text: EngineTerm) -> EngineTerm:
     return term("upper", replace(text, "ß", "SS"))
 
 
-def lower(text: Term) -> Term:
+def lower(text: EngineTerm) -> EngineTerm:
     return term("lower", text)
 
 
-def capitalize(text: Term) -> Term:
+def capitalize(text: EngineTerm) -> EngineTerm:
     return concat(upper(chars(text, 0, 1)), chars(text, 1, None))
 
 
-def uncapitalize(text: Term) -> Term:
+def uncapitalize(text: EngineTerm) -> EngineTerm:
     return concat(lower(chars(text, 0, 1)), chars(text, 1, None))
 
 
-def title(text: Term) -> Term:
+def title(text: EngineTerm) -> EngineTerm:
     words = rewrite(lower(text), f"([{LETTER}]+)", rf"{OPEN}\1{CLOSE}")
     short = rewrite(words, f"{OPEN}([{LETTER}]{{1,2}}){CLOSE}([^0-9_]|$)", rf"{OPEN_VALUE}\1{CLOSE}\2")
     starts = rewrite(rewrite(short, f"{CLOSE}(['’]){OPEN_VALUE}", r"\1"), OPEN_VALUE, OPEN)
     return term("capitals", replace(rewrite(starts, CLOSE, ""), f"{OPEN}ß", f"{OPEN}ss"), OPEN)
 
 
-def unaccented(text: Term) -> Term:
+def unaccented(text: EngineTerm) -> EngineTerm:
     letters = (chr(code) for code in range(0x530) if not foreign(chr(code), CASED))
     changes = {letter: bare for letter in letters if (bare := strings.unaccented(letter)) != letter}
     return term("translate", text, "".join(changes), "".join(changes.values()))
 
 
-def position(text: Term, mark: Term, index: Index) -> Term:
+def position(text: EngineTerm, mark: EngineTerm, index: Index) -> EngineTerm:
     return term("if", is_filled(find(text, mark, index)), term("length", before(text, mark, index)), FAIL)
 
 
-def cleaned(cell: Term) -> Term:
+def cleaned(cell: EngineTerm) -> EngineTerm:
     """As MIRAGE reads a cell that has only `USUAL` characters: on one line, and with no space at either end."""
     return rewrite(rewrite(cell, r"[\t\n\r\xa0]", " "), "^ +| +$", "")

@@ -15,7 +15,7 @@ from mirage.grammar.phrasebook import folded
 from mirage.grammar.record_cues import hashed
 from mirage.grammar.tokens import Text
 from mirage.trust.guarding.negation import Negation
-from mirage.trust.guarding.readings import Reader, Seen
+from mirage.trust.guarding.readings import CommandReader, Seen
 from mirage.trust.guarding.refusal import Refusal
 from mirage.trust.guarding.second_commands import SecondCommands
 from mirage.trust.guarding.typos import Speller
@@ -38,7 +38,7 @@ class Guard:
     """`vocabulary` and `others` are those of `Wording`. `similar` may give a known word for one that is no typo."""
 
     def __init__(
-        self, guards: Guards, read: Reader, vocabulary: Iterable[str], others: Iterable[str] = (),
+        self, guards: Guards, read: CommandReader, vocabulary: Iterable[str], others: Iterable[str] = (),
         similar: Callable[[str], str | None] | None = None,
     ) -> None:  # fmt: skip
         self.guards, self.read, self._similar = guards, read, similar
@@ -69,7 +69,7 @@ class Guard:
         return is_known and len(guards.scope) < 2 and not self.negation.found_in(command)
 
     def refusals(self, seen: Seen, text: str, guessed: Container[str] = ()) -> Iterator[Refusal]:
-        """The `guessed` words are no evidence of a subject, or any command could be respelled onto one."""
+        """Each reason to refuse a reading. Words `guessed` from typos do not count as evidence of its subject."""
         if seen.output:
             yield from self.negation.left_out(seen, text, self.read, self.wording.spellings)
             yield from self._second_commands.left_out(seen, text) if self.guards.starts else ()

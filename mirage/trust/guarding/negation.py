@@ -7,7 +7,7 @@ from contextlib import suppress
 from mirage.errors import SolveError
 from mirage.grammar.guards import Guards
 from mirage.grammar.phrasebook import folded, is_boundary
-from mirage.trust.guarding.readings import Reader, Seen
+from mirage.trust.guarding.readings import CommandReader, Seen
 from mirage.trust.guarding.refusal import Refusal
 from mirage.trust.guarding.wording import WORD
 
@@ -30,7 +30,7 @@ class Negation:
         ]
 
     def affirmed(self, text: str) -> str:
-        """Without its negation, which may have two words. One that is said twice stays."""
+        """The text without its negation, which may have two words. A negation that is said twice stays."""
         found = [one for one in self.found_in(text) if one[0] in self.guards.negations]
         for start, stop in (
             map(re.Match.span, reversed(found)) if len({one[0] for one in found}) == len(found) else ()
@@ -42,8 +42,10 @@ class Negation:
     def opposite(self, output: str) -> str:
         return re.sub(r"\w+", lambda word: self.guards.opposites.get(word[0], word[0]), output)
 
-    def left_out(self, seen: Seen, text: str, read: Reader, known: Container[str]) -> Iterator[Refusal]:
-        """Those that the output lacks, and that are not `known` or make no difference to it."""
+    def left_out(
+        self, seen: Seen, text: str, read: CommandReader, known: Container[str]
+    ) -> Iterator[Refusal]:
+        """Refusals for negations and exceptions that the output lacks, if they are not `known` or do not change it."""
         for one in self.found_in(text):
             words, (start, stop) = WORD.findall(one[0]), one.span()
             phrase = " ".join([*words, *WORD.findall(folded(text[stop:]))[:1]])
@@ -57,7 +59,7 @@ class Negation:
                 yield Refusal(cause, "negations", phrase)
 
 
-def _output(read: Reader, text: str) -> str | None:
+def _output(read: CommandReader, text: str) -> str | None:
     with suppress(SolveError):
         return read(text.strip()).output
     return None

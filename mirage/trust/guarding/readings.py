@@ -41,13 +41,13 @@ class Seen(NamedTuple):
         return {("", self.head), *own, *self.implied}
 
 
-Reader = Callable[[Text], Seen]  # which raises a `SolveError` where the rules have no answer
+CommandReader = Callable[[Text], Seen]  # which raises a `SolveError` where the rules have no answer
 
 
 def seen_in_record(
     output: str, words: Words, records: Records, reading: Reading, values: Sequence[Tokens]
 ) -> Seen:
-    """`values` has one for each rule that is taken."""
+    """What a guard sees of a record's reading. `values` has one for each rule that is taken."""
     written, filled = written_rules(reading, records), list[Filled]()
     for rule, value in zip(reading.taken, values, strict=True):
         is_copy = any(isinstance(item, Slot) and item.shape in (WORDS, WORD) for item in rule.schema.pattern)
@@ -66,7 +66,7 @@ def seen_in_record(
 
 
 def seen_in_chart(output: str, words: Words, gaps: Sequence[str], best: Branch) -> Seen:
-    """From the chart. A place is named by the word that its rule writes before it."""
+    """What a guard sees of the chart's derivation. A place is named by the word that its rule writes before it."""
     filled, taken = list[Filled](), set[int]()
     for branch in _branches(best):
         if (schema := branch.schema) is None:
@@ -93,7 +93,7 @@ def seen_in_chart(output: str, words: Words, gaps: Sequence[str], best: Branch) 
 
 
 def seen_in_levels(output: str, words: Words, vocabulary: Container[str]) -> Seen:
-    """Levels skip nothing, and copy each word that no rule names. Those have no place of their own."""
+    """What a guard sees of a reduction: nothing is skipped, and each word without a rule is a value of no place."""
     filled = [Filled("", at, at + 1, word) for at, word in enumerate(words) if word not in vocabulary]
     return Seen(output, words, filled, (), frozenset(one.start for one in filled))
 

@@ -8,7 +8,7 @@ from itertools import count, islice, takewhile
 from mirage.errors import SolveError
 from mirage.grammar.phrasebook import folded
 from mirage.grammar.tokens import UNSPACED
-from mirage.trust.guarding.readings import Reader, Seen
+from mirage.trust.guarding.readings import CommandReader, Seen
 from mirage.trust.guarding.refusal import Refusal
 from mirage.trust.guarding.values import unlisted_values
 from mirage.trust.guarding.wording import WORD, Wording
@@ -20,7 +20,7 @@ _OTHER = 7.0  # the score by which some skipped words must favour another subjec
 
 
 class SecondCommands:
-    def __init__(self, wording: Wording, read: Reader) -> None:
+    def __init__(self, wording: Wording, read: CommandReader) -> None:
         self.wording, self.guards, self.read = wording, wording.guards, read
         unspaced = sorted(filter(UNSPACED.match, self.guards.conjunctions), key=lambda one: (-len(one), one))
         kinds = [*map(re.escape, unspaced), UNSPACED.pattern, r"\d+(?:[.,]\d+)*", WORD.pattern, r"\w+|\S"]
@@ -63,7 +63,7 @@ class SecondCommands:
     def _lost_halves(
         self, seen: Seen, left: str, right: str, has_conjunction: bool
     ) -> Iterator[tuple[str, float]]:
-        """Each with a meaning that the whole lacks, and its score.
+        """Each part of the command that gives a meaning which the whole lacks, with its score.
 
         A half with the whole's head may just cut a value in another place. So it counts only beside a conjunction,
         and if the other half has values too.

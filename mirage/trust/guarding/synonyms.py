@@ -8,7 +8,7 @@ _NEAR = 0.5  # a cosine
 
 
 def with_words(name: str, words: Iterable[str]) -> Encoding:
-    """With the vector of each known word."""
+    """The encoding, with the vector of each known word added."""
     from mirage.parsing.encoder import encoder_named
 
     plain = sorted(filter(str.isalpha, words))

@@ -10,7 +10,7 @@ _LONGEST = 40  # letters
 
 
 class Speller:
-    """Words are in lower case. Each is indexed by what is left of it without any one letter.
+    """Finds the known word behind a typo. Words are in lower case, and indexed by their forms without one letter.
 
     >>> speller = Speller(["account", "light", "plan", "café"])
     >>> [speller.meant(word) for word in ("acount", "plna", "cafe", "flight", "plat")]
@@ -46,7 +46,7 @@ def _keys(word: str) -> set[str]:
 
 
 def _is_slip(typed: str, meant: str) -> bool:
-    """Another first letter mostly makes another word, as with `night` and `light`, unless two have changed places."""
+    """Whether one slip turns a word into the other. A new first letter (`night`, `light`) is none, unless swapped."""
     at = next(
         (at for at, (a, b) in enumerate(zip(typed, meant, strict=False)) if a != b),
         min(len(typed), len(meant)),

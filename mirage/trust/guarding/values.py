@@ -21,7 +21,7 @@ def unlisted_values(guards: Guards, seen: Seen) -> Iterator[Refusal]:
 
 
 def skipped_values(wording: Wording, seen: Seen) -> Iterator[Refusal]:
-    """An unknown word that is skipped may be a value, which the answer would drop or replace by a familiar one."""
+    """A refusal for each skipped unknown word that may be a value, which the answer would drop or replace."""
     for at in (at for at in seen.skipped if wording.is_unknown(seen.words[at])):
         cause, marker = f"the answer would leave out {seen.words[at]!r}", folded(seen.words[at - 1])
         if at and marker in wording.guards.markers:

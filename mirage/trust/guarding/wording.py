@@ -43,7 +43,7 @@ class Wording:
         return [at for at, word in enumerate(seen.words) if word[0].isalpha() and at not in free]
 
     def weight(self, subject: str, word: str) -> float:
-        """A word that only the rules have was written in by someone, and counts for nothing."""
+        """A word's weight as evidence of a subject. One that only the rules have was written in, and weighs nothing."""
         own, word = self.guards.scope.get(subject, {}), folded(word)
         if word in own or word in self._neutral:
             return own.get(word, 0.0)
@@ -56,7 +56,7 @@ class Wording:
         return sum(weight for _, weight in self._evidence(seen))
 
     def other_subject(self, seen: Seen) -> Iterator[Refusal]:
-        """One new word beside two that tell of the subject is only a new way to say it."""
+        """A refusal if the wording suits another subject. One new word beside two telling ones is let pass."""
         evidence = [
             (word, weight) for word, weight in self._evidence(seen) if folded(word) not in self._neutral
         ]
