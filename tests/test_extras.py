@@ -1,6 +1,5 @@
-"""What needs an extra says how to get it, and all else works without any."""
+"""What needs an extra says how to get it. `test_structure.py` runs the rest with no extra."""
 
-import subprocess
 import sys
 import tomllib
 from importlib import import_module
@@ -79,22 +78,3 @@ def test_a_public_name_names_its_extra(light, package, name, extra):
 def test_an_encoder_names_its_extra(light):
     with pytest.raises(ModelError, match=r"needs torch and transformers.*mirage-schema\[encoder\]"):
         Encoder("folder")
-
-
-def test_inducing_solving_and_filling_need_no_extra(tmp_path):
-    (tmp_path / "people.csv").write_text("name,short\nAnn Lee,Lee\nBo Diaz,Diaz\nCy Kim,Kim\nDi Roy,\n")
-    script = f"""
-import sys
-sys.modules.update(dict.fromkeys({OPTIONAL}))
-from mirage.cli.main import main
-for command in (
-    "induce puzzle -o g.mirage",
-    *(f"eval -g g.mirage puzzle --engine {{engine}}" for engine in ("symbolic", "neural", "dual")),
-    "report -g g.mirage puzzle -o report.html",
-    "fill people.csv -o filled.csv",
-):
-    assert not main(command.split(), standalone_mode=False), command
-"""
-    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert "Di Roy,Roy" in (tmp_path / "filled.csv").read_text()

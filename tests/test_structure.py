@@ -12,14 +12,18 @@ from pathlib import Path
 
 import pytest
 
+from mirage.extras import EXTRAS
+
 ROOT = Path(__file__).parents[1]
 LEAVES = {
     "mirage.collector",
     "mirage.errors",
+    "mirage.extras",
     "mirage.files",
     "mirage.jit",
     "mirage.shapes",
     "mirage.storage",
+    "mirage.typed_values",
 }
 RULES = LEAVES | {"mirage.values", "mirage.grammar"}
 CORE = RULES | {"mirage.parsing", "mirage.trust", "mirage.commands", "mirage.interface"}
@@ -31,7 +35,8 @@ MAY_IMPORT = {
     "mirage.trust": RULES | {"mirage.parsing"},
     "mirage.corpus": LEAVES,
     "mirage.induction": CORE | {"mirage.corpus", "mirage.uses", "mirage.engine", "cscg"},
-    "mirage.filling": CORE | {"mirage", "mirage.corpus", "mirage.notebook", "mirage.uses"},
+    "mirage.filling": CORE
+    | {"mirage", "mirage.corpus", "mirage.induction", "mirage.notebook", "mirage.uses"},
     "mirage.neural": CORE | {"mirage.generate"},
     "mirage.engine": CORE | {"cscg", "mirage.neural"},
     "mirage.report": CORE | {"mirage.notebook", "mirage.corpus", "mirage.induction", "mirage.engine", "cscg"},
@@ -48,26 +53,28 @@ def modules_of(folder):
         yield ".".join([PACKAGES[top], *rest]).removesuffix(".__init__"), path
 
 
-def imports_in(node):
-    """What runs at the top level or in a function, but not what is only for type checking."""
+def imports_in(node, for_types=False):
+    """What is imported at the top level or in a function, and with `for_types` also what is only for type checking."""
     if isinstance(node, ast.Import):
         yield from (alias.name for alias in node.names)
     elif isinstance(node, ast.ImportFrom):
         base = "." * node.level + (f"{node.module}." if node.module else "")
         yield from (base + alias.name for alias in node.names)
-    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+    elif for_types or not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
         for child in ast.iter_child_nodes(node):
-            yield from () if isinstance(child, ast.expr) else imports_in(child)
+            yield from () if isinstance(child, ast.expr) else imports_in(child, for_types)
 
 
 @cache
 def imported_by(path):
-    return list(imports_in(ast.parse(path.read_text(encoding="utf-8"))))
+    """What the file imports as it runs; and that with what it imports for type checking."""
+    tree = ast.parse(path.read_bytes())
+    return list(imports_in(tree)), list(imports_in(tree, for_types=True))
 
 
 def imports_of(folder):
     for _, path in modules_of(folder):
-        yield from imported_by(path)
+        yield from imported_by(path)[0]
 
 
 @pytest.mark.parametrize("package", MAY_IMPORT)
@@ -102,15 +109,16 @@ def test_the_methods_do_not_import_each_other(folder, others):
 
 
 def test_there_are_no_import_cycles():
-    """A package's lazy `__getattr__` calls `import_module`, and so makes no edge."""
+    """Not even for type checking alone."""
     paths = {name: path for folder in PACKAGES for name, path in modules_of(folder)}
     graph = {}
     for module, path in paths.items():
         package = module if path.name == "__init__.py" else module.rpartition(".")[0]
-        names = [resolve_name(name, package) for name in imported_by(path)]
+        names = [resolve_name(name, package) for name in imported_by(path)[1]]
         graph[module] = {name if name in paths else name.rpartition(".")[0] for name in names} & set(paths)
     assert "mirage.grammar.reading" in graph["mirage.interface"]  # inside a function
     assert "mirage.cli.solving" in graph["mirage.cli.eval"]  # relative
+    assert "mirage.engine.solver" in graph["mirage"]  # for type checking
     TopologicalSorter(graph).prepare()  # its CycleError names the modules
 
 
@@ -132,14 +140,27 @@ sys.exit(sorted({"torch", "numba", "jinja2", "graphviz"} & set(sys.modules)) or 
     assert done.returncode == 0, done.stderr
 
 
-def test_the_wheel_works_outside_the_checkout(tmp_path):
+def lend_compiled_kernels(folder, site):
+    """Copy numba's cache of a folder to an installed copy. It holds for sources of the same size and time."""
+    for path in (ROOT / folder).rglob("*.nb[ic]"):
+        module = path.parents[1] / f"{path.name.partition('.')[0]}.py"
+        if module.exists():
+            shutil.copystat(module, site / module.relative_to(ROOT))
+            (site / path.parent.relative_to(ROOT)).mkdir(exist_ok=True)
+            shutil.copy(path, site / path.relative_to(ROOT))
+
+
+def test_the_wheel_works_outside_the_checkout_with_no_extra(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     shutil.copytree(
-        ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "runs")
+        ROOT,
+        source,
+        ignore=shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "runs", "tests"),
     )
     install = [
         "install",
         "--quiet",
+        "--no-compile",
         "--no-deps",
         "--no-build-isolation",
         "--no-index",
@@ -153,14 +174,30 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
         files = [path.relative_to(source / folder) for path in (source / folder).rglob("*.*")]
         assert not [path for path in files if not (site / installed / path).exists()]
 
-    def mirage(*arguments):
-        environment = os.environ | {"PYTHONPATH": str(site)}
-        command = [sys.executable, "-m", "mirage.cli", *arguments]
-        return subprocess.run(
-            command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True
-        ).stdout
-
-    mirage("induce", "puzzle", "-o", "g.mirage")
-    assert mirage("solve", "-g", "g.mirage", "pon snib") == "CLOUD CLOUD\n"
-    assert "<h2>Schemas</h2>" in mirage("report", "-g", "g.mirage", "puzzle")
-    assert list(site.rglob("annealing.*.nbi")), "the installed copy did not run"
+    lend_compiled_kernels("mirage/induction", site)  # they take longest; the parser's are compiled here
+    (tmp_path / "people.csv").write_text("name,short\nAnn Lee,Lee\nBo Diaz,Diaz\nCy Kim,Kim\nDi Roy,\n")
+    script = f"""
+import shlex, sys
+sys.modules.update(dict.fromkeys({sum(EXTRAS.values(), ())}))  # so that importing any of them fails
+from mirage.cli.main import main
+for command in sys.argv[1:]:
+    assert not main(shlex.split(command), standalone_mode=False), command
+"""
+    commands = [
+        "induce puzzle -o g.mirage",
+        "fill people.csv -o filled.csv",
+        "report -g g.mirage puzzle -o report.html",
+        *(f"solve -g g.mirage --engine {engine} 'pon snib'" for engine in ("symbolic", "neural", "dual")),
+    ]
+    done = subprocess.run(
+        [sys.executable, "-c", script, *commands],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(site)},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.endswith("CLOUD CLOUD\n" * 3)
+    assert "Di Roy,Roy" in (tmp_path / "filled.csv").read_text(encoding="utf-8")
+    assert "<h2>Schemas</h2>" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert list((site / "mirage" / "parsing").rglob("kernels.*.nbi")), "the installed copy did not run"

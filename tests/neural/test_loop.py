@@ -1,9 +1,11 @@
 """The training loop and its files, on a small regression."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -149,9 +151,20 @@ def test_each_seed_step_and_rank_has_its_own_batch():
 
 
 def test_two_processes_equal_one_with_both_batches(tmp_path):
-    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
-    local = ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    subprocess.run([*launch, *local, __file__, tmp_path / "two"], check=True, timeout=300)
+    """They are started as torchrun would start them, which saves loading torch a third time."""
+    store = torch.distributed.TCPStore("127.0.0.1", 0, is_master=True, wait_for_workers=False)
+    team = {
+        "MASTER_ADDR": "127.0.0.1",
+        "MASTER_PORT": str(store.port),
+        "TORCHELASTIC_USE_AGENT_STORE": "True",
+    }
+
+    def member(rank):
+        environment = os.environ | team | {"WORLD_SIZE": "2", "RANK": rank, "LOCAL_RANK": rank}
+        subprocess.run([sys.executable, __file__, tmp_path / "two"], env=environment, check=True, timeout=300)
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(member, "01"))
     fit(Regression(0.0, ranks=[0, 1]), tmp_path / "one")
     assert weights(tmp_path / "two")["1.weight"][0] == pytest.approx(weights(tmp_path / "one")["1.weight"][0])
     assert log(tmp_path / "two") == [pytest.approx(record, rel=1e-5) for record in log(tmp_path / "one")]
