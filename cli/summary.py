@@ -58,6 +58,7 @@ If it does not, take the field out of the outputs."""
 
 
 def describe(result: "Result", seconds: float) -> Iterator[str]:
+    """The lines that `induce` prints on the rules that it found and on how well they fit."""
     grammar, failed = result.grammar, is_hopeless(result)
     tokens = grammar.tokenizer.tokens
     yield from _rules(grammar)
@@ -93,6 +94,7 @@ def describe(result: "Result", seconds: float) -> Iterator[str]:
 
 
 def describe_verdict(result: "Result", has_gone_on: bool = False) -> Iterator[str]:
+    """The verdict's line, and any advice on what to do next."""
     names = " and ".join(f"`{field.name}`" for field in result.hard_fields[:_MOST_DIFFERENCES])
     if names and result.verdict == "failed":
         yield f"Verdict: it failed on {names}; the rules above are for the rest."
@@ -112,12 +114,14 @@ def describe_verdict(result: "Result", has_gone_on: bool = False) -> Iterator[st
 
 
 def describe_front(result: "Result") -> Iterator[str]:
+    """The lines of a table of size against error, with the chosen grammar marked."""
     yield "\nRules  Unexplained"
     for point in result.front:
         yield f"{point.rules:5}  {point.errors:11,}" + "  <- chosen" * (point.grammar is result.grammar)
 
 
 def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
+    """What `induce --json` prints."""
     grammar = result.grammar
     summary = {
         "rules": list(map(str, grammar.listed_rules)),

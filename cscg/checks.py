@@ -14,6 +14,7 @@ Symbol = str | int
 
 
 def label(value: object, what: str) -> Symbol:
+    """The value as a symbol, which is a string or an integer; or a `CSCGError` that calls it `what`."""
     if isinstance(value, str):
         return str(value)
     if isinstance(value, Integral):
@@ -22,6 +23,7 @@ def label(value: object, what: str) -> Symbol:
 
 
 def labels(values: Iterable[object], what: str) -> tuple[Symbol, ...]:
+    """The values as distinct symbols, or a `CSCGError` that calls them `what`."""
     if not isinstance(values, Iterable):
         raise CSCGError(f"{what} must be a list of names, such as range(4), not {values!r}")
     found = tuple(label(value, f"each of the {what}") for value in values)
@@ -31,12 +33,14 @@ def labels(values: Iterable[object], what: str) -> tuple[Symbol, ...]:
 
 
 def whole(value: object, what: str, least: int = 0) -> int:
+    """The value as an integer of at least `least`, or a `CSCGError` that calls it `what`."""
     if not isinstance(value, Integral) or int(value) < least:
         raise CSCGError(f"{what} must be a whole number of at least {least}, not {value!r}")
     return int(value)
 
 
 def amount(value: object, what: str) -> float:
+    """The value as a finite float of at least 0, or a `CSCGError` that calls it `what`."""
     if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
         raise CSCGError(f"{what} must be a finite number of at least 0, not {value!r}")
     return float(value)

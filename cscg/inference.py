@@ -34,6 +34,7 @@ class ExpectedUse(NamedTuple):
 
 
 def listed(sequence: SymbolSequence, what: str) -> list[Symbol]:
+    """A sequence's symbols as a list. A string is refused, as it would be read letter by letter."""
     if isinstance(sequence, str) or not isinstance(sequence, Iterable):
         raise CSCGError(
             f"{what} must be a list of symbols, not {sequence!r}; "
@@ -56,6 +57,7 @@ def listed_sequences(sequences: Iterable[SymbolSequence]) -> list[list[Symbol]]:
 def encode(
     model: Inferable, sequences: Iterable[SymbolSequence], actions: Iterable[SymbolSequence] | None
 ) -> Stream:
+    """Sequences and their actions, checked, numbered as in the model, and laid end to end."""
     shown = listed_sequences(sequences)
     if not isinstance(actions, Iterable | None):
         raise CSCGError(f"actions must be a list with one list for each sequence, not {actions!r}")

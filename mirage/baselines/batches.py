@@ -18,6 +18,7 @@ INFERENCE_TOKENS = 4096  # the most in a batch that is only read
 
 
 def padded(sequences: Sequence[Sequence[int]], device: torch.device) -> Tensor:
+    """The sequences as one tensor (rows, longest), filled out with `PAD`."""
     array = np.full((len(sequences), max(1, *map(len, sequences))), PAD, np.int64)
     for row, sequence in zip(array, sequences, strict=True):
         row[: len(sequence)] = sequence

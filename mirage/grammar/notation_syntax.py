@@ -20,6 +20,7 @@ def format_notation(notation: Notation) -> Iterator[str]:
 
 
 def with_setting(notation: Notation, key: str, words: Sequence[str]) -> Notation:
+    """The notation with what one more line `facts KEY WORDS` says."""
     if key not in _KEYS:
         raise GrammarError(f"found {key!r}, expected one of {', '.join(_KEYS)}")
     if key == "names":

@@ -23,6 +23,7 @@ class RewriteSchema(Schema):
 
 
 def schema_of(rule: LetterRule | WordRule) -> RewriteSchema:
+    """A rewrite as a schema, so that it can be listed and counted like other rules."""
     if isinstance(rule, LetterRule):
         return RewriteSchema(
             (with_names(rule.letters),), read_text(rule.text), support=rule.support, rule=rule

@@ -100,6 +100,7 @@ def format_weight(weight: float) -> str:
 
 
 def read_weight(text: str) -> float:
+    """The weight that a numeral gives, rounded to the precision that weights are kept in."""
     if not re.fullmatch(r"[+-]?[0-9]*\.?[0-9]+", text) or abs(float(text)) > _LARGEST:
         raise GrammarError(
             f"found {text!r}, expected a weight from -{_LARGEST:g} to {_LARGEST:g}, such as 1.5"
@@ -127,6 +128,7 @@ def format_weights(weights: Weights) -> Iterator[str]:
 def format_pairs(
     start: str, listed: Mapping[str, float], spell: Callable[[float], str] = format_weight
 ) -> Iterator[str]:
+    """Lines of words with their weights, each beginning with `start`."""
     line = ""
     for key, weight in listed.items():
         pair = f"{_key(key)} {spell(weight)}"
@@ -146,6 +148,7 @@ def read_skips(line: str) -> dict[str, float]:
 
 
 def read_cues(line: str) -> tuple[tuple[str, str], dict[str, float]]:
+    """The role and the target of a line of the section `cues`, and the weight of each of its words."""
     role, *rest = split_items(line)
     if role not in ROLES or not rest:
         raise GrammarError(
@@ -155,6 +158,11 @@ def read_cues(line: str) -> tuple[tuple[str, str], dict[str, float]]:
 
 
 def split_items(line: str) -> list[str]:
+    """The words of a line, without their quotes or its comment.
+
+    >>> split_items('on "new york" 1.5  # a city')
+    ['on', 'new york', '1.5']
+    """
     items: Iterable[str] = (item for item in _ITEM.findall(line) if item[0] != "#")
     try:
         return [json.loads(item, strict=False) if item[0] == '"' else item for item in items]

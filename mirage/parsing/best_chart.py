@@ -13,7 +13,7 @@ from typing import NamedTuple
 from mirage.grammar.rules import COPYING, NUMBER, WORDS, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import CLOSES, HOLDS, NAMES, OPENS, WHOLE, WORDLESS_DEPTH, Meaning
-from mirage.parsing.chart import Branch, Scores, check_length, no_derivation
+from mirage.parsing.chart import Branch, CommandScores, check_length, no_derivation
 from mirage.values.decimals import NUMERAL
 from mirage.values.text import Words
 
@@ -46,7 +46,7 @@ def best_derivation(grammar: RuleSet, words: Words) -> Branch:
     raise no_derivation(grammar, words)
 
 
-class _BestChart(Scores):
+class _BestChart(CommandScores):
     def __init__(self, grammar: RuleSet, words: Words) -> None:
         super().__init__(grammar, words)
         self.numbers: dict[Meaning, int] = {}

@@ -71,6 +71,7 @@ def check_length(words: Words) -> None:
 
 
 def no_derivation(grammar: RuleSet, words: Words) -> SolveError:
+    """The error for a command that has no derivation. It names the first unknown word, if there is one."""
     skips, named = (grammar.weights or Weights()).skips, set(map(grammar.tokenizer.key, grammar.vocabulary))
     copies = any(slot.shape in COPYING for schema in grammar.schemas for slot in schema.slots)
     for position, word in enumerate(words, 1):
@@ -83,7 +84,7 @@ def _hundredths(weight: float | None) -> int:
     return round((weight or 0) * SCALE)
 
 
-class Scores:
+class CommandScores:
     """The `schemas` whose words a command has, and what each thing that they can do in it scores, in hundredths."""
 
     def __init__(self, grammar: RuleSet, words: Words) -> None:
@@ -134,7 +135,7 @@ class Scores:
         return self.weights.cues.get((role, target), {})
 
 
-class _Chart(Scores):
+class _Chart(CommandScores):
     def __init__(self, grammar: RuleSet, words: Words, count: int) -> None:
         super().__init__(grammar, words)
         self.count = count

@@ -60,7 +60,7 @@ _UNCUED = "\0"  # as the name of a place
 _SMALLEST, _LARGEST = 1 << 14, 1 << 23  # edges in a forest, which takes 512 MB at most
 _BATCH = 1000  # commands
 
-Row = tuple[str, str]  # a role and a key
+CueRow = tuple[str, str]  # a role and a key
 
 
 class Layout:
@@ -103,7 +103,7 @@ class Layout:
         shared = any(meaning.slots and meaning.place(0) == WHOLE for meaning in self.meanings)
         self._columns[:, k.OUTERMOST] = ~self.fits[0 if shared else 1 :].any(axis=0)
         self.listed = np.zeros((len(self.places), len(self.targets)), np.bool_)
-        self.rows: dict[Row, int] = {}
+        self.rows: dict[CueRow, int] = {}
         numeric = (
             (number, k.WANTS + rank)
             for meaning, number in self.meanings.items()
@@ -210,7 +210,7 @@ def numerals_in(words: Words) -> int:
     return sum(1 << at for at, word in enumerate(words) if NUMERAL.fullmatch(word))
 
 
-def rows_at(words: Words) -> list[list[list[Row]]]:
+def rows_at(words: Words) -> list[list[list[CueRow]]]:
     """For each position, and each thing that a rule can do there, the rows of weights that count."""
     keys = {at: keys_at(words, at, wide=True) for at in range(-2, len(words) + 2)}
     return [

@@ -24,7 +24,7 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import ANYWHERE, FOLLOWS, SCALE, Weights
 from mirage.parsing import lattice as k
 from mirage.parsing.encoder import Vectors, encoder_of
-from mirage.parsing.matching import Match, Phrases
+from mirage.parsing.matching import FindPhrases, Match
 from mirage.parsing.ragged import Flags, Floats, Ints, ints, starts_of
 from mirage.parsing.tagging import CLOSING, Pass, Reading, Taken, likeliest, passes_of, taken_by
 from mirage.values.text import Words
@@ -180,7 +180,7 @@ def _chance(scores: Floats, chosen: int) -> float:
 class CompiledTagger:
     """As a `Tagger` that gives chances."""
 
-    def __init__(self, grammar: RuleSet, phrases: Phrases) -> None:
+    def __init__(self, grammar: RuleSet, phrases: FindPhrases) -> None:
         self.records, cues = grammar.records or Records(), (grammar.weights or Weights()).cues
         self.phrases, heads, implied = phrases, self.records.heads, self.records.implied
         self._encoding, arrays = grammar.encoding, grammar.encoding.arrays if grammar.encoding else {}

@@ -21,7 +21,7 @@ _SHAPES = {
 }
 
 # Those that the sub-grammar of some name reads in a command, given its tokens and their gaps.
-Phrases = Callable[[str, Words, Sequence[str]], Iterable[Span]]
+FindPhrases = Callable[[str, Words, Sequence[str]], Iterable[Span]]
 
 
 class Match(NamedTuple):
@@ -42,7 +42,7 @@ def pieces_of(pattern: Pattern) -> list[Pattern]:
 class Matcher:
     """A trie of pieces, which it numbers. A node is (its piece or None, its words' nodes, its slots' nodes)."""
 
-    def __init__(self, key: Callable[[str], str], phrases: Phrases) -> None:
+    def __init__(self, key: Callable[[str], str], phrases: FindPhrases) -> None:
         self.key, self.phrases, self.count = key, phrases, 0
         self._root: list[Any] = [None, {}, {}]
         self._slots: dict[Slot, None] = {}

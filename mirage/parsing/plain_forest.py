@@ -16,7 +16,7 @@ from mirage.errors import SolveError
 from mirage.grammar.rules import COPYING, NUMBER, WORDS, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import CLOSES, FILLS, HOLDS, NAMES, OPENS, SCALE, SKIPPED, WHOLE, WORDLESS_DEPTH
-from mirage.parsing.chart import Branch, Scores, check_length, no_derivation
+from mirage.parsing.chart import Branch, CommandScores, check_length, no_derivation
 from mirage.parsing.reduction import parse_of
 from mirage.values.decimals import NUMERAL
 from mirage.values.text import Words
@@ -94,7 +94,7 @@ def uniforms() -> Iterator[float]:
         yield ((bits >> turn | bits << 64 - turn) % 2**64 >> 11) / 2**53
 
 
-class PlainForest(Scores):
+class PlainForest(CommandScores):
     """All derivations of a command. An edge makes its head of two nodes and a factor, which has a score and a step."""
 
     def __init__(self, grammar: RuleSet, words: Words) -> None:

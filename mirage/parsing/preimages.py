@@ -23,6 +23,7 @@ SMALL = 100  # numbers up to this are split at every value that the grammar name
 
 
 def meets(value: Value, goal: Goal) -> bool:
+    """Whether a value agrees with all that a goal asks for. The goal None takes any value."""
     if goal is None or value == goal:
         return True
     return (

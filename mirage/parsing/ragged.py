@@ -63,6 +63,7 @@ class Texts(NamedTuple):
 
 
 def encode_text(texts: Sequence[str]) -> Texts:
+    """The texts in UTF-8, laid end to end."""
     flat, sizes = bytearray(), [ints(())]
     for start in range(0, len(texts), _CHUNK):
         joined = "".join(chunk := texts[start : start + _CHUNK])
@@ -85,6 +86,7 @@ def ragged(rows: Sequence[Sequence[int]]) -> Ragged:
 
 
 def encode(texts: Sequence[T], split: Callable[[T], Sequence[str]], symbols: dict[str, int]) -> Ragged:
+    """The number in `symbols` of each token, with a row for each text."""
     flats, lengths = [ints(())], [ints(())]
     for start in range(0, len(texts), _CHUNK):
         rows = list(map(split, texts[start : start + _CHUNK]))

@@ -19,7 +19,7 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Gaps, Text
 from mirage.parsing.best_chart import best_derivation
 from mirage.parsing.chart import Branch
-from mirage.parsing.matching import Phrases
+from mirage.parsing.matching import FindPhrases
 from mirage.parsing.subgrammars import PhraseReader
 from mirage.parsing.tagging import Reading, RecordParser, Tagger, check_whole_phrases, written_rules
 from mirage.values.expressions import Subgrammar
@@ -195,6 +195,7 @@ def solved(grammar: RuleSet, command: Text) -> Parse:
 
 
 def derive(grammar: RuleSet, words: Words, gaps: Sequence[str] | None = None) -> Parse:
+    """The parse of a command's tokens by the reference parser for its kind of grammar, or a `SolveError`."""
     if grammar.rewrites:
         return parse_of_rewrites(grammar.rewrites, as_line(words))
     if grammar.records:
@@ -306,7 +307,7 @@ def first_written(
     raise errors[0]
 
 
-def phrases_of(grammar: RuleSet) -> Phrases:
+def phrases_of(grammar: RuleSet) -> FindPhrases:
     """Finds the phrases that one of the grammar's sub-grammars reads."""
     readers = {name: PhraseReader(inner, _output) for name, inner in grammar.grammars}
     return lambda name, words, gaps: readers[name].phrases(words, gaps)

@@ -211,6 +211,7 @@ def grow_command(grammar: RuleSet, sampler: "CommandSampler", length: int) -> Wo
 
 
 def depth(derivation: Parse) -> int:
+    """How deeply a derivation's steps nest. A line that rewrites changed has depth 1."""
     depths: dict[Node, int] = {}
     for step in derivation.steps:
         depths[step] = 1 + max((depths.get(argument, 0) for argument in step.arguments), default=0)

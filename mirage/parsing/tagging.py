@@ -33,7 +33,7 @@ from mirage.grammar.records import Choice, Records, Said
 from mirage.grammar.rules import Schema
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import ANYWHERE, FOLLOWS, SCALE, Weights
-from mirage.parsing.matching import Match, Matcher, Phrases, pieces_of
+from mirage.parsing.matching import FindPhrases, Match, Matcher, pieces_of
 from mirage.parsing.subgrammars import token_bounds
 from mirage.values.expressions import Span
 from mirage.values.text import Copied, Tokens, Words
@@ -75,7 +75,7 @@ class Reading(NamedTuple):
 class RecordParser(Protocol):
     """`Tagger`, or its compiled form."""
 
-    phrases: Phrases
+    phrases: FindPhrases
 
     def readings(self, words: Words, gaps: Sequence[str]) -> Iterator[Reading]: ...
 
@@ -111,7 +111,7 @@ class Pass:
         return {id(schema): value_targets(schema) for schema in self.schemas}
 
 
-def passes_of(grammar: RuleSet, phrases: Phrases) -> list[Pass]:
+def passes_of(grammar: RuleSet, phrases: FindPhrases) -> list[Pass]:
     records = grammar.records or Records()
     return [
         Pass(
@@ -153,7 +153,7 @@ def written_rules(reading: Reading, records: Records) -> list[Taken]:
 
 
 def check_whole_phrases(
-    grammar: RuleSet, rules: Sequence[Taken], phrases: Phrases, words: Words, gaps: Sequence[str]
+    grammar: RuleSet, rules: Sequence[Taken], phrases: FindPhrases, words: Words, gaps: Sequence[str]
 ) -> None:
     """Raise a `SolveError` if the phrase in a slot of some rules may be only a part of what was said.
 
@@ -213,7 +213,7 @@ def likeliest(scores: Sequence[float]) -> list[int]:
 class Tagger:
     """Unless it `gives_chances`, which takes longer, each reading has a chance of 1."""
 
-    def __init__(self, grammar: RuleSet, phrases: Phrases, gives_chances: bool = False) -> None:
+    def __init__(self, grammar: RuleSet, phrases: FindPhrases, gives_chances: bool = False) -> None:
         self.records, self.cues = grammar.records or Records(), (grammar.weights or Weights()).cues
         self.phrases, self.gives_chances = phrases, gives_chances
         self.passes, roles = passes_of(grammar, phrases), {role for _, role, _, _ in VALUE_CUES}

@@ -32,6 +32,7 @@ class Term:
 
 
 def add(numbers: Iterable[int]) -> int:
+    """The sum, or a `SolveError` if it has too many digits."""
     if abs(total := sum(numbers)) >= _TOO_LARGE:
         raise SolveError(f"the value would pass the limit of {MAX_DIGITS:,} digits")
     return total
