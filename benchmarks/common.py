@@ -18,17 +18,17 @@ def accuracy(solver, pairs):
     return sum(answer == output for answer, (_, output) in zip(answers, pairs, strict=True)) / len(pairs)
 
 
-def seconds(work, repeats=5):
-    """The median wall time of `work()`."""
+def seconds(work, repeats=5, clock=time.perf_counter):
+    """The median time of `work()`, which is wall time by default."""
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return sorted(times)[repeats // 2]
 
 
-def one_read():
+def one_read(clock=time.perf_counter):
     """Seconds to read SCAN simple's training file and split it into tokens in plain Python."""
 
     def read():
@@ -38,6 +38,6 @@ def one_read():
     gc.collect()
     gc.freeze()  # or the collector would walk all that was imported, and the unit would grow with it
     try:
-        return seconds(read, 9)
+        return seconds(read, 9, clock)
     finally:
         gc.unfreeze()

@@ -12,8 +12,8 @@ from pathlib import Path
 from statistics import fmean
 
 from click.testing import CliRunner
-from common import DATA
-from targets_table import Figure, Row, at_most, read_seconds
+from common import DATA, one_read, seconds
+from targets_table import Figure, Row, at_most
 
 import mirage
 from mirage.cli.main import main
@@ -108,24 +108,52 @@ def names(count, messy):
         )
 
 
+def cpu_seconds(work):
+    return seconds(work, 1, time.process_time)
+
+
+def large_table(messy):
+    rows = (
+        (name, listed if n < MOST_EXAMPLES else None) for n, (name, listed) in enumerate(names(ROWS, messy))
+    )
+    return [("Name", "Listed"), *rows]
+
+
+def command_seconds(arguments):
+    return cpu_seconds(lambda: CliRunner().invoke(main, arguments, catch_exceptions=False))
+
+
 def large(quick):
-    """The command's time in a process that has its kernels loaded, and its memory in a process of its own."""
+    """The command's CPU time in a process that has its kernels loaded, and its memory in a process of its own."""
+    mirage.induce(list(names(MOST_EXAMPLES, 0)))
     for title, messy in (("a simple rule", 0), ("half of them messy", 0.5)):
         with tempfile.TemporaryDirectory() as folder:
             with open(table := Path(folder, "names.csv"), "w", newline="") as file:
-                rows = (
-                    (name, listed * (n < MOST_EXAMPLES))
-                    for n, (name, listed) in enumerate(names(ROWS, messy))
-                )
-                csv.writer(file).writerows([("Name", "Listed"), *rows])
+                csv.writer(file).writerows(large_table(messy))
             arguments = ["fill", str(table), "-o", str(done := Path(folder, "done.csv"))]
             status = subprocess.run(
                 [sys.executable, "-c", WITH_STATUS, *arguments], capture_output=True, text=True
             )
             peak = at_most(int(status.stdout.partition("VmHWM:")[2].split()[0]) // 1024, 400, "MB")
-            began = time.perf_counter()
-            CliRunner().invoke(main, arguments, catch_exceptions=False)
-            reads = (time.perf_counter() - began) / read_seconds()
+            reads = command_seconds(arguments) / one_read(time.process_time)
             with open(done, newline="") as file:
                 count = sum(bool(row[1]) for row in csv.reader(file)) - 1
         yield Row(f"{ROWS:,} rows of CSV, {title}", [Figure(f"{count:,} have an output"), peak], reads, 50)
+    yield large_workbook()
+
+
+def large_workbook():
+    """The command's CPU time against what openpyxl takes to load and save the workbook that it is given."""
+    import openpyxl
+
+    with tempfile.TemporaryDirectory() as folder:
+        table, done = Path(folder, "names.xlsx"), Path(folder, "done.xlsx")
+        sheet = (book := openpyxl.Workbook(write_only=True)).create_sheet()
+        for row in large_table(0):
+            sheet.append(row)
+        book.save(table)
+        plain = cpu_seconds(lambda: openpyxl.load_workbook(table).save(Path(folder, "copy.xlsx")))
+        ratio = command_seconds(["fill", str(table), "-o", str(done)]) / plain
+        count = sum(bool(row[1]) for row in openpyxl.load_workbook(done, read_only=True).active.values) - 1
+    figures = [Figure(f"{count:,} have an output"), at_most(ratio, 3, "times openpyxl's time")]
+    return Row(f"{ROWS:,} rows of a workbook", figures)

@@ -72,7 +72,10 @@ def _is_scalar(value: object) -> bool:
 
 
 def _is_row(value: Any, columns: Sequence[str]) -> bool:
-    """A list is taken for tokens if it has too many items for one column, or holds the separator of several."""
+    """Whether a command is a row of cells, and not a list of tokens.
+
+    A list is taken for tokens if it has too many items for one column, or holds the separator of several.
+    """
     if isinstance(value, str | bytes | Set) or not hasattr(value, "__len__") or _is_scalar(value):
         return False
     if hasattr(value, "keys") or len(value) == len(columns):

@@ -50,7 +50,10 @@ def read_alternating(source: SourceFile) -> TextTable:
 
 
 def _alternating_rows(source: SourceFile, lines: list[int]) -> Iterator[tuple[str, str]]:
-    """An empty line is skipped where an input is due, and is an empty output where an output is."""
+    """The input and the output of each two lines.
+
+    An empty line is skipped where an input is due, and is an empty output where an output is.
+    """
     numbered = enumerate(source.lines(), 1)
     for number, command in numbered:
         if not command.strip():

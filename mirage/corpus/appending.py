@@ -102,7 +102,10 @@ class _Target:
         return _Target(name, wanted, format, encoding, files, fingerprints, sources, layout)
 
     def as_read(self, output: str) -> str:
-        """Where the file's outputs are JSON objects, a new one gets their spacing."""
+        """An output as it will be read back.
+
+        Where the file's outputs are JSON objects, a new one gets their spacing.
+        """
         if self.layout.output not in self.layout.table.nested:
             return output
         if not (holds_objects(value := parse_json(output)) or value == []):
@@ -188,7 +191,10 @@ def _record(layout: CorpusLayout, row: list[str], model: Any) -> str:
 
 
 def _with_lines(document: Document, lines: str, keep: int | None = None) -> bytes:
-    """With `keep`, the lines go after that many, in place of the empty ones that follow."""
+    """The file's contents with the lines added.
+
+    With `keep`, the lines go after that many, in place of the empty ones that follow.
+    """
     end = len(document.text)
     ends = [] if keep is None else [match.end() for match in re.finditer(r"\r\n?|\n", document.text)]
     start = ends[keep - 1] if keep and keep <= len(ends) else end

@@ -61,7 +61,10 @@ def _joined(name: str, blocks: Iterable[bytes]) -> bytes:
 
 
 def _with_short_lines(name: str, blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """A workbook has no lines, and JSON may be all on one: their rows are measured once they are parsed."""
+    """The blocks, or an error at a line that is too long.
+
+    A workbook has no lines, and JSON may be all on one: their rows are measured once they are parsed.
+    """
     line, length = 1, 0
     may_be_json = not name.lower().removesuffix(".gz").endswith((".csv", ".tsv"))
     for number, block in enumerate(blocks):

@@ -1,7 +1,9 @@
 """What a spreadsheet program makes of the text in a cell: a formula, a number, or nothing that it can hold."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 CellPlace = tuple[int, int]  # a row and a column, from 0
@@ -32,6 +34,12 @@ class WrittenCell(NamedTuple):
 Edits = Mapping[CellPlace, WrittenCell]
 
 
+def edits_by_row(edits: Edits) -> Iterator[tuple[int, dict[int, WrittenCell]]]:
+    """Each row that changes, from the top down, with its new cells by column."""
+    for row, places in groupby(sorted(edits), key=itemgetter(0)):
+        yield row, {place[1]: edits[place] for place in places}
+
+
 def guarded(text: str, bare: str = " ") -> str:
     """Text for a CSV file, behind an apostrophe if a spreadsheet would run it.
 
@@ -40,7 +48,7 @@ def guarded(text: str, bare: str = " ") -> str:
     >>> print(*map(guarded, ["=1+1", "@ann", "-2+3", "-2.5", "+44 20"]))
     '=1+1 '@ann '-2+3 -2.5 +44 20
     """
-    if not _FORMULA.match(text) or _HARMLESS.fullmatch(text):
+    if text[:1].isalnum() or not _FORMULA.match(text) or _HARMLESS.fullmatch(text):
         return text
     return text if text[0] in "+-" and _marks(text) <= set(bare) else f"'{text}"
 

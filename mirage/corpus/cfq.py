@@ -62,7 +62,10 @@ def _flat(record: Any) -> dict[str, Any]:
 
 
 def _leaf(value: Any) -> Any:
-    """A number becomes its text, and a nested value is emptied, unless it is a list of tokens."""
+    """A value as it is kept in memory.
+
+    A number becomes its text, and a nested value is emptied, unless it is a list of tokens.
+    """
     if type(value) in (int, Decimal):
         return Numeral(value)
     is_tokens = isinstance(value, list) and all(isinstance(token, str) for token in value)
@@ -70,7 +73,10 @@ def _leaf(value: Any) -> Any:
 
 
 def cfq_keys(table: TextTable) -> tuple[str, str]:
-    """CFQ's benchmark is on the patterns, in which entities are M0, M1, …; plain text is the fallback."""
+    """The keys of the input and the output.
+
+    CFQ's benchmark is on the patterns, in which entities are M0, M1, …; plain text is the fallback.
+    """
     for keys in _KEYS:
         if set(keys) <= set(table.names or ()):
             return keys

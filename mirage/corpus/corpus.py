@@ -106,7 +106,7 @@ def _side(value: Any, place: str) -> Side:
 
 
 def _text(value: Any, place: str) -> str:
-    """As a file's text is read."""
+    """The value as text in NFC, as a file's text is read."""
     if "\0" in (text := str(value)):
         raise CorpusError(f"the {place} holds a NUL character, which no text does")
     return unicodedata.normalize("NFC", text)

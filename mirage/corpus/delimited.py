@@ -38,7 +38,10 @@ def read_arrows(source: SourceFile, arrow: str) -> TextTable:
 
 
 def arrow_rows(lines: Iterable[str], arrow: str) -> Iterator[list[str]]:
-    """An arrow with spaces around it is the separator before one inside a word, as in `p->x -> y`."""
+    """The cells of each line that an arrow divides.
+
+    An arrow with spaces around it is the separator before one inside a word, as in `p->x -> y`.
+    """
     spaced = re.compile(rf"(?<!\S){arrow}(?!\S)")
     for line in lines:
         parts = line.split(arrow)
@@ -78,7 +81,10 @@ def _is_quoted_as_csv(text: str) -> bool:
 
 
 def _needs_quotes(cell: str) -> bool:
-    """Spreadsheets also quote commas; but in `" a , b "` the marks stand apart, as tokens."""
+    """Whether a CSV writer would quote the cell.
+
+    Spreadsheets also quote commas; but in `" a , b "` the marks stand apart, as tokens.
+    """
     return bool(re.search('["\t\n]' if cell.startswith(" ") else '["\t\n,;]', cell))
 
 

@@ -69,7 +69,10 @@ def find_separator(source: SourceFile, candidates: Sequence[str], *, ask: bool =
 
 
 def _is_tabbed(sample: Sequence[str], fits: dict[str, Regularity]) -> bool:
-    """Tabs win wherever they are common, as commas and arrows are tokens in some people's tables."""
+    """Whether tabs are the separator.
+
+    Tabs win wherever they are common, as commas and arrows are tokens in some people's tables.
+    """
     if "\t" not in fits or any(fit.header for fit in fits.values()):
         return False
     return 2 * sum("\t" in line.strip() for line in sample) >= len(sample)

@@ -31,7 +31,7 @@ class MarkedTable:
 
 
 def data_rows(table: TextTable, head: Head) -> Iterator[int]:
-    """All but empty rows, comments and repeated headers."""
+    """The index of each row that is not empty, a comment or a repeated header."""
     names = [(column, name) for column, name in enumerate(head.names or ()) if not heads_marks(name)]
     for row in range(head.start, table.height):
         cells, width = table.row(row), table.widths[row]
@@ -126,7 +126,7 @@ def _may_be_of_another(columns: MarkedTable, answered: list[int], output: int) -
 
 
 def _has_room(columns: MarkedTable, marks: MarkColumns) -> bool:
-    """With no header, a copy is known by standing just after the notes."""
+    """Whether the copies have a place. With no header, a copy is known by standing just after the notes."""
     return marks.notes is not None and max(columns.table.filled_columns()) <= marks.notes
 
 

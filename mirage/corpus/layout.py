@@ -75,7 +75,7 @@ def _own_columns(table: TextTable, head: Head, marks: Sequence[MarkColumns]) -> 
 
 
 def _with_filled(given: list[int | None], marks: Sequence[MarkColumns]) -> list[int | None]:
-    """If there is no output yet, and `fill` has filled just one column, that is the output."""
+    """The columns of the input and the output. Failing another, the output is the one that `fill` has filled."""
     return _with_named(given, [[], [own.output for own in marks if own.output is not None]])
 
 
@@ -124,7 +124,7 @@ def _by_name(
 
 
 def _with_named(given: list[int | None], named: list[list[int]]) -> list[int | None]:
-    """Give each role that lacks a column the only free one that is named for it."""
+    """The columns of the input and the output. A role that lacks one gets the only free one named for it."""
     chosen = list(given)
     for role in (INPUT, OUTPUT):
         candidates = [column for column in named[role] if column not in chosen]
@@ -197,7 +197,7 @@ def _usual_width(layout: CorpusLayout) -> int:
 
 
 def _is_example(layout: CorpusLayout, row: int, usual_width: int) -> bool:
-    """False for an empty row, a comment or a repeated header. A damaged row is an error."""
+    """Whether a row is neither empty, a comment nor a repeated header. A damaged row is an error."""
     table, cells, width = layout.table, layout.table.row(row), layout.table.widths[row]
     command, output = cells[layout.input], cells[layout.output]
     if not any(cells) or (width == 1 and cells[0].startswith("#")):
@@ -244,7 +244,10 @@ def _refuse_faults(layout: CorpusLayout, left_out: Collection[int]) -> None:
 
 
 def _refuse_cut_numbers(layout: CorpusLayout, rows: Sequence[int]) -> None:
-    """A bare 1,000 makes two cells. The row's length does not betray it if every row has one, or omits a column."""
+    """Raise an error if a comma has cut a number in two.
+
+    A bare 1,000 makes two cells. The row's length does not betray it if every row has one, or omits a column.
+    """
     table, last = layout.table, max(layout.input, layout.output)
     if table.separator != "," or layout.chosen_by_user:
         return
@@ -265,7 +268,10 @@ def _is_numbered(layout: CorpusLayout, column: int, rows: Sequence[int]) -> bool
 
 
 def _column_warnings(layout: CorpusLayout) -> tuple[str, ...]:
-    """With no header, nothing says that the first two of several columns are the examples."""
+    """Warnings about which columns were read.
+
+    With no header, nothing says that the first two of several columns are the examples.
+    """
     table, head = layout.table, layout.head
     filled = [] if head.names or layout.chosen_by_user else _own_columns(table, head, layout.marks)
     if len(filled) < 3:
@@ -283,7 +289,7 @@ def _column_warnings(layout: CorpusLayout) -> tuple[str, ...]:
 
 
 def _slot_warnings(layout: CorpusLayout) -> tuple[str, ...]:
-    """Objects beside an intent are likely to be its slots."""
+    """Warnings about columns of slots that were not read. Objects beside an intent are likely to be its slots."""
     names = layout.names
     others = [names[column] for column in sorted(layout.table.nested) if column != layout.output]
     if not others or names[layout.output].lower() != "intent" or layout.chosen_by_user:
@@ -302,7 +308,10 @@ def _ruler_warnings(layout: CorpusLayout, row: int) -> tuple[str, ...]:
 
 
 def _number_warnings(layout: CorpusLayout, rows: Sequence[int]) -> tuple[str, ...]:
-    """Spreadsheets save whole numbers as they show them: 2,000 or 21.0 or 1E+06."""
+    """Warnings about numbers that a spreadsheet has formatted.
+
+    Spreadsheets save whole numbers as they show them: 2,000 or 21.0 or 1E+06.
+    """
     table, outputs = layout.table, layout.table.cells[layout.output]
     dressed = []
     for row in rows:

@@ -53,7 +53,10 @@ def read_list(path: StrPath) -> tuple[list[ListEntry], tuple[str, ...]]:
 
 
 def _table(source: SourceFile) -> TextTable:
-    """Entries may hold commas, so plain lines are cut only on evidence; but a user is told if all could be."""
+    """The table in a file of entries.
+
+    Entries may hold commas, so plain lines are cut only on evidence; but a user is told if all could be.
+    """
     if table := table_or_lines(source):
         return table
     table = tabulate(source.name, "tsv", ([line] for line in source.lines()))
@@ -64,7 +67,7 @@ def _table(source: SourceFile) -> TextTable:
 
 
 def _head(table: TextTable) -> Head:
-    """As a corpus's. But a list may also be headed by what its file is called, or by words such as `name`."""
+    """The list's header. Besides a corpus's names, it may have the file's name, or words such as `name`."""
     head, rows = find_head(table, (None, None)), first_rows(table)
     for count, row in enumerate(rows[:_TITLE_ROWS] if head.names is None else ()):
         titles = [above for above in rows[:count] if not table.cell(above, 0).startswith("# ")]

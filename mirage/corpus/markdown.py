@@ -15,7 +15,7 @@ _HEAD = 1 << 16  # characters, among which the first ruler is looked for
 
 
 def read_markdown(source: SourceFile) -> TextTable | None:
-    """None if the text has no such table. A bar at the edge of a row makes an empty cell."""
+    """The Markdown table in the text, or None. A bar at the edge of a row makes an empty cell."""
     head = source.text[:_HEAD].split("\n")
     ruler = next((n for n in range(1, len(head)) if _is_ruler(head[n]) and _is_row(head[n - 1])), 0)
     above = "".join(head[:ruler])
@@ -33,7 +33,7 @@ def _is_row(line: str) -> bool:
 
 
 def _is_ruler(line: str) -> bool:
-    """A line such as `|:-|-:|`, `--- | ---` or `+====+====+`."""
+    """Whether the line is like `|:-|-:|`, `--- | ---` or `+====+====+`."""
     marks = set(line)
     drawn = "---" in line or "===" in line or (line.lstrip().startswith("|") and "-" in marks)
     return drawn and marks <= set(" |+:=-") and bool(marks & set("|+"))

@@ -37,7 +37,7 @@ _QUALIFIERS = {"device", "expected", "logical", "seq", "sequence", "spoken", "st
 
 
 def _words(name: str) -> list[str]:
-    """ "Expected_Outputs:" and "expectedOutput" give ["expected", "output"]."""
+    """The words of a name: "Expected_Outputs:" and "expectedOutput" give ["expected", "output"]."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:80])
     return [word.removesuffix("s") for word in re.findall(r"[^\W_]+", spaced.casefold())]
 
@@ -64,12 +64,12 @@ def is_only_named(name: str, role: int) -> bool:
 
 
 def same_name(first: str, second: str) -> bool:
-    """True of "Product code" and "product_codes"."""
+    """Whether two names differ only in spelling, as "Product code" and "product_codes" do."""
     return _words(first) == _words(second) != []
 
 
 def names_identifiers(name: str) -> bool:
-    """True of "ID", "sentence_id", "No." and "#"."""
+    """Whether a name is one for identifiers, such as "ID", "sentence_id", "No." or "#"."""
     words = _words(name)
     return (
         name == "#"

@@ -145,7 +145,10 @@ def table_or_lines(source: SourceFile) -> TextTable | None:
 
 
 def _pool_table(source: SourceFile) -> TextTable | None:
-    """None for plain lines. Commands may hold commas, so it takes a suffix or a header to make them CSV."""
+    """The table in a pool of commands, or None for plain lines.
+
+    Commands may hold commas, so it takes a suffix or a header to make them CSV.
+    """
     separator = find_separator(source, SEPARATORS)
     if separator == "\t" or source.suffix == ".csv":
         return _separated(source, separator or ",")

@@ -15,7 +15,7 @@ from itertools import takewhile
 from typing import Literal, NamedTuple
 from xml.parsers import expat
 
-from mirage.corpus.cells import CellPlace, Edits, WrittenCell, runs_of
+from mirage.corpus.cells import CellPlace, Edits, WrittenCell, edits_by_row, runs_of
 from mirage.corpus.sheet_styles import Styles
 from mirage.corpus.sheet_xml import CELL, attribute, cells_in, element, formula_cells, rows_in
 from mirage.corpus.sheets import merged_cells, opened_workbook, sheet_xml
@@ -115,9 +115,7 @@ def _style(found: re.Match[str], name: str = "s") -> int:
 
 
 def _with_cells(xml: str, edits: Edits, styler: _Styler) -> str:
-    by_row: dict[int, dict[int, WrittenCell]] = {}
-    for (row, column), cell in edits.items():
-        by_row.setdefault(row, {})[column] = cell
+    by_row = dict(edits_by_row(edits))
     by_column = _column_styles(xml, {column for _, column in edits})
     pieces, done = [], 0
     for row, found in rows_in(xml):
@@ -157,7 +155,7 @@ def _edited_row(
 
 
 def _new_cell(ns: str, address: str, style: int, cell: WrittenCell) -> str:
-    """A value, or an inline string, which is never a formula. `ns` is the prefix of the sheet's tags."""
+    """The XML of a cell: a value, or an inline string, which is never a formula. `ns` is the prefix of tags."""
     opening = f'<{ns}c r="{address}"' + (f' s="{style}"' if style else "")
     if not cell.text:
         return f"{opening}/>"
@@ -171,7 +169,7 @@ def _new_cell(ns: str, address: str, style: int, cell: WrittenCell) -> str:
 
 
 def _widened(xml: str, edits: Edits) -> str:
-    """Some readers look no further than the size that a sheet states."""
+    """The sheet's XML, with a stated size that covers the edits: some readers look no further."""
     from openpyxl.utils import column_index_from_string, get_column_letter
 
     size = re.search(r"""<(?:\w+:)?dimension\s+ref=["']([A-Z]+\d+:)?([A-Z]+)(\d+)""", xml)
@@ -183,7 +181,7 @@ def _widened(xml: str, edits: Edits) -> str:
 
 
 def _recalculating(workbook: bytes) -> bytes:
-    """Ask for formulas to be computed again on opening, as they may refer to the changed cells."""
+    """The workbook's XML, marked to compute its formulas on opening, as they may refer to the changed cells."""
     workbook = re.sub(rb"""\sfullCalcOnLoad=["']\w+["']""", b"", workbook)
     changed, count = re.subn(rb"<(\w+:)?calcPr\b", rb'\g<0> fullCalcOnLoad="1"', workbook)
     before = list(

@@ -24,7 +24,7 @@ class Styles:
         self._made: dict[tuple[int, int], int] = {}
 
     def number_format(self, style: int) -> str:
-        """A code such as `0.00`."""
+        """The code of a style's number format, such as `0.00`."""
         return self._codes.get(self._format_of(style), GENERAL)
 
     def with_format_of(self, style: int, model: int) -> int:

@@ -55,7 +55,10 @@ def read_workbook(source: SourceFile, title: str | None = None) -> TextTable:
 
 
 def _unmerged(xml: str, table: TextTable) -> TextTable:
-    """A cell that is merged down several rows is each row's. One that is merged across columns is only the first's."""
+    """The table with the text of merged cells filled in.
+
+    A cell that is merged down several rows is each row's. One that is merged across columns is only the first's.
+    """
     cells, faults = list(map(list, table.cells)), {(fault.row, fault.column): fault for fault in table.faults}
     merged, given = merged_cells(xml, table.height, len(cells)), list(map(list, table.given))
     for (row, column), (top, left), span in merged:

@@ -52,7 +52,7 @@ class SourceFile:
 
 
 def suffix_of(name: str) -> str:
-    """ ".tsv" for a.tsv, A.TSV and a.tsv.gz."""
+    """The suffix that names the format: ".tsv" for a.tsv, A.TSV and a.tsv.gz."""
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
@@ -87,7 +87,7 @@ def opened(name: str) -> Iterator[BinaryIO]:
 
 
 def source_of(name: str, data: bytes, encoding: str | None = None) -> SourceFile:
-    """`data` is unpacked. Without `encoding`, that is detected."""
+    """The file with that unpacked `data`, decoded. Without `encoding`, that is detected."""
     if data.startswith(ZIP_MAGIC):
         return SourceFile(name, workbook=data)
     for magic, kind in _UNREADABLE.items():
@@ -104,7 +104,10 @@ def source_of(name: str, data: bytes, encoding: str | None = None) -> SourceFile
 
 
 def windows_1252_warning(name: str, data: bytes, first_line: int = 1) -> str:
-    """Any code page would read these bytes, so the user is shown what became of the first that is not UTF-8."""
+    """The warning that a file was read as Windows-1252.
+
+    Any code page would read these bytes, so the user is shown what became of the first that is not UTF-8.
+    """
     text = data.decode(errors="surrogateescape")
     start = stray.start() if (stray := re.search("[\udc80-\udcff]", text)) else 0
     before, after = re.split("[\r\n]", text[max(0, start - 20) : start])[-1], text[start : start + 20]

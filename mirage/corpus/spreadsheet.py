@@ -136,7 +136,10 @@ class Spreadsheet:
 
 
 def _text_table(source: SourceFile, format: str | None) -> TextTable:
-    """Rows with a blank output may lack their tab, so tabs need not be common to be the separator."""
+    """The table in a text file.
+
+    Rows with a blank output may lack their tab, so tabs need not be common to be the separator.
+    """
     sample = sample_of(source)
     is_tabbed = any("\t" in line for line in sample) and (
         source.suffix == ".tsv" or "\t" in sample[0].strip()

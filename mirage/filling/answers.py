@@ -97,10 +97,10 @@ def _judged(
         return Judged(Answer(output, max(answer.confidence, CONFIDENT)))
     if gap := rules.gap_in(text, output):
         return Judged(Answer(None, 0.0, (gap,)), UNSOLVED)
-    if others:
-        differing = [f'"{other}"' for other in dict.fromkeys(others.values())]
+    if dissent := tuple(sorted(others)):
+        differing = [f'"{other}"' for other in dict.fromkeys(map(others.get, dissent))]
         doubt = COULD_BE + " or ".join(differing[:_MOST_RIVALS])
-        return Judged(_doubted(answer, _EVEN, doubt), DISPUTED, tuple(others))
+        return Judged(_doubted(answer, _EVEN, doubt), DISPUTED, dissent)
     if doubt := rules.doubt_about(text, output) or (output and form.kind.doubt(output)):
         return Judged(_doubted(answer, _EVEN, doubt), doubt)
     return Judged(answer)

@@ -1,7 +1,8 @@
 """In a partly filled table: which row is the header, and which columns are to be filled."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from mirage.corpus.guesses import MarkedTable, data_rows
 from mirage.corpus.header import Head, find_head, first_rows, recurs, skipped
@@ -92,7 +93,7 @@ def _find_head(table: TextTable, choice: ColumnChoice) -> Head:
 
 
 def _refuse_long_rows(table: TextTable, head: Head, marks: Sequence[MarkColumns]) -> None:
-    """In CSV, a row with more cells than the header has lost the quotes around one of them."""
+    """Raise an error at a CSV row with more cells than the header: it has lost the quotes around one."""
     usual = table.widths[head.start - 1] if head.names and table.quoted else len(table.cells)
     usual = max([usual, *(column + 1 for own in marks for column in own.columns if own.wrote is not None)])
     for row in range(head.start, table.height):
@@ -102,9 +103,24 @@ def _refuse_long_rows(table: TextTable, head: Head, marks: Sequence[MarkColumns]
 
 
 def _below_titles(table: TextTable, rows: list[int]) -> int:
-    """A row with one cell filled is a title if a header comes next. Otherwise it is an input to be answered."""
+    """The first row that is neither a title nor a row of headings for groups of columns.
+
+    A row with one cell filled is a title if a header comes next. Otherwise it is an input to be answered.
+    """
     full = next((row for row in rows[:_TITLE_ROWS] if sum(map(bool, table.row(row))) > 1), rows[0])
+    if (below := next((row for row in rows if row > full), None)) and _heads_groups(table, full, below):
+        return below
     return full if _looks_like_header(table, full) else rows[0]
+
+
+def _heads_groups(table: TextTable, row: int, below: int) -> bool:
+    """Whether a row has gaps, and the one `below` has a word in each column, also where all the rest has no letter."""
+    columns = table.filled_columns(below)
+    if sum(not table.cell(row, c) for c in columns) < 2 or any(map(str.isdigit, "".join(table.row(row)))):
+        return False
+    rests = ("".join(table.cells[column][below + 1 : below + _SAMPLE_ROWS]) for column in columns)
+    has_words = all(table.cell(below, column)[:1].isalpha() for column in columns)
+    return has_words and any(rest and not any(map(str.isalpha, rest)) for rest in rests)
 
 
 def _looks_like_header(table: TextTable, row: int) -> bool:
@@ -125,7 +141,7 @@ def _looks_like_header(table: TextTable, row: int) -> bool:
 
 
 def with_output(columns: Columns, wanted: str, may_add: bool) -> Columns:
-    """With one more column to fill. If `may_add`, a name that the table lacks is that of a new column."""
+    """The columns with one more to fill. If `may_add`, a name that the table lacks is that of a new column."""
     names, source = columns.names, columns.table.source
     if may_add and (wanted == str(len(names) + 1) if is_number(wanted) else not columns_named(wanted, names)):
         name = wanted if wanted and not is_number(wanted) else "output"
@@ -144,7 +160,7 @@ def with_output(columns: Columns, wanted: str, may_add: bool) -> Columns:
 
 
 def _unfinished(columns: Columns, may_add: bool) -> list[int]:
-    """The columns that were filled before; or the one named as outputs are, or the only one that has blanks."""
+    """The columns that were filled before; or the one named as outputs are, or the only one that is unfinished."""
     table, names, inputs = columns.table, columns.names, columns.inputs
     free = [column for column in columns.used() if column not in inputs]
     if len(free) <= (0 if inputs else 1):
@@ -166,8 +182,17 @@ def _unfinished(columns: Columns, may_add: bool) -> list[int]:
     if earlier and set(unfinished) <= set(earlier) and not (may_add and len(earlier) > 1):
         return unfinished or earlier
     last = free[-1:] if len(free) <= (1 if inputs else 2) else []
-    for candidates in (paired, [column for column in named if column in unfinished], unfinished, last, named):
+    begun = [c for c in unfinished if _is_only_begun(columns, c, blanks)]
+    for candidates in (paired, [c for c in named if c in unfinished], unfinished, last, named, begun):
         if len(candidates) == 1:
             return candidates
     cause = f"cannot tell which column to fill among {listed(names)}"
     raise CorpusError(f"{cause}; choose with --output-column, once for each", table.source)
+
+
+def _is_only_begun(columns: Columns, column: int, blanks: Mapping[int, int]) -> bool:
+    """Whether a column is filled at its top alone, and the others have only stray `blanks`, as in a row of totals."""
+    cells = columns.table.cells[column]
+    at_end = sum(1 for _ in takewhile(lambda row: not cells[row], reversed(columns.rows)))
+    others = [count for other, count in blanks.items() if other != column and count < len(columns.rows)]
+    return at_end >= blanks[column] - 1 and at_end > 2 * max(others, default=0)

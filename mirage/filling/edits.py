@@ -38,7 +38,10 @@ def placed_marks(filled: Sequence[FilledColumn]) -> list[MarkColumns]:
 
 
 def _completed(marks: MarkColumns, has_notes: bool, has_header: bool, free: Iterator[int]) -> MarkColumns:
-    """With no header, marks are known by their order, so the notes are never left out and the copy comes next."""
+    """The marks, with a `free` column for each that they lack.
+
+    With no header, marks are known by their order, so the notes are never left out and the copy comes next.
+    """
     if marks.confidence is None:
         marks = replace(marks, confidence=next(free))
     if marks.notes is None and (has_notes or not has_header):
@@ -71,6 +74,7 @@ def edits_of(filled: FilledColumn, marks: MarkColumns) -> dict[CellPlace, Writte
     recopied = (*form.guesses.uncopied, *form.guesses.respelled)
     edits |= {(row, marks.wrote): copy(form.rows[row].output) for row in recopied}
     edits |= {(row, form.output): form.kind.cell(form.rows[row].output) for row in form.typed}
+    kind = form.kind
     for row, (output, note, confidence, _, _) in entries.items():
         is_earlier = bool(form.rows[row].output)
         if is_earlier and form.holds(row, output):
@@ -79,8 +83,8 @@ def edits_of(filled: FilledColumn, marks: MarkColumns) -> dict[CellPlace, Writte
         elif is_earlier and not output:
             edits[row, form.output] = edits[row, marks.wrote] = _EMPTY
         elif output:
-            edits[row, form.output] = edits[row, marks.wrote] = form.kind.cell(output)
-            if form.kind.is_temporal:  # a new column is too narrow for a date, which would be shown as ####
+            edits[row, form.output] = edits[row, marks.wrote] = kind.cell(output)
+            if kind.is_temporal:  # a new column is too narrow for a date, which would be shown as ####
                 edits[row, marks.wrote] = WrittenCell(output)
         if confidence is not None:
             edits[row, marks.confidence] = _share(confidence)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from mirage.collector import collector_paused
 from mirage.corpus.cells import unguarded
 from mirage.corpus.corpus import Corpus
 from mirage.corpus.guesses import Guesses, find_guesses
@@ -56,7 +57,7 @@ class ColumnForm:
 
     @staticmethod
     def of(spreadsheet: Grid, columns: Columns, output: int, by: Grammar | Mapping[str, Any]) -> "ColumnForm":
-        """For a grammar that is given, or for one to be learned, with the options of `induce` for its trials."""
+        """The form of a column. `by` is the grammar that answers, or the options of `induce` if one is learned."""
         options, names = (None, by.columns) if isinstance(by, Grammar) else (by, ())
         learns = options is not None
         table, guesses = spreadsheet.table, find_guesses(columns, output)
@@ -81,16 +82,31 @@ class ColumnForm:
             c for c in inputs if learns and any("\n" in _lines(spreadsheet, row, c) for row in given)
         ]
         rows = {}
-        for row, text in outputs.items():
-            parts = [_lines(spreadsheet, row, c) if c in multiline else table.cell(row, c) for c in inputs]
-            obstacle = "" if any(parts) else "the input is empty"
-            if len(parts) > 1 and SEPARATOR in "".join(parts):
-                obstacle, parts = "an input holds the character U+241F, which rules keep for themselves", [""]
-            if faults:
-                obstacle = next((faults[row, c] for c in (*inputs, output) if (row, c) in faults), obstacle)
-            if not text:
-                obstacle = spreadsheet.reserved.get((row, output), obstacle)
-            rows[row] = FormRow(joined(parts) if learns or names else BAR.join(parts).strip(), text, obstacle)
+        with collector_paused():
+            for row, text in outputs.items():
+                parts = [
+                    _lines(spreadsheet, row, c) if c in multiline else table.cell(row, c) for c in inputs
+                ]
+                obstacle = "" if any(parts) else "the input is empty"
+                if len(parts) > 1 and SEPARATOR in "".join(parts):
+                    obstacle, parts = (
+                        "an input holds the character U+241F, which rules keep for themselves",
+                        [""],
+                    )
+                if faults:
+                    obstacle = next(
+                        (faults[row, c] for c in (*inputs, output) if (row, c) in faults), obstacle
+                    )
+                if not text:
+                    obstacle = spreadsheet.reserved.get((row, output), obstacle)
+                line = (
+                    parts[0]
+                    if len(parts) == 1
+                    else joined(parts)
+                    if learns or names
+                    else BAR.join(parts).strip()
+                )
+                rows[row] = FormRow(line, text, obstacle)
         return ColumnForm(spreadsheet, columns, output, inputs, rows, guesses, learns)
 
     @property
@@ -174,14 +190,14 @@ class ColumnForm:
         return found
 
     def corrected(self, rows: Collection[int]) -> "ColumnForm":
-        """With those of its guesses taken as the user's own."""
+        """The form with its guesses in those rows taken as the user's own."""
         uncopied = {row: share for row, share in self.guesses.uncopied.items() if row not in rows}
         left, respelled = self.guesses.rows.difference(rows), self.guesses.respelled.difference(rows)
         guesses = replace(self.guesses, rows=left, uncopied=uncopied, respelled=respelled)
         return replace(self, guesses=guesses)
 
     def answered(self, row: int, output: str) -> "ColumnForm":
-        """With an output that the user has just typed."""
+        """The form with an output that the user has just typed."""
         rows = {**self.rows, row: self.rows[row]._replace(output=output)}
         return replace(self.corrected([row]), rows=rows, typed=self.typed | {row})
 

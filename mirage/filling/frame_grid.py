@@ -47,7 +47,7 @@ class ColumnType:
 
     @staticmethod
     def of(column: "nw.Series[Any]") -> "ColumnType":
-        """By its dtype, or by its values if it holds objects. Text, if it has no values."""
+        """The type of a column: by its dtype, or by its values if it holds objects; text if it has no values."""
         dtype, values = column.dtype, [value for value in column.to_list() if not is_missing(value)]
         if isinstance(dtype, nw.Enum):
             return ColumnType("one of its categories", lambda text: _category(text, dtype.categories))
@@ -99,7 +99,7 @@ def _finite(text: str) -> Decimal:
 
 
 def _moment(text: str, like: datetime) -> datetime:
-    """A time with no zone is on the clock of the column's."""
+    """The timestamp that a text spells. One with no zone is in the zone of `like`."""
     if (moment := datetime.fromisoformat(text)).tzinfo and not like.tzinfo:
         raise ValueError(text)
     return moment.astimezone(like.tzinfo) if moment.tzinfo else moment.replace(tzinfo=like.tzinfo)

@@ -183,7 +183,7 @@ def _edited(
 
 
 def _series(frame: "nw.DataFrame[Any]", name: str, values: list[Any], dtype: Any) -> Any:
-    """With the frame's index, if it has one."""
+    """A series of the frame's library, with the frame's index if it has one."""
     import narwhals as nw
 
     series = nw.new_series(name, values, dtype, backend=frame.implementation)

@@ -85,8 +85,10 @@ class ColumnKind:
         if self.is_temporal:
             days = _days_since(self.epoch, answer) if self.type == "date" else _days_in(answer)
             return WrittenCell(answer, days, like=self.like)
+        if self.type != "number":
+            return WrittenCell(answer, like=self.like)
         values = {notation.value(answer) for notation in self.notations} - {None}
-        if self.type != "number" or len(values) != 1:
+        if len(values) != 1:
             return WrittenCell(answer, like=self.like)
         value = values.pop()
         if _PADDED.fullmatch(answer) and self.shows_zeros:
@@ -121,7 +123,7 @@ def _days_in(text: str) -> float | None:
 
 
 def dated_rows(spreadsheet: Grid, column: int) -> set[int]:
-    """Those in which a workbook's column has a date or a time."""
+    """The rows in which a workbook's column has a date or a time."""
     return {fault.row for fault in spreadsheet.table.faults if fault.is_date and fault.column == column}
 
 

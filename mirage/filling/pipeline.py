@@ -58,7 +58,7 @@ class Filler:
         return [self._filled(form, grammar) for form, grammar in zip_longest(forms, grammars)]
 
     def taught(self, form: ColumnForm) -> FilledColumn:
-        """A column once more, after the user has answered some of its rows."""
+        """The column, learned and answered again after the user has answered some of its rows."""
         return self._answered(form, self._learned(form))
 
     def _filled(self, form: ColumnForm, grammar: Grammar | None) -> FilledColumn:

@@ -3,8 +3,10 @@
 Its reference is `Grammar.answer`, which also takes whatever is unusual.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from string import ascii_lowercase, ascii_uppercase, digits
 
 from mirage.errors import SolveError
@@ -20,19 +22,27 @@ from mirage.values.expressions import Call, Expression, Recursion, Subgrammar, T
 from mirage.values.operators import Operator
 from mirage.values.phrases import called
 from mirage.values.slices import Ref
-from mirage.values.strings import SEPARATOR
+from mirage.values.strings import SEPARATOR, SHAPES
 from mirage.values.templates import Template, apply
 from mirage.values.text import MAX_OUTPUT, Glue, concatenate, read_text, render
 
 LineFunction = Callable[[str], str]
 
-_KINDS = str.maketrans(ascii_uppercase + ascii_lowercase + digits, "A" * 26 + "a" * 26 + "9" * 10)
+_KINDS = bytes.maketrans(
+    (ascii_uppercase + ascii_lowercase + digits).encode(), b"A" * 26 + b"a" * 26 + b"9" * 10
+)
 _HOLE = "\0"
+_INDEX = re.compile("-?[0-9]{1,4}")
 
 
 def shape(text: str) -> str:
-    """As `shape_of`, whose cache then serves all texts with the same kinds of character in the same places."""
-    return shape_of(text.translate(_KINDS))
+    """The same as `shape_of`, with one cache entry for all texts with the same kind of character in each place."""
+    return _shape_of_kinds(text.encode().translate(_KINDS)) if text.isascii() else shape_of(text)
+
+
+@lru_cache(maxsize=1 << 14)
+def _shape_of_kinds(kinds: bytes) -> str:
+    return shape_of(kinds.decode())
 
 
 class LineProgram:
@@ -62,7 +72,7 @@ class LineProgram:
         return list(map(self._answer, texts)) if self._run else self.grammar.answer_many(texts)
 
     def _output(self, text: str, unchecked: str | None = None) -> str | None:
-        """None if the text is one for the reference."""
+        """The output, or None if only the reference can give it. One that is `unchecked` skips the guards."""
         if not self._run or len(text) > MAX_OUTPUT or (self._is_plain and not self._is_plain(text)):
             return None
         if (output := self._run(text)) == unchecked:
@@ -76,7 +86,7 @@ class LineProgram:
         return output
 
     def _answer(self, text: str) -> Answer:
-        """Of a line, the confidence knows only the shape, unless it was an example or a sub-grammar reads it."""
+        """The answer. Lines of one shape share their confidence, but for examples and what a sub-grammar reads."""
         try:
             output = self._output(text)
         except SolveError as error:
@@ -93,7 +103,8 @@ class LineProgram:
             return answer
         other, doubts = known[0], known[1].doubts
         if doubts and doubts[0] != self.grammar.answerer.general_doubt:
-            doubts = tuple(doubt.replace(other, quoted(text)) for doubt in doubts)
+            own = quoted(text)
+            doubts = tuple([doubt.replace(other, own) for doubt in doubts])
         return Answer(output, known[1].confidence, doubts)
 
 
@@ -138,6 +149,16 @@ def _template(template: Template) -> LineFunction:
     return fill
 
 
+def _finder(text_of: LineFunction, pattern: re.Pattern[str], index: int) -> LineFunction:
+    """The operator `find`, which most rules call, without the list of spans that it keeps for induction."""
+
+    def find(key: str) -> str:
+        found: list[str] = pattern.findall(text_of(key))
+        return found[index] if -len(found) <= index < len(found) else ""
+
+    return find
+
+
 def _expression(expression: Expression) -> LineFunction:
     if isinstance(expression, str):
         return lambda key: expression
@@ -152,5 +173,11 @@ def _expression(expression: Expression) -> LineFunction:
     assert isinstance(function, Operator)
     if all(isinstance(one, str) for one in expression.arguments[1:]):
         constants = [one("") for one in rest]
+        if (
+            function.name == "find"
+            and constants[0] in SHAPES
+            and _INDEX.fullmatch(index := [*constants, "0"][1])
+        ):
+            return _finder(first, re.compile(SHAPES[constants[0]]), int(index))
         return lambda key: apply(function, (first(key), *constants))
     return lambda key: apply(function, (first(key), *[one(key) for one in rest]))

@@ -26,7 +26,7 @@ class Question(NamedTuple):
 
 
 def groups_of(form: ColumnForm, entries: Mapping[int, RowAnswer]) -> list[DoubtGroup]:
-    """From the largest down."""
+    """The groups of rows that have notes, from the largest down."""
     rows = defaultdict[tuple[str, str], list[int]](list)
     for row, entry in entries.items():
         if entry.note:
@@ -59,7 +59,7 @@ def questions_of(
 
 
 def _settled_by(key: Hashable, keys: Collection[Hashable]) -> list[Hashable]:
-    """A shape settles itself, and some rivals settle the rows on which only they differ.
+    """The keys that an answer for `key` settles: a shape itself, or each set of rivals within its own.
 
     >>> _settled_by((0, 2), [(0,), (0, 1), (0, 2), "<Aa>"])
     [(0,), (0, 2)]
@@ -70,6 +70,6 @@ def _settled_by(key: Hashable, keys: Collection[Hashable]) -> list[Hashable]:
 
 
 def _typical(rows: list[int], form: ColumnForm) -> int:
-    """The first of those with the commonest shape."""
+    """The first of the rows whose input has the commonest shape."""
     shapes = [shape(form.questions[row]) for row in rows]
     return rows[shapes.index(Counter(shapes).most_common(1)[0][0])]

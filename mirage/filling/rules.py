@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 from mirage.corpus import Corpus, as_text
 from mirage.corpus.marks import EMPTY_OUTPUT
@@ -13,6 +14,7 @@ from mirage.interface import Grammar
 from mirage.shapes import shape_of
 from mirage.values.bits import LETTER, case_bits
 from mirage.values.decimals import NUMERAL
+from mirage.values.rows import cells_of
 from mirage.values.text import render
 
 _OUTVOTED = 4  # times as many rows
@@ -40,11 +42,13 @@ class ColumnRules:
         default_factory=dict
     )  # the output of each input on which the given rows agree
     paired_marks: frozenset[str] | None = None  # that stand side by side in a given output
+    twins: Sequence[tuple[int, int]] = ()  # the pairs of inputs that are equal in every given row
 
     @staticmethod
     def of(result: Result, examples: Corpus) -> "ColumnRules":
         pairs = {(as_text(text), as_text(output)) for text, output in examples}
         outputs, counts = list(map(as_text, examples.outputs)), Counter(text for text, _ in pairs)
+        columns = list(zip(*(cells_of(text) for text, _ in pairs), strict=False))
         is_hopeless = result.verdict in ("memorised", "failed")
         return ColumnRules(
             result.grammar,
@@ -56,6 +60,7 @@ class ColumnRules:
             shapes=frozenset(map(shape_of, outputs)),
             given={text: output for text, output in pairs if counts[text] == 1},
             paired_marks=frozenset(_SIDE_BY_SIDE.findall(" ".join(outputs))),
+            twins=[(a, b) for a, b in combinations(range(len(columns)), 2) if columns[a] == columns[b]],
         )
 
     def named(self, columns: tuple[str, ...]) -> "ColumnRules":
@@ -74,10 +79,12 @@ class ColumnRules:
             return "the input is unchanged, as it is in no given row"
         if not (output or self.may_be_empty):
             return EMPTY_OUTPUT
+        if self.twins and (cells := cells_of(text)) and any(cells[a] != cells[b] for a, b in self.twins):
+            return "two of the inputs differ, and are the same in every given row"
         return self.doubt or ("the rule rests on one example" if self.fit and self.fit[1] == 1 else "")
 
     def for_rows(self, texts: Iterable[str]) -> "ColumnRules":
-        """The rows decide between programs that fit the examples: `25/03/2024` shows that the day comes first.
+        """The rules, with the program that best suits those inputs: `25/03/2024` shows that the day comes first.
 
         The one that answers most of them is taken; among those, a dearer one if clearly more of its outputs have
         the shapes of the given ones. A rival stays only if about as many rows speak for it.

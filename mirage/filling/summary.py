@@ -41,7 +41,7 @@ def describe_counts(filled: FilledColumn) -> Iterator[str]:
 
 
 def describe_states(filled: FilledColumn) -> str:
-    """Such as `2 rows left blank, 1 row in doubt`; nothing if no row has a note."""
+    """The counts of rows with notes, such as `2 rows left blank, 1 row in doubt`; "" if there are none."""
     noted = [entry for entry in filled.entries.values() if entry.note]
     blank = sum(entry.output is None for entry in noted)
     counts = {"left blank": blank, "in doubt": len(noted) - blank}

@@ -46,7 +46,7 @@ class ColumnTrials:
     def best(self, found: Iterable[int], others: Sequence[int]) -> ColumnSet:
         """The columns of the shortest rule: those `found` by their text, less the needless, and any of the `others`.
 
-        It is `found` if no rule fits, or if two sets fit equally well.
+        It is `found` if no rule fits but by chance branches, or if two sets fit equally well.
         """
         base, kinds = frozenset(found), len(set(self._outputs))
         is_convincing = kinds >= _CONVINCING or (kinds > 1 and len(self._outputs) > _CONVINCING)
@@ -61,6 +61,7 @@ class ColumnTrials:
         if not base:
             keys = {frozenset([c]): fit for c in others if (fit := self._lookup_fit(c))}
             fits = keys | fits
+        fits = {columns: fit for columns, fit in fits.items() if fit.lines == 1 or not fit.is_doubted}
         if not fits:
             return base
         if (least := min(fits.values())).is_doubted:  # a rule that may fit by chance rules no column out
@@ -69,19 +70,20 @@ class ColumnTrials:
         return base if tied[1:] else tied[0]
 
     def _plausible(self, columns: Sequence[int]) -> Iterator[ColumnSet]:
-        """Those with digits in every cell; all; then up to three at a time, those with digits first."""
+        """The sets to try: the columns with digits in every cell; all; then up to three, those with digits first."""
         numeric = [c for c in columns if all(any(map(str.isdigit, cell)) for cell in self._cells[c] if cell)]
         yield from (frozenset(some) for some in (numeric, columns) if len(some) <= _WIDEST)
         for among in (numeric, columns):
             yield from (frozenset(some) for size in (1, 2, 3) for some in combinations(among, size))
 
     def _needed(self, columns: ColumnSet) -> ColumnSet:
-        """The columns that their rule or a rival of it reads, if just those give a rule or a lookup too."""
+        """The columns that their rule or a rival reads, and their doubles, if those give a rule or a lookup too."""
         if len(columns) == 1 or not (result := self._result(columns)):
             return columns
         read = self._read_by(result.grammar, columns)
         if read != columns:
             read = read.union(*(self._read_by(rival, columns) for rival in result.rivals))
+        read |= {c for c in columns if any(self._cells[c] == self._cells[other] for other in read)}
         return read if read and self._fit(read) else columns
 
     def _read_by(self, grammar: Grammar, columns: ColumnSet) -> ColumnSet:

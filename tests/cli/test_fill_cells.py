@@ -163,3 +163,12 @@ def test_the_cells_of_a_column_of_moments_are_read_in_one_form():
     )
     moments, lengths = (column[1:] for column in Spreadsheet.open("t.xlsx").table.cells)
     assert (moments, lengths) == (["2024-03-05 00:00:00", "2024-03-05 09:00:00"], ["30:00:00", "02:00:00"])
+
+
+def test_a_workbook_is_read_as_a_frame_is():
+    given = [(datetime(2024, 3, day), 0.00001 * day) for day in range(1, 6)] + [
+        (datetime(2024, 3, 6, 9), 3.0)
+    ]
+    workbook(given, [], "General")
+    moments, numbers = (column[-2:] for column in Spreadsheet.open("t.xlsx").table.cells)
+    assert (moments, numbers) == (["2024-03-05", "2024-03-06 09:00:00"], ["0.00005", "3"])

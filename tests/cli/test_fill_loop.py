@@ -60,6 +60,21 @@ def test_the_inputs_are_found_again_though_only_an_empty_row_is_blank(fill):
     assert "from 'Name'." in fill(None, "--output-column", "Last").stderr and column(2)[2:] == ["Green", ""]
 
 
+@pytest.mark.parametrize(
+    ("above", "below"), [("", "Total,12,,\n"), ("", "a.md,,x,\n"), ("Files,,Owners,\n", "")]
+)
+def test_stray_blanks_and_headings_of_groups_do_not_hide_the_column_to_fill(fill, above, below):
+    rows = "report.pdf,3,x,pdf\nnotes.txt,4,y,txt\nsong.mp,1,x,\nlist.csv,2,x,\nplan.doc,2,y,\n"
+    assert "in 'Kind', from 'File'." in fill(f"{above}File,Size,Who,Kind\n{rows}{below}").stderr
+    assert column(3)[3 if above else 2 :][:3] == ["mp", "csv", "doc"]
+
+
+def test_a_doubted_rule_replaces_no_file_and_says_why(fill):
+    result = fill("File,Kind\na.pdf,pdf\nb.txt,txt\nc.csv,csv\nc.csv,xls\nf.js,\n", "--save", "listed")
+    assert "listed is left as it was, since the rule does not give all the given outputs" in result.stderr
+    assert Path("listed").read_text() == LISTED
+
+
 def test_one_example_is_never_enough(fill):
     said = fill("Time,Said\n11:54,11:54 am\n18:29,\n").stderr
     assert "Answer this row" in said and column(3)[1].startswith("in doubt: ")

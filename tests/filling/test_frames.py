@@ -132,6 +132,12 @@ def test_missing_values_and_timestamps_are_commands():
     assert [one.confidence for one in grammar.answer_many(moments)] == [1, 0, 1]
 
 
+def test_one_time_of_day_among_dates_leaves_them_dates():
+    days = [datetime(2024, 3, day) for day in range(1, 6)] + [datetime(2024, 3, 6, 9)]
+    table = mirage.fill(pd.DataFrame({"x": days}), "y", grammar=COPY).table
+    assert list(table["y"])[-2:] == ["2024-03-05", "2024-03-06 09:00:00"]
+
+
 def test_the_estimator_takes_them_too():
     days = pd.DataFrame(
         {"day": pd.to_datetime(["2024-03-05", "1999-11-17", "2010-06-30", "2001-01-02", None])}

@@ -71,7 +71,10 @@ def read_bio(source: SourceFile) -> TextTable:
 
 
 def _rows(source: SourceFile) -> Iterator[TaggedLine]:
-    """Cells are cut at tabs, or else at spaces. A blank line has none, and nor has -DOCSTART-."""
+    """Each line with its cells.
+
+    Cells are cut at tabs, or else at spaces. A blank line has none, and nor has -DOCSTART-.
+    """
     for number, line in enumerate(source.lines(), 1):
         text = "" if line.lstrip().startswith("-DOCSTART-") else line.strip().lstrip("\ufeff")
         cells = text.split("\t" if "\t" in text else " ")

@@ -34,7 +34,7 @@ def slot_of(text: str, entity: Mapping[str, Any]) -> MarkedValue:
     """The slot for one of Rasa's entities. Its role and its group are part of its name.
 
     >>> slot_of("NYC", {"entity": "city", "role": "to", "value": "New York"})
-    Slot(name='city.to', text='NYC', entity='city', value='New York')
+    MarkedValue(name='city.to', text='NYC', entity='city', value='New York')
     """
     parts = [str(entity[key]).strip() for key in ("entity", "role", "group") if entity.get(key)]
     value = entity.get("value")

@@ -20,7 +20,7 @@ def parse_example(found: Annotations, line: int, example: str, intent: str) -> S
 
     >>> sentence = parse_example(Annotations("nlu.yml"), 1, "call [mum](who:Ann) now", "call")
     >>> sentence.text, sentence.slots
-    ('call mum now', [Slot(name='who', text='mum', entity='who', value='Ann')])
+    ('call mum now', [MarkedValue(name='who', text='mum', entity='who', value='Ann')])
     """
     slots: list[MarkedValue] = []
     for marked in _MARKUP.finditer(example):

@@ -61,7 +61,7 @@ class Annotations:
         self.unused.setdefault(key, line)
 
     def add_synonym(self, text: str, value: str, line: int, entity: str = "") -> None:
-        """With no `entity`, the synonym holds for all."""
+        """Note a synonym. With no `entity`, it holds for all."""
         if (old := self.synonyms.get((entity, folded(text)), value)) != value:
             self.warn(f"{text!r} is a synonym of both {old!r} and {value!r}; took the latter", line)
         self.synonyms[entity, folded(text)] = value
