@@ -6,7 +6,7 @@ import numpy as np
 
 from mirage.corpus import Corpus, as_text
 from mirage.errors import CorpusError
-from mirage.induction.result import Pairs, Result, Trial, held_out_fit
+from mirage.induction.result import Fit, Pairs, Result, Trial, held_out_fit
 from mirage.induction.stop import Stop
 
 FOLDS_FROM = 20  # distinct commands; among fewer, nearly every example is needed
@@ -15,9 +15,12 @@ _HOPELESS = 0.1  # of the held-out examples
 
 
 def cross_validate(
-    corpus: Corpus, induce: Callable[[Corpus], Result], seed: int, stop: Stop
+    corpus: Corpus, induce: Callable[[Corpus], Result], seed: int, stop: Stop, most_wrong: float
 ) -> list[Trial] | None:
-    """A trial for each fold, or None if time ran out. Two suffice if they are all right, or nearly all wrong."""
+    """A trial for each fold, or None if time ran out.
+
+    Two suffice if they are all right, or nearly all wrong. No more are made once over `most_wrong` answers are wrong.
+    """
     trials: list[Trial] = []
     for seen, held in _folds(corpus, seed):
         if stop():
@@ -29,7 +32,10 @@ def cross_validate(
         if stop():
             return None
         trials.append(Trial.of(grammar, Pairs(seen.inputs, seen.outputs), Pairs(held.inputs, held.outputs)))
-        if len(trials) == _FIRST and (fit := held_out_fit(trials)) and not _HOPELESS <= fit.share < 1:
+        fit = held_out_fit(trials) or Fit(0, 1)
+        if fit.total - fit.explained > most_wrong or (
+            len(trials) == _FIRST and not _HOPELESS <= fit.share < 1
+        ):
             break
     return trials
 

@@ -12,7 +12,6 @@ from mirage.induction.checking import result_of
 from mirage.induction.data import stride
 from mirage.induction.entries import Entry, Job
 from mirage.induction.escaping import is_all_json, with_escapes_shown, with_quoting
-from mirage.induction.folds import cross_validate
 from mirage.induction.guarding.function_words import FunctionWords
 from mirage.induction.guarding.learning import with_guards, with_later_guards
 from mirage.induction.guarding.negation import affirmed, opposites_in
@@ -24,7 +23,8 @@ from mirage.induction.lineup import lineup
 from mirage.induction.options import Options
 from mirage.induction.privacy import withheld
 from mirage.induction.race import race
-from mirage.induction.result import Fit, Pairs, Result, held_out_fit, unexplained_by
+from mirage.induction.rematch import rematched, remembering
+from mirage.induction.result import Fit, Pairs, Result, unexplained_by
 from mirage.induction.rewrites import method as rewrites
 from mirage.induction.runtime import interruptible, workers
 from mirage.induction.stop import Stop
@@ -68,11 +68,8 @@ def _run(corpus: Corpus, options: Options, words: FunctionWords, negation: Guard
         if options.time_limit is not None:
             _compile(job, stop)
             stop = replace(stop, deadline=time.time() + options.time_limit)
-        result = _gone_on(given, job, stop) if given else _induced(job, lineup(job), stop)
-        result = replace(result, _guessed=job.guessed)
-        if options.may_fold and not (result.held_out or given or is_hopeless(result)):
-            result = _cross_validated(result, job, stop)
-        result = _made_safe(result, job, given)
+        result = _gone_on(given, job, stop) if given else _afresh(job, stop)
+        result = _made_safe(replace(result, _guessed=job.guessed), job, given)
         grammar = with_experience(result, pairs, given, words.as_guards(), stop)
         if old is None:
             grammar = with_guards(replace(grammar, guards=negation), pairs, words, stop.with_grace())
@@ -82,6 +79,14 @@ def _run(corpus: Corpus, options: Options, words: FunctionWords, negation: Guard
             known = grammar.vocabulary.union(*grammar.guards.scope.values())
             grammar = replace(grammar, encoding=with_words(options.encoder, known))
     return replace(result, grammar=grammar, _trials=())
+
+
+def _afresh(job: Job, stop: Stop) -> Result:
+    entries = list(map(remembering, dict.fromkeys(lineup(job))))
+    result = replace(_induced(job, entries, stop), _guessed=job.guessed)
+    if job.options.may_fold and not (result.held_out or is_hopeless(result)):
+        return rematched(result, entries, job, stop)
+    return result
 
 
 def _induced(job: Job, entries: list[Entry], stop: Stop) -> Result:
@@ -114,21 +119,6 @@ def _gone_on(given: Grammar, job: Job, stop: Stop) -> Result:
 def _is_idle(result: Result, lesson: Lesson) -> bool:
     """Whether it explains none of the news."""
     return len(result.unexplained) >= len(lesson.news.inputs) > 0
-
-
-def _cross_validated(result: Result, job: Job, stop: Stop) -> Result:
-    """By the entry that won. Folds that were cut short count for nothing, or the verdict would depend on the clock."""
-    quiet = replace(job.options, progress=None, tokens=result.grammar.tokenizer.tokens, method=result.method)
-
-    def induced(part: Corpus) -> Result:
-        fold = replace(job, corpus=part, options=quiet, given_pairs=None)
-        return _induced(
-            fold, [e for e in lineup(fold) if result.method == "levels" or e.name == result._entry], stop
-        )
-
-    if (trials := cross_validate(job.corpus, induced, job.options.seed, stop)) is None:
-        return replace(result, stop_reason=stop.reason or result.stop_reason)
-    return replace(result, held_out=held_out_fit(trials), _trials=trials)
 
 
 def _made_safe(result: Result, job: Job, given: Grammar | None) -> Result:

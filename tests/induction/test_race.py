@@ -7,6 +7,7 @@ import worded_corpora as worded
 
 import mirage
 from mirage.corpus import as_corpus
+from mirage.induction import rematch
 from mirage.induction.checking import result_of
 from mirage.induction.data import Distinct
 from mirage.induction.entries import Entry, Finish, Job, Standing
@@ -128,3 +129,31 @@ def test_a_text_in_quotes_is_one_token():
 def test_a_mark_before_echoed_words_is_cut_off():
     pairs = [(f"=[@{a}]+{n}", f'df["{a}"] + {n}') for a in NAMES for n in (1, 23, 456)]
     assert mirage.induce(pairs, method="levels").grammar.solve("=[@zubo]+7") == 'df["zubo"] + 7'
+
+
+def test_a_small_corpus_is_won_by_the_entry_that_holds_up_on_folds(monkeypatch):
+    def listing(job, stop):
+        return "primitives\n" + "".join(f"  {one[5:]} -> {one[5:]}\n" for one in job.corpus.inputs)
+
+    def entry(name, lexicon):
+        def run(job, stop):
+            text = f"mirage-grammar 3\n{lexicon(job, stop)}level left\n  call $x -> dial($x)"
+            return Finish(result_of(mirage.Grammar.parse(text), job, [], stop), is_final=True)
+
+        return Entry(name, run)
+
+    entries = [entry("listing", listing), entry("copying", lambda job, stop: "copy-through\n")]
+    names = [f"n{number}" for number in range(30)]
+    with workers(None) as pool:
+        job = Job(as_corpus([(f"call {name}", f"dial({name})") for name in names]), Options(), pool)
+        winner = race(job, entries, Stop())
+        turns = iter([entries[:1]] * 2 + [entries[1:]] * 2)
+        monkeypatch.setattr(rematch, "lineup", lambda fold: next(turns))
+        result = rematch.rematched(winner, entries, job, Stop())
+    assert (winner._entry, result._entry, result.held_out.share) == ("listing", "copying", 1)
+    assert result.grammar.solve("call Zoe") == "dial(Zoe)"
+
+
+def test_four_commands_that_share_words_get_schemas_and_no_program():
+    pairs = [("walk", "WALK"), ("jump", "JUMP"), ("walk twice", "WALK WALK"), ("run twice", "RUN RUN")]
+    assert list(map(str, mirage.induce(pairs).grammar.schemas)) == ["$x twice -> $x $x"]

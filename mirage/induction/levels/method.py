@@ -103,6 +103,8 @@ class Outcome:
         )
         if is_shaped and self.usage.right.all() and len(examples) <= FEW:
             return True
+        if len(examples) <= FEW and self.usage.right.all() and _only_guesses_words(result.grammar):
+            return True
         if enough is None or self.merit < enough or self.is_long_line:
             return False
         if not result.held_out:
@@ -182,6 +184,15 @@ def _joins_free_text(grammar: Grammar) -> bool:
     """Whether it builds free text word by word, so that no word of any pattern can stand in that text."""
     joins = (schema for schema in grammar.schemas if len(schema.slots) > 1 and _is_verbatim(schema))
     return grammar.copy_through and not grammar.tables and any(joins)
+
+
+def _only_guesses_words(grammar: Grammar) -> bool:
+    """Whether it has schemas, each with several examples, and its other rules give single words a value."""
+    are_checked = all(
+        (schema.support or 0) > 1 and schema.slots and schema.words for schema in grammar.schemas
+    )
+    are_words = all(len(primitive.phrase) == 1 for primitive in grammar.primitives)
+    return bool(grammar.schemas) and are_checked and are_words and not grammar.copy_through
 
 
 def _cuts_brackets(grammar: Grammar) -> bool:

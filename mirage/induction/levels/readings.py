@@ -86,7 +86,7 @@ def readings(job: Job) -> list[Reading]:
         if may_be_lines(pairs):
             is_last = shares_words(pairs) or (values == "integer" and _reads_numbers(pairs))
             return [*found, line] if is_last else [line, *found]
-        found += [line] * (len(pairs.inputs) <= FEW and all(isinstance(text, str) for text in pairs.inputs))
+        found += [line] * all(isinstance(text, str) for text in pairs.inputs)
     if options.is_default and not options.start and values == "tokens" and (plain := recased(corpus)):
         return [replace(_with_values(job, plain.corpus, values)[0], recasing=plain), *found]
     return found

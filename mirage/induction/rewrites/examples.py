@@ -44,7 +44,14 @@ class Examples(NamedTuple):
 
 
 def tag_place(commands: Sequence[str], outputs: Sequence[str]) -> TagPlace:
-    """Where the commands have a word that is made of parts which recur, and that the outputs lack."""
+    """Where the commands have a word that is made of parts which recur, and that the outputs lack.
+
+    Where the outputs only move or drop words, such a word is an operator and no tag.
+    """
+    if all(
+        {*output.split()} <= {*command.split()} for command, output in zip(commands, outputs, strict=True)
+    ):
+        return ""
     places: tuple[TagPlace, ...] = ("last", "first")
     for place in places:
         pairs = [

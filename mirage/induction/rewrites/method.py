@@ -28,12 +28,14 @@ _SENTENCE = 5  # words, from which a command is prose
 _BEATEN = 0.9  # a score of the leader, from which a heat is not worth its time
 _SERVED, _WIDELY = 5, 15  # examples for each rule: with which few will do; and with which `_MOSTLY` will
 _MOSTLY = 0.85  # of the examples
+_MUCH_TEXT = 100_000  # characters, from which a learner that finds no rules takes minutes to say so
+_PROMISING = 0.25  # of new examples, which it must then get right from a tenth of that
 
 Learner = Callable[[Examples, Tiler, Stop], Sequence[Pass]]
 
 
 def _run(learner: Learner, job: Job, stop: Stop) -> Finish | None:
-    if not _takes(job):
+    if not _takes(job) or _is_too_costly(learner, job, stop):
         return None
     (seen, held), tiler = job.split, Tiler(job.library)
     if not (grammar := _learned(learner, seen, tiler, stop)):
@@ -55,10 +57,21 @@ def _is_settled(result: Result) -> bool:
 
 
 def _heat(learner: Learner, job: Job, stop: Stop) -> float:
-    """The share of some examples that it gets right, having learned from as many others."""
     size = min(_HEAT, len(job.pairs.inputs) // 2)
-    if not size or job.standing.score >= _BEATEN or not _takes(job):
-        return 0.0
+    return (
+        _foretaste(learner, job, size, stop) if size and job.standing.score < _BEATEN and _takes(job) else 0.0
+    )
+
+
+def _is_too_costly(learner: Learner, job: Job, stop: Stop) -> bool:
+    """Whether the examples are much text, and a tenth of that shows little promise."""
+    characters = sum(len(as_text(command)) for command in job.pairs.inputs[:_MOST])
+    size = min(len(job.pairs.inputs), _MOST) * _MUCH_TEXT // (10 * max(characters, 1))
+    return characters > _MUCH_TEXT and _foretaste(learner, job, max(size, 1), stop) < _PROMISING
+
+
+def _foretaste(learner: Learner, job: Job, size: int, stop: Stop) -> float:
+    """The share of `size` examples that it gets right, having learned from as many others."""
     seen, held = (
         Pairs(job.pairs.inputs[at : at + size], job.pairs.outputs[at : at + size]) for at in (0, size)
     )

@@ -53,9 +53,11 @@ def rewrite_output(editor: Editor, depth: int) -> None:
     found = [_table([Case(cast(Any, program.template))])] if program else []
     found += _for_each_item(cases, searching()) if examples.is_lines else ()
     worth = np.array([editor.scorer.prior.miss + LETTER * len(case.output) for case in cases])
-    worth *= _SURE if columns and len(cases) <= FEW else 1
-    plain: list[Template] = [*((one,) for one in columns), *_labels(cases)] if columns else [(Ref(0),)]
-    found += _choosing({one: explained_by(one, cases) for one in plain}, cases, worth) if columns else ()
+    worth *= _SURE if (columns or _labels(cases)) and len(cases) <= FEW else 1
+    labels = _labels(cases) if examples.is_lines else []
+    plain: list[Template] = [*((one,) for one in columns or [Ref(0)]), *labels]
+    if columns or labels:
+        found += _choosing({one: explained_by(one, cases) for one in plain}, cases, worth)
     found = [table for table in found if _explains(table, cases)]
     kinds = _by_empty_cells(cases)
     if not found or (columns and (kinds or min(map(_bits, found)) > _PLAIN)):
