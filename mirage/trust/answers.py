@@ -77,7 +77,7 @@ class Answerer:
 
     def __init__(self, grammar: GuardedRules) -> None:
         self.grammar, self.doubter = grammar, Doubter(grammar)
-        self.rewrites = grammar.rewrites and RewriteDoubter(grammar.rewrites, grammar.experience)
+        self.rewrites = RewriteDoubter(grammar.rewrites, grammar.experience) if grammar.rewrites else None
         self.odds = {BASE: USUAL_BASE, TYPO: 1.5, **usual_penalties(grammar), **self.doubter.experience.odds}
         self._was_never_wrong = len({*(self.doubter.experience.checked or (0, 1))}) == 1
         self._lacks_evidence = _is_learned(grammar) and BASE not in self.doubter.experience.odds

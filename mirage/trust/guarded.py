@@ -36,7 +36,9 @@ class GuardedRules(RuleSet):
 
     def guarded_output(self, command: Text) -> str:
         """The output for a command, or a `SolveError` if the rules have none or the guards refuse it."""
-        return self.guard.checked(command).output if self.guards else self.parsed(command).output
+        if self.guards:
+            return self.guard.checked(command).output
+        return (self.seen if self.records else self.parsed)(command).output  # `seen` works out no chances
 
     def parsed(self, command: Text) -> Parse:
         """The rules' derivation of a command, whatever the guards say."""
