@@ -145,7 +145,7 @@ def test_a_small_corpus_is_won_by_the_entry_that_holds_up_on_folds(monkeypatch):
     entries = [entry("listing", listing), entry("copying", lambda job, stop: "copy-through\n")]
     names = [f"n{number}" for number in range(30)]
     with workers(None) as pool:
-        job = Job(as_corpus([(f"call {name}", f"dial({name})") for name in names]), Options(), pool)
+        job = Job(as_corpus([(f"call {name}", f"dial({name})") for name in names]), Options.checked(0), pool)
         winner = race(job, entries, Stop())
         turns = iter([entries[:1]] * 2 + [entries[1:]] * 2)
         monkeypatch.setattr(rematch, "lineup", lambda fold: next(turns))
