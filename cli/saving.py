@@ -21,7 +21,7 @@ def save_result(
     if os.path.isfile(output) and os.path.getsize(output):
         resumed = start is not None and os.path.isfile(start) and os.path.samefile(start, output)
         cut_short = result.stop_reason in ("time_limit", "interrupted")
-        failed = is_hopeless(result) and not resumed
+        failed = is_hopeless(result.verdict) and not resumed
         if not result.fit.explained or (failed and not cut_short):
             return f"The search failed, so {output} is left as it was."
         if cut_short and (failed or _explains_more(output, result.grammar, corpus)):

@@ -59,7 +59,7 @@ If it does not, take the field out of the outputs."""
 
 def describe(result: "Result", seconds: float) -> Iterator[str]:
     """The lines that `induce` prints on the rules that it found and on how well they fit."""
-    grammar, failed = result.grammar, is_hopeless(result)
+    grammar, failed = result.grammar, is_hopeless(result.verdict)
     tokens = grammar.tokenizer.tokens
     yield from _rules(grammar)
     yield f"Method: {result.method}. Tokens: {tokens if tokens in NAMED else repr(tokens)}. Values: {grammar.values}."
@@ -107,7 +107,7 @@ def describe_verdict(result: "Result", has_gone_on: bool = False) -> Iterator[st
         yield from _hard_fields(result)
     elif has_gone_on and result.unexplained:
         yield _LESSON_ADVICE
-    elif is_hopeless(result):
+    elif is_hopeless(result.verdict):
         yield _ADVICE
     elif result.verdict == "partial" and not result.grammar.answerer.general_doubt:
         yield "To refuse its doubtful answers, use `mirage solve --min-confidence 0.9`."
@@ -139,7 +139,7 @@ def as_json(result: "Result", seconds: float, front: bool) -> dict[str, Any]:
         "undecided": [[format_pattern(o.first), format_pattern(o.second)] for o in result.undecided],
         "rivals": len(result.rivals),
         "hard_fields": [field.name for field in result.hard_fields],
-        "failed": is_hopeless(result),
+        "failed": is_hopeless(result.verdict),
         "verdict": result.verdict,
         "stop_reason": result.stop_reason,
         "seconds": round(seconds, 3),

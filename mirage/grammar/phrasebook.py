@@ -25,8 +25,9 @@ from mirage.errors import GrammarError, SolveError
 from mirage.grammar.enclosures import Frame, enclosed
 from mirage.grammar.rules import DIGITS, NUMBER, TEXT, WORD, WORDS, Slot
 from mirage.grammar.tokens import UNSPACED
-from mirage.values.expressions import Ref, Span
+from mirage.values.expressions import Span
 from mirage.values.numerals import VULGAR, WRITTEN, in_digits
+from mirage.values.slices import Ref
 from mirage.values.templates import Template, evaluate
 from mirage.values.text import Tokens, read_text, render
 

@@ -202,7 +202,7 @@ class WordPass:
     def scanned(self, text: str) -> tuple[Parser, Iterable[int]]:
         """A parser of the text, and the positions at which a rule may start."""
         seen = folded(text)
-        starts = map(re.Match.start, _OUTSIDE_WORD.finditer(seen))
+        starts = map(re.Match.start, _OUTSIDE_WORD.finditer(seen if self.rules else ""))
         return Parser(self.book, seen, {}, text), (
             at for at in starts if self.book.may_start(WHOLE, seen, at)
         )

@@ -58,7 +58,7 @@ def with_experience(
         earlier = grammar.experience or start.experience
         return replace(grammar, experience=earlier.with_later(_experience(grammar, pairs, stop)))
     odds = _fitted(result, guards, stop) if result.held_out else _unchecked(result)
-    if is_hopeless(result):
+    if is_hopeless(result.verdict):
         odds[BASE] = min(odds[BASE], 0.0)
     rounded = {kind: round(value, 1) for kind, value in odds.items()}
     experience = _experience(grammar, pairs, stop)

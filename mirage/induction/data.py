@@ -14,6 +14,8 @@ from mirage.values.number import read_integer
 
 _SHUFFLED = 30_000
 
+Extent = tuple[int, int]  # a start and a stop
+TextPairs = Sequence[tuple[str, str]]  # commands with their outputs
 Values = Literal["tokens", "integer"]
 
 

@@ -11,7 +11,7 @@ from urllib.parse import quote as percent_encoded
 from mirage.corpus import Corpus, as_text
 from mirage.errors import SolveError
 from mirage.grammar.rules import COPYING
-from mirage.induction.data import stride
+from mirage.induction.data import TextPairs, stride
 from mirage.interface import Grammar
 from mirage.values.quoting import BARE, Quoting, StrayMark, open_quote
 from mirage.values.templates import outline
@@ -28,8 +28,6 @@ _CODE = re.compile(r"\w ?\((?<! \()|\( |^\(\S+ |\w ?= ?\S|</|/>|[{}]|(?<!\S)--?[
 _SPACED = re.compile(
     r"(?<!\S)--?[a-z]|\w[=:][^\s,;|&]+ \w+[=:]\S|^[A-Z]{3,} .* [A-Z]{2,} |^[a-z]+ \S*\w[./]\w\S*$"
 )
-
-Texts = Sequence[tuple[str, str]]
 
 
 def escapes_of(corpus: Corpus) -> Quoting:
@@ -134,7 +132,7 @@ def _stray_mark(grammar: Grammar, command: str | Sequence[str]) -> StrayMark | N
     return None
 
 
-def refused_marks(pairs: Texts, escapes: Quoting) -> dict[str, str]:
+def refused_marks(pairs: TextPairs, escapes: Quoting) -> dict[str, str]:
     """The marks that could end a quote that the outputs use; and in code, those that mean something outside one."""
     if escapes.json:
         return {BARE: '",:[]{}'}
@@ -155,7 +153,7 @@ def refused_marks(pairs: Texts, escapes: Quoting) -> dict[str, str]:
     return refused
 
 
-def _of_arguments(pairs: Texts) -> str:
+def _of_arguments(pairs: TextPairs) -> str:
     """In flat outputs a hyphen may start an option, and where spaces divide the arguments, a space starts another.
 
     So do the marks of a list or a pattern there.
@@ -166,7 +164,7 @@ def _of_arguments(pairs: Texts) -> str:
     return "- \t,?[]{}" if is_spaced else "-"
 
 
-def _is_code(pairs: Texts) -> bool:
+def _is_code(pairs: TextPairs) -> bool:
     """Whether outputs are calls, queries or commands: they have the marks of one, or start with a keyword.
 
     A few recurring words before names, as in `hello Ann`, are taken for plain text.
@@ -185,7 +183,7 @@ def _is_code(pairs: Texts) -> bool:
     return 2 * marked > len(pairs) or (2 * keywords > len(pairs) and not _only_copies(pairs))
 
 
-def _only_copies(pairs: Texts) -> bool:
+def _only_copies(pairs: TextPairs) -> bool:
     return all({*output.lower().split()} <= {*command.lower().split()} for command, output in pairs)
 
 
@@ -198,7 +196,7 @@ def _is_json(text: str) -> bool:
     return text.startswith(("{", "[")) and is_json(text)
 
 
-def _sample(corpus: Corpus) -> Texts:
+def _sample(corpus: Corpus) -> TextPairs:
     step = stride(len(corpus), _SAMPLE)
     pairs = zip(map(as_text, corpus.inputs[::step]), map(as_text, corpus.outputs[::step]), strict=True)
     return [pair for pair in pairs if pair[1]]

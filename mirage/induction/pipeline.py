@@ -84,7 +84,7 @@ def _run(corpus: Corpus, options: Options, words: FunctionWords, negation: Guard
 def _afresh(job: Job, stop: Stop) -> Result:
     entries = list(map(remembering, dict.fromkeys(lineup(job))))
     result = replace(_induced(job, entries, stop), _guessed=job.guessed)
-    if job.options.may_fold and not (result.held_out or is_hopeless(result)):
+    if job.options.may_fold and not (result.held_out or is_hopeless(result.verdict)):
         return rematched(result, entries, job, stop)
     return result
 

@@ -10,7 +10,7 @@ from mirage.corpus import Corpus, as_text
 from mirage.grammar.rules import Milestone, Ordering
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text
-from mirage.induction.verdict import Verdict, verdict_on
+from mirage.induction.verdict import Verdict, is_a_list, verdict_on
 from mirage.interface import Grammar
 from mirage.trust.orders import witnesses
 
@@ -132,7 +132,9 @@ class Result:
     @property
     def verdict(self) -> Verdict:
         """Whether the grammar generalises, does so in part, memorised its examples, failed, or is unchecked."""
-        return verdict_on(self)
+        fit, held_out = self.fit.explained / (self.fit.total - self.untried), self.held_out
+        is_list = is_a_list(self.grammar, self.fit.total)
+        return verdict_on(fit, held_out.share if held_out else None, self._guessed, is_list)
 
     @cached_property
     def undecided(self) -> dict[Ordering, str]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
@@ -55,7 +56,7 @@ class _Books:
             for number, rule in enumerate(one.rules)
         ]
         self.is_own = np.array([place[:2] == (_OWN, WHOLE) for place in self.places] + [False])
-        self._symbols = defaultdict[str | tuple[str, ...], int](lambda: len(self._symbols), {"": 0})
+        self._symbols = defaultdict[str | tuple[str, ...], int](count(1).__next__, {"": 0})
         self._shapes = {self._symbols[shape,]: pattern for shape, pattern in NUMERALS.items()}
         self._table = self._tabulated()
 

@@ -9,7 +9,7 @@ import mirage
 from benchmarks.cscg_proposer import accuracy, disguised
 from mirage.corpus import read_corpus
 from mirage.induction.levels.hypothesis import Hypothesis
-from mirage.induction.levels.proposers.cscg.graphs import Finder
+from mirage.induction.levels.proposers.cscg.graphs import RuleFinder
 from mirage.induction.levels.proposers.cscg.proposer import CSCGProposer
 from mirage.induction.levels.proposers.cscg.readings import inner_examples, readings
 
@@ -30,7 +30,7 @@ def parts(rules):
 
 
 def findings(rules, *examples):
-    found = Finder(100, random.Random(0)).schemas(readings(*parts(rules), split(*examples)))
+    found = RuleFinder(100, random.Random(0)).schemas(readings(*parts(rules), split(*examples)))
     return {(str(schema), *sorted(map(str, primitives))) for schema, primitives in found}
 
 

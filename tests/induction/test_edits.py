@@ -16,7 +16,7 @@ from mirage.induction.levels.edits.schemas import add_schemas
 from mirage.induction.levels.edits.unfolding import unfold
 from mirage.induction.levels.edits.words import demote_modifiers, mend_words
 from mirage.induction.levels.templates import TemplateSolver
-from mirage.induction.synthesis.pieces import Example
+from mirage.induction.synthesis.pieces import SlotExample
 from mirage.parsing.sampling import sample_examples
 
 WORDS = "primitives\n" + "".join(f" w{n} -> T{n}\n" for n in range(8))
@@ -52,7 +52,7 @@ def schemas(rules):
 def test_the_solver_finds_the_template_that_spells_every_case(cases, template):
     scorer = scorer_for([("a", "b c d e f g")], "punctuation")
     found = TemplateSolver(scorer.examples, scorer.prior).solve(
-        [Example(*case) for case in cases], operators=True
+        [SlotExample(*case) for case in cases], operators=True
     )
     best = max(found, key=lambda option: len(found[option]))
     rules = Grammar.parse(f"mirage-grammar 2\ncopy-through\nlevel left\n f $x $y -> `{template}`")

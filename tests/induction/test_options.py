@@ -12,8 +12,8 @@ from written import SCAN, grammar
 import mirage
 from benchmarks.induction_corpora import operators
 from mirage.induction.levels.prior import Sizer
+from mirage.induction.levels.proposers.annealing.board import Board
 from mirage.induction.levels.proposers.annealing.chain import Chain
-from mirage.induction.levels.proposers.annealing.table import Table
 from mirage.induction.levels.task import Task
 from mirage.induction.stop import Stop
 
@@ -203,7 +203,7 @@ def test_going_on_keeps_what_the_corpus_says_nothing_of():
 def test_the_kernels_score_agrees_with_the_plain_one(seed):
     scorer = scorer_for(operators(seed)[0][:60])
     examples, everything = scorer.examples, scorer.everything
-    table = Table(Task(examples, examples.blank(), everything, everything))
+    table = Board(Task(examples, examples.blank(), everything, everything))
     chain = Chain(table, seed, Stop())
     rules = chain.anneal(table.aligned, everything, 300 * (1 + seed), 4.0)
     running = float(chain.work["best"][0])
@@ -212,7 +212,7 @@ def test_the_kernels_score_agrees_with_the_plain_one(seed):
     assert (chain.sample["cost"] == 0).sum() == scorer.score(found).right.sum()
 
     # Annealing may leave a rule in the row of a word that has another, where loading gives it a word of its own.
-    reloaded = Table(Task(examples, found, everything, everything))
+    reloaded = Board(Task(examples, found, everything, everything))
     chain, rules = Chain(reloaded, seed, Stop()), reloaded.rows.load(reloaded.blank)
     assert set(reloaded.rows.to_grammar(rules).rules) == set(found.rules)
     size = chain.measure(rules, everything) - chain.sample["cost"].sum()

@@ -14,12 +14,12 @@ from mirage.induction.checking import result_of
 from mirage.induction.entries import Job
 from mirage.induction.options import Options
 from mirage.induction.stop import Stop
-from mirage.induction.weights.terms.commands import Command
+from mirage.induction.weights.terms.commands import SpelledCommand
 from mirage.induction.weights.terms.method import TERMS
 from mirage.induction.weights.terms.pruning import RuleCounts
 from mirage.induction.weights.terms.regrouping import regrouped
 from mirage.induction.weights.terms.structure import read_term
-from mirage.induction.weights.terms.survey import Pair
+from mirage.induction.weights.terms.survey import TermPair
 
 
 def weigh(pairs, **options):
@@ -84,9 +84,9 @@ def test_terms_without_brackets():
 
 @pytest.mark.parametrize(("count", "pieces"), [(8, ("^", "$")), (2, ("^t0(", ")$"))])
 def test_a_context_is_split_off_only_if_it_comes_around_many_terms(count, pieces):
-    command = Command.of("anything", mirage.Grammar().tokenizer)
+    command = SpelledCommand.of("anything", mirage.Grammar().tokenizer)
     texts = [form.format(f"t{n}(a)") for n in range(count) for form in ("^{}$", "{}")]
-    assert regrouped([Pair(command, term_of(text)) for text in texts])[0].term.pieces == pieces
+    assert regrouped([TermPair(command, term_of(text)) for text in texts])[0].term.pieces == pieces
 
 
 def test_a_regular_corpus_stays_with_levels():

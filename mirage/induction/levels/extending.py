@@ -19,7 +19,7 @@ from mirage.induction.levels.hypothesis import Hypothesis
 from mirage.induction.levels.method import entries
 from mirage.induction.stop import Stop
 from mirage.induction.synthesis.decisions import decision_list
-from mirage.induction.synthesis.pieces import Example
+from mirage.induction.synthesis.pieces import SlotExample
 from mirage.induction.synthesis.programs import Synthesiser, explained_by
 from mirage.interface import Grammar
 from mirage.parsing.reduction import Node, Parse, solved
@@ -65,13 +65,13 @@ def _with_rules(lesson: Lesson, job: Job, stop: Stop) -> Grammar:
 
 def _with_variant(lesson: Lesson, synthesiser: Synthesiser) -> Iterator[Grammar]:
     """With one schema's template found anew: in its place if it was corrected, or else for slots of other shapes."""
-    grammar, cases = lesson.grammar, defaultdict[Schema, list[Example]](list)
+    grammar, cases = lesson.grammar, defaultdict[Schema, list[SlotExample]](list)
     for command, output in islice(zip(*lesson.news, strict=True), _VARIED):
         with suppress(SolveError):
             parse = solved(replace(grammar, quoting=None, only_json=False), command)
             for step in parse.steps:
                 if (wanted := _wanted(parse, step, as_text(output))) and isinstance(step.rule, Schema):
-                    cases[step.rule].append(Example(tuple(map(parse.shown, step.arguments)), wanted))
+                    cases[step.rule].append(SlotExample(tuple(map(parse.shown, step.arguments)), wanted))
     for schema, some in cases.items():  # the innermost first
         if schema.slots and not schema.fixed and (program := synthesiser.cheapest(some)):
             variant = replace(schema, template=program.template, support=len(some))
@@ -91,7 +91,7 @@ def _wanted(parse: Parse, step: Node, output: str) -> str | None:
     return output[len(before) : len(output) - len(after)] if fits else None
 
 
-def _shaped(schema: Schema, variant: Schema, cases: Sequence[Example]) -> Iterator[list[Schema]]:
+def _shaped(schema: Schema, variant: Schema, cases: Sequence[SlotExample]) -> Iterator[list[Schema]]:
     """Schemas to go ahead of a schema, so that its variant takes only what one slot holds in all of some cases."""
 
     def narrowed(rule: Schema, at: int, shape: str) -> Schema:
@@ -134,7 +134,7 @@ def _with_cases(lesson: Lesson, synthesiser: Synthesiser) -> Grammar:
     values = replace(grammar, tables=(), quoting=None, only_json=False).solve_many(corpus.inputs)
     answers = grammar.solve_many(corpus.inputs)
     rows = [row for row, value in enumerate(values) if value is not None]
-    cases = [Example((values[row] or "",), as_text(corpus.outputs[row])) for row in rows]
+    cases = [SlotExample((values[row] or "",), as_text(corpus.outputs[row])) for row in rows]
     right = np.array([answers[row] == case.output for row, case in zip(rows, cases, strict=True)], np.bool_)
     wrong = [case for case, is_right in zip(cases, right, strict=True) if not is_right]
     explains = {

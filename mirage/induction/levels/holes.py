@@ -32,7 +32,7 @@ class Resolved(NamedTuple):
     rule: Rule
 
 
-class Filling(NamedTuple):
+class HoleValue(NamedTuple):
     """What belongs in the hole of frame number `frame`, if it is to have this category."""
 
     frame: int
@@ -51,14 +51,14 @@ def resolve(grammar: Hypothesis, scorer: Scorer, commands: Iterable[Words]) -> d
 
 def fill(
     grammar: Hypothesis, scorer: Scorer, frames: Sequence[Words], targets: Sequence[str]
-) -> Iterator[Filling]:
+) -> Iterator[HoleValue]:
     """For commands with a `HOLE`, what it must hold for each to give its target. It is tried in each category."""
     commands = encode(frames, tuple, scorer.table.symbols)
     for category in (None, *grammar.categories):
         hole = _hole(HOLE, HOLE, category)
         for frame, output, _ in _solve(grammar.with_primitives([hole]), scorer, commands):
             if (text := filling(output, targets[frame])) is not None:
-                yield Filling(frame, category, text)
+                yield HoleValue(frame, category, text)
 
 
 def fill_with_numbers(

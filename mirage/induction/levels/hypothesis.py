@@ -20,7 +20,7 @@ from mirage.grammar.ruleset import RuleSet, body
 R = TypeVar("R", Primitive, Schema)
 
 
-class Place(NamedTuple):
+class LevelPlace(NamedTuple):
     """Where schemas go. Rank 2n + 1 joins level n, and rank 2n is a new level just before it."""
 
     rank: int
@@ -72,19 +72,21 @@ class Hypothesis(RuleSet):
     def without(self, rules: Iterable[Rule]) -> Hypothesis:
         return self.replacing(dict.fromkeys(map(id, rules)))
 
-    def inserting(self, schemas: Sequence[Schema], place: Place, then: Sequence[Schema] = ()) -> Hypothesis:
+    def inserting(
+        self, schemas: Sequence[Schema], place: LevelPlace, then: Sequence[Schema] = ()
+    ) -> Hypothesis:
         """With `schemas` first in the level at `place`, and `then` in a level just after that."""
         index, joins = divmod(place.rank, 2)
         hosts = self.levels[index].schemas if joins else ()
         new = Level((*schemas, *hosts), place.associativity), Level(tuple(then))
         return self.with_levels((*self.levels[:index], *new, *self.levels[index + joins :]))
 
-    def places(self) -> list[Place]:
+    def places(self) -> list[LevelPlace]:
         """Every place for a new schema. New levels come first, since they leave room for later schemas."""
         sides: list[Associativity] = ["left", "right"]
-        new = [Place(2 * index, side) for side in sides for index in range(len(self.levels) + 1)]
-        joining = [Place(2 * index + 1, level.associativity) for index, level in enumerate(self.levels)]
-        return new + joining + [Place(rank, sides[side == "left"]) for rank, side in joining]
+        new = [LevelPlace(2 * index, side) for side in sides for index in range(len(self.levels) + 1)]
+        joining = [LevelPlace(2 * index + 1, level.associativity) for index, level in enumerate(self.levels)]
+        return new + joining + [LevelPlace(rank, sides[side == "left"]) for rank, side in joining]
 
     def copies(self, primitive: Primitive) -> bool:
         """Whether copying through does all that a primitive does."""
@@ -111,7 +113,9 @@ class Hypothesis(RuleSet):
             return self
         kept = (p for p in map(as_primitive, reversed(raised)) if not self.copies(p))
         moved = self.without([*lowered, *raised]).with_primitives(kept)
-        return replace(moved, brackets=brackets).inserting(list(map(as_schema, lowered)), Place(0, "left"))
+        return replace(moved, brackets=brackets).inserting(
+            list(map(as_schema, lowered)), LevelPlace(0, "left")
+        )
 
 
 _FREE = Primitive(("",), ())

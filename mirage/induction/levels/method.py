@@ -26,7 +26,7 @@ from mirage.induction.levels.fixed import fix_unexercised, only_users_fixed
 from mirage.induction.levels.front import front_of
 from mirage.induction.levels.hypothesis import Hypothesis
 from mirage.induction.levels.proposers.descending import CategoryProposer
-from mirage.induction.levels.readings import EXACT, GOOD, Reading, readings
+from mirage.induction.levels.readings import EXACT, GOOD, CorpusReading, readings
 from mirage.induction.levels.scoring import Score, Scorer
 from mirage.induction.levels.search import Search
 from mirage.induction.levels.usage import Usage
@@ -137,7 +137,7 @@ def entries(job: Job, lines: bool = True) -> tuple[list[Entry], list[Entry]]:
     return found[:likely], found[likely:]
 
 
-def _run(reading: Reading, hope: int, job: Job, stop: Stop) -> Finish:
+def _run(reading: CorpusReading, hope: int, job: Job, stop: Stop) -> Finish:
     start, corpus = job.options.start, reading.corpus
     outcome = _search(reading.encode(start), job.options, job.executor, stop, hope)
     ordered, right = finished(outcome.usage, start, job.options.seed, stop)
@@ -162,7 +162,7 @@ def _run(reading: Reading, hope: int, job: Job, stop: Stop) -> Finish:
     )
 
 
-def _heat(reading: Reading, effort: float, job: Job, stop: Stop) -> float:
+def _heat(reading: CorpusReading, effort: float, job: Job, stop: Stop) -> float:
     """The merit of one short descent on a few examples. With few words annealing goes first, and may do better."""
     size = _HEAT // 4 if reading.tokenizer.tokens == "line" else _HEAT
     pairs = Distinct.of(reading.pairs.inputs[:size], reading.pairs.outputs[:size], 0)

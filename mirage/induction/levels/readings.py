@@ -37,7 +37,7 @@ EXACT = 0.97  # … for a whole line, whose one template should miss nothing
 
 
 @dataclass(frozen=True)
-class Reading:
+class CorpusReading:
     """`corpus` has the outputs as they are to be learned, and `kept` says which of its pairs have such values.
 
     At a merit of `enough` no other entry need be tried. With none, others always get their chance.
@@ -61,7 +61,7 @@ class Reading:
         return found._replace(examples=replace(found.examples, library=self.library))
 
 
-def readings(job: Job) -> list[Reading]:
+def readings(job: Job) -> list[CorpusReading]:
     """The whole line goes first where it may serve, since it is soon tried. Integers may also be read as text."""
     options, corpus = job.options, _unescaped(job)
     values = (
@@ -124,13 +124,13 @@ def _reads_numbers(pairs: Distinct) -> bool:
     return len(taken) > FEW and 2 * sum(taken) < len(taken)
 
 
-def _is_framed(reading: Reading) -> bool:
+def _is_framed(reading: CorpusReading) -> bool:
     """Whether its commands are sentences around a number: all start or end with the same few words."""
     first, last = shared_ends([reading.tokenizer.split(text) for text in reading.pairs.inputs[:_SAMPLE]])
     return len(reading.pairs.inputs) > FEW and sum(map(str.isalpha, first + last)) > 1
 
 
-def _with_values(job: Job, corpus: Corpus, values: Values) -> list[Reading]:
+def _with_values(job: Job, corpus: Corpus, values: Values) -> list[CorpusReading]:
     tokens, ignore_case, start, pairs = (
         job.options.tokens,
         job.options.ignore_case,
@@ -150,4 +150,4 @@ def _with_values(job: Job, corpus: Corpus, values: Values) -> list[Reading]:
         given, none = start.tokenizer, frozenset[str]()
         ignore_case = given.ignore_case or ignore_case
         tokenizers = [replace(given, joiner=" ", glue_before=none, glue_after=none, ignore_case=ignore_case)]
-    return [Reading(corpus, pairs, kept, tokenizer, values, job.library) for tokenizer in tokenizers]
+    return [CorpusReading(corpus, pairs, kept, tokenizer, values, job.library) for tokenizer in tokenizers]

@@ -9,9 +9,9 @@ import numpy as np
 from mirage.grammar.rules import Level, Precedence
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.levels.hypothesis import Hypothesis
+from mirage.induction.levels.proposers.annealing.board import Board
 from mirage.induction.levels.proposers.annealing.chain import Chain
 from mirage.induction.levels.proposers.annealing.proposer import STAGE
-from mirage.induction.levels.proposers.annealing.table import Table
 from mirage.induction.levels.scoring import Score, Scorer
 from mirage.induction.levels.search import first_sample
 from mirage.induction.levels.task import Task
@@ -58,7 +58,7 @@ def _other_rules(
     """What runs of the edit search end on."""
     if best.grammar.values != "tokens" or best.grammar.categories:
         return
-    table = Table(
+    table = Board(
         Task(scorer.examples, Grammar.of(best.grammar), best.wrong, first_sample(scorer.examples, rng))
     )
     if not len(table.sample) or best.grammar.tokenizer.joins:

@@ -13,7 +13,7 @@ from mirage.induction.levels.examples import Examples
 from mirage.induction.levels.hypothesis import Hypothesis
 from mirage.induction.levels.inputs import PAID_FOR, derivation_bits, word_bits
 from mirage.induction.levels.prior import Prior, Sizer
-from mirage.induction.levels.trees import Tree, trees_of
+from mirage.induction.levels.trees import RuleTree, trees_of
 from mirage.parsing.compiled import Batch, Reducer, Targets
 from mirage.parsing.kernels import DEFERRED, LEVEL, RIGHT, SOLVED
 from mirage.parsing.ragged import Flags, Ints
@@ -134,7 +134,7 @@ class Scorer:
             right[deferred] = [self._replays(program, batch.chosen[n], n) for n in deferred.tolist()]
             yield batch, right
 
-    def trees(self, grammar: RuleSet, rows: Ints) -> list[Tree]:
+    def trees(self, grammar: RuleSet, rows: Ints) -> list[RuleTree]:
         batches = self._batches(grammar, rows)
         return [tree for batch in batches for tree in trees_of(batch, self.examples, self.table.rules)]
 

@@ -10,7 +10,7 @@ from typing import cast
 
 from mirage.induction.levels.examples import Examples
 from mirage.induction.levels.prior import Prior
-from mirage.induction.synthesis.pieces import Example
+from mirage.induction.synthesis.pieces import SlotExample
 from mirage.values.slices import SLICES, Ref
 from mirage.values.templates import Part, Template, evaluate, outline
 from mirage.values.text import GLUE, Tokens, read_text, render, words_of
@@ -25,7 +25,7 @@ class TemplateSolver:
         self._variants = cache(_variants)
         self.read: Callable[[str], Tokens] = cache(examples.read)
 
-    def solve(self, cases: Sequence[Example], operators: bool) -> dict[Template, list[int]]:
+    def solve(self, cases: Sequence[SlotExample], operators: bool) -> dict[Template, list[int]]:
         """Templates, and the cases that each explains. Without `operators`, slots are only ever used whole."""
         found: dict[Template, list[int]] = {}
         left, failures = sorted(range(len(cases)), key=lambda index: -_distinctness(cases[index])), 0
@@ -41,7 +41,7 @@ class TemplateSolver:
             failures = 0 if len(left) < count else failures + 1
         return {template: explained for template, explained in found.items() if explained}
 
-    def _explained(self, template: Template, cases: Sequence[Example]) -> list[int]:
+    def _explained(self, template: Template, cases: Sequence[SlotExample]) -> list[int]:
         """The cases to which a template gives the right text."""
         operators = [part for part in template if isinstance(part, Ref)]
         form = outline(template, _MARK).replace("%", "%%").replace(_MARK, "%s")
@@ -64,7 +64,7 @@ class TemplateSolver:
             known = self._results[key] = render(value), len(words_of(value))
         return known
 
-    def cheapest(self, case: Example, operators: bool = False) -> Template:
+    def cheapest(self, case: SlotExample, operators: bool = False) -> Template:
         """The template for one case that saves most over spelling its output."""
         edges = sorted(self._edges(case, operators), key=lambda edge: edge[1])
         paths: list[tuple[int, float, tuple[tuple[int, int, Ref], ...]]] = [(0, 0.0, ())]
@@ -75,7 +75,7 @@ class TemplateSolver:
                 paths.append((stop, saved, (*path, (start, stop, operator))))
         return self._template(case.output, paths[-1][2])
 
-    def _without_constants(self, template: Template, cases: Sequence[Example]) -> Template:
+    def _without_constants(self, template: Template, cases: Sequence[SlotExample]) -> Template:
         """With literal text in place of each operator that gives the same in all of several cases."""
         parts: list[Part] = []
         for part in template:
@@ -85,7 +85,7 @@ class TemplateSolver:
             parts += results.pop() if len(results) == 1 else (part,)
         return tuple(parts)
 
-    def _edges(self, case: Example, operators: bool) -> Iterator[tuple[int, int, Ref, float]]:
+    def _edges(self, case: SlotExample, operators: bool) -> Iterator[tuple[int, int, Ref, float]]:
         """Each (start, stop, operator, bits saved)."""
         for slot, argument in enumerate(case.arguments):
             seen = set[str]()
@@ -119,7 +119,7 @@ def _variants(slot: int) -> list[Ref]:
     return [Ref(slot, *bounds) for bounds in SLICES]
 
 
-def _distinctness(case: Example) -> float:
+def _distinctness(case: SlotExample) -> float:
     """Long arguments that share no word leave least doubt about which operator made which part."""
     words = [word for argument in case.arguments for word in argument.split()]
     return min(len(set(words)), 4 * len(case.arguments)) - 4 * (len(words) - len(set(words)))

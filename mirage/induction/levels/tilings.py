@@ -15,7 +15,7 @@ from mirage.induction.levels.templates import TemplateSolver
 from mirage.values.decimals import NUMERAL
 from mirage.values.text import Words
 
-Part = TypeVar("Part")
+Tile = TypeVar("Tile")
 
 _KEPT = 4  # tilings whose slots' values the output shows whole, and as many others
 # What an item adds to a tiling's cost, beyond 1. A span costs more the less of its value the output shows.
@@ -97,12 +97,12 @@ def _may_be_computed_with(text: str, output: str, reshaped: bool) -> bool:
 
 def cheapest_covers(
     size: int,
-    parts_at: Callable[[int], Iterable[tuple[float, int, Part]]],
+    parts_at: Callable[[int], Iterable[tuple[float, int, Tile]]],
     count: int,
     longest: float = math.inf,
-) -> list[tuple[Part, ...]]:
+) -> list[tuple[Tile, ...]]:
     """The `count` cheapest rows of parts that cover `size` positions. `parts_at(start)` gives (cost, stop, part)."""
-    best: dict[int, list[tuple[float, tuple[Part, ...]]]] = {size: [(0.0, ())]}
+    best: dict[int, list[tuple[float, tuple[Tile, ...]]]] = {size: [(0.0, ())]}
     for start in reversed(range(size)):
         ways = [
             (cost + later, (part, *rest))

@@ -8,16 +8,16 @@ from mirage.induction.levels.examples import Examples
 from mirage.parsing.compiled import Batch
 
 
-class Tree:
+class RuleTree:
     """A rule, the trees in its slots, and how many words it covers."""
 
     __slots__ = ("arguments", "rule", "size")
 
-    def __init__(self, rule: Rule, arguments: Sequence["Tree"], size: int) -> None:
+    def __init__(self, rule: Rule, arguments: Sequence["RuleTree"], size: int) -> None:
         self.rule, self.arguments, self.size = rule, arguments, size
 
 
-def trees_of(batch: Batch, examples: Examples, rules: Sequence[Rule]) -> Iterator[Tree]:
+def trees_of(batch: Batch, examples: Examples, rules: Sequence[Rule]) -> Iterator[RuleTree]:
     """For each example of a batch its derivation; or if it got stuck, that of its first item."""
     numbers, places, starts = (
         batch.rules.flat.tolist(),
@@ -29,15 +29,15 @@ def trees_of(batch: Batch, examples: Examples, rules: Sequence[Rule]) -> Iterato
         for step in range(starts[index], starts[index + 1]):
             rule, at = rules[numbers[step]], places[step]
             if isinstance(rule, Primitive):
-                items[at : at + len(rule.phrase)] = (Tree(rule, (), len(rule.phrase)),)
+                items[at : at + len(rule.phrase)] = (RuleTree(rule, (), len(rule.phrase)),)
                 continue
             span = items[at : at + len(rule.pattern)]
             inner = [tree for tree, item in zip(span, rule.pattern, strict=True) if not isinstance(item, str)]
-            items[at : at + len(span)] = (Tree(rule, inner, sum([tree.size for tree in span])),)
+            items[at : at + len(span)] = (RuleTree(rule, inner, sum([tree.size for tree in span])),)
         yield items[0]
 
 
-def steps(trees: Iterable[Tree]) -> Iterator[Tree]:
+def steps(trees: Iterable[RuleTree]) -> Iterator[RuleTree]:
     """Each subtree whose rule has slots."""
     waiting = list(trees)
     while waiting:
@@ -53,5 +53,5 @@ def copied(word: str) -> Primitive:
 
 
 @lru_cache(maxsize=1 << 16)
-def _leaf(word: str) -> Tree:
-    return Tree(copied(word), (), 1)
+def _leaf(word: str) -> RuleTree:
+    return RuleTree(copied(word), (), 1)

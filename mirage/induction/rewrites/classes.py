@@ -12,7 +12,7 @@ from itertools import product
 from os.path import commonprefix
 
 from mirage.grammar.rewrites import Tags
-from mirage.induction.rewrites.examples import Examples
+from mirage.induction.rewrites.examples import Passage
 
 _LETTERS, _ENDINGS = (
     (2, 3),
@@ -22,7 +22,7 @@ _SEEN = 4  # last letters by which a word finds a model
 _FEWEST, _CLEARLY = 8, 2  # examples that a merger must explain; and so many for each that it does not
 
 
-def merged(examples: Examples) -> list[str] | None:
+def merged(examples: Passage) -> list[str] | None:
     """What a pass should make of each text, for the best merger of two classes; None if none pays."""
     lemmas = [text.rpartition(" ")[2] for text in examples.texts]
     forms = [output.rpartition(" ")[2] for output in examples.outputs]

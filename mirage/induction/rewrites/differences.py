@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from mirage.grammar.tokens import NAMED
+from mirage.induction.data import Extent
 
 TOKENS = re.compile(rf"\s+|{NAMED['runs']}")
 _COMPARED = re.compile(
@@ -14,14 +15,12 @@ _COMPARED = re.compile(
 )  # or a decimal point might be taken for a full stop
 _MOST_CHANGES, _BETWEEN = 3, 2  # in one window; and the words that may stand between two of them
 
-Span = tuple[int, int]
-
 
 class Difference(NamedTuple):
     """`image` has for each position of the text that in the output, or -1 within one of the `changes`."""
 
     image: list[int]
-    changes: list[Span]
+    changes: list[Extent]
 
     @property
     def kept(self) -> float:
@@ -37,7 +36,7 @@ def difference(text: str, output: str) -> Difference:
     """
     ours, theirs = _COMPARED.findall(text), _COMPARED.findall(output)
     here, there = ([0, *accumulate(map(len, tokens))] for tokens in (ours, theirs))
-    image, changes, done = [-1] * (len(text) + 1), list[Span](), (0, 0)
+    image, changes, done = [-1] * (len(text) + 1), list[Extent](), (0, 0)
     for a, b, size in _shared_runs(ours, theirs):
         if size and not "".join(ours[a : a + size]).strip() and 0 < a < len(ours) - size:
             continue
@@ -69,7 +68,7 @@ def _shared_runs(ours: Sequence[str], theirs: Sequence[str]) -> list[tuple[int, 
     return [*((a, b, size) for a, b, size in runs), *[(a, b, 1)] * tail, (len(ours), len(theirs), 0)]
 
 
-def windows(text: str, changes: Sequence[Span]) -> Iterator[tuple[Span, range]]:
+def windows(text: str, changes: Sequence[Extent]) -> Iterator[tuple[Extent, range]]:
     """Some changes that lie close together, by their numbers: alone, and with the token before them or after them."""
     tokens = [found.span() for found in _COMPARED.finditer(text) if found[0].strip()]
     for first, (start, _) in enumerate(changes):

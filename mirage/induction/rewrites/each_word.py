@@ -10,7 +10,7 @@ from mirage.grammar.rewrites import WordPass, WordRule
 from mirage.grammar.rules import WORD, Slot
 from mirage.induction.stop import Stop
 from mirage.induction.synthesis.library import Library
-from mirage.induction.synthesis.pieces import Example
+from mirage.induction.synthesis.pieces import SlotExample
 from mirage.induction.synthesis.programs import Synthesiser
 from mirage.induction.synthesis.sums import summing_book
 from mirage.values.slices import Ref
@@ -37,7 +37,7 @@ def each_word_pass(texts: Sequence[str], outputs: Sequence[str], library: Librar
     if len(numbers) >= _USUAL * len(commonest) and (book := summing_book(numbers)):
         rule = PhraseRule((Slot(frozenset([_CODES])),), (Ref(0),))
         return WordPass((WordRule(rule, (), counts.total()),), {_CODES: book})
-    cases = [Example((word,), output) for word, output in reversed(commonest.items())][:_CASES]
+    cases = [SlotExample((word,), output) for word, output in reversed(commonest.items())][:_CASES]
     found = Synthesiser(1, stop, _BUDGET, library).cover(cases, 2)
     rules = [
         PhraseRule((Slot(shape=WORD),), template)

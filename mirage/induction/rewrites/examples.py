@@ -11,28 +11,28 @@ from mirage.grammar.rewrites import LetterPass, Rewrites, TagPlace, Tags, WordPa
 
 _TAGGED = 0.9  # of the commands
 
-Pass = LetterPass | WordPass
+RewritePass = LetterPass | WordPass
 
 
-class Examples(NamedTuple):
+class Passage(NamedTuple):
     texts: Sequence[str]
     outputs: Sequence[str]
     tags: Sequence[Tags]
 
     @staticmethod
-    def of(commands: Iterable[str], outputs: Iterable[str], given: Rewrites) -> "Examples":
+    def of(commands: Iterable[str], outputs: Iterable[str], given: Rewrites) -> "Passage":
         """Those that can be rewritten, as the given rules leave them."""
         rows = list[tuple[str, str, Tags]]()
         for command, output in zip(commands, outputs, strict=True):
             with suppress(SolveError):
                 LetterPass(()).prepared(command + output)
                 rows.append((given(command), output, untagged(command, given.tags)[1]))
-        return Examples([row[0] for row in rows], [row[1] for row in rows], [row[2] for row in rows])
+        return Passage([row[0] for row in rows], [row[1] for row in rows], [row[2] for row in rows])
 
-    def first(self, count: int) -> "Examples":
-        return Examples(self.texts[:count], self.outputs[:count], self.tags[:count])
+    def first(self, count: int) -> "Passage":
+        return Passage(self.texts[:count], self.outputs[:count], self.tags[:count])
 
-    def after(self, *passes: Pass) -> "Examples":
+    def after(self, *passes: RewritePass) -> "Passage":
         texts = self.texts
         for one in passes:
             texts = [one.rewritten(text, tags)[0] for text, tags in zip(texts, self.tags, strict=True)]

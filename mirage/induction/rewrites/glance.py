@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from statistics import median
 
+from mirage.induction.data import TextPairs
 from mirage.induction.rarities import words_in
 from mirage.induction.rewrites.differences import difference
 from mirage.shapes import shape_of
@@ -16,15 +17,13 @@ _SHORT, _FORMS = 4, 10  # words in an output; and shapes
 _HEADS, _BRACKETS = 8, frozenset("({[='`")
 _MARKS = re.compile(r"(?:[^\w\s]|_)+")
 
-Texts = Sequence[tuple[str, str]]
 
-
-def is_usual(pairs: Texts, test: Callable[[list[str], list[str]], bool]) -> bool:
+def is_usual(pairs: TextPairs, test: Callable[[list[str], list[str]], bool]) -> bool:
     """Whether most commands and their outputs pass a test of their words."""
     return sum(test(a.split(), b.split()) for a, b in pairs) >= _USUAL * len(pairs)
 
 
-def is_code(pairs: Texts) -> bool:
+def is_code(pairs: TextPairs) -> bool:
     """Whether the outputs put brackets or quotes around a command's text, or one of a few heads before it."""
     firsts = ((re.findall(r"\w+", b.casefold())[:1], re.findall(r"\w+", a.casefold())) for a, b in pairs)
     heads = Counter(first[0] for first, said in firsts if first and first[0] not in said)
@@ -33,14 +32,14 @@ def is_code(pairs: Texts) -> bool:
     return headed >= _USUAL * len(pairs) or bracketed > _OFTEN * len(pairs)
 
 
-def is_marked_up(pairs: Texts) -> bool:
+def is_marked_up(pairs: TextPairs) -> bool:
     """Whether the commands often lose two marks, and their plain words stay, with the spaces between them."""
     losing = (Counter(_MARKS.findall(a)) - Counter(_MARKS.findall(b)) for a, b in pairs)
     runs = [run in b for a, b in pairs for run in re.findall(r"(?=(\b[^\W_]+ [^\W_]+\b))", a)]
     return sum(lost.total() > 1 for lost in losing) > _KEPT * len(pairs) and sum(runs) > _USUAL * len(runs)
 
 
-def is_running_text(pairs: Texts) -> bool:
+def is_running_text(pairs: TextPairs) -> bool:
     """Whether one end and much else of each command stays, and the words that go seldom turn up elsewhere."""
     if not is_usual(pairs, lambda a, b: a[:1] == b[:1] or a[-1:] == b[-1:]):
         return False
@@ -52,7 +51,7 @@ def is_running_text(pairs: Texts) -> bool:
     return median(one.kept for one in differences) >= _KEPT and moving <= _OFTEN * len(pairs)
 
 
-def has_many_forms(pairs: Texts) -> bool:
+def has_many_forms(pairs: TextPairs) -> bool:
     """Whether short outputs with numerals come in many shapes, as written amounts, dates and times do."""
     outputs = [
         output for _, output in pairs if any(map(str.isdigit, output)) and len(output.split()) <= _SHORT
@@ -60,16 +59,16 @@ def has_many_forms(pairs: Texts) -> bool:
     return len(outputs) >= _OFTEN * len(pairs) and len(set(map(shape_of, outputs))) >= _FORMS
 
 
-def has_open_words(pairs: Texts) -> bool:
+def has_open_words(pairs: TextPairs) -> bool:
     words = [word for command, _ in pairs for word in command.split()]
     return len(set(words)) >= max(_OPEN * len(words), _FEWEST)
 
 
-def is_word_for_word(pairs: Texts) -> bool:
+def is_word_for_word(pairs: TextPairs) -> bool:
     return is_usual(pairs, lambda a, b: len(a) == len(b))
 
 
-def is_spelled(pairs: Texts) -> bool:
+def is_spelled(pairs: TextPairs) -> bool:
     """Whether the outputs have no new digits, and a word for each word, or else either side is one word."""
     is_numeric = not is_usual(pairs, lambda a, b: {*filter(str.isdigit, "".join(b))} <= {*"".join(a)})
     return not is_numeric and (is_word_for_word(pairs) or is_usual(pairs, lambda a, b: 1 in (len(a), len(b))))

@@ -14,7 +14,7 @@ from mirage.grammar.rewrites import LetterPass, LetterRule, Tags, small
 from mirage.induction.rewrites.alignment import aligned
 from mirage.induction.rewrites.digraphs import with_digraphs
 from mirage.induction.rewrites.selection import chosen
-from mirage.induction.rewrites.sites import MISS, Candidate, Feature, Sites
+from mirage.induction.rewrites.sites import MISS, Feature, Prospect, Sites
 from mirage.induction.stop import Stop
 from mirage.parsing.ragged import ints
 from mirage.values.bits import LETTER, RULE
@@ -185,7 +185,7 @@ def _endings(text: str, at: int) -> Iterator[Feature]:
     return (Feature("ends", str(size), word[-size:], _NAMED * size) for size in (1, 2) if len(word) > size)
 
 
-def _candidates(sites: Sites, counts: Counter[_Change], joiner: str) -> Iterator[Candidate[LetterRule]]:
+def _candidates(sites: Sites, counts: Counter[_Change], joiner: str) -> Iterator[Prospect[LetterRule]]:
     changes = defaultdict[str, list[Sequence[str]]](list)
     for letters, symbols in sorted(counts, key=lambda change: (-counts[change], len(change[0]), change))[
         :_MOST
@@ -204,7 +204,7 @@ def _candidates(sites: Sites, counts: Counter[_Change], joiner: str) -> Iterator
                 sites.has_tags and not {START, END} & {*letters} and BOUNDARY not in letters
             )
             is_right = np.array([one == symbols for one in wanted], np.bool_)
-            yield Candidate(
+            yield Prospect(
                 LetterRule(letters, joiner.join(symbols)), bits, starts, starts + len(letters), is_right
             )
 

@@ -17,10 +17,10 @@ from mirage.grammar.phrasebook import OneOf, PhraseRule, folded
 from mirage.grammar.rewrites import WordPass, WordRule
 from mirage.grammar.rules import TEXT, WORDS, Slot
 from mirage.induction.rewrites.differences import TOKENS, difference
-from mirage.induction.rewrites.examples import Examples
+from mirage.induction.rewrites.examples import Passage
 from mirage.induction.stop import Stop
 from mirage.induction.synthesis.library import Library
-from mirage.induction.synthesis.pieces import Example
+from mirage.induction.synthesis.pieces import SlotExample
 from mirage.induction.synthesis.programs import Synthesiser
 from mirage.values.text import is_balanced, read_text
 
@@ -31,18 +31,18 @@ _BUDGET = 20_000  # calls of operators, for one pattern
 _BRACKETS = "[]{}<>()"
 _APART = (Condition("after", (LETTER,), True), Condition("before", (LETTER,), True))
 
-Frame = tuple[str | None, ...]  # a pattern's words, with None for each slot
+MarkFrame = tuple[str | None, ...]  # a pattern's words, with None for each slot
 Window = tuple[str, str]  # some text, and what it should become
 
 
-def marks_pass(examples: Examples, library: Library, stop: Stop) -> WordPass:
+def marks_pass(examples: Passage, library: Library, stop: Stop) -> WordPass:
     """With rules for whole lines and for single marks, such as `& -> &amp;`; or empty, if no marks enclose text."""
     selection = _Selection(examples.first(_EXAMPLES))
     is_wrapped = 2 * sum(
         a[:1] != b[:1] and a[-1:] != b[-1:] for a, b in selection.wrong(examples.texts)
     ) > len(selection.results)
     # Where each kind of rule is looked for, and its patterns: marks around text, a whole line, and a mark alone.
-    kinds: list[tuple[Callable[[str, str], Iterable[Window]], Callable[[Frame], bool]]] = [
+    kinds: list[tuple[Callable[[str, str], Iterable[Window]], Callable[[MarkFrame], bool]]] = [
         (partial(_windows, _CHANGES, is_wrapped), lambda frame: None in frame and not takes_line(frame)),
         (lambda text, output: [(text, output)], takes_line),
         (partial(_windows, 1, True), lambda frame: None not in frame),
@@ -78,10 +78,10 @@ def _windows(most: int, is_inner: bool, text: str, output: str) -> Iterator[Wind
 
 
 def _commonest(
-    windows: Iterator[Window], is_wanted: Callable[[Frame], bool]
-) -> list[tuple[Frame, list[Example]]]:
+    windows: Iterator[Window], is_wanted: Callable[[MarkFrame], bool]
+) -> list[tuple[MarkFrame, list[SlotExample]]]:
     """The patterns that most windows have, with their cases."""
-    cases = defaultdict[Frame, list[Example]](list)
+    cases = defaultdict[MarkFrame, list[SlotExample]](list)
     for old, new in windows:
         for frame, values in _framings(old, new) if old and old != new and _pairs_up(new) else ():
             words = [word for word in frame if word]
@@ -90,7 +90,7 @@ def _commonest(
                 and max(map(len, words), default=0) <= _LONGEST
                 and _pairs_up("x".join(words))
             ):
-                cases[frame].append(Example(values, new))
+                cases[frame].append(SlotExample(values, new))
     recurring = [(frame, some) for frame, some in cases.items() if len(some) > 1]
     return sorted(recurring, key=lambda one: -len(one[1]))[:_TRIED]
 
@@ -100,7 +100,7 @@ def _pairs_up(text: str) -> bool:
     return len(text) == 1 or is_balanced(text.replace('"', ""))
 
 
-def _framings(old: str, new: str) -> Iterator[tuple[Frame, tuple[str, ...]]]:
+def _framings(old: str, new: str) -> Iterator[tuple[MarkFrame, tuple[str, ...]]]:
     """A text as a pattern with no slot, and with slots for the longest runs that it shares with another.
 
     >>> list(_framings("[a b](url)", "<a href=url>a b</a>"))[-1]
@@ -130,7 +130,9 @@ def _shared_runs(old: str, new: str) -> Iterator[tuple[int, int]]:
             yield (start := offsets[at] + shared.index(own)), start + len(own)
 
 
-def _rules_for(frame: Frame, cases: Sequence[Example], synthesiser: Synthesiser) -> Iterator[WordRule]:
+def _rules_for(
+    frame: MarkFrame, cases: Sequence[SlotExample], synthesiser: Synthesiser
+) -> Iterator[WordRule]:
     """A slot that mostly holds words is rewritten in turn, and one that holds addresses or code is not."""
     columns = zip(*(case.arguments for case in cases), strict=True)
     is_worded = (2 * sum(" " in value or value.isalpha() for value in some) > len(some) for some in columns)
@@ -148,7 +150,7 @@ def _rules_for(frame: Frame, cases: Sequence[Example], synthesiser: Synthesiser)
 class _Selection:
     """Some rules, and how far what they make of each example is from its output."""
 
-    def __init__(self, examples: Examples) -> None:
+    def __init__(self, examples: Passage) -> None:
         self.examples, self.rules, self.results = examples, tuple[WordRule, ...](), list(examples.texts)
         self._wanted = [Counter(TOKENS.findall(output)) for output in examples.outputs]
         self._losses = list(map(self._loss, range(len(self.results)), self.results))

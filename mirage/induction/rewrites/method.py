@@ -13,7 +13,7 @@ from mirage.induction.entries import Entry, Finish, Job
 from mirage.induction.lessons import Lesson
 from mirage.induction.result import Pairs, Result, Trial
 from mirage.induction.rewrites import glance
-from mirage.induction.rewrites.examples import Examples, Pass, tag_place
+from mirage.induction.rewrites.examples import Passage, RewritePass, tag_place
 from mirage.induction.rewrites.guarding import guarded
 from mirage.induction.rewrites.passes import by_each_word, by_letters, by_marks, by_suffixes, by_words
 from mirage.induction.rewrites.patterns import Tiler
@@ -31,10 +31,10 @@ _MOSTLY = 0.85  # of the examples
 _MUCH_TEXT = 100_000  # characters, from which a learner that finds no rules takes minutes to say so
 _PROMISING = 0.25  # of new examples, which it must then get right from a tenth of that
 
-Learner = Callable[[Examples, Tiler, Stop], Sequence[Pass]]
+PassLearner = Callable[[Passage, Tiler, Stop], Sequence[RewritePass]]
 
 
-def _run(learner: Learner, job: Job, stop: Stop) -> Finish | None:
+def _run(learner: PassLearner, job: Job, stop: Stop) -> Finish | None:
     if not _takes(job) or _is_too_costly(learner, job, stop):
         return None
     (seen, held), tiler = job.split, Tiler(job.library)
@@ -56,21 +56,21 @@ def _is_settled(result: Result) -> bool:
     return is_settled(result, is_general=served >= _SERVED, least=_MOSTLY if served >= _WIDELY else NEARLY)
 
 
-def _heat(learner: Learner, job: Job, stop: Stop) -> float:
+def _heat(learner: PassLearner, job: Job, stop: Stop) -> float:
     size = min(_HEAT, len(job.pairs.inputs) // 2)
     return (
         _foretaste(learner, job, size, stop) if size and job.standing.score < _BEATEN and _takes(job) else 0.0
     )
 
 
-def _is_too_costly(learner: Learner, job: Job, stop: Stop) -> bool:
+def _is_too_costly(learner: PassLearner, job: Job, stop: Stop) -> bool:
     """Whether the examples are much text, and a tenth of that shows little promise."""
     characters = sum(len(as_text(command)) for command in job.pairs.inputs[:_MOST])
     size = min(len(job.pairs.inputs), _MOST) * _MUCH_TEXT // (10 * max(characters, 1))
     return characters > _MUCH_TEXT and _foretaste(learner, job, max(size, 1), stop) < _PROMISING
 
 
-def _foretaste(learner: Learner, job: Job, size: int, stop: Stop) -> float:
+def _foretaste(learner: PassLearner, job: Job, size: int, stop: Stop) -> float:
     """The share of `size` examples that it gets right, having learned from as many others."""
     seen, held = (
         Pairs(job.pairs.inputs[at : at + size], job.pairs.outputs[at : at + size]) for at in (0, size)
@@ -135,7 +135,7 @@ def extensions(lesson: Lesson, job: Job, stop: Stop) -> Iterator[Grammar]:
 
 
 def _learned(
-    learner: Learner, pairs: Pairs, tiler: Tiler, stop: Stop, start: RuleSet | None = None
+    learner: PassLearner, pairs: Pairs, tiler: Tiler, stop: Stop, start: RuleSet | None = None
 ) -> Grammar | None:
     """With `start`, its passes come first. None if no rule pays."""
     short = [
@@ -143,7 +143,7 @@ def _learned(
     ]
     commands, outputs = [a for a, _ in short[:_MOST]], [b for _, b in short[:_MOST]]
     given = (start and start.rewrites) or Rewrites((), tag_place(commands, outputs))
-    found = learner(Examples.of(commands, outputs, given), tiler, stop) if short else ()
+    found = learner(Passage.of(commands, outputs, given), tiler, stop) if short else ()
     passes = [one for one in found if one.rules or (isinstance(one, LetterPass) and one.first)]
     if not passes:
         return None

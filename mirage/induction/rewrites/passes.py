@@ -7,7 +7,7 @@ from mirage.grammar.contexts import END, START, Condition
 from mirage.grammar.rewrites import LetterPass, LetterRule, small
 from mirage.induction.rewrites.classes import merged
 from mirage.induction.rewrites.each_word import each_word_pass
-from mirage.induction.rewrites.examples import Examples, Pass
+from mirage.induction.rewrites.examples import Passage, RewritePass
 from mirage.induction.rewrites.letters import BOUNDARY, blank_pass, letter_pass, vowels_among
 from mirage.induction.rewrites.marks import marks_pass
 from mirage.induction.rewrites.patterns import Tiler
@@ -24,7 +24,7 @@ _MERGERS = 2  # of classes of inflection
 _MENDED, _SETTLED = 0.04, 0.92  # of the examples: what such a pass must mend after words; and what needs none
 
 
-def by_words(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:
+def by_words(examples: Passage, tiler: Tiler, stop: Stop) -> Sequence[RewritePass]:
     first = word_pass(*examples, tiler, stop)
     state, count = examples.after(first), len(examples.texts)
     if not first.rules or state.right >= _SETTLED * count:
@@ -32,7 +32,7 @@ def by_words(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:
     return [first, *_mending(state, _vowels(state, tiler), stop, 1, _MENDED * count)]
 
 
-def by_marks(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:
+def by_marks(examples: Passage, tiler: Tiler, stop: Stop) -> Sequence[RewritePass]:
     first = marks_pass(examples, tiler.library, stop)
     state, count = examples.after(first), len(examples.texts)
     if not first.rules or state.right >= _SETTLED * count:
@@ -42,7 +42,7 @@ def by_marks(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:
     return [first, later] if is_worth_it else [first]
 
 
-def by_each_word(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:
+def by_each_word(examples: Passage, tiler: Tiler, stop: Stop) -> Sequence[RewritePass]:
     """What stands between the words is left to a pass for letters."""
     if any(examples.tags):
         return []
@@ -54,7 +54,7 @@ def by_each_word(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]
     )
 
 
-def by_letters(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:
+def by_letters(examples: Passage, tiler: Tiler, stop: Stop) -> Sequence[RewritePass]:
     blank = blank_pass(examples.texts, examples.outputs, _vowels(examples, tiler))
     passes, state = list[LetterPass](), examples
     while any(state.tags) and len(passes) < _MERGERS and (wanted := merged(state)):
@@ -65,7 +65,7 @@ def by_letters(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:
     return _with_irregular(passes, examples)
 
 
-def by_suffixes(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:
+def by_suffixes(examples: Passage, tiler: Tiler, stop: Stop) -> Sequence[RewritePass]:
     """The pass that joins the suffixes learns from what the others write."""
     if not any(examples.tags) or any(BOUNDARY in text for text in (*examples.texts, *examples.outputs)):
         return []
@@ -80,11 +80,11 @@ def by_suffixes(examples: Examples, tiler: Tiler, stop: Stop) -> Sequence[Pass]:
     return _with_irregular(passes, examples)
 
 
-def _vowels(examples: Examples, tiler: Tiler) -> str:
+def _vowels(examples: Passage, tiler: Tiler) -> str:
     return vowels_among([*examples.texts, *examples.outputs], "".join(tiler.library.vowels))
 
 
-def _mending(state: Examples, vowels: str, stop: Stop, most: int, least: float = 0) -> Iterator[LetterPass]:
+def _mending(state: Passage, vowels: str, stop: Stop, most: int, least: float = 0) -> Iterator[LetterPass]:
     """Passes for letters, for as long as each puts more examples right than it has rules, and than `least`."""
     for _ in range(most):
         if (
@@ -100,7 +100,7 @@ def _mending(state: Examples, vowels: str, stop: Stop, most: int, least: float =
         yield later
 
 
-def _with_irregular(passes: list[LetterPass], examples: Examples) -> list[LetterPass]:
+def _with_irregular(passes: list[LetterPass], examples: Passage) -> list[LetterPass]:
     """Where there are tags, the last pass puts right each word that is still wrong, unless most are."""
     wrong = {
         (whole_tag(tags), result): output

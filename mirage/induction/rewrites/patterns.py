@@ -19,13 +19,13 @@ _MOST_ITEMS, _MOST_SLOTS = 8, 4  # in a pattern
 _KEPT, _VARIED = 12, 3  # tilings of one span; and those of which each slot is also spelled out
 _CLOCKED = re.compile(r"\d:\d")  # runs of digits stand on both sides of a colon, and no numbers
 
-Pattern = tuple[OneOf | Slot, ...]
+PhrasePattern = tuple[OneOf | Slot, ...]
 
 
-class Tiling(NamedTuple):
+class SpanPattern(NamedTuple):
     """A span as a pattern, with the values of its slots."""
 
-    pattern: Pattern
+    pattern: PhrasePattern
     values: tuple[str, ...]
 
 
@@ -58,7 +58,7 @@ class Tiler:
         """Those of a book whose slots ask for the library's."""
         return book.matches(text, self._parsers[text])
 
-    def _tilings_in(self, text: str, start: int, stop: int) -> list[Tiling]:
+    def _tilings_in(self, text: str, start: int, stop: int) -> list[SpanPattern]:
         inside = (tile for tile in self._tiles(text) if start <= tile.start and tile.stop <= stop)
         return _tilings(
             text[start:stop], [t._replace(start=t.start - start, stop=t.stop - start) for t in inside]
@@ -78,7 +78,7 @@ class Tiler:
                     yield _Tile(start, stop, self._slots[number], value)
 
 
-def _tilings(text: str, tiles: Sequence[_Tile]) -> list[Tiling]:
+def _tilings(text: str, tiles: Sequence[_Tile]) -> list[SpanPattern]:
     """The few with fewest items; some of those with one slot spelled out; and the text as plain words."""
     slots = defaultdict[int, list[_Tile]](list)
     for tile in tiles:
@@ -101,11 +101,11 @@ def _tilings(text: str, tiles: Sequence[_Tile]) -> list[Tiling]:
     return [one for one in distinct if 0 < len(one.pattern) <= _MOST_ITEMS and len(one.values) <= _MOST_SLOTS]
 
 
-def _tiling(text: str, tiles: Sequence[_Tile]) -> Tiling:
+def _tiling(text: str, tiles: Sequence[_Tile]) -> SpanPattern:
     items = ((tile.slot,) if tile.slot else _spelled(text[tile.start : tile.stop]) for tile in tiles)
-    return Tiling(tuple(chain(*items)), tuple(tile.value for tile in tiles if tile.slot))
+    return SpanPattern(tuple(chain(*items)), tuple(tile.value for tile in tiles if tile.slot))
 
 
 @lru_cache(maxsize=1 << 12)
-def _spelled(text: str) -> Pattern:
+def _spelled(text: str) -> PhrasePattern:
     return tuple(OneOf((word,)) for word in TOKENS.findall(folded(text)) if word.strip())

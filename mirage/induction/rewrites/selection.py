@@ -10,7 +10,7 @@ import numpy as np
 
 from mirage.grammar.contexts import Condition, Kind
 from mirage.induction.rewrites.contexts import Context, ContextFinder
-from mirage.induction.rewrites.sites import Candidate, R, Sites
+from mirage.induction.rewrites.sites import Prospect, R, Sites
 from mirage.parsing.ragged import Flags, Floats
 
 _ROUNDS = 8  # over all candidates: an exception pays only once its general rule is there
@@ -19,14 +19,14 @@ _MIDDLE = 1 << 30  # rules are numbered by priority, up or down from here
 _IDLE = 0.3  # bits for a match that changes nothing, by whether it is right: so rules claim what they explain
 
 
-class Chosen(NamedTuple, Generic[R]):
+class ChosenRule(NamedTuple, Generic[R]):
     rule: R
     conditions: tuple[Condition, ...]
     support: int
 
 
 class _Taken(NamedTuple, Generic[R]):
-    candidate: Candidate[R]
+    candidate: Prospect[R]
     finder: ContextFinder
     context: Context
 
@@ -35,16 +35,16 @@ class _Taken(NamedTuple, Generic[R]):
         return self.candidate.bits + self.context.bits
 
 
-class Choice(NamedTuple, Generic[R]):
+class Selection(NamedTuple, Generic[R]):
     """Rules in their order of priority, an exception before its general rule; and the positions that they get right."""
 
-    rules: list[Chosen[R]]
+    rules: list[ChosenRule[R]]
     is_right: Flags
 
 
 def chosen(
-    sites: Sites, candidates: Sequence[Candidate[R]], stopped: Callable[[], bool], lone: bool = True
-) -> Choice[R]:
+    sites: Sites, candidates: Sequence[Prospect[R]], stopped: Callable[[], bool], lone: bool = True
+) -> Selection[R]:
     """Each rule rests on two examples. With `lone`, others follow, unless what is left may all be wrong labels."""
     selection = _Selection[R](sites)
 
@@ -58,11 +58,11 @@ def chosen(
     if selection.right_rows >= _MOSTLY * len(sites.texts):
         selection.relax()
     selection.share_vowels()
-    return Choice(selection.in_order(), selection.is_right)
+    return Selection(selection.in_order(), selection.is_right)
 
 
 def _grow(
-    selection: "_Selection[R]", candidates: Sequence[Candidate[R]], finder: Callable[[int], ContextFinder],
+    selection: "_Selection[R]", candidates: Sequence[Prospect[R]], finder: Callable[[int], ContextFinder],
     stopped: Callable[[], bool], lone: bool,
 ) -> None:  # fmt: skip
     """A candidate's gain mostly falls as rules are added, so one that is still the best when it is checked is taken."""
@@ -107,7 +107,7 @@ class _Selection(Generic[R]):
             for flags in (self.is_right, ~self.is_right, ~self.is_right & (self.firsts < 0))
         )
 
-    def gains(self, candidate: Candidate[R]) -> Floats:
+    def gains(self, candidate: Prospect[R]) -> Floats:
         """What each of its matches would gain by itself, given the other rules."""
         starts, stops = candidate.starts, candidate.stops
         won, lost = (sums[stops] - sums[starts] for sums in (self._lacked, self._had))
@@ -116,12 +116,12 @@ class _Selection(Generic[R]):
         )
         return np.asarray(np.where(candidate.is_right, won + _IDLE * (won > 0), -lost - _IDLE) * applies)
 
-    def bound(self, candidate: Candidate[R], lone: bool) -> float:
+    def bound(self, candidate: Prospect[R], lone: bool) -> float:
         """The most that it could save in any context."""
         gains = self.gains(candidate)
         return float(gains[gains > 0].sum()) - candidate.bits if (gains > 1).sum() > (not lone) else 0.0
 
-    def may_be_alone(self, candidate: Candidate[R]) -> Flags:
+    def may_be_alone(self, candidate: Prospect[R]) -> Flags:
         """The matches that would put all of their example right: by its tags, or where no other rule has a say.
 
         Elsewhere one example that differs from a general rule is likelier to have a wrong label.
@@ -210,10 +210,12 @@ class _Selection(Generic[R]):
                 self._remove(number)
             self._insert(number, taken)
 
-    def in_order(self) -> list[Chosen[R]]:
+    def in_order(self) -> list[ChosenRule[R]]:
         uses = Counter(self.owners[(self.owners >= 0) & self.is_right].tolist())
         latest = sorted(self.taken.items(), reverse=True)
-        return [Chosen(one.candidate.rule, self._conditions(number), uses[number]) for number, one in latest]
+        return [
+            ChosenRule(one.candidate.rule, self._conditions(number), uses[number]) for number, one in latest
+        ]
 
     def _conditions(self, number: int) -> tuple[Condition, ...]:
         """A rule that one example shows is only for that example's tags."""

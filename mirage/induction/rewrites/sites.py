@@ -27,7 +27,7 @@ class Feature(NamedTuple):
     bits: float
 
 
-class Candidate(NamedTuple, Generic[R]):
+class Prospect(NamedTuple, Generic[R]):
     """A rule with no conditions yet, with each of its matches and whether that `is_right`."""
 
     rule: R
@@ -90,7 +90,7 @@ class Sites:
         low, high = self.images[row][start], self.images[row][stop]
         return None if min(low, high) < 0 else self.outputs[row][low:high]
 
-    def features_of(self, candidate: Candidate[R]) -> Ints:
+    def features_of(self, candidate: Prospect[R]) -> Ints:
         """A row for each of its matches."""
         starts, own = (
             candidate.starts,

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from mirage.grammar.contexts import Condition
 from mirage.grammar.rewrites import LetterPass, LetterRule, Tags, small
 from mirage.induction.rewrites.alignment import aligned
-from mirage.induction.rewrites.examples import Examples
+from mirage.induction.rewrites.examples import Passage
 from mirage.induction.rewrites.letters import BOUNDARY, letter_pass, suffix_rules
 from mirage.induction.rewrites.sites import whole_tag
 from mirage.induction.stop import Stop
@@ -35,7 +35,7 @@ class _Word(NamedTuple):
     morphemes: frozenset[Morpheme]
 
 
-def stacked(examples: Examples, blank: LetterPass, stop: Stop) -> Iterator[LetterPass]:
+def stacked(examples: Passage, blank: LetterPass, stop: Stop) -> Iterator[LetterPass]:
     """A pass that leaves the stems, and one for each position. Each learns from the right forms before it."""
     words = list(map(_cut, examples.texts, examples.outputs, _morphemes(examples.tags)))
     plain = [small(word.ending).translate(dict.fromkeys(map(ord, blank.vowels), "V")) for word in words]

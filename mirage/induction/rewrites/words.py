@@ -17,12 +17,12 @@ from mirage.grammar.phrasebook import OneOf, Phrasebook, PhraseRule, is_boundary
 from mirage.grammar.rewrites import Tags, WordPass, WordRule
 from mirage.grammar.rules import Slot
 from mirage.induction.rewrites.differences import Difference, difference, windows
-from mirage.induction.rewrites.patterns import Pattern, Tiler, Tiling
+from mirage.induction.rewrites.patterns import PhrasePattern, SpanPattern, Tiler
 from mirage.induction.rewrites.selection import chosen
-from mirage.induction.rewrites.sites import MISS, Candidate, Feature, Sites
+from mirage.induction.rewrites.sites import MISS, Feature, Prospect, Sites
 from mirage.induction.stop import Stop
 from mirage.induction.synthesis.library import SYMBOLS
-from mirage.induction.synthesis.pieces import Example
+from mirage.induction.synthesis.pieces import SlotExample
 from mirage.induction.synthesis.programs import Synthesiser, explained_by
 from mirage.parsing.ragged import ints
 from mirage.values.bits import RULE, template_bits
@@ -44,7 +44,7 @@ _LONE_WORDS, _PERSONAL = 4, re.compile(r"\d{4}|@")
 _WORD, _SLOT, _CLASS = 7.0, 2.0, 3.0  # bits
 _KEPT = MISS / 4  # … and that are lost for a character which should have stayed
 
-Change = int  # where one starts, in the sites
+ChangeStart = int  # where one starts, in the sites
 
 
 class _Window(NamedTuple):
@@ -55,8 +55,8 @@ class _Window(NamedTuple):
 class _Shown(NamedTuple):
     """The patterns of a window, and the changes in it wherever it stands."""
 
-    tilings: list[Tiling]
-    changes: set[Change]
+    tilings: list[SpanPattern]
+    changes: set[ChangeStart]
 
 
 def word_pass(
@@ -69,8 +69,8 @@ def word_pass(
     books, shown = tiler.books, _marked(sites, [differences[row] for row in rows], tiler)
     proposer, candidates, right = (
         _Proposer(shown, tiler, stop.halfway()),  # choosing among the rules needs time too
-        list[Candidate[PhraseRule]](),
-        set[Change](),
+        list[Prospect[PhraseRule]](),
+        set[ChangeStart](),
     )
     for turn in range(_TURNS):
         rules = [*proposer.plain_rules * (not turn), *proposer.rules_beyond(right)]
@@ -127,18 +127,21 @@ class _Proposer:
         stop: Stop,
     ) -> None:
         self.shown = {window: changes for window, (_, changes) in shown.items()}
-        self.tiler, self.stop, self.count = tiler, stop, len(set[Change]().union(*self.shown.values()))
-        self.groups, self.plain_rules = defaultdict[Pattern, dict[_Window, Example]](dict), list[PhraseRule]()
+        self.tiler, self.stop, self.count = tiler, stop, len(set[ChangeStart]().union(*self.shown.values()))
+        self.groups, self.plain_rules = (
+            defaultdict[PhrasePattern, dict[_Window, SlotExample]](dict),
+            list[PhraseRule](),
+        )
         self.searches = self.deep_searches = 0
-        self._uncalculated: list[tuple[Pattern, dict[_Window, Example]]] = []
+        self._uncalculated: list[tuple[PhrasePattern, dict[_Window, SlotExample]]] = []
         for window, (tilings, _) in shown.items():
             for pattern, values in tilings:
                 if values:
-                    self.groups[pattern][window] = Example(values, window.wanted)
+                    self.groups[pattern][window] = SlotExample(values, window.wanted)
                 else:
                     self.plain_rules.append(PhraseRule(pattern, read_text(window.wanted)))
 
-    def rules_beyond(self, explained: set[Change]) -> Iterator[PhraseRule]:
+    def rules_beyond(self, explained: set[ChangeStart]) -> Iterator[PhraseRule]:
         """Each pattern is tried once by writing its values out. If that leaves many numbers, it may calculate."""
         yield from self._written_rules(explained)
         while self._uncalculated and self.deep_searches < _DEEP_SEARCHES and not self.stop():
@@ -152,8 +155,8 @@ class _Proposer:
                         explained.update(*map(self.shown.__getitem__, left))
                         yield rule
 
-    def _written_rules(self, explained: set[Change]) -> Iterator[PhraseRule]:
-        def promise(pattern: Pattern) -> int:
+    def _written_rules(self, explained: set[ChangeStart]) -> Iterator[PhraseRule]:
+        def promise(pattern: PhrasePattern) -> int:
             return len(
                 {change for window in self.groups[pattern] for change in self.shown[window]} - explained
             )
@@ -174,7 +177,7 @@ class _Proposer:
             else:
                 yield from self._rules_for(pattern, explained)
 
-    def _rules_for(self, pattern: Pattern, explained: set[Change]) -> Iterator[PhraseRule]:
+    def _rules_for(self, pattern: PhrasePattern, explained: set[ChangeStart]) -> Iterator[PhraseRule]:
         """And for the same with a word that mostly stands beside it, which it may need to overrule a longer match."""
         group = self.groups.pop(pattern)
         left = [case for window, case in group.items() if not explained.issuperset(self.shown[window])]
@@ -194,7 +197,7 @@ class _Proposer:
                     if len(self.groups[wider]) > max(len(group) / 2, 1):
                         yield from self._rules_for(wider, set())
 
-    def _templates(self, cases: Sequence[Example], depth: int) -> list[Template]:
+    def _templates(self, cases: Sequence[SlotExample], depth: int) -> list[Template]:
         """Among many cases, one that only a single case bears out is chance."""
         if (key := (depth, *cases)) not in self.tiler.templates:
             synthesiser = Synthesiser(depth, self.stop, _BUDGET, self.tiler.library)
@@ -205,7 +208,7 @@ class _Proposer:
         return self.tiler.templates[key]
 
 
-def _is_by_chance(rule: PhraseRule, cases: Sequence[Example]) -> bool:
+def _is_by_chance(rule: PhraseRule, cases: Sequence[SlotExample]) -> bool:
     """Whether a few cases would make it write a numeral in pieces; or whether a slot stands for what is one word.
 
     So `pour cent` is no `pour $y:number`, and the `m` of `p m` is no unit.
@@ -218,7 +221,7 @@ def _is_by_chance(rule: PhraseRule, cases: Sequence[Example]) -> bool:
 
 def _merged(rules: Sequence[PhraseRule]) -> Iterator[PhraseRule]:
     """One rule for each set that differ only in one word of their patterns. Forms of one word may share a template."""
-    choices = defaultdict[tuple[Pattern, Pattern], list[tuple[str, Template]]](list)
+    choices = defaultdict[tuple[PhrasePattern, PhrasePattern], list[tuple[str, Template]]](list)
     for rule in rules:
         for at, item in enumerate(rule.pattern):
             if isinstance(item, OneOf):
@@ -233,7 +236,7 @@ def _merged(rules: Sequence[PhraseRule]) -> Iterator[PhraseRule]:
                 yield PhraseRule((*before, OneOf(tuple(sorted(words))), *after), template)
 
 
-def _candidates(sites: Sites, book: Phrasebook, tiler: Tiler) -> Iterator[Candidate[PhraseRule]]:
+def _candidates(sites: Sites, book: Phrasebook, tiler: Tiler) -> Iterator[Prospect[PhraseRule]]:
     # By rule and start: the stop, whether the match is right, and the value of its first slot.
     found = defaultdict[int, dict[int, tuple[int, bool, str]]](dict)
     for row, text in enumerate(sites.texts):
@@ -252,7 +255,7 @@ def _candidates(sites: Sites, book: Phrasebook, tiler: Tiler) -> Iterator[Candid
             (stops, flags, firsts), rule = zip(*places.values(), strict=True), book.rules[number]
             bits = RULE + _pattern_bits(rule.pattern) + template_bits(rule.template)
             yield (
-                candidate := Candidate(
+                candidate := Prospect(
                     rule,
                     bits,
                     ints(places),
@@ -265,5 +268,5 @@ def _candidates(sites: Sites, book: Phrasebook, tiler: Tiler) -> Iterator[Candid
                 yield candidate._replace(is_last=True)
 
 
-def _pattern_bits(pattern: Pattern) -> float:
+def _pattern_bits(pattern: PhrasePattern) -> float:
     return sum(_SLOT if isinstance(item, Slot) else _WORD * len(item.words) for item in pattern)

@@ -13,7 +13,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from mirage.grammar.rules import MAX_PATTERN, NUMBER
-from mirage.induction.synthesis.holes import NUMBERS, Command, Place
+from mirage.induction.data import Extent
+from mirage.induction.synthesis.holes import NUMBERS, Tokenised
 from mirage.induction.synthesis.library import MEASURES, READERS
 from mirage.values.dates import date_part
 from mirage.values.decimals import divide, subtract
@@ -52,17 +53,17 @@ _BETWEEN = 1.5  # … and of a token between two slots
 _USUAL, _ALWAYS = 0.3, 0.9  # of the wanted texts
 _CODE = 6  # digits, from which numerals that are all of one width may be several run together
 
-Form = tuple[
+Style = tuple[
     str, str
 ]  # a way to write a result: an operator and its argument, or a change of case and of spaces
 
 
-class Step(NamedTuple):
+class Producer(NamedTuple):
     """Makes a piece of the wanted text from the tokens at `places`. Each of `forms` would write it as it is wanted."""
 
     kind: str
-    places: tuple[Place, ...]
-    forms: frozenset[Form]
+    places: tuple[Extent, ...]
+    forms: frozenset[Style]
     constants: tuple[str, ...] = ()
     text: str = ""  # what a word that is looked up stands for
     reader: str = ""  # the sub-grammar that gives the value of its one place
@@ -97,11 +98,11 @@ def _usual_from(atom: str) -> float:
 
 class Sketch(NamedTuple):
     cost: float
-    parts: tuple[str | Step, ...]
-    places: tuple[Place, ...]  # in the order of the command
+    parts: tuple[str | Producer, ...]
+    places: tuple[Extent, ...]  # in the order of the command
 
 
-def copies(command: Command, wanted: str) -> Iterator[Step]:
+def copies(command: Tokenised, wanted: str) -> Iterator[Producer]:
     """The runs of tokens that are all of a text but for their case and spaces, or that are its number, as `½` is.
 
     Also the sub-grammars' phrases that give all of it.
@@ -109,13 +110,13 @@ def copies(command: Command, wanted: str) -> Iterator[Step]:
     folded = wanted.casefold()
     for place, number in command.shaped[NUMBER].items() if _NUMERAL.fullmatch(wanted) else ():
         if number == wanted != command.text(*place):
-            yield Step(COPY, (place,), _number_forms(number, wanted))
+            yield Producer(COPY, (place,), _number_forms(number, wanted))
     for place, number in command.read.get(NUMBERS, {}).items():
         if place not in command.shaped[NUMBER] and (forms := _number_forms(number, wanted)):
-            yield Step(COPY, (place,), forms)
+            yield Producer(COPY, (place,), forms)
     for name, place, value in command.phrases:
         if forms := _copy_forms(value, wanted):
-            yield Step(COPY, (place,), forms, reader=name)
+            yield Producer(COPY, (place,), forms, reader=name)
         if _NUMERAL.fullmatch(wanted) and len(wanted) < 20:
             yield from (
                 step._replace(reader=name) for step in _from_phrase(place, value, wanted, name in MEASURES)
@@ -124,10 +125,10 @@ def copies(command: Command, wanted: str) -> Iterator[Step]:
         if folded.startswith(word):
             stop, end = _longest(command, start, folded, 0)
             if end == len(folded) and (forms := _copy_forms(command.text(start, stop), wanted)):
-                yield Step(COPY, ((start, stop),), forms)
+                yield Producer(COPY, ((start, stop),), forms)
 
 
-def _longest(command: Command, start: int, folded: str, at: int) -> tuple[int, int]:
+def _longest(command: Tokenised, start: int, folded: str, at: int) -> tuple[int, int]:
     """Where the longest run of tokens from `start` that a text has from `at` stops, in the command and in the text."""
     stop, at = start + 1, at + len(command.folded[start])
     while stop < len(command.words):
@@ -141,14 +142,14 @@ def _longest(command: Command, start: int, folded: str, at: int) -> tuple[int, i
 
 
 @lru_cache(maxsize=1 << 14)
-def _copy_forms(source: str, wanted: str) -> frozenset[Form]:
+def _copy_forms(source: str, wanted: str) -> frozenset[Style]:
     cased = ((case, OPERATORS[case].function(source) if case else source) for case in CASES)
     forms = {(case, space) for case, text in cased for space in SPACES if text.replace(" ", space) == wanted}
     return frozenset(forms | (_number_forms(source, wanted) if _NUMERAL.fullmatch(source) else set()))
 
 
 @lru_cache(maxsize=1 << 14)
-def _number_forms(number: str, wanted: str) -> frozenset[Form]:
+def _number_forms(number: str, wanted: str) -> frozenset[Style]:
     """The ways to write a numeral as the wanted one."""
     if not _NUMERAL.fullmatch(wanted) or Decimal(number) != Decimal(wanted):
         return frozenset()
@@ -158,7 +159,7 @@ def _number_forms(number: str, wanted: str) -> frozenset[Form]:
     return frozenset(forms | ({("", " ")} if number == wanted else set()))
 
 
-def sketches(command: Command, wanted: str, habits: Habits) -> list[Sketch]:
+def sketches(command: Tokenised, wanted: str, habits: Habits) -> list[Sketch]:
     """The cheapest few around each of the longest copied pieces."""
     atoms = [found.span() for found in (_PAIRS if habits.is_code else _ATOMS).finditer(wanted)]
     if len(atoms) > _LONGEST:
@@ -185,7 +186,7 @@ def sketches(command: Command, wanted: str, habits: Habits) -> list[Sketch]:
     return list(found.values())
 
 
-def _windows(anchors: list[Place]) -> Iterator[Place]:
+def _windows(anchors: list[Extent]) -> Iterator[Extent]:
     """The tokens around each anchor, but none for an anchor that is near the middle of another's."""
     last = -_REACH
     for start, stop in sorted(anchors):
@@ -194,7 +195,7 @@ def _windows(anchors: list[Place]) -> Iterator[Place]:
             last = start
 
 
-def _copied_at(command: Command, wanted: str, at: int, ends: set[int]) -> Iterator[tuple[int, Step]]:
+def _copied_at(command: Tokenised, wanted: str, at: int, ends: set[int]) -> Iterator[tuple[int, Producer]]:
     """The longest copy from each token that a text has at `at`, and where it ends. Only a whole copy ends in a mark."""
     folded = wanted.casefold()
     for start, word in enumerate(command.folded if len(folded) == len(wanted) else ()):
@@ -207,39 +208,39 @@ def _copied_at(command: Command, wanted: str, at: int, ends: set[int]) -> Iterat
                 )
                 end += len(command.folded[stop - 1])
             if stop > start and (forms := _copy_forms(command.text(start, stop), wanted[at:end])):
-                yield end, Step(COPY, ((start, stop),), forms)
+                yield end, Producer(COPY, ((start, stop),), forms)
 
 
 def _read_at(
-    command: Command, wanted: str, at: int, window: range, ends: set[int]
-) -> Iterator[tuple[int, Step]]:
+    command: Tokenised, wanted: str, at: int, window: range, ends: set[int]
+) -> Iterator[tuple[int, Producer]]:
     """The steps from sub-grammars' phrases that could make the text from `at`, and where each ends."""
     found = _NUMERAL.match(wanted, at) if not wanted[at - 1 : at].isdigit() else None
     numeral = found[0] if found and len(found[0]) < 20 else ""
     for name, place, value in (phrase for phrase in command.phrases if phrase[1][0] in window):
         for end in ends & {at + len(value), at + len(numeral)}:
             if forms := _copy_forms(value, wanted[at:end]):
-                yield end, Step(COPY, (place,), forms, reader=name)
+                yield end, Producer(COPY, (place,), forms, reader=name)
         steps = _from_phrase(place, value, numeral, name in MEASURES) if numeral else ()
         yield from ((at + len(numeral), step._replace(reader=name)) for step in steps)
 
 
-def _from_phrase(place: Place, value: str, wanted: str, is_measure: bool) -> Iterator[Step]:
+def _from_phrase(place: Extent, value: str, wanted: str, is_measure: bool) -> Iterator[Producer]:
     """A measure in another unit, or a part of a time of day."""
     if is_measure and Decimal(value) and Decimal(wanted) not in (0, Decimal(value)):
         forms = _number_forms(OPERATORS["+"].function(wanted, "0"), wanted)
         kind, factor = min(
             ("*", divide(wanted, value)), ("over", divide(value, wanted)), key=lambda way: len(way[1])
         )
-        yield from [Step(kind, (place,), forms, (factor,))] * (_digits(factor) <= _SHORT)
+        yield from [Producer(kind, (place,), forms, (factor,))] * (_digits(factor) <= _SHORT)
     for part in ("hour", "minute") if _TIME.fullmatch(value) else ():
         if forms := _number_forms(date_part(value, part), wanted):
-            yield Step("date_part", (place,), forms, (part,))
+            yield Producer("date_part", (place,), forms, (part,))
 
 
 def _worked_out(
-    command: Command, wanted: str, start: int, stop: int, window: range, factors: frozenset[str]
-) -> Iterator[tuple[int, Step]]:
+    command: Tokenised, wanted: str, start: int, stop: int, window: range, factors: frozenset[str]
+) -> Iterator[tuple[int, Producer]]:
     """The other steps that could make the text from `start`, and where each ends."""
     atom, plain = wanted[start:stop], frozenset([("", " ")])
     for at in (
@@ -248,9 +249,9 @@ def _worked_out(
         if atom.isalnum() and (command.word(at).isalpha() or not command.word(at).isascii())
     ):
         if len(atom) == 1 and command.word(at)[0] == atom.casefold() != command.word(at):
-            yield stop, Step("char", ((at, at + 1),), _copy_forms(command.words[at][0], atom))
+            yield stop, Producer("char", ((at, at + 1),), _copy_forms(command.words[at][0], atom))
         elif stop - start < len(wanted) and command.word(at) != atom.casefold():
-            yield stop, Step(LOOKUP, ((at, at + 1),), plain, text=atom)
+            yield stop, Producer(LOOKUP, ((at, at + 1),), plain, text=atom)
     whole = _NUMERAL.match(wanted, start) if not wanted[start - 1 : start].isdigit() else None
     numbers = sorted(
         (place, text) for place, text in command.numbers.items() if place[0] in window and len(text) < 20
@@ -260,16 +261,18 @@ def _worked_out(
             yield from ((end, step) for step in _calculations(numbers, numeral, factors))
 
 
-def _calculations(numbers: list[tuple[Place, str]], wanted: str, factors: frozenset[str]) -> Iterator[Step]:
+def _calculations(
+    numbers: list[tuple[Extent, str]], wanted: str, factors: frozenset[str]
+) -> Iterator[Producer]:
     result, forms = Decimal(wanted), _number_forms(OPERATORS["+"].function(wanted, "0"), wanted)
     for at, (place, text) in enumerate(numbers):
         if same := _number_forms(text, wanted):
-            yield Step(COPY, (place,), same)
+            yield Producer(COPY, (place,), same)
             continue
         if result and Decimal(text) and _digits(factor := divide(wanted, text)) <= _SHORT:
-            yield Step("*", (place,), forms, (factor,))
+            yield Producer("*", (place,), forms, (factor,))
         if _digits(offset := subtract(wanted, text)) <= _SHORT // 2 and "." not in offset:
-            yield Step("+", (place,), forms, (offset,))
+            yield Producer("+", (place,), forms, (offset,))
         for size in (2, 3):
             places, texts = (
                 zip(*run, strict=True) if len(run := _fraction(numbers, at, size)) == size else ((), ())
@@ -279,17 +282,17 @@ def _calculations(numbers: list[tuple[Place, str]], wanted: str, factors: frozen
                 and int(texts[-1])
                 and Decimal(divide(*texts[-2:])) + sum(map(int, texts[:-2])) == result
             ):
-                yield Step("/", places, forms)
+                yield Producer("/", places, forms)
         for later, other in (
             one for one in numbers[at + 1 :] if 0 < one[0][0] - place[1] <= 3 and Decimal(text)
         ):
             for last in factors:
                 first = (result - Decimal(last) * Decimal(other)) / Decimal(text)
                 if first > Decimal(last) and not first % Decimal(last):
-                    yield Step("sum", (place, later), forms, (f"{first.normalize():f}", last))
+                    yield Producer("sum", (place, later), forms, (f"{first.normalize():f}", last))
 
 
-def _fraction(numbers: list[tuple[Place, str]], at: int, size: int) -> list[tuple[Place, str]]:
+def _fraction(numbers: list[tuple[Extent, str]], at: int, size: int) -> list[tuple[Extent, str]]:
     """Whole numbers in a row, of which the last two have one token between them."""
     run = numbers[at : at + size]
     is_close = [b[0][0] - a[0][1] for a, b in pairwise(run)] in ([1], [0, 1], [1, 1])
@@ -301,7 +304,7 @@ def _digits(numeral: str) -> int:
 
 
 def _beam(
-    wanted: str, stops: dict[int, int], options: dict[int, list[tuple[int, Step]]], usual: frozenset[str]
+    wanted: str, stops: dict[int, int], options: dict[int, list[tuple[int, Producer]]], usual: frozenset[str]
 ) -> list[Sketch]:
     reached: dict[int, list[Sketch]] = {0: [Sketch(0.0, (), ())]}
     for start, stop in stops.items():

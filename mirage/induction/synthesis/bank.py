@@ -20,7 +20,7 @@ from mirage.induction.synthesis.fits import arithmetic, with_products
 from mirage.induction.synthesis.items import filtered
 from mirage.induction.synthesis.library import Library, may_take
 from mirage.induction.synthesis.notations import from_bases, in_notations
-from mirage.induction.synthesis.pieces import TIE, Example, Piece, Texts, applied
+from mirage.induction.synthesis.pieces import TIE, PerCase, Piece, SlotExample, applied
 from mirage.induction.synthesis.rounding import rounded_fits
 from mirage.values.bits import LETTER
 from mirage.values.decimals import NUMERAL
@@ -50,14 +50,14 @@ class Bank:
     Only with `extracting` is a text searched for marks and numbers: a pattern's slots have been cut already.
     """
 
-    def __init__(self, cases: Sequence[Example], extracting: bool, library: Library) -> None:
+    def __init__(self, cases: Sequence[SlotExample], extracting: bool, library: Library) -> None:
         self.extracting, self.library = extracting, library
         self.cases, self.outputs = cases, tuple(case.output for case in cases)
-        self.shown: dict[tuple[Texts, int], list[Piece]] = defaultdict(list)
+        self.shown: dict[tuple[PerCase, int], list[Piece]] = defaultdict(list)
         self.calls = 0  # of operators so far
         self._folded = tuple(output.casefold() for output in self.outputs)
-        self._known: dict[tuple[Texts, int], Piece] = {}
-        self._built_on: set[tuple[Texts, int]] = set()
+        self._known: dict[tuple[PerCase, int], Piece] = {}
+        self._built_on: set[tuple[PerCase, int]] = set()
         self._written, self._looked_up = set[Piece](), set[Piece]()
         slots = list(zip(*(case.arguments for case in cases), strict=True))
         self.columns = columns_of(slots[0]) if len(slots) == 1 else []
@@ -329,7 +329,7 @@ def _counts_characters(operator: Operator) -> bool:
     return operator.parameters[1:2] in (("place",), ("start",), ("separator",))
 
 
-def _is_code(texts: Texts) -> bool:
+def _is_code(texts: PerCase) -> bool:
     """Whether each has a long run of digits, all of one width, as a date or a serial number does."""
     widths = {max(map(len, re.findall(r"\d+", text)), default=0) for text in texts}
     return len(texts) > 1 and len(widths) == 1 and min(widths) >= _CODE

@@ -7,7 +7,8 @@ from typing import cast
 
 from mirage.errors import SolveError
 from mirage.grammar.ruleset import RuleSet
-from mirage.induction.synthesis.holes import Case, Fragment, Hole, Place
+from mirage.induction.data import Extent
+from mirage.induction.synthesis.holes import Fragment, Hole, HoleCase
 from mirage.parsing.matching import Match, Matcher, pieces_of
 from mirage.values.expressions import Span
 from mirage.values.slices import Ref
@@ -30,7 +31,7 @@ def everywhere(fragments: Sequence[Fragment], hole: Hole) -> list[Fragment]:
 def _extended(fragment: Fragment, hole: Hole, tables: Mapping[str, RuleSet]) -> Fragment:
     if fragment.template == (Ref(0),) and not fragment.needs and not fragment.pattern[0].accepts:  # type: ignore[union-attr]
         return fragment  # every case was tried for a copy
-    read = dict[str, Mapping[Place, str]]()  # in the command at hand
+    read = dict[str, Mapping[Extent, str]]()  # in the command at hand
 
     def phrases(name: str, words: Words, gaps: Sequence[str]) -> Iterator[Span]:
         if name not in tables:
@@ -51,8 +52,8 @@ def _extended(fragment: Fragment, hole: Hole, tables: Mapping[str, RuleSet]) -> 
 
 
 def _places(
-    fragment: Fragment, case: Case, matches: Sequence[Match], pieces: Sequence[int]
-) -> Iterator[Place]:
+    fragment: Fragment, case: HoleCase, matches: Sequence[Match], pieces: Sequence[int]
+) -> Iterator[Extent]:
     """Where the fragment gives the wanted text. Free text is tried only if it starts as some of the output does."""
     firsts, lasts = ([match for match in matches if match.piece == pieces[side]] for side in (0, -1))
     folded, command = case.wanted.casefold(), case.command

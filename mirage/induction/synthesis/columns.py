@@ -6,7 +6,7 @@ from itertools import permutations, product
 
 from mirage.induction.synthesis.constants import Constants
 from mirage.induction.synthesis.date_formats import moments
-from mirage.induction.synthesis.pieces import Piece, Texts, applied
+from mirage.induction.synthesis.pieces import PerCase, Piece, applied
 from mirage.values.expressions import Call, call
 from mirage.values.operators import OPERATORS, Operator
 from mirage.values.rows import cell_at, cells_of
@@ -30,7 +30,7 @@ def columns_of(rows: Sequence[str]) -> list[Piece]:
     return [Piece(0.0, texts, cell_at(n), 1 << n) for n, texts in enumerate(zip(*cells, strict=True))]
 
 
-def across_columns(rows: Texts, columns: Sequence[Piece], outputs: Texts) -> Iterator[Piece]:
+def across_columns(rows: PerCase, columns: Sequence[Piece], outputs: PerCase) -> Iterator[Piece]:
     """Calls of the operators on one cell, with others among their later arguments."""
     whole = Piece(0.0, rows, Ref(0), (1 << len(columns)) - 1)
     for separator in Constants(rows, outputs).separator(()) if len(columns) > 2 else ():

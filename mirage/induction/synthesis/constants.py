@@ -15,7 +15,7 @@ _INDICES = 5  # from either end
 _PUNCTUATION = re.compile(r"[\W_]"), re.compile(r"[\W_]{2,4}")
 _LABELS = re.compile(r"[^\W\d_]{2,}[\W_]?"), re.compile(r"[\W_]?[^\W\d_]{2,}"), re.compile(r"[^\W\d_]{2,}")
 
-Chosen = tuple[str, ...]
+LaterArguments = tuple[str, ...]
 
 
 class Constants:
@@ -25,12 +25,12 @@ class Constants:
         self.texts, self.outputs = texts, outputs
         self._wanted = outputs[0].casefold()
 
-    def for_operator(self, operator: Operator, chosen: Chosen = ()) -> Iterator[Chosen]:
+    def for_operator(self, operator: Operator, chosen: LaterArguments = ()) -> Iterator[LaterArguments]:
         """Each way to give its other arguments. There is none if a parameter's name is not a method here."""
         if len(chosen) + 1 == len(operator.parameters):
             yield chosen
             return
-        suggest: Callable[[Chosen], Iterable[str]] | None
+        suggest: Callable[[LaterArguments], Iterable[str]] | None
         if suggest := getattr(self, operator.parameters[len(chosen) + 1], None):
             for constant in suggest(chosen):
                 yield from self.for_operator(operator, (*chosen, constant))
@@ -63,42 +63,42 @@ class Constants:
     def _separators(self) -> list[str]:
         return ["", *_commonest(_PUNCTUATION, self.outputs)[:4]]
 
-    def shape(self, _: Chosen) -> list[str]:
+    def shape(self, _: LaterArguments) -> list[str]:
         return self._shapes
 
-    def kind(self, _: Chosen) -> list[str]:
+    def kind(self, _: LaterArguments) -> list[str]:
         """A shape for characters one by one, so not that of a number with its sign and point."""
         return [shape for shape in self._shapes if shape != "<number>"]
 
-    def mark(self, _: Chosen) -> list[str]:
+    def mark(self, _: LaterArguments) -> list[str]:
         return [*self._landmarks, *self._shapes[1:]]
 
-    def divider(self, _: Chosen) -> list[str]:
+    def divider(self, _: LaterArguments) -> list[str]:
         return self._landmarks
 
-    def old(self, _: Chosen) -> Iterable[str]:
+    def old(self, _: LaterArguments) -> Iterable[str]:
         return dict.fromkeys([*self._landmarks, *self._shapes[1:], *self._changes])
 
-    def new(self, chosen: Chosen) -> Iterable[str]:
+    def new(self, chosen: LaterArguments) -> Iterable[str]:
         return dict.fromkeys([*self._separators, self._changes.get(chosen[0], "")])
 
-    def separator(self, _: Chosen) -> Iterable[str]:
+    def separator(self, _: LaterArguments) -> Iterable[str]:
         return dict.fromkeys([" ", *self._separators])
 
-    def point(self, _: Chosen) -> list[str]:
+    def point(self, _: LaterArguments) -> list[str]:
         return [".", ","][: 1 + any(re.search(r"\d,\d", output) for output in self.outputs)]
 
-    def index(self, chosen: Chosen) -> Iterable[str]:
+    def index(self, chosen: LaterArguments) -> Iterable[str]:
         most = min(max(int(count(text, chosen[0])) for text in self.texts), _INDICES)
         return map(str, range(-most, most + 1))
 
-    def place(self, _: Chosen) -> Iterable[str]:
+    def place(self, _: LaterArguments) -> Iterable[str]:
         reach = min(len(self.texts[0]), _REACH)
         return (str(at) for at in range(-reach, reach) if self.texts[0][at].casefold() in self._wanted)
 
     start = place
 
-    def stop(self, chosen: Chosen) -> Iterator[str]:
+    def stop(self, chosen: LaterArguments) -> Iterator[str]:
         """The ends of the slices that the first output holds."""
         text, start = self.texts[0].casefold(), int(chosen[0])
         for stop in range(start % len(text) + 1, len(text) + 1):
@@ -109,18 +109,18 @@ class Constants:
             if len(text) - stop <= _REACH:
                 yield str(stop - len(text) or "")
 
-    def width(self, _: Chosen) -> set[str]:
+    def width(self, _: LaterArguments) -> set[str]:
         return {str(len(run)) for output in self.outputs for run in re.findall(r"(?<!\d)0\d+", output)}
 
-    def places(self, _: Chosen) -> set[str]:
+    def places(self, _: LaterArguments) -> set[str]:
         return {str(len(run)) for output in self.outputs for run in re.findall(r"(?<=\d[.,])\d+", output)}
 
-    def digits(self, _: Chosen) -> list[str]:
+    def digits(self, _: LaterArguments) -> list[str]:
         """The most significant ones that a numeral with a point has."""
         numerals = (found for output in self.outputs for found in re.findall(r"\d+\.\d+", output))
         return sorted({str(len(numeral.replace(".", "").lstrip("0"))) for numeral in numerals}, key=int)[-1:]
 
-    def step(self, _: Chosen) -> Iterable[str]:
+    def step(self, _: LaterArguments) -> Iterable[str]:
         return dict.fromkeys(step for output in self.outputs[:2] for step in _steps(output))
 
 

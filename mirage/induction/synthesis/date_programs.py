@@ -13,7 +13,7 @@ from mirage.induction.synthesis.bank import Bank
 from mirage.induction.synthesis.date_formats import distinct, moments
 from mirage.induction.synthesis.date_steps import bands, counted_from, moved, rounded
 from mirage.induction.synthesis.paths import Route, shortest_path
-from mirage.induction.synthesis.pieces import TIE, Piece, Texts, applied
+from mirage.induction.synthesis.pieces import TIE, PerCase, Piece, applied
 from mirage.values.dates import FIELDS, Moment
 from mirage.values.expressions import Call, Subgrammar, call, calls_in, substituted
 from mirage.values.slices import Ref
@@ -90,7 +90,7 @@ def _part_of(field: Piece) -> str:
     )
 
 
-def _unspelled(outputs: Texts, fields: Sequence[Piece]) -> int:
+def _unspelled(outputs: PerCase, fields: Sequence[Piece]) -> int:
     """Roughly how many of the outputs' letters and digits no field gives."""
     for field in sorted(fields, key=lambda piece: -len("".join(piece.texts))):
         if field.is_in(outputs):
@@ -100,7 +100,7 @@ def _unspelled(outputs: Texts, fields: Sequence[Piece]) -> int:
     return sum(map(str.isalnum, "".join(outputs)))
 
 
-def _fields(moment: Piece, outputs: Texts, writers: Sequence[Subgrammar]) -> list[Piece]:
+def _fields(moment: Piece, outputs: PerCase, writers: Sequence[Subgrammar]) -> list[Piece]:
     """Those of a moment's numbers and names that every output has."""
     free, values = moment._replace(cost=0.0), list(map(Moment.of, moment.texts))
     parts = {
@@ -139,7 +139,7 @@ def _fields(moment: Piece, outputs: Texts, writers: Sequence[Subgrammar]) -> lis
     return [piece for piece in found if piece.is_in(outputs)]
 
 
-def _spellings(name: Piece | None, outputs: Texts) -> Iterator[Piece]:
+def _spellings(name: Piece | None, outputs: PerCase) -> Iterator[Piece]:
     """A name as it is, without its point, and cut short; each in the case that the outputs have."""
     folded = tuple(map(str.casefold, outputs))
     if name is None or not all(
@@ -154,7 +154,7 @@ def _spellings(name: Piece | None, outputs: Texts) -> Iterator[Piece]:
             )
 
 
-def _pads(part: str, outputs: Texts) -> bool:
+def _pads(part: str, outputs: PerCase) -> bool:
     """Whether a field is likely to have a zero in front, by the outputs' other numerals, and by their words."""
     numerals = re.findall(
         r"(?<![\d:])\d+(?=:)" if FIELDS[part].is_time else r"(?<![\d:])\d+(?![\d:])", " ".join(outputs)
@@ -184,7 +184,7 @@ def _in_bands(moment: Piece, bank: Bank) -> Iterator[Route]:
             yield Route(path.cost + end.cost, steps)
 
 
-def _halves(outputs: Texts) -> tuple[Texts, str, Texts] | None:
+def _halves(outputs: PerCase) -> tuple[PerCase, str, PerCase] | None:
     """
     >>> _halves(("5PM-6PM", "11AM-12PM"))
     (('5PM', '11AM'), '-', ('6PM', '12PM'))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from itertools import permutations
 
-from mirage.induction.synthesis.pieces import TIE, Piece, Texts, applied
+from mirage.induction.synthesis.pieces import TIE, PerCase, Piece, applied
 from mirage.values.dates import MONTHS, SECONDS, Moment, date_add
 from mirage.values.expressions import Call, constant_bits
 
@@ -100,7 +100,7 @@ def counted_from(number: Piece, wanted: Piece) -> Iterator[Piece]:
             yield from filter(None, [applied("date_add", origins.texts[0], number, unit, bits=_ORIGIN)])
 
 
-def measures(moments: Sequence[Piece], outputs: Texts) -> Iterator[Piece]:
+def measures(moments: Sequence[Piece], outputs: PerCase) -> Iterator[Piece]:
     """Numbers: the time between two moments; the seconds since midnight; and the days since a fixed date.
 
     Two moments cost what one does, since the format of the second is no news.

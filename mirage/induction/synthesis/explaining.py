@@ -12,13 +12,14 @@ from typing import ClassVar
 from mirage.grammar.rules import DIGITS, MAX_PATTERN, NUMBER, WORDS, Pattern, Primitive, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Tokenizer
-from mirage.induction.synthesis.alignment import Habits, Sketch, Step, copies, sketches
+from mirage.induction.data import Extent
+from mirage.induction.synthesis.alignment import Habits, Producer, Sketch, copies, sketches
 from mirage.induction.synthesis.checking import everywhere
 from mirage.induction.synthesis.fragments import Sketched, cover
-from mirage.induction.synthesis.holes import NUMBERS, Case, Command, Fragment, Hole, Place
+from mirage.induction.synthesis.holes import NUMBERS, Fragment, Hole, HoleCase, Tokenised
 from mirage.induction.synthesis.library import NO_LIBRARY, Library
-from mirage.induction.synthesis.numbers import IntegerLearner
-from mirage.induction.synthesis.pieces import Example
+from mirage.induction.synthesis.numbers import LearnsIntegers
+from mirage.induction.synthesis.pieces import SlotExample
 from mirage.induction.synthesis.probing import readers_for
 from mirage.induction.synthesis.programs import Synthesiser
 from mirage.parsing.reduction import subgrammar
@@ -106,7 +107,7 @@ class Synthesis:
 
     stopped: Callable[[], bool]
     library: Library = NO_LIBRARY
-    learn_integers: IntegerLearner | None = None
+    learn_integers: LearnsIntegers | None = None
 
     def explain(self, hole: Hole, name: str, batches: int = _BATCHES) -> Explanation:
         """By fragments that are proposed from some cases, and checked on all. The cases that they miss come next."""
@@ -184,7 +185,7 @@ class Synthesis:
         return plain if share >= _READ else None
 
     @staticmethod
-    def with_numbers(commands: Sequence[Command], grammar: RuleSet) -> list[Command]:
+    def with_numbers(commands: Sequence[Tokenised], grammar: RuleSet) -> list[Tokenised]:
         readers = [subgrammar(NUMBERS, grammar)]
         return [command.read_by(readers) for command in commands]
 
@@ -195,7 +196,7 @@ def _copied(hole: Hole) -> Sketched:
     }
 
 
-def _is_dressed(text: str, command: Command) -> bool:
+def _is_dressed(text: str, command: Tokenised) -> bool:
     is_quoted = (
         text[:1] == text[-1:] in "\"'" and " " in text and text[1:-1] in command.text(0, len(command.words))
     )
@@ -210,7 +211,7 @@ def _factors(sketched: Sketched, explanation: Explanation) -> set[str]:
         for number in single
         for sketch in sketched[number]
         for part in sketch.parts
-        if isinstance(part, Step)
+        if isinstance(part, Producer)
     )
     counts = Counter(step.constants[0] for step in steps if step.kind == "*" and step.constants[0][0] != "-")
     return {factor for factor, count in counts.most_common(_FEWEST) if count > 2}
@@ -218,10 +219,10 @@ def _factors(sketched: Sketched, explanation: Explanation) -> set[str]:
 
 def _programs(hole: Hole, left: list[int], synthesis: Synthesis) -> Iterator[Fragment]:
     """The search for programs, on the numerals that stand together or on the words that are most like the value."""
-    groups = defaultdict[Pattern, list[tuple[int, Place, Example]]](list)
+    groups = defaultdict[Pattern, list[tuple[int, Extent, SlotExample]]](list)
     for number in left[:_TRIED]:
         for pattern, place, texts in _arguments(hole[number]):
-            groups[pattern].append((number, place, Example(texts, hole[number].wanted)))
+            groups[pattern].append((number, place, SlotExample(texts, hole[number].wanted)))
     explained = set[int]()
     for pattern in sorted(groups, key=lambda one: (-len(groups[one]), len(one)))[:_PATTERNS]:
         waiting = [one for one in groups[pattern] if one[0] not in explained]
@@ -240,7 +241,7 @@ def _programs(hole: Hole, left: list[int], synthesis: Synthesis) -> Iterator[Fra
                 yield Fragment(pattern, template, {number: [place] for number, place, _ in new})
 
 
-def _arguments(case: Case) -> Iterator[tuple[Pattern, Place, tuple[str, ...]]]:
+def _arguments(case: HoleCase) -> Iterator[tuple[Pattern, Extent, tuple[str, ...]]]:
     """Patterns that might make a case's value, each with its place and the texts of its slots."""
     command, wanted = case
     for name, place, value in command.phrases:
@@ -260,7 +261,7 @@ def _arguments(case: Case) -> Iterator[tuple[Pattern, Place, tuple[str, ...]]]:
     bounds = [at for at, gap in enumerate(command.gaps) if gap or not at] + [len(command.words)]
     letters = "".join(filter(str.isalnum, wanted.casefold()))
 
-    def shown(place: Place) -> float:
+    def shown(place: Extent) -> float:
         text = "".join(filter(str.isalnum, command.text(*place).casefold()))
         blocks = SequenceMatcher(None, text, letters, autojunk=False).get_matching_blocks()
         return sum(block.size for block in blocks if block.size > 1) - 0.3 * math.sqrt(len(text))

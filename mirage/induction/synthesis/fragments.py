@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from mirage.grammar.rules import DIGITS, NUMBER, WORD, WORDS, Primitive, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Tokenizer
-from mirage.induction.synthesis.alignment import CASES, COPY, LOOKUP, SPACES, Form, Sketch, Step
+from mirage.induction.data import Extent
+from mirage.induction.synthesis.alignment import CASES, COPY, LOOKUP, SPACES, Producer, Sketch, Style
 from mirage.induction.synthesis.date_assembly import assembled, date_format
-from mirage.induction.synthesis.holes import NUMBERS, Command, Fragment, Hole, Place
+from mirage.induction.synthesis.holes import NUMBERS, Fragment, Hole, Tokenised
 from mirage.induction.synthesis.library import READERS
 from mirage.values.decimals import divide
 from mirage.values.expressions import Call, call
@@ -32,7 +33,7 @@ _PLAINEST = [(case, space) for space in SPACES for case in CASES]
 Sketched = dict[int, list[Sketch]]  # by the number of the case
 
 
-class Draft(NamedTuple):
+class RatedFragment(NamedTuple):
     """A fragment, with how many different values it explains beyond the entries of its tables, and its cost."""
 
     fragment: Fragment
@@ -66,7 +67,7 @@ def cover(hole: Hole, sketched: Sketched, name: str) -> Iterator[Fragment]:
             yield draft.fragment
 
 
-def _outline(command: Command, sketch: Sketch) -> Hashable:
+def _outline(command: Tokenised, sketch: Sketch) -> Hashable:
     """What the sketches of one fragment share: the words between their slots, and their steps."""
     between = tuple(
         command.folded[a[1] : b[0]] for a, b in zip(sketch.places, sketch.places[1:], strict=False)
@@ -82,12 +83,12 @@ def _outline(command: Command, sketch: Sketch) -> Hashable:
 def _is_plain(group: Sketched) -> bool:
     """Whether the wanted text is all one copy."""
     first, *others = next(iter(group.values()))[0].parts
-    return not others and isinstance(first, Step) and first.kind == COPY and first.reader not in READERS
+    return not others and isinstance(first, Producer) and first.kind == COPY and first.reader not in READERS
 
 
 def _drafted(
     hole: Hole, group: Sketched, left: set[int], name: str, tables: dict[str, dict[str, str]]
-) -> Draft | None:
+) -> RatedFragment | None:
     """The forms, shapes and entries that suit most of the cases that are left, and all the cases that they suit."""
     uses = [(number, sketch) for number, some in group.items() for sketch in some]
     if not any(number in left for number, _ in uses):
@@ -99,7 +100,9 @@ def _drafted(
             pieces.append(part)
             continue
         steps = [
-            (number, step, sketch) for number, sketch in uses if isinstance(step := sketch.parts[at], Step)
+            (number, step, sketch)
+            for number, sketch in uses
+            if isinstance(step := sketch.parts[at], Producer)
         ]
         refs = [Ref(first.places.index(place)) for place in part.places]
         if part.kind == LOOKUP:
@@ -149,7 +152,7 @@ def _drafted(
         )
         for item in (Slot(slots[index].accepts, shape=slots[index].shape), *command.folded[stop:start])
     ]
-    places = defaultdict[int, list[Place]](list)
+    places = defaultdict[int, list[Extent]](list)
     for number, sketch in uses:
         places[number].append((sketch.places[0][0], sketch.places[-1][1]))
     gain = max(len({hole[number].wanted for number in left.intersection(places)}) - price, 0)
@@ -158,10 +161,10 @@ def _drafted(
     template = template_of(pieces)
     if len(slots) > 2 and (format := date_format(case.wanted for case in hole)):
         template = assembled(template, format)
-    return Draft(Fragment(tuple(pattern), template, dict(places), needs), gain, cost, is_copy)
+    return RatedFragment(Fragment(tuple(pattern), template, dict(places), needs), gain, cost, is_copy)
 
 
-def _expression(step: Step, refs: Sequence[Ref], form: Form) -> Ref | Call:
+def _expression(step: Producer, refs: Sequence[Ref], form: Style) -> Ref | Call:
     value: Ref | Call = refs[0]
     if step.kind == "char":
         value = call("char", value, "0")
@@ -243,7 +246,7 @@ def _entries(grammar: RuleSet) -> dict[str, str]:
     }
 
 
-def _is_real(draft: Draft, hole: Hole, left: set[int], is_plain: bool) -> bool:
+def _is_real(draft: RatedFragment, hole: Hole, left: set[int], is_plain: bool) -> bool:
     """Whether it explains too much for chance. A calculation must be right in most cases, or beside some word."""
     places, wanted = draft.fragment.places, Counter(case.wanted for case in hole)
     new = left.intersection(places)
@@ -276,6 +279,6 @@ def _is_real(draft: Draft, hole: Hole, left: set[int], is_plain: bool) -> bool:
     return False
 
 
-def _around(command: Command, place: Place) -> list[tuple[int, str]]:
+def _around(command: Tokenised, place: Extent) -> list[tuple[int, str]]:
     offsets = (-3, -2, -1, 0, 1, 2)
     return [(by, command.word(place[by >= 0] + by)) for by in offsets]

@@ -8,29 +8,27 @@ from typing import NamedTuple, cast
 from mirage.grammar.rules import DIGITS, NUMBER, WORD, Pattern, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text, Tokenizer
+from mirage.induction.data import Extent
 from mirage.parsing.matching import shaped_spans
 from mirage.parsing.subgrammars import PhraseReader
 from mirage.values.expressions import Subgrammar
 from mirage.values.templates import Template
 from mirage.values.text import Words
 
-Place = tuple[int, int]  # a start and a stop, in tokens
-
-
 NUMBERS = "number"  # the sub-grammar that reads numbers in words
 
 
 @dataclass(frozen=True, eq=False)
-class Command:
+class Tokenised:
     """A command's tokens, and what stands before each. `read` has the values that sub-grammars find, by their names."""
 
     words: Words
     gaps: Sequence[str]
-    read: Mapping[str, Mapping[Place, str]] = field(default_factory=dict)
+    read: Mapping[str, Mapping[Extent, str]] = field(default_factory=dict)
 
     @staticmethod
-    def of(command: Text, tokenizer: Tokenizer) -> "Command":
-        return Command(tuple(tokenizer.split(command)), tokenizer.gaps(command))
+    def of(command: Text, tokenizer: Tokenizer) -> "Tokenised":
+        return Tokenised(tuple(tokenizer.split(command)), tokenizer.gaps(command))
 
     def text(self, start: int, stop: int) -> str:
         return self.words[start] + "".join(self.gaps[at] + self.words[at] for at in range(start + 1, stop))
@@ -44,7 +42,7 @@ class Command:
         return self.folded[at] if 0 <= at < len(self.words) else ""
 
     @cached_property
-    def shaped(self) -> dict[str, dict[Place, str]]:
+    def shaped(self) -> dict[str, dict[Extent, str]]:
         """For each shape, the spans that have it, with the text that a slot would get."""
         spans = {shape: shaped_spans(shape, self.words, self.gaps) for shape in (NUMBER, DIGITS, WORD)}
         return {
@@ -52,32 +50,32 @@ class Command:
         }
 
     @cached_property
-    def numbers(self) -> dict[Place, str]:
+    def numbers(self) -> dict[Extent, str]:
         """Those in digits or in words, whole or as runs of digits."""
         return {**self.shaped[DIGITS], **self.shaped[NUMBER], **self.read.get(NUMBERS, {})}
 
     @property
-    def phrases(self) -> Iterator[tuple[str, Place, str]]:
+    def phrases(self) -> Iterator[tuple[str, Extent, str]]:
         """The name of each other sub-grammar, with each place that it reads and the value there."""
         others = ((name, found) for name, found in self.read.items() if name != NUMBERS)
         return ((name, place, value) for name, found in others for place, value in found.items())
 
-    def read_by(self, readers: Sequence[Subgrammar]) -> "Command":
+    def read_by(self, readers: Sequence[Subgrammar]) -> "Tokenised":
         spans = {one.name: cast(PhraseReader, one.apply).phrases(self.words, self.gaps) for one in readers}
         read = {
             name: {(start, stop): str(value) for start, stop, value in some} for name, some in spans.items()
         }
-        return Command(self.words, self.gaps, {**self.read, **read})
+        return Tokenised(self.words, self.gaps, {**self.read, **read})
 
 
-class Case(NamedTuple):
+class HoleCase(NamedTuple):
     """A command, and a text that its output wants."""
 
-    command: Command
+    command: Tokenised
     wanted: str
 
 
-Hole = Sequence[Case]  # one place in the outputs
+Hole = Sequence[HoleCase]  # one place in the outputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +87,7 @@ class Fragment:
 
     pattern: Pattern
     template: Template
-    places: Mapping[int, Sequence[Place]]
+    places: Mapping[int, Sequence[Extent]]
     needs: Mapping[str, RuleSet] = field(default_factory=dict)
 
     @property

@@ -7,7 +7,7 @@ from itertools import product
 from typing import NamedTuple
 
 from mirage.induction.synthesis.constants import Constants
-from mirage.induction.synthesis.pieces import Example, Piece, Texts, applied
+from mirage.induction.synthesis.pieces import PerCase, Piece, SlotExample, applied
 from mirage.values.expressions import Call, Case, Recursion, call
 from mirage.values.slices import Ref
 from mirage.values.templates import template_of
@@ -16,12 +16,12 @@ _DIVIDERS = 4  # of each side, the commonest
 _FEWEST = 3  # items in some case: two parts are as likely to be two fields
 
 
-class Listing(NamedTuple):
+class Itemised(NamedTuple):
     """What parts the items of the inputs and of the outputs, and an example for each item."""
 
     divider: str
     joiner: str
-    items: list[Example]
+    items: list[SlotExample]
 
     def case(self, table: str) -> Case:
         """The case by which a table applies its later cases to each item."""
@@ -31,12 +31,12 @@ class Listing(NamedTuple):
         return Case(template_of([first, self.joiner, rest]), call("has", Ref(0), self.divider))  # type: ignore[arg-type]
 
 
-def listings(cases: Sequence[Example]) -> list[Listing]:
+def listings(cases: Sequence[SlotExample]) -> list[Itemised]:
     """The ways to cut each input and its output into equally many items, the coarsest first."""
     return sorted(_listings(cases), key=lambda listing: len(listing.items))
 
 
-def _listings(cases: Sequence[Example]) -> Iterator[Listing]:
+def _listings(cases: Sequence[SlotExample]) -> Iterator[Itemised]:
     texts, outputs = [case.arguments[0] for case in cases], [case.output for case in cases]
     for divider, joiner in product(_dividers(texts), _dividers(outputs)):
         cut = [
@@ -46,12 +46,12 @@ def _listings(cases: Sequence[Example]) -> Iterator[Listing]:
         is_even = all(len(ours) == len(theirs) and all(ours + theirs) for ours, theirs in cut)
         if is_even and len(sizes) > 1 and max(sizes) >= _FEWEST:
             pairs = (pair for ours, theirs in cut for pair in zip(ours, theirs, strict=True))
-            yield Listing(
-                divider, joiner, [Example((text,), output) for text, output in dict.fromkeys(pairs)]
+            yield Itemised(
+                divider, joiner, [SlotExample((text,), output) for text, output in dict.fromkeys(pairs)]
             )
 
 
-def filtered(whole: Piece, outputs: Texts) -> Iterator[Piece]:
+def filtered(whole: Piece, outputs: PerCase) -> Iterator[Piece]:
     """The items of a text that have some mark, or that lack it, where each output holds just those."""
     marks = Constants(whole.texts, outputs).mark(())
     for name, divider, mark in product(("having", "lacking"), _dividers(whole.texts), marks):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from mirage.induction.synthesis.fits import numeral_columns, short_numeral
-from mirage.induction.synthesis.pieces import Piece, Texts, applied
+from mirage.induction.synthesis.pieces import PerCase, Piece, applied
 
 _BASES = ("16", "2", "8", "36")
 _EXPONENT = re.compile(r"\d(?:\.(\d+))?([eE])([+-]?)(\d+)")
@@ -15,7 +15,7 @@ _FIELD, _PADDED = 2.0, 0.5  # bits
 _UPPER_END = 4.0  # bits, for a band's other end: it is one more sum on an expression that is already paid for
 
 
-def in_notations(number: Piece, outputs: Texts) -> Iterator[Piece]:
+def in_notations(number: Piece, outputs: PerCase) -> Iterator[Piece]:
     """The number in those notations that the outputs may show."""
     notations = (_bands, _in_bases, _with_exponents, _in_sixties)
     return (piece for notation in notations for piece in notation(number, outputs) if piece)
@@ -26,7 +26,7 @@ def from_bases(pieces: Iterable[Piece]) -> Iterator[Piece]:
     return filter(None, (applied("from_base", piece, base) for piece in pieces for base in _BASES[:3]))
 
 
-def _bands(number: Piece, outputs: Texts) -> Iterator[Piece | None]:
+def _bands(number: Piece, outputs: PerCase) -> Iterator[Piece | None]:
     """The two ends of the band that it lies in, where all bands have one width, as 75-99 and 225-249 have."""
     given = list(map(Fraction, number.texts))
     columns = [list(map(Fraction, texts)) for texts in numeral_columns(outputs)]
@@ -57,7 +57,7 @@ def _floor(number: Piece, step: Fraction, start: Fraction) -> Piece | None:
     return floored and applied("+", floored, offset, bits=0)
 
 
-def _in_bases(number: Piece, outputs: Texts) -> Iterator[Piece | None]:
+def _in_bases(number: Piece, outputs: PerCase) -> Iterator[Piece | None]:
     for base in _BASES if all(text.isdigit() for text in number.texts) else ():
         plain = applied("in_base", number, base)
         if plain and plain.texts != number.texts and plain.is_in(tuple(map(str.upper, outputs))):
@@ -70,7 +70,7 @@ def _in_bases(number: Piece, outputs: Texts) -> Iterator[Piece | None]:
             yield from (applied("in_base", number, base, str(width)) for width in sorted(widths))
 
 
-def _in_sixties(number: Piece, outputs: Texts) -> Iterator[Piece | None]:
+def _in_sixties(number: Piece, outputs: PerCase) -> Iterator[Piece | None]:
     """The fields of a length of time. Unlike the hour of a day, the first has no limit."""
     if not all(_SIXTIES.search(output) for output in outputs):
         return
@@ -81,7 +81,7 @@ def _in_sixties(number: Piece, outputs: Texts) -> Iterator[Piece | None]:
         yield from (field, applied("pad", field, "2", bits=_PADDED))
 
 
-def _with_exponents(number: Piece, outputs: Texts) -> Iterator[Piece | None]:
+def _with_exponents(number: Piece, outputs: PerCase) -> Iterator[Piece | None]:
     shown = [found.groups("") for output in outputs if (found := _EXPONENT.search(output))]
     if len(shown) == len(outputs):
         fractions, letters, signs, powers = zip(*shown, strict=True)

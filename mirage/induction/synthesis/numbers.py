@@ -10,7 +10,8 @@ from typing import NamedTuple
 from mirage.errors import SolveError
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text
-from mirage.induction.synthesis.holes import Command, Place
+from mirage.induction.data import Extent
+from mirage.induction.synthesis.holes import Tokenised
 from mirage.values.templates import Template, evaluate
 from mirage.values.text import Tokens, Words, render
 
@@ -18,7 +19,7 @@ _NUMERAL = re.compile(r"(?:(?<![\w.])-)?[0-9]{1,30}(?:\.[0-9]{1,30})?")
 _ONLY_THERE = 0.85  # of the commands with a word, those that must want a number that they have no numeral for
 
 # From pairs of a phrase and its number, to a grammar and the share that it explains.
-IntegerLearner = Callable[[Sequence[tuple[Text, int]]], tuple[RuleSet, float]]
+LearnsIntegers = Callable[[Sequence[tuple[Text, int]]], tuple[RuleSet, float]]
 
 
 class Scale(NamedTuple):
@@ -44,11 +45,11 @@ class Scale(NamedTuple):
 
 
 def number_phrases(
-    commands: Sequence[Command],
+    commands: Sequence[Tokenised],
     wanting: Collection[int],
     taken: Mapping[int, Collection[int]],
     markers: Collection[str],
-) -> dict[int, list[Place]]:
+) -> dict[int, list[Extent]]:
     """For each command that is `wanting`, its runs of words that hardly any other has. A word may join two runs."""
     free = [
         {word for at, word in enumerate(command.folded) if word.isalpha() and at not in taken.get(row, ())}
@@ -63,14 +64,14 @@ def number_phrases(
     return {row: list(_runs(commands[row].folded, words & free[row], markers)) for row in wanting}
 
 
-def _runs(folded: Words, words: set[str], markers: Collection[str]) -> Iterator[Place]:
+def _runs(folded: Words, words: set[str], markers: Collection[str]) -> Iterator[Extent]:
     kinds = "".join(
         "n" if word in words else "m" if word in markers and word != "-" else "j" for word in folded
     )
     return (found.span() for found in re.finditer("n(?:j?n)*", kinds))
 
 
-def number_of(command: Command, place: Place, wanted: str, scales: Sequence[Scale]) -> int | None:
+def number_of(command: Tokenised, place: Extent, wanted: str, scales: Sequence[Scale]) -> int | None:
     """What a phrase must stand for, by the scale whose words are around it."""
     fitting = [
         (

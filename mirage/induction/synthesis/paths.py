@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from mirage.induction.synthesis.pieces import Example, Piece
+from mirage.induction.synthesis.pieces import Piece, SlotExample
 from mirage.values.bits import LETTER
 
 _PART, _MARK = 1.5, 2.0  # bits: to start a part, and for a literal character that is no letter or digit
@@ -28,7 +28,7 @@ class Route(NamedTuple):
 
 
 def shortest_path(
-    cases: Sequence[Example],
+    cases: Sequence[SlotExample],
     pieces: Iterable[Piece],
     on_long: Callable[[], None] = lambda: None,
     columns: int = 0,
@@ -82,7 +82,7 @@ def _is_a_branch(piece: Piece) -> bool:
     return len(written) == 1 and not written.pop().isalnum()
 
 
-def _may_be_an_initial(case: Example, at: int) -> bool:
+def _may_be_an_initial(case: SlotExample, at: int) -> bool:
     """Whether a letter stands alone in an output, and starts a word of the arguments."""
     output = case.output
     alone = output[at].isalpha() and not (_is_inside_hump(output, at) or _is_inside_hump(output, at + 1))

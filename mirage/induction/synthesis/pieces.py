@@ -10,11 +10,11 @@ from mirage.values.operators import OPERATORS
 from mirage.values.phrases import called
 from mirage.values.slices import Ref
 
-Texts = tuple[str, ...]  # one for each case
+PerCase = tuple[str, ...]  # one for each case
 TIE = 0.01  # bits, for each place in a list of equally good choices, so that the first is taken
 
 
-class Example(NamedTuple):
+class SlotExample(NamedTuple):
     """The text in each slot of a pattern, and the text that its template should make of them."""
 
     arguments: tuple[str, ...]
@@ -25,11 +25,11 @@ class Piece(NamedTuple):
     """An expression, with what it gives. Bit n of `slots` says whether it uses slot n."""
 
     cost: float
-    texts: Texts
+    texts: PerCase
     expression: Ref | Call
     slots: int
 
-    def is_in(self, outputs: Texts) -> bool:
+    def is_in(self, outputs: PerCase) -> bool:
         return all(text in output for text, output in zip(self.texts, outputs, strict=True))
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from mirage.induction.synthesis.holes import NUMBERS, Case, Hole
+from mirage.induction.synthesis.holes import NUMBERS, Hole, HoleCase
 from mirage.induction.synthesis.library import MEASURES, TIMES, Library
 from mirage.values.decimals import NUMERAL
 from mirage.values.expressions import Subgrammar
@@ -36,11 +36,11 @@ def readers_for(hole: Hole, left: Sequence[int], library: Library) -> list[Subgr
     return list(found)
 
 
-def _distinct(cases: Sequence[Case]) -> list[Case]:
+def _distinct(cases: Sequence[HoleCase]) -> list[HoleCase]:
     return list({case.wanted: case for case in cases if case.wanted}.values())[:_PROBED]
 
 
-def _ways(case: Case, reader: Subgrammar) -> set[object]:
+def _ways(case: HoleCase, reader: Subgrammar) -> set[object]:
     """How the reader's phrases might give a wanted text: as they are, by some numeral of theirs, or by a factor."""
     command = case.command.read_by([reader])
     worded = (

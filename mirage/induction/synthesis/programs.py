@@ -9,7 +9,7 @@ from mirage.induction.synthesis.bank import Bank
 from mirage.induction.synthesis.date_programs import date_programs, in_formats
 from mirage.induction.synthesis.library import NO_LIBRARY, Library
 from mirage.induction.synthesis.paths import Route, shortest_path
-from mirage.induction.synthesis.pieces import Example, Piece
+from mirage.induction.synthesis.pieces import Piece, SlotExample
 from mirage.values.templates import Template, evaluate, template_of
 from mirage.values.text import Tokens, render
 
@@ -23,7 +23,7 @@ _LONGEST = 400  # characters in an output
 _SEEDS, _MOST_SEEDS, _REFUSALS = 3, 7, 2
 
 
-class Program(NamedTuple):
+class Synthesised(NamedTuple):
     """A path, with the `pieces` that it was chosen from, or `others` that read or write a date in another way."""
 
     path: Route
@@ -69,12 +69,12 @@ class Synthesiser:
         self.depth, self._stopped, self.budget, self._limit = depth, stopped, budget, budget
         self._refusals = _REFUSALS if depth else 3 * _REFUSALS  # a shallow search is soon over
         self.calls = 0  # of operators, as a measure of the work done
-        self._solved: dict[tuple[Example, ...], Program | None] = {}
+        self._solved: dict[tuple[SlotExample, ...], Synthesised | None] = {}
 
     def stopped(self) -> bool:
         return self.calls > self._limit or self._stopped()
 
-    def cover(self, cases: Sequence[Example], patience: int) -> dict[Template, list[int]]:
+    def cover(self, cases: Sequence[SlotExample], patience: int) -> dict[Template, list[int]]:
         """Templates, and the cases that each explains. It gives up after `patience` that explain just one."""
         found: dict[Template, list[int]] = {}
         left = [n for n, case in enumerate(cases) if len(case.output) <= _LONGEST]
@@ -88,7 +88,7 @@ class Synthesiser:
             left = [n for n in left[1:] if n not in explained]
         return found
 
-    def _generalised(self, cases: Sequence[Example], left: list[int]) -> tuple[Template, list[int]]:
+    def _generalised(self, cases: Sequence[SlotExample], left: list[int]) -> tuple[Template, list[int]]:
         """The template for the first case that is left, and for as many others as will join it."""
         seeds = left[:_SEEDS] if self.cheapest([cases[n] for n in left[:_SEEDS]]) else left[:1]
         best: tuple[Template, list[int]] = (), []
@@ -109,7 +109,7 @@ class Synthesiser:
             seeds.append(others[0])
         return best
 
-    def cheapest(self, cases: Sequence[Example]) -> Program | None:
+    def cheapest(self, cases: Sequence[SlotExample]) -> Synthesised | None:
         """The cheapest template that uses every slot and gives each case's output. With one slot it may use none."""
         if (key := tuple(cases)) not in self._solved:
             bank = Bank(cases, self.depth > 1, self.library)
@@ -117,7 +117,7 @@ class Synthesiser:
             self.calls += bank.calls
         return self._solved[key]
 
-    def _searched(self, bank: Bank) -> Program | None:
+    def _searched(self, bank: Bank) -> Synthesised | None:
         def count_state() -> None:
             bank.calls += _STATE
 
@@ -132,20 +132,20 @@ class Synthesiser:
             if not depth and (dated := date_programs(bank)) and dated[0].cost <= _SIMPLE_DATE:
                 break
         if dated and (path is None or dated[0].cost < path.cost):
-            return Program(dated[0], (), dated[1:])
-        return path and Program(path, [piece for some in bank.shown.values() for piece in some])
+            return Synthesised(dated[0], (), dated[1:])
+        return path and Synthesised(path, [piece for some in bank.shown.values() for piece in some])
 
 
-def explained_by(template: Template, cases: Sequence[Example]) -> list[int]:
+def explained_by(template: Template, cases: Sequence[SlotExample]) -> list[int]:
     return [number for number, case in enumerate(cases) if _result(template, case) == case.output]
 
 
-def _is_near(template: Template, case: Example) -> bool:
+def _is_near(template: Template, case: SlotExample) -> bool:
     """Whether a template is right for the first half of a case's output, so that a small change may explain it."""
     return (_result(template, case) or "").startswith(case.output[: len(case.output) // 2 + 1])
 
 
-def _result(template: Template, case: Example) -> str | None:
+def _result(template: Template, case: SlotExample) -> str | None:
     try:
         return render(cast(Tokens, evaluate(template, [(a,) for a in case.arguments])))
     except SolveError:

@@ -13,7 +13,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from mirage.induction.synthesis.fits import numeral_columns, short_numeral
-from mirage.induction.synthesis.pieces import Piece, Texts, applied
+from mirage.induction.synthesis.pieces import PerCase, Piece, applied
 from mirage.values.decimals import divide
 from mirage.values.expressions import constant_bits
 
@@ -45,7 +45,7 @@ class Factor(NamedTuple):
         return Fraction(self.times) / Fraction(self.over)
 
 
-def rounded_fits(number: Piece, outputs: Texts, ratios: Ratios) -> Iterator[Piece]:
+def rounded_fits(number: Piece, outputs: PerCase, ratios: Ratios) -> Iterator[Piece]:
     """Multiples of a number, with or without an offset, that round to a numeral of each output."""
     given = list(map(Fraction, number.texts))
     for wanted in numeral_columns(outputs):
@@ -61,7 +61,7 @@ def rounded_fits(number: Piece, outputs: Texts, ratios: Ratios) -> Iterator[Piec
                     yield from [piece] if piece.texts == result.texts else [result]
 
 
-def _roundings(wanted: Texts) -> Iterator[Rounding]:
+def _roundings(wanted: PerCase) -> Iterator[Rounding]:
     """To so many places, with or without the last zeros; to so many digits; and down."""
     values, places = list(map(Fraction, wanted)), [len(text.partition(".")[2]) for text in wanted]
     step = Fraction(1, 10 ** max(places))

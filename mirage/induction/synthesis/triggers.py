@@ -4,7 +4,8 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from mirage.induction.synthesis.holes import Command, Place
+from mirage.induction.data import Extent
+from mirage.induction.synthesis.holes import Tokenised
 from mirage.values.text import Words
 
 _LONGEST = 3  # tokens
@@ -14,10 +15,10 @@ _SELDOM = (
 )
 _BY_CHANCE = 5e-3  # that so many of them would
 
-Phrases = dict[Words, list[Place]]
+Phrases = dict[Words, list[Extent]]
 
 
-def free_phrases(command: Command, taken: Collection[int]) -> Phrases:
+def free_phrases(command: Tokenised, taken: Collection[int]) -> Phrases:
     """The short runs of tokens that are not `taken`, of which the first and the last are no marks, or are all."""
     found: Phrases = defaultdict(list)
     for start, word in enumerate(command.folded):

@@ -23,9 +23,9 @@ from mirage.values.number import Term
 from mirage.values.slices import Ref
 from mirage.values.text import Words
 
-Pairs = list[tuple[Words, int]]
+NumberNames = list[tuple[Words, int]]
 # From pairs and a grammar to start from: a grammar, and the share of the pairs that it explains.
-Learner = Callable[[Pairs, RuleSet | None], tuple[RuleSet, float]]
+NumberLearner = Callable[[NumberNames, RuleSet | None], tuple[RuleSet, float]]
 
 _SURVEYED = 600  # examples
 _ALWAYS = 0.85  # of an output word's examples; wrong labels take the rest
@@ -36,7 +36,7 @@ _NUMERAL = re.compile(r"[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]{1,40}")
 _TOKEN = re.compile(r"[^\W\d]+|[^\w\s]")
 
 
-def number_grammars(examples: Examples, learn: Learner) -> Iterator[Hypothesis]:
+def number_grammars(examples: Examples, learn: NumberLearner) -> Iterator[Hypothesis]:
     """A grammar with only the rules for numbers, for each way of finding them that works."""
     rows = range(min(len(examples), _SURVEYED))
     commands, outputs = [examples.command(row) for row in rows], examples.texts[:_SURVEYED]
@@ -57,7 +57,7 @@ def _fixed(rule: Rule) -> Rule:
     return replace(rule, fixed=True)
 
 
-def _without_units(pairs: Pairs, learn: Learner) -> RuleSet | None:
+def _without_units(pairs: NumberNames, learn: NumberLearner) -> RuleSet | None:
     """Where every number has a unit, a grammar of the numbers alone, from the pairs that have just one.
 
     Units and connectives are common words that never stand at one end. A unit's size divides all its numbers.
@@ -67,7 +67,7 @@ def _without_units(pairs: Pairs, learn: Learner) -> RuleSet | None:
         first = {words[::way][0] for words, _ in pairs}
         others = {word for word, count in counts.items() if count >= _FEWEST and word not in first}
         if sum(words[::way][-1] in others for words, _ in pairs) >= _ALWAYS * len(pairs):
-            units: dict[str, Pairs] = defaultdict(list)
+            units: dict[str, NumberNames] = defaultdict(list)
             for (*words, unit), number in ((words[::way], number) for words, number in pairs):
                 if words and unit in others and others.isdisjoint(words):
                     units[unit].append((tuple(words[::way]), number))
@@ -76,7 +76,7 @@ def _without_units(pairs: Pairs, learn: Learner) -> RuleSet | None:
     return None
 
 
-def _by_stems(pairs: Pairs) -> RuleSet | None:
+def _by_stems(pairs: NumberNames) -> RuleSet | None:
     """A start in which a word has the value of its own longer form that stands alone, as `six` has of `sixth`."""
     alone = {words[0]: number for words, number in pairs if len(words) == 1}
     others = {word for words, _ in pairs for word in words} - alone.keys()
@@ -105,9 +105,9 @@ def _frame_words(commands: Sequence[Words], outputs: Sequence[str]) -> set[str]:
     return frame
 
 
-def _places(commands: Sequence[Words], numbers: Sequence[list[int]], frame: set[str]) -> list[Pairs]:
+def _places(commands: Sequence[Words], numbers: Sequence[list[int]], frame: set[str]) -> list[NumberNames]:
     """For each gap between frame words, its texts with the numeral of the output that they best determine."""
-    found: dict[tuple[bool, bool, str], dict[int, Pairs]] = defaultdict(lambda: defaultdict(list))
+    found: dict[tuple[bool, bool, str], dict[int, NumberNames]] = defaultdict(lambda: defaultdict(list))
     for words, written in zip(commands, numbers, strict=True):
         runs = [tuple(run) for _, run in groupby(words, frame.__contains__)]
         alone = (
@@ -123,14 +123,14 @@ def _places(commands: Sequence[Words], numbers: Sequence[list[int]], frame: set[
     return [pairs for pairs in best if _determined(pairs) >= max(_ALWAYS * len(set(pairs)) / 2, _FEWEST / 2)]
 
 
-def _determined(pairs: Pairs) -> int:
+def _determined(pairs: NumberNames) -> int:
     """How many different numbers there are, each given by a text of its own."""
     return min(len(dict(pairs)), len(set(dict(pairs).values()))) - (len(set(pairs)) - len(dict(pairs))) // 2
 
 
-def _pooled(places: list[Pairs]) -> Pairs:
+def _pooled(places: list[NumberNames]) -> NumberNames:
     """The pairs of the places that agree with the largest. A unit that one place's numbers share is taken out."""
-    pool: Pairs = []
+    pool: NumberNames = []
     for pairs in sorted(map(_in_units, places), key=_determined, reverse=True):
         known = dict(pool)
         agreeing = [known[words] == number for words, number in pairs if words in known]
@@ -139,7 +139,7 @@ def _pooled(places: list[Pairs]) -> Pairs:
     return pool
 
 
-def _in_units(pairs: Pairs) -> Pairs:
+def _in_units(pairs: NumberNames) -> NumberNames:
     numbers = [number for _, number in pairs]
     divisors = Counter(math.gcd(*numbers[at : at + 5]) for at in range(len(numbers) - 4))
     unit, count = divisors.most_common(1)[0] if divisors else (1, 0)

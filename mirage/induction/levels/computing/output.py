@@ -16,7 +16,7 @@ from mirage.induction.levels.holes import resolve
 from mirage.induction.synthesis.columns import columns_of
 from mirage.induction.synthesis.decisions import decision_list
 from mirage.induction.synthesis.items import listings
-from mirage.induction.synthesis.pieces import Example
+from mirage.induction.synthesis.pieces import SlotExample
 from mirage.induction.synthesis.programs import Synthesiser, explained_by
 from mirage.parsing.ragged import Floats
 from mirage.values.bits import LETTER, case_bits
@@ -42,7 +42,7 @@ def rewrite_output(editor: Editor, depth: int) -> None:
     rows = range(min(len(examples), _CASES))
     values = resolve(grammar, editor.scorer, map(examples.command, rows))
     solved = [row for row in rows if examples.command(row) in values]
-    cases = [Example((values[examples.command(row)].text,), examples.texts[row]) for row in solved]
+    cases = [SlotExample((values[examples.command(row)].text,), examples.texts[row]) for row in solved]
     if editor.grammar.tables or 2 * len(cases) <= len(rows):
         return
     budget = editor.effort * BUDGET * min(len(cases) / (2 * FEW), 1)
@@ -74,15 +74,17 @@ def rewrite_output(editor: Editor, depth: int) -> None:
         editor.offer(replace(grammar, tables=(best,)), np.inf if is_sure else 0)
 
 
-def _by_empty_cells(cases: Sequence[Example]) -> list[Sequence[Example]]:
+def _by_empty_cells(cases: Sequence[SlotExample]) -> list[Sequence[SlotExample]]:
     """Each kind of row, if they differ in which cells they have."""
-    kinds = defaultdict[tuple[bool, ...], list[Example]](list)
+    kinds = defaultdict[tuple[bool, ...], list[SlotExample]](list)
     for case in cases:
         kinds[tuple(map(bool, cells_of(case.arguments[0])))].append(case)
     return list(islice(kinds.values(), _PATIENCE * (len(kinds) > 1)))
 
 
-def _choosing(templates: dict[Template, list[int]], cases: Sequence[Example], worth: Floats) -> list[Table]:
+def _choosing(
+    templates: dict[Template, list[int]], cases: Sequence[SlotExample], worth: Floats
+) -> list[Table]:
     """The table whose tests choose among some templates, given the cases that each explains; if one is worth it."""
     explains = {one: np.isin(np.arange(len(cases)), numbers) for one, numbers in templates.items()}
     chosen = decision_list([case.arguments[0] for case in cases], explains, worth)
@@ -94,7 +96,7 @@ def _bits(table: Table) -> float:
     return _EACH + case_bits(table.cases[-1]) if table.is_recursive else sum(map(case_bits, table.cases))
 
 
-def _for_each_item(cases: Sequence[Example], synthesiser: Synthesiser) -> Iterator[Table]:
+def _for_each_item(cases: Sequence[SlotExample], synthesiser: Synthesiser) -> Iterator[Table]:
     """A table that takes a list apart, and applies one template to each item."""
     for listing in islice(listings(cases), _LISTINGS):
         for template, numbers in synthesiser.cover(listing.items[:_CASES], 1).items():
@@ -102,18 +104,18 @@ def _for_each_item(cases: Sequence[Example], synthesiser: Synthesiser) -> Iterat
                 yield Table(OUTPUT, (), (listing.case(OUTPUT), Case(cast(Any, template))))
 
 
-def _labels(cases: Sequence[Example]) -> list[Template]:
+def _labels(cases: Sequence[SlotExample]) -> list[Template]:
     """The outputs as constants, where they are so few that a test may choose among them."""
     labels = dict.fromkeys(case.output for case in cases)
     return [template_of([label]) for label in labels] if 1 < len(labels) <= max(2, len(cases) / 3) else []
 
 
-def _explains(table: Table, cases: Sequence[Example]) -> bool:
+def _explains(table: Table, cases: Sequence[SlotExample]) -> bool:
     return len(explained_by((Call(table, (Ref(0),)),), cases)) == len(cases)
 
 
 def _beyond_chance(
-    found: dict[Template, list[int]], cases: Sequence[Example]
+    found: dict[Template, list[int]], cases: Sequence[SlotExample]
 ) -> Iterator[tuple[Template, list[int]]]:
     """Less the programs that add few outputs to what the wider ones explain: some program fits any few."""
     explained = set[int]()
@@ -129,7 +131,7 @@ def rivals_of(grammar: RuleSet, examples: Examples) -> list[RuleSet]:
     """For one template on the whole line, others that fit its few examples: nearly as short, or in another language."""
     if not (examples.is_lines and grammar.output and len(grammar.output.cases) == 1) or len(examples) > FEW:
         return []
-    cases = [Example(examples.command(row), text) for row, text in enumerate(examples.texts)]
+    cases = [SlotExample(examples.command(row), text) for row, text in enumerate(examples.texts)]
     cases = [case for case in cases if case.arguments]
     program = Synthesiser(2, bool, library=examples.library).cheapest(cases)
     if not program or _table([Case(cast(Any, program.template))]) != grammar.output:

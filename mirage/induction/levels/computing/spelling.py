@@ -39,7 +39,7 @@ _MOST_REWRITES = 12
 _AS_HEAD = 0.01  # the weight of a name before more words, where it may take another form
 
 
-class Part(NamedTuple):
+class NamePart(NamedTuple):
     """Some of a name, the number that it stands for, and how that follows from the whole name's."""
 
     text: str
@@ -51,9 +51,9 @@ class Division(NamedTuple):
     """A name as a head and a tail, either of which may be missing, and the text between them."""
 
     scale: int
-    head: Part | None
+    head: NamePart | None
     middle: str
-    tail: Part | None
+    tail: NamePart | None
 
     @property
     def template(self) -> Template:
@@ -67,7 +67,7 @@ class Division(NamedTuple):
         return self.head is None or self.head.expression.function.name == "//"
 
 
-class Name(NamedTuple):
+class NumberName(NamedTuple):
     """`weight` is about how often it was seen."""
 
     text: str
@@ -124,7 +124,7 @@ def spelled_out(examples: Examples, learn: IntegerLearner) -> Hypothesis | None:
     return replace(Hypothesis.of(examples.blank()), copy_through=True, tables=(output,))
 
 
-def _names(reader: Grammar, pairs: Sequence[tuple[int, str]]) -> dict[int, Name]:
+def _names(reader: Grammar, pairs: Sequence[tuple[int, str]]) -> dict[int, NumberName]:
     """The usual name of each number that a name, or a part of one, stands for; from the smallest up."""
     divisions = cache(lambda number, name: list(_divisions(reader, number, name)))
     read = reader.solve_many([name for _, name in pairs])
@@ -148,7 +148,7 @@ def _names(reader: Grammar, pairs: Sequence[tuple[int, str]]) -> dict[int, Name]
                     weights[part.number][part.text] += share * min(weight, 1)
     usual = {number: max(sorted(seen), key=seen.__getitem__) for number, seen in sorted(weights.items())}
     return {
-        number: Name(text, weights[number][text], kept.get((number, text), []))
+        number: NumberName(text, weights[number][text], kept.get((number, text), []))
         for number, text in usual.items()
     }
 
@@ -174,14 +174,16 @@ def _divisions(reader: Grammar, number: int, name: str) -> Iterator[Division]:
         if not quotient or (rest and str(rest) not in tails):
             continue
         begin = tails[str(rest)] if rest else len(name)
-        tail = Part(name[begin:], rest, call("%", _X, by)) if rest else None
+        tail = NamePart(name[begin:], rest, call("%", _X, by)) if rest else None
         yield from [Division(scale, None, name[:begin], tail)] * (tail is not None and quotient < 10)
         for operator, part in (("//", quotient), ("floor", number - rest)):
             if part < number and (end := heads.get(str(part), len(name) + 1)) <= begin:
-                yield Division(scale, Part(name[:end], part, call(operator, _X, by)), name[end:begin], tail)
+                yield Division(
+                    scale, NamePart(name[:end], part, call(operator, _X, by)), name[end:begin], tail
+                )
 
 
-def _table(names: dict[int, Name]) -> Table:
+def _table(names: dict[int, NumberName]) -> Table:
     """The cases that save most, and an entry for each small or round number that they do not divide rightly."""
     numbers = [number for number, name in names.items() if name.weight >= 1 or number < _SMALL]
     explains: dict[Template, Any] = defaultdict(lambda: np.zeros(len(numbers), np.bool_))
@@ -199,7 +201,7 @@ def _table(names: dict[int, Name]) -> Table:
     return table
 
 
-def _bare_scales(names: dict[int, Name], cases: Sequence[Case]) -> list[Case]:
+def _bare_scales(names: dict[int, NumberName], cases: Sequence[Case]) -> list[Case]:
     """For each scale that has no case for its multiples, the usual name less its tail. The largest comes first."""
     divisions = [d for name in names.values() for d in name.divisions if d.head and d.multiplies]
     found, above, have = [], None, {case.template for case in cases}

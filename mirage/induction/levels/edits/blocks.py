@@ -11,7 +11,7 @@ from itertools import combinations
 from mirage.grammar.rules import Level, Primitive, Schema, Slot
 from mirage.induction.levels.edits.editor import Editor
 from mirage.induction.levels.hypothesis import with_category
-from mirage.induction.synthesis.pieces import Example
+from mirage.induction.synthesis.pieces import SlotExample
 from mirage.values.templates import Template, outline, slots_used
 
 _FEWEST = 20  # pairs
@@ -27,7 +27,7 @@ def split_by_template(editor: Editor) -> None:
         rules = [grammar.lexicon.get((word,)) for word in examples.command(row)]
         values = tuple(outline(rule.value) for rule in rules if rule and isinstance(rule.value, tuple))
         if len(rules) == len(values) == 2:
-            template = editor.solver.cheapest(Example(values, examples.texts[row]))
+            template = editor.solver.cheapest(SlotExample(values, examples.texts[row]))
             if len(slots_used(template)) == 2:
                 first, second = examples.command(row)
                 blocks[first, second] = template

@@ -12,7 +12,7 @@ from mirage.induction.levels.edits.editor import Editor
 from mirage.induction.levels.holes import HOLE, Resolved, fill, resolve
 from mirage.induction.levels.tilings import Tiling, spans, tilings
 from mirage.induction.synthesis.margins import shared_ends
-from mirage.induction.synthesis.pieces import Example
+from mirage.induction.synthesis.pieces import SlotExample
 from mirage.induction.synthesis.programs import explained_by
 from mirage.parsing.ragged import Ints
 from mirage.values.decimals import NUMERAL
@@ -94,7 +94,9 @@ def candidates(editor: Editor, rows: Ints, freedom: Freedom) -> list[Candidate]:
             instances = groups[pattern][:_CASES]
             if any(signs) and not (signs.reshaped or signs.fused or _can_be_calculated(instances)):
                 continue
-            cases = [Example(tuple(filler.text for filler in one.fillers), one.output) for one in instances]
+            cases = [
+                SlotExample(tuple(filler.text for filler in one.fillers), one.output) for one in instances
+            ]
             templates = _borrowed([*editor.grammar.schemas, *(one.schema for one in found)], cases)
             if not templates and (budget := budget - 1) >= 0:
                 before, templates = editor.synthesiser.calls, editor.synthesiser.cover(cases, patience=1)
@@ -114,7 +116,7 @@ def _solved(
     editor: Editor, pattern: Pattern, instances: list[Instance], operators: bool, dropping: bool
 ) -> Iterator[Candidate]:
     words, slots = tuple(i for i in pattern if isinstance(i, str)), sum(isinstance(i, Slot) for i in pattern)
-    cases = [Example(tuple(filler.text for filler in one.fillers), one.output) for one in instances]
+    cases = [SlotExample(tuple(filler.text for filler in one.fillers), one.output) for one in instances]
     for template, explained in editor.solver.solve(cases, operators=operators and bool(words)).items():
         agreeing = [instances[index] for index in explained]
         if len(words) > 1 and not slots:
@@ -155,7 +157,7 @@ def _varies(instances: Sequence[Instance]) -> bool:
     return all(len(texts) + all(map(NUMERAL.fullmatch, texts)) >= _FEWEST_COMPUTED for texts in columns)
 
 
-def _borrowed(rules: Sequence[Schema | Primitive], cases: Sequence[Example]) -> dict[Template, list[int]]:
+def _borrowed(rules: Sequence[Schema | Primitive], cases: Sequence[SlotExample]) -> dict[Template, list[int]]:
     """A template that another schema has, if it explains nearly all of these cases too."""
     count = len(cases[0].arguments)
     for template in dict.fromkeys(r.template for r in rules if isinstance(r, Schema) and r.calls):
@@ -172,7 +174,7 @@ def _borne_out(
     pattern: Pattern,
     templates: dict[Template, list[int]],
     instances: Sequence[Instance],
-    cases: Sequence[Example],
+    cases: Sequence[SlotExample],
 ) -> Iterator[Candidate]:
     for template, explained in templates.items():
         calls = [part for part in template if isinstance(part, Call)]
@@ -183,7 +185,7 @@ def _borne_out(
             yield Candidate(Schema(pattern, template), [instances[index] for index in explained])
 
 
-def _changes(part: Call, cases: Sequence[Example]) -> bool:
+def _changes(part: Call, cases: Sequence[SlotExample]) -> bool:
     """Whether a call gives several different results that are none of its arguments."""
     results = ((Evaluation().text(part, [(a,) for a in arguments]), arguments) for arguments, _ in cases)
     return len({result for result, arguments in results if result not in arguments}) >= _FEWEST_COMPUTED

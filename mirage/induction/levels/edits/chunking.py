@@ -40,7 +40,7 @@ _HOPE = (
 
 
 @dataclass(frozen=True)
-class Form:
+class BareSchema:
     """A schema, without the checks and the result's category, which make one slow to build."""
 
     pattern: Pattern
@@ -54,14 +54,14 @@ class Form:
         return hash((self.pattern, self.template))
 
     @cached_property
-    def untyped(self) -> "Form":
-        return Form(untyped(self.pattern), self.template)
+    def untyped(self) -> "BareSchema":
+        return BareSchema(untyped(self.pattern), self.template)
 
 
-class Cut(NamedTuple):
+class Chunking(NamedTuple):
     schema: Schema
-    context: Form
-    chunk: Form
+    context: BareSchema
+    chunk: BareSchema
     slot: int  # the context's slot that takes the chunk
 
 
@@ -106,14 +106,14 @@ def using_chunk(grammar: Hypothesis, chunk: Schema) -> Hypothesis:
     return grammar
 
 
-def _rewritings(editor: Editor) -> list[list[Cut]]:
+def _rewritings(editor: Editor) -> list[list[Chunking]]:
     """Groups of cuts with one context or one chunk, whatever their categories, by the bits that they would save.
 
     Text that every output has exactly once belongs to the whole command, so a chunk never starts or ends with it.
     """
     grammar, bits = editor.grammar, partial(_bits, editor.scorer.prior, editor.grammar.copy_through)
     present = {_form(schema).untyped for schema in grammar.schemas}
-    groups: dict[tuple[Form, int], dict[int, Cut]] = defaultdict(dict)
+    groups: dict[tuple[BareSchema, int], dict[int, Chunking]] = defaultdict(dict)
     for schema in grammar.schemas:
         for cut in cuts_of(schema):
             if not editor.examples.constants.isdisjoint(_margins(cut.chunk.template)):
@@ -137,7 +137,7 @@ def _rewritings(editor: Editor) -> list[list[Cut]]:
     return [list(groups[key].values()) for key in ranked if savings[key] > -_HOPE]
 
 
-def _rewritten(editor: Editor, grammar: Hypothesis, cuts: Sequence[Cut]) -> Score | None:
+def _rewritten(editor: Editor, grammar: Hypothesis, cuts: Sequence[Chunking]) -> Score | None:
     """Try the contexts in the places of their schemas and the chunks wherever is best, then the other way round."""
     using = (np.flatnonzero(editor.best.right & editor.examples.having(cut.schema.words)) for cut in cuts)
     focus, bound = (
@@ -165,7 +165,7 @@ def _rewritten(editor: Editor, grammar: Hypothesis, cuts: Sequence[Cut]) -> Scor
 
 
 @lru_cache(maxsize=1 << 13)
-def _bits(prior: Prior, copy_through: bool, form: Form) -> float:
+def _bits(prior: Prior, copy_through: bool, form: BareSchema) -> float:
     return prior.rule_bits(_schema(form), copy_through)
 
 
@@ -175,11 +175,11 @@ def _margins(template: Template) -> Template:
     return template[: slots[0]] + template[slots[-1] + 1 :] if slots else template
 
 
-def _key(schema: Schema, typed: bool) -> Form:
+def _key(schema: Schema, typed: bool) -> BareSchema:
     return _form(schema) if typed else _form(schema).untyped
 
 
-def _typings(cuts: Sequence[Cut]) -> Iterator[tuple[list[Schema], list[Schema], bool]]:
+def _typings(cuts: Sequence[Chunking]) -> Iterator[tuple[list[Schema], list[Schema], bool]]:
     """The contexts and the chunks as schemas: joined by an open slot, or else by the category of a chunk's own slot."""
     yield (
         [_schema(cut.context, cut.schema.category) for cut in cuts],
@@ -200,13 +200,13 @@ def _typings(cuts: Sequence[Cut]) -> Iterator[tuple[list[Schema], list[Schema], 
         yield contexts, [_schema(cut.chunk, min(names)) for cut, names in zip(cuts, heads, strict=True)], True
 
 
-def cuts_of(schema: Schema) -> Iterator[Cut]:
+def cuts_of(schema: Schema) -> Iterator[Chunking]:
     """Each way to cut a schema into a chunk and its context."""
-    return (Cut(schema, *parts) for parts in (() if schema.fixed else _cuts(_form(schema))))
+    return (Chunking(schema, *parts) for parts in (() if schema.fixed else _cuts(_form(schema))))
 
 
 @lru_cache(maxsize=512)
-def _cuts(form: Form) -> list[tuple[Form, Form, int]]:
+def _cuts(form: BareSchema) -> list[tuple[BareSchema, BareSchema, int]]:
     found, pattern, template = [], form.pattern, form.template
     regions = cache(partial(_regions, template))
     for start, stop in spans(len(pattern))[:-1]:
@@ -220,8 +220,8 @@ def _cuts(form: Form) -> list[tuple[Form, Form, int]]:
                 if outer == (Ref(0),) and any(isinstance(part, Call) for part in region):
                     continue  # the words that name a calculation stay with it
                 inner = shifted(region, -first)
-                context = Form((*pattern[:start], OPEN, *pattern[stop:]), outer)
-                found.append((context, Form(pattern[start:stop], inner), first))
+                context = BareSchema((*pattern[:start], OPEN, *pattern[stop:]), outer)
+                found.append((context, BareSchema(pattern[start:stop], inner), first))
     return found
 
 
@@ -266,11 +266,11 @@ def _around(template: Template, region: Template, first: int, count: int) -> Tem
     return tuple(parts)
 
 
-def _form(schema: Schema) -> Form:
-    return Form(schema.pattern, schema.template)
+def _form(schema: Schema) -> BareSchema:
+    return BareSchema(schema.pattern, schema.template)
 
 
-def _schema(form: Form, category: str | None = None) -> Schema:
+def _schema(form: BareSchema, category: str | None = None) -> Schema:
     return Schema(form.pattern, form.template, category)
 
 

@@ -12,7 +12,7 @@ from typing import cast
 import numpy as np
 
 from mirage.grammar.rules import NUMBER, Pattern, Schema, Slot
-from mirage.induction.levels.computing.numbers import Learner, with_numerals
+from mirage.induction.levels.computing.numbers import NumberLearner, with_numerals
 from mirage.induction.levels.edits.editor import Editor
 from mirage.induction.levels.edits.unfolding import shifted
 from mirage.induction.levels.tilings import spans
@@ -30,7 +30,7 @@ _OTHERS = [
 _NEW = Ref(-1)  # stands for the constant, until its slot has a number
 
 
-def factor_constants(editor: Editor, learn: Learner) -> None:
+def factor_constants(editor: Editor, learn: NumberLearner) -> None:
     groups: dict[tuple[Pattern, Pattern], dict[Words, Schema]] = defaultdict(dict)
     for schema in (schema for schema in editor.grammar.schemas if schema.calls and not schema.fixed):
         for start, stop in spans(len(schema.pattern)):
@@ -46,7 +46,7 @@ def factor_constants(editor: Editor, learn: Learner) -> None:
 
 
 def _factor(
-    editor: Editor, left: Pattern, right: Pattern, group: dict[Words, Schema], learn: Learner
+    editor: Editor, left: Pattern, right: Pattern, group: dict[Words, Schema], learn: NumberLearner
 ) -> bool:
     shapes = Counter(shape for schema in group.values() for shape in _with_one_open(schema.template))
     if not shapes:

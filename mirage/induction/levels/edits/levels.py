@@ -8,7 +8,7 @@ import numpy as np
 
 from mirage.grammar.rules import Level, Pattern, Schema, Slot, untyped
 from mirage.induction.levels.edits.editor import CHANCE, Editor
-from mirage.induction.levels.hypothesis import Hypothesis, Place
+from mirage.induction.levels.hypothesis import Hypothesis, LevelPlace
 from mirage.induction.levels.scoring import ROUNDING, Score, Scorer
 from mirage.parsing.kernels import LEVEL, RIGHT
 from mirage.parsing.ragged import Ints
@@ -27,7 +27,11 @@ def best_placed(
     then: Sequence[Schema] = (),
 ) -> Score | None:
     """`base` with the schemas at their best place, if that is under `bound` bits. They are meant to explain `focus`."""
-    scorer, right, first = editor.scorer, editor.best.right, base.inserting(schemas, Place(0, "left"), then)
+    scorer, right, first = (
+        editor.scorer,
+        editor.best.right,
+        base.inserting(schemas, LevelPlace(0, "left"), then),
+    )
     if scorer.size(first) >= bound or editor.stopped():
         return None
     placer, focus = _Placer(scorer, base, schemas, then), editor.any_of(focus, _FOCUS)
@@ -59,16 +63,16 @@ class _Placer:
         self, scorer: Scorer, base: Hypothesis, schemas: Sequence[Schema], then: Sequence[Schema] = ()
     ) -> None:
         self.scorer, self.base, self.schemas = scorer, base, schemas
-        self.program = scorer.table.program(base.inserting(schemas, Place(0, "left"), then))
+        self.program = scorer.table.program(base.inserting(schemas, LevelPlace(0, "left"), then))
         bounds = np.cumsum([len(schemas), len(then), len(base.schemas)])
         self.own, self.following, self.others, _ = np.split(self.program.order, bounds)
         self.ranks, self.sides = self.others[:, LEVEL] - (4 if then else 2), self.others[:, RIGHT].copy()
         self.others[:, LEVEL] = 2 * self.ranks  # which leaves a rank for `then` after each place
 
-    def places(self) -> dict[Place, float]:
+    def places(self) -> dict[LevelPlace, float]:
         """Those that can differ, with no error yet. Associativity is idle in a level whose matches cannot overlap."""
 
-        def matters(place: Place) -> bool:
+        def matters(place: LevelPlace) -> bool:
             host = self.base.levels[place.rank // 2] if place.rank % 2 else Level(())
             both = (*self.schemas, *host.schemas)
             overlap = all(
@@ -79,8 +83,8 @@ class _Placer:
         return dict.fromkeys(filter(matters, self.base.places()), 0.0)
 
     def leaders(
-        self, errors: dict[Place, float], rows: Ints, most: float, margin: float
-    ) -> dict[Place, float]:
+        self, errors: dict[LevelPlace, float], rows: Ints, most: float, margin: float
+    ) -> dict[LevelPlace, float]:
         """The places whose error, with that on these rows added, is at most `most` and within `margin` of the least."""
         totals = {}
         for place, so_far in errors.items():
@@ -88,13 +92,13 @@ class _Placer:
             most = min(most, totals[place] + margin)
         return {place: total for place, total in totals.items() if total <= most}
 
-    def harmless(self, rows: Ints) -> list[Place]:
+    def harmless(self, rows: Ints) -> list[LevelPlace]:
         """The first, the middle and the last of the new levels at which these rows are all explained."""
-        new = {place: 0.0 for place in self.places() if place == Place(place.rank & ~1, "left")}
+        new = {place: 0.0 for place in self.places() if place == LevelPlace(place.rank & ~1, "left")}
         found = list(self.leaders(new, rows, 0, 0))
         return list(dict.fromkeys(found[:1] + found[len(found) // 2 :][:1] + found[-1:]))
 
-    def _error(self, place: Place, rows: Ints, allowed: float) -> float:
+    def _error(self, place: LevelPlace, rows: Ints, allowed: float) -> float:
         self.own[:, LEVEL], self.following[:, LEVEL] = 2 * place.rank, 2 * place.rank + 1
         self.own[:, RIGHT] = side = place.associativity == "right"
         self.others[:, RIGHT] = np.where(self.ranks == place.rank, side, self.sides)
@@ -167,7 +171,7 @@ def phrases_first(editor: Editor) -> None:
         start = next(earlier, len(grammar.levels))
         for level in grammar.levels[start:]:
             if {*map(id, group)} <= {*map(id, level.schemas)}:
-                place = Place(2 * start, level.associativity)
+                place = LevelPlace(2 * start, level.associativity)
                 editor.offer_if_harmless(grammar.without(group).inserting(list(map(replace, group)), place))
 
 

@@ -9,7 +9,7 @@ from mirage.grammar.ruleset import body
 from mirage.induction.levels.examples import Examples
 from mirage.induction.levels.hypothesis import Hypothesis
 from mirage.induction.levels.scoring import Scorer
-from mirage.induction.levels.trees import Tree
+from mirage.induction.levels.trees import RuleTree
 from mirage.values.slices import Ref
 from mirage.values.templates import Part, Template
 from mirage.values.text import GLUE, with_gaps
@@ -62,7 +62,7 @@ def in_format_2(grammar: Hypothesis, examples: Examples) -> Hypothesis:
     return replace(grammar.mapped(changed) if old.joins else grammar, tokenizer=examples.tokenizer)
 
 
-def _gaps(node: Tree, most: int) -> list[Gap | None]:
+def _gaps(node: RuleTree, most: int) -> list[Gap | None]:
     """For each token of a node's value, the gap before it. The first has none."""
     arguments, found = [_gaps(argument, most) for argument in node.arguments], list[Gap | None]()
     for at, part in enumerate(_parts(node.rule)):

@@ -21,7 +21,7 @@ _JUDGES = 60  # examples that choose among these
 _TOGETHER = 3  # unknown words in one example
 _CURED = 0.5  # of a modifier's examples must come right once it is a primitive, for the rest to be looked at
 
-Meaning = tuple[str, str | None]  # a word's text and category
+Sense = tuple[str, str | None]  # a word's text and category
 
 
 def mend_words(editor: Editor) -> None:
@@ -120,14 +120,12 @@ def _doubt(votes: dict[Primitive, int], known: Primitive | None, option: Primiti
     return -votes[option], known is not None and option.value != known.value, bool(option.categories)
 
 
-def _votes(
-    editor: Editor, grammar: Hypothesis, witnesses: dict[str, list[int]]
-) -> dict[str, Counter[Meaning]]:
+def _votes(editor: Editor, grammar: Hypothesis, witnesses: dict[str, list[int]]) -> dict[str, Counter[Sense]]:
     """The meanings that would make each word's examples right."""
     examples, asked = editor.examples, [(word, row) for word, rows in witnesses.items() for row in rows]
     commands = {row: examples.command(row) for _, row in asked}
     frames = [tuple(HOLE if other == word else other for other in commands[row]) for word, row in asked]
-    votes: dict[str, Counter[Meaning]] = defaultdict(Counter)
+    votes: dict[str, Counter[Sense]] = defaultdict(Counter)
     targets = [examples.texts[row] for _, row in asked]
     for frame, category, text in fill(grammar, editor.scorer, frames, targets):
         votes[asked[frame][0]][text, category] += 1
@@ -137,7 +135,7 @@ def _votes(
     return votes
 
 
-def _primitive(editor: Editor, word: str, meaning: Meaning) -> Primitive:
+def _primitive(editor: Editor, word: str, meaning: Sense) -> Primitive:
     text, category = meaning
     value = (word,) if text == word else editor.solver.read(text)
     return Primitive((word,), value, frozenset(() if category is None else (category,)))

@@ -12,13 +12,13 @@ import numpy as np
 
 from mirage.induction.levels.hypothesis import Hypothesis
 from mirage.induction.levels.proposers.annealing.annealing import recount, rescore
+from mirage.induction.levels.proposers.annealing.board import Board, table_for
 from mirage.induction.levels.proposers.annealing.chain import Chain
 from mirage.induction.levels.proposers.annealing.layout import CUT_COUNT, LEVELS, SLOT, WORDLESS, Record
 from mirage.induction.levels.proposers.annealing.moves import link, price, read_off, reshape, take_out, undo
 from mirage.induction.levels.proposers.annealing.rows import write_rule
 from mirage.induction.levels.proposers.annealing.running import error_of
 from mirage.induction.levels.proposers.annealing.shapes import PatternOption
-from mirage.induction.levels.proposers.annealing.table import Table, table_for
 from mirage.induction.levels.task import Task
 from mirage.jit import kernel
 from mirage.parsing.ragged import Floats, Ints
@@ -48,15 +48,15 @@ class SynthesisProposer:
     def propose(self, task: Task) -> Iterator[Hypothesis]:
         table = table_for(task)
         if len(table.sample):
-            synthesis = Synthesis(table, task)
+            synthesis = SchemaSynthesis(table, task)
             start = (
                 table.aligned if task.attempt == 0 else table.current if task.grammar.rules else table.bare
             )
             yield table.hypothesis(synthesis.search(start))
 
 
-class Synthesis(Chain):
-    def __init__(self, table: Table, task: Task) -> None:
+class SchemaSynthesis(Chain):
+    def __init__(self, table: Board, task: Task) -> None:
         super().__init__(table, 0, task.stopped)
         self.width = _BEAM * (1 + task.stale)
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from mirage.induction.weights.facts.graphs import Example, Fact, Kind
+from mirage.induction.weights.facts.graphs import Atom, GraphedExample, Predicate
 from mirage.parsing.ragged import Floats
 
 _MOSTLY, _NEARLY_ALL = 0.8, 0.98
@@ -27,9 +27,9 @@ class Bringers:
     A fact is left to the rules if it leads, is about no node or three, or is in every output.
     """
 
-    def __init__(self, examples: Sequence[Example], leading: str) -> None:
+    def __init__(self, examples: Sequence[GraphedExample], leading: str) -> None:
         self.implied, mark = _implied(examples), leading.rstrip()
-        commands, outputs = list[list[str]](), list[list[Kind]]()
+        commands, outputs = list[list[str]](), list[list[Predicate]]()
         for words, nodes, facts in map(self.bundled, examples):
             taken = {at for node in nodes for at in node.places}
             commands.append([word for at, word in enumerate(words) if at not in taken])
@@ -48,9 +48,9 @@ class Bringers:
             for kind, column in zip(kinds, linked.T, strict=True)
         }
 
-    def bundled(self, example: Example) -> Example:
+    def bundled(self, example: GraphedExample) -> GraphedExample:
         """With each fact that another implies as a part of that one."""
-        facts = [Fact(kind, nodes, self.implied.get(kind, ())) for kind, nodes, _ in example.facts]
+        facts = [Atom(kind, nodes, self.implied.get(kind, ())) for kind, nodes, _ in example.facts]
         parts = {(kind, fact.nodes) for fact in facts for kind in fact.implied}
         return example._replace(facts=[fact for fact in facts if fact[:2] not in parts])
 
@@ -74,7 +74,7 @@ def _noisy_or(said: Floats, written: Floats) -> Floats:
     return chances
 
 
-def _implied(examples: Sequence[Example]) -> dict[Kind, tuple[Kind, ...]]:
+def _implied(examples: Sequence[GraphedExample]) -> dict[Predicate, tuple[Predicate, ...]]:
     """For each kind of fact, the commoner kinds that always hold of its nodes, and hardly ever without such a one."""
     counts = Counter(fact.kind for example in examples for fact in example.facts)
     both = Counter(chain.from_iterable(map(_on_same_nodes, examples)))
@@ -84,7 +84,7 @@ def _implied(examples: Sequence[Example]) -> dict[Kind, tuple[Kind, ...]]:
         for (a, b), n in both.items()
         if n >= max(_SETTLED, _NEARLY_ALL * counts[a]) and rank[b] < rank[a]
     ]
-    explained, found = Counter[Kind](), defaultdict[Kind, tuple[Kind, ...]](tuple)
+    explained, found = Counter[Predicate](), defaultdict[Predicate, tuple[Predicate, ...]](tuple)
     for first, second in sure:
         explained[second] += both[first, second]
     for first, second in sure:
@@ -92,7 +92,7 @@ def _implied(examples: Sequence[Example]) -> dict[Kind, tuple[Kind, ...]]:
     return found
 
 
-def _on_same_nodes(example: Example) -> Iterator[tuple[Kind, Kind]]:
+def _on_same_nodes(example: GraphedExample) -> Iterator[tuple[Predicate, Predicate]]:
     return (
         (a.kind, b.kind) for a in example.facts for b in example.facts if a is not b and a.nodes == b.nodes
     )

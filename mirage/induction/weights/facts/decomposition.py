@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from mirage.grammar.weights import MAX_SLOTS
 from mirage.induction.weights.facts.bringers import Bringers
-from mirage.induction.weights.facts.graphs import Example, Fact, Kind
+from mirage.induction.weights.facts.graphs import Atom, GraphedExample, Predicate
 from mirage.induction.weights.phrases.derivations import (
     AROUND,
     BETWEEN,
@@ -22,8 +22,8 @@ from mirage.induction.weights.phrases.derivations import (
     PHRASE,
     WHOLE,
     WORD,
+    ChartItem,
     Derivations,
-    Item,
     Operation,
 )
 from mirage.values.facts import plain, slot
@@ -34,7 +34,7 @@ _MOST_ITEMS = 600  # in one example
 _X, _Y = slot(0), slot(1)
 
 
-class Part(NamedTuple):
+class Constituent(NamedTuple):
     """Sets as bits. `done` has the facts that it holds, and after those the nodes whose words it covers.
 
     Where it is `promised`, one variable stands for all its heads, until it is merged with a list of them.
@@ -47,14 +47,14 @@ class Part(NamedTuple):
     kind: str = PHRASE
 
 
-def decompose(example: Example, bringers: Bringers | None) -> Derivations:
+def decompose(example: GraphedExample, bringers: Bringers | None) -> Derivations:
     """A part with an open argument is merged with one that has none only if nothing else will do."""
     found = _GraphDeriver(example, bringers, False).derivations()
     return found if found.wholes or not bringers else _GraphDeriver(example, bringers, True).derivations()
 
 
 class _GraphDeriver:
-    def __init__(self, example: Example, bringers: Bringers | None, mixing: bool) -> None:
+    def __init__(self, example: GraphedExample, bringers: Bringers | None, mixing: bool) -> None:
         self.words, self.nodes, self.facts = bringers.bundled(example) if bringers else example
         self.bringers, self.mixing, count = bringers, mixing, len(self.facts)
         self.members = [_bits(fact.nodes) for fact in self.facts]
@@ -71,7 +71,7 @@ class _GraphDeriver:
         content = bringers.content if bringers else ()
         self.free = [at not in self.anchored and word not in content for at, word in enumerate(self.words)]
         self.found = Derivations(self.words, self.free)
-        self.starting: dict[int, list[Item]] = defaultdict(list)
+        self.starting: dict[int, list[ChartItem]] = defaultdict(list)
         self.lists: set[int] = set()  # of nodes, that some word's facts are about
 
     def derivations(self) -> Derivations:
@@ -85,34 +85,36 @@ class _GraphDeriver:
             self._finish(item)
         return self.found
 
-    def _add(self, item: Item, operation: Operation, parts: Sequence[Item]) -> None:
+    def _add(self, item: ChartItem, operation: Operation, parts: Sequence[ChartItem]) -> None:
         if item not in self.found.ways:
             self.starting[item.start].append(item)
         self.found.add(item, operation, parts)
 
-    def _build(self, part: Part, template: str, items: Sequence[Item], words: int = BETWEEN) -> None:
+    def _build(
+        self, part: Constituent, template: str, items: Sequence[ChartItem], words: int = BETWEEN
+    ) -> None:
         operation = Operation(template, part.kind, tuple(item.value.kind for item in items), words)
-        self._add(Item(items[0].start, items[-1].stop, part), operation, items)
+        self._add(ChartItem(items[0].start, items[-1].stop, part), operation, items)
 
-    def _named(self) -> Iterator[tuple[Item, Operation]]:
+    def _named(self) -> Iterator[tuple[ChartItem, Operation]]:
         """A word that names a node gives it; with the facts about it alone, unless another word determines those."""
         for number, node in enumerate(self.nodes):
             kinds = [PHRASE] if node.is_constant else [WORD] if node.written else [WORD, PHRASE]
             for at, kind in ((at, kind) for at in node.places for kind in kinds):
                 template = f"?{node.name}" if kind == WORD else plain(node.name, in_head=True)
                 yield (
-                    Item(at, at + 1, Part(self.said[number], 1 << number, kind=kind)),
+                    ChartItem(at, at + 1, Constituent(self.said[number], 1 << number, kind=kind)),
                     Operation(template, kind),
                 )
                 own = [n for n, members in enumerate(self.members) if members == 1 << number]
                 if own and node.written and not node.is_determined and node.name.isidentifier():
                     facts = "".join(_written(self.facts[n], [template]) for n in own)
-                    part = Part(self.said[number] | _bits(own), 1 << number)
-                    yield Item(at, at + 1, part), Operation(template + facts, PHRASE)
+                    part = Constituent(self.said[number] | _bits(own), 1 << number)
+                    yield ChartItem(at, at + 1, part), Operation(template + facts, PHRASE)
 
-    def _brought(self) -> Iterator[tuple[Item, Operation]]:
+    def _brought(self) -> Iterator[tuple[ChartItem, Operation]]:
         """A phrase that brings a fact brings it for each of some heads, with each of some other nodes."""
-        kinds: dict[Kind, list[int]] = defaultdict(list)
+        kinds: dict[Predicate, list[int]] = defaultdict(list)
         for number, fact in enumerate(self.facts if self.bringers else ()):
             kinds[fact.kind].append(number)
         for kind, numbers in kinds.items():
@@ -125,9 +127,9 @@ class _GraphDeriver:
             operation = Operation(" / ".join(atoms) + _written(fact, atoms), OPEN if atoms[1:] else PHRASE)
             for part in self._products(numbers, len(places) == 1):
                 self.lists |= {part.heads, part.open}
-                yield from ((Item(*span, part), operation) for span in self._phrases(places))
+                yield from ((ChartItem(*span, part), operation) for span in self._phrases(places))
 
-    def _products(self, numbers: Sequence[int], whole: bool) -> Iterator[Part]:
+    def _products(self, numbers: Sequence[int], whole: bool) -> Iterator[Constituent]:
         """The parts that hold some of these facts, or with `whole` all of them."""
         known = {self.facts[number].nodes: number for number in numbers}
         columns = [tuple(dict.fromkeys(column)) for column in zip(*known, strict=True)]
@@ -135,7 +137,7 @@ class _GraphDeriver:
         for lists in product(*([column] if whole else _subsets(column) for column in columns)):
             if all(nodes in known for nodes in product(*lists)):
                 done, (heads, *others) = _bits(map(known.__getitem__, product(*lists))), map(_bits, lists)
-                yield Part(done, heads, sum(others), len(lists[0]) > 1, OPEN if others else PHRASE)
+                yield Constituent(done, heads, sum(others), len(lists[0]) > 1, OPEN if others else PHRASE)
 
     def _phrases(self, places: Sequence[int]) -> set[tuple[int, int]]:
         return {
@@ -146,7 +148,7 @@ class _GraphDeriver:
             if not (self.free[start] or self.free[stop - 1]) and self.anchored.isdisjoint(range(start, stop))
         }
 
-    def _extend(self, items: list[Item]) -> None:
+    def _extend(self, items: list[ChartItem]) -> None:
         """Apply the operators to a row of parts, and to each longer row that starts with it."""
         if len(items) == 2:
             self._list(*items)
@@ -166,7 +168,7 @@ class _GraphDeriver:
         """Whether nothing more is said of some nodes."""
         return not any(self.about[node] & ~done for node in _members(nodes))
 
-    def _list(self, left: Item, right: Item) -> None:
+    def _list(self, left: ChartItem, right: ChartItem) -> None:
         """Heads are listed if some fact is about them all, or if they have nothing to do with each other."""
         x, y = left.value, right.value
         heads, done = x.heads | y.heads, x.done | y.done
@@ -174,29 +176,29 @@ class _GraphDeriver:
             return
         said = not any(self.said[node] & ~done for node in _members(heads))
         if said and (any(heads & wanted == heads for wanted in self.lists) or self._is_closed(heads, done)):
-            self._build(Part(done, heads), f"{_X} , {_Y}", (left, right))
+            self._build(Constituent(done, heads), f"{_X} , {_Y}", (left, right))
 
-    def _merge(self, left: Item, right: Item) -> None:
+    def _merge(self, left: ChartItem, right: ChartItem) -> None:
         x, y = left.value, right.value
         one = x.heads.bit_count() == 1 or x.promised or y.promised
         if x.heads == y.heads and one and (x.open == y.open or (self.mixing and not (x.open and y.open))):
             awaited = x.open | y.open
-            part = Part(
+            part = Constituent(
                 x.done | y.done, x.heads, awaited, x.promised and y.promised, OPEN if awaited else PHRASE
             )
             self._build(part, f"{_X} = {_Y}", (left, right))
 
-    def _fill(self, items: Sequence[Item], which: int) -> None:
+    def _fill(self, items: Sequence[ChartItem], which: int) -> None:
         """The heads of either part may go on, if nothing more is said of the other's."""
         function, argument = items[which].value, items[1 - which].value
         if function.open == argument.heads and not (argument.open or argument.promised):
             done, filled = function.done | argument.done, f"{slot(which)}({slot(1 - which)})"
             if self._is_closed(argument.heads, done):
-                self._build(Part(done, function.heads, promised=function.promised), filled, items)
+                self._build(Constituent(done, function.heads, promised=function.promised), filled, items)
             elif self._is_closed(function.heads, done) and not function.promised:
-                self._build(Part(done, argument.heads), f"{slot(1 - which)} ; {filled}", items)
+                self._build(Constituent(done, argument.heads), f"{slot(1 - which)} ; {filled}", items)
 
-    def _attach(self, items: Sequence[Item]) -> bool:
+    def _attach(self, items: Sequence[ChartItem]) -> bool:
         """Add all the facts among the heads of a row, if that leaves one head, which governs no other fact.
 
         The facts about one node alone come first. Returns whether no longer row can start with this one.
@@ -225,10 +227,10 @@ class _GraphDeriver:
         ranks = [self.facts[number].nodes for number in new]
         roots = [nodes[0] for nodes in ranks if not any(nodes[0] in other[1:] for other in ranks)]
         for head in going_on or dict.fromkeys(roots or [nodes[0] for nodes in ranks]):
-            self._build(Part(done, 1 << head), atoms[head] + facts, items, words)
+            self._build(Constituent(done, 1 << head), atoms[head] + facts, items, words)
         return True
 
-    def _is_least(self, items: Sequence[Item]) -> bool:
+    def _is_least(self, items: Sequence[ChartItem]) -> bool:
         """Whether no shorter row at its end is a phrase by itself."""
         rows = (tuple(items[start:]) for start in range(1, len(items) - 1))
         return not any(
@@ -238,7 +240,7 @@ class _GraphDeriver:
             for operation, parts in self.found.ways[item]
         )
 
-    def _finish(self, item: Item) -> None:
+    def _finish(self, item: ChartItem) -> None:
         """A whole command's rule adds the facts about no node. It may add some about its head for a word at an edge."""
         part, outside = item.value, [*range(item.start), *range(item.stop, len(self.words))]
         left = list(_members(self.everything & ~part.done))
@@ -257,13 +259,13 @@ class _GraphDeriver:
             self.found.finish(Operation(_X + facts, WHOLE, (part.kind,), AROUND), item)
 
 
-def _written(fact: Fact, atoms: Sequence[str]) -> str:
+def _written(fact: Atom, atoms: Sequence[str]) -> str:
     """As a template has it, with those that it implies."""
     return "".join(_spelled(kind, tuple(atoms)) for kind in (fact.kind, *fact.implied))
 
 
 @lru_cache(maxsize=1 << 12)
-def _spelled(kind: Kind, atoms: tuple[str, ...]) -> str:
+def _spelled(kind: Predicate, atoms: tuple[str, ...]) -> str:
     nodes = [atom if atom[0] == "?" else f"?{atom}" for atom in atoms]
     names = [atom.removeprefix("?") for atom in atoms]
     return " | " + plain(

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from mirage.induction.weights.phrases.derivations import OPEN, Operation, Skeleton
-from mirage.induction.weights.phrases.rules import Rule, standing_in
+from mirage.induction.weights.phrases.derivations import OPEN, Operation, Uncategorised
+from mirage.induction.weights.phrases.rules import Production, standing_in
 from mirage.values.facts import slot
 
 _UNSEEN = -3.0  # added to the weight of a rule that only the metarule gives
@@ -20,13 +20,13 @@ _GAP = "?gap"
 class Extraction(NamedTuple):
     """`moved` is `clause` less its slot number `gap`, with a slot and some words before it or after it."""
 
-    moved: Rule
-    clause: Rule
+    moved: Production
+    clause: Production
     gap: int
-    filling: Rule  # what remains of `moved`, with a slot for the clause, whose category is still 0
+    filling: Production  # what remains of `moved`, with a slot for the clause, whose category is still 0
 
 
-def with_gaps(rules: Sequence[Rule]) -> list[Rule]:
+def with_gaps(rules: Sequence[Production]) -> list[Production]:
     phrasal = [
         r for r in rules if len(r.accepts) > 1 and re.match(r"\0\d \| ", r.skeleton.operation.template)
     ]
@@ -36,7 +36,7 @@ def with_gaps(rules: Sequence[Rule]) -> list[Rule]:
     commonest = max(found, key=lambda one: one.moved.uses)
     clause, phrase = commonest.clause.category, commonest.clause.accepts[commonest.gap]
     found = [one for one in found if (one.clause.category, one.clause.accepts[one.gap]) == (clause, phrase)]
-    gapped, added = 1 + max(rule.category for rule in rules), dict[object, Rule]()
+    gapped, added = 1 + max(rule.category for rule in rules), dict[object, Production]()
     for rule in (rule for rule in phrasal if rule.category == clause):
         versions = [_without(rule, gap) for gap in _gaps(rule) if rule.accepts[gap] == phrase]
         versions += [
@@ -55,7 +55,7 @@ def with_gaps(rules: Sequence[Rule]) -> list[Rule]:
     return [*(rule for rule in rules if rule not in replaced), *added.values()]
 
 
-def _gaps(rule: Rule) -> list[int]:
+def _gaps(rule: Production) -> list[int]:
     """The slots that are not first, and whose absence would show: no slot follows at once."""
     pattern = rule.skeleton.pattern
     places = [at for at, word in enumerate(pattern) if word is None]
@@ -67,16 +67,16 @@ def _renumbered(template: str, numbers: Sequence[int]) -> str:
     return re.sub(r"\0(\d)", lambda found: slot(numbers[int(found[1])]), template)
 
 
-def _without(rule: Rule, gap: int) -> Rule:
+def _without(rule: Production, gap: int) -> Production:
     pattern, template = rule.skeleton.pattern, rule.skeleton.operation.template
     at = [at for at, word in enumerate(pattern) if word is None][gap]
     head, bar, facts = template.replace(f"?{slot(gap)}", _GAP).partition(" | ")
     template = _renumbered(f"{head} / {_GAP}{bar}{facts}", [n - (n > gap) for n in range(len(rule.accepts))])
-    skeleton = Skeleton((*pattern[:at], *pattern[at + 1 :]), Operation(template, OPEN))
+    skeleton = Uncategorised((*pattern[:at], *pattern[at + 1 :]), Operation(template, OPEN))
     return rule._replace(skeleton=skeleton, accepts=(*rule.accepts[:gap], *rule.accepts[gap + 1 :]))
 
 
-def _extractions(moved: Rule, clause: Rule) -> Iterator[Extraction]:
+def _extractions(moved: Production, clause: Production) -> Iterator[Extraction]:
     pattern, count = moved.skeleton.pattern, len(clause.accepts)
     head, *facts = moved.skeleton.operation.template.split(" | ")
     for gap, before in product(_gaps(clause) if len(moved.accepts) == count else (), (True, False)):
@@ -97,12 +97,12 @@ def _extractions(moved: Rule, clause: Rule) -> Iterator[Extraction]:
             filled = f"{kept[main]}({kept[slot(filler)]})"
             text = "".join(kept.get(part, part) for part in re.split(r"(\0\d)", head + others))
             text = filled + text[2:] if head == main else f"{text[:2]} ; {filled}{text[2:]}"
-            skeleton = Skeleton((*outer, None) if before else (None, *outer), Operation(text, OPEN))
+            skeleton = Uncategorised((*outer, None) if before else (None, *outer), Operation(text, OPEN))
             accepts = (moved.accepts[filler], 0)[:: 1 if before else -1]
             yield Extraction(moved, clause, gap, moved._replace(skeleton=skeleton, accepts=accepts))
 
 
-def _other_forms(one: Extraction, rules: Sequence[Rule]) -> Iterator[Rule]:
+def _other_forms(one: Extraction, rules: Sequence[Production]) -> Iterator[Production]:
     """Where the clause's head changed its category, as a verb after `did` does, that one may head any such clause."""
     head, before = int(one.clause.skeleton.operation.template[1]), one.filling.accepts[-1] == 0
     if (form := one.moved.accepts[head - (head > one.gap) + before]) != one.clause.accepts[head]:

@@ -17,19 +17,19 @@ from mirage.values.text import Words
 _NEARLY_ALL = 0.95
 _SETTLED = 5  # uses of a constant in one kind of fact alone, for it to be part of that kind
 
-Kind = tuple[str | int, ...]  # a fact's pieces, as in `values.facts.Fact`
+Predicate = tuple[str | int, ...]  # a fact's pieces, as in `values.facts.Fact`
 _Text = tuple[str, ...]  # a fact's gaps and tokens in turn; a variable is one token, after a `\0`
 
 
-class Fact(NamedTuple):
+class Atom(NamedTuple):
     """Its first node is its *governor*. `implied` are other kinds that always hold of the same nodes."""
 
-    kind: Kind
+    kind: Predicate
     nodes: tuple[int, ...]
-    implied: tuple[Kind, ...] = ()
+    implied: tuple[Predicate, ...] = ()
 
 
-class Node(NamedTuple):
+class Referent(NamedTuple):
     """`written` is how the output has it, if it is a variable there. Any of the words at `places` names it."""
 
     written: str = ""
@@ -39,10 +39,10 @@ class Node(NamedTuple):
     is_determined: bool = False  # whether a word beside it says which facts are about it alone
 
 
-class Example(NamedTuple):
+class GraphedExample(NamedTuple):
     words: Words
-    nodes: list[Node]
-    facts: list[Fact]
+    nodes: list[Referent]
+    facts: list[Atom]
 
 
 class Vocabulary:
@@ -96,37 +96,37 @@ class Vocabulary:
                 kinds[token].add((at, kind))
         return {token: len(kinds[token]) == 1 and places[token].total() >= _SETTLED for token in constants}
 
-    def read(self, words: Words, output: str, naming: bool, backwards: bool) -> Example:
+    def read(self, words: Words, output: str, naming: bool, backwards: bool) -> GraphedExample:
         """With `naming`, words name variables. `backwards` takes the last node of a fact for its governor."""
         texts, places = self.texts(output), defaultdict[str, list[int]](list)
         for at, word in enumerate(words):
             places[self.values.get(word, "")].append(at)
-        step, nodes = -1 if backwards else 1, dict[str, Node]()
+        step, nodes = -1 if backwards else 1, dict[str, Referent]()
         for token in (token for text in texts for token in text[1::2]):
             if token[0] == "\0":
-                nodes[token] = Node(token[1:])
+                nodes[token] = Referent(token[1:])
             elif token in self.constants and token in places and (naming or not self.constants[token]):
-                nodes[token] = Node("", token, tuple(places[token]), True)
+                nodes[token] = Referent("", token, tuple(places[token]), True)
         members = [[token for token in dict.fromkeys(text[1::2][::step]) if token in nodes] for text in texts]
         for token, node in list(nodes.items()) if naming else ():
             governed = [
                 (text, some) for text, some in zip(texts, members, strict=True) if some[:1] == [token]
             ]
             if node.written and (name := self._name(governed, places.keys() - nodes.keys())):
-                nodes[token] = Node(node.written, name, tuple(places[name]))
+                nodes[token] = Referent(node.written, name, tuple(places[name]))
         if naming and not nodes:  # a word alone may be written with no variable
             name = self._name([(text, []) for text in texts], set(places))
-            nodes = {"\0": Node("", name, tuple(places[name]))} if name else {}
+            nodes = {"\0": Referent("", name, tuple(places[name]))} if name else {}
             members = [list(nodes) * (name in text) for text in texts]
         numbers = {token: number for number, token in enumerate(nodes)}
         facts = [
-            Fact(
+            Atom(
                 _kind(text, some, [nodes[token].name for token in some]),
                 tuple(map(numbers.__getitem__, some)),
             )
             for text, some in zip(texts, members, strict=True)
         ]
-        return Example(words, list(nodes.values()), facts)
+        return GraphedExample(words, list(nodes.values()), facts)
 
     def _name(self, facts: Sequence[tuple[_Text, Sequence[str]]], said: set[str]) -> str:
         """Of the tokens that words stand for: one from a smallest fact, that most facts have, a noun, the rarest."""
@@ -148,7 +148,7 @@ class Vocabulary:
         )
 
 
-def _kind(text: _Text, members: Sequence[str], names: Sequence[str]) -> Kind:
+def _kind(text: _Text, members: Sequence[str], names: Sequence[str]) -> Predicate:
     pieces: list[str | int] = [""]
     for at, token in enumerate(text):
         if at % 2 and (token in members or token in names):
@@ -158,10 +158,12 @@ def _kind(text: _Text, members: Sequence[str], names: Sequence[str]) -> Kind:
     return tuple(pieces)
 
 
-def with_determiners(examples: Sequence[Example]) -> list[Example]:
+def with_determiners(examples: Sequence[GraphedExample]) -> list[GraphedExample]:
     """A *determiner* always stands beside a node with the same facts of its own, though its word has others too."""
 
-    def own(example: Example) -> Iterator[tuple[Node, tuple[Kind, ...], list[tuple[str, int]]]]:
+    def own(
+        example: GraphedExample,
+    ) -> Iterator[tuple[Referent, tuple[Predicate, ...], list[tuple[str, int]]]]:
         for number, node in enumerate(example.nodes):
             places = ((at + side, side) for at in node.places[:1] for side in (-1, 1))
             beside = [(example.words[at], side) for at, side in places if 0 <= at < len(example.words)]

@@ -25,7 +25,7 @@ _LONGEST_CLOSING = 3  # tokens
 _SPELLINGS = 3  # words that may share the work of one token, as `eat`, `ate` and `eaten` do
 _SOME, _MOST, _NEARLY_ALL = 0.1, 0.8, 0.95
 
-Shape = tuple[str | None, ...]
+FactShape = tuple[str | None, ...]
 
 
 def notation_of(commands: Sequence[Words], outputs: Sequence[str]) -> Notation | None:
@@ -103,10 +103,10 @@ class _Punctuation:
             cuts = [-1, *(at for at in range(end) if tokens[at] == mark), end]
             yield [tokens[start + 1 : stop] for start, stop in pairwise(cuts)]
 
-    def _shape(self, piece: Words) -> Shape:
+    def _shape(self, piece: Words) -> FactShape:
         return tuple(token if token in self.usual else None for token in piece)
 
-    def _middles(self, mark: str, closing: Words) -> set[Shape]:
+    def _middles(self, mark: str, closing: Words) -> set[FactShape]:
         return {
             self._shape(piece) for pieces in self._pieces(mark, closing) for piece in pieces[1:-1] if piece
         }
@@ -214,7 +214,7 @@ def _later_letters(names: Sequence[str], taken: Collection[str]) -> list[str]:
 
 def _substitutes(facts: Iterable[Words], among: set[str]) -> list[set[str]]:
     """Classes of tokens, of which one stands where another does in a fact that is otherwise the same."""
-    frames: dict[tuple[Shape, Shape], list[str]] = defaultdict(list)
+    frames: dict[tuple[FactShape, FactShape], list[str]] = defaultdict(list)
     for fact in facts:
         shape = tuple(token if token in among else None for token in fact)
         for at in (at for at, token in enumerate(fact) if token in among):

@@ -9,9 +9,9 @@ from itertools import product
 from mirage.errors import SolveError
 from mirage.induction.weights.facts.bringers import Bringers
 from mirage.induction.weights.facts.decomposition import decompose
-from mirage.induction.weights.facts.graphs import Example, Vocabulary, with_determiners
+from mirage.induction.weights.facts.graphs import GraphedExample, Vocabulary, with_determiners
 from mirage.induction.weights.facts.notations import CUTS
-from mirage.induction.weights.phrases.derivations import Derivations, Pair
+from mirage.induction.weights.phrases.derivations import Derivations, PhrasePair
 from mirage.induction.weights.phrases.learning import sample
 from mirage.interface import Grammar
 from mirage.values.notation import FREE, NAMINGS, ORDERS, Notation
@@ -23,35 +23,37 @@ _NEARLY_ALL, _HALF = 0.95, 0.5
 
 
 @dataclass(frozen=True)
-class Reading:
+class FactReading:
     """With no `bringers`, words name variables. With `backwards`, a fact's last node governs it."""
 
     vocabulary: Vocabulary
     backwards: bool
     bringers: Bringers | None = None
 
-    def examples(self, pairs: Sequence[Pair], naming: bool) -> list[Example]:
+    def examples(self, pairs: Sequence[PhrasePair], naming: bool) -> list[GraphedExample]:
         found = [self.vocabulary.read(words, output, naming, self.backwards) for words, output in pairs]
         return with_determiners(found) if naming else found
 
-    def derivations(self, pairs: Sequence[Pair]) -> list[Derivations]:
+    def derivations(self, pairs: Sequence[PhrasePair]) -> list[Derivations]:
         return [decompose(example, self.bringers) for example in self.examples(pairs, not self.bringers)]
 
-    def merit(self, pairs: Sequence[Pair]) -> float:
+    def merit(self, pairs: Sequence[PhrasePair]) -> float:
         """The share of some pairs that it explains, less a little for each template that this takes."""
         found = [one for one in self.derivations(pairs) if one.wholes]
         templates = {way[0] for one in found for ways in one.ways.values() for way in ways if way[1]}
         return (len(found) - _TEMPLATE * len(templates)) / len(pairs)
 
 
-def reading_of(pairs: Sequence[Pair], notation: Notation, stopped: Callable[[], bool]) -> Reading | None:
+def reading_of(
+    pairs: Sequence[PhrasePair], notation: Notation, stopped: Callable[[], bool]
+) -> FactReading | None:
     """None if none explains half of the examples, or time runs out."""
     surveyed, tried = sample(pairs), pairs[:_TRIED]
     commands, outputs = zip(*surveyed, strict=True)
     glued = sum(bool(_BRACKETED.search(output)) for output in outputs) > _HALF * len(outputs)
     cuts = {tuple(cut.findall(" ".join(outputs[:_TRIED]))): cut for cut in reversed(CUTS[glued:])}
     vocabularies = [Vocabulary(commands, outputs, notation, cut) for cut in reversed(cuts.values())]
-    naming = [Reading(*choice) for choice in product(vocabularies, (False, True))]
+    naming = [FactReading(*choice) for choice in product(vocabularies, (False, True))]
     merit, best = max(
         ((0.0 if stopped() else one.merit(tried), one) for one in naming), key=lambda scored: scored[0]
     )
@@ -62,7 +64,7 @@ def reading_of(pairs: Sequence[Pair], notation: Notation, stopped: Callable[[], 
     return best if merit >= _HALF else None
 
 
-def with_spelling(grammar: Grammar, pairs: Sequence[Pair]) -> Grammar:
+def with_spelling(grammar: Grammar, pairs: Sequence[PhrasePair]) -> Grammar:
     """With the naming of variables and the order of facts that give the corpus's own text most often."""
     graphs = []
     for words, output in pairs[: 2 * _TRIED]:

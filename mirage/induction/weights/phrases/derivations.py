@@ -17,7 +17,7 @@ _REACH = 2  # words that a phrase may take on either side of those that give it 
 _MOST_EDGES = 20_000  # of one example
 
 
-class Pair(NamedTuple):
+class PhrasePair(NamedTuple):
     words: Words
     output: str
 
@@ -31,7 +31,7 @@ class Operation(NamedTuple):
     words: int = BETWEEN
 
 
-class Item(NamedTuple):
+class ChartItem(NamedTuple):
     """A value, whose first and last meaningful words bound `start:stop`. It has a `kind`."""
 
     start: int
@@ -39,7 +39,7 @@ class Item(NamedTuple):
     value: Any
 
 
-class Text(NamedTuple):
+class TextValue(NamedTuple):
     """A value that is text."""
 
     text: str
@@ -67,20 +67,20 @@ def _joins(left: str, right: str) -> bool:
     return bool(left and right) and (left + right).replace("_", "a").isalnum()
 
 
-class Skeleton(NamedTuple):
+class Uncategorised(NamedTuple):
     """A rule before it has categories. Its pattern has None for each slot."""
 
     pattern: tuple[str | None, ...]
     operation: Operation
 
 
-class Tree(NamedTuple):
+class PhraseTree(NamedTuple):
     """One derivation."""
 
-    skeleton: Skeleton
-    parts: tuple["Tree", ...]
+    skeleton: Uncategorised
+    parts: tuple["PhraseTree", ...]
 
-    def walk(self) -> Iterator["Tree"]:
+    def walk(self) -> Iterator["PhraseTree"]:
         yield self
         for part in self.parts:
             yield from part.walk()
@@ -94,7 +94,7 @@ class Marks(NamedTuple):
     outermost: frozenset[str] = frozenset()
 
 
-Way = tuple[Operation, tuple[Item, ...]]
+Way = tuple[Operation, tuple[ChartItem, ...]]
 
 
 @dataclass
@@ -104,14 +104,14 @@ class Derivations:
     words: Words
     free: Sequence[bool]
     marks_phrases: bool = True
-    ways: dict[Item, list[Way]] = field(default_factory=dict)
+    ways: dict[ChartItem, list[Way]] = field(default_factory=dict)
     wholes: list[Way] = field(default_factory=list)
 
-    def add(self, item: Item, operation: Operation, parts: Sequence[Item]) -> None:
+    def add(self, item: ChartItem, operation: Operation, parts: Sequence[ChartItem]) -> None:
         if (way := (operation, tuple(parts))) not in self.ways.setdefault(item, []):
             self.ways[item].append(way)
 
-    def finish(self, operation: Operation, *parts: Item) -> None:
+    def finish(self, operation: Operation, *parts: ChartItem) -> None:
         self.wholes.append((operation, parts))
 
 
@@ -123,7 +123,7 @@ class Packed:
     """
 
     def __init__(self, marks: Marks) -> None:
-        self.marks, self.rules = marks, dict[Skeleton, int]()
+        self.marks, self.rules = marks, dict[Uncategorised, int]()
         self.edges, self.starts = array("i"), [0]
 
     def add(self, derivations: Derivations) -> bool:
@@ -143,10 +143,10 @@ def _marking(kind: str) -> Operation:
 
 
 class _Wording:
-    def __init__(self, derivations: Derivations, rules: dict[Skeleton, int], marks: Marks) -> None:
+    def __init__(self, derivations: Derivations, rules: dict[Uncategorised, int], marks: Marks) -> None:
         self.marks, self.marking = marks, marks.before | marks.after
         self.given, self.words, self.rules = derivations, derivations.words, rules
-        self.spans: dict[Item, dict[_Span, int]] = {}  # the node for each span that an item can have
+        self.spans: dict[ChartItem, dict[_Span, int]] = {}  # the node for each span that an item can have
         self.flat: list[int] = []
         self.nodes = 0
 
@@ -171,10 +171,10 @@ class _Wording:
         if len(pattern) <= MAX_PATTERN and (own or self.marking.isdisjoint(pattern)):
             if span not in spans:
                 spans[span] = self.nodes = self.nodes + 1
-            rule = self.rules.setdefault(Skeleton(pattern, operation), len(self.rules))
+            rule = self.rules.setdefault(Uncategorised(pattern, operation), len(self.rules))
             self.flat += (spans[span], rule, *nodes, *(0,) * (MAX_SLOTS - len(nodes)))
 
-    def _spans(self, item: Item) -> dict[_Span, int]:
+    def _spans(self, item: ChartItem) -> dict[_Span, int]:
         if item in self.spans:
             return self.spans[item]
         words, spans = self.words, dict[_Span, int]()
@@ -213,7 +213,7 @@ class _Wording:
             found.append(found[-1] + step)
         return found
 
-    def _rows(self, parts: Sequence[Item]) -> Iterator[_Row]:
+    def _rows(self, parts: Sequence[ChartItem]) -> Iterator[_Row]:
         if len(parts) == 1:
             yield from ((*span, (None,), (node,)) for span, node in self._spans(parts[0]).items())
         elif parts:

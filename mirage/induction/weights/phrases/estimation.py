@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mirage.grammar.weights import MAX_SLOTS
-from mirage.induction.weights.phrases.derivations import WHOLE, Packed, Skeleton, Tree
+from mirage.induction.weights.phrases.derivations import WHOLE, Packed, PhraseTree, Uncategorised
 from mirage.jit import kernel, routine
 from mirage.parsing.ragged import Flags, Floats, Ints, Symbols, ints
 
@@ -52,12 +52,12 @@ class Latent:
     Variants are sorted by skeleton. Category 0 is a whole command's, and stands in the slots that a rule lacks.
     """
 
-    skeletons: list[Skeleton]
+    skeletons: list[Uncategorised]
     variants: Ints
     counts: Floats
 
     @staticmethod
-    def coarse(skeletons: list[Skeleton]) -> Latent:
+    def coarse(skeletons: list[Uncategorised]) -> Latent:
         """With a category for each kind of value, and no counts yet."""
         variants = np.zeros((len(skeletons), SLOTS + MAX_SLOTS), np.int64)
         kinds = Symbols({WHOLE: 0})
@@ -98,7 +98,7 @@ class Latent:
         _inside_outside(*given, sums[0], sums[1], found.counts, found.edges, found.likelihoods)
         return found
 
-    def trees(self, forests: Forests) -> list[Tree]:
+    def trees(self, forests: Forests) -> list[PhraseTree]:
         """For each example that it derives, the tree that takes the likeliest edge to every node."""
         shares, found = self.expect(forests).edges, []
         for start, stop in pairwise(forests.starts.tolist()):
@@ -107,9 +107,9 @@ class Latent:
             found += [self._tree(makers, int(forests.edges[stop - 1, NODE]))] if makers else []
         return found
 
-    def _tree(self, makers: Mapping[int, Sequence[int]], node: int) -> Tree:
+    def _tree(self, makers: Mapping[int, Sequence[int]], node: int) -> PhraseTree:
         parts = (self._tree(makers, inner) for inner in makers[node][SLOTS:] if inner)
-        return Tree(self.skeletons[makers[node][RULE]], tuple(parts))
+        return PhraseTree(self.skeletons[makers[node][RULE]], tuple(parts))
 
     def trained(self, forests: Forests, rounds: int, stopped: Callable[[], bool]) -> Latent:
         latent = self

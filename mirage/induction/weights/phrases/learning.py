@@ -14,11 +14,11 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import Weights
 from mirage.induction.weights.facts.gaps import with_gaps
 from mirage.induction.weights.phrases.categories import joins, merged, split
-from mirage.induction.weights.phrases.derivations import WHOLE, Derivations, Marks, Packed, Pair
+from mirage.induction.weights.phrases.derivations import WHOLE, Derivations, Marks, Packed, PhrasePair
 from mirage.induction.weights.phrases.estimation import Forests, Latent
 from mirage.induction.weights.phrases.marks import fillers_in, outermost_in, with_markers
 from mirage.induction.weights.phrases.rules import (
-    Rule,
+    Production,
     named_as,
     open_classes,
     rules_of,
@@ -44,7 +44,7 @@ _HOPELESS, _ENOUGH, _SLACK = 0.1, 0.98, 0.003  # of the examples
 class Deriver(Protocol):
     """The inverses of some operators: it finds how they could make outputs from the words of commands."""
 
-    def derivations(self, pairs: Sequence[Pair]) -> list[Derivations]:
+    def derivations(self, pairs: Sequence[PhrasePair]) -> list[Derivations]:
         """Those of each pair. One that it cannot explain has no `wholes`."""
 
 
@@ -54,17 +54,17 @@ class Judge:
 
     base: RuleSet
     skips: frozenset[str]
-    pairs: Sequence[Pair]
+    pairs: Sequence[PhrasePair]
     stopped: Callable[[], bool]
 
-    def grammar(self, rules: Sequence[Rule]) -> Grammar:
+    def grammar(self, rules: Sequence[Production]) -> Grammar:
         weights = Weights(dict.fromkeys(sorted(map(str.casefold, self.skips)), 0.0), whole=frozenset([WHOLE]))
         fixed = (schema for schema in self.base.schemas if schema.fixed)
         learned = named_as(schemas_of(rules), given) if (given := self.base.schemas) else schemas_of(rules)
         level = Level((*fixed, *learned))
         return Grammar.of(replace(self.base, precedence=Precedence((level,), weights=weights)))
 
-    def share(self, rules: Sequence[Rule]) -> float:
+    def share(self, rules: Sequence[Production]) -> float:
         """0 once time has run out, so that nothing wins against what is known."""
         if self.stopped():
             return 0.0
@@ -78,12 +78,14 @@ class Judge:
 
 
 def learn(
-    pairs: Sequence[Pair], deriver: Deriver, base: RuleSet, seed: int, executor: Executor,
+    pairs: Sequence[PhrasePair], deriver: Deriver, base: RuleSet, seed: int, executor: Executor,
     stopped: Callable[[], bool],
 ) -> Grammar | None:  # fmt: skip
     """None if no example has a derivation. The pairs are in random order."""
     skips = fillers_in(deriver.derivations(pairs[:_GLANCED]))
-    pairs = [Pair(tuple(word for word in words if word not in skips), output) for words, output in pairs]
+    pairs = [
+        PhrasePair(tuple(word for word in words if word not in skips), output) for words, output in pairs
+    ]
     pairs = [pair for pair in pairs if pair.words]
     marks = Marks(outermost=outermost_in([words for words, _ in pairs]))
     if not (glanced := _estimated(deriver.derivations(pairs[:_GLANCED]), marks, stopped)):
@@ -108,7 +110,7 @@ def learn(
     return judge.grammar(rules)
 
 
-def _opened(rules: Sequence[Rule], judge: Judge) -> tuple[list[Rule], float]:
+def _opened(rules: Sequence[Production], judge: Judge) -> tuple[list[Production], float]:
     """With rules for any word in place of those for the words that were seen, if that loses no answers."""
     added, replaced = open_classes(rules)
     short, long = [rule for rule in rules if rule not in replaced] + added, [*rules, *added]
@@ -121,7 +123,7 @@ def _opened(rules: Sequence[Rule], judge: Judge) -> tuple[list[Rule], float]:
     return short, share
 
 
-def sample(pairs: Sequence[Pair], size: int = _SAMPLE) -> list[Pair]:
+def sample(pairs: Sequence[PhrasePair], size: int = _SAMPLE) -> list[PhrasePair]:
     """The first pairs; and short ones, for every word to be seen, and then between any of the common words."""
     counts = Counter(chain.from_iterable(words for words, _ in pairs))
     common = {word: word for word, count in counts.items() if count >= _COMMON * len(pairs)}

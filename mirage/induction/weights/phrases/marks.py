@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-from mirage.induction.weights.phrases.derivations import Derivations, Marks, Skeleton
+from mirage.induction.weights.phrases.derivations import Derivations, Marks, Uncategorised
 from mirage.induction.weights.phrases.estimation import SKELETON, Latent
 from mirage.values.text import Words
 
@@ -51,7 +51,7 @@ def outermost_in(commands: Sequence[Words]) -> frozenset[str]:
 
 def with_markers(marks: Marks, latent: Latent) -> Marks:
     """Chunking: a word that several unrelated rules come with and without, next to a slot, gets a rule of its own."""
-    counts = Counter[Skeleton]()
+    counts = Counter[Uncategorised]()
     for number, count in zip(latent.variants[:, SKELETON].tolist(), latent.counts.tolist(), strict=True):
         counts[latent.skeletons[number]] += count
     twins = Counter[tuple[tuple[str | None, ...], str]]()

@@ -20,7 +20,7 @@ from mirage.induction.stop import Stop
 from mirage.induction.tokenization import input_tokenizers
 from mirage.induction.weights.facts.notations import notation_of
 from mirage.induction.weights.facts.reading import reading_of, with_spelling
-from mirage.induction.weights.phrases.derivations import Pair
+from mirage.induction.weights.phrases.derivations import PhrasePair
 from mirage.induction.weights.phrases.learning import Deriver, learn, sample
 from mirage.induction.weights.phrases.substitution import Substitution, is_mostly_copied
 from mirage.induction.weights.phrases.terms import Terms
@@ -32,14 +32,14 @@ _HALF, _NEARLY = 0.5, 0.99  # of the examples, with which facts win at once, and
 _FEW_MISSED = 0.01  # of the examples: so few that a sample may just have lacked their like
 
 
-class Found(NamedTuple):
+class OutputAnalysis(NamedTuple):
     """How to take a corpus's outputs apart."""
 
     deriver: Deriver
     notation: Notation | None = None
 
 
-Finder = Callable[[Sequence[Pair], Stop], Found | None]
+Finder = Callable[[Sequence[PhrasePair], Stop], OutputAnalysis | None]
 
 
 def _run(name: str, job: Job, stop: Stop) -> Finish | None:
@@ -66,17 +66,21 @@ def _run(name: str, job: Job, stop: Stop) -> Finish | None:
 FACTS, MOVES, TERMS = (Entry(name, partial(_run, name)) for name in ("facts", "moves", "phrases"))
 
 
-def _facts(pairs: Sequence[Pair], stop: Stop) -> Found | None:
+def _facts(pairs: Sequence[PhrasePair], stop: Stop) -> OutputAnalysis | None:
     notation = notation_of(*zip(*pairs[:_SURVEYED], strict=True))
-    return Found(reading, notation) if notation and (reading := reading_of(pairs, notation, stop)) else None
+    return (
+        OutputAnalysis(reading, notation)
+        if notation and (reading := reading_of(pairs, notation, stop))
+        else None
+    )
 
 
-def _moves(pairs: Sequence[Pair], stop: Stop) -> Found | None:
-    return Found(found) if (found := Substitution.of(pairs)) else None
+def _moves(pairs: Sequence[PhrasePair], stop: Stop) -> OutputAnalysis | None:
+    return OutputAnalysis(found) if (found := Substitution.of(pairs)) else None
 
 
-def _terms(pairs: Sequence[Pair], stop: Stop) -> Found | None:
-    return Found(found) if (found := Terms.of(sample(pairs), pairs[:_GLANCED])) else None
+def _terms(pairs: Sequence[PhrasePair], stop: Stop) -> OutputAnalysis | None:
+    return OutputAnalysis(found) if (found := Terms.of(sample(pairs), pairs[:_GLANCED])) else None
 
 
 def by_phrases(job: Job, find: Finder, stop: Stop) -> Result | None:
@@ -88,7 +92,7 @@ def by_phrases(job: Job, find: Finder, stop: Stop) -> Result | None:
         else RuleSet(tokenizer=_tokenizer(job.pairs, options))
     )
 
-    def learned(pairs: Sequence[Pair]) -> Grammar | None:
+    def learned(pairs: Sequence[PhrasePair]) -> Grammar | None:
         if not pairs or stop() or not (found := find(pairs, stop)) or stop():
             return None
         base = replace(start, notation=found.notation)
@@ -127,9 +131,10 @@ def extensions(lesson: Lesson, job: Job, stop: Stop) -> Iterator[Grammar]:
         yield result.grammar
 
 
-def _pairs(inputs: Sequence[Text], outputs: Sequence[Text], tokenizer: Tokenizer) -> list[Pair]:
+def _pairs(inputs: Sequence[Text], outputs: Sequence[Text], tokenizer: Tokenizer) -> list[PhrasePair]:
     pairs = (
-        Pair(tuple(tokenizer.split(text)), as_text(out)) for text, out in zip(inputs, outputs, strict=True)
+        PhrasePair(tuple(tokenizer.split(text)), as_text(out))
+        for text, out in zip(inputs, outputs, strict=True)
     )
     return [pair for pair in pairs if 0 < len(pair.words) <= MAX_CHART and "\0" not in pair.output]
 

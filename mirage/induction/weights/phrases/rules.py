@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mirage.grammar.rules import WORD, Pattern, Schema, Slot, untyped, with_slots
-from mirage.induction.weights.phrases.derivations import WHOLE, Operation, Skeleton
+from mirage.induction.weights.phrases.derivations import WHOLE, Operation, Uncategorised
 from mirage.induction.weights.phrases.estimation import Latent
 from mirage.values.facts import slot
 from mirage.values.slices import Ref
@@ -25,13 +25,13 @@ _FAINT = 0.25  # a likeness, below which it never does
 _DEEPEST = 30  # rules between a phrase and its head word
 
 
-class Rule(NamedTuple):
+class Production(NamedTuple):
     """`weight` is a log probability. A rule that `copies` has, in place of its one word, a slot for any word.
 
     A word `is_listed` if its category is for the exceptions to some rule, and so takes no new words.
     """
 
-    skeleton: Skeleton
+    skeleton: Uncategorised
     category: int
     accepts: tuple[int, ...]
     uses: float
@@ -40,31 +40,35 @@ class Rule(NamedTuple):
     is_listed: bool = False
     others: tuple[int, ...] = ()  # more categories that its one slot accepts
 
-    def accepting(self, slot: int, category: int) -> "Rule":
+    def accepting(self, slot: int, category: int) -> "Production":
         return self._replace(accepts=(*self.accepts[:slot], category, *self.accepts[slot + 1 :]))
 
 
-def rules_of(latent: Latent) -> list[Rule]:
+def rules_of(latent: Latent) -> list[Production]:
     rows = zip(latent.variants.tolist(), latent.counts.tolist(), latent.probabilities.tolist(), strict=True)
     return [
-        Rule(skeleton, category, tuple(accepts[: len(skeleton.operation.slots)]), uses, math.log(chance))
+        Production(
+            skeleton, category, tuple(accepts[: len(skeleton.operation.slots)]), uses, math.log(chance)
+        )
         for (number, category, *accepts), uses, chance in rows
         for skeleton in [latent.skeletons[number]]
         if uses >= (_NEEDED_WITH_SLOTS if skeleton.operation.slots else _NEEDED)
     ]
 
 
-def standing_in(inner: int, outer: int, kind: str, uses: float, weight: float) -> Rule:
-    return Rule(Skeleton((None,), Operation(slot(0), kind, (kind,))), outer, (inner,), uses, weight)
+def standing_in(inner: int, outer: int, kind: str, uses: float, weight: float) -> Production:
+    return Production(
+        Uncategorised((None,), Operation(slot(0), kind, (kind,))), outer, (inner,), uses, weight
+    )
 
 
-def head_of(skeleton: Skeleton) -> int:
+def head_of(skeleton: Uncategorised) -> int:
     """The slot that its template writes first."""
     head = re.search(r"\0(\d)", skeleton.operation.template)
     return int(head[1]) if head else 0
 
 
-def with_backoff(rules: Sequence[Rule]) -> list[Rule]:
+def with_backoff(rules: Sequence[Production]) -> list[Production]:
     """A category may stand in for another of its kind, at a price that rises as their head words differ."""
     words = list(dict.fromkeys(rule.skeleton for rule in rules if not rule.accepts))
     kinds = {rule.category: rule.skeleton.operation.kind for rule in rules}
@@ -89,9 +93,9 @@ def with_backoff(rules: Sequence[Rule]) -> list[Rule]:
     return [*rules, *added]
 
 
-def open_classes(rules: Sequence[Rule]) -> tuple[list[Rule], set[Rule]]:
+def open_classes(rules: Sequence[Production]) -> tuple[list[Production], set[Production]]:
     """For each category in which many words stand for themselves, a rule that says so of any word; and their own."""
-    groups: dict[tuple[int, Operation], list[Rule]] = defaultdict(list)
+    groups: dict[tuple[int, Operation], list[Production]] = defaultdict(list)
     for rule in rules:
         (word, *more), operation = rule.skeleton
         if word and not (more or rule.is_listed):
@@ -99,18 +103,20 @@ def open_classes(rules: Sequence[Rule]) -> tuple[list[Rule], set[Rule]]:
             groups[rule.category, operation._replace(template=copying)].append(rule)
     many = {key: group for key, group in groups.items() if len(group) > _OPEN_CLASS and slot(0) in key[1][0]}
     added = [
-        Rule(Skeleton((None,), operation), category, (), sum(r.uses for r in group), _least(group), True)
+        Production(
+            Uncategorised((None,), operation), category, (), sum(r.uses for r in group), _least(group), True
+        )
         for (category, operation), group in many.items()
     ]
     return added, {rule for group in many.values() for rule in group}
 
 
-def _least(rules: Sequence[Rule]) -> float:
+def _least(rules: Sequence[Production]) -> float:
     """A weight for the rule for any word: below the lowest of these, so that a word's own rule wins."""
     return min(rule.weight for rule in rules) - 1
 
 
-def schemas_of(rules: Sequence[Rule]) -> list[Schema]:
+def schemas_of(rules: Sequence[Production]) -> list[Schema]:
     """By category, the commonest first, and within each the rules with slots before the words."""
     totals = defaultdict[int, float](float)
     for rule in rules:

@@ -7,8 +7,8 @@ from itertools import count, product
 
 import numpy as np
 
-from mirage.induction.weights.phrases.derivations import WHOLE, Skeleton, Tree
-from mirage.induction.weights.phrases.rules import Rule, head_of, standing_in
+from mirage.induction.weights.phrases.derivations import WHOLE, PhraseTree, Uncategorised
+from mirage.induction.weights.phrases.rules import Production, head_of, standing_in
 from mirage.parsing.ragged import Floats
 from mirage.values.facts import slot as slot_text
 
@@ -17,27 +17,27 @@ _SHARED = 0.05  # of a rule's uses, whose words its rival may have had too
 _HARDLY = 0.01
 
 
-class Uses(defaultdict[Skeleton, list[Tree]]):
+class Uses(defaultdict[Uncategorised, list[PhraseTree]]):
     """Every use of each skeleton in some derivations."""
 
-    def __init__(self, trees: Sequence[Tree]) -> None:
+    def __init__(self, trees: Sequence[PhraseTree]) -> None:
         super().__init__(list)
         low = {part.skeleton for tree in trees for part in _marked_within(tree)}
         for tree in (part for whole in trees for part in _lowered(whole, low).walk()):
             self[tree.skeleton].append(tree)
 
-    def fillers(self, skeleton: Skeleton, slot: int) -> Counter[Skeleton]:
+    def fillers(self, skeleton: Uncategorised, slot: int) -> Counter[Uncategorised]:
         return Counter(tree.parts[slot].skeleton for tree in self[skeleton])
 
 
-def _side(tree: Tree) -> int | None:
+def _side(tree: PhraseTree) -> int | None:
     """For a marker's rule, such as `a $x -> $x`: whether the marker is first (0) or last (-1)."""
     pattern, operation = tree.skeleton
     is_marker = len(pattern) == 2 and len(tree.parts) == 1 and operation.template == slot_text(0)
     return -(pattern[0] is None) if is_marker and operation.kind != WHOLE else None
 
 
-def _marked_within(tree: Tree) -> Iterator[Tree]:
+def _marked_within(tree: PhraseTree) -> Iterator[PhraseTree]:
     """The markers that stand within a rule's words, and so can only mark their own part of it."""
     for outer in tree.walk():
         places = (at for at, item in enumerate(outer.skeleton.pattern) if item is None)
@@ -46,30 +46,30 @@ def _marked_within(tree: Tree) -> Iterator[Tree]:
                 yield part
 
 
-def _lowered(tree: Tree, low: set[Skeleton]) -> Tree:
+def _lowered(tree: PhraseTree, low: set[Uncategorised]) -> PhraseTree:
     """`a (cat ran)` is as likely as `(a cat) ran`. A `low` marker goes with the phrase that its neighbour heads."""
     if tree.skeleton in low and (side := _side(tree)) is not None and (inner := tree.parts[0]).parts:
         at, parts = side % len(inner.parts), list(inner.parts)
         is_edge = inner.skeleton.pattern[side] is None and head_of(inner.skeleton) != at
         if is_edge and parts[at].skeleton.operation.kind == tree.skeleton.operation.kind:
-            parts[at] = Tree(tree.skeleton, (parts[at],))
-            tree = Tree(inner.skeleton, tuple(parts))
-    return Tree(tree.skeleton, tuple(_lowered(part, low) for part in tree.parts))
+            parts[at] = PhraseTree(tree.skeleton, (parts[at],))
+            tree = PhraseTree(inner.skeleton, tuple(parts))
+    return PhraseTree(tree.skeleton, tuple(_lowered(part, low) for part in tree.parts))
 
 
-def by_substitution(uses: Uses) -> list[Rule]:
+def by_substitution(uses: Uses) -> list[Production]:
     """Slots that are filled alike share a category. A rule has the category of each slot that it was seen in."""
     slots = {(one, n): uses.fillers(one, n) for one in uses for n in range(len(one.operation.slots))}
     counts = np.array([[seen[skeleton] for skeleton in uses] for seen in slots.values()], np.float64)
     groups = dict(zip(slots, _clusters(counts, [one.pattern != (None,) for one, _ in slots]), strict=True))
-    made = defaultdict[int, Counter[Skeleton]](Counter)
+    made = defaultdict[int, Counter[Uncategorised]](Counter)
     made[0].update(
         {skeleton: len(trees) for skeleton, trees in uses.items() if skeleton.operation.kind == WHOLE}
     )
     for slot, seen in slots.items():
         made[groups[slot]].update(seen)
     return [
-        Rule(skeleton, category, accepts, times, math.log(times / seen.total()))
+        Production(skeleton, category, accepts, times, math.log(times / seen.total()))
         for category, seen in made.items()
         for skeleton, times in seen.items()
         for accepts in [tuple(groups[skeleton, n] for n in range(len(skeleton.operation.slots)))]
@@ -88,9 +88,9 @@ def _clusters(counts: Floats, linking: list[bool]) -> list[int]:
     return [1 + group for group in np.unique(groups, return_inverse=True)[1].tolist()]
 
 
-def with_exceptions(rules: Sequence[Rule], uses: Uses) -> list[Rule]:
+def with_exceptions(rules: Sequence[Production], uses: Uses) -> list[Production]:
     """Of rules that differ only in their templates, each rarer one is for the head words that were seen in it."""
-    rivals: dict[object, list[Rule]] = defaultdict(list)
+    rivals: dict[object, list[Production]] = defaultdict(list)
     for rule in sorted(rules, key=lambda rule: -rule.uses):
         rivals[rule.skeleton.pattern, rule.category, rule.accepts].append(rule)
     exceptions = _Exceptions(rules, uses)
@@ -103,14 +103,14 @@ def with_exceptions(rules: Sequence[Rule], uses: Uses) -> list[Rule]:
 class _Exceptions:
     """A phrase's *head word* is its first, or its last, of some category."""
 
-    def __init__(self, rules: Sequence[Rule], uses: Uses) -> None:
+    def __init__(self, rules: Sequence[Production], uses: Uses) -> None:
         self.rules, self.uses, self.fresh = rules, uses, count(1 + max(rule.category for rule in rules))
-        self.changed, self.added = dict(zip(rules, rules, strict=True)), list[Rule]()
-        self.words: dict[int, dict[Skeleton, Rule]] = defaultdict(dict)
+        self.changed, self.added = dict(zip(rules, rules, strict=True)), list[Production]()
+        self.words: dict[int, dict[Uncategorised, Production]] = defaultdict(dict)
         for rule in (rule for rule in rules if not rule.accepts):
             self.words[rule.category][rule.skeleton] = rule
 
-    def add(self, rule: Rule, usual: Rule) -> None:
+    def add(self, rule: Production, usual: Production) -> None:
         options = []
         for slot, category, end in product(range(len(rule.accepts)), self.words, (0, -1)):
             if None not in (own := Counter(self._heads(rule, slot, category, end))):
@@ -128,14 +128,14 @@ class _Exceptions:
                 self.changed[rule].accepting(slot, accepted)._replace(weight=usual.weight + 1)
             )
 
-    def _heads(self, rule: Rule, slot: int, category: int, end: int) -> Iterator[Skeleton | None]:
+    def _heads(self, rule: Production, slot: int, category: int, end: int) -> Iterator[Uncategorised | None]:
         for tree in self.uses[rule.skeleton]:
             found = [
                 part.skeleton for part in tree.parts[slot].walk() if part.skeleton in self.words[category]
             ]
             yield found[end] if found else None
 
-    def _listed(self, members: Sequence[Rule]) -> int:
+    def _listed(self, members: Sequence[Production]) -> int:
         """A category for some words, which also stands wherever their old one does. Lists that overlap are one."""
         old = members[0].category
         category = max(self.changed[one].category for one in members)
@@ -164,7 +164,7 @@ class _Exceptions:
         return narrower[category]
 
 
-def with_associativity(rules: Sequence[Rule], uses: Uses) -> list[Rule]:
+def with_associativity(rules: Sequence[Production], uses: Uses) -> list[Production]:
     """Where rules such as `$x in $y` were seen to nest on one side only, the other takes only plain phrases."""
     found, fresh = list(rules), count(1 + max(rule.category for rule in rules))
     for category in dict.fromkeys(rule.category for rule in rules):
@@ -172,7 +172,7 @@ def with_associativity(rules: Sequence[Rule], uses: Uses) -> list[Rule]:
         sides = {end: [rule for rule in own if _nests(rule, end)] for end in (0, -1)}
         nesting = {rule.skeleton for side in sides.values() for rule in side}
         for end, side in sides.items() if all(sides.values()) else ():
-            seen = sum((uses.fillers(rule.skeleton, end) for rule in side), Counter[Skeleton]())
+            seen = sum((uses.fillers(rule.skeleton, end) for rule in side), Counter[Uncategorised]())
             if sum(seen[skeleton] for skeleton in nesting) <= _HARDLY * seen.total():
                 plain = next(fresh)
                 changed = {one: one._replace(category=plain) for one in own if one.skeleton not in nesting}
@@ -183,6 +183,6 @@ def with_associativity(rules: Sequence[Rule], uses: Uses) -> list[Rule]:
     return found
 
 
-def _nests(rule: Rule, end: int) -> bool:
+def _nests(rule: Production, end: int) -> bool:
     pattern = rule.skeleton.pattern
     return len(pattern) > 1 and pattern[end] is None and rule.accepts[end] == rule.category

@@ -16,11 +16,11 @@ from mirage.grammar.weights import MAX_SLOTS
 from mirage.induction.weights.phrases.derivations import (
     AROUND,
     WHOLE,
+    ChartItem,
     Derivations,
-    Item,
     Operation,
-    Pair,
-    Text,
+    PhrasePair,
+    TextValue,
     template_for,
 )
 
@@ -37,14 +37,14 @@ _REPEATS = 4  # commands for each row of classes, for a missing row to mean some
 _LONGEST = 7  # classes in a phrase
 _MOST_KERNELS = 16  # rows of classes that remain, each with a rule for a whole command
 
-Row = tuple[str, ...]  # kinds of phrase; and words that have no class, after a space
+KindSequence = tuple[str, ...]  # kinds of phrase; and words that have no class, after a space
 
 
 class Reduction(NamedTuple):
-    row: Row
+    row: KindSequence
     kind: str
 
-    def places(self, row: Row) -> list[int]:
+    def places(self, row: KindSequence) -> list[int]:
         size = len(self.row)
         return [at for at in range(len(row) - size + 1) if row[at : at + size] == self.row]
 
@@ -58,7 +58,7 @@ class Substitution:
     reductions: tuple[Reduction, ...] = ()
 
     @staticmethod
-    def of(pairs: Sequence[Pair]) -> "Substitution | None":
+    def of(pairs: Sequence[PhrasePair]) -> "Substitution | None":
         """None unless the commands reduce to a few short ones, and some phrase can hold one of its own kind."""
         pairs = pairs[:_SURVEYED]
         counts = Counter(chain.from_iterable(words for words, _ in pairs))
@@ -69,7 +69,7 @@ class Substitution:
         options = filter(None, grown)
         return min(options, key=lambda option: option[0], default=(0, None))[1]
 
-    def _grown(self, pairs: Sequence[Pair]) -> "tuple[int, Substitution] | None":
+    def _grown(self, pairs: Sequence[PhrasePair]) -> "tuple[int, Substitution] | None":
         """With all the reductions that its classes allow; and the length of their description."""
         found, shown = self, {tuple(map(self._kind, pair.words)): pair for pair in pairs}
         if len(shown) * _REPEATS > len(pairs) or len(shown) > _MOST_ROWS:
@@ -80,7 +80,7 @@ class Substitution:
             return None
         return sum(map(len, [*kernels, *(row for row, _ in found.reductions)])), found
 
-    def derivations(self, pairs: Sequence[Pair]) -> list[Derivations]:
+    def derivations(self, pairs: Sequence[PhrasePair]) -> list[Derivations]:
         examples = []
         for words, output in pairs:
             examples.append(found := Derivations(words, [word not in self.classes for word in words]))
@@ -95,18 +95,18 @@ class Substitution:
                     break
         return examples
 
-    def _changed(self, item: Item, found: Derivations) -> Iterator[Item]:
+    def _changed(self, item: ChartItem, found: Derivations) -> Iterator[ChartItem]:
         if form := self.forms.get(item.value.text):
-            changed = item._replace(value=Text(form, f"changed {item.value.kind}"))
+            changed = item._replace(value=TextValue(form, f"changed {item.value.kind}"))
             found.add(changed, Operation(*changed.value), ())
             yield changed
 
     def _kind(self, word: str) -> str:
         return self.classes.get(word, f" {word}")
 
-    def _kernels(self, pairs: Sequence[Pair]) -> dict[Row, list[bool]]:
+    def _kernels(self, pairs: Sequence[PhrasePair]) -> dict[KindSequence, list[bool]]:
         """What some commands reduce to; and between each two items there, whether outputs keep them together."""
-        found: dict[Row, list[bool]] = {}
+        found: dict[KindSequence, list[bool]] = {}
         for words, output in pairs:
             items = self._reduced(Derivations(words, ()))
             together = [f" {a.value.text} {b.value.text} " in f" {output} " for a, b in pairwise(items)]
@@ -114,8 +114,10 @@ class Substitution:
             found[row] = list(map(min, together, found.get(row, together)))
         return found
 
-    def _reduced(self, found: Derivations) -> list[Item]:
-        items = [Item(at, at + 1, Text(word, self._kind(word))) for at, word in enumerate(found.words)]
+    def _reduced(self, found: Derivations) -> list[ChartItem]:
+        items = [
+            ChartItem(at, at + 1, TextValue(word, self._kind(word))) for at, word in enumerate(found.words)
+        ]
         for item in items:
             found.add(item, Operation(*item.value), ())
         for reduction in self.reductions:
@@ -125,7 +127,7 @@ class Substitution:
         return items
 
 
-def _phrase(items: list[Item], kind: str, found: Derivations) -> Item:
+def _phrase(items: list[ChartItem], kind: str, found: Derivations) -> ChartItem:
     """What goes with a phrase of the same kind is a phrase too, and so is what a rule has no slots left for."""
     kinds = [item.value.kind for item in items]
     if len(items) > 2 and kinds[0] == kind:
@@ -135,23 +137,23 @@ def _phrase(items: list[Item], kind: str, found: Derivations) -> Item:
     elif len(items) > MAX_SLOTS:
         items = [*items[: MAX_SLOTS - 1], _phrase(items[MAX_SLOTS - 1 :], f"rest {kind}", found)]
     start, stop = items[0].start, items[-1].stop
-    item, parts = Item(start, stop, Text(" ".join(found.words[start:stop]), kind)), _slotted(items)
+    item, parts = ChartItem(start, stop, TextValue(" ".join(found.words[start:stop]), kind)), _slotted(items)
     slots = iter(range(MAX_SLOTS))
     template = " ".join(f"\0{next(slots)}" if one in parts else one.value.text for one in items)
     found.add(item, Operation(template, kind, tuple(part.value.kind for part in parts)), parts)
     return item
 
 
-def _slotted(items: Sequence[Item]) -> list[Item]:
+def _slotted(items: Sequence[ChartItem]) -> list[ChartItem]:
     return [item for item in items if item.value.kind[0] != " "]
 
 
-def is_mostly_copied(pairs: Sequence[Pair]) -> bool:
+def is_mostly_copied(pairs: Sequence[PhrasePair]) -> bool:
     both = sum(len({*words} & {*output.split()}) for words, output in pairs)
     return both >= _MOSTLY * sum(len({*words, *output.split()}) for words, output in pairs)
 
 
-def _forms(pairs: Sequence[Pair], counts: Counter[str]) -> dict[str, str]:
+def _forms(pairs: Sequence[PhrasePair], counts: Counter[str]) -> dict[str, str]:
     """For each word that outputs sometimes lack, the token that they then have, and hardly ever otherwise."""
     lost, gained, both = Counter[str](), Counter[str](), Counter[tuple[str, str]]()
     for words, output in pairs:
@@ -167,7 +169,7 @@ def _forms(pairs: Sequence[Pair], counts: Counter[str]) -> dict[str, str]:
 
 
 def _partitions(
-    pairs: Sequence[Pair], counts: Counter[str], forms: Mapping[str, str]
+    pairs: Sequence[PhrasePair], counts: Counter[str], forms: Mapping[str, str]
 ) -> Iterator[dict[str, str]]:
     """Ever fewer classes of the words that outputs keep, by their neighbours and whether those stay beside them."""
     numbers = {word: number for number, word in enumerate(["", *counts])}
@@ -195,11 +197,13 @@ def _partitions(
         classes[classes == second], free[second] = first, False
 
 
-def _best_reduction(kernels: Mapping[Row, Sequence[bool]]) -> Reduction | None:
+def _best_reduction(kernels: Mapping[KindSequence, Sequence[bool]]) -> Reduction | None:
     """Two classes that never part; or else the commonest phrase."""
-    counts, pairs = Counter(chain.from_iterable(kernels)), Counter[Row]()
-    contexts: dict[Row, list[tuple[Row, Row] | None]] = defaultdict(list)  # None where an output parts it
-    stands: dict[tuple[Row, Row] | None, list[str]] = defaultdict(list)
+    counts, pairs = Counter(chain.from_iterable(kernels)), Counter[KindSequence]()
+    contexts: dict[KindSequence, list[tuple[KindSequence, KindSequence] | None]] = defaultdict(
+        list
+    )  # None where an output parts it
+    stands: dict[tuple[KindSequence, KindSequence] | None, list[str]] = defaultdict(list)
     for row, together in kernels.items():
         pairs.update(pair for pair, kept in zip(pairwise(row), together, strict=True) if kept)
         for start in (at for at, kind in enumerate(row) if kind[0] != " "):

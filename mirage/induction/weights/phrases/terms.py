@@ -15,11 +15,11 @@ from mirage.induction.weights.phrases.derivations import (
     AROUND,
     PHRASE,
     WHOLE,
+    ChartItem,
     Derivations,
-    Item,
     Operation,
-    Pair,
-    Text,
+    PhrasePair,
+    TextValue,
     template_for,
 )
 from mirage.induction.weights.phrases.lexicon import tokens_of_words
@@ -31,7 +31,7 @@ _OPENING, _CLOSING, _SEPARATORS, _NAMING = (frozenset(marks) for marks in ("([{"
 _BOUNDS = _OPENING | _CLOSING | _SEPARATORS
 
 
-class Part(NamedTuple):
+class Subterm(NamedTuple):
     """`named` has the positions of the words that stand for its tokens, once for each token."""
 
     text: str
@@ -45,7 +45,7 @@ class Terms:
     names: Mapping[str, str]
 
     @staticmethod
-    def of(pairs: Sequence[Pair], tried: Sequence[Pair]) -> "Terms | None":
+    def of(pairs: Sequence[PhrasePair], tried: Sequence[PhrasePair]) -> "Terms | None":
         """None unless it explains most of `tried`."""
         commands, outputs = [words for words, _ in pairs], [_TOKEN.findall(output) for _, output in pairs]
         ends = {a for some in outputs for a, b in pairwise([*some, ")"]) if b in _BOUNDS}
@@ -58,10 +58,10 @@ class Terms:
             else None
         )
 
-    def derivations(self, pairs: Sequence[Pair]) -> list[Derivations]:
+    def derivations(self, pairs: Sequence[PhrasePair]) -> list[Derivations]:
         return list(map(self._derivations, pairs))
 
-    def _derivations(self, pair: Pair) -> Derivations:
+    def _derivations(self, pair: PhrasePair) -> Derivations:
         tokens = set(_TOKEN.findall(pair.output))
         free = [self.names.get(word) not in tokens for word in pair.words]
         places = {self.names[word]: at for at, word in enumerate(pair.words) if not free[at]}
@@ -75,13 +75,13 @@ class Terms:
         return found
 
 
-def _parts(output: str, places: Mapping[str, int]) -> Iterator[Part]:
+def _parts(output: str, places: Mapping[str, int]) -> Iterator[Subterm]:
     marks = list(_TOKEN.finditer(output))
     tokens = [mark[0] for mark in marks]
 
-    def part(start: int, stop: int) -> Iterator[Part]:
+    def part(start: int, stop: int) -> Iterator[Subterm]:
         if named := tuple(places[token] for token in tokens[start:stop] if token in places):
-            yield Part(output[marks[start].start() : marks[stop - 1].end()], named)
+            yield Subterm(output[marks[start].start() : marks[stop - 1].end()], named)
 
     starts = [0]  # of the term that is being read at each depth
     for at, token in enumerate(tokens):
@@ -97,9 +97,9 @@ def _parts(output: str, places: Mapping[str, int]) -> Iterator[Part]:
     yield from part(0, len(tokens))
 
 
-def _derive(whole: Part, smaller: Sequence[Part], found: Derivations) -> Item | None:
+def _derive(whole: Subterm, smaller: Sequence[Subterm], found: Derivations) -> ChartItem | None:
     """Adds a part's rule to `found`, after those of the largest phrases in it."""
-    item = Item(min(whole.named), max(whole.named) + 1, Text(whole.text, PHRASE))
+    item = ChartItem(min(whole.named), max(whole.named) + 1, TextValue(whole.text, PHRASE))
     if found.free[item.start : item.stop].count(False) > len(set(whole.named)):
         return None
     if _TOKEN.fullmatch(whole.text):

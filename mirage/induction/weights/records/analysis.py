@@ -10,12 +10,12 @@ from mirage.grammar.records import Records
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.rarities import is_near_copy, rare_words, words_in
 from mirage.induction.synthesis.explaining import Explanation, Synthesis
-from mirage.induction.synthesis.holes import NUMBERS, Case, Command, Fragment
+from mirage.induction.synthesis.holes import NUMBERS, Fragment, HoleCase, Tokenised
 from mirage.induction.synthesis.library import rules_of
 from mirage.induction.synthesis.numbers import Scale, number_of, number_phrases
 from mirage.induction.weights.records import splitting
 from mirage.induction.weights.records.items import MOSTLY
-from mirage.induction.weights.records.layout import Value
+from mirage.induction.weights.records.layout import HeldValue
 from mirage.induction.weights.records.placing import Placed, placed, triggered
 from mirage.induction.weights.records.reading import Outputs
 from mirage.values.slices import Ref
@@ -34,8 +34,8 @@ class Analysis:
     """`chosen` has the placed values by their numbers, and `grammars` the sub-grammars that their fragments need."""
 
     outputs: Outputs
-    commands: Sequence[Command]
-    values: Sequence[Value]
+    commands: Sequence[Tokenised]
+    values: Sequence[HeldValue]
     chosen: Mapping[int, Placed]
     grammars: Mapping[str, RuleSet]
 
@@ -70,7 +70,7 @@ class Analysis:
         )
 
     @cached_property
-    def unexplained(self) -> list[Value]:
+    def unexplained(self) -> list[HeldValue]:
         return [
             v
             for n, v in enumerate(self.values)
@@ -88,7 +88,7 @@ class Analysis:
         return {value.row for value in self.unexplained if value.field not in self.resisting}
 
 
-def analysed(outputs: Outputs, commands: Sequence[Command], synthesis: Synthesis) -> Analysis:
+def analysed(outputs: Outputs, commands: Sequence[Tokenised], synthesis: Synthesis) -> Analysis:
     """Each field is a hole for synthesis: first as it is, then with numbers in words, and then in parts."""
     fields = _Fields(outputs, commands, synthesis)
     fields.read_numbers()
@@ -111,7 +111,7 @@ def analysed(outputs: Outputs, commands: Sequence[Command], synthesis: Synthesis
     return Analysis(outputs, first.commands, first.values, chosen, first.grammars)
 
 
-def _near_copies(analysis: Analysis) -> Iterator[Value]:
+def _near_copies(analysis: Analysis) -> Iterator[HeldValue]:
     """The odd values of fields that are copied, which no rule may list: they are mistyped, or somebody's own.
 
     They hold a rare word of their commands; or where nearly all values are copied, they come only once.
@@ -132,20 +132,22 @@ def _near_copies(analysis: Analysis) -> Iterator[Value]:
 class _Fields:
     """The values of each field, and their best explanation so far."""
 
-    def __init__(self, outputs: Outputs, commands: Sequence[Command], synthesis: Synthesis) -> None:
+    def __init__(self, outputs: Outputs, commands: Sequence[Tokenised], synthesis: Synthesis) -> None:
         self.outputs, self.commands, self.synthesis = outputs, commands, synthesis
         self.values, self.numbers = _by_field(outputs.layout.values), dict[str, RuleSet]()
         self.explained = {name: self._explain(name, values) for name, values in self.values.items()}
 
-    def _explain(self, name: str, values: Sequence[Value]) -> Explanation:
-        return self.synthesis.explain([Case(self.commands[value.row], value.text) for value in values], name)
+    def _explain(self, name: str, values: Sequence[HeldValue]) -> Explanation:
+        return self.synthesis.explain(
+            [HoleCase(self.commands[value.row], value.text) for value in values], name
+        )
 
     def is_open(self, name: str) -> bool:
         """Whether fragments explain nearly all of a field's values, so that any other is probably a wrong label."""
         return 10 * len(self.explained[name].left) < len(self.values[name])
 
     def analysis(self) -> Analysis:
-        values, options, grammars = list[Value](), dict[int, list[Placed]](), dict[str, RuleSet]()
+        values, options, grammars = list[HeldValue](), dict[int, list[Placed]](), dict[str, RuleSet]()
         for name, some in self.values.items():
             options |= {len(values) + number: [] for number in range(len(some))}
             for fragment in self.explained[name].fragments:
@@ -207,7 +209,7 @@ class _Fields:
                 name: self._explain(name, self.values[name]) for name in {value.field: 0 for value in wanting}
             }
 
-    def _unsaid_numbers(self, name: str) -> list[Value]:
+    def _unsaid_numbers(self, name: str) -> list[HeldValue]:
         left = [self.values[name][number] for number in self.explained[name].left]
         counts = Counter(value.text for value in left)
         is_number = re.compile(r"\D*\d+(?:\.\d+)?\D*").fullmatch
@@ -244,16 +246,16 @@ class _Fields:
             for part in new:
                 self.improve(part, depth - 1)
 
-    def _holes(self, cut: splitting.Cut, values: Sequence[Value]) -> list[list[Case]]:
+    def _holes(self, cut: splitting.ValueCut, values: Sequence[HeldValue]) -> list[list[HoleCase]]:
         """Those of the fields that a cut makes, for some first values."""
         return [
-            [Case(self.commands[values[n].row], text) for n, text in hole if n < len(values)]
+            [HoleCase(self.commands[values[n].row], text) for n, text in hole if n < len(values)]
             for hole in cut.holes()
         ]
 
 
-def _by_field(values: Iterable[Value]) -> dict[str, list[Value]]:
-    found = defaultdict[str, list[Value]](list)
+def _by_field(values: Iterable[HeldValue]) -> dict[str, list[HeldValue]]:
+    found = defaultdict[str, list[HeldValue]](list)
     for value in values:
         found[value.field].append(value)
     return dict(found)

@@ -24,7 +24,7 @@ _RATE, _MARGIN = 0.2, 2.0  # AdaGrad's step; and the score by which the right op
 _NEGLIGIBLE = 1e-3  # a probability
 
 
-class Chosen(NamedTuple):
+class ChoiceExample(NamedTuple):
     """An example: its keys, those that are left if its copied words are hidden, and the number of its option."""
 
     keys: Sequence[str]
@@ -33,7 +33,7 @@ class Chosen(NamedTuple):
     vector: Floats | None = None  # an encoder's
 
 
-class Option(NamedTuple):
+class Alternative(NamedTuple):
     """One with no `targets` stands for none of the others, and scores 0. One that is `held` keeps its weights."""
 
     targets: Sequence[str]
@@ -50,7 +50,7 @@ class Dense(NamedTuple):
 
 
 def trained(
-    options: Sequence[Option], examples: Sequence[Chosen], nameable: Nameable, rng: np.random.Generator,
+    options: Sequence[Alternative], examples: Sequence[ChoiceExample], nameable: Nameable, rng: np.random.Generator,
     stopped: Callable[[], bool], given: Mapping[str, Mapping[str, float]] = {}, new_keys: Container[str] | None = None,
 ) -> tuple[list[float], dict[str, dict[str, float]], dict[str, Floats]]:  # fmt: skip
     """Each option's weight; each target's cues; and its weights for the vectors, if the examples have those.

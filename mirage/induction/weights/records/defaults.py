@@ -46,10 +46,10 @@ def with_conditions(implied: Sequence[Choice], analysis: Analysis) -> Iterator[C
             yield from (choice for choice in implied if choice.name == name)
 
 
-Table = Mapping[str | None, Counter[str | None]]
+Contingency = Mapping[str | None, Counter[str | None]]
 
 
-def _table(field: str, items: Sequence[tuple[Mapping[str, str], str | None]]) -> Table:
+def _table(field: str, items: Sequence[tuple[Mapping[str, str], str | None]]) -> Contingency:
     """For each value of a field, how often each default came with it. None stands for no value."""
     table = defaultdict[str | None, Counter[str | None]](Counter)
     for said, default in items:
@@ -61,14 +61,14 @@ def _commonest(counts: Counter[str | None]) -> str | None:
     return max(counts, key=counts.__getitem__, default=None)
 
 
-def _errors(table: Table) -> int:
+def _errors(table: Contingency) -> int:
     """Values that seldom come foretell nothing."""
     return sum(
         counts.total() - max(counts.values()) * (counts.total() >= _RECURS) for counts in table.values()
     )
 
 
-def _given(name: str, field: str, table: Table) -> Iterator[Choice]:
+def _given(name: str, field: str, table: Contingency) -> Iterator[Choice]:
     texts = defaultdict[str, list[str]](list)
     for text, counts in table.items():
         if text is not None and counts.total() >= _RECURS and (default := _commonest(counts)) is not None:

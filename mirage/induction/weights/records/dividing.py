@@ -12,7 +12,7 @@ from mirage.grammar.records import Listing, Member, Records, Said
 from mirage.induction.rarities import PUBLIC_FROM
 from mirage.induction.synthesis.holes import Fragment
 from mirage.induction.weights.records.analysis import Analysis
-from mirage.induction.weights.records.layout import Value
+from mirage.induction.weights.records.layout import HeldValue
 from mirage.induction.weights.records.ordering import items_of
 from mirage.induction.weights.records.placing import Placed
 
@@ -20,7 +20,7 @@ _SELDOM = 0.005  # of the items, which may run on from the one before
 # Of the uses of a word, those that must be before the items of a member: to divide them, and to tell their kind.
 _DIVIDING, _TELLING = 0.15, 0.7
 
-Item = Sequence[Placed]
+Placings = Sequence[Placed]
 
 
 class Dividers:
@@ -62,17 +62,17 @@ class Dividers:
         )
         fragments = {word: Fragment((word,), (), {}) for word, _ in words.values()}
         for first, (word, at) in words.items():
-            self.placed.append(Placed(Value(first.value.row, name, ""), fragments[word], at, at + 1))
+            self.placed.append(Placed(HeldValue(first.value.row, name, ""), fragments[word], at, at + 1))
             self.rows[first.value.row].append(self.placed[-1])
         return replace(member, starts=member.starts | {name})
 
-    def _is_start(self, listing: Listing, member: Member, item: Item) -> bool:
+    def _is_start(self, listing: Listing, member: Member, item: Placings) -> bool:
         """Whether the member starts an item there as it is."""
         row = sorted(self.rows[item[0].value.row], key=lambda one: one.start)
         said = [Said(one.value.field, (), one.start) for one in row]
         return any(found[0].start == item[0].start for found in self.records.items(listing, member, said))
 
-    def _words(self, items: Sequence[Item], least: float) -> dict[Placed, tuple[str, int]]:
+    def _words(self, items: Sequence[Placings], least: float) -> dict[Placed, tuple[str, int]]:
         """For each item's first value, the word before it that most often stands there and least often elsewhere."""
         gaps = {item[0]: self._gap(item[0]) for item in items}
         before = Counter(word for gap in gaps.values() for word in gap)

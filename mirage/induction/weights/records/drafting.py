@@ -16,7 +16,7 @@ from mirage.induction.weights.records.dividing import Dividers
 from mirage.induction.weights.records.ordering import ordered
 from mirage.induction.weights.records.placing import Placed
 from mirage.induction.weights.records.tagger_training import (
-    Found,
+    RuleSpan,
     Tagged,
 )
 from mirage.induction.weights.records.wording import Marked, apart, marked, overlap
@@ -26,7 +26,7 @@ UNKNOWN = -100.0  # the weight of the value `?`, which stands in for a field tha
 
 
 @dataclass
-class Draft:
+class RecordDraft:
     """A grammar with no weights yet; the examples of each pass; and for each rule, a rule that shares its weight."""
 
     grammar: RuleSet
@@ -34,7 +34,7 @@ class Draft:
     tied: dict[int, int]
 
 
-def drafted(analysis: Analysis, texts: Sequence[str], base: RuleSet) -> Draft:
+def drafted(analysis: Analysis, texts: Sequence[str], base: RuleSet) -> RecordDraft:
     dividers = Dividers(ordered(analysis, texts), analysis)
     unsound = analysis.odd_rows | dividers.tangled
     rows: dict[int, list[Placed]] = {row: [] for row in analysis.outputs.head_of if row not in unsound}
@@ -81,7 +81,7 @@ def drafted(analysis: Analysis, texts: Sequence[str], base: RuleSet) -> Draft:
         records=replace(records, implied=tuple(sorted(implied, key=lambda choice: choice.name))),
         grammars=tuple((name, analysis.grammars[name]) for name in sorted(asked)),
     )
-    return Draft(grammar, tagged, tied)
+    return RecordDraft(grammar, tagged, tied)
 
 
 def _rule(one: Marked) -> Schema:
@@ -125,5 +125,5 @@ def _tagged(
     analysis: Analysis, records: Records, row: int, uses: Sequence[Marked], schemas: Mapping[object, Schema]
 ) -> Tagged:
     head = analysis.outputs.heads[analysis.outputs.head_of[row]]
-    found = [Found(schemas[_key(one)], one.placed.start, one.placed.stop) for one in uses]
+    found = [RuleSpan(schemas[_key(one)], one.placed.start, one.placed.stop) for one in uses]
     return Tagged(analysis.commands[row], head_key(head.name), records.fields_of(head.form), found)

@@ -12,8 +12,8 @@ from mirage.grammar.rules import WORDS, Schema, Slot
 from mirage.grammar.tokens import Text
 from mirage.grammar.weights import ANYWHERE, Weights
 from mirage.induction.lessons import with_rules
-from mirage.induction.synthesis.holes import Command
-from mirage.induction.weights.records.layout import Name, form_of
+from mirage.induction.synthesis.holes import Tokenised
+from mirage.induction.weights.records.layout import Reference, form_of
 from mirage.interface import Grammar
 from mirage.values.expressions import call
 from mirage.values.slices import Ref
@@ -40,7 +40,7 @@ def with_own_head(grammar: Grammar, text: Text, output: str) -> Iterator[Grammar
     """
     records, weights = grammar.records or Records(), grammar.weights or Weights()
     name = next(f"example{n}" for n in count(1) if all(head.name != f"example{n}" for head in records.heads))
-    command = Command.of(text, grammar.tokenizer)
+    command = Tokenised.of(text, grammar.tokenizer)
     copies = {copy.text: copy for copy in _copies(command, output, grammar.answerer.doubter.is_new)}
     for kept in (copies, {}):
         fields = {value: f"{name}_{number}" for number, value in enumerate(kept, 1)}
@@ -56,7 +56,7 @@ def with_own_head(grammar: Grammar, text: Text, output: str) -> Iterator[Grammar
         yield replace(grammar, precedence=precedence, records=replace(records, heads=(*records.heads, head)))
 
 
-def _copies(command: Command, output: str, is_new: Callable[[str], bool]) -> Iterator[_Copy]:
+def _copies(command: Tokenised, output: str, is_new: Callable[[str], bool]) -> Iterator[_Copy]:
     """The longest stretches of new words that the output has, in some case."""
     start = 0
     while start < len(command.words):
@@ -75,4 +75,4 @@ def _form(output: str, fields: Mapping[str, str]) -> Form:
     """With a slot for each text that has a field."""
     texts = "|".join(map(re.escape, sorted(fields, key=len, reverse=True)))
     pieces = re.split(f"({texts})", output) if fields else [output]
-    return form_of([Name(fields[piece]) if at % 2 else piece for at, piece in enumerate(pieces)])
+    return form_of([Reference(fields[piece]) if at % 2 else piece for at, piece in enumerate(pieces)])

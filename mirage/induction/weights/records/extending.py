@@ -24,7 +24,7 @@ from mirage.induction.stop import Stop
 from mirage.induction.synthesis.explaining import Synthesis
 from mirage.induction.variants import keywords, varied
 from mirage.induction.weights.records.descent import Nameable
-from mirage.induction.weights.records.drafting import UNKNOWN, Draft, drafted
+from mirage.induction.weights.records.drafting import UNKNOWN, RecordDraft, drafted
 from mirage.induction.weights.records.method import ANALYSERS, Analyser, IntegerLearners
 from mirage.induction.weights.records.weighing import Weigher
 from mirage.interface import Grammar
@@ -109,12 +109,12 @@ class _Private:
 
 def _grafted(
     given: RuleSet,
-    fresh: Draft,
+    fresh: RecordDraft,
     heads: set[str],
     implied: set[tuple[str, str]],
     used: Sequence[Schema],
     times: int,
-) -> Draft | None:
+) -> RecordDraft | None:
     """The given grammar with the heads, implied values and rules of a fresh one that the news use.
 
     Each of the news was shown so many `times`.
@@ -160,7 +160,7 @@ def _grafted(
         ]
         for number in range(len(old.apart) + 1)
     ]
-    return Draft(grammar, tagged, {})
+    return RecordDraft(grammar, tagged, {})
 
 
 def _bare(schema: Schema) -> object:

@@ -12,7 +12,7 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from mirage.induction.rarities import is_near_copy, rare_words
-from mirage.induction.weights.records.items import MOSTLY, Item, Sample
+from mirage.induction.weights.records.items import MOSTLY, FlatItem, Sample
 from mirage.induction.weights.records.scanning import masked, quote_of, split
 
 _BETWEEN = r"\s*,\s+|\s+|(?<=\0)(?=<)"
@@ -135,7 +135,7 @@ def _values(cut: Sequence[Sequence[Word]], samples: Sequence[Sample]) -> set[str
     )
 
 
-class Frame:
+class Successions:
     """What follows what among the words of some outputs."""
 
     def __init__(self, cut: Sequence[Sequence[Word]]) -> None:
@@ -177,34 +177,34 @@ class Frame:
             for word in pair
         }
 
-    def items(self) -> list[list[Item]]:
+    def items(self) -> list[list[FlatItem]]:
         sizes = Counter(map(len, self.cut))
         has_words = any(
             not word.is_value and any(map(str.isalpha, word.kind)) for words in self.cut for word in words
         )
         if not has_words and max(sizes.values()) >= MOSTLY * len(self.cut):  # columns
-            return [[Item(word.joint, "", word.text) for word in words] for words in self.cut]
+            return [[FlatItem(word.joint, "", word.text) for word in words] for words in self.cut]
         rows = list(map(self._items, self.cut))
         switches = _switches(rows)
         return [[part for item in row for part in _parted(item, switches)] for row in rows]
 
-    def _items(self, words: Sequence[Word]) -> list[Item]:
-        items, last = list[Item](), _NOTHING
+    def _items(self, words: Sequence[Word]) -> list[FlatItem]:
+        items, last = list[FlatItem](), _NOTHING
         for word in words:
             is_open = last == _NOTHING or items[-1].value is None
             if is_open and not word.key and self.takes_value(last):
                 item = items.pop() if items else None
                 items.append(
-                    Item(item.joint, item.key + word.joint, word.text)
+                    FlatItem(item.joint, item.key + word.joint, word.text)
                     if item
-                    else Item(word.joint, "", word.text)
+                    else FlatItem(word.joint, "", word.text)
                 )
             elif items and is_open and len(self.after[last]) == 1 and not self._starts(word.kind):
                 key = items[-1].key + word.joint + (word.text if word.is_frame else _name_of(word))
-                items[-1] = Item(items[-1].joint, key, _value_of(word))
+                items[-1] = FlatItem(items[-1].joint, key, _value_of(word))
             else:
                 items.append(
-                    Item(word.joint, word.text if word.is_frame else _name_of(word), _value_of(word))
+                    FlatItem(word.joint, word.text if word.is_frame else _name_of(word), _value_of(word))
                 )
             last = word.kind
         return items
@@ -229,7 +229,7 @@ class Frame:
         )
 
 
-def _switches(rows: Sequence[Sequence[Item]]) -> set[str]:
+def _switches(rows: Sequence[Sequence[FlatItem]]) -> set[str]:
     """Keys that only seem to take the value after them: each output without one has a value with no key instead."""
     bare = [sum(not item.key for item in row) for row in rows]
     having = defaultdict[str, set[int]](set)
@@ -241,9 +241,9 @@ def _switches(rows: Sequence[Sequence[Item]]) -> set[str]:
     return {key for key, sizes in evened.items() if len(rows) - max(sizes.values()) < odd / 4}
 
 
-def _parted(item: Item, switches: set[str]) -> list[Item]:
+def _parted(item: FlatItem, switches: set[str]) -> list[FlatItem]:
     return (
-        [Item(item.joint, item.key.rstrip(), None), Item(" ", "", item.value)]
+        [FlatItem(item.joint, item.key.rstrip(), None), FlatItem(" ", "", item.value)]
         if item.key in switches
         else [item]
     )

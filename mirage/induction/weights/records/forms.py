@@ -9,7 +9,7 @@ from networkx.utils import UnionFind
 
 from mirage.induction.rarities import rare_words
 from mirage.induction.weights.records.items import Sample
-from mirage.induction.weights.records.layout import Layout, Piece, name_from
+from mirage.induction.weights.records.layout import FormLayout, FormPiece, name_from
 from mirage.induction.weights.records.reading import Outputs
 
 _COPIED = re.compile(r"""(?<=")[^"]+(?=")|(?<=')[^']+(?=')|(?<![\w.$])[^\W\d_]*\d+(?:\.\d+)?(?!\w)""")
@@ -95,9 +95,9 @@ def _name_after(text: str) -> str:
 
 
 def _with_heads(samples: Sequence[Sample], holes: Iterable[Iterable[_Hole]]) -> Outputs:
-    outputs, forms = Outputs([], {}, Layout()), defaultdict[tuple[Piece, ...], list[Sample]](list)
+    outputs, forms = Outputs([], {}, FormLayout()), defaultdict[tuple[FormPiece, ...], list[Sample]](list)
     for sample, its in zip(samples, holes, strict=True):
-        pieces, fields, end = list[Piece](), defaultdict[Hashable, dict[str, list[Piece]]](dict), 0
+        pieces, fields, end = list[FormPiece](), defaultdict[Hashable, dict[str, list[FormPiece]]](dict), 0
         for start, stop, kind in its:
             if (text := sample.text[start:stop]) not in fields[kind]:
                 path, name = (kind, len(fields[kind])), _name_after(sample.text[end:start])

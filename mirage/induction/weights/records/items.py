@@ -29,7 +29,7 @@ class Sample(NamedTuple):
         return found.opening if (found := enclosed(text)) and not self.has_said(text) else ""
 
 
-class Item(NamedTuple):
+class FlatItem(NamedTuple):
     """`joint` stands before it, and `key` starts it. One with no `value` is a constant."""
 
     joint: str
@@ -56,13 +56,13 @@ def _has_clauses(item: str) -> bool:
     return bool(re.search(r"\w [\w.]+ ?=", masked(item[len(name_in(item)) :])))
 
 
-def separated(samples: Sequence[Sample], separator: str) -> list[list[Item]]:
+def separated(samples: Sequence[Sample], separator: str) -> list[list[FlatItem]]:
     """After a named value without quotes or brackets, an item with no name is more of that value."""
     cut = [list(split(sample.text, separator)) for sample in samples]
     names = Counter(name_in(text) for items in cut for _, text in items)
     found = []
     for sample, pieces in zip(samples, cut, strict=True):
-        items = list[Item]()
+        items = list[FlatItem]()
         for joint, text in pieces:
             key = name_in(text)
             key = "" if key[:1] not in "\"'" and names[key] < 3 and sample.has_said(text) else key
@@ -70,6 +70,6 @@ def separated(samples: Sequence[Sample], separator: str) -> list[list[Item]]:
             if not key and items and items[-1].key and not (quote_of(value) or sample.structure(value)):
                 items[-1] = items[-1]._replace(value=value + joint + text)
             else:
-                items.append(Item(joint, key, text[len(key) :]))
+                items.append(FlatItem(joint, key, text[len(key) :]))
         found.append(items)
     return found

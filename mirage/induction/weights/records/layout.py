@@ -9,8 +9,8 @@ from statistics import fmean
 from typing import NamedTuple, cast
 
 from mirage.grammar.records import Form, Listing, Member
-from mirage.induction.weights.records.flat import Frame, words_of
-from mirage.induction.weights.records.items import COMMA, Item, Sample, separated
+from mirage.induction.weights.records.flat import Successions, words_of
+from mirage.induction.weights.records.items import COMMA, FlatItem, Sample, separated
 from mirage.induction.weights.records.scanning import Enclosed, enclosed, masked, quote_of, split
 from mirage.values.slices import Ref
 from mirage.values.templates import outline, template_of
@@ -26,13 +26,13 @@ _SOME = 0.05  # of the elements of a kind, which must have children for all to b
 _DEEPEST = 5  # brackets within one another; what lies deeper is one value
 
 
-class Name(NamedTuple):
+class Reference(NamedTuple):
     """Of a field or a list, as a piece of a form."""
 
     text: str
 
 
-class Value(NamedTuple):
+class HeldValue(NamedTuple):
     """What a field holds in the output of example `row`, within the list items of those numbers."""
 
     row: int
@@ -49,18 +49,18 @@ class Identity(NamedTuple):
     position: int = 0
 
 
-Piece = str | Name
+FormPiece = str | Reference
 Path = tuple[Hashable, ...]
 
 
-def form_of(pieces: Sequence[Piece]) -> Form:
-    names = tuple(dict.fromkeys(piece.text for piece in pieces if isinstance(piece, Name)))
+def form_of(pieces: Sequence[FormPiece]) -> Form:
+    names = tuple(dict.fromkeys(piece.text for piece in pieces if isinstance(piece, Reference)))
     return Form(template_of([p if isinstance(p, str) else Ref(names.index(p.text)) for p in pieces]), names)
 
 
-def pieces_of(form: Form) -> list[Piece]:
+def pieces_of(form: Form) -> list[FormPiece]:
     """The inverse of `form_of`, for a form that only writes its names."""
-    names = (Name(form.names[part.slot]) for part in form.template if isinstance(part, Ref))
+    names = (Reference(form.names[part.slot]) for part in form.template if isinstance(part, Ref))
     return [piece for text in outline(form.template, "\0").split("\0") for piece in (text, next(names, ""))]
 
 
@@ -75,14 +75,14 @@ def name_from(text: str) -> str:
 
 
 @dataclass
-class Layout:
+class FormLayout:
     """Gathers the lists and the values that the forms of a corpus need.
 
     The keys in `heading` each start a head of their own, so what lies under them can share its fields.
     """
 
     lists: list[Listing] = field(default_factory=list)
-    values: list[Value] = field(default_factory=list)
+    values: list[HeldValue] = field(default_factory=list)
     heading: set[str] = field(default_factory=set)
     _items: Iterator[int] = field(default_factory=count)
     _names: dict[Path, str] = field(default_factory=dict)
@@ -97,14 +97,14 @@ class Layout:
             )
         return self._names[path]
 
-    def field(self, samples: Sequence[Sample], path: Path, *wishes: str) -> list[Piece]:
+    def field(self, samples: Sequence[Sample], path: Path, *wishes: str) -> list[FormPiece]:
         quotes = {quote_of(sample.text) for sample in samples}
         quote, name = quotes.pop() if len(quotes) == 1 else "", self.name(path, *wishes)
         inner = slice(len(quote), -len(quote) or None)
-        self.values += [Value(sample.row, name, sample.text[inner], sample.items) for sample in samples]
-        return [quote, Name(name), quote]
+        self.values += [HeldValue(sample.row, name, sample.text[inner], sample.items) for sample in samples]
+        return [quote, Reference(name), quote]
 
-    def bracketed(self, samples: Sequence[Sample], path: Path, name: str, outer: str) -> list[Piece]:
+    def bracketed(self, samples: Sequence[Sample], path: Path, name: str, outer: str) -> list[FormPiece]:
         """Brackets, and the items that they hold."""
         groups = [group for sample in samples if (group := enclosed(sample.text))]
         if groups[0].is_element:
@@ -112,13 +112,13 @@ class Layout:
         inner = [sample._replace(text=group.inner) for sample, group in zip(samples, groups, strict=True)]
         if _is_one_value(inner) and not groups[0].is_spaced:
             return [groups[0].opening, *self.field(inner, path, name, f"{outer}_{name}"), groups[0].closing]
-        items = Frame(words_of(inner)).items() if groups[0].is_spaced else separated(inner, COMMA)
+        items = Successions(words_of(inner)).items() if groups[0].is_spaced else separated(inner, COMMA)
         is_list = groups[0].opening.endswith("[")
         return [groups[0].opening, *self.level(inner, items, path, name, is_list), groups[0].closing]
 
     def _element(
         self, samples: Sequence[Sample], groups: Sequence[Enclosed], path: Path, name: str
-    ) -> list[Piece]:
+    ) -> list[FormPiece]:
         """Its attributes, and then its children or its text. Where it has neither, its tag may close itself."""
         pairs = list(zip(samples, groups, strict=True))
         named = [sample._replace(text=group.halves[0]) for sample, group in pairs]
@@ -137,10 +137,10 @@ class Layout:
             return [*pieces, *rest]
         return [*pieces, self._list(Listing("", (Member(form_of(rest)),), otherwise=empty[0]), f"{name}_end")]
 
-    def _children(self, samples: Sequence[Sample], path: Path, name: str, inlines: bool) -> list[Piece]:
+    def _children(self, samples: Sequence[Sample], path: Path, name: str, inlines: bool) -> list[FormPiece]:
         """Elements. With text among them they are prose, which is one list in the order of the command."""
         rows = [
-            [Item(joint, "", text) for joint, text in split(sample.text, _CHILDREN)] for sample in samples
+            [FlatItem(joint, "", text) for joint, text in split(sample.text, _CHILDREN)] for sample in samples
         ]
         if all((item.value or "").startswith("<") for row in rows for item in row):
             return self.level(samples, rows, path, name, inlines=inlines)
@@ -155,9 +155,10 @@ class Layout:
         return [self._list(Listing("", tuple(members), as_said=True, prose=True), name)]
 
     def level(
-        self, samples: Sequence[Sample], items: Sequence[Sequence[Item]], path: Path, name: str, is_list: bool = False,
+        self, samples: Sequence[Sample], items: Sequence[Sequence[FlatItem]], path: Path, name: str,
+ is_list: bool = False,
         inlines: bool = True,
-    ) -> list[Piece]:  # fmt: skip
+    ) -> list[FormPiece]:  # fmt: skip
         """The form for the items of some samples: what all have stands in it, and the rest in lists."""
         joints = Counter(item.joint for row in items for item in row[1:])
         usual = joints.most_common(1)[0][0] if joints else ", " if is_list else " "
@@ -176,7 +177,7 @@ class Layout:
         repeated = {one for one in order if (is_list and not one.key) or _repeats(found[one])}
         always = {one for one in order if inlines and len(found[one]) == len(samples)} - repeated
         fixed = {one for one in always - unordered if len({item.joint for _, item in found[one]}) == 1}
-        pieces = list[Piece]()
+        pieces = list[FormPiece]()
         for run in _runs(order, fixed, unordered, rows):
             forms = [
                 self._member(one, found[one], path, name, one not in always, one in repeated) for one in run
@@ -194,14 +195,14 @@ class Layout:
             pieces += [" " * first.startswith(" "), self._list(listing, name)]
         return [str(pieces[0]).lstrip(" "), *pieces[1:]] if is_padded and pieces else pieces
 
-    def _is_always(self, form: Sequence[Piece], share: float) -> bool:
+    def _is_always(self, form: Sequence[FormPiece], share: float) -> bool:
         """Whether a member of only lists, in such a share of the samples, is written when they are empty."""
-        names = {piece.text for piece in form if isinstance(piece, Name)}
+        names = {piece.text for piece in form if isinstance(piece, Reference)}
         return _AGREED <= share <= 1 and bool(names) and names <= {listing.name for listing in self.lists}
 
     def _member(
         self, identity: Identity, found: "Occurrences", path: Path, outer: str, is_optional: bool, each: bool
-    ) -> list[Piece]:
+    ) -> list[FormPiece]:
         key, opening, position = identity
         name = name_from(key) or name_from(opening) or (f"{outer}_{position}" if position else outer)
         wishes = name, f"{outer}_{'value' if name == outer else name}"
@@ -223,23 +224,23 @@ class Layout:
             return [key, samples[0].text]
         if opening and len(path) < _DEEPEST and (is_said or not is_constant):
             pieces = self.bracketed(samples, here, name, outer)
-            if not is_optional or any(isinstance(piece, Name) for piece in pieces):
+            if not is_optional or any(isinstance(piece, Reference) for piece in pieces):
                 return [key, *pieces]
         return [key, *self.field(samples, here, *wishes)]
 
-    def _list(self, listing: Listing, outer: str) -> Name:
+    def _list(self, listing: Listing, outer: str) -> Reference:
         """Its name. An equal list that is there already serves in its place."""
         for known in self.lists:
             if replace(known, name="") == listing:
-                return Name(known.name)
+                return Reference(known.name)
         is_one_kind = len(listing.members) == 1 and listing.members[0].each
         name = self.name((len(self.lists), "list"), f"{outer}_{'list' if is_one_kind else 'options'}")
         self.lists.insert(0, replace(listing, name=name))
-        return Name(name)
+        return Reference(name)
 
 
-Occurrences = list[tuple[Sample, Item]]
-Row = Sequence[tuple[Identity, Item]]
+Occurrences = list[tuple[Sample, FlatItem]]
+Items = Sequence[tuple[Identity, FlatItem]]
 
 
 def _is_one_value(samples: Sequence[Sample]) -> bool:
@@ -252,7 +253,7 @@ def _repeats(found: Occurrences) -> bool:
     return len({id(sample) for sample, _ in found}) < len(found)
 
 
-def _identified(samples: Sequence[Sample], items: Sequence[Sequence[Item]], is_list: bool) -> list[Row]:
+def _identified(samples: Sequence[Sample], items: Sequence[Sequence[FlatItem]], is_list: bool) -> list[Items]:
     """Items with no key are told apart by their position, unless their number varies as in a list.
 
     Brackets that always hold the same, as in `COUNT(*)`, are just a word where other words can take their place.
@@ -264,7 +265,7 @@ def _identified(samples: Sequence[Sample], items: Sequence[Sequence[Item]], is_l
         texts[item.key, sample.structure(item.value or "")].add(item.value)
     counts = Counter((item.key, sample.structure(item.value or "")) for sample, item in pairs)
 
-    def identity(sample: Sample, item: Item) -> Identity:
+    def identity(sample: Sample, item: FlatItem) -> Identity:
         opening = sample.structure(item.value or "")
         is_word = item.key.endswith(" ") and item.key[-2].isalpha() and len(texts[item.key, opening]) == 1
         if (
@@ -278,7 +279,7 @@ def _identified(samples: Sequence[Sample], items: Sequence[Sequence[Item]], is_l
     kinds = [[identity(sample, item) for item in row] for sample, row in zip(samples, items, strict=True)]
     sizes = {row.count(Identity("")) for row in kinds} - {0}
     is_list = is_list or len(sizes) > 2 or sizes == {1}
-    found = list[Row]()
+    found = list[Items]()
     for identities, row in zip(kinds, items, strict=True):
         positions = count(1)
         numbered = (
@@ -314,7 +315,7 @@ def _order(rows: Sequence[Sequence[Identity]]) -> tuple[list[Identity], set[Iden
 
 
 def _runs(
-    order: Sequence[Identity], fixed: set[Identity], unordered: set[Identity], rows: Sequence[Row]
+    order: Sequence[Identity], fixed: set[Identity], unordered: set[Identity], rows: Sequence[Items]
 ) -> Iterator[list[Identity]]:
     """Each fixed member alone, and the others in the longest runs that one opening and one separator serve."""
     run = list[Identity]()
@@ -329,7 +330,7 @@ def _runs(
     yield from [run] * bool(run)
 
 
-def _joints(run: Sequence[Identity], rows: Sequence[Row]) -> tuple[Counter[str], Counter[str]]:
+def _joints(run: Sequence[Identity], rows: Sequence[Items]) -> tuple[Counter[str], Counter[str]]:
     """What stands before the first item of a run, and before the others."""
     members, first, others = set(run), Counter[str](), Counter[str]()
     for row in rows:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mirage.grammar.rules import WORDS
-from mirage.induction.synthesis.holes import Command
-from mirage.induction.weights.records.tagger_training import Found, Tagged
+from mirage.induction.synthesis.holes import Tokenised
+from mirage.induction.weights.records.tagger_training import RuleSpan, Tagged
 
 _ENOUGH = 1000  # examples, which show by themselves how long values get
 _SHARE = 0.4  # of them get a longer twin
@@ -38,11 +38,11 @@ def lengthened(examples: Sequence[Tagged], rng: np.random.Generator) -> Iterator
             )
 
 
-def _is_free(found: Found, command: Command) -> bool:
+def _is_free(found: RuleSpan, command: Tokenised) -> bool:
     return [slot.shape for slot in found.schema.slots] == [WORDS] and command.words[found.stop - 1].isalpha()
 
 
-def _with_tokens(example: Tagged, longer: Found, words: Sequence[str], gaps: Sequence[str]) -> Tagged:
+def _with_tokens(example: Tagged, longer: RuleSpan, words: Sequence[str], gaps: Sequence[str]) -> Tagged:
     at, command = longer.stop, example.command
     moved = [
         one._replace(
@@ -50,7 +50,7 @@ def _with_tokens(example: Tagged, longer: Found, words: Sequence[str], gaps: Seq
         )
         for one in example.found
     ]
-    spelled = Command(
+    spelled = Tokenised(
         (*command.words[:at], *words, *command.words[at:]), [*command.gaps[:at], *gaps, *command.gaps[at:]]
     )
     return example._replace(command=spelled, found=moved, vectors=None)

@@ -16,8 +16,8 @@ from mirage.induction.rarities import Rarities
 from mirage.induction.result import HardField, Pairs
 from mirage.induction.stop import Stop
 from mirage.induction.synthesis.explaining import Synthesis
-from mirage.induction.synthesis.holes import Command
-from mirage.induction.synthesis.numbers import IntegerLearner
+from mirage.induction.synthesis.holes import Tokenised
+from mirage.induction.synthesis.numbers import LearnsIntegers
 from mirage.induction.weights.records.analysis import Analysis, analysed
 from mirage.induction.weights.records.descent import Nameable
 from mirage.induction.weights.records.drafting import drafted
@@ -36,7 +36,7 @@ _HARD, _SHOWN = (
 )  # the share of a field's values that must be unexplained for it to be named; and examples
 _EASY = 0.9  # a held-out fit, from which rare words need no cues, even by their hashes
 
-IntegerLearners = Callable[[int, Stop], IntegerLearner]  # from a seed
+IntegerLearners = Callable[[int, Stop], LearnsIntegers]  # from a seed
 Analyser = Callable[[Pairs, RuleSet, Synthesis], Analysis | None]
 
 
@@ -82,7 +82,7 @@ def _run(analyser: Analyser, integers: IntegerLearners, job: Job, stop: Stop) ->
 
 def _analysis_of(reader: Reader, pairs: Pairs, base: RuleSet, synthesis: Synthesis) -> Analysis | None:
     """None if the outputs have no parts that recur."""
-    commands = [Command.of(command, base.tokenizer) for command in pairs.inputs]
+    commands = [Tokenised.of(command, base.tokenizer) for command in pairs.inputs]
     samples = [
         Sample(row, text, as_text(pairs.inputs[row]).lower())
         for row, text in enumerate(map(as_text, pairs.outputs))

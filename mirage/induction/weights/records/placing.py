@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from mirage.induction.synthesis.holes import Command, Fragment, Place
+from mirage.induction.data import Extent
+from mirage.induction.synthesis.holes import Fragment, Tokenised
 from mirage.induction.synthesis.triggers import Phrases, free_phrases, is_like, triggers
-from mirage.induction.weights.records.layout import Value
+from mirage.induction.weights.records.layout import HeldValue
 from mirage.values.text import Words, read_text
 
 _ROUNDS = 2  # of hard EM
@@ -23,7 +24,7 @@ _OVERLAP = 6.0  # nats
 class Placed(NamedTuple):
     """A value, which `fragment` makes from `words[start:stop]`."""
 
-    value: Value
+    value: HeldValue
     fragment: Fragment
     start: int
     stop: int
@@ -33,10 +34,12 @@ class Placed(NamedTuple):
         return range(self.start, self.stop)
 
 
-Options = Mapping[int, Sequence[Placed]]  # for each value, by its number
+Placements = Mapping[int, Sequence[Placed]]  # for each value, by its number
 
 
-def placed(values: Sequence[Value], options: Options, commands: Sequence[Command]) -> dict[int, Placed]:
+def placed(
+    values: Sequence[HeldValue], options: Placements, commands: Sequence[Tokenised]
+) -> dict[int, Placed]:
     """For each value that has one, the option whose neighbours are most usual, and that overlaps no other."""
     unsaid = Counter(
         (values[number].field, values[number].text) for number, some in options.items() if not some
@@ -83,7 +86,7 @@ def _is_astray(one: Placed, others: Sequence[Placed]) -> bool:
     return bool(own) and all(any(low <= start <= high for start in foreign) for low, high in spans)
 
 
-def _context(one: Placed, commands: Sequence[Command]) -> list[tuple[int, int, str]]:
+def _context(one: Placed, commands: Sequence[Tokenised]) -> list[tuple[int, int, str]]:
     """Its fragment; and that with each token near it, the nearest first. Numerals are alike."""
     command = commands[one.value.row]
     places = {-1: one.start - 1, 1: one.stop, -2: one.start - 2, 2: one.stop + 1}
@@ -92,9 +95,9 @@ def _context(one: Placed, commands: Sequence[Command]) -> list[tuple[int, int, s
 
 
 def triggered(
-    values: Sequence[Value],
+    values: Sequence[HeldValue],
     chosen: Mapping[int, Placed],
-    commands: Sequence[Command],
+    commands: Sequence[Tokenised],
     rows_of: Mapping[str, set[int]],
 ) -> dict[int, Placed]:
     """The values that are not placed yet, and that a phrase stands for. `rows_of` has where each field could be.
@@ -106,7 +109,7 @@ def triggered(
     return _by_phrases(values, chosen, commands, rows_of, spent) if spent else found
 
 
-def _completing(found: Sequence[Placed], commands: Sequence[Command]) -> set[tuple[int, int]]:
+def _completing(found: Sequence[Placed], commands: Sequence[Tokenised]) -> set[tuple[int, int]]:
     """The rows and positions of the words that nearly always stand beside some phrase, and are in none."""
     beside = defaultdict[tuple[Fragment, int, str], list[tuple[int, int]]](list)
     for one in found:
@@ -122,7 +125,7 @@ def _completing(found: Sequence[Placed], commands: Sequence[Command]) -> set[tup
 
 
 def _by_phrases(
-    values: Sequence[Value], chosen: Mapping[int, Placed], commands: Sequence[Command],
+    values: Sequence[HeldValue], chosen: Mapping[int, Placed], commands: Sequence[Tokenised],
     rows_of: Mapping[str, set[int]], spent: Iterable[tuple[int, int]],
 ) -> dict[int, Placed]:  # fmt: skip
     taken, wanting = defaultdict[int, set[int]](set), defaultdict[tuple[str, str], list[int]](list)
@@ -155,6 +158,6 @@ def _by_phrases(
     for field, text, phrase, rows_with in proposals:
         fragment, known = Fragment(phrase, read_text(text), {}), set(rows_with)
         for number in (number for number in wanting[field, text] if values[number].row in known):
-            places: list[Place] = phrases[values[number].row][phrase]
+            places: list[Extent] = phrases[values[number].row][phrase]
             options[number] += [Placed(values[number], fragment, *place) for place in places]
     return placed(values, options, commands)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from mirage.grammar.records import Choice
-from mirage.induction.weights.records.flat import Frame, Word, words_of
-from mirage.induction.weights.records.items import COMMA, MOSTLY, Item, Sample, separated, separator_of
-from mirage.induction.weights.records.layout import Layout, Piece, form_of
+from mirage.induction.weights.records.flat import Successions, Word, words_of
+from mirage.induction.weights.records.items import COMMA, MOSTLY, FlatItem, Sample, separated, separator_of
+from mirage.induction.weights.records.layout import FormLayout, FormPiece, form_of
 from mirage.induction.weights.records.scanning import enclosed
 
 _OWN_FORM = (
@@ -24,10 +24,10 @@ class Outputs(NamedTuple):
 
     heads: list[Choice]
     head_of: dict[int, int]
-    layout: Layout
+    layout: FormLayout
     apart: tuple[frozenset[str], ...] = ()
 
-    def add(self, samples: Sequence[Sample], name: str, pieces: Sequence[Piece]) -> None:
+    def add(self, samples: Sequence[Sample], name: str, pieces: Sequence[FormPiece]) -> None:
         self.head_of.update((sample.row, len(self.heads)) for sample in samples)
         self.heads.append(Choice(name, form_of(pieces), support=len(samples)))
 
@@ -44,7 +44,7 @@ Reader = Callable[[Sequence[Sample]], Outputs]
 
 def as_records(samples: Sequence[Sample]) -> Outputs:
     """A head for each way to start, with fields that come and go on their own."""
-    outputs, ends = Outputs([], {}, Layout()), Counter(sample.text[-1:] for sample in samples)
+    outputs, ends = Outputs([], {}, FormLayout()), Counter(sample.text[-1:] for sample in samples)
     end = ";" * (ends[";"] >= MOSTLY * len(samples))
     samples = [sample._replace(text=sample.text.removesuffix(end)) for sample in samples]
     groups = [enclosed(sample.text) for sample in samples]
@@ -106,7 +106,7 @@ def _add_separated(outputs: Outputs, framed: Sequence[tuple[Sample, str, str]], 
         outputs.add(some, name, [opening, *own, closing])
 
 
-def _keys_within(items: Sequence[Item]) -> set[str]:
+def _keys_within(items: Sequence[FlatItem]) -> set[str]:
     return {key for item in items for key in (item.key, *_INNER_KEY.findall(item.value or ""))}
 
 
@@ -127,7 +127,7 @@ def _add_flat(outputs: Outputs, samples: Sequence[Sample], opening: str, closing
     for numbers, size in _heads(cut, list(range(len(samples))), 0, 0):
         start = "".join(word.joint + word.text for word in cut[numbers[0]][:size])
         some = [samples[n]._replace(text=samples[n].text[len(start) :]) for n in numbers]
-        items = Frame([cut[n][size:] for n in numbers]).items()
+        items = Successions([cut[n][size:] for n in numbers]).items()
         name = outputs.name(opening + start or "record")
         outputs.add(some, name, [opening, start, *outputs.layout.level(some, items, (), name), closing])
 

@@ -16,10 +16,10 @@ from mirage.grammar.tokens import Tokenizer
 from mirage.induction.data import Distinct
 from mirage.induction.rarities import PUBLIC_FROM
 from mirage.induction.result import Pairs
-from mirage.induction.synthesis.holes import Command, Fragment
+from mirage.induction.synthesis.holes import Fragment, Tokenised
 from mirage.induction.weights.records.analysis import Analysis
 from mirage.induction.weights.records.items import Sample
-from mirage.induction.weights.records.layout import Layout, Name, Value, form_of
+from mirage.induction.weights.records.layout import FormLayout, HeldValue, Reference, form_of
 from mirage.induction.weights.records.placing import Placed
 from mirage.induction.weights.records.reading import Outputs
 from mirage.values.slices import Ref
@@ -52,7 +52,7 @@ class _Span:
 def marks_spans(pairs: Distinct) -> bool:
     """Whether a glance finds marks, with free text between them."""
     tokenizer, some = Tokenizer("runs"), list(zip(pairs.inputs, pairs.outputs, strict=True))[:_GLANCED]
-    commands = [Command.of(command, tokenizer) for command, _ in some]
+    commands = [Tokenised.of(command, tokenizer) for command, _ in some]
     trees = _trees(commands, [as_text(output) for _, output in some], tokenizer)
     between = {
         word
@@ -65,7 +65,7 @@ def marks_spans(pairs: Distinct) -> bool:
 
 def analysis_of_spans(pairs: Pairs, tokenizer: Tokenizer) -> Analysis | None:
     """None unless most outputs can be read so."""
-    commands, layout = [Command.of(command, tokenizer) for command in pairs.inputs], Layout()
+    commands, layout = [Tokenised.of(command, tokenizer) for command in pairs.inputs], FormLayout()
     if not (trees := _trees(commands, list(map(as_text, pairs.outputs)), tokenizer)):
         return None
     layout.name((_TEXT,), _TEXT)
@@ -73,7 +73,7 @@ def analysis_of_spans(pairs: Pairs, tokenizer: Tokenizer) -> Analysis | None:
     for row, tree in trees.items():
         for name, span in fields.named(tree.inner, "", 0):
             text = commands[row].text(span.start, span.stop) if span.marks[1:] else span.marks[0]
-            placed.append(Placed(Value(row, name, text), fields.fragments[name], span.start, span.stop))
+            placed.append(Placed(HeldValue(row, name, text), fields.fragments[name], span.start, span.stop))
     layout.lists.append(
         Listing(_TEXT, tuple(fields.members(Counter(p.value.field for p in placed))), in_place=True)
     )
@@ -81,14 +81,16 @@ def analysis_of_spans(pairs: Pairs, tokenizer: Tokenizer) -> Analysis | None:
     for row, tree in trees.items():
         heads[tree.marks].append(Sample(row, "", ""))
     for (before, after), samples in sorted(heads.items(), key=lambda one: -len(one[1])):
-        outputs.add(samples, outputs.name(_label(before + after) or "marked"), [before, Name(_TEXT), after])
+        outputs.add(
+            samples, outputs.name(_label(before + after) or "marked"), [before, Reference(_TEXT), after]
+        )
     return Analysis(outputs, commands, [one.value for one in placed], dict(enumerate(placed)), {})
 
 
 class _Fields:
     """Those of some spans. The fields of each depth are looked for in a pass of their own."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: FormLayout) -> None:
         self.layout, self.fragments = layout, dict[str, Fragment]()
         self._kinds, self._within = dict[str, tuple[int, tuple[str, ...]]](), defaultdict[str, set[str]](set)
 
@@ -108,7 +110,7 @@ class _Fields:
         for name in sorted(counts, key=lambda name: (self._kinds[name][0], -counts[name])):
             before, after = marks if len(marks := self._kinds[name][1]) > 1 else ("", "")
             yield Member(
-                form_of([before, Name(name), after]), each=True, within=frozenset(self._within[name])
+                form_of([before, Reference(name), after]), each=True, within=frozenset(self._within[name])
             )
 
     @property
@@ -128,7 +130,7 @@ def _label(marks: str) -> str:
     return "_".join(dict.fromkeys(re.findall(r"\b[^\W\d]\w*\b(?![:=]\S)", marks.lower())))
 
 
-def _trees(commands: Sequence[Command], outputs: Sequence[str], tokenizer: Tokenizer) -> dict[int, _Span]:
+def _trees(commands: Sequence[Tokenised], outputs: Sequence[str], tokenizer: Tokenizer) -> dict[int, _Span]:
     """By their rows; or none, if few pair up. A text that replaces a span must recur, or it is somebody's own."""
     tokens, read = re.compile(tokenizer.regex), dict[int, tuple[_Span, Places]]()
     for row, (command, output) in enumerate(zip(commands, outputs, strict=True)):
@@ -167,7 +169,7 @@ def _all(span: _Span) -> Iterator[_Span]:
     yield from (one for inner in span.inner for one in _all(inner))
 
 
-def _tree(command: Command, output: str, found: Sequence[re.Match[str]]) -> tuple[_Span, Places] | None:
+def _tree(command: Tokenised, output: str, found: Sequence[re.Match[str]]) -> tuple[_Span, Places] | None:
     """The whole command as a span, and where its tokens stand. None unless all that is put in pairs up."""
     matcher = SequenceMatcher(None, command.words, [token[0] for token in found], autojunk=False)
     stack, places = [_Span(0, 0, len(command.words), len(output))], Places()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mirage.grammar.records import Form, Listing, Member
 from mirage.induction.weights.records.items import MOSTLY
-from mirage.induction.weights.records.layout import Layout, Name, Value, form_of, pieces_of
+from mirage.induction.weights.records.layout import FormLayout, HeldValue, Reference, form_of, pieces_of
 from mirage.induction.weights.records.reading import Outputs
 from mirage.values.decimals import NUMERAL
 
@@ -18,7 +18,7 @@ _TRIED = 3  # joints
 _LISTED = 0.1  # of the values, which must have several items for a list
 
 
-class Cut(NamedTuple):
+class ValueCut(NamedTuple):
     """`pieces` has those of each value, and none for an empty one. Unless it `is_list`, they are two."""
 
     joint: str
@@ -32,7 +32,7 @@ class Cut(NamedTuple):
         return [[(number, some[side]) for number, some in enumerate(self.pieces) if some] for side in (0, 1)]
 
 
-def cuts(texts: Sequence[str]) -> Iterator[Cut]:
+def cuts(texts: Sequence[str]) -> Iterator[ValueCut]:
     """At the joints that nearly all of some texts have, first or last; and into lists, at those that come and go."""
     filled = [text for text in texts if text]
     if 2 * sum(bool(NUMERAL.fullmatch(text)) for text in filled) > len(filled):
@@ -48,24 +48,28 @@ def cuts(texts: Sequence[str]) -> Iterator[Cut]:
         if sum(map(bool, found)) >= MOSTLY * len(filled):
             for side in (0, -1)[: 1 + any(len(some) > 1 for some in found)]:
                 pairs = zip(texts, found, strict=True)
-                yield Cut(joint, False, [[t[: s[side][0]], t[s[side][1] :]] if s else [] for t, s in pairs])
+                yield ValueCut(
+                    joint, False, [[t[: s[side][0]], t[s[side][1] :]] if s else [] for t, s in pairs]
+                )
     varying = [
         joint
         for joint, count in counts.most_common()
         if _LISTED * len(filled) <= count < MOSTLY * len(filled)
     ]
     for joint in sorted(varying, key=len, reverse=True)[:_TRIED]:
-        yield Cut(joint, True, [text.split(joint) if text else [] for text in texts])
+        yield ValueCut(joint, True, [text.split(joint) if text else [] for text in texts])
 
 
-def apply(cut: Cut, name: str, values: Sequence[Value], outputs: Outputs) -> list[Value]:
+def apply(cut: ValueCut, name: str, values: Sequence[HeldValue], outputs: Outputs) -> list[HeldValue]:
     """The values of the new fields. The field becomes a list of that name, whose one member writes them."""
-    layout: Layout = outputs.layout
+    layout: FormLayout = outputs.layout
     names = [
         layout.name((name, side), f"{name}_{part}")
         for side, part in enumerate(["item"] if cut.is_list else ["start", "end"])
     ]
-    form = form_of([Name(names[0])] if cut.is_list else [Name(names[0]), cut.joint, Name(names[1])])
+    form = form_of(
+        [Reference(names[0])] if cut.is_list else [Reference(names[0]), cut.joint, Reference(names[1])]
+    )
     if cut.is_list or not all(value.text for value in values):
         layout.lists.append(Listing(name, (Member(form, each=cut.is_list),), cut.joint))
     else:
@@ -84,5 +88,9 @@ def apply(cut: Cut, name: str, values: Sequence[Value], outputs: Outputs) -> lis
 def _with(form: Form, name: str, inner: Form) -> Form:
     """A form with another in place of one of its names."""
     return form_of(
-        [piece for old in pieces_of(form) for piece in (pieces_of(inner) if old == Name(name) else [old])]
+        [
+            piece
+            for old in pieces_of(form)
+            for piece in (pieces_of(inner) if old == Reference(name) else [old])
+        ]
     )

@@ -10,7 +10,7 @@ import numpy as np
 from mirage.grammar import record_cues as cues
 from mirage.grammar.rules import Schema
 from mirage.grammar.weights import FOLLOWS
-from mirage.induction.synthesis.holes import Command
+from mirage.induction.synthesis.holes import Tokenised
 from mirage.induction.weights.records.descent import (
     DECAY,
     DENSE_RATE,
@@ -40,7 +40,7 @@ _NEW_ROW = 0  # the first of `known_keys`
 _NEGLIGIBLE = 2e-3  # an expected count
 
 
-class Found(NamedTuple):
+class RuleSpan(NamedTuple):
     """A rule whose value is `words[start:stop]`."""
 
     schema: Schema
@@ -51,10 +51,10 @@ class Found(NamedTuple):
 class Tagged(NamedTuple):
     """An example: its head's key, the fields that the head can write, and its rules in order."""
 
-    command: Command
+    command: Tokenised
     head: str
     fields: frozenset[str]
-    found: Sequence[Found]
+    found: Sequence[RuleSpan]
     vectors: Floats | None = None  # an encoder's, for each token
 
 

@@ -14,9 +14,9 @@ from mirage.grammar.rules import Level, Precedence, Schema
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import ANYWHERE, FOLLOWS, ROLES, Weights
 from mirage.induction.weights.records.analysis import Analysis
-from mirage.induction.weights.records.choice_training import Chosen, Option, trained
+from mirage.induction.weights.records.choice_training import Alternative, ChoiceExample, trained
 from mirage.induction.weights.records.descent import Nameable
-from mirage.induction.weights.records.drafting import UNKNOWN, Draft
+from mirage.induction.weights.records.drafting import UNKNOWN, RecordDraft
 from mirage.induction.weights.records.lengthening import lengthened
 from mirage.induction.weights.records.tagger_training import TaggerTraining, followers, known_keys
 from mirage.parsing.encoder import Vectors, encoder_named
@@ -70,11 +70,11 @@ class Weigher:
             id(c): Vectors(v.tokens - tokens, v.whole - whole) for c, v in zip(commands, found, strict=True)
         }
 
-    def _example(self, row: int, option: int, *more: str) -> Chosen:
+    def _example(self, row: int, option: int, *more: str) -> ChoiceExample:
         (keys, plain), vectors = self._keys[row], self._vectors.get(id(self.analysis.commands[row]))
-        return Chosen([*keys, *more], [*plain, *more], option, vectors and vectors.whole)
+        return ChoiceExample([*keys, *more], [*plain, *more], option, vectors and vectors.whole)
 
-    def weighed(self, draft: Draft, effort: float = 1.0) -> RuleSet:
+    def weighed(self, draft: RecordDraft, effort: float = 1.0) -> RuleSet:
         """`effort` is a share of the usual."""
         grammar, records = draft.grammar, draft.grammar.records or Records()
         weights = dict(self._rule_weights(draft, effort))
@@ -91,7 +91,7 @@ class Weigher:
         precedence = Precedence((Level(schemas),), weights=Weights(cues=cues))
         return replace(grammar, precedence=precedence, records=records, encoding=encoding)
 
-    def _rule_weights(self, draft: Draft, effort: float) -> Iterator[tuple[int, float]]:
+    def _rule_weights(self, draft: RecordDraft, effort: float) -> Iterator[tuple[int, float]]:
         old = {*map(id, self.given.schemas)} if self.given else set()
         for rules, examples in zip(
             passes_of(draft.grammar, phrases_of(draft.grammar)), draft.tagged, strict=True
@@ -143,7 +143,7 @@ class Weigher:
             {head.name: n for n, head in enumerate(heads)},
         )
         options = [
-            Option([h.name, *(t for t in h.head_targets[1:] if t in shared)], h.weight, h.name in old)
+            Alternative([h.name, *(t for t in h.head_targets[1:] if t in shared)], h.weight, h.name in old)
             for h in heads
         ]
         right = {row: numbers.get(self.old_heads.get(row) or self._head_of(row)) for row in self._keys}
@@ -174,14 +174,16 @@ class Weigher:
                 continue
             wanted = (right | dict.fromkeys(absent, len(choices))).items()
             examples = [self._example(row, option, head_key(self._head_of(row))) for row, option in wanted]
-            options = [Option([one.implied_target], one.weight, one in self.known.implied) for one in choices]
+            options = [
+                Alternative([one.implied_target], one.weight, one in self.known.implied) for one in choices
+            ]
             is_certain = not (absent or any(option.held for option in options))
-            weights = self._chosen(options + [Option([])] * (not is_certain), examples)
+            weights = self._chosen(options + [Alternative([])] * (not is_certain), examples)
             yield from (
                 replace(c, weight=w + _CERTAIN * is_certain) for c, w in zip(choices, weights, strict=False)
             )
 
-    def _chosen(self, options: Sequence[Option], examples: Sequence[Chosen]) -> list[float]:
+    def _chosen(self, options: Sequence[Alternative], examples: Sequence[ChoiceExample]) -> list[float]:
         targets = {target for option in options for target in option.targets}
         given = {
             target: self.cues[ANYWHERE, target]

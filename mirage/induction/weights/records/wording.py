@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mirage.grammar.rules import MAX_PATTERN
 from mirage.grammar.spelling import format_template
 from mirage.induction.rarities import PUBLIC_FROM
-from mirage.induction.synthesis.holes import Command, Fragment
+from mirage.induction.synthesis.holes import Fragment, Tokenised
 from mirage.induction.weights.records.placing import Placed
 from mirage.values.text import Words
 
@@ -55,7 +55,7 @@ def overlap(first: Placed, second: Placed) -> bool:
 
 
 def marked(
-    rows: Mapping[int, Sequence[Placed]], commands: Sequence[Command], taken: Mapping[int, set[int]]
+    rows: Mapping[int, Sequence[Placed]], commands: Sequence[Tokenised], taken: Mapping[int, set[int]]
 ) -> dict[int, list[Marked]]:
     """For the values of one pass. Units and words that tell a field's fragments apart are given first.
 

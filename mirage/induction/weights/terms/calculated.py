@@ -9,7 +9,7 @@ from mirage.grammar.spelling import format_template
 from mirage.grammar.weights import MAX_SLOTS, Meaning, renumbered
 from mirage.induction.synthesis import holes
 from mirage.induction.synthesis.explaining import Synthesis
-from mirage.induction.weights.terms.commands import Command
+from mirage.induction.weights.terms.commands import SpelledCommand
 from mirage.values.expressions import refs_in
 
 _FEWEST = 4  # different values that no copy gives, which calculations must explain in a place
@@ -18,7 +18,7 @@ _FEWEST = 4  # different values that no copy gives, which calculations must expl
 class Leaf(NamedTuple):
     """`place` tells the arguments of one head or name from all others."""
 
-    command: Command
+    command: SpelledCommand
     place: tuple[str, int]
     text: str
 
@@ -43,7 +43,9 @@ def calculations(leaves: Iterable[Leaf], synthesis: Synthesis) -> dict[Leaf, lis
         uncopied = {leaf for leaf in some if not leaf.command.copy(leaf.text.strip("\"'"))}
         if (wanted := len({leaf.text for leaf in uncopied})) < _FEWEST:
             continue
-        hole = [holes.Case(holes.Command(leaf.command.words, leaf.command.gaps), leaf.text) for leaf in some]
+        hole = [
+            holes.HoleCase(holes.Tokenised(leaf.command.words, leaf.command.gaps), leaf.text) for leaf in some
+        ]
         fragments = synthesis.with_programs(synthesis.explain(hole, "")).fragments
         ways = [(some[number], way) for fragment in fragments for number, way in _ways(fragment)]
         if len({leaf.text for leaf, _ in ways if leaf in uncopied}) >= max(_FEWEST, wanted / 2):

@@ -27,16 +27,16 @@ class Copy(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Command:
+class SpelledCommand:
     words: Words
     text: str
     starts: tuple[int, ...]  # of each word, in `text`
 
     @staticmethod
-    def of(command: Text, tokenizer: Tokenizer) -> "Command":
+    def of(command: Text, tokenizer: Tokenizer) -> "SpelledCommand":
         words, gaps = tuple(tokenizer.split(command)), tokenizer.gaps(command)
         pieces = [piece for pair in zip(gaps, words, strict=True) for piece in pair]
-        return Command(words, "".join(pieces), tuple(accumulate(map(len, pieces)))[::2])
+        return SpelledCommand(words, "".join(pieces), tuple(accumulate(map(len, pieces)))[::2])
 
     @property
     def gaps(self) -> list[str]:

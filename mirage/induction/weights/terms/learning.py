@@ -14,10 +14,10 @@ from mirage.induction.runtime import workers
 from mirage.induction.synthesis.explaining import Synthesis
 from mirage.induction.weights.terms.expectation import ParallelCounter
 from mirage.induction.weights.terms.linking import Links
-from mirage.induction.weights.terms.model import Model
+from mirage.induction.weights.terms.model import TermModel
 from mirage.induction.weights.terms.regrouping import regrouped
 from mirage.induction.weights.terms.steps import Step, Steps, words_and_labels
-from mirage.induction.weights.terms.survey import Pair, Survey
+from mirage.induction.weights.terms.survey import Survey, TermPair
 from mirage.induction.weights.terms.training import Training
 from mirage.values.quoting import Quoting
 from mirage.values.templates import outline
@@ -26,10 +26,10 @@ _MANY, _FEW = 80, 0.2  # examples; and a share of so many
 _MOST_MEANINGS = 10_000  # the tables grow with their square, and so many are a sign that none will recur
 
 
-class Learner:
+class TermLearner:
     """Knows what a whole corpus shows of its words and its outputs."""
 
-    def __init__(self, pairs: Sequence[Pair], quoting: Quoting, seed: int, synthesis: Synthesis) -> None:
+    def __init__(self, pairs: Sequence[TermPair], quoting: Quoting, seed: int, synthesis: Synthesis) -> None:
         self.pairs = pairs = regrouped(pairs)
         self.survey = Survey(pairs, quoting, synthesis)
         self.rng, self.stopped = np.random.default_rng(seed), synthesis.stopped
@@ -49,7 +49,7 @@ class Learner:
         given = start
         if not start.weights:
             start = replace(start, precedence=Precedence(weights=Weights()))
-        model = Model([pair.command.words for pair in self.pairs], steps, links, start, open_words)
+        model = TermModel([pair.command.words for pair in self.pairs], steps, links, start, open_words)
         with workers(None) as threads:
             training = Training(model, ParallelCounter(threads), self.stopped)
             if not start.schemas:

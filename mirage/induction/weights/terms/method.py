@@ -13,9 +13,9 @@ from mirage.induction.lessons import Lesson
 from mirage.induction.options import Options
 from mirage.induction.stop import Stop
 from mirage.induction.synthesis.explaining import Synthesis
-from mirage.induction.weights.terms.learning import Learner
+from mirage.induction.weights.terms.learning import TermLearner
 from mirage.induction.weights.terms.reading import read_pairs, tokenizer_for
-from mirage.induction.weights.terms.survey import Pair
+from mirage.induction.weights.terms.survey import TermPair
 from mirage.interface import Grammar
 from mirage.values.quoting import Quoting
 
@@ -35,7 +35,7 @@ def _run(job: Job, stop: Stop) -> Finish | None:
         return None
     again = bool(rest) and (len(first) < LARGE or bool(_heads(rest) - _heads(first)))
 
-    def learn(pairs: Sequence[Pair]) -> Future[RuleSet]:
+    def learn(pairs: Sequence[TermPair]) -> Future[RuleSet]:
         return job.executor.submit(_learned, pairs, start, options.seed, Synthesis(stop))
 
     training = learn(first)
@@ -55,8 +55,8 @@ def _run(job: Job, stop: Stop) -> Finish | None:
 TERMS = Entry("terms", _run)
 
 
-def _learned(pairs: Sequence[Pair], start: RuleSet, seed: int, synthesis: Synthesis) -> RuleSet:
-    return Learner(pairs, start.quoting or Quoting(), seed, synthesis).learn(start)
+def _learned(pairs: Sequence[TermPair], start: RuleSet, seed: int, synthesis: Synthesis) -> RuleSet:
+    return TermLearner(pairs, start.quoting or Quoting(), seed, synthesis).learn(start)
 
 
 def extensions(lesson: Lesson, job: Job, stop: Stop) -> Iterator[Grammar]:
@@ -70,7 +70,7 @@ def extensions(lesson: Lesson, job: Job, stop: Stop) -> Iterator[Grammar]:
     known = read_pairs(*lesson.rehearsal, given.tokenizer)[:_REHEARSED]
     for words in dict.fromkeys(map(frozenset, (filter(given.answerer.doubter.is_new, said), unruled, said))):
         if words:
-            learner = Learner(
+            learner = TermLearner(
                 [*pairs * _REPEATS, *known], given.quoting or Quoting(), job.options.seed, Synthesis(stop)
             )
             yield Grammar.of(learner.learn(given, words))
@@ -80,5 +80,5 @@ def _tokenizer(pairs: Distinct, options: Options) -> Tokenizer:
     return tokenizer_for(pairs) if options.tokens == "auto" else Tokenizer(options.tokens, ignore_case=True)
 
 
-def _heads(pairs: Sequence[Pair]) -> set[str]:
+def _heads(pairs: Sequence[TermPair]) -> set[str]:
     return {term.name or term.pieces[0] for pair in pairs for term in pair.term.walk() if term.children}

@@ -45,7 +45,7 @@ _SMALL = 0.15  # a cue that is left out
 _PRIOR_SHARE = 0.5
 
 
-class Model:
+class TermModel:
     """`steps` has, for each command, the ways to make its output. The rules and weights of `start` are the priors."""
 
     def __init__(

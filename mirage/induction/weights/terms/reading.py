@@ -12,9 +12,9 @@ from mirage.grammar.tokens import Text, Tokenizer
 from mirage.grammar.weights import MAX_CHART
 from mirage.induction.data import Distinct
 from mirage.induction.tokenization import input_tokenizers
-from mirage.induction.weights.terms.commands import Command
+from mirage.induction.weights.terms.commands import SpelledCommand
 from mirage.induction.weights.terms.structure import read_term
-from mirage.induction.weights.terms.survey import Pair, leaves
+from mirage.induction.weights.terms.survey import TermPair, leaves
 
 _SAMPLE, _SURVEYED = 300, 5000  # examples
 _LOOSE = 0.04  # of the examples
@@ -23,19 +23,19 @@ _STEM = 3  # letters
 _WORDS, _LETTERS = re.compile(r"[^\W\d_]+"), re.compile(r"[^\W\d_]")
 
 
-def read_pairs(inputs: Sequence[Text], outputs: Sequence[Text], tokenizer: Tokenizer) -> list[Pair]:
+def read_pairs(inputs: Sequence[Text], outputs: Sequence[Text], tokenizer: Tokenizer) -> list[TermPair]:
     """Those whose commands the chart can take, and whose outputs are well formed."""
     pairs = []
     for text, output in zip(inputs, outputs, strict=True):
-        command = Command.of(text, tokenizer)
+        command = SpelledCommand.of(text, tokenizer)
         if 0 < len(command.words) <= MAX_CHART and (
             term := read_term(as_text(output), partial(_holds, command))
         ):
-            pairs.append(Pair(command, term))
+            pairs.append(TermPair(command, term))
     return pairs
 
 
-def _holds(command: Command, text: str) -> bool:
+def _holds(command: SpelledCommand, text: str) -> bool:
     return command.copy(text) is not None
 
 

@@ -12,8 +12,16 @@ from mirage.grammar.rules import MAX_PATTERN, NUMBER, WORDS
 from mirage.grammar.weights import MAX_SLOTS, Meaning
 from mirage.induction.weights.terms.calculated import Calculation
 from mirage.induction.weights.terms.linking import Links
-from mirage.induction.weights.terms.structure import Term
-from mirage.induction.weights.terms.survey import CopiedText, Pair, Place, Survey, label_of, leaves, place_in
+from mirage.induction.weights.terms.structure import OutputTerm
+from mirage.induction.weights.terms.survey import (
+    ArgumentPlace,
+    CopiedText,
+    Survey,
+    TermPair,
+    label_of,
+    leaves,
+    place_in,
+)
 from mirage.values.decimals import NUMERAL, add
 from mirage.values.expressions import Call, call
 from mirage.values.slices import Ref
@@ -39,13 +47,13 @@ class Step(NamedTuple):
 
 class _Text(NamedTuple):
     value: CopiedText
-    place: Place
+    place: ArgumentPlace
 
 
 _Piece = str | _Text | int  # literal text, free text, or the number of a part
 
 
-def words_and_labels(pair: Pair, survey: Survey) -> tuple[list[str], list[str]]:
+def words_and_labels(pair: TermPair, survey: Survey) -> tuple[list[str], list[str]]:
     """An example's words and labels, less its free text."""
     values = {id(leaf): survey.value(pair.command, place, leaf) for place, leaf in leaves(pair.term)}
     taken = {at for value in values.values() if value for at in value.copy.positions}
@@ -71,7 +79,12 @@ class Steps:
     """Finds the steps of one example. Part 0 is its whole output."""
 
     def __init__(
-        self, pair: Pair, words: Sequence[str], survey: Survey, links: Links, known: dict[Hashable, Meaning]
+        self,
+        pair: TermPair,
+        words: Sequence[str],
+        survey: Survey,
+        links: Links,
+        known: dict[Hashable, Meaning],
     ):
         self.command, self.survey, self.links, self.known = pair.command, survey, links, known
         self.words = list(dict.fromkeys(words))
@@ -79,7 +92,7 @@ class Steps:
         self.parts: dict[str, int] = {}
         self._term(pair.term)
 
-    def _term(self, term: Term) -> int:
+    def _term(self, term: OutputTerm) -> int:
         """The number of the part that it is."""
         if term.text in self.parts:
             return self.parts[term.text]
@@ -101,13 +114,13 @@ class Steps:
         named = [word for strength, word in best if strength >= _NAMED]
         return len(set(named)) > 1
 
-    def _label(self, term: Term) -> str:
+    def _label(self, term: OutputTerm) -> str:
         return term.name if term.name and (self._text(term, 0) or self._ways(term, 0)) else label_of(term)
 
-    def _ways(self, parent: Term, index: int) -> list[Calculation]:
+    def _ways(self, parent: OutputTerm, index: int) -> list[Calculation]:
         return self.survey.calculations(self.command, place_in(parent, index), parent.children[index])
 
-    def _calculated(self, leaf: Term, ways: Sequence[Calculation]) -> int:
+    def _calculated(self, leaf: OutputTerm, ways: Sequence[Calculation]) -> int:
         """The number of the part that it is."""
         part = self.parts.setdefault(f"\0{leaf.text}", len(self.parts))
         for way in ways:
@@ -117,12 +130,12 @@ class Steps:
             self.steps += [step] * (step not in self.steps)
         return part
 
-    def _text(self, parent: Term, index: int) -> _Text | None:
+    def _text(self, parent: OutputTerm, index: int) -> _Text | None:
         place, child = place_in(parent, index), parent.children[index]
         value = None if child.children else self.survey.value(self.command, place, child)
         return _Text(value, place) if value else None
 
-    def _options(self, parent: Term, index: int) -> list[tuple[list[_Piece], str]]:
+    def _options(self, parent: OutputTerm, index: int) -> list[tuple[list[_Piece], str]]:
         """What may stand for a child in its parent's meaning, each with the label that it brings into it."""
         child = parent.children[index]
         if text := self._text(parent, index):

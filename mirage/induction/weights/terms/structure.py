@@ -9,23 +9,23 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from mirage.induction.data import Extent
+
 _MARKS = re.compile(r'"(?:\\.|[^"\\])*"|[()\[\]{},;]')
 _NAMED = re.compile(r'"?([^\s"=:()\[\]{},;]+)"?\s*[=:]\s*(?=\S)')
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _DEEPEST = 60
 
-Span = tuple[int, int]
 
-
-class Term(NamedTuple):
+class OutputTerm(NamedTuple):
     """`pieces` is the text around the children. A named argument has a `name`, and its value as its one child."""
 
     text: str
     pieces: tuple[str, ...]
-    children: tuple["Term", ...] = ()
+    children: tuple["OutputTerm", ...] = ()
     name: str = ""
 
-    def walk(self) -> Iterator["Term"]:
+    def walk(self) -> Iterator["OutputTerm"]:
         yield self
         for child in self.children:
             yield from child.walk()
@@ -39,7 +39,7 @@ class Malformed(ValueError):
     """Brackets that do not pair up."""
 
 
-def read_term(text: str, is_copied: Callable[[str], bool]) -> Term | None:
+def read_term(text: str, is_copied: Callable[[str], bool]) -> OutputTerm | None:
     """None if its brackets do not pair up. Text that the command holds is left whole, whatever marks it has."""
     try:
         return _sequence(text, is_copied, 0)
@@ -47,12 +47,12 @@ def read_term(text: str, is_copied: Callable[[str], bool]) -> Term | None:
         return None
 
 
-def _sequence(text: str, is_copied: Callable[[str], bool], depth: int) -> Term:
+def _sequence(text: str, is_copied: Callable[[str], bool], depth: int) -> OutputTerm:
     """Several terms in a row nest to the left. A row of named arguments is one list."""
     if depth > _DEEPEST:
         raise Malformed
     if depth and is_copied(text):
-        return Term(text, (text,))
+        return OutputTerm(text, (text,))
     groups, separators = _outline(text)
     for mark in ";,":
         items = _between(text, (0, len(text)), [at for at in separators if text[at] == mark])
@@ -65,28 +65,28 @@ def _sequence(text: str, is_copied: Callable[[str], bool], depth: int) -> Term:
     return _around(text, [span for spans in inside for span in spans], is_copied, depth)
 
 
-def _around(text: str, spans: Sequence[Span], is_copied: Callable[[str], bool], depth: int) -> Term:
+def _around(text: str, spans: Sequence[Extent], is_copied: Callable[[str], bool], depth: int) -> OutputTerm:
     children = []
     for start, stop in spans:
         item = text[start:stop]
         if (named := _NAMED.match(item)) and not is_copied(item):
             value = _sequence(item[named.end() :], is_copied, depth + 1)
-            children.append(Term(item, (named[0], ""), (value,), named[1]))
+            children.append(OutputTerm(item, (named[0], ""), (value,), named[1]))
         else:
             children.append(_sequence(item, is_copied, depth + 1))
     return _of(text, spans, children)
 
 
-def _of(text: str, spans: Sequence[Span], children: Sequence[Term]) -> Term:
+def _of(text: str, spans: Sequence[Extent], children: Sequence[OutputTerm]) -> OutputTerm:
     bounds = [0, *(at for span in spans for at in span), len(text)]
-    return Term(
+    return OutputTerm(
         text, tuple(text[a:b] for a, b in zip(bounds[::2], bounds[1::2], strict=True)), tuple(children)
     )
 
 
-def _outline(text: str) -> tuple[list[tuple[Span, list[int]]], list[int]]:
+def _outline(text: str) -> tuple[list[tuple[Extent, list[int]]], list[int]]:
     """What is inside each outermost pair of brackets, with its commas; and the separators outside them all."""
-    groups, separators, opened = list[tuple[Span, list[int]]](), list[int](), list[int]()
+    groups, separators, opened = list[tuple[Extent, list[int]]](), list[int](), list[int]()
     commas: list[int] = []
     for found in _MARKS.finditer(text):
         mark, at = found[0], found.start()
@@ -107,16 +107,16 @@ def _outline(text: str) -> tuple[list[tuple[Span, list[int]]], list[int]]:
     return groups, separators
 
 
-def _between(text: str, span: Span, cuts: Sequence[int]) -> list[Span]:
+def _between(text: str, span: Extent, cuts: Sequence[int]) -> list[Extent]:
     """The stretches between some marks, less their outer spaces and any that are empty."""
     starts, stops = [span[0], *(at + 1 for at in cuts)], [*cuts, span[1]]
     items = ((start, text[start:stop]) for start, stop in zip(starts, stops, strict=True))
     return [(at + len(s) - len(s.lstrip()), at + len(s.rstrip())) for at, s in items if s.strip()]
 
 
-def _arguments(text: str, items: Sequence[Span]) -> list[Span]:
+def _arguments(text: str, items: Sequence[Extent]) -> list[Extent]:
     """After a named argument, an item with no name is more of its value."""
-    merged: list[Span] = []
+    merged: list[Extent] = []
     for start, stop in items:
         more = merged and _NAMED.match(text, *merged[-1]) and not _NAMED.match(text, start, stop)
         if more and text[merged[-1][1] - 1] not in '")]}':

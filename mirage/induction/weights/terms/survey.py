@@ -8,8 +8,8 @@ from typing import NamedTuple
 from mirage.induction.escaping import unescaped
 from mirage.induction.synthesis.explaining import Synthesis
 from mirage.induction.weights.terms.calculated import Calculation, Leaf, calculations
-from mirage.induction.weights.terms.commands import Command, Copy
-from mirage.induction.weights.terms.structure import Term
+from mirage.induction.weights.terms.commands import Copy, SpelledCommand
+from mirage.induction.weights.terms.structure import OutputTerm
 from mirage.values.decimals import NUMERAL
 from mirage.values.quoting import Quoting
 from mirage.values.text import is_json
@@ -17,12 +17,12 @@ from mirage.values.text import is_json
 _OPEN = 5  # different texts that a place copies, for it to take any; the places for numerals count together
 _OFTEN, _MOSTLY, _NEARLY_ALL = 0.4, 0.7, 0.95
 
-Place = tuple[str, int]  # an argument's name; or a head, and which of its arguments
+ArgumentPlace = tuple[str, int]  # an argument's name; or a head, and which of its arguments
 
 
-class Pair(NamedTuple):
-    command: Command
-    term: Term
+class TermPair(NamedTuple):
+    command: SpelledCommand
+    term: OutputTerm
 
 
 class CopiedText(NamedTuple):
@@ -32,19 +32,19 @@ class CopiedText(NamedTuple):
     copy: Copy
 
 
-def leaves(term: Term) -> Iterator[tuple[Place, Term]]:
+def leaves(term: OutputTerm) -> Iterator[tuple[ArgumentPlace, OutputTerm]]:
     for parent in term.walk():
         yield from (
             (place_in(parent, n), child) for n, child in enumerate(parent.children) if not child.children
         )
 
 
-def place_in(parent: Term, index: int) -> Place:
+def place_in(parent: OutputTerm, index: int) -> ArgumentPlace:
     return parent.name or parent.pieces[index].strip(" ,") or parent.pieces[0], 0 if parent.name else index
 
 
 class Survey:
-    def __init__(self, pairs: Sequence[Pair], quoting: Quoting, synthesis: Synthesis) -> None:
+    def __init__(self, pairs: Sequence[TermPair], quoting: Quoting, synthesis: Synthesis) -> None:
         self.quoting = quoting
         self.is_json = all(is_json(term.text) for _, term in pairs)
         self.open, self.numeric, self.changes = self._free_text(pairs)
@@ -54,21 +54,25 @@ class Survey:
         said = [(leaf.text, command.copy(leaf.text)) for command, term in pairs for _, leaf in leaves(term)]
         self.echoed = {text for text, _ in said} - {text for text, copy in said if not copy}
 
-    def value(self, command: Command, place: Place, leaf: Term) -> CopiedText | None:
+    def value(self, command: SpelledCommand, place: ArgumentPlace, leaf: OutputTerm) -> CopiedText | None:
         return self._copied(command, leaf.text) if place in self.open else None
 
-    def calculations(self, command: Command, place: Place, leaf: Term) -> list[Calculation]:
+    def calculations(
+        self, command: SpelledCommand, place: ArgumentPlace, leaf: OutputTerm
+    ) -> list[Calculation]:
         return self._calculations.get(Leaf(command, place, leaf.text), []) if self._calculations else []
 
-    def _copied(self, command: Command, text: str) -> CopiedText | None:
+    def _copied(self, command: SpelledCommand, text: str) -> CopiedText | None:
         quote = text[0] if len(text) > 2 and text[0] == text[-1] and text[0] in "\"'" else ""
         inner = unescaped(text[len(quote) : len(text) - len(quote)], command.text, self.quoting)
         return CopiedText(quote, copy) if (copy := command.copy(inner)) else None
 
-    def _free_text(self, pairs: Sequence[Pair]) -> tuple[set[Place], set[Place], dict[Place, Counter[str]]]:
+    def _free_text(
+        self, pairs: Sequence[TermPair]
+    ) -> tuple[set[ArgumentPlace], set[ArgumentPlace], dict[ArgumentPlace, Counter[str]]]:
         """The places that mostly copy; those of them for numerals; and how often each change of case would do."""
-        seen, texts = Counter[Place](), defaultdict[Place, Counter[str]](Counter)
-        changes, worded = defaultdict[Place, Counter[str]](Counter), set[Place]()
+        seen, texts = Counter[ArgumentPlace](), defaultdict[ArgumentPlace, Counter[str]](Counter)
+        changes, worded = defaultdict[ArgumentPlace, Counter[str]](Counter), set[ArgumentPlace]()
         for command, term in pairs:
             for place, leaf in leaves(term):
                 seen[place] += 1
@@ -90,6 +94,6 @@ class Survey:
         return places | numeric, numeric, changes
 
 
-def label_of(term: Term) -> str:
+def label_of(term: OutputTerm) -> str:
     """What words are linked with: a term less its children; or a named constant, whole."""
     return term.text if term.is_named_leaf else re.sub(r"\s+", " ", "_".join(term.pieces))

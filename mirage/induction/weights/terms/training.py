@@ -9,7 +9,7 @@ from mirage.grammar.weights import OTHER
 from mirage.induction.data import stride
 from mirage.induction.weights.terms.adagrad import adagrad_steps
 from mirage.induction.weights.terms.expectation import Counts, EStep, ParallelCounter
-from mirage.induction.weights.terms.model import Model
+from mirage.induction.weights.terms.model import TermModel
 from mirage.induction.weights.terms.pruning import RuleCounts
 from mirage.parsing import forests as k
 from mirage.parsing.chart_tables import SKIP
@@ -26,7 +26,7 @@ _OUTLYING, _MEDIANS = 5.0, 5.0  # the loss of a wrong label: nats, and so many t
 class Training:
     """Every pass over the examples ends by pruning. Once time has run out, the model stays as it is."""
 
-    def __init__(self, model: Model, counter: ParallelCounter, stopped: Callable[[], bool]) -> None:
+    def __init__(self, model: TermModel, counter: ParallelCounter, stopped: Callable[[], bool]) -> None:
         self.model, self.counter, self.stopped = model, counter, stopped
         self.size, self.max_loss = len(model.examples.word_starts) - 1, np.inf
 

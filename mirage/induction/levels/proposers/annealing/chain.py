@@ -6,8 +6,8 @@ import numpy as np
 
 from mirage.induction.levels.proposers.annealing import layout
 from mirage.induction.levels.proposers.annealing.annealing import anneal
+from mirage.induction.levels.proposers.annealing.board import Board
 from mirage.induction.levels.proposers.annealing.layout import Record
-from mirage.induction.levels.proposers.annealing.table import Table
 from mirage.induction.stop import Stop
 from mirage.parsing.ragged import Ints
 
@@ -22,7 +22,7 @@ _TORN = 0.3
 class Chain:
     """`best` is the cheapest table yet on the whole working set, and `bits` its size and error."""
 
-    def __init__(self, table: Table, seed: int, stopped: Stop) -> None:
+    def __init__(self, table: Board, seed: int, stopped: Stop) -> None:
         self.table, self.sample, self.stopped = table, table.sample.copy(), stopped
         self.work, self.rng = table.work(seed), np.random.default_rng(seed)
         self.saved = np.zeros(layout.MAX_TOUCHED, layout.RULE)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from mirage.induction.levels.descent import leaves_only_noise
 from mirage.induction.levels.hypothesis import Hypothesis
+from mirage.induction.levels.proposers.annealing.board import table_for
 from mirage.induction.levels.proposers.annealing.chain import Chain
-from mirage.induction.levels.proposers.annealing.table import table_for
 from mirage.induction.levels.task import Task
 
 STAGE = 45  # steps for each word worth editing

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from mirage.grammar.rules import MAX_PATTERN
 from mirage.induction.levels.proposers.annealing.layout import SLOT
 
-Command = Sequence[int]
+NumberedCommand = Sequence[int]
 Core = tuple[int, ...]  # a pattern without the slots at its ends
 
 _FLANKS = {  # slots on the left and on the right; several words get the first four only
@@ -32,9 +32,9 @@ class PatternOption(NamedTuple):
 
 
 class PatternSurvey:
-    def __init__(self, commands: Sequence[Command]) -> None:
+    def __init__(self, commands: Sequence[NumberedCommand]) -> None:
         commands = [command for command in commands if command]
-        self.holding: dict[int, list[Command]] = defaultdict(list)
+        self.holding: dict[int, list[NumberedCommand]] = defaultdict(list)
         for command in sorted(commands, key=len):
             for word in set(command):
                 self.holding[word].append(command)
@@ -101,7 +101,7 @@ def _side(slots: int, seen_at_edge: bool) -> float:
     return 1.0 if seen_at_edge else _UNSEEN_EDGE
 
 
-def _skeleton(command: Command, words: set[int]) -> Core:
+def _skeleton(command: NumberedCommand, words: set[int]) -> Core:
     """The given words, with one slot for each stretch between them."""
     places = [index for index, word in enumerate(command) if word in words]
     core = [command[places[0]]]

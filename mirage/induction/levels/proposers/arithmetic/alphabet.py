@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from mirage.grammar.rules import Level, Precedence, Primitive, Rule, Schema, Slot
-from mirage.induction.levels.proposers.arithmetic.drafts import Draft, Formula
+from mirage.induction.levels.proposers.arithmetic.drafts import Formula, IntegerDraft
 from mirage.induction.levels.proposers.arithmetic.layouts import SLOT, LevelOrder, Tier
 from mirage.interface import Grammar
 from mirage.values.number import Term, read_integer
@@ -28,7 +28,7 @@ class Alphabet:
     def decode(self, text: str) -> Words:
         return tuple(self.words[letter] for letter in text)
 
-    def draft(self, grammar: Grammar) -> Draft:
+    def draft(self, grammar: Grammar) -> IntegerDraft:
         """The grammar less its categories. Of two rules with one key, the first stands."""
         lexicon = {self._key(rule): cast(int, rule.value) for rule in grammar.primitives}
         formulas: dict[str, Formula] = {}
@@ -40,7 +40,7 @@ class Alphabet:
                     formulas.setdefault(key, _formula(schema))
             if patterns := tuple(formulas)[before:]:
                 tiers.append(Tier(patterns, level.associativity == "right"))
-        return Draft(
+        return IntegerDraft(
             lexicon,
             formulas,
             LevelOrder(tuple(tiers), tuple(map(self.encode, grammar.brackets))),
@@ -48,7 +48,7 @@ class Alphabet:
             frozenset(self._key(rule) for rule in grammar.rules if rule.fixed),
         )
 
-    def grammar(self, draft: Draft, source: Grammar) -> Grammar:
+    def grammar(self, draft: IntegerDraft, source: Grammar) -> Grammar:
         """The draft as a grammar that reads as `source` does, with any rule of `source` that it kept."""
         phrases = {self._key(rule): rule for rule in source.primitives}
         patterns = {self._key(rule): rule for rule in reversed(source.schemas)}

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 from random import Random
 
-from mirage.induction.levels.proposers.arithmetic.drafts import Draft
+from mirage.induction.levels.proposers.arithmetic.drafts import IntegerDraft
 from mirage.induction.levels.proposers.arithmetic.evidence import NumberExample, WorkingSet
 from mirage.induction.levels.proposers.arithmetic.fitting import Fitter
 from mirage.induction.levels.proposers.arithmetic.groups import groups, solve_group
@@ -16,7 +16,7 @@ from mirage.induction.levels.proposers.arithmetic.roles import role
 from mirage.induction.levels.proposers.arithmetic.suspects import Depth, Suspect, agenda, idioms, shapes
 from mirage.induction.levels.proposers.arithmetic.trials import Attempt, Effort, Fitted
 
-Step = tuple[Hashable, Callable[[], Fitted | None]]  # what identifies an attempt, and the attempt
+Climb = tuple[Hashable, Callable[[], Fitted | None]]  # what identifies an attempt, and the attempt
 
 _PROBES = 6
 _IDIOMS = 6
@@ -29,7 +29,7 @@ _MANY = 8  # examples, more than chance would explain or spoil
 class Climber:
     """Each move says whether it improved `fit`, which can still be read after the effort is exhausted."""
 
-    def __init__(self, start: Draft, evidence: WorkingSet, effort: Effort, random: Random) -> None:
+    def __init__(self, start: IntegerDraft, evidence: WorkingSet, effort: Effort, random: Random) -> None:
         self.evidence, self.effort, self.random = evidence, effort, random
         self.fit = Fitted.of(start, evidence)
         self._guessing = False
@@ -112,7 +112,7 @@ class Climber:
         fits = [fit for steps in families for fit in self._attempt(steps)]
         return self._take(max(fits, key=self._promise, default=None))
 
-    def _attempt(self, steps: Iterator[Step]) -> Iterator[Fitted]:
+    def _attempt(self, steps: Iterator[Climb]) -> Iterator[Fitted]:
         """The steps that succeed, up to the first that is plainly right."""
         for key, step in steps:
             if (self._guessing, key) in self._failed_steps:
@@ -130,18 +130,18 @@ class Climber:
         failures = self.evidence.all & ~(unknown | fit.right | self._complete())
         return fit.merit - self.fit.merit - _FAILURE * failures.bit_count()
 
-    def _idioms(self) -> Iterator[Step]:
+    def _idioms(self) -> Iterator[Climb]:
         for suspect in islice(idioms(self.fit, self.evidence), _IDIOMS):
             yield suspect, partial(self._best_meaning, suspect, Depth.ALL)
 
-    def _shapes(self) -> Iterator[Step]:
+    def _shapes(self) -> Iterator[Climb]:
         draft, evidence = self.fit.draft, self.evidence
         for shape, rows, reach in islice(shapes(self.fit, evidence), _SHAPES):
             probes = evidence.pick(rows)[: _PROBES + shape.count(SLOT)]
             rivals = Fitter(draft, probes, draft.constants, self.effort).schemas(role(shape))
             yield (shape, rows), partial(self._trial(reach).judge, rivals)
 
-    def _groups(self) -> Iterator[Step]:
+    def _groups(self) -> Iterator[Climb]:
         draft = self.fit.draft
         for pivots, group, rows in groups(draft, self.evidence):
             if self._guessing or rows.bit_count() > 1:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from mirage.induction.levels.proposers.arithmetic.layouts import SLOT, LevelOrder, Step
+from mirage.induction.levels.proposers.arithmetic.layouts import SLOT, Application, LevelOrder
 from mirage.induction.levels.proposers.arithmetic.polynomials import Number, substitute
 from mirage.values.decimals import MAX_DIGITS
 
@@ -18,7 +18,7 @@ TOO_LARGE = 10**MAX_DIGITS
 
 
 @dataclass(frozen=True)
-class Draft:
+class IntegerDraft:
     """A rule is known by its key: its phrase in `lexicon` or its pattern in `formulas`, and never both."""
 
     lexicon: Mapping[str, Number] = field(default_factory=dict)
@@ -64,7 +64,7 @@ class Draft:
                 values.append(value)
         return skeleton, values
 
-    def without(self, keys: Collection[str]) -> Draft:
+    def without(self, keys: Collection[str]) -> IntegerDraft:
         layout = self.layout.without(keys) if any(key in self.formulas for key in keys) else self.layout
         if layout.brackets:
             used = set("".join(pattern for tier in layout.tiers for pattern in tier.patterns))
@@ -78,14 +78,16 @@ class Draft:
             layout=layout,
         )
 
-    def with_primitives(self, lexicon: Mapping[str, Number]) -> Draft:
-        return Draft({**self.lexicon, **lexicon}, self.formulas, self.layout, self.numerals, self.fixed)
+    def with_primitives(self, lexicon: Mapping[str, Number]) -> IntegerDraft:
+        return IntegerDraft(
+            {**self.lexicon, **lexicon}, self.formulas, self.layout, self.numerals, self.fixed
+        )
 
-    def with_schemas(self, formulas: Mapping[str, Formula], layout: LevelOrder) -> Draft:
+    def with_schemas(self, formulas: Mapping[str, Formula], layout: LevelOrder) -> IntegerDraft:
         """`layout` is this draft's, with the new patterns placed in it."""
-        return Draft(self.lexicon, {**self.formulas, **formulas}, layout, self.numerals, self.fixed)
+        return IntegerDraft(self.lexicon, {**self.formulas, **formulas}, layout, self.numerals, self.fixed)
 
-    def solved(self, values: Mapping[int, int]) -> Draft:
+    def solved(self, values: Mapping[int, int]) -> IntegerDraft:
         """With values for the unknowns, less the rules that hold any other unknown."""
         lexicon = {key: substitute(number, values) for key, number in self.lexicon.items()}
         formulas = {key: fill(formula, values) for key, formula in self.formulas.items()}
@@ -109,7 +111,9 @@ class Draft:
         return pieces
 
 
-def evaluate(steps: Sequence[Step], values: list[Number], formulas: Mapping[str, Formula]) -> Number | None:
+def evaluate(
+    steps: Sequence[Application], values: list[Number], formulas: Mapping[str, Formula]
+) -> Number | None:
     """Run the steps on the values, in place. None if the result grows too large."""
     try:
         for pattern, first, stop in steps:

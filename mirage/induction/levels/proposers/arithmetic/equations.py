@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mirage.induction.levels.proposers.arithmetic.polynomials import Monomial, Number, terms_of
 
-Row = dict[Monomial, int]
+Equation = dict[Monomial, int]
 
 _SMALL = 64  # every root up to this size is found
 _MOST_BITS = 128  # of a root that must be searched for
@@ -60,9 +60,9 @@ def solve_linear(equations: Iterable[Number], orders: int = 4, products: bool = 
     return best
 
 
-def _eliminate(rows: Sequence[Row]) -> Solution:
+def _eliminate(rows: Sequence[Equation]) -> Solution:
     """Gauss-Jordan elimination in integers, passing over any row that contradicts those before it."""
-    basis: dict[Monomial, Row] = {}
+    basis: dict[Monomial, Equation] = {}
     confirmed = refuted = 0
     for row in rows:
         for pivot in [monomial for monomial in row if monomial in basis]:
@@ -84,7 +84,7 @@ def _eliminate(rows: Sequence[Row]) -> Solution:
     return Solution(values, confirmed, refuted)
 
 
-def _cancel(row: Row, by: Row, pivot: Monomial) -> Row:
+def _cancel(row: Equation, by: Equation, pivot: Monomial) -> Equation:
     scale, factor = by[pivot], row[pivot]
     result = {monomial: c * scale for monomial, c in row.items()}
     for monomial, c in by.items():

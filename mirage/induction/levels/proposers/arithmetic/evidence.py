@@ -9,7 +9,7 @@ from functools import cached_property, reduce
 from operator import or_
 from typing import NamedTuple
 
-from mirage.induction.levels.proposers.arithmetic.drafts import Draft
+from mirage.induction.levels.proposers.arithmetic.drafts import IntegerDraft
 from mirage.induction.levels.proposers.arithmetic.layouts import SLOT
 
 _LONGEST_PHRASE = 3
@@ -65,7 +65,7 @@ class WorkingSet:
     def _repeated(self) -> frozenset[str]:
         return frozenset(word for case in self.cases for word in case.text if case.text.count(word) > 1)
 
-    def unknown(self, draft: Draft) -> list[str]:
+    def unknown(self, draft: IntegerDraft) -> list[str]:
         return [word for word in self.words if word not in draft.vocabulary]
 
     def pick(self, rows: int) -> list[NumberExample]:

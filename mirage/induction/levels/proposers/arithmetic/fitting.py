@@ -3,39 +3,45 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from mirage.induction.levels.proposers.arithmetic.drafts import TOO_LARGE, Draft, Formula, evaluate, fill
+from mirage.induction.levels.proposers.arithmetic.drafts import (
+    TOO_LARGE,
+    Formula,
+    IntegerDraft,
+    evaluate,
+    fill,
+)
 from mirage.induction.levels.proposers.arithmetic.equations import roots, solve_linear
 from mirage.induction.levels.proposers.arithmetic.evidence import NumberExample
-from mirage.induction.levels.proposers.arithmetic.layouts import Step
+from mirage.induction.levels.proposers.arithmetic.layouts import Application
 from mirage.induction.levels.proposers.arithmetic.polynomials import Number, Polynomial
 from mirage.induction.levels.proposers.arithmetic.roles import A, Role
 from mirage.induction.levels.proposers.arithmetic.trials import Effort
 
-Meaning = Mapping[str, Formula]
-Parses = tuple[tuple[Step, ...] | None, ...]
+Formulas = Mapping[str, Formula]
+Parses = tuple[tuple[Application, ...] | None, ...]
 
 
 class Fitter:
     """Completes `base` to explain some of the `probes`. A `familiar` constant needs less evidence."""
 
     def __init__(
-        self, base: Draft, probes: Sequence[NumberExample], familiar: frozenset[Number], effort: Effort
+        self, base: IntegerDraft, probes: Sequence[NumberExample], familiar: frozenset[Number], effort: Effort
     ) -> None:
         self.base, self.probes, self.familiar, self.effort = base, probes, familiar, effort
 
-    def primitives(self, phrase: str) -> Iterator[Draft]:
+    def primitives(self, phrase: str) -> Iterator[IntegerDraft]:
         draft = self.base.with_primitives({phrase: A})
         self.effort.spend(2 * len(self.probes))
         values = ((draft.value(case.text), case.value) for case in self.probes)
         for constant in self._elect([value + -wanted for value, wanted in values if value is not None]):
             yield self.base.with_primitives({phrase: constant})
 
-    def schemas(self, role: Role) -> Iterator[Draft]:
+    def schemas(self, role: Role) -> Iterator[IntegerDraft]:
         """Drafts with the role in each level. Levels that parse the probes alike share solutions."""
         layouts = list(self.base.layout.placings(role.patterns))
         reader = self.base.with_schemas({}, layouts[0])
         skeletons, values = zip(*(reader.look_up(case.text) for case in self.probes), strict=True)
-        found: dict[Parses, list[Meaning]] = {}
+        found: dict[Parses, list[Formulas]] = {}
         for layout in layouts:
             self.effort.spend(len(skeletons))
             parses = tuple(map(layout.parse, skeletons))
@@ -44,7 +50,7 @@ class Fitter:
             for meaning in found[parses]:
                 yield self.base.with_schemas(meaning, layout)
 
-    def _solve(self, meaning: Meaning, parses: Parses, values: Sequence[list[Number]]) -> list[Meaning]:
+    def _solve(self, meaning: Formulas, parses: Parses, values: Sequence[list[Number]]) -> list[Formulas]:
         unknowns = max(sum(isinstance(c, Polynomial) for c, _ in formula) for formula in meaning.values())
         if unknowns > 1 and unknowns >= len(parses):
             return []

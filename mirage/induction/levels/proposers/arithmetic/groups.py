@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, combinations, product
 from statistics import median_high, median_low
 
-from mirage.induction.levels.proposers.arithmetic.drafts import Draft
+from mirage.induction.levels.proposers.arithmetic.drafts import IntegerDraft
 from mirage.induction.levels.proposers.arithmetic.equations import Solution, solve_linear
 from mirage.induction.levels.proposers.arithmetic.evidence import NumberExample, WorkingSet
 from mirage.induction.levels.proposers.arithmetic.layouts import JUXTAPOSITION, SLOT, Tier
@@ -22,7 +22,7 @@ _FEW = 8  # values, which can be found though half the examples break the rule, 
 _MANY_ORDERS = 300
 
 
-def groups(draft: Draft, evidence: WorkingSet) -> Iterator[tuple[str, str, int]]:
+def groups(draft: IntegerDraft, evidence: WorkingSet) -> Iterator[tuple[str, str, int]]:
     """Up to two possible operators, words to solve for with them, and the examples that these complete."""
     words = "".join(sorted(evidence.unknown(draft), key=lambda word: -evidence.words[word].bit_count()))
     texts = [case.text for case in evidence.pick(evidence.holding_any(words))]
@@ -70,8 +70,8 @@ def _operands(words: str, texts: Sequence[str], modifiers: frozenset[str]) -> It
 
 
 def solve_group(
-    draft: Draft, pivots: str, group: str, cases: Sequence[NumberExample], effort: Effort
-) -> Iterator[Draft]:
+    draft: IntegerDraft, pivots: str, group: str, cases: Sequence[NumberExample], effort: Effort
+) -> Iterator[IntegerDraft]:
     cases = cases[: 8 + 3 * len(group)]
     values = _as_values(draft, group)
     if pivots:
@@ -90,7 +90,7 @@ def solve_group(
             yield attempt.solved(solution.values)
 
 
-def _equations(draft: Draft, cases: Sequence[NumberExample]) -> list[Number]:
+def _equations(draft: IntegerDraft, cases: Sequence[NumberExample]) -> list[Number]:
     return [value + -case.value for case in cases if (value := draft.value(case.text)) is not None]
 
 
@@ -102,7 +102,7 @@ def _is_likely(solution: Solution, cases: Sequence[NumberExample]) -> bool:
     return median_low(map(abs, solution.values.values())) <= _FAR * (1 + typical)
 
 
-def _all_alike(draft: Draft, group: str) -> Iterator[Draft]:
+def _all_alike(draft: IntegerDraft, group: str) -> Iterator[IntegerDraft]:
     """Every word a unit, as in `3 hours 20 minutes`, or a digit, in the base that their number suggests."""
     values = _as_values(draft, group)
     for before, after in ((SLOT, ""), ("", SLOT)):
@@ -114,7 +114,7 @@ def _all_alike(draft: Draft, group: str) -> Iterator[Draft]:
             yield values.with_schemas({JUXTAPOSITION: ((len(values.lexicon), high), (1, low))}, layout)
 
 
-def _with_operators(draft: Draft, pivots: str) -> Iterator[Draft]:
+def _with_operators(draft: IntegerDraft, pivots: str) -> Iterator[IntegerDraft]:
     """The pivots as plain operations, or one as a synonym of a known operator."""
     for rank, tier in enumerate(draft.layout.tiers if len(pivots) == 1 else ()):
         for known in tier.patterns:
@@ -129,8 +129,8 @@ def _with_operators(draft: Draft, pivots: str) -> Iterator[Draft]:
 
 
 def _with_scale(
-    draft: Draft, pivots: str, index: int, cases: Sequence[NumberExample], effort: Effort
-) -> Iterator[Draft]:
+    draft: IntegerDraft, pivots: str, index: int, cases: Sequence[NumberExample], effort: Effort
+) -> Iterator[IntegerDraft]:
     """One pivot as the largest scale so far. Its size is unknown number `index`, and is solved for first."""
     if len(pivots) > 1 or JUXTAPOSITION not in draft.formulas:
         return
@@ -143,5 +143,5 @@ def _with_scale(
                 yield draft.with_schemas({pattern: ((size, X),)}, placed)
 
 
-def _as_values(draft: Draft, group: str) -> Draft:
+def _as_values(draft: IntegerDraft, group: str) -> IntegerDraft:
     return draft.with_primitives({word: unknown(index) for index, word in enumerate(group)})

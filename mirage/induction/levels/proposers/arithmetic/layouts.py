@@ -14,7 +14,7 @@ from mirage.parsing.reduction import innermost
 SLOT = "_"
 JUXTAPOSITION = SLOT + SLOT
 
-Step = tuple[str, int, int]  # a pattern, and the range of the resolved items that fill its slots
+Application = tuple[str, int, int]  # a pattern, and the range of the resolved items that fill its slots
 
 
 class Tier(NamedTuple):
@@ -27,13 +27,15 @@ class LevelOrder:
     tiers: tuple[Tier, ...] = ()
     brackets: tuple[str, ...] = ()  # each an opener and its closer
     modifiers: frozenset[str] = field(init=False, compare=False)
-    _parses: dict[str, tuple[Step, ...] | None] = field(init=False, compare=False, default_factory=dict)
+    _parses: dict[str, tuple[Application, ...] | None] = field(
+        init=False, compare=False, default_factory=dict
+    )
 
     def __post_init__(self) -> None:
         words = "".join([*self.brackets, *(pattern for tier in self.tiers for pattern in tier.patterns)])
         object.__setattr__(self, "modifiers", frozenset(words) - {SLOT})
 
-    def parse(self, skeleton: str) -> tuple[Step, ...] | None:
+    def parse(self, skeleton: str) -> tuple[Application, ...] | None:
         """The steps that reduce a string of slots and modifiers to one slot, or None if it gets stuck."""
         if skeleton not in self._parses:
             self._parses[skeleton] = self._reduce(skeleton)
@@ -75,7 +77,7 @@ class LevelOrder:
         for rank, tier in enumerate(self.tiers):
             yield self.without(tier.patterns).inserting(rank, Tier(tier.patterns, not tier.right))
 
-    def _reduce(self, items: str) -> tuple[Step, ...] | None:
+    def _reduce(self, items: str) -> tuple[Application, ...] | None:
         steps = []
         low, high = innermost(items, {pair[0]: pair[1] for pair in self.brackets})
         while items != SLOT:

@@ -5,14 +5,14 @@ In `53 lakh 37 thousand`, one equation gives both numbers if neither can pass th
 
 from typing import cast
 
-from mirage.induction.levels.proposers.arithmetic.drafts import Draft
+from mirage.induction.levels.proposers.arithmetic.drafts import IntegerDraft
 from mirage.induction.levels.proposers.arithmetic.evidence import NumberExample, WorkingSet
 from mirage.induction.levels.proposers.arithmetic.polynomials import terms_of, unknown
 
 _RARE = 2  # examples
 
 
-def with_leftovers(draft: Draft, evidence: WorkingSet) -> Draft:
+def with_leftovers(draft: IntegerDraft, evidence: WorkingSet) -> IntegerDraft:
     words = evidence.unknown(draft)
     common = evidence.holding_any(word for word in words if evidence.words[word].bit_count() > _RARE)
     largest = max((cast(int, value) for value in draft.lexicon.values()), default=0)
@@ -22,7 +22,7 @@ def with_leftovers(draft: Draft, evidence: WorkingSet) -> Draft:
     return draft
 
 
-def _digits(draft: Draft, case: NumberExample, largest: int) -> dict[str, int]:
+def _digits(draft: IntegerDraft, case: NumberExample, largest: int) -> dict[str, int]:
     """Read the output as a numeral whose digits are the unknown words, or give nothing if it is not one."""
     words = [word for word in dict.fromkeys(case.text) if word not in draft.vocabulary]
     value = draft.with_primitives({word: unknown(index) for index, word in enumerate(words)}).value(case.text)

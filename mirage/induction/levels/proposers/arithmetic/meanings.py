@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from mirage.induction.levels.proposers.arithmetic.drafts import Draft
+from mirage.induction.levels.proposers.arithmetic.drafts import IntegerDraft
 from mirage.induction.levels.proposers.arithmetic.evidence import NumberExample
 from mirage.induction.levels.proposers.arithmetic.fitting import Fitter
 from mirage.induction.levels.proposers.arithmetic.layouts import JUXTAPOSITION, SLOT
@@ -19,7 +19,7 @@ def try_meanings(
     own = [key for key in draft.keys if key.strip(SLOT) == subject and key not in draft.fixed]
     base = draft.without(own)
 
-    def fitter(incomplete: Draft) -> Fitter:
+    def fitter(incomplete: IntegerDraft) -> Fitter:
         return Fitter(incomplete, probes, draft.constants, trial.effort)
 
     if subject == NEIGHBOURS:
@@ -51,7 +51,9 @@ def try_meanings(
             return
 
 
-def _with_neighbours_last(base: Draft, fit: Fitted, subject: str, trial: Attempt) -> Iterator[Draft]:
+def _with_neighbours_last(
+    base: IntegerDraft, fit: Fitted, subject: str, trial: Attempt
+) -> Iterator[IntegerDraft]:
     """The draft with `$x $y` as its last level, if no example that it explains has yet needed that sooner."""
     tiers = base.layout.tiers
     if JUXTAPOSITION in base.formulas.keys() - base.fixed and tiers[-1].patterns != (JUXTAPOSITION,):

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import combinations
 from typing import cast
 
-from mirage.induction.levels.proposers.arithmetic.drafts import Draft, Formula
+from mirage.induction.levels.proposers.arithmetic.drafts import Formula, IntegerDraft
 from mirage.induction.levels.proposers.arithmetic.evidence import WorkingSet
 from mirage.induction.levels.proposers.arithmetic.layouts import JUXTAPOSITION, SLOT
 from mirage.induction.levels.proposers.arithmetic.roles import SAME, X
@@ -40,7 +40,7 @@ _DISORDER = 4
 _bits = lru_cache(maxsize=4096)(integer_bits)
 
 
-def price(draft: Draft, evidence: WorkingSet) -> float:
+def price(draft: IntegerDraft, evidence: WorkingSet) -> float:
     schemas = _unless_bare(draft)
     constant = [formula[0][0] for pattern, formula in schemas.items() if SLOT not in pattern]
     values = cast(list[int], [*draft.lexicon.values(), *constant])
@@ -65,12 +65,12 @@ def price(draft: Draft, evidence: WorkingSet) -> float:
     )
 
 
-def is_strained(draft: Draft, evidence: WorkingSet) -> bool:
+def is_strained(draft: IntegerDraft, evidence: WorkingSet) -> bool:
     """Whether the draft pays for something that a better reading of the same examples often avoids."""
     return bool(_second_roles(_unless_bare(draft)) or _scale_faults(draft, evidence)[1])
 
 
-def has_longer_constant(draft: Draft, before: Draft) -> bool:
+def has_longer_constant(draft: IntegerDraft, before: IntegerDraft) -> bool:
     """Whether a new constant is longer, by over a digit, than any that the draft had."""
     new, old = (max(map(_bits, cast(frozenset[int], each.constants)), default=0) for each in (draft, before))
     return new > old + _DIGIT
@@ -104,7 +104,7 @@ def _second_roles(schemas: Mapping[str, Formula]) -> int:
     return len(schemas) - len({pattern.replace(SLOT, "") for pattern in schemas})
 
 
-def _unless_bare(draft: Draft) -> dict[str, Formula]:
+def _unless_bare(draft: IntegerDraft) -> dict[str, Formula]:
     """The schemas, less those that only let a scale word stand with no multiplier."""
     find = draft.formulas.get
     return {
@@ -114,7 +114,7 @@ def _unless_bare(draft: Draft) -> dict[str, Formula]:
     }
 
 
-def _scale_faults(draft: Draft, evidence: WorkingSet) -> tuple[int, int]:
+def _scale_faults(draft: IntegerDraft, evidence: WorkingSet) -> tuple[int, int]:
     """Counts of disorder and of relays. Scales should apply from the smallest up, a level for each size."""
     if JUXTAPOSITION not in draft.formulas:
         return 0, 0

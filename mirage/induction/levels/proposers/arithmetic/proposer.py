@@ -9,7 +9,7 @@ from typing import ClassVar, cast
 
 from mirage.induction.levels.examples import Examples
 from mirage.induction.levels.proposers.arithmetic.alphabet import Alphabet
-from mirage.induction.levels.proposers.arithmetic.drafts import Draft
+from mirage.induction.levels.proposers.arithmetic.drafts import IntegerDraft
 from mirage.induction.levels.proposers.arithmetic.evidence import NumberExample, WorkingSet
 from mirage.induction.levels.proposers.arithmetic.leftovers import with_leftovers
 from mirage.induction.levels.proposers.arithmetic.restarts import search
@@ -91,7 +91,9 @@ def _cases(examples: Examples, alphabet: Alphabet) -> list[NumberExample]:
     ]
 
 
-def _wrong(draft: Draft, cases: Sequence[NumberExample], limit: int, stopped: Stop) -> list[NumberExample]:
+def _wrong(
+    draft: IntegerDraft, cases: Sequence[NumberExample], limit: int, stopped: Stop
+) -> list[NumberExample]:
     wrong: list[NumberExample] = []
     for case in cases:
         if len(wrong) == limit or stopped():

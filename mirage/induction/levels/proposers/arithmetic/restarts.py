@@ -5,7 +5,7 @@ from contextlib import suppress
 from random import Random
 
 from mirage.induction.levels.proposers.arithmetic.climbing import Climber
-from mirage.induction.levels.proposers.arithmetic.drafts import Draft
+from mirage.induction.levels.proposers.arithmetic.drafts import IntegerDraft
 from mirage.induction.levels.proposers.arithmetic.evidence import WorkingSet
 from mirage.induction.levels.proposers.arithmetic.layouts import SLOT
 from mirage.induction.levels.proposers.arithmetic.prices import is_strained
@@ -22,7 +22,7 @@ _NOISE = 0.15  # of the examples
 
 
 def search(
-    given: Draft, evidence: WorkingSet, numerals: Mapping[str, int], effort: Effort, random: Random
+    given: IntegerDraft, evidence: WorkingSet, numerals: Mapping[str, int], effort: Effort, random: Random
 ) -> Iterator[Fitted]:
     """Each fit that is better than all before it."""
     best, seen, settled, kicks = Fitted.of(given, evidence), [], 0, 0
@@ -44,7 +44,7 @@ def search(
             queue.append(_shaken(best, evidence, random))
 
 
-def _climb(start: Draft, evidence: WorkingSet, effort: Effort, random: Random) -> Fitted:
+def _climb(start: IntegerDraft, evidence: WorkingSet, effort: Effort, random: Random) -> Fitted:
     with effort.share(_CLIMB) as share:
         climber = Climber(start, evidence, share, random)
         with suppress(Exhausted):
@@ -62,7 +62,7 @@ def _is_settled(fit: Fitted, evidence: WorkingSet) -> bool:
     return few and all(suspect.blame < TELLING for suspect in suspects(fit, evidence))
 
 
-def _lexicon_of(fit: Fitted, evidence: WorkingSet) -> Draft:
+def _lexicon_of(fit: Fitted, evidence: WorkingSet) -> IntegerDraft:
     """The draft less its schemas, phrases and doubtful words: a schema may be bent to suit a wrong value."""
     draft = fit.draft
     doubtful = {s.subject for s in suspects(fit, evidence) if s.wrong.bit_count() > 2 and s.rate > _DOUBTFUL}
@@ -72,7 +72,7 @@ def _lexicon_of(fit: Fitted, evidence: WorkingSet) -> Draft:
     return draft.without(keys - draft.fixed - {SLOT.join(pair) for pair in draft.layout.brackets})
 
 
-def _shaken(fit: Fitted, evidence: WorkingSet, random: Random) -> Draft:
+def _shaken(fit: Fitted, evidence: WorkingSet, random: Random) -> IntegerDraft:
     """The draft less some of its rules. One goes the more surely, the more of its examples are wrong."""
 
     def goes(key: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import accumulate, chain, permutations
 
 from mirage.grammar.rules import MAX_PATTERN
-from mirage.induction.levels.proposers.arithmetic.drafts import Draft, Formula
+from mirage.induction.levels.proposers.arithmetic.drafts import Formula, IntegerDraft
 from mirage.induction.levels.proposers.arithmetic.evidence import WorkingSet
 from mirage.induction.levels.proposers.arithmetic.layouts import JUXTAPOSITION, SLOT, Tier
 from mirage.induction.levels.proposers.arithmetic.remainders import remainders
@@ -16,7 +16,7 @@ from mirage.induction.synthesis.margins import shared_ends
 _HINTS = 3  # fewer words than this are likely to be accidents
 
 
-def starts(given: Draft, evidence: WorkingSet, numerals: Mapping[str, int]) -> Iterator[Draft]:
+def starts(given: IntegerDraft, evidence: WorkingSet, numerals: Mapping[str, int]) -> Iterator[IntegerDraft]:
     """The given draft, and then fresh ones that keep only its fixed rules, the likeliest first."""
     if given.keys:
         yield given
@@ -29,12 +29,12 @@ def starts(given: Draft, evidence: WorkingSet, numerals: Mapping[str, int]) -> I
         yield from chain(plain, hinted) if informed else chain(hinted, plain)
 
 
-def summing(draft: Draft) -> Draft:
+def summing(draft: IntegerDraft) -> IntegerDraft:
     """With `$x $y -> $x + $y`, unless neighbours have a rule already."""
     return draft if JUXTAPOSITION in draft.formulas else _adding(draft, JUXTAPOSITION, SUM, 0)
 
 
-def _hinted(draft: Draft, evidence: WorkingSet) -> Iterator[Draft]:
+def _hinted(draft: IntegerDraft, evidence: WorkingSet) -> Iterator[IntegerDraft]:
     """With the values that remainders suggest, and then with the scales as well."""
     for end in (-1, 0):
         values, scales = remainders(evidence.cases, end)
@@ -48,7 +48,7 @@ def _hinted(draft: Draft, evidence: WorkingSet) -> Iterator[Draft]:
             yield hinted
 
 
-def _marked(draft: Draft, evidence: WorkingSet) -> Iterator[Draft]:
+def _marked(draft: IntegerDraft, evidence: WorkingSet) -> Iterator[IntegerDraft]:
     """With words that may only mark structure: brackets, and a frame such as `what is $x ?`."""
     texts, marked = [case.text for case in evidence.cases], draft
     head, tail = map("".join, shared_ends(texts))
@@ -83,9 +83,9 @@ def _is_balanced(text: str, pair: str) -> bool:
     return min(depths) >= 0 and depths[-1] == 0 and pair not in text
 
 
-def _knowing(draft: Draft, values: Mapping[str, int]) -> Draft:
+def _knowing(draft: IntegerDraft, values: Mapping[str, int]) -> IntegerDraft:
     return draft.with_primitives({word: v for word, v in values.items() if word not in draft.vocabulary})
 
 
-def _adding(draft: Draft, pattern: str, formula: Formula, rank: int) -> Draft:
+def _adding(draft: IntegerDraft, pattern: str, formula: Formula, rank: int) -> IntegerDraft:
     return draft.with_schemas({pattern: formula}, draft.layout.inserting(rank, Tier((pattern,))))

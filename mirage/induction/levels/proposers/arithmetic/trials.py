@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
-from mirage.induction.levels.proposers.arithmetic.drafts import Draft
+from mirage.induction.levels.proposers.arithmetic.drafts import IntegerDraft
 from mirage.induction.levels.proposers.arithmetic.evidence import WorkingSet, members
 from mirage.induction.levels.proposers.arithmetic.prices import price
 
@@ -45,12 +45,12 @@ class Effort:
 class Fitted:
     """A draft, the examples that it explains, and its price."""
 
-    draft: Draft
+    draft: IntegerDraft
     right: int
     price: float
 
     @staticmethod
-    def of(draft: Draft, evidence: WorkingSet) -> "Fitted":
+    def of(draft: IntegerDraft, evidence: WorkingSet) -> "Fitted":
         right = sum(
             1 << row for row, case in enumerate(evidence.cases) if draft.value(case.text) == case.value
         )
@@ -76,12 +76,12 @@ class Attempt:
     def perfect(self) -> bool:
         return self.best is not None and not self.rows & ~self.best.right
 
-    def judge(self, rivals: Iterable[Draft]) -> Fitted | None:
+    def judge(self, rivals: Iterable[IntegerDraft]) -> Fitted | None:
         for draft in rivals:
             self._judge(draft)
         return self.best
 
-    def _judge(self, draft: Draft) -> None:
+    def _judge(self, draft: IntegerDraft) -> None:
         cost, right, work = price(draft, self.evidence), self._elsewhere, 2 + len(draft.lexicon) // 20
         slack = right.bit_count() + len(self._order) - cost - self._bar - _EPSILON
         for row in self._order:

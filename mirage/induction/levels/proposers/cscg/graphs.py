@@ -21,7 +21,7 @@ import numpy as np
 
 import cscg
 from mirage.grammar.rules import Primitive, Schema, Slot
-from mirage.induction.levels.proposers.cscg.readings import Item, Segmentation
+from mirage.induction.levels.proposers.cscg.readings import Segmentation, Stretch
 from mirage.parsing.ragged import Floats
 from mirage.values.slices import Ref
 from mirage.values.text import Words
@@ -33,7 +33,7 @@ _SPARE = 2  # clones for each occurrence of a token, without which EM cannot cou
 _FAINT = 1e-3  # a learned transition below this is dropped
 _CHOICES, _TIES = 256, 6  # ways to pair a path's slots with its output pieces: looked at, and kept
 
-Token = Item | Words
+Token = Stretch | Words
 
 
 class Finding(NamedTuple):
@@ -50,7 +50,7 @@ class Binding(NamedTuple):
     bound: Token
 
 
-class Graph:
+class LearnedGraph:
     """A CSCG learned by EM from some readings. Its symbols are their tokens' numbers."""
 
     def __init__(self, readings: Sequence[Segmentation], iterations: int, seed: int) -> None:
@@ -88,8 +88,8 @@ class Graph:
             for g, s in path
             if isinstance(g, int) and isinstance(s, int)
         ]
-        sides = [isinstance(token, Item) for token in (*reading.items, *reading.pieces)]
-        return steps if [isinstance(step.learned, Item) for step in steps] == sides else None
+        sides = [isinstance(token, Stretch) for token in (*reading.items, *reading.pieces)]
+        return steps if [isinstance(step.learned, Stretch) for step in steps] == sides else None
 
     def _command(self, reading: Segmentation) -> list[int | str]:
         return [*self._numbered(reading.items), _ARROW]
@@ -100,7 +100,7 @@ class Graph:
 
 
 @dataclass(frozen=True)
-class Finder:
+class RuleFinder:
     """Three ways to find rules in readings. Each graph gets at most `iterations` of EM."""
 
     iterations: int
@@ -142,8 +142,8 @@ class Finder:
                 if (path := graph.align(reading, keep_words)) is not None:
                     yield from _schemas(path)
 
-    def _learn(self, readings: Sequence[Segmentation]) -> Graph:
-        return Graph(readings, self.iterations, self.rng.getrandbits(32))
+    def _learn(self, readings: Sequence[Segmentation]) -> LearnedGraph:
+        return LearnedGraph(readings, self.iterations, self.rng.getrandbits(32))
 
     def _shapes(self, readings: Iterable[Segmentation]) -> Iterator[list[Segmentation]]:
         """Rebinding keeps a path's length, so readings go by shape, with like words side by side."""
@@ -173,10 +173,10 @@ def _distance(one: Segmentation, other: Segmentation) -> int:
 
 def _schemas(path: Sequence[Binding]) -> Iterator[Finding]:
     """The rule along a path, for each way to tie its slots to the pieces of its output."""
-    command = [step for step in path if isinstance(step.learned, Item)]
+    command = [step for step in path if isinstance(step.learned, Stretch)]
     output = path[len(command) :]
     slots = [step for step in command if step.learned != step.bound or not _is_word(step.learned)]
-    pattern = tuple(Slot() if step in slots else cast(Item, step.learned).words[0] for step in command)
+    pattern = tuple(Slot() if step in slots else cast(Stretch, step.learned).words[0] for step in command)
     changed = {piece for piece in output if piece.learned != piece.bound}
     choices = islice(product(*(_pieces_for(slot, output) for slot in slots)), _CHOICES)
     for ties in islice((ties for ties in choices if changed.issubset(ties)), _TIES):
@@ -187,7 +187,7 @@ def _schemas(path: Sequence[Binding]) -> Iterator[Finding]:
             for part in ([next(turns[piece])] if piece in ties else cast(Words, piece.learned))
         ]
         meanings = {
-            Primitive(cast(Item, item).words, cast(Words, value)): None
+            Primitive(cast(Stretch, item).words, cast(Words, value)): None
             for slot, piece in zip(slots, ties, strict=True)
             for item, value in zip(slot, piece or (), strict=False)
             if _is_word(item)
@@ -198,7 +198,7 @@ def _schemas(path: Sequence[Binding]) -> Iterator[Finding]:
 
 def _pieces_for(slot: Binding, output: Sequence[Binding]) -> list[Binding | None]:
     """The output pieces that can be the slot's value, both as learned and as bound. None drops the slot."""
-    values = [cast(Item, item).value for item in slot]
+    values = [cast(Stretch, item).value for item in slot]
     fitting: list[Binding | None] = [
         piece
         for piece in dict.fromkeys(output)
@@ -209,7 +209,7 @@ def _pieces_for(slot: Binding, output: Sequence[Binding]) -> list[Binding | None
 
 
 def _is_word(token: Token) -> bool:
-    return isinstance(token, Item) and token.value is None
+    return isinstance(token, Stretch) and token.value is None
 
 
 def _completion(model: cscg.CSCG, command: Sequence[int | str]) -> tuple[int | str, ...] | None:

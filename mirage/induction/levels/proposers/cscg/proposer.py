@@ -19,11 +19,11 @@ from mirage.induction.levels.edits.pruning import prune
 from mirage.induction.levels.edits.spacing import respaced
 from mirage.induction.levels.examples import Examples
 from mirage.induction.levels.hypothesis import Hypothesis
-from mirage.induction.levels.proposers.cscg.graphs import Finder, Finding
+from mirage.induction.levels.proposers.cscg.graphs import Finding, RuleFinder
 from mirage.induction.levels.proposers.cscg.readings import (
     LONGEST_COMMAND,
     LONGEST_OUTPUT,
-    Pair,
+    WordPair,
     inner_examples,
     readings,
 )
@@ -85,7 +85,7 @@ class CSCGProposer:
         )
         inner = sorted(inner_examples(best.grammar, scorer, wrong), key=lambda pair: len(pair[0]))
         read = readings(best.grammar, scorer, wrong + right + inner[: self.window // 2])
-        finder = Finder(self.em_iterations, rng)
+        finder = RuleFinder(self.em_iterations, rng)
         stages = [
             finder.words(readings(best.grammar, scorer, [pair for pair in wrong if len(pair[0]) == 1])),
             chain(finder.schemas(read), finder.words(read)),
@@ -139,6 +139,6 @@ def _shortest(examples: Examples, rows: Ints, count: int, rng: random.Random) ->
     return rows[np.argsort(examples.inputs.lengths[rows] * luck)[:count]]
 
 
-def _pairs(examples: Examples, rows: Ints) -> list[Pair]:
-    pairs = (cast(Pair, tuple(examples[row])) for row in rows.tolist())
+def _pairs(examples: Examples, rows: Ints) -> list[WordPair]:
+    pairs = (cast(WordPair, tuple(examples[row])) for row in rows.tolist())
     return [pair for pair in pairs if 0 < len(pair[0]) <= LONGEST_COMMAND and len(pair[1]) <= LONGEST_OUTPUT]

@@ -14,7 +14,7 @@ from mirage.induction.levels.scoring import Scorer
 from mirage.induction.levels.tilings import cheapest_covers, spans
 from mirage.values.text import Words
 
-Pair = tuple[Words, Words]  # a command and its output
+WordPair = tuple[Words, Words]  # a command and its output
 
 LONGEST_COMMAND = 24  # words
 LONGEST_OUTPUT = 400  # tokens
@@ -24,7 +24,7 @@ _READINGS = 2  # kept for each example
 _INNER = 2  # smaller examples taken from each one
 
 
-class Item(NamedTuple):
+class Stretch(NamedTuple):
     """Some words that the grammar resolves to `value`, or one word that it does not."""
 
     words: Words
@@ -32,7 +32,7 @@ class Item(NamedTuple):
 
 
 class Segmentation(NamedTuple):
-    items: tuple[Item, ...]
+    items: tuple[Stretch, ...]
     pieces: tuple[Words, ...]  # the output, cut into the items' values and single tokens
 
     @property
@@ -47,7 +47,7 @@ class Segmentation(NamedTuple):
         return len(self.items) + strays + 2 * len(values.difference(self.pieces))
 
 
-def readings(grammar: Hypothesis, scorer: Scorer, pairs: Sequence[Pair]) -> list[Segmentation]:
+def readings(grammar: Hypothesis, scorer: Scorer, pairs: Sequence[WordPair]) -> list[Segmentation]:
     """The plainest few readings of each example."""
     parts = (words[start:stop] for words, _ in pairs for start, stop in spans(len(words))[:-1])
     values = {words: tuple(found.text.split()) for words, found in resolve(grammar, scorer, parts).items()}
@@ -55,7 +55,7 @@ def readings(grammar: Hypothesis, scorer: Scorer, pairs: Sequence[Pair]) -> list
     return list(dict.fromkeys(reading for best in found for reading in best))
 
 
-def inner_examples(grammar: Hypothesis, scorer: Scorer, pairs: Sequence[Pair]) -> list[Pair]:
+def inner_examples(grammar: Hypothesis, scorer: Scorer, pairs: Sequence[WordPair]) -> list[WordPair]:
     """Short spans of these commands, each with the value that would make the grammar's output right."""
     found = []
     for words, output in pairs:
@@ -67,11 +67,11 @@ def inner_examples(grammar: Hypothesis, scorer: Scorer, pairs: Sequence[Pair]) -
 
 
 def _readings(words: Words, output: Words, values: Mapping[Words, Words]) -> Iterator[Segmentation]:
-    def items_at(start: int) -> Iterator[tuple[int, int, Item]]:
+    def items_at(start: int) -> Iterator[tuple[int, int, Stretch]]:
         for stop in range(start + 1, len(words) + 1):
             span = words[start:stop]
             if len(span) == 1 or (span in values and span != words):
-                yield 1, stop, Item(span, values.get(span) if span != words else None)
+                yield 1, stop, Stretch(span, values.get(span) if span != words else None)
 
     for items in cheapest_covers(len(words), items_at, _TILINGS):
         for pieces in _cuts(output, [item.value for item in items if item.value]):

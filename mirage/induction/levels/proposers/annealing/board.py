@@ -32,20 +32,20 @@ _COMMON = 6  # a word is common if the commonest occurs at most this many times 
 _LARGE = 60  # words
 _SLICING = 0.3
 
-_last: "WeakKeyDictionary[Examples, tuple[Grammar, Ints, Table]]" = WeakKeyDictionary()
+_last: "WeakKeyDictionary[Examples, tuple[Grammar, Ints, Board]]" = WeakKeyDictionary()
 _lock = threading.Lock()
 
 
-def table_for(task: Task) -> "Table":
+def table_for(task: Task) -> "Board":
     """The attempts of one round share one table, which none of them changes."""
     with _lock:
         known = _last.get(task.examples)
         if known is None or known[0] is not task.grammar or known[1] is not task.sample:
-            known = _last[task.examples] = task.grammar, task.sample, Table(task)
+            known = _last[task.examples] = task.grammar, task.sample, Board(task)
         return known[2]
 
 
-class Table:
+class Board:
     """There are three tables to start from: `current`, the task's grammar; `bare`, its fixed rules and a
     guess at each rare word; and `aligned`, which also guesses at each other word that has a likely token.
     """
