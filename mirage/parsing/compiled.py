@@ -80,6 +80,8 @@ class Reducer:
         self, program: Program, commands: Ragged, chosen: Ints, targets: Targets, allowed: float
     ) -> tuple[int, int, float]:
         """One call of `kernels.reduce_many`."""
+        if not (program.grammar.primitives or program.grammar.precedence.levels):
+            return self._without_rules(program, commands, chosen[:_BATCH], targets)
         if len(self._chains) != (size := max(len(program.words) + 1, len(program.order))):
             self._chains = np.empty((size, k.NEXT + 1), np.int64)
         scratch = self._chains, self._items, self._arena, self._out, self._log, self.status, self._log_starts
@@ -92,6 +94,18 @@ class Reducer:
             self.status[:done][~failed] = k.DEFERRED
             error = error and float(targets.misses[chosen[:done][failed]].sum())
         return done, written, error
+
+    def _without_rules(
+        self, program: Program, commands: Ragged, chosen: Ints, targets: Targets
+    ) -> tuple[int, int, float]:
+        """As `call`, for a program on the whole line, which so needs no compiler: one token copies through."""
+        done, lengths = len(chosen), commands.starts[chosen + 1] - commands.starts[chosen]
+        failed = (lengths != 1) | (not program.grammar.copy_through)
+        self.status[:done], self._log_starts[: done + 1] = np.where(failed, k.FAILED, k.DEFERRED), 0
+        if len(targets.misses):
+            return done, 0, float(targets.misses[chosen[failed]].sum())
+        self._out[:done] = k.END
+        return done, done, 0.0
 
     def run(
         self, program: Program, commands: Ragged, chosen: Ints, targets: Targets = _NO_TARGETS
