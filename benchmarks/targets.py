@@ -1,6 +1,6 @@
 """Score `mirage.induce`, with default options and by exact text, against every target.
 
-    python benchmarks/targets.py [--quick] [PART ...]
+    python benchmarks/targets.py [--quick] [--save] [PART ...]
 
 The exit status is 1 if a target is missed. Times are in reads of SCAN simple's training file, and are means where
 a row has several runs. Run it on an idle machine.
@@ -8,9 +8,14 @@ a row has several runs. Run it on an idle machine.
 
 import argparse
 import multiprocessing
+import os
+import platform
+import re
 import resource
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from datetime import date
+from pathlib import Path
 
 import targets_categories
 import targets_computing
@@ -33,6 +38,12 @@ from common import SCAN_SIMPLE
 from targets_table import ALLOWANCE, HEADER, Row, at_most, read_seconds
 
 import mirage
+
+RESULTS, CPU = Path(__file__).with_name("results.md"), Path("/proc/cpuinfo")
+PREFACE = """# Results
+
+Written by `python benchmarks/targets.py --save`. [Benchmarks](../docs/benchmarks.md) has the method and the data.
+"""
 
 # Each part is a function from `quick` to rows. Beside it is its published peak memory in MB, if there is one.
 PARTS = {
@@ -89,10 +100,9 @@ PARTS = {
     "guards": (targets_guards.guards, None),
     "encoder": (targets_guards.encoder, None),
     "surprise": (targets_surprise.surprise, None),
-    "trust-tables": (targets_trust.tables, None),
-    "trust": (targets_trust.small, None),
-    "trust-language": (targets_trust.language, None),
-    "trust-large": (targets_trust.large, None),
+    "trust": (targets_trust.confident, None),
+    "trust-few": (targets_trust.few_examples, None),
+    "first-run": (targets_library.first_run, None),
     "samples": (targets_trust.samples, None),
 }
 NOT_QUICK = (
@@ -108,7 +118,7 @@ NOT_QUICK = (
     "slog-facts",
     "cfq",
     "cfq-disguised",
-    "trust-large",
+    "trust-few",
 )
 
 
@@ -123,13 +133,29 @@ def rows(name, quick):
         yield Row(f"Peak memory of `{name}`", [at_most(peak, ALLOWANCE * megabytes, "MB")])
 
 
-def print_part(name, quick):
+def print_part(name, quick, save):
     """Print each row as it is measured, and return the work of those that missed a target."""
-    missed = []
+    lines, missed = [], []
     for row in rows(name, quick):
-        print(row, flush=True)
+        lines.append(str(row))
+        print(lines[-1], flush=True)
         missed += [row.work] if row.missed else []
+    if save:
+        save_part(name, quick, lines)
     return missed
+
+
+def save_part(name, quick, lines):
+    """Put a part's table into `results.md`, in place of any that it has there."""
+    processor = re.search(r"model name\s*: (.*)", CPU.read_text()) if CPU.exists() else None
+    machine = f"{os.cpu_count()} cores, {processor[1] if processor else platform.processor()}"
+    about = f"{date.today()}; {machine}; a read took {read_seconds():.3f} s" + "; `--quick`" * quick
+    _, *found = re.split(r"(?m)^## (.*)\n", RESULTS.read_text(encoding="utf-8") if RESULTS.exists() else "")
+    parts = dict(zip(found[::2], found[1::2], strict=True)) | {
+        name: "\n".join([f"{about}.\n", HEADER, *lines])
+    }
+    sections = (f"## {part}\n\n{parts[part].strip()}\n" for part in PARTS if part in parts)
+    RESULTS.write_text("\n".join([PREFACE, *sections]), encoding="utf-8")
 
 
 def main():
@@ -140,6 +166,7 @@ def main():
     parser.add_argument(
         "--quick", action="store_true", help=f"fewer runs, and only if named: {', '.join(NOT_QUICK)}"
     )
+    parser.add_argument("--save", action="store_true", help=f"also write each table to {RESULTS.name}")
     options = parser.parse_args()
     if unknown := [name for name in options.parts if name not in PARTS]:
         parser.error(f"there is no part {unknown[0]!r}; choose from {', '.join(PARTS)}")
@@ -151,7 +178,7 @@ def main():
     for name in options.parts or [name for name in PARTS if not (options.quick and name in NOT_QUICK)]:
         # A process for each part keeps its time and its peak memory apart from the others'.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            missed += process.submit(print_part, name, options.quick).result()
+            missed += process.submit(print_part, name, options.quick, options.save).result()
     print(f"\nMissed ({len(missed)}): {'; '.join(missed)}" if missed else "\nEvery target is met.")
     return 1 if missed else 0
 

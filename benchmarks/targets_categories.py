@@ -38,7 +38,7 @@ def measure(work, train, test, seed, *, reads, least="100", worst="100", schemas
         at_most(len(found.grammar.schemas), schemas, "schemas"),
         Figure(f"{len(test):,} items"),
     ]
-    return Row(work, figures, found.reads, ALLOWANCE * reads)
+    return Row(work, figures, found, ALLOWANCE * reads)
 
 
 def cogs(quick):
@@ -91,4 +91,4 @@ def families(quick):
         share(min(found.accuracy for found in runs), "99.0", "worst"),
         Figure(f"n = {len(runs)}"),
     ]
-    yield Row("Generated grammars with categories", figures, fmean(found.reads for found in runs))
+    yield Row("Generated grammars with categories", figures, runs)

@@ -39,7 +39,7 @@ def folder_split(folder):
 
 def row(work, found, least=None, most_reads=None):
     right = share(found.accuracy, least) if least else Figure(f"{found.accuracy:.2%}")
-    return Row(work, [right, Figure(f"{len(found.grammar.rules)} rules")], found.reads, most_reads)
+    return Row(work, [right, Figure(f"{len(found.grammar.rules)} rules")], found, most_reads)
 
 
 def jobs(quick):
@@ -96,7 +96,7 @@ def noisy_jobs(quick):
         runs = [run(mislabelled(train, seed), test, seed) for seed in range(1 if quick else 10)]
         scores = [found.accuracy for found in runs]
         figures = [share(min(scores), "95", "worst"), Figure(f"mean {fmean(scores):.2%}, n = {len(runs)}")]
-        yield Row(f"jobs/{name}, 5% mislabelled", figures, fmean(found.reads for found in runs))
+        yield Row(f"jobs/{name}, 5% mislabelled", figures, runs)
 
 
 def normalisation(quick):
@@ -115,7 +115,7 @@ def normalisation(quick):
     ]
     right = fmean([found.accuracy for found in runs], [len(test) for test in tested])
     figures = [share(right, "65"), Figure(f"{len(tested)} of {FOLDS} folds")]
-    yield Row("Normalisation, cross-validated", figures, fmean(found.reads for found in runs))
+    yield Row("Normalisation, cross-validated", figures, runs)
 
 
 def attempt(given, examples):

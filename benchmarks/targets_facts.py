@@ -77,7 +77,7 @@ def rewritten(notation, *parts):
 
 
 def induced(train, test, match, seed=0):
-    found = run([row[:2] for row in train], [test[0][:2]], seed)
+    found = run([row[:2] for row in train], [row[:2] for row in test], seed)
     return found, *scores(found.grammar, test, match)
 
 
@@ -87,7 +87,7 @@ def disguises(work, train, test, match, plain, notation):
         ("in another notation", rewritten(notation, train, test)),
     ):
         found, right, _ = induced(*parts, match)
-        yield Row(f"{work}, {name}", [share(right, f"{100 * (plain - DISGUISE):.2f}")], found.reads)
+        yield Row(f"{work}, {name}", [share(right, f"{100 * (plain - DISGUISE):.2f}")], found)
 
 
 def cogs(quick):
@@ -96,13 +96,11 @@ def cogs(quick):
     found, right, cases = induced(train, test, "exact")
     size = at_most(schemas(found.grammar), 40, "schemas")
     figures = [share(right, "99.5"), share(min(cases.values()), "95", "worst case"), size]
-    yield Row("COGS with variables", figures, found.reads, COGS_READS)
+    yield Row("COGS with variables", figures, found, COGS_READS)
     if not quick:
         yield from disguises("COGS with variables", train, test, "exact", right, cogs_as_prolog)
     found, right, _ = induced(read("recogs/train.tsv.gz"), read("recogs/gen.tsv.gz"), "facts")
-    yield Row(
-        "ReCOGS, as facts", [share(right, "99"), Figure(f"{schemas(found.grammar)} schemas")], found.reads
-    )
+    yield Row("ReCOGS, as facts", [share(right, "99"), Figure(f"{schemas(found.grammar)} schemas")], found)
 
 
 def slog(quick):
@@ -111,7 +109,7 @@ def slog(quick):
     found, right, cases = induced(train, test, "exact")
     poor = ", ".join(f"`{name}` {one:.0%}" for name, one in cases.items() if one < 0.9)
     figures = [share(right, "74"), Figure(f"{schemas(found.grammar)} schemas"), Figure(f"under 90%: {poor}")]
-    yield Row("SLOG with variables", figures, found.reads)
+    yield Row("SLOG with variables", figures, found)
     if not quick:
         yield from disguises("SLOG with variables", train, test, "exact", right, cogs_as_prolog)
 
@@ -123,10 +121,10 @@ def cfq(quick):
     figures = [share(scores(written, test, "facts")[0], "98"), at_most(schemas(written), 60, "schemas")]
     yield Row("CFQ MCD1, written out, as facts", figures)
     runs = [induced(train, test, "facts", seed) for seed in range(1 if quick else 3)]
-    rights, reads = [right for _, right, _ in runs], statistics.fmean(found.reads for found, *_ in runs)
+    rights = [right for _, right, _ in runs]
     figures = [share(statistics.fmean(rights), "85", "mean"), share(min(rights), "75", "least")]
     size = Figure(f"{max(schemas(found.grammar) for found, *_ in runs)} schemas at most")
-    yield Row("CFQ MCD1, induced, as facts", [*figures, size], reads, CFQ_READS)
+    yield Row("CFQ MCD1, induced, as facts", [*figures, size], [found for found, *_ in runs], CFQ_READS)
 
 
 def cfq_disguised(quick):
@@ -134,5 +132,5 @@ def cfq_disguised(quick):
     load_kernels()
     train, test = random.Random(0).sample(read("cfq/mcd1_train.tsv.gz"), 20_000), read("cfq/mcd1_test.tsv.gz")
     found, right, _ = induced(train, test, "facts")
-    yield Row("CFQ MCD1 from 20,000, as facts", [Figure(f"{right:.2%}")], found.reads)
+    yield Row("CFQ MCD1 from 20,000, as facts", [Figure(f"{right:.2%}")], found)
     yield from disguises("CFQ MCD1 from 20,000", train, test, "facts", right, cfq_as_calls)

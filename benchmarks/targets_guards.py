@@ -82,5 +82,5 @@ def encoder(quick):
         yield Row(
             f"{work}, with the encoder",
             [share(found.accuracy, least), Figure(f"{alone:.2%} once it is gone")],
-            found.reads,
+            found,
         )

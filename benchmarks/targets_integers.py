@@ -16,7 +16,7 @@ PLAIN_READS, OTHER_READS = 6, 16  # the slowest published runs
 
 def measure(work, train, test, least):
     found = run(train, test, library=False)
-    return Row(work, [share(found.accuracy, least)], found.reads, ALLOWANCE * OTHER_READS)
+    return Row(work, [share(found.accuracy, least)], found, ALLOWANCE * OTHER_READS)
 
 
 def numbers(quick):
@@ -25,7 +25,7 @@ def numbers(quick):
         train, test = (read(f"numbers/{language}_{part}.tsv") for part in ("train", "test"))
         found = run(train, test, library=False)
         figures = [share(found.accuracy, plain), at_most(len(found.grammar.rules), rules, "rules")]
-        yield Row(work, figures, found.reads, ALLOWANCE * PLAIN_READS)
+        yield Row(work, figures, found, ALLOWANCE * PLAIN_READS)
         if not quick:
             yield measure(f"{work}, 5% mislabelled", mislabelled(train), test, noisy)
             yield measure(f"{work}, none under 100", [p for p in train if int(p[1]) >= 100], test, large)

@@ -29,7 +29,7 @@ COMPUTING_JOBS = (
 def job(folder, least, most_reads=None):
     found = run(read(f"{folder}/train.tsv"), read(f"{folder}/test.tsv"))
     right = share(found.accuracy, least)
-    return Row(folder, [right, Figure(f"{len(found.grammar.rules)} rules")], found.reads, most_reads)
+    return Row(folder, [right, Figure(f"{len(found.grammar.rules)} rules")], found, most_reads)
 
 
 def jobs(quick):

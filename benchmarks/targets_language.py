@@ -46,7 +46,7 @@ def load_kernels():
 
 def row(work, found, least, *more):
     figures = [share(found.accuracy, least), Figure(f"{len(found.grammar.rules)} rules"), *more]
-    return Row(work, figures, found.reads)
+    return Row(work, figures, found)
 
 
 def split(prefix, suffix=".tsv"):
@@ -57,14 +57,14 @@ def geoquery(quick):
     load_kernels()
     found = run(*split("geoquery/standard_"))
     figures = [share(found.accuracy, "83"), at_most(len(found.grammar.rules), GEOQUERY_RULES, "rules")]
-    yield Row("GeoQuery standard", figures, found.reads, GEOQUERY_READS)
+    yield Row("GeoQuery standard", figures, found, GEOQUERY_READS)
     for name, least in GEOQUERY.items():
         yield row(f"GeoQuery {name}", run(*split(f"geoquery/{name}_")), least)
     rng, (train, test) = random.Random(0), split("geoquery/standard_")
     noisy = [(command, rng.choice(train)[1] if rng.random() < 0.05 else output) for command, output in train]
     found = run(noisy, test)
     figures = [Figure(f"{found.accuracy:.2%}"), Figure(f"{len(found.grammar.rules)} rules")]
-    yield Row("GeoQuery standard, 5% of labels wrong", figures, found.reads)
+    yield Row("GeoQuery standard, 5% of labels wrong", figures, found)
 
 
 def with_cpu_seconds(work, *arguments):
@@ -79,6 +79,7 @@ def snips(name, least, timed=False):
 
     train, test = read(f"snips/{name}.tsv"), read("snips/test.tsv")
     found, ours = with_cpu_seconds(run, train, test)
+    ours += with_cpu_seconds(lambda: found.accuracy)[1]
     right, theirs = with_cpu_seconds(lambda: accuracy(SvmAndCrf(train), test))
     times = at_most(ours / theirs, PEER_TIMES, "× the peer's CPU time")
     peer = Figure(f"SVM and CRF {right:.2%}")

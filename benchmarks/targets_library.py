@@ -1,9 +1,11 @@
 """Targets for the library of schemas: quantities in commands, dates and numbers in tables, and what it costs."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from statistics import fmean, median
 
@@ -19,6 +21,7 @@ MEDIAN_READS, MOST_READS = 3, 30
 REAL = {"rt_time": "60", "rt_units": "50", "rt_number": "60"}
 TIMER = "set a timer for two hours thirty minutes"
 OVERHEAD = 1.1
+NAMES = "name,short\nAnn Lee,A. Lee\nBob Ray,B. Ray\nCy Young,C. Young\nDi Fox,\n"
 PROGRAM = "mirage-grammar 3\ntokens line\ncopy-through\n{}\ntable output\n  $x -> ${{{}}}\n"
 
 
@@ -35,18 +38,18 @@ def quantities(quick):
     for count, least in ((None, "97"), (40, "80")):
         runs = [job(folder, count) for folder in folders]
         work = "families/quantities, mean" + f", from {count} examples each" * bool(count)
-        yield Row(work, [share(fmean(one.accuracy for one in runs), least)], fmean(one.reads for one in runs))
+        yield Row(work, [share(fmean(one.accuracy for one in runs), least)], runs)
     for folder in ("jobs/timer_secs", "jobs/money"):
         found = job(folder, 15)
-        yield Row(f"{folder}, from 15 examples", [share(found.accuracy, "98"), used(found)], found.reads)
+        yield Row(f"{folder}, from 15 examples", [share(found.accuracy, "98"), used(found)], found)
     for folder in ("faults/two-unit-duration", "faults/twelve-am"):
         found = job(folder)
-        yield Row(folder, [share(found.accuracy, "100"), used(found)], found.reads)
+        yield Row(folder, [share(found.accuracy, "100"), used(found)], found)
     answer = mirage.induce(mirage.read_corpus("timers")).grammar.answer(TIMER).output
     yield Row(f"`{TIMER}`", [Figure(str(answer), "timer(9000)", answer == "timer(9000)")])
     for name, least in REAL.items():
         found = job(f"real/{name}")
-        yield Row(f"real/{name}", [share(found.accuracy, least), used(found)], found.reads)
+        yield Row(f"real/{name}", [share(found.accuracy, least), used(found)], found)
 
 
 def table_tasks(name):
@@ -85,3 +88,22 @@ def overhead(quick):
             times.append(timed("solve", "-g", path, "2 hours"))
     figure = at_most(times[0] / times[1], OVERHEAD, "times")
     yield Row("Starting `solve` with en/duration, against a program with no schema", [figure])
+
+
+def first_run(quick):
+    """A new user's first command against the second, with a cache of kernels that starts empty."""
+    for arguments, most in (
+        (["fill", "names.csv", "-o", "-"], 3),
+        (["induce", "timers"], 8),
+        (["induce", "scan"], 8),
+        (["induce", DATA / "families/flat/kubectl/train.tsv"], 8),
+    ):
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "names.csv").write_text(NAMES)
+            command = [sys.executable, "-m", "mirage.cli", *map(str, arguments)]
+            options = {"cwd": folder, "env": os.environ | {"NUMBA_CACHE_DIR": folder}, "capture_output": True}
+            first, second = (
+                seconds(partial(subprocess.run, command, check=True, **options), 1) for _ in "12"
+            )
+        work = f"The first `{arguments[0]}` of {str(arguments[1]).removeprefix(f'{DATA}/')}"
+        yield Row(work, [at_most(first - second, most, "s more than the second")])

@@ -1,7 +1,5 @@
 """Targets on the languages of `mixtures.py`: learning them from nothing, and restoring a schema to them."""
 
-from statistics import fmean
-
 from mixtures import FEATURES, SUBSETS, language, split, without_each_schema
 from targets_table import Figure, Row, at_most, run, share
 
@@ -24,7 +22,7 @@ def mixtures(quick):
             share(min(found.accuracy for found in runs), "99", "worst"),
             at_most(max(ratios), 1.5, "× the true schemas"),
         ]
-        yield Row(f"Mixture: {', '.join(features) or 'plain'}", figures, fmean(found.reads for found in runs))
+        yield Row(f"Mixture: {', '.join(features) or 'plain'}", figures, runs)
 
 
 def recovery(quick):
@@ -35,6 +33,4 @@ def recovery(quick):
         runs += [run(train, test, start=damaged) for damaged in without_each_schema(language(features, 0))]
     recovered = sum(found.accuracy == 1 for found in runs)
     figures = [share(recovered / len(runs), "95"), Figure(f"{recovered} of {len(runs)}")]
-    yield Row(
-        "Mixtures less one schema, recovered by `--from`", figures, fmean(found.reads for found in runs)
-    )
+    yield Row("Mixtures less one schema, recovered by `--from`", figures, runs)

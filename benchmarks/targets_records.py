@@ -33,13 +33,13 @@ def job_families(quick):
             found = job(name := folder.relative_to(DATA).as_posix())
             scores.append(found.accuracy)
             times.append(found.reads)
-            yield Row(name, [Figure(f"{found.accuracy:.2%}"), method(found)], found.reads, MOST_READS)
+            yield Row(name, [Figure(f"{found.accuracy:.2%}"), method(found)], found, MOST_READS)
         mean = statistics.mean(scores)
         yield Row(f"families/{family}, mean", [share(mean, least)])
     yield Row("Median time of these jobs", [], statistics.median(times), MEDIAN_READS)
     for fault in ("list-of-values", "compact-date"):
         found = job(f"faults/{fault}")
-        yield Row(f"faults/{fault}", [share(found.accuracy, "97"), method(found)], found.reads)
+        yield Row(f"faults/{fault}", [share(found.accuracy, "97"), method(found)], found)
 
 
 def real(quick):
@@ -47,7 +47,7 @@ def real(quick):
         found = job(f"real/{name}")
         held = Figure(f"held out {found.result.held_out.share:.0%}")
         most = ATIS_READS if name == "atis_slots" else None
-        yield Row(f"real/{name}", [share(found.accuracy, least), held, method(found)], found.reads, most)
+        yield Row(f"real/{name}", [share(found.accuracy, least), held, method(found)], found, most)
 
 
 def the_grid(quick):
@@ -56,7 +56,7 @@ def the_grid(quick):
         runs = {cell: run(*grid.job(cell)) for cell in cells}
         worst = min(runs, key=lambda cell: runs[cell].accuracy)
         figures = [share(runs[worst].accuracy, "97"), Figure(worst.outputs + ", noisy" * worst.noisy)]
-        yield Row(f"Grid: {wording}, {values}", figures, statistics.mean(one.reads for one in runs.values()))
+        yield Row(f"Grid: {wording}, {values}", figures, list(runs.values()))
 
 
 def scaling(quick):

@@ -40,14 +40,12 @@ def rewrites(quick):
         for folder, found in runs.items():
             count = len(found.grammar.listed_rules)
             rules = at_most(count, MOST_RULES, "rules") if family == "spoken" else Figure(f"{count} rules")
-            yield Row(
-                folder, [Figure(f"{found.accuracy:.2%}"), rules, method(found)], found.reads, MOST_READS
-            )
+            yield Row(folder, [Figure(f"{found.accuracy:.2%}"), rules, method(found)], found, MOST_READS)
         times += [found.reads for found in runs.values()]
         yield Row(f"families/{family}, mean", [share(fmean(one.accuracy for one in runs.values()), least)])
     for folder, least in JOBS.items():
         times.append((found := job(folder)).reads)
-        yield Row(folder, [share(found.accuracy, least), method(found)], found.reads, MOST_READS)
+        yield Row(folder, [share(found.accuracy, least), method(found)], found, MOST_READS)
     yield Row("Median time of these jobs", [], median(times), MEDIAN_READS)
 
 
@@ -59,7 +57,7 @@ def spoken(quick):
     ):
         runs = [job(folder, change) for folder in folders("spoken")]
         mean = share(fmean(one.accuracy for one in runs), least)
-        yield Row(f"families/spoken, {work}", [mean], fmean(one.reads for one in runs))
+        yield Row(f"families/spoken, {work}", [mean], runs)
     folder = "families/spoken/en_money_itn"
     found, sentences = job(folder), [text for text, _ in read(f"{folder}/test.tsv")]
     lines = [f"{PROSE} {PROSE} {sentence}" for sentence in sentences]

@@ -49,7 +49,7 @@ def summary(work, runs, quick, mean="100", worst="100"):
     scores, (mean_reads, most_reads) = [found.accuracy for found in runs], READS[work]
     figures = [share(fmean(scores), mean), share(min(scores), worst, "worst"), Figure(f"n = {len(runs)}")]
     allowed = ALLOWANCE * (most_reads if quick else mean_reads)
-    return Row(work, figures, fmean(found.reads for found in runs), allowed)
+    return Row(work, figures, runs, allowed)
 
 
 def exact(work, cases, quick):
