@@ -95,8 +95,8 @@ def _judged(
         return Judged(Answer(None, 0.0, (cause,)), "the answer does not fit the column")
     if rules.given.get(text) == output:  # a given row vouches for it, however little the rule does
         return Judged(Answer(output, max(answer.confidence, CONFIDENT)))
-    if gap := rules.gap_in(text, output):
-        return Judged(Answer(None, 0.0, (gap,)), UNSOLVED)
+    if flaw := rules.flaw_in(text, output):
+        return Judged(Answer(None, 0.0, (flaw,)), UNSOLVED)
     if dissent := tuple(sorted(others)):
         differing = [f'"{other}"' for other in dict.fromkeys(map(others.get, dissent))]
         doubt = COULD_BE + " or ".join(differing[:_MOST_RIVALS])

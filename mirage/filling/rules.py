@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 from mirage.corpus import Corpus, as_text
 from mirage.corpus.marks import EMPTY_OUTPUT
 from mirage.filling.programs import LineProgram
+from mirage.grammar.guards import Guards
 from mirage.induction import Result
 from mirage.interface import Grammar
 from mirage.shapes import shape_of
+from mirage.trust.guarding.values import repeats
 from mirage.values.bits import LETTER, case_bits
 from mirage.values.decimals import NUMERAL
 from mirage.values.rows import cells_of
@@ -21,6 +23,7 @@ _OUTVOTED = 4  # times as many rows
 _VOTERS = 2000  # rows, spread over the table; more could only change a close vote
 _FEW, _SHORT = 10, 45.0  # given rows, which are all taken to be right; and bits of a plain rule
 _CLEARLY, _SEVERAL = 0.25, 4  # a share of the rows, and the fewest
+_HABIT = 3  # given rows, which seldom share a form by chance
 _SIDE_BY_SIDE = re.compile(r"(?=([^\w\s]{2})(?!\d))")  # two marks, unless the second may be a number's sign
 
 
@@ -42,6 +45,7 @@ class ColumnRules:
         default_factory=dict
     )  # the output of each input on which the given rows agree
     paired_marks: frozenset[str] | None = None  # that stand side by side in a given output
+    once: bool = False  # whether an output may repeat nothing of its input, where no guard says so
     twins: Sequence[tuple[int, int]] = ()  # the pairs of inputs that are equal in every given row
 
     @staticmethod
@@ -60,14 +64,19 @@ class ColumnRules:
             shapes=frozenset(map(shape_of, outputs)),
             given={text: output for text, output in pairs if counts[text] == 1},
             paired_marks=frozenset(_SIDE_BY_SIDE.findall(" ".join(outputs))),
+            once=not (result.grammar.guards or Guards()).once and _copies_words_once(pairs),
             twins=[(a, b) for a, b in combinations(range(len(columns)), 2) if columns[a] == columns[b]],
         )
 
     def named(self, columns: tuple[str, ...]) -> "ColumnRules":
         return replace(self, grammar=replace(self.grammar, columns=columns))
 
-    def gap_in(self, text: str, output: str) -> str:
-        """Why an output has a part missing, or "": two marks that the rule wrote meet, as in no given output."""
+    def flaw_in(self, text: str, output: str) -> str:
+        """Why an output lacks the form of the given ones, or "": it repeats a part, or two of the rule's marks meet."""
+        if self.once and repeats(text, output):
+            return (
+                f"the output would be {output!r}, which uses a part of the input twice, as no given row does"
+            )
         for marks in _SIDE_BY_SIDE.findall(output) if self.paired_marks is not None else ():
             if marks not in (self.paired_marks or ()) and set(marks).isdisjoint(text):
                 return f"the output would be {output!r}, with nothing between {marks[0]!r} and {marks[1]!r}"
@@ -105,6 +114,16 @@ class ColumnRules:
             if number != best and _OUTVOTED * len(rows - answered[best]) >= len(answered[best] - rows)
         ]
         return replace(self, grammar=grammars[best], rivals=rivals)
+
+
+def _copies_words_once(pairs: Collection[tuple[str, str]]) -> bool:
+    """Whether several outputs have no digit, and only letters of their inputs, none more often than there."""
+    return len(pairs) >= _HABIT and all(
+        not any(map(str.isdigit, output))
+        and {*filter(str.isalpha, output.casefold())} <= {*text.casefold()}
+        and not repeats(text, output)
+        for text, output in pairs
+    )
 
 
 def chance_doubt(result: Result, outputs: Sequence[str]) -> str:

@@ -90,13 +90,7 @@ def test_branches_that_only_list_the_given_rows_choose_no_column():
             {"1/2/1998": "1998-01-02", "1998/10/28": None, "28/10/1998": None, "10/28/98": None},
         ),
         (
-            {
-                "Carol Harris": "Harris, C.",
-                "Zach Ward": "Ward, Z.",
-                "Wendy Brown": "Brown, W.",
-                "Grace Taylor": "Taylor, G.",
-                "Nina Hill": "Hill, N.",
-            },
+            {"Carol Harris": "Harris, C.", "Zach Ward": "Ward, Z.", "Wendy Brown": "Brown, W."},
             {"Total": None, "n/a": None, "carol Harris": None, "Al O'Neil": "O'Neil, A."},
         ),
     ],
