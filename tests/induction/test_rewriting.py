@@ -203,3 +203,20 @@ def test_symbols_of_two_languages_do_not_clash():
     outputs = ["5 kW", "3 km²", "7 kWh", "2 l", "8 m", "4 ha", "1 dm³"]
     names = [one.name for one in Library((), outputs, outputs).writers]
     assert "unit_symbol" in names and len(names) == len(set(names))
+
+
+def test_abbreviations_side_by_side_get_a_rule_each():
+    rng, routes = random.Random(0), {"PO": "by mouth", "IV": "into a vein", "": ""}
+    times = {"BID": "twice daily", "TID": "three times daily", "QHS": "at bedtime"}
+    said = [(route, time) for route in routes for time in times if (route, time) != ("IV", "QHS")] * 4
+    drugs = [f"drug{letter}{rng.choice('aeiou')}l" for letter in "bcdfghjklmnpqrst" * 2]
+    pairs = [
+        tuple(
+            " ".join(f"Give her the {drug} {a} {b} from now on".split())
+            for a, b in (key, (routes[key[0]], times[key[1]]))
+        )
+        for drug, key in zip(drugs, said, strict=True)
+    ]
+    grammar = mirage.induce(pairs, method="rewrites").grammar
+    assert grammar.solve("Give aspirin IV QHS today") == "Give aspirin into a vein at bedtime today"
+    assert len(grammar.rewrites.rules) == 5

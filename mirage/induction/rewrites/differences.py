@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import NamedTuple
 
 from mirage.grammar.tokens import NAMED
@@ -14,6 +14,7 @@ _COMPARED = re.compile(
     rf"\d+(?:[.,:]\d+)+|{TOKENS.pattern}"
 )  # or a decimal point might be taken for a full stop
 _MOST_CHANGES, _BETWEEN = 3, 2  # in one window; and the words that may stand between two of them
+_SPACES = 12  # in a change, at which it may be cut
 
 
 class Difference(NamedTuple):
@@ -58,6 +59,41 @@ def difference(text: str, output: str) -> Difference:
         done = a + size, b + size
     image[0] = 0
     return Difference(image, [(a, b) for a, b in changes if a < b and min(image[a], image[b]) >= 0])
+
+
+def divided(texts: Sequence[str], outputs: Sequence[str]) -> list[Difference]:
+    """The differences of some examples. A change of several words is cut where one end is a change elsewhere.
+
+    >>> divided(["take po tid", "take tid"], ["take by mouth thrice", "take thrice"])[0].changes
+    [(5, 7), (8, 11)]
+    """
+    found = list(map(difference, texts, outputs))
+    for _ in range(_MOST_CHANGES):
+        pairs = (
+            (text[start:stop].casefold(), output[image[start] : image[stop]])
+            for text, output, (image, changes) in zip(texts, outputs, found, strict=True)
+            for start, stop in changes
+        )
+        known = {(old, new) for old, new in pairs if not any(map(str.isdigit, old + new))}
+        for text, output, (image, changes) in zip(texts, outputs, found, strict=True):
+            changes[:] = [part for change in changes for part in _cut(text, output, image, change, known)]
+    return found
+
+
+def _cut(
+    text: str, output: str, image: list[int], change: Extent, known: set[tuple[str, str]]
+) -> list[Extent]:
+    """The change, or its two parts if one of them is `known`. The space between those is then noted in `image`."""
+    (start, stop), (low, high) = change, (image[change[0]], image[change[1]])
+    spaces = [at for at in range(start + 1, stop - 1) if text[at] == " "][:_SPACES]
+    for here, there in product(
+        spaces, [at for at in range(low + 1, high - 1) if output[at] == " "][:_SPACES]
+    ):
+        first = text[start:here].casefold(), output[low:there]
+        if first in known or (text[here + 1 : stop].casefold(), output[there + 1 : high]) in known:
+            image[here], image[here + 1] = there, there + 1
+            return [(start, here), (here + 1, stop)]
+    return [change]
 
 
 def _shared_runs(ours: Sequence[str], theirs: Sequence[str]) -> list[tuple[int, int, int]]:

@@ -1,5 +1,6 @@
 """The ways to put passes together. In each, a pass mends what those before it leave."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -60,7 +61,8 @@ def by_letters(examples: Passage, tiler: Tiler, stop: Stop) -> Sequence[RewriteP
     while any(state.tags) and len(passes) < _MERGERS and (wanted := merged(state)):
         passes.append(letter_pass(blank, state.texts, wanted, state.tags, stop, lone=False))
         state = state.after(passes[-1])
-    passes.append(letter_pass(blank, *state, stop, lone=True, only_endings=bool(passes)))
+    main = letter_pass(blank, *state, stop, lone=True, only_endings=bool(passes))
+    passes.append(_shortened(main, state.texts))
     passes += [] if blank.spaced else _mending(state.after(passes[-1]), blank.vowels, stop, _LATER)
     return _with_irregular(passes, examples)
 
@@ -78,6 +80,22 @@ def by_suffixes(examples: Passage, tiler: Tiler, stop: Stop) -> Sequence[Rewrite
         joining = replace(joining, rules=(*joining.rules, LetterRule(BOUNDARY, "")))
     passes += [joining, *_mending(state.after(joining), blank.vowels, stop, 1)]
     return _with_irregular(passes, examples)
+
+
+def _shortened(one: LetterPass, texts: Sequence[str]) -> LetterPass:
+    """Where a rule's first letter stands nowhere else, and other rules do the rest, the rule keeps only that letter."""
+    single = {rule.letters: rule.text for rule in one.rules if len(rule.letters) == 1 and not rule.conditions}
+    counts = Counter("".join(small(one.prepared(text)) for text in texts))
+
+    def shortened(rule: LetterRule) -> LetterRule:
+        first, *others = rule.letters
+        rest = "".join(single.get(letter, letter) for letter in others)
+        is_own = first.isalpha() and counts[first] == rule.support and single.keys() >= {*others}
+        if is_own and others and not rule.conditions and rule.text.endswith(rest) and not one.spaced:
+            return replace(rule, letters=first, text=rule.text.removesuffix(rest))
+        return rule
+
+    return replace(one, rules=tuple(map(shortened, one.rules)))
 
 
 def _vowels(examples: Passage, tiler: Tiler) -> str:

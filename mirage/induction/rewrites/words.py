@@ -16,7 +16,7 @@ from mirage.grammar.contexts import NAMES, Kind, Words
 from mirage.grammar.phrasebook import OneOf, Phrasebook, PhraseRule, is_boundary
 from mirage.grammar.rewrites import Tags, WordPass, WordRule
 from mirage.grammar.rules import Slot
-from mirage.induction.rewrites.differences import Difference, difference, windows
+from mirage.induction.rewrites.differences import Difference, divided, windows
 from mirage.induction.rewrites.patterns import PhrasePattern, SpanPattern, Tiler
 from mirage.induction.rewrites.selection import chosen
 from mirage.induction.rewrites.sites import MISS, Feature, Prospect, Sites
@@ -62,7 +62,7 @@ class _Shown(NamedTuple):
 def word_pass(
     texts: Sequence[str], outputs: Sequence[str], tags: Sequence[Tags], tiler: Tiler, stop: Stop
 ) -> WordPass:
-    differences = list(map(difference, texts, outputs))
+    differences = divided(texts, outputs)
     least = _ALIKE * median([one.kept for one in differences] or [0])
     rows = [row for row, one in enumerate(differences) if one.kept >= least]
     sites = Sites([(texts[row], outputs[row], differences[row].image, tags[row]) for row in rows])

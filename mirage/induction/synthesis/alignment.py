@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from mirage.grammar.rules import MAX_PATTERN, NUMBER
@@ -42,6 +42,7 @@ _COSTS = {
     "*": 5.0,
     "+": 5.5,
     "char": 3.0,
+    "chars": 4.5,
     "sum": 7.0,
     "/": 5.0,
     "over": 5.0,
@@ -71,6 +72,8 @@ class Producer(NamedTuple):
     @property
     def cost(self) -> float:
         """A sub-grammar is preferred to what explains as much, since it knows words that no example has."""
+        if self.kind == "chars":  # and of two slices, the narrower
+            return _COSTS[self.kind] + (int(self.constants[1]) - int(self.constants[0])) / 100
         rank = (*READERS, self.reader).index(self.reader) if self.reader in READERS else 0
         return min(_COSTS[self.kind], _COSTS[COPY]) - 0.5 + rank / 100 if self.reader else _COSTS[self.kind]
 
@@ -269,6 +272,7 @@ def _calculations(
         if same := _number_forms(text, wanted):
             yield Producer(COPY, (place,), same)
             continue
+        yield from _slices(place, text, wanted)
         if result and Decimal(text) and _digits(factor := divide(wanted, text)) <= _SHORT:
             yield Producer("*", (place,), forms, (factor,))
         if _digits(offset := subtract(wanted, text)) <= _SHORT // 2 and "." not in offset:
@@ -290,6 +294,15 @@ def _calculations(
                 first = (result - Decimal(last) * Decimal(other)) / Decimal(text)
                 if first > Decimal(last) and not first % Decimal(last):
                     yield Producer("sum", (place, later), forms, (f"{first.normalize():f}", last))
+
+
+def _slices(place: Extent, digits: str, wanted: str) -> Iterator[Producer]:
+    """The parts of a run of digits that are the wanted number, as `12` and `60` are of `06012`."""
+    for start, stop in (
+        combinations(range(len(digits) + 1), 2) if digits.isdigit() and len(digits) >= _SHORT else ()
+    ):
+        if 1 < stop - start < len(digits) and (forms := _number_forms(digits[start:stop], wanted)):
+            yield Producer("chars", (place,), forms, (str(start), str(stop)))
 
 
 def _fraction(numbers: list[tuple[Extent, str]], at: int, size: int) -> list[tuple[Extent, str]]:

@@ -201,11 +201,15 @@ class Bank:
                 self._add(piece)
         if not self._copies_numerals():
             pairs = (applied(name, *two) for two in permutations(numbers[:2], 2) for name in "*/")
-            spans = (
+            spans = [
                 piece
                 for piece in others
                 if isinstance(piece.expression, Call) and "date" in piece.expression.function.name
-            )
+            ]
+            for span, number in product(spans, numbers[:_NUMBERS] if self.columns else ()):
+                for total in (applied(name, span, number) for name in "+-*" if not span.slots & number.slots):
+                    if total and total.is_in(self.outputs):
+                        self._add(total)
             for number in filter(None, (*numbers[:_NUMBERS], *pairs, *_cheapest(spans, _NUMBERS))):
                 self.calls += _CONVERSION
                 for piece in rounded_fits(number, self.outputs, self.library.ratios):
@@ -216,7 +220,7 @@ class Bank:
         rows = tuple(case.arguments[0] for case in self.cases)
         found = [*across_columns(rows, self.columns, self.outputs)] if self.columns else []
         for whole in self.columns or self._wholes[: self.extracting]:
-            found += filtered(whole, self.outputs)
+            found += (piece for piece in filtered(whole, self.outputs) if piece.is_in(self.outputs))
         self.calls += len(found)
         for piece in found:
             self._add(piece)

@@ -46,7 +46,8 @@ def across_columns(rows: PerCase, columns: Sequence[Piece], outputs: PerCase) ->
             for given in product(*choices):
                 cells = [one.slots for one in given if isinstance(one, Piece)]
                 if cells and len(set(cells)) == len(cells) and _is_found(operator, text, given[0]):
-                    yield from _from_one(applied(operator.name, text, *given))
+                    piece = applied(operator.name, text, *given)
+                    yield from _from_one(piece) if piece and piece.texts != text.texts else ()
 
 
 def tests_on_cells(rows: Sequence[str]) -> Iterator[Call]:
@@ -95,9 +96,9 @@ def _is_found(operator: Operator, text: Piece, mark: Piece | str) -> bool:
     return all(has(one, mark) and one != mark for one in text.texts)
 
 
-def _from_one(piece: Piece | None) -> Iterator[Piece]:
-    """The piece, if there is one; and a position as people count it."""
-    if piece and any(piece.texts):
+def _from_one(piece: Piece) -> Iterator[Piece]:
+    """The piece, unless it is always empty; and a position as people count it."""
+    if any(piece.texts):
         yield piece
         if isinstance(piece.expression, Call) and piece.expression.function.name == "position":
             yield from filter(None, [applied("+", piece, "1", bits=_TURNED)])

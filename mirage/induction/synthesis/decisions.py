@@ -3,11 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import reduce
 from typing import Any, cast
 
 import numpy as np
 
+from mirage.errors import SolveError
 from mirage.induction.synthesis.columns import columns_of, tests_on_cells
 from mirage.parsing.ragged import Flags, Floats
 from mirage.values.bits import case_bits
@@ -116,6 +118,7 @@ def _distinct(keys: Sequence[str], tests: list[Call]) -> dict[Call, list[bool]]:
 def _tests(keys: Sequence[str], templates: Sequence[Template]) -> Iterator[Call]:
     if columns := columns_of(keys):
         yield from tests_on_cells(keys)
+        yield from _result_tests(keys, templates)
         for column in columns:
             usual = (text for text, count in Counter(column.texts).most_common(_PARTS) if count > 1)
             yield from (call("==", column.expression, text) for text in usual)
@@ -130,6 +133,14 @@ def _tests(keys: Sequence[str], templates: Sequence[Template]) -> Iterator[Call]
         yield from (call(name, _X, part) for name in ("has", "starts", "ends"))
     for size, count in sorted(Counter(map(len, keys)).items())[:_PARTS]:
         yield from [call("<=", call("length", _X), str(size))] * (count > 2)
+
+
+def _result_tests(keys: Sequence[str], templates: Sequence[Template]) -> Iterator[Call]:
+    """Whether a number that a template works out is one, nothing or negative."""
+    for result in dict.fromkeys(part for one in templates for part in one if isinstance(part, Call)):
+        with suppress(SolveError):
+            if all(NUMERAL.fullmatch(Evaluation().text(result, [(key,)])) for key in keys):
+                yield from (call("==", result, "1"), call("==", result, "0"), call("<", result, "0"))
 
 
 def _on(cell: Expression, test: Call) -> Call:

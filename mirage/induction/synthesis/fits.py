@@ -73,7 +73,8 @@ def _linear(terms: Sequence[Expression], columns: Sequence[Column], target: Colu
     ):
         fits.append([Fraction(1), *offset])
     for weights in fits:
-        if weights and all(weights[:count]):
+        is_forced = count > 1 and len(target) <= len(weights or ())  # any numbers would have such weights
+        if weights and all(weights[:count]) and not (is_forced and any(w.denominator > 1 for w in weights)):
             if count == 1 == len(weights) == weights[0].numerator and short_numeral(weights[0]) is None:
                 yield call("/", terms[0], str(weights[0].denominator))
             elif None not in map(short_numeral, weights) and isinstance(total := _sum(weights, terms), Call):

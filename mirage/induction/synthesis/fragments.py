@@ -170,14 +170,14 @@ def _expression(step: Producer, refs: Sequence[Ref], form: Style) -> Ref | Call:
         value = call("char", value, "0")
     elif step.kind == "+":
         value = call("-" if step.constants[0][0] == "-" else "+", value, step.constants[0].lstrip("-"))
-    elif step.kind in ("over", "date_part"):
+    elif step.kind in ("over", "date_part", "chars"):
         value = call("/" if step.kind == "over" else step.kind, value, *step.constants)
     elif step.kind == "/":
         value = call("+", refs[0], call("/", *refs[1:])) if len(refs) > 2 else call("/", *refs)
     elif step.kind != COPY:
         terms = list(map(_multiple, step.constants, refs))
         value = call("+", *terms) if len(terms) > 1 else terms[0]
-    if form == ("+", "0") and isinstance(value, Call):
+    if form == ("+", "0") and isinstance(value, Call) and step.kind != "chars":
         return value
     if form not in _PLAINEST:
         return call(form[0], value, form[1])
@@ -261,6 +261,7 @@ def _is_real(draft: RatedFragment, hole: Hole, left: set[int], is_plain: bool) -
         or draft.fragment.needs
         or len(draft.fragment.pattern) > 1
         or 2 * len(places) > len(hole)
+        or draft.gain == len(wanted)
     ):
         return True
     beside = Counter(

@@ -52,12 +52,23 @@ def _listings(cases: Sequence[SlotExample]) -> Iterator[Itemised]:
 
 
 def filtered(whole: Piece, outputs: PerCase) -> Iterator[Piece]:
-    """The items of a text that have some mark, or that lack it, where each output holds just those."""
+    """The items of a text that have some mark, or that lack it, where that keeps several and drops some."""
     marks = Constants(whole.texts, outputs).mark(())
     for name, divider, mark in product(("having", "lacking"), _dividers(whole.texts), marks):
         piece = applied(name, whole, mark, divider) if mark not in divider else None
-        if piece and piece.is_in(outputs) and any(divider in text for text in piece.texts):
+        if piece and piece.texts != whole.texts and any(divider in text for text in piece.texts):
             yield piece
+
+
+def filtered_listings(cases: Sequence[SlotExample]) -> Iterator[tuple[Piece, Itemised]]:
+    """Each filter that leaves an item for each of the output's, with that way to cut them."""
+    whole, outputs = (
+        Piece(0, tuple(case.arguments[0] for case in cases), Ref(0), 1),
+        [c.output for c in cases],
+    )
+    for piece in sorted(filtered(whole, tuple(outputs)), key=lambda piece: piece.cost):
+        kept = [SlotExample((text,), output) for text, output in zip(piece.texts, outputs, strict=True)]
+        yield from ((piece, listing) for listing in listings(kept)[:1])
 
 
 def _dividers(texts: Sequence[str]) -> list[str]:

@@ -10,6 +10,7 @@ from mirage.induction.synthesis.date_programs import date_programs, in_formats
 from mirage.induction.synthesis.library import NO_LIBRARY, Library
 from mirage.induction.synthesis.paths import Route, shortest_path
 from mirage.induction.synthesis.pieces import Piece, SlotExample
+from mirage.values.expressions import Call, Expression
 from mirage.values.templates import Template, evaluate, template_of
 from mirage.values.text import Tokens, render
 
@@ -138,6 +139,17 @@ class Synthesiser:
 
 def explained_by(template: Template, cases: Sequence[SlotExample]) -> list[int]:
     return [number for number, case in enumerate(cases) if _result(template, case) == case.output]
+
+
+def reworded(template: Template, case: SlotExample) -> Template | None:
+    """A template with the same calls and other text around them, as for `1 night` beside `4 nights`."""
+    parts, rest = list[Expression](), case.output
+    for one in (part for part in template if isinstance(part, Call)):
+        if not (text := _result((one,), case)) or text not in rest:
+            return None
+        before, _, rest = rest.partition(text)
+        parts += [before, one]
+    return template_of([part for part in (*parts, rest) if part]) if parts else None
 
 
 def _is_near(template: Template, case: SlotExample) -> bool:

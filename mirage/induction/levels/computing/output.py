@@ -1,5 +1,6 @@
 """The edit that learns the table `output`, from what the rules make of each command and what it should give."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,9 +16,9 @@ from mirage.induction.levels.examples import Examples
 from mirage.induction.levels.holes import resolve
 from mirage.induction.synthesis.columns import columns_of
 from mirage.induction.synthesis.decisions import decision_list
-from mirage.induction.synthesis.items import listings
+from mirage.induction.synthesis.items import Itemised, filtered_listings, listings
 from mirage.induction.synthesis.pieces import SlotExample
-from mirage.induction.synthesis.programs import Synthesiser, explained_by
+from mirage.induction.synthesis.programs import Synthesiser, explained_by, reworded
 from mirage.parsing.ragged import Floats
 from mirage.values.bits import LETTER, case_bits
 from mirage.values.dates import MOMENTS
@@ -61,7 +62,10 @@ def rewrite_output(editor: Editor, depth: int) -> None:
     found = [table for table in found if _explains(table, cases)]
     kinds = _by_empty_cells(cases)
     if not found or (columns and (kinds or min(map(_bits, found)) > _PLAIN)):
-        covered = [*plain, *synthesiser.cover(cases, _PATIENCE)]
+        usual = [*searching().cover(_in_usual_words(cases), 1)] if not found and len(cases) <= FEW else []
+        covered = [*plain, *usual, *filter(None, (reworded(one, case) for one in usual for case in cases))]
+        if len({n for one in covered[len(plain) :] for n in explained_by(one, cases)}) < len(cases):
+            covered += synthesiser.cover(cases, _PATIENCE)
         covered += (template for kind in kinds for template in searching().cover(kind, _PATIENCE))
         templates = {one: explained_by(one, cases) for one in covered}
         if found:  # only branches can improve on it
@@ -82,6 +86,14 @@ def _by_empty_cells(cases: Sequence[SlotExample]) -> list[Sequence[SlotExample]]
     return list(islice(kinds.values(), _PATIENCE * (len(kinds) > 1)))
 
 
+def _in_usual_words(cases: Sequence[SlotExample]) -> list[SlotExample]:
+    """The cases whose outputs have the same words around their numerals, if most do and some do not."""
+    wordings = [re.sub(r"\d+", "0", case.output) for case in cases]
+    usual, count = Counter(wordings).most_common(1)[0]
+    is_split = len(cases) / 2 < count < len(cases) and "0" in usual and any(map(str.isalpha, usual))
+    return [case for case, words in zip(cases, wordings, strict=True) if is_split and words == usual]
+
+
 def _choosing(
     templates: dict[Template, list[int]], cases: Sequence[SlotExample], worth: Floats
 ) -> list[Table]:
@@ -97,11 +109,18 @@ def _bits(table: Table) -> float:
 
 
 def _for_each_item(cases: Sequence[SlotExample], synthesiser: Synthesiser) -> Iterator[Table]:
-    """A table that takes a list apart, and applies one template to each item."""
-    for listing in islice(listings(cases), _LISTINGS):
+    """A table that takes a list apart and applies one template to each item, or to those that a filter keeps."""
+
+    def tables(name: str, listing: Itemised) -> Iterator[Table]:
         for template, numbers in synthesiser.cover(listing.items[:_CASES], 1).items():
             if len(numbers) == len(listing.items[:_CASES]) and template != (Ref(0),):
-                yield Table(OUTPUT, (), (listing.case(OUTPUT), Case(cast(Any, template))))
+                yield Table(name, (), (listing.case(name), Case(cast(Any, template))))
+
+    for listing in (found := listings(cases)[:_LISTINGS]):
+        yield from tables(OUTPUT, listing)
+    for kept, listing in () if found else islice(filtered_listings(cases), _LISTINGS):
+        for each in tables("each", listing):
+            yield Table(OUTPUT, (), (Case((Call(each, (kept.expression,)),)),))
 
 
 def _labels(cases: Sequence[SlotExample]) -> list[Template]:

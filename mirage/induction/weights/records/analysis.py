@@ -14,6 +14,7 @@ from mirage.induction.synthesis.holes import NUMBERS, Fragment, HoleCase, Tokeni
 from mirage.induction.synthesis.library import rules_of
 from mirage.induction.synthesis.numbers import Scale, number_of, number_phrases
 from mirage.induction.weights.records import splitting
+from mirage.induction.weights.records.deriving import DerivedField, derivations, write_derived
 from mirage.induction.weights.records.items import MOSTLY
 from mirage.induction.weights.records.layout import HeldValue
 from mirage.induction.weights.records.placing import Placed, placed, triggered
@@ -89,11 +90,15 @@ class Analysis:
 
 
 def analysed(outputs: Outputs, commands: Sequence[Tokenised], synthesis: Synthesis) -> Analysis:
-    """Each field is a hole for synthesis: first as it is, then with numbers in words, and then in parts."""
+    """Each field is a hole for synthesis: as it is, with numbers in words, from another field, and in parts."""
     fields = _Fields(outputs, commands, synthesis)
     fields.read_numbers()
+    derived = [one for name in list(fields.values) if (one := fields.derive(name))]
+    whole = {name for one in derived for name in (one.known, one.operands[0].field)}
     for name in list(fields.values):
-        fields.improve(name, _DEEPEST)
+        fields.improve(name, 0 if name in whole else _DEEPEST)
+    for one in derived:
+        write_derived(one, outputs)
     first = fields.analysis()
     copied = {one.value.field for one in first.chosen.values()}
     sound = {
@@ -138,9 +143,10 @@ class _Fields:
         self.explained = {name: self._explain(name, values) for name, values in self.values.items()}
 
     def _explain(self, name: str, values: Sequence[HeldValue]) -> Explanation:
-        return self.synthesis.explain(
-            [HoleCase(self.commands[value.row], value.text) for value in values], name
-        )
+        return self.synthesis.explain(self._hole(values), name)
+
+    def _hole(self, values: Sequence[HeldValue]) -> list[HoleCase]:
+        return [HoleCase(self.commands[value.row], value.text) for value in values]
 
     def is_open(self, name: str) -> bool:
         """Whether fragments explain nearly all of a field's values, so that any other is probably a wrong label."""
@@ -218,6 +224,25 @@ class _Fields:
             for value in left
             if is_number(value.text) and counts[value.text] < _USUAL * len(self.values[name])
         ]
+
+    def derive(self, name: str) -> DerivedField | None:
+        """Explain a hard field by an easy one and an operand, which then takes its place, if that is much smaller."""
+        best = self.explained[name]
+        if best.size < _HARD:
+            return None
+        easy = {other: some for other, some in self.values.items() if other != name and self.is_open(other)}
+        operand = self.outputs.layout.name((name, "operand"), f"{name}_by")
+        options = list(derivations(name, self.values[name], easy, operand))
+        missed = [len(self.synthesis.glance(self._hole(one.operands[:_GLANCED])).left) for one in options]
+        if not options or 2 * min(missed) > min(_GLANCED, len(best.hole)):
+            return None
+        derived = options[missed.index(min(missed))]
+        explanation = self._explain(operand, derived.operands)
+        if explanation.size >= _BETTER * best.size:
+            return None
+        del self.values[name]
+        self.values[operand], self.explained[operand] = derived.operands, explanation
+        return derived
 
     def improve(self, name: str, depth: int) -> None:
         """Explain a hard field by programs, or cut it, if that makes its explanation smaller."""

@@ -277,6 +277,11 @@ def _identified(samples: Sequence[Sample], items: Sequence[Sequence[FlatItem]], 
         return Identity(item.key, "" if is_word else opening)
 
     kinds = [[identity(sample, item) for item in row] for sample, row in zip(samples, items, strict=True)]
+    later = _later_values(kinds, items)
+    kinds = [
+        [one._replace(position=2 * ((one, item.value) in later)) for one, item in zip(*row, strict=True)]
+        for row in zip(kinds, items, strict=True)
+    ]
     sizes = {row.count(Identity("")) for row in kinds} - {0}
     is_list = is_list or len(sizes) > 2 or sizes == {1}
     found = list[Items]()
@@ -286,6 +291,25 @@ def _identified(samples: Sequence[Sample], items: Sequence[Sequence[FlatItem]], 
             one if any(one) or is_list else one._replace(position=next(positions)) for one in identities
         )
         found.append(list(zip(numbered, row, strict=True)))
+    return found
+
+
+def _later_values(
+    kinds: Sequence[Sequence[Identity]], items: Sequence[Sequence[FlatItem]]
+) -> set[tuple[Identity, str | None]]:
+    """Where a key comes twice, as in `is:pr is:open`, with a few values for each place: those of the second."""
+    pairs = defaultdict[Identity, list[list[str | None]]](list)
+    for identities, row in zip(kinds, items, strict=True):
+        for one in {one for one in identities if one.key and identities.count(one) > 1}:
+            pairs[one].append(
+                [item.value for other, item in zip(identities, row, strict=True) if other == one]
+            )
+    found = set[tuple[Identity, str | None]]()
+    for one, some in pairs.items():
+        firsts, seconds = {values[0] for values in some}, {values[-1] for values in some}
+        is_settled = len(some) >= _SURE and 2 * (len(firsts) + len(seconds)) <= len(some)
+        if is_settled and firsts.isdisjoint(seconds) and all(len(values) == 2 for values in some):
+            found |= {(one, value) for value in seconds}
     return found
 
 

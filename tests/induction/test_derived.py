@@ -1,0 +1,117 @@
+"""Fields that follow from others, parts of runs of digits, and keys that come twice."""
+
+import datetime
+import random
+
+import pytest
+
+import mirage
+from mirage.induction.synthesis.relations import relations
+from mirage.parsing.sampling import sample_examples
+from mirage.values.rows import joined
+
+
+def learned(make, count=40):
+    rng = random.Random(0)
+    return mirage.induce([make(rng) for _ in range(count)], method="weights").grammar
+
+
+def order(rng):
+    count, weight, port = (
+        rng.randint(2, 40),
+        rng.randint(11, 99),
+        rng.choice(["Graz", "Lyon", "Riga", "Bern"]),
+    )
+    said = rng.choice(
+        ["ship {0} sacks to {2} weighing {1} each", "at {1} apiece, {2} is waiting for {0} sacks"]
+    )
+    return said.format(count, weight, port), f"to={port} count={count} total={count * weight}"
+
+
+@pytest.fixture(scope="module")
+def orders():
+    return learned(order)
+
+
+def test_a_total_is_a_count_times_a_value_that_no_output_shows(orders):
+    assert orders.solve("at 250 apiece, Lyon is waiting for 70 sacks") == "to=Lyon count=70 total=17500"
+    assert "total=${$count * $total_by}" in str(orders)
+    assert mirage.Grammar.parse(str(orders)) == orders
+
+
+def test_a_form_that_calculates_is_sampled_and_exported(orders):
+    from mirage.report import to_python
+
+    drawn, module = sample_examples(orders, 5), {"__name__": "builtins"}
+    exec(to_python(orders), module)
+    assert len(drawn) == 5
+    assert [module["solve"](command) for command, _ in drawn] == [output for _, output in drawn]
+
+
+def test_a_due_date_is_a_start_and_some_days():
+    def loan(rng):
+        start, days = datetime.date(2026, 1, 1) + datetime.timedelta(rng.randrange(700)), rng.randint(2, 60)
+        return (
+            f"from {start} lend it out for {days} days",
+            f"out={start} due={start + datetime.timedelta(days)}",
+        )
+
+    assert learned(loan).solve("from 2028-02-20 lend it out for 10 days") == "out=2028-02-20 due=2028-03-01"
+
+
+@pytest.mark.parametrize(
+    ("known", "wanted", "operands"),
+    [
+        (["09:30", "23:15"], ["10:15", "00:45"], ["45", "90"]),
+        (["3", "4"], ["7.50", "5.00"], ["2.5", "1.25"]),
+    ],
+)
+def test_the_operands_of_a_relation(known, wanted, operands):
+    assert next(relations(known, wanted)).operands == operands
+
+
+def test_fields_of_fixed_width_in_a_run_of_digits():
+    def report(rng):
+        angle, speed = 10 * rng.randint(1, 36), rng.randint(1, 40)
+        return f"wind {angle:03}{speed:02}KT", f"dir={angle} speed={speed}"
+
+    assert learned(report).solve("wind 04507KT") == "dir=45 speed=7"
+
+
+def test_a_key_that_comes_twice_keeps_the_order_of_its_values():
+    def search(rng):
+        kind, state = rng.choice(["issue", "pr"]), rng.choice(["open", "closed", ""])
+        who = f"user{rng.randrange(100)}"
+        return f"find {state} {kind}s by {who}", f"is:{kind}{f' is:{state}' * bool(state)} author:{who}"
+
+    assert learned(search).solve("find closed prs by ann") == "is:pr is:closed author:ann"
+
+
+@pytest.mark.parametrize(
+    ("rows", "row", "output"),
+    [
+        (
+            "09:45|15:45|45>315 09:45|16:45|60>360 09:15|17:00|30>435 09:30|15:15|30>315",
+            "08:00|12:30|20",
+            "250",
+        ),
+        (
+            "2024-04-25|2024-04-29>4_nights 2023-09-07|2023-09-22>15_nights 2023-11-22|2023-11-23>1_night "
+            "2023-11-10|2023-11-13>3_nights 2023-05-10|2023-05-15>5_nights",
+            "2025-01-31|2025-02-01",
+            "1 night",
+        ),
+        ("Rome|Rome>ROME Oslo|Oslo>OSLO Bern|Bern>BERN", "Graz|Graz", "GRAZ"),
+        (
+            "pear=bad;fig=bad;peach=ok>pear,_fig grape=bad;fig=bad;kiwi=ok;peach=bad>grape,_fig,_peach "
+            "mango=bad;grape=ok;apple=bad>mango,_apple fig=ok;peach=bad;apple=ok;pear=bad>peach,_pear",
+            "a=ok;lime=bad;b=ok;plum=bad;date=bad",
+            "lime, plum, date",
+        ),
+    ],
+)
+def test_programs_on_rows(rows, row, output):
+    pairs = [one.replace("_", " ").split(">") for one in rows.split()]
+    grammar = mirage.induce([(joined(cells.split("|")), wanted) for cells, wanted in pairs]).grammar
+    assert grammar.solve(joined(row.split("|"))) == output
+    assert "from(" not in str(grammar)
