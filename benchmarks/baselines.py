@@ -21,7 +21,7 @@ from mirage.baselines.options import EMBEDDINGS, VARIANTS
 from mirage.files import write_text
 
 ROOT = Path(__file__).parents[1]
-MEASURED_ABOVE = {"geoquery": "commands-that-people-wrote", "cfq": "phrases-and-facts"}  # by targets.py
+IN_RESULTS = {"geoquery", "cfq"}  # by the parts of targets.py that have these names
 WARM_UP = 300  # examples
 TASKS = (  # a row's label, its run, and the score that it shows
     ("COGS with variables", "cogs-variables", "test"),
@@ -163,8 +163,7 @@ def tasks_table(results):
         run, options = results[name], RUNS[name].options
         model = f"{options.variant}, {options.width}, {options.layers} + {options.layers}"
         iid = percent([run], "iid") if "iid" in run and key == "test" else ""
-        section = MEASURED_ABOVE.get(name)
-        ours = f"[Above](#{section})" if section else timed(results[f"mirage-{name}"], key)
+        ours = "[Results](results.md)" if name in IN_RESULTS else timed(results[f"mirage-{name}"], key)
         rows.append([label, model, run["budget"], iid, timed(run, key), ours])
     return table(
         ["Task", "Variant, width, layers", "Steps × batch", "In distribution", "Test", "MIRAGE, test"], rows
@@ -214,7 +213,7 @@ def plot_cogs(runs, folder):
 
 
 def update_docs(tables):
-    page = ROOT / "docs" / "benchmarks.md"
+    page = ROOT / "benchmarks" / "README.md"
     marked = re.compile(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
     def rewritten(at):
@@ -228,7 +227,7 @@ def main():
     parser.add_argument("names", nargs="*", metavar="NAME", help="\n".join(RUNS))
     parser.add_argument("--runs", type=Path, default=ROOT / "runs" / "baselines", help="where runs are kept")
     parser.add_argument(
-        "--docs", action="store_true", help="rewrite their tables and plots in docs/benchmarks.md"
+        "--docs", action="store_true", help="rewrite their tables and plots in benchmarks/README.md"
     )
     parser.add_argument("--table", action="append", choices=TABLES, help="make only this table")
     arguments = parser.parse_args()

@@ -18,6 +18,7 @@ PAGES = [
     ROOT / "README.md",
     ROOT / "CONTRIBUTING.md",
     ROOT / "CHANGELOG.md",
+    ROOT / "benchmarks" / "README.md",
     *sorted((ROOT / "docs").glob("*.md")),
 ]
 
@@ -34,8 +35,8 @@ def follow(run, tmp_path, monkeypatch):
 
     def output_of(command):
         """A plain `mirage` command runs in this process, which has its kernels loaded, and any other in a shell."""
-        if re.fullmatch(r"""mirage( [\w./-]+| "[\w ]+")+""", command):
-            result = run(*shlex.split(command)[1:])
+        if plain := re.fullmatch(r"""(?:printf '(.*)' \| )?mirage((?: [\w./-]+| "[\w ,.]+")+)""", command):
+            result = run(*shlex.split(plain[2]), input=plain[1] and plain[1].replace(r"\n", "\n"))
             assert result.exit_code == 0, result.stderr
             return result.stdout + result.stderr
         done = subprocess.run(command, shell=True, capture_output=True, text=True)
@@ -61,26 +62,43 @@ def test_the_readme(follow):
     )
 
 
-def test_the_tutorial(follow, tmp_path):
-    (tmp_path / "orders.csv").write_text(blocks("docs/tutorial.md", "csv")[0])
-    (tmp_path / "people.csv").write_text(blocks("docs/tutorial.md", "csv")[1])
-    (tmp_path / "pool.txt").write_text(blocks("docs/tutorial.md", "text")[0])
-    follow("docs/tutorial.md")
+def test_filling_a_column(follow, tmp_path):
+    """`tests/filling/test_frames.py` runs the page's Python."""
+    (tmp_path / "people.csv").write_text(*blocks("docs/fill.md", "csv"))
+    follow("docs/fill.md")
+
+
+def test_parsing_commands(follow, tmp_path):
+    (tmp_path / "orders.csv").write_text(*blocks("docs/commands.md", "csv"))
+    (tmp_path / "pool.txt").write_text(*blocks("docs/commands.md", "text"))
+    follow("docs/commands.md")
     assert "BOW" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
-def test_the_page_on_computing():
-    exec(*blocks("docs/computing.md", "python"), {"mirage": mirage})
-    page = (ROOT / "docs" / "computing.md").read_text(encoding="utf-8")
-    learned = mirage.induce(mirage.read_corpus("timers"), library=False).grammar
-    assert not [schema for schema in learned.schemas if str(schema) not in page]
+def test_pulling_fields_from_lines():
+    names = {}
+    exec(*blocks("docs/lines.md", "python"), names)
+    shown = blocks("docs/lines.md", "text")[0].splitlines()
+    assert not [line for line in shown if line not in str(names["grammar"])]
 
 
-def test_the_page_on_the_library(tmp_path, monkeypatch):
+def test_rewriting_text(follow):
+    follow("docs/rewrites.md")
+
+
+def test_reproducing_the_papers(follow):
+    follow("docs/papers.md")
+    exec(*blocks("docs/papers.md", "python"), {})
+
+
+def test_the_page_on_exports(follow):
+    follow("docs/exports.md")
+
+
+@pytest.mark.parametrize("page", ["docs/library.md", "docs/corpora.md"])
+def test_the_python_of_a_reference(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec(*blocks("docs/library.md", "python"), {"mirage": mirage})
-    answer = mirage.Grammar.load("timers").solve("set a timer for an hour and a half")
-    assert f"\n{answer}\n" in blocks("docs/library.md", "console")[0]
+    exec(*blocks(page, "python"), {"mirage": mirage})
 
 
 def test_the_formats_example():
@@ -110,26 +128,27 @@ def test_the_formats_rows():
 
 
 def test_the_formats_weighted_rules():
-    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[6])
+    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[5])
     output = grammar.solve("What states border one called New York please")
     assert output == 'and(state, next_to(name("New York")))'
 
 
 def test_the_formats_facts():
-    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[7])
+    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[6])
     output = grammar.solve("did Ann and Bo hire a baker")
     assert f"into `{output}`" in (ROOT / "docs" / "grammar-format.md").read_text(encoding="utf-8")
 
 
 def test_the_formats_records():
-    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[8])
+    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[7])
     page = (ROOT / "docs" / "grammar-format.md").read_text(encoding="utf-8")
-    for command in ("For Ann Lee please, tea and a dozen buns", "cancel my order 17"):
-        assert f"| `{command}` | `{grammar.solve(command)}` |" in page
+    command = "For Ann Lee please, tea and a dozen buns"
+    assert f"`{command}` into `{grammar.solve(command)}`" in page
+    assert grammar.solve("cancel my order 17") == '{"cancel": 17}'
 
 
 def test_the_formats_phrases():
-    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[10])
+    grammar = mirage.Grammar.parse(blocks("docs/grammar-format.md", "text")[8])
     assert grammar.solve("Two hours and thirty-one minutes") == "9060"
 
 
@@ -143,7 +162,16 @@ def test_every_command_and_public_name_is_documented():
     assert not [flag for flag in flags if flag.startswith("--") and flag not in cli]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_source_names_only_pages_that_exist():
+    files = [
+        path for folder in ("mirage", "cli", "cscg", "benchmarks") for path in (ROOT / folder).rglob("*")
+    ]
+    texts = (path.read_text(encoding="utf-8") for path in files if path.suffix in (".py", ".md", ".lark"))
+    named = {name for text in texts for name in re.findall(r"docs/[\w-]+\.md", text)}
+    assert not [name for name in named if not (ROOT / name).exists()]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
     for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):

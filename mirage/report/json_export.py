@@ -39,7 +39,7 @@ _CHART_LIMITS = {"command_tokens": MAX_CHART, "wordless_depth": WORDLESS_DEPTH}
 
 
 def to_json(grammar: Grammar) -> str:
-    """Everything in the grammar, laid out as docs/inspecting.md describes, in the first version that can hold it."""
+    """Everything in the grammar, laid out as docs/exports.md describes, in the first version that can hold it."""
     text = json.dumps(_json_grammar(grammar), indent=2, ensure_ascii=False, default=sorted)
     return text.encode("utf-8", "backslashreplace").decode() + "\n"  # a lone surrogate becomes a JSON escape
 

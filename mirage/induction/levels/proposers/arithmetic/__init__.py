@@ -1,4 +1,4 @@
-"""Induction of grammars whose values are integers. docs/integers.md describes the method."""
+"""Induction of grammars whose values are integers. docs/method.md describes the method."""
 
 from mirage.induction.levels.proposers.arithmetic.proposer import ArithmeticProposer
 
