@@ -109,6 +109,14 @@ class Familiarity:
         """The shapes of the copied text that a place held."""
         return self._shapes.get(place, set())
 
+    def variety(self, place: str) -> float:
+        """The share of a place's texts whose shape no other had: Good and Turing's chance of a new shape."""
+        held = self.experience.slots.get(place, {})
+        shapes = Counter[str]()
+        for filler, count in held.items():
+            shapes[filler if is_shape(filler) else shape_of(filler)] += count
+        return sum(count == 1 for count in shapes.values()) / max(shapes.total(), 1)
+
     def strangeness(self, skeleton: Skeleton, whole: bool = True) -> int:
         """How many slots hold what they never did. Unless `whole`, the command may be a part of another."""
         fillings = (one for one in self.fillings(skeleton) if whole or one.schema)

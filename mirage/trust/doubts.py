@@ -23,6 +23,7 @@ _SURE = 0.99  # a chance from which there is no rival to speak of
 _GIVEN = 1 / 3  # a rule's one example is just its word, so only a wrong label could mislead
 _MISPLACED = 0.75  # a word that other slots held
 _OTHER_KIND = 2.0  # a shape with other kinds of character, and not only more or fewer runs of them
+_EXPECTED = 0.8  # is taken off for a new shape where no two examples had the same
 _COPIED_TYPO = 1.7  # no rule vouches for a word that is copied
 _ODD_SKIP = 2.0  # a word's doubt counts once more for each so much of weight that skipping it costs
 _SHOWN = 60  # characters of a user's text
@@ -147,7 +148,13 @@ class Doubter:
             is_alike = set(shape_of(filler)) - {" "} in [set(shape) - {" "} for shape in shapes]
             like = f"text with the shape of {quoted(filler)}"
             text = _never(schema, like) if schema else f"no example has the shape of {quoted(filler)}"
-            return Doubt("new-shape", text, 1.0 if is_alike else _OTHER_KIND)
+            is_uniform = not schema and len(shapes) == 1  # so a program on the line has met nothing else
+            amount = 1.0 if is_alike and not is_uniform else _OTHER_KIND
+            return Doubt(
+                "new-shape",
+                text,
+                amount * (1 - _EXPECTED * self.familiarity.variety(place) * (len(shapes) > 1)),
+            )
         return Doubt("stranger", _never(schema, f"a word without a rule, such as {quoted(filler)}"))
 
     def _rules(self, skeleton: Skeleton) -> Iterator[Doubt]:

@@ -14,6 +14,7 @@ from mirage.trust.guarding.negation import Negation
 
 _MOST = 600  # examples that are looked at
 _FEWEST, _USUAL = 4, 0.7  # negated examples that show a pair of opposites; and the share of them that must
+_COMMON = 0.04  # of the examples must be negated: the corpus may be learned twice for them
 
 
 def opposites_in(corpus: Corpus, words: FunctionWords) -> Guards | None:
@@ -33,7 +34,7 @@ def opposites_in(corpus: Corpus, words: FunctionWords) -> Guards | None:
             continue
         side = plain if (text := negation.affirmed(command)) == command else negated
         side.append(({*re.findall(r"\w+", text.casefold())}, {*re.findall(r"\w+", output)}))
-    if min(len(plain), len(negated)) < _FEWEST:
+    if min(len(plain), len(negated)) < max(_FEWEST, _COMMON * len(rows)):
         return None
     worth, had, became = _worth(plain), Counter[str](), Counter[tuple[str, str]]()
     for said, written in negated:

@@ -1,0 +1,174 @@
+"""Halve and double each tuned constant of induction, and say what that does to the quickest job that reads it.
+
+    python benchmarks/sensitivity.py [--save] [MODULE ...]
+
+A share has its odds halved and doubled. Jobs are scored on a part of their training files that they do not learn from.
+One job is weak evidence: a constant that moves nothing here may matter elsewhere.
+"""
+
+import argparse
+import ast
+import importlib
+import signal
+import sys
+import threading
+import time
+from collections import Counter, defaultdict
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from common import accuracy
+from targets_table import read
+
+import mirage
+
+INDUCTION, RESULTS = Path(mirage.__file__).parent / "induction", Path(__file__).with_suffix(".md")
+JOBS = {  # each with the examples to learn from; as many more are scored
+    "miniscan/train.tsv": 12, "scan/tasks_train_simple.txt": 100, "numbers/en_train.tsv": 100, "cogs/train.tsv": 300,
+    "jobs/shell/train.tsv": 100, "jobs/py2lisp/train.tsv": 100, "jobs/repeat_n/train.tsv": 100,
+    "jobs/dates_num/train.tsv": 5, "jobs/names/train.tsv": 5, "jobs/money/train.tsv": 8, "jobs/chem/train.tsv": 100,
+    "jobs/digits2words/train.tsv": 100, "families/flat/kubectl/train.tsv": 100, "snips/train_small.tsv": 100,
+    "families/lines/ingredients/train.tsv": 100, "families/spoken/en_money_itn/train.tsv": 100,
+    "families/notations/markdown_html/train.tsv": 100, "real/infl_english/train.tsv": 100,
+    "geoquery/standard_train.tsv": 100, "cogs_variables/train.tsv.gz": 200,
+    "transformations/question_train.tsv.gz": 300,
+}  # fmt: skip
+PATIENCE = 5  # times a job's usual time, after which it is given up
+SAME, OTHER, SLOW, FAILS = "the same grammar", "another grammar, as good", "much slower", "an error"
+
+
+class Baseline(NamedTuple):
+    """A job with today's constants. `names` has each (module, name) that its Python functions mention."""
+
+    seconds: float
+    job: str
+    grammar: str
+    score: float
+    names: set
+
+
+def constants(path):
+    """The numbers that a file gives a name in capitals."""
+    for node in ast.parse(path.read_bytes()).body:
+        if isinstance(node, ast.Assign):
+            names, values = (getattr(side, "elts", [side]) for side in (node.targets[0], node.value))
+            for name, value in zip(names, values, strict=False):
+                if isinstance(value, ast.Constant) and type(value.value) in (int, float) and value.value:
+                    yield name.id, value.value
+
+
+def changed(value, factor):
+    if isinstance(value, int):
+        return max(1, int(value * factor))
+    return value * factor / (1 - value + value * factor) if value < 1 else value * factor
+
+
+def outcome(pairs, size):
+    grammar = mirage.induce(pairs[:size]).grammar
+    return str(grammar), accuracy(grammar, pairs[size:])
+
+
+def baseline(job, pairs):
+    codes = {}
+
+    def note(frame, event, _):
+        codes.setdefault(frame.f_code, frame.f_globals.get("__name__"))
+
+    for hook in (note, None):
+        threading.setprofile(hook)
+        sys.setprofile(hook)
+        began = time.perf_counter()
+        found = outcome(pairs, JOBS[job])
+    names = {(module, name) for code, module in codes.items() for name in code.co_names}
+    return Baseline(time.perf_counter() - began, job, *found, names)
+
+
+@contextmanager
+def set_to(value, name, modules, seconds):
+    """Within this the constant has another value, and an alarm asks the search to stop as Ctrl-C does."""
+    usual = getattr(modules[0], name)
+    signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        for module in modules:
+            setattr(module, name, value)
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        for module in modules:
+            setattr(module, name, usual)
+
+
+def effect(base, pairs, name, value, modules):
+    allowed, began = PATIENCE * base.seconds + 2, time.perf_counter()
+    try:
+        with set_to(value, name, modules, allowed):
+            grammar, score = outcome(pairs, JOBS[base.job])
+    except KeyboardInterrupt:
+        return SLOW
+    except Exception:
+        return FAILS
+    if time.perf_counter() - began > allowed:
+        return SLOW
+    return (
+        SAME
+        if grammar == base.grammar
+        else OTHER
+        if score == base.score
+        else f"{100 * (score - base.score):+.0f} points"
+    )
+
+
+def users(home, name):
+    """The module that defines a constant, and those that import it."""
+    loaded = (one for key, one in sys.modules.items() if key.startswith("mirage.") and one is not home)
+    return [home, *(one for one in loaded if name[0] != "_" and vars(one).get(name) is getattr(home, name))]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("modules", nargs="*", metavar="MODULE", help="such as `race` or `levels.edits`")
+    parser.add_argument("--save", action="store_true", help=f"write {RESULTS.name}")
+    options = parser.parse_args()
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    pairs = {job: [pair[:2] for pair in read(job)[: size + max(size, 50)]] for job, size in JOBS.items()}
+    bases, counts, rows = sorted(baseline(job, pairs[job]) for job in JOBS), Counter(), defaultdict(list)
+    for path in sorted(INDUCTION.rglob("*.py")):
+        module = ".".join(path.relative_to(INDUCTION).with_suffix("").parts)
+        for name, value in constants(path) if module.startswith(tuple(options.modules or [""])) else ():
+            modules = users(importlib.import_module(f"mirage.induction.{module}"), name)
+            reading = (base for base in bases if any((one.__name__, name) in base.names for one in modules))
+            if not (base := next(reading, None)):
+                counts["are read by no job, or only by a kernel"] += 1
+                continue
+            effects = [effect(base, pairs[base.job], name, changed(value, by), modules) for by in (0.5, 2)]
+            is_idle = {*effects} <= {SAME, OTHER}
+            counts["move no score" if is_idle else "are in the table"] += 1
+            rows[is_idle].append(f"| `{module}.{name}` | {value} | {base.job} | {' | '.join(effects)} |")
+            print(rows[is_idle][-1], flush=True)
+    summary = (
+        f"Of {counts.total()} constants, "
+        + "; ".join(f"{n} {what}" for what, n in counts.most_common())
+        + "."
+    )
+    print(summary)
+    if options.save:
+        head = [
+            "# Sensitivity",
+            "",
+            "Written by `python benchmarks/sensitivity.py --save`, which has the method.",
+            "",
+        ]
+        table = [
+            "",
+            "| Constant | Value | Job | Halved | Doubled |",
+            "|---|--:|---|---|---|",
+            *rows[False],
+            "",
+        ]
+        RESULTS.write_text("\n".join([*head, summary, *table]), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
