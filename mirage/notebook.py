@@ -19,7 +19,7 @@ from mirage.grammar.spelling import counted
 from mirage.grammar.table_syntax import format_table
 from mirage.grammar.weights_syntax import format_weight
 from mirage.grammar.writing import describe_category, describe_size
-from mirage.parsing.reduction import Node, Parse
+from mirage.parsing.reduction import Parse, ResolvedItem
 from mirage.values.expressions import Table
 
 if TYPE_CHECKING:
@@ -107,16 +107,16 @@ def _table_lines(table: Table, columns: Sequence[str], limit: int) -> list[str |
     return lines
 
 
-def _tiers(derivation: Parse) -> list[list[Node]]:
+def _tiers(derivation: Parse) -> list[list[ResolvedItem]]:
     """A derivation's nodes by their height, from the leaves, and then from left to right.
 
     In a record the head comes last, and rules that share a word are in different tiers.
     """
-    heights: dict[Node, int] = {}
+    heights: dict[ResolvedItem, int] = {}
     for step in derivation.steps:
         heights[step] = 1 + max((heights.get(argument, 0) for argument in step.arguments), default=0)
     heights[derivation.root] = 1 + max(heights.values(), default=0)
-    tiers: dict[int, list[list[Node]]] = {}
+    tiers: dict[int, list[list[ResolvedItem]]] = {}
     for node in sorted(derivation.values, key=lambda node: node.start):
         rows = tiers.setdefault(heights.get(node, 0), [])
         if (row := next((row for row in rows if row[-1].stop <= node.start), None)) is None:

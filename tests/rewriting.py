@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from mirage import SolveError
-from mirage.grammar.contexts import END, START, Letters, Words
+from mirage.grammar.contexts import END, START, LetterContext, WordContext
 from mirage.grammar.rewrites import Change, small
 
 V3 = "mirage-grammar 3\n"
@@ -111,7 +111,7 @@ CASES = [
 def by_letters(one, text, tags):
     """At each place, try every rule."""
     text, pieces, changes, at = one.prepared(text), [], [], 0
-    place = Letters(small(text), one.vowels, tags)
+    place = LetterContext(small(text), one.vowels, tags)
     while at < len(text):
         fitting = [
             rule
@@ -140,7 +140,7 @@ def by_words(one, text, tags):
     output, changes, done = "", [], 0
     for start, matches in one.book.matches(text):
         for number, stop, values in matches():
-            rule, place = one.rules[number], Words(text, tags, "".join(values[:1]))
+            rule, place = one.rules[number], WordContext(text, tags, "".join(values[:1]))
             if start >= done and all(condition.holds(place, start, stop) for condition in rule.conditions):
                 with suppress(SolveError):
                     changes.append(Change(rule, text[start:stop], rule.phrase.value(values)))

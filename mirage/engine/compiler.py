@@ -33,7 +33,7 @@ from mirage.values.expressions import Call, Expression, format_expression
 from mirage.values.number import Term, add
 from mirage.values.operators import Operator
 from mirage.values.slices import Ref
-from mirage.values.templates import Evaluation, Value, read_result
+from mirage.values.templates import TemplateEvaluator, Value, read_result
 from mirage.values.text import GLUE, Tokens, concatenate, text_of
 
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ class SchemaGraph:
     def apply(self, arguments: Sequence[Value]) -> Value:
         """The value of a span whose slots hold these values."""
         stack: list[Value | str] = []  # a constant, or a call's result, is text
-        evaluation = Evaluation()
+        evaluation = TemplateEvaluator()
         for emission in self.path:
             if emission.kind == "slot":
                 stack.append(arguments[cast(int, emission.meaning)])

@@ -14,7 +14,7 @@ from mirage.interface import Grammar
 from mirage.neural.inference import Network
 from mirage.neural.marking import Mark, View, mark
 from mirage.neural.vocabulary import AnonymousVocabulary, Assignment, CapacityError
-from mirage.parsing.reduction import Node, SchemaMatch, Workspace
+from mirage.parsing.reduction import ResolvedItem, SchemaMatch, Workspace
 
 ROUND = 64  # commands, at least, that take a pass together: fewer would not fill a batch
 FEW = 16  # commands, whose graphs are walked and marks checked in less time than kernels take to load
@@ -129,7 +129,7 @@ class _Work:
         trace = partial(Trace, *parse, passes, self.fallback, output_table=workspace.grammar.output)
         return SolveAttempt(output, trace, passes, self.fallback)
 
-    def _bind(self, match: SchemaMatch) -> Node:
+    def _bind(self, match: SchemaMatch) -> ResolvedItem:
         placeholder = self.workspace.reduce(match)
         self.memory.bind(placeholder)
         return placeholder

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mirage.engine.library import SchemaLibrary
 from mirage.errors import SolveError
 from mirage.grammar.rules import Primitive, Schema
-from mirage.parsing.reduction import Node
+from mirage.parsing.reduction import ResolvedItem
 from mirage.values.templates import Value
 
 
@@ -14,10 +14,10 @@ class Episode(NamedTuple):
     """A schema, and the item in each of its slots."""
 
     schema: Schema
-    arguments: tuple[Node, ...]
+    arguments: tuple[ResolvedItem, ...]
 
 
-class EpisodicMemory(Mapping[Node, Episode]):
+class EpisodicMemory(Mapping[ResolvedItem, Episode]):
     """Maps each placeholder to its schema and arguments, and resolves it through the library's graphs.
 
     `resolved` holds the value of every node that has been worked out, primitives included.
@@ -25,25 +25,25 @@ class EpisodicMemory(Mapping[Node, Episode]):
 
     def __init__(self, library: SchemaLibrary) -> None:
         self.library = library
-        self.resolved: dict[Node, Value] = {}
-        self._episodes: dict[Node, Episode] = {}
+        self.resolved: dict[ResolvedItem, Value] = {}
+        self._episodes: dict[ResolvedItem, Episode] = {}
 
-    def __getitem__(self, placeholder: Node) -> Episode:
+    def __getitem__(self, placeholder: ResolvedItem) -> Episode:
         return self._episodes[placeholder]
 
-    def __iter__(self) -> Iterator[Node]:
+    def __iter__(self) -> Iterator[ResolvedItem]:
         return iter(self._episodes)
 
     def __len__(self) -> int:
         return len(self._episodes)
 
-    def bind(self, placeholder: Node) -> None:
+    def bind(self, placeholder: ResolvedItem) -> None:
         """Remember a placeholder that `Workspace.reduce` made."""
         if not isinstance(placeholder.rule, Schema):
             raise SolveError(f"`{placeholder}` is a primitive, and only a placeholder can be bound")
         self._episodes[placeholder] = Episode(placeholder.rule, placeholder.arguments)
 
-    def resolve(self, root: Node) -> Value:
+    def resolve(self, root: ResolvedItem) -> Value:
         """The value of a primitive, or of a placeholder that is bound, as are all those within it."""
         resolved, pending = self.resolved, [root]
         while pending:  # not recursion: a derivation can be as deep as its command is long

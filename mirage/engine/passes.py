@@ -7,7 +7,7 @@ from typing import NamedTuple, NoReturn
 from mirage.errors import SolveError
 from mirage.grammar.rules import format_pattern
 from mirage.interface import Derivation
-from mirage.parsing.reduction import Node, SchemaMatch, WorkspaceItem
+from mirage.parsing.reduction import ResolvedItem, SchemaMatch, WorkspaceItem
 
 
 class NetworkPass(NamedTuple):
@@ -19,7 +19,7 @@ class NetworkPass(NamedTuple):
     items: tuple[WorkspaceItem, ...]
     marked: SchemaMatch | None
     confidence: float
-    bound: Node | None
+    bound: ResolvedItem | None
     overruled: bool = False
 
     @property
@@ -84,7 +84,7 @@ class SolveAttempt:
 
 
 def describe_passes(
-    passes: Sequence[NetworkPass], value: Callable[[Node], str] | None = None
+    passes: Sequence[NetworkPass], value: Callable[[ResolvedItem], str] | None = None
 ) -> Iterator[str]:
     """Two lines a pass, and a third where it was overruled."""
     bindings = [f"{step.bound} = {step.bound.span}" if step.bound else "" for step in passes]

@@ -28,7 +28,7 @@ class Condition(NamedTuple):
     values: tuple[str, ...]
     negated: bool = False
 
-    def holds(self, place: "Letters | Words", start: int, stop: int) -> bool:
+    def holds(self, place: "LetterContext | WordContext", start: int, stop: int) -> bool:
         for value in self.values:
             if place.has(self.kind, value, start, stop):
                 return not self.negated
@@ -36,10 +36,10 @@ class Condition(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Letters:
+class LetterContext:
     """A text in lower case, with edges around its words, as the conditions of rules for letters see it.
 
-    >>> Letters(f"{START}try{END}", "aeiou", frozenset()).has("after", CONSONANT * 2, 3, 5)
+    >>> LetterContext(f"{START}try{END}", "aeiou", frozenset()).has("after", CONSONANT * 2, 3, 5)
     True
     """
 
@@ -75,10 +75,10 @@ class Letters:
 
 
 @dataclass(frozen=True)
-class Words:
+class WordContext:
     """A text as the conditions of rules for words see it: by the next word or mark, and the next character's class.
 
-    >>> list(Words("at 5 pm", frozenset()).beside("before", 4)) == ["pm", SPACE]
+    >>> list(WordContext("at 5 pm", frozenset()).beside("before", 4)) == ["pm", SPACE]
     True
     """
 

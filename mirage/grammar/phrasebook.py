@@ -48,7 +48,7 @@ _NUMBERS = "number"  # the name of the library's reader of numbers, in any langu
 _TOUCHING = {(".",), (",",), (":",)}
 
 
-class Match(NamedTuple):
+class PhraseMatch(NamedTuple):
     """A rule, by its number, with where its pattern stops and the values of its slots."""
 
     rule: int
@@ -154,7 +154,7 @@ class Phrasebook:
 
     def matches(
         self, text: str, others: dict[str, "Parser"] | None = None
-    ) -> Iterator[tuple[int, Callable[[], list[Match]]]]:
+    ) -> Iterator[tuple[int, Callable[[], list[PhraseMatch]]]]:
         """Each place where a whole rule may start, with what finds the matches there: the longest first.
 
         Books with the same inner ones may share the parsers of those, in `others`.
@@ -354,10 +354,10 @@ class Parser:
                 return last if is_rest_read else max(stop for stop in stops if stop <= start)
         return last
 
-    def whole_matches(self, at: int) -> list[Match]:
+    def whole_matches(self, at: int) -> list[PhraseMatch]:
         """A point that may end an abbreviation is left to its sentence."""
         found = [
-            Match(number, stop, values)
+            PhraseMatch(number, stop, values)
             for number in self.rules_at(WHOLE, at)
             if self._has_words_of(number)
             for stop, values in self._matches(self.book.rules[number], at)

@@ -38,7 +38,7 @@ class Form:
         return format_template(self.template, self.names)
 
 
-class Condition(NamedTuple):
+class ItemCondition(NamedTuple):
     """On an item: that a rule gave its `field` one of the `texts`, in any case. With no texts, that none gave it."""
 
     field: str
@@ -63,7 +63,7 @@ class Choice:
     form: Form
     weight: float = 0.0
     support: int | None = None
-    condition: Condition | None = None
+    condition: ItemCondition | None = None
 
     def __str__(self) -> str:
         return f"{self.name} -> {self.form}".rstrip()

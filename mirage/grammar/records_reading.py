@@ -8,7 +8,7 @@ from dataclasses import replace
 from lark import Token
 
 from mirage.grammar.file_tokens import SyntaxTree, fault, notes_of, placed_at, weight_of, word_of
-from mirage.grammar.records import Choice, Condition, Form, Listing, Member, Records
+from mirage.grammar.records import Choice, Form, ItemCondition, Listing, Member, Records
 from mirage.grammar.weights import renumbered
 from mirage.values.expressions import refs_in
 from mirage.values.templates import Template
@@ -81,7 +81,7 @@ class RecordsReader:
         if fixed:
             raise fault(name, "only a rule can be `@fixed`, and not a head or an implied value")
         words = tuple(map(word_of, given.children))
-        condition = Condition(words[0], words[1:]) if words else None
+        condition = ItemCondition(words[0], words[1:]) if words else None
         choice = Choice(word_of(name), self._form(template.children), weight or 0.0, support, condition)
         self.places[id(choice)] = name
         return choice

@@ -22,7 +22,7 @@ from itertools import chain, groupby
 from typing import Literal, NamedTuple
 
 from mirage.errors import SolveError
-from mirage.grammar.contexts import END, NAMES, START, Condition, Letters, Words
+from mirage.grammar.contexts import END, NAMES, START, Condition, LetterContext, WordContext
 from mirage.grammar.enclosures import takes_line
 from mirage.grammar.phrasebook import FREE, WHOLE, Parser, Phrasebook, PhraseRule, folded, is_boundary
 from mirage.grammar.rules import TEXT, WORD
@@ -132,7 +132,11 @@ class LetterPass:
 
     def _scanned(self, text: str, tags: Tags) -> tuple[str, list[Change]]:
         text, pieces, changes, done = _with_edges(text), list[str](), list[Change](), 0
-        place, casing, between = Letters(small(text), self.vowels, tags), _Casing(text), " " * self.spaced
+        place, casing, between = (
+            LetterContext(small(text), self.vowels, tags),
+            _Casing(text),
+            " " * self.spaced,
+        )
         for found in self._openings.finditer(place.text):
             at = found.start()
             for rule in self._by_letter[place.text[at]] if at >= done else ():
@@ -177,7 +181,7 @@ class WordPass:
                 continue
             for number, stop, values in parser.whole_matches(start):
                 rule = self.rules[number]
-                if _holds(rule, Words(text, tags, "".join(values[:1])), start, stop) and not (
+                if _holds(rule, WordContext(text, tags, "".join(values[:1])), start, stop) and not (
                     depth and rule.takes_line
                 ):
                     with suppress(SolveError):
@@ -332,7 +336,7 @@ def _any_of(texts: Iterable[str]) -> str:
     return "|".join(choices) or "(?!)"
 
 
-def _holds(rule: LetterRule | WordRule, place: Letters | Words, start: int, stop: int) -> bool:
+def _holds(rule: LetterRule | WordRule, place: LetterContext | WordContext, start: int, stop: int) -> bool:
     return not rule.conditions or all(one.holds(place, start, stop) for one in rule.conditions)
 
 

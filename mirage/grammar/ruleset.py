@@ -22,7 +22,7 @@ from mirage.values.number import Term, read_integer
 from mirage.values.quoting import Quoting
 from mirage.values.slices import Ref
 from mirage.values.strings import SEPARATOR
-from mirage.values.templates import Evaluation, Template, Value
+from mirage.values.templates import Template, TemplateEvaluator, Value
 from mirage.values.text import GLUE, Copied, Words, is_json, render, text_of, words_of
 
 
@@ -346,7 +346,7 @@ class RuleSet:
         written = self.quoting.written if self.quoting else render
         if output := self.output:  # a mere copy is only made safe once the table has put it in its place
             is_copy = all(isinstance(token, Copied) for token in words_of(value))
-            value = Evaluation().look_up(output, text_of(value) if is_copy else str(written(value)))
+            value = TemplateEvaluator().look_up(output, text_of(value) if is_copy else str(written(value)))
         text = str(written(value))
         if len(self.columns) > 1 and SEPARATOR in text:
             raise SolveError("the rules would copy several cells as one")

@@ -25,11 +25,11 @@ from mirage.induction.result import (
     unexplained_by,
 )
 from mirage.induction.stop import Stop
+from mirage.induction.thresholds import FEW, WRONG_LABELS
 from mirage.interface import Grammar
 
-LARGE = 3000  # examples, from which the held-out ones are worth a second training only if they have news
-_FEW, _FEW_BESIDE_SCHEMAS = 40, 12  # examples
-NEARLY, _RARE, _SLACK = 0.93, 0.01, 0.02  # of the examples; a few may be wrong labels
+_FEW_BESIDE_SCHEMAS = 12  # examples
+NEARLY, _RARE = 0.93, 0.01  # of the examples; a few may be wrong labels
 _PART, _AT_ONCE = 1000, 50  # examples that one worker checks; and between its looks at the clock
 
 
@@ -40,8 +40,10 @@ def is_settled(result: Result, is_general: bool = False, least: float = NEARLY) 
     """
     held, fit = result.held_out, result.fit
     if held is None:
-        fewest = _FEW_BESIDE_SCHEMAS if result.grammar.all_grammars or is_general else _FEW
-        return fit.share >= NEARLY and fit.total >= fewest and result.lone_rules <= _SLACK * fit.total + 1
+        fewest = _FEW_BESIDE_SCHEMAS if result.grammar.all_grammars or is_general else FEW
+        return (
+            fit.share >= NEARLY and fit.total >= fewest and result.lone_rules <= WRONG_LABELS * fit.total + 1
+        )
     expected = (1 - fit.share) * held.total  # wrong labels
     return (
         fit.share >= least

@@ -15,11 +15,10 @@ from mirage.induction.result import Pairs, Result, Trial, held_out_fit, standard
 from mirage.induction.splitting import with_split
 from mirage.induction.stop import Stop
 from mirage.induction.synthesis.library import Library
+from mirage.induction.thresholds import SURVEYED
 from mirage.induction.values import values_of
 from mirage.parsing.reduction import subgrammar
 from mirage.values.quoting import Quoting
-
-_GLANCED = 300  # examples
 
 
 @dataclass
@@ -61,7 +60,7 @@ class Job:
 
     @cached_property
     def glanced(self) -> Distinct:
-        step = stride(len(self.corpus), _GLANCED)
+        step = stride(len(self.corpus), SURVEYED)
         return Distinct.of(self.corpus.inputs[::step], self.corpus.outputs[::step], 0)
 
     @cached_property

@@ -12,13 +12,13 @@ from mirage.induction.levels.computing.recursion import IntegerLearner
 from mirage.induction.prereading import on_read_commands, readers_of, reading_first
 from mirage.induction.rewrites import method as rewrites
 from mirage.induction.stop import Stop
+from mirage.induction.thresholds import FEW
 from mirage.induction.weights.phrases import method as phrases
 from mirage.induction.weights.records import method as records
 from mirage.induction.weights.records.spans import marks_spans
 from mirage.induction.weights.terms import method as terms
 from mirage.induction.weights.terms.reading import is_loosely_worded
 
-_FEW = 40  # examples, from which weights can be learned well
 _HANDFUL, _SOME = 12, 0.1  # examples from which rewrites may go first; and a heat from which they run at all
 _EASY = 0.6  # a heat with which levels go ahead of records, where those would do
 _REPEATS = 8  # commands for each wording, in a strict language of flat commands
@@ -60,7 +60,7 @@ def _ordered(job: Job, strict: list[Entry], others: list[Entry], loose: list[Ent
     """The given entries, for levels and for terms, together with those for records and phrases."""
     pairs = job.glanced
     flat = fields, sentences, skeletons = _FLAT
-    is_few, is_nested = len(pairs.inputs) < _FEW, _is_nested(pairs)
+    is_few, is_nested = len(pairs.inputs) < FEW, _is_nested(pairs)
     is_loose = not is_few and is_loosely_worded(pairs)
     if is_nested and is_loose:
         return [sentences, *loose, fields, skeletons, *strict, phrases.TERMS, *others]

@@ -14,17 +14,13 @@ from mirage.grammar.weights import Weights
 from mirage.induction.entries import Entry, Finish, Job, Standing
 from mirage.induction.result import Result, standard_error
 from mirage.induction.stop import Stop
+from mirage.induction.thresholds import FEW, GOOD, HANDFUL, SETTLED, WRONG_LABELS
 
 _SAMPLE = (80, 160)  # the fewest and the most examples in a heat, which has a quarter of the corpus
 _COSTLY = 1000  # examples, from which an entry must lead its heat
-_FEW = 40  # examples, which need no heat
-_HANDFUL = 10  # … but with so few, a long search for levels finds little that a short one does not
 _BEHIND = 0.12  # of the held-out examples, by which an entry may trail the leader in a heat
 _PROMISING = 0.6  # of the leader's score, which a short search must explain
 _LUCK, _POOR = 0.05, 0.2  # what chance may add to a guess; and a score that any entry may beat
-_SLACK = 0.02  # of the examples, which may be wrong labels that only one entry fits
-_SETTLED = 0.92  # a score with which one entry speaks for its method
-_GOOD = 0.8  # a score from which rules do the work and not cues, so that their number counts
 _UNCHECKED = 0.8  # what an example loses if a rule rests on it alone
 _CUE = 4  # characters that a cue counts for, in the size of a grammar
 
@@ -58,13 +54,13 @@ def _qualifies(
     entry: Entry, leading: Entry, finish: Finish, job: Job, heat: Callable[[Entry], float], stop: Stop
 ) -> bool:
     score = _score_of(finish, job)
-    if len(job.pairs.inputs) <= _HANDFUL and entry.heat:
+    if len(job.pairs.inputs) <= HANDFUL and entry.heat:
         return entry.heat(job, stop) > _POOR
-    if len(job.pairs.inputs) < _FEW or (score < _POOR and not entry.heat):
+    if len(job.pairs.inputs) < FEW or (score < _POOR and not entry.heat):
         return True
     if entry.heat:
         return entry.heat(job, stop) >= _PROMISING * score * (score >= _POOR)
-    if not leading.heat and (score >= _SETTLED or _is_thorough(finish.result)):
+    if not leading.heat and (score >= SETTLED or _is_thorough(finish.result)):
         return False  # other weights would gain too little
     if not job.pairs.held or len(job.pairs.inputs) < 1.5 * _SAMPLE[0]:
         return True
@@ -77,14 +73,14 @@ def _qualifies(
 def _is_overfitted(result: Result) -> bool:
     """Whether it fits many examples, and clearly fewer new ones. A heat is too small to show who would do better."""
     fit, held = result.fit, result.held_out or result.fit
-    return fit.total >= _COSTLY and fit.share > 1 - _SLACK > held.share
+    return fit.total >= _COSTLY and fit.share > 1 - WRONG_LABELS > held.share
 
 
 def _is_thorough(result: Result) -> bool:
     """Whether general rules for fields explain nearly all of many examples, so that only cues are left to do better."""
     fit = result.fit
-    is_general = bool(result.grammar.records) and result.lone_rules <= _SLACK * fit.total
-    return is_general and fit.total >= _COSTLY and fit.share >= 1 - 2 * _SLACK
+    is_general = bool(result.grammar.records) and result.lone_rules <= WRONG_LABELS * fit.total
+    return is_general and fit.total >= _COSTLY and fit.share >= 1 - 2 * WRONG_LABELS
 
 
 def _heat_of(entry: Entry, job: Job, stop: Stop) -> float:
@@ -107,12 +103,12 @@ def _score_of(finish: Finish, job: Job) -> float:
     result = finish.result
     if result.held_out:
         score = result.held_out.share
-    elif result.grammar.output and result.fit.total <= _HANDFUL and result.fit.share < _GOOD:
+    elif result.grammar.output and result.fit.total <= HANDFUL and result.fit.share < GOOD:
         score = 0.0  # some program fits most of so few by chance
     else:
         explained = result.fit.explained - _UNCHECKED * result.lone_rules
         score = explained / result.fit.total * (result.verdict != "memorised")
-    return score if score > min(job.guessed + _LUCK, _GOOD) else 0.0
+    return score if score > min(job.guessed + _LUCK, GOOD) else 0.0
 
 
 def _best(finishes: Sequence[tuple[Entry, Finish]], job: Job) -> tuple[Entry, Finish]:
@@ -132,11 +128,11 @@ def _leaders(finishes: Sequence[tuple[Entry, Finish]], job: Job) -> Iterator[tup
     score, result = _score_of(top, job), top.result
     error = standard_error(score, (result.held_out or result.fit).total)
     for entry, finish in finishes:
-        fits = finish.result.fit.share >= result.fit.share - 2 * error - _SLACK
+        fits = finish.result.fit.share >= result.fit.share - 2 * error - WRONG_LABELS
         if (
             finish is top
             or finish.is_final
-            or (score >= _GOOD and fits and _score_of(finish, job) >= score - error)
+            or (score >= GOOD and fits and _score_of(finish, job) >= score - error)
         ):
             yield entry, finish
 

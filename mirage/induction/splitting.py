@@ -14,6 +14,7 @@ import numpy as np
 from mirage.corpus import as_text
 from mirage.grammar.tokens import Text
 from mirage.induction.data import Distinct
+from mirage.induction.thresholds import LARGE
 
 HOLD_OUT_FROM = 100  # distinct examples
 _ONE_IN, _MOST = 5, 300  # of so many examples one is held out: with fewer, the calibration would be luck
@@ -21,7 +22,6 @@ _OPEN, _COPIED = (
     12,
     0.9,
 )  # different words in a place, from which more are expected; and the share that are copied
-_LARGE = 3000  # examples; in more, the random ones have new words anyway
 _FRESH = 0.015  # of the examples: if so many have a word of their own, the random ones have new words too
 _WORDS = re.compile(r"([^\W\d_]{2,})")
 
@@ -35,7 +35,7 @@ def with_split(pairs: Distinct) -> Distinct:
     keys = list(map(_key, pairs.inputs))
     sizes, held, taken = Counter(keys), set[str](), 0
     for row in chain(
-        sorted(_by_vocabulary(pairs, wanted // 2)) if count <= _LARGE else (), reversed(range(count))
+        sorted(_by_vocabulary(pairs, wanted // 2)) if count <= LARGE else (), reversed(range(count))
     ):
         if taken >= wanted:
             break

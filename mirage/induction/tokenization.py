@@ -13,10 +13,10 @@ from mirage.corpus import as_text
 from mirage.grammar.tokens import LONGEST_COMPOUND, NAMED, Text, Tokenizer
 from mirage.induction.data import Distinct
 from mirage.induction.segmentation import parts_of
+from mirage.induction.thresholds import HANDFUL, SURVEYED
 from mirage.values.decimals import NUMERAL
 from mirage.values.text import Words
 
-_SAMPLE = 300  # examples
 _FEWER = 0.8  # a finer cut must leave at most this share as many kinds of token
 _INTACT = (
     0.9  # of a mark's occurrences, which must reach the output with their neighbours for it to stay uncut
@@ -26,7 +26,6 @@ _CONTRACTIONS = 3  # words with a mark inside, that may be too few to be worth c
 _ALWAYS_CUT = '()[]{}"'
 _OUTPUT_MARKS = Tokenizer(rf"(?<!\S)-+[^\W\d]\w*|{NAMED['punctuation']}")  # an option keeps its dashes
 _MARKS = punctuation
-_FEW = 10  # examples, or words
 _VARIED = 0.4  # distinct words as a share of all
 _COMPACT = 0.6  # parts for each word
 _STRING = r'(?<=(?<![^\s(=,:\[{])")[^"\s][^"]*(?=")'  # what a pair of quotes holds
@@ -35,7 +34,7 @@ _NUMERALS = Tokenizer("numerals")
 
 def input_tokenizers(pairs: Distinct, ignore_case: bool) -> list[Tokenizer]:
     """The likeliest first. No two cut the inputs alike."""
-    inputs, outputs = pairs.inputs[:_SAMPLE], list(map(as_text, pairs.outputs[:_SAMPLE]))
+    inputs, outputs = pairs.inputs[:SURVEYED], list(map(as_text, pairs.outputs[:SURVEYED]))
     options = [
         Tokenizer("words"),
         Tokenizer("hyphens"),
@@ -75,13 +74,13 @@ def input_tokenizers(pairs: Distinct, ignore_case: bool) -> list[Tokenizer]:
 
 def may_be_lines(pairs: Distinct) -> bool:
     """Whether each output could be a function of its whole line: the words seldom recur, and the sides have a link."""
-    inputs, outputs = pairs.inputs[:_SAMPLE], list(map(as_text, pairs.outputs[:_SAMPLE]))
+    inputs, outputs = pairs.inputs[:SURVEYED], list(map(as_text, pairs.outputs[:SURVEYED]))
     if not all(isinstance(text, str) for text in inputs):
         return False
     words = [word for text in inputs for word in as_text(text).split()]
     if works_inside_words(pairs):
         return True
-    if len(set(words)) <= _VARIED * len(words) and len(inputs) > _FEW:
+    if len(set(words)) <= _VARIED * len(words) and len(inputs) > HANDFUL:
         return False
     linked = sum(
         any(
@@ -91,13 +90,13 @@ def may_be_lines(pairs: Distinct) -> bool:
         for text, output in zip(inputs, outputs, strict=True)
     )
     varied = len(set(inputs)) == len(inputs) and len(set(words)) > _VARIED * len(words)
-    return (varied and 2 * linked > len(inputs)) or (len(inputs) <= _FEW and len(set(words)) > len(inputs))
+    return (varied and 2 * linked > len(inputs)) or (len(inputs) <= HANDFUL and len(set(words)) > len(inputs))
 
 
 def works_inside_words(pairs: Distinct) -> bool:
     """Whether most commands have a word with digits and marks that is in no other, and that their outputs change."""
     sides = [
-        (as_text(a).split(), as_text(b)) for a, b in zip(pairs.inputs[:_SAMPLE], pairs.outputs, strict=False)
+        (as_text(a).split(), as_text(b)) for a, b in zip(pairs.inputs[:SURVEYED], pairs.outputs, strict=False)
     ]
     counts = Counter(word for words, _ in sides for word in words)
     coded = {word for word in counts if counts[word] == 1 and len(re.findall(r"\d+", word)) > 2}
@@ -108,10 +107,10 @@ def works_inside_words(pairs: Distinct) -> bool:
 
 def shares_words(pairs: Distinct) -> bool:
     """Of a few commands: whether half of the words come in some but not in all, as those of a grammar do."""
-    commands = [as_text(text).split() for text in pairs.inputs[:_SAMPLE]]
+    commands = [as_text(text).split() for text in pairs.inputs[:SURVEYED]]
     counts = Counter(word for words in commands for word in set(words))
     shared = [1 < counts[word] < len(commands) for words in commands for word in words]
-    return len(commands) <= _FEW and 2 * sum(shared) >= len(shared)
+    return len(commands) <= HANDFUL and 2 * sum(shared) >= len(shared)
 
 
 def only_moves_words(pairs: Distinct) -> bool:
@@ -119,14 +118,14 @@ def only_moves_words(pairs: Distinct) -> bool:
     cut = re.compile(r"[^\W_]+").findall
     sides = [
         (set(cut(as_text(a))), set(cut(as_text(b))))
-        for a, b in zip(pairs.inputs[:_SAMPLE], pairs.outputs, strict=False)
+        for a, b in zip(pairs.inputs[:SURVEYED], pairs.outputs, strict=False)
     ]
-    if len(sides) <= _FEW:
+    if len(sides) <= HANDFUL:
         return all(
             set(as_text(a).split()) == set(as_text(b).split())
             for a, b in zip(pairs.inputs, pairs.outputs, strict=True)
         )
-    return len(set().union(*(made - given for given, made in sides))) < _FEW
+    return len(set().union(*(made - given for given, made in sides))) < HANDFUL
 
 
 def _calculates_with_pieces(inputs: Sequence[Text], outputs: Sequence[str]) -> bool:
@@ -164,19 +163,21 @@ def _in_parts(tokenizer: Tokenizer, inputs: Sequence[Text], outputs: Sequence[st
         if word.isalpha() and len(word) <= LONGEST_COMPOUND and word.casefold() not in output
     }
     parts = parts_of(words)
-    compact = len(words) > _FEW and len(parts) < _COMPACT * len(words)
+    compact = len(words) > HANDFUL and len(parts) < _COMPACT * len(words)
     return [replace(tokenizer, parts=parts)] * compact
 
 
 def output_tokenizer(pairs: Distinct, inputs: Tokenizer) -> Tokenizer:
     """The coarsest cut of the outputs, unless a finer one leaves far fewer kinds of token that no input holds."""
-    commands = [set(inputs.split(text)) for text in pairs.inputs[:_SAMPLE]]
-    unspaced = sum(len(Tokenizer().split(output)) for output in pairs.outputs[:_SAMPLE]) < 1.5 * len(commands)
+    commands = [set(inputs.split(text)) for text in pairs.inputs[:SURVEYED]]
+    unspaced = sum(len(Tokenizer().split(output)) for output in pairs.outputs[:SURVEYED]) < 1.5 * len(
+        commands
+    )
     best, fewest = Tokenizer(), float("inf")
     for option in (Tokenizer(), _OUTPUT_MARKS, Tokenizer("chars"))[
         : 3 if unspaced or inputs.tokens == "chars" else 2
     ]:
-        cut = [option.split(output) for output in pairs.outputs[:_SAMPLE]]
+        cut = [option.split(output) for output in pairs.outputs[:SURVEYED]]
         pieces = [
             words.union(*map(option.split, words)) if option is _OUTPUT_MARKS else words for words in commands
         ]
@@ -217,7 +218,7 @@ def _belongs_to_words(mark: str, inputs: Sequence[Text], outputs: Sequence[str])
     text = " ".join(map(as_text, inputs))
     found = re.findall(rf"(\w*){re.escape(mark)}([^\W\d]+)", text)
     echoed = {end for _, end in found}.intersection(re.findall(r"\w+", " ".join(outputs)))
-    sigil = not any(start for start, _ in found) and len(echoed) < _FEW
+    sigil = not any(start for start, _ in found) and len(echoed) < HANDFUL
     few = (
         (sigil or len(set(found)) <= _CONTRACTIONS)
         and len(found) == text.count(mark)

@@ -3,11 +3,11 @@
 from typing import Literal
 
 from mirage.grammar.ruleset import RuleSet
+from mirage.induction.thresholds import GOOD
 
 Verdict = Literal["generalises", "partial", "memorised", "failed", "unchecked"]
 
 _GENERAL = 0.95  # of the held-out examples
-_FITS = 0.8  # of all examples
 _POOR = 0.5  # of them, below which there is no grammar, rather than some wrong labels
 _USELESS = 0.3  # of the held-out examples
 _LIST = 5  # rules that each rest on one example
@@ -20,13 +20,13 @@ def verdict_on(fit: float, held_out: float | None, guessed: float, is_list: bool
     ('generalises', 'memorised')
     """
     useless = held_out is not None and held_out < min(max(_USELESS, guessed), _GENERAL)
-    if is_list or (useless and fit >= _FITS):
+    if is_list or (useless and fit >= GOOD):
         return "memorised"
     if useless or fit < _POOR:
         return "failed"
     if held_out is None:
         return "unchecked"
-    return "generalises" if held_out >= _GENERAL and fit >= _FITS else "partial"
+    return "generalises" if held_out >= _GENERAL and fit >= GOOD else "partial"
 
 
 def is_hopeless(verdict: Verdict) -> bool:

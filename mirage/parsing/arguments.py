@@ -20,7 +20,7 @@ from mirage.values.decimals import NUMERAL, add, subtract
 from mirage.values.expressions import READ, Call, Expression, Recursion, Subgrammar, Table, calls_in
 from mirage.values.operators import Operator
 from mirage.values.slices import Ref
-from mirage.values.templates import Evaluation, Template, apply, evaluate, outline
+from mirage.values.templates import Template, TemplateEvaluator, apply, evaluate, outline
 from mirage.values.text import Tokens, Words, read_text, render
 
 HOLE = "\0"
@@ -62,7 +62,7 @@ class ArgumentFinder:
                     with suppress(SolveError):
                         values = [read_text(argument) for argument in arguments]
                         made = (
-                            Evaluation().look_up(within, arguments[0])
+                            TemplateEvaluator().look_up(within, arguments[0])
                             if within
                             else evaluate(template, values)
                         )
@@ -230,7 +230,7 @@ def _folded(expression: Expression, known: Mapping[Expression, Expression]) -> E
         return known.get(expression, expression)
     arguments = tuple(_folded(argument, known) for argument in expression.arguments)
     if all(isinstance(one, str) for one in arguments) and not isinstance(expression.function, Recursion):
-        return Evaluation().call(expression.function, cast(Words, arguments))
+        return TemplateEvaluator().call(expression.function, cast(Words, arguments))
     return Call(expression.function, arguments)
 
 

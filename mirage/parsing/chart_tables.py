@@ -63,7 +63,7 @@ _BATCH = 1000  # commands
 CueRow = tuple[str, str]  # a role and a key
 
 
-class Layout:
+class ChartLayout:
     """Numbers for some meanings, their targets and places, and the rows of weights. Rules may come and go.
 
     If it is known which places are `cued`, the others differ only in the categories that they accept.
@@ -123,7 +123,7 @@ class Layout:
             self.targets.setdefault(target, len(self.targets))
         return self._kinds.setdefault(targets, len(self._kinds))
 
-    def tables(self, schemas: Sequence[Schema]) -> k.Tables:
+    def tables(self, schemas: Sequence[Schema]) -> k.ForestTables:
         """For schemas that are in the order of their meanings."""
         rules = np.zeros((len(schemas), k.ITEMS + MAX_PATTERN), np.int64)
         for number, schema in enumerate(schemas):
@@ -133,7 +133,7 @@ class Layout:
         owners, meanings = self.meanings_of(schemas), self._columns.copy()
         for column, side in ((k.FIRST_RULE, "left"), (k.LAST_RULE, "right")):
             meanings[:, column] = np.searchsorted(owners, np.arange(len(meanings)), side)  # type: ignore[call-overload]
-        return k.Tables(rules, meanings, self.kinds, self.fits, self.listed)
+        return k.ForestTables(rules, meanings, self.kinds, self.fits, self.listed)
 
     def meanings_of(self, schemas: Sequence[Schema]) -> Ints:
         return ints(self.meanings[schema.meaning] for schema in schemas)
@@ -265,7 +265,7 @@ class CompiledChart:
         self.grammar, self.schemas = grammar, [s for group in grammar.wordings.values() for s in group]
         cued = {target for role, target in weights.cues if role == FILLS}
         self._is_cued = bool(cued)
-        self.layout = Layout(grammar.wordings, weights.whole, grammar.tokenizer, cued)
+        self.layout = ChartLayout(grammar.wordings, weights.whole, grammar.tokenizer, cued)
         self.tables, self._room = self.layout.tables(self.schemas), Room()
         self.weights = np.round(SCALE * self.layout.vector(self.schemas, weights))
         self._owners = [s.pattern.index(s.words[0]) if s.words else 0 for s in self.schemas]  # of new nodes

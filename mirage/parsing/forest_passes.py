@@ -20,7 +20,7 @@ from mirage.parsing.forests import (
     RIGHT,
     RULE,
     Forest,
-    Tables,
+    ForestTables,
     build,
 )
 from mirage.parsing.ragged import Floats, Ints
@@ -155,7 +155,7 @@ def best_steps(
 
 @kernel
 def best_of_each(
-    t: Tables, uses: Ints, words: Ints, starts: Ints, f: Forest, weights: Floats, out: Ints, ends: Ints
+    t: ForestTables, uses: Ints, words: Ints, starts: Ints, f: Forest, weights: Floats, out: Ints, ends: Ints
 ) -> int:
     """Write the best derivation of each command to `out`, as the rules and the actions that take words.
 

@@ -39,7 +39,7 @@ NODES, EDGES, FACTORS, USED = range(4)
 _LAYERS = WORDLESS_DEPTH + 1
 
 
-class Tables(NamedTuple):
+class ForestTables(NamedTuple):
     """The weights are those of the rules, the one for an unlisted filler, and then rows of one for each target.
 
     The first rows are the places'. Target 0 is no word: in a word's row for skipping, it has that weight.
@@ -88,14 +88,16 @@ def _feature(f: Forest, index: int) -> None:
 
 
 @routine
-def _row(t: Tables, f: Forest, row: int, kind: int) -> None:
+def _row(t: ForestTables, f: Forest, row: int, kind: int) -> None:
     for column in range(t.kinds.shape[1] if row != NONE else 0):
         if t.kinds[kind, column] != NONE:
             _feature(f, len(t.rules) + 1 + row * t.listed.shape[1] + t.kinds[kind, column])
 
 
 @routine
-def _action(t: Tables, f: Forest, words: Ints, known: Ints, kind: int, position: int, action: int) -> int:
+def _action(
+    t: ForestTables, f: Forest, words: Ints, known: Ints, kind: int, position: int, action: int
+) -> int:
     """The factor for doing something at a position, which is made when it is first needed."""
     key = position * ACTIONS + action
     if known[kind, key] == NONE:
@@ -108,7 +110,9 @@ def _action(t: Tables, f: Forest, words: Ints, known: Ints, kind: int, position:
 
 
 @routine
-def _gap(t: Tables, f: Forest, words: Ints, known: Ints, gaps: Ints, kind: int, start: int, stop: int) -> int:
+def _gap(
+    t: ForestTables, f: Forest, words: Ints, known: Ints, gaps: Ints, kind: int, start: int, stop: int
+) -> int:
     """The node for skipping some words, or NONE if one of them may not be."""
     node = ONE
     for at in range(start, stop):
@@ -122,7 +126,7 @@ def _gap(t: Tables, f: Forest, words: Ints, known: Ints, gaps: Ints, kind: int, 
 
 
 @routine
-def _link(t: Tables, f: Forest, place: int, meaning: int) -> int:
+def _link(t: ForestTables, f: Forest, place: int, meaning: int) -> int:
     """The factor for a meaning in a place."""
     factor, kind = _factor(f, NONE, NONE, NONE), t.meanings[meaning, KIND]
     for column in range(t.kinds.shape[1]):
@@ -136,7 +140,15 @@ def _link(t: Tables, f: Forest, place: int, meaning: int) -> int:
 
 @routine
 def _fill(
-    t: Tables, f: Forest, uses: Ints, links: Ints, cells: Ints, slot: int, place: int, wanted: int, node: int
+    t: ForestTables,
+    f: Forest,
+    uses: Ints,
+    links: Ints,
+    cells: Ints,
+    slot: int,
+    place: int,
+    wanted: int,
+    node: int,
 ) -> int:
     """Add to `node` each use in `cells`, a row of (use, node) ended by NONE, that a slot takes."""
     for at in range(0, len(cells), 2):
@@ -151,12 +163,12 @@ def _fill(
 
 
 @routine
-def _is_chain(t: Tables, rule: int, meaning: int) -> bool:
+def _is_chain(t: ForestTables, rule: int, meaning: int) -> bool:
     return bool(t.rules[rule, WIDTH] == 1 and t.rules[rule, ITEMS] < 0 and t.meanings[meaning, SLOTS] >= 0)
 
 
 @routine
-def _is_present(t: Tables, rule: int, words: Ints) -> bool:
+def _is_present(t: ForestTables, rule: int, words: Ints) -> bool:
     """Whether the command has a rule's words, in order."""
     at = 0
     for column in range(ITEMS, ITEMS + t.rules[rule, WIDTH]):
@@ -167,7 +179,7 @@ def _is_present(t: Tables, rule: int, words: Ints) -> bool:
 
 
 @routine
-def _number_slots(t: Tables, uses: Ints, last: Ints) -> int:
+def _number_slots(t: ForestTables, uses: Ints, last: Ints) -> int:
     """Slots in one place that want one part share a number, and so their fillers. Returns how many there are."""
     count = 0
     for use in range(len(uses)):
@@ -186,7 +198,7 @@ def _number_slots(t: Tables, uses: Ints, last: Ints) -> int:
 
 
 @kernel
-def build(t: Tables, uses: Ints, words: Ints, f: Forest) -> int:
+def build(t: ForestTables, uses: Ints, words: Ints, f: Forest) -> int:
     """Fill a forest, and return its root: NONE if there is no derivation, FULL if it did not fit."""
     n = len(words)
     f.sizes[NODES], f.sizes[EDGES], f.sizes[FACTORS], f.sizes[USED] = 1, 0, 0, 0
@@ -303,7 +315,15 @@ def _keep(f: Forest, cells: Ints, bottom: int, top: int, use: int, node: int, fa
 
 @routine
 def _slot(
-    t: Tables, f: Forest, uses: Ints, links: Ints, cells: Ints, fillers: Ints, use: int, rank: int, span: int
+    t: ForestTables,
+    f: Forest,
+    uses: Ints,
+    links: Ints,
+    cells: Ints,
+    fillers: Ints,
+    use: int,
+    rank: int,
+    span: int,
 ) -> int:
     """The node for all that a slot takes in a span, which is made when it is first needed."""
     slot = uses[use, _NUMBERS + rank]
@@ -317,7 +337,7 @@ def _slot(
 
 @routine
 def _texts(
-    t: Tables, f: Forest, uses: Ints, words: Ints, known: Ints, gaps: Ints, fillers: Ints, running: Ints,
+    t: ForestTables, f: Forest, uses: Ints, words: Ints, known: Ints, gaps: Ints, fillers: Ints, running: Ints,
     start: int, stop: int,
 ) -> None:  # fmt: skip
     """Fill each slot for free text. `running[slot, start]` has the texts from `start` that may yet go on."""

@@ -30,7 +30,7 @@ NOT_ENCODED = np.zeros((0, LAST + 1, 0))
 Edges = NDArray[np.int32]
 
 
-class Tables(NamedTuple):
+class LatticeTables(NamedTuple):
     """A label is a set of rules that share their cues. Field number `fields` is the start, and also the end."""
 
     uses: Ints
@@ -42,7 +42,7 @@ class Tables(NamedTuple):
     fields: int
 
 
-class Command(NamedTuple):
+class LatticeCommand(NamedTuple):
     """`keys[MARGIN + position, n]` is a row of the cues' weights, or NONE; and `head` is another such row.
 
     `encoded[position, where, target]` is what an encoder adds to the cues. Without one it has no positions.
@@ -68,13 +68,15 @@ def _value(edges: Edges, at: int, kind: int, label: int, low: int, high: int) ->
 
 
 @routine
-def _width(t: Tables) -> int:
+def _width(t: LatticeTables) -> int:
     """The nodes at one position: past each field, before each, opened and within each state, and one for any field."""
     return 2 * (t.fields + 1) + 2 * len(t.states) + 1
 
 
 @routine
-def _pieces(t: Tables, c: Command, edges: Edges, top: int, first: int, last: int, closing: bool) -> int:
+def _pieces(
+    t: LatticeTables, c: LatticeCommand, edges: Edges, top: int, first: int, last: int, closing: bool
+) -> int:
     """Add the edges of some matches that start at one position."""
     width, size, opened = _width(t), len(c.keys) - 2 * MARGIN, 2 * (t.fields + 1)
     for match in range(first, last):
@@ -97,7 +99,7 @@ def _pieces(t: Tables, c: Command, edges: Edges, top: int, first: int, last: int
 
 
 @kernel
-def build(t: Tables, c: Command) -> Edges:
+def build(t: LatticeTables, c: LatticeCommand) -> Edges:
     """The edges. A path starts at node `t.fields`, and ends where the last position is about to take that field."""
     size, width, before = len(c.keys) - 2 * MARGIN, _width(t), t.fields + 1
     room = (size + 1) * (2 * width + len(t.follows))
@@ -135,7 +137,7 @@ def build(t: Tables, c: Command) -> Edges:
 
 
 @kernel
-def targets_of(t: Tables, c: Command, count: int) -> Ints:
+def targets_of(t: LatticeTables, c: LatticeCommand, count: int) -> Ints:
     """Those of the allowed fields, among so many."""
     is_used, used, top = np.zeros(count + 1, np.bool_), np.empty(count, np.int64), 0
     for use in range(len(t.uses)):
@@ -148,7 +150,7 @@ def targets_of(t: Tables, c: Command, count: int) -> Ints:
 
 
 @kernel
-def score(t: Tables, c: Command, edges: Edges, weights: Floats, cues: Floats) -> Floats:
+def score(t: LatticeTables, c: LatticeCommand, edges: Edges, weights: Floats, cues: Floats) -> Floats:
     """Of each edge. `cues[row, role, target]` has the weights of cues, and its last role is for the head."""
     size = len(c.keys) - 2 * MARGIN
     sums = np.zeros((size, LAST + 1, cues.shape[2] + 1))  # the last target is NONE
@@ -182,7 +184,7 @@ def score(t: Tables, c: Command, edges: Edges, weights: Floats, cues: Floats) ->
 
 
 @kernel
-def best_path(t: Tables, size: int, edges: Edges, scores: Floats, scale: float) -> tuple[Ints, Floats]:
+def best_path(t: LatticeTables, size: int, edges: Edges, scores: Floats, scale: float) -> tuple[Ints, Floats]:
     """The edges of the best path, from the last; and the marginal of every edge.
 
     Each node's sums are kept relative to its best path, so that no length of command overflows them.
@@ -225,7 +227,9 @@ def count(edges: Edges, amounts: Floats, counts: Floats) -> None:
 
 
 @kernel
-def decode(t: Tables, c: Command, weights: Floats, cues: Floats, scale: float) -> tuple[Ints, float]:
+def decode(
+    t: LatticeTables, c: LatticeCommand, weights: Floats, cues: Floats, scale: float
+) -> tuple[Ints, float]:
     """The use and the match of each piece on the best path, and the chance of its least sure choice at any token."""
     size, edges = len(c.keys) - 2 * MARGIN, build(t, c)
     path, marginals = best_path(t, size, edges, score(t, c, edges, weights, cues), scale)

@@ -24,7 +24,7 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import ANYWHERE, FOLLOWS, SCALE, Weights
 from mirage.parsing import lattice as k
 from mirage.parsing.encoder import Vectors, encoder_of
-from mirage.parsing.matching import FindPhrases, Match
+from mirage.parsing.matching import FindPhrases, PieceMatch
 from mirage.parsing.ragged import Flags, Floats, Ints, ints, starts_of
 from mirage.parsing.tagging import CLOSING, Pass, Reading, Taken, likeliest, passes_of, taken_by
 from mirage.values.text import Words
@@ -35,7 +35,7 @@ _CUES = np.array([(where, ROLES.index(role), offset, key) for where, role, offse
 Cues = Mapping[tuple[str, str], Mapping[str, float]]
 
 
-class Layout:
+class LatticeLayout:
     """Numbers for the rules of one pass, for the pairs of fields that `follows` lists, and for targets and keys.
 
     The weights are those of the rules, and then those of the pairs. Only the `cued` targets have a number.
@@ -66,7 +66,7 @@ class Layout:
             )
             for kind, s, state in self.uses
         ]
-        self.tables = k.Tables(
+        self.tables = k.LatticeTables(
             _table(uses, k.WEIGHT + 1),
             starts_of(ints(len(rules.uses[piece]) for piece in range(rules.matcher.count))),
             _padded([[self.targets[t] for t in some if t in self.targets] for some in self.labels]),
@@ -118,7 +118,7 @@ class Layout:
         return np.array(weights, np.float64), matrix
 
 
-def encode_matches(matches: Sequence[Match]) -> Ints:
+def encode_matches(matches: Sequence[PieceMatch]) -> Ints:
     """Each with the bounds that `value_bounds` gives it as a whole rule, as an opening, and as a closing."""
     flat: list[int] = []
     for piece, start, stop, slots in matches:
@@ -197,7 +197,9 @@ class CompiledTagger:
         keys += [head_key(head.name) for head in heads]
         cued = [target for role, target in cues if role in ROLES]
         self._layouts = [
-            Layout(rules, follows, cued, keys) for rules in passes_of(grammar, phrases) if rules.schemas
+            LatticeLayout(rules, follows, cued, keys)
+            for rules in passes_of(grammar, phrases)
+            if rules.schemas
         ]
         self._weights = [
             [np.round(SCALE * some) for some in layout.weights(cues)] for layout in self._layouts
@@ -217,7 +219,7 @@ class CompiledTagger:
                 self._layouts, self._weights, self._dense, self._allowed[number], strict=True
             ):
                 matches = layout.rules.matcher.matches(words, gaps)
-                command = k.Command(
+                command = k.LatticeCommand(
                     layout.keys(words, gaps),
                     encode_matches(matches),
                     layout.rows[head_key(head.name)],

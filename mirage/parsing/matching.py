@@ -24,7 +24,7 @@ _SHAPES = {
 FindPhrases = Callable[[str, Words, Sequence[str]], Iterable[Span]]
 
 
-class Match(NamedTuple):
+class PieceMatch(NamedTuple):
     """A piece over `words[start:stop]`, with what each of its slots takes."""
 
     piece: int
@@ -59,16 +59,16 @@ class Matcher:
             node[0], self.count = self.count, self.count + 1
         return int(node[0])
 
-    def matches(self, words: Words, gaps: Sequence[str]) -> list[Match]:
+    def matches(self, words: Words, gaps: Sequence[str]) -> list[PieceMatch]:
         """Every match of a piece, by where it starts. An empty piece matches at every position, and at the end."""
-        keys, found = [*map(self.key, words), None], list[Match]()
+        keys, found = [*map(self.key, words), None], list[PieceMatch]()
         spans = {slot: self._by_start(slot, words, gaps) for slot in self._slots}
         for start in range(len(keys)):
             waiting: list[tuple[list[Any], int, tuple[Span, ...]]] = [(self._root, start, ())]
             while waiting:
                 (piece, by_word, by_slot), at, slots = waiting.pop()
                 if piece is not None:
-                    found.append(Match(piece, start, at, slots))
+                    found.append(PieceMatch(piece, start, at, slots))
                 if keys[at] in by_word:
                     waiting.append((by_word[keys[at]], at + 1, slots))
                 for slot, node in by_slot.items():

@@ -29,14 +29,14 @@ from mirage.values.text import Copied, Tokens, Words, read_text, render
 
 
 @dataclass(frozen=True, eq=False)
-class Node:
+class ResolvedItem:
     """A resolved item, covering `words[start:stop]`: a primitive, or a placeholder for a schema and its arguments."""
 
     label: str
     rule: Rule
     start: int
     stop: int
-    arguments: tuple[Node, ...] = field(default=(), repr=False)
+    arguments: tuple[ResolvedItem, ...] = field(default=(), repr=False)
 
     def __str__(self) -> str:
         return self.label
@@ -50,7 +50,7 @@ class Node:
         return " ".join(str(next(arguments) if isinstance(i, Slot) else i) for i in self.rule.pattern)
 
 
-WorkspaceItem = str | Node  # a modifier still waiting for its schema, or a resolved item
+WorkspaceItem = str | ResolvedItem  # a modifier still waiting for its schema, or a resolved item
 
 
 @dataclass(frozen=True)
@@ -70,20 +70,20 @@ class Parse:
     """How a command was solved: its placeholders in the order they were made, and every node's value."""
 
     words: Words
-    steps: tuple[Node, ...]
-    root: Node
-    values: Mapping[Node, Value] = field(repr=False)
+    steps: tuple[ResolvedItem, ...]
+    root: ResolvedItem
+    values: Mapping[ResolvedItem, Value] = field(repr=False)
     output: str
     skipped: tuple[int, ...] = field(default=(), kw_only=True)  # the positions of words that no rule took
     graph: Graph | None = field(default=None, kw_only=True, repr=False)  # the answer, in a grammar of facts
     reading: Reading | None = field(default=None, kw_only=True, repr=False)  # in a grammar of records
     changes: tuple[Change, ...] | None = field(default=None, kw_only=True, repr=False)  # by rewrites
 
-    def shown(self, node: Node) -> str:
+    def shown(self, node: ResolvedItem) -> str:
         value = self.values[node]
         return str(value) if isinstance(value, int) else render(value)
 
-    def rule_of(self, node: Node) -> str:
+    def rule_of(self, node: ResolvedItem) -> str:
         """The line of the grammar that made a node: its rule, or for the root of a record, its head."""
         return str(self.reading.head if self.reading and node is self.root else node.rule)
 
@@ -113,20 +113,22 @@ class Workspace:
     def __init__(self, grammar: RuleSet, words: Words) -> None:
         self.grammar, self.words = grammar, checked(words)
         self.items: list[WorkspaceItem] = list(_look_up(grammar, words))
-        self.leaves = [item for item in self.items if isinstance(item, Node)]
-        self.steps: list[Node] = []
+        self.leaves = [item for item in self.items if isinstance(item, ResolvedItem)]
+        self.steps: list[ResolvedItem] = []
         self.low, self.high = innermost(self.items, dict(self.grammar.brackets))
 
     @property
-    def root(self) -> Node | None:
+    def root(self) -> ResolvedItem | None:
         """The one item left, once reduction has succeeded."""
-        return self.items[0] if len(self.items) == 1 and isinstance(self.items[0], Node) else None
+        return self.items[0] if len(self.items) == 1 and isinstance(self.items[0], ResolvedItem) else None
 
     def fits(self, match: SchemaMatch) -> bool:
         if match.start < self.low or match.stop > self.high:
             return False
         return all(
-            isinstance(item, Node) and wanted.takes(item.rule) if isinstance(wanted, Slot) else item == wanted
+            isinstance(item, ResolvedItem) and wanted.takes(item.rule)
+            if isinstance(wanted, Slot)
+            else item == wanted
             for wanted, item in zip(match.schema.pattern, self.items[match.start : match.stop], strict=True)
         )
 
@@ -144,12 +146,14 @@ class Workspace:
                 return min(matches, key=lambda match: (-match.stop, match.start))
         return None
 
-    def reduce(self, match: SchemaMatch) -> Node:
+    def reduce(self, match: SchemaMatch) -> ResolvedItem:
         """Put a placeholder in the place of a match that fits."""
         span = self.items[match.start : match.stop]
         start = sum(map(_width, self.items[: match.start]))
-        arguments = tuple(item for item in span if isinstance(item, Node))
-        node = Node(f"P{len(self.steps) + 1}", match.schema, start, start + sum(map(_width, span)), arguments)
+        arguments = tuple(item for item in span if isinstance(item, ResolvedItem))
+        node = ResolvedItem(
+            f"P{len(self.steps) + 1}", match.schema, start, start + sum(map(_width, span)), arguments
+        )
         self.items[match.start : match.stop] = [node]
         self.steps.append(node)
         self.high -= len(span) - 1
@@ -209,7 +213,7 @@ def derive(grammar: RuleSet, words: Words, gaps: Sequence[str] | None = None) ->
         if (match := workspace.next_match()) is None:
             raise workspace.stuck()
         workspace.reduce(match)
-    values: dict[Node, Value] = {}
+    values: dict[ResolvedItem, Value] = {}
     for node in workspace.leaves + workspace.steps:
         rule, arguments = node.rule, [values[argument] for argument in node.arguments]
         values[node] = rule.value if isinstance(rule, Primitive) else rule.apply(arguments)
@@ -219,28 +223,30 @@ def derive(grammar: RuleSet, words: Words, gaps: Sequence[str] | None = None) ->
 def parse_of_rewrites(rewrites: Rewrites, line: str) -> Parse:
     """The parse of a rewritten line. It is one item with no steps, so no limit on commands or values holds."""
     output, changes = rewrites.traced(line)
-    root = Node(line, Primitive((line,), (line,)), 0, 1)
+    root = ResolvedItem(line, Primitive((line,), (line,)), 0, 1)
     return Parse((line,), (), root, {root: (line,)}, output, changes=tuple(changes))
 
 
 def parse_of(grammar: RuleSet, best: Branch, words: Words, gaps: Sequence[str] | None = None) -> Parse:
     """The steps and the values of a derivation from the chart."""
-    steps, values, taken = list[Node](), dict[Node, Value](), set[int]()
-    graphs: dict[Node, Graph] = {}
+    steps, values, taken = list[ResolvedItem](), dict[ResolvedItem, Value](), set[int]()
+    graphs: dict[ResolvedItem, Graph] = {}
 
-    def node_of(branch: Branch) -> Node:
+    def node_of(branch: Branch) -> ResolvedItem:
         start, stop, schema = branch.start, branch.stop, branch.schema
         if schema is None:
             taken.update(range(start, stop))
             value = read_text(text := copied_text(words, gaps, start, stop))
-            node = Node(text, Primitive(words[start:stop], value), start, stop)
+            node = ResolvedItem(text, Primitive(words[start:stop], value), start, stop)
             values[node] = value
             return node
         parts = list(map(node_of, branch.parts))
         inner = tuple(
             part for part, item in zip(parts, schema.pattern, strict=True) if isinstance(item, Slot)
         )
-        steps.append(node := Node(f"P{len(steps) + 1}", schema, parts[0].start, parts[-1].stop, inner))
+        steps.append(
+            node := ResolvedItem(f"P{len(steps) + 1}", schema, parts[0].start, parts[-1].stop, inner)
+        )
         if grammar.notation:
             arguments = [graphs.get(a) or constant(grammar.in_facts(a.label), a.start) for a in inner]
             graphs[node] = constructed(schema, arguments, branch)
@@ -260,10 +266,10 @@ def parse_of(grammar: RuleSet, best: Branch, words: Words, gaps: Sequence[str] |
 def parse_of_record(grammar: RuleSet, tagger: RecordParser, words: Words, gaps: Sequence[str]) -> Parse:
     """A step for each rule of the first reading that can be written, and a last one for its head."""
     reading, said, value = first_written(grammar, tagger, words, gaps)
-    steps, values = list[Node](), dict[Node, Value]()
+    steps, values = list[ResolvedItem](), dict[ResolvedItem, Value]()
     for (schema, start, stop, slots), one in zip(reading.taken, said, strict=True):
-        leaves = [Node(text, Primitive(words[a:b], read_text(text)), a, b) for a, b, text in slots]
-        steps.append(Node(f"P{len(steps) + 1}", schema, start, stop, tuple(leaves)))
+        leaves = [ResolvedItem(text, Primitive(words[a:b], read_text(text)), a, b) for a, b, text in slots]
+        steps.append(ResolvedItem(f"P{len(steps) + 1}", schema, start, stop, tuple(leaves)))
         values |= {leaf: read_text(leaf.label) for leaf in leaves} | {steps[-1]: one}
     head = Schema(
         (reading.head.name,),
@@ -271,7 +277,7 @@ def parse_of_record(grammar: RuleSet, tagger: RecordParser, words: Words, gaps: 
         support=reading.head.support,
         weight=reading.head.weight,
     )
-    root = Node(f"P{len(steps) + 1}", head, 0, len(words))
+    root = ResolvedItem(f"P{len(steps) + 1}", head, 0, len(words))
     taken = {at for step in steps for at in range(step.start, step.stop)}
     skipped = () if reading.typed else tuple(at for at in range(len(words)) if at not in taken)
     return Parse(
@@ -363,7 +369,7 @@ def _look_up(grammar: RuleSet, words: Words) -> Iterator[WorkspaceItem]:
             if (value := grammar.copied(word)) is None:
                 raise _unknown(grammar, word, start)
             primitive = Primitive((word,), value)
-        yield Node(" ".join(primitive.phrase), primitive, start, start + len(primitive.phrase))
+        yield ResolvedItem(" ".join(primitive.phrase), primitive, start, start + len(primitive.phrase))
         start += len(primitive.phrase)
 
 

@@ -19,7 +19,7 @@ from mirage.parsing.familiar_sampling import FamiliarSampler
 from mirage.parsing.generation import WeightedSampler
 from mirage.parsing.phrase_sampling import sample_phrases
 from mirage.parsing.record_sampling import RecordSampler
-from mirage.parsing.reduction import Node, Parse, solved
+from mirage.parsing.reduction import Parse, ResolvedItem, solved
 from mirage.parsing.rewrite_sampling import RewriteSampler
 from mirage.parsing.varying import Varier
 from mirage.values.decimals import NUMERAL
@@ -212,7 +212,7 @@ def grow_command(grammar: RuleSet, sampler: "CommandSampler", length: int) -> Wo
 
 def depth(derivation: Parse) -> int:
     """How deeply a derivation's steps nest. A line that rewrites changed has depth 1."""
-    depths: dict[Node, int] = {}
+    depths: dict[ResolvedItem, int] = {}
     for step in derivation.steps:
         depths[step] = 1 + max((depths.get(argument, 0) for argument in step.arguments), default=0)
     return depths.get(derivation.root, int(bool(derivation.changes)))

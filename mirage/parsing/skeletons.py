@@ -9,7 +9,7 @@ from mirage.grammar.records import Records
 from mirage.grammar.rules import Rule, Schema, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.parsing.chart import Branch
-from mirage.parsing.reduction import Node, Parse, copied_text
+from mirage.parsing.reduction import Parse, ResolvedItem, copied_text
 from mirage.parsing.tagging import Reading, written_rules
 from mirage.values.text import Tokens, Words, render
 
@@ -49,7 +49,7 @@ class Skeleton(NamedTuple):
 
 def of_parse(grammar: RuleSet, parse: Parse) -> Skeleton:
     """The skeleton of a derivation from the reference reducer."""
-    parts: dict[Node, SkeletonPart] = {}
+    parts: dict[ResolvedItem, SkeletonPart] = {}
     for step in parse.steps or [parse.root]:
         for node in (*step.arguments, step):
             if node not in parts:

@@ -33,7 +33,7 @@ from mirage.grammar.records import Choice, Records, Said
 from mirage.grammar.rules import Schema
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import ANYWHERE, FOLLOWS, SCALE, Weights
-from mirage.parsing.matching import FindPhrases, Match, Matcher, pieces_of
+from mirage.parsing.matching import FindPhrases, Matcher, PieceMatch, pieces_of
 from mirage.parsing.subgrammars import token_bounds
 from mirage.values.expressions import Span
 from mirage.values.text import Copied, Tokens, Words
@@ -122,7 +122,7 @@ def passes_of(grammar: RuleSet, phrases: FindPhrases) -> list[Pass]:
     ]
 
 
-def value_bounds(match: Match, kind: int) -> tuple[int, int]:
+def value_bounds(match: PieceMatch, kind: int) -> tuple[int, int]:
     """The tokens of a match that belong to the value: all but the words before the first slot and after the last."""
     if not match.slots:
         return [(match.start, match.stop), (match.stop, match.stop), (match.start, match.start)][kind]
@@ -131,7 +131,7 @@ def value_bounds(match: Match, kind: int) -> tuple[int, int]:
     ], match.stop if kind == OPENING else match.slots[-1][1]
 
 
-def taken_by(steps: Sequence[tuple[Use, Match]], words: Words, gaps: Sequence[str]) -> Iterator[Taken]:
+def taken_by(steps: Sequence[tuple[Use, PieceMatch]], words: Words, gaps: Sequence[str]) -> Iterator[Taken]:
     """The rules of a path, given its matches in order."""
     for at, (use, match) in enumerate(steps):
         if use.kind == WHOLE_RULE:
@@ -268,7 +268,7 @@ class _LatticeEdge(NamedTuple):
     target: Hashable
     score: int
     cued: Sequence[_Cued]
-    step: tuple[Use, Match] | None
+    step: tuple[Use, PieceMatch] | None
 
 
 class _Viterbi:
@@ -276,10 +276,10 @@ class _Viterbi:
 
     def __init__(
         self, cues: Mapping[tuple[str, str], Mapping[str, float]], rules: Pass, head: Choice, fields: frozenset[str],
-        keys: Sequence[Keys], matches: Sequence[Match],
+        keys: Sequence[Keys], matches: Sequence[PieceMatch],
     ) -> None:  # fmt: skip
         self.cues, self.rules, self.head, self.fields = cues, rules, head_key(head.name), fields
-        self.keys, self.matches = keys, defaultdict[int, list[Match]](list)
+        self.keys, self.matches = keys, defaultdict[int, list[PieceMatch]](list)
         for match in matches:
             self.matches[match.start].append(match)
         self.start, self.end = (0, "past", START), (len(keys), "next", END)
@@ -297,7 +297,7 @@ class _Viterbi:
                         cued = [(rules.targets[id(schema)], INSIDE, at)]
                         self._relax((at, source, state), (at + 1, "within", state), 0, cued)
 
-    def path(self) -> list[tuple[Use, Match]]:
+    def path(self) -> list[tuple[Use, PieceMatch]]:
         """The pieces of the best path, in order."""
         return [edge.step for edge in self._best_edges() if edge.step][::-1]
 
@@ -349,7 +349,7 @@ class _Viterbi:
                     if source in self.best and (use.kind != OPENING or match.stop < len(self.keys)):
                         self._relax(source, (match.stop, *target), *self._piece(use, match), (use, match))
 
-    def _piece(self, use: Use, match: Match) -> tuple[int, list[_Cued]]:
+    def _piece(self, use: Use, match: PieceMatch) -> tuple[int, list[_Cued]]:
         """What a piece scores wherever it stands, and the tokens whose cues count too."""
         targets, (start, stop) = self.rules.targets[id(use.schema)], value_bounds(match, use.kind)
         score, cued = 0, [(targets, INSIDE, at) for at in range(start, stop)]
@@ -380,7 +380,7 @@ class _Viterbi:
 
     def _relax(
         self, source: Hashable, target: Hashable, score: int, cued: Sequence[_Cued] = (),
-        step: tuple[Use, Match] | None = None,
+        step: tuple[Use, PieceMatch] | None = None,
     ) -> None:  # fmt: skip
         if source in self.best:
             score += sum(starmap(self._at, cued)) if cued else 0

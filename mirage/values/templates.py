@@ -39,10 +39,10 @@ def evaluate(template: Template, arguments: Sequence[Value]) -> Value:
     """The template, filled with one value for each slot."""
     if is_arithmetic(template):
         return add(term.evaluate(cast(Sequence[int], arguments)) for term in cast(Sequence[Term], template))
-    return Evaluation().fill(template, cast(Sequence[Tokens], arguments))
+    return TemplateEvaluator().fill(template, cast(Sequence[Tokens], arguments))
 
 
-class Evaluation:
+class TemplateEvaluator:
     """The work on one template. It always ends: a table calls itself only on less, and lookups are counted."""
 
     def __init__(self) -> None:
@@ -109,7 +109,7 @@ def line_for(table: Table, key: str) -> int:
     """Which of a table's entries and then cases, counted from 0, gives its value for a key that has one."""
     if key in table.values:
         return list(table.values).index(key)
-    evaluation = Evaluation()
+    evaluation = TemplateEvaluator()
     evaluation.within.append((table, key))
     return len(table.entries) + table.cases.index(cast(Case, evaluation.case_for(table, key)))
 

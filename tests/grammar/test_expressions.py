@@ -12,7 +12,7 @@ from mirage.grammar import Level, Precedence, Ref, Schema, Slot
 from mirage.grammar.expression_syntax import parse_expression
 from mirage.values.expressions import Call, Case, Table, call, calls_in, format_expression
 from mirage.values.operators import OPERATORS
-from mirage.values.templates import Evaluation
+from mirage.values.templates import TemplateEvaluator
 from mirage.values.text import read_text
 
 
@@ -24,7 +24,7 @@ def parsed(text):
 def test_an_operator_s_values(text):
     def value(x):
         try:
-            return Evaluation().text(parsed(text), [(x,)])
+            return TemplateEvaluator().text(parsed(text), [(x,)])
         except SolveError:
             return None
 

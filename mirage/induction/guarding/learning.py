@@ -19,6 +19,7 @@ from mirage.induction.guarding.scope import Scope
 from mirage.induction.rarities import Rarities, words_in
 from mirage.induction.result import Pairs
 from mirage.induction.stop import Stop
+from mirage.induction.thresholds import NEARLY_ALL
 from mirage.interface import Grammar
 from mirage.trust.guarding.negation import Negation
 from mirage.trust.guarding.readings import Seen
@@ -34,7 +35,6 @@ _FEWEST, _FEWEST_LINES = 20, 4  # examples that show a subject, and a form
 _TAUGHT = 1.0  # the weight of a word that a later example brings
 _SELDOM = 0.005  # of the examples, which may have an idle joint that no other has
 _MARKED = 3  # examples
-_ALL = 0.95  # of the examples
 _SEVERAL = 8  # examples of a subject, from which one of them could be answered without itself
 _LOWEST, _HIGHEST = -10.0, 1.0  # that the least score may be
 _STRAY = 0.02  # of the examples, which may score less than is asked for once their own words are taken out
@@ -223,7 +223,7 @@ def _subjects(records: Records | None, read: Read) -> dict[str, str]:
     }
     counts = Counter(word for _, seen in read for word in set(written.get(seen.head, ())))
     return {
-        name: next((word for word in some if counts[word] < _ALL * len(read)), "")
+        name: next((word for word in some if counts[word] < NEARLY_ALL * len(read)), "")
         for name, some in written.items()
     }
 

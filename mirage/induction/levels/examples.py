@@ -9,8 +9,9 @@ import numpy as np
 
 from mirage.grammar.tokens import Tokenizer
 from mirage.induction.data import Values
-from mirage.induction.levels.computing.signs import SURVEYED, Signs
+from mirage.induction.levels.computing.signs import Signs
 from mirage.induction.synthesis.library import NO_LIBRARY, Library
+from mirage.induction.thresholds import SURVEYED
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags, Ints, Ragged, Texts, encode_text, starts_of
 from mirage.values.text import Tokens, Words, read_text

@@ -22,7 +22,7 @@ from mirage.induction.synthesis.decisions import decision_list
 from mirage.induction.synthesis.pieces import SlotExample
 from mirage.induction.synthesis.programs import Synthesiser, explained_by
 from mirage.interface import Grammar
-from mirage.parsing.reduction import Node, Parse, solved
+from mirage.parsing.reduction import Parse, ResolvedItem, solved
 from mirage.values.decimals import NUMERAL
 from mirage.values.templates import Value
 from mirage.values.text import Tokens, render
@@ -81,9 +81,9 @@ def _with_variant(lesson: Lesson, synthesiser: Synthesiser) -> Iterator[Grammar]
                 yield _with_schemas(grammar, schema, [*shaped, schema])
 
 
-def _wanted(parse: Parse, step: Node, output: str) -> str | None:
+def _wanted(parse: Parse, step: ResolvedItem, output: str) -> str | None:
     """The value that a step must have for the command to give an output, if the later steps only pass it on."""
-    values: dict[Node, Value] = {**parse.values, step: (_HOLE,)}
+    values: dict[ResolvedItem, Value] = {**parse.values, step: (_HOLE,)}
     for later in parse.steps[parse.steps.index(step) + 1 :]:
         values[later] = cast(Schema, later.rule).apply([values[argument] for argument in later.arguments])
     before, hole, after = render(cast(Tokens, values[parse.root])).partition(_HOLE)

@@ -15,7 +15,7 @@ from mirage.grammar.writing import count_table_lines
 from mirage.induction.checking import result_of
 from mirage.induction.data import Distinct
 from mirage.induction.entries import Entry, Finish, Job
-from mirage.induction.levels.computing.output import FEW, rivals_of
+from mirage.induction.levels.computing.output import rivals_of
 from mirage.induction.levels.dates import with_dates_checked
 from mirage.induction.levels.descent import leaves_only_noise
 from mirage.induction.levels.edits.editor import ENOUGH_TO_DOUBT
@@ -26,7 +26,7 @@ from mirage.induction.levels.fixed import fix_unexercised, only_users_fixed
 from mirage.induction.levels.front import front_of
 from mirage.induction.levels.hypothesis import Hypothesis
 from mirage.induction.levels.proposers.descending import CategoryProposer
-from mirage.induction.levels.readings import EXACT, GOOD, CorpusReading, readings
+from mirage.induction.levels.readings import EXACT, CorpusReading, readings
 from mirage.induction.levels.scoring import Score, Scorer
 from mirage.induction.levels.search import Search
 from mirage.induction.levels.usage import Usage
@@ -43,6 +43,7 @@ from mirage.induction.result import (
     unexplained_by,
 )
 from mirage.induction.stop import Stop
+from mirage.induction.thresholds import GOOD, HANDFUL
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags, Ints
 from mirage.values.bits import case_bits
@@ -79,7 +80,7 @@ class Outcome:
         """The share of examples explained, with little credit for memorising. Bits do not compare across tokens."""
         right, output = self.usage.right, self.usage.grammar.output
         unchecked: float = len(self.usage.unchecked())
-        if output and len(right) <= FEW:  # a template that misses some of so few is no rule at all
+        if output and len(right) <= HANDFUL:  # a template that misses some of so few is no rule at all
             unchecked += len(output.cases) - 1 if right.mean() >= GOOD else right.sum() / (1 - _UNCHECKED)
         return float(right.sum() - (1 - _UNCHECKED) * unchecked) / len(right)
 
@@ -91,7 +92,7 @@ class Outcome:
             return False
         if grammar.all_grammars or any(call.function.name == "date" for call in grammar.all_calls):
             return False
-        return len(examples) > FEW and sum(map(case_bits, grammar.output.cases)) > _LONG
+        return len(examples) > HANDFUL and sum(map(case_bits, grammar.output.cases)) > _LONG
 
     def is_final(self, enough: float | None, result: Result) -> bool:
         """Whether it explains new examples as well as old ones, and leaves only what looks like wrong labels."""
@@ -101,9 +102,9 @@ class Outcome:
         is_shaped = grammar.takes_cells or (
             examples.is_lines and grammar.output and grammar.output.is_recursive
         )
-        if is_shaped and self.usage.right.all() and len(examples) <= FEW:
+        if is_shaped and self.usage.right.all() and len(examples) <= HANDFUL:
             return True
-        if len(examples) <= FEW and self.usage.right.all() and _only_guesses_words(result.grammar):
+        if len(examples) <= HANDFUL and self.usage.right.all() and _only_guesses_words(result.grammar):
             return True
         if enough is None or self.merit < enough or self.is_long_line:
             return False
@@ -155,7 +156,7 @@ def _run(reading: CorpusReading, hope: int, job: Job, stop: Stop) -> Finish:
         )
         result = replace(result, grammar=replace(result.grammar, history=tuple(outcome.search.history)))
     result = with_dates_checked(result, job.corpus) if not start else result
-    is_clean = not (_joins_free_text(grammar) and len(outcome.usage.right) > 2 * FEW)
+    is_clean = not (_joins_free_text(grammar) and len(outcome.usage.right) > 2 * HANDFUL)
     is_clean = is_clean and not (job.escapes.json and _cuts_brackets(grammar))
     return Finish(
         result, is_clean and outcome.is_final(reading.enough, result), is_clean and not outcome.is_long_line
@@ -168,14 +169,15 @@ def _heat(reading: CorpusReading, effort: float, job: Job, stop: Stop) -> float:
     pairs = Distinct.of(reading.pairs.inputs[:size], reading.pairs.outputs[:size], 0)
     options = replace(job.options, proposers=[CategoryProposer(effort)], progress=None)
     is_quick = reading.values == "integer" or (
-        reading.tokenizer.tokens == "line" and len(job.pairs.inputs) <= FEW
+        reading.tokenizer.tokens == "line" and len(job.pairs.inputs) <= HANDFUL
     )
     if is_quick or not job.options.is_default or job.options.start:
         return 1.0
     merit = _search(replace(reading, pairs=pairs).encode(None), options, job.executor, stop, 1).merit
     words = {word for command in pairs.inputs for word in reading.tokenizer.split(command)}
     most = min(
-        _FEW_WORDS * (reading.tokenizer.tokens == "words" or len(pairs.inputs) <= FEW), 2 * len(pairs.inputs)
+        _FEW_WORDS * (reading.tokenizer.tokens == "words" or len(pairs.inputs) <= HANDFUL),
+        2 * len(pairs.inputs),
     )
     return max(merit, FAIR * (len(words) <= most))
 
@@ -285,6 +287,8 @@ def _result(
     )
     fit = Fit(len(corpus) - len(unexplained), len(corpus))
     front = partial(front_of, grammar, search.kept, outcome.usage.scorer)
-    rivals = partial(rivals_of, grammar, outcome.usage.examples.head(min(len(outcome.usage.right), FEW + 1)))
+    rivals = partial(
+        rivals_of, grammar, outcome.usage.examples.head(min(len(outcome.usage.right), HANDFUL + 1))
+    )
     held_out = held_out_fit(outcome.trials)
     return Result(grammar, unexplained, cut_short or ended, fit, held_out, front, rivals, outcome.trials)

@@ -10,7 +10,6 @@ from mirage.grammar.tokens import NAMED, Tokenizer
 from mirage.induction.data import Distinct, Values
 from mirage.induction.entries import Job
 from mirage.induction.escaping import unescaped
-from mirage.induction.levels.computing.output import FEW
 from mirage.induction.levels.encoding import Encoded, encoded
 from mirage.induction.levels.recasing import Recased, recased
 from mirage.induction.synthesis.columns import columns_of
@@ -18,6 +17,7 @@ from mirage.induction.synthesis.date_formats import moments
 from mirage.induction.synthesis.library import Library
 from mirage.induction.synthesis.margins import shared_ends
 from mirage.induction.synthesis.pieces import Piece
+from mirage.induction.thresholds import GOOD, HANDFUL, SURVEYED
 from mirage.induction.tokenization import (
     input_tokenizers,
     may_be_lines,
@@ -31,8 +31,6 @@ from mirage.parsing.ragged import Flags
 from mirage.values.decimals import NUMERAL
 from mirage.values.slices import Ref
 
-_SAMPLE = 300  # examples
-GOOD = 0.8  # a merit at which no other reading is tried
 EXACT = 0.97  # … for a whole line, whose one template should miss nothing
 
 
@@ -79,7 +77,7 @@ def readings(job: Job) -> list[CorpusReading]:
         pairs = textual[0].pairs
         enough = None if only_moves_words(pairs) else EXACT  # schemas read better
         line = replace(textual[0], tokenizer=Tokenizer("line"), enough=enough)
-        if _is_dated(pairs, job.library) or columns_of([as_text(one) for one in pairs.inputs[:_SAMPLE]]):
+        if _is_dated(pairs, job.library) or columns_of([as_text(one) for one in pairs.inputs[:SURVEYED]]):
             return [replace(line, enough=EXACT), *found]
         if _is_known(pairs, job.library):
             return [line, *found]
@@ -102,15 +100,15 @@ def _unescaped(job: Job) -> Corpus:
 
 
 def _is_dated(pairs: Distinct, library: Library) -> bool:
-    inputs = pairs.inputs[:FEW]
+    inputs = pairs.inputs[:HANDFUL]
     is_numbered = all(isinstance(text, str) and any(map(str.isdigit, text)) for text in inputs)
     return is_numbered and bool(moments(Piece(0, tuple(map(as_text, inputs)), Ref(0), 1), library.readers))
 
 
 def _is_known(pairs: Distinct, library: Library) -> bool:
     """Whether one side is mostly phrases of a schema, so that one call may do the job."""
-    inputs, outputs = ([as_text(text) for text in side[:FEW]] for side in (pairs.inputs, pairs.outputs))
-    if not all(isinstance(text, str) for text in pairs.inputs[:FEW]):
+    inputs, outputs = ([as_text(text) for text in side[:HANDFUL]] for side in (pairs.inputs, pairs.outputs))
+    if not all(isinstance(text, str) for text in pairs.inputs[:HANDFUL]):
         return False
     if not (library.own or any(map(str.isdigit, "".join(inputs + outputs)))):
         return False
@@ -119,15 +117,15 @@ def _is_known(pairs: Distinct, library: Library) -> bool:
 
 def _reads_numbers(pairs: Distinct) -> bool:
     """Whether many integers mostly come from commands that neither hold them nor are one number themselves."""
-    sides = zip(map(as_text, pairs.inputs[:_SAMPLE]), map(as_text, pairs.outputs), strict=False)
+    sides = zip(map(as_text, pairs.inputs[:SURVEYED]), map(as_text, pairs.outputs), strict=False)
     taken = [output in command or bool(NUMERAL.fullmatch(command)) for command, output in sides]
-    return len(taken) > FEW and 2 * sum(taken) < len(taken)
+    return len(taken) > HANDFUL and 2 * sum(taken) < len(taken)
 
 
 def _is_framed(reading: CorpusReading) -> bool:
     """Whether its commands are sentences around a number: all start or end with the same few words."""
-    first, last = shared_ends([reading.tokenizer.split(text) for text in reading.pairs.inputs[:_SAMPLE]])
-    return len(reading.pairs.inputs) > FEW and sum(map(str.isalpha, first + last)) > 1
+    first, last = shared_ends([reading.tokenizer.split(text) for text in reading.pairs.inputs[:SURVEYED]])
+    return len(reading.pairs.inputs) > HANDFUL and sum(map(str.isalpha, first + last)) > 1
 
 
 def _with_values(job: Job, corpus: Corpus, values: Values) -> list[CorpusReading]:

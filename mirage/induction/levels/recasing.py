@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from mirage.corpus import Corpus, as_text
+from mirage.induction.thresholds import SURVEYED
 from mirage.interface import Grammar
 from mirage.values.expressions import OUTPUT, Case, Table, call
 from mirage.values.slices import Ref
 
 _WORD = re.compile(r"[^\W\d_]+")
 _OPEN = 24  # different words that only change case; fewer read better as a lexicon, which refuses other words
-_SURVEYED = 300  # examples
 
 
 class Recased(NamedTuple):
@@ -25,9 +25,7 @@ class Recased(NamedTuple):
 
 def recased(corpus: Corpus) -> Recased | None:
     """None unless many words of the commands reach the outputs with only their case changed."""
-    pairs = [
-        (as_text(a), as_text(b)) for a, b in zip(corpus.inputs[:_SURVEYED], corpus.outputs, strict=False)
-    ]
+    pairs = [(as_text(a), as_text(b)) for a, b in zip(corpus.inputs[:SURVEYED], corpus.outputs, strict=False)]
     for change in (str.upper, str.lower):
         if all(output == change(output) for _, output in pairs):
             changed = {

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from mirage.grammar.contexts import END, NAMES, START, Kind, Letters
+from mirage.grammar.contexts import END, NAMES, START, Kind, LetterContext
 from mirage.grammar.rewrites import LetterPass, LetterRule, Tags, small
 from mirage.induction.rewrites.alignment import aligned
 from mirage.induction.rewrites.digraphs import with_digraphs
@@ -131,7 +131,7 @@ def _rules(
 def _described(sites: Sites, blank: LetterPass) -> Sites:
     """With their changes marked, and what stands beside each position."""
     for row, text in enumerate(sites.texts):
-        place, offset = Letters(text, blank.vowels, frozenset()), sites.offsets[row]
+        place, offset = LetterContext(text, blank.vowels, frozenset()), sites.offsets[row]
         sites.worth[offset : offset + len(text)] = MISS
         for start, stop in _changed_runs(sites, row):
             for low, high in (
@@ -163,7 +163,7 @@ def _changed_runs(sites: Sites, row: int) -> Iterator[tuple[int, int]]:
     return (run.span() for run in re.finditer("x+", "".join(" " if is_kept else "x" for is_kept in kept)))
 
 
-def _beside(kind: Kind, place: Letters, at: int) -> Iterator[Feature]:
+def _beside(kind: Kind, place: LetterContext, at: int) -> Iterator[Feature]:
     """The letters and the classes on one side of a position, as far as the word's edge."""
     for family, text, most, bits in (
         ("letters", place.text, _SEEN, _NAMED),

@@ -19,10 +19,11 @@ from mirage.induction.rewrites.passes import by_each_word, by_letters, by_marks,
 from mirage.induction.rewrites.patterns import Tiler
 from mirage.induction.stop import Stop
 from mirage.induction.synthesis.library import rules_of
+from mirage.induction.thresholds import GLANCED
 from mirage.interface import Grammar
 
 _MOST = 3000  # examples that are learned from
-_HEAT, _GLANCED = 40, 60  # examples
+_HEAT = 40  # examples
 _LONGEST = 2000  # characters in an example that is learned from
 _SENTENCE = 5  # words, from which a command is prose
 _BEATEN = 0.9  # a score of the leader, from which a heat is not worth its time
@@ -106,7 +107,7 @@ def likely(job: Job) -> tuple[list[Entry], list[Entry]]:
 
     Such a program is more general than rules for letters or words, but does not suit tags, marks or prose.
     """
-    if not (_takes(job) and (pairs := _glanced(job)[:_GLANCED])):
+    if not (_takes(job) and (pairs := _glanced(job)[:GLANCED])):
         return [], []
     marks = [MARKS] * glance.is_marked_up(pairs)
     if glance.is_code(_glanced(job)):

@@ -16,19 +16,20 @@ from mirage.induction.rewrites.sites import whole_tag
 from mirage.induction.rewrites.suffixes import stacked
 from mirage.induction.rewrites.words import word_pass
 from mirage.induction.stop import Stop
+from mirage.induction.thresholds import SETTLED
 
 _LATER, _HOPEFUL = (
     2,
     0.5,
 )  # passes for letters after the first; and the share of examples that must be right by then
 _MERGERS = 2  # of classes of inflection
-_MENDED, _SETTLED = 0.04, 0.92  # of the examples: what such a pass must mend after words; and what needs none
+_MENDED = 0.04  # of the examples: what such a pass must mend after words
 
 
 def by_words(examples: Passage, tiler: Tiler, stop: Stop) -> Sequence[RewritePass]:
     first = word_pass(*examples, tiler, stop)
     state, count = examples.after(first), len(examples.texts)
-    if not first.rules or state.right >= _SETTLED * count:
+    if not first.rules or state.right >= SETTLED * count:
         return [first]
     return [first, *_mending(state, _vowels(state, tiler), stop, 1, _MENDED * count)]
 
@@ -36,7 +37,7 @@ def by_words(examples: Passage, tiler: Tiler, stop: Stop) -> Sequence[RewritePas
 def by_marks(examples: Passage, tiler: Tiler, stop: Stop) -> Sequence[RewritePass]:
     first = marks_pass(examples, tiler.library, stop)
     state, count = examples.after(first), len(examples.texts)
-    if not first.rules or state.right >= _SETTLED * count:
+    if not first.rules or state.right >= SETTLED * count:
         return [first]
     later = word_pass(*state, tiler, stop)
     is_worth_it = state.after(later).right - state.right > max(2 * len(later.rules), _MENDED * count)

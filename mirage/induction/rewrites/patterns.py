@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from mirage.grammar.phrasebook import Match, OneOf, Parser, Phrasebook, PhraseRule, folded
+from mirage.grammar.phrasebook import OneOf, Parser, Phrasebook, PhraseMatch, PhraseRule, folded
 from mirage.grammar.rules import DIGITS, NUMBER, Slot
 from mirage.induction.rewrites.differences import TOKENS
 from mirage.induction.synthesis.library import MEASURES, Library, rules_of
@@ -54,7 +54,7 @@ class Tiler:
         self._parsers = defaultdict[str, dict[str, Parser]](dict)
         self._tiles, self.tilings = cache(lambda text: list(self._tiles_in(text))), cache(self._tilings_in)
 
-    def matches(self, book: Phrasebook, text: str) -> Iterator[tuple[int, Callable[[], list[Match]]]]:
+    def matches(self, book: Phrasebook, text: str) -> Iterator[tuple[int, Callable[[], list[PhraseMatch]]]]:
         """Those of a book whose slots ask for the library's."""
         return book.matches(text, self._parsers[text])
 

@@ -11,10 +11,11 @@ import numpy as np
 from mirage.grammar.contexts import Condition, Kind
 from mirage.induction.rewrites.contexts import Context, ContextFinder
 from mirage.induction.rewrites.sites import Prospect, R, Sites
+from mirage.induction.thresholds import SETTLED
 from mirage.parsing.ragged import Flags, Floats
 
 _ROUNDS = 8  # over all candidates: an exception pays only once its general rule is there
-_SETTLED, _MOSTLY = 0.92, 0.7  # shares of the examples that are right
+_MOSTLY = 0.7  # of the examples, that are right
 _MIDDLE = 1 << 30  # rules are numbered by priority, up or down from here
 _IDLE = 0.3  # bits for a match that changes nothing, by whether it is right: so rules claim what they explain
 
@@ -53,7 +54,7 @@ def chosen(
         return ContextFinder(sites.features_of(candidates[number]), sites.features)
 
     _grow(selection, candidates, finder, stopped, False)
-    if lone and selection.right_rows < _SETTLED * len(sites.texts):
+    if lone and selection.right_rows < SETTLED * len(sites.texts):
         _grow(selection, candidates, finder, stopped, True)
     if selection.right_rows >= _MOSTLY * len(sites.texts):
         selection.relax()

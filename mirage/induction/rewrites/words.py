@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mirage.grammar.contexts import NAMES, Kind, Words
+from mirage.grammar.contexts import NAMES, Kind, WordContext
 from mirage.grammar.phrasebook import OneOf, Phrasebook, PhraseRule, is_boundary
 from mirage.grammar.rewrites import Tags, WordPass, WordRule
 from mirage.grammar.rules import Slot
@@ -24,6 +24,7 @@ from mirage.induction.stop import Stop
 from mirage.induction.synthesis.library import SYMBOLS
 from mirage.induction.synthesis.pieces import SlotExample
 from mirage.induction.synthesis.programs import Synthesiser, explained_by
+from mirage.induction.thresholds import STEM
 from mirage.parsing.ragged import ints
 from mirage.values.bits import RULE, template_bits
 from mirage.values.templates import Template, outline, slots_used
@@ -39,7 +40,6 @@ _BUDGET = 20_000  # calls of operators, for one pattern
 _SETTLED, _FEW_SEARCHES = 0.93, 80  # a share of the changes, beyond which only so many patterns are tried
 _HOPELESS, _TRIAL = 0.1, 25  # … and one that so many patterns must explain
 _ALIKE = 0.4  # of the usual share of a text that stays: with less, its output is that of some other text
-_STEM = 4  # letters
 _LONE_WORDS, _PERSONAL = 4, re.compile(r"\d{4}|@")
 _WORD, _SLOT, _CLASS = 7.0, 2.0, 3.0  # bits
 _KEPT = MISS / 4  # … and that are lost for a character which should have stayed
@@ -98,7 +98,7 @@ def _marked(sites: Sites, differences: Sequence[Difference], tiler: Tiler) -> di
     found = dict[_Window, _Shown]()
     sites.worth[:] = _KEPT
     for row, (text, (_, changes)) in enumerate(zip(sites.texts, differences, strict=True)):
-        place, offset = Words(text, frozenset()), int(sites.offsets[row])
+        place, offset = WordContext(text, frozenset()), int(sites.offsets[row])
         for change in changes:
             sites.mark_change(row, *change)
         for (start, stop), numbers in windows(text, changes):
@@ -112,7 +112,7 @@ def _marked(sites: Sites, differences: Sequence[Difference], tiler: Tiler) -> di
     return found
 
 
-def _beside(kind: Kind, place: Words, at: int) -> Iterator[Feature]:
+def _beside(kind: Kind, place: WordContext, at: int) -> Iterator[Feature]:
     for family, value in enumerate(place.beside(kind, at)):
         yield Feature(kind, str(family), value, _CLASS if value in NAMES else _WORD)
 
@@ -231,8 +231,8 @@ def _merged(rules: Sequence[PhraseRule]) -> Iterator[PhraseRule]:
         for word, template in some:
             alike[template].add(word)
         for template, words in alike.items():
-            stems = {word[:_STEM] for word in words if slots_used(template)}
-            if len(words := words | {word for word, _ in some if word[:_STEM] in stems}) > 1:
+            stems = {word[:STEM] for word in words if slots_used(template)}
+            if len(words := words | {word for word, _ in some if word[:STEM] in stems}) > 1:
                 yield PhraseRule((*before, OneOf(tuple(sorted(words))), *after), template)
 
 

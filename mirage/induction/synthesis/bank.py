@@ -27,7 +27,7 @@ from mirage.values.decimals import NUMERAL
 from mirage.values.expressions import FIND, READ, Call, Expression, call, constant_bits, refs_in
 from mirage.values.operators import OPERATORS, Operator
 from mirage.values.slices import Ref
-from mirage.values.templates import Evaluation
+from mirage.values.templates import TemplateEvaluator
 
 _FRONTIER = 48  # expressions that are built on at a step, the cheapest
 _NUMBERS = 4  # … and that arithmetic is tried on
@@ -167,7 +167,7 @@ class Bank:
         self.calls += 4 * len(self.cases)
         try:
             texts = tuple(
-                Evaluation().text(expression, [(a,) for a in case.arguments]) for case in self.cases
+                TemplateEvaluator().text(expression, [(a,) for a in case.arguments]) for case in self.cases
             )
         except SolveError:
             return

@@ -9,7 +9,7 @@ from mirage.errors import SolveError
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.data import Extent
 from mirage.induction.synthesis.holes import Fragment, Hole, HoleCase
-from mirage.parsing.matching import Match, Matcher, pieces_of
+from mirage.parsing.matching import Matcher, PieceMatch, pieces_of
 from mirage.values.expressions import Span
 from mirage.values.slices import Ref
 from mirage.values.templates import evaluate
@@ -52,7 +52,7 @@ def _extended(fragment: Fragment, hole: Hole, tables: Mapping[str, RuleSet]) -> 
 
 
 def _places(
-    fragment: Fragment, case: HoleCase, matches: Sequence[Match], pieces: Sequence[int]
+    fragment: Fragment, case: HoleCase, matches: Sequence[PieceMatch], pieces: Sequence[int]
 ) -> Iterator[Extent]:
     """Where the fragment gives the wanted text. Free text is tried only if it starts as some of the output does."""
     firsts, lasts = ([match for match in matches if match.piece == pieces[side]] for side in (0, -1))

@@ -17,7 +17,7 @@ from mirage.values.decimals import NUMERAL
 from mirage.values.expressions import Call, Case, Expression, call, calls_in, substituted
 from mirage.values.slices import Ref
 from mirage.values.strings import SHAPES
-from mirage.values.templates import Evaluation, Template
+from mirage.values.templates import Template, TemplateEvaluator
 
 _X = Ref(0)
 _PARTS = 40  # of the arguments, that tests may look for
@@ -111,7 +111,7 @@ def _distinct(keys: Sequence[str], tests: list[Call]) -> dict[Call, list[bool]]:
     """The cheapest test for each way of dividing the keys."""
     found: dict[tuple[bool, ...], Call] = {}
     for test in sorted(tests, key=lambda test: test.cost):
-        found.setdefault(tuple(bool(Evaluation().text(test, [(key,)])) for key in keys), test)
+        found.setdefault(tuple(bool(TemplateEvaluator().text(test, [(key,)])) for key in keys), test)
     return {test: list(passes) for passes, test in found.items() if any(passes) and not all(passes)}
 
 
@@ -139,7 +139,7 @@ def _result_tests(keys: Sequence[str], templates: Sequence[Template]) -> Iterato
     """Whether a number that a template works out is one, nothing or negative."""
     for result in dict.fromkeys(part for one in templates for part in one if isinstance(part, Call)):
         with suppress(SolveError):
-            if all(NUMERAL.fullmatch(Evaluation().text(result, [(key,)])) for key in keys):
+            if all(NUMERAL.fullmatch(TemplateEvaluator().text(result, [(key,)])) for key in keys):
                 yield from (call("==", result, "1"), call("==", result, "0"), call("<", result, "0"))
 
 

@@ -19,6 +19,7 @@ from mirage.grammar.phrasebook import folded
 from mirage.grammar.replacing import with_replaced
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import UNSPACED
+from mirage.induction.thresholds import STEM
 from mirage.parsing.reduction import subgrammar
 from mirage.values.decimals import NUMERAL
 from mirage.values.expressions import Span, Subgrammar
@@ -45,7 +46,6 @@ SYMBOLS = ("unit", "currency", "roman")  # the readers for which one letter may 
 COMMON = "common"  # the folder of the schemas that have no language
 _SHORTLIST = 3  # languages whose schemas are tried on the corpus
 _TRIED = 24  # texts on which each is tried
-_STEM = 4  # letters, from which a word counts where it is only part of a compound
 _WORDS = re.compile(r"[^\W\d_]+|[^\w\s!-#%-/:-@\[-`{-~]")  # and signs, as of currencies
 _RULE = re.compile(r"(?m)^[^\S\n]*([^#\n].*?) -> (.*)$")
 _NOT_TEXT = re.compile(r"\$\{(?:[^{}\"]|\"[^\"]*\")*\}|\$[\w<>:|]+| # .*")
@@ -200,7 +200,7 @@ def _words_in(texts: Sequence[str]) -> dict[str, int]:
     """The words of some texts and the parts that those may have, each with the number of a text that has it."""
     found = {word: number for number, text in enumerate(texts) for word in _WORDS.findall(folded(text))}
     for word, number in list(found.items()):
-        least = 1 if UNSPACED.match(word) else _STEM
+        least = 1 if UNSPACED.match(word) else STEM
         found |= {
             word[a : a + n]: number for n in range(least, least + 8) for a in range(len(word[:60]) - n + 1)
         }

@@ -14,7 +14,7 @@ from mirage.induction.synthesis.date_assembly import date_format
 from mirage.values.decimals import NUMERAL
 from mirage.values.expressions import Call, call
 from mirage.values.slices import Ref
-from mirage.values.templates import Evaluation
+from mirage.values.templates import TemplateEvaluator
 
 KNOWN, OPERAND = Ref(0), Ref(1)  # the slots of a relation's expression
 _WANTED = Ref(1)  # in place of the operand, in its inverse
@@ -79,7 +79,7 @@ def _are(shape: re.Pattern[str], texts: Sequence[str]) -> bool:
 def _operand(expression: Call, inverse: Call, known: str, wanted: str) -> str:
     """Nothing if there is none that a person would say: one that is not negative, and has a few digits."""
     with suppress(SolveError):
-        operand = Evaluation().text(inverse, [(known,), (wanted,)])
+        operand = TemplateEvaluator().text(inverse, [(known,), (wanted,)])
         if re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,3})?", operand):
-            return operand * (Evaluation().text(expression, [(known,), (operand,)]) == wanted)
+            return operand * (TemplateEvaluator().text(expression, [(known,), (operand,)]) == wanted)
     return ""

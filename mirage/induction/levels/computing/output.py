@@ -19,6 +19,7 @@ from mirage.induction.synthesis.decisions import decision_list
 from mirage.induction.synthesis.items import Itemised, filtered_listings, listings
 from mirage.induction.synthesis.pieces import SlotExample
 from mirage.induction.synthesis.programs import Synthesiser, explained_by, reworded
+from mirage.induction.thresholds import HANDFUL, SURVEYED
 from mirage.parsing.ragged import Floats
 from mirage.values.bits import LETTER, case_bits
 from mirage.values.dates import MOMENTS
@@ -27,8 +28,6 @@ from mirage.values.rows import cells_of
 from mirage.values.slices import Ref
 from mirage.values.templates import Template, template_of
 
-FEW = 10  # examples, of which every one is taken to be right
-_CASES = 300
 _PATIENCE = 3
 _BY_CHANCE = 3  # different outputs
 _RIVALS = 8
@@ -40,21 +39,21 @@ _LISTINGS, _EACH = 2, 12.0  # ways to cut lists that are tried; and the bits for
 def rewrite_output(editor: Editor, depth: int) -> None:
     """Finish each value with one template, or with several and tests that choose among them."""
     examples, grammar = editor.examples, replace(editor.grammar, tables=())
-    rows = range(min(len(examples), _CASES))
+    rows = range(min(len(examples), SURVEYED))
     values = resolve(grammar, editor.scorer, map(examples.command, rows))
     solved = [row for row in rows if examples.command(row) in values]
     cases = [SlotExample((values[examples.command(row)].text,), examples.texts[row]) for row in solved]
     if editor.grammar.tables or 2 * len(cases) <= len(rows):
         return
-    budget = editor.effort * BUDGET * min(len(cases) / (2 * FEW), 1)
+    budget = editor.effort * BUDGET * min(len(cases) / (2 * HANDFUL), 1)
     searching = partial(Synthesiser, depth, editor.stopped, budget, examples.library)
     synthesiser = searching()
     columns = [one.expression for one in columns_of([case.arguments[0] for case in cases])]
-    program = synthesiser.cheapest(cases) if len(cases) <= FEW else None
+    program = synthesiser.cheapest(cases) if len(cases) <= HANDFUL else None
     found = [_table([Case(cast(Any, program.template))])] if program else []
     found += _for_each_item(cases, searching()) if examples.is_lines else ()
     worth = np.array([editor.scorer.prior.miss + LETTER * len(case.output) for case in cases])
-    worth *= _SURE if (columns or _labels(cases)) and len(cases) <= FEW else 1
+    worth *= _SURE if (columns or _labels(cases)) and len(cases) <= HANDFUL else 1
     labels = _labels(cases) if examples.is_lines else []
     plain: list[Template] = [*((one,) for one in columns or [Ref(0)]), *labels]
     if columns or labels:
@@ -62,7 +61,7 @@ def rewrite_output(editor: Editor, depth: int) -> None:
     found = [table for table in found if _explains(table, cases)]
     kinds = _by_empty_cells(cases)
     if not found or (columns and (kinds or min(map(_bits, found)) > _PLAIN)):
-        usual = [*searching().cover(_in_usual_words(cases), 1)] if not found and len(cases) <= FEW else []
+        usual = [*searching().cover(_in_usual_words(cases), 1)] if not found and len(cases) <= HANDFUL else []
         covered = [*plain, *usual, *filter(None, (reworded(one, case) for one in usual for case in cases))]
         if len({n for one in covered[len(plain) :] for n in explained_by(one, cases)}) < len(cases):
             covered += synthesiser.cover(cases, _PATIENCE)
@@ -70,7 +69,7 @@ def rewrite_output(editor: Editor, depth: int) -> None:
         templates = {one: explained_by(one, cases) for one in covered}
         if found:  # only branches can improve on it
             templates = {one: numbers for one, numbers in templates.items() if len(numbers) < len(cases)}
-        templates = dict(_beyond_chance(templates, cases)) if len(cases) > 3 * FEW else templates
+        templates = dict(_beyond_chance(templates, cases)) if len(cases) > 3 * HANDFUL else templates
         found += [one for one in _choosing(templates, cases, worth) if not found or _explains(one, cases)]
     if found:
         best = min(found, key=_bits)
@@ -112,8 +111,8 @@ def _for_each_item(cases: Sequence[SlotExample], synthesiser: Synthesiser) -> It
     """A table that takes a list apart and applies one template to each item, or to those that a filter keeps."""
 
     def tables(name: str, listing: Itemised) -> Iterator[Table]:
-        for template, numbers in synthesiser.cover(listing.items[:_CASES], 1).items():
-            if len(numbers) == len(listing.items[:_CASES]) and template != (Ref(0),):
+        for template, numbers in synthesiser.cover(listing.items[:SURVEYED], 1).items():
+            if len(numbers) == len(listing.items[:SURVEYED]) and template != (Ref(0),):
                 yield Table(name, (), (listing.case(name), Case(cast(Any, template))))
 
     for listing in (found := listings(cases)[:_LISTINGS]):
@@ -148,7 +147,10 @@ def _beyond_chance(
 
 def rivals_of(grammar: RuleSet, examples: Examples) -> list[RuleSet]:
     """For one template on the whole line, others that fit its few examples: nearly as short, or in another language."""
-    if not (examples.is_lines and grammar.output and len(grammar.output.cases) == 1) or len(examples) > FEW:
+    if (
+        not (examples.is_lines and grammar.output and len(grammar.output.cases) == 1)
+        or len(examples) > HANDFUL
+    ):
         return []
     cases = [SlotExample(examples.command(row), text) for row, text in enumerate(examples.texts)]
     cases = [case for case in cases if case.arguments]

@@ -14,9 +14,8 @@ from mirage.induction.levels.scoring import Scorer
 from mirage.induction.levels.search import Search
 from mirage.induction.levels.usage import Usage
 from mirage.induction.stop import Stop
+from mirage.induction.thresholds import GOOD
 from mirage.induction.tokenization import input_tokenizers
-
-_GOOD = 0.8  # of the pairs explained, at which no other tokenizer is tried
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,6 @@ class IntegerLearner:
             usage = pruned(Usage(best.grammar, scorer), self.stopped)
             listed = sum(len(p.phrase) > 1 for p in usage.grammar.primitives)
             found.append((usage.grammar, float(usage.right.sum() - listed) / len(usage.right)))
-            if found[-1][1] >= _GOOD:
+            if found[-1][1] >= GOOD:
                 break
         return max(found, key=lambda one: one[1])

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-SURVEYED = 300  # examples
+from mirage.induction.thresholds import SURVEYED
+
 _MANY = 8  # different numerals or words: fewer could each have a rule
 _COUNTS = 3  # different numerals that commands hold and outputs do not
 _FUSING = 3  # new words in the outputs for each word of the commands

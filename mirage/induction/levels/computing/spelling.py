@@ -23,15 +23,15 @@ from mirage.induction.levels.examples import Examples
 from mirage.induction.levels.hypothesis import Hypothesis
 from mirage.induction.synthesis.decisions import decision_list
 from mirage.induction.synthesis.margins import shared_margins
+from mirage.induction.thresholds import GOOD
 from mirage.interface import Grammar
 from mirage.values.expressions import OUTPUT, Call, Case, Expression, Recursion, Table, call
 from mirage.values.slices import Ref
-from mirage.values.templates import Evaluation, Template, template_of
+from mirage.values.templates import Template, TemplateEvaluator, template_of
 from mirage.values.text import read_text, render
 
 _NAME, _X = "words", Ref(0)
 _SURVEYED, _FEWEST = 500, 20  # examples
-_GOOD = 0.8  # of them
 _SMALL = 100  # numbers, below which a name may be an exception though it is seen once
 _WORTH = 60.0  # bits, for each name that a template gives
 _CONTEXT = 5  # characters on either side of a change
@@ -89,7 +89,7 @@ def spelled_out(examples: Examples, learn: IntegerLearner) -> Hypothesis | None:
         for numeral, output in zip(numerals, outputs, strict=False)
         if re.fullmatch("-?[0-9]{1,20}", numeral) and not re.search("[0-9]", output)
     ]
-    if len({output for _, output in pairs}) < max(_FEWEST, _GOOD * len(lines)):
+    if len({output for _, output in pairs}) < max(_FEWEST, GOOD * len(lines)):
         return None
     start, end = shared_margins([output for _, output in pairs])
     signed = [(number, output[len(start) : len(output) - len(end)]) for number, output in pairs]
@@ -102,7 +102,7 @@ def spelled_out(examples: Examples, learn: IntegerLearner) -> Hypothesis | None:
     if not pairs:
         return None
     reader, explained = learn([(name, number) for number, name in pairs])
-    if explained < _GOOD:
+    if explained < GOOD:
         return None
     names = _names(Grammar.of(reader), pairs)
     table = _table(names)
@@ -194,7 +194,7 @@ def _table(names: dict[int, NumberName]) -> Table:
     cases = decision_list(list(map(str, numbers)), shared, np.full(len(numbers), _WORTH))
     table = Table(_NAME, (), (*_bare_scales(names, cases), *cases))
     for number in numbers:
-        case = Evaluation().case_for(table, str(number))
+        case = TemplateEvaluator().case_for(table, str(number))
         simple = number < _SMALL or len(str(number).rstrip("0")) == 1
         if simple and not (case and case.template in names[number].templates):
             table = _with_entry(table, number, names[number].text)
@@ -223,7 +223,7 @@ def _with_entry(table: Table, number: int, name: str) -> Table:
 
 def _written(table: Table, number: int) -> str | None:
     try:
-        return render(Evaluation().look_up(table, str(number)))
+        return render(TemplateEvaluator().look_up(table, str(number)))
     except SolveError:
         return None
 

@@ -17,7 +17,7 @@ from mirage.induction.synthesis.programs import explained_by
 from mirage.parsing.ragged import Ints
 from mirage.values.decimals import NUMERAL
 from mirage.values.expressions import Call, calls_in
-from mirage.values.templates import Evaluation, Template, slots_used
+from mirage.values.templates import Template, TemplateEvaluator, slots_used
 from mirage.values.text import Words
 
 _LONGEST = 40  # words in an example whose spans are tried
@@ -187,7 +187,9 @@ def _borne_out(
 
 def _changes(part: Call, cases: Sequence[SlotExample]) -> bool:
     """Whether a call gives several different results that are none of its arguments."""
-    results = ((Evaluation().text(part, [(a,) for a in arguments]), arguments) for arguments, _ in cases)
+    results = (
+        (TemplateEvaluator().text(part, [(a,) for a in arguments]), arguments) for arguments, _ in cases
+    )
     return len({result for result, arguments in results if result not in arguments}) >= _FEWEST_COMPUTED
 
 

@@ -26,13 +26,13 @@ from mirage.induction.levels.hypothesis import Hypothesis
 from mirage.induction.levels.prior import Prior
 from mirage.induction.levels.scoring import Score, Scorer
 from mirage.induction.levels.task import Task
+from mirage.induction.thresholds import BARELY_SHORT
 from mirage.values.templates import slots_used
 
 _SAMPLE = 2000  # examples that a fresh start learns from
 _MOST_EXAMPLES = 50_000  # that it is then completed on, beside one for each word
 _MOST_PASSES = 8
 _PARTITIONS = 3
-_NEARLY = 0.99  # of the examples
 _LARGE = 100  # primitives, with which one descent that fits is enough
 _SHORT, _LONG = 2e6, 4e6  # effort, as the scorer counts it, after which a descent begins no new round
 _FINALISTS = 2
@@ -105,7 +105,7 @@ def _on_whole_lines(scorer: Scorer, task: Task, effort: float) -> Hypothesis:
     )
     if is_written:
         rewrite_output(editor, depth=2)
-    is_done = editor.best.right.mean() >= _NEARLY
+    is_done = editor.best.right.mean() >= BARELY_SHORT
     if not is_done and (spelling := spelled_out(scorer.examples, IntegerLearner(task.seed, task.stopped))):
         return spelling
     if not is_written:
@@ -200,7 +200,7 @@ def _advance(editor: Editor, effort: float, learn: IntegerLearner) -> None:
 
 
 def _fits(score: Score, scorer: Scorer) -> bool:
-    return float(score.right.mean()) >= _NEARLY or leaves_only_noise(
+    return float(score.right.mean()) >= BARELY_SHORT or leaves_only_noise(
         score.grammar, score.wrong, scorer.examples
     )
 

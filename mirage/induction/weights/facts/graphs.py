@@ -10,11 +10,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from mirage.induction.thresholds import NEARLY_ALL
 from mirage.induction.weights.phrases.lexicon import tokens_of_words
 from mirage.values.notation import Notation
 from mirage.values.text import Words
 
-_NEARLY_ALL = 0.95
 _SETTLED = 5  # uses of a constant in one kind of fact alone, for it to be part of that kind
 
 Predicate = tuple[str | int, ...]  # a fact's pieces, as in `values.facts.Fact`
@@ -181,7 +181,7 @@ def with_determiners(examples: Sequence[GraphedExample]) -> list[GraphedExample]
     determiners = {
         place
         for place, uses in seen.items()
-        if Counter(kinds for _, kinds in uses).most_common(1)[0][1] >= max(_SETTLED, _NEARLY_ALL * len(uses))
+        if Counter(kinds for _, kinds in uses).most_common(1)[0][1] >= max(_SETTLED, NEARLY_ALL * len(uses))
         and 2 * sum(len(ways[name]) > 1 for name, _ in uses) > len(uses)
     }
     return [

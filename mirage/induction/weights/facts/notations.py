@@ -11,6 +11,7 @@ from dataclasses import replace
 from itertools import chain, islice, pairwise
 from string import ascii_lowercase, ascii_uppercase
 
+from mirage.induction.thresholds import GLANCED, NEARLY_ALL
 from mirage.values.notation import Notation
 from mirage.values.text import Words, is_balanced
 
@@ -19,11 +20,10 @@ CUTS = re.compile(r"(\S+)"), re.compile(r"(\w+|\S)")
 
 _NUMBER = re.compile(r"[0-9]+(?=[^0-9]*$)")  # the last in a token
 _WORDY = re.compile(r"\w")
-_GLANCED = 60  # examples that tell whether the rest is worth a look
 _CANDIDATES = 12  # the commonest tokens, of which one is the separator
 _LONGEST_CLOSING = 3  # tokens
 _SPELLINGS = 3  # words that may share the work of one token, as `eat`, `ate` and `eaten` do
-_SOME, _MOST, _NEARLY_ALL = 0.1, 0.8, 0.95
+_SOME, _MOST = 0.1, 0.8
 
 FactShape = tuple[str | None, ...]
 
@@ -31,7 +31,7 @@ FactShape = tuple[str | None, ...]
 def notation_of(commands: Sequence[Words], outputs: Sequence[str]) -> Notation | None:
     """All but the naming of variables and the order of facts, which take a grammar to see."""
     for cut in CUTS:
-        if _repeats_unnamed_tokens(commands[:_GLANCED], list(map(cut.findall, outputs[:_GLANCED]))):
+        if _repeats_unnamed_tokens(commands[:GLANCED], list(map(cut.findall, outputs[:GLANCED]))):
             framed = _Punctuation(outputs, cut).notation()
             if framed and (found := _with_variables(framed, commands, outputs, cut)):
                 return found
@@ -56,9 +56,9 @@ def _named(commands: Sequence[Words], outputs: Sequence[Iterable[str]], among: I
     for token in set(among) - _in_series([token for token in writing if token.casefold() not in said]):
         rows = writing[token]
         met = Counter(word for row in rows for word in set(commands[row]))
-        sure = [word for word, count in met.most_common() if count >= _NEARLY_ALL * len(saying[word])]
+        sure = [word for word, count in met.most_common() if count >= NEARLY_ALL * len(saying[word])]
         covered = set[int]().union(*(saying[word] for word in sure[:_SPELLINGS])) & rows
-        if len(outputs) * _MOST > len(rows) and len(covered) >= _NEARLY_ALL * len(rows):
+        if len(outputs) * _MOST > len(rows) and len(covered) >= NEARLY_ALL * len(rows):
             found.add(token)
     return found
 
@@ -89,7 +89,7 @@ class _Punctuation:
     def notation(self) -> Notation | None:
         for size in range(_LONGEST_CLOSING + 1):
             closing, count = Counter(t[len(t) - size :] for t in self.tokens).most_common(1)[0]
-            if count < _NEARLY_ALL * len(self.tokens):
+            if count < NEARLY_ALL * len(self.tokens):
                 break
             marks = [token for token, _ in self.counts.most_common(_CANDIDATES)]
             share, _, mark = max((self._likeness(mark, closing), mark in closing, mark) for mark in marks)
@@ -133,7 +133,7 @@ class _Punctuation:
         """Some tokens in a row, with the spaces that they most often have between and around them."""
         found, size = Counter[str](), 2 * len(tokens)
         having = (text for text, some in zip(self.outputs, self.tokens, strict=True) if {*tokens} <= {*some})
-        for parts in map(self.cut.split, islice(having, _GLANCED) if tokens else ()):
+        for parts in map(self.cut.split, islice(having, GLANCED) if tokens else ()):
             places = range(0, len(parts) - size, 2)[-last:]
             found.update(
                 "".join(parts[at : at + size + 1])
@@ -155,7 +155,7 @@ class _Punctuation:
                 self._shape(first[len(first) - first[::-1].index(token) :]) in middles for first in firsts
             )
 
-        early = (t for t, count in self.counts.items() if later[t] <= (1 - _NEARLY_ALL) * count)
+        early = (t for t, count in self.counts.items() if later[t] <= (1 - NEARLY_ALL) * count)
         places = {token: at for at, token in enumerate(self.tokens[0])}  # of marks in a row, the last ends it
         if likeness(
             token := max(early, key=lambda one: (likeness(one), places.get(one, -1)), default="")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from mirage.errors import SolveError
+from mirage.induction.thresholds import NEARLY_ALL
 from mirage.induction.weights.facts.bringers import Bringers
 from mirage.induction.weights.facts.decomposition import decompose
 from mirage.induction.weights.facts.graphs import GraphedExample, Vocabulary, with_determiners
@@ -19,7 +20,7 @@ from mirage.values.notation import FREE, NAMINGS, ORDERS, Notation
 _TRIED = 100  # examples
 _TEMPLATE = 0.2  # examples, that each one costs
 _BRACKETED = re.compile(r"\w[(){}\[\]]|[(){}\[\]]\w")
-_NEARLY_ALL, _HALF = 0.95, 0.5
+_HALF = 0.5
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def reading_of(
         ((0.0 if stopped() else one.merit(tried), one) for one in naming), key=lambda scored: scored[0]
     )
     for one in naming:
-        if merit < _NEARLY_ALL and not stopped():
+        if merit < NEARLY_ALL and not stopped():
             one = replace(one, bringers=Bringers(one.examples(surveyed, False), notation.leading))
             merit, best = max((merit, best), (one.merit(tried), one), key=lambda scored: scored[0])
     return best if merit >= _HALF else None

@@ -10,13 +10,14 @@ from mirage.grammar.rules import Schema
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.grammar.weights import MAX_CHART
-from mirage.induction.checking import LARGE, checked, result_of
+from mirage.induction.checking import checked, result_of
 from mirage.induction.data import Distinct
 from mirage.induction.entries import Entry, Finish, Job
 from mirage.induction.lessons import Lesson, with_rules
 from mirage.induction.options import Options
 from mirage.induction.result import Result
 from mirage.induction.stop import Stop
+from mirage.induction.thresholds import BARELY_SHORT, GLANCED, LARGE
 from mirage.induction.tokenization import input_tokenizers
 from mirage.induction.weights.facts.notations import notation_of
 from mirage.induction.weights.facts.reading import reading_of, with_spelling
@@ -27,8 +28,8 @@ from mirage.induction.weights.phrases.terms import Terms
 from mirage.interface import Grammar
 from mirage.values.notation import Notation
 
-_GLANCED, _SURVEYED = 60, 500  # examples
-_HALF, _NEARLY = 0.5, 0.99  # of the examples, with which facts win at once, and other phrases
+_SURVEYED = 500  # examples
+_HALF = 0.5  # of the examples, with which facts win at once
 _FEW_MISSED = 0.01  # of the examples: so few that a sample may just have lacked their like
 
 
@@ -47,7 +48,7 @@ def _run(name: str, job: Job, stop: Stop) -> Finish | None:
     start, glanced = job.options.start, job.glanced
     if job.options.tokens == "line":
         return None
-    pairs = _pairs(glanced.inputs[:_GLANCED], glanced.outputs[:_GLANCED], Tokenizer())
+    pairs = _pairs(glanced.inputs[:GLANCED], glanced.outputs[:GLANCED], Tokenizer())
     if name == "facts" and not (
         (start and start.notation) or (pairs and notation_of(*zip(*pairs, strict=True)))
     ):
@@ -59,7 +60,7 @@ def _run(name: str, job: Job, stop: Stop) -> Finish | None:
     share = (result.held_out or result.fit).share
     is_checked = result.held_out or 2 * result.lone_rules < result.fit.total
     return Finish(
-        result, share >= _HALF if result.grammar.notation else bool(is_checked) and share >= _NEARLY
+        result, share >= _HALF if result.grammar.notation else bool(is_checked) and share >= BARELY_SHORT
     )
 
 
@@ -80,7 +81,7 @@ def _moves(pairs: Sequence[PhrasePair], stop: Stop) -> OutputAnalysis | None:
 
 
 def _terms(pairs: Sequence[PhrasePair], stop: Stop) -> OutputAnalysis | None:
-    return OutputAnalysis(found) if (found := Terms.of(sample(pairs), pairs[:_GLANCED])) else None
+    return OutputAnalysis(found) if (found := Terms.of(sample(pairs), pairs[:GLANCED])) else None
 
 
 def by_phrases(job: Job, find: Finder, stop: Stop) -> Result | None:

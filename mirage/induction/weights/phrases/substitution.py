@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mirage.grammar.weights import MAX_SLOTS
+from mirage.induction.thresholds import NEARLY_ALL
 from mirage.induction.weights.phrases.derivations import (
     AROUND,
     WHOLE,
@@ -25,7 +26,7 @@ from mirage.induction.weights.phrases.derivations import (
 )
 
 _SURVEYED = 10_000  # examples
-_MOSTLY, _NEARLY_ALL = 0.6, 0.95
+_MOSTLY = 0.6
 _USES = 20  # of each word on average, for its neighbours to be known
 _MOST_WORDS = 500
 _ALIKE = (
@@ -164,7 +165,7 @@ def _forms(pairs: Sequence[PhrasePair], counts: Counter[str]) -> dict[str, str]:
     return {
         word: token
         for (word, token), count in both.items()
-        if count >= _NEARLY_ALL * max(lost[word], gained[token]) and lost[word] < _NEARLY_ALL * counts[word]
+        if count >= NEARLY_ALL * max(lost[word], gained[token]) and lost[word] < NEARLY_ALL * counts[word]
     }
 
 
@@ -181,7 +182,7 @@ def _partitions(
         kept = set(pairwise(tokens))
         for left, right in pairwise(("", *words, "")):
             bigrams[numbers[left], int((left, right) in kept), numbers[right]] += 1
-    copied = [w for w in counts if lost[w] <= (1 - _NEARLY_ALL) * counts[w] and w not in everywhere]
+    copied = [w for w in counts if lost[w] <= (1 - NEARLY_ALL) * counts[w] and w not in everywhere]
     classes, free, before = np.arange(len(numbers)), np.isin(list(numbers), copied), 1.0
     while before >= _ALIKE:
         sides = (side.reshape(len(numbers), -1) for side in (bigrams, bigrams.T))
@@ -218,6 +219,6 @@ def _best_reduction(kernels: Mapping[KindSequence, Sequence[bool]]) -> Reduction
         (count, -len(row), row[0] == kind, row[-1] == kind, Reduction(row, kind))
         for row, seen in contexts.items()
         for kind, count in Counter(chain.from_iterable(stands.get(one, ()) for one in seen)).items()
-        if count >= max(2, _NEARLY_ALL * len(seen))
+        if count >= max(2, NEARLY_ALL * len(seen))
     ]
     return max(options)[-1] if options else None

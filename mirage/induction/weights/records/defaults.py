@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from mirage.grammar.records import Choice, Condition, Form
+from mirage.grammar.records import Choice, Form, ItemCondition
 from mirage.induction.weights.records.analysis import Analysis
 from mirage.values.text import read_text
 
@@ -40,7 +40,7 @@ def with_conditions(implied: Sequence[Choice], analysis: Analysis) -> Iterator[C
                 name,
                 Form(read_text(default)),
                 support=lacking[unless][None][default],
-                condition=Condition(unless),
+                condition=ItemCondition(unless),
             )
         else:
             yield from (choice for choice in implied if choice.name == name)
@@ -76,5 +76,8 @@ def _given(name: str, field: str, table: Contingency) -> Iterator[Choice]:
     for default, some in texts.items():
         support = sum(table[text][default] for text in some)
         yield Choice(
-            name, Form(read_text(default)), support=support, condition=Condition(field, tuple(sorted(some)))
+            name,
+            Form(read_text(default)),
+            support=support,
+            condition=ItemCondition(field, tuple(sorted(some))),
         )

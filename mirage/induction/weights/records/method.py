@@ -9,7 +9,7 @@ from mirage.corpus import as_text
 from mirage.grammar.rules import MAX_COMMAND
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Tokenizer
-from mirage.induction.checking import LARGE, checked, is_settled, result_of
+from mirage.induction.checking import checked, is_settled, result_of
 from mirage.induction.entries import Entry, Finish, Job
 from mirage.induction.escaping import unescaped
 from mirage.induction.rarities import Rarities
@@ -18,6 +18,7 @@ from mirage.induction.stop import Stop
 from mirage.induction.synthesis.explaining import Synthesis
 from mirage.induction.synthesis.holes import Tokenised
 from mirage.induction.synthesis.numbers import LearnsIntegers
+from mirage.induction.thresholds import LARGE
 from mirage.induction.weights.records.analysis import Analysis, analysed
 from mirage.induction.weights.records.descent import Nameable
 from mirage.induction.weights.records.drafting import drafted

@@ -22,7 +22,7 @@ from mirage.induction.weights.records.descent import (
 )
 from mirage.jit import kernel, routine
 from mirage.parsing import lattice as k
-from mirage.parsing.lattice_tables import ROLES, Cues, Layout, encode_matches
+from mirage.parsing.lattice_tables import ROLES, Cues, LatticeLayout, encode_matches
 from mirage.parsing.ragged import Flags, Floats, Ints
 from mirage.parsing.tagging import WHOLE_RULE, Pass
 
@@ -91,7 +91,7 @@ class TaggerTraining:
     """Of one pass. Rules in one of the `tied` groups share a weight."""
 
     def __init__(
-        self, rules: Pass, examples: Sequence[Tagged], tied: Mapping[int, int], layout: Layout
+        self, rules: Pass, examples: Sequence[Tagged], tied: Mapping[int, int], layout: LatticeLayout
     ) -> None:
         self.rules, self.layout, self.examples = rules, layout, examples
         self._numbers = {id(schema): number for number, schema in enumerate(rules.schemas)}
@@ -165,11 +165,11 @@ class TaggerTraining:
         self._dense_squares[where, target] += (moves**2).sum(axis=1)
         self.dense[where, target] -= DENSE_RATE * moves / np.sqrt(self._dense_squares[where, target])[:, None]
 
-    def _encoded(self, example: Tagged) -> tuple[k.Command, k.Edges, Flags]:
+    def _encoded(self, example: Tagged) -> tuple[k.LatticeCommand, k.Edges, Flags]:
         """The command; its right path, as edges; and for each row of its keys, whether a slot copies that token."""
         layout, (words, gaps) = self.layout, (example.command.words, example.command.gaps)
         matches = encode_matches(self.rules.matcher.matches(words, gaps))
-        command = k.Command(
+        command = k.LatticeCommand(
             layout.keys(words, gaps),
             matches,
             layout.rows[example.head],
@@ -240,7 +240,9 @@ def _add_margins(edges: k.Edges, gold: k.Edges, right: Ints, scores: Floats) -> 
 
 
 @routine
-def _move_cues(t: k.Tables, c: k.Command, counts: Floats, slopes: Floats, p: Parameters) -> float:
+def _move_cues(
+    t: k.LatticeTables, c: k.LatticeCommand, counts: Floats, slopes: Floats, p: Parameters
+) -> float:
     """Given the errors in the counts of labels. `slopes` has room for each target and NONE. Returns the greatest."""
     greatest = 0.0
     for at in range(len(counts)):
@@ -265,9 +267,14 @@ def _move_cues(t: k.Tables, c: k.Command, counts: Floats, slopes: Floats, p: Par
 
 
 @kernel
-def _step(t: k.Tables, c: k.Command, gold: k.Edges, copied: Flags, uniform: Floats, p: Parameters) -> float:
+def _step(
+    t: k.LatticeTables, c: k.LatticeCommand, gold: k.Edges, copied: Flags, uniform: Floats, p: Parameters
+) -> float:
     """One step on one example, with some of its keys hidden. Returns the greatest error in its expected counts."""
-    seen, size = k.Command(c.keys.copy(), c.matches, c.head, c.allowed, c.encoded), len(c.keys) - 2 * k.MARGIN
+    seen, size = (
+        k.LatticeCommand(c.keys.copy(), c.matches, c.head, c.allowed, c.encoded),
+        len(c.keys) - 2 * k.MARGIN,
+    )
     _hide(seen.keys, copied, uniform)
     weights, slopes = np.empty(len(p.weights)), np.zeros(len(p.weights))
     for number in range(len(weights)):

@@ -20,7 +20,7 @@ from mirage.induction.weights.records.drafting import UNKNOWN, RecordDraft
 from mirage.induction.weights.records.lengthening import lengthened
 from mirage.induction.weights.records.tagger_training import TaggerTraining, followers, known_keys
 from mirage.parsing.encoder import Vectors, encoder_named
-from mirage.parsing.lattice_tables import Layout
+from mirage.parsing.lattice_tables import LatticeLayout
 from mirage.parsing.ragged import Floats
 from mirage.parsing.reduction import phrases_of
 from mirage.parsing.tagging import passes_of
@@ -108,7 +108,7 @@ class Weigher:
                 keys = [key for role, _, key in listed_cues if role != FOLLOWS]
                 cued = [*_cued(rules.schemas), *(target for _, target in self.cues)]
                 known = [*known_keys(examples, self.nameable), *keys]
-                layout = Layout(rules, dict.fromkeys([*followers(examples), *pairs]), cued, known)
+                layout = LatticeLayout(rules, dict.fromkeys([*followers(examples), *pairs]), cued, known)
                 training = TaggerTraining(
                     rules, [*examples, *lengthened(examples, self.rng)], draft.tied, layout
                 )

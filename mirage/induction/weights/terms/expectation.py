@@ -13,7 +13,7 @@ from mirage.jit import kernel, routine
 from mirage.parsing import forests as k
 from mirage.parsing.chart_tables import Room
 from mirage.parsing.forest_passes import inside_outside, score_factors
-from mirage.parsing.forests import Forest, Tables, build
+from mirage.parsing.forests import Forest, ForestTables, build
 from mirage.parsing.ragged import Floats, Ints
 
 LARGEST = 30.0  # score of one factor
@@ -40,7 +40,7 @@ class EStep(NamedTuple):
     loss over `max_loss` is taken for a wrong label, and counts for nothing.
     """
 
-    tables: Tables
+    tables: ForestTables
     examples: EncodedExamples
     weights: Floats
     rivals: Ints
@@ -98,7 +98,7 @@ def _write(f: Forest, marginals: Floats, sign: float, out: Counts, top: int) -> 
 
 @kernel
 def _count_each(
-    t: Tables, e: EncodedExamples, weights: Floats, rivals: Ints, number_slots: Ints, max_loss: float, rows: Ints,
+    t: ForestTables, e: EncodedExamples, weights: Floats, rivals: Ints, number_slots: Ints, max_loss: float, rows: Ints,
     f: Forest, out: Counts,
 ) -> tuple[int, bool]:  # fmt: skip
     """Returns how many of `rows` were done, and whether the next needs a larger forest."""

@@ -18,7 +18,7 @@ from mirage.induction.weights.terms.model import TermModel
 from mirage.induction.weights.terms.regrouping import regrouped
 from mirage.induction.weights.terms.steps import Step, Steps, words_and_labels
 from mirage.induction.weights.terms.survey import Survey, TermPair
-from mirage.induction.weights.terms.training import Training
+from mirage.induction.weights.terms.training import TermTraining
 from mirage.values.quoting import Quoting
 from mirage.values.templates import outline
 
@@ -51,7 +51,7 @@ class TermLearner:
             start = replace(start, precedence=Precedence(weights=Weights()))
         model = TermModel([pair.command.words for pair in self.pairs], steps, links, start, open_words)
         with workers(None) as threads:
-            training = Training(model, ParallelCounter(threads), self.stopped)
+            training = TermTraining(model, ParallelCounter(threads), self.stopped)
             if not start.schemas:
                 training.estimate()
             training.discriminate(self.rng)

@@ -7,13 +7,14 @@ from itertools import chain, product
 
 import numpy as np
 
+from mirage.induction.thresholds import STEM
 from mirage.parsing.ragged import Floats, Ints, Symbols
 
 _ITERATIONS = 8
 
 _SMOOTHING = 0.01
 # Letters that a word shares with the start of a label, and the strength that this gives.
-_STEM, _ALIKE = 4, 0.4
+_ALIKE = 0.4
 _LEAN = 0.7  # towards the chance of a label given a word, in a link's strength
 
 
@@ -34,8 +35,8 @@ class Links:
                 1.01 - usual
             )  # 0 if the word makes it no likelier
             strength = (forward[word, label] ** _LEAN * backward[label, word] ** (1 - _LEAN)) * telling**0.5
-            spelled = len(word) >= _STEM and any(
-                s.startswith(word[:_STEM]) for s in re.findall(r"[^\W_]+", label.casefold())
+            spelled = len(word) >= STEM and any(
+                s.startswith(word[:STEM]) for s in re.findall(r"[^\W_]+", label.casefold())
             )
             self._strengths[word, label] = max(strength, _ALIKE * spelled * telling)
             self._most[word] = max(self._most[word], telling * forward[word, label] * count / (count + 1))

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Tokenizer
-from mirage.induction.checking import LARGE, checked, is_settled, result_of
+from mirage.induction.checking import checked, is_settled, result_of
 from mirage.induction.data import Distinct
 from mirage.induction.entries import Entry, Finish, Job
 from mirage.induction.lessons import Lesson
 from mirage.induction.options import Options
 from mirage.induction.stop import Stop
 from mirage.induction.synthesis.explaining import Synthesis
+from mirage.induction.thresholds import LARGE
 from mirage.induction.weights.terms.learning import TermLearner
 from mirage.induction.weights.terms.reading import read_pairs, tokenizer_for
 from mirage.induction.weights.terms.survey import TermPair

@@ -29,7 +29,7 @@ from mirage.induction.weights.terms.expectation import LARGEST, EncodedExamples,
 from mirage.induction.weights.terms.linking import Links
 from mirage.induction.weights.terms.pruning import RuleCounts
 from mirage.induction.weights.terms.steps import Step
-from mirage.parsing.chart_tables import SKIP, Layout, numerals_in, rows_at
+from mirage.parsing.chart_tables import SKIP, ChartLayout, numerals_in, rows_at
 from mirage.parsing.ragged import Floats, ints, starts_of
 from mirage.values.text import Words
 
@@ -60,7 +60,7 @@ class TermModel:
         self.said = Counter(word.casefold() for words in commands for word in words)
         wordings = with_given(candidates(steps), start.wordings, open_words)
         self.schemas = [schema for schemas in wordings.values() for schema in schemas]
-        self.layout = layout = Layout(wordings, given.whole, start.tokenizer)
+        self.layout = layout = ChartLayout(wordings, given.whole, start.tokenizer)
         self._add_rows(commands)
         named = set[str]() if given.whole else {word for schema in self.schemas for word in schema.words}
         skips = {
@@ -252,7 +252,7 @@ def _ranked(weights: dict[str, float]) -> dict[str, float]:
     return dict(sorted(weights.items(), key=lambda item: (-item[1], item[0])))
 
 
-def _use(step: Step, layout: Layout) -> list[int]:
+def _use(step: Step, layout: ChartLayout) -> list[int]:
     wants = [*step.wants, *[(0, 0)] * (MAX_SLOTS - len(step.wants))]
     return [
         layout.meanings[step.meaning],

@@ -11,12 +11,13 @@ from mirage.corpus import as_text
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.grammar.weights import MAX_CHART
 from mirage.induction.data import Distinct
+from mirage.induction.thresholds import SURVEYED
 from mirage.induction.tokenization import input_tokenizers
 from mirage.induction.weights.terms.commands import SpelledCommand
 from mirage.induction.weights.terms.structure import read_term
 from mirage.induction.weights.terms.survey import TermPair, leaves
 
-_SAMPLE, _SURVEYED = 300, 5000  # examples
+_SURVEYED = 5000  # examples
 _LOOSE = 0.04  # of the examples
 _SIGN_OR_POINT = re.compile(r"[0-9]\.[0-9]|(?<!\w)-[0-9]")
 _STEM = 3  # letters
@@ -50,14 +51,14 @@ def is_loosely_worded(pairs: Distinct) -> bool:
     for words, output in zip(commands, outputs, strict=True):
         rare = [word for word in words if said[word] <= 2 and word[:_STEM] not in output]
         loose += bool(rare) and all(written[word] > 2 or word in words for word in re.findall(r"\w+", output))
-    return loose >= _LOOSE * min(len(commands), 2 * _SAMPLE)
+    return loose >= _LOOSE * min(len(commands), 2 * SURVEYED)
 
 
 def is_unspaced(commands: Sequence[Text]) -> bool:
     """Whether most commands are written in a script that puts no spaces between words."""
-    sample = [command for command in commands[:_SAMPLE] if isinstance(command, str)]
+    sample = [command for command in commands[:SURVEYED] if isinstance(command, str)]
     unspaced = (" " not in text and sum(category(mark) == "Lo" for mark in text) >= _STEM for text in sample)
-    return sum(unspaced) > len(commands[:_SAMPLE]) / 2
+    return sum(unspaced) > len(commands[:SURVEYED]) / 2
 
 
 def tokenizer_for(pairs: Distinct) -> Tokenizer:
@@ -74,7 +75,7 @@ def tokenizer_for(pairs: Distinct) -> Tokenizer:
     copied = [
         sum(
             _holds(command, leaf.text.strip("\"'"))
-            for command, term in read_pairs(inputs[: 2 * _SAMPLE], outputs[: 2 * _SAMPLE], option)
+            for command, term in read_pairs(inputs[: 2 * SURVEYED], outputs[: 2 * SURVEYED], option)
             for _, leaf in leaves(term)
         )
         for option in options

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mirage.induction.escaping import unescaped
 from mirage.induction.synthesis.explaining import Synthesis
+from mirage.induction.thresholds import NEARLY_ALL
 from mirage.induction.weights.terms.calculated import Calculation, Leaf, calculations
 from mirage.induction.weights.terms.commands import Copy, SpelledCommand
 from mirage.induction.weights.terms.structure import OutputTerm
@@ -15,7 +16,7 @@ from mirage.values.quoting import Quoting
 from mirage.values.text import is_json
 
 _OPEN = 5  # different texts that a place copies, for it to take any; the places for numerals count together
-_OFTEN, _MOSTLY, _NEARLY_ALL = 0.4, 0.7, 0.95
+_OFTEN, _MOSTLY = 0.4, 0.7
 
 ArgumentPlace = tuple[str, int]  # an argument's name; or a head, and which of its arguments
 
@@ -86,7 +87,7 @@ class Survey:
             place
             for place, copied in texts.items()
             if (len(copied) >= _OPEN and copied.total() >= _MOSTLY * seen[place])
-            or (place in named and len(copied) > 1 and copied.total() >= _NEARLY_ALL * seen[place])
+            or (place in named and len(copied) > 1 and copied.total() >= NEARLY_ALL * seen[place])
         }
         numeric = {place for place in texts.keys() - worded if texts[place].total() >= _OFTEN * seen[place]}
         if len({text for place in numeric for text in texts[place]}) < _OPEN:

@@ -23,7 +23,7 @@ _RATE, _DROPOUT = 0.4, 0.2
 _OUTLYING, _MEDIANS = 5.0, 5.0  # the loss of a wrong label: nats, and so many times that of a usual example
 
 
-class Training:
+class TermTraining:
     """Every pass over the examples ends by pruning. Once time has run out, the model stays as it is."""
 
     def __init__(self, model: TermModel, counter: ParallelCounter, stopped: Callable[[], bool]) -> None:
