@@ -1,11 +1,14 @@
 """Targets for rewrites: spoken and written forms in running text, and rules within words."""
 
 import random
+from functools import partial
 from statistics import fmean, median
 
 from common import DATA, seconds
 from targets_records import method
-from targets_table import Figure, Row, at_most, read, read_seconds, run, share
+from targets_table import ALLOWANCE, Figure, Row, at_most, read, read_seconds, run, share
+
+import mirage
 
 FAMILIES = {"spoken": "99", "words": "98"}
 JOBS = {
@@ -15,6 +18,13 @@ JOBS = {
 MOST_RULES, MEDIAN_READS, MOST_READS = 25, 60, 300
 WRONG, FEW = 0.05, 50  # the share of labels that are swapped; and a few examples
 MEGABYTE, MEGABYTE_READS = 1 << 20, 10
+ODD_RULES = """mirage-grammar 3
+rewrite letters @vowels a
+  b -> c @not-last-vowel e
+  " " -> _
+rewrite words
+  $n<number> x -> $n
+"""
 PROSE = (
     "The committee met again after the break, and agreed that the matter should be left to the next meeting."
 )
@@ -62,5 +72,11 @@ def spoken(quick):
     found, sentences = job(folder), [text for text, _ in read(f"{folder}/test.tsv")]
     lines = [f"{PROSE} {PROSE} {sentence}" for sentence in sentences]
     lines = [f"{line} {'.' * turn}" for turn in range(MEGABYTE // len("".join(lines)) + 1) for line in lines]
+    found.grammar.solve_many(lines[: len(lines) // 10])  # loads the kernel
     time = seconds(lambda: found.grammar.solve_many(lines), 1) * MEGABYTE / len("".join(lines))
     yield Row("A megabyte, with an amount in every third sentence", [], time / read_seconds(), MEGABYTE_READS)
+    grammar, growths = mirage.Grammar.parse(ODD_RULES), []
+    for piece in ("ab", "AB ", " ", "-", "b", "1"):
+        short, long = (seconds(partial(grammar.solve, "a" + piece * size), 3) for size in (4000, 40_000))
+        growths.append(long / short)
+    yield Row("One odd line, ten times as long", [at_most(max(growths), 10 * ALLOWANCE, "times")])

@@ -38,6 +38,7 @@ FREE = (TEXT, WORDS)  # shapes of free text between marks: that which is rewritt
 _DEEPEST = 64  # categories within one another
 _PREFIX = 3  # characters by which a category is ruled out at a glance
 _LISTED_PREFIX = 40
+_WIDEST_GAP = 1000  # spaces and hyphens among those characters, which keeps the time linear
 _REMEMBERED = 512  # values of one rule
 _NO_GAP = re.compile(r"[^\s\-\u00ad\u2010\u2011]")
 _SPACES, GAP = re.compile(r"[^\S\n]*"), re.compile(r"(?:[^\S\n]|[-\u00ad\u200b\u2010\u2011])*")
@@ -452,7 +453,7 @@ def folded(text: str) -> str:
 @lru_cache(maxsize=1 << 10)
 def _ahead(text: str, at: int, count: int) -> str:
     """So many characters from a position on, but for spaces and hyphens."""
-    return "".join(found[0] for found in islice(_NO_GAP.finditer(text, at), count))
+    return "".join(found[0] for found in islice(_NO_GAP.finditer(text, at, at + count + _WIDEST_GAP), count))
 
 
 def is_boundary(text: str, at: int) -> bool:

@@ -1,4 +1,4 @@
-"""Finding a grammar from examples: one hypothesis, objective, template solver and set of edits."""
+"""Finding a grammar from examples: three methods race to find structure, and one synthesiser explains values."""
 
 from mirage.induction.api import induce
 from mirage.induction.levels.examples import Example, Examples

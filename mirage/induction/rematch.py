@@ -32,7 +32,8 @@ def rematched(result: Result, entries: list[Entry], job: Job, stop: Stop) -> Res
         needed = best.held_out.share + _GAIN
         if entry.heat and entry.heat(job, stop) < _PROMISING:
             continue
-        if (other := race(job, [entry], stop)) and other.fit.share >= needed and other.verdict != "memorised":
+        other = race(job, [entry], stop)
+        if other and other.fit.share >= max(needed, best.fit.share - _GAIN) and other.verdict != "memorised":
             other = _cross_validated(other, job, stop, (1 - needed) * len(job.pairs.inputs))
             best = other if other.held_out and other.held_out.share >= needed and not stop() else best
     return best
@@ -54,7 +55,11 @@ def remembering(entry: Entry) -> Entry:
 
 def _cross_validated(result: Result, job: Job, stop: Stop, most_wrong: float = math.inf) -> Result:
     """By the entry that won. Folds that were cut short count for nothing, or the verdict would depend on the clock."""
-    quiet = replace(job.options, progress=None, tokens=result.grammar.tokenizer.tokens, method=result.method)
+    tokenizer = result.grammar.tokenizer
+    tokens = (
+        job.options.tokens if tokenizer.parts else tokenizer.tokens
+    )  # each fold finds its own parts of words
+    quiet = replace(job.options, progress=None, tokens=tokens, method=result.method)
 
     def induced(part: Corpus) -> Result:
         fold = replace(job, corpus=part, options=quiet, given_pairs=None, standing=Standing())

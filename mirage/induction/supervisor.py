@@ -9,7 +9,8 @@ from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecu
 from functools import partial
 from typing import Any, TypeVar
 
-from mirage.induction.links import TICK, link_to, stop_of
+from mirage.induction.links import TICK, Link, link_to, stop_of
+from mirage.induction.stop import Stop
 
 T = TypeVar("T")
 
@@ -32,6 +33,7 @@ class Supervisor(Executor):
         self._link, self._fallback = link_to(executor), fallback
         self._has_threads = isinstance(executor, ThreadPoolExecutor)
         self._out: dict[str, Future[Any]] = {}  # calls, by name
+        self._untold: dict[str, Stop] = {}  # … and the stops of those that have not been told of theirs
         self._logged = set[str]()
         self._send_probe(_PATIENCE)
 
@@ -40,7 +42,7 @@ class Supervisor(Executor):
         if self._is_busy():
             return self._here(call, "the executor has no free worker")
         try:
-            self._out[name] = self._link.send(call, name)
+            self._out[name], self._untold[name] = self._link.send(call, name), stop_of(call)
         except Exception as error:  # closed, broken, or unable to pickle the call
             return self._here(call, f"the executor failed with {type(error).__name__}")
         return _Awaited(partial(self._outcome, call, name, time.monotonic()), partial(self._drop, name))
@@ -50,6 +52,7 @@ class Supervisor(Executor):
         self._probe.cancel()
         for name in list(self._out):
             self._drop(name)
+        self._link, self._probe = Link(self._fallback), Future()  # which frees what a cluster holds for them
 
     def _outcome(self, call: partial[T], name: str, began: float) -> T:
         sent = self._out[name]
@@ -75,12 +78,17 @@ class Supervisor(Executor):
             if (now := time.monotonic()) >= due:
                 self._send_probe(0)  # it gets no more work until it shows that it is alive
                 return "a worker did not stop in time"
-            if due == math.inf and stop_of(call)():
-                self._link.stop(name)
+            for stopped in [
+                one for one, stop in self._untold.items() if stop()
+            ]:  # any may hold the only worker
+                self._link.stop(stopped)
+                del self._untold[stopped]
+            if due == math.inf and name not in self._untold:
                 due = now + max(_GRACE, _GRACE_SHARE * (now - began))
         return None
 
     def _drop(self, name: str) -> None:
+        self._untold.pop(name, None)
         if (sent := self._out.pop(name, None)) and not sent.done():
             self._link.stop(name)
             sent.cancel()

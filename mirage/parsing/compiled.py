@@ -80,7 +80,7 @@ class Reducer:
         self, program: Program, commands: Ragged, chosen: Ints, targets: Targets, allowed: float
     ) -> tuple[int, int, float]:
         """One call of `kernels.reduce_many`."""
-        if not (program.grammar.primitives or program.grammar.precedence.levels):
+        if program.grammar.tokenizer.tokens == "line" and not program.grammar.rules:
             return self._without_rules(program, commands, chosen[:_BATCH], targets)
         if len(self._chains) != (size := max(len(program.words) + 1, len(program.order))):
             self._chains = np.empty((size, k.NEXT + 1), np.int64)

@@ -165,3 +165,20 @@ def test_going_on_keeps_the_categories_that_fixed_rules_ask_for():
     pairs = [pair for w in "abcde" for pair in ((w, w.upper()), (f"{w} twice", f"{w} {w}".upper()))]
     found = mirage.induce(pairs, start=start).grammar
     assert found.solve_many(["a go", "b go", "e twice"]) == ["N A", "V B", "E E"]
+
+
+def test_nested_outputs_in_capitals_need_no_rule_for_each_word():
+    rng = random.Random(0)
+    names = [
+        start + end for start in ("ta", "mo", "ri", "ku", "se", "po") for end in ("n", "lo", "x", "ver", "pi")
+    ]
+
+    def expression(depth):
+        if not depth or rng.random() < 0.3:
+            return (name := rng.choice(names)), name.upper()
+        (a, first), (b, second) = expression(depth - 1), expression(depth - 1)
+        word, function = rng.choice([("plus", "ADD"), ("times", "MUL")])
+        return f"{word} {a} {b}", f"{function}({first}, {second})"
+
+    grammar = mirage.induce([expression(2) for _ in range(130)], method="levels").grammar
+    assert grammar.solve("plus new times old other") == "ADD(NEW, MUL(OLD, OTHER))"

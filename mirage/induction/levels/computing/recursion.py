@@ -23,7 +23,9 @@ class IntegerLearner:
     seed: int
     stopped: Stop
 
-    def __call__(self, pairs: Sequence[tuple[Text, int]]) -> tuple[RuleSet, float]:
+    def __call__(
+        self, pairs: Sequence[tuple[Text, int]], start: RuleSet | None = None
+    ) -> tuple[RuleSet, float]:
         """A grammar of integers, and the share of the distinct pairs that it explains without a rule of their own."""
         distinct = Distinct.of([text for text, _ in pairs], [str(number) for _, number in pairs], self.seed)
         found: list[tuple[RuleSet, float]] = []
@@ -33,7 +35,7 @@ class IntegerLearner:
                 search = Search(
                     proposers_for("arithmetic"), executor, self.seed, self.stopped, lambda *_: None
                 )
-                best = search.run(scorer, scorer.score(scorer.examples.blank()))
+                best = search.run(scorer, scorer.score(start or scorer.examples.blank()))
             usage = pruned(Usage(best.grammar, scorer), self.stopped)
             listed = sum(len(p.phrase) > 1 for p in usage.grammar.primitives)
             found.append((usage.grammar, float(usage.right.sum() - listed) / len(usage.right)))

@@ -8,6 +8,8 @@ from dataclasses import replace
 from mirage.grammar.rules import MAX_PATTERN, OPEN, Level, Primitive, Schema
 from mirage.grammar.ruleset import body
 from mirage.induction.levels.alignment import Aligner
+from mirage.induction.levels.computing.numbers import number_grammars
+from mirage.induction.levels.computing.recursion import IntegerLearner
 from mirage.induction.levels.examples import Examples
 from mirage.induction.levels.hypothesis import Hypothesis
 from mirage.induction.synthesis.margins import shared_ends, shared_margins
@@ -21,7 +23,7 @@ _FEW_WORDS = 12  # so few can each have a schema, if what was aligned with them 
 _LONGEST = 8  # characters in a value that is fused with others
 
 
-def computing_starts(aligner: Aligner) -> Iterator[Hypothesis]:
+def computing_starts(aligner: Aligner, learn: IntegerLearner) -> Iterator[Hypothesis]:
     """Each start that the corpus has a sign for."""
     examples, signs = aligner.examples, aligner.examples.signs
     blank = replace(Hypothesis.of(examples.blank()), copy_through=True)
@@ -32,6 +34,8 @@ def computing_starts(aligner: Aligner) -> Iterator[Hypothesis]:
         )
     if signs.spent_numbers:  # a count may have repeated these
         aligned = aligned.with_primitives(map(_unrepeated, aligned.primitives))
+    for numbers in number_grammars(examples, learn) if signs.new_numbers else ():
+        yield numbers.with_primitives(p for p in aligned.primitives if p.phrase[0] not in numbers.vocabulary)
     if signs.reshaped:
         yield aligned
     elif signs.fused:

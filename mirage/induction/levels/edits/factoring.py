@@ -7,20 +7,17 @@ ten thousands digit of $x -> ${char($x, -5)}    become   thousands -> -4,  ten -
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
 from typing import cast
 
 import numpy as np
 
-from mirage.grammar.rules import NUMBER, Pattern, Primitive, Rule, Schema, Slot
-from mirage.grammar.ruleset import RuleSet
-from mirage.induction.levels.computing.recursion import IntegerLearner
+from mirage.grammar.rules import NUMBER, Pattern, Schema, Slot
+from mirage.induction.levels.computing.numbers import NumberLearner, with_numerals
 from mirage.induction.levels.edits.editor import Editor
 from mirage.induction.levels.edits.unfolding import shifted
-from mirage.induction.levels.hypothesis import Hypothesis
 from mirage.induction.levels.tilings import spans
-from mirage.values.expressions import Call, Expression, call
-from mirage.values.number import Term, read_integer
+from mirage.values.expressions import Call, Expression
+from mirage.values.number import read_integer
 from mirage.values.slices import Ref
 from mirage.values.templates import Template, with_refs
 from mirage.values.text import Words
@@ -33,7 +30,7 @@ _OTHERS = [
 _NEW = Ref(-1)  # stands for the constant, until its slot has a number
 
 
-def factor_constants(editor: Editor, learn: IntegerLearner) -> None:
+def factor_constants(editor: Editor, learn: NumberLearner) -> None:
     groups: dict[tuple[Pattern, Pattern], dict[Words, Schema]] = defaultdict(dict)
     for schema in (schema for schema in editor.grammar.schemas if schema.calls and not schema.fixed):
         for start, stop in spans(len(schema.pattern)):
@@ -49,7 +46,7 @@ def factor_constants(editor: Editor, learn: IntegerLearner) -> None:
 
 
 def _factor(
-    editor: Editor, left: Pattern, right: Pattern, group: dict[Words, Schema], learn: IntegerLearner
+    editor: Editor, left: Pattern, right: Pattern, group: dict[Words, Schema], learn: NumberLearner
 ) -> bool:
     shapes = Counter(shape for schema in group.values() for shape in _with_one_open(schema.template))
     if not shapes:
@@ -59,7 +56,7 @@ def _factor(
     pairs = [(phrase, constant) for phrase, constant in constants.items() if constant is not None]
     if len(pairs) < _FEWEST:
         return False
-    numbers, slot = _with_numerals(learn(pairs)[0]), sum(isinstance(item, Slot) for item in left)
+    numbers, slot = with_numerals(learn(pairs, None)[0]), sum(isinstance(item, Slot) for item in left)
     template = _filled(shifted(shape, 1, after=slot - 1), Ref(slot))
     first, *others = (group[phrase] for phrase, _ in pairs)
     general = replace(first, pattern=(*left, Slot(shape=NUMBER), *right), template=template)
@@ -101,30 +98,3 @@ def _constant(editor: Editor, schema: Schema, shape: Template) -> int | None:
         if not editor.scorer.error(editor.scorer.table.program(changed), rows, 0) and (number or own is None):
             return number
     return own
-
-
-def _with_numerals(grammar: RuleSet) -> Hypothesis:
-    """A grammar of integers as one of text, in which words copy through and each slot asks for a number."""
-
-    def changed(rule: Rule) -> Rule:
-        if isinstance(rule, Primitive):
-            return replace(rule, value=(str(rule.value),))
-        pattern = tuple(Slot(shape=NUMBER) if isinstance(item, Slot) else item for item in rule.pattern)
-        return replace(
-            rule, pattern=pattern, template=(_total([t for t in rule.template if isinstance(t, Term)]),)
-        )
-
-    return replace(Hypothesis.of(grammar).mapped(changed), values="tokens", copy_through=True)
-
-
-def _total(terms: Sequence[Term]) -> Expression:
-    total = _product(terms[0])
-    for term in terms[1:]:
-        size = _product(Term(abs(term.coefficient), term.slots))
-        total = call("-" if term.coefficient < 0 else "+", total, size)
-    return total
-
-
-def _product(term: Term) -> Expression:
-    factors: list[Expression] = [str(term.coefficient)] * (term.coefficient != 1 or not term.slots)
-    return reduce(lambda left, right: call("*", left, right), [*factors, *map(Ref, term.slots)])

@@ -21,7 +21,7 @@ from mirage.induction.levels.edits.tables import add_tables
 from mirage.induction.levels.edits.unfolding import FEW_FILLERS
 from mirage.induction.levels.edits.words import mend_words
 from mirage.induction.levels.examples import Examples
-from mirage.induction.levels.fixed import keep_fixed
+from mirage.induction.levels.fixed import keep_fixed, only_users_fixed
 from mirage.induction.levels.hypothesis import Hypothesis
 from mirage.induction.levels.prior import Prior
 from mirage.induction.levels.scoring import Score, Scorer
@@ -93,8 +93,9 @@ class CategoryProposer:
             scorer if len(task.examples) <= _SAMPLE else Scorer(task.examples.head(_SAMPLE), scorer.prior)
         )
         fresh = _afresh(sample, task, rng, self.effort)
+        grammar = only_users_fixed(fresh.grammar, task.grammar) if fresh.grammar.computes else fresh.grammar
         promising = sample is not scorer and 2 * len(fresh.wrong) < len(sample.examples)
-        yield _completed(fresh.grammar, scorer, task).grammar if promising else fresh.grammar
+        yield _completed(grammar, scorer, task).grammar if promising else grammar
 
 
 def _on_whole_lines(scorer: Scorer, task: Task, effort: float) -> Hypothesis:
@@ -143,7 +144,7 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator, effort: float)
     editors, before = list[Editor](), scorer.effort
     aligner = Aligner(scorer.examples)
     computing, learn = any(scorer.examples.signs), IntegerLearner(task.seed, task.stopped)
-    for start in chain(computing_starts(aligner) if computing else (), _starts(aligner, rng)):
+    for start in chain(computing_starts(aligner, learn) if computing else (), _starts(aligner, rng)):
         if start.categories and any(e.typed and e.best.right.mean() < _HOPELESS for e in editors):
             continue
         large = len(start.primitives) > _LARGE
