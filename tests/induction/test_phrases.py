@@ -103,7 +103,7 @@ def test_a_question_moves_the_main_verb_and_not_the_first():
 
 def test_an_attachment_that_no_example_decides_is_in_doubt():
     grammar = mirage.induce(draws(event, 300, object_depth=1)).grammar
-    assert grammar.answer("a cat saw Bo").confidence >= 0.9
+    assert grammar.answer("a cat saw a dog on a hen").confidence >= 0.9
     answer = grammar.answer("a cat saw a dog on a hen near Bo")
     assert answer.confidence < 0.9 and any("rival" in doubt for doubt in answer.doubts)
 

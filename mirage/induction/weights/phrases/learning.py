@@ -25,7 +25,13 @@ from mirage.induction.weights.phrases.rules import (
     schemas_of,
     with_backoff,
 )
-from mirage.induction.weights.phrases.slots import Uses, by_substitution, with_associativity, with_exceptions
+from mirage.induction.weights.phrases.slots import (
+    Uses,
+    by_substitution,
+    with_associativity,
+    with_commands_apart,
+    with_exceptions,
+)
 from mirage.interface import Grammar, Match
 from mirage.values.text import Words
 
@@ -104,9 +110,10 @@ def learn(
         restarts = [executor.submit(_refined, latent, forests, judge, one, stopped) for one in seeds]
         refined, best = max((one.result() for one in restarts), key=lambda found: found[1])
         if best > max(share + _SLACK, _HOPELESS):
-            rules, _ = _opened(
-                with_backoff(rules_of(_coarsened(refined, best, forests, judge, stopped))), judge
-            )
+            rules = rules_of(_coarsened(refined, best, forests, judge, stopped))
+            if (apart := with_commands_apart(rules, uses)) != rules and judge.share(apart) >= best - _SLACK:
+                rules = apart
+            rules, _ = _opened(with_backoff(rules), judge)
     return judge.grammar(rules)
 
 

@@ -88,6 +88,31 @@ def _clusters(counts: Floats, linking: list[bool]) -> list[int]:
     return [1 + group for group in np.unique(groups, return_inverse=True)[1].tolist()]
 
 
+def with_commands_apart(rules: Sequence[Production], uses: Uses) -> list[Production]:
+    """If no rule made both a whole command and a part of one, the two share no category."""
+    roots, parts = set[Uncategorised](), set[Uncategorised]()
+    for one in uses:
+        for slot in range(len(one.operation.slots)):
+            (roots if one.pattern == (None,) and one.operation.kind == WHOLE else parts).update(
+                uses.fillers(one, slot)
+            )
+    inner = {rule.category for rule in rules if rule.skeleton in parts}
+    mixed = inner & {rule.category for rule in rules if rule.skeleton in roots}
+    if not (mixed and roots.isdisjoint(parts)):
+        return list(rules)
+    own = {
+        category: fresh for fresh, category in enumerate(sorted(mixed), 1 + max(r.category for r in rules))
+    }
+    return [
+        rule._replace(category=own.get(rule.category, rule.category))
+        if rule.skeleton in roots
+        else rule.accepting(0, own.get(rule.accepts[0], rule.accepts[0]))
+        if rule.skeleton.pattern == (None,) and rule.skeleton.operation.kind == WHOLE and rule.accepts
+        else rule
+        for rule in rules
+    ]
+
+
 def with_exceptions(rules: Sequence[Production], uses: Uses) -> list[Production]:
     """Of rules that differ only in their templates, each rarer one is for the head words that were seen in it."""
     rivals: dict[object, list[Production]] = defaultdict(list)
