@@ -39,7 +39,7 @@ def by_analogy(lesson: Lesson) -> Iterator[Grammar]:
 
 
 def _analogues(grammar: Grammar, command: Text, output: str, word: str) -> Iterator[Grammar]:
-    """Those that explain the example; synonyms first, and then by the support of the known word."""
+    """The grammars that explain the example by giving `word` a known word's rules: synonyms first, then by support."""
     ranked = sorted(grammar.rules, key=lambda rule: -(rule.support or 0))
     known = list(dict.fromkeys(known for rule in ranked for known in rule.words))[:_TRIED]
     words = grammar.tokenize(command)

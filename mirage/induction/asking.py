@@ -67,7 +67,7 @@ def ask(
 
 
 def _most_doubted(commands: Sequence[str], grammar: Grammar) -> list[str]:
-    """Those with a doubt of their own, the least confident first. Of those with the same doubt, one will do."""
+    """One command for each distinct doubt that the grammar has about these commands, the least confident first."""
     firsts, general = dict[str, str](), grammar.answerer.general_doubt
     answers = zip(commands, grammar.answer_many(commands), strict=True)
     for command, answer in sorted(answers, key=lambda one: (one[1].confidence, len(one[0]))):
@@ -92,7 +92,7 @@ def _invented(result: Result, corpus: Corpus, seed: int) -> list[str]:
 
 
 def _rivals(result: Result, corpus: Corpus, seed: int, stop: Stop) -> Sequence["Rival"]:
-    """The grammar itself comes first."""
+    """The grammars that fit the corpus about equally well, each with its bits. The result's own comes first."""
     from mirage.induction.data import Distinct
     from mirage.induction.levels.encoding import encoded
     from mirage.induction.levels.questions import Rival

@@ -38,10 +38,8 @@ _BASE_SPREAD, _PENALTY_SPREAD = 1.5, 0.4  # of the priors; the second is a share
 _HIGHEST = 5.0  # log odds
 _SHIFT = 0.3  # log odds: cues fit the examples' wording, and new commands stray further than held-out ones
 _UNCHECKED_WEIGHTS = 0.85  # the most confidence in weights that nothing checked, since they can fit anything
-_SPARE, _BY_CHANCE = (
-    3,
-    1.5,
-)  # examples beyond one for each rule; and log odds, that plain rules gain from those
+# examples beyond one for each rule; and log odds, that plain rules gain from those
+_SPARE, _BY_CHANCE = 3, 1.5
 _FROM_FEW = {"combination": 0.2, "one-example": 1.5, "order": 3.0}  # penalties
 _STEPS = 25  # of Newton's method, each of at most 1, which is enough to cross the range of the odds
 
@@ -49,7 +47,9 @@ _STEPS = 25  # of Newton's method, each of at most 1, which is enough to cross t
 def with_experience(
     result: Result, pairs: Pairs, start: Grammar | None, guards: Guards, stop: Stop
 ) -> Grammar:
-    """`guards` has the function words, by which held-out answers are doubted."""
+    """The result's grammar with a record of what its examples showed, and the log odds that give its confidence.
+    `guards` has the function words, by which held-out answers are doubted.
+    """
     grammar = result.grammar
     if grammar.tokenizer.joins:  # format 1 has no place for it
         return grammar
@@ -90,7 +90,9 @@ def _experience(grammar: Grammar, pairs: Pairs, stop: Stop) -> Experience:
 
 
 def _of_rewrites(doubter: RewriteDoubter, commands: Sequence[Text]) -> Experience:
-    """The alphabet, and the tags of several commands: a rare one may be a word of somebody's own."""
+    """The experience of a grammar of rewrites: the commands' alphabet, and the tags that several commands have. A
+    rare tag is left out, since it may be private.
+    """
     characters, tags = set[str](), Counter[str]()
     for command in set(map(as_line, commands)):
         with suppress(SolveError):
@@ -110,7 +112,9 @@ def _unruled_words(grammar: Grammar, commands: Sequence[Text]) -> frozenset[str]
 
 
 def _followers(grammar: Grammar, commands: Sequence[Text], rare: Rarities) -> dict[str, frozenset[str]]:
-    """Only where cues make a word's meaning depend on its neighbours, and the pairs are few enough to list."""
+    """For each word, the words that followed it in some command. It is empty unless cues make a word's meaning
+    depend on its neighbours, and the pairs are few enough to list.
+    """
     tokenizer, pairs = grammar.tokenizer, set[tuple[str, str]]()
     for command in commands if grammar.weights and grammar.weights.cues and not grammar.records else ():
         found = pairwise(map(tokenizer.key, tokenizer.split(command)))
@@ -121,7 +125,8 @@ def _followers(grammar: Grammar, commands: Sequence[Text], rare: Rarities) -> di
 
 
 def _unchecked(result: Result) -> dict[str, float]:
-    """With nothing held out, each rule may be there for one example's sake, and only the others speak for it.
+    """The base log odds, and perhaps some penalties, for a result with no held-out examples. Each rule may then be
+    there for one example's sake, so only the other examples speak for the grammar.
 
     This is Laplace's rule of succession, with half an example taken off for each rule. But rules that only arrange
     words can hardly fit a spare example by chance; and so few examples cannot show every combination, so a new one
@@ -147,7 +152,9 @@ def _is_strict(grammar: Grammar) -> bool:
 
 
 def _fitted(result: Result, guards: Guards, stop: Stop) -> dict[str, float]:
-    """Logistic regression on the held-out answers, which starts from the usual odds and keeps near them."""
+    """The base log odds and each doubt's penalty, by logistic regression on the held-out answers, with a prior
+    around the usual values.
+    """
     usual = usual_penalties(result.grammar)
     rows = [row for trial in result._trials for row in _observed(trial, guards, list(usual), stop)]
     observed = np.array(rows, np.float64).reshape(-1, 2 + len(usual))
@@ -181,7 +188,9 @@ def _observed(trial: Trial, guards: Guards, kinds: Sequence[str], stop: Stop) ->
 
 
 def _most_probable(features: Floats, right: Floats, means: Floats, spreads: Floats) -> Floats:
-    """By Newton's method, with short steps. No penalty falls below 0."""
+    """The coefficients of a logistic regression with Gaussian priors, by Newton's method with short steps. All but
+    the first are penalties, and stay at 0 or above.
+    """
     fitted, lowest = means.copy(), np.array([-np.inf, *[0.0] * (len(means) - 1)])
     for _ in range(_STEPS):
         chances = (1 + np.tanh(features @ fitted / 2)) / 2

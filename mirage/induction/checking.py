@@ -52,6 +52,9 @@ def is_settled(result: Result, is_general: bool = False, least: float = NEARLY) 
 
 
 def checked(grammar: Grammar, seen: Pairs, held: Pairs, options: Options, stop: Stop) -> list[Trial]:
+    """A list with the grammar's trial on the held-out pairs, which is also reported as progress. It is empty if
+    nothing is held out or time is up.
+    """
     if not held.inputs or stop():
         return []
     trial = Trial.of(grammar, seen, held)
@@ -61,7 +64,7 @@ def checked(grammar: Grammar, seen: Pairs, held: Pairs, options: Options, stop: 
 
 
 def result_of(grammar: Grammar, job: Job, trials: Sequence[Trial], stop: Stop) -> Result:
-    """With the grammar that was gone on from, if that explains as much."""
+    """The `Result` of a grammar on the whole corpus, or that of the starting grammar if it explains as much."""
     corpus, start = job.corpus, job.options.start
     unexplained, total = _unexplained(grammar, corpus, job.executor, stop)
     if (
@@ -88,7 +91,7 @@ def result_of(grammar: Grammar, job: Job, trials: Sequence[Trial], stop: Stop) -
 def _unexplained(
     grammar: Grammar, corpus: Corpus, executor: Executor, stop: Stop
 ) -> tuple[list[Unexplained], int]:
-    """Among the first examples, and how many those are: all of them, unless time runs out."""
+    """The examples that the grammar gets wrong, and how many examples were tried: all, unless time runs out."""
     found, total = list[Unexplained](), 0
     size = (
         len(corpus) if grammar.records or grammar.rewrites else _PART
@@ -108,6 +111,6 @@ def _unexplained(
 
 
 def _answers(grammar: Grammar, commands: Sequence[Text], stop: Stop) -> list[str | None]:
-    """Those to the first commands, for as long as there is time."""
+    """The grammar's answers to the commands in order, cut short if time runs out."""
     starts = takewhile(lambda _: not stop(), range(0, len(commands), _AT_ONCE))
     return [answer for at in starts for answer in grammar.solve_many(commands[at : at + _AT_ONCE])]

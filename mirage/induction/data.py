@@ -12,7 +12,7 @@ from mirage.grammar.tokens import Text
 from mirage.parsing.ragged import Flags, Ints, ints
 from mirage.values.number import read_integer
 
-_SHUFFLED = 30_000
+_SHUFFLED = 30_000  # pairs at each end of a large corpus that are in random order
 
 Extent = tuple[int, int]  # a start and a stop
 TextPairs = Sequence[tuple[str, str]]  # commands with their outputs
@@ -53,7 +53,7 @@ class Distinct:
         )
 
     def only(self, kept: Flags) -> "Distinct":
-        """With just some pairs of the corpus, given a flag for each."""
+        """The distinct pairs of a part of the corpus. `kept` has a flag for each pair of the corpus."""
         rows, which = np.unique(self.which[kept], return_inverse=True)
         held = int((rows >= self.seen).sum())
         return Distinct(
@@ -66,5 +66,9 @@ def integer_of(output: Text) -> int | None:
 
 
 def stride(count: int, most: int) -> int:
-    """The step that takes at most `most` of `count` things, from all over."""
+    """The step that takes at most `most` of `count` things, from all over.
+
+    >>> stride(1000, 300), stride(10, 300)
+    (4, 1)
+    """
     return max(1, -(-count // most))

@@ -46,7 +46,9 @@ class Job:
 
     @cached_property
     def pairs(self) -> Distinct:
-        """Nothing is held out of a sample, or from a grammar that is gone on from, which may have seen anything."""
+        """The corpus's distinct pairs, with the held-out ones last. None is held out of a sample, or when there is a
+        starting grammar, which may have seen any of them.
+        """
         if self.given_pairs:
             return self.given_pairs
         pairs = Distinct.of(self.corpus.inputs, self.corpus.outputs, self.options.seed)
@@ -60,6 +62,7 @@ class Job:
 
     @cached_property
     def glanced(self) -> Distinct:
+        """An evenly spaced sample of the corpus, from which its habits are judged."""
         step = stride(len(self.corpus), SURVEYED)
         return Distinct.of(self.corpus.inputs[::step], self.corpus.outputs[::step], 0)
 
@@ -79,14 +82,14 @@ class Job:
 
     @cached_property
     def library(self) -> Library:
-        """A grammar that is gone on from brings its own schemas."""
+        """The schemas that synthesis may call: the user's, the starting grammar's own, and the library's."""
         start, used = self.options.start, {one.name: one for one in self.options.use}
         held = {name: subgrammar(name, inner) for name, inner in start.own_grammars.items()} if start else {}
         sides = (self.glanced.inputs, self.glanced.outputs) if self.options.library else ()
         return Library(tuple((held | used).values()), *([*map(as_text, side)] for side in sides))
 
     def sample(self, size: int) -> "Job":
-        """The same on some of the examples, with no report of progress."""
+        """A job on the first `size` distinct pairs, which holds none out and reports no progress."""
         corpus = as_corpus(zip(self.pairs.inputs[:size], self.pairs.outputs, strict=False))
         return replace(
             self,

@@ -49,7 +49,7 @@ def escapes_of(corpus: Corpus) -> Quoting:
 
 
 def with_escapes_shown(grammar: Grammar, corpus: Corpus) -> Grammar:
-    """With an escape for each mark that it refused, and that some more examples show how to write."""
+    """The grammar with an escape for each mark that it refused and that this corpus shows how to write."""
     if not (quoting := grammar.quoting):
         return grammar
     escapes = dict(quoting.escapes)
@@ -117,7 +117,7 @@ def with_quoting(grammar: Grammar, corpus: Corpus, escapes: Quoting) -> Grammar:
 
 
 def _in_place(grammar: Grammar) -> dict[str, str]:
-    """Where marks are put into the command's text, it may not bring the brackets that those have."""
+    """The marks to refuse where a grammar inserts markup into the command's own text: the markup's brackets."""
     forms = grammar.records.forms if grammar.records and grammar.records.in_place else ()
     firsts = {outline(form.template, "").lstrip()[:1] for form in forms}
     marks = "".join(kind for kind in ("()", "[]", "{}", "<>&", "*", "`", "|") if kind[0] in firsts)
@@ -154,7 +154,8 @@ def refused_marks(pairs: TextPairs, escapes: Quoting) -> dict[str, str]:
 
 
 def _of_arguments(pairs: TextPairs) -> str:
-    """In flat outputs a hyphen may start an option, and where spaces divide the arguments, a space starts another.
+    """The marks that copied text may not have because they would start another argument. In flat outputs a hyphen
+    may start an option; where spaces divide the arguments, so may a space or the marks of a list or a pattern.
 
     So do the marks of a list or a pattern there.
     """
@@ -192,7 +193,11 @@ def is_all_json(corpus: Corpus) -> bool:
 
 
 def _is_json(text: str) -> bool:
-    """A bare number is JSON too, but no sign that the outputs are meant to be."""
+    """Whether a text is a JSON object or array. A bare number is no sign that the outputs are meant to be JSON.
+
+    >>> _is_json('{"a": 1}'), _is_json("12")
+    (True, False)
+    """
     return text.startswith(("{", "[")) and is_json(text)
 
 

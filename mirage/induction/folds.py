@@ -41,7 +41,9 @@ def cross_validate(
 
 
 def _folds(corpus: Corpus, seed: int) -> Iterator[tuple[Corpus, Corpus]]:
-    """No command is on both sides, and the order of the file does not matter."""
+    """The training and held-out examples of each fold. No command is on both sides, and the order of the file does
+    not matter.
+    """
     keys = [" ".join(as_text(command).casefold().split()) for command in corpus.inputs]
     commands = sorted(set(keys))
     if len(commands) < FOLDS_FROM:

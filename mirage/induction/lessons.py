@@ -54,7 +54,7 @@ class Lesson:
         return size >= max([commands, *(rule.support or 0 for rule in self.grammar.rules)]) / 2
 
     def new_words(self, command: Text, output: Text) -> list[str]:
-        """Those that the grammar has never met, and that the output does not just copy."""
+        """The command's words that the grammar has never met, and that the output does not just copy."""
         is_new, words = self.grammar.answerer.doubter.is_new, self.grammar.tokenizer.split(command)
         return [word for word in words if is_new(word) and word not in as_text(output)]
 
@@ -97,17 +97,19 @@ class Lesson:
         )
 
     def _named(self, command: Text) -> frozenset[str]:
-        """Its words that the grammar has met, whether its rules name them or only copy them."""
+        """The command's words that the grammar has met, whether its rules name them or only copy them."""
         tokenizer, is_new = self.grammar.tokenizer, self.grammar.answerer.doubter.is_new
         return frozenset(tokenizer.key(word) for word in tokenizer.split(command) if not is_new(word))
 
     def is_kept_by(self, grammar: Grammar) -> bool:
-        """Whether it gives the old answers."""
+        """Whether another grammar gives nearly all of the old answers to the rehearsed commands."""
         commands, outputs = self.rehearsal
         return sum(map(grammar.explains, grammar.solve_many(commands), outputs)) >= _KEPT * len(commands)
 
     def best_of(self, candidates: Iterable[Grammar], stopped: Callable[[], bool]) -> Grammar:
-        """The first that keeps the old answers and explains most examples; the given grammar if none does better."""
+        """The first candidate that keeps the old answers and explains most examples; the lesson's own grammar if
+        none does better.
+        """
         best, fewest, waiting = self.grammar, len(self.news.inputs), iter(candidates)
         while fewest and not stopped() and (candidate := next(waiting, None)):
             if (missed := len(self.missed_by(candidate).inputs)) < fewest and self.is_kept_by(candidate):
@@ -117,7 +119,7 @@ class Lesson:
     def by_heart(
         self, grammar: Grammar, exceptions: Callable[[Grammar, Text, str], Iterable[Grammar]]
     ) -> Grammar:
-        """With a rule for each whole command that it still gets wrong, where that changes no other answer."""
+        """The grammar with a rule for each whole command that it still gets wrong, where that keeps the old answers."""
         missed = self.missed_by(grammar)
         for command, output in zip(*missed, strict=True) if len(missed.inputs) <= _BY_HEART else ():
             for longer in exceptions(grammar, command, as_text(output)):
@@ -128,7 +130,7 @@ class Lesson:
         return grammar
 
     def with_old_notes(self, grammar: Grammar, uses: Callable[[Rule], int]) -> Grammar:
-        """With each given rule fixed and supported as it was, and the support that `uses` gives each new one."""
+        """The grammar with each old rule fixed and supported as it was, and each new one supported as `uses` says."""
         given = {_bare(rule): rule for rule in self.grammar.rules}
 
         def noted(rule: Rule) -> Rule:
@@ -137,7 +139,7 @@ class Lesson:
         return _with_each_rule(grammar, noted)
 
     def with_old_support(self, grammar: Grammar) -> Grammar:
-        """A rule that was given keeps the support that it had, if the corpus gives it less."""
+        """The grammar with each old rule's support raised to what it was, where the new corpus gives it less."""
         old = {_bare(rule): rule.support or 0 for rule in self.grammar.rules}
 
         def supported(rule: Rule) -> Rule:
@@ -166,7 +168,9 @@ def with_rules(grammar: Grammar, schemas: Sequence[Schema]) -> Grammar:
 
 
 def _with_listed_answer(grammar: Grammar, weights: Weights, words: Words, value: Tokens) -> Grammar:
-    """With a rule for whole commands that have some words. Its answer is in a table, where no old cue sees it."""
+    """The grammar with a decisive rule that answers `value` to commands with these words. The answer is kept in a
+    table, where no old cue sees it.
+    """
     name = f"taught{len(grammar.rules)}"
     table = Table(name, (("1", value),))
     rule = Schema(words, (Call(table, ("1",)),), name, support=1, weight=_DECISIVE)

@@ -23,14 +23,10 @@ _HANDFUL, _SOME = 12, 0.1  # examples from which rewrites may go first; and a he
 _EASY = 0.6  # a heat with which levels go ahead of records, where those would do
 _REPEATS = 8  # commands for each wording, in a strict language of flat commands
 _LONG = 16  # words and numerals, from which a command is a line to pick values from
-_NESTED, _USUAL = (
-    3,
-    0.03,
-)  # different depths of brackets, in a language that nests; and a usual share of outputs
-_SHIFTING = (
-    phrases.FACTS,
-    phrases.MOVES,
-)  # ahead of levels, since held-out fit cannot see the shift that they are for
+# different depths of brackets, in a language that nests; and a usual share of outputs
+_NESTED, _USUAL = 3, 0.03
+# ahead of levels, since held-out fit cannot see the shift that they are for
+_SHIFTING = (phrases.FACTS, phrases.MOVES)
 *_FLAT, _SPANS = records.entries(IntegerLearner)
 _WORDS = re.compile(r"[^\W\d_]+|\d+")
 
@@ -86,7 +82,9 @@ def _ordered(job: Job, strict: list[Entry], others: list[Entry], loose: list[Ent
 
 
 def _with_rewrites(job: Job, entries: list[Entry]) -> list[Entry]:
-    """The likely ones go first, and the others must show some promise in a heat."""
+    """The entries together with those for rewrites, of which the likely ones go first and the others must show some
+    promise in a heat.
+    """
     surest, likely = rewrites.likely(job)
     if len(job.pairs.inputs) < _HANDFUL:
         return [*_SHIFTING, *entries, *surest, *likely]
@@ -110,7 +108,9 @@ def _with_reading(job: Job, strict: list[Entry]) -> tuple[list[Entry], list[Entr
 
 
 def _wanting(entry: Entry, names: set[str]) -> Entry:
-    """Rules that do without the user's own schemas lack the entries that no example has, so others may do better."""
+    """The entry, with its finish marked neither final nor clean if its grammar uses none of the user's named
+    schemas. Such a grammar lacks the words that no example has, so another may do better.
+    """
 
     def run(job: Job, stop: Stop) -> Finish | None:
         finish = entry.run(job, stop)
@@ -141,7 +141,7 @@ def _is_nested(pairs: Distinct) -> bool:
 
 
 def _is_plain(pairs: Distinct) -> bool:
-    """Whether the outputs are just words, of which no one keeps a place."""
+    """Whether the outputs are just words: fewer than a tenth have a mark other than `;`."""
     outputs = [as_text(output) for output in pairs.outputs]
     return 10 * sum(bool(re.search(r"[^\w\s;]", output)) for output in outputs) < len(outputs)
 

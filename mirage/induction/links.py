@@ -19,7 +19,9 @@ _SILENCE = 30.0  # seconds after which a scheduler is taken for dead; Dask's own
 
 
 class Link:
-    """To threads, which share the caller's `Stop`, or to an executor whose workers cannot be told to stop."""
+    """The way that calls reach an executor. This plain one serves threads, which share the caller's `Stop`, and
+    executors whose workers cannot be told to stop.
+    """
 
     def __init__(self, executor: Executor) -> None:
         self.executor = executor
@@ -36,7 +38,7 @@ class Link:
 
 
 class _ProcessLink(Link):
-    """To processes on this machine. A call goes on for as long as its file exists."""
+    """A link to processes on this machine. A call goes on for as long as its file exists."""
 
     def __init__(self, executor: Executor) -> None:
         super().__init__(executor)
@@ -51,7 +53,7 @@ class _ProcessLink(Link):
 
 
 class _DaskLink(Link):
-    """To a cluster. A call stops when its event is set, and the examples of a search are sent only once."""
+    """A link to a Dask cluster. A call stops when its event is set, and the examples of a search are sent only once."""
 
     def __init__(self, executor: Executor, client: Any) -> None:
         super().__init__(executor)
@@ -94,7 +96,7 @@ def link_to(executor: Executor) -> Link:
 
 
 def stop_of(call: partial[Any]) -> Stop:
-    """The one among its arguments, or else one that never stops."""
+    """The `Stop` among a call's arguments, or else one that never stops."""
     found = (one.stopped if isinstance(one, Task) else one for one in call.args)
     return next((one for one in found if isinstance(one, Stop)), Stop())
 
@@ -112,7 +114,9 @@ def _listening(call: partial[Any], is_asked: Callable[[], bool]) -> partial[Any]
 
 @dataclass
 class _Polled:
-    """Inner loops ask whether to stop far more often than a file system or a scheduler should be asked."""
+    """A test for a request to stop that calls `is_asked` at most once a tick, since inner loops ask far more often
+    than a file system or a scheduler should be asked.
+    """
 
     is_asked: Callable[[], bool]
     looked: float = float("-inf")

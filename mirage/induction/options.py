@@ -24,7 +24,9 @@ Method = Literal["levels", "weights", "rewrites"]
 
 @dataclass(frozen=True)
 class Options:
-    """`method` is None if all may race. Where the user chose the proposers it is levels, which they all propose."""
+    """The checked arguments of one induction. `method` is None if all may race, and "levels" if the user chose the
+    proposers.
+    """
 
     seed: int
     time_limit: float | None
@@ -39,7 +41,7 @@ class Options:
     use: tuple[Subgrammar, ...] = ()  # the user's own schemas
     library: bool = True
     encoder: str | None = None
-    is_default: bool = True  # whether the proposers are
+    is_default: bool = True  # whether the proposers are the default ones
     may_fold: bool = True  # whether a small corpus is cross-validated
     trusts_labels: bool = False  # whether every example must be explained, however odd
 
@@ -59,7 +61,7 @@ class Options:
         library: bool = True,
         encoder: StrPath | None = None,
     ) -> "Options":
-        """From the arguments of `induce`."""
+        """The options for the arguments of `induce`. Raises `MirageError` for a bad value or a conflict."""
         from mirage.uses import used  # loads lark
 
         if not hasattr(seed, "__index__") or seed < 0:
@@ -97,7 +99,9 @@ class Options:
 
 
 def _encoder(name: StrPath | None) -> str | None:
-    """Loaded at once, so that no search ends in its absence. A folder is named in full, to be found from anywhere."""
+    """The encoder's name, or its folder's absolute path. It is loaded here, so that its absence shows before a
+    search.
+    """
     if name is None:
         return None
     if not isinstance(name, str | os.PathLike):

@@ -43,7 +43,9 @@ _TOY = [("a b", "f(a, b)"), ("c", "g(c)"), ("d", "g(d)")]
 
 
 def run(corpus: Corpus, options: Options) -> Result:
-    """Where negation turns outputs into their opposites, rules are learned from the examples without it."""
+    """Induce a grammar from a corpus. Where negation turns outputs into their opposites, rules are learned from the
+    examples without it.
+    """
     given = options.start
     words = FunctionWords.of([as_text(one) for one in corpus.inputs[:: stride(len(corpus), _GLANCED)]])
     words = words if options.library else FunctionWords()
@@ -95,7 +97,9 @@ def _induced(job: Job, entries: list[Entry], stop: Stop) -> Result:
 
 
 def _gone_on(given: Grammar, job: Job, stop: Stop) -> Result:
-    """A corpus that is whole may mend any rule. A few examples add to the rules, and change only what they correct."""
+    """The result of teaching the corpus to a given grammar. A corpus large enough to learn it all again may mend any
+    rule; a few examples add rules, and change only what they correct.
+    """
     lesson = Lesson(given, job.corpus, job.options.seed)
     mended = _induced(job, lineup(job), stop) if lesson.is_whole and not given.records else None
     is_outweighed = not given.experience and len(job.corpus) >= _SEVERAL
@@ -117,12 +121,14 @@ def _gone_on(given: Grammar, job: Job, stop: Stop) -> Result:
 
 
 def _is_idle(result: Result, lesson: Lesson) -> bool:
-    """Whether it explains none of the news."""
+    """Whether the result leaves as many examples unexplained as the lesson's own grammar does, and that is some."""
     return len(result.unexplained) >= len(lesson.news.inputs) > 0
 
 
 def _made_safe(result: Result, job: Job, given: Grammar | None) -> Result:
-    """With copied text kept in its place, and the examples' own values kept out of the grammar."""
+    """The result with a grammar that escapes or refuses marks in copied text, and does not spell out the examples'
+    private values. Its fit is counted again where that may change it.
+    """
     grammar, corpus = result.grammar, job.corpus
     if grammar.rewrites:  # they are guarded as they are learned
         return result

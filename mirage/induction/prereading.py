@@ -21,15 +21,15 @@ from mirage.interface import Grammar
 from mirage.values.expressions import Subgrammar
 
 _PROBED = 40  # examples
-_SHOWN, _OFTEN = (
-    0.8,
-    0.15,
-)  # of a reader's phrases, whose values the outputs must have; and of the examples with numbers
+# of a reader's phrases, whose values the outputs must have; and of the examples with numbers
+_SHOWN, _OFTEN = 0.8, 0.15
 _FEWEST = 2  # different values
 
 
 def readers_of(job: Job) -> tuple[Subgrammar, ...]:
-    """Those that the outputs need, in the order in which they apply. One of longer phrases goes before numbers."""
+    """The library's readers that the outputs need, in the order in which they apply: longer phrases first, numbers
+    last.
+    """
     if not all(isinstance(command, str) for command in job.corpus.inputs):
         return ()
     commands, outputs = (
@@ -89,7 +89,7 @@ def _has(output: str, text: str) -> bool:
 
 
 def on_read_commands(job: Job, readers: tuple[Subgrammar, ...]) -> Job:
-    """The same job, with the same split."""
+    """The job with the readers' values in place of their phrases in each command, and with the same split."""
     reader = Tokenizer(reads=readers)
 
     corpus = replace(job.corpus, inputs=[reader.read(as_text(command)) for command in job.corpus.inputs])

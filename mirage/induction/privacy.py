@@ -23,7 +23,7 @@ _QUOTED = re.compile(r"""(?<=")[^"]+(?=")|(?<=')[^']+(?=')""")
 
 
 def withheld(grammar: Grammar, pairs: Pairs, given: Grammar | None) -> Grammar:
-    """Without the rules and weights that spell out rare values. All that was `given` stays."""
+    """The grammar without the rules and weights that spell out rare values. All that was `given` stays."""
     if grammar.records or not (grammar.weights or grammar.copy_through):  # records are learned without them
         return grammar
     rare, known = Rarities(pairs, grammar.tokenizer), given or Grammar()
@@ -99,7 +99,7 @@ def _without_exceptions(grammar: Grammar, values: set[str]) -> Grammar:
 
 
 def _without_labels(weights: Weights, gone: set[str]) -> Weights:
-    """Without the cues for some words that no rule writes any more."""
+    """The weights without the cues that name a label in `gone`, which no rule writes any more."""
     cues = {
         (role, target): {key: w for key, w in listed.items() if role != FILLS or key not in gone}
         for (role, target), listed in weights.cues.items()
@@ -109,7 +109,7 @@ def _without_labels(weights: Weights, gone: set[str]) -> Weights:
 
 
 def _without_copies(grammar: Grammar, rare: Rarities, given: Grammar, pairs: Pairs) -> Grammar:
-    """Without the primitives that only copy a rare word, if that changes no example's answer."""
+    """The grammar without the primitives that only copy a rare word, if that changes no example's answer."""
     needless = {p for p in grammar.primitives if _only_copies(p) and p.phrase[0] in rare} - {
         *given.primitives
     }
@@ -156,6 +156,8 @@ def _only_copies(primitive: Primitive) -> bool:
 
 
 def _without(weights: Weights, rare: Rarities, given: Weights, named: set[str]) -> Weights:
+    """The weights without the skips and cues of rare words, except those that were `given` or that a rule names."""
+
     def public(listed: Mapping[str, float], known: Mapping[str, float]) -> dict[str, float]:
         return {key: w for key, w in listed.items() if key not in rare or key in known or key in named}
 

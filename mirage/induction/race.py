@@ -26,7 +26,9 @@ _CUE = 4  # characters that a cue counts for, in the size of a grammar
 
 
 def race(job: Job, entries: Sequence[Entry], stop: Stop) -> Result | None:
-    """None if no entry had anything to offer. Under a time limit, each entry but the last gets half of what is left."""
+    """The result of the entry that wins, or None if no entry offers one. Under a time limit, each entry but the last
+    gets half of the time that is left.
+    """
     job = replace(job, standing=Standing()) if job.standing.score else job
     finishes = list[tuple[Entry, Finish]]()
     leader: tuple[Entry, Finish] | None = None
@@ -53,6 +55,7 @@ def race(job: Job, entries: Sequence[Entry], stop: Stop) -> Result | None:
 def _qualifies(
     entry: Entry, leading: Entry, finish: Finish, job: Job, heat: Callable[[Entry], float], stop: Stop
 ) -> bool:
+    """Whether an entry shows enough promise, against the leader and its finish, to be run on the whole corpus."""
     score = _score_of(finish, job)
     if len(job.pairs.inputs) <= HANDFUL and entry.heat:
         return entry.heat(job, stop) > _POOR
@@ -112,14 +115,20 @@ def _score_of(finish: Finish, job: Job) -> float:
 
 
 def _best(finishes: Sequence[tuple[Entry, Finish]], job: Job) -> tuple[Entry, Finish]:
-    """Of those within a standard error of a good score, the clean one with the shortest grammar."""
+    """The winning entry and its finish. Among the leaders a final one is preferred, then a clean one, then the
+    shortest grammar.
+    """
     leaders = _leaders(finishes, job)
     return min(leaders, key=lambda one: (not one[1].is_final, not one[1].is_clean, _size(one[1].result)))
 
 
 def _leaders(finishes: Sequence[tuple[Entry, Finish]], job: Job) -> Iterator[tuple[Entry, Finish]]:
+    """The entries that may win: the top scorer, any final one, and any within a standard error of a good top score."""
+
     def rank(finish: Finish) -> tuple[float, ...]:
-        """Where all fail, one that can name the fields at fault says most, and then one whose fit no cues inflate."""
+        """A finish's sort key. Where all score 0, one that names the fields at fault is best, and then one without
+        weights, whose fit no cues inflate.
+        """
         score, result = _score_of(finish, job), finish.result
         failed = (False, False) if score else (bool(result.hard_fields), not result.grammar.weights)
         return score, *failed, result.fit.share

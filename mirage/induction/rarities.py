@@ -19,7 +19,7 @@ words_in = re.compile(r"[^\W_]+").findall
 
 
 def rare_words(commands: Iterable[str]) -> set[str]:
-    """Those of few distinct commands, in lower case.
+    """The words that fewer than `PUBLIC_FROM` distinct commands have, in lower case.
 
     >>> rare_words(["call Al", "call Bo", "call Al", "call"]) == {"al", "bo"}
     True
@@ -44,7 +44,7 @@ class Rarities:
         self._pairs, self._split = pairs, tokenizer.split
 
     def __contains__(self, word: object) -> bool:
-        """For a word in any case, or an ending or a stem such as `~ton` or `bost~`."""
+        """Whether a word in any case, or an ending or a stem such as `~ton` or `bost~`, may be private."""
         return str(word).casefold() in self._private
 
     @cached_property

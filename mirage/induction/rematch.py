@@ -54,7 +54,9 @@ def remembering(entry: Entry) -> Entry:
 
 
 def _cross_validated(result: Result, job: Job, stop: Stop, most_wrong: float = math.inf) -> Result:
-    """By the entry that won. Folds that were cut short count for nothing, or the verdict would depend on the clock."""
+    """The result with the held-out fit that its entry gets in cross-validation. Folds that were cut short count for
+    nothing, or the verdict would depend on the clock.
+    """
     tokenizer = result.grammar.tokenizer
     tokens = (
         job.options.tokens if tokenizer.parts else tokenizer.tokens

@@ -30,7 +30,11 @@ class Fit(NamedTuple):
 
 
 def standard_error(share: float, total: int) -> float:
-    """Of a share that is measured on so many examples."""
+    """The standard error of a share that is measured on `total` examples.
+
+    >>> standard_error(0.5, 100)
+    0.05
+    """
     return math.sqrt(share * (1 - share) / total)
 
 
@@ -92,7 +96,8 @@ class Progress(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
-    """`held_out` is the fit on examples that the search had not yet seen; None if the corpus could spare none.
+    """What induction found: a grammar, its fit, and the examples that it does not explain. `held_out` is the fit on
+    examples that the search had not yet seen; None if the corpus could spare none.
 
     `untried` counts the examples that a search which was cut short had no time to solve. They are not explained.
     """
@@ -112,7 +117,7 @@ class Result:
 
     @property
     def method(self) -> Literal["levels", "weights", "rewrites"]:
-        """The one that found the grammar."""
+        """The method that found the grammar."""
         return "weights" if self.grammar.weights else "rewrites" if self.grammar.rewrites else "levels"
 
     @property
@@ -169,7 +174,7 @@ class Result:
 
 
 def unexplained_by(grammar: Grammar, corpus: Corpus, rows: Sequence[int]) -> list[Unexplained]:
-    """Those of some examples whose output is not what `solve` prints."""
+    """The examples at `rows` whose output is not what `solve` prints."""
     answers = grammar.solve_many([corpus.inputs[row] for row in rows]) if rows else []
     return unexplained_among(answers, grammar, corpus, rows)
 

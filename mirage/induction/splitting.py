@@ -18,16 +18,14 @@ from mirage.induction.thresholds import LARGE
 
 HOLD_OUT_FROM = 100  # distinct examples
 _ONE_IN, _MOST = 5, 300  # of so many examples one is held out: with fewer, the calibration would be luck
-_OPEN, _COPIED = (
-    12,
-    0.9,
-)  # different words in a place, from which more are expected; and the share that are copied
+# different words in a place, from which more are expected; and the share that are copied
+_OPEN, _COPIED = 12, 0.9
 _FRESH = 0.015  # of the examples: if so many have a word of their own, the random ones have new words too
 _WORDS = re.compile(r"([^\W\d_]{2,})")
 
 
 def with_split(pairs: Distinct) -> Distinct:
-    """With the held-out pairs last. No command is on both sides, in any case or spacing."""
+    """The pairs reordered so that the held-out ones come last. No command is on both sides, in any case or spacing."""
     count = len(pairs.inputs)
     if count < HOLD_OUT_FROM:
         return pairs
@@ -51,7 +49,9 @@ def _key(command: Text) -> str:
 
 
 def _by_vocabulary(pairs: Distinct, most: int) -> set[int]:
-    """All the examples of some words that are only ever copied, unless enough examples have a word of their own."""
+    """The rows to hold out by vocabulary: all the examples of some words that are only ever copied. There are none
+    if enough examples have a word of their own.
+    """
     names, rows = _names(pairs), defaultdict[str, list[int]](list)
     for row, command in enumerate(pairs.inputs if names else ()):
         for word in dict.fromkeys(_WORDS.findall(as_text(command).casefold())):

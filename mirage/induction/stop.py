@@ -29,11 +29,11 @@ class Stop:
         self.flag[0] = True
 
     def halfway(self) -> "Stop":
-        """One that ends when half the time that is left has passed, or when this one is asked to."""
+        """A stop that ends when half the time that is left has passed, or when this one is asked to."""
         return replace(self, deadline=(time.time() + self.deadline) / 2)
 
     def with_grace(self) -> "Stop":
-        """One for tidying a result, which may go on for a moment after this one has ended."""
+        """A stop for tidying a result, which ends a moment later than this one."""
         return Stop(time.time() + _GRACE) if self() else replace(self, deadline=self.deadline + _GRACE)
 
     @property

@@ -68,7 +68,7 @@ class Supervisor(Executor):
         return self._here(call, failure).result()
 
     def _wait_for(self, call: partial[Any], name: str, began: float) -> str | None:
-        """None once the call has ended, or else the reason to give it up."""
+        """Wait for a call. Returns None once it has ended, or else the reason to give it up."""
         sent, due = self._out[name], math.inf
         while not (sent.done() or wait([sent], TICK).done):
             if self._has_threads and sent.running():

@@ -18,9 +18,8 @@ from mirage.values.decimals import NUMERAL
 from mirage.values.text import Words
 
 _FEWER = 0.8  # a finer cut must leave at most this share as many kinds of token
-_INTACT = (
-    0.9  # of a mark's occurrences, which must reach the output with their neighbours for it to stay uncut
-)
+# of a mark's occurrences, which must reach the output with their neighbours for it to stay uncut
+_INTACT = 0.9
 _SELDOM = 0.1  # distinct tokens as a share of all, past which words may be no units at all
 _CONTRACTIONS = 3  # words with a mark inside, that may be too few to be worth cutting
 _ALWAYS_CUT = '()[]{}"'
@@ -33,7 +32,7 @@ _NUMERALS = Tokenizer("numerals")
 
 
 def input_tokenizers(pairs: Distinct, ignore_case: bool) -> list[Tokenizer]:
-    """The likeliest first. No two cut the inputs alike."""
+    """The tokenizers that are worth trying on the inputs, the likeliest first. No two cut them alike."""
     inputs, outputs = pairs.inputs[:SURVEYED], list(map(as_text, pairs.outputs[:SURVEYED]))
     options = [
         Tokenizer("words"),
@@ -106,7 +105,7 @@ def works_inside_words(pairs: Distinct) -> bool:
 
 
 def shares_words(pairs: Distinct) -> bool:
-    """Of a few commands: whether half of the words come in some but not in all, as those of a grammar do."""
+    """Whether there are only a few commands, and half of their words come in several but not all, as a grammar's do."""
     commands = [as_text(text).split() for text in pairs.inputs[:SURVEYED]]
     counts = Counter(word for words in commands for word in set(words))
     shared = [1 < counts[word] < len(commands) for words in commands for word in words]
@@ -193,7 +192,9 @@ def output_tokenizer(pairs: Distinct, inputs: Tokenizer) -> Tokenizer:
 
 
 def _punctuation(inputs: Sequence[Text], outputs: Sequence[str]) -> Tokenizer:
-    """Cuts only the marks that outputs do not copy with their neighbours, and so keeps `3.5` and `don't` whole."""
+    """A tokenizer that cuts only the marks that outputs do not copy with their neighbours, and so keeps `3.5` and
+    `don't` whole.
+    """
     seen, intact = Counter[tuple[str, bool]](), Counter[tuple[str, bool]]()
     for text, output in zip(inputs, outputs, strict=True):
         pieces = re.split(f"([{re.escape(_MARKS)}])", as_text(text))
@@ -232,7 +233,11 @@ def _belongs_to_words(mark: str, inputs: Sequence[Text], outputs: Sequence[str])
 
 
 def _uncopied(commands: Sequence[Sequence[str]], outputs: Sequence[str]) -> int:
-    """The kinds of token that some output lacks."""
+    """The number of distinct tokens that some command has and its output lacks.
+
+    >>> _uncopied([["call", "Al"], ["call", "Bo"]], ["f(Al)", "f(Bo)"])
+    1
+    """
     return len(
         {
             word

@@ -25,7 +25,9 @@ def keywords(lesson: Lesson) -> set[str]:
 
 
 def varied(lesson: Lesson, times: int) -> Pairs:
-    """Each of the news so many times. A word stays if a rule names it, or if all of several news have it."""
+    """Each unexplained example `times` over, with random words in place of those that it copies. A word stays if a
+    rule names it, if it is a keyword, or if all of several examples have it.
+    """
     news = [(as_text(command), as_text(output)) for command, output in zip(*lesson.news, strict=True)]
     counts = Counter(word for command, _ in news for word in _words(command))
     kept = {word for word, count in counts.items() if count == len(news) > 1}
@@ -51,7 +53,11 @@ def _other(word: str, rng: Random) -> str:
 
 
 def _with(text: str, others: dict[str, str]) -> str:
-    """Each word that is replaced keeps its capitals."""
+    """The text with some words replaced by others of the same length, which take on their capitals.
+
+    >>> _with("Call Ann", {"ann": "xyz"})
+    'Call Xyz'
+    """
 
     def replaced(found: re.Match[str]) -> str:
         other = others.get(found[0].casefold(), found[0])

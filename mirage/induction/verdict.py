@@ -8,13 +8,14 @@ from mirage.induction.thresholds import GOOD
 Verdict = Literal["generalises", "partial", "memorised", "failed", "unchecked"]
 
 _GENERAL = 0.95  # of the held-out examples
-_POOR = 0.5  # of them, below which there is no grammar, rather than some wrong labels
+_POOR = 0.5  # of the examples, below which there is no grammar, rather than some wrong labels
 _USELESS = 0.3  # of the held-out examples
 _LIST = 5  # rules that each rest on one example
 
 
 def verdict_on(fit: float, held_out: float | None, guessed: float, is_list: bool) -> Verdict:
-    """From the shares of all examples and of held-out ones that are right, and that of the commonest output.
+    """The verdict, given the shares of all examples and of held-out ones that are right, and that of the commonest
+    output.
 
     >>> verdict_on(1.0, 0.97, 0.1, is_list=False), verdict_on(1.0, 0.2, 0.1, is_list=False)
     ('generalises', 'memorised')
