@@ -29,11 +29,8 @@ _PAIRS = re.compile(r"[0-9]{1,2}|[^\W\d_]+|.", re.DOTALL)
 _NUMERAL = re.compile(r"(?:(?<![\w.])-)?[0-9]+(?:\.[0-9]+)?")
 _INSIDE = re.compile(r"(?<=(?<![0-9.])[0-9]\.)[0-9]+(?![0-9.])")
 _TIME = re.compile(r"(?:[01][0-9]|2[0-3])(?::[0-5][0-9]){1,2}")
-_BEAM, _ANCHORS, _REACH = (
-    16,
-    4,
-    7,
-)  # sketches; pieces that they are built around; and tokens on either side of one
+# sketches; pieces that they are built around; and tokens on either side of one
+_BEAM, _ANCHORS, _REACH = 16, 4, 7
 _LONGEST = 40  # atoms in a text that is no plain copy
 _SHORT = 4  # significant digits of a factor, and half as many of an offset
 _COSTS = {
@@ -71,7 +68,9 @@ class Producer(NamedTuple):
 
     @property
     def cost(self) -> float:
-        """A sub-grammar is preferred to what explains as much, since it knows words that no example has."""
+        """The price of this step. A sub-grammar is cheaper than what explains as much, since it knows words that no
+        example has.
+        """
         if self.kind == "chars":  # and of two slices, the narrower
             return _COSTS[self.kind] + (int(self.constants[1]) - int(self.constants[0])) / 100
         rank = (*READERS, self.reader).index(self.reader) if self.reader in READERS else 0
@@ -95,11 +94,15 @@ class Habits(NamedTuple):
 
 
 def _usual_from(atom: str) -> float:
-    """A long numeral, such as a year, is more likely worked out than written, unless nearly all texts have it."""
+    """The share of the wanted texts that must have an atom for it to count as usual. It is higher for a long
+    numeral, such as a year, which is more likely worked out than written.
+    """
     return _ALWAYS if atom.isdigit() and len(atom) >= _SHORT else _USUAL
 
 
 class Sketch(NamedTuple):
+    """One way to build a wanted text: literal text and producers in order, with the places that those read."""
+
     cost: float
     parts: tuple[str | Producer, ...]
     places: tuple[Extent, ...]  # in the order of the command
@@ -163,7 +166,9 @@ def _number_forms(number: str, wanted: str) -> frozenset[Style]:
 
 
 def sketches(command: Tokenised, wanted: str, habits: Habits) -> list[Sketch]:
-    """The cheapest few around each of the longest copied pieces."""
+    """The cheapest few ways to build the wanted text, from the tokens around each long copied piece, number or
+    phrase.
+    """
     atoms = [found.span() for found in (_PAIRS if habits.is_code else _ATOMS).finditer(wanted)]
     if len(atoms) > _LONGEST:
         return []
@@ -313,6 +318,11 @@ def _fraction(numbers: list[tuple[Extent, str]], at: int, size: int) -> list[tup
 
 
 def _digits(numeral: str) -> int:
+    """The number of significant digits in a numeral.
+
+    >>> _digits("0.0250"), _digits("3600")
+    (2, 2)
+    """
     return len(numeral.replace(".", "").strip("-0"))
 
 
@@ -345,7 +355,7 @@ def _beam(
 
 
 def _total(sketch: Sketch) -> float:
-    """Its cost, with that of the tokens between its slots, which later steps may yet take."""
+    """A sketch's cost, plus that of the tokens between its slots, which later steps may yet take."""
     places = sketch.places
     return sketch.cost + _BETWEEN * (
         places[-1][1] - places[0][0] - sum(b - a for a, b in places) if places else 0

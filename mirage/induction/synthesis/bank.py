@@ -37,15 +37,17 @@ _SCHEMA, _SHALLOW = 4.0, 9.0  # bits: for a call of a sub-grammar; and of a piec
 _WAYS: list[tuple[str, ...]] = [(), (FIND,), (READ,)]  # to call a reader, the strictest first
 _UNHYPHENATED = 2.0  # bits, for spaces in place of a name's hyphens
 _LOOKUP, _CONVERSION = 20, 200  # calls that a writer is worth, and trying units or notations on one number
-_CODE = 6  # digits
+_CODE = 6  # digits, from which runs of one width are taken for a code
 _LONG = 8  # expressions that also change their form, the longest for their cost
-_MOST_DIGITS = 60
-_MOST_TIMES = 200
+_MOST_DIGITS = 60  # characters in a numeral that is calculated with
+_MOST_TIMES = 200  # the largest count by which a text is repeated
 _bits = lru_cache(maxsize=1 << 12)(constant_bits)
 
 
 class Bank:
-    """`shown` holds the expressions whose result each output has, with some dearer ones of the same behaviour.
+    """The expressions found so far for some cases, one for each behaviour. `shown` holds those whose result each
+    output has, with some dearer ones of the same behaviour. Only with `extracting` is a text searched for marks
+    and numbers: a pattern's slots have been cut already.
 
     Only with `extracting` is a text searched for marks and numbers: a pattern's slots have been cut already.
     """
@@ -131,7 +133,9 @@ class Bank:
         return all(re.search(r"\d\.\d+\.\d", " ".join(case.arguments)) for case in self.cases)
 
     def _extend(self, piece: Piece, operators: Iterable[Operator], last: bool) -> None:
-        """With `last`, keep only the results that a change of form could make part of the output."""
+        """Add the result of each operator on a piece. With `last`, keep only the results that a change of form could
+        make part of the output.
+        """
         constants, (first, *others) = Constants(piece.texts, self.outputs), piece.texts
         is_code = _is_code(piece.texts)
         for operator in operators:
@@ -190,7 +194,7 @@ class Bank:
                     self._evaluate(expression)
 
     def _convert(self, numbers: Sequence[Piece]) -> None:
-        """To other units and notations: from the numbers, from words in other bases, and from spans of time."""
+        """Add the numbers in other units and notations, and those that words in other bases and spans of time give."""
         runs = (p for p in self._known.values() if p.cost < _SHALLOW and all(map(str.isalnum, p.texts)))
         others = [*from_bases(_cheapest(runs, 2)), *measures(self.moments[:_NUMBERS], self.outputs)]
         for piece in others:
@@ -216,7 +220,7 @@ class Bank:
                     self._add(piece)
 
     def _select(self) -> None:
-        """Some items of a list, and parts of a cell that another cell points to."""
+        """Add the pieces that keep some items of a list, or take the part of a cell that another cell points to."""
         rows = tuple(case.arguments[0] for case in self.cases)
         found = [*across_columns(rows, self.columns, self.outputs)] if self.columns else []
         for whole in self.columns or self._wholes[: self.extracting]:
@@ -226,7 +230,7 @@ class Bank:
             self._add(piece)
 
     def _cut_at_vowels(self) -> None:
-        """Where each output has all the letters of a word, but not the word."""
+        """Add a word's onset and rime, if each output has all the letters of the word but not the word itself."""
         for whole in self._wholes[:1]:
             pairs = zip(map(str.casefold, whole.texts), self._folded, strict=True)
             is_moved = all(
@@ -256,7 +260,9 @@ class Bank:
                     self._add(unhyphenated or whole)
 
     def _repeat(self, numbers: Sequence[Piece]) -> None:
-        """Operators that take a count, on each whole slot and on what stands several times in the first output."""
+        """Try the operators that take a count, on pieces that the outputs show and on text that the first output
+        repeats.
+        """
         counts = [p for p in numbers if all(t.isdigit() and int(t) <= _MOST_TIMES for t in p.texts)]
         separators = Constants(self.outputs, self.outputs).separator(())
         for operator in (o for o in OPERATORS.values() if o.parameters[1:2] == ("times",)):
@@ -344,7 +350,11 @@ def _is_number(piece: Piece) -> bool:
 
 
 def _repeated(output: str, times: int) -> list[str]:
-    """The short texts that stand so many times in a row in an output."""
+    """The short texts that stand so many times in a row in an output.
+
+    >>> _repeated("ab ab ab!", 3)
+    ['ab']
+    """
     units = dict.fromkeys(output[at : at + size] for size in range(1, 9) for at in range(len(output)))
     runs = (unit for unit in units if any(gap.join([unit] * times) in output for gap in ("", " ")))
     return [unit for unit in runs if times > 1 and unit == unit.strip()][:_NUMBERS]

@@ -54,7 +54,9 @@ def _extended(fragment: Fragment, hole: Hole, tables: Mapping[str, RuleSet]) -> 
 def _places(
     fragment: Fragment, case: HoleCase, matches: Sequence[PieceMatch], pieces: Sequence[int]
 ) -> Iterator[Extent]:
-    """Where the fragment gives the wanted text. Free text is tried only if it starts as some of the output does."""
+    """The spans of the command at which the fragment gives the wanted text. Free text is tried only if it starts as
+    some of that text does.
+    """
     firsts, lasts = ([match for match in matches if match.piece == pieces[side]] for side in (0, -1))
     folded, command = case.wanted.casefold(), case.command
     for first in firsts:

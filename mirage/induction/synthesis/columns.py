@@ -51,7 +51,9 @@ def across_columns(rows: PerCase, columns: Sequence[Piece], outputs: PerCase) ->
 
 
 def tests_on_cells(rows: Sequence[str]) -> Iterator[Call]:
-    """Whether a cell is empty, and how it stands to each other."""
+    """The tests that a decision list may make on rows: whether a cell is empty, and how it compares with each other
+    cell.
+    """
     columns = columns_of(rows)[:_WIDEST]
     for one in columns:
         yield from (call(name, one.expression, "") for name in ("==", "!="))
@@ -97,7 +99,7 @@ def _is_found(operator: Operator, text: Piece, mark: Piece | str) -> bool:
 
 
 def _from_one(piece: Piece) -> Iterator[Piece]:
-    """The piece, unless it is always empty; and a position as people count it."""
+    """The piece, unless it is always empty; and if it is a position, also that position counted from 1."""
     if any(piece.texts):
         yield piece
         if isinstance(piece.expression, Call) and piece.expression.function.name == "position":

@@ -19,7 +19,9 @@ LaterArguments = tuple[str, ...]
 
 
 class Constants:
-    """For an operator's first argument in each of some cases, and the outputs wanted there."""
+    """Suggests an operator's later arguments, given its first argument in each case and the outputs wanted there.
+    Each public method but `for_operator` is named after the parameter that it serves.
+    """
 
     def __init__(self, texts: Sequence[str], outputs: Sequence[str]) -> None:
         self.texts, self.outputs = texts, outputs
@@ -67,7 +69,7 @@ class Constants:
         return self._shapes
 
     def kind(self, _: LaterArguments) -> list[str]:
-        """A shape for characters one by one, so not that of a number with its sign and point."""
+        """The shapes that apply to characters one by one: all that the texts have but `<number>`."""
         return [shape for shape in self._shapes if shape != "<number>"]
 
     def mark(self, _: LaterArguments) -> list[str]:
@@ -116,7 +118,7 @@ class Constants:
         return {str(len(run)) for output in self.outputs for run in re.findall(r"(?<=\d[.,])\d+", output)}
 
     def digits(self, _: LaterArguments) -> list[str]:
-        """The most significant ones that a numeral with a point has."""
+        """The greatest number of significant digits among the outputs' decimals, as a list of at most one."""
         numerals = (found for output in self.outputs for found in re.findall(r"\d+\.\d+", output))
         return sorted({str(len(numeral.replace(".", "").lstrip("0"))) for numeral in numerals}, key=int)[-1:]
 
@@ -126,7 +128,11 @@ class Constants:
 
 @lru_cache(maxsize=64)
 def _steps(output: str) -> list[str]:
-    """One, two and a half or five in the last place that an output's numerals use."""
+    """The steps that an output's numerals may be rounded to: 1, 2.5 or 5 in the last place that they use.
+
+    >>> _steps("1.75")
+    ['1', '0.01', '0.05', '0.25']
+    """
     steps = {"1": None}
     for whole, fraction in re.findall(r"(\d+)(?:\.(\d+))?", output):
         zeros = len(whole) - len(whole.rstrip("0"))

@@ -18,7 +18,7 @@ _RUN = 9  # parts of a template: three numbers, and two marks with glue on both 
 
 
 def date_format(outputs: Iterable[str]) -> str | None:
-    """That of the dates in some outputs, if they leave no doubt about the order of its fields.
+    """The format of the dates in some outputs, or None if they are few or leave the order of its fields in doubt.
 
     >>> date_format(f"due({day}/03/2024)" for day in range(10, 20))
     '%d/%m/%Y'
@@ -36,7 +36,7 @@ def date_format(outputs: Iterable[str]) -> str | None:
 
 
 def assembled(template: Template, format: str) -> Template:
-    """With one date in place of the first three expressions that the format's mark joins."""
+    """The template with one call of `date_of` in place of the first three expressions that the format's mark joins."""
     for at in range(len(template) - _RUN + 1):
         run = template[at : at + _RUN]
         numbers = [_unpadded(part) for part in run[::4] if isinstance(part, Ref | Call)]

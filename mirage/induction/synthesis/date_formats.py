@@ -55,7 +55,9 @@ def moments(text: Piece, readers: Mapping[str, Subgrammar]) -> list[Piece]:
 
 
 def distinct(pieces: Iterable[Piece]) -> list[Piece]:
-    """The cheapest of those that give the same moments from fields in the same order, and the cheapest first."""
+    """The pieces from the cheapest up, less any that gives the same moments as a cheaper one from fields in the same
+    order.
+    """
     found = dict[object, Piece]()
     for piece in sorted(pieces, key=lambda piece: piece.cost):
         formats = (
@@ -66,7 +68,7 @@ def distinct(pieces: Iterable[Piece]) -> list[Piece]:
 
 
 def _formats(text: str) -> Iterator[tuple[str, float]]:
-    """Those that one text could have, with their bits.
+    """The date and time formats that one text could have, each with its bits.
 
     >>> next(_formats("on 31.12.2024"))
     ('* %d.%m.%Y', 0)

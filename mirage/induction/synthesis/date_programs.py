@@ -58,7 +58,9 @@ def date_programs(bank: Bank) -> list[Route]:
 
 
 def _choices(path: Route, fields: Sequence[Piece]) -> list[Route]:
-    """The likeliest few with other fields of the same texts: `02/02/2019` does not show which is the day."""
+    """The cheapest few variants of a path that use other fields with the same texts, since `02/02/2019` does not
+    show which is the day.
+    """
     options = [
         sorted((field for field in fields if field.texts == step.texts), key=lambda field: field.cost)
         if isinstance(step, Piece) and step in fields
@@ -101,7 +103,7 @@ def _unspelled(outputs: PerCase, fields: Sequence[Piece]) -> int:
 
 
 def _fields(moment: Piece, outputs: PerCase, writers: Sequence[Subgrammar]) -> list[Piece]:
-    """Those of a moment's numbers and names that every output has."""
+    """The pieces for a moment's fields, as numbers or names, whose text every output has."""
     free, values = moment._replace(cost=0.0), list(map(Moment.of, moment.texts))
     parts = {
         part: tuple(str(field.of(value.value)) for value in values)
@@ -165,7 +167,9 @@ def _pads(part: str, outputs: PerCase) -> bool:
 
 
 def _in_bands(moment: Piece, bank: Bank) -> Iterator[Route]:
-    """Where each output has two halves, which are the start and the end of a step, in one format."""
+    """The routes that write each output as a range, such as `5PM-6PM`: the start and the end of the step that the
+    moment lies in, in one format.
+    """
     if not (halves := _halves(bank.outputs)):
         return
     firsts, between, seconds = halves
@@ -185,7 +189,8 @@ def _in_bands(moment: Piece, bank: Bank) -> Iterator[Route]:
 
 
 def _halves(outputs: PerCase) -> tuple[PerCase, str, PerCase] | None:
-    """
+    """Each output's first half, the text between the halves, and each second half; None if they do not divide so.
+
     >>> _halves(("5PM-6PM", "11AM-12PM"))
     (('5PM', '11AM'), '-', ('6PM', '12PM'))
     """

@@ -16,16 +16,15 @@ _STEPS = (
     *(("minute", count) for count in ("30", "20", "15", "10", "5", "1")),
 )
 _UNITS = ("year", "month", "day", "hour", "minute", "second")
-_ROUNDED, _MOVED, _ORIGIN = (
-    6.0,
-    4.0,
-    12.0,
-)  # bits: to round a moment; to move it; and for a fixed one to count from
+# bits: to round a moment; to move it; and for a fixed one to count from
+_ROUNDED, _MOVED, _ORIGIN = 6.0, 4.0, 12.0
 _DAY = SECONDS["day"]
 
 
 def rounded(moment: Piece) -> Iterator[Piece]:
-    """To the start of each usual step, to the nearest, and to the next; and to the last day of a longer one."""
+    """The moment rounded in each usual way: to the start of a step, to its end, and within a day to the nearest
+    step.
+    """
     for start, end in bands(moment):
         yield from (start, end._replace(cost=end.cost + 1))
     for rank, (unit, count) in enumerate(_STEPS):

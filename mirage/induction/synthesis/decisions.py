@@ -22,7 +22,7 @@ from mirage.values.templates import Template, TemplateEvaluator
 _X = Ref(0)
 _PARTS = 40  # of the arguments, that tests may look for
 _REFINED = 4  # templates for which a step tries tests joined by `and`
-_MOST_CASES = 60
+_MOST_CASES = 60  # in one list
 _TEST = 8.0  # bits for each, so that one test that needs working out is preferred to two plain ones
 
 
@@ -69,7 +69,7 @@ def decision_list(
 
 
 def _affirmed(cases: list[Case]) -> list[Case]:
-    """With the last two changing places, if that spares a `not`."""
+    """The cases with the last two swapped, if that spares a `not`."""
     match cases:
         case [*earlier, Case(first, Call(function, (test,))), Case(last, None)] if function.name == "not":
             return [*earlier, Case(last, test), Case(first)]
@@ -136,7 +136,7 @@ def _tests(keys: Sequence[str], templates: Sequence[Template]) -> Iterator[Call]
 
 
 def _result_tests(keys: Sequence[str], templates: Sequence[Template]) -> Iterator[Call]:
-    """Whether a number that a template works out is one, nothing or negative."""
+    """Tests of whether a number that a template works out is 1, 0 or negative."""
     for result in dict.fromkeys(part for one in templates for part in one if isinstance(part, Call)):
         with suppress(SolveError):
             if all(NUMERAL.fullmatch(TemplateEvaluator().text(result, [(key,)])) for key in keys):
@@ -148,7 +148,9 @@ def _on(cell: Expression, test: Call) -> Call:
 
 
 def _number_tests(keys: Sequence[str], templates: Sequence[Template]) -> Iterator[Call]:
-    """On its size, its last digits, and its quotient and remainder by what the templates divide by."""
+    """Tests on a number: on its size, its last digits, and its quotient and remainder by what the templates divide
+    by.
+    """
     divisions = (c for template in templates for c in calls_in(template) if c.function.name in ("//", "%"))
     scales = {int(c.arguments[1]) for c in divisions if isinstance(c.arguments[1], str)} | {10, 100}
     sizes = {int(f"{key[0]:0<{len(key)}}") for key in keys if key.isdigit() and len(key) <= 3}

@@ -27,15 +27,11 @@ from mirage.values.decimals import NUMERAL
 from mirage.values.templates import outline
 
 _BATCH, _BATCHES = 30, 12  # cases that are sketched at a time, and the most times
-_FRAGMENT, _ENTRY = (
-    3.0,
-    0.3,
-)  # what each adds to the size of an explanation, where an unexplained value adds 1
+# what each adds to the size of an explanation, where an unexplained value adds 1
+_FRAGMENT, _ENTRY = 3.0, 0.3
 _NUMERAL = 1.1  # … and a numeral that is left, however often it comes: three call for a calculation
-_FEWEST, _WORTH = (
-    4,
-    0.08,
-)  # different values that a program must explain; and the share of cases that must be left
+# different values that a program must explain; and the share of cases that must be left
+_FEWEST, _WORTH = 4, 0.08
 _SHOWN = 0.6  # of a text's letters and digits, which some words must have for a program to be tried on them
 _PATTERNS, _TRIED = 4, 300  # that programs are tried on, and cases for each
 _BUDGET, _EACH = 60_000, 2000  # calls of operators, for each pattern and for each of its cases
@@ -44,6 +40,8 @@ _READ = 0.8  # of the phrases of numbers, which a grammar for them must explain
 
 @dataclass(frozen=True)
 class Explanation:
+    """A hole, with the fragments that explain some of its cases."""
+
     hole: Hole
     fragments: Sequence[Fragment]
 
@@ -60,7 +58,9 @@ class Explanation:
 
     @property
     def size(self) -> float:
-        """Of its fragments and tables, and of a list of the values that are left. Words that recur are a table."""
+        """The cost of the fragments, their tables and a list of the values left, in units of one unexplained value.
+        A value that recurs counts as a table's entry.
+        """
         entries = sum(
             len(grammar.rules)
             for grammar in {k: g for f in self.fragments for k, g in f.needs.items()}.values()
@@ -101,7 +101,9 @@ class Explanation:
 
 @dataclass(frozen=True)
 class Synthesis:
-    """What methods call. Values that only a table of phrases could give are left to `triggers`."""
+    """The interface through which methods explain values. Those that only a table of phrases could give are left to
+    `triggers`.
+    """
 
     FEWEST_NUMBERS: ClassVar[int] = 6  # different ones, for a grammar of them
 
@@ -110,7 +112,9 @@ class Synthesis:
     learn_integers: LearnsIntegers | None = None
 
     def explain(self, hole: Hole, name: str, batches: int = _BATCHES) -> Explanation:
-        """By fragments that are proposed from some cases, and checked on all. The cases that they miss come next."""
+        """The smallest explanation found for a hole. Fragments are proposed from a batch of cases and checked on
+        all, and the cases that they miss form the next batch.
+        """
         sketched = _copied(hole)
         best, tried, idle = Explanation(hole, list(cover(hole, sketched, name))), set[int](), 0
         if readers := readers_for(hole, best.left, self.library):
@@ -151,7 +155,7 @@ class Synthesis:
         return self.explain(hole, "", batches=1)
 
     def with_programs(self, known: Explanation) -> Explanation:
-        """With what the search for programs makes of the cases that are left, if those are many."""
+        """The explanation extended by programs for the cases that it leaves, if those are many."""
         rare = sum(count for count in known.unexplained.values() if count < _FEWEST)
         if rare < max(_FEWEST, _WORTH * len(known.hole)) or self.stopped():
             return known
@@ -204,7 +208,7 @@ def _is_dressed(text: str, command: Tokenised) -> bool:
 
 
 def _factors(sketched: Sketched, explanation: Explanation) -> set[str]:
-    """Those by which the fragments multiply one numeral."""
+    """The factors by which the fragments of one slot often multiply their numeral."""
     single = {number for one in explanation.fragments if len(one.pattern) == 1 for number in one.places}
     steps = (
         part
@@ -218,7 +222,9 @@ def _factors(sketched: Sketched, explanation: Explanation) -> set[str]:
 
 
 def _programs(hole: Hole, left: list[int], synthesis: Synthesis) -> Iterator[Fragment]:
-    """The search for programs, on the numerals that stand together or on the words that are most like the value."""
+    """The fragments that the search for programs finds for the cases `left`, from numerals that stand together or
+    from the words that are most like the value.
+    """
     groups = defaultdict[Pattern, list[tuple[int, Extent, SlotExample]]](list)
     for number in left[:_TRIED]:
         for pattern, place, texts in _arguments(hole[number]):

@@ -16,8 +16,8 @@ _NUMERAL = re.compile(r"(?:(?<![\w.])-)?[0-9]{1,40}(?:\.[0-9]{1,40})?")
 _GROUPED = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _COMMA = re.compile(r"\d,(?:\d\d?|\d{4,})(?![\d,.])")  # as a decimal point
 _LONGEST = 6  # significant digits of a constant
-_MOST_TERMS = 3
-_MOST_COLUMNS = 6
+_MOST_TERMS = 3  # numbers in one weighted sum
+_MOST_COLUMNS = 6  # numerals that are looked at, from each end of an output
 
 
 def arithmetic(numbers: dict[Expression, Column], outputs: Sequence[str]) -> Iterator[Call]:
@@ -105,7 +105,11 @@ def _solved(columns: Sequence[Column], target: Column) -> list[Fraction] | None:
 
 
 def short_numeral(number: Fraction, digits: int = _LONGEST) -> str | None:
-    """Its numeral, if that has at most so many significant digits."""
+    """A fraction as a decimal numeral, or None if that has more than `digits` significant digits.
+
+    >>> short_numeral(Fraction(1, 8)), short_numeral(Fraction(1, 3))
+    ('0.125', None)
+    """
     text = divide(str(number.numerator), str(number.denominator))
     return text if len(text.replace(".", "").strip("-0")) <= digits else None
 
@@ -129,6 +133,10 @@ def _divisions(number: Expression, column: Column, targets: Sequence[Column]) ->
 
 
 def _roundest(low: int, high: int) -> int:
-    """The number in a range that ends in most zeros; 0 if it is empty."""
+    """The number in a range that ends in most zeros; 0 if it is empty.
+
+    >>> _roundest(57, 64)
+    60
+    """
     units = (10**power for power in reversed(range(len(str(high)))))
     return next((high // unit * unit for unit in units if high // unit * unit >= low), 0)

@@ -19,15 +19,12 @@ from mirage.values.slices import Ref
 from mirage.values.templates import template_of
 from mirage.values.text import read_text
 
-_TWICE, _THRICE = (
-    2,
-    3,
-)  # different values that a fragment must explain: if it only copies, and if it works one out
+# different values that a fragment must explain: if it only copies, and if it works one out
+_TWICE, _THRICE = 2, 3
 _PRECISE = 0.7  # of the commands that have a fragment's neighbouring word, those that it must explain
 _MOST_SHAPED = 0.9  # of a slot's texts, which must have a shape for the slot to ask for it
-_WIDE = (
-    4.0  # what explaining every case takes off a cost, for drafts that explain equally many different values
-)
+# what explaining every case takes off a cost, for drafts that explain equally many different values
+_WIDE = 4.0
 _PLAINEST = [(case, space) for space in SPACES for case in CASES]
 
 Sketched = dict[int, list[Sketch]]  # by the number of the case
@@ -89,7 +86,9 @@ def _is_plain(group: Sketched) -> bool:
 def _drafted(
     hole: Hole, group: Sketched, left: set[int], name: str, tables: dict[str, dict[str, str]]
 ) -> RatedFragment | None:
-    """The forms, shapes and entries that suit most of the cases that are left, and all the cases that they suit."""
+    """The fragment for a group of like sketches, with the forms, shapes and entries that suit most of the cases
+    `left`. None if it suits none of them.
+    """
     uses = [(number, sketch) for number, some in group.items() for sketch in some]
     if not any(number in left for number, _ in uses):
         return None
@@ -225,7 +224,9 @@ def _shaped(
 def _table(
     words: Sequence[tuple[str, str]], name: str, tables: dict[str, dict[str, str]]
 ) -> tuple[str, dict[str, str]]:
-    """The commonest text of each word, in a table that agrees with those if there is one."""
+    """The name and entries of a table that gives each word its commonest text. An existing table that agrees is
+    extended.
+    """
     entries = {word: text for (word, text), _ in reversed(Counter(words).most_common())}
     for table, known in tables.items():
         shared = [known[word] == entries[word] for word in known.keys() & entries.keys()]

@@ -38,7 +38,7 @@ class Tokenised:
         return tuple(word.casefold() for word in self.words)
 
     def word(self, at: int) -> str:
-        """In lower case; nothing outside the command."""
+        """The token at a position, in lower case; the empty string outside the command."""
         return self.folded[at] if 0 <= at < len(self.words) else ""
 
     @cached_property
@@ -51,7 +51,7 @@ class Tokenised:
 
     @cached_property
     def numbers(self) -> dict[Extent, str]:
-        """Those in digits or in words, whole or as runs of digits."""
+        """The value of each span that is a number: in digits or in words, whole or as a run of digits."""
         return {**self.shaped[DIGITS], **self.shaped[NUMBER], **self.read.get(NUMBERS, {})}
 
     @property

@@ -33,14 +33,8 @@ WRITERS = (
     "month_name", "month_short", "weekday_name", "weekday_short", "half_day", "ordinal_digits", "number_name",
     "ordinal_name", "year_name", "digit_names", "unit_name", "unit_symbol", "currency_name", "roman_numeral",
 )  # fmt: skip
-MEASURES = (
-    "duration",
-    "money",
-    "mass",
-    "distance",
-    "volume",
-    "data_size",
-)  # the readers of amounts with units
+# the readers of amounts with units
+MEASURES = ("duration", "money", "mass", "distance", "volume", "data_size")
 TIMES = ("clock", "time")
 SYMBOLS = ("unit", "currency", "roman")  # the readers for which one letter may be a phrase
 COMMON = "common"  # the folder of the schemas that have no language
@@ -53,7 +47,9 @@ _NOT_TEXT = re.compile(r"\$\{(?:[^{}\"]|\"[^\"]*\")*\}|\$[\w<>:|]+| # .*")
 
 @dataclass(frozen=True, eq=False)
 class Library:
-    """For some of a corpus's `inputs` and `outputs`. With none, only the user's `own` schemas are offered."""
+    """The schemas that suit a corpus, judged from some of its `inputs` and `outputs`. With none, only the user's
+    `own` schemas are offered.
+    """
 
     own: tuple[Subgrammar, ...] = ()
     inputs: Sequence[str] = ()
@@ -61,7 +57,7 @@ class Library:
 
     @cached_property
     def readers(self) -> dict[str, Subgrammar]:
-        """By their names, those that find phrases in the inputs and give each a value."""
+        """The schemas that find phrases in the inputs and give each a value, by name."""
         own = {one.name: one for one in self.own_readers}
         found = (_readers_in(language, self.inputs) for language in _languages(self.inputs, READERS))
         best = max(found, key=lambda some: _coverage(some.values(), self.inputs), default={})
@@ -73,9 +69,8 @@ class Library:
 
     @cached_property
     def writers(self) -> list[Subgrammar]:
-        """Those that turn a value into text that the outputs may have.
-
-        A grammar cannot hold two of one name, so a less likely language gives way.
+        """The schemas that turn a value into text that the outputs may have. A grammar cannot hold two of one name,
+        so a less likely language gives way.
         """
         words, found = _words_in(self.outputs), list[Subgrammar]()
         languages = (*likely_languages(self.outputs, WRITERS), COMMON)
@@ -90,7 +85,7 @@ class Library:
 
     @cached_property
     def reversed(self) -> "Library":
-        """The same with readers for the outputs."""
+        """The library with the inputs and outputs swapped, whose readers read the outputs."""
         return Library((), self.outputs, self.inputs)
 
     def translations(self, grammar: RuleSet) -> Iterator[RuleSet]:
@@ -112,7 +107,7 @@ class Library:
 
     @property
     def vowels(self) -> Sequence[str]:
-        """Those of each language, the fewest first."""
+        """Each language's vowels as one string, the shortest first."""
         names = (name for name in schema_paths() if name.endswith("/vowel") and self.inputs)
         return sorted(
             {"".join(sorted(_vocabulary(name, False))) for name in names}, key=lambda some: (len(some), some)
@@ -120,11 +115,11 @@ class Library:
 
     @property
     def ratios(self) -> Sequence[Fraction]:
-        """Those between two units of one dimension, from the least."""
+        """The ratios between any two units of one dimension, in ascending order."""
         return _unit_ratios() if self.inputs else ()
 
     def _unless_named(self, found: dict[str, Subgrammar]) -> dict[str, Subgrammar]:
-        """Less any that would bring a second grammar of a name that one of the user's has."""
+        """The schemas found, less any that would bring a second grammar of a name that one of the user's has."""
         return {name: one for name, one in found.items() if _goes_with(one, self.own)}
 
 
@@ -136,7 +131,7 @@ def rules_of(one: Subgrammar) -> RuleSet:
 
 
 def spans_in(text: str, reader: Subgrammar) -> list[Span]:
-    """The phrases that it reads, less those that are only a numeral."""
+    """The spans of a text that a reader reads, with their values, less those that are only a numeral."""
     spans = reader.apply.spans(text)
     return [
         (start, stop, value)
@@ -146,7 +141,9 @@ def spans_in(text: str, reader: Subgrammar) -> list[Span]:
 
 
 def may_take(function: Subgrammar, text: str) -> bool:
-    """At a glance: a writer of the library is either a list, or for numbers."""
+    """Whether a writer may accept a text, judged without calling it: one of the library is either a list, or for
+    numbers.
+    """
     rules = rules_of(function)
     if rules.source.endswith("/year_name"):
         return len(text) == 4 and text.isdigit()
@@ -208,12 +205,12 @@ def _words_in(texts: Sequence[str]) -> dict[str, int]:
 
 
 def _languages(texts: Sequence[str], kinds: tuple[str, ...]) -> list[str]:
-    """The likely ones, in the library's order of preference."""
+    """The languages that the texts are likely to be in, in the library's order of preference."""
     return sorted(likely_languages(texts, kinds), key=_rank)
 
 
 def likely_languages(texts: Sequence[str], kinds: tuple[str, ...]) -> list[str]:
-    """The few that have most of the texts' words, the one with most first."""
+    """The few languages whose schemas of these kinds have most of the texts' words, the best first."""
     if not (words := _words_in(texts)):
         return []
     lexicon, scores = _lexicon(kinds), Counter[str]()
@@ -234,7 +231,7 @@ def _preferred() -> list[str]:
 
 
 def _shown(name: str, words: dict[str, int]) -> list[str]:
-    """Those of some words that a schema has, the longest first."""
+    """The given words that the named schema has, the longest first."""
     known = _vocabulary(name, name.partition("/")[2] in WRITERS)
     if name.startswith(COMMON):  # its words are letters that run together
         return [word for word in words if {*word} <= {*"".join(known)}]

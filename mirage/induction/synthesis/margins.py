@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 def shared_ends(sequences: Sequence[Sequence[T]]) -> tuple[tuple[T, ...], tuple[T, ...]]:
-    """The longest start, and the longest end of what is then left.
+    """The longest prefix that all the sequences share, and the longest suffix that they share after it.
 
     >>> shared_ends(["abxc", "abc"])
     (('a', 'b'), ('c',))

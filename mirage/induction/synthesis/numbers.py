@@ -72,7 +72,9 @@ def _runs(folded: Words, words: set[str], markers: Collection[str]) -> Iterator[
 
 
 def number_of(command: Tokenised, place: Extent, wanted: str, scales: Sequence[Scale]) -> int | None:
-    """What a phrase must stand for, by the scale whose words are around it."""
+    """The number that a phrase must stand for to give the wanted text, by the scale whose words are around it. None
+    if that is ambiguous.
+    """
     fitting = [
         (
             (scale.after[command.word(place[1])] > 0) + (scale.before[command.word(place[0] - 1)] > 0) / 2,

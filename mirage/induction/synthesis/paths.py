@@ -16,7 +16,7 @@ from mirage.values.bits import LETTER
 _PART, _MARK = 1.5, 2.0  # bits: to start a part, and for a literal character that is no letter or digit
 _SPLICE = 2.5  # … and where an expression's result ends inside a word or a numeral
 _UNUSED = 7.0  # … and for a column that the user named in vain
-_MOST_STATES = 3000
+_MOST_STATES = 3000  # after which the search gives up
 _FEW = 3  # cases, among which an expression may give the same in all by chance
 
 
@@ -33,9 +33,9 @@ def shortest_path(
     on_long: Callable[[], None] = lambda: None,
     columns: int = 0,
 ) -> Route | None:
-    """It uses every slot, unless there is just one. If that holds a row, each of its `columns` that is left out costs.
-
-    `on_long` is called for each state of a search that is long.
+    """The cheapest route that spells every case's output from characters and pieces, or None. It uses every slot,
+    unless there is just one. If that holds a row, each of its `columns` that is left out costs. `on_long` is
+    called for each state of a search that is long.
     """
     outputs, slots, order = tuple(case.output for case in cases), len(cases[0].arguments), count()
     starting: dict[str, list[Piece]] = defaultdict(list)
@@ -90,5 +90,10 @@ def _may_be_an_initial(case: SlotExample, at: int) -> bool:
 
 
 def _is_inside_hump(text: str, at: int) -> bool:
+    """Whether a position lies within a numeral or a word. A capital after a small letter starts a new word.
+
+    >>> _is_inside_hump("camelCase", 2), _is_inside_hump("camelCase", 5)
+    (True, False)
+    """
     pair = text[at - 1 : at + 1]
     return len(pair) == 2 and (pair.isdigit() or (pair.isalpha() and not pair.swapcase().istitle()))

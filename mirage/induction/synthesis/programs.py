@@ -57,10 +57,9 @@ class Synthesised(NamedTuple):
 
 
 class Synthesiser:
-    """`depth` is how many operators on text may be nested, beside those that only change its form. With
-    none, there is no arithmetic either.
-
-    It gives up once it has made `budget` calls of operators since the last template that explained many cases.
+    """Searches for templates that explain examples of slots. `depth` is how many operators on text may be nested,
+    beside those that only change its form; at 0 there is no arithmetic either. It gives up once it has made
+    `budget` calls of operators since the last template that explained many cases.
     """
 
     def __init__(

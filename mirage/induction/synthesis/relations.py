@@ -23,7 +23,9 @@ _ISO, _CLOCK = "%Y-%m-%d", re.compile(r"[0-9]{2}:[0-9]{2}")
 
 
 class Relation(NamedTuple):
-    """`operands` has, for each case, the one with which `expression` gives the wanted text; or else nothing."""
+    """An expression of a known value and an operand. `operands` has, for each case, the operand with which it gives
+    the wanted text, or the empty string.
+    """
 
     expression: Call
     operands: list[str]
@@ -42,7 +44,9 @@ def relations(known: Sequence[str], wanted: Sequence[str]) -> Iterator[Relation]
 
 
 def _operations(known: Sequence[str], wanted: Sequence[str]) -> Iterator[tuple[Call, Call]]:
-    """Expressions of the known value and the operand, each with one of the known and the wanted that gives that."""
+    """Pairs of an expression, on the known value and the operand, and its inverse, which gives the operand from the
+    known and wanted values.
+    """
     if _are(NUMERAL, known) and _are(NUMERAL, wanted):
         places = {len(text.partition(".")[2]) for text in wanted}
         for name, inverse in (
@@ -77,7 +81,9 @@ def _are(shape: re.Pattern[str], texts: Sequence[str]) -> bool:
 
 
 def _operand(expression: Call, inverse: Call, known: str, wanted: str) -> str:
-    """Nothing if there is none that a person would say: one that is not negative, and has a few digits."""
+    """The operand that turns `known` into `wanted`, or the empty string unless it is one that a person would say:
+    not negative, and of a few digits.
+    """
     with suppress(SolveError):
         operand = TemplateEvaluator().text(inverse, [(known,), (wanted,)])
         if re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,3})?", operand):

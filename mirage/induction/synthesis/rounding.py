@@ -62,7 +62,7 @@ def rounded_fits(number: Piece, outputs: PerCase, ratios: Ratios) -> Iterator[Pi
 
 
 def _roundings(wanted: PerCase) -> Iterator[Rounding]:
-    """To so many places, with or without the last zeros; to so many digits; and down."""
+    """The roundings that could have given these numerals: to fixed places, to significant digits, and downwards."""
     values, places = list(map(Fraction, wanted)), [len(text.partition(".")[2]) for text in wanted]
     step = Fraction(1, 10 ** max(places))
     bounds = [(value - step / 2, value + step / 2) for value in values]
@@ -101,7 +101,7 @@ def _lines(number: Piece, given: list[Fraction], bounds: list[Interval], ratios:
 
 
 def _factors(interval: Interval, ratios: Ratios) -> list[Factor]:
-    """The cheapest few in an interval."""
+    """The cheapest few factors in an interval: round numerals, their reciprocals, and ratios of known units."""
     low, high = interval
     if low <= 0 <= high:
         return []
@@ -114,7 +114,8 @@ def _factors(interval: Interval, ratios: Ratios) -> list[Factor]:
 
 
 def _exact(ratio: Fraction) -> Factor:
-    """
+    """A ratio as the shortest exact multiplication, division, or both.
+
     >>> [_exact(Fraction(*pair))[:2] for pair in [(254, 100), (10, 254), (5, 9)]]
     [('2.54', '1'), ('1', '25.4'), ('1', '1.8')]
     """

@@ -20,7 +20,8 @@ _FIRST, _LATER = "first", "later"  # the categories of characters
 
 
 def summing_book(values: Mapping[str, int]) -> Phrasebook | None:
-    """It reads each code as its value, and so others with the same parts. None if no sum explains nearly all.
+    """A phrasebook that reads each code as its value, and so others with the same parts. None if no sum explains
+    nearly all.
 
     >>> codes = {f"{letter}{n}": 10 * n + at for at, letter in enumerate("abc") for n in range(4)}
     >>> summing_book(codes)("b7")

@@ -10,10 +10,9 @@ from mirage.values.text import Words
 
 _LONGEST = 3  # tokens
 _PRECISE = 0.8  # of the commands with a phrase, those that must want its value
-_SELDOM = (
-    0.25  # of the commands; for a rarer value that has phrases, a word in just one other command is one too
-)
-_BY_CHANCE = 5e-3  # that so many of them would
+# of the commands; for a rarer value that has phrases, a word in just one other command is one too
+_SELDOM = 0.25
+_BY_CHANCE = 5e-3  # the probability below which a phrase's link to a value is not taken for chance
 
 Phrases = dict[Words, list[Extent]]
 
@@ -92,7 +91,11 @@ def _chance(hits: int, total: int, share: float) -> float:
 
 
 def is_like(phrase: Sequence[str], text: str) -> bool:
-    """Whether a phrase starts as the value does, as `tablespoons` does for `tablespoon`."""
+    """Whether a phrase starts as the value does, as `tablespoons` does for `tablespoon`.
+
+    >>> is_like(["tablespoons"], "tablespoon"), is_like(["cups"], "tablespoon")
+    (True, False)
+    """
     said, value = ("".join(filter(str.isalnum, one)) for one in ("".join(phrase), text.casefold()))
     shorter = min(len(said), len(value))
     return said == value or (
