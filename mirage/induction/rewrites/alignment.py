@@ -12,7 +12,7 @@ from mirage.grammar.contexts import END, START
 from mirage.jit import kernel
 from mirage.parsing.ragged import Floats, Ints, ints, starts_of
 
-_ROUNDS = 6
+_ROUNDS = 6  # of EM
 _LETTER, _EDGE = 4, 24  # symbols that one letter can give, and one edge
 _COPIED, _LOST, _CHANGED, _LONGER = 0.5, 0.02, 0.01, 0.1  # prior chances; the last is for each further symbol
 _AFFIX = 0.3  # … and that for an edge
@@ -66,7 +66,9 @@ def _aligned(letters: Ints, starts: Ints, symbols: Ints, bounds: Ints, size: int
 def _edges(
     text: Ints, output: Ints, counts: dict[int, float], totals: Floats, longest: int
 ) -> tuple[Ints, Floats]:
-    """By a letter's position, a start in the output and a length: a hash of the pair, and its chance."""
+    """Two arrays, indexed by a letter's position, a start in the output and a length: the hash of that letter with
+    that piece of the output, and the probability that the letter gives the piece.
+    """
     shape = (len(text), len(output) + 1, min(len(output), _EDGE) + 1)
     keys, weights = np.zeros(shape, np.int64), np.zeros(shape)
     for at, letter in enumerate(text):

@@ -14,16 +14,16 @@ from os.path import commonprefix
 from mirage.grammar.rewrites import Tags
 from mirage.induction.rewrites.examples import Passage
 
-_LETTERS, _ENDINGS = (
-    (2, 3),
-    6,
-)  # in the ending of a class; and the commonest endings of each length that are tried
+# in the ending of a class; and the commonest endings of each length that are tried
+_LETTERS, _ENDINGS = (2, 3), 6
 _SEEN = 4  # last letters by which a word finds a model
 _FEWEST, _CLEARLY = 8, 2  # examples that a merger must explain; and so many for each that it does not
 
 
 def merged(examples: Passage) -> list[str] | None:
-    """What a pass should make of each text, for the best merger of two classes; None if none pays."""
+    """The text that a pass should make of each example's, to merge the two classes of inflection whose merger
+    explains most. None if no merger pays.
+    """
     lemmas = [text.rpartition(" ")[2] for text in examples.texts]
     forms = [output.rpartition(" ")[2] for output in examples.outputs]
     endings = [
@@ -57,7 +57,7 @@ def merged(examples: Passage) -> list[str] | None:
 
 
 class _Models:
-    """Inflects a word as most of those with the same tags and the longest ending in common with it are."""
+    """Inflects a word by analogy, as most examples with the same tags and the longest common ending are inflected."""
 
     def __init__(self, examples: Sequence[tuple[str, str, Tags]]) -> None:
         self._changes = defaultdict[tuple[Tags, str], Counter[tuple[int, str]]](Counter)

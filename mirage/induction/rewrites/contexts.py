@@ -9,7 +9,7 @@ from mirage.grammar.contexts import Condition
 from mirage.induction.rewrites.sites import OF_VALUE, Feature
 from mirage.parsing.ragged import Flags, Floats, Ints
 
-_MOST_CONDITIONS, _MOST_VALUES = 5, 10
+_MOST_CONDITIONS, _MOST_VALUES = 5, 10  # on one rule; and values that one of them lists
 _CLEAR = 10  # matches with a value, for each that speaks against a condition on it
 _CONDITION, _NEGATED = 2.0, 1.5  # bits
 # What a loss counts for while conditions are chosen. A first one may leave much for the second to rule out.
@@ -26,7 +26,9 @@ class Context(NamedTuple):
 
 
 class ContextFinder:
-    """For the matches of one candidate. `table` has a row for each, with the numbers of its `features`."""
+    """Chooses the conditions for one candidate rule. `table` has a row for each match, with the numbers of its
+    `features`.
+    """
 
     def __init__(self, table: Ints, features: Sequence[Feature]) -> None:
         numbers, cells = np.unique(table, return_inverse=True)
@@ -41,7 +43,9 @@ class ContextFinder:
         self.is_tag = np.array([feature.kind == "if" for feature in self.features])
 
     def best(self, gains: Floats, lone: Flags) -> Context:
-        """A rule must gain twice; or, if it asks for no neighbours, at one of the `lone` matches."""
+        """The context with the greatest gain, given that of each match. It must gain at two matches; or, if it asks
+        only for tags, at one of the `lone` ones.
+        """
         everywhere = Context((), np.ones(len(gains), np.bool_), 0.0, float(gains.sum()))
         found = [everywhere]
         for leniency in _LENIENCIES if gains[gains < 0].sum() < -_CONDITION else ():
@@ -72,7 +76,9 @@ class ContextFinder:
         return Context(tuple(conditions), met, bits, 0.0)
 
     def _narrowed(self, context: Context, lenient: Floats, gains: Floats) -> Context | None:
-        """With one more condition: that a feature has one of some values, or none of them."""
+        """The context with the best further condition, that a feature has one of some values or none of them. None
+        if no condition pays.
+        """
         table, own = self.table[context.met], lenient[context.met]
 
         def by_feature(weights: Floats) -> Floats:

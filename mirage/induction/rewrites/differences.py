@@ -10,15 +10,16 @@ from mirage.grammar.tokens import NAMED
 from mirage.induction.data import Extent
 
 TOKENS = re.compile(rf"\s+|{NAMED['runs']}")
-_COMPARED = re.compile(
-    rf"\d+(?:[.,:]\d+)+|{TOKENS.pattern}"
-)  # or a decimal point might be taken for a full stop
+# or a decimal point might be taken for a full stop
+_COMPARED = re.compile(rf"\d+(?:[.,:]\d+)+|{TOKENS.pattern}")
 _MOST_CHANGES, _BETWEEN = 3, 2  # in one window; and the words that may stand between two of them
 _SPACES = 12  # in a change, at which it may be cut
 
 
 class Difference(NamedTuple):
-    """`image` has for each position of the text that in the output, or -1 within one of the `changes`."""
+    """An alignment of a text with its output. `changes` has the spans of the text that differ, and `image` has for
+    each position of the text that in the output, or -1 within a change.
+    """
 
     image: list[int]
     changes: list[Extent]
@@ -30,7 +31,8 @@ class Difference(NamedTuple):
 
 
 def difference(text: str, output: str) -> Difference:
-    """Spaces alone do not part two changes. What is put in goes with the word before it, or else with the first.
+    """The alignment of a text with its output, word by word. Spaces alone do not part two changes, and an insertion
+    goes with the word before it, or else with the first word.
 
     >>> difference("pay five euros now", "pay €5 now").changes
     [(4, 14)]
@@ -97,7 +99,9 @@ def _cut(
 
 
 def _shared_runs(ours: Sequence[str], theirs: Sequence[str]) -> list[tuple[int, int, int]]:
-    """Where each starts on either side, and its length; and last an empty one. A last mark goes with a last mark."""
+    """The runs of tokens that both sides have, each as its two starts and its length, and then an empty one at the
+    end. A final mark is matched with a final mark.
+    """
     tail = int(bool(ours) and ours[-1:] == theirs[-1:] and not ours[-1].isalnum())
     matcher = SequenceMatcher(None, ours[: len(ours) - tail], theirs[: len(theirs) - tail], autojunk=False)
     *runs, (a, b, _) = map(tuple, matcher.get_matching_blocks())
@@ -105,7 +109,9 @@ def _shared_runs(ours: Sequence[str], theirs: Sequence[str]) -> list[tuple[int, 
 
 
 def windows(text: str, changes: Sequence[Extent]) -> Iterator[tuple[Extent, range]]:
-    """Some changes that lie close together, by their numbers: alone, and with the token before them or after them."""
+    """The spans that a rule might rewrite, each with the numbers of the changes in it: a few changes that lie close
+    together, alone and with the token before or after them.
+    """
     tokens = [found.span() for found in _COMPARED.finditer(text) if found[0].strip()]
     for first, (start, _) in enumerate(changes):
         for last, (low, stop) in enumerate(changes[first : first + _MOST_CHANGES], first):

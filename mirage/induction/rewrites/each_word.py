@@ -18,10 +18,8 @@ from mirage.values.templates import slots_used
 
 _CODES = "code"  # the sub-grammar that reads words as numbers
 _CASES, _BUDGET = 60, 40_000  # words that templates are searched for, and calls of operators
-_USUAL, _SOME = (
-    0.8,
-    0.08,
-)  # of the examples, which must pair off; and of the words, which a template must explain
+# of the examples, which must pair off; and of the words, which a template must explain
+_USUAL, _SOME = 0.8, 0.08
 
 
 def each_word_pass(texts: Sequence[str], outputs: Sequence[str], library: Library, stop: Stop) -> WordPass:
@@ -50,7 +48,7 @@ def each_word_pass(texts: Sequence[str], outputs: Sequence[str], library: Librar
 
 
 def _tally(rule: PhraseRule, counts: Counter[tuple[str, str]]) -> Counter[bool]:
-    """How often its result is right, and how often wrong."""
+    """How many uses of the words a rule gets right (at True), and how many wrong (at False)."""
     found = Counter[bool]()
     for (word, output), count in counts.items():
         with suppress(SolveError):

@@ -15,13 +15,15 @@ RewritePass = LetterPass | WordPass
 
 
 class Passage(NamedTuple):
+    """The examples as the passes so far have left them: each one's text, its wanted output and its tags."""
+
     texts: Sequence[str]
     outputs: Sequence[str]
     tags: Sequence[Tags]
 
     @staticmethod
     def of(commands: Iterable[str], outputs: Iterable[str], given: Rewrites) -> "Passage":
-        """Those that can be rewritten, as the given rules leave them."""
+        """The examples after the given rules have applied, less those that cannot be rewritten."""
         rows = list[tuple[str, str, Tags]]()
         for command, output in zip(commands, outputs, strict=True):
             with suppress(SolveError):
@@ -44,9 +46,8 @@ class Passage(NamedTuple):
 
 
 def tag_place(commands: Sequence[str], outputs: Sequence[str]) -> TagPlace:
-    """Where the commands have a word that is made of parts which recur, and that the outputs lack.
-
-    Where the outputs only move or drop words, such a word is an operator and no tag.
+    """Which word of the commands holds their tags: "first", "last", or "" for none. Such a word is made of parts
+    that recur, and the outputs lack it. Where the outputs only move or drop words, it is an operator and no tag.
     """
     if all(
         {*output.split()} <= {*command.split()} for command, output in zip(commands, outputs, strict=True)

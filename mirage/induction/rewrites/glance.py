@@ -24,7 +24,11 @@ def is_usual(pairs: TextPairs, test: Callable[[list[str], list[str]], bool]) -> 
 
 
 def is_code(pairs: TextPairs) -> bool:
-    """Whether the outputs put brackets or quotes around a command's text, or one of a few heads before it."""
+    """Whether the outputs put brackets or quotes around a command's text, or one of a few heads before it.
+
+    >>> is_code([("call Ann", "call('Ann')")]), is_code([("colour", "color")])
+    (True, False)
+    """
     firsts = ((re.findall(r"\w+", b.casefold())[:1], re.findall(r"\w+", a.casefold())) for a, b in pairs)
     heads = Counter(first[0] for first, said in firsts if first and first[0] not in said)
     headed = sum(count for _, count in heads.most_common(_HEADS) if count > 2)

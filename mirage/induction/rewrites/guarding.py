@@ -16,7 +16,9 @@ _MARKUP = "<>&"
 
 
 def guarded(rewrites: Rewrites, pairs: Sequence[tuple[str, str]]) -> Rewrites:
-    """Refusing the marks that could forge or close its tags, quotes or code, unless an example keeps them."""
+    """The rewrites, made to refuse the marks that could forge or close their tags, quotes or code, unless an example
+    keeps such a mark.
+    """
     texts = (
         rule.text if isinstance(rule, LetterRule) else outline(rule.phrase.template)
         for rule in rewrites.rules

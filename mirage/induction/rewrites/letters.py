@@ -20,20 +20,15 @@ from mirage.parsing.ragged import ints
 from mirage.values.bits import LETTER, RULE
 from mirage.values.strings import unaccented
 
-_AROUND, _LONGEST = (
-    2,
-    6,
-)  # letters beside a change that a pattern may take in; and in all of a pattern
+# letters beside a change that a pattern may take in; and in all of a pattern
+_AROUND, _LONGEST = 2, 6
 _SEEN, _CLASSES = 4, 3  # letters on one side that a condition may name, and classes
-_PATTERN, _NAMED, _CLASS = (
-    2.5,
-    3.5,
-    1.5,
-)  # bits: for a letter of a pattern, one of a condition, and a class or an edge
+# bits: for a letter of a pattern, one of a condition, and a class or an edge
+_PATTERN, _NAMED, _CLASS = 2.5, 3.5, 1.5
 _UNANCHORED = 25.0  # bits, where there are tags: those mostly change the ends of a word
 BOUNDARY = "+"  # between suffixes
 _LARGEST = 15_000  # letters of a command times symbols of its output
-_ENDING = 2  # letters, at least
+_ENDING = 2  # symbols, the word's edge among them, that a pattern in a table of endings must exceed
 _MOST = 4000  # candidates
 _SHOWN = 3  # letters or words, which show that something is done to all
 _USUAL = 0.8  # of the examples
@@ -42,7 +37,9 @@ _Change = tuple[str, Sequence[str]]  # some letters, and the symbols that they b
 
 
 def blank_pass(texts: Sequence[str], outputs: Sequence[str], vowels: str) -> LetterPass:
-    """With what the corpus does to all letters: a change of case, a loss of accents, and spaces between them."""
+    """A pass with no rules yet, which does what the corpus does to all letters: change their case, drop their
+    accents, or put spaces between them.
+    """
     said, written = "".join(texts), "".join(outputs)
     changed = {letter for letter in said if letter.swapcase() != letter and letter not in written}
     first = [
@@ -74,7 +71,9 @@ def letter_pass(
     lone: bool,
     only_endings: bool = False,
 ) -> LetterPass:
-    """Unless `lone`, each rule rests on two examples. With `only_endings` the rules are a table of those."""
+    """The blank pass with rules that turn the texts into the outputs. Unless `lone`, each rule rests on two
+    examples. With `only_endings`, each pattern is the end of a word.
+    """
     said = [small(blank.prepared(text)) for text in texts]
     written = [tuple(output.split() if blank.spaced else small(output)) for output in outputs]
     rows = [row for row in range(len(said)) if 0 < len(said[row]) * (len(written[row]) + 1) <= _LARGEST]
@@ -111,7 +110,9 @@ def _with_stem_kept(text: str, output: Sequence[str], image: Sequence[int]) -> l
 def suffix_rules(
     blank: LetterPass, examples: Sequence[tuple[str, str, Tags]], stop: Stop
 ) -> tuple[LetterRule, ...]:
-    """Those that add to texts which end in a boundary. Each example is a text, what is added to it, and its tags."""
+    """The rules that add suffixes to texts which end in a boundary. Each example is a text, its suffix, and its
+    tags.
+    """
     rows, changes = [], Counter[_Change]()
     for text, suffix, tags in examples:
         said, output = small(blank.prepared(text)), tuple(small(text + suffix))
@@ -129,7 +130,7 @@ def _rules(
 
 
 def _described(sites: Sites, blank: LetterPass) -> Sites:
-    """With their changes marked, and what stands beside each position."""
+    """The sites, after marking their changes and noting the features on both sides of each position."""
     for row, text in enumerate(sites.texts):
         place, offset = LetterContext(text, blank.vowels, frozenset()), sites.offsets[row]
         sites.worth[offset : offset + len(text)] = MISS
@@ -180,7 +181,9 @@ def _beside(kind: Kind, place: LetterContext, at: int) -> Iterator[Feature]:
 
 
 def _endings(text: str, at: int) -> Iterator[Feature]:
-    """At a word's start, its last letters: an ending may call for a prefix."""
+    """At a word's start, the features for its last letters, since an ending may call for a prefix. Elsewhere there
+    are none.
+    """
     word = text[at + 1 : text.find(END, at)] if text.startswith(START, at) else ""
     return (Feature("ends", str(size), word[-size:], _NAMED * size) for size in (1, 2) if len(word) > size)
 
@@ -221,7 +224,12 @@ def _windows(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
 
 
 def vowels_among(texts: Sequence[str], known: str) -> str:
-    """Those of the letters that some language takes for vowels which mostly stand beside other letters here."""
+    """The letters that act as vowels in the texts: those that are `known` as vowels, with or without accents, and
+    mostly stand beside consonants.
+
+    >>> vowels_among(["yes", "banana", "yak"], "aey")
+    'ae'
+    """
     text = small(unicodedata.normalize("NFC", " ".join(texts)))
     known = "".join(letter for letter in set(text) if letter in known or unaccented(letter) in {*known})
     pairs = Counter(pairwise(text)) + Counter(pairwise(reversed(text)))

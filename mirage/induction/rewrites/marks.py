@@ -36,7 +36,9 @@ Window = tuple[str, str]  # some text, and what it should become
 
 
 def marks_pass(examples: Passage, library: Library, stop: Stop) -> WordPass:
-    """With rules for whole lines and for single marks, such as `& -> &amp;`; or empty, if no marks enclose text."""
+    """A pass with rules for marks around text, for whole lines, and for single marks such as `& -> &amp;`. It is
+    empty if no marks enclose text.
+    """
     selection = _Selection(examples.first(_EXAMPLES))
     is_wrapped = 2 * sum(
         a[:1] != b[:1] and a[-1:] != b[-1:] for a, b in selection.wrong(examples.texts)
@@ -96,7 +98,11 @@ def _commonest(
 
 
 def _pairs_up(text: str) -> bool:
-    """Whether it has no bracket that is left open or closes nothing. One alone is a mark like any other."""
+    """Whether a text's brackets all pair up. A single character always passes, as a mark like any other.
+
+    >>> _pairs_up("<b>x</b>"), _pairs_up("[a"), _pairs_up("[")
+    (True, False, True)
+    """
     return len(text) == 1 or is_balanced(text.replace('"', ""))
 
 
@@ -133,7 +139,9 @@ def _shared_runs(old: str, new: str) -> Iterator[tuple[int, int]]:
 def _rules_for(
     frame: MarkFrame, cases: Sequence[SlotExample], synthesiser: Synthesiser
 ) -> Iterator[WordRule]:
-    """A slot that mostly holds words is rewritten in turn, and one that holds addresses or code is not."""
+    """The candidate rules for a frame, with templates that explain its cases. A slot that mostly holds words is
+    rewritten in turn, and one that holds addresses or code is not.
+    """
     columns = zip(*(case.arguments for case in cases), strict=True)
     is_worded = (2 * sum(" " in value or value.isalpha() for value in some) > len(some) for some in columns)
     pattern = tuple(
@@ -156,7 +164,7 @@ class _Selection:
         self._losses = list(map(self._loss, range(len(self.results)), self.results))
 
     def wrong(self, texts: Sequence[str]) -> list[Window]:
-        """Those of some texts whose examples are not right yet, each with its output."""
+        """The given texts of the examples that the rules still get wrong, each with its wanted output."""
         rows = zip(texts, self.results, self.examples.outputs, strict=False)
         return [(text, output) for text, result, output in rows if result != output]
 
@@ -165,7 +173,9 @@ class _Selection:
             self._change([*self.rules, rule], rule, lambda better, worse: better > max(1, 4 * worse))
 
     def finished(self) -> WordPass:
-        """Without the rules that others have made idle. A single mark stays out of words if it can, as in `a_b_c`."""
+        """The pass, without the rules that others have made idle. A single mark is kept from matching inside words,
+        as in `a_b_c`, where that does no harm.
+        """
         for rule in self.rules:
             self._replace(rule, None, lambda better, worse: worse <= better + 1)
         for at, rule in [(at, one) for at, one in enumerate(self.rules) if one.phrase.frame]:
@@ -201,7 +211,7 @@ class _Selection:
                 self.results[row], self._losses[row] = results[row], loss
 
     def _loss(self, row: int, result: str) -> int:
-        """The tokens that are missing or spare, and one more for any other difference."""
+        """The number of tokens that a result lacks or has to spare, plus one if it is not exactly the output."""
         tokens, wanted = Counter(TOKENS.findall(result)), self._wanted[row]
         return (tokens - wanted).total() + (wanted - tokens).total() + (result != self.examples.outputs[row])
 
@@ -211,7 +221,7 @@ def _priority(rule: WordRule) -> tuple[bool, int]:
 
 
 def _other_shape(rule: WordRule, place: int) -> WordRule:
-    """With a slot for text that stays in place of one for text that is rewritten, or the other way round."""
+    """The rule with the slot at `place` switched between text that is rewritten in turn and text that stays."""
     pattern = list(rule.phrase.pattern)
     if isinstance(slot := pattern[place], Slot):
         pattern[place] = Slot(shape=WORDS if slot.shape == TEXT else TEXT)

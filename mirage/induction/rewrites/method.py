@@ -52,7 +52,9 @@ def _run(learner: PassLearner, job: Job, stop: Stop) -> Finish | None:
 
 
 def _is_settled(result: Result) -> bool:
-    """A few rules that each serve many examples need fewer of those, and may leave more irregular words."""
+    """Whether a result is good enough to end the race. Rules that each serve many examples need fewer of those, and
+    may leave more irregular words.
+    """
     served = result.fit.total / max(len(result.grammar.listed_rules), 1)
     return is_settled(result, is_general=served >= _SERVED, least=_MOSTLY if served >= _WIDELY else NEARLY)
 
@@ -72,7 +74,7 @@ def _is_too_costly(learner: PassLearner, job: Job, stop: Stop) -> bool:
 
 
 def _foretaste(learner: PassLearner, job: Job, size: int, stop: Stop) -> float:
-    """The share of `size` examples that it gets right, having learned from as many others."""
+    """The share of `size` examples that a learner gets right, having learned from as many others."""
     seen, held = (
         Pairs(job.pairs.inputs[at : at + size], job.pairs.outputs[at : at + size]) for at in (0, size)
     )
@@ -98,14 +100,14 @@ WORDS, EACH_WORD, LETTERS, SUFFIXES, MARKS = ENTRIES = [
 
 
 def with_heats() -> list[Entry]:
-    """For a corpus that does not look like rewrites, so that little is spent on it."""
+    """The entries with a heat each, so that little is spent on a corpus that does not look like rewrites."""
     return [entry._replace(heat=partial(_heat, _LEARNERS[entry.name])) for entry in ENTRIES]
 
 
 def likely(job: Job) -> tuple[list[Entry], list[Entry]]:
-    """Those that a glance speaks for: the ones that go before a program on the whole line, and those after it.
-
-    Such a program is more general than rules for letters or words, but does not suit tags, marks or prose.
+    """The entries that a glance at the corpus favours, in two lists: to run before a program on the whole line, and
+    after it. Such a program is more general than rules for letters or words, but does not suit tags, marks or
+    prose.
     """
     if not (_takes(job) and (pairs := _glanced(job)[:GLANCED])):
         return [], []
@@ -138,7 +140,7 @@ def extensions(lesson: Lesson, job: Job, stop: Stop) -> Iterator[Grammar]:
 def _learned(
     learner: PassLearner, pairs: Pairs, tiler: Tiler, stop: Stop, start: RuleSet | None = None
 ) -> Grammar | None:
-    """With `start`, its passes come first. None if no rule pays."""
+    """The grammar of the passes that a learner finds, after those of any `start`. None if no rule pays."""
     short = [
         (a, b) for a, b in (map(as_text, pair) for pair in zip(*pairs, strict=True)) if len(a + b) <= _LONGEST
     ]

@@ -18,10 +18,8 @@ from mirage.induction.rewrites.words import word_pass
 from mirage.induction.stop import Stop
 from mirage.induction.thresholds import SETTLED
 
-_LATER, _HOPEFUL = (
-    2,
-    0.5,
-)  # passes for letters after the first; and the share of examples that must be right by then
+# passes for letters after the first; and the share of examples that must be right by then
+_LATER, _HOPEFUL = 2, 0.5
 _MERGERS = 2  # of classes of inflection
 _MENDED = 0.04  # of the examples: what such a pass must mend after words
 
@@ -45,7 +43,9 @@ def by_marks(examples: Passage, tiler: Tiler, stop: Stop) -> Sequence[RewritePas
 
 
 def by_each_word(examples: Passage, tiler: Tiler, stop: Stop) -> Sequence[RewritePass]:
-    """What stands between the words is left to a pass for letters."""
+    """A pass that does the same to every word, and perhaps one for letters, which mends what stands between the
+    words. There are none if the examples have tags.
+    """
     if any(examples.tags):
         return []
     first = each_word_pass(examples.texts, examples.outputs, tiler.library, stop)
@@ -69,7 +69,7 @@ def by_letters(examples: Passage, tiler: Tiler, stop: Stop) -> Sequence[RewriteP
 
 
 def by_suffixes(examples: Passage, tiler: Tiler, stop: Stop) -> Sequence[RewritePass]:
-    """The pass that joins the suffixes learns from what the others write."""
+    """Passes that add a suffix for each tag, and then one that joins them, which learns from what the others write."""
     if not any(examples.tags) or any(BOUNDARY in text for text in (*examples.texts, *examples.outputs)):
         return []
     blank = LetterPass((), _vowels(examples, tiler))
@@ -84,7 +84,9 @@ def by_suffixes(examples: Passage, tiler: Tiler, stop: Stop) -> Sequence[Rewrite
 
 
 def _shortened(one: LetterPass, texts: Sequence[str]) -> LetterPass:
-    """Where a rule's first letter stands nowhere else, and other rules do the rest, the rule keeps only that letter."""
+    """The pass with each rule cut down to its first letter, where that letter stands nowhere else and other rules do
+    the rest.
+    """
     single = {rule.letters: rule.text for rule in one.rules if len(rule.letters) == 1 and not rule.conditions}
     counts = Counter("".join(small(one.prepared(text)) for text in texts))
 
@@ -120,7 +122,7 @@ def _mending(state: Passage, vowels: str, stop: Stop, most: int, least: float = 
 
 
 def _with_irregular(passes: list[LetterPass], examples: Passage) -> list[LetterPass]:
-    """Where there are tags, the last pass puts right each word that is still wrong, unless most are."""
+    """The passes, and a last one that lists each tagged word that they still get wrong, unless most are wrong."""
     wrong = {
         (whole_tag(tags), result): output
         for result, output, tags in zip(*examples.after(*passes), strict=True)

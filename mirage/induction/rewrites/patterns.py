@@ -30,7 +30,7 @@ class SpanPattern(NamedTuple):
 
 
 class _Tile(NamedTuple):
-    """With no slot, it stands for its own words."""
+    """A span of a text, with the slot that takes it and its value there. With no slot, it stands for its own words."""
 
     start: int
     stop: int
@@ -39,7 +39,9 @@ class _Tile(NamedTuple):
 
 
 class Tiler:
-    """It reads each text once, by all the library's books together, since they share their numbers."""
+    """Finds the patterns that spans of text may have. It reads each text once, by all the library's phrasebooks
+    together, since they share their numbers.
+    """
 
     def __init__(self, library: Library) -> None:
         self.library = library
@@ -55,7 +57,9 @@ class Tiler:
         self._tiles, self.tilings = cache(lambda text: list(self._tiles_in(text))), cache(self._tilings_in)
 
     def matches(self, book: Phrasebook, text: str) -> Iterator[tuple[int, Callable[[], list[PhraseMatch]]]]:
-        """Those of a book whose slots ask for the library's."""
+        """The matches in a text of a book whose slots ask for the library's readers, by where they start. Parses of
+        the text are reused.
+        """
         return book.matches(text, self._parsers[text])
 
     def _tilings_in(self, text: str, start: int, stop: int) -> list[SpanPattern]:
@@ -79,7 +83,9 @@ class Tiler:
 
 
 def _tilings(text: str, tiles: Sequence[_Tile]) -> list[SpanPattern]:
-    """The few with fewest items; some of those with one slot spelled out; and the text as plain words."""
+    """The patterns that cover a text: the few with fewest items, some of those with one slot spelled out, and the
+    text as plain words.
+    """
     slots = defaultdict[int, list[_Tile]](list)
     for tile in tiles:
         slots[tile.start].append(tile)

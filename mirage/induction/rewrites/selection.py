@@ -46,7 +46,9 @@ class Selection(NamedTuple, Generic[R]):
 def chosen(
     sites: Sites, candidates: Sequence[Prospect[R]], stopped: Callable[[], bool], lone: bool = True
 ) -> Selection[R]:
-    """Each rule rests on two examples. With `lone`, others follow, unless what is left may all be wrong labels."""
+    """The rules, with their conditions, that save most bits. Each rests on two examples; with `lone`, rules for one
+    example follow, unless what is left may all be wrong labels.
+    """
     selection = _Selection[R](sites)
 
     @cache
@@ -66,7 +68,9 @@ def _grow(
     selection: "_Selection[R]", candidates: Sequence[Prospect[R]], finder: Callable[[int], ContextFinder],
     stopped: Callable[[], bool], lone: bool,
 ) -> None:  # fmt: skip
-    """A candidate's gain mostly falls as rules are added, so one that is still the best when it is checked is taken."""
+    """Add rules greedily, and prune, until nothing changes. A candidate's gain mostly falls as rules are added, so
+    one that is still the best when it is checked again is taken.
+    """
     for _ in range(_ROUNDS):
         before = set(selection.taken)
         bounds = ((-selection.bound(one, lone), number) for number, one in enumerate(candidates))
@@ -109,7 +113,7 @@ class _Selection(Generic[R]):
         )
 
     def gains(self, candidate: Prospect[R]) -> Floats:
-        """What each of its matches would gain by itself, given the other rules."""
+        """The bits that each of a candidate's matches would gain by itself, given the other rules."""
         starts, stops = candidate.starts, candidate.stops
         won, lost = (sums[stops] - sums[starts] for sums in (self._lacked, self._had))
         applies = (self.firsts[starts] < 0) | (
@@ -118,7 +122,7 @@ class _Selection(Generic[R]):
         return np.asarray(np.where(candidate.is_right, won + _IDLE * (won > 0), -lost - _IDLE) * applies)
 
     def bound(self, candidate: Prospect[R], lone: bool) -> float:
-        """The most that it could save in any context."""
+        """An upper bound on the bits that a candidate could save in any context."""
         gains = self.gains(candidate)
         return float(gains[gains > 0].sum()) - candidate.bits if (gains > 1).sum() > (not lone) else 0.0
 
@@ -148,7 +152,7 @@ class _Selection(Generic[R]):
         )
 
     def add(self, taken: _Taken[R]) -> bool:
-        """Whether it saves bits once its matches act on each other. If not, it is left out."""
+        """Add a rule if it saves bits once its matches act on each other, and return whether it was added."""
         self._count += 1
         number = _MIDDLE + (-self._count if taken.candidate.is_last else self._count)
         if self._insert(number, taken) <= taken.bits:
@@ -157,7 +161,7 @@ class _Selection(Generic[R]):
         return number in self.taken
 
     def prune(self) -> None:
-        """Later rules may have taken over the work of earlier ones."""
+        """Drop each rule that no longer saves its own bits, since later ones may have taken over its work."""
         for number, taken in list(self.taken.items()):
             if -self._remove(number) > taken.bits:
                 self._insert(number, taken)
@@ -185,7 +189,9 @@ class _Selection(Generic[R]):
             self._replace(number, None, 0)
 
     def share_vowels(self) -> None:
-        """Vowels that one rule lists together are a class, so another gets the rest of it if that does no harm."""
+        """Widen each condition on the last vowel to the vowels that another rule lists with its own, where that does
+        no harm.
+        """
         lists = [
             c.values for one in self.taken.values() for c in one.context.conditions if c.kind == "last-vowel"
         ]
@@ -201,7 +207,7 @@ class _Selection(Generic[R]):
                     self._replace(number, taken._replace(context=taken.finder.of(wider)), 0)
 
     def _replace(self, number: int, other: _Taken[R] | None, loss: int) -> None:
-        """Unless more than so many examples would be lost."""
+        """Put another rule, or none, in a rule's place, unless more than `loss` examples would be lost."""
         taken, right = self.taken[number], self.right_rows
         self._remove(number)
         if other:
@@ -219,7 +225,7 @@ class _Selection(Generic[R]):
         ]
 
     def _conditions(self, number: int) -> tuple[Condition, ...]:
-        """A rule that one example shows is only for that example's tags."""
+        """A chosen rule's conditions. If only one example shows it, they are that example's tags, where it has some."""
         rows, conditions = self.sites.rows[self.owners == number], self.taken[number].context.conditions
         tags = self.sites.whole_tags[rows[0]] if len(rows) == 1 else ""
         return (Condition("if", (tags,)),) if tags else conditions
@@ -254,7 +260,7 @@ class _Selection(Generic[R]):
 
 
 def _without(conditions: Iterable[Condition], kind: Kind, value: str) -> list[Condition]:
-    """Less one value of a negated condition."""
+    """The conditions, with one value taken out of each negated one of that kind."""
     fewer = (
         one._replace(values=tuple(v for v in one.values if v != value))
         if one.negated and one.kind == kind

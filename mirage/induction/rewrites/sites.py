@@ -40,10 +40,9 @@ class Prospect(NamedTuple, Generic[R]):
 
 
 class Sites:
-    """Each example is a text, its output, its image and its tags. The image has for each position of the text that
-    in the output, or -1 where a change runs across it.
-
-    `worth` has the bits that are lost if a letter or character is wrong, and `stays` whether it is right as it is.
+    """All the texts end to end, with the features of each position. An example is a text, its output, its image and
+    its tags; the image has for each position of the text that in the output, or -1 where a change runs across it.
+    `worth` has the bits that are lost if a character is wrong, and `stays` whether it is right as it is.
     """
 
     def __init__(self, examples: Sequence[tuple[str, Sequence[str], Sequence[int], frozenset[str]]]) -> None:
@@ -91,7 +90,7 @@ class Sites:
         return None if min(low, high) < 0 else self.outputs[row][low:high]
 
     def features_of(self, candidate: Prospect[R]) -> Ints:
-        """A row for each of its matches."""
+        """The numbers of the features of a candidate's matches, with a row for each match."""
         starts, own = (
             candidate.starts,
             np.zeros((len(candidate.starts), 4 * bool(candidate.values)), np.int64),
@@ -102,7 +101,9 @@ class Sites:
 
 
 def _of_value(value: str) -> Iterator[Feature]:
-    """A whole number itself, how many digits it has, and its last one or two."""
+    """The features of a slot's value, if it is a whole number: itself, its number of digits, and its last one or
+    two.
+    """
     if value.isdecimal():
         yield Feature("value", OF_VALUE, value, _VALUE + 2 * len(value))
         yield Feature("value", f"{OF_VALUE} digits", digits_hidden(value), _VALUE)
@@ -112,7 +113,11 @@ def _of_value(value: str) -> Iterator[Feature]:
 
 
 def whole_tag(tags: frozenset[str]) -> str:
-    """The one that all the others are parts of, if there is one."""
+    """The tag that contains all the others, or the empty string if none does.
+
+    >>> whole_tag(frozenset({"V", "PST", "V;PST"}))
+    'V;PST'
+    """
     return next((whole for whole in tags if all(tag in whole for tag in tags)), "")
 
 

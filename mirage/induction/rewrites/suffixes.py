@@ -71,7 +71,12 @@ def stacked(examples: Passage, blank: LetterPass, stop: Stop) -> Iterator[Letter
 
 
 def _cut(text: str, output: str, morphemes: frozenset[Morpheme]) -> _Word:
-    """A stem keeps its last letter though the output changes it, but not an ending that the output lacks."""
+    """A word as a stem and an ending. The stem keeps its last letter though the output changes it, but not a longer
+    ending that the output lacks.
+
+    >>> _cut("ev", "evler", frozenset())[:2]
+    ('ev', 'ler')
+    """
     shared = sum(takewhile(bool, map(str.__eq__, text, output)))
     size = len(text) if shared >= len(text) - 1 else shared
     return _Word(text[:size], output[size:], morphemes)
@@ -85,7 +90,9 @@ def _morphemes(tags: Sequence[Tags]) -> Iterator[frozenset[Morpheme]]:
 
 
 def _in_order(words: Sequence[_Word], endings: Sequence[str]) -> list[Morpheme]:
-    """By where the letters that go with each stand in the endings. One with none takes its alternatives' place."""
+    """The morphemes, ordered by where the letters that go with each stand in the endings. One with no such letters
+    takes the place of its alternatives.
+    """
     endings = [ending + BOUNDARY for ending in endings]
     runs = [{e[a : a + n] for n in range(1, _LONGEST) for a in range(len(e) - n + 1)} for e in endings]
     rows, in_class = defaultdict[Morpheme, list[int]](list), defaultdict[str, Counter[str]](Counter)
@@ -112,7 +119,11 @@ def _in_order(words: Sequence[_Word], endings: Sequence[str]) -> list[Morpheme]:
 
 
 def _positions(own: Sequence[Sequence[int]], count: int) -> list[list[int]]:
-    """The morphemes by their numbers, each in the first position after all those that come before it in some word."""
+    """The morphemes by their numbers, each in the first position after all those that come before it in some word.
+
+    >>> _positions([[0, 2], [1, 2]], 3)
+    [[0, 1], [2]]
+    """
     depths = [0] * count
     for number in range(count):
         earlier = (other for numbers in own if number in numbers for other in numbers if other < number)

@@ -30,10 +30,8 @@ from mirage.values.bits import RULE, template_bits
 from mirage.values.templates import Template, outline, slots_used
 from mirage.values.text import read_text
 
-_SEARCHES, _DEEP_SEARCHES = (
-    400,
-    6,
-)  # patterns whose templates are searched for: without calculation, and with it
+# patterns whose templates are searched for: without calculation, and with it
+_SEARCHES, _DEEP_SEARCHES = 400, 6
 _TURNS = 3  # of proposing and choosing: a rule that is right may be overruled by a longer one
 _CASES, _MANY = 40, 8  # that a search looks at; and that are worth a calculation
 _BUDGET = 20_000  # calls of operators, for one pattern
@@ -86,7 +84,7 @@ def word_pass(
 
 
 def _gives_away(rule: WordRule) -> bool:
-    """Whether it rests on one example and spells out much of it, or what may be someone's number or address."""
+    """Whether a rule rests on one example and spells out much of it, or what may be someone's number or address."""
     words, written = rule.phrase.words, outline(rule.phrase.template)
     return rule.support == 1 and (
         len(words) > _LONE_WORDS or bool(_PERSONAL.search(" ".join([*words, written])))
@@ -118,7 +116,9 @@ def _beside(kind: Kind, place: WordContext, at: int) -> Iterator[Feature]:
 
 
 class _Proposer:
-    """Each window as plain words; and templates for the patterns that have most of the changes that are left."""
+    """Proposes rules: one in plain words for each window, and ones with templates for the patterns that have most of
+    the changes still unexplained.
+    """
 
     def __init__(
         self,
@@ -142,7 +142,9 @@ class _Proposer:
                     self.plain_rules.append(PhraseRule(pattern, read_text(window.wanted)))
 
     def rules_beyond(self, explained: set[ChangeStart]) -> Iterator[PhraseRule]:
-        """Each pattern is tried once by writing its values out. If that leaves many numbers, it may calculate."""
+        """Rules for the changes not yet `explained`, to which it adds. Each pattern is first tried with templates
+        that only write its values, and then, if many numbers are left, with calculations.
+        """
         yield from self._written_rules(explained)
         while self._uncalculated and self.deep_searches < _DEEP_SEARCHES and not self.stop():
             pattern, group = self._uncalculated.pop(0)
@@ -178,7 +180,9 @@ class _Proposer:
                 yield from self._rules_for(pattern, explained)
 
     def _rules_for(self, pattern: PhrasePattern, explained: set[ChangeStart]) -> Iterator[PhraseRule]:
-        """And for the same with a word that mostly stands beside it, which it may need to overrule a longer match."""
+        """The rules for a pattern, and for the same with a word that mostly follows it, which may be needed to
+        overrule a longer match.
+        """
         group = self.groups.pop(pattern)
         left = [case for window, case in group.items() if not explained.issuperset(self.shown[window])]
         found, self.searches = self._templates(left[:_CASES], 0), self.searches + 1
@@ -198,7 +202,9 @@ class _Proposer:
                         yield from self._rules_for(wider, set())
 
     def _templates(self, cases: Sequence[SlotExample], depth: int) -> list[Template]:
-        """Among many cases, one that only a single case bears out is chance."""
+        """The templates that synthesis finds for some cases. Among many cases, one that explains only a single case
+        is left out as chance.
+        """
         if (key := (depth, *cases)) not in self.tiler.templates:
             synthesiser = Synthesiser(depth, self.stop, _BUDGET, self.tiler.library)
             found = synthesiser.cover(cases, 3 if len(cases) >= _MANY else 1).items()
