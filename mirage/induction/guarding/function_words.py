@@ -14,7 +14,9 @@ from mirage.parsing.reduction import subgrammar
 
 
 class FunctionWords(NamedTuple):
-    """`neutral` words say nothing of a subject. The `determiners` are among them."""
+    """One language's function words, by kind. `neutral` words say nothing of a subject, and include the
+    `determiners`.
+    """
 
     negations: frozenset[str] = frozenset()
     exceptions: frozenset[str] = frozenset()
@@ -24,7 +26,7 @@ class FunctionWords(NamedTuple):
 
     @staticmethod
     def of(commands: Sequence[str]) -> "FunctionWords":
-        """Those of the likeliest language; none if the commands have no such word of any."""
+        """The function words of the commands' likeliest language; none if no language fits."""
         languages = likely_languages(commands, ("function_word", "negation", "number"))
         return _in_language(languages[0]) if languages else FunctionWords()
 

@@ -45,7 +45,9 @@ Read = Sequence[tuple[str, Seen]]  # commands that get their outputs, and how
 
 
 def with_guards(grammar: Grammar, pairs: Pairs, words: FunctionWords, stop: Stop) -> Grammar:
-    """They refuse no example that the rules explain. Any `opposites` that the grammar has are kept."""
+    """The grammar with guards learned from the examples, which refuse none that its rules explain. Any `opposites`
+    that it has are kept.
+    """
     keeps_text = grammar.rewrites or (grammar.records and grammar.records.in_place)
     if keeps_text or grammar.phrases or grammar.tokenizer.joins:
         return grammar
@@ -67,14 +69,18 @@ def with_guards(grammar: Grammar, pairs: Pairs, words: FunctionWords, stop: Stop
 
 
 def _unread(guards: Guards, pairs: Pairs) -> Guards:
-    """With only what can refuse no example: the words of negation that none has."""
+    """The guards for a corpus that was not parsed again: without the words of negation and exception that some
+    example has, so that none is refused.
+    """
     found = {one[0] for one in Negation(guards).found_in("\n".join(map(as_text, pairs.inputs)))}
     negations = guards.negations if guards.opposites else guards.negations - found
     return replace(guards, negations=negations, exceptions=guards.exceptions - found)
 
 
 def with_later_guards(grammar: Grammar, old: Grammar, pairs: Pairs, stop: Stop) -> Grammar:
-    """With the guards of the grammar that it went on from, widened to admit some more examples and their like."""
+    """The grammar with the guards of the `old` one that it extends, widened to admit the new examples and their
+    like.
+    """
     given = old.guards or Guards()
     grammar, private = replace(grammar, guards=given), Rarities(pairs, grammar.tokenizer)
     if grammar.tokenizer.tokens == "line":
@@ -125,7 +131,11 @@ def _of_lines(pairs: Pairs, fewest: int) -> Guards:
 
 
 def _has_fixed_widths(outputs: Sequence[str]) -> bool:
-    """Whether outputs of one form are like dates, times and phone numbers, and not amounts that are alike in size."""
+    """Whether outputs of one form are like dates, times and phone numbers, and not amounts that are alike in size.
+
+    >>> _has_fixed_widths(["2024-03-01"]), _has_fixed_widths(["1,200.50"])
+    (True, False)
+    """
     widths = [len(numeral) for numeral in re.findall(r"\d+", _AMOUNT.sub("", outputs[0]))]
     is_padded = any(re.search(r"(?<!\d)0\d", _AMOUNT.sub("", output)) for output in outputs)
     return len(widths) > (1 if is_padded else 2) and min(widths) > 1
@@ -229,7 +239,9 @@ def _subjects(records: Records | None, read: Read) -> dict[str, str]:
 
 
 def _relaxed(grammar: Grammar, read: Read) -> Grammar:
-    """With each phrase that an example shows to be idle, and without any other guard that one contradicts."""
+    """The grammar with its guards loosened until they refuse no example: a phrase that one shows to be harmless
+    becomes idle, and any other guard that one contradicts is weakened or dropped.
+    """
     guards = grammar.guards or Guards()
     refused = [one for text, seen in read for one in islice(grammar.guard.refusals(seen, text), 1)]
     counts = Counter(one.phrase for one in refused)

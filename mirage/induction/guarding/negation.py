@@ -57,7 +57,9 @@ def opposites_in(corpus: Corpus, words: FunctionWords) -> Guards | None:
 
 
 def _worth(examples: Sequence[tuple[set[str], set[str]]]) -> dict[str, float]:
-    """For each word of the commands, the most that it tells of any word of the outputs, in nats."""
+    """For each word of the commands, the square of its greatest pointwise mutual information with a word of the
+    outputs.
+    """
     said, written = (Counter(word for one in examples for word in one[side]) for side in (0, 1))
     together, worth = (
         Counter((a, b) for one in examples for a in one[0] for b in one[1]),
@@ -69,7 +71,7 @@ def _worth(examples: Sequence[tuple[set[str], set[str]]]) -> dict[str, float]:
 
 
 def affirmed(corpus: Corpus, guards: Guards) -> Corpus:
-    """With each negated example in its plain form, and with the opposite output."""
+    """The corpus with each negated command in its plain form, and with the opposite output."""
     negation, inputs, outputs = Negation(guards), list(corpus.inputs), list(corpus.outputs)
     for row, command in enumerate(corpus.inputs):
         if isinstance(command, str) and (text := negation.affirmed(command)) != command:

@@ -16,7 +16,9 @@ _MOST, _NEUTRAL = 3.0, 0.3  # that one word adds; and the share of its weight th
 
 
 class Scope:
-    """Each row is an example's subject, and its words outside free text. `neutral` words are never held against one."""
+    """The counts of words by subject, which give each word's weight. A row is an example's subject and its words
+    outside free text. `neutral` words are never held against a subject.
+    """
 
     def __init__(self, rows: Sequence[tuple[str, Sequence[str]]], neutral: Container[str]) -> None:
         self.counts, self.totals, self.neutral = (
@@ -38,7 +40,9 @@ class Scope:
         self._all_lone = sum(self._lone.values(), Counter[str]())
 
     def weights(self, subject: str, private: Container[str]) -> dict[str, float]:
-        """For the two kinds of word that a subject never had, and for each that it had."""
+        """A subject's weight for each word that it had, less the `private` ones, and for the two kinds of word that
+        it never had.
+        """
         own = (word for word, _ in self.counts[subject].most_common() if word not in private)
         weights = {kind: self._odd(subject, kind) for kind in _SHARES} | {
             w: self._weight(subject, w, 0) for w in own
@@ -46,7 +50,7 @@ class Scope:
         return {word: round(weight, 1) + 0.0 for word, weight in weights.items()}
 
     def score_alone(self, subject: str, words: Sequence[str]) -> float:
-        """That of an example, as if it were not among the examples."""
+        """The score of an example's words for its subject, with that example left out of the counts."""
         own = Counter(words)
         return sum(self._weight(subject, word, own[word]) for word in words)
 
