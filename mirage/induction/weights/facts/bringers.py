@@ -12,7 +12,7 @@ from mirage.parsing.ragged import Floats
 
 _MOSTLY, _NEARLY_ALL = 0.8, 0.98
 _SETTLED = 5  # times that one kind of fact comes with another, for it to be implied
-_ROUNDS = 60
+_ROUNDS = 60  # of EM
 _MEANINGFUL = 0.15  # facts that a word must bring on average
 _MOST = 1500  # words, and kinds of fact: the commonest
 # Chances that a word brings a fact: the least if it did so twice, and if only once.
@@ -22,9 +22,8 @@ T = TypeVar("T")
 
 
 class Bringers:
-    """`words` has those of each kind of fact.
-
-    A fact is left to the rules if it leads, is about no node or three, or is in every output.
+    """The words that bring each kind of fact, which `words` maps it to. A fact is left to the rules instead if it
+    leads, is about no node or more than two, or is in nearly every output.
     """
 
     def __init__(self, examples: Sequence[GraphedExample], leading: str) -> None:
@@ -49,7 +48,7 @@ class Bringers:
         }
 
     def bundled(self, example: GraphedExample) -> GraphedExample:
-        """With each fact that another implies as a part of that one."""
+        """The example with each implied fact folded into the fact that implies it."""
         facts = [Atom(kind, nodes, self.implied.get(kind, ())) for kind, nodes, _ in example.facts]
         parts = {(kind, fact.nodes) for fact in facts for kind in fact.implied}
         return example._replace(facts=[fact for fact in facts if fact[:2] not in parts])

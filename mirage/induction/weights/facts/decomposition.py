@@ -35,9 +35,9 @@ _X, _Y = slot(0), slot(1)
 
 
 class Constituent(NamedTuple):
-    """Sets as bits. `done` has the facts that it holds, and after those the nodes whose words it covers.
-
-    Where it is `promised`, one variable stands for all its heads, until it is merged with a list of them.
+    """A part of a graph, with its sets as bit masks. `done` has the facts that it holds, and after those the nodes
+    whose words it covers. Where it is `promised`, one variable stands for all its heads, until it is merged with
+    a list of them.
     """
 
     done: int
@@ -48,7 +48,9 @@ class Constituent(NamedTuple):
 
 
 def decompose(example: GraphedExample, bringers: Bringers | None) -> Derivations:
-    """A part with an open argument is merged with one that has none only if nothing else will do."""
+    """Every derivation of an example's graph from its words. A part with an open argument is merged with one that
+    has none only if nothing else will do.
+    """
     found = _GraphDeriver(example, bringers, False).derivations()
     return found if found.wholes or not bringers else _GraphDeriver(example, bringers, True).derivations()
 
@@ -97,7 +99,9 @@ class _GraphDeriver:
         self._add(ChartItem(items[0].start, items[-1].stop, part), operation, items)
 
     def _named(self) -> Iterator[tuple[ChartItem, Operation]]:
-        """A word that names a node gives it; with the facts about it alone, unless another word determines those."""
+        """The chart items for words that name nodes: each node alone, and with the facts about only it, unless
+        another word determines those.
+        """
         for number, node in enumerate(self.nodes):
             kinds = [PHRASE] if node.is_constant else [WORD] if node.written else [WORD, PHRASE]
             for at, kind in ((at, kind) for at in node.places for kind in kinds):
@@ -113,7 +117,9 @@ class _GraphDeriver:
                     yield ChartItem(at, at + 1, part), Operation(template + facts, PHRASE)
 
     def _brought(self) -> Iterator[tuple[ChartItem, Operation]]:
-        """A phrase that brings a fact brings it for each of some heads, with each of some other nodes."""
+        """The chart items for phrases that bring facts. One brings its fact for each of some heads, with each of
+        some other nodes.
+        """
         kinds: dict[Predicate, list[int]] = defaultdict(list)
         for number, fact in enumerate(self.facts if self.bringers else ()):
             kinds[fact.kind].append(number)
@@ -169,7 +175,7 @@ class _GraphDeriver:
         return not any(self.about[node] & ~done for node in _members(nodes))
 
     def _list(self, left: ChartItem, right: ChartItem) -> None:
-        """Heads are listed if some fact is about them all, or if they have nothing to do with each other."""
+        """Join two parts as a list, if some fact is about all their heads, or if nothing more is said of those."""
         x, y = left.value, right.value
         heads, done = x.heads | y.heads, x.done | y.done
         if x.heads & y.heads or x.open or y.open or x.promised or y.promised or WORD in (x.kind, y.kind):
@@ -189,7 +195,9 @@ class _GraphDeriver:
             self._build(part, f"{_X} = {_Y}", (left, right))
 
     def _fill(self, items: Sequence[ChartItem], which: int) -> None:
-        """The heads of either part may go on, if nothing more is said of the other's."""
+        """Fill the open argument of `items[which]` with the other part. The result has the heads of either, if
+        nothing more is said of the other's.
+        """
         function, argument = items[which].value, items[1 - which].value
         if function.open == argument.heads and not (argument.open or argument.promised):
             done, filled = function.done | argument.done, f"{slot(which)}({slot(1 - which)})"
@@ -241,7 +249,9 @@ class _GraphDeriver:
         )
 
     def _finish(self, item: ChartItem) -> None:
-        """A whole command's rule adds the facts about no node. It may add some about its head for a word at an edge."""
+        """Make an item a whole derivation, if a last rule can add the facts that it lacks: those about no node, and
+        those about its head that a word at an edge brings.
+        """
         part, outside = item.value, [*range(item.start), *range(item.stop, len(self.words))]
         left = list(_members(self.everything & ~part.done))
         allowed = part.heads if self.bringers and part.heads.bit_count() == 1 else 0
@@ -260,7 +270,7 @@ class _GraphDeriver:
 
 
 def _written(fact: Atom, atoms: Sequence[str]) -> str:
-    """As a template has it, with those that it implies."""
+    """A fact about some atoms as the text of a template, followed by the facts that it implies."""
     return "".join(_spelled(kind, tuple(atoms)) for kind in (fact.kind, *fact.implied))
 
 

@@ -18,7 +18,9 @@ _GAP = "?gap"
 
 
 class Extraction(NamedTuple):
-    """`moved` is `clause` less its slot number `gap`, with a slot and some words before it or after it."""
+    """A rule, `moved`, that is the rule `clause` less its slot number `gap`, with a slot and some words before it or
+    after it.
+    """
 
     moved: Production
     clause: Production
@@ -56,7 +58,9 @@ def with_gaps(rules: Sequence[Production]) -> list[Production]:
 
 
 def _gaps(rule: Production) -> list[int]:
-    """The slots that are not first, and whose absence would show: no slot follows at once."""
+    """The numbers of a rule's slots that could be gaps: not the first, and not followed at once by another slot, so
+    that their absence would show.
+    """
     pattern = rule.skeleton.pattern
     places = [at for at, word in enumerate(pattern) if word is None]
     named = {int(n) for n in re.findall(r"(?<!\?)\0(\d)", rule.skeleton.operation.template)}
@@ -103,7 +107,9 @@ def _extractions(moved: Production, clause: Production) -> Iterator[Extraction]:
 
 
 def _other_forms(one: Extraction, rules: Sequence[Production]) -> Iterator[Production]:
-    """Where the clause's head changed its category, as a verb after `did` does, that one may head any such clause."""
+    """Rules that let the category which heads the moved clause head any such clause, where it differs from the usual
+    one, as for a verb after `did`.
+    """
     head, before = int(one.clause.skeleton.operation.template[1]), one.filling.accepts[-1] == 0
     if (form := one.moved.accepts[head - (head > one.gap) + before]) != one.clause.accepts[head]:
         clauses = (rule for rule in rules if rule.category == one.clause.category)

@@ -22,7 +22,9 @@ _Text = tuple[str, ...]  # a fact's gaps and tokens in turn; a variable is one t
 
 
 class Atom(NamedTuple):
-    """Its first node is its *governor*. `implied` are other kinds that always hold of the same nodes."""
+    """A fact about some nodes, of which the first is its *governor*. `implied` are other kinds that always hold of
+    the same nodes.
+    """
 
     kind: Predicate
     nodes: tuple[int, ...]
@@ -30,7 +32,9 @@ class Atom(NamedTuple):
 
 
 class Referent(NamedTuple):
-    """`written` is how the output has it, if it is a variable there. Any of the words at `places` names it."""
+    """A node of a graph. `written` is how the output has it, if it is a variable there. Any of the words at `places`
+    names it.
+    """
 
     written: str = ""
     name: str = ""
@@ -97,7 +101,9 @@ class Vocabulary:
         return {token: len(kinds[token]) == 1 and places[token].total() >= _SETTLED for token in constants}
 
     def read(self, words: Words, output: str, naming: bool, backwards: bool) -> GraphedExample:
-        """With `naming`, words name variables. `backwards` takes the last node of a fact for its governor."""
+        """An example as a graph. With `naming`, words name variables. `backwards` takes the last node of a fact for
+        its governor.
+        """
         texts, places = self.texts(output), defaultdict[str, list[int]](list)
         for at, word in enumerate(words):
             places[self.values.get(word, "")].append(at)
@@ -129,7 +135,9 @@ class Vocabulary:
         return GraphedExample(words, list(nodes.values()), facts)
 
     def _name(self, facts: Sequence[tuple[_Text, Sequence[str]]], said: set[str]) -> str:
-        """Of the tokens that words stand for: one from a smallest fact, that most facts have, a noun, the rarest."""
+        """The token that names a variable, among the `said` tokens of its facts. It prefers one from a smallest
+        fact, then one that most facts have, then a noun, then the rarest.
+        """
         sizes, uses = dict[str, int](), Counter[str]()
         for text, members in facts:
             for token in said.intersection(text[1::2]):
@@ -159,7 +167,9 @@ def _kind(text: _Text, members: Sequence[str], names: Sequence[str]) -> Predicat
 
 
 def with_determiners(examples: Sequence[GraphedExample]) -> list[GraphedExample]:
-    """A *determiner* always stands beside a node with the same facts of its own, though its word has others too."""
+    """The examples with each node beside a determiner marked so. A *determiner* always stands beside a node with the
+    same facts of its own, though that node's word has other facts elsewhere.
+    """
 
     def own(
         example: GraphedExample,

@@ -29,7 +29,9 @@ FactShape = tuple[str | None, ...]
 
 
 def notation_of(commands: Sequence[Words], outputs: Sequence[str]) -> Notation | None:
-    """All but the naming of variables and the order of facts, which take a grammar to see."""
+    """The notation in which the outputs write facts, or None if they write none. The naming of variables and the
+    order of facts are left open, since they take a grammar to see.
+    """
     for cut in CUTS:
         if _repeats_unnamed_tokens(commands[:GLANCED], list(map(cut.findall, outputs[:GLANCED]))):
             framed = _Punctuation(outputs, cut).notation()
@@ -39,7 +41,9 @@ def notation_of(commands: Sequence[Words], outputs: Sequence[str]) -> Notation |
 
 
 def _repeats_unnamed_tokens(commands: Sequence[Words], outputs: Sequence[Sequence[str]]) -> bool:
-    """A variable comes twice in some outputs, and no word accounts for it."""
+    """Whether several tokens behave like variables: they often come twice in an output, and no word accounts for
+    them.
+    """
     repeated = Counter(t for tokens in outputs for t, count in Counter(tokens).items() if count > 1)
     common = {token for token, count in repeated.items() if count >= _SOME * len(outputs)}
     return len(common - _named(commands, outputs, common)) > 1
@@ -64,7 +68,11 @@ def _named(commands: Sequence[Words], outputs: Sequence[Iterable[str]], among: I
 
 
 def _in_series(tokens: Collection[str]) -> set[str]:
-    """Those that differ from another only in a number."""
+    """The tokens that differ from another only in a number.
+
+    >>> sorted(_in_series(["x1", "x2", "y1"]))
+    ['x1', 'x2']
+    """
     series = Counter(_NUMBER.sub("#", token) for token in tokens)
     return {token for token in tokens if series[_NUMBER.sub("#", token)] > 1}
 
@@ -143,7 +151,9 @@ class _Punctuation:
         return max(found, key=found.__getitem__, default="")
 
     def _with_leading(self, notation: Notation, mark: str, closing: Words) -> Notation:
-        """A token that only first pieces have, and after which they look like the others, ends a leading fact."""
+        """The notation with its opening, or the mark that ends a leading fact: a token that only first pieces have,
+        after which they look like the others.
+        """
         cut, middles = list(self._pieces(mark, closing)), self._middles(mark, closing)
         middles |= {shape[1:] for shape in middles if notation.ending and notation.separator.strip()}
         rest = [self._with_whole_head(pieces, notation) for pieces in cut]
@@ -168,7 +178,9 @@ class _Punctuation:
         return replace(notation, opening=start + text) if is_fixed else replace(notation, leading=text)
 
     def _with_whole_head(self, pieces: list[Words], notation: Notation) -> list[Words]:
-        """Where a mark ends each fact, it may end a head too, as in `ans(X) :- p(X), q(X)`: that is no cut."""
+        """The pieces with the first two joined, if the mark between them ends a head and not a fact, as in `ans(X)
+        :- p(X), q(X)`.
+        """
         link = tuple(self.cut.findall(notation.separator))
         is_head = notation.ending and link and len(pieces) > 1 and pieces[1][: len(link)] != link
         return [pieces[0] + pieces[1], *pieces[2:]] if is_head else pieces
@@ -205,7 +217,11 @@ def _with_variables(
 
 
 def _later_letters(names: Sequence[str], taken: Collection[str]) -> list[str]:
-    """Where variables are letters, the rest of the alphabet, for outputs that need more of them."""
+    """Where variables are letters, the rest of the alphabet, for outputs that need more of them.
+
+    >>> _later_letters(["u", "v"], {"x"})
+    ['w', 'y', 'z']
+    """
     for alphabet in (ascii_lowercase, ascii_uppercase):
         if set(names) <= set(alphabet):
             return [letter for letter in alphabet.partition(max(names))[2] if letter not in taken]

@@ -25,7 +25,9 @@ _HALF = 0.5
 
 @dataclass(frozen=True)
 class FactReading:
-    """With no `bringers`, words name variables. With `backwards`, a fact's last node governs it."""
+    """One way to read outputs as graphs. With no `bringers`, words name variables. With `backwards`, a fact's last
+    node governs it.
+    """
 
     vocabulary: Vocabulary
     backwards: bool
@@ -48,7 +50,7 @@ class FactReading:
 def reading_of(
     pairs: Sequence[PhrasePair], notation: Notation, stopped: Callable[[], bool]
 ) -> FactReading | None:
-    """None if none explains half of the examples, or time runs out."""
+    """The reading that explains most examples. None if none explains half of them, or time runs out."""
     surveyed, tried = sample(pairs), pairs[:_TRIED]
     commands, outputs = zip(*surveyed, strict=True)
     glued = sum(bool(_BRACKETED.search(output)) for output in outputs) > _HALF * len(outputs)
@@ -66,7 +68,7 @@ def reading_of(
 
 
 def with_spelling(grammar: Grammar, pairs: Sequence[PhrasePair]) -> Grammar:
-    """With the naming of variables and the order of facts that give the corpus's own text most often."""
+    """The grammar with the naming of variables and the order of facts that most often give the corpus's own text."""
     graphs = []
     for words, output in pairs[: 2 * _TRIED]:
         with suppress(SolveError):

@@ -13,7 +13,7 @@ _TRIED = 4  # joins that the counts suggest, for the forests to judge
 
 
 def split(latent: Latent, rng: np.random.Generator) -> Latent:
-    """With each category but a whole command's in two halves, which differ a little."""
+    """The grammar with each category but a whole command's split in two halves, whose counts differ a little."""
     variants, counts, size = latent.variants, latent.counts, latent.size
     for column in range(CATEGORY, variants.shape[1]):
         halved = variants[:, column] > 0
@@ -25,7 +25,7 @@ def split(latent: Latent, rng: np.random.Generator) -> Latent:
 
 
 def joins(latent: Latent, price: float) -> list[Latent]:
-    """Each way to make one of two categories of a kind. Those that the counts describe most briefly come first."""
+    """The grammars that result from merging two categories of one kind, the shortest description first."""
     kinds = {int(row[CATEGORY]): latent.skeletons[row[SKELETON]].operation.kind for row in latent.variants}
     pairs = (pair for pair in combinations(sorted(kinds), 2) if kinds[pair[0]] == kinds[pair[1]])
     return sorted(_joined(latent, pairs), key=lambda one: _description_length(one, price))
@@ -40,7 +40,7 @@ def _joined(latent: Latent, pairs: Iterator[tuple[int, int]]) -> Iterator[Latent
 
 
 def _description_length(latent: Latent, price: float) -> float:
-    """In nats: of the derivations as they were last counted, and `price` for each variant that they use."""
+    """The nats that the derivations take, as they were last counted, plus `price` for each variant that they use."""
     used = np.minimum(latent.counts, 1).sum()
     return float(price * used - latent.counts @ np.log(np.maximum(latent.probabilities, 1e-300)))
 

@@ -99,7 +99,10 @@ Way = tuple[Operation, tuple[ChartItem, ...]]
 
 @dataclass
 class Derivations:
-    """`free` words give no value, and so belong to some pattern. Markers go with single words, or also with phrases."""
+    """The chart of one example: the `ways` to make each item, and the `wholes` that make its output. `free` words
+    give no value, and so belong to some pattern. Markers go with single words, and with phrases too if it
+    `marks_phrases`.
+    """
 
     words: Words
     free: Sequence[bool]
@@ -127,7 +130,7 @@ class Packed:
         self.edges, self.starts = array("i"), [0]
 
     def add(self, derivations: Derivations) -> bool:
-        """Returns whether the example has a derivation whose patterns are short enough."""
+        """Add an example's forest, and return whether it has a derivation whose patterns are short enough."""
         edges = _Wording(derivations, self.rules, self.marks).edges() if derivations.wholes else []
         self.edges.extend(edges)
         self.starts += [len(self.edges) // (2 + MAX_SLOTS)] * bool(edges)

@@ -23,7 +23,7 @@ _NEGLIGIBLE = 1e-6  # an expected count
 
 @dataclass(frozen=True)
 class Forests:
-    """As `Packed`, in arrays."""
+    """The forests of a `Packed`, as arrays: a row for each edge, and where each example's edges start."""
 
     edges: NDArray[np.int32]
     starts: Ints
@@ -67,7 +67,7 @@ class Latent:
 
     @property
     def size(self) -> int:
-        """One more than its last category."""
+        """The number of categories: one more than the highest."""
         return int(self.variants[:, CATEGORY:].max(initial=0)) + 1
 
     @property
@@ -82,7 +82,7 @@ class Latent:
         return np.asarray(self.counts / np.maximum(self.totals, _NEGLIGIBLE)[self.variants[:, CATEGORY]])
 
     def with_variants(self, variants: Ints, counts: Floats) -> Latent:
-        """Those that are the same are added up."""
+        """A grammar of the same skeletons with these variants, in which the counts of equal ones are added up."""
         codes = np.ravel_multi_index(tuple(variants.T), tuple(variants.max(axis=0, initial=0) + 1))
         _, first, which = np.unique(codes, return_index=True, return_inverse=True)
         return Latent(self.skeletons, variants[first], np.bincount(which, counts).astype(np.float64))
@@ -130,7 +130,10 @@ def _inside_outside(
     edges: NDArray[np.int32], starts: Ints, firsts: Ints, variants: Ints, chances: Floats, inside: Floats,
     outside: Floats, counts: Floats, shares: Floats, likelihoods: Floats,
 ) -> None:  # fmt: skip
-    """The variants of skeleton `s` are `firsts[s]:firsts[s + 1]`. `inside` and `outside` are by node and category."""
+    """Add the expected counts of variants to `counts` and of edges to `shares`, and write each example's log
+    probability. The variants of skeleton `s` are `firsts[s]:firsts[s + 1]`. `inside` and `outside` are by node
+    and category.
+    """
     for example in range(len(starts) - 1):
         first, last = starts[example], starts[example + 1]
         for e in range(first, last):

@@ -51,7 +51,7 @@ class Deriver(Protocol):
     """The inverses of some operators: it finds how they could make outputs from the words of commands."""
 
     def derivations(self, pairs: Sequence[PhrasePair]) -> list[Derivations]:
-        """Those of each pair. One that it cannot explain has no `wholes`."""
+        """The derivations of each pair. One that it cannot explain has no `wholes`."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,9 @@ class Judge:
         return Grammar.of(replace(self.base, precedence=Precedence((level,), weights=weights)))
 
     def share(self, rules: Sequence[Production]) -> float:
-        """0 once time has run out, so that nothing wins against what is known."""
+        """The share of the pairs that these rules get right. It is 0 once time has run out, so that nothing wins
+        against what is known.
+        """
         if self.stopped():
             return 0.0
         grammar = self.grammar(rules)
@@ -87,7 +89,7 @@ def learn(
     pairs: Sequence[PhrasePair], deriver: Deriver, base: RuleSet, seed: int, executor: Executor,
     stopped: Callable[[], bool],
 ) -> Grammar | None:  # fmt: skip
-    """None if no example has a derivation. The pairs are in random order."""
+    """A weighted grammar for some pairs, which come in random order. None if no example has a derivation."""
     skips = fillers_in(deriver.derivations(pairs[:_GLANCED]))
     pairs = [
         PhrasePair(tuple(word for word in words if word not in skips), output) for words, output in pairs
@@ -118,7 +120,9 @@ def learn(
 
 
 def _opened(rules: Sequence[Production], judge: Judge) -> tuple[list[Production], float]:
-    """With rules for any word in place of those for the words that were seen, if that loses no answers."""
+    """The rules with a rule for any word in each open class, and the share that they get right. The rules for the
+    class's own words go, unless that loses answers.
+    """
     added, replaced = open_classes(rules)
     short, long = [rule for rule in rules if rule not in replaced] + added, [*rules, *added]
     if (
@@ -131,7 +135,9 @@ def _opened(rules: Sequence[Production], judge: Judge) -> tuple[list[Production]
 
 
 def sample(pairs: Sequence[PhrasePair], size: int = _SAMPLE) -> list[PhrasePair]:
-    """The first pairs; and short ones, for every word to be seen, and then between any of the common words."""
+    """The first `size` pairs, plus short ones that show each remaining word, and then each word between any two
+    common words.
+    """
     counts = Counter(chain.from_iterable(words for words, _ in pairs))
     common = {word: word for word, count in counts.items() if count >= _COMMON * len(pairs)}
 
@@ -153,7 +159,9 @@ def sample(pairs: Sequence[PhrasePair], size: int = _SAMPLE) -> list[PhrasePair]
 def _estimated(
     examples: Sequence[Derivations], marks: Marks, stopped: Callable[[], bool]
 ) -> tuple[Latent, Forests] | None:
-    """With one category for each kind of value."""
+    """A grammar with one category for each kind of value, trained by EM, and the examples' forests. None if no
+    example has a derivation.
+    """
     packed = Packed(marks)
     if not sum(packed.add(example) for example in examples if not stopped()):
         return None
@@ -178,7 +186,9 @@ def _refined(
 def _coarsened(
     latent: Latent, share: float, forests: Forests, judge: Judge, stopped: Callable[[], bool]
 ) -> Latent:
-    """Categories that only tell which commands are usual would forbid new ones: join all that no answer needs."""
+    """The grammar with all categories merged that no answer needs apart. Those only tell which commands are usual,
+    and would forbid new ones.
+    """
     while True:
         for option in joins(latent, _PRICE)[:_JOINS_TRIED]:
             if stopped():

@@ -8,7 +8,7 @@ from mirage.induction.weights.phrases.marks import outermost_in
 from mirage.induction.weights.terms.linking import Links
 from mirage.values.text import Words
 
-_MOSTLY = 0.8
+_MOSTLY = 0.8  # of the commands with a word, whose outputs must have its token
 
 
 def tokens_of_words(commands: Sequence[Words], outputs: Sequence[Sequence[str]]) -> dict[str, str]:

@@ -50,7 +50,9 @@ def outermost_in(commands: Sequence[Words]) -> frozenset[str]:
 
 
 def with_markers(marks: Marks, latent: Latent) -> Marks:
-    """Chunking: a word that several unrelated rules come with and without, next to a slot, gets a rule of its own."""
+    """The marks, with the markers that get rules of their own: words beside a slot that several unrelated rules come
+    both with and without.
+    """
     counts = Counter[Uncategorised]()
     for number, count in zip(latent.variants[:, SKELETON].tolist(), latent.counts.tolist(), strict=True):
         counts[latent.skeletons[number]] += count

@@ -44,7 +44,9 @@ Finder = Callable[[Sequence[PhrasePair], Stop], OutputAnalysis | None]
 
 
 def _run(name: str, job: Job, stop: Stop) -> Finish | None:
-    """Facts and moved words are looked for in a few examples first, as most corpora have neither."""
+    """Run the named entry. Facts and moved words are looked for in a few examples first, as most corpora have
+    neither.
+    """
     start, glanced = job.options.start, job.glanced
     if job.options.tokens == "line":
         return None
@@ -85,7 +87,9 @@ def _terms(pairs: Sequence[PhrasePair], stop: Stop) -> OutputAnalysis | None:
 
 
 def by_phrases(job: Job, find: Finder, stop: Stop) -> Result | None:
-    """None if the outputs cannot be taken apart, or if there was no time to."""
+    """The result of learning phrases from the outputs as `find` analyses them. None if they cannot be taken apart,
+    or if there was no time to.
+    """
     options, (seen, held) = job.options, job.split
     start = (
         replace(options.start, history=())
@@ -119,7 +123,9 @@ def by_phrases(job: Job, find: Finder, stop: Stop) -> Result | None:
 
 
 def extensions(lesson: Lesson, job: Job, stop: Stop) -> Iterator[Grammar]:
-    """The grammar with those rules, of one learned from the examples and the rehearsal, that the news use."""
+    """Candidates from a grammar learned on the new examples and the rehearsal: the given grammar plus the rules of
+    it that the new examples use, and then that grammar itself.
+    """
     given, rehearsed = lesson.grammar, replace(job, corpus=lesson.with_rehearsal)
     if finish := (FACTS if given.notation else MOVES).run(rehearsed, stop):
         result = finish.result

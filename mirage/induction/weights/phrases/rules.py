@@ -26,9 +26,9 @@ _DEEPEST = 30  # rules between a phrase and its head word
 
 
 class Production(NamedTuple):
-    """`weight` is a log probability. A rule that `copies` has, in place of its one word, a slot for any word.
-
-    A word `is_listed` if its category is for the exceptions to some rule, and so takes no new words.
+    """A rule with categories, whose `weight` is a log probability. One that `copies` has, in place of its one word,
+    a slot for any word. A word `is_listed` if its category is for the exceptions to some rule, and so takes no
+    new words.
     """
 
     skeleton: Uncategorised
@@ -69,7 +69,9 @@ def head_of(skeleton: Uncategorised) -> int:
 
 
 def with_backoff(rules: Sequence[Production]) -> list[Production]:
-    """A category may stand in for another of its kind, at a price that rises as their head words differ."""
+    """The rules, plus ones that let a category stand in for another of its kind, at a price that rises as their head
+    words differ.
+    """
     words = list(dict.fromkeys(rule.skeleton for rule in rules if not rule.accepts))
     kinds = {rule.category: rule.skeleton.operation.kind for rule in rules}
     size = 1 + max(max((rule.category, *rule.accepts)) for rule in rules)
@@ -94,7 +96,9 @@ def with_backoff(rules: Sequence[Production]) -> list[Production]:
 
 
 def open_classes(rules: Sequence[Production]) -> tuple[list[Production], set[Production]]:
-    """For each category in which many words stand for themselves, a rule that says so of any word; and their own."""
+    """A rule for any word, for each category in which many words stand for themselves; and the rules for single
+    words that those could replace.
+    """
     groups: dict[tuple[int, Operation], list[Production]] = defaultdict(list)
     for rule in rules:
         (word, *more), operation = rule.skeleton
@@ -117,7 +121,9 @@ def _least(rules: Sequence[Production]) -> float:
 
 
 def schemas_of(rules: Sequence[Production]) -> list[Schema]:
-    """By category, the commonest first, and within each the rules with slots before the words."""
+    """The rules as schemas, ordered by category, the commonest first, and within each with the rules that have slots
+    before the words.
+    """
     totals = defaultdict[int, float](float)
     for rule in rules:
         totals[rule.category] += rule.uses
@@ -135,7 +141,9 @@ def schemas_of(rules: Sequence[Production]) -> list[Schema]:
 
 
 def named_as(schemas: Sequence[Schema], given: Sequence[Schema]) -> list[Schema]:
-    """With each category called as the given one that shares most patterns with it, so that given rules still fit."""
+    """The schemas with each category named after the given one that shares most patterns with it, so that given
+    rules still fit.
+    """
     olds = defaultdict[Pattern, set[str]](set)
     for schema in given:
         olds[untyped(schema.pattern)] |= schema.categories

@@ -14,7 +14,7 @@ from mirage.values.facts import slot as slot_text
 
 _ALIKE = 0.15  # the Bhattacharyya coefficient of two slots' fillers, from which they have one category
 _SHARED = 0.05  # of a rule's uses, whose words its rival may have had too
-_HARDLY = 0.01
+_HARDLY = 0.01  # of a slot's fillers, which may nest though its side is taken not to
 
 
 class Uses(defaultdict[Uncategorised, list[PhraseTree]]):
@@ -47,7 +47,9 @@ def _marked_within(tree: PhraseTree) -> Iterator[PhraseTree]:
 
 
 def _lowered(tree: PhraseTree, low: set[Uncategorised]) -> PhraseTree:
-    """`a (cat ran)` is as likely as `(a cat) ran`. A `low` marker goes with the phrase that its neighbour heads."""
+    """The tree with each `low` marker moved down to the part beside it, as from `a (cat ran)` to `(a cat) ran`. EM
+    finds the two equally likely.
+    """
     if tree.skeleton in low and (side := _side(tree)) is not None and (inner := tree.parts[0]).parts:
         at, parts = side % len(inner.parts), list(inner.parts)
         is_edge = inner.skeleton.pattern[side] is None and head_of(inner.skeleton) != at
@@ -58,7 +60,9 @@ def _lowered(tree: PhraseTree, low: set[Uncategorised]) -> PhraseTree:
 
 
 def by_substitution(uses: Uses) -> list[Production]:
-    """Slots that are filled alike share a category. A rule has the category of each slot that it was seen in."""
+    """Rules whose categories come from substitution: slots that are filled alike share one, and a rule has the
+    category of each slot that it was seen in.
+    """
     slots = {(one, n): uses.fillers(one, n) for one in uses for n in range(len(one.operation.slots))}
     counts = np.array([[seen[skeleton] for skeleton in uses] for seen in slots.values()], np.float64)
     groups = dict(zip(slots, _clusters(counts, [one.pattern != (None,) for one, _ in slots]), strict=True))
@@ -77,7 +81,9 @@ def by_substitution(uses: Uses) -> list[Production]:
 
 
 def _clusters(counts: Floats, linking: list[bool]) -> list[int]:
-    """Single linkage among the `linking` rows, numbered from 1. Any row also joins the nearest of those."""
+    """The cluster of each row of counts, numbered from 1, by single linkage among the `linking` rows. Any row also
+    joins the nearest of those.
+    """
     roots = np.sqrt(counts / counts.sum(axis=1, keepdims=True))
     likeness, groups = roots @ roots.T * linking, np.arange(len(counts))
     np.fill_diagonal(likeness, 0)
@@ -89,7 +95,9 @@ def _clusters(counts: Floats, linking: list[bool]) -> list[int]:
 
 
 def with_commands_apart(rules: Sequence[Production], uses: Uses) -> list[Production]:
-    """If no rule made both a whole command and a part of one, the two share no category."""
+    """The rules with whole commands in categories of their own, provided that no rule made both a whole command and
+    a part of one.
+    """
     roots, parts = set[Uncategorised](), set[Uncategorised]()
     for one in uses:
         for slot in range(len(one.operation.slots)):
@@ -114,7 +122,9 @@ def with_commands_apart(rules: Sequence[Production], uses: Uses) -> list[Product
 
 
 def with_exceptions(rules: Sequence[Production], uses: Uses) -> list[Production]:
-    """Of rules that differ only in their templates, each rarer one is for the head words that were seen in it."""
+    """The rules, where of those that differ only in their templates each rarer one is restricted to the head words
+    that were seen in it.
+    """
     rivals: dict[object, list[Production]] = defaultdict(list)
     for rule in sorted(rules, key=lambda rule: -rule.uses):
         rivals[rule.skeleton.pattern, rule.category, rule.accepts].append(rule)
@@ -126,7 +136,9 @@ def with_exceptions(rules: Sequence[Production], uses: Uses) -> list[Production]
 
 
 class _Exceptions:
-    """A phrase's *head word* is its first, or its last, of some category."""
+    """Restricts rare rules to phrases with certain head words. A phrase's *head word* is its first, or its last, of
+    some category.
+    """
 
     def __init__(self, rules: Sequence[Production], uses: Uses) -> None:
         self.rules, self.uses, self.fresh = rules, uses, count(1 + max(rule.category for rule in rules))
@@ -190,7 +202,9 @@ class _Exceptions:
 
 
 def with_associativity(rules: Sequence[Production], uses: Uses) -> list[Production]:
-    """Where rules such as `$x in $y` were seen to nest on one side only, the other takes only plain phrases."""
+    """The rules, where one such as `$x in $y` that was seen to nest on one side only takes just plain phrases on the
+    other.
+    """
     found, fresh = list(rules), count(1 + max(rule.category for rule in rules))
     for category in dict.fromkeys(rule.category for rule in rules):
         own = [rule for rule in rules if rule.category == category]

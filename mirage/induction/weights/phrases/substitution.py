@@ -26,14 +26,13 @@ from mirage.induction.weights.phrases.derivations import (
 )
 
 _SURVEYED = 10_000  # examples
-_MOSTLY = 0.6
+_MOSTLY = 0.6  # of the words on either side, which both sides must have
 _USES = 20  # of each word on average, for its neighbours to be known
-_MOST_WORDS = 500
-_ALIKE = (
-    0.5  # the Bhattacharyya coefficient of two classes' neighbours on each side, from which they may be one
-)
+_MOST_WORDS = 500  # distinct ones, past which no classes are looked for
+# the Bhattacharyya coefficient of two classes' neighbours on each side, from which they may be one
+_ALIKE = 0.5
 _STEP = 0.03  # a fall in that, at which the classes so far are tried
-_MOST_ROWS = 600
+_MOST_ROWS = 600  # distinct sequences of classes among the commands
 _REPEATS = 4  # commands for each row of classes, for a missing row to mean something
 _LONGEST = 7  # classes in a phrase
 _MOST_KERNELS = 16  # rows of classes that remain, each with a rule for a whole command
@@ -52,7 +51,9 @@ class Reduction(NamedTuple):
 
 @dataclass(frozen=True)
 class Substitution:
-    """`forms` has what some words may become in an output, as `sleeps` becomes `sleep`."""
+    """Derives outputs that move their commands' words, from the words' `classes` and the `reductions` of those to
+    phrases. `forms` has what some words may become in an output, as `sleeps` becomes `sleep`.
+    """
 
     classes: Mapping[str, str]
     forms: Mapping[str, str]
@@ -60,7 +61,9 @@ class Substitution:
 
     @staticmethod
     def of(pairs: Sequence[PhrasePair]) -> "Substitution | None":
-        """None unless the commands reduce to a few short ones, and some phrase can hold one of its own kind."""
+        """The classes and reductions with the shortest description. None unless the commands reduce to a few short
+        ones, and some phrase can hold one of its own kind.
+        """
         pairs = pairs[:_SURVEYED]
         counts = Counter(chain.from_iterable(words for words, _ in pairs))
         if len(counts) > min(_MOST_WORDS, counts.total() / _USES):
@@ -71,7 +74,9 @@ class Substitution:
         return min(options, key=lambda option: option[0], default=(0, None))[1]
 
     def _grown(self, pairs: Sequence[PhrasePair]) -> "tuple[int, Substitution] | None":
-        """With all the reductions that its classes allow; and the length of their description."""
+        """The length of the description, and this with all the reductions that its classes allow. None if they leave
+        too many rows, or none is recursive.
+        """
         found, shown = self, {tuple(map(self._kind, pair.words)): pair for pair in pairs}
         if len(shown) * _REPEATS > len(pairs) or len(shown) > _MOST_ROWS:
             return None
@@ -129,7 +134,9 @@ class Substitution:
 
 
 def _phrase(items: list[ChartItem], kind: str, found: Derivations) -> ChartItem:
-    """What goes with a phrase of the same kind is a phrase too, and so is what a rule has no slots left for."""
+    """The chart item for a row of items, which is added to `found`. What stands beside a phrase of the same kind
+    becomes an inner phrase, and so does what a rule has no slots left for.
+    """
     kinds = [item.value.kind for item in items]
     if len(items) > 2 and kinds[0] == kind:
         items = [items[0], _phrase(items[1:], f"after {kind}", found)]
@@ -199,7 +206,9 @@ def _partitions(
 
 
 def _best_reduction(kernels: Mapping[KindSequence, Sequence[bool]]) -> Reduction | None:
-    """Two classes that never part; or else the commonest phrase."""
+    """The next reduction: of two classes that never part, or else of the commonest row that one class can replace.
+    None if there is neither.
+    """
     counts, pairs = Counter(chain.from_iterable(kernels)), Counter[KindSequence]()
     contexts: dict[KindSequence, list[tuple[KindSequence, KindSequence] | None]] = defaultdict(
         list

@@ -25,14 +25,14 @@ from mirage.induction.weights.phrases.derivations import (
 from mirage.induction.weights.phrases.lexicon import tokens_of_words
 from mirage.values.facts import slot
 
-_MOSTLY = 0.7
+_MOSTLY = 0.7  # of the examples tried, which must have a derivation
 _TOKEN = re.compile(r"\w+|\S")
 _OPENING, _CLOSING, _SEPARATORS, _NAMING = (frozenset(marks) for marks in ("([{", ")]}", ",;", "=:"))
 _BOUNDS = _OPENING | _CLOSING | _SEPARATORS
 
 
 class Subterm(NamedTuple):
-    """`named` has the positions of the words that stand for its tokens, once for each token."""
+    """A part of a term. `named` has the positions of the words that stand for its tokens, once for each token."""
 
     text: str
     named: tuple[int, ...]
@@ -40,13 +40,13 @@ class Subterm(NamedTuple):
 
 @dataclass(frozen=True)
 class Terms:
-    """`names` has the token that each word stands for."""
+    """Derives terms from the words of commands. `names` has the token that each word stands for."""
 
     names: Mapping[str, str]
 
     @staticmethod
     def of(pairs: Sequence[PhrasePair], tried: Sequence[PhrasePair]) -> "Terms | None":
-        """None unless it explains most of `tried`."""
+        """A deriver with the names that the pairs show, or None unless it explains most of `tried`."""
         commands, outputs = [words for words, _ in pairs], [_TOKEN.findall(output) for _, output in pairs]
         ends = {a for some in outputs for a, b in pairwise([*some, ")"]) if b in _BOUNDS}
         usable = ends - _BOUNDS - _NAMING

@@ -32,7 +32,9 @@ _USUAL = 0.25  # of a field's values; one that is unsaid so often is a default, 
 
 @dataclass(frozen=True)
 class Analysis:
-    """`chosen` has the placed values by their numbers, and `grammars` the sub-grammars that their fragments need."""
+    """A corpus read as records, with its values placed in its commands. `chosen` has the placed values by their
+    numbers, and `grammars` the sub-grammars that their fragments need.
+    """
 
     outputs: Outputs
     commands: Sequence[Tokenised]
@@ -90,7 +92,9 @@ class Analysis:
 
 
 def analysed(outputs: Outputs, commands: Sequence[Tokenised], synthesis: Synthesis) -> Analysis:
-    """Each field is a hole for synthesis: as it is, with numbers in words, from another field, and in parts."""
+    """The analysis of a corpus whose outputs have been read. Synthesis tries each field as it is, with numbers in
+    words, from another field, and in parts.
+    """
     fields = _Fields(outputs, commands, synthesis)
     fields.read_numbers()
     derived = [one for name in list(fields.values) if (one := fields.derive(name))]
@@ -272,7 +276,7 @@ class _Fields:
                 self.improve(part, depth - 1)
 
     def _holes(self, cut: splitting.ValueCut, values: Sequence[HeldValue]) -> list[list[HoleCase]]:
-        """Those of the fields that a cut makes, for some first values."""
+        """The hole of each field that a cut makes, limited to `values`, which are the first ones that were cut."""
         return [
             [HoleCase(self.commands[values[n].row], text) for n, text in hole if n < len(values)]
             for hole in cut.holes()

@@ -34,7 +34,9 @@ class ChoiceExample(NamedTuple):
 
 
 class Alternative(NamedTuple):
-    """One with no `targets` stands for none of the others, and scores 0. One that is `held` keeps its weights."""
+    """An option to choose. One with no `targets` stands for none of the others, and scores 0. One that is `held`
+    keeps its weight.
+    """
 
     targets: Sequence[str]
     weight: float = 0.0

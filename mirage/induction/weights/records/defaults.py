@@ -12,7 +12,7 @@ _RECURS = 3  # items
 
 
 def with_conditions(implied: Sequence[Choice], analysis: Analysis) -> Iterator[Choice]:
-    """Where another field of an item tells which value a field has unsaid, if any, that becomes their condition."""
+    """The implied values, each with a condition where another field of its item tells which default applies, if any."""
     said, unsaid = (defaultdict[tuple[int, ...], dict[str, str]](dict) for _ in range(2))
     for number, value in enumerate(analysis.values):
         if value.items:
@@ -62,7 +62,7 @@ def _commonest(counts: Counter[str | None]) -> str | None:
 
 
 def _errors(table: Contingency) -> int:
-    """Values that seldom come foretell nothing."""
+    """The number of items whose default a table does not predict. A value that seldom comes predicts none."""
     return sum(
         counts.total() - max(counts.values()) * (counts.total() >= _RECURS) for counts in table.values()
     )

@@ -11,7 +11,7 @@ from mirage.parsing.ragged import Floats
 START, DECAY = 0.3, 0.003  # AdaGrad's first sum of squares, and the pull towards 0
 UNENCODED = 0.5  # of the visits, in which an encoder's vectors are hidden, so that the cues also work alone
 DENSE_RATE = 4.0  # AdaGrad's step for an encoder's vectors; from 2.5 to 9 all do about as well
-SMALL = 0.1  # a cue that is left out
+SMALL = 0.1  # the magnitude below which a cue is left out
 _VISITS, _PASSES = 16_000, (8, 16)  # examples that are visited in all; and the fewest and most passes
 
 
@@ -27,7 +27,9 @@ class Nameable:
 
 
 def passes(size: int, effort: float, stopped: Callable[[], bool], *weights: Floats) -> Iterator[int]:
-    """The passes over so many examples. After the last, `weights` are set to their means over the later half."""
+    """Yield the number of each pass over `size` examples. After the last, `weights` are set to their means over the
+    later half.
+    """
     count = min(int(effort * max(_VISITS / max(size, 1), _PASSES[0])), _PASSES[1])
     sums = [np.zeros_like(some) for some in weights]
     for number in range(count):

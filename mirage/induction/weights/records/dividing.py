@@ -24,9 +24,8 @@ Placings = Sequence[Placed]
 
 
 class Dividers:
-    """`records` has the fields that start items, and `placed` has their words.
-
-    In the `tangled` examples, items seem to overlap where others are divided: some value was placed wrongly.
+    """Finds the words that start the items of lists. `records` gains fields for them, and `placed` has their places.
+    In the `tangled` examples, items seem to overlap where others are divided, so some value was placed wrongly.
     """
 
     def __init__(self, records: Records, analysis: Analysis) -> None:
@@ -67,7 +66,7 @@ class Dividers:
         return replace(member, starts=member.starts | {name})
 
     def _is_start(self, listing: Listing, member: Member, item: Placings) -> bool:
-        """Whether the member starts an item there as it is."""
+        """Whether the member already starts an item at this one's first value, with no dividing word."""
         row = sorted(self.rows[item[0].value.row], key=lambda one: one.start)
         said = [Said(one.value.field, (), one.start) for one in row]
         return any(found[0].start == item[0].start for found in self.records.items(listing, member, said))

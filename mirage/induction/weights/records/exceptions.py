@@ -34,9 +34,8 @@ class _Copy(NamedTuple):
 
 
 def with_own_head(grammar: Grammar, text: Text, output: str) -> Iterator[Grammar]:
-    """The output becomes a head, which the hash of the whole command chooses.
-
-    Each stretch of new words that it copies becomes a field, which is found by the words on either side.
+    """Grammars in which the output is a new head, chosen by the hash of the whole command. In the first, each
+    stretch of new words that it copies is a field, found by the words on either side; the second has no fields.
     """
     records, weights = grammar.records or Records(), grammar.weights or Weights()
     name = next(f"example{n}" for n in count(1) if all(head.name != f"example{n}" for head in records.heads))
@@ -72,7 +71,7 @@ def _copies(command: Tokenised, output: str, is_new: Callable[[str], bool]) -> I
 
 
 def _form(output: str, fields: Mapping[str, str]) -> Form:
-    """With a slot for each text that has a field."""
+    """An output as a form, with a slot for each text that has a field."""
     texts = "|".join(map(re.escape, sorted(fields, key=len, reverse=True)))
     pieces = re.split(f"({texts})", output) if fields else [output]
     return form_of([Reference(fields[piece]) if at % 2 else piece for at, piece in enumerate(pieces)])

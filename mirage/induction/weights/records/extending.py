@@ -34,7 +34,7 @@ _SHOWN = 24  # times in all that the news are shown, and each at least three
 
 
 def extensions(lesson: Lesson, job: Job, stop: Stop, integers: IntegerLearners) -> Iterator[Grammar]:
-    """From variants of the news, in each way to read their outputs."""
+    """Candidate grammars for a lesson, learned from variants of its new examples in each way to read their outputs."""
     times, synthesis = (
         max(3, _SHOWN // len(lesson.news.inputs)),
         Synthesis(stop, job.library, integers(job.options.seed, stop)),
@@ -49,7 +49,9 @@ def extensions(lesson: Lesson, job: Job, stop: Stop, integers: IntegerLearners) 
 
 
 def _with_wider_defaults(grammar: Grammar, lesson: Lesson) -> Iterator[Grammar]:
-    """Each default by item, made to count also for the new items of the examples that are still missed."""
+    """For each conditional default, the grammar in which it also applies to the new items of the examples that are
+    still missed.
+    """
     records, said = grammar.records or Records(), defaultdict[str | None, set[str]](set)
     for command in lesson.missed_by(grammar).inputs if any(one.condition for one in records.implied) else ():
         with suppress(SolveError):
@@ -67,7 +69,9 @@ def _with_wider_defaults(grammar: Grammar, lesson: Lesson) -> Iterator[Grammar]:
 
 
 def _taught(lesson: Lesson, news: Pairs, analyser: Analyser, synthesis: Synthesis) -> Iterator[Grammar]:
-    """First only words that the grammar never met get cues, and then any word or pair that the rehearsal lacks."""
+    """The given grammar with what the new examples need: first with cues only for words that it never met, and then
+    for any word or pair that the rehearsal lacks.
+    """
     given, count, unmet = lesson.grammar, len(news.inputs), keywords(lesson)
     pairs = Pairs(*([*new, *old] for new, old in zip(news, lesson.rehearsal, strict=True)))
     if not (analysis := analyser(pairs, given, synthesis)):
@@ -168,7 +172,9 @@ def _bare(schema: Schema) -> object:
 
 
 def _with_head(records: Records, fresh: Records, head: Choice, fields: set[str | None]) -> Records:
-    """With a new head; or with the members that an old head of that name lacks, or else with its new form."""
+    """The records with a new head; or with the members that an old head of that name lacks, or else with its new
+    form.
+    """
     members = [m for one in fresh.lists for m in one.members if fields.issuperset(fresh.fields_of(m.form))]
     for listing in fresh.lists:
         records = replace(
@@ -188,7 +194,9 @@ def _with_head(records: Records, fresh: Records, head: Choice, fields: set[str |
 
 
 def _with_members(old: Listing, fresh: Listing, usable: Sequence[Member], records: Records) -> Listing:
-    """With the members of a fresh list that no form has yet, if it is the same list; each after its neighbour there."""
+    """The old list with the fresh one's members that no form has yet, each after its neighbour there. It is
+    unchanged if the two are different lists.
+    """
     forms = [member.form for member in old.members]
     if fresh.name != old.name and not any(member.form in forms for member in fresh.members):
         return old

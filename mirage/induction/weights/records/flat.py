@@ -27,7 +27,9 @@ _VALUE, _NOTHING = "\0", "\1"  # stand for any value, and for the start or the e
 
 
 class Word(NamedTuple):
-    """`key` is its start, if it holds a name and a value, or is a pair of brackets."""
+    """A word of an output, after its `joint`. `key` is its start, if it holds a name and a value, or is a pair of
+    brackets.
+    """
 
     joint: str
     text: str
@@ -63,7 +65,11 @@ def words_of(samples: Sequence[Sample]) -> list[list[Word]]:
 
 
 def _cut(sample: Sample) -> list[Word]:
-    """A comparison's sign stays with the word before it."""
+    """A sample's words, in which a comparison's sign stays with the word before it.
+
+    >>> [word.text for word in _cut(Sample(0, "WHERE age > 3", ""))]
+    ['WHERE', 'age >', '3']
+    """
     words = list[Word]()
     for joint, text in split(sample.text, _BETWEEN):
         if words and joint == " " and _OPERATOR.fullmatch(text) and masked(words[-1].text)[-1].isalnum():
@@ -74,7 +80,9 @@ def _cut(sample: Sample) -> list[Word]:
 
 
 def _keyed(cut: Sequence[Sequence[Word]], samples: Sequence[Sample]) -> list[list[Word]]:
-    """With a key for each word whose start comes before several different ends, and is not itself a copied value."""
+    """The words, with a key for each whose start comes before several different ends and is not itself a copied
+    value.
+    """
     keys, ends, unsaid = dict[str, str](), defaultdict[str, set[str]](set), set[str]()
     rows = defaultdict[str, set[int]](set)
     for sample, words in zip(samples, cut, strict=True):
@@ -156,9 +164,8 @@ class Successions:
                 self.rows[second].add(row)
 
     def _connectives(self) -> set[str]:
-        """Pairs such as WHERE and AND: they come together, apart, and before words that never come without one.
-
-        So is one word that comes again in an output, before other words.
+        """The words that only join items, such as WHERE and AND: pairs that share outputs and followers, which never
+        come without one. A word that repeats in an output before various words is one too.
         """
         frame = {word.kind for words in self.cut for word in words if word.is_frame}
         leading = sorted(word for word in frame if self.after[word].keys().isdisjoint((_VALUE, _NOTHING)))
@@ -258,7 +265,7 @@ def _value_of(word: Word) -> str | None:
 
 
 def _with_joints(words: Sequence[Word], joining: set[str]) -> list[Word]:
-    """With some words made part of the joint before the next."""
+    """The words, with each `joining` one made part of the joint before the next."""
     found, joint = [], ""
     for word in words:
         if word.kind in joining:

@@ -30,7 +30,9 @@ class Sample(NamedTuple):
 
 
 class FlatItem(NamedTuple):
-    """`joint` stands before it, and `key` starts it. One with no `value` is a constant."""
+    """An item of an output: the `joint` before it, the `key` that starts it, and its `value`, which is None for a
+    constant.
+    """
 
     joint: str
     key: str
@@ -52,12 +54,18 @@ def separator_of(samples: Sequence[Sample]) -> str | None:
 
 
 def _has_clauses(item: str) -> bool:
-    """Whether a name and its sign stand further on in it, after other words."""
+    """Whether a name and `=` stand further on in an item, after other words.
+
+    >>> _has_clauses("a=1 and b=2"), _has_clauses("a=1")
+    (True, False)
+    """
     return bool(re.search(r"\w [\w.]+ ?=", masked(item[len(name_in(item)) :])))
 
 
 def separated(samples: Sequence[Sample], separator: str) -> list[list[FlatItem]]:
-    """After a named value without quotes or brackets, an item with no name is more of that value."""
+    """Each sample cut into items at a separator. After a named value without quotes or brackets, an item with no
+    name is more of that value.
+    """
     cut = [list(split(sample.text, separator)) for sample in samples]
     names = Counter(name_in(text) for items in cut for _, text in items)
     found = []

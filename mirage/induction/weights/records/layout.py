@@ -17,9 +17,8 @@ from mirage.values.templates import outline, template_of
 
 _AGREED = 0.97  # of the samples
 _SURVEYED = 400  # samples
-_SURE = (
-    10  # samples, from which a value that never varies is taken for a constant though the commands have it
-)
+# samples, from which a value that never varies is taken for a constant though the commands have it
+_SURE = 10
 _QUOTED = re.compile(r'"([^"]+)"')
 _CHILDREN = r"(?<=\S)\s*(?=<)|(?<=\0)(?![\0<])\s*(?=\S)"
 _SOME = 0.05  # of the elements of a kind, which must have children for all to be read so
@@ -27,7 +26,7 @@ _DEEPEST = 5  # brackets within one another; what lies deeper is one value
 
 
 class Reference(NamedTuple):
-    """Of a field or a list, as a piece of a form."""
+    """The name of a field or a list, as a piece of a form."""
 
     text: str
 
@@ -105,7 +104,7 @@ class FormLayout:
         return [quote, Reference(name), quote]
 
     def bracketed(self, samples: Sequence[Sample], path: Path, name: str, outer: str) -> list[FormPiece]:
-        """Brackets, and the items that they hold."""
+        """The pieces of the form for samples in brackets: the brackets, and the items that they hold."""
         groups = [group for sample in samples if (group := enclosed(sample.text))]
         if groups[0].is_element:
             return self._element(samples, groups, path, name)
@@ -119,7 +118,9 @@ class FormLayout:
     def _element(
         self, samples: Sequence[Sample], groups: Sequence[Enclosed], path: Path, name: str
     ) -> list[FormPiece]:
-        """Its attributes, and then its children or its text. Where it has neither, its tag may close itself."""
+        """The pieces of the form for an element: its attributes, and then its children or its text. Where it has
+        neither, its tag may close itself.
+        """
         pairs = list(zip(samples, groups, strict=True))
         named = [sample._replace(text=group.halves[0]) for sample, group in pairs]
         pieces = [groups[0].opening, *self.level(named, separated(named, " +"), path, name)]
@@ -138,7 +139,9 @@ class FormLayout:
         return [*pieces, self._list(Listing("", (Member(form_of(rest)),), otherwise=empty[0]), f"{name}_end")]
 
     def _children(self, samples: Sequence[Sample], path: Path, name: str, inlines: bool) -> list[FormPiece]:
-        """Elements. With text among them they are prose, which is one list in the order of the command."""
+        """The pieces of the form for an element's children. With text among them they are prose, which is one list
+        in the order of the command.
+        """
         rows = [
             [FlatItem(joint, "", text) for joint, text in split(sample.text, _CHILDREN)] for sample in samples
         ]
@@ -229,7 +232,7 @@ class FormLayout:
         return [key, *self.field(samples, here, *wishes)]
 
     def _list(self, listing: Listing, outer: str) -> Reference:
-        """Its name. An equal list that is there already serves in its place."""
+        """Add a list, and return a reference to it. An equal list that is there already serves in its place."""
         for known in self.lists:
             if replace(known, name="") == listing:
                 return Reference(known.name)
@@ -254,10 +257,9 @@ def _repeats(found: Occurrences) -> bool:
 
 
 def _identified(samples: Sequence[Sample], items: Sequence[Sequence[FlatItem]], is_list: bool) -> list[Items]:
-    """Items with no key are told apart by their position, unless their number varies as in a list.
-
-    Brackets that always hold the same, as in `COUNT(*)`, are just a word where other words can take their place.
-    Empty brackets that may also be left out are a member of their own.
+    """Each sample's items, each with the identity of its member. Items with no key are told apart by their position,
+    unless their number varies as in a list. Brackets that always hold the same, as in `COUNT(*)`, are just a word
+    where other words can take their place. Empty brackets that may also be left out are a member of their own.
     """
     pairs = [(sample, item) for sample, row in zip(samples, items, strict=True) for item in row if item.value]
     texts = defaultdict[tuple[str, str], set[str | None]](set)
@@ -297,7 +299,9 @@ def _identified(samples: Sequence[Sample], items: Sequence[Sequence[FlatItem]], 
 def _later_values(
     kinds: Sequence[Sequence[Identity]], items: Sequence[Sequence[FlatItem]]
 ) -> set[tuple[Identity, str | None]]:
-    """Where a key comes twice, as in `is:pr is:open`, with a few values for each place: those of the second."""
+    """The values of the second place, for each key that comes twice with a few values for each place, as in `is:pr
+    is:open`.
+    """
     pairs = defaultdict[Identity, list[list[str | None]]](list)
     for identities, row in zip(kinds, items, strict=True):
         for one in {one for one in identities if one.key and identities.count(one) > 1}:

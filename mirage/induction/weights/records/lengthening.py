@@ -14,9 +14,9 @@ _STRANGER = "qzqz"  # a word that no cue knows
 
 
 def lengthened(examples: Sequence[Tagged], rng: np.random.Generator) -> Iterator[Tagged]:
-    """A value gains a word: after a mark, or after a space if it has capitals or its field has values with spaces.
-
-    Where those go by another rule, as in `label:"two words"`, so does the longer value.
+    """Copies of some examples in which a free value has one more word: after a mark, or after a space if it has
+    capitals or its field has values with spaces. Where those go by another rule, as in `label:"two words"`, so
+    does the longer value.
     """
     free = [(one, found) for one in examples for found in one.found if _is_free(found, one.command)]
     spaced = [found.schema for one, found in free if any(one.command.gaps[found.start + 1 : found.stop])]

@@ -31,10 +31,8 @@ from mirage.interface import Grammar
 from mirage.values.quoting import Quoting
 
 _MOST_HEADS, _MOST_FIELDS = 1000, 400  # past which the weights would take too much memory, and nothing recurs
-_HARD, _SHOWN = (
-    0.1,
-    3,
-)  # the share of a field's values that must be unexplained for it to be named; and examples
+# the share of a field's values that must be unexplained for it to be named; and examples
+_HARD, _SHOWN = 0.1, 3
 _EASY = 0.9  # a held-out fit, from which rare words need no cues, even by their hashes
 
 IntegerLearners = Callable[[int, Stop], LearnsIntegers]  # from a seed
@@ -82,7 +80,7 @@ def _run(analyser: Analyser, integers: IntegerLearners, job: Job, stop: Stop) ->
 
 
 def _analysis_of(reader: Reader, pairs: Pairs, base: RuleSet, synthesis: Synthesis) -> Analysis | None:
-    """None if the outputs have no parts that recur."""
+    """The pairs analysed with one way to read their outputs. None if the outputs have no parts that recur."""
     commands = [Tokenised.of(command, base.tokenizer) for command in pairs.inputs]
     samples = [
         Sample(row, text, as_text(pairs.inputs[row]).lower())
@@ -115,7 +113,7 @@ ANALYSERS: dict[str, Analyser] = {
 
 
 def _hard_fields(analysis: Analysis, job: Job) -> Sequence[HardField]:
-    """None is to blame unless the others take much from the commands."""
+    """The fields with many unexplained values. None is named unless the other fields take much from the commands."""
     sizes, missed = (
         Counter(value.field for value in some) for some in (analysis.values, analysis.unexplained)
     )

@@ -53,7 +53,7 @@ def _written(records: Records, analysis: Analysis, texts: Sequence[str]) -> int:
 
 
 def _with_starts(member: Member, analysis: Analysis) -> Member:
-    """With the fields that are said first in nearly every item that has them."""
+    """The member with its `starts`: the fields that are said first in nearly every item that has them."""
     items = items_of(member, analysis)
     firsts = Counter(one.value.field for some in items for one in some if one.start == some[0].start)
     counts = Counter(one.value.field for some in items for one in some)

@@ -13,10 +13,8 @@ from mirage.values.text import Words, read_text
 
 _ROUNDS = 2  # of hard EM
 _DEFAULT = 3  # cases that nothing explains, from which their value may need no words in other cases too
-_USUAL, _UNSAID = (
-    0.15,
-    0.25,
-)  # a value of so many commands, so many of which have no phrase for it, is a default
+# a value of so many commands, so many of which have no phrase for it, is a default
+_USUAL, _UNSAID = 0.15, 0.25
 _ALWAYS = 0.9  # of the uses of a phrase
 _OVERLAP = 6.0  # nats
 
@@ -87,7 +85,9 @@ def _is_astray(one: Placed, others: Sequence[Placed]) -> bool:
 
 
 def _context(one: Placed, commands: Sequence[Tokenised]) -> list[tuple[int, int, str]]:
-    """Its fragment; and that with each token near it, the nearest first. Numerals are alike."""
+    """The features of a placed value: its fragment alone, and with each token near it, the nearest first. All
+    numerals count as one token.
+    """
     command = commands[one.value.row]
     places = {-1: one.start - 1, 1: one.stop, -2: one.start - 2, 2: one.stop + 1}
     words = ((by, "9" if command.word(at).isdigit() else command.word(at)) for by, at in places.items())

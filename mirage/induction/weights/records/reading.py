@@ -11,9 +11,8 @@ from mirage.induction.weights.records.items import COMMA, MOSTLY, FlatItem, Samp
 from mirage.induction.weights.records.layout import FormLayout, FormPiece, form_of
 from mirage.induction.weights.records.scanning import enclosed
 
-_OWN_FORM = (
-    8  # examples that each of many heads needs to have a form of its own; with fewer, all share one list
-)
+# examples that each of many heads needs to have a form of its own; with fewer, all share one list
+_OWN_FORM = 8
 _MANY = 4  # heads
 _TELLING = 0.85  # of the keys that would go with a first value by chance; with fewer, it is a head
 _INNER_KEY = re.compile(r"""[({,]\s*["']?([^\W\d]\w*)["']?\s*[:=]""")
@@ -32,7 +31,7 @@ class Outputs(NamedTuple):
         self.heads.append(Choice(name, form_of(pieces), support=len(samples)))
 
     def name(self, text: str) -> str:
-        """For a new head, after the words that it starts with."""
+        """A free name for a new head, made from the last words of the text that it starts with."""
         words = re.findall(r"[^\W\d]\w*", text)
         return self.layout.name(
             ("head", len(self.heads)), "_".join(words[-3:]), "_".join(words[-3:]) or "record"
@@ -43,7 +42,7 @@ Reader = Callable[[Sequence[Sample]], Outputs]
 
 
 def as_records(samples: Sequence[Sample]) -> Outputs:
-    """A head for each way to start, with fields that come and go on their own."""
+    """The outputs read as records: a head for each way to start, with fields that come and go on their own."""
     outputs, ends = Outputs([], {}, FormLayout()), Counter(sample.text[-1:] for sample in samples)
     end = ";" * (ends[";"] >= MOSTLY * len(samples))
     samples = [sample._replace(text=sample.text.removesuffix(end)) for sample in samples]
@@ -72,7 +71,9 @@ def as_records(samples: Sequence[Sample]) -> Outputs:
 
 
 def _add_separated(outputs: Outputs, framed: Sequence[tuple[Sample, str, str]], separator: str) -> None:
-    """Outputs whose items a mark divides, each with the text before and after them. A first item may be a tag."""
+    """Add heads for outputs whose items a separator divides. Each comes with the text before and after its items,
+    and a first item may be a tag.
+    """
     samples = [sample for sample, _, _ in framed]
     items = separated(samples, separator)
     firsts = [row[0].key + (row[0].value or "") if row else "" for row in items]

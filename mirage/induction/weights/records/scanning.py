@@ -75,7 +75,7 @@ def masked(text: str) -> str:
 
 
 def enclosed(text: str) -> Enclosed | None:
-    """None unless the text is one pair of brackets, perhaps after a name.
+    """A text as its opening, contents and closing, or None unless it is one pair of brackets, perhaps after a name.
 
     >>> enclosed("f(a, b)"), enclosed("(size 2)"), enclosed("(a) b")
     (Enclosed(opening='f(', inner='a, b', closing=')'), Enclosed(opening='(size', inner=' 2', closing=')'), None)
@@ -92,7 +92,11 @@ def enclosed(text: str) -> Enclosed | None:
 
 
 def quote_of(text: str) -> str:
-    """The quote around all of a text, if there is one."""
+    """The quote around all of a text, if there is one.
+
+    >>> quote_of('"a b"'), quote_of('"a" "b"')
+    ('"', '')
+    """
     return (
         text[0]
         if text[:1] in ('"', "'") and [group[::3] for group in _groups(text)] == [(0, len(text))]

@@ -64,7 +64,7 @@ def marks_spans(pairs: Distinct) -> bool:
 
 
 def analysis_of_spans(pairs: Pairs, tokenizer: Tokenizer) -> Analysis | None:
-    """None unless most outputs can be read so."""
+    """The analysis of outputs that are their commands with marked spans, or None unless most can be read so."""
     commands, layout = [Tokenised.of(command, tokenizer) for command in pairs.inputs], FormLayout()
     if not (trees := _trees(commands, list(map(as_text, pairs.outputs)), tokenizer)):
         return None
@@ -88,7 +88,7 @@ def analysis_of_spans(pairs: Pairs, tokenizer: Tokenizer) -> Analysis | None:
 
 
 class _Fields:
-    """Those of some spans. The fields of each depth are looked for in a pass of their own."""
+    """The fields of some marked spans. Those of each depth are looked for in a pass of their own."""
 
     def __init__(self, layout: FormLayout) -> None:
         self.layout, self.fragments = layout, dict[str, Fragment]()
@@ -131,7 +131,9 @@ def _label(marks: str) -> str:
 
 
 def _trees(commands: Sequence[Tokenised], outputs: Sequence[str], tokenizer: Tokenizer) -> dict[int, _Span]:
-    """By their rows; or none, if few pair up. A text that replaces a span must recur, or it is somebody's own."""
+    """Each example's tree of spans, by its row; empty if few outputs' marks pair up. A text that replaces a span
+    must recur, or it may be private.
+    """
     tokens, read = re.compile(tokenizer.regex), dict[int, tuple[_Span, Places]]()
     for row, (command, output) in enumerate(zip(commands, outputs, strict=True)):
         if 0 < len(command.words) <= MAX_COMMAND and (
@@ -156,7 +158,7 @@ def _trees(commands: Sequence[Tokenised], outputs: Sequence[str], tokenizer: Tok
 
 
 def _tokens_in(output: str, tokens: re.Pattern[str]) -> Iterator[re.Match[str]]:
-    """A tag is one, so that no word of a command is found in it."""
+    """An output's tokens. A tag is a single token, so that no word of a command is found in it."""
     done = 0
     for tag in re.finditer(r"</?\w[^<>]*>", output):
         yield from (*tokens.finditer(output, done, tag.start()), tag)
@@ -209,7 +211,9 @@ def _is_wrapped(span: _Span) -> bool:
 
 
 def _note_marks(span: _Span, output: str, places: Places) -> None:
-    """In a span and all within it. There, marks around the same tokens count as one."""
+    """Set the `marks` of a span and of all spans within it. Among the inner ones, marks around the same tokens count
+    as one.
+    """
     first, last = span.inner[:1], span.inner[-1:]
     low = first[0].low if first and first[0].start == span.start else places[span.start][0]
     high = last[0].high if last and last[0].stop == span.stop else places[span.stop - 1][1]

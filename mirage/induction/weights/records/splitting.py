@@ -19,7 +19,9 @@ _LISTED = 0.1  # of the values, which must have several items for a list
 
 
 class ValueCut(NamedTuple):
-    """`pieces` has those of each value, and none for an empty one. Unless it `is_list`, they are two."""
+    """A way to cut a field's values at a joint. `pieces` has the parts of each: two unless it `is_list`, and none
+    for a value that is empty or lacks the joint.
+    """
 
     joint: str
     is_list: bool
@@ -33,7 +35,12 @@ class ValueCut(NamedTuple):
 
 
 def cuts(texts: Sequence[str]) -> Iterator[ValueCut]:
-    """At the joints that nearly all of some texts have, first or last; and into lists, at those that come and go."""
+    """The ways to cut some texts: in two, at the first or last of a joint that nearly all have; and into lists, at
+    one that only some have.
+
+    >>> next(cuts(["a-b", "c-d"])).pieces
+    [['a', 'b'], ['c', 'd']]
+    """
     filled = [text for text in texts if text]
     if 2 * sum(bool(NUMERAL.fullmatch(text)) for text in filled) > len(filled):
         return

@@ -26,10 +26,8 @@ from mirage.parsing.lattice_tables import ROLES, Cues, LatticeLayout, encode_mat
 from mirage.parsing.ragged import Flags, Floats, Ints
 from mirage.parsing.tagging import WHOLE_RULE, Pass
 
-_RATE, _RULE_RATE = (
-    0.3,
-    0.9,
-)  # for cues; and for rules and the order of fields, which should do most of the work
+# for cues; and for rules and the order of fields, which should do most of the work
+_RATE, _RULE_RATE = 0.3, 0.9
 
 _MARGIN = 1.0  # for each token, by which the right path should win (Gimpel and Smith 2010)
 _LEARNED = 0.2  # an error in the expected counts, under which an example sits out the next pass
@@ -59,7 +57,9 @@ class Tagged(NamedTuple):
 
 
 class Parameters(NamedTuple):
-    """`shared[n]` is the weight that stands for weight n of the layout. Only `open` ones and their cues can move."""
+    """The weights and cues under training, with AdaGrad's sums of squares; an infinite sum holds its weight still.
+    `shared[n]` is the weight that stands for weight n of the layout.
+    """
 
     weights: Floats
     squares: Floats
@@ -75,7 +75,7 @@ def followers(examples: Sequence[Tagged]) -> list[tuple[str, str]]:
 
 
 def known_keys(examples: Sequence[Tagged], nameable: Nameable) -> list[str]:
-    """The heads, the keys that several commands have, and hashes."""
+    """The keys that cues may have: the heads, the keys that several commands have, and hashes."""
     found = (
         {key for keys in cues.token_keys(one.command.words, one.command.gaps) for key in keys}
         for one in examples
@@ -88,7 +88,7 @@ def known_keys(examples: Sequence[Tagged], nameable: Nameable) -> list[str]:
 
 
 class TaggerTraining:
-    """Of one pass. Rules in one of the `tied` groups share a weight."""
+    """The training of one pass's conditional random field. Rules in one of the `tied` groups share a weight."""
 
     def __init__(
         self, rules: Pass, examples: Sequence[Tagged], tied: Mapping[int, int], layout: LatticeLayout
@@ -159,7 +159,9 @@ class TaggerTraining:
                     self._move_dense(vectors, command.encoded)
 
     def _move_dense(self, vectors: Floats, slopes: Floats) -> None:
-        """`_step` has left the slopes in place of what the encoder added. Each row has one sum of squares."""
+        """Take an AdaGrad step on the weights of the encoder's vectors, given the slopes that `_step` left. Each row
+        has one sum of squares.
+        """
         where, target = np.nonzero(slopes.any(axis=0))
         moves = slopes[:, where, target].T.astype(np.float32) @ vectors[: len(slopes)]
         self._dense_squares[where, target] += (moves**2).sum(axis=1)
@@ -229,7 +231,9 @@ def _hide(keys: Ints, copied: Flags, uniform: Floats) -> None:
 
 @routine
 def _add_margins(edges: k.Edges, gold: k.Edges, right: Ints, scores: Floats) -> None:
-    """So that every path gains the margin for each token that it labels wrongly, less a constant."""
+    """Add to the edges' scores, so that every path gains the margin for each token that it labels wrongly, less a
+    constant.
+    """
     for e in range(len(gold)):
         for at in range(gold[e, k.LOW], gold[e, k.HIGH]):
             right[at] = gold[e, k.EDGE_LABEL]
@@ -243,7 +247,9 @@ def _add_margins(edges: k.Edges, gold: k.Edges, right: Ints, scores: Floats) -> 
 def _move_cues(
     t: k.LatticeTables, c: k.LatticeCommand, counts: Floats, slopes: Floats, p: Parameters
 ) -> float:
-    """Given the errors in the counts of labels. `slopes` has room for each target and NONE. Returns the greatest."""
+    """Take an AdaGrad step on the cues, given the errors in the counts of labels, and return the greatest error.
+    `slopes` has room for each target and NONE.
+    """
     greatest = 0.0
     for at in range(len(counts)):
         for where in range(cues.LAST + 1):

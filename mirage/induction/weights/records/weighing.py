@@ -30,8 +30,7 @@ _CERTAIN = 10.0  # what is added to the weights of implied values, where a field
 
 
 class Weigher:
-    """The weights of a `given` grammar stay, and gain cues only for `new_keys`.
-
+    """Trains all the weights of a draft. Those of a `given` grammar stay, and gain cues only for `new_keys`.
     `old_heads` has the head that it gives to each example that it already explains.
     """
 
@@ -75,7 +74,7 @@ class Weigher:
         return ChoiceExample([*keys, *more], [*plain, *more], option, vectors and vectors.whole)
 
     def weighed(self, draft: RecordDraft, effort: float = 1.0) -> RuleSet:
-        """`effort` is a share of the usual."""
+        """The draft's grammar with trained weights. `effort` is a share of the usual number of passes."""
         grammar, records = draft.grammar, draft.grammar.records or Records()
         weights = dict(self._rule_weights(draft, effort))
         schemas = tuple(replace(schema, weight=weights[id(schema)]) for schema in grammar.schemas)
@@ -127,7 +126,9 @@ class Weigher:
                     yield id(schema), (schema.weight or 0) if id(schema) in old else weight
 
     def _heads(self, heads: Sequence[Choice]) -> tuple[Choice, ...]:
-        """Heads that write a word share its cues, unless all do, or that word is just another name for one."""
+        """The heads with trained weights. Those that write a word share its cues, unless all do, or that word is
+        just another name for one.
+        """
         having = defaultdict[str, list[int]](list)
         for number, head in enumerate(heads):
             for target in head.head_targets[1:]:
@@ -154,7 +155,9 @@ class Weigher:
         return self.analysis.outputs.heads[self.analysis.outputs.head_of[row]].name
 
     def _implied(self, implied: Sequence[Choice]) -> Iterator[Choice]:
-        """Each field's values are told apart, and from having none, on the examples where no rule gives it one."""
+        """The implied values with trained weights. Each field's are told apart, and from having none, on the
+        examples where no rule gives it one.
+        """
         said, unsaid = defaultdict[str, set[int]](set), defaultdict[str, dict[int, Form]](dict)
         for number, value in enumerate(self.analysis.values):
             if number in self.analysis.chosen:
@@ -201,7 +204,9 @@ class Weigher:
 
 
 def _cued(schemas: Sequence[Schema]) -> list[str]:
-    """The fields; and of the other targets, one for each set of rules that has no field or target to itself yet."""
+    """The targets that get cues: the fields, and one other for each set of rules that has no field or target to
+    itself yet.
+    """
     labels = list(dict.fromkeys(map(value_targets, schemas)))
     fields = [label[0] for label in labels]
     owners = dict[frozenset[int], str]()

@@ -15,10 +15,8 @@ from mirage.values.text import Words
 
 _OFTEN = 0.08  # of a field's values: if so many overlap those of another, the two are looked for apart
 _LONGEST = 3  # tokens in a marker
-_TELLING, _USUALLY = (
-    0.25,
-    0.8,
-)  # of a marker's occurrences that must be beside its field; and of its uses, to grow
+# of a marker's occurrences that must be beside its field; and of its uses, to grow
+_TELLING, _USUALLY = 0.25, 0.8
 LEFT, RIGHT = range(2)
 
 
@@ -57,9 +55,8 @@ def overlap(first: Placed, second: Placed) -> bool:
 def marked(
     rows: Mapping[int, Sequence[Placed]], commands: Sequence[Tokenised], taken: Mapping[int, set[int]]
 ) -> dict[int, list[Marked]]:
-    """For the values of one pass. Units and words that tell a field's fragments apart are given first.
-
-    No marker has a token that is `taken` by a value of any pass.
+    """The values of one pass with their markers, by row. Units and words that tell a field's fragments apart are
+    given first. No marker has a token that is `taken` by a value of any pass.
     """
     free = {row: set(range(len(commands[row].words))) - taken[row] for row in rows}
     totals = Counter(commands[row].folded[at] for row, some in free.items() for at in some)

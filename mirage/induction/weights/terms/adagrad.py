@@ -17,7 +17,7 @@ FROZEN = -1.0  # as a penalty: the weight stays as it is
 
 @kernel
 def adagrad_steps(counts: Counts, weights: Floats, parameters: Floats, rate: float) -> None:
-    """One step for each example."""
+    """Update the weights in place, by one AdaGrad step for each example in `counts`."""
     start = 0
     for stop in counts.ends:
         for at in range(start, stop):

@@ -16,7 +16,7 @@ _FEWEST = 4  # different values that no copy gives, which calculations must expl
 
 
 class Leaf(NamedTuple):
-    """`place` tells the arguments of one head or name from all others."""
+    """A leaf of an output's term, with its command. `place` tells the arguments of one head or name from all others."""
 
     command: SpelledCommand
     place: tuple[str, int]
@@ -55,7 +55,9 @@ def calculations(leaves: Iterable[Leaf], synthesis: Synthesis) -> dict[Leaf, lis
 
 
 def _ways(fragment: holes.Fragment) -> Iterator[tuple[int, Calculation]]:
-    """For each case, by its number. The chart has no sub-grammars, and gives a numeral one token."""
+    """The calculations that a fragment allows, each with the number of its case. There are none if it needs a
+    sub-grammar, which the chart lacks; and a numeral must be one token.
+    """
     slots = [(at, item) for at, item in enumerate(fragment.pattern) if isinstance(item, Slot)]
     order = list(dict.fromkeys(ref.slot for ref in refs_in(fragment.template)))
     if fragment.asked or not 0 < len(order) == len(slots) <= MAX_SLOTS:

@@ -15,7 +15,9 @@ _PER_WORD = 1.5  # … and its prior weight
 
 
 def candidates(steps: Sequence[Sequence[Step]]) -> dict[Meaning, list[Schema]]:
-    """Each with its prior weight. A rule with no word starts lower, the better some word would do."""
+    """The candidate rules for each meaning, with their prior weights. A rule with no word starts lower, the better
+    some word would do.
+    """
     links: dict[Meaning, dict[str, float]] = defaultdict(dict)
     uses = Counter(step.meaning for some in steps for step in some)
     for step in (step for some in steps for step in some):
@@ -46,10 +48,9 @@ def with_given(
     given: Mapping[Meaning, Sequence[Schema]],
     open_words: Container[str] | None,
 ) -> dict[Meaning, list[Schema]]:
-    """A new wording of a given meaning starts no higher than the given ones, so as not to upset them.
-
-    A new rule with no word starts low, since the examples that would count against it may be absent. With
-    `open_words`, only rules that have one of those are added.
+    """The candidates together with the given rules. A new wording of a given meaning starts no higher than the given
+    ones, so as not to upset them. A new rule with no word starts low, since the examples that would count against
+    it may be absent. With `open_words`, only rules that have one of those are added.
     """
     if open_words is not None:
         opened = {
@@ -87,7 +88,7 @@ def _wordings(meaning: Meaning, words: dict[str, float]) -> Iterator[Schema]:
 
 
 def _schema(meaning: Meaning, wording: Sequence[str | int], weight: float) -> Schema:
-    """`wording` has words, and the numbers of the meaning's slots."""
+    """The rule for a meaning with a `wording`, which has words and the numbers of the meaning's slots."""
     order = [item for item in wording if isinstance(item, int)]
     pattern = tuple(
         i if isinstance(i, str) else Slot(meaning.slots[i][0], shape=meaning.slots[i][1]) for i in wording

@@ -21,7 +21,11 @@ class Copy(NamedTuple):
 
     @property
     def positions(self) -> range:
-        """Those of the first such run."""
+        """The positions of the tokens in the first such run.
+
+        >>> Copy(0b10100, 2, ("",)).positions
+        range(2, 4)
+        """
         first = (self.starts & -self.starts).bit_length() - 1
         return range(first, first + self.length)
 

@@ -24,7 +24,9 @@ _ROOM = 3  # forests' worth of features in a buffer, of which one example needs 
 
 
 class EncodedExamples(NamedTuple):
-    """Each one's rows of `words`, the uses that make its output, and a bit for each position that has a numeral."""
+    """The examples as arrays: each one's rows of `words`, the uses that make its output, and a bit for each position
+    that has a numeral.
+    """
 
     words: Ints
     uses: Ints
@@ -34,10 +36,10 @@ class EncodedExamples(NamedTuple):
 
 
 class EStep(NamedTuple):
-    """`rivals` has a use of every meaning. If it is empty, only the derivations of the right outputs are counted.
-
-    `number_slots` has the row and the column in `rivals` of each slot that takes only a numeral. An example with a
-    loss over `max_loss` is taken for a wrong label, and counts for nothing.
+    """The inputs of one expectation step. `rivals` has a use of every meaning; if it is empty, only the derivations
+    of the right outputs are counted. `number_slots` has the row and the column in `rivals` of each slot that
+    takes only a numeral. An example with a loss over `max_loss` is taken for a wrong label, and counts for
+    nothing.
     """
 
     tables: ForestTables
@@ -68,7 +70,7 @@ class ParallelCounter:
         self._threads, self._room = threads, Room()
 
     def count(self, e_step: EStep, batch: Ints) -> list[Counts]:
-        """In the order of the batch. An example whose forest would be too large is left out."""
+        """The expected counts of a batch of examples, in its order. One whose forest would be too large is left out."""
         first, *others = np.array_split(batch, min(cores(), _MOST_THREADS, len(batch)))
         shared = [self._threads.submit(self._count, e_step, part) for part in others]
         return [*self._count(e_step, first), *(counts for part in shared for counts in part.result())]
@@ -101,7 +103,9 @@ def _count_each(
     t: ForestTables, e: EncodedExamples, weights: Floats, rivals: Ints, number_slots: Ints, max_loss: float, rows: Ints,
     f: Forest, out: Counts,
 ) -> tuple[int, bool]:  # fmt: skip
-    """Returns how many of `rows` were done, and whether the next needs a larger forest."""
+    """Write the examples' expected counts to `out`. Returns how many of `rows` were done, and whether the next needs
+    a larger forest.
+    """
     room, top, rivals = len(f.edges) + 2, 0, rivals.copy()
     scores, marginals, inside, outside = np.empty(room), np.empty(room), np.empty(room), np.empty(room)
     for done in range(len(rows)):

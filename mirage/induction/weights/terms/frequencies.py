@@ -24,7 +24,9 @@ _TINY = 1e-6
 def of_rules(
     schemas: Sequence[Schema], counts: Floats, owners: Ints, linked: Floats, said: Counter[str]
 ) -> Floats:
-    """`owners` numbers their meanings, and `linked` has the weights that their words' links gave them."""
+    """Each rule's weight, from its expected count. `owners` numbers the rules' meanings, and `linked` has the
+    weights that their words' links gave them.
+    """
     shares = np.exp(linked) / np.bincount(owners, np.exp(linked))[owners]
     uses, total = np.bincount(owners, counts)[owners], max(counts.sum(), 1)
     chances = (counts + _WORDINGS * shares) / (uses + _WORDINGS) * (uses + _TINY) / total
@@ -33,7 +35,9 @@ def of_rules(
 
 
 def of_fillers(counts: Floats) -> Floats:
-    """`counts` has a row for each place, and a column for each cue of a filler."""
+    """The weight of each filler in each place. `counts` has a row for each place, and a column for each cue of a
+    filler.
+    """
     usual = (counts.sum(axis=0) + _FILLING) / max(counts.sum(), 1)
     chances = (counts + _FILLERS * (kinship(counts) + usual) / 2) / (
         counts.sum(axis=1, keepdims=True) + _FILLERS
@@ -42,7 +46,7 @@ def of_fillers(counts: Floats) -> Floats:
 
 
 def of_skips(counts: Floats, said: Ints) -> Floats:
-    """For each word, how often it was skipped, and how often it was said."""
+    """The weight of skipping each word, from how often it was skipped and how often it was said."""
     return np.asarray(np.log((counts + _SKIPPED) / (said + _SKIPPED + _TAKEN)), np.float64)
 
 

@@ -27,7 +27,7 @@ _MOST_MEANINGS = 10_000  # the tables grow with their square, and so many are a 
 
 
 class TermLearner:
-    """Knows what a whole corpus shows of its words and its outputs."""
+    """Learns weighted rules for terms, from what a whole corpus shows of its words and its outputs."""
 
     def __init__(self, pairs: Sequence[TermPair], quoting: Quoting, seed: int, synthesis: Synthesis) -> None:
         self.pairs = pairs = regrouped(pairs)
@@ -36,9 +36,8 @@ class TermLearner:
         self.words, self.labels = zip(*(words_and_labels(pair, self.survey) for pair in pairs), strict=True)
 
     def learn(self, start: RuleSet, open_words: Container[str] | None = None) -> RuleSet:
-        """The rules of `start` all stay, and its weights are the priors.
-
-        With `open_words`, its weights stay too, and each rule that is added has one of those words.
+        """The grammar learned from `start`, whose rules all stay and whose weights are the priors. With
+        `open_words`, its weights stay too, and each rule that is added has one of those words.
         """
         known, links = dict[Hashable, Meaning](), self._links(start)
         examples = zip(self.pairs, self.words, strict=True)
@@ -64,7 +63,9 @@ class TermLearner:
         return replace(start, precedence=Precedence((level,), weights=weights))
 
     def _links(self, start: RuleSet) -> Links:
-        """Each given rule counts as an example, so that a few new ones show which of their words are the news."""
+        """The links between words and labels. Each given rule counts as an example, so that a few new examples show
+        which of their words are new.
+        """
         words = [schema.words for schema in start.schemas]
         labels = [[outline(schema.template, "_")] for schema in start.schemas]
         return Links([*self.words, *words], [*self.labels, *labels])
@@ -80,7 +81,7 @@ def _never_recur(steps: Sequence[Sequence[Step]]) -> bool:
 
 
 def in_reading_order(schemas: Sequence[Schema]) -> Level:
-    """By meaning, the commonest first."""
+    """The schemas as one level, grouped by meaning, with the commonest first."""
     uses = Counter[Meaning]()
     for schema in schemas:
         uses[schema.meaning] += schema.support or 0

@@ -10,16 +10,18 @@ import numpy as np
 from mirage.induction.thresholds import STEM
 from mirage.parsing.ragged import Floats, Ints, Symbols
 
-_ITERATIONS = 8
+_ITERATIONS = 8  # of EM
 
 _SMOOTHING = 0.01
-# Letters that a word shares with the start of a label, and the strength that this gives.
+# The strength of a link between a word and a label that start with the same letters.
 _ALIKE = 0.4
 _LEAN = 0.7  # towards the chance of a label given a word, in a link's strength
 
 
 class Links:
-    """Made from each example's words, and the labels of its output's parts."""
+    """The strengths of the links between words and labels, from each example's words and the labels of its output's
+    parts.
+    """
 
     def __init__(self, words: Sequence[Sequence[str]], labels: Sequence[Sequence[str]]) -> None:
         forward, backward = _model_1(words, labels), _model_1(labels, words)

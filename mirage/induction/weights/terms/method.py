@@ -24,7 +24,7 @@ _REHEARSED, _REPEATS = 150, 3  # old examples that go with the news; and times t
 
 
 def _run(job: Job, stop: Stop) -> Finish | None:
-    """None if few outputs are terms, or if there was no time to learn anything."""
+    """Learn weighted rules for terms. None if no output can be read as a term, or if nothing was learned in time."""
     options, (seen, held) = job.options, job.split
     if options.start:
         start: RuleSet = replace(options.start, history=())

@@ -46,7 +46,9 @@ _PRIOR_SHARE = 0.5
 
 
 class TermModel:
-    """`steps` has, for each command, the ways to make its output. The rules and weights of `start` are the priors."""
+    """Candidate rules and all their weights, under training. `steps` has, for each command, the ways to make its
+    output. The rules and weights of `start` are the priors.
+    """
 
     def __init__(
         self,
@@ -103,7 +105,7 @@ class TermModel:
         self.parameters[frozen, d.PENALTY] = d.FROZEN
 
     def _unmet(self, open_words: Container[str]) -> set[str]:
-        """Those of some words that the given grammar has no rule or weight for."""
+        """The commands' `open_words` that the given grammar has no rule or weight for."""
         met = {*map(str.casefold, self.start.vocabulary), *(self.start.weights or Weights()).skips}
         return {word for word in self.said if word in open_words and word not in met}
 
@@ -119,7 +121,7 @@ class TermModel:
         return np.concatenate((rules, [_RULE_PENALTY], matrix.ravel()))
 
     def _list_fillers(self, steps: Sequence[Sequence[Step]]) -> None:
-        """A place lists the cues of what fills it in some example."""
+        """Mark in the layout, for each argument place, the cues of the meanings that fill it in some example."""
         layout, seen = self.layout, set[tuple[Meaning | None, int, Meaning]]()
         for some in steps:
             makers = defaultdict(list)
@@ -134,7 +136,9 @@ class TermModel:
             layout.listed[place, [layout.targets[cue] for cue in child.cues]] = True
 
     def _add_rows(self, commands: Sequence[Words]) -> None:
-        """A row for each cue that comes twice. Any word of a free text may tell what kind of text it is."""
+        """Add a row to the layout for each cue that comes twice, and for each word inside free text, since any may
+        tell what kind of text it is.
+        """
         copies = any(shape in COPYING for meaning in self.layout.meanings for _, shape in meaning.slots)
         counts = Counter({(SKIP, OTHER): 2})
         for words in commands:
@@ -159,7 +163,9 @@ class TermModel:
         self.weights += _PRIOR_SHARE * (priors - self.weights)
 
     def e_step(self, rivals: bool) -> EStep:
-        """Over the derivations of the right outputs, and with `rivals` over all derivations too."""
+        """The inputs for counting over the derivations of the right outputs, and with `rivals` over all derivations
+        too.
+        """
         uses = self.layout.uses[: None if rivals else 0]
         return EStep(self.tables, self.examples, self.weights, uses, self.layout.number_slots)
 
@@ -243,7 +249,9 @@ def _names_in(grammar: RuleSet) -> tuple[set[str], set[str]]:
 
 
 def _trained(schema: Schema, weight: float, uses: float) -> Schema:
-    """A given rule keeps the support of its earlier examples, which may be among these."""
+    """The schema with its trained weight, unless it is fixed, and its support. A given rule keeps at least its
+    earlier support, since those examples may be among these.
+    """
     support = max(round(uses), schema.support or 0)
     return replace(schema, weight=schema.weight if schema.fixed else weight, support=support)
 

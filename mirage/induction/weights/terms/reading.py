@@ -25,7 +25,9 @@ _WORDS, _LETTERS = re.compile(r"[^\W\d_]+"), re.compile(r"[^\W\d_]")
 
 
 def read_pairs(inputs: Sequence[Text], outputs: Sequence[Text], tokenizer: Tokenizer) -> list[TermPair]:
-    """Those whose commands the chart can take, and whose outputs are well formed."""
+    """The examples as commands with terms, less those whose command the chart cannot take or whose output is
+    malformed.
+    """
     pairs = []
     for text, output in zip(inputs, outputs, strict=True):
         command = SpelledCommand.of(text, tokenizer)
@@ -62,7 +64,7 @@ def is_unspaced(commands: Sequence[Text]) -> bool:
 
 
 def tokenizer_for(pairs: Distinct) -> Tokenizer:
-    """The coarsest of those that let about the most values be copied. Case counts for cues, and not for words."""
+    """The coarsest tokenizer that lets about the most values be copied. Case counts for cues, and not for words."""
     inputs, outputs = pairs.inputs[:_SURVEYED], pairs.outputs[:_SURVEYED]
     if is_unspaced(inputs):
         return Tokenizer("chars", ignore_case=True)

@@ -44,7 +44,7 @@ def regrouped(pairs: Sequence[TermPair]) -> list[TermPair]:
 
 
 def _shape(term: OutputTerm, command: SpelledCommand) -> TermShape:
-    """Nothing for free text, and for named arguments and their lists."""
+    """A term's tokens, with one for each child. It is empty for free text, a named argument, or a very long term."""
     tokens = tuple(_TOKEN.findall(_CHILD.join(term.pieces)))
     copied = not term.children and len(term.text.split()) > 1 and command.copy(term.text.strip("\"'"))
     return () if copied or term.name or len(tokens) > _LONGEST else tokens

@@ -93,7 +93,7 @@ class Steps:
         self._term(pair.term)
 
     def _term(self, term: OutputTerm) -> int:
-        """The number of the part that it is."""
+        """Add the steps that make a term, and return the number of its part."""
         if term.text in self.parts:
             return self.parts[term.text]
         part = self.parts[term.text] = len(self.parts)
@@ -121,7 +121,7 @@ class Steps:
         return self.survey.calculations(self.command, place_in(parent, index), parent.children[index])
 
     def _calculated(self, leaf: OutputTerm, ways: Sequence[Calculation]) -> int:
-        """The number of the part that it is."""
+        """Add the steps that calculate a leaf, and return the number of its part."""
         part = self.parts.setdefault(f"\0{leaf.text}", len(self.parts))
         for way in ways:
             wants = tuple((1 << span.start, len(span)) for span in way.spans)
@@ -198,7 +198,9 @@ class Steps:
         return self.known[shapes]
 
     def _form(self, text: _Text) -> tuple[str, str, str]:
-        """Its quotes; of the changes of case that would do, the commonest in its place; and the shape of its slot."""
+        """How a free text is written: its quotes, the change of case that is commonest in its place among those that
+        would do, and the shape of its slot.
+        """
         first = self.command.words[text.value.copy.positions[0]]
         bare = self.survey.is_json and not text.value.quote
         if bare and NUMERAL.fullmatch(first) and add(first, "0") == first:

@@ -14,11 +14,13 @@ from mirage.induction.data import Extent
 _MARKS = re.compile(r'"(?:\\.|[^"\\])*"|[()\[\]{},;]')
 _NAMED = re.compile(r'"?([^\s"=:()\[\]{},;]+)"?\s*[=:]\s*(?=\S)')
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_DEEPEST = 60
+_DEEPEST = 60  # levels of nesting, past which an output counts as malformed
 
 
 class OutputTerm(NamedTuple):
-    """`pieces` is the text around the children. A named argument has a `name`, and its value as its one child."""
+    """An output, or a part of one, as a tree. `pieces` is the text around the children. A named argument has a
+    `name`, and its value as its one child.
+    """
 
     text: str
     pieces: tuple[str, ...]
@@ -40,7 +42,9 @@ class Malformed(ValueError):
 
 
 def read_term(text: str, is_copied: Callable[[str], bool]) -> OutputTerm | None:
-    """None if its brackets do not pair up. Text that the command holds is left whole, whatever marks it has."""
+    """A text as a term, or None if its brackets do not pair up. Text that the command holds is left whole, whatever
+    marks it has.
+    """
     try:
         return _sequence(text, is_copied, 0)
     except Malformed:
@@ -48,7 +52,7 @@ def read_term(text: str, is_copied: Callable[[str], bool]) -> OutputTerm | None:
 
 
 def _sequence(text: str, is_copied: Callable[[str], bool], depth: int) -> OutputTerm:
-    """Several terms in a row nest to the left. A row of named arguments is one list."""
+    """A text as a term, in which several terms in a row nest to the left, and a row of named arguments is one list."""
     if depth > _DEEPEST:
         raise Malformed
     if depth and is_copied(text):
@@ -115,7 +119,12 @@ def _between(text: str, span: Extent, cuts: Sequence[int]) -> list[Extent]:
 
 
 def _arguments(text: str, items: Sequence[Extent]) -> list[Extent]:
-    """After a named argument, an item with no name is more of its value."""
+    """The spans of the arguments among some items. After a named argument, an item with no name is more of its
+    value.
+
+    >>> _arguments("a=1, 2, b=3", [(0, 3), (5, 6), (8, 11)])
+    [(0, 6), (8, 11)]
+    """
     merged: list[Extent] = []
     for start, stop in items:
         more = merged and _NAMED.match(text, *merged[-1]) and not _NAMED.match(text, start, stop)

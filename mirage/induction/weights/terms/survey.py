@@ -16,6 +16,7 @@ from mirage.values.quoting import Quoting
 from mirage.values.text import is_json
 
 _OPEN = 5  # different texts that a place copies, for it to take any; the places for numerals count together
+# of a place's leaves, which must be copies: where it holds only numerals, and in any other place
 _OFTEN, _MOSTLY = 0.4, 0.7
 
 ArgumentPlace = tuple[str, int]  # an argument's name; or a head, and which of its arguments
@@ -96,5 +97,5 @@ class Survey:
 
 
 def label_of(term: OutputTerm) -> str:
-    """What words are linked with: a term less its children; or a named constant, whole."""
+    """The label that words are linked with: a term's text with `_` for each child, or a named constant whole."""
     return term.text if term.is_named_leaf else re.sub(r"\s+", " ", "_".join(term.pieces))

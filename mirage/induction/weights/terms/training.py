@@ -18,13 +18,15 @@ from mirage.parsing.ragged import Floats, Ints
 _ROUNDS = 4  # of EM; 2 or 12 score about the same
 _VISITS, _PASSES = 25_000, (4, 12)  # examples that descent visits in all; and its fewest and most passes
 _BATCH, _COUNTED = 16, 128  # examples that see the same weights: in descent, where 1 is no better, and in EM
-_SAMPLED = 128  # examples
-_RATE, _DROPOUT = 0.4, 0.2
+_SAMPLED = 128  # examples, on which the usual loss is measured
+_RATE, _DROPOUT = 0.4, 0.2  # AdaGrad's step; and the share of cues that are hidden in a pass
 _OUTLYING, _MEDIANS = 5.0, 5.0  # the loss of a wrong label: nats, and so many times that of a usual example
 
 
 class TermTraining:
-    """Every pass over the examples ends by pruning. Once time has run out, the model stays as it is."""
+    """Trains a model in passes over the examples, each of which ends by pruning. Once time has run out, the model
+    stays as it is.
+    """
 
     def __init__(self, model: TermModel, counter: ParallelCounter, stopped: Callable[[], bool]) -> None:
         self.model, self.counter, self.stopped = model, counter, stopped
@@ -74,7 +76,9 @@ class TermTraining:
     def _pass(
         self, e_step: EStep, order: Ints, batch: int, take: Callable[[Counts], None]
     ) -> RuleCounts | None:
-        """Hand the counts of the examples to `take`. None if time runs out."""
+        """Hand each batch's counts to `take`, and return the uses of rules in the right outputs. None if time runs
+        out.
+        """
         found, done = list[RuleCounts](), 0
         for start in range(0, len(order), batch):
             if self.stopped():
@@ -93,5 +97,10 @@ def _add(totals: Floats, counts: Counts) -> None:
 
 
 def _strictness(progress: float) -> float:
-    """Of pruning. It rises slowly, so that a rule has the time to show its worth."""
+    """The strictness of pruning, from 0 to 1, at some share of the training. It rises slowly, so that a rule has the
+    time to show its worth.
+
+    >>> _strictness(0.5), _strictness(2)
+    (0.125, 1)
+    """
     return min(progress, 1) ** 3
