@@ -62,12 +62,14 @@ class Aligner:
 
     @property
     def keywords(self) -> frozenset[str]:
-        """Words that are copied, and yet behave as modifiers."""
+        """The words that outputs copy and that yet behave as modifiers."""
         return frozenset(self.copied - self.lexicons[0].keys())
 
     @cached_property
     def lexicons(self) -> list[Lexicon]:
-        """With values as short as can be; with only the copied words; and with the text that is always beside each."""
+        """The lexicons to start from: one with values as short as can be; then, where they differ from it, one of
+        only the copied words, and one whose values include the text that is always beside them.
+        """
         short, long = (
             {
                 word: (word,) if word == token else self._grown(token, word, own)
@@ -115,7 +117,9 @@ class Aligner:
                 yield Aligned(words, tuple(items))
 
     def _is_open(self, words: Sequence[str]) -> bool:
-        """Whether these are copied, and so many are rare that others are likely to come (Good 1953)."""
+        """Whether some words form an open class: all are copied, and so many are rare that others are likely to come
+        (Good 1953).
+        """
         rare = sum(len(self.word_rows[word]) <= 2 for word in words)
         return all(self.links[word] == word for word in words) and 10 * rare > len(words)
 
@@ -170,7 +174,9 @@ class Aligner:
         return count * math.log(0.95 / chance) + (trials - count) * math.log(0.05 / (1 - chance))
 
     def _overlap(self, word: str, token: str, present: float) -> float:
-        """Dice's coefficient."""
+        """Dice's coefficient of the examples with a word and those with a token. `present` is the share of the first
+        that have the token.
+        """
         words, tokens = len(self.word_rows[word]), len(self.token_rows[token])
         return 2 * present * words / (words + tokens)
 
@@ -212,7 +218,7 @@ class Aligner:
         return value
 
     def _substitutable(self, lexicon: Lexicon) -> Lexicon:
-        """Without the words that few others stand in for, such as `the` for `*`: those are modifiers."""
+        """The lexicon without the words that few others stand in for, such as `the` for `*`, which are modifiers."""
         frames: dict[tuple[object, ...], list[Words]] = defaultdict(list)
         for words, output in self.aligned(lexicon):
             frames[tuple(None if word in lexicon else word for word in words), output].append(words)

@@ -59,7 +59,7 @@ def word_classes(examples: Iterable[Aligned], rng: np.random.Generator) -> list[
 
 
 def _edges(example: Aligned) -> Iterator[tuple[Hashable, str, str]]:
-    """Each (link, left word, right word)."""
+    """The bigrams of an example's command and output, each as (kind of link, left word, right word)."""
     words, output = example
     order = {at: index for index, at in reversed(list(enumerate(output))) if isinstance(at, int)}
     if places := sorted(order):

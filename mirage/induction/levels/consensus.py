@@ -33,7 +33,7 @@ _WHOLE_LEVEL, _TWO_MOVES = 0.15, 0.2  # chances
 
 
 class Order(NamedTuple):
-    """For each schema, its level and whether that is right-associative."""
+    """An order of precedence: for each schema, its level and whether that is right-associative."""
 
     ranks: Ints
     right: Flags
@@ -91,7 +91,9 @@ class _Walk:
         return [hash(text) for batch in batches for text in texts_of(batch)]
 
     def _moved(self, order: Order, moved: Flags) -> Order:
-        """With a schema or a level put into another level, or into a new one. Marks those schemas in `moved`."""
+        """The order with a random schema or level put into another level, or into a new one. Marks those schemas in
+        `moved`.
+        """
         schema = self.rng.integers(self.count)
         whole = self.rng.random() < _WHOLE_LEVEL
         chosen = order.ranks == order.ranks[schema] if whole else np.arange(self.count) == schema
@@ -122,7 +124,7 @@ class _Walk:
 
 
 def _spliced(usage: Usage, rng: np.random.Generator) -> Ragged:
-    """Commands with another in place of a word that is no modifier."""
+    """Invented commands: explained ones, each with another in place of a word that is no modifier."""
     examples, commands = usage.examples, []
     modifiers = [examples.numbers[word] for word in usage.grammar.modifiers if word in examples.numbers]
     for outer, inner in rng.choice(np.flatnonzero(usage.right), (_PROBES, 2)):

@@ -10,7 +10,9 @@ _LOOKED_AT = 200  # outputs
 
 
 def with_dates_checked(result: Result, corpus: Corpus) -> Result:
-    """As it is, if the outputs have no dates or if the change would lose an example."""
+    """The result with its schemas made to build dates by `date_of`. It is unchanged if the outputs have no dates, or
+    if that would lose an example.
+    """
     grammar, format = result.grammar, date_format(map(as_text, corpus.outputs[:_LOOKED_AT]))
     if not format:
         return result

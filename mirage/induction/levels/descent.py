@@ -109,9 +109,8 @@ def relearn(editor: Editor, effort: float, thorough: bool) -> None:
 
 
 def _doubtful(grammar: RuleSet, thorough: bool) -> Iterator[tuple[Schema, ...]]:
-    """Those with operators or without words; then each group that shares a word.
-
-    Unless `thorough`, only those with operators, and the groups whose word also has a value of its own.
+    """Groups of schemas to learn afresh: those with operators or without words, and then each group that shares a
+    word. Unless `thorough`, only those with operators, and the groups whose word also has a value of its own.
     """
     free = [schema for schema in grammar.schemas if not schema.fixed]
     odd = [s for s in free if any(isinstance(part, Ref) and not part.whole for part in s.template)]
@@ -128,9 +127,8 @@ def _doubtful(grammar: RuleSet, thorough: bool) -> Iterator[tuple[Schema, ...]]:
 
 
 def leaves_only_noise(grammar: RuleSet, wrong: Ints, examples: Examples) -> bool:
-    """Whether what is unexplained looks like wrong labels: few, and spread evenly over the words.
-
-    Most must get an answer.
+    """Whether what is unexplained looks like wrong labels: few examples, most of which get some answer, spread
+    evenly over the words.
     """
     if len(wrong) > _MOST_NOISE * len(examples):
         return False

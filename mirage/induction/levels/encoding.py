@@ -18,9 +18,8 @@ _ODD = 6364136223846793005  # any large odd number
 
 
 class Encoded(NamedTuple):
-    """`which` gives, for each pair of the corpus, its example. Those with one command are neighbours.
-
-    The first `seen` examples are not held out.
+    """A corpus as examples, in which those with one command are neighbours. `which` gives each pair's example, and
+    the first `seen` examples are not held out.
     """
 
     examples: Examples
@@ -65,7 +64,9 @@ def _command_keys(examples: Examples) -> Ints:
 
 
 def _merged(examples: Examples) -> tuple[Examples, Ints]:
-    """Examples that are equal once tokenised as one, those with one command side by side, and where each went."""
+    """The examples, with any that are equal once tokenised merged and those with one command side by side; and the
+    new number of each.
+    """
     _, first, command = np.unique(_command_keys(examples), return_index=True, return_inverse=True)
     if len(first) == len(examples):
         return examples, np.arange(len(examples))
@@ -94,7 +95,7 @@ def _keeping_whole(tokenizer: Tokenizer, words: frozenset[str]) -> Callable[[Tex
 
 
 def _in_one_spelling(examples: Examples, words: Sequence[str], tokens: Sequence[str]) -> Examples:
-    """Every word and token as the given ones spell it, or else in its commonest spelling."""
+    """The examples with every word and token spelled as the given ones are, or else in its commonest way."""
     inputs, _ = _respelled(examples.inputs, examples, words)
     outputs, usual = _respelled(examples.outputs, examples, tokens)
     key = examples.tokenizer.key

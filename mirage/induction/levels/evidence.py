@@ -42,7 +42,7 @@ class Evidence:
         self.counts: dict[tuple[int, int], int] = {}
 
     def count(self, stopped: Callable[[], bool]) -> bool:
-        """False if there was no time to count all."""
+        """Fill `counts`, and return False if there was no time to finish."""
         wrong = np.flatnonzero(~self.usage.right)[: COUNTED // 10]
         for (first, one), (second, other) in combinations(enumerate(self.usage.grammar.schemas), 2):
             if compete(one, other) or not set(one.modifiers).isdisjoint(other.modifiers):

@@ -86,7 +86,7 @@ class Examples:
         )
 
     def head(self, count: int) -> "Examples":
-        """As `take` of the first rows, with no copy of the tokens."""
+        """The first `count` examples, which share their arrays of tokens with these."""
         inputs, outputs = (
             Ragged(flat[: starts[count]], starts[: count + 1]) for flat, starts in (self.inputs, self.outputs)
         )
@@ -158,7 +158,7 @@ class Examples:
 
     @cached_property
     def lengths(self) -> Ints:
-        """Of the commands."""
+        """The number of words in each command."""
         return self.inputs.lengths
 
     @cached_property
@@ -177,4 +177,7 @@ class Examples:
 
 
 def _is_inside(text: str, at: int) -> bool:
+    """>>> _is_inside("abc1", 1), _is_inside("abc1", 3)
+    (True, False)
+    """
     return 0 < at < len(text) and (text[at - 1 : at + 1].isalpha() or text[at - 1 : at + 1].isdigit())

@@ -43,7 +43,9 @@ def extensions(lesson: Lesson, job: Job, stop: Stop) -> Iterator[Grammar]:
 
 
 def _with_rules(lesson: Lesson, job: Job, stop: Stop) -> Grammar:
-    """A search on the examples and the rehearsal together, which may change only the rules that were corrected."""
+    """The grammar that a search finds on the examples and the rehearsal together. Of the old rules, it may change
+    only those that were corrected.
+    """
     given = lesson.grammar
     held = Hypothesis.of(given).mapped(lambda r: replace(r, fixed=r.fixed or not lesson.is_corrected(r)))
     start = replace(Grammar.of(held), precedence=replace(held.precedence, evidence=given.precedence.evidence))
@@ -64,7 +66,9 @@ def _with_rules(lesson: Lesson, job: Job, stop: Stop) -> Grammar:
 
 
 def _with_variant(lesson: Lesson, synthesiser: Synthesiser) -> Iterator[Grammar]:
-    """With one schema's template found anew: in its place if it was corrected, or else for slots of other shapes."""
+    """Grammars with one schema's template found anew: in its place if it was corrected, or else ahead of it, for
+    slots of other shapes.
+    """
     grammar, cases = lesson.grammar, defaultdict[Schema, list[SlotExample]](list)
     for command, output in islice(zip(*lesson.news, strict=True), _VARIED):
         with suppress(SolveError):
@@ -128,7 +132,7 @@ def _with_schemas(grammar: Grammar, old: Schema, new: Sequence[Schema]) -> Gramm
 
 
 def _with_cases(lesson: Lesson, synthesiser: Synthesiser) -> Grammar:
-    """With more cases ahead of those of the table `output`, under tests that the old commands fail."""
+    """The grammar with more cases ahead of those of the table `output`, under tests that the old commands fail."""
     grammar, corpus = lesson.grammar, lesson.with_rehearsal
     assert grammar.output
     values = replace(grammar, tables=(), quoting=None, only_json=False).solve_many(corpus.inputs)

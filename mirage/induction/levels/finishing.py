@@ -17,11 +17,13 @@ from mirage.induction.levels.usage import Usage
 from mirage.induction.stop import Stop
 from mirage.parsing.ragged import Flags
 
-_SINGLY = 100  # rules
+_SINGLY = 100  # the last rules, whose literals are also joined one rule at a time
 
 
 def pruned(usage: Usage, stop: Stop) -> Usage:
-    """Without the rules that nothing supports, and with each of the others in its plainest form."""
+    """The usage of the grammar without the rules that nothing supports, and with each other rule in its plainest
+    form.
+    """
     scorer, grammar = usage.scorer, usage.grammar
     score = Score(grammar, scorer.size(grammar), float(scorer.misses[~usage.right].sum()), usage.right)
     editor = Editor(scorer, score, np.random.default_rng(0), stop.with_grace())
@@ -59,7 +61,9 @@ def with_support(grammar: Hypothesis, usage: Usage) -> Hypothesis:
 
 
 def _numbered(grammar: Hypothesis, start: RuleSet | None) -> Hypothesis:
-    """With the categories that the search made called c1, c2 and so on, or dropped if no slot asks for any."""
+    """The grammar with the categories that the search made called c1, c2 and so on, or dropped if no slot asks for
+    any.
+    """
     given = Hypothesis.of(start or Hypothesis())
     made = [name for name in grammar.categories if name not in given.categories]
     idle = not any(slot.accepts for schema in grammar.schemas for slot in schema.slots)

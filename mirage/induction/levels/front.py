@@ -8,7 +8,7 @@ from mirage.induction.levels.scoring import Scorer
 from mirage.induction.result import FrontPoint
 from mirage.interface import Grammar
 
-_MOST_SIZES = 40
+_MOST_SIZES = 40  # to which the final grammar is cut down
 
 
 def front_of(final: Grammar, earlier: Sequence[RuleSet], scorer: Scorer) -> list[FrontPoint]:

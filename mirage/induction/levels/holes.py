@@ -41,7 +41,7 @@ class HoleValue(NamedTuple):
 
 
 def resolve(grammar: Hypothesis, scorer: Scorer, commands: Iterable[Words]) -> dict[Words, Resolved]:
-    """Those of the commands that the grammar solves."""
+    """The value and the last rule of each command that the grammar solves."""
     distinct = list(dict.fromkeys(commands))
     return {
         distinct[row]: Resolved(text, copied(distinct[row][0]) if rule is None else rule)

@@ -29,7 +29,9 @@ class LevelPlace(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Hypothesis(RuleSet):
-    """A change gives a new hypothesis that shares its other rules, so a scorer can tell by identity what changed."""
+    """A grammar under induction. A change gives a new one that shares its other rules, so a scorer can tell by
+    identity what changed.
+    """
 
     @staticmethod
     def of(grammar: RuleSet) -> Hypothesis:
@@ -45,13 +47,13 @@ class Hypothesis(RuleSet):
         return replace(self, precedence=Precedence(tuple(level for level in levels if level.schemas)))
 
     def with_primitives(self, primitives: Iterable[Primitive]) -> Hypothesis:
-        """Each takes the place of any primitive for the same phrase, unless that is fixed."""
+        """A copy with these primitives, each in place of any for the same phrase, unless that is fixed."""
         lexicon = {primitive.phrase: primitive for primitive in self.primitives}
         lexicon |= {new.phrase: new for new in primitives if not lexicon.get(new.phrase, _FREE).fixed}
         return replace(self, primitives=tuple(lexicon.values()))
 
     def mapped(self, change: Callable[[Rule], Rule | None]) -> Hypothesis:
-        """With each rule changed, or dropped where `change` gives None."""
+        """A copy with each rule changed, or dropped where `change` gives None."""
         return self.replacing({id(rule): change(rule) for rule in self.rules})
 
     def replacing(self, changes: Mapping[int, Rule | None]) -> Hypothesis:
@@ -75,7 +77,7 @@ class Hypothesis(RuleSet):
     def inserting(
         self, schemas: Sequence[Schema], place: LevelPlace, then: Sequence[Schema] = ()
     ) -> Hypothesis:
-        """With `schemas` first in the level at `place`, and `then` in a level just after that."""
+        """A copy with `schemas` first in the level at `place`, and `then` in a level just after that."""
         index, joins = divmod(place.rank, 2)
         hosts = self.levels[index].schemas if joins else ()
         new = Level((*schemas, *hosts), place.associativity), Level(tuple(then))
@@ -97,10 +99,8 @@ class Hypothesis(RuleSet):
         return (name for number in count(1) if (name := f"c{number}") not in self.categories)
 
     def settled(self) -> Hypothesis:
-        """With each word's rule where a grammar must have it.
-
-        A modifier's own value is a schema with no slots, and any other word's is a primitive. A pair of brackets
-        that no schema names is dropped.
+        """A copy with each word's rule where a grammar must have it: a modifier's own value is a schema with no
+        slots, and any other word's is a primitive. A pair of brackets that no schema names is dropped.
         """
         modifiers = {word for schema in self.schemas if schema.slots for word in schema.words}
         brackets = tuple(pair for pair in self.brackets if modifiers.issuperset(pair))

@@ -18,9 +18,8 @@ from mirage.parsing.kernels import PATTERN, WIDTH
 from mirage.parsing.ragged import Floats, Ints
 from mirage.parsing.tables import RuleTable
 
-PAID_FOR = (
-    200  # examples. With all of a large corpus, any slight correlation would pay for a schema of its own.
-)
+# examples. With all of a large corpus, any slight correlation would pay for a schema of its own.
+PAID_FOR = 200
 _CONCENTRATION = 2.0
 _SCHEMA = 4.0  # bits, to name a schema as a slot's new filler
 _ROOT, _NOWHERE = -1, -2  # as slots: that of a whole command, and that of a word in a pattern

@@ -55,14 +55,13 @@ LINE = "line"  # the name of the entry for one program on the whole command
 _HEAT, _HEAT_EFFORT = 64, 0.1  # examples, and the share of the usual effort
 FAIR, _FEW_WORDS = 0.35, 40  # a heat that promises much; and the words with which annealing goes first
 _NEARLY, _SLACK = 0.995, 0.08  # of the examples
-_USUAL_CHECK = (
-    300  # examples; a larger check comes with a corpus that leaves fewer words unseen, and gets less slack
-)
+# examples; a larger check comes with a corpus that leaves fewer words unseen, and gets less slack
+_USUAL_CHECK = 300
 _MOST_CHECKED = 2000  # examples: levels solve so fast that a tenth of a large corpus can check them
 _MOST_KEPT = 10_000  # of the examples that a trial saw, to tell which held-out ones were familiar
 _HOPELESS = 0.05  # a fit below which the held-out examples are not worth a second search
 _LUCK = 1.5  # standard errors, by which wrong labels may be commoner among the held-out examples
-_LONG = 35.0  # bits
+_LONG = 35.0  # bits, from which one template for a whole line may only unroll a recursion
 _UNCHECKED = 0.2  # what an example is worth if some rule rests on it alone
 
 
@@ -120,10 +119,9 @@ class Outcome:
 
 
 def entries(job: Job, lines: bool = True) -> tuple[list[Entry], list[Entry]]:
-    """One for each reading of the corpus: the likeliest, and the others. The first gets two rounds to show some gain.
-
-    After the whole line, integers or a change of case, the next way is about as likely. Unless `lines`, the whole
-    line is left out.
+    """An entry for each reading of the corpus, in two lists: the likeliest, and the others. The first gets two
+    rounds to show some gain. After the whole line, integers or a change of case, the next reading is about as
+    likely. Unless `lines`, the whole line is left out.
     """
     ways = [way for way in readings(job) if lines or way.tokenizer.tokens != "line"] or readings(job)
     found = [
@@ -245,7 +243,9 @@ def _search(read: Encoded, options: Options, executor: Executor, stop: Stop, hop
 
 
 def _trial(usage: Usage, first: Scorer) -> Trial:
-    """Of a grammar that was found on the examples of `first`. If the others are right, only its fit is kept."""
+    """The trial of a grammar that was found on the examples of `first`, on all the others. If those are all right,
+    only its fit is kept.
+    """
     examples, seen = usage.examples, len(first.examples)
     fit = Fit(int(usage.right[seen:].sum()), len(examples) - seen)
     if fit.share == 1:
@@ -273,7 +273,9 @@ def _result(
     start: Grammar | None,
     cut_short: StopReason | None,
 ) -> Result:
-    """The fit is of what `solve` prints. `explained` may differ from that only where outputs were respelled."""
+    """The `Result` of a search, whose fit is that of what `solve` prints. `explained` may differ from that only
+    where outputs were respelled.
+    """
     search, grammar = outcome.search, replace(grammar, history=tuple(outcome.search.history))
     respelled = grammar.tokenizer.ignore_case or grammar.values == "integer"
     doubtful = np.flatnonzero(~explained | respelled).tolist()

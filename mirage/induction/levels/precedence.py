@@ -127,7 +127,7 @@ class _Order:
         return apart and len({self._side(level), self._side(group)} - {None}) < 2
 
     def _alike(self, level: list[int], group: list[int]) -> bool:
-        """Whether these are of one kind, and nothing speaks for either going first."""
+        """Whether the schemas of a level and a group are of one kind, and nothing speaks for either going first."""
         kinds = {self.preferences[index].kind for index in level + group}
         return len(kinds) == 1 and not any(self.graph.has_edge(old, new) for old in level for new in group)
 

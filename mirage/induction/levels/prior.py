@@ -295,7 +295,11 @@ class Sizer:
 
 
 def owners(rules: Sequence[Rule], taken: Collection[str] = ()) -> list[str | None]:
-    """For each rule a word of its own, as far as they go round. Short rules choose first, and take rare words."""
+    """For each rule a word of its own, as far as they go round. Short rules choose first, and take rare words.
+
+    >>> owners([Schema(("a", "b"), ()), Schema(("a",), ()), Schema(("b", "a"), ())])
+    ['b', 'a', None]
+    """
     uses = Counter(word for rule in rules for word in rule.words)
     owned: list[str | None] = [None] * len(rules)
     for index in sorted(range(len(rules)), key=lambda index: len(rules[index].words)):
@@ -307,7 +311,7 @@ def owners(rules: Sequence[Rule], taken: Collection[str] = ()) -> list[str | Non
 
 
 def _looks_for_a_mark(call: Call) -> bool:
-    """Whether it takes a value apart, which the pattern should have done."""
+    """Whether a call takes a value apart at some mark, which the pattern should have done."""
     parameters = call.function.parameters if isinstance(call.function, Operator) else ()
     return not {"shape", "kind", "mark", "divider", "old"}.isdisjoint(parameters)
 
@@ -317,7 +321,9 @@ def _is_bare(pattern: Pattern) -> bool:
 
 
 def _never_among(edges: Ints, examples: Examples) -> dict[str, float]:
-    """How surprising it is that a word never stands at the edge, if it could as well as any other."""
+    """For each word that never stands at an edge, the bits of surprise at that, if it could as well as any other
+    word.
+    """
     share = len(edges) / (1 + len(examples.inputs.flat))
     bits = np.minimum(examples.word_counts * share * _EDGE_BITS, _MOST_EDGE_BITS)
     bits[edges] = 0

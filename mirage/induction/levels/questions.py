@@ -49,7 +49,9 @@ def choose(
 
 
 def least_certain(commands: Sequence[str], grammar: Grammar, count: int) -> list[str]:
-    """For weighted rules, whose rivals are a command's other derivations: those whose best one is least likely."""
+    """Up to `count` commands whose best derivation is least probable. It serves weighted rules, whose rivals are a
+    command's other derivations.
+    """
 
     def chance(command: str) -> float:
         try:
@@ -88,7 +90,9 @@ def _best(
 
 
 def _weights(rivals: Sequence[Rival]) -> Floats:
-    """Shorter grammars count for more, and the orders of one set of rules share its weight."""
+    """Each rival's share of the vote. Shorter grammars count for more, and several orders of one set of rules each
+    for less.
+    """
     rules = [frozenset(rival.grammar.rules) for rival in rivals]
     bits, alike = np.array([rival.bits for rival in rivals]), ints(map(rules.count, rules))
     weights = 0.5 ** ((bits - bits.min()) / _TEMPERATURE) / np.sqrt(alike)
@@ -96,5 +100,10 @@ def _weights(rivals: Sequence[Rival]) -> Floats:
 
 
 def _novelty(words: frozenset[str], shown: set[str]) -> float:
-    """One new word can be read off an answer; several at once are harder to tell apart."""
+    """What a command's new words are worth asking about, or 0 if all were `shown`. One can be read off an answer,
+    and several are harder to tell apart.
+
+    >>> _novelty(frozenset({"a"}), set()), _novelty(frozenset({"a", "b"}), set())
+    (2.0, 1.5)
+    """
     return 1 + 1 / len(words) if words - shown else 0.0

@@ -31,14 +31,14 @@ from mirage.parsing.ragged import Flags
 from mirage.values.decimals import NUMERAL
 from mirage.values.slices import Ref
 
-EXACT = 0.97  # … for a whole line, whose one template should miss nothing
+EXACT = 0.97  # a merit that is enough for a whole line, whose one template should miss nothing
 
 
 @dataclass(frozen=True)
 class CorpusReading:
-    """`corpus` has the outputs as they are to be learned, and `kept` says which of its pairs have such values.
-
-    At a merit of `enough` no other entry need be tried. With none, others always get their chance.
+    """One way to read a corpus. `corpus` has the outputs as they are to be learned, and `kept` says which of its
+    pairs have such values. At a merit of `enough` no other entry need be tried; with None, others always get
+    their chance.
     """
 
     corpus: Corpus
@@ -60,7 +60,9 @@ class CorpusReading:
 
 
 def readings(job: Job) -> list[CorpusReading]:
-    """The whole line goes first where it may serve, since it is soon tried. Integers may also be read as text."""
+    """The readings of a corpus, in the order in which to try them. The whole line goes first where it may serve,
+    since it is soon tried. Integers may also be read as text.
+    """
     options, corpus = job.options, _unescaped(job)
     values = (
         "tokens"

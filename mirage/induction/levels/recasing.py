@@ -24,7 +24,9 @@ class Recased(NamedTuple):
 
 
 def recased(corpus: Corpus) -> Recased | None:
-    """None unless many words of the commands reach the outputs with only their case changed."""
+    """The corpus with each copied word as it was typed, and the change of case that restores it. None unless many
+    words reach the outputs with only their case changed.
+    """
     pairs = [(as_text(a), as_text(b)) for a, b in zip(corpus.inputs[:SURVEYED], corpus.outputs, strict=False)]
     for change in (str.upper, str.lower):
         if all(output == change(output) for _, output in pairs):

@@ -55,7 +55,7 @@ def rivals_of(grammar: RuleSet, scorer: Scorer, seed: int, stopped: Stop) -> lis
 def _other_rules(
     best: Score, scorer: Scorer, rng: np.random.Generator, stopped: Stop
 ) -> Iterator[Hypothesis]:
-    """What runs of the edit search end on."""
+    """The grammars with other rules that runs of annealing end on, and that are nearly as short as the best of them."""
     if best.grammar.values != "tokens" or best.grammar.categories:
         return
     table = Board(

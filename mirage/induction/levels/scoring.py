@@ -46,7 +46,7 @@ class Score:
 
 
 class Scorer:
-    """For one thread. `prior` defaults to the one that suits the examples."""
+    """Scores grammars on some examples, in one thread. `prior` defaults to the one that suits the examples."""
 
     def __init__(self, examples: Examples, prior: Prior | None = None) -> None:
         self.examples, self.prior = examples, prior or Prior.of(examples)

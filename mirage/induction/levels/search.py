@@ -27,7 +27,9 @@ _SLIGHT = 0.01  # an improvement by less than this share is kept, but earns no m
 
 @dataclass
 class Search:
-    """Its result depends on the seed alone: attempts get their seeds by position, and are judged in that order."""
+    """Rounds of the proposers' attempts. The result depends on the seed alone: attempts get their seeds by position,
+    and are judged in that order.
+    """
 
     proposers: Sequence[Proposer]
     executor: Executor
@@ -97,9 +99,9 @@ class Search:
         return best
 
     def _improvement(self, candidate: RuleSet, name: str, scorer: Scorer, best: Score) -> Score | None:
-        """The bits of the commands only judge between proposers, whose ways of cutting up a command differ most.
-
-        Among one proposer's grammars they would favour those that rule out combinations which the corpus lacks.
+        """A candidate's score if it beats the best, or else None. The bits of the commands count only between
+        proposers, whose ways of cutting up a command differ most. Among one proposer's grammars they would favour
+        those that rule out combinations which the corpus lacks.
         """
         if name == self.origin or not best.grammar.schemas:
             return scorer.score_below(candidate, best.bits - ROUNDING)

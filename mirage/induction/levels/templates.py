@@ -58,7 +58,7 @@ class TemplateSolver:
         return found
 
     def _result(self, operator: Ref, argument: str) -> tuple[str, int]:
-        """Its text, and how many tokens it has."""
+        """The text that an operator makes of an argument, and its number of tokens."""
         if (known := self._results.get(key := (id(operator), argument))) is None:
             value = operator.evaluate(self.read(argument))
             known = self._results[key] = render(value), len(words_of(value))
@@ -76,7 +76,7 @@ class TemplateSolver:
         return self._template(case.output, paths[-1][2])
 
     def _without_constants(self, template: Template, cases: Sequence[SlotExample]) -> Template:
-        """With literal text in place of each operator that gives the same in all of several cases."""
+        """The template with literal text in place of each operator that gives the same in all of several cases."""
         parts: list[Part] = []
         for part in template:
             results: set[Tokens] = set()
@@ -86,7 +86,7 @@ class TemplateSolver:
         return tuple(parts)
 
     def _edges(self, case: SlotExample, operators: bool) -> Iterator[tuple[int, int, Ref, float]]:
-        """Each (start, stop, operator, bits saved)."""
+        """Each place where an operator's result stands in a case's output, as (start, stop, operator, bits saved)."""
         for slot, argument in enumerate(case.arguments):
             seen = set[str]()
             for operator in self._variants(slot)[: None if operators else 1]:
@@ -115,11 +115,13 @@ _MARK = "\0"
 
 
 def _variants(slot: int) -> list[Ref]:
-    """The first is the slot's whole value."""
+    """The slices of a slot that a template may use, starting with its whole value."""
     return [Ref(slot, *bounds) for bounds in SLICES]
 
 
 def _distinctness(case: SlotExample) -> float:
-    """Long arguments that share no word leave least doubt about which operator made which part."""
+    """A score for how well a case shows which operator made which part: long arguments that share no word score
+    most.
+    """
     words = [word for argument in case.arguments for word in argument.split()]
     return min(len(set(words)), 4 * len(case.arguments)) - 4 * (len(words) - len(set(words)))

@@ -32,7 +32,11 @@ class Tiling(NamedTuple):
 
 
 def spans(size: int) -> list[tuple[int, int]]:
-    """Every (start, stop) within so many words, the shortest first."""
+    """Every (start, stop) within so many words, the shortest first.
+
+    >>> spans(2)
+    [(0, 1), (1, 2), (0, 2)]
+    """
     return sorted(combinations(range(size + 1), 2), key=lambda span: span[1] - span[0])
 
 
@@ -44,10 +48,9 @@ def tilings(
     literal: Set[str],
     computing: bool,
 ) -> list[Tiling]:
-    """The few with fewest items. None is a single slot.
-
-    A word whose value the output shows stays in the pattern only if it is among the `literal` ones.
-    With `computing`, a number counts as shown, and so does a word in another case or as its first letter.
+    """The few tilings of a command with fewest items, other than a single slot. A word whose value the output shows
+    stays in the pattern only if it is among the `literal` ones. With `computing`, a number counts as shown, and
+    so does a word in another case or as its first letter.
     """
     shown = set(solver.read(output))
 

@@ -12,7 +12,9 @@ _REMEMBERED = 30_000  # examples whose schemas are kept, beside the counts
 
 
 class Usage:
-    """Counts for each of `rules`: the grammar's schemas, then its primitives."""
+    """How often a grammar's rules are used in the examples that it explains. The counts follow `rules`: its schemas,
+    then its primitives.
+    """
 
     def __init__(self, grammar: RuleSet, scorer: Scorer) -> None:
         self.grammar, self.scorer, self.examples = Hypothesis.of(grammar), scorer, scorer.examples

@@ -15,7 +15,9 @@ _FACTORS = (1, 2, -1)
 
 
 def variations(grammar: Hypothesis) -> Iterator[Hypothesis]:
-    """Those of the rules with least support come first."""
+    """The grammars that differ from this one by a small change to one rule, starting with the rules of least
+    support.
+    """
     for rule in sorted(grammar.rules, key=lambda rule: rule.support or 0):
         for varied in () if rule.fixed else (*_templates(rule, grammar), *_categories(rule, grammar)):
             if varied != rule:
@@ -39,7 +41,7 @@ def _polynomials(schema: Schema) -> Iterator[Template]:
 
 
 def _rearranged(schema: Schema) -> Iterator[Template]:
-    """With a slot in the place of another item, or two items exchanged."""
+    """The templates with a slot in place of one item of a schema's, or with two items exchanged."""
     items, refs = list(schema.template), [Ref(n) for n in range(len(schema.slots))]
     places = [at for at, item in enumerate(items) if isinstance(item, str | Ref)]
     for at, ref in product(places, refs):
@@ -50,7 +52,7 @@ def _rearranged(schema: Schema) -> Iterator[Template]:
 
 
 def _categories(rule: Rule, grammar: Hypothesis) -> Iterator[Rule]:
-    """With another category for what it makes, or one more or one fewer for what a slot takes."""
+    """The rule with another category for what it makes, or with one more or one fewer for what a slot takes."""
     yield from (with_category(rule, name) for name in grammar.categories)
     if isinstance(rule, Schema):
         for name, changed in product(grammar.categories, range(len(rule.slots))):

@@ -53,7 +53,9 @@ def number_grammars(examples: Examples, learn: NumberLearner) -> Iterator[Hypoth
 
 
 def _fixed(rule: Rule) -> Rule:
-    """So that the descent cannot bend a number's value to mend a fault of the rule around it."""
+    """The rule marked as fixed, so that the descent cannot bend a number's value to mend a fault of the rule around
+    it.
+    """
     return replace(rule, fixed=True)
 
 
@@ -114,7 +116,12 @@ def _places(commands: Sequence[Words], numbers: Sequence[list[int]], frame: set[
 
 
 def _determined(pairs: NumberNames) -> int:
-    """How many different numbers there are, each given by a text of its own."""
+    """The number of different numbers that have a text of their own, less half the cases in which one text has
+    another number.
+
+    >>> _determined([(("one",), 1), (("two",), 2), (("a", "pair"), 2)])
+    2
+    """
     return min(len(dict(pairs)), len(set(dict(pairs).values()))) - (len(set(pairs)) - len(dict(pairs))) // 2
 
 

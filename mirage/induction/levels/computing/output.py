@@ -78,7 +78,7 @@ def rewrite_output(editor: Editor, depth: int) -> None:
 
 
 def _by_empty_cells(cases: Sequence[SlotExample]) -> list[Sequence[SlotExample]]:
-    """Each kind of row, if they differ in which cells they have."""
+    """The first few groups of rows that have the same cells empty; none if all rows are alike in that."""
     kinds = defaultdict[tuple[bool, ...], list[SlotExample]](list)
     for case in cases:
         kinds[tuple(map(bool, cells_of(case.arguments[0])))].append(case)
@@ -103,7 +103,9 @@ def _choosing(
 
 
 def _bits(table: Table) -> float:
-    """Going through a list is one idea, however long it is to write."""
+    """A table's size in bits. A recursive one pays a flat price for going through a list, however long that is to
+    write.
+    """
     return _EACH + case_bits(table.cases[-1]) if table.is_recursive else sum(map(case_bits, table.cases))
 
 
@@ -135,7 +137,9 @@ def _explains(table: Table, cases: Sequence[SlotExample]) -> bool:
 def _beyond_chance(
     found: dict[Template, list[int]], cases: Sequence[SlotExample]
 ) -> Iterator[tuple[Template, list[int]]]:
-    """Less the programs that add few outputs to what the wider ones explain: some program fits any few."""
+    """The templates with their cases, less the programs that add few outputs to what wider ones explain, since some
+    program fits any few.
+    """
     explained = set[int]()
     for template, numbers in sorted(found.items(), key=lambda one: -len(one[1])):
         if len({cases[n].output for n in set(numbers) - explained}) > _BY_CHANCE or not any(
@@ -171,7 +175,9 @@ def _table(cases: Sequence[Case]) -> Table:
 
 
 def _reading_once(case: Case) -> Case:
-    """Where a template reads one date several times and nothing else, a table `written` that is given the date."""
+    """The case with its template moved into a table `written` that is given the date, if it reads one date several
+    times and nothing else.
+    """
     dates = Counter(one for one in calls_in(case.template) if one.function.name in MOMENTS)
     for moment in sorted((one for one in dates if dates[one] > 1), key=lambda one: -len(one.postfix)):
         if len([*refs_in(case.template)]) == dates[moment] * len([*refs_in([moment])]):

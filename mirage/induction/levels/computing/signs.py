@@ -25,9 +25,8 @@ class Signs(NamedTuple):
     def of(
         commands: Sequence[str], outputs: Sequence[str], count: Callable[[str], int], compounds: bool
     ) -> "Signs":
-        """`count` gives how often a word occurs in all the commands.
-
-        `compounds` says that their words were cut into parts, whose values may well be joined again.
+        """The signs that some examples show. `count` gives how often a word occurs in all the commands. `compounds`
+        says that their words were cut into parts, whose values may well be joined again.
         """
         new, spent, made, said = set[str](), set[str](), set[str](), Counter[str]()
         forms: dict[str, set[str]] = {"apart": set(), "inside": set(), "gone": set()}
@@ -56,7 +55,11 @@ class Signs(NamedTuple):
 
 
 def _form(word: str, output: str, new: set[str]) -> str:
-    """How an output shows a word that it does not copy: as a word of its own, within other text, or not at all."""
+    """How an output shows a word that it does not copy: as a word of its own, within other text, or not at all.
+
+    >>> _form("ann", "ANN", set()), _form("ann", "hi-ann", set()), _form("ann", "bob", set())
+    ('apart', 'inside', 'gone')
+    """
     folded = output.casefold()
     if len(word) <= 2 or not (word.casefold() in folded or word[0] in new):
         return "gone"

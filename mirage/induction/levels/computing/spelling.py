@@ -68,7 +68,7 @@ class Division(NamedTuple):
 
 
 class NumberName(NamedTuple):
-    """`weight` is about how often it was seen."""
+    """A number's name, with the ways to divide it. `weight` is about how often it was seen."""
 
     text: str
     weight: float
@@ -184,7 +184,9 @@ def _divisions(reader: Grammar, number: int, name: str) -> Iterator[Division]:
 
 
 def _table(names: dict[int, NumberName]) -> Table:
-    """The cases that save most, and an entry for each small or round number that they do not divide rightly."""
+    """The table that writes numbers: the cases that save most bits, and an entry for each small or round number that
+    they do not divide rightly.
+    """
     numbers = [number for number, name in names.items() if name.weight >= 1 or number < _SMALL]
     explains: dict[Template, Any] = defaultdict(lambda: np.zeros(len(numbers), np.bool_))
     for row, number in enumerate(numbers):

@@ -24,7 +24,7 @@ _LONGEST = 8  # characters in a value that is fused with others
 
 
 def computing_starts(aligner: Aligner, learn: IntegerLearner) -> Iterator[Hypothesis]:
-    """Each start that the corpus has a sign for."""
+    """The starting grammars for each kind of computing that the corpus shows signs of."""
     examples, signs = aligner.examples, aligner.examples.signs
     blank = replace(Hypothesis.of(examples.blank()), copy_through=True)
     aligned = replace(aligner.hypothesis(aligner.lexicons[0], {}), copy_through=True)
@@ -52,13 +52,17 @@ def _unrepeated(primitive: Primitive) -> Primitive:
 
 
 def bare_start(examples: Examples) -> Hypothesis:
-    """Words copy through, and the only rule is the frame that all commands share, if they have one."""
+    """A starting grammar in which words copy through, and the only rule is the frame that all commands share, if
+    they have one.
+    """
     blank = replace(Hypothesis.of(examples.blank()), copy_through=True)
     return _framed(blank, examples) or blank
 
 
 def _framed(start: Hypothesis, examples: Examples) -> Hypothesis | None:
-    """With a last schema for the words that every command starts and ends with, and the same of the outputs."""
+    """The start with one schema, from the words that every command starts and ends with to the text that every
+    output does. None if the commands have no such frame.
+    """
     commands = [examples.command(row) for row in range(len(examples))]
     first, last = shared_ends(commands)
     if not 0 < len(first + last) < min(MAX_PATTERN, *map(len, commands)):
@@ -71,7 +75,7 @@ def _framed(start: Hypothesis, examples: Examples) -> Hypothesis | None:
 
 
 def _with_prefixes(start: Hypothesis, examples: Examples) -> Hypothesis:
-    """With a schema, such as `kilo $x -> k$x`, for each part of a word that never ends a command."""
+    """The start with a schema, such as `kilo $x -> k$x`, for each part of a word that never ends a command."""
     last = {examples.command(row)[-1:] for row in range(len(examples))}
     bound = [p for p in start.primitives if p.phrase[0] in examples.tokenizer.parts and p.phrase not in last]
     schemas = (Schema((*p.phrase, OPEN), (*body(p), GLUE, Ref(0))) for p in bound)

@@ -46,9 +46,8 @@ class Freedom(IntEnum):
 
 
 class Instance(NamedTuple):
-    """A span of example `row` that a pattern covers. `categories` are those in which its value would serve.
-
-    They are just None if any would.
+    """A span of example `row` that a pattern covers. `categories` are those in which its value would serve, or just
+    None if any would.
     """
 
     row: int
@@ -69,13 +68,13 @@ class Candidate(NamedTuple):
 
     @property
     def categories(self) -> list[str | None]:
-        """Those for its result that serve most instances. None comes first if it is among them."""
+        """The categories for its result that serve most instances, with None first if it is among them."""
         votes = Counter(name for instance in self.instances for name in instance.categories)
         return [name for name in sorted(votes, key=bool) if votes[name] == max(votes.values())]
 
 
 def candidates(editor: Editor, rows: Ints, freedom: Freedom) -> list[Candidate]:
-    """Those that enough of these examples ask for, the best supported first."""
+    """The candidate rules that enough of these examples ask for, the best supported first."""
     groups = by_pattern(editor, rows, freedom)
     support = {pattern: _support(editor, instances) for pattern, instances in groups.items()}
     found: list[Candidate] = []
@@ -108,7 +107,7 @@ def candidates(editor: Editor, rows: Ints, freedom: Freedom) -> list[Candidate]:
 
 
 def _support(editor: Editor, instances: Sequence[Instance]) -> int:
-    """Distinct examples; one that the corpus repeats counts twice."""
+    """The number of distinct examples among some instances. One that the corpus repeats counts twice."""
     return int(np.minimum(editor.examples.counts[list({instance.row for instance in instances})], 2).sum())
 
 

@@ -42,7 +42,7 @@ def splits(
 
 
 def _recategorised(grammar: Hypothesis, changes: Mapping[Rule, str], fillers: Fillers) -> Hypothesis:
-    """With new categories for some rules. A slot that took one of them still does."""
+    """The grammar with new categories for some rules. A slot that took one of them still does."""
 
     def changed(rule: Rule) -> Rule:
         new = with_category(rule, changes[rule]) if rule in changes else rule
@@ -118,7 +118,9 @@ def simplify_categories(editor: Editor) -> None:
 
 
 def _drop_idle_results(editor: Editor) -> None:
-    """A result needs no category if it fills no slot that asks for one, or else just one that fits no such slot."""
+    """Drop the category of each result that fills no slot which asks for one; or if that fails, give it one that no
+    slot accepts.
+    """
     schemas = {id(schema): schema for schema in editor.grammar.schemas}
     asked = {
         rule
@@ -160,7 +162,9 @@ def _join_twins(editor: Editor) -> None:
 
 
 def renamed(grammar: Hypothesis, names: Mapping[str, str | None]) -> Hypothesis:
-    """With other names for some categories. None drops one, and with it any primitive that then only copies."""
+    """The grammar with other names for some categories. None drops one, and with it any primitive that then only
+    copies.
+    """
 
     def new(old: frozenset[str]) -> frozenset[str]:
         return frozenset(filter(None, (names.get(name, name) for name in old)))

@@ -34,9 +34,8 @@ _LOOK_ALIKES = 3  # schemas that differ only in words, before those words become
 _WITNESSES = 4  # examples of each schema that a place is first tried on
 # Rewritings at each step: the most that are tried, and that are needed to choose from.
 _TRIED, _COMPARED = 12, 3
-_HOPE = (
-    12.0  # bits: a rewriting that looks longer by less may yet be shorter, by giving rules words of their own
-)
+# bits: a rewriting that looks longer by less may yet be shorter, by giving rules words of their own
+_HOPE = 12.0
 
 
 @dataclass(frozen=True)
@@ -96,7 +95,7 @@ def declare_brackets(editor: Editor) -> None:
 
 
 def using_chunk(grammar: Hypothesis, chunk: Schema) -> Hypothesis:
-    """With a slot in place of each part of a schema that spells out another."""
+    """The grammar with a slot in place of each part of a schema that spells out the chunk."""
     form = _form(chunk).untyped
     for schema in (schema for schema in grammar.schemas if {*chunk.words} <= {*schema.words}):
         if cut := next((cut for cut in cuts_of(schema) if cut.chunk.untyped == form), None):
@@ -138,7 +137,9 @@ def _rewritings(editor: Editor) -> list[list[Chunking]]:
 
 
 def _rewritten(editor: Editor, grammar: Hypothesis, cuts: Sequence[Chunking]) -> Score | None:
-    """Try the contexts in the places of their schemas and the chunks wherever is best, then the other way round."""
+    """The score of the grammar with these cuts made, or None if that saves no bits. The contexts first take the
+    places of their schemas and the chunks go wherever is best, and then the other way round.
+    """
     using = (np.flatnonzero(editor.best.right & editor.examples.having(cut.schema.words)) for cut in cuts)
     focus, bound = (
         np.concatenate([editor.any_of(rows, _WITNESSES) for rows in using]),
@@ -170,7 +171,11 @@ def _bits(prior: Prior, copy_through: bool, form: BareSchema) -> float:
 
 
 def _margins(template: Template) -> Template:
-    """What comes before the first slot and after the last."""
+    """The parts of a template before its first slot and after its last.
+
+    >>> _margins(("f", Ref(0), "and", Ref(1), "end"))
+    ('f', 'end')
+    """
     slots = [at for at, part in enumerate(template) if isinstance(part, Ref | Call)]
     return template[: slots[0]] + template[slots[-1] + 1 :] if slots else template
 

@@ -26,7 +26,7 @@ Fillers = dict[tuple[int, int], Counter[Rule]]  # by a schema's `id` and a slot
 
 @dataclass
 class Editor:
-    """Holds the `best` hypothesis so far."""
+    """The `best` hypothesis so far, with the means to score changes to it and adopt them."""
 
     scorer: Scorer
     best: Score
@@ -68,7 +68,9 @@ class Editor:
         return Editor(self.scorer, score or self.best, self.rng, self.stopped, computing=self.computing)
 
     def trial(self, hypothesis: Hypothesis, bound: float) -> Score | None:
-        """Its score, if that is under `bound` bits. One that explains no more must also pay for dearer commands."""
+        """A hypothesis's score if that is under `bound` bits, or else None. One that explains no more than the best
+        must also pay for dearer commands.
+        """
         score = (
             None if self.stopped() else self.scorer.score_below(hypothesis.settled(), bound, like=self.best)
         )
@@ -95,7 +97,9 @@ class Editor:
         return self._surveyed[1]
 
     def adopt_if_better(self, score: Score | None) -> bool:
-        """By the whole objective, so a longer grammar may win by making the commands cheaper."""
+        """Adopt a score that is better by the whole objective, so a longer grammar may win by making the commands
+        cheaper.
+        """
         return self.adopt(
             score if score and self.scorer.total(score) < self.scorer.total(self.best) - ROUNDING else None
         )

@@ -26,7 +26,9 @@ def best_placed(
     bound: float,
     then: Sequence[Schema] = (),
 ) -> Score | None:
-    """`base` with the schemas at their best place, if that is under `bound` bits. They are meant to explain `focus`."""
+    """The score of `base` with the schemas at their best place, or None unless that is under `bound` bits. They are
+    meant to explain the examples in `focus`.
+    """
     scorer, right, first = (
         editor.scorer,
         editor.best.right,
@@ -70,7 +72,9 @@ class _Placer:
         self.others[:, LEVEL] = 2 * self.ranks  # which leaves a rank for `then` after each place
 
     def places(self) -> dict[LevelPlace, float]:
-        """Those that can differ, with no error yet. Associativity is idle in a level whose matches cannot overlap."""
+        """The places that can give different results, each with an error of 0. Associativity is idle in a level
+        whose matches cannot overlap.
+        """
 
         def matters(place: LevelPlace) -> bool:
             host = self.base.levels[place.rank // 2] if place.rank % 2 else Level(())

@@ -36,7 +36,9 @@ def drop_operators(editor: Editor) -> None:
 
 
 def _with_whole_slots(schema: Schema, last: bool) -> Schema:
-    """With the whole slot in place of the first or the last operator on it, and nothing in place of the others."""
+    """The schema with each whole slot in place of the first slice of it, or the `last`, and nothing in place of the
+    other slices.
+    """
     parts: list[Part] = []
     step = -1 if last else 1
     for part in schema.template[::step]:
@@ -84,6 +86,8 @@ def phrases_as_primitives(editor: Editor) -> None:
 
 
 def _scale(rule: Rule) -> tuple[Words, int] | None:
-    """What `mille -> 1000` shares with `$x mille -> 1000 * $x`, which vouches for it."""
+    """A schema's words and first coefficient, by which `$x mille -> 1000 * $x` vouches for `mille -> 1000`. None for
+    a rule with no such term.
+    """
     first = rule.template[0] if isinstance(rule, Schema) and rule.template else None
     return (rule.words, first.coefficient) if isinstance(first, Term) else None

@@ -90,7 +90,9 @@ def _best_variant(editor: Editor, candidate: Candidate, freedom: Freedom) -> Sco
 
 
 def _result_category(editor: Editor, candidate: Candidate) -> str | None:
-    """With `editor.typed`, the one that its places need; or if any will do, one for whole commands."""
+    """The category for a candidate's result: one that its places need. If any will do, it is None, or with
+    `editor.typed` that of whole commands.
+    """
     serving = candidate.categories
     if isinstance(candidate.schema, Schema) and candidate.schema.idle and not editor.typed:
         return (
@@ -146,7 +148,9 @@ def _variants(
 def _claiming_words(
     editor: Editor, base: Hypothesis, schemas: Sequence[Schema]
 ) -> tuple[Hypothesis, list[Schema]]:
-    """The words of new schemas stop being primitives. One that explained examples use keeps its value, as a schema."""
+    """The base without primitives for the new schemas' words; and as schemas, those of them that are fixed or that
+    explained examples use.
+    """
     words = dict.fromkeys(word for schema in schemas for word in schema.words if word not in base.modifiers)
     former = [base.lexicon.get((w,)) or copied(w) for w in words if base.copy_through or (w,) in base.lexicon]
     needed = (
@@ -156,7 +160,9 @@ def _claiming_words(
 
 
 def _constants_in_pattern(editor: Editor, candidate: Candidate) -> Candidate:
-    """A slot that always holds the same word is no slot, unless that word fills others."""
+    """The candidate with each slot that always holds one word replaced by that word, unless the word fills other
+    slots too.
+    """
     schema, instances = candidate
     for slot in reversed(range(len(instances[0].fillers))):
         rule, *others = {instance.fillers[slot].rule for instance in instances}

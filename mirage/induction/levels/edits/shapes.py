@@ -27,14 +27,16 @@ def with_shape(schema: Schema, slots: Container[int], shape: str = NUMBER) -> Sc
 
 
 def ask_for_numbers(editor: Editor) -> None:
-    """A slot that is calculated with says so, which lets its schema pass over what is no number."""
+    """Make each slot that is calculated with ask for a number, so that its schema passes over anything else."""
     for schema in editor.grammar.schemas:
         if not schema.fixed and (shaped := _asking(schema)) is not schema:
             editor.offer_if_harmless(editor.grammar.replacing({id(schema): shaped}))
 
 
 def passing_over_numbers(schema: Schema, instances: Sequence[Instance]) -> Schema:
-    """With `<text>` for each slot that these never fill with a number, which may be for another schema to take."""
+    """The schema with `<text>` for each slot that the instances never fill with a number, which may be for another
+    schema to take.
+    """
     numbers = {n for one in instances for n, filler in enumerate(one.fillers) if NUMBER in filler.rule.shapes}
     return with_shape(schema, set(range(len(schema.slots))) - numbers, TEXT)
 

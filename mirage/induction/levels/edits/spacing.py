@@ -35,7 +35,9 @@ def respaced(grammar: Hypothesis, scorer: Scorer) -> Hypothesis:
 
 
 def whole_literals(rule: Rule) -> Rule:
-    """With literal tokens that are glued together made one, as a file spells them. Only a slice can tell."""
+    """The rule with literal tokens that are glued together made one, as a file spells them. Only a slice can tell
+    the difference.
+    """
     parts: list[Part] = []
     for part in body(rule):
         if len(parts) > 1 and parts[-1] is GLUE and _is_word(part) and _is_word(parts[-2]):

@@ -63,7 +63,9 @@ def _is_closed(instances: Sequence[Instance]) -> bool:
 def _lookups(
     editor: Editor, pattern: Pattern, instances: Sequence[Instance], old: Sequence[Schema]
 ) -> Iterator[Schema]:
-    """Where the argument is copied, its last word is the first key to try: it is what the slot's own rule added."""
+    """Schemas for a pattern that look up their argument in a table. Where the argument is copied, its last word is
+    the first key to try, since the slot's own rule added that.
+    """
     cases = [(one.fillers[0].text, one.output) for one in instances]
     known = next((c.function for s in old for c in s.calls if isinstance(c.function, Table)), None)
     cases += [

@@ -55,7 +55,9 @@ def _inline(editor: Editor) -> None:
 
 
 def _narrow_slots(editor: Editor) -> dict[tuple[Rule, ...], dict[int, int]]:
-    """By their fillers, some slots: a schema's `id`, and the slot's number."""
+    """The slots that only a few rules fill, grouped by those rules. Each group maps a schema's `id` to its slot's
+    number.
+    """
     found: dict[tuple[Rule, ...], dict[int, int]] = defaultdict(dict)
     idle = {id(schema) for schema in editor.grammar.schemas if schema.idle}  # half of a phrase, perhaps
     for (schema, slot), counts in editor.fillers().items():
@@ -102,5 +104,9 @@ def unfolded(schema: Schema, slot: int, filler: Rule) -> Schema | None:
 
 
 def shifted(template: Template, by: int, after: int = -1) -> Template:
-    """With the slots after some slot renumbered."""
+    """The template with `by` added to the number of each slot after `after`.
+
+    >>> [ref.slot for ref in shifted((Ref(0), Ref(1)), 2, after=0)]
+    [0, 3]
+    """
     return with_refs(template, lambda ref: replace(ref, slot=ref.slot + by) if ref.slot > after else ref)

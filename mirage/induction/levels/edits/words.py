@@ -116,7 +116,7 @@ def _better_primitives(editor: Editor, score: Score, words: Iterable[str]) -> di
 
 
 def _doubt(votes: dict[Primitive, int], known: Primitive | None, option: Primitive) -> tuple[int, bool, bool]:
-    """More votes come first; then the least change; then no category, which would rule nothing out."""
+    """A sort key for a word's possible primitives: more votes first, then an unchanged value, then no category."""
     return -votes[option], known is not None and option.value != known.value, bool(option.categories)
 
 

@@ -115,9 +115,9 @@ def _on_whole_lines(scorer: Scorer, task: Task, effort: float) -> Hypothesis:
 
 
 def _is_trusted(annealed: RuleSet, examples: Examples) -> bool:
-    """Annealing sees tokens, and so misses what is plain only in the text. It may also just list the examples.
-
-    Where rules only move the input's words about, no slice can stand in for a category.
+    """Whether an annealed grammar needs no second opinion. Annealing sees tokens, so it misses what is plain only in
+    the text, and it may just list the examples. Where rules only move the input's words about, no slice can stand
+    in for a category.
     """
     moves = not any(isinstance(part, str) for rule in annealed.rules for part in body(rule))
     if examples.is_text or len(annealed.rules) >= len(examples):
@@ -184,7 +184,7 @@ def _needs_no_rival(grammar: RuleSet, prior: Prior) -> bool:
 
 
 def _first_steps(editor: Editor) -> None:
-    """Edits that explain much at once or nothing, and that the descent would hide with rules for single cases."""
+    """Try the edits that explain much at once or nothing, which the descent would hide with rules for single cases."""
     if editor.examples.signs.fused:
         split_by_template(editor)
     if editor.grammar.has_shapes and len(editor.best.wrong):
@@ -218,7 +218,7 @@ def _starts(aligner: Aligner, rng: np.random.Generator) -> Iterator[Hypothesis]:
 
 
 def _completed(grammar: RuleSet, scorer: Scorer, task: Task) -> Score:
-    """With the words that it lacks, and then any other rules."""
+    """The score of the grammar once it has gained the words that it lacks, and then any other rules."""
     editor = _editor(scorer, grammar, task)
     _complete_lexicon(editor)
     if len(editor.best.wrong):

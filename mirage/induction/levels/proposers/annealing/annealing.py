@@ -51,7 +51,9 @@ def recount(rules: Record, work: Record) -> None:
 
 @routine
 def _some_example(sample: Record, active: Ints, work: Record) -> int:
-    """Mostly a wrong one, and a short one: they are sorted by length."""
+    """The position in `active` of a random example: mostly a wrong one, and a short one, as they are sorted by
+    length.
+    """
     turn = int(len(active) * chance(work) * chance(work))
     if work.error and chance(work) < _ON_WRONG:
         while not sample[active[turn]].cost:

@@ -37,7 +37,7 @@ _lock = threading.Lock()
 
 
 def table_for(task: Task) -> "Board":
-    """The attempts of one round share one table, which none of them changes."""
+    """The board for a task. The attempts of one round share it, and none of them changes it."""
     with _lock:
         known = _last.get(task.examples)
         if known is None or known[0] is not task.grammar or known[1] is not task.sample:
@@ -46,8 +46,9 @@ def table_for(task: Task) -> "Board":
 
 
 class Board:
-    """There are three tables to start from: `current`, the task's grammar; `bare`, its fixed rules and a
-    guess at each rare word; and `aligned`, which also guesses at each other word that has a likely token.
+    """A task as arrays, with three tables of rules to start from: `current`, the task's grammar; `bare`, its fixed
+    rules and a guess at each rare word; and `aligned`, which also guesses at each other word that has a likely
+    token.
     """
 
     def __init__(self, task: Task) -> None:
@@ -124,7 +125,9 @@ class Board:
         return 2 * len(copied) > len({token for target in self.targets for token in target})
 
     def _appeal(self, guessed: dict[int, int]) -> Floats:
-        """In an open or large vocabulary, a rare word whose meaning can be guessed is seldom worth an edit."""
+        """For each row, the chance that it is edited once drawn. In an open or large vocabulary, it is low for a
+        rare word whose meaning can be guessed.
+        """
         appeal = np.ones(self.vocabulary)
         if self.commands and (self.copying or self.vocabulary > _LARGE):
             counts, words = np.bincount(ragged(self.commands).flat, minlength=self.vocabulary), list(guessed)
@@ -169,7 +172,7 @@ def _within_reach(task: Task) -> Ints:
 
 
 def _cumulative(weighted: list[tuple[PatternOption, float]], owner: int) -> list[tuple[object, ...]]:
-    """Records of `layout.SHAPE`. The last one's chance is exactly 1."""
+    """Weighted patterns as records of `layout.SHAPE`, with cumulative chances. The last is exactly 1."""
     records: list[tuple[object, ...]] = []
     total, so_far = sum(weight for _, weight in weighted), 0.0
     for (pattern, bracket), weight in weighted:

@@ -16,11 +16,13 @@ _HOT, _COLD, _QUENCH = 4.0, 1.5, 0.2  # temperatures, in bits
 _PATIENCE = 0.3  # the share of a stage spent on shortening a table that has no error
 _MARGIN = 10  # bits by which a run may trail the best table and go on
 _ALIGNED, _BARE = 0.65, 0.75  # cumulative chances of the kinds of beginning
-_TORN = 0.3
+_TORN = 0.3  # of the best table's rows, which that kind of beginning resets
 
 
 class Chain:
-    """`best` is the cheapest table yet on the whole working set, and `bits` its size and error."""
+    """A series of annealing runs on one board. `best` is the cheapest table yet on the whole working set, and `bits`
+    its size and error.
+    """
 
     def __init__(self, table: Board, seed: int, stopped: Stop) -> None:
         self.table, self.sample, self.stopped = table, table.sample.copy(), stopped
@@ -90,7 +92,9 @@ class Chain:
         return bits
 
     def _beginning(self) -> Record:
-        """Words as the tokens that they come with; or no rules; or the best table with some rules torn out."""
+        """A table to start a run from: with words as the tokens that they come with, with no rules, or the best one
+        with some rules torn out.
+        """
         kind = self.rng.random()
         if kind < _BARE:
             return self.table.aligned if kind < _ALIGNED else self.table.bare

@@ -183,7 +183,9 @@ def _some_item(rule: Record, example: Record, work: Record) -> int:
 
 @routine
 def _edit_template(rule: Record, example: Record, work: Record) -> bool:
-    """Drop, reorder, repeat, replace or insert."""
+    """Change a template at random: drop, swap, replace or insert an item, or repeat it all. False if it cannot be
+    changed so.
+    """
     kind, index, template = below(work, 6) if rule.size else 5, below(work, rule.size), rule.template
     if kind == 0:
         rule.size -= 1
@@ -225,7 +227,7 @@ def _some_row(rules: Record, example: Record, work: Record) -> int:
 
 @routine
 def _some_level(rules: Record, example: Record, work: Record) -> int:
-    """Anywhere, or at or beside the level of another rule of the example."""
+    """A random level: any, or one at or near that of another rule of the example."""
     other, kind = rules[_some_row(rules, example, work)], chance(work)
     if kind < 0.4 or other.width < 2:
         return below(work, LEVELS)

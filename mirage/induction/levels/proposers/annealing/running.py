@@ -158,7 +158,9 @@ def _distance(example: Record, work: Record, at: int) -> int:
 
 @routine
 def error_of(rules: Record, example: Record, work: Record) -> float:
-    """0 for the right output; else a charge that grows ever more slowly with how wrong it is."""
+    """The bits charged for an example: 0 for the right output, or else a charge that grows ever more slowly with how
+    wrong it is.
+    """
     work.hole_row = NONE
     at, stuck = run(rules, example, work)
     if not stuck and work.top - at == example.size:

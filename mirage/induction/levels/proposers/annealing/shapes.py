@@ -45,7 +45,7 @@ class PatternSurvey:
             self.pairs[pair[0]][pair] = self.pairs[pair[1]][pair] = count
 
     def of(self, word: int) -> list[tuple[PatternOption, float]]:
-        """The likeliest first."""
+        """The patterns worth trying for a word, each with its weight, the likeliest first."""
         weights: dict[PatternOption, float] = defaultdict(float)
         for core, weight in self._cores(word):
             for (left, right), share in list(_FLANKS.items())[: 4 if len(core) > 1 else None]:
@@ -102,7 +102,11 @@ def _side(slots: int, seen_at_edge: bool) -> float:
 
 
 def _skeleton(command: NumberedCommand, words: set[int]) -> Core:
-    """The given words, with one slot for each stretch between them."""
+    """The given words, with one slot for each stretch between them.
+
+    >>> _skeleton([1, 5, 6, 2], {1, 2}) == (1, SLOT, 2)
+    True
+    """
     places = [index for index, word in enumerate(command) if word in words]
     core = [command[places[0]]]
     for before, place in pairwise(places):

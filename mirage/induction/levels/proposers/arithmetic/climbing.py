@@ -27,7 +27,9 @@ _MANY = 8  # examples, more than chance would explain or spoil
 
 
 class Climber:
-    """Each move says whether it improved `fit`, which can still be read after the effort is exhausted."""
+    """Improves a draft by local moves, each of which returns whether it improved `fit`. That can still be read after
+    the effort is exhausted.
+    """
 
     def __init__(self, start: IntegerDraft, evidence: WorkingSet, effort: Effort, random: Random) -> None:
         self.evidence, self.effort, self.random = evidence, effort, random
@@ -37,7 +39,9 @@ class Climber:
         self._tried: set[Hashable] = set()
 
     def climb(self) -> None:
-        """First take only changes that a second example confirms, so that nothing is built on a guess."""
+        """Make moves until none helps. At first only changes that a second example confirms are taken, so that
+        nothing is built on a guess.
+        """
         self.effort.spend(len(self.evidence.cases))
         moves = [self._mend, self._rearrange, self._learn_together]
         while any(move() for move in [*moves, self._prune]):
@@ -77,7 +81,9 @@ class Climber:
         return self.fit is not before
 
     def _best_meaning(self, suspect: Suspect, depth: Depth) -> Fitted | None:
-        """The best other meaning. One example must not outvote two, nor a phrase spoil much."""
+        """The fit with the best other meaning for a suspect. None if there is none, if one example would outvote
+        two, or if a phrase would spoil much.
+        """
         trial = self._trial(suspect.rows | self.evidence.holding(suspect.subject) & self.fit.right)
         try_meanings(self.fit, suspect.subject, depth, self._probes(suspect.wrong), trial)
         if trial.best is None or suspect.subject in self.evidence.alone:
@@ -166,7 +172,9 @@ class Climber:
         return self.evidence.all & ~self.evidence.holding_any(self.evidence.unknown(self.fit.draft))
 
     def _probes(self, rows: int) -> list[NumberExample]:
-        """The shortest, which are the easiest to solve, and some others."""
+        """A few of these examples to solve for constants on: the shortest, which are the easiest, and some at
+        random.
+        """
         cases, half = self.evidence.pick(rows), _PROBES // 2
         return cases if len(cases) <= _PROBES else cases[:half] + self.random.sample(cases[half:], half)
 

@@ -19,7 +19,9 @@ TOO_LARGE = 10**MAX_DIGITS
 
 @dataclass(frozen=True)
 class IntegerDraft:
-    """A rule is known by its key: its phrase in `lexicon` or its pattern in `formulas`, and never both."""
+    """A grammar of integers with one character for each word. A rule is known by its key: its phrase in `lexicon` or
+    its pattern in `formulas`, and never both.
+    """
 
     lexicon: Mapping[str, Number] = field(default_factory=dict)
     formulas: Mapping[str, Formula] = field(default_factory=dict)
@@ -84,11 +86,11 @@ class IntegerDraft:
         )
 
     def with_schemas(self, formulas: Mapping[str, Formula], layout: LevelOrder) -> IntegerDraft:
-        """`layout` is this draft's, with the new patterns placed in it."""
+        """The draft with more formulas. `layout` is this draft's, with the new patterns placed in it."""
         return IntegerDraft(self.lexicon, {**self.formulas, **formulas}, layout, self.numerals, self.fixed)
 
     def solved(self, values: Mapping[int, int]) -> IntegerDraft:
-        """With values for the unknowns, less the rules that hold any other unknown."""
+        """The draft with values for its unknowns, less the rules that hold any other unknown."""
         lexicon = {key: substitute(number, values) for key, number in self.lexicon.items()}
         formulas = {key: fill(formula, values) for key, formula in self.formulas.items()}
         draft = replace(
@@ -131,7 +133,7 @@ def evaluate(
 
 
 def fill(formula: Formula, values: Mapping[int, int]) -> Formula:
-    """With values for its unknowns and no zero terms; empty if a value is missing or too large."""
+    """A formula with values for its unknowns and no zero terms; empty if a value is missing or too large."""
     terms = [(substitute(coefficient, values), slots) for coefficient, slots in formula]
     if any(coefficient is None or abs(coefficient) >= TOO_LARGE for coefficient, _ in terms):
         return ()

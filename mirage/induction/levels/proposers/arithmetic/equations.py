@@ -21,7 +21,12 @@ class Solution(NamedTuple):
 
 
 def roots(equation: Number) -> list[int]:
-    """Integer roots in one unknown: all the small ones, and a large one where the sign changes."""
+    """Integer roots in one unknown: all the small ones, and a large one where the sign changes.
+
+    >>> from mirage.induction.levels.proposers.arithmetic.polynomials import unknown
+    >>> roots(unknown(0) * unknown(0) + -9)
+    [-3, 3]
+    """
     powers = {len(monomial): c for monomial, c in terms_of(equation).items() if c}
     degree, constant = max(powers, default=0), powers.get(0, 0)
     if degree == 0:
@@ -45,7 +50,7 @@ def roots(equation: Number) -> list[int]:
 
 
 def solve_linear(equations: Iterable[Number], orders: int = 4, products: bool = False) -> Solution:
-    """What the linear equations determine. An early wrong one spoils it, so several orders are tried.
+    """The values that the linear equations determine. An early wrong one spoils them, so several orders are tried.
 
     With `products` the other equations count too, and each product of unknowns is one more unknown.
     """

@@ -73,6 +73,11 @@ class WorkingSet:
 
 
 def members(rows: int) -> Iterator[int]:
+    """The numbers of the examples in a set, from the lowest.
+
+    >>> list(members(0b1010))
+    [1, 3]
+    """
     while rows:
         lowest = rows & -rows
         yield lowest.bit_length() - 1

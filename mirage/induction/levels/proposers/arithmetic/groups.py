@@ -44,7 +44,7 @@ def groups(draft: IntegerDraft, evidence: WorkingSet) -> Iterator[tuple[str, str
 
 
 def _frequent(words: str) -> Iterator[tuple[str, str]]:
-    """The commonest words may be operators, and the rest values."""
+    """Pairs of a possible operator, which is one of the commonest words, and the rarer words as values."""
     for count in (1, 2):
         yield from ((pivot, words[count:]) for pivot in words[:count])
 
@@ -59,7 +59,9 @@ def _companies(words: str, texts: Sequence[str]) -> Iterator[tuple[str, str]]:
 
 
 def _operands(words: str, texts: Sequence[str], modifiers: frozenset[str]) -> Iterator[tuple[str, str]]:
-    """An infix or prefix operator ends no command, and an infix or postfix one starts none."""
+    """Pairs of up to two possible operators and the words to solve for, judged by the commands' ends: an infix or
+    prefix operator ends none, and an infix or postfix one starts none.
+    """
     marks = "".join(modifiers)
     for end in (-1, 0):
         edge = {text.strip(marks)[end] for text in texts}
@@ -95,7 +97,9 @@ def _equations(draft: IntegerDraft, cases: Sequence[NumberExample]) -> list[Numb
 
 
 def _is_likely(solution: Solution, cases: Sequence[NumberExample]) -> bool:
-    """Examples of `minus` fix only differences, and one wrong label would shift every value far off."""
+    """Whether a solution is confirmed well enough, and its values are of about the outputs' size. Examples of
+    `minus` fix only differences, so one wrong label would shift every value far off.
+    """
     if not solution.values or (solution.refuted and solution.confirmed <= 2):
         return False
     typical = median_high(abs(case.value) for case in cases)
@@ -103,7 +107,9 @@ def _is_likely(solution: Solution, cases: Sequence[NumberExample]) -> bool:
 
 
 def _all_alike(draft: IntegerDraft, group: str) -> Iterator[IntegerDraft]:
-    """Every word a unit, as in `3 hours 20 minutes`, or a digit, in the base that their number suggests."""
+    """Drafts in which every word is a unit, as in `3 hours 20 minutes`, or a digit in the base that their number
+    suggests.
+    """
     values = _as_values(draft, group)
     for before, after in ((SLOT, ""), ("", SLOT)):
         formulas = {before + word + after: ((unknown(index), X),) for index, word in enumerate(group)}
@@ -115,7 +121,7 @@ def _all_alike(draft: IntegerDraft, group: str) -> Iterator[IntegerDraft]:
 
 
 def _with_operators(draft: IntegerDraft, pivots: str) -> Iterator[IntegerDraft]:
-    """The pivots as plain operations, or one as a synonym of a known operator."""
+    """Drafts with the pivots as plain operations, or with one as a synonym of a known operator."""
     for rank, tier in enumerate(draft.layout.tiers if len(pivots) == 1 else ()):
         for known in tier.patterns:
             if SLOT in known and len(word := known.replace(SLOT, "")) == 1:
@@ -131,7 +137,9 @@ def _with_operators(draft: IntegerDraft, pivots: str) -> Iterator[IntegerDraft]:
 def _with_scale(
     draft: IntegerDraft, pivots: str, index: int, cases: Sequence[NumberExample], effort: Effort
 ) -> Iterator[IntegerDraft]:
-    """One pivot as the largest scale so far. Its size is unknown number `index`, and is solved for first."""
+    """Drafts with one pivot as the largest scale so far. Its size is unknown number `index`, and is solved for
+    first.
+    """
     if len(pivots) > 1 or JUXTAPOSITION not in draft.formulas:
         return
     for pattern in (SLOT + pivots, pivots + SLOT):

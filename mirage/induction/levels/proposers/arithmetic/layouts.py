@@ -36,7 +36,11 @@ class LevelOrder:
         object.__setattr__(self, "modifiers", frozenset(words) - {SLOT})
 
     def parse(self, skeleton: str) -> tuple[Application, ...] | None:
-        """The steps that reduce a string of slots and modifiers to one slot, or None if it gets stuck."""
+        """The steps that reduce a string of slots and modifiers to one slot, or None if it gets stuck.
+
+        >>> LevelOrder((Tier(("_*_",)), Tier(("_+_",)))).parse("_+_*_")
+        (('_*_', 1, 3), ('_+_', 0, 2))
+        """
         if skeleton not in self._parses:
             self._parses[skeleton] = self._reduce(skeleton)
         return self._parses[skeleton]
@@ -55,7 +59,7 @@ class LevelOrder:
         return replace(self, tiers=(*self.tiers[:rank], tier, *self.tiers[rank:]))
 
     def ending_with(self, pattern: str) -> LevelOrder:
-        """With the pattern alone in the last level."""
+        """This order with the pattern alone in a last level."""
         others = self.without([pattern])
         return others.inserting(len(others.tiers), Tier((pattern,)))
 

@@ -7,8 +7,8 @@ from math import prod
 
 Monomial = tuple[int, ...]  # the unknowns that are multiplied, in order
 
-_MAX_PRODUCTS = 150
-_MAX_DEGREE = 100
+_MAX_PRODUCTS = 150  # of terms in one multiplication, past which it counts as an overflow
+_MAX_DEGREE = 100  # of a term, past which it counts as an overflow
 
 
 class Polynomial:
@@ -53,7 +53,11 @@ def terms_of(number: Number) -> Mapping[Monomial, int]:
 
 
 def substitute(number: Number, values: Mapping[int, int]) -> int | None:
-    """The number with these values for its unknowns, or None if one is missing."""
+    """The number with these values for its unknowns, or None if one is missing.
+
+    >>> substitute(3 * unknown(0) + 1, {0: 2}), substitute(unknown(1), {0: 2})
+    (7, None)
+    """
     if isinstance(number, int):
         return number
     try:

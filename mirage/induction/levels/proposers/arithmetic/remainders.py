@@ -36,7 +36,11 @@ def remainders(cases: Sequence[NumberExample], end: int) -> tuple[dict[str, int]
 
 
 def _modulus(values: Sequence[int]) -> int:
-    """The largest number that leaves most of the values with one remainder."""
+    """The largest number that leaves most of the values with one remainder.
+
+    >>> _modulus([7, 27, 37, 107])
+    10
+    """
     candidates = {gcd(b - a, c - a) for a, b, c in combinations(values[-_WITNESSES:], 3)}
     candidates |= {gcd(*pair) for pair in combinations(candidates, 2)}
     return max(

@@ -53,7 +53,9 @@ def role(pattern: str, formulas: tuple[Formula, ...] = ()) -> Role:
 
 
 def common_roles(subject: str) -> Iterator[Role]:
-    """Those of number names: a value that waits for its level, a scale on either side, a connective."""
+    """The roles that words have in number names: a value that waits for its level, a scale on either side, or a
+    connective.
+    """
     if len(subject) + 2 > MAX_PATTERN:
         return
     yield role(subject)

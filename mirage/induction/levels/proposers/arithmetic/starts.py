@@ -30,12 +30,12 @@ def starts(given: IntegerDraft, evidence: WorkingSet, numerals: Mapping[str, int
 
 
 def summing(draft: IntegerDraft) -> IntegerDraft:
-    """With `$x $y -> $x + $y`, unless neighbours have a rule already."""
+    """The draft with `$x $y -> $x + $y`, unless neighbours have a rule already."""
     return draft if JUXTAPOSITION in draft.formulas else _adding(draft, JUXTAPOSITION, SUM, 0)
 
 
 def _hinted(draft: IntegerDraft, evidence: WorkingSet) -> Iterator[IntegerDraft]:
-    """With the values that remainders suggest, and then with the scales as well."""
+    """Drafts with the values that remainders suggest, and then with the scales as well."""
     for end in (-1, 0):
         values, scales = remainders(evidence.cases, end)
         hinted = summing(_knowing(draft, values))
@@ -49,7 +49,7 @@ def _hinted(draft: IntegerDraft, evidence: WorkingSet) -> Iterator[IntegerDraft]
 
 
 def _marked(draft: IntegerDraft, evidence: WorkingSet) -> Iterator[IntegerDraft]:
-    """With words that may only mark structure: brackets, and a frame such as `what is $x ?`."""
+    """Drafts with rules for words that may only mark structure: brackets, and a frame such as `what is $x ?`."""
     texts, marked = [case.text for case in evidence.cases], draft
     head, tail = map("".join, shared_ends(texts))
     frame, insides = head + SLOT + tail, [text[len(head) : len(text) - len(tail)] for text in texts]

@@ -161,7 +161,9 @@ def _batches(readings: list[Segmentation]) -> list[list[Segmentation]]:
 
 
 def _repeats(reading: Segmentation) -> int:
-    """A repeated item is one group of clones, and so cannot stand for two slots: it teaches less."""
+    """The number of a reading's items that repeat another. Each is one group of clones with that, so it cannot stand
+    for a second slot, and teaches less.
+    """
     return len(reading.items) - len(set(reading.items))
 
 

@@ -113,7 +113,9 @@ def _adopt(editor: Editor, findings: Iterable[Finding]) -> None:
 
 
 def _with(editor: Editor, finding: Finding, least_gain: float) -> Score | None:
-    """The finding in place of the rules that it contradicts."""
+    """The score of the grammar with a finding in place of the rules that it contradicts, or None unless that saves
+    `least_gain` bits.
+    """
     grammar, (schema, primitives), bound = (
         editor.grammar,
         finding,
