@@ -156,8 +156,6 @@ def refused_marks(pairs: TextPairs, escapes: Quoting) -> dict[str, str]:
 def _of_arguments(pairs: TextPairs) -> str:
     """The marks that copied text may not have because they would start another argument. In flat outputs a hyphen
     may start an option; where spaces divide the arguments, so may a space or the marks of a list or a pattern.
-
-    So do the marks of a list or a pattern there.
     """
     if 2 * sum(output.endswith((")", "]", "}")) for _, output in pairs) > len(pairs):
         return ""

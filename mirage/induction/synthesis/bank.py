@@ -48,8 +48,6 @@ class Bank:
     """The expressions found so far for some cases, one for each behaviour. `shown` holds those whose result each
     output has, with some dearer ones of the same behaviour. Only with `extracting` is a text searched for marks
     and numbers: a pattern's slots have been cut already.
-
-    Only with `extracting` is a text searched for marks and numbers: a pattern's slots have been cut already.
     """
 
     def __init__(self, cases: Sequence[SlotExample], extracting: bool, library: Library) -> None:
