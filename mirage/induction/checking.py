@@ -93,9 +93,8 @@ def _unexplained(
 ) -> tuple[list[Unexplained], int]:
     """The examples that the grammar gets wrong, and how many examples were tried: all, unless time runs out."""
     found, total = list[Unexplained](), 0
-    size = (
-        len(corpus) if grammar.records or grammar.rewrites else _PART
-    )  # these are mostly solved in Python, where threads only contend
+    # these are mostly solved in Python, where threads only contend
+    size = len(corpus) if grammar.records or grammar.rewrites else _PART
     parts = [range(*ends) for ends in pairwise([0, *range(_AT_ONCE, len(corpus), size), len(corpus)])]
     # The first, short part ignores the clock and the second gets a moment more, so that there is a fit to report.
     stops = [Stop(), stop.with_grace(), *[stop] * len(parts)]

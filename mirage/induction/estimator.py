@@ -162,9 +162,8 @@ def _column(values: Any, name: str) -> list[Any]:
     if shape[1:] != (1,):
         raise _bad_argument(f"{name} has the shape {shape}; give one column, or a list of token lists")
     column = np.asarray(values)[:, 0]
-    return list(
-        column if column.dtype.kind in "Mm" else column.tolist()
-    )  # `tolist` makes integers of timestamps
+    # `tolist` makes integers of timestamps
+    return list(column if column.dtype.kind in "Mm" else column.tolist())
 
 
 def _paired(X: Any, y: Any) -> list[tuple[Any, Any]]:

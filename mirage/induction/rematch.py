@@ -58,9 +58,8 @@ def _cross_validated(result: Result, job: Job, stop: Stop, most_wrong: float = m
     nothing, or the verdict would depend on the clock.
     """
     tokenizer = result.grammar.tokenizer
-    tokens = (
-        job.options.tokens if tokenizer.parts else tokenizer.tokens
-    )  # each fold finds its own parts of words
+    # each fold finds its own parts of words
+    tokens = job.options.tokens if tokenizer.parts else tokenizer.tokens
     quiet = replace(job.options, progress=None, tokens=tokens, method=result.method)
 
     def induced(part: Corpus) -> Result:

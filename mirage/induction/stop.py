@@ -20,9 +20,8 @@ class Stop:
     """
 
     deadline: float = float("inf")
-    flag: Flags = field(
-        default_factory=lambda: np.zeros(1, np.bool_)
-    )  # an array, which pickles as an event cannot
+    # an array, which pickles as an event cannot
+    flag: Flags = field(default_factory=lambda: np.zeros(1, np.bool_))
     relayed: Callable[[], bool] | None = None
 
     def ask(self) -> None:

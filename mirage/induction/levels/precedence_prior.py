@@ -21,9 +21,8 @@ _BOTH_SIDES = 2.0  # added for a schema that takes phrases on both sides
 class Preference(NamedTuple):
     looseness: float  # about the mean length of the longer argument; lower applies first
     lean: Associativity | None
-    kind: tuple[
-        int, ...
-    ]  # at each end, whether there is a slot and whether it took phrases; and if it has words
+    # at each end, whether there is a slot and whether it took phrases; and if it has words
+    kind: tuple[int, ...]
 
 
 def preferences(usage: Usage) -> list[Preference]:

@@ -50,9 +50,8 @@ class Prior:
     idle: float = 5.0  # a template that is its one slot
     synonym: float = 6.0  # a second primitive with one meaning: mutual exclusivity
     wordless: float = 4.0  # a pattern with no modifier
-    shuffle: float = (
-        5.0  # … whose template does not just concatenate; more for three slots without categories
-    )
+    # A pattern with no modifier whose template does not just concatenate; more for three slots without categories
+    shuffle: float = 5.0
     shared: float = 26.0  # a rule with no word of its own: an exception, which one example must not pay for
     category: float = 3.0  # each mention of one in a schema
     member: float = 0.5  # a word's category
@@ -67,12 +66,10 @@ class Prior:
     # Charges for what a person would not write. They count only as far as `strictness` goes from 0 to 1, since a
     # few examples could not pay for such a rule where it is right.
     strictness: float = 0.0
-    unbalanced: float = (
-        100.0  # a pattern or a template that opens a bracket or a quote and leaves it to another
-    )
-    dangling: float = (
-        60.0  # a template that stops at a mark at which no output does, or splices a word to a slot
-    )
+    # a pattern or a template that opens a bracket or a quote and leaves it to another
+    unbalanced: float = 100.0
+    # a template that stops at a mark at which no output does, or splices a word to a slot
+    dangling: float = 60.0
     schema: float = 32.0  # each, so that a little shared text does not pay for one more; or an empty word
     scrambling: float = 60.0  # three or more slots of any kind, and no word to tell them from any other three
     union: float = 8.0  # each further category that a slot accepts
@@ -83,10 +80,11 @@ class Prior:
 
     fused: bool = False  # whether outputs run values together, so that splicing is usual
     common: frozenset[str] = frozenset()  # copied words that are too frequent to be named by chance
+    # first and last characters
     output_edges: tuple[frozenset[str], frozenset[str]] = (
         frozenset(),
         frozenset(),
-    )  # first and last characters
+    )
 
     @staticmethod
     def of(examples: Examples) -> "Prior":
@@ -224,9 +222,8 @@ class Prior:
                 bits += self.ref + part.cost
                 used |= slots_used((part,))
             else:
-                discount = (
-                    self.strictness / 2 * (not any(map(str.isalnum, str(part))))
-                )  # punctuation is predictable
+                # punctuation is predictable
+                discount = self.strictness / 2 * (not any(map(str.isalnum, str(part))))
                 bits += (1 - discount) * (self.token + (self.literal if schema.slots else 0))
         bits = bits if parts else self.empty
         if not schema.slots:

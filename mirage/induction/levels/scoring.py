@@ -55,9 +55,8 @@ class Scorer:
         self.table = RuleTable(examples.tokenizer, examples.symbols)
         self.reducer = Reducer(self.table)
         self.everything = np.arange(len(examples))
-        self.effort = (
-            0.0  # the work done so far, in about microseconds, counted so that it is the same on any machine
-        )
+        # the work done so far, in about microseconds, counted so that it is the same on any machine
+        self.effort = 0.0
         self._targets = Targets(examples.encoded_texts, self.misses)
 
     def score(self, grammar: RuleSet) -> Score:

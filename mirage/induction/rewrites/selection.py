@@ -100,9 +100,8 @@ class _Selection(Generic[R]):
         self.sites, self.taken, self._count = sites, dict[int, _Taken[R]](), 0
         self.is_right = sites.stays.copy()
         self.firsts, self.lasts, self.owners = (np.full(len(sites.stays), -1) for _ in range(3))
-        self._matches = defaultdict[int, list[tuple[int, int, int, bool]]](
-            list
-        )  # by row: start, -stop, -rule, right
+        # by row: start, -stop, -rule, right
+        self._matches = defaultdict[int, list[tuple[int, int, int, bool]]](list)
         self._sum_up()
 
     def _sum_up(self) -> None:

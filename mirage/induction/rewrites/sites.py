@@ -53,10 +53,11 @@ class Sites:
         self.rows = np.repeat(np.arange(len(texts)), np.diff(self.offsets))
         self.worth: Floats = np.zeros(len(self.rows))
         self.stays: Flags = np.ones(len(self.rows), np.bool_)
+        # 0 pads the tables
         self.features, self._numbers = (
             [Feature("if", "", "", np.inf)],
             dict[Feature, int](),
-        )  # 0 pads the tables
+        )
         self.left, self.right = (np.zeros((len(self.rows), _WIDTH), np.int64) for _ in range(2))
         self.tags = np.zeros((len(texts), max(map(len, tags), default=0)), np.int64)
         self.whole_tags, self.has_tags = list(map(whole_tag, tags)), any(tags)

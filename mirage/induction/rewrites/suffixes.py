@@ -24,9 +24,8 @@ _TELLING = 0.3  # by how much more of the words with a tag must have some letter
 _FEWEST = 4  # examples of a tag
 _FIRST_SYMBOL = 0xE000  # of those that stand for tags in the alignment
 
-Morpheme = tuple[
-    str, str
-]  # a word's class, which is the tag that it shares with most others; and one of its tags
+# a word's class, which is the tag that it shares with most others; and one of its tags
+Morpheme = tuple[str, str]
 
 
 class _Word(NamedTuple):

@@ -246,10 +246,11 @@ def _candidates(sites: Sites, book: Phrasebook, tiler: Tiler) -> Iterator[Prospe
     # By rule and start: the stop, whether the match is right, and the value of its first slot.
     found = defaultdict[int, dict[int, tuple[int, bool, str]]](dict)
     for row, text in enumerate(sites.texts):
+        # no rule matches within its own match
         offset, done = (
             int(sites.offsets[row]),
             defaultdict[int, int](int),
-        )  # no rule matches within its own match
+        )
         for start, matches in tiler.matches(book, text):
             for number, stop, values in (one for one in matches() if start >= done[one.rule]):
                 if (value := book.rules[number].result(values)) is not None:

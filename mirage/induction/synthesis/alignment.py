@@ -51,9 +51,8 @@ _BETWEEN = 1.5  # … and of a token between two slots
 _USUAL, _ALWAYS = 0.3, 0.9  # of the wanted texts
 _CODE = 6  # digits, from which numerals that are all of one width may be several run together
 
-Style = tuple[
-    str, str
-]  # a way to write a result: an operator and its argument, or a change of case and of spaces
+# a way to write a result: an operator and its argument, or a change of case and of spaces
+Style = tuple[str, str]
 
 
 class Producer(NamedTuple):

@@ -241,9 +241,8 @@ def _shown(name: str, words: dict[str, int]) -> list[str]:
 def _readers_in(language: str, texts: Sequence[str]) -> dict[str, Subgrammar]:
     words, found = _words_in(texts), {}
     for name in (name for kind in READERS if (name := f"{language}/{kind}") in schema_paths()):
-        is_year = name.endswith(
-            "/year"
-        )  # it has the words of numbers, and is of use only where it reads more
+        # it has the words of numbers, and is of use only where it reads more
+        is_year = name.endswith("/year")
         rows = list(
             dict.fromkeys(words[word] for word in _shown(f"{language}/number" if is_year else name, words))
         )

@@ -102,9 +102,8 @@ def _places(commands: Sequence[Words], numbers: Sequence[list[int]], frame: set[
     found: dict[tuple[bool, bool, str], dict[int, NumberNames]] = defaultdict(lambda: defaultdict(list))
     for words, written in zip(commands, numbers, strict=True):
         runs = [tuple(run) for _, run in groupby(words, frame.__contains__)]
-        alone = (
-            sum(run[0] not in frame for run in runs) == 1
-        )  # then no other gap can have a share in a numeral
+        # then no other gap can have a share in a numeral
+        alone = sum(run[0] not in frame for run in runs) == 1
         for at, run in enumerate(runs):
             if run[0] not in frame:
                 last = at + 1 == len(runs)

@@ -38,9 +38,8 @@ class Editor:
     effort: float = 1.0  # as a share of the usual
     solver: TemplateSolver = field(init=False)
     synthesiser: Synthesiser = field(init=False)
-    refuted: set[Hashable] = field(
-        default_factory=set
-    )  # costly edits that failed, not to be tried again soon
+    # costly edits that failed, not to be tried again soon
+    refuted: set[Hashable] = field(default_factory=set)
     _surveyed: tuple[Score, Fillers] | None = None
 
     def __post_init__(self) -> None:

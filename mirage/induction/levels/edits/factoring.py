@@ -23,10 +23,11 @@ from mirage.values.templates import Template, with_refs
 from mirage.values.text import Words
 
 _FEWEST = 4  # schemas
+# constants to try for a schema unlike the rest
 _OTHERS = [
     *range(-40, 41),
     *(10**power for power in range(2, 20)),
-]  # constants to try for a schema unlike the rest
+]
 _NEW = Ref(-1)  # stands for the constant, until its slot has a number
 
 

@@ -95,9 +95,8 @@ def _result_category(editor: Editor, candidate: Candidate) -> str | None:
     """
     serving = candidate.categories
     if isinstance(candidate.schema, Schema) and candidate.schema.idle and not editor.typed:
-        return (
-            None  # or its words would only relabel its argument, and another schema would take their meaning
-        )
+        # or its words would only relabel its argument, and another schema would take their meaning
+        return None
     return next(filter(None, serving), WHOLE) if editor.typed else serving[0]
 
 

@@ -210,9 +210,8 @@ def _best_reduction(kernels: Mapping[KindSequence, Sequence[bool]]) -> Reduction
     None if there is neither.
     """
     counts, pairs = Counter(chain.from_iterable(kernels)), Counter[KindSequence]()
-    contexts: dict[KindSequence, list[tuple[KindSequence, KindSequence] | None]] = defaultdict(
-        list
-    )  # None where an output parts it
+    # None where an output parts it
+    contexts: dict[KindSequence, list[tuple[KindSequence, KindSequence] | None]] = defaultdict(list)
     stands: dict[tuple[KindSequence, KindSequence] | None, list[str]] = defaultdict(list)
     for row, together in kernels.items():
         pairs.update(pair for pair, kept in zip(pairwise(row), together, strict=True) if kept)

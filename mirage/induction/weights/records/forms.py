@@ -79,9 +79,8 @@ def as_skeletons(samples: Sequence[Sample]) -> Outputs:
                 (key, cut[at - 1].strip()[-1:], cut[at + 1][:1].strip(",)]}")),
                 len("".join(cut[:at])),
             )
-            kinds.union(
-                place, *[cut[at]] * (said[cut[at]] < 0)
-            )  # a word of the notation keeps its kind anywhere
+            # a word of the notation keeps its kind anywhere
+            kinds.union(place, *[cut[at]] * (said[cut[at]] < 0))
             its.append(_Hole(start, start + len(cut[at]), place))
     return _with_heads(samples, ([hole._replace(kind=kinds[hole.kind]) for hole in its] for its in holes))
 

@@ -165,9 +165,8 @@ class FormLayout:
         """The form for the items of some samples: what all have stands in it, and the rest in lists."""
         joints = Counter(item.joint for row in items for item in row[1:])
         usual = joints.most_common(1)[0][0] if joints else ", " if is_list else " "
-        is_padded = usual == " " and not any(
-            row[0].joint for row in items if row
-        )  # so that a first joint is no exception
+        # so that a first joint is no exception
+        is_padded = usual == " " and not any(row[0].joint for row in items if row)
         items = [
             [one._replace(joint=" ") if is_padded and not at else one for at, one in enumerate(row)]
             for row in items

@@ -110,9 +110,8 @@ class TaggerTraining:
         width = max((one.vectors.shape[1] for one in examples if one.vectors is not None), default=0)
         self.dense = layout.dense({}, width)
         self._dense_squares = np.full(self.dense.shape[:2], np.inf)
-        self._dense_squares[:, [layout.targets[field] for field in rules.fields]] = (
-            START  # others span passes
-        )
+        # others span passes
+        self._dense_squares[:, [layout.targets[field] for field in rules.fields]] = START
 
     def share(self, given: Cues) -> None:
         """Take the cues of the targets that an earlier pass has too, and hold them."""

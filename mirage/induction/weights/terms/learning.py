@@ -57,9 +57,8 @@ class TermLearner:
         if not model.counts.any():  # there was no time for one pass, or no example has a derivation
             return given
         schemas, weights = model.rounded()
-        level = (
-            in_reading_order(schemas) if open_words is None else Level(tuple(schemas))
-        )  # order breaks ties
+        # order breaks ties
+        level = in_reading_order(schemas) if open_words is None else Level(tuple(schemas))
         return replace(start, precedence=Precedence((level,), weights=weights))
 
     def _links(self, start: RuleSet) -> Links:

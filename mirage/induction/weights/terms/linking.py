@@ -33,9 +33,8 @@ class Links:
         self._most: dict[str, float] = defaultdict(float)
         for (word, label), count in self.together.items():
             usual = having[label] / len(labels)
-            telling = max(count / said[word] - usual, 0) / (
-                1.01 - usual
-            )  # 0 if the word makes it no likelier
+            # 0 if the word makes it no likelier
+            telling = max(count / said[word] - usual, 0) / (1.01 - usual)
             strength = (forward[word, label] ** _LEAN * backward[label, word] ** (1 - _LEAN)) * telling**0.5
             spelled = len(word) >= STEM and any(
                 s.startswith(word[:STEM]) for s in re.findall(r"[^\W_]+", label.casefold())

@@ -40,9 +40,8 @@ def _run(job: Job, stop: Stop) -> Finish | None:
         return job.executor.submit(_learned, pairs, start, options.seed, Synthesis(stop))
 
     training = learn(first)
-    final = (
-        learn([*first, *rest]) if again and not job.standing.score else None
-    )  # with no leader it need not wait
+    # with no leader it need not wait
+    final = learn([*first, *rest]) if again and not job.standing.score else None
     if not (grammar := Grammar.of(training.result())).weights:
         return None
     trials = checked(grammar, seen, held, options, stop)

@@ -40,9 +40,8 @@ class Step(NamedTuple):
     part: int
     wants: tuple[tuple[int, int], ...]
     anchors: dict[str, float]  # words that may name it, with the strength of each link
-    wording: tuple[
-        str | int, ...
-    ] = ()  # if it makes the whole output of free text alone: the command, with its slots
+    # if it makes the whole output of free text alone: the command, with its slots
+    wording: tuple[str | int, ...] = ()
 
 
 class _Text(NamedTuple):

@@ -10,9 +10,8 @@ from mirage.induction.levels.proposers.arithmetic.layouts import SLOT, Applicati
 from mirage.induction.levels.proposers.arithmetic.polynomials import Number, substitute
 from mirage.values.decimals import MAX_DIGITS
 
-Formula = tuple[
-    tuple[Number, tuple[int, ...]], ...
-]  # a sum of terms: a coefficient, and the slots it multiplies
+# a sum of terms: a coefficient, and the slots it multiplies
+Formula = tuple[tuple[Number, tuple[int, ...]], ...]
 
 TOO_LARGE = 10**MAX_DIGITS
 
