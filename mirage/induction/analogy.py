@@ -69,7 +69,9 @@ def _changes(answer: str, output: str) -> dict[str, str] | None:
 
 
 def _factors(grammar: Grammar, known: str, renamed: Mapping[str, str]) -> Iterator[dict[str, str]]:
-    """Where a numeral changes by some ratio, each constant of a word's schemas changed by that ratio."""
+    """Replacements for the constants of a known word's schemas, each scaled by the ratio by which a numeral of the
+    output changes.
+    """
     templates = [schema.template for schema in grammar.schemas if known in schema.words and schema.slots]
     constants = [str(part.coefficient) for one in templates for part in one if isinstance(part, Term)]
     constants += [

@@ -10,7 +10,7 @@ from mirage.induction.result import Fit, Pairs, Result, Trial, held_out_fit
 from mirage.induction.stop import Stop
 
 FOLDS_FROM = 20  # distinct commands; among fewer, nearly every example is needed
-_FOLDS, _FIRST = 5, 2
+_FOLDS, _FIRST = 5, 2  # folds in all; and those that may be enough
 _HOPELESS = 0.1  # of the held-out examples
 
 

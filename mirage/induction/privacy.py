@@ -51,9 +51,8 @@ def _own_values(pairs: Pairs) -> set[str]:
 
 
 def _without_exceptions(grammar: Grammar, values: set[str]) -> Grammar:
-    """Where a grammar copies most values, a rule that spells one only memorises an odd example, which is let go.
-
-    A word's entry under a category is no such rule: the category is what was learned.
+    """The grammar without the rules that spell out a private value, if it copies most such values, since those rules
+    only memorise odd examples. A word's entry under a category stays: the category is what was learned.
     """
 
     def spelled(items: Iterable[object]) -> set[str]:

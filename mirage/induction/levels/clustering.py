@@ -18,7 +18,7 @@ from mirage.parsing.ragged import Floats, Ints, Symbols, starts_of
 _LINKS = 48  # kinds, the commonest
 _SIZES = (2, 3, 4, 5, 6, 8, 11, 15)  # numbers of classes
 _STARTS = 6  # for each
-_SWEEPS = 10
+_SWEEPS = 10  # over all words, at most
 _CELL = 2.0  # nats for each kind of link between two classes
 
 LINK, OTHER, IS_LEFT, COUNT = range(4)  # columns of a word's edges

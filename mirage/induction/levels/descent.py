@@ -23,13 +23,13 @@ from mirage.parsing.compiled import CompiledGrammar
 from mirage.parsing.ragged import Ints
 from mirage.values.slices import Ref
 
-_MOST_ROUNDS = 40
+_MOST_ROUNDS = 40  # in one descent
 _WINDOW = 80  # wrong examples that suggest schemas in one round
 _FAST = 0.2  # a round that mends more than this share of the error is followed by another like it
 _SLOW = 0.1  # a round that mends less than this share of the error goes on to the costlier edits
 _MOST_SLOW = 6  # such rounds in a row, while much is unexplained
 _MOST_TORN = 10  # schemas that are relearned together
-_POLISHINGS = 3
+_POLISHINGS = 3  # rounds of the polishing edits, at most
 _MOST_NOISE = 0.25  # of the examples
 _SURPRISE = 4.0  # standard deviations
 

@@ -28,9 +28,9 @@ def compete(one: Schema, other: Schema) -> bool:
 
 
 class Evidence:
-    """`counts[a, b]` is the number of examples that need schema `a` before `b`, for each pair that may interact.
-
-    Schemas have their numbers in `usage`. `grammar` has the same ones, perhaps in other levels.
+    """The counts that order a grammar's schemas. `counts[a, b]` is the number of examples that need schema `a`
+    before `b`, for each pair that may interact. Schemas have their numbers in `usage`. `grammar` has the same
+    ones, perhaps in other levels.
     """
 
     def __init__(self, usage: Usage, grammar: RuleSet) -> None:

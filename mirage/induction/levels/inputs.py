@@ -20,7 +20,7 @@ from mirage.parsing.tables import RuleTable
 
 # examples. With all of a large corpus, any slight correlation would pay for a schema of its own.
 PAID_FOR = 200
-_CONCENTRATION = 2.0
+_CONCENTRATION = 2.0  # of the Chinese restaurant process: the higher, the cheaper a new filler
 _SCHEMA = 4.0  # bits, to name a schema as a slot's new filler
 _ROOT, _NOWHERE = -1, -2  # as slots: that of a whole command, and that of a word in a pattern
 

@@ -16,7 +16,7 @@ from mirage.induction.levels.precedence_prior import Preference, preferences
 from mirage.induction.levels.usage import Usage
 from mirage.induction.stop import Stop
 
-_MOST_REPAIRS = 12
+_MOST_REPAIRS = 12  # times that schemas are pinned, to win back an example that the new order loses
 _UNSEEN = 1.01  # the looseness of an inherited schema that the corpus does not use
 
 

@@ -10,7 +10,7 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Floats, Symbols, ints
 
-_MOST_JUDGES, _MOST_COMMANDS = 64, 3000
+_MOST_JUDGES, _MOST_COMMANDS = 64, 3000  # rivals that are compared; and commands at a time
 _CERTAIN = 0.95  # the probability of a derivation
 _TEMPERATURE = 4.0  # bits; a rival this much longer counts for half
 _ASKED = 0.1  # what a disagreement still counts for once a chosen command will settle it

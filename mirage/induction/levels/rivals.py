@@ -20,9 +20,10 @@ from mirage.induction.stop import Stop
 from mirage.interface import Grammar
 
 MARGIN = 14.0  # bits by which a rival may be longer
+# other sets of rules; and steps of the walk over the best one's orders
 _MOST_RULE_SETS, _REORDERINGS = 24, 300
-_VARIATIONS = 1500
-_STAGES, _MOST_WORDS = 60, 30
+_VARIATIONS = 1500  # of single rules, that are scored
+_STAGES, _MOST_WORDS = 60, 30  # of annealing; and the most words that lengthen a stage
 
 
 def rivals_of(grammar: RuleSet, scorer: Scorer, seed: int, stopped: Stop) -> list[Score]:

@@ -16,10 +16,11 @@ from mirage.induction.stop import Stop
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Ints
 
-MAX_ROUNDS = 100
+MAX_ROUNDS = 100  # in one run
 PATIENCE = 12  # rounds with no gain, for a proposer that would never stop asking
 
 _ALL_AT_ONCE = 320  # a corpus this small is its own working set
+# Examples in the working set: the shortest and some at random, at first; wrong ones added in a round; and the most.
 _SHORTEST, _AT_RANDOM, _ADDED, _LARGEST = 48, 96, 48, 640
 _MANY, _NEXT_TO_NONE = 80, 0.01  # examples; and a share of so many
 _SLIGHT = 0.01  # an improvement by less than this share is kept, but earns no more rounds

@@ -10,7 +10,7 @@ from mirage.induction.stop import Stop
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Ints
 
-_FEW_WORDS, _FEW_EXAMPLES = 40, 50
+_FEW_WORDS, _FEW_EXAMPLES = 40, 50  # up to either of which a task is small
 
 
 @dataclass(frozen=True)

@@ -134,7 +134,9 @@ def copies(command: Tokenised, wanted: str) -> Iterator[Producer]:
 
 
 def _longest(command: Tokenised, start: int, folded: str, at: int) -> tuple[int, int]:
-    """Where the longest run of tokens from `start` that a text has from `at` stops, in the command and in the text."""
+    """The ends, in the command and in the text, of the longest run of tokens from `start` that the text has from
+    `at`.
+    """
     stop, at = start + 1, at + len(command.folded[start])
     while stop < len(command.words):
         gaps = (command.gaps[stop], *SPACES) if command.gaps[stop] == " " else (command.gaps[stop],)

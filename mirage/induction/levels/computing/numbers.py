@@ -60,9 +60,9 @@ def _fixed(rule: Rule) -> Rule:
 
 
 def _without_units(pairs: NumberNames, learn: NumberLearner) -> RuleSet | None:
-    """Where every number has a unit, a grammar of the numbers alone, from the pairs that have just one.
-
-    Units and connectives are common words that never stand at one end. A unit's size divides all its numbers.
+    """A grammar of the numbers alone, where every number has a unit, learned from the pairs that have just one; or
+    else None. Units and connectives are common words that never stand at one end. A unit's size divides all its
+    numbers.
     """
     counts = Counter(word for words, _ in pairs for word in words)
     for way in (1, -1):

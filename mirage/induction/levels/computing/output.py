@@ -28,9 +28,9 @@ from mirage.values.rows import cells_of
 from mirage.values.slices import Ref
 from mirage.values.templates import Template, template_of
 
-_PATIENCE = 3
+_PATIENCE = 3  # templates that explain just one case, before a search gives up; also the most kinds of row
 _BY_CHANCE = 3  # different outputs
-_RIVALS = 8
+_RIVALS = 8  # other templates that are kept
 _PLAIN = 45.0  # bits of a program on a row, beyond which one with branches may be shorter
 _SURE = 10  # times the usual worth, for one of a few rows that the user typed
 _LISTINGS, _EACH = 2, 12.0  # ways to cut lists that are tried; and the bits for going through one
@@ -150,7 +150,9 @@ def _beyond_chance(
 
 
 def rivals_of(grammar: RuleSet, examples: Examples) -> list[RuleSet]:
-    """For one template on the whole line, others that fit its few examples: nearly as short, or in another language."""
+    """The other grammars that fit a few examples, where the grammar is one template on the whole line: nearly as
+    short, or in another language.
+    """
     if (
         not (examples.is_lines and grammar.output and len(grammar.output.cases) == 1)
         or len(examples) > HANDFUL

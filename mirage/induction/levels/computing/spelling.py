@@ -35,7 +35,7 @@ _SURVEYED, _FEWEST = 500, 20  # examples
 _SMALL = 100  # numbers, below which a name may be an exception though it is seen once
 _WORTH = 60.0  # bits, for each name that a template gives
 _CONTEXT = 5  # characters on either side of a change
-_MOST_REWRITES = 12
+_MOST_REWRITES = 12  # replacements that are applied to the written name
 _AS_HEAD = 0.01  # the weight of a name before more words, where it may take another form
 
 

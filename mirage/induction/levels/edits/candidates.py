@@ -29,6 +29,7 @@ _SOLVING, _TILING, _FILLING = 700, 300, 10  # effort, as the scorer counts it
 _CALLING = 4  # … of an operator
 _COMPUTED = 6  # patterns for which templates with calls are sought, at each step of freedom
 _FEWEST_COMPUTED = 3  # cases that bear out such a template
+# of a pattern's instances: most of them; and what a borrowed template, or one on numbers, must explain
 _MOST, _NEARLY_ALL = 0.6, 0.97
 _CASES = 40  # for each
 

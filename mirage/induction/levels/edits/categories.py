@@ -21,7 +21,9 @@ _FOCUS = 24  # wrong examples that a change of category is first tried on
 def splits(
     editor: Editor, schema: Schema, instances: Sequence[Instance], rivals: Sequence[Schema]
 ) -> Iterator[tuple[Hypothesis, Schema]]:
-    """For a schema with the pattern of others, a new category for the fillers of the slot that tells them apart."""
+    """Ways to tell a schema from rivals with its pattern: a grammar with a new category for the fillers of one slot,
+    and the schema asking for it.
+    """
     fillers, options = editor.fillers(), []
     for slot in range(len(schema.slots)):
         wanted = Counter(instance.fillers[slot].rule for instance in instances)

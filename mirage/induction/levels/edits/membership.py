@@ -84,7 +84,7 @@ def name_defaults(editor: Editor) -> None:
 
 
 def _named(editor: Editor, schema: Schema, deciding: list[int]) -> tuple[tuple[int, int], Schema]:
-    """Its rank among its rivals, and the schema with the one category that each deciding slot has held."""
+    """A schema's rank among its rivals, and the schema with the one category that each deciding slot has held."""
     accepts, variety = [slot.accepts for slot in schema.slots], 0
     for slot in deciding:
         seen = editor.fillers().get((id(schema), slot), Counter())

@@ -25,8 +25,9 @@ from mirage.values.text import Tokens, read_text, render
 
 _WINDOW = 400  # wrong examples
 _FEWEST = 4  # entries in a table; and examples that each key must occur in, or the table only lists examples
+# patterns that are tried in a pass; and different words in a slot that a table may serve
 _PATTERNS, _MOST_KEYS = 30, 64
-_MOST_PASSES = 4
+_MOST_PASSES = 4  # over the wrong examples
 _ARGUMENT = "\0"
 
 

@@ -17,7 +17,7 @@ from mirage.values.templates import Part, Template, slots_used, with_refs
 from mirage.values.text import GLUE, Tokens
 
 _SLACK = 60.0  # bits that a grammar may grow by, if the commands then cost that much less
-FEW_FILLERS = 3
+FEW_FILLERS = 3  # different rules in a slot, up to which it may be unfolded
 CONSTANT = 5  # uses with one word in a slot and none other, which make it part of the pattern
 
 

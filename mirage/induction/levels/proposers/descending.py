@@ -31,11 +31,11 @@ from mirage.values.templates import slots_used
 
 _SAMPLE = 2000  # examples that a fresh start learns from
 _MOST_EXAMPLES = 50_000  # that it is then completed on, beside one for each word
-_MOST_PASSES = 8
-_PARTITIONS = 3
+_MOST_PASSES = 8  # of mending words
+_PARTITIONS = 3  # of the words into classes, that a descent starts from
 _LARGE = 100  # primitives, with which one descent that fits is enough
 _SHORT, _LONG = 2e6, 4e6  # effort, as the scorer counts it, after which a descent begins no new round
-_FINALISTS = 2
+_FINALISTS = 2  # starts that go on with more effort, if none fits
 _HOPELESS, _PROMISING = 0.05, 0.8  # of the examples explained
 
 

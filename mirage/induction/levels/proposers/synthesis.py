@@ -26,7 +26,7 @@ from mirage.parsing.ragged import Floats, Ints
 ROW, SHAPE, LEVEL, CUTS = range(4)  # columns of a choice
 SAME = -1  # as a shape: move the rule to another level, and change nothing else
 
-_BEAM = 12
+_BEAM = 12  # programs; as many more for each round without improvement
 _SHAPES = 16  # the likeliest, for each word
 _FIRST_SHAPES, _FIRST_TEMPLATE = 3, 2  # … and the longest template, for the first of two rules
 _GIVE_UP = 12  # examples that a program may pass over

@@ -10,6 +10,7 @@ import numpy as np
 from mirage.induction.weights.facts.graphs import Atom, GraphedExample, Predicate
 from mirage.parsing.ragged import Floats
 
+# shares: of a kind's facts, that must come with one which implies them; and that counts as always
 _MOSTLY, _NEARLY_ALL = 0.8, 0.98
 _SETTLED = 5  # times that one kind of fact comes with another, for it to be implied
 _ROUNDS = 60  # of EM

@@ -23,7 +23,7 @@ _WORDY = re.compile(r"\w")
 _CANDIDATES = 12  # the commonest tokens, of which one is the separator
 _LONGEST_CLOSING = 3  # tokens
 _SPELLINGS = 3  # words that may share the work of one token, as `eat`, `ate` and `eaten` do
-_SOME, _MOST = 0.1, 0.8
+_SOME, _MOST = 0.1, 0.8  # of the outputs, or of their pieces
 
 FactShape = tuple[str | None, ...]
 

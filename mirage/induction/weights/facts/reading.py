@@ -20,7 +20,7 @@ from mirage.values.notation import FREE, NAMINGS, ORDERS, Notation
 _TRIED = 100  # examples
 _TEMPLATE = 0.2  # examples, that each one costs
 _BRACKETED = re.compile(r"\w[(){}\[\]]|[(){}\[\]]\w")
-_HALF = 0.5
+_HALF = 0.5  # of the examples
 
 
 @dataclass(frozen=True)

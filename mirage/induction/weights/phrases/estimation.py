@@ -58,7 +58,7 @@ class Latent:
 
     @staticmethod
     def coarse(skeletons: list[Uncategorised]) -> Latent:
-        """With a category for each kind of value, and no counts yet."""
+        """A grammar with a category for each kind of value, and no counts yet."""
         variants = np.zeros((len(skeletons), SLOTS + MAX_SLOTS), np.int64)
         kinds = Symbols({WHOLE: 0})
         for number, (_, (_, kind, slots, _)) in enumerate(skeletons):

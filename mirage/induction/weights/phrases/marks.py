@@ -8,6 +8,7 @@ from mirage.induction.weights.phrases.derivations import Derivations, Marks, Unc
 from mirage.induction.weights.phrases.estimation import SKELETON, Latent
 from mirage.values.text import Words
 
+# shares: that make a word a filler or a marker; and that make it one that bounds a command
 _MOSTLY, _NEARLY_ALL = 0.6, 0.9
 _FEWEST = 4  # other words, beside which a filler must be seen
 _TEMPLATES = 3  # that come with and without a word, for it to mark their phrases and not them

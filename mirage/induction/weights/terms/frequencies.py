@@ -18,7 +18,7 @@ _WORDINGS = 0.5  # of each meaning, shared among its wordings by their links
 _FILLERS = 3.0  # of each place, shared among the fillers of its kindred and among all fillers
 _FILLING = 0.1  # of each filler
 _SKIPPED, _TAKEN = 0.1, 0.3  # of each word
-_TINY = 1e-6
+_TINY = 1e-6  # keeps divisions and logarithms finite
 
 
 def of_rules(

@@ -12,7 +12,7 @@ from mirage.parsing.ragged import Floats, Ints, Symbols
 
 _ITERATIONS = 8  # of EM
 
-_SMOOTHING = 0.01
+_SMOOTHING = 0.01  # added to each source's total count, times the root of the vocabulary's size
 # The strength of a link between a word and a label that start with the same letters.
 _ALIKE = 0.4
 _LEAN = 0.7  # towards the chance of a label given a word, in a link's strength

@@ -27,10 +27,10 @@ from mirage.values.text import GLUE
 
 _SURVEYED = 200  # commands that shapes are drawn from, beside the working set
 _SELDOM_EDITED = 0.1  # below this appeal, a word gets the plainest shapes only
-_MOST_REPEATS = 3
+_MOST_REPEATS = 3  # of one example, that add to its weight
 _COMMON = 6  # a word is common if the commonest occurs at most this many times as often
 _LARGE = 60  # words
-_SLICING = 0.3
+_SLICING = 0.3  # the chance that a template is read off with slices
 
 _last: "WeakKeyDictionary[Examples, tuple[Grammar, Ints, Board]]" = WeakKeyDictionary()
 _lock = threading.Lock()

@@ -18,15 +18,15 @@ Record = Any  # one record or an array of them; only numba knows their fields
 
 SLOT = -1
 HOLE = -2  # stands in an output for a value that is to be read off the target
-WORDLESS = 2
-LEVELS = 4096
+WORDLESS = 2  # rows, for the patterns of two slots and of three
+LEVELS = 4096  # ranks that a rule may take
 PRIMITIVE_LEVEL = 2  # after phrases, which start at level 0
-MAX_TEMPLATE = 24
+MAX_TEMPLATE = 24  # items
 MAX_WORDS = 128  # in an example of the working set
-MAX_TARGET = 1024
+MAX_TARGET = 1024  # tokens in an example's output
 MAX_TOUCHED = 32  # rows that one move changes
 ARENA = 1 << 14
-BUCKETS = 1024
+BUCKETS = 1024  # that tokens are hashed into, to measure an output's distance from its target
 
 CUTS = SLICES  # the first is the whole value
 CUT_COUNT = len(CUTS)

@@ -6,8 +6,8 @@ from mirage.induction.levels.examples import Examples
 from mirage.parsing.ragged import Ints, Ragged, starts_of
 
 _OVERLAP = 0.45  # examples with both, as a share of those with either
-_EXAMPLES_A_WORD = 20
-_MOST_PAIRS = 2_000_000
+_EXAMPLES_A_WORD = 20  # that are looked at, for each word of the vocabulary
+_MOST_PAIRS = 2_000_000  # of a word and a token, that are counted
 
 
 def partners(examples: Examples) -> dict[str, str]:

@@ -12,7 +12,7 @@ STAGE = 45  # steps for each word worth editing
 _ATTEMPTS = 4  # in a round; twice as many for each round without improvement
 _STAGES = 9  # in one attempt
 _MOST_WORDS = 60  # more than this many are not worth more steps
-_ROUNDS = 16
+_ROUNDS = 16  # of the search, after which it makes no more attempts
 _SMALL = 15  # rules; once all is explained, each so many earn one more round of shortening
 _PATIENCE = 3  # rounds without improvement, while some example is wrong
 

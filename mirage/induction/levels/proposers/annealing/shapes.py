@@ -23,7 +23,7 @@ _GAPS = {1: 1.0, 2: 0.15, 3: 0.1}  # slots between two words
 _CONTRADICTED = 0.02  # a slot beyond the edge of a command; a second rule for the word may excuse it
 _UNSEEN_EDGE = 0.3  # no slot on a side that is never an edge
 _NEIGHBOURS = 0.15  # shared among the pairs of adjacent words
-_MOST_COMPANIONS, _MOST_SHAPES = 4, 48
+_MOST_COMPANIONS, _MOST_SHAPES = 4, 48  # for each word: others that may share its pattern; and patterns
 
 
 class PatternOption(NamedTuple):

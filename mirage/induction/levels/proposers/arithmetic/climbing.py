@@ -18,9 +18,9 @@ from mirage.induction.levels.proposers.arithmetic.trials import Attempt, Effort,
 
 Climb = tuple[Hashable, Callable[[], Fitted | None]]  # what identifies an attempt, and the attempt
 
-_PROBES = 6
-_IDIOMS = 6
-_SHAPES = 4
+_PROBES = 6  # examples that constants are solved from
+_IDIOMS = 6  # phrases with an unknown word that one step tries
+_SHAPES = 4  # … and whole commands that it tries as patterns
 _FAILURE = 0.25  # examples
 _DECISIVE = 24  # examples gained
 _MANY = 8  # examples, more than chance would explain or spoil

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from mirage.induction.levels.proposers.arithmetic.drafts import IntegerDraft
 from mirage.induction.levels.proposers.arithmetic.layouts import SLOT
 
-_LONGEST_PHRASE = 3
+_LONGEST_PHRASE = 3  # words, in a phrase that is indexed
 _TELLING = 6  # examples
 
 

@@ -15,11 +15,11 @@ from mirage.induction.levels.proposers.arithmetic.trials import Effort
 
 _LARGEST = 48  # words in a group
 _COMPANIES = 6  # sets of unknown words that are tried as they stand
-_PIVOTS = 4
+_PIVOTS = 4  # words that are tried as operators
 _FAR = 16  # times the typical output
 _ORDERS = 4  # of elimination
 _FEW = 8  # values, which can be found though half the examples break the rule, as `I V` does
-_MANY_ORDERS = 300
+_MANY_ORDERS = 300  # of elimination, for so few values
 
 
 def groups(draft: IntegerDraft, evidence: WorkingSet) -> Iterator[tuple[str, str, int]]:

@@ -25,17 +25,17 @@ _BARE = 0.1  # `cent -> 100` beside `$x cent -> 100 * $x`, in place of a constan
 _SECOND_ROLE = 1.0  # for a word that has a schema already
 _EXCEPTION = 1.8  # a phrase whose words have meanings of their own
 _RELAY = 0.6  # `$x million -> 1000 * $x`, which is right only if a `thousand` follows
-_BIT = 0.002
+_BIT = 0.002  # what one bit is worth
 
 # In bits.
 _LONGEST = 80  # so that one example pays for a constant of any size
-_DIGIT = 3.4
+_DIGIT = 3.4  # one decimal digit
 _ZERO = 16  # a word that adds zero reads better as a connective
 _IDLE = 8  # … and so does one that changes nothing
 _OFFSET = 20  # `$x + 30`, where a plain value would do
-_SYNONYM = 3
-_SLOT_FREE = 3
-_DISORDER = 4
+_SYNONYM = 3  # each value that another rule has too
+_SLOT_FREE = 3  # a schema with no slot
+_DISORDER = 4  # each scale that is out of order
 
 _bits = lru_cache(maxsize=4096)(integer_bits)
 

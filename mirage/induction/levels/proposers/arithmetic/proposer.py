@@ -19,7 +19,7 @@ from mirage.induction.stop import Stop
 from mirage.interface import Grammar
 
 _WITNESSES = 4  # examples that a working set holds of each word, if the corpus has them
-_PASSES = 3
+_PASSES = 3  # searches, each with more of the wrong examples in its working set
 _USUAL_LENGTH = 14  # tokens; longer examples are evaluated less often
 _CHECKED = 20_000  # examples, in looking for those that the working set did not cover
 

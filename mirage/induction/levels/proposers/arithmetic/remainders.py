@@ -13,7 +13,7 @@ from mirage.induction.levels.proposers.arithmetic.evidence import NumberExample
 
 _WITNESSES = 8  # values compared, for one word
 _SURE = 6  # values, whose common divisor is then no accident
-_AGREEMENT = 0.75
+_AGREEMENT = 0.75  # of a word's values, which must leave one remainder
 
 
 def remainders(cases: Sequence[NumberExample], end: int) -> tuple[dict[str, int], dict[str, int]]:

@@ -14,8 +14,8 @@ from mirage.induction.levels.proposers.arithmetic.suspects import TELLING, suspe
 from mirage.induction.levels.proposers.arithmetic.trials import Effort, Exhausted, Fitted
 
 _CLIMB = 70_000  # the most effort for one climb
-_KICKS = 6
-_SECOND_OPINIONS = 2
+_KICKS = 6  # restarts from the best draft less some rules
+_SECOND_OPINIONS = 2  # further climbs, once the best draft is settled but strained
 _PROMISING = 10  # examples of several words that a draft must explain to be worth shaking
 _DOUBTFUL = 0.25  # of the examples of a word
 _NOISE = 0.15  # of the examples

@@ -14,7 +14,7 @@ NEIGHBOURS = ""  # the subject of the rule that has no word: `$x $y`
 TELLING = 2.5  # more blame than noise would bring
 
 _PRIME = 4  # known words that are tried in every role
-_PHRASES = 24
+_PHRASES = 24  # that are tried as values, the most suspect
 _OFTEN = 0.15  # a share of wrong examples that noise would not explain
 
 

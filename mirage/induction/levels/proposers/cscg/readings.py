@@ -18,7 +18,7 @@ WordPair = tuple[Words, Words]  # a command and its output
 
 LONGEST_COMMAND = 24  # words
 LONGEST_OUTPUT = 400  # tokens
-_LONGEST_TEMPLATE = 20
+_LONGEST_TEMPLATE = 20  # pieces of an output
 _TILINGS = 4  # ways to cut each side of an example
 _READINGS = 2  # kept for each example
 _INNER = 2  # smaller examples taken from each one
