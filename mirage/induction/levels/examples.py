@@ -177,7 +177,9 @@ class Examples:
 
 
 def _is_inside(text: str, at: int) -> bool:
-    """>>> _is_inside("abc1", 1), _is_inside("abc1", 3)
+    """Whether a position lies between two letters, or between two digits.
+
+    >>> _is_inside("abc1", 1), _is_inside("abc1", 3)
     (True, False)
     """
     return 0 < at < len(text) and (text[at - 1 : at + 1].isalpha() or text[at - 1 : at + 1].isdigit())
