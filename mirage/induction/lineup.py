@@ -59,7 +59,7 @@ def _ordered(job: Job, strict: list[Entry], others: list[Entry], loose: list[Ent
     is_few, is_nested = len(pairs.inputs) < FEW, _is_nested(pairs)
     is_loose = not is_few and is_loosely_worded(pairs)
     if is_nested and is_loose:
-        return [sentences, *loose, fields, skeletons, *strict, phrases.TERMS, *others]
+        return [sentences, *loose, fields, skeletons, *strict, phrases.PHRASES, *others]
     if is_few or job.values == "integer":
         # Once the library has read its values, a frame is easily spelled out in levels where cues would skip it.
         is_framed = (
@@ -69,16 +69,16 @@ def _ordered(job: Job, strict: list[Entry], others: list[Entry], loose: list[Ent
             and strict[:1]
             and strict[0].name != levels.LINE
         )
-        return [*[fields] * bool(is_framed), *strict, *others, *flat, *loose, phrases.TERMS]
+        return [*[fields] * bool(is_framed), *strict, *others, *flat, *loose, phrases.PHRASES]
     if is_nested:
-        return [*strict, phrases.TERMS, *loose, *flat, *others]
+        return [*strict, phrases.PHRASES, *loose, *flat, *others]
     if _is_plain(pairs):
-        return [*strict, *flat, *loose, phrases.TERMS, *others]
+        return [*strict, *flat, *loose, phrases.PHRASES, *others]
     if is_loose:
-        return [*flat, *loose, *strict, phrases.TERMS, *others]
+        return [*flat, *loose, *strict, phrases.PHRASES, *others]
     least = _EASY if _has_few_frames(pairs) else levels.FAIR  # many frames may come from recursion
     early = (_if_promising(entry, least) for entry in strict)
-    return [*early, *flat, *loose, *strict, phrases.TERMS, *others]
+    return [*early, *flat, *loose, *strict, phrases.PHRASES, *others]
 
 
 def _with_rewrites(job: Job, entries: list[Entry]) -> list[Entry]:
@@ -87,7 +87,7 @@ def _with_rewrites(job: Job, entries: list[Entry]) -> list[Entry]:
     """
     surest, likely = rewrites.likely(job)
     if len(job.pairs.inputs) < _HANDFUL:
-        return [*_SHIFTING, *entries, *surest, *likely]
+        return [*_SHIFTING, *entries, *surest, *likely]  # a heat on half of so few would show nothing
     line = [entry for entry in entries[:1] if entry.name == levels.LINE and (surest or likely)]
     unlikely = (_if_promising(entry, _SOME) for entry in rewrites.with_heats())
     return [*_SHIFTING, *surest, *line, *likely, *entries, *unlikely]

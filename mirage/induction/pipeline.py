@@ -38,6 +38,7 @@ from mirage.trust.guarding.synonyms import with_words
 
 _SEVERAL = 5  # examples, which outweigh what a written grammar says of other commands
 _GLANCED = 100  # commands, which show their language
+_COMPILED = 5  # entries at the head of the lineup, whose kernels are compiled before the clock starts
 _MARGIN = 0.03  # of the examples, by which a grammar that changes old answers must do better
 _TOY = [("a b", "f(a, b)"), ("c", "g(c)"), ("d", "g(d)")]
 
@@ -155,7 +156,7 @@ def _made_safe(result: Result, job: Job, given: Grammar | None) -> Result:
 def _compile(job: Job, stop: Stop) -> None:
     """Compile on a toy corpus, so that a first run's time limit is not spent on the compiler."""
     compile_kernels(job, stop)
-    entries = [entry for entry in lineup(job) if not entry.heat][:_SEVERAL]
+    entries = [entry for entry in lineup(job) if not entry.heat][:_COMPILED]
     toy = Job(as_corpus(_TOY), replace(job.options, start=None, progress=None, tokens="auto"), job.executor)
     for finish in (entry.run(toy, stop) for entry in entries if len(job.corpus) >= _SEVERAL):
         if finish:

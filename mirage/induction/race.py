@@ -1,27 +1,26 @@
 """The race: each entry learns from one split, and the grammar that does best on the rest wins.
 
 Entries run in turn until one leaves nothing to gain. Once there is a leader, a later entry must first do about as well
-on a sample. A glance at the corpus orders the entries, and never removes one.
+on a sample. A glance at the corpus orders the entries, and removes none that
+could be checked.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-from mirage.corpus import as_text
 from mirage.grammar.abridging import count_cues, format_rules
 from mirage.grammar.weights import Weights
 from mirage.induction.entries import Entry, Finish, Job, Standing
 from mirage.induction.result import Result, standard_error
 from mirage.induction.stop import Stop
-from mirage.induction.thresholds import FEW, GOOD, HANDFUL, SETTLED, WRONG_LABELS
+from mirage.induction.thresholds import FEW, GOOD, HANDFUL, SETTLED, UNCHECKED, WRONG_LABELS
 
 _SAMPLE = (80, 160)  # the fewest and the most examples in a heat, which has a quarter of the corpus
 _COSTLY = 1000  # examples, from which an entry must lead its heat
 _BEHIND = 0.12  # of the held-out examples, by which an entry may trail the leader in a heat
 _PROMISING = 0.6  # of the leader's score, which a short search must explain
 _LUCK, _POOR = 0.05, 0.2  # what chance may add to a guess; and a score that any entry may beat
-_UNCHECKED = 0.8  # what an example loses if a rule rests on it alone
 _CUE = 4  # characters that a cue counts for, in the size of a grammar
 
 
@@ -92,10 +91,8 @@ def _heat_of(entry: Entry, job: Job, stop: Stop) -> float:
     if not (finish := entry.run(job.sample(size), stop)):
         return 0.0
     commands, outputs = (side[-_SAMPLE[1] :] for side in job.split[1])
-    answers = finish.result.grammar.solve_many(commands)
-    return sum(answer == as_text(output) for answer, output in zip(answers, outputs, strict=True)) / len(
-        outputs
-    )
+    grammar = finish.result.grammar
+    return sum(map(grammar.explains, grammar.solve_many(commands), outputs)) / len(outputs)
 
 
 def _score_of(finish: Finish, job: Job) -> float:
@@ -109,7 +106,7 @@ def _score_of(finish: Finish, job: Job) -> float:
     elif result.grammar.output and result.fit.total <= HANDFUL and result.fit.share < GOOD:
         score = 0.0  # some program fits most of so few by chance
     else:
-        explained = result.fit.explained - _UNCHECKED * result.lone_rules
+        explained = result.fit.explained - UNCHECKED * result.lone_rules
         score = explained / result.fit.total * (result.verdict != "memorised")
     return score if score > min(job.guessed + _LUCK, GOOD) else 0.0
 

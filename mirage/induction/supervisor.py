@@ -112,7 +112,7 @@ class Supervisor(Executor):
 
 
 class _Awaited(Future[T]):
-    """A future whose result is worked out when it is first asked for."""
+    """A future whose result is worked out when it is first asked for. The call's own `Stop` bounds the wait."""
 
     def __init__(self, outcome: Callable[[], T], drop: Callable[[], None]) -> None:
         super().__init__()

@@ -14,4 +14,5 @@ SETTLED = 0.92  # right, from which more search is seldom worth its time
 NEARLY_ALL = 0.95  # that must show a habit for it to count as the corpus's own
 BARELY_SHORT = 0.99  # explained, with which a grammar counts as fitting
 
+UNCHECKED = 0.8  # of an example's worth, which it loses if some rule rests on it alone
 STEM = 4  # letters that two forms of one word share

@@ -31,6 +31,7 @@ _MOST_SLOW = 6  # such rounds in a row, while much is unexplained
 _MOST_TORN = 10  # schemas that are relearned together
 _POLISHINGS = 3  # rounds of the polishing edits, at most
 _MOST_NOISE = 0.25  # of the examples
+_UNEVEN = 0.1  # of the wrong examples, which may go with some words more than chance would have it
 _SURPRISE = 4.0  # standard deviations
 
 
@@ -42,7 +43,10 @@ def descend(editor: Editor, effort: float, least: Freedom = Freedom.PLAIN) -> No
         if not len(wrong) or editor.scorer.effort > effort or editor.stopped():
             return
         noise = len(wrong) > _WINDOW / 4 and leaves_only_noise(editor.grammar, wrong, editor.examples)
-        freedom = Freedom(min(max(least, 2 * (editor.quorum == 1)) + slow + 3 * noise, max(Freedom)))
+        start = max(least, Freedom.OPERATORS) if editor.quorum == 1 else least
+        freedom = (
+            max(Freedom) if noise else Freedom(min(start + slow, max(Freedom)))
+        )  # a step for each slow round
         add_schemas(
             editor, editor.any_of(wrong, _WINDOW) if slow % 2 else editor.shortest(wrong, _WINDOW), freedom
         )
@@ -141,6 +145,6 @@ def leaves_only_noise(grammar: RuleSet, wrong: Ints, examples: Examples) -> bool
     excess = np.bincount(words, minlength=len(examples.symbols)) - expected
     longer = examples.lengths[wrong].sum() - rate * examples.lengths.sum()
     return bool(
-        excess[excess > _SURPRISE * np.sqrt(expected + 0.5)].sum() <= _SLOW * len(wrong)
+        excess[excess > _SURPRISE * np.sqrt(expected + 0.5)].sum() <= _UNEVEN * len(wrong)
         and longer <= _SURPRISE * examples.lengths.std() * np.sqrt(len(wrong)) + 1e-9
     )

@@ -15,7 +15,7 @@ from mirage.grammar.writing import count_table_lines
 from mirage.induction.checking import result_of
 from mirage.induction.data import Distinct
 from mirage.induction.entries import Entry, Finish, Job
-from mirage.induction.levels.computing.output import rivals_of
+from mirage.induction.levels.computing.output import rival_programs
 from mirage.induction.levels.dates import with_dates_checked
 from mirage.induction.levels.descent import leaves_only_noise
 from mirage.induction.levels.edits.editor import ENOUGH_TO_DOUBT
@@ -43,7 +43,7 @@ from mirage.induction.result import (
     unexplained_by,
 )
 from mirage.induction.stop import Stop
-from mirage.induction.thresholds import GOOD, HANDFUL
+from mirage.induction.thresholds import GOOD, HANDFUL, UNCHECKED
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags, Ints
 from mirage.values.bits import case_bits
@@ -62,7 +62,6 @@ _MOST_KEPT = 10_000  # of the examples that a trial saw, to tell which held-out 
 _HOPELESS = 0.05  # a fit below which the held-out examples are not worth a second search
 _LUCK = 1.5  # standard errors, by which wrong labels may be commoner among the held-out examples
 _LONG = 35.0  # bits, from which one template for a whole line may only unroll a recursion
-_UNCHECKED = 0.2  # what an example is worth if some rule rests on it alone
 
 
 @dataclass(frozen=True)
@@ -80,8 +79,8 @@ class Outcome:
         right, output = self.usage.right, self.usage.grammar.output
         unchecked: float = len(self.usage.unchecked())
         if output and len(right) <= HANDFUL:  # a template that misses some of so few is no rule at all
-            unchecked += len(output.cases) - 1 if right.mean() >= GOOD else right.sum() / (1 - _UNCHECKED)
-        return float(right.sum() - (1 - _UNCHECKED) * unchecked) / len(right)
+            unchecked += len(output.cases) - 1 if right.mean() >= GOOD else right.sum() / UNCHECKED
+        return float(right.sum() - UNCHECKED * unchecked) / len(right)
 
     @property
     def is_long_line(self) -> bool:
@@ -290,7 +289,7 @@ def _result(
     fit = Fit(len(corpus) - len(unexplained), len(corpus))
     front = partial(front_of, grammar, search.kept, outcome.usage.scorer)
     rivals = partial(
-        rivals_of, grammar, outcome.usage.examples.head(min(len(outcome.usage.right), HANDFUL + 1))
+        rival_programs, grammar, outcome.usage.examples.head(min(len(outcome.usage.right), HANDFUL + 1))
     )
     held_out = held_out_fit(outcome.trials)
     return Result(grammar, unexplained, cut_short or ended, fit, held_out, front, rivals, outcome.trials)

@@ -39,7 +39,7 @@ def marks_pass(examples: Passage, library: Library, stop: Stop) -> WordPass:
     """A pass with rules for marks around text, for whole lines, and for single marks such as `& -> &amp;`. It is
     empty if no marks enclose text.
     """
-    selection = _Selection(examples.first(_EXAMPLES))
+    selection = _MarkChooser(examples.first(_EXAMPLES))
     is_wrapped = 2 * sum(
         a[:1] != b[:1] and a[-1:] != b[-1:] for a, b in selection.wrong(examples.texts)
     ) > len(selection.results)
@@ -155,7 +155,7 @@ def _rules_for(
     return (WordRule(PhraseRule(pattern, template)) for template in templates)
 
 
-class _Selection:
+class _MarkChooser:
     """Some rules, and how far what they make of each example is from its output."""
 
     def __init__(self, examples: Passage) -> None:

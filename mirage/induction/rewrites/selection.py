@@ -49,7 +49,7 @@ def chosen(
     """The rules, with their conditions, that save most bits. Each rests on two examples; with `lone`, rules for one
     example follow, unless what is left may all be wrong labels.
     """
-    selection = _Selection[R](sites)
+    selection = _Chooser[R](sites)
 
     @cache
     def finder(number: int) -> ContextFinder:
@@ -93,7 +93,7 @@ def _grow(
         selection.prune()
 
 
-class _Selection(Generic[R]):
+class _Chooser(Generic[R]):
     """Some rules, and what they make of each position: whether it `is_right`, and which match takes it."""
 
     def __init__(self, sites: Sites) -> None:

@@ -149,7 +149,7 @@ def _beyond_chance(
             yield template, numbers
 
 
-def rivals_of(grammar: RuleSet, examples: Examples) -> list[RuleSet]:
+def rival_programs(grammar: RuleSet, examples: Examples) -> list[RuleSet]:
     """The other grammars that fit a few examples, where the grammar is one template on the whole line: nearly as
     short, or in another language.
     """

@@ -5,7 +5,6 @@ as every pair of classes keeps one template. That is biclustering (Hartigan 1972
 """
 
 from collections import defaultdict
-from dataclasses import replace
 from itertools import combinations
 
 from mirage.grammar.rules import Level, Primitive, Schema, Slot
@@ -50,7 +49,7 @@ def split_by_template(editor: Editor) -> None:
     )
     base = grammar.without(s for s in grammar.schemas if len(s.slots) == 2 == len(s.pattern) and not s.fixed)
     base = base.with_primitives(member for member in members if isinstance(member, Primitive))
-    editor.offer(replace(base.with_levels((Level(tuple(schemas)), *base.levels))))
+    editor.offer(base.with_levels((Level(tuple(schemas)), *base.levels)))
 
 
 def _best_merge(blocks: Blocks) -> tuple[int, str, str] | None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from mirage.induction.levels.hypothesis import Hypothesis
 from mirage.induction.levels.proposers.annealing.annealing import recount, rescore
-from mirage.induction.levels.proposers.annealing.board import Board, table_for
+from mirage.induction.levels.proposers.annealing.board import Board, board_for
 from mirage.induction.levels.proposers.annealing.chain import Chain
 from mirage.induction.levels.proposers.annealing.layout import CUT_COUNT, LEVELS, SLOT, WORDLESS, Record
 from mirage.induction.levels.proposers.annealing.moves import link, price, read_off, reshape, take_out, undo
@@ -46,7 +46,7 @@ class SynthesisProposer:
         return 2 if suits and len(task.wrong) and task.stale < 2 and task.round < 12 else 0
 
     def propose(self, task: Task) -> Iterator[Hypothesis]:
-        table = table_for(task)
+        table = board_for(task)
         if len(table.sample):
             synthesis = SchemaSynthesis(table, task)
             start = (

@@ -21,7 +21,7 @@ from mirage.induction.weights.phrases.rules import (
     Production,
     named_as,
     open_classes,
-    rules_of,
+    productions_of,
     schemas_of,
     with_backoff,
 )
@@ -112,7 +112,7 @@ def learn(
         restarts = [executor.submit(_refined, latent, forests, judge, one, stopped) for one in seeds]
         refined, best = max((one.result() for one in restarts), key=lambda found: found[1])
         if best > max(share + _SLACK, _HOPELESS):
-            rules = rules_of(_coarsened(refined, best, forests, judge, stopped))
+            rules = productions_of(_coarsened(refined, best, forests, judge, stopped))
             if (apart := with_commands_apart(rules, uses)) != rules and judge.share(apart) >= best - _SLACK:
                 rules = apart
             rules, _ = _opened(with_backoff(rules), judge)
@@ -178,7 +178,7 @@ def _refined(
     for _ in range(_SPLITS):
         latent = split(latent, rng).trained(forests, _SPLIT_ROUNDS, stopped)
         latent = merged(latent, forests, _PRICE, stopped)
-        if not _HOPELESS <= (share := judge.share(rules_of(latent))) < _ENOUGH:
+        if not _HOPELESS <= (share := judge.share(productions_of(latent))) < _ENOUGH:
             break
     return latent, share
 
@@ -194,7 +194,7 @@ def _coarsened(
             if stopped():
                 return latent
             option = option.trained(forests, 2, stopped)
-            if judge.share(rules_of(option)) >= share - _SLACK:
+            if judge.share(productions_of(option)) >= share - _SLACK:
                 latent = option
                 break
         else:

@@ -66,7 +66,7 @@ def _run(name: str, job: Job, stop: Stop) -> Finish | None:
     )
 
 
-FACTS, MOVES, TERMS = (Entry(name, partial(_run, name)) for name in ("facts", "moves", "phrases"))
+FACTS, MOVES, PHRASES = (Entry(name, partial(_run, name)) for name in ("facts", "moves", "phrases"))
 
 
 def _facts(pairs: Sequence[PhrasePair], stop: Stop) -> OutputAnalysis | None:

@@ -44,7 +44,7 @@ class Production(NamedTuple):
         return self._replace(accepts=(*self.accepts[:slot], category, *self.accepts[slot + 1 :]))
 
 
-def rules_of(latent: Latent) -> list[Production]:
+def productions_of(latent: Latent) -> list[Production]:
     rows = zip(latent.variants.tolist(), latent.counts.tolist(), latent.probabilities.tolist(), strict=True)
     return [
         Production(

@@ -36,7 +36,7 @@ _last: "WeakKeyDictionary[Examples, tuple[Grammar, Ints, Board]]" = WeakKeyDicti
 _lock = threading.Lock()
 
 
-def table_for(task: Task) -> "Board":
+def board_for(task: Task) -> "Board":
     """The board for a task. The attempts of one round share it, and none of them changes it."""
     with _lock:
         known = _last.get(task.examples)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mirage.induction.levels.descent import leaves_only_noise
 from mirage.induction.levels.hypothesis import Hypothesis
-from mirage.induction.levels.proposers.annealing.board import table_for
+from mirage.induction.levels.proposers.annealing.board import board_for
 from mirage.induction.levels.proposers.annealing.chain import Chain
 from mirage.induction.levels.task import Task
 
@@ -45,7 +45,7 @@ class EditProposer:
         return _ATTEMPTS << task.stale if task.stale < _PATIENCE else 0
 
     def propose(self, task: Task) -> Iterator[Hypothesis]:
-        table = table_for(task)
+        table = board_for(task)
         if len(table.sample):
             chain = Chain(table, task.seed, task.stopped)
             if task.attempt % 2 and not len(task.wrong):
