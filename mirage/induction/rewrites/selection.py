@@ -65,7 +65,7 @@ def chosen(
 
 
 def _grow(
-    selection: "_Selection[R]", candidates: Sequence[Prospect[R]], finder: Callable[[int], ContextFinder],
+    selection: "_Chooser[R]", candidates: Sequence[Prospect[R]], finder: Callable[[int], ContextFinder],
     stopped: Callable[[], bool], lone: bool,
 ) -> None:  # fmt: skip
     """Add rules greedily, and prune, until nothing changes. A candidate's gain mostly falls as rules are added, so
