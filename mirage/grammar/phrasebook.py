@@ -40,7 +40,7 @@ _PREFIX = 3  # characters by which a category is ruled out at a glance
 _LISTED_PREFIX = 40
 _WIDEST_GAP = 1000  # spaces and hyphens among those characters, which keeps the time linear
 _REMEMBERED = 512  # values of one rule
-_NO_GAP = re.compile(r"[^\s\-\u00ad\u2010\u2011]")
+_NO_GAP = re.compile(r"[^\s\-\u00ad\u200b\u2010\u2011]")
 _SPACES, GAP = re.compile(r"[^\S\n]*"), re.compile(r"(?:[^\S\n]|[-\u00ad\u200b\u2010\u2011])*")
 NUMERALS = {DIGITS: re.compile(r"[0-9]+"), NUMBER: WRITTEN}
 _IN_NUMERAL = re.compile(r"(?<=[0-9])(?=[.,:]?[0-9])|(?<=[0-9][.,:])(?=[0-9])")
@@ -212,6 +212,12 @@ class Phrasebook:
             for word in item.words
             if word.isalpha()
         )
+
+    @cached_property
+    def opens_with_space(self) -> bool:
+        """Whether some phrase starts with white space, and none with a word or free text, which never may."""
+        starts = self._starts.get(WHOLE, set())
+        return WORD not in starts and any(start[:1].isspace() for start in starts)
 
     @cached_property
     def _has_entries(self) -> bool:

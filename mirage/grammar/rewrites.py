@@ -36,6 +36,7 @@ _TAG = re.compile(r"[^\s;,|+()\[\]<>]+")
 _RESERVED = re.compile(f"[{''.join(NAMES)}]")
 _SPACES, _PIECE = re.compile(r"(\s+)"), re.compile(r"\s|\S+")
 _OUTSIDE_WORD = re.compile(r"(?!(?<=[a-z])[a-z]|(?<=[0-9])[0-9])\S")  # at a glance, in folded text
+_OUTSIDE_WORD_OR_SPACE = re.compile(rf"{_OUTSIDE_WORD.pattern}|\s")
 _REMEMBERED = 1 << 16  # words whose results a pass keeps: more than a book has
 _LONGEST_WORD = 64  # letters of such a word
 _DEEPEST = 16  # matches within one another; text that lies deeper stays as it is
@@ -206,7 +207,8 @@ class WordPass:
     def scanned(self, text: str) -> tuple[Parser, Iterable[int]]:
         """A parser of the text, and the positions at which a rule may start."""
         seen = folded(text)
-        starts = map(re.Match.start, _OUTSIDE_WORD.finditer(seen if self.rules else ""))
+        places = _OUTSIDE_WORD_OR_SPACE if self.book.opens_with_space else _OUTSIDE_WORD
+        starts = map(re.Match.start, places.finditer(seen if self.rules else ""))
         return Parser(self.book, seen, {}, text), (
             at for at in starts if self.book.may_start(WHOLE, seen, at)
         )

@@ -134,6 +134,14 @@ def test_the_kernel_leaves_what_it_has_no_room_for_to_the_plain_parser(text):
     assert charted(rewrites)(text + " one %") == rewrites(text + " one %") != text + " one %"
 
 
+@pytest.mark.parametrize(
+    ("rule", "text", "expected"), [('" " % -> %', "5 %", "5%"), ("a b -> c", "a\u200bb a b", "c c")]
+)
+def test_both_parsers_read_a_first_space_and_an_invisible_one(rule, text, expected):
+    rewrites = parsed(f"{V3}rewrite words\n {rule}").rewrites
+    assert rewrites(text) == charted(rewrites)(text) == expected
+
+
 def test_a_long_text_goes_through_the_kernel_with_the_same_answers():
     grammar = parsed(AMOUNTS)
     lines = ["We paid twenty one euros, and then 1,200 euros more.", "Nothing here."] * 800
