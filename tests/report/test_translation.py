@@ -251,6 +251,10 @@ SHORT = {
     f'date_diff("12:00", date_add({TIME}, 5, "hour"), "minute")': TIMES,
     'insert($x, <capital>, " ")': TEXTS,
     **dict.fromkeys(
+        ("find($x, <capital>)", "only($x, <capital>)", "count($x, <capital>)", "after($x, <lowercase>)"),
+        (*TEXTS, "Ա Ấ ա B"),
+    ),
+    **dict.fromkeys(
         (
             "char(cell($x, 0), cell($x, 1) - 1)", "chars(cell($x, 0), 0, cell($x, 1) + 1)",
             "count(cell($x, 0), cell($x, 1))", 'replace(cell($x, 0), cell($x, 1), "_")',

@@ -11,7 +11,14 @@ from mirage.report.excerpts import Excerpts
 from mirage.report.translation.program import Inexpressible, check_whole, program_of, runs_of
 from mirage.report.translation.python_dates import date_code
 from mirage.report.translation.python_helpers import copied
-from mirage.report.translation.python_idioms import PATTERN_OF, idiom, literal, pattern_function
+from mirage.report.translation.python_idioms import (
+    PATTERN_NAMES,
+    PATTERN_OF,
+    idiom,
+    literal,
+    pattern_constants,
+    pattern_function,
+)
 from mirage.report.translation.python_numbers import CONTEXT, DecimalWriter, arguments_of
 from mirage.report.translation.python_rows import APART, joining
 from mirage.values.expressions import Call, Case, Expression, Recursion, Subgrammar, Table, calls_in, refs_in
@@ -86,7 +93,7 @@ def translated(rules: RuleSet) -> str:
     imports = writer.excerpts.imports - {f"import {m}" for m in _MODULES if not re.search(rf"\b{m}\.", code)}
     lines = sorted(imports, key=lambda line: (line.startswith("from"), line))
     future = ["from __future__ import annotations"] * any(map(_OTHER_TYPES.search, copies))
-    return "\n".join(["# A rule exported from MIRAGE.", *future, *lines, "", code])
+    return "\n".join(["# A rule exported from MIRAGE.", *future, *lines, "", pattern_constants(code) + code])
 
 
 def _may_join_cells(rules: RuleSet) -> bool:
@@ -117,7 +124,7 @@ class _PythonWriter:
     """Writes tables and expressions. The code of an expression can take a method or a subscript as it is."""
 
     def __init__(self) -> None:
-        self.excerpts = Excerpts({"solve", "SolveError", PATTERN_OF, *_LOCALS, *_MODULES})
+        self.excerpts = Excerpts({"solve", "SolveError", *PATTERN_NAMES, *_LOCALS, *_MODULES})
         self.excerpts.imports |= {f"import {module}" for module in _MODULES}
         self.numbers, self._calls = DecimalWriter(self.code, self.excerpts.add), dict[Call, str]()
         self.functions = list[str]()

@@ -25,6 +25,11 @@ def starting(text: str, pattern: str, index: int) -> str:
     return text[places[index].start() :] if -len(places) <= index < len(places) else ""
 
 
+def capitals(text: str) -> str:
+    armenian = "\u0530"  # only Latin, Greek and Cyrillic letters come before it
+    return "".join(letter for letter in text if letter.isupper() and letter < armenian)
+
+
 def number(text: str) -> decimal.Decimal:
     if len(text) > 4000 or not re.fullmatch(r"[+-]?([0-9]+(\.[0-9]+)?|\.[0-9]+)", text):
         raise ValueError(f"{text!r} is not a number")

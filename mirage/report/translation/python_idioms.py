@@ -9,10 +9,13 @@ from mirage.values.expressions import Expression
 from mirage.values.strings import SEPARATOR, SHAPES
 
 PATTERN_OF = "pattern_of"
-_LISTED = {  # shapes whose patterns would fill a page
-    "<capital>": '"[%s]" % "".join(filter(str.isupper, map(chr, range(0x530))))',
-    "<lowercase>": r'r"(?<!\S)[%s]\S*" % "".join(filter(str.islower, map(chr, range(0x530))))',
+_NAMED = {"<capital>": "CAPITAL", "<lowercase>": "LOWERCASE_WORD"}  # shapes whose patterns would fill a page
+_LETTERS = "LETTERS = [chr(code) for code in range(0x530)]  # Latin, Greek and Cyrillic"
+_PATTERNS = {
+    "CAPITAL": '"[" + "".join(c for c in LETTERS if c.isupper()) + "]"',
+    "LOWERCASE_WORD": r'r"(?<!\S)[" + "".join(c for c in LETTERS if c.islower()) + r"]\S*"',
 }
+PATTERN_NAMES = {PATTERN_OF, "LETTERS", *_PATTERNS}
 _PLAIN = {
     "upper": "{}.upper()",
     "lower": "{}.lower()",
@@ -87,6 +90,11 @@ def idiom(name: str, arguments: Sequence[Expression], writer: CodeWriter) -> str
         return None
     is_text, given = mark is not None and mark not in SHAPES, writer.text(arguments[1])
     pattern = f"{PATTERN_OF}({given})" if mark is None else _pattern(mark)
+    if mark == "<capital>" and name in ("only", "count", "find"):
+        capitals = f"{writer.copy(python_helpers.capitals)}({text})"
+        if name == "find":
+            return capitals + _at(_index(arguments[2], writer))
+        return capitals if name == "only" else f"str(len({capitals}))"
     if name in _ON_PATTERN:
         others = list(map(writer.text, arguments[2:]))
         if name in _ON_TEXT and is_text:
@@ -94,9 +102,7 @@ def idiom(name: str, arguments: Sequence[Expression], writer: CodeWriter) -> str
         # These would work out an argument only for some texts, and so miss its failure.
         is_lazy = (name == "holding" and mark is None) or (name == "insert" and constants[2] is None)
         return None if is_lazy else _ON_PATTERN[name].format(text, pattern, *others)
-    index = (
-        f"int({writer.text(arguments[2])})" if whole(arguments[2]) is None else writer.integer(arguments[2])
-    )
+    index = _index(arguments[2], writer)
     if name == "find":
         found = f"{text}.split()" if mark == "<word>" else f"re.findall({pattern}, {text})"
         return f'"".join({found}{_at(index)})'
@@ -115,8 +121,18 @@ def pattern_function() -> str:
     return f"def {PATTERN_OF}(mark):\n{check}\n    return {{{shapes}}}.get(mark) or re.escape(mark)"
 
 
+def pattern_constants(code: str) -> str:
+    """The definitions of the named patterns that some code uses."""
+    lines = [f"{name} = {pattern}" for name, pattern in _PATTERNS.items() if name in code]
+    return "\n".join([_LETTERS, *lines, ""]) if lines else ""
+
+
+def _index(expression: Expression, writer: CodeWriter) -> str:
+    return f"int({writer.text(expression)})" if whole(expression) is None else writer.integer(expression)
+
+
 def _pattern(mark: str) -> str:
-    return _LISTED.get(mark) or literal(SHAPES.get(mark) or re.escape(mark))
+    return _NAMED.get(mark) or literal(SHAPES.get(mark) or re.escape(mark))
 
 
 def _at(index: str) -> str:
