@@ -9,7 +9,7 @@ from mirage.engine.charted import NO_NETWORK
 from mirage.engine.evaluation import withheld
 from mirage.engine.passes import SolveAttempt, describe_passes
 from mirage.grammar.spelling import counted
-from mirage.trust.answers import CONFIDENT, Answer, describe_doubts
+from mirage.trust.answers import CONFIDENT, Answer, changed_words, describe_doubts
 
 from .corpora import encoding_option
 from .lines import arriving_lines, mended
@@ -35,7 +35,7 @@ from .solving import (
     "--json", "as_json", is_flag=True, help="A line of JSON each, with confidence, doubts and spans."
 )
 @confidence_option
-@click.option("-q", "--quiet", is_flag=True, help="Do not warn of answers in doubt.")
+@click.option("-q", "--quiet", is_flag=True, help="Do not warn of answers in doubt, or of changed words.")
 @encoding_option
 def command(
     commands: tuple[str, ...],
@@ -53,7 +53,7 @@ def command(
     """Print the output of each COMMAND, or of each line of standard input.
 
     A command that fails gives an empty line, a message on standard error, and exit status 1 at the end.
-    An answer whose confidence is below 0.9 gets a warning there.
+    An answer whose confidence is below 0.9 gets a warning there, and a word that was read as another gets a note.
     With rewrites, standard input may be a whole document: all that no rule changes is kept as it is.
 
     \b
@@ -112,8 +112,12 @@ def _given(attempt: SolveAttempt, answer: Answer) -> dict[str, object]:
 
 
 def _warn(answer: Answer, said: str | None, place: str) -> None:
+    warning = ""
     if answer.confidence < CONFIDENT and (own := tuple(doubt for doubt in answer.doubts if doubt != said)):
-        click.echo(f"Warning: {place}: {describe_doubts(replace(answer, doubts=own))}", err=True)
+        warning = describe_doubts(replace(answer, doubts=own))
+        click.echo(f"Warning: {place}: {warning}", err=True)
+    if changes := [change for change in changed_words(answer) if change not in warning]:
+        click.echo(f"Note: {place}: {'; '.join(changes)}", err=True)
 
 
 def _report(attempt: SolveAttempt, place: str, trace: bool, weighted: bool) -> None:

@@ -27,6 +27,8 @@ from mirage.values.facts import Graph, constant
 from mirage.values.templates import Value
 from mirage.values.text import Copied, Tokens, Words, read_text, render
 
+_ALIKE = 0.7  # difflib's ratio for a suggestion: `jumping` has 0.73 with `jump`, and `tell` 0.57 with `the`
+
 
 @dataclass(frozen=True, eq=False)
 class ResolvedItem:
@@ -379,5 +381,8 @@ def _unknown(grammar: RuleSet, word: str, index: int) -> SolveError:
         phrase = next(primitive.phrase for primitive in grammar.primitives if word in primitive.phrase)
         return SolveError(f"{message}; the grammar has it only in phrases such as {' '.join(phrase)!r}")
     known = {known.casefold(): known for known in sorted(grammar.vocabulary)}
-    nearest = difflib.get_close_matches(word.casefold(), known, n=1, cutoff=0.4)
+    typed = word.casefold()
+    nearest = difflib.get_close_matches(typed, known, n=1, cutoff=_ALIKE) or [
+        one for one in known if one[:1] == typed[:1] and sorted(one) == sorted(typed)
+    ]  # a swap spoils most of a short word, as in `teh`
     return SolveError(f"{message}; did you mean {known[nearest[0]]!r}?" if nearest else message)

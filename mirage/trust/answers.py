@@ -1,6 +1,7 @@
 """Answers with their confidence: the log odds of an answer with no doubt, less a penalty for each doubt."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from mirage.trust.guarded import GuardedRules
 from mirage.trust.guarding.typos import Speller
 from mirage.trust.orders import FEW
 from mirage.trust.rewrites import RewriteDoubter
-from mirage.trust.spans import ValueSpan, spans_in
+from mirage.trust.spans import ValueSpan, field_of, spans_in
 
 CONFIDENT = 0.9
 USUAL_BASE = 4.5  # 99 in 100
@@ -24,6 +25,7 @@ _AT_ONCE = 4096  # commands
 _SAID = 3  # doubts, in one line
 _FURTHER = 1.0  # the penalty for each doubt beyond two, which a perfect check never saw together
 _SLIGHT = 0.05  # a penalty that is not worth a word
+_CHANGED_WORD = re.compile(r"""['"]\S+ was read as ['"]\S+""")  # as `_read_as` writes it
 # Weights can fit nearly anything, so they say less of a command that is unlike the examples.
 _FOR_WEIGHTS = {"combination": 1.5, "one-example": 1.0, "length": 2.5, "new-shape": 0.5}
 # Rewrites answer any text, so a new letter, or a number that no rule took, is all that shows a gap in their rules.
@@ -52,6 +54,15 @@ def describe_doubts(answer: Answer) -> str:
     more = len(answer.doubts) - _SAID
     doubts = "; ".join(answer.doubts[:_SAID]) + f"; and {more} more" * (more > 0)
     return f"confidence {math.floor(100 * answer.confidence + 1e-9) / 100:.2f}" + f": {doubts}" * bool(doubts)
+
+
+def changed_words(answer: Answer) -> list[str]:
+    """The doubts which say that a word was read as another. An answer has them whatever its confidence.
+
+    >>> changed_words(Answer("HI", 0.97, ("'helo' was read as 'hello'", "a word is new")))
+    ["'helo' was read as 'hello'"]
+    """
+    return list(filter(_CHANGED_WORD.fullmatch, answer.doubts))
 
 
 def usual_penalties(grammar: RuleSet) -> dict[str, float]:
@@ -141,7 +152,7 @@ class Answerer:
             copied = {
                 one.part: one for one in self.doubter.familiarity.fillings(skeleton) if one.part.rule is None
             }
-            values = [(one.place, part.start, part.stop, one.filler) for part, one in copied.items()]
+            values = [field_of(one, skeleton) for one in copied.values()]
         if values:
             gaps = (
                 self.grammar.tokenizer.gaps(read) if isinstance(read, str) else ["", *" " * (len(read) - 1)]

@@ -1,9 +1,16 @@
 """Where in a command each value of its answer was said."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from difflib import SequenceMatcher
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, cast
+
+from mirage.errors import SolveError
+from mirage.parsing.familiarity import Filling
+from mirage.parsing.skeletons import Skeleton
+from mirage.values.expressions import Call
+from mirage.values.text import Tokens, render
 
 
 class ValueSpan(NamedTuple):
@@ -14,6 +21,25 @@ class ValueSpan(NamedTuple):
     end: int
     text: str
     value: str
+
+
+def field_of(copy: Filling, skeleton: Skeleton) -> tuple[str, int, int, str]:
+    """The field that some copied words fill, their range, and their value.
+
+    A weighted rule that writes no word, as `$x -> ${60 * $x}`, has no name for its slot. The field is then the
+    nearest slot above it that has one, and the value is what the rule works out.
+    """
+    field, value, inner = copy.place, copy.filler, copy.part
+    for schema, slot, argument in skeleton.fillings():  # from the leaves up
+        if argument is inner and schema and schema.weight is not None:
+            if any(map(str.isalnum, name := schema.meaning.labels(schema.ranks[slot])[0])):
+                field = name
+                break
+            if len(schema.slots) == len(schema.template) == 1 and isinstance(schema.template[0], Call):
+                with suppress(SolveError):
+                    value = render(cast(Tokens, schema.apply([(value,)])))
+            inner = next(part for part in skeleton.parts if any(one is inner for one in part.arguments))
+    return field, copy.part.start, copy.part.stop, value
 
 
 def spans_in(

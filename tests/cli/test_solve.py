@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -111,3 +112,33 @@ def test_an_unquoted_command_gets_a_hint(run):
 def test_a_missing_file_is_bad_input(run, flag):
     result = run("solve", flag, "absent.file", "jump")
     assert (result.exit_code, result.stdout) == (2, "") and "absent.file" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("word", "meant"), [("don't", None), ("tell", None), ("teh", "the"), ("opening", "open")]
+)
+def test_only_a_close_word_is_suggested(run, word, meant):
+    advice = run("solve", "-g", "home", "--engine", "symbolic", word).stderr.partition("; did you mean ")[2]
+    assert advice == (f"{meant!r}?\n" if meant else "")
+
+
+@pytest.mark.parametrize("base", [3, 6])
+def test_a_changed_word_is_said_once_at_any_confidence(run, tmp_path, base):
+    (path := tmp_path / "doors.mirage").write_text(
+        f"mirage-grammar 3\nprimitives\n kitchen -> K\nguards\n typos\nfrom examples\n odds  base {base}\n"
+    )
+    arguments = "solve", "-g", str(path), "--engine", "symbolic", "kitchn"
+    result = run(*arguments)
+    assert result.stdout == "K\n" and result.stderr.count("'kitchn' was read as 'kitchen'") == 1
+    assert result.stderr.startswith("Warning" if base == 3 else "Note")
+    assert not run(*arguments, "--quiet").stderr
+
+
+def test_a_calculated_value_has_the_name_of_its_argument(run, tmp_path):
+    (path := tmp_path / "jobs.mirage").write_text(
+        "mirage-grammar 3\nweighted\n $x<number> minutes -> ${60 * $x}\n"
+        " $x<words> took $y -> done(job=$x, seconds=$y)\n"
+    )
+    spans = json.loads(run("solve", "-g", str(path), "--json", "sync took 7 minutes").stdout)["spans"]
+    found = [(span["field"], span["text"], span["value"]) for span in spans]
+    assert found == [("job", "sync", "sync"), ("seconds", "7", "420")]
