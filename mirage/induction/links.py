@@ -36,6 +36,9 @@ class Link:
         """Whether it is known that no worker is there."""
         return False
 
+    def close(self) -> None:
+        """Free what the link holds. The executor is the user's, and stays open."""
+
 
 class _ProcessLink(Link):
     """A link to processes on this machine. A call goes on for as long as its file exists."""
@@ -50,6 +53,9 @@ class _ProcessLink(Link):
 
     def stop(self, name: str) -> None:
         Path(self._folder.name, name).unlink(missing_ok=True)
+
+    def close(self) -> None:
+        self._folder.cleanup()
 
 
 class _DaskLink(Link):
@@ -84,10 +90,14 @@ class _DaskLink(Link):
             self._is_silent = True
             return True
 
+    def close(self) -> None:
+        self._examples = None, None
+
 
 def link_to(executor: Executor) -> Link:
     if isinstance(executor, ProcessPoolExecutor):
-        return _ProcessLink(executor)
+        with suppress(OSError):  # there is no temporary folder
+            return _ProcessLink(executor)
     # Dask has no public way from an executor to its client. Should this one go, the plain link still works.
     client = getattr(executor, "_client", None)
     if "distributed" in sys.modules and isinstance(client, sys.modules["distributed"].Client):

@@ -9,7 +9,7 @@ from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecu
 from functools import partial
 from typing import Any, TypeVar
 
-from mirage.induction.links import TICK, Link, link_to, stop_of
+from mirage.induction.links import TICK, link_to, stop_of
 from mirage.induction.stop import Stop
 
 T = TypeVar("T")
@@ -35,6 +35,7 @@ class Supervisor(Executor):
         self._out: dict[str, Future[Any]] = {}  # calls, by name
         self._untold: dict[str, Stop] = {}  # … and the stops of those that have not been told of theirs
         self._logged = set[str]()
+        self._probe: Future[Any]
         self._send_probe(_PATIENCE)
 
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
@@ -52,7 +53,8 @@ class Supervisor(Executor):
         self._probe.cancel()
         for name in list(self._out):
             self._drop(name)
-        self._link, self._probe = Link(self._fallback), Future()  # which frees what a cluster holds for them
+        self._link.close()
+        self._probe = Future()  # the old one would keep its task on a cluster
 
     def _outcome(self, call: partial[T], name: str, began: float) -> T:
         sent = self._out[name]
@@ -97,7 +99,7 @@ class Supervisor(Executor):
         """A call that ends at once. It stays queued while work is done here, so that an adaptive cluster grows."""
         self._probe_due = time.monotonic() + patience
         try:
-            self._probe: Future[Any] = self._link.executor.submit(int)
+            self._probe = self._link.executor.submit(int)
         except Exception:  # as the next call will, which is then reported
             self._probe, self._probe_due = Future(), math.inf
 

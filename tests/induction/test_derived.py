@@ -48,6 +48,16 @@ def test_a_form_that_calculates_is_sampled_and_exported(orders):
     assert [module["solve"](command) for command, _ in drawn] == [output for _, output in drawn]
 
 
+def test_a_field_may_follow_from_one_that_is_worked_out():
+    def invoice(rng):
+        count, price, fee = rng.randint(2, 40), rng.randint(11, 99), rng.randint(100, 400)
+        said = f"bill {count} boxes that cost {price} each and add postage of {fee}"
+        return said, f"count={count} net={count * price} gross={count * price + fee}"
+
+    said = "bill 50 boxes that cost 200 each and add postage of 7"
+    assert learned(invoice).solve(said) == "count=50 net=10000 gross=10007"
+
+
 def test_a_due_date_is_a_start_and_some_days():
     def loan(rng):
         start, days = datetime.date(2026, 1, 1) + datetime.timedelta(rng.randrange(700)), rng.randint(2, 60)

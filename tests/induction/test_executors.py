@@ -110,6 +110,13 @@ def test_a_process_pool_hears_a_stop_and_may_break(tmp_path):
         assert pool.submit(os.getpid).result(LONG) == os.getpid()
 
 
+def test_a_process_pool_works_without_a_temporary_folder(tmp_path, monkeypatch):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as processes:
+        monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "missing"))
+        with workers(processes) as pool:
+            assert pool.submit(os.getpid).result(LONG) != os.getpid()
+
+
 def test_a_cluster_with_no_workers(expected, caplog):
     with cluster_of(0) as (_, client):
         assert induced(client.get_executor(), time_limit=600) == expected

@@ -91,7 +91,7 @@ def _shortened(one: LetterPass, texts: Sequence[str]) -> LetterPass:
     counts = Counter("".join(small(one.prepared(text)) for text in texts))
 
     def shortened(rule: LetterRule) -> LetterRule:
-        first, *others = rule.letters
+        first, others = rule.letters[0], rule.letters[1:]
         rest = "".join(single.get(letter, letter) for letter in others)
         is_own = first.isalpha() and counts[first] == rule.support and single.keys() >= {*others}
         if is_own and others and not rule.conditions and rule.text.endswith(rest) and not one.spaced:

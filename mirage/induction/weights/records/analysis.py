@@ -101,7 +101,7 @@ def analysed(outputs: Outputs, commands: Sequence[Tokenised], synthesis: Synthes
     whole = {name for one in derived for name in (one.known, one.operands[0].field)}
     for name in list(fields.values):
         fields.improve(name, 0 if name in whole else _DEEPEST)
-    for one in derived:
+    for one in reversed(derived):  # a later one may name an earlier one
         write_derived(one, outputs)
     first = fields.analysis()
     copied = {one.value.field for one in first.chosen.values()}
@@ -144,6 +144,7 @@ class _Fields:
     def __init__(self, outputs: Outputs, commands: Sequence[Tokenised], synthesis: Synthesis) -> None:
         self.outputs, self.commands, self.synthesis = outputs, commands, synthesis
         self.values, self.numbers = _by_field(outputs.layout.values), dict[str, RuleSet]()
+        self.worked_out = dict[str, list[HeldValue]]()  # the values of the fields that others give
         self.explained = {name: self._explain(name, values) for name, values in self.values.items()}
 
     def _explain(self, name: str, values: Sequence[HeldValue]) -> Explanation:
@@ -236,7 +237,7 @@ class _Fields:
             return None
         easy = {other: some for other, some in self.values.items() if other != name and self.is_open(other)}
         operand = self.outputs.layout.name((name, "operand"), f"{name}_by")
-        options = list(derivations(name, self.values[name], easy, operand))
+        options = list(derivations(name, self.values[name], easy | self.worked_out, operand))
         missed = [len(self.synthesis.glance(self._hole(one.operands[:_GLANCED])).left) for one in options]
         if not options or 2 * min(missed) > min(_GLANCED, len(best.hole)):
             return None
@@ -244,7 +245,7 @@ class _Fields:
         explanation = self._explain(operand, derived.operands)
         if explanation.size >= _BETTER * best.size:
             return None
-        del self.values[name]
+        self.worked_out[name] = self.values.pop(name)
         self.values[operand], self.explained[operand] = derived.operands, explanation
         return derived
 
