@@ -9,12 +9,11 @@ One job is weak evidence: a constant that moves nothing here may matter elsewher
 import argparse
 import ast
 import importlib
-import signal
+import multiprocessing
 import sys
 import threading
 import time
 from collections import Counter, defaultdict
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +24,7 @@ import mirage
 
 INDUCTION, RESULTS = Path(mirage.__file__).parent / "induction", Path(__file__).with_suffix(".md")
 JOBS = {  # each with the examples to learn from; as many more are scored
-    "miniscan/train.tsv": 12, "scan/tasks_train_simple.txt": 100, "numbers/en_train.tsv": 100, "cogs/train.tsv": 300,
+    "scan/tasks_train_simple.txt": 40, "numbers/en_train.tsv": 100, "cogs/train.tsv": 300,
     "jobs/shell/train.tsv": 100, "jobs/py2lisp/train.tsv": 100, "jobs/repeat_n/train.tsv": 100,
     "jobs/dates_num/train.tsv": 5, "jobs/names/train.tsv": 5, "jobs/money/train.tsv": 8, "jobs/chem/train.tsv": 100,
     "jobs/digits2words/train.tsv": 100, "families/flat/kubectl/train.tsv": 100, "snips/train_small.tsv": 100,
@@ -84,40 +83,31 @@ def baseline(job, pairs):
     return Baseline(time.perf_counter() - began, job, *found, names)
 
 
-@contextmanager
-def set_to(value, name, modules, seconds):
-    """Within this the constant has another value, and an alarm asks the search to stop as Ctrl-C does."""
+def effect(base, pairs, name, value, modules):
+    """In a copy of this process, which a wrong constant may hang or crash."""
     usual = getattr(modules[0], name)
-    signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
-    signal.setitimer(signal.ITIMER_REAL, seconds)
-    try:
-        for module in modules:
-            setattr(module, name, value)
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
+    for module in modules:
+        setattr(module, name, value)
+    with multiprocessing.get_context("fork").Pool(1) as copy:
         for module in modules:
             setattr(module, name, usual)
+        try:
+            grammar, score = copy.apply_async(outcome, (pairs, JOBS[base.job])).get(
+                PATIENCE * base.seconds + 2
+            )
+        except multiprocessing.TimeoutError:
+            return SLOW
+        except Exception:
+            return FAILS
+    if grammar == base.grammar:
+        return SAME
+    return OTHER if score == base.score else f"{100 * (score - base.score):+.0f} points"
 
 
-def effect(base, pairs, name, value, modules):
-    allowed, began = PATIENCE * base.seconds + 2, time.perf_counter()
-    try:
-        with set_to(value, name, modules, allowed):
-            grammar, score = outcome(pairs, JOBS[base.job])
-    except KeyboardInterrupt:
-        return SLOW
-    except Exception:
-        return FAILS
-    if time.perf_counter() - began > allowed:
-        return SLOW
-    return (
-        SAME
-        if grammar == base.grammar
-        else OTHER
-        if score == base.score
-        else f"{100 * (score - base.score):+.0f} points"
-    )
+def is_compiled(name, modules):
+    """Whether a kernel has the constant built in, so that it cannot be changed here."""
+    kernels = (one for module in modules for one in vars(module).values() if hasattr(one, "py_func"))
+    return any(name in one.py_func.__code__.co_names for one in kernels)
 
 
 def users(home, name):
@@ -131,7 +121,6 @@ def main():
     parser.add_argument("modules", nargs="*", metavar="MODULE", help="such as `race` or `levels.edits`")
     parser.add_argument("--save", action="store_true", help=f"write {RESULTS.name}")
     options = parser.parse_args()
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     pairs = {job: [pair[:2] for pair in read(job)[: size + max(size, 50)]] for job, size in JOBS.items()}
     bases, counts, rows = sorted(baseline(job, pairs[job]) for job in JOBS), Counter(), defaultdict(list)
     for path in sorted(INDUCTION.rglob("*.py")):
@@ -139,8 +128,8 @@ def main():
         for name, value in constants(path) if module.startswith(tuple(options.modules or [""])) else ():
             modules = users(importlib.import_module(f"mirage.induction.{module}"), name)
             reading = (base for base in bases if any((one.__name__, name) in base.names for one in modules))
-            if not (base := next(reading, None)):
-                counts["are read by no job, or only by a kernel"] += 1
+            if not (base := next(reading, None)) or is_compiled(name, modules):
+                counts["are read by no job, or built into a kernel"] += 1
                 continue
             effects = [effect(base, pairs[base.job], name, changed(value, by), modules) for by in (0.5, 2)]
             is_idle = {*effects} <= {SAME, OTHER}
