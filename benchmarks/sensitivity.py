@@ -51,8 +51,10 @@ def constants(path):
     """The numbers that a file gives a name in capitals."""
     for node in ast.parse(path.read_bytes()).body:
         if isinstance(node, ast.Assign):
-            names, values = (getattr(side, "elts", [side]) for side in (node.targets[0], node.value))
-            for name, value in zip(names, values, strict=False):
+            target, pairs = node.targets[0], [(node.targets[0], node.value)]
+            if isinstance(target, ast.Tuple):
+                pairs = zip(target.elts, getattr(node.value, "elts", ()), strict=False)
+            for name, value in pairs:
                 if isinstance(value, ast.Constant) and type(value.value) in (int, float) and value.value:
                     yield name.id, value.value
 
