@@ -3,7 +3,8 @@
     python benchmarks/sensitivity.py [--save] [MODULE ...]
 
 A share has its odds halved and doubled. Jobs are scored on a part of their training files that they do not learn from.
-One job is weak evidence: a constant that moves nothing here may matter elsewhere.
+This is weak evidence: the job is small, and may be won by another method than the one that reads the constant. Before
+you remove a constant, run the parts of `targets.py` for its method.
 """
 
 import argparse

@@ -41,6 +41,8 @@ _UNCHECKED_WEIGHTS = 0.85  # the most confidence in weights that nothing checked
 # examples beyond one for each rule; and log odds, that plain rules gain from those
 _SPARE, _BY_CHANCE = 3, 1.5
 _FROM_FEW = {"combination": 0.2, "one-example": 1.5, "order": 3.0}  # penalties
+_SURE_AND_WRONG = 0.03  # of the held-out answers, at most
+_UNSURE = 0.89  # a confidence that stays under 0.9 when the odds are rounded
 _STEPS = 25  # of Newton's method, each of at most 1, which is enough to cross the range of the odds
 
 
@@ -165,9 +167,25 @@ def _fitted(result: Result, guards: Guards, stop: Stop) -> dict[str, float]:
     fitted = _most_probable(observed[:, 1:], observed[:, 0], means, spreads)
     weights = result.grammar.weights
     fitted[0] = min(fitted[0], _HIGHEST) - _SHIFT * bool(weights and weights.cues)
+    allowed = (_SURE_AND_WRONG + 1 - result.fit.share) * len(
+        observed
+    )  # wrong labels are wrong in training too
+    fitted[0] -= _excess(observed[:, 1:] @ fitted, observed[:, 0], allowed)
     if stop() and (held := result.held_out):  # some held-out answers were not looked at
         fitted[0] = min(fitted[0], _log_odds((held.explained + 1) / (held.total + 2)))
     return dict(zip((BASE, *usual), fitted.tolist(), strict=True))
+
+
+def _excess(odds: Floats, right: Floats, allowed: float) -> float:
+    """The log odds to take off every answer, so that at most `allowed` of these are both confident and wrong.
+
+    Where no doubt tells the wrong answers from the right ones, as with irregular verbs, none is then confident.
+
+    >>> round(_excess(np.array([2.5, 2.5, 2.5, 1.0]), np.array([1, 0, 0, 0]), allowed=1.5), 1)
+    0.4
+    """
+    wrong = np.sort(odds[right == 0])[::-1]
+    return max(float(wrong[int(allowed)]) - _log_odds(_UNSURE), 0.0) if len(wrong) > int(allowed) else 0.0
 
 
 def _observed(trial: Trial, guards: Guards, kinds: Sequence[str], stop: Stop) -> Iterator[list[float]]:
