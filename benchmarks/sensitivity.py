@@ -1,6 +1,6 @@
 """Halve and double each tuned constant of induction, and say what that does to the quickest job that reads it.
 
-    python benchmarks/sensitivity.py [--save] [MODULE ...]
+    python benchmarks/sensitivity.py [MODULE ...]
 
 A share has its odds halved and doubled. Jobs are scored on a part of their training files that they do not learn from.
 This is weak evidence: the job is small, and may be won by another method than the one that reads the constant. Before
@@ -14,7 +14,7 @@ import multiprocessing
 import sys
 import threading
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ from targets_table import read
 
 import mirage
 
-INDUCTION, RESULTS = Path(mirage.__file__).parent / "induction", Path(__file__).with_suffix(".md")
+INDUCTION = Path(mirage.__file__).parent / "induction"
 JOBS = {  # each with the examples to learn from; as many more are scored
     "scan/tasks_train_simple.txt": 40, "numbers/en_train.tsv": 100, "cogs/train.tsv": 300,
     "jobs/shell/train.tsv": 100, "jobs/py2lisp/train.tsv": 100, "jobs/repeat_n/train.tsv": 100,
@@ -122,10 +122,10 @@ def users(home, name):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("modules", nargs="*", metavar="MODULE", help="such as `race` or `levels.edits`")
-    parser.add_argument("--save", action="store_true", help=f"write {RESULTS.name}")
     options = parser.parse_args()
     pairs = {job: [pair[:2] for pair in read(job)[: size + max(size, 50)]] for job, size in JOBS.items()}
-    bases, counts, rows = sorted(baseline(job, pairs[job]) for job in JOBS), Counter(), defaultdict(list)
+    bases, counts = sorted(baseline(job, pairs[job]) for job in JOBS), Counter()
+    print("| Constant | Value | Job | Halved | Doubled |\n|---|--:|---|---|---|")
     for path in sorted(INDUCTION.rglob("*.py")):
         module = ".".join(path.relative_to(INDUCTION).with_suffix("").parts)
         for name, value in constants(path) if module.startswith(tuple(options.modules or [""])) else ():
@@ -135,31 +135,9 @@ def main():
                 counts["are read by no job, or built into a kernel"] += 1
                 continue
             effects = [effect(base, pairs[base.job], name, changed(value, by), modules) for by in (0.5, 2)]
-            is_idle = {*effects} <= {SAME, OTHER}
-            counts["move no score" if is_idle else "are in the table"] += 1
-            rows[is_idle].append(f"| `{module}.{name}` | {value} | {base.job} | {' | '.join(effects)} |")
-            print(rows[is_idle][-1], flush=True)
-    summary = (
-        f"Of {counts.total()} constants, "
-        + "; ".join(f"{n} {what}" for what, n in counts.most_common())
-        + "."
-    )
-    print(summary)
-    if options.save:
-        head = [
-            "# Sensitivity",
-            "",
-            "Written by `python benchmarks/sensitivity.py --save`, which has the method.",
-            "",
-        ]
-        table = [
-            "",
-            "| Constant | Value | Job | Halved | Doubled |",
-            "|---|--:|---|---|---|",
-            *rows[False],
-            "",
-        ]
-        RESULTS.write_text("\n".join([*head, summary, *table]), encoding="utf-8")
+            counts["move no score" if {*effects} <= {SAME, OTHER} else "matter"] += 1
+            print(f"| `{module}.{name}` | {value} | {base.job} | {' | '.join(effects)} |", flush=True)
+    print(f"\nOf {counts.total()} constants,", "; ".join(f"{n} {what}" for what, n in counts.most_common()))
 
 
 if __name__ == "__main__":

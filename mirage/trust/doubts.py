@@ -24,6 +24,7 @@ _GIVEN = 1 / 3  # a rule's one example is just its word, so only a wrong label c
 _MISPLACED = 0.75  # a word that other slots held
 _OTHER_KIND = 2.0  # a shape with other kinds of character, and not only more or fewer runs of them
 _EXPECTED = 0.8  # is taken off for a new shape where no two examples had the same
+_UNIFORM = 10  # lines of one shape, after which another is a surprise that a program has never met
 _COPIED_TYPO = 1.7  # no rule vouches for a word that is copied
 _ODD_SKIP = 2.0  # a word's doubt counts once more for each so much of weight that skipping it costs
 _SHOWN = 60  # characters of a user's text
@@ -148,7 +149,8 @@ class Doubter:
             is_alike = set(shape_of(filler)) - {" "} in [set(shape) - {" "} for shape in shapes]
             like = f"text with the shape of {quoted(filler)}"
             text = _never(schema, like) if schema else f"no example has the shape of {quoted(filler)}"
-            is_uniform = not schema and len(shapes) == 1  # so a program on the line has met nothing else
+            count = sum(self.experience.slots.get(place, {}).values())
+            is_uniform = not schema and len(shapes) == 1 and count >= _UNIFORM
             amount = 1.0 if is_alike and not is_uniform else _OTHER_KIND
             return Doubt(
                 "new-shape",

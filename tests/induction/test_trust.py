@@ -302,3 +302,17 @@ def test_the_less_often_a_word_is_skipped_the_more_doubt_it_gives():
     usual, odd, oddest = grammar.answer_many(f"{word} towns in ohio" for word in ("list", "show", "please"))
     assert usual.output == oddest.output and usual.confidence > odd.confidence > oddest.confidence
     assert "'please' was skipped" in oddest.doubts
+
+
+def test_a_line_of_another_shape_than_all_of_many_examples_is_in_doubt():
+    names = [
+        f"{start}{end}"
+        for start in ("Al", "Bo", "Cy", "Di", "Ed", "Fa")
+        for end in ("na", "rt", "mo", "lly", "x")
+    ]
+    pairs = [
+        (f"{first} {last}", f"{last}, {first[0]}.")
+        for first, last in zip(names, names[7:] + names[:7], strict=True)
+    ]
+    grammar = mirage.induce(pairs, tokens="line").grammar
+    assert grammar.answer("Carol Harris").confidence >= 0.9 > grammar.answer("Dr Carol Harris").confidence
