@@ -13,7 +13,7 @@ from mirage.grammar.phrasebook import GAP, NUMERALS, WHOLE, OneOf, Parser, Phras
 from mirage.grammar.rewrites import Rewrites, WordPass
 from mirage.grammar.rules import Slot
 from mirage.parsing.phrase_kernel import CHARACTERS, MOST_SPANS, RULE, PhraseTable, fill_chart
-from mirage.parsing.ragged import Ints, Ragged, starts_of
+from mirage.parsing.ragged import Ints, ints, ragged, starts_of
 from mirage.values.numerals import VULGAR
 
 _NUMERAL_START = re.compile(f"[-0-9{VULGAR}](?<![0-9][0-9])")
@@ -87,22 +87,22 @@ class _Books:
             (self._symbols[start[:-1]] * CHARACTERS + ord(start[-1]), self._symbols[start])
             for start in sorted({word[: size + 1] for word in words for size in range(len(word))})
         )
-        firsts = starts_of(np.array([len(rule.pattern) for _, rule in rules], np.int64))
+        firsts = starts_of(ints(len(rule.pattern) for _, rule in rules))
         opened = [list[int]() for _ in self._symbols]
         for first, (_, rule) in zip(firsts.tolist(), rules, strict=False):
             for item, _ in enumerate(rule.openers, first):
                 for symbol in choices[item]:
                     opened[symbol].append(item)
         return PhraseTable(
-            edges=np.array([key for key, _ in edges], np.int64),
-            children=np.array([child for _, child in edges], np.int64),
+            edges=ints(key for key, _ in edges),
+            children=ints(child for _, child in edges),
             is_word=np.array([symbol in words for symbol in self._symbols]),
-            opened=_ragged(opened),
-            choices=_ragged(choices),
+            opened=ragged(opened),
+            choices=ragged(choices),
             is_optional=np.array([isinstance(item, OneOf) and item.optional for item in items], np.bool_),
             rule_of=np.repeat(np.arange(len(rules)), np.diff(firsts)),
             ends=firsts[1:],
-            heads=np.array(heads, np.int64),
+            heads=ints(heads),
             is_gap=np.array([bool(GAP.fullmatch(chr(code))) for code in range(_LAST_GAP + 1)]),
             compounds=any(book.compounds for book in self.named.values()),
         )
@@ -160,8 +160,3 @@ def _is_closed(book: Phrasebook) -> bool:
     """Whether no slot in it, at any depth, takes a word or free text."""
     slots = (slot for _, one in _books_in(_OWN, book) for rule in one.rules for slot in rule.slots)
     return all(not slot.shape or slot.shape in NUMERALS for slot in slots)
-
-
-def _ragged(rows: Sequence[Sequence[int]]) -> Ragged:
-    flat = np.array([one for row in rows for one in row], np.int64)
-    return Ragged(flat, starts_of(np.array([len(row) for row in rows], np.int64)))

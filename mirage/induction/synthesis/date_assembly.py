@@ -12,7 +12,8 @@ from mirage.values.templates import Template
 from mirage.values.text import GLUE
 
 _SHAPED = re.compile(r"(?<![\d./-])(?:\d{4}([./-])\d\d?\1\d\d?|\d\d?([./-])\d\d?\2\d{4})(?![./-]?\d)")
-_ORDERS, _ISO = ("Ymd", "dmY", "mdY"), "%Y-%m-%d"
+ISO = "%Y-%m-%d"  # the format that operators on dates take and give
+_ORDERS = ("Ymd", "dmY", "mdY")
 _FEWEST, _NEARLY = 6, 0.9  # different dates; and the share of them that must be in one format
 _RUN = 9  # parts of a template: three numbers, and two marks with glue on both sides
 
@@ -43,7 +44,7 @@ def assembled(template: Template, format: str) -> Template:
         if len(numbers) == 3 and run[1:4] == run[5:8] == (GLUE, _mark(format), GLUE):
             fields = dict(zip(_order(format), numbers, strict=True))
             moment = call("date_of", fields["Y"], fields["m"], fields["d"])
-            written = moment if format == _ISO else call("format_date", moment, format)
+            written = moment if format == ISO else call("format_date", moment, format)
             return (*template[:at], written, *template[at + _RUN :])
     return template
 

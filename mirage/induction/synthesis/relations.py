@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from mirage.errors import SolveError
-from mirage.induction.synthesis.date_assembly import date_format
+from mirage.induction.synthesis.date_assembly import ISO, date_format
 from mirage.values.decimals import NUMERAL
 from mirage.values.expressions import Call, call
 from mirage.values.slices import Ref
@@ -19,7 +19,7 @@ from mirage.values.templates import TemplateEvaluator
 KNOWN, OPERAND = Ref(0), Ref(1)  # the slots of a relation's expression
 _WANTED = Ref(1)  # in place of the operand, in its inverse
 _MOSTLY = 0.85  # of the cases; wrong labels take the rest
-_ISO, _CLOCK = "%Y-%m-%d", re.compile(r"[0-9]{2}:[0-9]{2}")
+_CLOCK = re.compile(r"[0-9]{2}:[0-9]{2}")
 
 
 class Relation(NamedTuple):
@@ -65,7 +65,7 @@ def _operations(known: Sequence[str], wanted: Sequence[str]) -> Iterator[tuple[C
         yield later, call("%", call("+", call("date_diff", KNOWN, _WANTED, "minute"), "1440"), "1440")
     elif (first := date_format(known)) and (second := date_format(wanted)):
         start, end = (
-            ref if form == _ISO else call("date", ref, form)
+            ref if form == ISO else call("date", ref, form)
             for ref, form in ((KNOWN, first), (_WANTED, second))
         )
         for count, inverse in (
@@ -73,7 +73,7 @@ def _operations(known: Sequence[str], wanted: Sequence[str]) -> Iterator[tuple[C
             (call("-", "0", OPERAND), call("date_diff", end, start, "day")),
         ):
             moved = call("date_add", start, count, "day")
-            yield moved if second == _ISO else call("format_date", moved, second), inverse
+            yield moved if second == ISO else call("format_date", moved, second), inverse
 
 
 def _are(shape: re.Pattern[str], texts: Sequence[str]) -> bool:

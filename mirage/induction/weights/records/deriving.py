@@ -1,7 +1,6 @@
 """Fields that are worked out from another field, as `${$count * $total_by}` is."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from mirage.grammar.records import Form
@@ -37,11 +36,7 @@ def derivations(
 
 def write_derived(derived: DerivedField, outputs: Outputs) -> None:
     """Put its expression in place of the field, in each form that has that."""
-    outputs.heads[:] = [replace(head, form=_with(head.form, derived)) for head in outputs.heads]
-    outputs.layout.lists[:] = [
-        replace(one, members=tuple(replace(m, form=_with(m.form, derived)) for m in one.members))
-        for one in outputs.layout.lists
-    ]
+    outputs.change_forms(lambda form: _with(form, derived))
 
 
 def _with(form: Form, derived: DerivedField) -> Form:

@@ -3,9 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from mirage.grammar.records import Choice
+from mirage.grammar.records import Choice, Form
 from mirage.induction.weights.records.flat import Successions, Word, words_of
 from mirage.induction.weights.records.items import COMMA, MOSTLY, FlatItem, Sample, separated, separator_of
 from mirage.induction.weights.records.layout import FormLayout, FormPiece, form_of
@@ -29,6 +30,14 @@ class Outputs(NamedTuple):
     def add(self, samples: Sequence[Sample], name: str, pieces: Sequence[FormPiece]) -> None:
         self.head_of.update((sample.row, len(self.heads)) for sample in samples)
         self.heads.append(Choice(name, form_of(pieces), support=len(samples)))
+
+    def change_forms(self, change: Callable[[Form], Form]) -> None:
+        """Put `change(form)` in place of the form of each head, and of each member of a list."""
+        self.heads[:] = [replace(head, form=change(head.form)) for head in self.heads]
+        self.layout.lists[:] = [
+            replace(one, members=tuple(replace(m, form=change(m.form)) for m in one.members))
+            for one in self.layout.lists
+        ]
 
     def name(self, text: str) -> str:
         """A free name for a new head, made from the last words of the text that it starts with."""

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from mirage.grammar.records import Form, Listing, Member
@@ -80,11 +79,7 @@ def apply(cut: ValueCut, name: str, values: Sequence[HeldValue], outputs: Output
     if cut.is_list or not all(value.text for value in values):
         layout.lists.append(Listing(name, (Member(form, each=cut.is_list),), cut.joint))
     else:
-        outputs.heads[:] = [replace(head, form=_with(head.form, name, form)) for head in outputs.heads]
-        layout.lists[:] = [
-            replace(one, members=tuple(replace(m, form=_with(m.form, name, form)) for m in one.members))
-            for one in layout.lists
-        ]
+        outputs.change_forms(lambda old: _with(old, name, form))
     return [
         values[number]._replace(field=new, text=text)
         for new, hole in zip(names, cut.holes(), strict=True)
