@@ -10,7 +10,8 @@ from mirage.corpus.lists import ListEntry, read_list
 from mirage.errors import CorpusError, GrammarError
 from mirage.files import StrPath
 from mirage.grammar import library
-from mirage.grammar.phrasebook import folded, listing
+from mirage.grammar.characters import folded
+from mirage.grammar.phrasebook import listing
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Tokenizer
 from mirage.parsing.reduction import subgrammar

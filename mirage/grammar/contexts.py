@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from mirage.grammar.phrasebook import folded
+from mirage.grammar.characters import folded
 
 # In rules for letters, each word stands between two edges. These and the classes are noncharacters of Unicode.
 START, END, VOWEL, CONSONANT, DIGIT, SPACE, LETTER = map(chr, range(0xFDD0, 0xFDD7))

@@ -11,116 +11,40 @@ top down, with each category's readings at each position worked out once (Norvig
 """
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from itertools import islice
-from operator import itemgetter
-from typing import NamedTuple, cast
+from typing import cast
 
 from mirage.errors import GrammarError, SolveError
-from mirage.grammar.enclosures import Frame, enclosed
-from mirage.grammar.rules import DIGITS, NUMBER, TEXT, WORD, WORDS, Slot
-from mirage.grammar.tokens import UNSPACED
+from mirage.grammar.characters import (
+    all_folded,
+    folded,
+    is_boundary,
+    is_in_code,
+    is_in_word,
+    joins_codes,
+)
+from mirage.grammar.enclosures import enclosed
+from mirage.grammar.phrase_rules import FREE, WHOLE, OneOf, PhraseMatch, PhraseRule
+from mirage.grammar.rules import DIGITS, NUMBER, WORD, Slot
 from mirage.values.expressions import Span
 from mirage.values.numerals import VULGAR, WRITTEN, in_digits
-from mirage.values.slices import Ref
-from mirage.values.templates import Template, evaluate
-from mirage.values.text import Tokens, read_text, render
+from mirage.values.text import read_text
 
-WHOLE = ""  # the category of the rules that read a whole phrase
 # What a slot for a word takes: all between two spaces, but for outer marks.
 WORD_RUN = re.compile(r"\w(?:\S*\w)?")
-FREE = (TEXT, WORDS)  # shapes of free text between marks: that which is rewritten in turn, and the rest
 _DEEPEST = 64  # categories within one another
 _PREFIX = 3  # characters by which a category is ruled out at a glance
 _LISTED_PREFIX = 40
 _WIDEST_GAP = 1000  # spaces and hyphens among those characters, which keeps the time linear
-_REMEMBERED = 512  # values of one rule
 _NO_GAP = re.compile(r"[^\s\-\u00ad\u200b\u2010\u2011]")
 _SPACES, GAP = re.compile(r"[^\S\n]*"), re.compile(r"(?:[^\S\n]|[-\u00ad\u200b\u2010\u2011])*")
 NUMERALS = {DIGITS: re.compile(r"[0-9]+"), NUMBER: WRITTEN}
-_IN_NUMERAL = re.compile(r"(?<=[0-9])(?=[.,:]?[0-9])|(?<=[0-9][.,:])(?=[0-9])")
-_JOINERS = "-_\u2010\u2011"  # of the parts of a code
 _NUMBERS = "number"  # the name of the library's reader of numbers, in any language
 _TOUCHING = {(".",), (",",), (":",)}
-
-
-class PhraseMatch(NamedTuple):
-    """A rule, by its number, with where its pattern stops and the values of its slots."""
-
-    rule: int
-    stop: int
-    values: tuple[str, ...]
-
-
-class OneOf(NamedTuple):
-    """In a pattern, any of some words; or if it is `optional`, none."""
-
-    words: tuple[str, ...]
-    optional: bool = False
-
-
-@dataclass(frozen=True)
-class PhraseRule:
-    pattern: tuple[OneOf | Slot, ...]
-    template: Template
-    category: str = WHOLE
-
-    def value(self, texts: Sequence[str]) -> str:
-        """What the template makes of the values of the slots."""
-        return render(cast(Tokens, evaluate(self.template, [read_text(text) for text in texts])))
-
-    @cached_property
-    def result(self) -> Callable[[tuple[str, ...]], str | None]:
-        """As `value`, or None. It remembers some, since the parts of numbers and dates recur."""
-
-        if self.template == (Ref(0),):
-            return itemgetter(0)
-
-        def result(texts: tuple[str, ...]) -> str | None:
-            with suppress(SolveError):
-                return self.value(texts)
-            return None
-
-        return lru_cache(_REMEMBERED)(result)
-
-    def __getstate__(self) -> dict[str, object]:
-        """For pickling and copying: the fields, without the values that it remembers."""
-        return {"pattern": self.pattern, "template": self.template, "category": self.category}
-
-    @property
-    def slots(self) -> list[Slot]:
-        return [item for item in self.pattern if isinstance(item, Slot)]
-
-    @cached_property
-    def frame(self) -> Frame:
-        """Its pattern as `enclosed` takes it, if it has free text; or else nothing."""
-        is_free = any(slot.shape in FREE for slot in self.slots)
-        return [None if isinstance(i, Slot) else folded(i.words[0]) for i in self.pattern] if is_free else ()
-
-    @property
-    def words(self) -> list[str]:
-        """The first of each choice that is not optional."""
-        return [item.words[0] for item in self.pattern if isinstance(item, OneOf) and not item.optional]
-
-    @property
-    def openings(self) -> set[str]:
-        """What a phrase of it may start with: all of it, if it has no choice; or a word; or for a slot, nothing."""
-        if all(isinstance(item, OneOf) and item == OneOf(item.words[:1]) for item in self.pattern):
-            return {" ".join(self.words)}
-        return {word for item in self.openers for word in (item.words if isinstance(item, OneOf) else [""])}
-
-    @property
-    def openers(self) -> Iterator[OneOf | Slot]:
-        """The items that may come first."""
-        for item in self.pattern:
-            yield item
-            if isinstance(item, Slot) or not item.optional:
-                return
 
 
 @dataclass(frozen=True)
@@ -168,7 +92,7 @@ class Phrasebook:
 
     def is_edge(self, text: str, at: int) -> bool:
         """Whether a phrase may start or stop at a position. An entry of a list is never a part of a longer code."""
-        return is_boundary(text, at) and not (self._has_entries and _is_in_code(text, at))
+        return is_boundary(text, at) and not (self._has_entries and is_in_code(text, at))
 
     def may_start(self, category: str, text: str, at: int) -> bool:
         starts = self._starts[category]
@@ -274,7 +198,7 @@ class Phrasebook:
             keys = ((category, ahead[:size]) for size in range(len(ahead) + 1))
             return sorted({n for key in keys for n in self._index.get(key, ())})
 
-        return lru_cache(8 * _REMEMBERED)(rules_for)
+        return lru_cache(1 << 12)(rules_for)
 
     def __getstate__(self) -> dict[str, object]:
         """For pickling and copying: the fields, without what is cached."""
@@ -346,7 +270,7 @@ class Parser:
         return {
             stop: value
             for stop, value in found.items()
-            if self.book.is_edge(self.text, stop) and not _joins_codes(self.text, at, stop)
+            if self.book.is_edge(self.text, stop) and not joins_codes(self.text, at, stop)
         }
 
     def best_stop(self, stops: Sequence[int]) -> int:
@@ -357,7 +281,7 @@ class Parser:
         last = max(stops)
         for start in range(min(stops), last):
             if self.book.may_start(WHOLE, self.text, start) and max(self.phrases(start), default=0) > last:
-                is_rest_read = self.phrases(cast(re.Match[str], GAP.match(self.text, last)).end())
+                is_rest_read = self.phrases(_end(GAP, self.text, last))
                 return last if is_rest_read else max(stop for stop in stops if stop <= start)
         return last
 
@@ -377,7 +301,7 @@ class Parser:
         """Whether the text has each word that a rule needs. Most rules of a learner fail here."""
         if number not in self._worded:
             needed = (i for i in self.book.rules[number].pattern if isinstance(i, OneOf) and not i.optional)
-            self._worded[number] = all(any(w in self.text for w in _all_folded(i.words)) for i in needed)
+            self._worded[number] = all(any(w in self.text for w in all_folded(i.words)) for i in needed)
         return self._worded[number]
 
     def _matches(self, rule: PhraseRule, at: int) -> list[tuple[int, tuple[str, ...]]]:
@@ -413,17 +337,17 @@ class Parser:
         """Where the next item may start: after the spaces, or after the hyphens too, unless they make a range."""
         if self.text.startswith(" ", stop) and self.text[stop + 1 : stop + 2].isalnum():
             return [stop + 1]
-        spaced, past = (cast(re.Match[str], gap.match(self.text, stop)).end() for gap in (_SPACES, GAP))
+        spaced, past = _end(_SPACES, self.text, stop), _end(GAP, self.text, stop)
         is_numeric = self.text[stop - 1].isdigit() and self.text[past : past + 1].isdigit()
-        if past == stop and (is_numeric or (not self.book.compounds and _is_in_word(self.text, stop))):
+        if past == stop and (is_numeric or (not self.book.compounds and is_in_word(self.text, stop))):
             return []
         return [spaced] if is_numeric or past == spaced else [spaced, past]
 
     def _item(self, item: OneOf | Slot, at: int) -> list[tuple[int, tuple[str, ...]]]:
         """Where one item can stop, each with its value if it is a slot."""
-        found = list[tuple[int, tuple[str, ...]]]()
+        found: list[tuple[int, tuple[str, ...]]] = []
         if isinstance(item, OneOf):
-            for word in _all_folded(item.words):
+            for word in all_folded(item.words):
                 if self.text.startswith(word, at):
                     found.append((at + len(word), ()))
             return found
@@ -438,67 +362,12 @@ class Parser:
         return found
 
 
-@lru_cache(maxsize=1 << 14)
-def _all_folded(words: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(map(folded, words))
-
-
-@lru_cache(maxsize=1 << 14)
-def folded(text: str) -> str:
-    """In lower case, with plain apostrophes and digits, and of the same length.
-
-    >>> folded("٣ O’Clock İ")
-    "3 o'clock i"
-    """
-    if text.isascii():
-        return text.lower()
-    small = "".join(str(unicodedata.decimal(letter, letter.lower()[0])) for letter in text)
-    return small.replace("’", "'").replace("ς", "σ")
+def _end(gap: re.Pattern[str], text: str, at: int) -> int:
+    found = gap.match(text, at)
+    return found.end() if found else at
 
 
 @lru_cache(maxsize=1 << 10)
 def _ahead(text: str, at: int, count: int) -> str:
     """So many characters from a position on, but for spaces and hyphens."""
     return "".join(found[0] for found in islice(_NO_GAP.finditer(text, at, at + count + _WIDEST_GAP), count))
-
-
-def is_boundary(text: str, at: int) -> bool:
-    """Whether a position lies neither within a word nor within a numeral.
-
-    >>> [at for at in range(8) if is_boundary("at 3.5h", at)]
-    [0, 2, 3, 6, 7]
-    """
-    return not (_is_in_word(text, at) or _IN_NUMERAL.match(text, at))
-
-
-def _is_in_code(text: str, at: int) -> bool:
-    """Whether a position lies among letters and digits that touch, or that a hyphen or underscore joins.
-
-    >>> [at for at in range(10) if not _is_in_code("s10e x1-c", at)]
-    [0, 4, 5, 9]
-    """
-    before, after = text[max(at - 2, 0) : at], text[at : at + 2]
-    if before and before[-1] in _JOINERS:
-        before = before[:-1]
-    elif after and after[0] in _JOINERS:
-        after = after[1:]
-    return all(one and (one.isdigit() or _is_spaced_letter(one)) for one in (before[-1:], after[:1]))
-
-
-def _joins_codes(text: str, start: int, stop: int) -> bool:
-    """Whether a span of several words starts after a code's letter, or stops before a code's digit.
-
-    >>> _joins_codes("v17 k7", 1, 5), _joins_codes("17 k", 0, 4), _joins_codes("x17k", 1, 4)
-    (True, False, False)
-    """
-    cuts = (at for at in (start, stop) if 0 < at < len(text) and text[at].isdigit())
-    return any(_is_spaced_letter(text[at - 1]) for at in cuts) and " " in text[start:stop]
-
-
-def _is_in_word(text: str, at: int) -> bool:
-    return 0 < at < len(text) and _is_spaced_letter(text[at - 1]) and _is_spaced_letter(text[at])
-
-
-@lru_cache(maxsize=1 << 12)
-def _is_spaced_letter(character: str) -> bool:
-    return unicodedata.category(character)[0] in "LM" and not UNSPACED.match(character)

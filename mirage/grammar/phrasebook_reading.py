@@ -7,7 +7,8 @@ from itertools import pairwise
 from lark import Token
 
 from mirage.grammar.file_tokens import SyntaxTree, fault, placed_at, word_of
-from mirage.grammar.phrasebook import FREE, WHOLE, OneOf, Phrasebook, PhraseRule
+from mirage.grammar.phrase_rules import FREE, WHOLE, OneOf, PhraseRule
+from mirage.grammar.phrasebook import Phrasebook
 from mirage.grammar.rules import DIGITS, NUMBER, Pattern, Slot
 from mirage.grammar.weights_syntax import choices_in
 from mirage.values.templates import Template

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from mirage.grammar.phrasebook import Phrasebook, PhraseRule
+from mirage.grammar.phrase_rules import PhraseRule
+from mirage.grammar.phrasebook import Phrasebook
 from mirage.grammar.rules import Slot, format_pattern, slot_names
 from mirage.grammar.spelling import format_template, quote
 from mirage.grammar.weights_syntax import format_choice

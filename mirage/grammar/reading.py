@@ -33,7 +33,7 @@ from mirage.grammar.file_tokens import (
 from mirage.grammar.guards import Guards
 from mirage.grammar.guards_syntax import with_guard
 from mirage.grammar.notation_syntax import with_setting
-from mirage.grammar.phrasebook import FREE
+from mirage.grammar.phrase_rules import FREE
 from mirage.grammar.phrasebook_reading import read_phrase_rule, read_phrasebook
 from mirage.grammar.quoting_syntax import with_copies
 from mirage.grammar.records import RecordError

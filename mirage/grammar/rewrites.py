@@ -22,9 +22,11 @@ from itertools import chain, groupby
 from typing import Literal, NamedTuple
 
 from mirage.errors import SolveError
+from mirage.grammar.characters import folded, is_boundary
 from mirage.grammar.contexts import END, NAMES, START, Condition, LetterContext, WordContext
 from mirage.grammar.enclosures import takes_line
-from mirage.grammar.phrasebook import FREE, WHOLE, Parser, Phrasebook, PhraseRule, folded, is_boundary
+from mirage.grammar.phrase_rules import FREE, WHOLE, PhraseRule
+from mirage.grammar.phrasebook import Parser, Phrasebook
 from mirage.grammar.rules import TEXT, WORD
 from mirage.grammar.tokens import Text
 from mirage.values.expressions import Span

@@ -9,7 +9,8 @@ from lark import Token
 
 from mirage.grammar.contexts import END, NAMES, START, Condition
 from mirage.grammar.file_tokens import SyntaxTree, fault, notes_of, word_of
-from mirage.grammar.phrasebook import Phrasebook, PhraseRule
+from mirage.grammar.phrase_rules import PhraseRule
+from mirage.grammar.phrasebook import Phrasebook
 from mirage.grammar.rewrites import LetterPass, LetterRule, WordPass, WordRule, small
 from mirage.grammar.rewrites_syntax import CONDITIONS, with_marks
 from mirage.values.operators import OPERATORS

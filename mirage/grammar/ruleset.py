@@ -9,7 +9,8 @@ from mirage.errors import GrammarError, SolveError
 from mirage.grammar.encoding import Encoding
 from mirage.grammar.experience import Experience
 from mirage.grammar.guards import Guards
-from mirage.grammar.phrasebook import Phrasebook, PhraseRule
+from mirage.grammar.phrase_rules import PhraseRule
+from mirage.grammar.phrasebook import Phrasebook
 from mirage.grammar.records import Records
 from mirage.grammar.rewrites import Rewrites, WordRule
 from mirage.grammar.rewrites_schemas import RewriteSchema, schema_of

@@ -197,6 +197,14 @@ def _number_slots(t: ForestTables, uses: Ints, last: Ints) -> int:
     return count
 
 
+@routine
+def _rule_count(t: ForestTables, uses: Ints) -> int:
+    count = 0
+    for use in range(len(uses)):
+        count += t.meanings[uses[use, MEANING], LAST_RULE] - t.meanings[uses[use, MEANING], FIRST_RULE]
+    return count
+
+
 @kernel
 def build(t: ForestTables, uses: Ints, words: Ints, f: Forest) -> int:
     """Fill a forest, and return its root: NONE if there is no derivation, FULL if it did not fit."""
@@ -204,10 +212,7 @@ def build(t: ForestTables, uses: Ints, words: Ints, f: Forest) -> int:
     f.sizes[NODES], f.sizes[EDGES], f.sizes[FACTORS], f.sizes[USED] = 1, 0, 0, 0
     _factor(f, NONE, NONE, NONE)
     # The rules that may apply: their use, their number, their factor, and their first row of `prefixes`.
-    active = np.empty(
-        (np.sum(t.meanings[uses[:, MEANING], LAST_RULE] - t.meanings[uses[:, MEANING], FIRST_RULE]), 4),
-        np.int64,
-    )
+    active = np.empty((_rule_count(t, uses), 4), np.int64)
     live = np.empty((len(uses), _NUMBERS + MAX_SLOTS), np.int64)
     count = rows = alive = 0
     for use in range(len(uses)):

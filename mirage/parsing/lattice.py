@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mirage.grammar.record_cues import FIRST, INSIDE, LAST
-from mirage.jit import kernel, routine
+from mirage.jit import allocating_routine, kernel, routine
 from mirage.parsing.ragged import Flags, Floats, Ints
 from mirage.parsing.tagging import CLOSING, NEGLIGIBLE, OPENING, WHOLE_RULE
 
@@ -98,7 +98,7 @@ def _pieces(
     return top
 
 
-@kernel
+@allocating_routine
 def build(t: LatticeTables, c: LatticeCommand) -> Edges:
     """The edges. A path starts at node `t.fields`, and ends where the last position is about to take that field."""
     size, width, before = len(c.keys) - 2 * MARGIN, _width(t), t.fields + 1
@@ -136,7 +136,7 @@ def build(t: LatticeTables, c: LatticeCommand) -> Edges:
     return edges[:top]
 
 
-@kernel
+@allocating_routine
 def targets_of(t: LatticeTables, c: LatticeCommand, count: int) -> Ints:
     """Those of the allowed fields, among so many."""
     is_used, used, top = np.zeros(count + 1, np.bool_), np.empty(count, np.int64), 0
@@ -149,7 +149,7 @@ def targets_of(t: LatticeTables, c: LatticeCommand, count: int) -> Ints:
     return used[:top]
 
 
-@kernel
+@allocating_routine
 def score(t: LatticeTables, c: LatticeCommand, edges: Edges, weights: Floats, cues: Floats) -> Floats:
     """Of each edge. `cues[row, role, target]` has the weights of cues, and its last role is for the head."""
     size = len(c.keys) - 2 * MARGIN
@@ -183,7 +183,7 @@ def score(t: LatticeTables, c: LatticeCommand, edges: Edges, weights: Floats, cu
     return scores
 
 
-@kernel
+@allocating_routine
 def best_path(t: LatticeTables, size: int, edges: Edges, scores: Floats, scale: float) -> tuple[Ints, Floats]:
     """The edges of the best path, from the last; and the marginal of every edge.
 
@@ -212,7 +212,7 @@ def best_path(t: LatticeTables, size: int, edges: Edges, scores: Floats, scale: 
     return path[:count], marginals
 
 
-@kernel
+@routine
 def count(edges: Edges, amounts: Floats, counts: Floats) -> None:
     """Add each edge's amount to `counts[position, where, label]`, for the tokens of its value."""
     for e in range(len(edges)):

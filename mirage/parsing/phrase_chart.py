@@ -9,7 +9,9 @@ from itertools import count
 
 import numpy as np
 
-from mirage.grammar.phrasebook import GAP, NUMERALS, WHOLE, OneOf, Parser, Phrasebook, folded
+from mirage.grammar.characters import folded
+from mirage.grammar.phrase_rules import WHOLE, OneOf
+from mirage.grammar.phrasebook import GAP, NUMERALS, Parser, Phrasebook
 from mirage.grammar.rewrites import Rewrites, WordPass
 from mirage.grammar.rules import Slot
 from mirage.parsing.phrase_kernel import CHARACTERS, MOST_SPANS, RULE, PhraseTable, fill_chart

@@ -10,7 +10,8 @@ from functools import cached_property, partial
 from itertools import chain, islice, product
 
 from mirage.errors import SolveError
-from mirage.grammar.phrasebook import WHOLE, OneOf, Phrasebook, PhraseRule
+from mirage.grammar.phrase_rules import WHOLE, OneOf, PhraseRule
+from mirage.grammar.phrasebook import Phrasebook
 from mirage.grammar.rules import DIGITS, WORD, Slot
 from mirage.parsing.arguments import ArgumentFinder, with_known
 from mirage.parsing.phrase_sampling import spelled

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from mirage.errors import SolveError
-from mirage.grammar.phrasebook import FREE, WHOLE, OneOf, Phrasebook, PhraseRule
+from mirage.grammar.phrase_rules import FREE, WHOLE, OneOf, PhraseRule
+from mirage.grammar.phrasebook import Phrasebook
 from mirage.grammar.rules import WORD, Slot
 from mirage.grammar.tokens import UNSPACED
 

@@ -13,8 +13,9 @@ from itertools import chain, islice, product
 from typing import cast
 
 from mirage.errors import SolveError
+from mirage.grammar.characters import is_boundary
 from mirage.grammar.contexts import END, START
-from mirage.grammar.phrasebook import OneOf, PhraseRule, is_boundary
+from mirage.grammar.phrase_rules import OneOf, PhraseRule
 from mirage.grammar.rewrites import (
     LetterPass,
     LetterRule,

@@ -13,7 +13,8 @@ from itertools import starmap
 from typing import NamedTuple, Protocol, cast
 
 from mirage.errors import SolveError
-from mirage.grammar.phrasebook import Phrasebook, folded
+from mirage.grammar.characters import folded
+from mirage.grammar.phrasebook import Phrasebook
 from mirage.grammar.record_cues import (
     END,
     FIRST,

@@ -7,7 +7,8 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from mirage.grammar.contexts import NAMES
-from mirage.grammar.phrasebook import OneOf, Phrasebook, PhraseRule
+from mirage.grammar.phrase_rules import OneOf, PhraseRule
+from mirage.grammar.phrasebook import Phrasebook
 from mirage.grammar.phrasebook_syntax import format_phrasebook
 from mirage.grammar.record_cues import value_targets
 from mirage.grammar.records import Choice, Member, Records

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from mirage.grammar.phrasebook import folded
+from mirage.grammar.characters import folded
 from mirage.grammar.rules import Rule, Schema, format_pattern
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import OTHER, WHOLE, Weights

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from mirage.errors import SolveError
 from mirage.grammar.experience import Experience
-from mirage.grammar.phrasebook import PhraseRule
+from mirage.grammar.phrase_rules import PhraseRule
 from mirage.grammar.rewrites import (
     Change,
     LetterPass,

@@ -14,7 +14,7 @@ import mirage
 from mirage import Grammar, MirageError, SolveError, Solver
 from mirage.engine import SchemaLibrary
 from mirage.grammar.contexts import CONSONANT, DIGIT, END, LETTER, SPACE, START, VOWEL, Condition
-from mirage.grammar.phrasebook import OneOf, PhraseRule
+from mirage.grammar.phrase_rules import OneOf, PhraseRule
 from mirage.grammar.rewrites import LetterPass, LetterRule, Rewrites, WordPass, WordRule
 from mirage.grammar.rules import DIGITS, NUMBER, Slot
 from mirage.parsing.inversion import Inverter

@@ -6,9 +6,10 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
+from mirage.grammar.characters import folded
 from mirage.grammar.guards import Guards
 from mirage.grammar.library import schema
-from mirage.grammar.phrasebook import OneOf, folded
+from mirage.grammar.phrase_rules import OneOf
 from mirage.induction.synthesis.library import likely_languages
 from mirage.parsing.reduction import subgrammar
 

@@ -10,8 +10,8 @@ from itertools import islice, pairwise
 
 from mirage.corpus import as_text
 from mirage.errors import SolveError
+from mirage.grammar.characters import folded
 from mirage.grammar.guards import Guards
-from mirage.grammar.phrasebook import folded
 from mirage.grammar.record_cues import hashed
 from mirage.grammar.records import Records
 from mirage.induction.guarding.function_words import FunctionWords

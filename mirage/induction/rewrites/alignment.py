@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mirage.grammar.contexts import END, START
-from mirage.jit import kernel
+from mirage.jit import allocating_routine, kernel, routine
 from mirage.parsing.ragged import Floats, Ints, ints, starts_of
 
 _ROUNDS = 6  # of EM
@@ -17,6 +17,7 @@ _LETTER, _EDGE = 4, 24  # symbols that one letter can give, and one edge
 _COPIED, _LOST, _CHANGED, _LONGER = 0.5, 0.02, 0.01, 0.1  # prior chances; the last is for each further symbol
 _AFFIX = 0.3  # … and that for an edge
 _PRIOR = 1.0  # examples that the priors count for
+_NEGLIGIBLE = 1e-3  # an edge's share of the alignments
 
 
 def aligned(
@@ -54,15 +55,15 @@ def _aligned(letters: Ints, starts: Ints, symbols: Ints, bounds: Ints, size: int
                 _best_path(weights, stops[starts[row] : starts[row + 1]])
                 continue
             shares = _posteriors(weights)
-            for at, start, length in zip(*np.nonzero(shares > 1e-3)):  # noqa: B905  # numba's zip has no `strict`
-                key = keys[at, start, length]
-                counts[key] = (counts[key] if key in counts else 0.0) + shares[at, start, length]  # noqa: SIM401
-                sums[text[at]] += shares[at, start, length]
+            for edge in np.ndindex(shares.shape):
+                if shares[edge] > _NEGLIGIBLE:
+                    counts[keys[edge]] = counts.get(keys[edge], 0.0) + shares[edge]
+                    sums[text[edge[0]]] += shares[edge]
         chances, totals = counts, sums
     return stops
 
 
-@kernel
+@allocating_routine
 def _edges(
     text: Ints, output: Ints, counts: dict[int, float], totals: Floats, longest: int
 ) -> tuple[Ints, Floats]:
@@ -79,39 +80,46 @@ def _edges(
                     key = key * 1_000_003 + output[start + length - 1] + 1
                     prior = _CHANGED * (_AFFIX if letter < 2 else _LONGER) ** (length - 1)
                     prior = _COPIED if length == 1 and output[start] == letter else prior
-                count = counts[key] if key in counts else 0.0  # noqa: SIM401
+                count = counts.get(key, 0.0)
                 keys[at, start, length] = key
                 weights[at, start, length] = (count + _PRIOR * prior) / (totals[letter] + _PRIOR)
     return keys, weights
 
 
-@kernel
+@allocating_routine
 def _posteriors(weights: Floats) -> Floats:
     """The share of all alignments that each edge is in, by the forward-backward algorithm, scaled at each letter."""
     size, ends, lengths = weights.shape
-    forward, backward, shares = (
-        np.zeros((size + 1, ends)),
-        np.zeros((size + 1, ends)),
-        np.zeros(weights.shape),
-    )
+    forward, backward = np.zeros((size + 1, ends)), np.zeros((size + 1, ends))
+    shares = np.zeros(weights.shape)
     forward[0, 0] = backward[size, ends - 1] = 1.0
     for at in range(size):
         for start in range(ends):
             for length in range(min(lengths, ends - start)):
                 forward[at + 1, start + length] += forward[at, start] * weights[at, start, length]
-        forward[at + 1] /= max(forward[at + 1].sum(), 1e-300)
+        _normalise(forward[at + 1])
     for at in range(size - 1, -1, -1):
         for start in range(ends):
             for length in range(min(lengths, ends - start)):
                 onward = weights[at, start, length] * backward[at + 1, start + length]
                 backward[at, start] += onward
                 shares[at, start, length] = forward[at, start] * onward
-        backward[at] /= max(backward[at].sum(), 1e-300)
-        shares[at] /= max(shares[at].sum(), 1e-300)
+        _normalise(backward[at])
+        _normalise(shares[at].reshape(-1))
     return shares
 
 
-@kernel
+@routine
+def _normalise(row: Floats) -> None:
+    """Scale to a sum of 1. numba takes seconds to compile `row /= row.sum()`."""
+    total = 0.0
+    for at in range(len(row)):
+        total += row[at]
+    for at in range(len(row) if total else 0):
+        row[at] /= total
+
+
+@allocating_routine
 def _best_path(weights: Floats, stops: Ints) -> None:
     size, ends, lengths = weights.shape
     best, taken = np.full((size + 1, ends), -np.inf), np.zeros((size + 1, ends), np.int64)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from mirage.errors import SolveError
-from mirage.grammar.phrasebook import WORD_RUN, PhraseRule
+from mirage.grammar.phrase_rules import PhraseRule
+from mirage.grammar.phrasebook import WORD_RUN
 from mirage.grammar.rewrites import WordPass, WordRule
 from mirage.grammar.rules import WORD, Slot
 from mirage.induction.stop import Stop

@@ -11,9 +11,10 @@ from difflib import SequenceMatcher
 from functools import partial
 from itertools import accumulate, islice
 
+from mirage.grammar.characters import folded
 from mirage.grammar.contexts import LETTER, Condition
 from mirage.grammar.enclosures import takes_line
-from mirage.grammar.phrasebook import OneOf, PhraseRule, folded
+from mirage.grammar.phrase_rules import OneOf, PhraseRule
 from mirage.grammar.rewrites import WordPass, WordRule
 from mirage.grammar.rules import TEXT, WORDS, Slot
 from mirage.induction.rewrites.differences import TOKENS, difference

@@ -7,7 +7,9 @@ from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from mirage.grammar.phrasebook import OneOf, Parser, Phrasebook, PhraseMatch, PhraseRule, folded
+from mirage.grammar.characters import folded
+from mirage.grammar.phrase_rules import OneOf, PhraseMatch, PhraseRule
+from mirage.grammar.phrasebook import Parser, Phrasebook
 from mirage.grammar.rules import DIGITS, NUMBER, Slot
 from mirage.induction.rewrites.differences import TOKENS
 from mirage.induction.synthesis.library import MEASURES, Library, rules_of

@@ -12,8 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mirage.grammar.characters import is_boundary
 from mirage.grammar.contexts import NAMES, Kind, WordContext
-from mirage.grammar.phrasebook import OneOf, Phrasebook, PhraseRule, is_boundary
+from mirage.grammar.phrase_rules import OneOf, PhraseRule
+from mirage.grammar.phrasebook import Phrasebook
 from mirage.grammar.rewrites import Tags, WordPass, WordRule
 from mirage.grammar.rules import Slot
 from mirage.induction.rewrites.differences import Difference, divided, windows

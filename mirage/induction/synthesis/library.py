@@ -14,8 +14,8 @@ from itertools import permutations
 from typing import cast
 
 from mirage.errors import SolveError
+from mirage.grammar.characters import folded
 from mirage.grammar.library import library_folder, schema, schema_paths
-from mirage.grammar.phrasebook import folded
 from mirage.grammar.replacing import with_replaced
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import UNSPACED

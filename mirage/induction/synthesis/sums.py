@@ -8,7 +8,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from mirage.grammar.phrasebook import OneOf, Phrasebook, PhraseRule, folded
+from mirage.grammar.characters import folded
+from mirage.grammar.phrase_rules import OneOf, PhraseRule
+from mirage.grammar.phrasebook import Phrasebook
 from mirage.grammar.rules import DIGITS, Slot
 from mirage.values.expressions import call
 from mirage.values.slices import Ref

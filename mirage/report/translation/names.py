@@ -2,7 +2,8 @@
 
 import re
 
-from mirage.grammar.phrasebook import OneOf, Phrasebook
+from mirage.grammar.phrase_rules import OneOf
+from mirage.grammar.phrasebook import Phrasebook
 from mirage.report.translation.alphabets import CLOSE, CLOSE_VALUE, OPEN, OPEN_VALUE, SPACE
 from mirage.report.translation.program import Inexpressible
 from mirage.report.translation.terms import EngineTerm, first, rewrite

@@ -5,7 +5,8 @@ from contextlib import suppress
 from fractions import Fraction
 
 from mirage.errors import SolveError
-from mirage.grammar.phrasebook import OneOf, Phrasebook
+from mirage.grammar.phrase_rules import OneOf
+from mirage.grammar.phrasebook import Phrasebook
 from mirage.report.translation import numbers
 from mirage.report.translation.numbers import Fractional, Precision
 from mirage.report.translation.terms import EngineTerm, first, rewrite, term

@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mirage.errors import SolveError
+from mirage.grammar.characters import folded
 from mirage.grammar.guards import Guards
-from mirage.grammar.phrasebook import folded
 from mirage.grammar.record_cues import hashed
 from mirage.grammar.tokens import Text
 from mirage.trust.guarding.negation import Negation

@@ -5,8 +5,8 @@ from collections.abc import Container, Iterator
 from contextlib import suppress
 
 from mirage.errors import SolveError
+from mirage.grammar.characters import folded, is_boundary
 from mirage.grammar.guards import Guards
-from mirage.grammar.phrasebook import folded, is_boundary
 from mirage.trust.guarding.readings import CommandReader, Seen
 from mirage.trust.guarding.refusal import Refusal
 from mirage.trust.guarding.wording import WORD

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import count, islice, takewhile
 
 from mirage.errors import SolveError
-from mirage.grammar.phrasebook import folded
+from mirage.grammar.characters import folded
 from mirage.grammar.tokens import UNSPACED
 from mirage.trust.guarding.readings import CommandReader, Seen
 from mirage.trust.guarding.refusal import Refusal

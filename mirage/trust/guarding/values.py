@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from mirage.grammar.characters import folded
 from mirage.grammar.guards import Guards
-from mirage.grammar.phrasebook import folded
 from mirage.trust.guarding.readings import Seen
 from mirage.trust.guarding.refusal import Refusal, some_of
 from mirage.trust.guarding.wording import WORD, Wording

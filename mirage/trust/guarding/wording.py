@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from mirage.grammar.characters import folded
 from mirage.grammar.guards import FOREIGN_WORD, NEW_WORD, Guards
-from mirage.grammar.phrasebook import folded
 from mirage.trust.guarding.readings import Seen
 from mirage.trust.guarding.refusal import Refusal, some_of
 
