@@ -19,14 +19,17 @@ def pytest_collection_finish():
 
 @pytest.fixture(scope="session", autouse=True)
 def _compile_in_turns():
-    """The second worker starts with the kernels for weights, so that each worker finds the other's in the cache."""
-    if os.environ.get("PYTEST_XDIST_WORKER") == "gw1":
-        import worded_corpora as worded
+    """Each of two workers starts with the kernels of one method, and later finds the other's in the cache."""
+    import worded_corpora as worded
 
-        import mirage
+    import mirage
 
-        for pair in (worded.question, worded.light):
-            mirage.induce(worded.corpus(pair, 40), method="weights").grammar.answer("a")
+    worker = os.environ.get("PYTEST_XDIST_WORKER")
+    if worker == "gw0":
+        mirage.induce(mirage.read_corpus("puzzle"))
+        mirage.induce(worded.corpus(worded.question, 20), method="rewrites")
+    elif worker == "gw1":
+        mirage.induce(worded.corpus(worded.question, 40), method="weights").grammar.answer("a")
 
 
 @pytest.fixture(scope="session")

@@ -150,17 +150,11 @@ class ChartLayout:
         flat = ints(numbers[word] for words in commands for word in words)
         table = np.array([self._columns_for(word) for word in numbers], np.int64)
         sizes = ints(map(len, commands))
-        at = np.arange(len(flat))
-        before, after = (
-            at - np.repeat(starts_of(sizes)[:-1], sizes),
-            np.repeat(np.cumsum(sizes), sizes) - at - 1,
-        )
-        encoded = np.empty((len(flat), len(_OFFSETS)), np.int64)
-        for offset in set(_OFFSETS.tolist()):
-            inside, columns = (-offset <= before) & (offset <= after), offset == _OFFSETS
-            neighbours = np.where(inside, flat[np.clip(at + offset, 0, len(flat) - 1)], int(offset > 0))
-            encoded[:, columns] = table[:, columns][neighbours]
-        keys = np.repeat(np.arange(len(sizes)), sizes) << 32 | encoded[:, k.ANYWHERE_ROW] + 1
+        starts, owners = starts_of(sizes), np.repeat(np.arange(len(sizes)), sizes)
+        read = np.arange(len(flat))[:, None] + _OFFSETS  # for each word and column, the position that is read
+        inside = (starts[owners, None] <= read) & (read < starts[owners + 1, None])
+        encoded = np.take_along_axis(table, np.where(inside, flat.take(read, mode="clip"), _OFFSETS > 0), 0)
+        keys = owners << 32 | encoded[:, k.ANYWHERE_ROW] + 1
         again = np.ones(len(flat), np.bool_)
         again[np.unique(keys, return_index=True)[1]] = False
         encoded[again, k.ANYWHERE_ROW] = k.NONE

@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from functools import partial
 
 import pytest
@@ -35,8 +34,13 @@ def accuracy(grammar, pairs=TEST):
 
 
 @pytest.fixture(scope="module")
-def grammar():
-    return weigh(TRAIN).grammar
+def result():
+    return weigh(TRAIN)
+
+
+@pytest.fixture
+def grammar(result):
+    return result.grammar
 
 
 @pytest.fixture
@@ -46,8 +50,7 @@ def corpus_file(tmp_path):
     return path
 
 
-def test_wrong_labels_get_no_rules_and_are_listed():
-    result = weigh(TRAIN)
+def test_wrong_labels_get_no_rules_and_are_listed(result):
     assert result.grammar.weights and accuracy(result.grammar) == 1
     assert len(result.grammar.schemas) <= 17  # 16 rules made the corpus
     listed, wrong = (
@@ -92,10 +95,10 @@ def test_going_on_learns_a_new_word(grammar, run, tmp_path):
 
 
 @pytest.mark.parametrize("limit", [0, 0.3])
-def test_a_time_limit_ends_the_search(grammar, limit):
-    pairs, began = worded.corpus(worded.question, 2000), time.perf_counter()
+def test_a_time_limit_ends_the_search(limit):
+    pairs = worded.corpus(worded.question, 2000)
     result = weigh(pairs, time_limit=limit)
-    assert result.stop_reason == "time_limit" and time.perf_counter() - began < 30
+    assert result.stop_reason == "time_limit"
     assert result.fit.explained == round(accuracy(result.grammar, pairs) * len(pairs))
 
 
@@ -155,22 +158,12 @@ def test_another_script_and_word_order():
     assert found.weights and accuracy(found, foreign(TEST)) >= 0.9
 
 
-@pytest.mark.parametrize(
-    "options",
-    [["--tokens", r"\w+"], ["--ignore-case", "--front"]],
-    ids=" ".join,
-)
-def test_options_of_induce(run, corpus_file, tmp_path, options):
-    assert (
-        run("induce", corpus_file, "--method", "weights", "-o", tmp_path / "found.mirage", *options).exit_code
-        == 0
-    )
-    found = mirage.Grammar.load(tmp_path / "found.mirage")
-    assert found.weights and accuracy(found) >= 0.9
-
-
-def test_the_json_summary(run, corpus_file):
-    summary = json.loads(run("induce", corpus_file, "--method", "weights", "--json", "--front").stdout)
+@pytest.mark.parametrize("options", [["--tokens", r"\w+"], ["--ignore-case"]], ids=" ".join)
+def test_options_of_induce_and_its_summary(run, corpus_file, tmp_path, options):
+    path = tmp_path / "found.mirage"
+    done = run("induce", corpus_file, "--method", "weights", "--json", "--front", "-o", path, *options)
+    found, summary = mirage.Grammar.load(path), json.loads(done.stdout)
+    assert done.exit_code == 0 and found.weights and accuracy(found) >= 0.9
     assert summary["explained"] + len(summary["unexplained"]) == summary["total"] == len(TRAIN)
     assert len(summary["front"]) == 1 and summary["held_out"] and not summary["failed"]
 

@@ -12,8 +12,13 @@ from mirage.engine import SchemaGraph
 from mirage.report import report_html, show
 
 G = Grammar.parse(ORDERS)
-PAIRS = [(command, G.solve(command)) for command in ("two teas", "of red wine please on 3 may")] + [
-    ("tea", "")
+PAIRS = [
+    ("two teas", '{"order": [{"item": "tea", "count": 2}]}'),
+    (
+        "of red wine please on 3 may",
+        '{"order": [{"item": "red wine", "count": 1}], "day": "05-03", "key": "WINE"}',
+    ),
+    ("tea", ""),
 ]
 
 
