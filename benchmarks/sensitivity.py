@@ -2,10 +2,10 @@
 
     python benchmarks/sensitivity.py [MODULE ...] > benchmarks/sensitivity.md
 
-A module's constants are changed together, on the quickest jobs that read them and that its method wins; where that
-moves a score, each is changed alone. A share has its odds halved and doubled. Jobs are scored on a part of their
-training files that they do not learn from. They are small, so before you remove a constant that is not listed, run the
-parts of `targets.py` for its method.
+A module's constants are changed together, on the quickest jobs that read them and that its method wins, for choice with
+some mistakes. Where that moves a score, each is changed alone. A share has its odds halved and doubled. Jobs are scored
+on a part of their training files that they do not learn from. They are small, so before you remove a constant that is
+not listed, run the parts of `targets.py` for its method.
 """
 
 import argparse
@@ -31,7 +31,7 @@ INDUCTION = Path(mirage.__file__).parent / "induction"
 JOBS = {  # for each method, or for the whole race: the examples to learn from. As many more are scored.
     "levels": {
         "scan/tasks_train_simple.txt": 30, "numbers/en_train.tsv": 60, "cogs/train.tsv": 300,
-        "jobs/shell/train.tsv": 100, "jobs/py2lisp/train.tsv": 100, "jobs/repeat_n/train.tsv": 100,
+        "jobs/shell/train.tsv": 100, "jobs/py2lisp/train.tsv": 16, "jobs/repeat_n/train.tsv": 15,
         "jobs/chem/train.tsv": 100, "jobs/digits2words/train.tsv": 100, "jobs/dates_num/train.tsv": 5,
         "jobs/names/train.tsv": 5, "jobs/money/train.tsv": 8,
     },
@@ -49,7 +49,7 @@ JOBS = {  # for each method, or for the whole race: the examples to learn from. 
 PACKAGES = {  # of the entries of the race, by the first word of their names
     "levels": ("levels", "line"), "weights.records": ("records", "sentences", "skeletons", "spans"),
     "weights.terms": ("terms",), "weights.facts": ("facts",), "weights.phrases": ("facts", "moves", "phrases"),
-    "rewrites": ("words", "letters", "suffixes", "each", "marks"),
+    "synthesis": ("line", "records"), "rewrites": ("words", "letters", "suffixes", "each", "marks"),
 }  # fmt: skip
 TRIED = 2  # jobs for each module; more, until each constant that any job reads is read by one
 PATIENCE = 5  # times a job's usual time, after which it is given up
@@ -58,6 +58,7 @@ PATIENCE = 5  # times a job's usual time, after which it is given up
 class Baseline(NamedTuple):
     """A job with today's constants. `names` has each (module, name) that its Python functions mention."""
 
+    is_perfect: bool  # then a change is less likely to show
     seconds: float
     job: str
     method: str | None
@@ -108,7 +109,7 @@ def baseline(job, method):
         began = time.perf_counter()
         found = outcome(job, method)
     names = {(module, name) for code, module in codes.items() for name in code.co_names}
-    return Baseline(time.perf_counter() - began, job, method, *found, names)
+    return Baseline(found[1] == 1, time.perf_counter() - began, job, method, *found, names)
 
 
 def users(home, name):

@@ -19,9 +19,8 @@ _OPENS_JSON = re.compile(rb'[\s\0\xef\xbb\xbf\xfe\xff]*[\[{][\s\0]*["\[{]')  # i
 
 def unpacked_blocks(name: str, stream: BinaryIO) -> Iterator[bytes]:
     block = stream.read(_BLOCK)
-    rest = (
-        iter(lambda: stream.read(_BLOCK), b"") if len(block) == _BLOCK else ()
-    )  # a terminal would wait again
+    # a terminal would wait again
+    rest = iter(lambda: stream.read(_BLOCK), b"") if len(block) == _BLOCK else ()
     if not block.startswith(GZIP_MAGIC):
         yield block
         yield from rest

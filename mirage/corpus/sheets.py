@@ -25,9 +25,8 @@ _UNCOMPUTED = "this formula has no saved value; open the workbook in a spreadshe
 _EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits
 _VALUE = element("v")
 _MERGED = re.compile(r"""<(?:\w+:)?mergeCell\s[^>]*?\bref\s*=\s*["']([^"']+)""")
-_ESCAPE = re.compile(
-    "_x000D_|_x005F(_)(?=x[0-9A-Fa-f]{4}_)"
-)  # a carriage return, or the _ of a would-be escape
+# a carriage return, or the _ of a would-be escape
+_ESCAPE = re.compile("_x000D_|_x005F(_)(?=x[0-9A-Fa-f]{4}_)")
 _FRAGILE_PARTS = re.compile(r"xl/(drawings/drawing|charts|media|pivot|vbaProject|slicers|threadedComments)")
 
 

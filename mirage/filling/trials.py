@@ -16,7 +16,6 @@ ColumnSet = frozenset[int]
 
 _TRIED = 10  # examples that a trial learns from; the others check its rule
 _TRIALS = 12  # sets of columns; a trial that fails takes about a second
-_SECONDS = 5  # for one trial; one that succeeds takes a fraction of a second, on an idle machine
 _WIDEST = 8  # columns in one trial
 _STRAY = 0.1  # the share of the examples that a rule may miss, as they may be mistyped
 _CONVINCING = 3  # different outputs, since some formula fits any two; two do if a row more is given
@@ -118,7 +117,7 @@ class ColumnTrials:
         rows = zip(self._inputs(columns), self._outputs, strict=True)
         if not (pairs := [(text, output) for text, output in rows if text.strip(SEPARATOR + " ")]):
             return None
-        result = induce(pairs[:_TRIED], tokens="line", time_limit=_SECONDS, **self._options)
+        result = induce(pairs[:_TRIED], **{**self._options, "tokens": "line", "method": "levels"})
         if result.stop_reason == "interrupted":
             raise KeyboardInterrupt
         answers = result.grammar.unguarded.solve_many([text for text, _ in pairs])

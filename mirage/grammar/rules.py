@@ -20,12 +20,8 @@ NUMBER, TEXT, WORD = "<number>", "<text>", "<word>"  # the shapes that a slot ca
 MAX_COMMAND = 1024  # tokens
 WORDS = "<words>"  # … and in a weighted rule, a run of free text
 DIGITS = "<digits>"  # … and in a grammar of records, a run of digits
-COPYING = (
-    WORDS,
-    WORD,
-    NUMBER,
-    DIGITS,
-)  # in a weighted rule, a slot with one of these takes the command's own words
+# in a weighted rule, a slot with one of these takes the command's own words
+COPYING = WORDS, WORD, NUMBER, DIGITS
 _SLOT_NAMES = "xyzuvwst"
 
 Associativity = Literal["left", "right"]

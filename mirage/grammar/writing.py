@@ -28,15 +28,8 @@ from mirage.values.expressions import as_json
 from mirage.values.quoting import Quoting
 
 _PARTS_IN_A_LINE = 12
-_HEADINGS = (
-    "weighted",
-    "skip",
-    "cues",
-    "records",
-    "implied",
-    "phrases",
-    "guards",
-)  # of one word, beside those that `quote` knows
+# of one word, beside those that `quote` knows
+_HEADINGS = "weighted", "skip", "cues", "records", "implied", "phrases", "guards"
 
 
 def format_grammar(grammar: RuleSet) -> str:

@@ -167,9 +167,8 @@ def _fitted(result: Result, guards: Guards, stop: Stop) -> dict[str, float]:
     fitted = _most_probable(observed[:, 1:], observed[:, 0], means, spreads)
     weights = result.grammar.weights
     fitted[0] = min(fitted[0], _HIGHEST) - _SHIFT * bool(weights and weights.cues)
-    allowed = (_SURE_AND_WRONG + 1 - result.fit.share) * len(
-        observed
-    )  # wrong labels are wrong in training too
+    # wrong labels are wrong in training too
+    allowed = (_SURE_AND_WRONG + 1 - result.fit.share) * len(observed)
     fitted[0] -= _excess(observed[:, 1:] @ fitted, observed[:, 0], allowed)
     if stop() and (held := result.held_out):  # some held-out answers were not looked at
         fitted[0] = min(fitted[0], _log_odds((held.explained + 1) / (held.total + 2)))

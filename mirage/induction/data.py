@@ -1,6 +1,7 @@
 """A corpus as every method takes it."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 from typing import Literal
@@ -72,3 +73,16 @@ def stride(count: int, most: int) -> int:
     (4, 1)
     """
     return max(1, -(-count // most))
+
+
+def rows_with(side: Sequence[Iterable[str]]) -> dict[str, list[int]]:
+    """For each word, the rows that have it.
+
+    >>> dict(rows_with([["a", "b"], ["a"]]))
+    {'a': [0, 1], 'b': [0]}
+    """
+    rows: dict[str, list[int]] = defaultdict(list)
+    for row, items in enumerate(side):
+        for item in dict.fromkeys(items):
+            rows[item].append(row)
+    return rows

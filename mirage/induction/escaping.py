@@ -12,12 +12,12 @@ from mirage.corpus import Corpus, as_text
 from mirage.errors import SolveError
 from mirage.grammar.rules import COPYING
 from mirage.induction.data import TextPairs, stride
+from mirage.induction.thresholds import LARGE
 from mirage.interface import Grammar
 from mirage.values.quoting import BARE, Quoting, StrayMark, open_quote
 from mirage.values.templates import outline
 from mirage.values.text import UNUSUAL, is_json
 
-_SAMPLE = 2000  # examples
 _MOSTLY = 0.9  # of the outputs, since a few may be damaged
 _IN_QUOTES, _OPERATORS = "\\\n", "\"'`;|&<>$()*#"
 _IF_WRITTEN = ",=[]{}"  # marks that are operators only in a notation that has them
@@ -200,6 +200,6 @@ def _is_json(text: str) -> bool:
 
 
 def _sample(corpus: Corpus) -> TextPairs:
-    step = stride(len(corpus), _SAMPLE)
+    step = stride(len(corpus), LARGE)
     pairs = zip(map(as_text, corpus.inputs[::step]), map(as_text, corpus.outputs[::step]), strict=True)
     return [pair for pair in pairs if pair[1]]

@@ -8,10 +8,10 @@ from mirage.corpus import Corpus, as_text
 from mirage.errors import CorpusError
 from mirage.induction.result import Fit, Pairs, Result, Trial, held_out_fit
 from mirage.induction.stop import Stop
+from mirage.induction.thresholds import HOPELESS
 
 FOLDS_FROM = 20  # distinct commands; among fewer, nearly every example is needed
 _FOLDS, _FIRST = 5, 2  # folds in all; and those that may be enough
-_HOPELESS = 0.1  # of the held-out examples
 
 
 def cross_validate(
@@ -34,7 +34,7 @@ def cross_validate(
         trials.append(Trial.of(grammar, Pairs(seen.inputs, seen.outputs), Pairs(held.inputs, held.outputs)))
         fit = held_out_fit(trials) or Fit(0, 1)
         if fit.total - fit.explained > most_wrong or (
-            len(trials) == _FIRST and not _HOPELESS <= fit.share < 1
+            len(trials) == _FIRST and not HOPELESS <= fit.share < 1
         ):
             break
     return trials

@@ -12,14 +12,14 @@ from mirage.induction.levels.computing.recursion import IntegerLearner
 from mirage.induction.prereading import on_read_commands, readers_of, reading_first
 from mirage.induction.rewrites import method as rewrites
 from mirage.induction.stop import Stop
-from mirage.induction.thresholds import FEW
+from mirage.induction.thresholds import FEW, HANDFUL
 from mirage.induction.weights.phrases import method as phrases
 from mirage.induction.weights.records import method as records
 from mirage.induction.weights.records.spans import marks_spans
 from mirage.induction.weights.terms import method as terms
 from mirage.induction.weights.terms.reading import is_loosely_worded
 
-_HANDFUL, _SOME = 12, 0.1  # examples from which rewrites may go first; and a heat from which they run at all
+_SOME = 0.1  # a heat from which rewrites run, where they seem unlikely
 _EASY = 0.6  # a heat with which levels go ahead of records, where those would do
 _REPEATS = 8  # commands for each wording, in a strict language of flat commands
 _LONG = 16  # words and numerals, from which a command is a line to pick values from
@@ -86,8 +86,8 @@ def _with_rewrites(job: Job, entries: list[Entry]) -> list[Entry]:
     promise in a heat.
     """
     surest, likely = rewrites.likely(job)
-    if len(job.pairs.inputs) < _HANDFUL:
-        return [*_SHIFTING, *entries, *surest, *likely]  # a heat on half of so few would show nothing
+    if len(job.pairs.inputs) <= HANDFUL:  # a heat on half of so few would show nothing
+        return [*_SHIFTING, *entries, *surest, *likely, *map(_as_last_resort, rewrites.ENTRIES)]
     line = [entry for entry in entries[:1] if entry.name == levels.LINE and (surest or likely)]
     unlikely = (_if_promising(entry, _SOME) for entry in rewrites.with_heats())
     return [*_SHIFTING, *surest, *line, *likely, *entries, *unlikely]
@@ -127,6 +127,18 @@ def _if_promising(entry: Entry, least: float) -> Entry:
         return entry.run(job, stop) if entry.heat and entry.heat(job, stop) >= least else None
 
     return entry._replace(run=run, heat=lambda job, stop: 1.0)
+
+
+def _as_last_resort(entry: Entry) -> Entry:
+    """The entry, which runs only where no other has done better than a guess. Some rewrites fit any few examples, so
+    its rules must explain all, and each serve several.
+    """
+
+    def run(job: Job, stop: Stop) -> Finish | None:
+        finish = None if job.standing.score else entry.run(job, stop)
+        return None if not finish or finish.result.unexplained or finish.result.lone_rules else finish
+
+    return entry._replace(run=run)
 
 
 def _is_nested(pairs: Distinct) -> bool:

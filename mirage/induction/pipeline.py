@@ -28,6 +28,7 @@ from mirage.induction.result import Fit, Pairs, Result, unexplained_by
 from mirage.induction.rewrites import method as rewrites
 from mirage.induction.runtime import interruptible, workers
 from mirage.induction.stop import Stop
+from mirage.induction.thresholds import GLANCED
 from mirage.induction.verdict import is_hopeless
 from mirage.induction.weights.phrases import method as phrases
 from mirage.induction.weights.records import extending as records
@@ -37,7 +38,6 @@ from mirage.interface import Grammar
 from mirage.trust.guarding.synonyms import with_words
 
 _SEVERAL = 5  # examples, which outweigh what a written grammar says of other commands
-_GLANCED = 100  # commands, which show their language
 _COMPILED = 5  # entries at the head of the lineup, whose kernels are compiled before the clock starts
 _MARGIN = 0.03  # of the examples, by which a grammar that changes old answers must do better
 _TOY = [("a b", "f(a, b)"), ("c", "g(c)"), ("d", "g(d)")]
@@ -48,7 +48,7 @@ def run(corpus: Corpus, options: Options) -> Result:
     examples without it.
     """
     given = options.start
-    words = FunctionWords.of([as_text(one) for one in corpus.inputs[:: stride(len(corpus), _GLANCED)]])
+    words = FunctionWords.of([as_text(one) for one in corpus.inputs[:: stride(len(corpus), GLANCED)]])
     words = words if options.library else FunctionWords()
     guards = given.guards if given else opposites_in(corpus, words)
     if not (guards and guards.opposites):

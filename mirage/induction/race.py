@@ -55,20 +55,22 @@ def _qualifies(
     entry: Entry, leading: Entry, finish: Finish, job: Job, heat: Callable[[Entry], float], stop: Stop
 ) -> bool:
     """Whether an entry shows enough promise, against the leader and its finish, to be run on the whole corpus."""
-    score = _score_of(finish, job)
-    if len(job.pairs.inputs) <= HANDFUL and entry.heat:
+    score, size = _score_of(finish, job), len(job.pairs.inputs)
+    if entry.heat and size <= HANDFUL:
         return entry.heat(job, stop) > _POOR
-    if len(job.pairs.inputs) < FEW or (score < _POOR and not entry.heat):
+    if score < _POOR:
         return True
-    if entry.heat:
-        return entry.heat(job, stop) >= _PROMISING * score * (score >= _POOR)
+    if entry.heat:  # the score of few examples is unchecked, and so no measure of what to ask
+        return entry.heat(job, stop) >= min(_PROMISING * score, _POOR if size < FEW else 1)
+    if size < FEW:
+        return True
     if not leading.heat and (score >= SETTLED or _is_thorough(finish.result)):
         return False  # other weights would gain too little
-    if not job.pairs.held or len(job.pairs.inputs) < 1.5 * _SAMPLE[0]:
+    if not job.pairs.held or size < 1.5 * _SAMPLE[0]:
         return True
     if leading.heat:
         return _is_overfitted(finish.result) or heat(entry) >= _PROMISING * score
-    slack = min(_BEHIND, (1 - _PROMISING) * heat(leading)) if len(job.pairs.inputs) < _COSTLY else -_LUCK
+    slack = min(_BEHIND, (1 - _PROMISING) * heat(leading)) if size < _COSTLY else -_LUCK
     return heat(entry) >= heat(leading) - slack
 
 

@@ -10,6 +10,7 @@ from mirage.corpus import Corpus
 from mirage.induction.checking import result_of
 from mirage.induction.entries import Entry, Finish, Job, Standing
 from mirage.induction.folds import cross_validate
+from mirage.induction.levels.method import LINE
 from mirage.induction.lineup import lineup
 from mirage.induction.race import race
 from mirage.induction.result import Result, held_out_fit
@@ -57,15 +58,16 @@ def _cross_validated(result: Result, job: Job, stop: Stop, most_wrong: float = m
     """The result with the held-out fit that its entry gets in cross-validation. Folds that were cut short count for
     nothing, or the verdict would depend on the clock.
     """
-    tokenizer = result.grammar.tokenizer
-    # each fold finds its own parts of words
-    tokens = job.options.tokens if tokenizer.parts else tokenizer.tokens
+    is_levels = result.method == "levels"  # whose entries are named for how they cut the commands
+    tokens = job.options.tokens if is_levels else result.grammar.tokenizer.tokens
     quiet = replace(job.options, progress=None, tokens=tokens, method=result.method)
 
     def induced(part: Corpus) -> Result:
         fold = replace(job, corpus=part, options=quiet, given_pairs=None, standing=Standing())
-        entries = [one for one in lineup(fold) if result.method == "levels" or one.name == result._entry]
-        return race(fold, entries, stop) or result_of(Grammar(), fold, [], stop)
+        entries = lineup(fold)
+        same = [one for one in entries if one.name == result._entry]
+        alike = [one for one in entries if is_levels and one.name != LINE]  # for a fold that lacks that cut
+        return race(fold, same or alike, stop) or result_of(Grammar(), fold, [], stop)
 
     if (trials := cross_validate(job.corpus, induced, job.options.seed, stop, most_wrong)) is None:
         return replace(result, stop_reason=stop.reason or result.stop_reason)

@@ -24,8 +24,6 @@ _SELDOM = 0.1  # distinct tokens as a share of all, past which words may be no u
 _CONTRACTIONS = 3  # words with a mark inside, that may be too few to be worth cutting
 _ALWAYS_CUT = '()[]{}"'
 _OUTPUT_MARKS = Tokenizer(rf"(?<!\S)-+[^\W\d]\w*|{NAMED['punctuation']}")  # an option keeps its dashes
-_MARKS = punctuation
-_VARIED = 0.4  # distinct words as a share of all
 _COMPACT = 0.6  # parts for each word
 _STRING = r'(?<=(?<![^\s(=,:\[{])")[^"\s][^"]*(?=")'  # what a pair of quotes holds
 _NUMERALS = Tokenizer("numerals")
@@ -69,62 +67,6 @@ def input_tokenizers(pairs: Distinct, ignore_case: bool) -> list[Tokenizer]:
         coarse = next(option for option in ranked if option.tokens != "chars")
         ranked = [*_in_parts(coarse, inputs, outputs), *ranked]
     return [replace(option, ignore_case=ignore_case) for option in ranked]
-
-
-def may_be_lines(pairs: Distinct) -> bool:
-    """Whether each output could be a function of its whole line: the words seldom recur, and the sides have a link."""
-    inputs, outputs = pairs.inputs[:SURVEYED], list(map(as_text, pairs.outputs[:SURVEYED]))
-    if not all(isinstance(text, str) for text in inputs):
-        return False
-    words = [word for text in inputs for word in as_text(text).split()]
-    if works_inside_words(pairs):
-        return True
-    if len(set(words)) <= _VARIED * len(words) and len(inputs) > HANDFUL:
-        return False
-    linked = sum(
-        any(
-            letter.isdigit() or letter in output.casefold()
-            for letter in "".join(as_text(text).casefold().split())
-        )
-        for text, output in zip(inputs, outputs, strict=True)
-    )
-    varied = len(set(inputs)) == len(inputs) and len(set(words)) > _VARIED * len(words)
-    return (varied and 2 * linked > len(inputs)) or (len(inputs) <= HANDFUL and len(set(words)) > len(inputs))
-
-
-def works_inside_words(pairs: Distinct) -> bool:
-    """Whether most commands have a word with digits and marks that is in no other, and that their outputs change."""
-    sides = [
-        (as_text(a).split(), as_text(b)) for a, b in zip(pairs.inputs[:SURVEYED], pairs.outputs, strict=False)
-    ]
-    counts = Counter(word for words, _ in sides for word in words)
-    coded = {word for word in counts if counts[word] == 1 and len(re.findall(r"\d+", word)) > 2}
-    return 2 * sum(
-        any(word in coded and word not in output for word in words) for words, output in sides
-    ) > len(sides)
-
-
-def shares_words(pairs: Distinct) -> bool:
-    """Whether there are only a few commands, and half of their words come in several but not all, as a grammar's do."""
-    commands = [as_text(text).split() for text in pairs.inputs[:SURVEYED]]
-    counts = Counter(word for words in commands for word in set(words))
-    shared = [1 < counts[word] < len(commands) for words in commands for word in words]
-    return len(commands) <= HANDFUL and 2 * sum(shared) >= len(shared)
-
-
-def only_moves_words(pairs: Distinct) -> bool:
-    """Whether outputs hold whole words of their inputs, and none that changes. Of a few examples: all the words."""
-    cut = re.compile(r"[^\W_]+").findall
-    sides = [
-        (set(cut(as_text(a))), set(cut(as_text(b))))
-        for a, b in zip(pairs.inputs[:SURVEYED], pairs.outputs, strict=False)
-    ]
-    if len(sides) <= HANDFUL:
-        return all(
-            set(as_text(a).split()) == set(as_text(b).split())
-            for a, b in zip(pairs.inputs, pairs.outputs, strict=True)
-        )
-    return len(set().union(*(made - given for given, made in sides))) < HANDFUL
 
 
 def _calculates_with_pieces(inputs: Sequence[Text], outputs: Sequence[str]) -> bool:
@@ -197,7 +139,7 @@ def _punctuation(inputs: Sequence[Text], outputs: Sequence[str]) -> Tokenizer:
     """
     seen, intact = Counter[tuple[str, bool]](), Counter[tuple[str, bool]]()
     for text, output in zip(inputs, outputs, strict=True):
-        pieces = re.split(f"([{re.escape(_MARKS)}])", as_text(text))
+        pieces = re.split(f"([{re.escape(punctuation)}])", as_text(text))
         for left, mark, right in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
             before, after = re.split(r"\s", left)[-1], re.split(r"\s", right)[0]
             if before or after:
@@ -205,7 +147,7 @@ def _punctuation(inputs: Sequence[Text], outputs: Sequence[str]) -> Tokenizer:
                 intact[mark, bool(before and after)] += before + mark + after in output
     cut = {key for key, count in seen.items() if intact[key] < _INTACT * count or key[0] in _ALWAYS_CUT}
     cut = {key for key in cut if not _belongs_to_words(key[0], inputs, outputs)}
-    present = {mark for text in inputs for mark in as_text(text) if mark in _MARKS} - {"_"}
+    present = {mark for text in inputs for mark in as_text(text) if mark in punctuation} - {"_"}
     whole = {mark for mark, inner in seen.keys() - cut if inner}
     marks = present - {mark for mark, _ in seen.keys() - cut} | {mark for mark, _ in cut if mark not in whole}
     outer = {mark for mark, _ in cut} - marks

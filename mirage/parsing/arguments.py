@@ -195,9 +195,8 @@ class ArgumentFinder:
     def _inverses(self, operator: Operator, text: str, given: Words, swapped: bool) -> Iterator[str]:
         """Values for one argument, given the others. It is the first, or if `swapped` the second of two."""
         self.spend(5)
-        yield from [text] * (
-            operator.name == "chars" and not swapped
-        )  # some of the argument, as a slice shows
+        # some of the argument, as a slice shows
+        yield from [text] * (operator.name == "chars" and not swapped)
         tried: list[str] = []
         with suppress(ValueError, ArithmeticError, SolveError):
             tried += operator.inverse(text, *given) if operator.inverse else self.guesses

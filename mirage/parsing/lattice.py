@@ -18,9 +18,8 @@ NONE = -1
 TEXT = 3  # a kind of edge, beside the kinds of piece: one more token of free text
 MARGIN = 5  # rows of `keys` on either side of a command, as far as any cue looks
 KIND, LABEL, FIELD, STATE, WEIGHT = range(5)  # columns of `uses`; WEIGHT is an index into the weights
-PIECE, START, STOP, BOUNDS = range(
-    4
-)  # columns of `matches`; from BOUNDS on, those of the value for each kind
+# columns of `matches`; from BOUNDS on, those of the value for each kind
+PIECE, START, STOP, BOUNDS = range(4)
 WHERE, ROLE, OFFSET, KEY = range(4)  # columns of `cues`
 # Columns of `edges`. LOW and HIGH bound the tokens of a value, and USE and MATCH say which piece took them.
 SOURCE, TARGET, PARAMETER, EDGE_KIND, EDGE_LABEL, LOW, HIGH, USE, MATCH = range(9)

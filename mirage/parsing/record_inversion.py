@@ -230,9 +230,8 @@ class RecordUnevaluator(Unevaluator):
                 continue
             options = self._ways_to_say(event)
             option = self.phraser.rng.choice(options) if at_random else options[0]
-            is_shared = (
-                said is not None and isinstance(option, Saying) and option.texts
-            )  # with a field `apart`
+            # with a field `apart`
+            is_shared = said is not None and isinstance(option, Saying) and option.texts
             marks = {event, cast(Saying, option).texts} if is_shared else {event}
             parts += [option] * seen.isdisjoint(marks)
             seen |= marks

@@ -37,9 +37,8 @@ def branching_picture(schema_graph: SchemaGraph) -> Canvas:
         text_width(labels[state] for state in rows if columns[state] == column) + 14
         for column in range(max(columns.values()) + 1)
     ]
-    branching = (
-        columns[template[0]] if len(routes) > 1 else 0
-    )  # the columns that may have probabilities after them
+    # the columns that may have probabilities after them
+    branching = columns[template[0]] if len(routes) > 1 else 0
     lefts = [0.0, *accumulate(w + (_GUTTER if n < branching else _STEP) for n, w in enumerate(widths))]
     canvas = Canvas(lefts[-1], _LANE * (max(lanes.values()) + 1) + 4, str(schema_graph.schema))
 

@@ -96,9 +96,8 @@ def _from_calls(text: str) -> FieldRecord:
 
     items = _items(text, ";")
     calls = [call for item in items if (call := _CALL.fullmatch(item))]
-    runs_on = any(
-        re.search(r"\)[^(]*\(", masked(call[2] or "")) for call in calls
-    )  # as f(a=1) and g(b=2) does
+    # as f(a=1) and g(b=2) does
+    runs_on = any(re.search(r"\)[^(]*\(", masked(call[2] or "")) for call in calls)
     if len(calls) < len(items) or runs_on or not calls:
         return FieldRecord(NO_RECORD)
     values = [value for call in calls for value in _arguments(call[2] or "")]

@@ -21,10 +21,8 @@ from mirage.values.strings import SHAPES
 from mirage.values.text import Glue, Tokens
 
 OUTPUT = "output"  # the table of this name turns a whole command's value into the answer
-FIND, READ = WAYS = (
-    "find",
-    "read",
-)  # the value of the one phrase in a text; the text with values for its phrases
+# the value of the one phrase in a text; the text with values for its phrases
+FIND, READ = WAYS = "find", "read"
 _LOOKUP_BITS = 4.0
 _RARE_SHAPE = 10.0  # bits: where one word would do as a mark, that word is likelier to be meant
 # Bits for the parameters whose usual constants are few, however long.

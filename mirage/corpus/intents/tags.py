@@ -8,9 +8,8 @@ from mirage.corpus.intents.sentences import MarkedValue, Sentence
 from mirage.corpus.table import plain
 
 TAG = re.compile(r"O|[BIESLUM]-\S+")
-_UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
-)  # Thai, Lao, Chinese, Japanese
+# Thai, Lao, Chinese, Japanese
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 
 
 def spans_of(tags: Sequence[str]) -> list[tuple[str, int, int]]:

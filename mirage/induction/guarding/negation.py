@@ -10,9 +10,9 @@ from mirage.corpus import Corpus, as_text
 from mirage.grammar.guards import Guards
 from mirage.induction.data import stride
 from mirage.induction.guarding.function_words import FunctionWords
+from mirage.induction.thresholds import STUDIED
 from mirage.trust.guarding.negation import Negation
 
-_MOST = 600  # examples that are looked at
 _FEWEST, _USUAL = 4, 0.7  # negated examples that show a pair of opposites; and the share of them that must
 _COMMON = 0.04  # of the examples must be negated: the corpus may be learned twice for them
 
@@ -24,7 +24,7 @@ def opposites_in(corpus: Corpus, words: FunctionWords) -> Guards | None:
     that the output keeps shows nothing.
     """
     negation = Negation(Guards(negations=words.negations))
-    step = stride(len(corpus), _MOST)
+    step = stride(len(corpus), STUDIED)
     rows = dict.fromkeys(
         zip(map(as_text, corpus.inputs[::step]), map(as_text, corpus.outputs[::step]), strict=True)
     )

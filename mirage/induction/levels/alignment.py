@@ -14,6 +14,7 @@ from statistics import median
 from typing import NamedTuple
 
 from mirage.grammar.rules import Primitive
+from mirage.induction.data import rows_with
 from mirage.induction.levels.examples import Examples
 from mirage.induction.levels.hypothesis import Hypothesis
 from mirage.values.decimals import NUMERAL
@@ -44,10 +45,10 @@ class Aligner:
     def __init__(self, examples: Examples) -> None:
         self.examples = examples
         self.commands = [examples.command(row) for row in range(len(examples))]
-        self.word_rows = _rows(self.commands)
+        self.word_rows = rows_with(self.commands)
         self.copied = {word for word in self.word_rows if self._shown(word) >= _PRESENT}
         self.outputs = list(map(self._output, range(len(examples))))
-        self.token_rows = _rows(self.outputs)
+        self.token_rows = rows_with(self.outputs)
         self.token_counts = Counter(chain.from_iterable(self.outputs))
         spent = examples.signs.spent_numbers  # numerals that are calculated with stand for themselves
         self.links = {
@@ -243,11 +244,3 @@ class Aligner:
         common = {word for word in lexicon if len(self.word_rows[word]) > _CLOSED * usual}
         edges = ({words[end] for words in self.commands if words} for end in (0, -1))
         return {word for edge in edges if 3 * len(edge & lexicon) > len(lexicon) for word in common - edge}
-
-
-def _rows(side: Sequence[Words]) -> dict[str, list[int]]:
-    rows: dict[str, list[int]] = defaultdict(list)
-    for row, items in enumerate(side):
-        for item in dict.fromkeys(items):
-            rows[item].append(row)
-    return rows

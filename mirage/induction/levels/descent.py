@@ -44,9 +44,8 @@ def descend(editor: Editor, effort: float, least: Freedom = Freedom.PLAIN) -> No
             return
         noise = len(wrong) > _WINDOW / 4 and leaves_only_noise(editor.grammar, wrong, editor.examples)
         start = max(least, Freedom.OPERATORS) if editor.quorum == 1 else least
-        freedom = (
-            max(Freedom) if noise else Freedom(min(start + slow, max(Freedom)))
-        )  # a step for each slow round
+        # a step for each slow round
+        freedom = max(Freedom) if noise else Freedom(min(start + slow, max(Freedom)))
         add_schemas(
             editor, editor.any_of(wrong, _WINDOW) if slow % 2 else editor.shortest(wrong, _WINDOW), freedom
         )

@@ -15,7 +15,7 @@ from mirage.grammar.writing import count_table_lines
 from mirage.induction.checking import result_of
 from mirage.induction.data import Distinct
 from mirage.induction.entries import Entry, Finish, Job
-from mirage.induction.levels.computing.output import rival_programs
+from mirage.induction.levels.computing.rival_programs import rival_programs
 from mirage.induction.levels.dates import with_dates_checked
 from mirage.induction.levels.descent import leaves_only_noise
 from mirage.induction.levels.edits.editor import ENOUGH_TO_DOUBT
@@ -125,7 +125,7 @@ def entries(job: Job, lines: bool = True) -> tuple[list[Entry], list[Entry]]:
     ways = [way for way in readings(job) if lines or way.tokenizer.tokens != "line"] or readings(job)
     found = [
         Entry(
-            LINE if reading.tokenizer.tokens == "line" else f"levels {number + 1}",
+            LINE if reading.tokenizer.tokens == "line" else f"levels of {reading.name}",
             partial(_run, reading, 1 if number else 2),
             partial(_heat, reading, _HEAT_EFFORT / (1 + number)),
         )

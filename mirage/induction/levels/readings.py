@@ -12,19 +12,14 @@ from mirage.induction.entries import Job
 from mirage.induction.escaping import unescaped
 from mirage.induction.levels.encoding import Encoded, encoded
 from mirage.induction.levels.recasing import Recased, recased
+from mirage.induction.levels.whole_lines import may_be_lines, only_moves_words, shares_words
 from mirage.induction.synthesis.columns import columns_of
 from mirage.induction.synthesis.date_formats import moments
 from mirage.induction.synthesis.library import Library
 from mirage.induction.synthesis.margins import shared_ends
 from mirage.induction.synthesis.pieces import Piece
 from mirage.induction.thresholds import GOOD, HANDFUL, SURVEYED
-from mirage.induction.tokenization import (
-    input_tokenizers,
-    may_be_lines,
-    only_moves_words,
-    output_tokenizer,
-    shares_words,
-)
+from mirage.induction.tokenization import input_tokenizers, output_tokenizer
 from mirage.induction.values import learnable
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags
@@ -49,6 +44,13 @@ class CorpusReading:
     library: Library
     enough: float | None = GOOD
     recasing: Recased | None = None
+
+    @property
+    def name(self) -> str:
+        """What sets it apart from the other readings, in terms that hold for any part of the corpus."""
+        cut = self.tokenizer
+        traits = {"some marks": cut.marks + cut.outer_marks, "parts": cut.parts, "recased": self.recasing}
+        return ", ".join([cut.tokens, self.values, *(trait for trait, holds in traits.items() if holds)])
 
     def encode(self, start: Grammar | None) -> Encoded:
         outputs = output_tokenizer(self.pairs, self.tokenizer)

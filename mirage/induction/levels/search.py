@@ -13,6 +13,7 @@ from mirage.induction.levels.fixed import keep_fixed
 from mirage.induction.levels.scoring import ROUNDING, Score, Scorer
 from mirage.induction.levels.task import Proposer, Task
 from mirage.induction.stop import Stop
+from mirage.induction.thresholds import MANY
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Ints
 
@@ -22,7 +23,7 @@ PATIENCE = 12  # rounds with no gain, for a proposer that would never stop askin
 _ALL_AT_ONCE = 320  # a corpus this small is its own working set
 # Examples in the working set: the shortest and some at random, at first; wrong ones added in a round; and the most.
 _SHORTEST, _AT_RANDOM, _ADDED, _LARGEST = 48, 96, 48, 640
-_MANY, _NEXT_TO_NONE = 80, 0.01  # examples; and a share of so many
+_NEXT_TO_NONE = 0.01  # of the examples
 _SLIGHT = 0.01  # an improvement by less than this share is kept, but earns no more rounds
 
 
@@ -68,7 +69,7 @@ class Search:
                 best = self._attempt(proposer, task, seeds, scorer, best)
                 tried += len(seeds)
             stale = stale + 1 if best.bits > before.bits * (1 - _SLIGHT) else 0
-            fruitless = len(examples) >= _MANY and best.right.mean() < _NEXT_TO_NONE
+            fruitless = len(examples) >= MANY and best.right.mean() < _NEXT_TO_NONE
             if not tried or stale >= (self.hope if fruitless else PATIENCE):
                 self.exhausted, self.cut_short = False, self.stopped()
                 return best

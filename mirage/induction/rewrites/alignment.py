@@ -56,9 +56,10 @@ def _aligned(letters: Ints, starts: Ints, symbols: Ints, bounds: Ints, size: int
                 continue
             shares = _posteriors(weights)
             for edge in np.ndindex(shares.shape):
-                if shares[edge] > _NEGLIGIBLE:
-                    counts[keys[edge]] = counts.get(keys[edge], 0.0) + shares[edge]
-                    sums[text[edge[0]]] += shares[edge]
+                key, share = int(keys[edge]), float(shares[edge])
+                if share > _NEGLIGIBLE:
+                    counts[key] = counts.get(key, 0.0) + share
+                    sums[text[edge[0]]] += share
         chances, totals = counts, sums
     return stops
 

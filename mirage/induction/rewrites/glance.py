@@ -8,9 +8,10 @@ from statistics import median
 from mirage.induction.data import TextPairs
 from mirage.induction.rarities import words_in
 from mirage.induction.rewrites.differences import difference
+from mirage.induction.thresholds import MOSTLY
 from mirage.shapes import shape_of
 
-_USUAL, _OFTEN = 0.8, 0.5  # of the examples
+_OFTEN = 0.5  # of the examples
 _KEPT = 0.3  # of a command, which stays in running text
 _OPEN, _FEWEST = 0.25, 20  # different words, for each word and in all, where words are not from a short list
 _SHORT, _FORMS = 4, 10  # words in an output; and shapes
@@ -20,7 +21,7 @@ _MARKS = re.compile(r"(?:[^\w\s]|_)+")
 
 def is_usual(pairs: TextPairs, test: Callable[[list[str], list[str]], bool]) -> bool:
     """Whether most commands and their outputs pass a test of their words."""
-    return sum(test(a.split(), b.split()) for a, b in pairs) >= _USUAL * len(pairs)
+    return sum(test(a.split(), b.split()) for a, b in pairs) >= MOSTLY * len(pairs)
 
 
 def is_code(pairs: TextPairs) -> bool:
@@ -33,14 +34,14 @@ def is_code(pairs: TextPairs) -> bool:
     heads = Counter(first[0] for first, said in firsts if first and first[0] not in said)
     headed = sum(count for _, count in heads.most_common(_HEADS) if count > 2)
     bracketed = sum(bool(_BRACKETS.intersection(output).difference(command)) for command, output in pairs)
-    return headed >= _USUAL * len(pairs) or bracketed > _OFTEN * len(pairs)
+    return headed >= MOSTLY * len(pairs) or bracketed > _OFTEN * len(pairs)
 
 
 def is_marked_up(pairs: TextPairs) -> bool:
     """Whether the commands often lose two marks, and their plain words stay, with the spaces between them."""
     losing = (Counter(_MARKS.findall(a)) - Counter(_MARKS.findall(b)) for a, b in pairs)
     runs = [run in b for a, b in pairs for run in re.findall(r"(?=(\b[^\W_]+ [^\W_]+\b))", a)]
-    return sum(lost.total() > 1 for lost in losing) > _KEPT * len(pairs) and sum(runs) > _USUAL * len(runs)
+    return sum(lost.total() > 1 for lost in losing) > _KEPT * len(pairs) and sum(runs) > MOSTLY * len(runs)
 
 
 def is_running_text(pairs: TextPairs) -> bool:

@@ -16,6 +16,7 @@ from mirage.induction.rewrites.digraphs import with_digraphs
 from mirage.induction.rewrites.selection import chosen
 from mirage.induction.rewrites.sites import MISS, Feature, Prospect, Sites
 from mirage.induction.stop import Stop
+from mirage.induction.thresholds import MOSTLY
 from mirage.parsing.ragged import ints
 from mirage.values.bits import LETTER, RULE
 from mirage.values.strings import unaccented
@@ -31,7 +32,6 @@ _LARGEST = 15_000  # letters of a command times symbols of its output
 _ENDING = 2  # symbols, the word's edge among them, that a pattern in a table of endings must exceed
 _MOST = 4000  # candidates
 _SHOWN = 3  # letters or words, which show that something is done to all
-_USUAL = 0.8  # of the examples
 
 _Change = tuple[str, Sequence[str]]  # some letters, and the symbols that they become
 
@@ -54,7 +54,7 @@ def blank_pass(texts: Sequence[str], outputs: Sequence[str], vowels: str) -> Let
         if unaccented(word) != word
     ]
     is_plain = sum(unaccented(word) in output.lower() for word, output in accented) >= max(
-        _USUAL * len(accented), _SHOWN
+        MOSTLY * len(accented), _SHOWN
     )
     is_spaced = len(" ".join(outputs).split()) > 3 * len(" ".join(texts).split()) and 2 * len(
         " ".join(outputs).split()

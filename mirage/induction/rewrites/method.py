@@ -19,16 +19,15 @@ from mirage.induction.rewrites.passes import by_each_word, by_letters, by_marks,
 from mirage.induction.rewrites.patterns import Tiler
 from mirage.induction.stop import Stop
 from mirage.induction.synthesis.library import rules_of
-from mirage.induction.thresholds import GLANCED
+from mirage.induction.thresholds import GLANCED, LARGE
 from mirage.interface import Grammar
 
-_MOST = 3000  # examples that are learned from
 _HEAT = 40  # examples
 _LONGEST = 2000  # characters in an example that is learned from
 _SENTENCE = 5  # words, from which a command is prose
 _BEATEN = 0.9  # a score of the leader, from which a heat is not worth its time
-_SERVED, _WIDELY = 5, 15  # examples for each rule: with which few will do; and with which `_MOSTLY` will
-_MOSTLY = 0.85  # of the examples
+_SERVED = 5  # examples for each rule, with which few examples will do
+_WIDELY, _REGULAR = 15, 0.85  # examples for each rule, with which this share of them will do
 _MUCH_TEXT = 100_000  # characters, from which a learner that finds no rules takes minutes to say so
 _PROMISING = 0.25  # of new examples, which it must then get right from a tenth of that
 
@@ -56,7 +55,7 @@ def _is_settled(result: Result) -> bool:
     may leave more irregular words.
     """
     served = result.fit.total / max(len(result.grammar.listed_rules), 1)
-    return is_settled(result, is_general=served >= _SERVED, least=_MOSTLY if served >= _WIDELY else NEARLY)
+    return is_settled(result, is_general=served >= _SERVED, least=_REGULAR if served >= _WIDELY else NEARLY)
 
 
 def _heat(learner: PassLearner, job: Job, stop: Stop) -> float:
@@ -68,8 +67,8 @@ def _heat(learner: PassLearner, job: Job, stop: Stop) -> float:
 
 def _is_too_costly(learner: PassLearner, job: Job, stop: Stop) -> bool:
     """Whether the examples are much text, and a tenth of that shows little promise."""
-    characters = sum(len(as_text(command)) for command in job.pairs.inputs[:_MOST])
-    size = min(len(job.pairs.inputs), _MOST) * _MUCH_TEXT // (10 * max(characters, 1))
+    characters = sum(len(as_text(command)) for command in job.pairs.inputs[:LARGE])
+    size = min(len(job.pairs.inputs), LARGE) * _MUCH_TEXT // (10 * max(characters, 1))
     return characters > _MUCH_TEXT and _foretaste(learner, job, max(size, 1), stop) < _PROMISING
 
 
@@ -144,13 +143,13 @@ def _learned(
     short = [
         (a, b) for a, b in (map(as_text, pair) for pair in zip(*pairs, strict=True)) if len(a + b) <= _LONGEST
     ]
-    commands, outputs = [a for a, _ in short[:_MOST]], [b for _, b in short[:_MOST]]
+    commands, outputs = [a for a, _ in short[:LARGE]], [b for _, b in short[:LARGE]]
     given = (start and start.rewrites) or Rewrites((), tag_place(commands, outputs))
     found = learner(Passage.of(commands, outputs, given), tiler, stop) if short else ()
     passes = [one for one in found if one.rules or (isinstance(one, LetterPass) and one.first)]
     if not passes:
         return None
-    rewrites = guarded(replace(given, passes=(*given.passes, *passes)), short[:_MOST])
+    rewrites = guarded(replace(given, passes=(*given.passes, *passes)), short[:LARGE])
     books = (named for one in passes if isinstance(one, WordPass) for named in one.inner.items())
     known = {
         name: RuleSet(copy_through=True, tokenizer=Tokenizer("line"), phrases=book) for name, book in books

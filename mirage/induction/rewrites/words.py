@@ -26,7 +26,7 @@ from mirage.induction.stop import Stop
 from mirage.induction.synthesis.library import SYMBOLS
 from mirage.induction.synthesis.pieces import SlotExample
 from mirage.induction.synthesis.programs import Synthesiser, explained_by
-from mirage.induction.thresholds import STEM
+from mirage.induction.thresholds import HOPELESS, STEM
 from mirage.parsing.ragged import ints
 from mirage.values.bits import RULE, template_bits
 from mirage.values.templates import Template, outline, slots_used
@@ -38,7 +38,7 @@ _TURNS = 3  # of proposing and choosing: a rule that is right may be overruled b
 _CASES, _MANY = 40, 8  # that a search looks at; and that are worth a calculation
 _BUDGET = 20_000  # calls of operators, for one pattern
 _SETTLED, _FEW_SEARCHES = 0.93, 80  # a share of the changes, beyond which only so many patterns are tried
-_HOPELESS, _TRIAL = 0.1, 25  # … and one that so many patterns must explain
+_TRIAL = 25  # patterns, which must explain more than a hopeless share
 _ALIKE = 0.4  # of the usual share of a text that stays: with less, its output is that of some other text
 _LONE_WORDS, _PERSONAL = 4, re.compile(r"\d{4}|@")
 _WORD, _SLOT, _CLASS = 7.0, 2.0, 3.0  # bits
@@ -171,7 +171,7 @@ class _Proposer:
         while waiting and self.searches < _SEARCHES and not self.stop():
             before, size, number, pattern = heapq.heappop(waiting)
             is_settled = len(explained) >= _SETTLED * self.count  # only wrong labels may be left
-            is_hopeless = len(explained) < _HOPELESS * self.count
+            is_hopeless = len(explained) < HOPELESS * self.count
             if (is_settled and self.searches > _FEW_SEARCHES) or (is_hopeless and self.searches > _TRIAL):
                 return
             if pattern not in self.groups or not (now := -promise(pattern)):

@@ -137,9 +137,8 @@ def part(moment: MomentTerms, name: str) -> EngineTerm:
         case "weekday":
             return _sum(term("mod", _sum(moment.dated, 5), 7), 1)
         case "week year":
-            return term(
-                "year", _sum(product(term("div", _sum(moment.dated, 5), 7), 7), -2)
-            )  # of its Thursday
+            # of its Thursday
+            return term("year", _sum(product(term("div", _sum(moment.dated, 5), 7), 7), -2))
         case "day of year":
             return _sum(term("-", moment.dated, term("month_start", product(part(moment, "year"), 12))), 1)
         case "epoch":

@@ -32,9 +32,8 @@ _LOCALS = {"x", "word", "answer", "command", "error", "errors", "found", "line",
 _MODULES = ("datetime", "decimal", "re", "sys", "unicodedata")  # that the written code may name
 _LONGEST = 10_000  # characters of one expression; some idioms repeat an argument, and so double at each step
 _EXAMPLES = re.compile(r'\n +r?"""(?:(?!""").)*?>>>.*?"""', re.DOTALL)  # a docstring that has some
-_OTHER_TYPES = re.compile(
-    r"(?:\w: |-> )(?!(?:str|int|decimal|datetime(?=\.))\b)[A-Za-z_]"
-)  # annotations that may name what is not copied
+# annotations that may name what is not copied
+_OTHER_TYPES = re.compile(r"(?:\w: |-> )(?!(?:str|int|decimal|datetime(?=\.))\b)[A-Za-z_]")
 _SOLVE = """\
 SolveError = ValueError  # which `solve` raises where there is no answer
 

@@ -18,6 +18,7 @@ from mirage.grammar.rules import NUMBER, Primitive, Rule, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.levels.examples import Examples
 from mirage.induction.levels.hypothesis import Hypothesis
+from mirage.induction.thresholds import GOOD, STUDIED
 from mirage.values.expressions import Expression, call
 from mirage.values.number import Term
 from mirage.values.slices import Ref
@@ -27,19 +28,17 @@ NumberNames = list[tuple[Words, int]]
 # From pairs and a grammar to start from: a grammar, and the share of the pairs that it explains.
 NumberLearner = Callable[[NumberNames, RuleSet | None], tuple[RuleSet, float]]
 
-_SURVEYED = 600  # examples
 _ALWAYS = 0.85  # of an output word's examples; wrong labels take the rest
 _CHANCE = 1e-3  # of so many of them having a word, below which that is no accident
 _FEWEST = 8  # different numbers in a place
-_GOOD = 0.8  # of the pairs explained
 _NUMERAL = re.compile(r"[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]{1,40}")
 _TOKEN = re.compile(r"[^\W\d]+|[^\w\s]")
 
 
 def number_grammars(examples: Examples, learn: NumberLearner) -> Iterator[Hypothesis]:
     """A grammar with only the rules for numbers, for each way of finding them that works."""
-    rows = range(min(len(examples), _SURVEYED))
-    commands, outputs = [examples.command(row) for row in rows], examples.texts[:_SURVEYED]
+    rows = range(min(len(examples), STUDIED))
+    commands, outputs = [examples.command(row) for row in rows], examples.texts[:STUDIED]
     numbers = [[int(n.replace(",", "")) for n in _NUMERAL.findall(output)] for output in outputs]
     whole = [(words, found[0]) for words, found in zip(commands, numbers, strict=True) if len(found) == 1]
     inside = _pooled(_places(commands, numbers, _frame_words(commands, outputs)))
@@ -48,7 +47,7 @@ def number_grammars(examples: Examples, learn: NumberLearner) -> Iterator[Hypoth
         spelled = [(words, number) for words, number in pairs if not any(w[0].isdigit() for w in words)]
         if len({number for _, number in spelled}) >= _FEWEST and 2 * len(spelled) > len(pairs):
             grammar, explained = learn(spelled, _without_units(spelled, learn))
-            if explained >= _GOOD:
+            if explained >= GOOD:
                 yield replace(with_numerals(grammar), tokenizer=examples.tokenizer).mapped(_fixed)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -10,9 +10,13 @@ from typing import Any, cast
 
 import numpy as np
 
-from mirage.grammar.ruleset import RuleSet
+from mirage.induction.levels.computing.output_tables import (
+    explains_all,
+    output_table,
+    single_table,
+    table_bits,
+)
 from mirage.induction.levels.edits.editor import BUDGET, Editor
-from mirage.induction.levels.examples import Examples
 from mirage.induction.levels.holes import resolve
 from mirage.induction.synthesis.columns import columns_of
 from mirage.induction.synthesis.decisions import decision_list
@@ -20,61 +24,102 @@ from mirage.induction.synthesis.items import Itemised, filtered_listings, listin
 from mirage.induction.synthesis.pieces import SlotExample
 from mirage.induction.synthesis.programs import Synthesiser, explained_by, reworded
 from mirage.induction.thresholds import HANDFUL, SURVEYED
-from mirage.parsing.ragged import Floats
-from mirage.values.bits import LETTER, case_bits
-from mirage.values.dates import MOMENTS
-from mirage.values.expressions import OUTPUT, Call, Case, Table, calls_in, refs_in
+from mirage.values.bits import LETTER
+from mirage.values.expressions import OUTPUT, Call, Case, Table, calls_in
 from mirage.values.rows import cells_of
 from mirage.values.slices import Ref
 from mirage.values.templates import Template, template_of
 
 _PATIENCE = 3  # templates that explain just one case, before a search gives up; also the most kinds of row
 _BY_CHANCE = 3  # different outputs
-_RIVALS = 8  # other templates that are kept
 _PLAIN = 45.0  # bits of a program on a row, beyond which one with branches may be shorter
 _SURE = 10  # times the usual worth, for one of a few rows that the user typed
-_LISTINGS, _EACH = 2, 12.0  # ways to cut lists that are tried; and the bits for going through one
+_LISTINGS = 2  # ways to cut lists that are tried
+
+Explained = dict[Template, list[int]]  # the numbers of the cases that each template explains
 
 
 def rewrite_output(editor: Editor, depth: int) -> None:
     """Finish each value with one template, or with several and tests that choose among them."""
-    examples, grammar = editor.examples, replace(editor.grammar, tables=())
-    rows = range(min(len(examples), SURVEYED))
-    values = resolve(grammar, editor.scorer, map(examples.command, rows))
-    solved = [row for row in rows if examples.command(row) in values]
-    cases = [SlotExample((values[examples.command(row)].text,), examples.texts[row]) for row in solved]
-    if editor.grammar.tables or 2 * len(cases) <= len(rows):
+    if editor.grammar.tables or not (cases := _cases(editor)):
         return
+    examples = editor.examples
     budget = editor.effort * BUDGET * min(len(cases) / (2 * HANDFUL), 1)
     searching = partial(Synthesiser, depth, editor.stopped, budget, examples.library)
-    synthesiser = searching()
-    columns = [one.expression for one in columns_of([case.arguments[0] for case in cases])]
-    program = synthesiser.cheapest(cases) if len(cases) <= HANDFUL else None
-    found = [_table([Case(cast(Any, program.template))])] if program else []
-    found += _for_each_item(cases, searching()) if examples.is_lines else ()
-    worth = np.array([editor.scorer.prior.miss + LETTER * len(case.output) for case in cases])
-    worth *= _SURE if (columns or _labels(cases)) and len(cases) <= HANDFUL else 1
-    labels = _labels(cases) if examples.is_lines else []
-    plain: list[Template] = [*((one,) for one in columns or [Ref(0)]), *labels]
-    if columns or labels:
-        found += _choosing({one: explained_by(one, cases) for one in plain}, cases, worth)
-    found = [table for table in found if _explains(table, cases)]
-    kinds = _by_empty_cells(cases)
-    if not found or (columns and (kinds or min(map(_bits, found)) > _PLAIN)):
-        usual = [*searching().cover(_in_usual_words(cases), 1)] if not found and len(cases) <= HANDFUL else []
-        covered = [*plain, *usual, *filter(None, (reworded(one, case) for one in usual for case in cases))]
-        if len({n for one in covered[len(plain) :] for n in explained_by(one, cases)}) < len(cases):
-            covered += synthesiser.cover(cases, _PATIENCE)
-        covered += (template for kind in kinds for template in searching().cover(kind, _PATIENCE))
-        templates = {one: explained_by(one, cases) for one in covered}
-        if found:  # only branches can improve on it
-            templates = {one: numbers for one, numbers in templates.items() if len(numbers) < len(cases)}
-        templates = dict(_beyond_chance(templates, cases)) if len(cases) > 3 * HANDFUL else templates
-        found += [one for one in _choosing(templates, cases, worth) if not found or _explains(one, cases)]
-    if found:
-        best = min(found, key=_bits)
-        is_sure = examples.is_lines or (program and len(best.cases) == 1 and _explains(best, cases))
-        editor.offer(replace(grammar, tables=(best,)), np.inf if is_sure else 0)
+    search = _TableSearch(cases, searching, editor.scorer.prior.miss, examples.is_lines)
+    program = search.synthesiser.cheapest(cases) if len(cases) <= HANDFUL else None
+    if tables := search.tables(program and program.template):
+        best = min(tables, key=table_bits)
+        is_sure = examples.is_lines or (program and len(best.cases) == 1 and explains_all(best, cases))
+        editor.offer(replace(editor.grammar, tables=(best,)), np.inf if is_sure else 0)
+
+
+def _cases(editor: Editor) -> list[SlotExample]:
+    """What the rules make of some commands, with what they should give. There are none unless most have a value."""
+    examples = editor.examples
+    commands = [examples.command(row) for row in range(min(len(examples), SURVEYED))]
+    values = resolve(editor.grammar, editor.scorer, commands)
+    pairs = zip(commands, examples.texts, strict=False)
+    cases = [SlotExample((values[command].text,), text) for command, text in pairs if command in values]
+    return cases if 2 * len(cases) > len(commands) else []
+
+
+class _TableSearch:
+    """The tables that could explain some cases. `searching` gives a synthesiser with a fresh budget, and `miss` is
+    the bits that an unexplained example costs.
+    """
+
+    def __init__(
+        self, cases: Sequence[SlotExample], searching: Callable[[], Synthesiser], miss: float, is_lines: bool
+    ) -> None:
+        self.cases, self.searching, self.synthesiser, self.is_lines = cases, searching, searching(), is_lines
+        self.columns = [(one.expression,) for one in columns_of([case.arguments[0] for case in cases])]
+        self.labels = _labels(cases) if is_lines else []
+        self.plain: list[Template] = [*(self.columns or [(Ref(0),)]), *self.labels]
+        self.worth = np.array([miss + LETTER * len(case.output) for case in cases])
+        if len(cases) <= HANDFUL and (self.columns or _labels(cases)):
+            self.worth *= _SURE
+
+    def tables(self, program: Template | None) -> list[Table]:
+        """Those that are quickly found and explain all, `program` among them; and any that a longer search adds."""
+        found = [single_table(program)] if program is not None else []
+        if self.is_lines:
+            found += _for_each_item(self.cases, self.searching())
+        if self.columns or self.labels:
+            found += self._choosing(self._explained(self.plain))
+        if not (found := [table for table in found if explains_all(table, self.cases)]):
+            templates = self._covering(self._reworded() if len(self.cases) <= HANDFUL else [])
+            return self._choosing(_beyond_chance(templates, self.cases))
+        if self.columns and (_by_empty_cells(self.cases) or min(map(table_bits, found)) > _PLAIN):
+            branches = {one: some for one, some in self._covering([]).items() if len(some) < len(self.cases)}
+            chosen = self._choosing(_beyond_chance(branches, self.cases))
+            found += [table for table in chosen if explains_all(table, self.cases)]
+        return found
+
+    def _reworded(self) -> list[Template]:
+        """A template for the cases in the usual words, and its versions in the words of each other case."""
+        usual = [*self.searching().cover(_in_usual_words(self.cases), 1)]
+        return [*usual, *filter(None, (reworded(one, case) for one in usual for case in self.cases))]
+
+    def _covering(self, given: list[Template]) -> Explained:
+        """The plain templates, the given ones, and those that a search finds: for all cases, unless the given ones
+        explain them, and for each kind of row.
+        """
+        templates = [*self.plain, *given]
+        if len(set().union(*self._explained(given).values())) < len(self.cases):
+            templates += self.synthesiser.cover(self.cases, _PATIENCE)
+        for kind in _by_empty_cells(self.cases):
+            templates += self.searching().cover(kind, _PATIENCE)
+        return self._explained(templates)
+
+    def _explained(self, templates: Sequence[Template]) -> Explained:
+        return {one: explained_by(one, self.cases) for one in templates}
+
+    def _choosing(self, templates: Explained) -> list[Table]:
+        """The table whose tests choose among some templates, if one is worth its bits."""
+        explains = {one: np.isin(np.arange(len(self.cases)), some) for one, some in templates.items()}
+        chosen = decision_list([case.arguments[0] for case in self.cases], explains, self.worth)
+        return [output_table(chosen)] if chosen else []
 
 
 def _by_empty_cells(cases: Sequence[SlotExample]) -> list[Sequence[SlotExample]]:
@@ -91,22 +136,6 @@ def _in_usual_words(cases: Sequence[SlotExample]) -> list[SlotExample]:
     usual, count = Counter(wordings).most_common(1)[0]
     is_split = len(cases) / 2 < count < len(cases) and "0" in usual and any(map(str.isalpha, usual))
     return [case for case, words in zip(cases, wordings, strict=True) if is_split and words == usual]
-
-
-def _choosing(
-    templates: dict[Template, list[int]], cases: Sequence[SlotExample], worth: Floats
-) -> list[Table]:
-    """The table whose tests choose among some templates, given the cases that each explains; if one is worth it."""
-    explains = {one: np.isin(np.arange(len(cases)), numbers) for one, numbers in templates.items()}
-    chosen = decision_list([case.arguments[0] for case in cases], explains, worth)
-    return [_table(chosen)] if chosen else []
-
-
-def _bits(table: Table) -> float:
-    """A table's size in bits. A recursive one pays a flat price for going through a list, however long that is to
-    write.
-    """
-    return _EACH + case_bits(table.cases[-1]) if table.is_recursive else sum(map(case_bits, table.cases))
 
 
 def _for_each_item(cases: Sequence[SlotExample], synthesiser: Synthesiser) -> Iterator[Table]:
@@ -130,66 +159,16 @@ def _labels(cases: Sequence[SlotExample]) -> list[Template]:
     return [template_of([label]) for label in labels] if 1 < len(labels) <= max(2, len(cases) / 3) else []
 
 
-def _explains(table: Table, cases: Sequence[SlotExample]) -> bool:
-    return len(explained_by((Call(table, (Ref(0),)),), cases)) == len(cases)
-
-
-def _beyond_chance(
-    found: dict[Template, list[int]], cases: Sequence[SlotExample]
-) -> Iterator[tuple[Template, list[int]]]:
-    """The templates with their cases, less the programs that add few outputs to what wider ones explain, since some
-    program fits any few.
+def _beyond_chance(found: Explained, cases: Sequence[SlotExample]) -> Explained:
+    """The templates with their cases. Of many cases some program fits any few, so there the programs that add few
+    outputs to what wider ones explain are left out.
     """
-    explained = set[int]()
+    if len(cases) <= 3 * HANDFUL:
+        return found
+    kept, explained = Explained(), set[int]()
     for template, numbers in sorted(found.items(), key=lambda one: -len(one[1])):
-        if len({cases[n].output for n in set(numbers) - explained}) > _BY_CHANCE or not any(
-            calls_in(template)
-        ):
+        added = {cases[number].output for number in set(numbers) - explained}
+        if len(added) > _BY_CHANCE or not any(calls_in(template)):
             explained.update(numbers)
-            yield template, numbers
-
-
-def rival_programs(grammar: RuleSet, examples: Examples) -> list[RuleSet]:
-    """The other grammars that fit a few examples, where the grammar is one template on the whole line: nearly as
-    short, or in another language.
-    """
-    if (
-        not (examples.is_lines and grammar.output and len(grammar.output.cases) == 1)
-        or len(examples) > HANDFUL
-    ):
-        return []
-    cases = [SlotExample(examples.command(row), text) for row, text in enumerate(examples.texts)]
-    cases = [case for case in cases if case.arguments]
-    program = Synthesiser(2, bool, library=examples.library).cheapest(cases)
-    if not program or _table([Case(cast(Any, program.template))]) != grammar.output:
-        return []
-    tables = (
-        _table([Case(cast(Any, template))]) for template in [*dict.fromkeys(program.rivals())][:_RIVALS]
-    )
-    found = [replace(grammar, tables=(table,)) for table in tables if table != grammar.output]
-    for other in examples.library.translations(grammar):
-        found += [other] * _explains(cast(Table, other.output), cases)
-    return found
-
-
-def _table(cases: Sequence[Case]) -> Table:
-    return Table(OUTPUT, (), (_reading_once(cases[0]),) if len(cases) == 1 else tuple(cases))
-
-
-def _reading_once(case: Case) -> Case:
-    """The case with its template moved into a table `written` that is given the date, if it reads one date several
-    times and nothing else.
-    """
-    dates = Counter(one for one in calls_in(case.template) if one.function.name in MOMENTS)
-    for moment in sorted((one for one in dates if dates[one] > 1), key=lambda one: -len(one.postfix)):
-        if len([*refs_in(case.template)]) == dates[moment] * len([*refs_in([moment])]):
-            written = Table("written", (), (Case(tuple(_on(moment, part) for part in case.template)),))
-            return case._replace(template=(Call(written, (moment,)),))
-    return case
-
-
-def _on(moment: Call, part: Any) -> Any:
-    """A part of a template, with its slot in place of a moment."""
-    if part == moment or not isinstance(part, Call):
-        return Ref(0) if part == moment else part
-    return Call(part.function, tuple(_on(moment, argument) for argument in part.arguments))
+            kept[template] = numbers
+    return kept

@@ -23,7 +23,7 @@ from mirage.induction.levels.examples import Examples
 from mirage.induction.levels.hypothesis import Hypothesis
 from mirage.induction.synthesis.decisions import decision_list
 from mirage.induction.synthesis.margins import shared_margins
-from mirage.induction.thresholds import GOOD
+from mirage.induction.thresholds import GOOD, STUDIED
 from mirage.interface import Grammar
 from mirage.values.expressions import OUTPUT, Call, Case, Expression, Recursion, Table, call
 from mirage.values.slices import Ref
@@ -31,7 +31,7 @@ from mirage.values.templates import Template, TemplateEvaluator, template_of
 from mirage.values.text import read_text, render
 
 _NAME, _X = "words", Ref(0)
-_SURVEYED, _FEWEST = 500, 20  # examples
+_FEWEST = 20  # examples
 _SMALL = 100  # numbers, below which a name may be an exception though it is seen once
 _WORTH = 60.0  # bits, for each name that a template gives
 _CONTEXT = 5  # characters on either side of a change
@@ -81,7 +81,7 @@ class NumberName(NamedTuple):
 
 def spelled_out(examples: Examples, learn: IntegerLearner) -> Hypothesis | None:
     """A grammar for lines that differ only in one whole number, and outputs that hold none."""
-    lines, outputs = [" ".join(examples.command(n)) for n in range(len(examples))[:_SURVEYED]], examples.texts
+    lines, outputs = [" ".join(examples.command(n)) for n in range(len(examples))[:STUDIED]], examples.texts
     before, after = shared_margins(lines)
     numerals = (line[len(before) : len(line) - len(after)] for line in lines)
     pairs = [

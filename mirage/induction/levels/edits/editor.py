@@ -14,12 +14,12 @@ from mirage.induction.levels.scoring import ROUNDING, Score, Scorer
 from mirage.induction.levels.templates import TemplateSolver
 from mirage.induction.levels.trees import steps
 from mirage.induction.synthesis.programs import Synthesiser
+from mirage.induction.thresholds import STUDIED
 from mirage.parsing.ragged import Ints
 
 ENOUGH_TO_DOUBT = 50  # examples, before one alone is taken for a mistake rather than an exception
 CHANCE = 12.0  # bits by which two equally good derivations of some commands may differ
 BUDGET = 300_000  # calls of operators, after which a search for programs that explain little gives up
-_SURVEYED = 600  # examples
 
 Fillers = dict[tuple[int, int], Counter[Rule]]  # by a schema's `id` and a slot
 
@@ -114,10 +114,10 @@ class Editor:
 def fillers_of(scorer: Scorer, score: Score) -> Fillers:
     """What fills each slot, in the first explained examples and in one for each word that they lack."""
     right, rules = np.flatnonzero(score.right), dict[int, Rule]()
-    later = scorer.examples.inputs.take(right[_SURVEYED:])
+    later = scorer.examples.inputs.take(right[STUDIED:])
     words, first = np.unique(later.flat, return_index=True)
-    unseen = ~np.isin(words, scorer.examples.inputs.take(right[:_SURVEYED]).flat)
-    rows = np.union1d(right[:_SURVEYED], right[_SURVEYED:][later.owners()[first[unseen]]][:_SURVEYED])
+    unseen = ~np.isin(words, scorer.examples.inputs.take(right[:STUDIED]).flat)
+    rows = np.union1d(right[:STUDIED], right[STUDIED:][later.owners()[first[unseen]]][:STUDIED])
     counts = Counter[tuple[int, int, int]]()
     for step in steps(scorer.trees(score.grammar, rows)):
         for slot, argument in enumerate(step.arguments):

@@ -15,7 +15,7 @@ from mirage.parsing.ragged import Ints
 
 _FOCUS, _PROBE = 8, 32  # examples that every place is tried on; and of each kind, for those that do well
 _FINALISTS = 3  # places that are scored on all examples
-_SURVEYED = 4  # derivations with each schema, and 20 times as many of any
+_DERIVATIONS = 4  # derivations with each schema, and 20 times as many of any
 
 
 def best_placed(
@@ -160,10 +160,10 @@ def phrases_first(editor: Editor) -> None:
     """Apply each schema that never makes a whole output before those that do, so it works in all their slots."""
     examples, right, outermost = editor.examples, editor.best.right, set[int]()
     using = [
-        editor.shortest(np.flatnonzero(right & examples.having(s.words)), _SURVEYED)
+        editor.shortest(np.flatnonzero(right & examples.having(s.words)), _DERIVATIONS)
         for s in editor.grammar.schemas
     ]
-    rows = np.concatenate([editor.any_of(np.flatnonzero(right), 20 * _SURVEYED), *using])
+    rows = np.concatenate([editor.any_of(np.flatnonzero(right), 20 * _DERIVATIONS), *using])
     for node in editor.scorer.trees(editor.grammar, rows):
         while isinstance(node.rule, Schema) and node.rule.idle:
             node = node.arguments[0]

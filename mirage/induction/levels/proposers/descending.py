@@ -26,17 +26,17 @@ from mirage.induction.levels.hypothesis import Hypothesis
 from mirage.induction.levels.prior import Prior
 from mirage.induction.levels.scoring import Score, Scorer
 from mirage.induction.levels.task import Task
-from mirage.induction.thresholds import BARELY_SHORT
+from mirage.induction.thresholds import BARELY_SHORT, GOOD
 from mirage.values.templates import slots_used
 
 _SAMPLE = 2000  # examples that a fresh start learns from
 _MOST_EXAMPLES = 50_000  # that it is then completed on, beside one for each word
 _MOST_PASSES = 8  # of mending words
 _PARTITIONS = 3  # of the words into classes, that a descent starts from
-_LARGE = 100  # primitives, with which one descent that fits is enough
+_LARGE_LEXICON = 100  # primitives, with which one descent that fits is enough
 _SHORT, _LONG = 2e6, 4e6  # effort, as the scorer counts it, after which a descent begins no new round
 _FINALISTS = 2  # starts that go on with more effort, if none fits
-_HOPELESS, _PROMISING = 0.05, 0.8  # of the examples explained
+_HOPELESS = 0.05  # of the examples explained
 
 
 class LexiconProposer:
@@ -81,7 +81,7 @@ class CategoryProposer:
             yield _on_whole_lines(scorer, task, self.effort)
             return
         if task.grammar.schemas and (
-            task.origin != "edits" or len(task.wrong) < (1 - _PROMISING) * len(task.examples)
+            task.origin != "edits" or len(task.wrong) < (1 - GOOD) * len(task.examples)
         ):
             best = _completed(task.grammar, scorer, task)
             yield best.grammar
@@ -147,7 +147,7 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator, effort: float)
     for start in chain(computing_starts(aligner, learn) if computing else (), _starts(aligner, rng)):
         if start.categories and any(e.typed and e.best.right.mean() < _HOPELESS for e in editors):
             continue
-        large = len(start.primitives) > _LARGE
+        large = len(start.primitives) > _LARGE_LEXICON
         score = scorer.score(keep_fixed(start, task.grammar))
         editor = Editor(
             scorer, score, rng, task.stopped, bool(start.categories), aligner.keywords, computing, effort
@@ -173,7 +173,9 @@ def _afresh(scorer: Scorer, task: Task, rng: np.random.Generator, effort: float)
             _advance(editor, effort * _LONG, learn)
             winner = min(winner, editor, key=lambda editor: scorer.total(editor.best))
     if _fits(winner.best, scorer) and not (winner.grammar.computes and scorer.prior.is_plain(winner.grammar)):
-        relearn(winner, scorer.effort + effort * _SHORT, thorough=len(winner.grammar.primitives) <= _LARGE)
+        relearn(
+            winner, scorer.effort + effort * _SHORT, thorough=len(winner.grammar.primitives) <= _LARGE_LEXICON
+        )
     return winner.best
 
 
@@ -189,7 +191,7 @@ def _first_steps(editor: Editor) -> None:
         split_by_template(editor)
     if editor.grammar.has_shapes and len(editor.best.wrong):
         rewrite_output(editor, depth=1)
-    if len(editor.best.wrong) and len(editor.grammar.primitives) <= _LARGE:
+    if len(editor.best.wrong) and len(editor.grammar.primitives) <= _LARGE_LEXICON:
         add_tables(editor)
 
 

@@ -14,7 +14,16 @@ from mirage.induction.levels.hypothesis import Hypothesis
 from mirage.induction.levels.proposers.annealing.annealing import recount, rescore
 from mirage.induction.levels.proposers.annealing.board import Board, board_for
 from mirage.induction.levels.proposers.annealing.chain import Chain
-from mirage.induction.levels.proposers.annealing.layout import CUT_COUNT, LEVELS, SLOT, WORDLESS, Record
+from mirage.induction.levels.proposers.annealing.layout import (
+    CUT_COUNT,
+    LEVELS,
+    SLOT,
+    WORDLESS,
+    ExampleRows,
+    RuleRows,
+    ShapeRows,
+    Work,
+)
 from mirage.induction.levels.proposers.annealing.moves import link, price, read_off, reshape, take_out, undo
 from mirage.induction.levels.proposers.annealing.rows import write_rule
 from mirage.induction.levels.proposers.annealing.running import error_of
@@ -22,6 +31,7 @@ from mirage.induction.levels.proposers.annealing.shapes import PatternOption
 from mirage.induction.levels.task import Task
 from mirage.jit import kernel
 from mirage.parsing.ragged import Floats, Ints
+from mirage.structs import Structs
 
 ROW, SHAPE, LEVEL, CUTS = range(4)  # columns of a choice
 SAME = -1  # as a shape: move the rule to another level, and change nothing else
@@ -34,7 +44,7 @@ _GIVE_UP = 12  # examples that a program may pass over
 
 class BeamEntry(NamedTuple):
     bits: float
-    rules: Record
+    rules: RuleRows
     passed: frozenset[int] = frozenset()  # examples that nothing made better
 
 
@@ -46,21 +56,21 @@ class SynthesisProposer:
         return 2 if suits and len(task.wrong) and task.stale < 2 and task.round < 12 else 0
 
     def propose(self, task: Task) -> Iterator[Hypothesis]:
-        table = board_for(task)
-        if len(table.sample):
-            synthesis = SchemaSynthesis(table, task)
+        board = board_for(task)
+        if len(board.sample):
+            synthesis = SchemaSynthesis(board, task)
             start = (
-                table.aligned if task.attempt == 0 else table.current if task.grammar.rules else table.bare
+                board.aligned if task.attempt == 0 else board.current if task.grammar.rules else board.bare
             )
-            yield table.hypothesis(synthesis.search(start))
+            yield board.hypothesis(synthesis.search(start))
 
 
 class SchemaSynthesis(Chain):
-    def __init__(self, table: Board, task: Task) -> None:
-        super().__init__(table, 0, task.stopped)
+    def __init__(self, board: Board, task: Task) -> None:
+        super().__init__(board, 0, task.stopped)
         self.width = _BEAM * (1 + task.stale)
 
-    def search(self, start: Record) -> Record:
+    def search(self, start: RuleRows) -> RuleRows:
         beam = [BeamEntry(self.measure(start, self.everything), start)]
         while beam and not self.stopped():
             self.offer(beam[0].rules)
@@ -87,7 +97,7 @@ class SchemaSynthesis(Chain):
         passing = program._replace(passed=program.passed | {focus})
         return [one._replace(passed=program.passed) for one in found] or [passing]
 
-    def _completions(self, rules: Record, focus: int, bound: float, most: int) -> list[BeamEntry]:
+    def _completions(self, rules: RuleRows, focus: int, bound: float, most: int) -> list[BeamEntry]:
         """The cheapest tables under `bound` bits that make the example right by changing one rule."""
         levels, cuts = self._places(rules, focus), (1, CUT_COUNT)
         options = [(row, shape) for row in self._rows(rules, focus) for shape in self._shapes(row, _SHAPES)]
@@ -105,9 +115,9 @@ class SchemaSynthesis(Chain):
                 programs.append(BeamEntry(float(bits[index]), changed))
         return programs
 
-    def _try(self, rules: Record, focus: int, choices: Ints, bound: float, keep: bool) -> Floats:
+    def _try(self, rules: RuleRows, focus: int, choices: Ints, bound: float, keep: bool) -> Floats:
         bits = np.full(len(choices), np.inf)
-        shapes = self.table.shapes
+        shapes = self.board.shapes
         _try_each(
             rules,
             self.saved,
@@ -123,15 +133,15 @@ class SchemaSynthesis(Chain):
         )
         return bits
 
-    def _small_rules(self, rules: Record, focus: int) -> Iterator[Record]:
+    def _small_rules(self, rules: RuleRows, focus: int) -> Iterator[RuleRows]:
         """Each table with one small rule more, for a word of the example that has none."""
         for row in self._rows(rules, focus):
-            if rules["width"][row] or self.table.vocabulary <= row < 2 * self.table.vocabulary:
+            if rules["width"][row] or self.board.vocabulary <= row < 2 * self.board.vocabulary:
                 continue
-            for shape in self.table.shapes[self._shapes(row, _FIRST_SHAPES)]:
+            for shape in self.board.shapes[self._shapes(row, _FIRST_SHAPES)]:
                 pattern = tuple(shape["pattern"][: shape["width"]].tolist())
                 slots = [~(slot * CUT_COUNT) for slot in range(pattern.count(SLOT))]
-                items = slots or list(dict.fromkeys(self.table.targets[focus]))[:8]
+                items = slots or list(dict.fromkeys(self.board.targets[focus]))[:8]
                 sizes = range(max(1, len(slots)), _FIRST_TEMPLATE + 1) if slots else (0, 1)
                 for template in (template for size in sizes for template in product(items, repeat=size)):
                     for level in (LEVELS // 8, LEVELS * 7 // 8) if slots else (0,):
@@ -144,9 +154,9 @@ class SchemaSynthesis(Chain):
                         )
                         yield added
 
-    def _rows(self, rules: Record, focus: int) -> list[int]:
-        size = self.table.vocabulary
-        words = [word for word in dict.fromkeys(self.table.commands[focus]) if rules["appeal"][word] > 0.1]
+    def _rows(self, rules: RuleRows, focus: int) -> list[int]:
+        size = self.board.vocabulary
+        words = [word for word in dict.fromkeys(self.board.commands[focus]) if rules["appeal"][word] > 0.1]
         rows = [
             *words,
             *(size + word for word in words if rules["width"][word]),
@@ -155,12 +165,12 @@ class SchemaSynthesis(Chain):
         return [row for row in rows if not rules["fixed"][row]]
 
     def _shapes(self, row: int, most: int) -> list[int]:
-        first = int(self.table.blank["first_shape"][row])
+        first = int(self.board.blank["first_shape"][row])
         return list(
-            range(first, first + min(most, int(np.argmax(self.table.shapes["chance"][first:] >= 1)) + 1))
+            range(first, first + min(most, int(np.argmax(self.board.shapes["chance"][first:] >= 1)) + 1))
         )
 
-    def _places(self, rules: Record, focus: int) -> list[int]:
+    def _places(self, rules: RuleRows, focus: int) -> list[int]:
         """Each level of the example's rules, and one of each associativity in every gap."""
         wide = [row for row in self._rows(rules, focus) if rules["width"][row] > 1]
         used = sorted(set(rules["level"][wide].tolist()))
@@ -170,8 +180,8 @@ class SchemaSynthesis(Chain):
 
 @kernel
 def _try_each(
-    rules: Record, saved: Record, shapes: Record, sample: Record, active: Ints, works: Record,
-    focus: int, choices: Ints, bound: float, keep: bool, results: Floats,
+    rules: RuleRows, saved: RuleRows, shapes: ShapeRows, sample: ExampleRows, active: Ints,
+    works: Structs[Work], focus: int, choices: Ints, bound: float, keep: bool, results: Floats,
 ) -> None:  # fmt: skip
     """The bits of the table under each choice that makes example `focus` right. With `keep`, the first such stays."""
     work, example = works[0], sample[focus]

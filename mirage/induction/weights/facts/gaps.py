@@ -15,6 +15,7 @@ from mirage.values.facts import slot
 
 _UNSEEN = -3.0  # added to the weight of a rule that only the metarule gives
 _GAP = "?gap"
+_HEADED = re.compile(r"\0\d \| ")  # a template that adds facts to those of one slot
 
 
 class Extraction(NamedTuple):
@@ -29,9 +30,7 @@ class Extraction(NamedTuple):
 
 
 def with_gaps(rules: Sequence[Production]) -> list[Production]:
-    phrasal = [
-        r for r in rules if len(r.accepts) > 1 and re.match(r"\0\d \| ", r.skeleton.operation.template)
-    ]
+    phrasal = [rule for rule in rules if len(rule.accepts) > 1 and _HEADED.match(_template(rule))]
     found = [one for moved, clause in product(phrasal, repeat=2) for one in _extractions(moved, clause)]
     if not found:
         return list(rules)
@@ -57,13 +56,22 @@ def with_gaps(rules: Sequence[Production]) -> list[Production]:
     return [*(rule for rule in rules if rule not in replaced), *added.values()]
 
 
+def _template(rule: Production) -> str:
+    return rule.skeleton.operation.template
+
+
+def _head(rule: Production) -> int:
+    """The number of the slot to whose facts a rule adds."""
+    return int(_template(rule).partition(" | ")[0].removeprefix("\0"))
+
+
 def _gaps(rule: Production) -> list[int]:
     """The numbers of a rule's slots that could be gaps: not the first, and not followed at once by another slot, so
     that their absence would show.
     """
     pattern = rule.skeleton.pattern
     places = [at for at, word in enumerate(pattern) if word is None]
-    named = {int(n) for n in re.findall(r"(?<!\?)\0(\d)", rule.skeleton.operation.template)}
+    named = {int(n) for n in re.findall(r"(?<!\?)\0(\d)", _template(rule))}
     return [n for n, at in enumerate(places) if n and n not in named and pattern[at + 1 : at + 2] != (None,)]
 
 
@@ -72,7 +80,7 @@ def _renumbered(template: str, numbers: Sequence[int]) -> str:
 
 
 def _without(rule: Production, gap: int) -> Production:
-    pattern, template = rule.skeleton.pattern, rule.skeleton.operation.template
+    pattern, template = rule.skeleton.pattern, _template(rule)
     at = [at for at, word in enumerate(pattern) if word is None][gap]
     head, bar, facts = template.replace(f"?{slot(gap)}", _GAP).partition(" | ")
     template = _renumbered(f"{head} / {_GAP}{bar}{facts}", [n - (n > gap) for n in range(len(rule.accepts))])
@@ -82,13 +90,13 @@ def _without(rule: Production, gap: int) -> Production:
 
 def _extractions(moved: Production, clause: Production) -> Iterator[Extraction]:
     pattern, count = moved.skeleton.pattern, len(clause.accepts)
-    head, *facts = moved.skeleton.operation.template.split(" | ")
+    head, *facts = _template(moved).split(" | ")
     for gap, before in product(_gaps(clause) if len(moved.accepts) == count else (), (True, False)):
         inner, filler = _without(clause, gap).skeleton.pattern, 0 if before else count - 1
         cut = len(pattern) - len(inner) if before else len(inner)
         outer, rest = (pattern[:cut], pattern[cut:]) if before else (pattern[cut:], pattern[:cut])
         numbers = [filler if n == gap else n - (n > gap) + before for n in range(count)]
-        main, *own = _renumbered(clause.skeleton.operation.template, numbers).split(" | ")
+        main, *own = _renumbered(_template(clause), numbers).split(" | ")
         others = "".join(f" | {fact}" for fact in facts if fact not in own)
         kept = {slot(filler): slot(int(not before)), main: slot(int(before))}
         if (
@@ -99,8 +107,8 @@ def _extractions(moved: Production, clause: Production) -> Iterator[Extraction]:
             and {head, *re.findall(r"\0\d", others)} <= {*kept}
         ):
             filled = f"{kept[main]}({kept[slot(filler)]})"
-            text = "".join(kept.get(part, part) for part in re.split(r"(\0\d)", head + others))
-            text = filled + text[2:] if head == main else f"{text[:2]} ; {filled}{text[2:]}"
+            text = filled if head == main else f"{kept[head]} ; {filled}"
+            text += "".join(kept.get(part, part) for part in re.split(r"(\0\d)", others))
             skeleton = Uncategorised((*outer, None) if before else (None, *outer), Operation(text, OPEN))
             accepts = (moved.accepts[filler], 0)[:: 1 if before else -1]
             yield Extraction(moved, clause, gap, moved._replace(skeleton=skeleton, accepts=accepts))
@@ -110,8 +118,8 @@ def _other_forms(one: Extraction, rules: Sequence[Production]) -> Iterator[Produ
     """Rules that let the category which heads the moved clause head any such clause, where it differs from the usual
     one, as for a verb after `did`.
     """
-    head, before = int(one.clause.skeleton.operation.template[1]), one.filling.accepts[-1] == 0
+    head, before = _head(one.clause), one.filling.accepts[-1] == 0
     if (form := one.moved.accepts[head - (head > one.gap) + before]) != one.clause.accepts[head]:
         clauses = (rule for rule in rules if rule.category == one.clause.category)
-        for category in {rule.accepts[int(rule.skeleton.operation.template[1])] for rule in clauses} - {form}:
+        for category in {rule.accepts[_head(rule)] for rule in clauses} - {form}:
             yield standing_in(form, category, OPEN, 0, _UNSEEN)

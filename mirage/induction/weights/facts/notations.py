@@ -11,6 +11,7 @@ from dataclasses import replace
 from itertools import chain, islice, pairwise
 from string import ascii_lowercase, ascii_uppercase
 
+from mirage.induction.data import rows_with
 from mirage.induction.thresholds import GLANCED, NEARLY_ALL
 from mirage.values.notation import Notation
 from mirage.values.text import Words, is_balanced
@@ -54,14 +55,14 @@ def _named(commands: Sequence[Words], outputs: Sequence[Iterable[str]], among: I
 
     The second variable may come just when a second noun does, so no token counts that is one of a numbered series.
     """
-    saying, writing = _rows(commands), _rows(outputs)
+    saying, writing = rows_with(commands), rows_with(outputs)
     found = set()
     said = set(map(str.casefold, saying))
     for token in set(among) - _in_series([token for token in writing if token.casefold() not in said]):
         rows = writing[token]
         met = Counter(word for row in rows for word in set(commands[row]))
         sure = [word for word, count in met.most_common() if count >= NEARLY_ALL * len(saying[word])]
-        covered = set[int]().union(*(saying[word] for word in sure[:_SPELLINGS])) & rows
+        covered = set[int]().union(*(saying[word] for word in sure[:_SPELLINGS])).intersection(rows)
         if len(outputs) * _MOST > len(rows) and len(covered) >= NEARLY_ALL * len(rows):
             found.add(token)
     return found
@@ -75,14 +76,6 @@ def _in_series(tokens: Collection[str]) -> set[str]:
     """
     series = Counter(_NUMBER.sub("#", token) for token in tokens)
     return {token for token in tokens if series[_NUMBER.sub("#", token)] > 1}
-
-
-def _rows(side: Sequence[Iterable[str]]) -> dict[str, set[int]]:
-    rows: dict[str, set[int]] = defaultdict(set)
-    for row, items in enumerate(side):
-        for item in items:
-            rows[item].add(row)
-    return rows
 
 
 class _Punctuation:

@@ -12,6 +12,7 @@ import numpy as np
 from mirage.grammar.rules import Level, Precedence
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import Weights
+from mirage.induction.thresholds import HOPELESS, STUDIED
 from mirage.induction.weights.facts.gaps import with_gaps
 from mirage.induction.weights.phrases.categories import joins, merged, split
 from mirage.induction.weights.phrases.derivations import WHOLE, Derivations, Marks, Packed, PhrasePair
@@ -39,12 +40,11 @@ _SAMPLE, _LARGE_SAMPLE = 1000, 5000  # examples to learn from; and where categor
 _ADDED = 1500  # examples at most, to show every word in its contexts
 _COMMON = 0.1  # uses of a word in each example
 _GLANCED = 400  # examples that show which words are fillers and markers
-_CHECKED = 500  # examples on which grammars are compared
 _ROUNDS, _SPLIT_ROUNDS = 15, 30  # of EM
 _SPLITS, _RESTARTS = 4, 4  # rounds of split and merge in one restart; and restarts
 _PRICE = 15.0  # nats for a rule
 _JOINS_TRIED = 12  # that lose answers, after which the categories stay
-_HOPELESS, _ENOUGH, _SLACK = 0.1, 0.98, 0.003  # of the examples
+_ENOUGH, _SLACK = 0.98, 0.003  # of the examples
 
 
 class Deriver(Protocol):
@@ -98,7 +98,7 @@ def learn(
     marks = Marks(outermost=outermost_in([words for words, _ in pairs]))
     if not (glanced := _estimated(deriver.derivations(pairs[:_GLANCED]), marks, stopped)):
         return None
-    marks, judge = with_markers(marks, glanced[0]), Judge(base, skips, pairs[-_CHECKED:], stopped)
+    marks, judge = with_markers(marks, glanced[0]), Judge(base, skips, pairs[-STUDIED:], stopped)
     latent, forests = _estimated(deriver.derivations(sample(pairs)), marks, stopped) or glanced
     uses = Uses(latent.trees(forests))
     rules, share = _opened(with_associativity(with_exceptions(by_substitution(uses), uses), uses), judge)
@@ -111,7 +111,7 @@ def learn(
         seeds = np.random.SeedSequence(seed).spawn(_RESTARTS)
         restarts = [executor.submit(_refined, latent, forests, judge, one, stopped) for one in seeds]
         refined, best = max((one.result() for one in restarts), key=lambda found: found[1])
-        if best > max(share + _SLACK, _HOPELESS):
+        if best > max(share + _SLACK, HOPELESS):
             rules = productions_of(_coarsened(refined, best, forests, judge, stopped))
             if (apart := with_commands_apart(rules, uses)) != rules and judge.share(apart) >= best - _SLACK:
                 rules = apart
@@ -178,7 +178,7 @@ def _refined(
     for _ in range(_SPLITS):
         latent = split(latent, rng).trained(forests, _SPLIT_ROUNDS, stopped)
         latent = merged(latent, forests, _PRICE, stopped)
-        if not _HOPELESS <= (share := judge.share(productions_of(latent))) < _ENOUGH:
+        if not HOPELESS <= (share := judge.share(productions_of(latent))) < _ENOUGH:
             break
     return latent, share
 

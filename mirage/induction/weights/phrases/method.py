@@ -17,7 +17,7 @@ from mirage.induction.lessons import Lesson, with_rules
 from mirage.induction.options import Options
 from mirage.induction.result import Result
 from mirage.induction.stop import Stop
-from mirage.induction.thresholds import BARELY_SHORT, GLANCED, LARGE
+from mirage.induction.thresholds import BARELY_SHORT, GLANCED, LARGE, STUDIED
 from mirage.induction.tokenization import input_tokenizers
 from mirage.induction.weights.facts.notations import notation_of
 from mirage.induction.weights.facts.reading import reading_of, with_spelling
@@ -28,7 +28,6 @@ from mirage.induction.weights.phrases.terms import Terms
 from mirage.interface import Grammar
 from mirage.values.notation import Notation
 
-_SURVEYED = 500  # examples
 _HALF = 0.5  # of the examples, with which facts win at once
 _FEW_MISSED = 0.01  # of the examples: so few that a sample may just have lacked their like
 
@@ -70,7 +69,7 @@ FACTS, MOVES, PHRASES = (Entry(name, partial(_run, name)) for name in ("facts", 
 
 
 def _facts(pairs: Sequence[PhrasePair], stop: Stop) -> OutputAnalysis | None:
-    notation = notation_of(*zip(*pairs[:_SURVEYED], strict=True))
+    notation = notation_of(*zip(*pairs[:STUDIED], strict=True))
     return (
         OutputAnalysis(reading, notation)
         if notation and (reading := reading_of(pairs, notation, stop))
@@ -116,7 +115,7 @@ def by_phrases(job: Job, find: Finder, stop: Stop) -> Result | None:
     few = len(first) >= LARGE and 0 < len(missed) <= _FEW_MISSED * len(first)
     if few and 2 * len(missed - {pair.words for pair in sample(first)}) > len(missed):
         added = [pair for pair in (*first, *rest) if pair.words in missed]
-        again = learned([*first[:_SURVEYED], *added, *first[_SURVEYED:]])
+        again = learned([*first[:STUDIED], *added, *first[STUDIED:]])
         better = result_of(again, job, trials, stop) if again and not stop() else result
         return max(result, better, key=lambda one: one.fit.explained)
     return result

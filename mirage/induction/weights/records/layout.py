@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import NamedTuple, cast
 
 from mirage.grammar.records import Form, Listing, Member
+from mirage.induction.thresholds import STUDIED
 from mirage.induction.weights.records.flat import Successions, words_of
 from mirage.induction.weights.records.items import COMMA, FlatItem, Sample, separated
 from mirage.induction.weights.records.scanning import Enclosed, enclosed, masked, quote_of, split
@@ -16,7 +17,6 @@ from mirage.values.slices import Ref
 from mirage.values.templates import outline, template_of
 
 _AGREED = 0.97  # of the samples
-_SURVEYED = 400  # samples
 # samples, from which a value that never varies is taken for a constant though the commands have it
 _SURE = 10
 _QUOTED = re.compile(r'"([^"]+)"')
@@ -348,7 +348,7 @@ def _runs(
     run = list[Identity]()
     for is_unordered, group in groupby(order, unordered.__contains__):
         for block in [list(group)] if is_unordered else ([one] for one in group):
-            joints = _joints([*run, *block], rows[:_SURVEYED])
+            joints = _joints([*run, *block], rows[:STUDIED])
             is_uneven = any(max(some.values(), default=0) < _AGREED * some.total() for some in joints)
             if run and (is_uneven or not fixed.isdisjoint((block[0], run[-1]))):
                 yield run

@@ -17,6 +17,7 @@ from mirage.induction.data import Distinct
 from mirage.induction.rarities import PUBLIC_FROM
 from mirage.induction.result import Pairs
 from mirage.induction.synthesis.holes import Fragment, Tokenised
+from mirage.induction.thresholds import GLANCED, MOSTLY
 from mirage.induction.weights.records.analysis import Analysis
 from mirage.induction.weights.records.items import Sample
 from mirage.induction.weights.records.layout import FormLayout, HeldValue, Reference, form_of
@@ -25,7 +26,6 @@ from mirage.induction.weights.records.reading import Outputs
 from mirage.values.slices import Ref
 from mirage.values.text import read_text
 
-_READ, _GLANCED = 0.8, 40  # of the examples, whose marks must pair up; and examples
 _OPEN = 20  # different words outside any mark, from which the text between is not a frame
 _LABEL = r"[^\s()\[\]{}<>]*"
 _MARK = re.compile(
@@ -51,7 +51,7 @@ class _Span:
 
 def marks_spans(pairs: Distinct) -> bool:
     """Whether a glance finds marks, with free text between them."""
-    tokenizer, some = Tokenizer("runs"), list(zip(pairs.inputs, pairs.outputs, strict=True))[:_GLANCED]
+    tokenizer, some = Tokenizer("runs"), list(zip(pairs.inputs, pairs.outputs, strict=True))[:GLANCED]
     commands = [Tokenised.of(command, tokenizer) for command, _ in some]
     trees = _trees(commands, [as_text(output) for _, output in some], tokenizer)
     between = {
@@ -140,11 +140,11 @@ def _trees(commands: Sequence[Tokenised], outputs: Sequence[str], tokenizer: Tok
             one := _tree(command, output, list(_tokens_in(output, tokens)))
         ):
             read[row] = one
-        if row == _GLANCED and 2 * len(read) < row:
+        if row == GLANCED and 2 * len(read) < row:
             return {}
     wrapped = sum(_is_wrapped(tree) for tree, _ in read.values())
     for row, (tree, places) in read.items():
-        if wrapped >= _READ * len(read) and _is_wrapped(tree):  # the outermost marks are a head
+        if wrapped >= MOSTLY * len(read) and _is_wrapped(tree):  # the outermost marks are a head
             tree.inner = tree.inner[0].inner
         _note_marks(tree, outputs[row], places)
     trees = {row: tree for row, (tree, _) in read.items()}
@@ -154,7 +154,7 @@ def _trees(commands: Sequence[Tokenised], outputs: Sequence[str], tokenizer: Tok
     is_marked = (
         any(tree.inner for tree in trees.values()) and 2 * [*counts.values()].count(1) < counts.total()
     )
-    return trees if is_marked and len(trees) >= _READ * len(commands) else {}
+    return trees if is_marked and len(trees) >= MOSTLY * len(commands) else {}
 
 
 def _tokens_in(output: str, tokens: re.Pattern[str]) -> Iterator[re.Match[str]]:

@@ -12,6 +12,7 @@ from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.weights import Meaning, Weights
 from mirage.induction.runtime import workers
 from mirage.induction.synthesis.explaining import Synthesis
+from mirage.induction.thresholds import MANY
 from mirage.induction.weights.terms.expectation import ParallelCounter
 from mirage.induction.weights.terms.linking import Links
 from mirage.induction.weights.terms.model import TermModel
@@ -22,7 +23,7 @@ from mirage.induction.weights.terms.training import TermTraining
 from mirage.values.quoting import Quoting
 from mirage.values.templates import outline
 
-_MANY, _FEW = 80, 0.2  # examples; and a share of so many
+_FEW = 0.2  # of the examples
 _MOST_MEANINGS = 10_000  # the tables grow with their square, and so many are a sign that none will recur
 
 
@@ -76,7 +77,7 @@ def _never_recur(steps: Sequence[Sequence[Step]]) -> bool:
     shared = sum(
         {s.part for s in some if examples[s.meaning] > 1} == {s.part for s in some} for some in steps
     )
-    return len(steps) >= _MANY and shared < _FEW * len(steps)
+    return len(steps) >= MANY and shared < _FEW * len(steps)
 
 
 def in_reading_order(schemas: Sequence[Schema]) -> Level:

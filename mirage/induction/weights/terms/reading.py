@@ -11,13 +11,12 @@ from mirage.corpus import as_text
 from mirage.grammar.tokens import Text, Tokenizer
 from mirage.grammar.weights import MAX_CHART
 from mirage.induction.data import Distinct
-from mirage.induction.thresholds import SURVEYED
+from mirage.induction.thresholds import LARGE, SURVEYED
 from mirage.induction.tokenization import input_tokenizers
 from mirage.induction.weights.terms.commands import SpelledCommand
 from mirage.induction.weights.terms.structure import read_term
 from mirage.induction.weights.terms.survey import TermPair, leaves
 
-_SURVEYED = 5000  # examples
 _LOOSE = 0.04  # of the examples
 _SIGN_OR_POINT = re.compile(r"[0-9]\.[0-9]|(?<!\w)-[0-9]")
 _STEM = 3  # letters
@@ -45,8 +44,8 @@ def _holds(command: SpelledCommand, text: str) -> bool:
 def is_loosely_worded(pairs: Distinct) -> bool:
     """Whether many commands have a rare word of which their outputs show nothing, as those that people write do."""
     cut = _LETTERS if is_unspaced(pairs.inputs) else _WORDS
-    commands = [cut.findall(as_text(text).casefold()) for text in pairs.inputs[:_SURVEYED]]
-    outputs = [as_text(text).casefold() for text in pairs.outputs[:_SURVEYED]]
+    commands = [cut.findall(as_text(text).casefold()) for text in pairs.inputs[:LARGE]]
+    outputs = [as_text(text).casefold() for text in pairs.outputs[:LARGE]]
     said = Counter(word for words in commands for word in set(words))
     written = Counter(word for output in outputs for word in set(re.findall(r"\w+", output)))
     loose = 0
@@ -65,7 +64,7 @@ def is_unspaced(commands: Sequence[Text]) -> bool:
 
 def tokenizer_for(pairs: Distinct) -> Tokenizer:
     """The coarsest tokenizer that lets about the most values be copied. Case counts for cues, and not for words."""
-    inputs, outputs = pairs.inputs[:_SURVEYED], pairs.outputs[:_SURVEYED]
+    inputs, outputs = pairs.inputs[:LARGE], pairs.outputs[:LARGE]
     if is_unspaced(inputs):
         return Tokenizer("chars", ignore_case=True)
     likely = (

@@ -2,11 +2,17 @@
 
 import math
 
-from mirage.induction.levels.proposers.annealing.layout import Record
+from mirage.induction.levels.proposers.annealing.layout import (
+    ExampleRows,
+    RuleRows,
+    ShapeRows,
+    Work,
+)
 from mirage.induction.levels.proposers.annealing.moves import below, chance, link, move, price, undo
 from mirage.induction.levels.proposers.annealing.running import error_of
 from mirage.jit import kernel, routine
 from mirage.parsing.ragged import Ints
+from mirage.structs import Structs
 
 _SLACK = 20.0  # bits
 _ON_WRONG = 0.85  # the chance that an edit starts from a wrong example
@@ -14,7 +20,9 @@ _COMPOUND = 0.3  # the chance that up to three edits are judged as one
 
 
 @routine
-def rescore(rules: Record, sample: Record, active: Ints, work: Record, first: int, allowed: float) -> bool:
+def rescore(
+    rules: RuleRows, sample: ExampleRows, active: Ints, work: Work, first: int, allowed: float
+) -> bool:
     """Re-run the active examples that the last edits can affect, from `first` on, and keep their new errors.
 
     Gives up, returning False, once the error has risen by more than `allowed` plus what may yet be won back: the error
@@ -37,7 +45,7 @@ def rescore(rules: Record, sample: Record, active: Ints, work: Record, first: in
 
 
 @routine
-def recount(rules: Record, work: Record) -> None:
+def recount(rules: RuleRows, work: Work) -> None:
     """Work out the table's totals afresh, and mark every example as affected."""
     work.bits, work.brackets, work.touched_mask = 0.0, 0, -1
     for row in range(len(rules)):
@@ -50,7 +58,7 @@ def recount(rules: Record, work: Record) -> None:
 
 
 @routine
-def _some_example(sample: Record, active: Ints, work: Record) -> int:
+def _some_example(sample: ExampleRows, active: Ints, work: Work) -> int:
     """The position in `active` of a random example: mostly a wrong one, and a short one, as they are sorted by
     length.
     """
@@ -63,8 +71,8 @@ def _some_example(sample: Record, active: Ints, work: Record) -> int:
 
 @kernel
 def anneal(
-    rules: Record, best: Record, saved: Record, shapes: Record, sample: Record, active: Ints, works: Record,
-    steps: int, patience: int, temperature: float,
+    rules: RuleRows, best: RuleRows, saved: RuleRows, shapes: ShapeRows, sample: ExampleRows,
+    active: Ints, works: Structs[Work], steps: int, patience: int, temperature: float,
 ) -> None:  # fmt: skip
     """Try up to `steps` edits at the temperature `temperature`, in bits, and copy the cheapest table met to `best`.
 

@@ -13,7 +13,19 @@ from mirage.induction.levels.examples import Examples
 from mirage.induction.levels.hypothesis import Hypothesis
 from mirage.induction.levels.prior import Prior
 from mirage.induction.levels.proposers.annealing import layout
-from mirage.induction.levels.proposers.annealing.layout import CUTS, PRIMITIVE_LEVEL, SLOT, WORDLESS, Record
+from mirage.induction.levels.proposers.annealing.layout import (
+    CUTS,
+    PRIMITIVE_LEVEL,
+    SLOT,
+    WORDLESS,
+    ExampleRow,
+    ExampleRows,
+    RuleRow,
+    RuleRows,
+    ShapeRow,
+    ShapeRows,
+    Work,
+)
 from mirage.induction.levels.proposers.annealing.partners import partners
 from mirage.induction.levels.proposers.annealing.rows import Rows
 from mirage.induction.levels.proposers.annealing.shapes import PatternOption, PatternSurvey
@@ -22,14 +34,15 @@ from mirage.induction.levels.task import Task
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Floats, Ints, Symbols, ints, ragged
 from mirage.parsing.tables import closed_slice
+from mirage.structs import Structs
 from mirage.values.slices import Ref
 from mirage.values.text import GLUE
 
-_SURVEYED = 200  # commands that shapes are drawn from, beside the working set
+_SHAPED_FROM = 200  # commands that shapes are drawn from, beside the working set
 _SELDOM_EDITED = 0.1  # below this appeal, a word gets the plainest shapes only
 _MOST_REPEATS = 3  # of one example, that add to its weight
 _COMMON = 6  # a word is common if the commonest occurs at most this many times as often
-_LARGE = 60  # words
+_MANY_WORDS = 60  # words
 _SLICING = 0.3  # the chance that a template is read off with slices
 
 _last: "WeakKeyDictionary[Examples, tuple[Grammar, Ints, Board]]" = WeakKeyDictionary()
@@ -66,7 +79,7 @@ class Board:
         self.sample = self._sample(np.minimum(examples.counts[chosen], _MOST_REPEATS))
         glued = any(
             GLUE in examples.read(examples.texts[row])
-            for row in chosen[: _SURVEYED if examples.is_text else 0]
+            for row in chosen[: _SHAPED_FROM if examples.is_text else 0]
         )
         self.working_set = examples.take(chosen) if glued else None
         self.prior = replace(Prior.of(examples), strictness=0.0)  # a run anneals on a few examples at a time
@@ -77,7 +90,7 @@ class Board:
         outside = tuple(primitive for phrase, primitive in lexicon.items() if phrase[0] not in words)
         self.rows = Rows(grammar, self.numbers, self.vocabulary, self.copying, outside)
 
-        self.blank = np.zeros(2 * self.vocabulary + WORDLESS, layout.RULE)
+        self.blank = RuleRow.zeros(2 * self.vocabulary + WORDLESS)
         self.blank["appeal"] = self._appeal(guessed)
         for name, charges in (("no_start", self.prior.no_start), ("no_end", self.prior.no_end)):
             self.blank[name][: self.vocabulary] = [charges.get(word, 0) for word in words]
@@ -92,13 +105,13 @@ class Board:
             self.bare, {word: token for word, token in guessed.items() if token in said}
         )
 
-    def hypothesis(self, rules: Record) -> Hypothesis:
+    def hypothesis(self, rules: RuleRows) -> Hypothesis:
         """A table as a grammar, spaced as the outputs are."""
         grammar = self.rows.to_grammar(rules)
         return grammar if self.working_set is None else respaced(grammar, Scorer(self.working_set))
 
-    def work(self, seed: int) -> Record:
-        work = np.zeros(1, layout.WORK)
+    def work(self, seed: int) -> Structs[Work]:
+        work = Work.zeros(1)
         for name in layout.PRICES:
             work[name] = getattr(self.prior, name)
         work["vocabulary"], work["copying"] = self.vocabulary, self.copying
@@ -108,8 +121,8 @@ class Board:
         work["random"] = np.random.default_rng(seed).integers(1 << 62)
         return work
 
-    def _sample(self, weights: Ints) -> Record:
-        sample = np.zeros(len(weights), layout.EXAMPLE)
+    def _sample(self, weights: Ints) -> ExampleRows:
+        sample = ExampleRow.zeros(len(weights))
         sample["weight"] = weights
         sample["mask"] = [sum({1 << word % 63 for word in command}) for command in self.commands]
         for field, size, rows in (("words", "length", self.commands), ("target", "size", self.targets)):
@@ -129,12 +142,12 @@ class Board:
         rare word whose meaning can be guessed.
         """
         appeal = np.ones(self.vocabulary)
-        if self.commands and (self.copying or self.vocabulary > _LARGE):
+        if self.commands and (self.copying or self.vocabulary > _MANY_WORDS):
             counts, words = np.bincount(ragged(self.commands).flat, minlength=self.vocabulary), list(guessed)
             appeal[words] = np.minimum(1, _COMMON * counts[words] / counts.max()) ** 2
         return np.concatenate((appeal, appeal, np.ones(WORDLESS)))
 
-    def _guess(self, rules: Record, meanings: dict[int, int]) -> Record:
+    def _guess(self, rules: RuleRows, meanings: dict[int, int]) -> RuleRows:
         """The table with a primitive of one token for each of these words that it does not name."""
         rules = rules.copy()
         named = set(rules["pattern"][np.arange(MAX_PATTERN) < rules["width"][:, None]].tolist())
@@ -143,11 +156,11 @@ class Board:
         rules["pattern"][words, 0], rules["template"][words, 0] = words, [meanings[word] for word in words]
         return rules
 
-    def _shapes(self, examples: Examples) -> Record:
+    def _shapes(self, examples: Examples) -> ShapeRows:
         """Every row's shapes, end to end; `first_shape` says where each row's begin."""
         size = self.vocabulary  # which also stands for all the words that have no row
         numbers = np.minimum(ints(self.numbers.get(symbol, size) for symbol in examples.symbols), size)
-        others = range(min(len(examples), _SURVEYED) if len(examples) > len(self.commands) else 0)
+        others = range(min(len(examples), _SHAPED_FROM) if len(examples) > len(self.commands) else 0)
         survey = PatternSurvey(self.commands + [numbers[examples.inputs.row(row)].tolist() for row in others])
         first: list[list[tuple[PatternOption, float]]] = []
         for word in range(size):
@@ -161,7 +174,7 @@ class Board:
         for row, weighted in enumerate(first + second + wordless):
             self.blank["first_shape"][row] = len(records)
             records += _cumulative(weighted, row % size if row < 2 * size else SLOT)
-        return np.array(records, layout.SHAPE)
+        return ShapeRow.array(records)
 
 
 def _within_reach(task: Task) -> Ints:
@@ -172,7 +185,7 @@ def _within_reach(task: Task) -> Ints:
 
 
 def _cumulative(weighted: list[tuple[PatternOption, float]], owner: int) -> list[tuple[object, ...]]:
-    """Weighted patterns as records of `layout.SHAPE`, with cumulative chances. The last is exactly 1."""
+    """Weighted patterns as the fields of `ShapeRow`s, with cumulative chances. The last is exactly 1."""
     records: list[tuple[object, ...]] = []
     total, so_far = sum(weight for _, weight in weighted), 0.0
     for (pattern, bracket), weight in weighted:

@@ -7,7 +7,10 @@ import numpy as np
 from mirage.induction.levels.proposers.annealing import layout
 from mirage.induction.levels.proposers.annealing.annealing import anneal
 from mirage.induction.levels.proposers.annealing.board import Board
-from mirage.induction.levels.proposers.annealing.layout import Record
+from mirage.induction.levels.proposers.annealing.layout import (
+    RuleRow,
+    RuleRows,
+)
 from mirage.induction.stop import Stop
 from mirage.parsing.ragged import Ints
 
@@ -24,13 +27,13 @@ class Chain:
     its size and error.
     """
 
-    def __init__(self, table: Board, seed: int, stopped: Stop) -> None:
-        self.table, self.sample, self.stopped = table, table.sample.copy(), stopped
-        self.work, self.rng = table.work(seed), np.random.default_rng(seed)
-        self.saved = np.zeros(layout.MAX_TOUCHED, layout.RULE)
+    def __init__(self, board: Board, seed: int, stopped: Stop) -> None:
+        self.board, self.sample, self.stopped = board, board.sample.copy(), stopped
+        self.work, self.rng = board.work(seed), np.random.default_rng(seed)
+        self.saved = RuleRow.zeros(layout.MAX_TOUCHED)
         self.everything = np.arange(len(self.sample))
-        self.best, self.bits = table.current, math.inf
-        self.met: list[tuple[float, Record]] | None = None  # set it to a list to keep every table offered
+        self.best, self.bits = board.current, math.inf
+        self.met: list[tuple[float, RuleRows]] | None = None  # set it to a list to keep every table offered
         self.offer(self.best)
 
     @property
@@ -43,11 +46,11 @@ class Chain:
             self.descend(self.best, stage)
         while self.steps < budget and not self.stopped():
             self.descend(self._beginning(), stage)
-        if (going_on or self.best is not self.table.current) and len(self.sample) > _FIRST:
+        if (going_on or self.best is not self.board.current) and len(self.sample) > _FIRST:
             # A few examples allow shortcuts that the rest refute, and these hide the ones that all allow.
             self.offer(self.anneal(self.best, self.everything, stage, _QUENCH))
 
-    def descend(self, rules: Record, stage: int) -> None:
+    def descend(self, rules: RuleRows, stage: int) -> None:
         """Anneal on a few short examples and take in more, while that helps and the best table does no better."""
         bits = self.measure(rules, self.everything)
         active = self._more(self.everything[:0], _FIRST)
@@ -61,14 +64,14 @@ class Chain:
                 return
             active = self._more(active, min(len(active), _MOST_ADDED))
 
-    def anneal(self, rules: Record, active: Ints, steps: int, temperature: float) -> Record:
+    def anneal(self, rules: RuleRows, active: Ints, steps: int, temperature: float) -> RuleRows:
         """The best table met. The given one may be shared with other threads, so it is left as it is."""
         best, patience = rules.copy(), int(steps * _PATIENCE)
         anneal(
             rules.copy(),
             best,
             self.saved,
-            self.table.shapes,
+            self.board.shapes,
             self.sample,
             active,
             self.work,
@@ -78,12 +81,12 @@ class Chain:
         )
         return best
 
-    def measure(self, rules: Record, active: Ints) -> float:
+    def measure(self, rules: RuleRows, active: Ints) -> float:
         """A table's size and error on some examples, each of whose errors is left in the sample."""
         self.anneal(rules, active, 0, 0.0)
         return float(self.work["best"][0])
 
-    def offer(self, rules: Record) -> float:
+    def offer(self, rules: RuleRows) -> float:
         """Measure a table on all examples, and keep it if it is the best."""
         if (bits := self.measure(rules, self.everything)) < self.bits - 1e-6:
             self.best, self.bits = rules, bits
@@ -91,15 +94,16 @@ class Chain:
             self.met.append((bits, rules))
         return bits
 
-    def _beginning(self) -> Record:
+    def _beginning(self) -> RuleRows:
         """A table to start a run from: with words as the tokens that they come with, with no rules, or the best one
         with some rules torn out.
         """
         kind = self.rng.random()
         if kind < _BARE:
-            return self.table.aligned if kind < _ALIGNED else self.table.bare
-        torn = self.rng.random(len(self.best)) < _TORN
-        return np.where(torn, self.table.aligned, self.best)
+            return self.board.aligned if kind < _ALIGNED else self.board.bare
+        rules, torn = self.best.copy(), self.rng.random(len(self.best)) < _TORN
+        rules[torn] = self.board.aligned[torn]
+        return rules
 
     def _more(self, active: Ints, count: int) -> Ints:
         """`active` and `count` more: up to half of them wrong ones, and short ones for choice."""

@@ -6,15 +6,13 @@ then `WORDLESS` rows for patterns with no modifier. A pattern holds words and `S
 """
 
 from dataclasses import fields
-from typing import Any
-
-import numpy as np
+from typing import Annotated
 
 from mirage.grammar.rules import MAX_PATTERN
 from mirage.induction.levels.prior import Prior
+from mirage.parsing.ragged import Floats, Ints
+from mirage.structs import Int32s, Struct, Structs
 from mirage.values.slices import SLICES
-
-Record = Any  # one record or an array of them; only numba knows their fields
 
 SLOT = -1
 HOLE = -2  # stands in an output for a value that is to be read off the target
@@ -33,84 +31,111 @@ CUT_COUNT = len(CUTS)
 
 PRICES = [field.name for field in fields(Prior) if field.type is float]
 
-_INT, _FLOAT = np.int64, np.float64
-_PATTERN = [
-    ("width", _INT),  # 0 in a row with no rule
-    ("slots", _INT),
-    ("anchor", _INT),  # where in the pattern the row's own word is
-    ("bracket", _INT),  # whether the first and last words are a bracket pair
-    ("pattern", _INT, MAX_PATTERN),
-]
 
-SHAPE = np.dtype([*_PATTERN, ("chance", _FLOAT)], align=True)  # cumulative, among the shapes of one word
+class _Patterned(Struct):
+    width: int  # 0 in a row with no rule
+    slots: int
+    anchor: int  # where in the pattern the row's own word is
+    bracket: int  # whether the first and last words are a bracket pair
+    pattern: Annotated[Ints, MAX_PATTERN]
 
-RULE = np.dtype(
-    [
-        *_PATTERN,
-        ("level", _INT),
-        ("size", _INT),
-        ("template", np.int32, MAX_TEMPLATE),
-        ("meaning", _INT),  # a hash of a primitive's output, else 0
-        ("fixed", _INT),
-        ("uses", _INT),  # how many patterns wider than one item hold this row's word
-        ("first_shape", _INT),
-        ("no_start", _FLOAT),  # as in `Prior`, for this row's word
-        ("no_end", _FLOAT),
-        ("appeal", _FLOAT),  # the chance that the row is edited once it is drawn
-    ],
-    align=True,
-)
 
-EXAMPLE = np.dtype(
-    [
-        ("length", _INT),
-        ("size", _INT),
-        ("mask", _INT),  # bit `word % 63` for each of its words
-        ("weight", _FLOAT),
-        ("cost", _FLOAT),
-        ("trial_cost", _FLOAT),
-        ("words", np.int32, MAX_WORDS),
-        ("target", np.int32, MAX_TARGET),
-    ],
-    align=True,
-)
+class ShapeRow(_Patterned):
+    """A pattern that a word's rule may have."""
 
-WORK = np.dtype(
-    [
-        *((name, _FLOAT) for name in PRICES),
-        ("cut", _FLOAT),  # the cost of a slice
-        ("vocabulary", _INT),
-        ("copying", _INT),
-        ("slicing", _FLOAT),  # the chance that a template is read off with slices
-        ("brackets", _INT),  # how many rows declare a pair
-        ("longest", _INT),  # a value past this is given up on
-        ("cuts", _INT, (CUT_COUNT, 3)),
-        ("random", _INT),
-        ("bits", _FLOAT),  # of the table
-        ("error", _FLOAT),  # of the examples
-        ("steps", _INT),
-        ("best", _FLOAT),
-        ("best_error", _FLOAT),
-        # The working sequence: a waiting word or SLOT, and where its value is.
-        ("code", _INT, MAX_WORDS),
-        ("at", _INT, MAX_WORDS),
-        ("size", _INT, MAX_WORDS),
-        ("arena", np.int32, ARENA),
-        ("top", _INT),
-        ("argument_at", _INT, MAX_PATTERN),
-        ("argument_size", _INT, MAX_PATTERN),
-        ("hole_at", _INT, MAX_PATTERN),
-        ("hole_size", _INT, MAX_PATTERN),
-        ("hole_row", _INT),
-        ("positions", _INT, BUCKETS),
-        # The cheapest template for each tail of a hole's value.
-        ("tail_bits", _FLOAT, MAX_TARGET + 1),
-        ("tail_item", _INT, MAX_TARGET + 1),
-        ("tail_next", _INT, MAX_TARGET + 1),
-        # What the move being tried has changed.
-        ("touched", _INT, MAX_TOUCHED),
-        ("touched_count", _INT),
-        ("touched_mask", _INT),
-    ],
-    align=True,
-)
+    chance: float  # cumulative, among the shapes of one word
+
+
+class RuleRow(_Patterned):
+    level: int
+    size: int
+    template: Annotated[Int32s, MAX_TEMPLATE]
+    meaning: int  # a hash of a primitive's output, else 0
+    fixed: int
+    uses: int  # how many patterns wider than one item hold this row's word
+    first_shape: int
+    no_start: float  # as in `Prior`, for this row's word
+    no_end: float
+    appeal: float  # the chance that the row is edited once it is drawn
+
+
+class ExampleRow(Struct):
+    length: int
+    size: int
+    mask: int  # bit `word % 63` for each of its words
+    weight: float
+    cost: float
+    trial_cost: float
+    words: Annotated[Int32s, MAX_WORDS]
+    target: Annotated[Int32s, MAX_TARGET]
+
+
+class Work(Struct):
+    """The prices, totals and scratch space of one chain."""
+
+    # `PRICES`, as in `Prior`.
+    word: float
+    token: float
+    rule: float
+    slot: float
+    ref: float
+    literal: float
+    dropped: float
+    empty: float
+    idle: float
+    synonym: float
+    wordless: float
+    shuffle: float
+    shared: float
+    category: float
+    member: float
+    miss: float
+    edge: float
+    strictness: float
+    unbalanced: float
+    dangling: float
+    schema: float
+    scrambling: float
+    union: float
+    respelling: float
+    picking: float
+    ignoring: float
+    borrowing: float
+    cut: float  # the cost of a slice
+    vocabulary: int
+    copying: int
+    slicing: float  # the chance that a template is read off with slices
+    brackets: int  # how many rows declare a pair
+    longest: int  # a value past this is given up on
+    cuts: Annotated[Ints, CUT_COUNT, 3]
+    random: int
+    bits: float  # of the table
+    error: float  # of the examples
+    steps: int
+    best: float
+    best_error: float
+    # The working sequence: a waiting word or SLOT, and where its value is.
+    code: Annotated[Ints, MAX_WORDS]
+    at: Annotated[Ints, MAX_WORDS]
+    size: Annotated[Ints, MAX_WORDS]
+    arena: Annotated[Int32s, ARENA]
+    top: int
+    argument_at: Annotated[Ints, MAX_PATTERN]
+    argument_size: Annotated[Ints, MAX_PATTERN]
+    hole_at: Annotated[Ints, MAX_PATTERN]
+    hole_size: Annotated[Ints, MAX_PATTERN]
+    hole_row: int
+    positions: Annotated[Ints, BUCKETS]
+    # The cheapest template for each tail of a hole's value.
+    tail_bits: Annotated[Floats, MAX_TARGET + 1]
+    tail_item: Annotated[Ints, MAX_TARGET + 1]
+    tail_next: Annotated[Ints, MAX_TARGET + 1]
+    # What the move being tried has changed.
+    touched: Annotated[Ints, MAX_TOUCHED]
+    touched_count: int
+    touched_mask: int
+
+
+ShapeRows = Structs[ShapeRow]
+RuleRows = Structs[RuleRow]
+ExampleRows = Structs[ExampleRow]

@@ -7,7 +7,12 @@ from mirage.induction.levels.proposers.annealing.layout import (
     MAX_TEMPLATE,
     SLOT,
     WORDLESS,
-    Record,
+    ExampleRow,
+    RuleRow,
+    RuleRows,
+    ShapeRow,
+    ShapeRows,
+    Work,
 )
 from mirage.induction.levels.proposers.annealing.running import cut_span, run
 from mirage.jit import routine
@@ -19,19 +24,19 @@ _PRICE_NOISE = 2.0  # bits
 
 
 @routine
-def chance(work: Record) -> float:
+def chance(work: Work) -> float:
     """Uniform in [0, 1), from a linear congruential generator (Knuth's MMIX constants)."""
     work.random = work.random * 6364136223846793005 + 1442695040888963407
     return float((work.random >> 11 & _LOW_BITS) / (_LOW_BITS + 1))
 
 
 @routine
-def below(work: Record, bound: int) -> int:
+def below(work: Work, bound: int) -> int:
     return int(chance(work) * bound)
 
 
 @routine
-def _rule_bits(rules: Record, work: Record, row: int) -> float:
+def _rule_bits(rules: RuleRows, work: Work, row: int) -> float:
     """As `Prior.rule_bits`, with the charges that `Sizer.bits` adds for this row."""
     rule = rules[row]
     words, used, joins = rule.width - rule.slots, 0, rule.size == rule.slots
@@ -62,7 +67,7 @@ def _rule_bits(rules: Record, work: Record, row: int) -> float:
 
 
 @routine
-def price(rules: Record, work: Record, row: int, sign: int) -> None:
+def price(rules: RuleRows, work: Work, row: int, sign: int) -> None:
     """Add a row's bits to the table's, or with a sign of -1 take them off."""
     rule = rules[row]
     if rule.width:
@@ -74,7 +79,7 @@ def price(rules: Record, work: Record, row: int, sign: int) -> None:
 
 
 @routine
-def link(rules: Record, work: Record, row: int, sign: int) -> None:
+def link(rules: RuleRows, work: Work, row: int, sign: int) -> None:
     """Count a row's pattern in, or out, and note that examples with its words may have changed."""
     rule = rules[row]
     work.brackets += sign * rule.bracket
@@ -87,7 +92,7 @@ def link(rules: Record, work: Record, row: int, sign: int) -> None:
 
 
 @routine
-def take_out(rules: Record, saved: Record, work: Record, row: int) -> None:
+def take_out(rules: RuleRows, saved: RuleRows, work: Work, row: int) -> None:
     """Unprice and unlink a row so as to change it, keeping a copy for `undo`."""
     saved[work.touched_count] = rules[row]
     work.touched[work.touched_count] = row
@@ -97,7 +102,7 @@ def take_out(rules: Record, saved: Record, work: Record, row: int) -> None:
 
 
 @routine
-def undo(rules: Record, saved: Record, work: Record, bits: float) -> None:
+def undo(rules: RuleRows, saved: RuleRows, work: Work, bits: float) -> None:
     """Put back the rows that were taken out, and the table's former `bits`."""
     for index in range(work.touched_count - 1, -1, -1):
         row = work.touched[index]
@@ -109,7 +114,7 @@ def undo(rules: Record, saved: Record, work: Record, bits: float) -> None:
 
 
 @routine
-def read_off(rules: Record, example: Record, work: Record, row: int, cuts: int, noise: float) -> bool:
+def read_off(rules: RuleRows, example: ExampleRow, work: Work, row: int, cuts: int, noise: float) -> bool:
     """Give a row the template that the example asks for, if all other rules are right.
 
     The row's value is left as a hole in the output, and the target shows what belongs there. That is then spelled
@@ -152,7 +157,7 @@ def read_off(rules: Record, example: Record, work: Record, row: int, cuts: int, 
 
 
 @routine
-def reshape(rules: Record, saved: Record, work: Record, row: int, shape: Record, claim: bool) -> None:
+def reshape(rules: RuleRows, saved: RuleRows, work: Work, row: int, shape: ShapeRow, claim: bool) -> None:
     """Give a row a new pattern, and a template that concatenates. With `claim`, its other words lose their rules."""
     rule = rules[row]
     rule.width, rule.anchor, rule.slots, rule.size = shape.width, shape.anchor, shape.slots, shape.slots
@@ -172,7 +177,7 @@ def reshape(rules: Record, saved: Record, work: Record, row: int, shape: Record,
 
 
 @routine
-def _some_item(rule: Record, example: Record, work: Record) -> int:
+def _some_item(rule: RuleRow, example: ExampleRow, work: Work) -> int:
     if example.size and (not rule.slots or chance(work) < 0.2):
         return int(example.target[below(work, example.size)])
     return ~(
@@ -182,7 +187,7 @@ def _some_item(rule: Record, example: Record, work: Record) -> int:
 
 
 @routine
-def _edit_template(rule: Record, example: Record, work: Record) -> bool:
+def _edit_template(rule: RuleRow, example: ExampleRow, work: Work) -> bool:
     """Change a template at random: drop, swap, replace or insert an item, or repeat it all. False if it cannot be
     changed so.
     """
@@ -212,7 +217,7 @@ def _edit_template(rule: Record, example: Record, work: Record) -> bool:
 
 
 @routine
-def _some_row(rules: Record, example: Record, work: Record) -> int:
+def _some_row(rules: RuleRows, example: ExampleRow, work: Work) -> int:
     """The row of one of the example's words, or a wordless one."""
     while True:
         index = below(work, example.length + 1)
@@ -226,7 +231,7 @@ def _some_row(rules: Record, example: Record, work: Record) -> int:
 
 
 @routine
-def _some_level(rules: Record, example: Record, work: Record) -> int:
+def _some_level(rules: RuleRows, example: ExampleRow, work: Work) -> int:
     """A random level: any, or one at or near that of another rule of the example."""
     other, kind = rules[_some_row(rules, example, work)], chance(work)
     if kind < 0.4 or other.width < 2:
@@ -236,7 +241,7 @@ def _some_level(rules: Record, example: Record, work: Record) -> int:
 
 
 @routine
-def move(rules: Record, saved: Record, shapes: Record, example: Record, work: Record) -> bool:
+def move(rules: RuleRows, saved: RuleRows, shapes: ShapeRows, example: ExampleRow, work: Work) -> bool:
     """Edit one rule that the example may use. False if that came to nothing, and must be undone."""
     row = _some_row(rules, example, work)
     rule, kind = rules[row], chance(work)

@@ -45,16 +45,16 @@ class EditProposer:
         return _ATTEMPTS << task.stale if task.stale < _PATIENCE else 0
 
     def propose(self, task: Task) -> Iterator[Hypothesis]:
-        table = board_for(task)
-        if len(table.sample):
-            chain = Chain(table, task.seed, task.stopped)
+        board = board_for(task)
+        if len(board.sample):
+            chain = Chain(board, task.seed, task.stopped)
             if task.attempt % 2 and not len(task.wrong):
                 chain.work["slicing"] = 0  # a slice may only undo what another rule should not have written
-            stage = STAGE * min(table.editable, _MOST_WORDS)
+            stage = STAGE * min(board.editable, _MOST_WORDS)
             slower = 1 + task.attempt // _ATTEMPTS  # a round's later attempts make fewer and longer runs
             chain.explore(
                 _STAGES * stage,
                 slower * stage,
                 going_on=task.attempt % _ATTEMPTS == 0 and bool(task.grammar.rules),
             )
-            yield table.hypothesis(chain.best)
+            yield board.hypothesis(chain.best)

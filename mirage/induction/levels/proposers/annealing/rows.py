@@ -19,7 +19,8 @@ from mirage.induction.levels.proposers.annealing.layout import (
     PRIMITIVE_LEVEL,
     SLOT,
     WORDLESS,
-    Record,
+    RuleRow,
+    RuleRows,
 )
 from mirage.induction.levels.proposers.annealing.shapes import PatternOption
 from mirage.parsing.ragged import Symbols
@@ -35,7 +36,7 @@ class Rows:
     copying: bool
     outside: tuple[Primitive, ...]  # for words that have no row; they pass through as they are
 
-    def load(self, blank: Record, only_fixed: bool = False) -> Record:
+    def load(self, blank: RuleRows, only_fixed: bool = False) -> RuleRows:
         """The grammar as a table, less any rule that a table cannot hold."""
         levels, rules = self.grammar.precedence.levels, blank.copy()
         gap = LEVELS // (len(levels) + 1) & ~1
@@ -51,7 +52,7 @@ class Rows:
             self._put(rules, rule if isinstance(rule, Schema) else as_schema(rule), place, owner)
         return rules
 
-    def to_grammar(self, rules: Record) -> Hypothesis:
+    def to_grammar(self, rules: RuleRows) -> Hypothesis:
         names, used = list(self.numbers), _in_patterns(rules)
         primitives, placed, brackets = list(self.outside), [], list[tuple[str, str]]()
         for row in np.flatnonzero(rules["width"]).tolist():
@@ -75,7 +76,7 @@ class Rows:
     def _has_row(self, word: str) -> bool:
         return self.numbers.get(word, self.vocabulary) < self.vocabulary
 
-    def _put(self, rules: Record, schema: Schema, level: int, owner: str | None) -> None:
+    def _put(self, rules: RuleRows, schema: Schema, level: int, owner: str | None) -> None:
         pattern = tuple(SLOT if isinstance(item, Slot) else self.numbers[item] for item in schema.pattern)
         template = []
         for item in schema.template:
@@ -95,7 +96,7 @@ class Rows:
                 return
 
 
-def write_rule(rules: Record, row: int, shape: PatternOption, template: Sequence[int], level: int) -> None:
+def write_rule(rules: RuleRows, row: int, shape: PatternOption, template: Sequence[int], level: int) -> None:
     record, pattern, vocabulary = rules[row], shape.pattern, (len(rules) - WORDLESS) // 2
     record["anchor"] = pattern.index(row % vocabulary if row < 2 * vocabulary else SLOT)
     record["width"], record["slots"], record["bracket"] = len(pattern), pattern.count(SLOT), shape.bracket
@@ -103,12 +104,12 @@ def write_rule(rules: Record, row: int, shape: PatternOption, template: Sequence
     record["pattern"][: len(pattern)], record["template"][: len(template)] = pattern, template
 
 
-def _in_patterns(rules: Record) -> set[int]:
+def _in_patterns(rules: RuleRows) -> set[int]:
     wide = rules[rules["width"] > 1]
     return set(wide["pattern"][np.arange(MAX_PATTERN) < wide["width"][:, None]].tolist())
 
 
-def _schema(record: Record, names: list[str]) -> Schema:
+def _schema(record: RuleRow, names: list[str]) -> Schema:
     pattern = record["pattern"][: record["width"]].tolist()
     template = tuple(
         names[item] if item >= 0 else Ref(~item // CUT_COUNT, *CUTS[~item % CUT_COUNT])

@@ -9,7 +9,9 @@ from mirage.induction.levels.proposers.annealing.layout import (
     HOLE,
     SLOT,
     WORDLESS,
-    Record,
+    ExampleRow,
+    RuleRows,
+    Work,
 )
 from mirage.jit import routine
 from mirage.parsing.kernels import FAR
@@ -21,7 +23,7 @@ _WINDOW = 62  # tokens of a target that partial credit looks at: the bits of one
 
 
 @routine
-def cut_span(work: Record, cut: int, size: int) -> tuple[int, int, int]:
+def cut_span(work: Work, cut: int, size: int) -> tuple[int, int, int]:
     """The first index, the count and the step of a slice of `size` tokens."""
     first, last, step = work.cuts[cut, 0], work.cuts[cut, 1], work.cuts[cut, 2]
     low = -1 if step < 0 else 0
@@ -33,7 +35,7 @@ def cut_span(work: Record, cut: int, size: int) -> tuple[int, int, int]:
 
 
 @routine
-def _write(rules: Record, work: Record, row: int) -> bool:
+def _write(rules: RuleRows, work: Work, row: int) -> bool:
     """Append the row's value to the arena; False if it grows too long."""
     rule, arena, top = rules[row], work.arena, work.top
     if row == work.hole_row:
@@ -63,7 +65,7 @@ def _write(rules: Record, work: Record, row: int) -> bool:
 
 
 @routine
-def _innermost(rules: Record, work: Record, count: int) -> tuple[int, int]:
+def _innermost(rules: RuleRows, work: Work, count: int) -> tuple[int, int]:
     opened, awaited = 0, FAR
     for index in range(count if work.brackets else 0):
         word = work.code[index]
@@ -75,7 +77,7 @@ def _innermost(rules: Record, work: Record, count: int) -> tuple[int, int]:
 
 
 @routine
-def _next_match(rules: Record, work: Record, low: int, high: int) -> tuple[int, int]:
+def _next_match(rules: RuleRows, work: Work, low: int, high: int) -> tuple[int, int]:
     best, best_start, best_rank = NONE, 0, FAR << 20
     for index in range(low, high):
         word = work.code[index]
@@ -96,7 +98,7 @@ def _next_match(rules: Record, work: Record, low: int, high: int) -> tuple[int, 
 
 
 @routine
-def run(rules: Record, example: Record, work: Record) -> tuple[int, int]:
+def run(rules: RuleRows, example: ExampleRow, work: Work) -> tuple[int, int]:
     """Reduce an example as far as it goes, and put what is resolved side by side at the end of the arena.
 
     Returns where that output starts, and how many items too many are left.
@@ -139,7 +141,7 @@ def run(rules: Record, example: Record, work: Record) -> tuple[int, int]:
 
 
 @routine
-def _distance(example: Record, work: Record, at: int) -> int:
+def _distance(example: ExampleRow, work: Work, at: int) -> int:
     """Insertions and deletions between an output and the target, by the bit-parallel longest common subsequence."""
     size, target = work.top - at, example.size
     seen, wanted = size if size < _WINDOW else _WINDOW, target if target < _WINDOW else _WINDOW
@@ -157,7 +159,7 @@ def _distance(example: Record, work: Record, at: int) -> int:
 
 
 @routine
-def error_of(rules: Record, example: Record, work: Record) -> float:
+def error_of(rules: RuleRows, example: ExampleRow, work: Work) -> float:
     """The bits charged for an example: 0 for the right output, or else a charge that grows ever more slowly with how
     wrong it is.
     """
