@@ -122,7 +122,9 @@ def _best(finishes: Sequence[tuple[Entry, Finish]], job: Job) -> tuple[Entry, Fi
 
 
 def _leaders(finishes: Sequence[tuple[Entry, Finish]], job: Job) -> Iterator[tuple[Entry, Finish]]:
-    """The entries that may win: the top scorer, any final one, and any within a standard error of a good top score."""
+    """The entries that may win: the top scorer, any final one, and any within a standard error of a good top score,
+    unless it is behind on the examples that it saw as well.
+    """
 
     def rank(finish: Finish) -> tuple[float, ...]:
         """A finish's sort key. Where all score 0, one that names the fields at fault is best, and then one without
@@ -136,12 +138,9 @@ def _leaders(finishes: Sequence[tuple[Entry, Finish]], job: Job) -> Iterator[tup
     score, result = _score_of(top, job), top.result
     error = standard_error(score, (result.held_out or result.fit).total)
     for entry, finish in finishes:
-        fits = finish.result.fit.share >= result.fit.share - 2 * error - WRONG_LABELS
-        if (
-            finish is top
-            or finish.is_final
-            or (score >= GOOD and fits and _score_of(finish, job) >= score - error)
-        ):
+        behind = score - _score_of(finish, job)
+        fits = result.fit.share - finish.result.fit.share <= WRONG_LABELS + (0 if behind else 2 * error)
+        if finish is top or finish.is_final or (score >= GOOD and fits and behind <= error):
             yield entry, finish
 
 

@@ -47,6 +47,7 @@ from mirage.induction.thresholds import GOOD, HANDFUL, UNCHECKED
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Flags, Ints
 from mirage.values.bits import case_bits
+from mirage.values.expressions import refs_in
 from mirage.values.slices import Ref
 from mirage.values.templates import outline
 from mirage.values.text import is_balanced
@@ -84,13 +85,15 @@ class Outcome:
 
     @property
     def is_long_line(self) -> bool:
-        """Whether it is one long template for the whole line, which may only unroll a recursion."""
+        """Whether it is one long template that reads the line in several pieces, and so may only unroll a recursion."""
         grammar, examples = self.usage.grammar, self.usage.examples
         if not (examples.is_lines and grammar.output) or len(grammar.all_tables) > 1:
             return False
         if grammar.all_grammars or any(call.function.name == "date" for call in grammar.all_calls):
             return False
-        return len(examples) > HANDFUL and sum(map(case_bits, grammar.output.cases)) > _LONG
+        cases = grammar.output.cases
+        is_pieced = sum(len([*refs_in(case.template)]) for case in cases) > 1
+        return is_pieced and len(examples) > HANDFUL and sum(map(case_bits, cases)) > _LONG
 
     def is_final(self, enough: float | None, result: Result) -> bool:
         """Whether it explains new examples as well as old ones, and leaves only what looks like wrong labels."""

@@ -12,6 +12,7 @@ import numpy as np
 from mirage.grammar.contexts import END, NAMES, START, Kind, LetterContext
 from mirage.grammar.rewrites import LetterPass, LetterRule, Tags, small
 from mirage.induction.rewrites.alignment import aligned
+from mirage.induction.rewrites.deletions import with_deletions_placed
 from mirage.induction.rewrites.digraphs import with_digraphs
 from mirage.induction.rewrites.selection import chosen
 from mirage.induction.rewrites.sites import MISS, Feature, Prospect, Sites
@@ -82,9 +83,8 @@ def letter_pass(
     if only_endings:
         images = {row: _with_stem_kept(said[row], written[row], image) for row, image in images.items()}
     elif not any(tags):
-        tied = with_digraphs(
-            [said[row] for row in images], [written[row] for row in images], [*images.values()]
-        )
+        sides = [said[row] for row in images], [written[row] for row in images]
+        tied = with_digraphs(*sides, with_deletions_placed(*sides, [*images.values()]))
         images = dict(zip(images, tied, strict=True))
     sites = _described(Sites([(said[row], written[row], images[row], tags[row]) for row in images]), blank)
     changes = Counter(

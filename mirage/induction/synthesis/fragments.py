@@ -46,6 +46,7 @@ def cover(hole: Hole, sketched: Sketched, name: str) -> Iterator[Fragment]:
         for sketch in some:
             groups[_outline(hole[number].command, sketch)][number].append(sketch)
     left, tables = set(range(len(hole))), dict[str, dict[str, str]]()
+    dates = date_format(case.wanted for case in hole)
     waiting = [
         (len(group), math.inf, key) for key, group in groups.items() if len(group) > 1 or _is_plain(group)
     ]
@@ -53,7 +54,7 @@ def cover(hole: Hole, sketched: Sketched, name: str) -> Iterator[Fragment]:
         # A draft's gain only falls as cases are taken, so one that is still the best when it is made again wins.
         waiting.sort(key=lambda one: one[:2])
         _, _, key = waiting.pop()
-        if not (draft := _drafted(hole, groups[key], left, name, tables)) or not draft.gain:
+        if not (draft := _drafted(hole, groups[key], left, name, tables, dates)) or not draft.gain:
             continue
         if waiting and (draft.gain, -draft.cost) < waiting[-1][:2]:
             waiting.append((draft.gain, -draft.cost, key))
@@ -84,10 +85,15 @@ def _is_plain(group: Sketched) -> bool:
 
 
 def _drafted(
-    hole: Hole, group: Sketched, left: set[int], name: str, tables: dict[str, dict[str, str]]
+    hole: Hole,
+    group: Sketched,
+    left: set[int],
+    name: str,
+    tables: dict[str, dict[str, str]],
+    dates: str | None,
 ) -> RatedFragment | None:
     """The fragment for a group of like sketches, with the forms, shapes and entries that suit most of the cases
-    `left`. None if it suits none of them.
+    `left`. None if it suits none of them. `dates` is the format of the hole's dates, if it has some.
     """
     uses = [(number, sketch) for number, some in group.items() for sketch in some]
     if not any(number in left for number, _ in uses):
@@ -158,8 +164,8 @@ def _drafted(
     cost -= _WIDE * len(left.intersection(places)) / len(hole)
     is_copy = all(isinstance(part, str) or part.kind == COPY or part.reader for part in first.parts)
     template = template_of(pieces)
-    if len(slots) > 2 and (format := date_format(case.wanted for case in hole)):
-        template = assembled(template, format)
+    if len(slots) > 2 and dates:
+        template = assembled(template, dates)
     return RatedFragment(Fragment(tuple(pattern), template, dict(places), needs), gain, cost, is_copy)
 
 
