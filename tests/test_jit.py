@@ -5,9 +5,10 @@ import os
 import runpy
 
 import numba
+import numpy as np
 import pytest
 
-from mirage.jit import kernel, routine
+from mirage.jit import allocating_routine, kernel, routine
 
 SOURCE = "from {} as kernel\n\n@kernel\ndef double(x):\n    return 2 * x\n"
 
@@ -68,3 +69,11 @@ def test_a_routine_is_compiled_once_and_lightly_for_all_constants():
     with numba.core.event.install_listener("numba:compile", Listener()):
         assert kernel(eval("lambda x: add(x, 1) * add(x, 2)", {"add": add}))(1) == 6
     assert (len(add.signatures), set(levels), numba.config.OPT) == (1, {(1, 0)}, usual)
+
+
+def test_routines_have_machine_code_only_within_a_kernel():
+    first = routine(lambda row: row[0] + 1)
+    filled = allocating_routine(eval("lambda size: np.full(size, 20)", {"np": np}))
+    assert kernel(eval("lambda: 2 * first(filled(3))", {"first": first, "filled": filled}))() == 42
+    for compiled in (*first.overloads.values(), *filled.overloads.values()):
+        assert not compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)

@@ -12,7 +12,7 @@ from mirage.induction.levels.computing.recursion import IntegerLearner
 from mirage.induction.prereading import on_read_commands, readers_of, reading_first
 from mirage.induction.rewrites import method as rewrites
 from mirage.induction.stop import Stop
-from mirage.induction.thresholds import FEW, HANDFUL
+from mirage.induction.thresholds import FEW, GOOD, HANDFUL
 from mirage.induction.weights.phrases import method as phrases
 from mirage.induction.weights.records import method as records
 from mirage.induction.weights.records.spans import marks_spans
@@ -130,12 +130,12 @@ def _if_promising(entry: Entry, least: float) -> Entry:
 
 
 def _as_last_resort(entry: Entry) -> Entry:
-    """The entry, which runs only where no other has done better than a guess. Some rewrites fit any few examples, so
-    its rules must explain all, and each serve several.
+    """The entry, which runs only where no other has done well. Some rewrites fit any few examples, so its rules
+    must explain all, and each serve several.
     """
 
     def run(job: Job, stop: Stop) -> Finish | None:
-        finish = None if job.standing.score else entry.run(job, stop)
+        finish = None if job.standing.score >= GOOD else entry.run(job, stop)
         return None if not finish or finish.result.unexplained or finish.result.lone_rules else finish
 
     return entry._replace(run=run)

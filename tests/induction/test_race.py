@@ -1,6 +1,7 @@
 """The race between methods, and the split that it is judged on."""
 
 import random
+from dataclasses import replace
 
 import pytest
 import worded_corpora as worded
@@ -29,7 +30,7 @@ WHOLE = "mirage-grammar 2\ncopy-through\nlevel left\n  go $x $y -> go($x, $y)\n 
 HALF = WHOLE.replace("do($x", "no($x")
 
 
-def winner(*grammars, is_final=False, heat=None):
+def winner(*grammars, is_final=False, heat=None, pairs=PAIRS):
     """The name of the entry that wins, and those that were run on the whole corpus."""
     ran = []
 
@@ -45,7 +46,7 @@ def winner(*grammars, is_final=False, heat=None):
         return Entry(str(number), run, heat)
 
     with workers(None) as pool:
-        job = Job(as_corpus(PAIRS), Options.checked(0), pool)
+        job = Job(as_corpus(pairs), Options.checked(0), pool)
         return int(race(job, [entry(*one) for one in enumerate(grammars)], Stop())._entry), ran
 
 
@@ -77,6 +78,41 @@ def test_levels_that_overfit_a_large_corpus_are_raced_with_no_heat(held, expecte
     entries = [Entry("levels", entry(held), lambda job, stop: 1), Entry("weights", entry(100))]
     with workers(None) as pool:
         assert race(Job(as_corpus(pairs), Options.checked(0), pool), entries, Stop())._entry == expected
+
+
+@pytest.mark.parametrize(("held", "expected"), [(28, "short"), (27, "long")])
+def test_a_shorter_grammar_that_fits_fewer_examples_must_not_trail_on_new_ones(held, expected):
+    def entry(name, text, explained, right):
+        def run(job, stop):
+            result = result_of(mirage.Grammar.parse(text), job, [], stop)
+            return Finish(replace(result, fit=Fit(explained, 160), held_out=Fit(right, 33)))
+
+        return Entry(name, run, lambda job, stop: 1)
+
+    entries = [entry("long", WHOLE + "  never $x -> $x\n", 160, 28), entry("short", WHOLE, 151, held)]
+    with workers(None) as pool:
+        assert race(Job(as_corpus(PAIRS), Options.checked(0), pool), entries, Stop())._entry == expected
+
+
+@pytest.mark.parametrize(("heat", "expected"), [(0.1, [0]), (0.3, [0, 1])])
+def test_on_a_few_dozen_examples_a_later_search_must_show_some_promise(heat, expected):
+    assert winner(WHOLE, WHOLE, heat=lambda job, stop: heat, pairs=PAIRS[::7])[1] == expected
+
+
+def test_rewrites_are_tried_on_a_handful_of_examples_that_look_like_code():
+    words = ["photo", "cat", "phonic", "graphic", "cocoa", "alpha", "dog"]
+    pairs = [(word, repr(word.replace("ph", "f").replace("c", "k"))) for word in words]
+    assert mirage.induce(pairs).grammar.solve("phallic") == "'fallik'"
+
+
+def test_one_template_that_reads_its_line_once_wins_however_long_it_is():
+    pairs = [
+        (f"{a}.{b}{c.title()}", f"APP_{a}__{b}_{c}".upper())
+        for a, b, c in zip(NAMES, NAMES[3:], NAMES[7:], strict=False)
+    ]
+    pairs += [(f"{a}.{b}", f"APP_{a}__{b}".upper()) for a, b in zip(NAMES[:3], NAMES[9:], strict=False)]
+    grammar = mirage.induce(pairs).grammar
+    assert not grammar.weights and grammar.solve("db.maxIdleTime") == "APP_DB__MAX_IDLE_TIME"
 
 
 def test_of_equals_the_shorter_grammar_wins():

@@ -2,10 +2,15 @@
 
 import random
 import re
+from itertools import accumulate, pairwise
+
+from hypothesis import given
+from hypothesis import strategies as st
 
 import mirage
 from mirage.bundled.corpora import number_name
 from mirage.grammar.rewrites_syntax import format_rewrite
+from mirage.induction.rewrites.deletions import with_deletions_placed
 from mirage.induction.synthesis.library import Library
 
 ONSETS, VOWELS = ["b", "d", "k", "l", "m", "s", "t", "br", "st", "pl"], "aeiou"
@@ -220,3 +225,26 @@ def test_abbreviations_side_by_side_get_a_rule_each():
     grammar = mirage.induce(pairs, method="rewrites").grammar
     assert grammar.solve("Give aspirin IV QHS today") == "Give aspirin into a vein at bedtime today"
     assert len(grammar.rewrites.rules) == 5
+
+
+def test_a_deleted_word_is_one_rule_whatever_letter_stands_before_it():
+    draw = random.Random(0)
+    pairs = [(f"\\left({draw.choice('xrtrt')}\\right){word}", word) for word in words(40)]
+    pairs = [(text, f"({text[6]}){word}") for text, word in pairs]
+    rules = mirage.induce(pairs, method="rewrites").grammar.rewrites.rules
+    assert {(rule.letters, rule.text, rule.conditions) for rule in rules} == {
+        ("\\left", "", ()),
+        ("\\right", "", ()),
+    }
+
+
+@given(st.lists(st.lists(st.tuples(st.sampled_from("ab"), st.sampled_from("-=x")), max_size=9), max_size=4))
+def test_placing_deletions_keeps_each_alignment_true(rows):
+    texts = ["".join(letter for letter, _ in row) for row in rows]
+    parts = [[{"-": "", "=": letter, "x": "YZ"}[fate] for letter, fate in row] for row in rows]
+    outputs, images = list(map("".join, parts)), [[0, *accumulate(map(len, row))] for row in parts]
+    placed = with_deletions_placed(texts, outputs, images)
+    for text, output, image in zip(texts, outputs, placed, strict=True):
+        pieces = [output[start:stop] for start, stop in pairwise(image)]
+        assert "".join(pieces) == output and image[-1] == len(output)
+        assert all(piece in ("", letter, "YZ") for letter, piece in zip(text, pieces, strict=True))
