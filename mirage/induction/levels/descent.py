@@ -7,12 +7,12 @@ import numpy as np
 from mirage.grammar.rules import Schema, untyped
 from mirage.grammar.ruleset import RuleSet
 from mirage.induction.levels.edits.candidates import Freedom
-from mirage.induction.levels.edits.categories import retype_schemas, simplify_categories
+from mirage.induction.levels.edits.categories import simplify_categories
 from mirage.induction.levels.edits.chunking import chunk, declare_brackets
 from mirage.induction.levels.edits.editor import Editor
 from mirage.induction.levels.edits.levels import merge_levels, move_schemas, phrases_first, regroup
 from mirage.induction.levels.edits.membership import join_classes, name_defaults, name_fillers
-from mirage.induction.levels.edits.pruning import drop_operators, prune
+from mirage.induction.levels.edits.pruning import prune
 from mirage.induction.levels.edits.schemas import add_schemas
 from mirage.induction.levels.edits.shapes import admit_numbers, ask_for_numbers, keep_numbers_apart
 from mirage.induction.levels.edits.unfolding import unfold
@@ -57,7 +57,6 @@ def descend(editor: Editor, effort: float, least: Freedom = Freedom.PLAIN) -> No
             move_schemas(editor)
             keep_numbers_apart(editor)
         if slow:
-            retype_schemas(editor)
             demote_modifiers(editor)
         stuck = freedom == max(Freedom) and editor.best.bits > before.bits - 1
         if stuck or (slow >= _MOST_SLOW and not mostly_right):
@@ -66,7 +65,6 @@ def descend(editor: Editor, effort: float, least: Freedom = Freedom.PLAIN) -> No
 
 def _shorten(editor: Editor, before: Score) -> None:
     prune(editor)
-    drop_operators(editor)
     if editor.best.error >= (1 - _FAST) * before.error:  # chunks are chosen better from more schemas
         chunk(editor)
     declare_brackets(editor)
@@ -80,15 +78,7 @@ def polish(editor: Editor) -> None:
         before = editor.best
         editor.refuted.clear()
         regroup(editor, editor.grammar.schemas)
-        for edit in (
-            drop_operators,
-            join_classes,
-            simplify_categories,
-            demote_modifiers,
-            unfold,
-            chunk,
-            prune,
-        ):
+        for edit in (join_classes, simplify_categories, demote_modifiers, unfold, chunk, prune):
             edit(editor)
         if editor.best is before:
             break

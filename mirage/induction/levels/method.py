@@ -62,7 +62,7 @@ _MOST_CHECKED = 2000  # examples: levels solve so fast that a tenth of a large c
 _MOST_KEPT = 10_000  # of the examples that a trial saw, to tell which held-out ones were familiar
 _HOPELESS = 0.05  # a fit below which the held-out examples are not worth a second search
 _LUCK = 1.5  # standard errors, by which wrong labels may be commoner among the held-out examples
-_LONG = 35.0  # bits, from which one template for a whole line may only unroll a recursion
+_LONG = 35.0  # bits, from which one template for a whole line is long
 
 
 @dataclass(frozen=True)
@@ -85,15 +85,19 @@ class Outcome:
 
     @property
     def is_long_line(self) -> bool:
-        """Whether it is one long template that reads the line in several pieces, and so may only unroll a recursion."""
+        """Whether it is one long template for the whole line, where schemas may read better."""
         grammar, examples = self.usage.grammar, self.usage.examples
         if not (examples.is_lines and grammar.output) or len(grammar.all_tables) > 1:
             return False
         if grammar.all_grammars or any(call.function.name == "date" for call in grammar.all_calls):
             return False
-        cases = grammar.output.cases
-        is_pieced = sum(len([*refs_in(case.template)]) for case in cases) > 1
-        return is_pieced and len(examples) > HANDFUL and sum(map(case_bits, cases)) > _LONG
+        return len(examples) > HANDFUL and sum(map(case_bits, grammar.output.cases)) > _LONG
+
+    @property
+    def is_unrolled(self) -> bool:
+        """Whether that long template reads the line in several pieces, and so may only unroll a recursion."""
+        cases = self.usage.grammar.output.cases if self.usage.grammar.output else ()
+        return self.is_long_line and sum(len([*refs_in(case.template)]) for case in cases) > 1
 
     def is_final(self, enough: float | None, result: Result) -> bool:
         """Whether it explains new examples as well as old ones, and leaves only what looks like wrong labels."""
@@ -159,7 +163,7 @@ def _run(reading: CorpusReading, hope: int, job: Job, stop: Stop) -> Finish:
     is_clean = not (_joins_free_text(grammar) and len(outcome.usage.right) > 2 * HANDFUL)
     is_clean = is_clean and not (job.escapes.json and _cuts_brackets(grammar))
     return Finish(
-        result, is_clean and outcome.is_final(reading.enough, result), is_clean and not outcome.is_long_line
+        result, is_clean and outcome.is_final(reading.enough, result), is_clean and not outcome.is_unrolled
     )
 
 

@@ -15,7 +15,6 @@ from mirage.induction.levels.hypothesis import Hypothesis, with_category
 from mirage.induction.levels.scoring import ROUNDING
 
 _DECISIVE = 0.7  # of a candidate's instances must have a filler that the rival schemas seldom have
-_FOCUS = 24  # wrong examples that a change of category is first tried on
 
 
 def splits(
@@ -59,33 +58,6 @@ def _recategorised(grammar: Hypothesis, changes: Mapping[Rule, str], fillers: Fi
 
     copies = (r for r in changes if isinstance(r, Primitive) and r.phrase not in grammar.lexicon)
     return grammar.with_primitives(copies).mapped(changed)
-
-
-def retype_schemas(editor: Editor) -> None:
-    """Change the category of a result, or what a slot accepts, where that explains more."""
-    for index in range(len(editor.grammar.schemas) if editor.grammar.categories else 0):
-        schema, scorer = editor.grammar.schemas[index], editor.scorer
-        concerned = editor.examples.having(schema.words) & ~editor.best.right
-        if schema.fixed or not len(focus := editor.shortest(np.flatnonzero(concerned), _FOCUS)):
-            continue
-        errors, grammar = {}, editor.grammar
-        for other in _retypings(grammar, schema, editor.typed):
-            changed = grammar.replacing({id(schema): other})
-            errors[other] = scorer.misses[focus[~scorer.explains(changed, focus)]].sum()
-        for other in sorted(errors, key=errors.__getitem__)[:3]:
-            if errors[other] < scorer.misses[focus].sum():
-                editor.offer(editor.grammar.replacing({id(editor.grammar.schemas[index]): other}))
-
-
-def _retypings(grammar: Hypothesis, schema: Schema, typed: bool) -> Iterator[Schema]:
-    for name in (*[None] * (not typed), *grammar.categories, next(grammar.unused_categories())):
-        if name != schema.category:
-            yield replace(schema, category=name)
-    accepts = [slot.accepts for slot in schema.slots]
-    for slot, names in enumerate(accepts):
-        for other in (frozenset[str](), *(names ^ {name} for name in grammar.categories)):
-            if other != names:
-                yield with_slots(schema, [*accepts[:slot], other, *accepts[slot + 1 :]])
 
 
 def simplify_categories(editor: Editor) -> None:

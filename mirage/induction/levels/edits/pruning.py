@@ -1,19 +1,12 @@
-"""Edits that remove rules, or parts of them."""
-
-from dataclasses import replace
-
-import numpy as np
+"""Edits that remove rules."""
 
 from mirage.grammar.rules import Rule, Schema
 from mirage.induction.levels.edits.editor import Editor
-from mirage.induction.levels.edits.levels import best_placed
 from mirage.induction.levels.hypothesis import as_primitive
 from mirage.induction.levels.scoring import ROUNDING
 from mirage.induction.levels.usage import Usage
 from mirage.values.number import Term
-from mirage.values.slices import Ref
-from mirage.values.templates import Part
-from mirage.values.text import GLUE, Words
+from mirage.values.text import Words
 
 
 def prune(editor: Editor) -> None:
@@ -22,31 +15,6 @@ def prune(editor: Editor) -> None:
     for rule in sorted(rules, key=lambda rule: -len(rule.pattern)):
         if not rule.fixed and id(rule) in map(id, editor.grammar.rules):
             editor.offer(editor.grammar.without([rule]))
-
-
-def drop_operators(editor: Editor) -> None:
-    """Where operators only undo the work of a schema applied too early, use whole slots and change the level."""
-    for last in (False, True):
-        odd = [s for s in editor.grammar.schemas if not s.fixed and _with_whole_slots(s, last) != s]
-        for group in dict.fromkeys([tuple(odd), *((schema,) for schema in odd)]):
-            if group and {*map(id, group)} <= {*map(id, editor.grammar.schemas)}:
-                focus = np.flatnonzero(editor.best.right & editor.examples.having(group[0].words))
-                base, plain = editor.grammar.without(group), [_with_whole_slots(s, last) for s in group]
-                editor.adopt(best_placed(editor, base, plain, focus, editor.best.bits - ROUNDING))
-
-
-def _with_whole_slots(schema: Schema, last: bool) -> Schema:
-    """The schema with each whole slot in place of the first slice of it, or the `last`, and nothing in place of the
-    other slices.
-    """
-    parts: list[Part] = []
-    step = -1 if last else 1
-    for part in schema.template[::step]:
-        if isinstance(part, Ref) and not part.whole:
-            parts += [Ref(part.slot)] * (Ref(part.slot) not in parts)
-        elif part is not GLUE or (parts and parts[-1] is not GLUE):
-            parts.append(part)
-    return replace(schema, template=tuple(parts[:-1] if parts[-1:] == [GLUE] else parts)[::step])
 
 
 def drop_unsupported(editor: Editor, usage: Usage) -> None:
