@@ -98,7 +98,7 @@ def test_going_on_learns_a_new_word(grammar, run, tmp_path):
 def test_a_time_limit_ends_the_search(limit):
     pairs = worded.corpus(worded.question, 2000)
     result = weigh(pairs, time_limit=limit)
-    assert result.stop_reason == "time_limit"
+    assert result.stop_reason == "time_limit" and (limit or not result.fit.explained)
     assert result.fit.explained == round(accuracy(result.grammar, pairs) * len(pairs))
 
 

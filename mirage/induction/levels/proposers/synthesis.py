@@ -31,7 +31,7 @@ from mirage.induction.levels.proposers.annealing.shapes import PatternOption
 from mirage.induction.levels.task import Task
 from mirage.jit import kernel
 from mirage.parsing.ragged import Floats, Ints
-from mirage.structs import Structs
+from mirage.parsing.structs import Structs
 
 ROW, SHAPE, LEVEL, CUTS = range(4)  # columns of a choice
 SAME = -1  # as a shape: move the rule to another level, and change nothing else

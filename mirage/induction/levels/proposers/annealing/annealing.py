@@ -12,7 +12,7 @@ from mirage.induction.levels.proposers.annealing.moves import below, chance, lin
 from mirage.induction.levels.proposers.annealing.running import error_of
 from mirage.jit import kernel, routine
 from mirage.parsing.ragged import Ints
-from mirage.structs import Structs
+from mirage.parsing.structs import Structs
 
 _SLACK = 20.0  # bits
 _ON_WRONG = 0.85  # the chance that an edit starts from a wrong example

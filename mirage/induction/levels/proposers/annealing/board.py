@@ -33,8 +33,8 @@ from mirage.induction.levels.scoring import Scorer
 from mirage.induction.levels.task import Task
 from mirage.interface import Grammar
 from mirage.parsing.ragged import Floats, Ints, Symbols, ints, ragged
+from mirage.parsing.structs import Structs
 from mirage.parsing.tables import closed_slice
-from mirage.structs import Structs
 from mirage.values.slices import Ref
 from mirage.values.text import GLUE
 

@@ -11,7 +11,7 @@ from typing import Annotated
 from mirage.grammar.rules import MAX_PATTERN
 from mirage.induction.levels.prior import Prior
 from mirage.parsing.ragged import Floats, Ints
-from mirage.structs import Int32s, Struct, Structs
+from mirage.parsing.structs import Int32s, Struct, Structs
 from mirage.values.slices import SLICES
 
 SLOT = -1
