@@ -69,7 +69,9 @@ def _ordered(job: Job, strict: list[Entry], others: list[Entry], loose: list[Ent
             and strict[:1]
             and strict[0].name != levels.LINE
         )
-        return [*[fields] * bool(is_framed), *strict, *others, *flat, *loose, phrases.PHRASES]
+        # Records are soon tried, and if they fit, the unlikely cuts for levels must show some promise.
+        later = [*flat, *others] if is_few and len(pairs.inputs) > HANDFUL else [*others, *flat]
+        return [*[fields] * bool(is_framed), *strict, *later, *loose, phrases.PHRASES]
     if is_nested:
         return [*strict, phrases.PHRASES, *loose, *flat, *others]
     if _is_plain(pairs):

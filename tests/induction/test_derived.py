@@ -125,3 +125,36 @@ def test_programs_on_rows(rows, row, output):
     grammar = mirage.induce([(joined(cells.split("|")), wanted) for cells, wanted in pairs]).grammar
     assert grammar.solve(joined(row.split("|"))) == output
     assert "from(" not in str(grammar)
+
+
+def test_a_count_times_a_measure_is_one_rule_for_each_wording():
+    draw = random.Random(0)
+
+    def pack(_):
+        count, grams = draw.randrange(2, 40), draw.randrange(10, 99) * 10
+        size = draw.choice([f"{grams} g", f"{grams / 1000:g} kg"])
+        command = draw.choice([f"{count} x {size}", f"{size} ({count} pack)"])
+        return command, f"total={count * grams / 1000:g} unit=kg"
+
+    grammar = mirage.induce(list(map(pack, range(40))), method="weights").grammar
+    assert grammar.solve_many(["77 x 125 g", "2.5 kg (3 pack)"]) == [
+        "total=9.625 unit=kg",
+        "total=7.5 unit=kg",
+    ]
+    assert len(grammar.schemas) == 2
+
+
+def test_the_time_between_two_times_less_a_pause():
+    draw = random.Random(0)
+
+    def shift(number):
+        start, end = draw.randrange(20, 40) * 15, draw.randrange(52, 80) * 15
+        pause = draw.randrange(2, 13) * 5 * (number % 3 > 0)
+        times = (" to " if number else " until ").join(
+            f"{one // 60:02}:{one % 60:02}" for one in (start, end)
+        )
+        return times + f" less {pause} min lunch" * bool(pause), f"worked({end - start - pause})"
+
+    grammar = mirage.induce(list(map(shift, range(40))), method="weights").grammar
+    commands = ["04:10 to 21:17 less 7 min lunch", "11:00 to 11:20", "09:00 until 09:01"]
+    assert grammar.solve_many(commands) == ["worked(1020)", "worked(20)", "worked(1)"]

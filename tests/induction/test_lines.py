@@ -158,3 +158,30 @@ def test_many_words_that_only_change_case_need_no_rules():
     pairs = [(f"{name} {kind}", f"{name.upper()} {short}") for name in names for kind, short in kinds.items()]
     grammar = mirage.induce(pairs).grammar
     assert grammar.solve("Harbor Road") == "HARBOR RD" and len(grammar.rules) <= 4
+
+
+def test_a_value_that_follows_a_glued_letter_is_copied_and_not_listed():
+    draw = random.Random(0)
+    found = [
+        (draw.randrange(999), draw.choice(["unused-value", "shadow", "format-truncation"])) for _ in range(40)
+    ]
+    pairs = [(f"line {n}: warning [-W{flag}]", f"warn(line={n}, flag={flag})") for n, flag in found]
+    grammar = mirage.induce(pairs, method="weights").grammar
+    assert grammar.solve("line 7: warning [-Wunused-label]") == "warn(line=7, flag=unused-label)"
+
+
+def test_a_word_may_be_a_value_in_one_place_and_part_of_the_frame_in_another():
+    draw = random.Random(0)
+
+    def rule(_):
+        port, host, link = draw.randrange(9999), f"10.0.0.{draw.randrange(255)}", f"eth{draw.randrange(9)}"
+        has_host, has_link = draw.random() < 0.6, draw.random() < 0.5
+        command = f"open port {port}" + f" for {host}" * has_host + f" via {link}" * has_link
+        return (
+            command,
+            f"pass in{f' on {link}' * has_link} from {host if has_host else 'any'} to any port {port}",
+        )
+
+    grammar = mirage.induce(list(map(rule, range(40))), method="weights").grammar
+    assert len(grammar.records.heads) == 1
+    assert grammar.solve("open port 22 via eth77") == "pass in on eth77 from any to any port 22"

@@ -15,12 +15,13 @@ from typing import NamedTuple
 from mirage.grammar.rules import MAX_PATTERN, NUMBER
 from mirage.induction.data import Extent
 from mirage.induction.synthesis.holes import NUMBERS, Tokenised
+from mirage.induction.synthesis.joint import ELAPSED, PRODUCT, TIME_OF_DAY, joints
 from mirage.induction.synthesis.library import MEASURES, READERS
 from mirage.values.dates import date_part
 from mirage.values.decimals import divide, subtract
 from mirage.values.operators import OPERATORS
 
-COPY, LOOKUP = "copy", "lookup"  # kinds of step, beside the names of operators
+COPY, TAIL, LOOKUP = "copy", "tail", "lookup"  # kinds of step, beside the names of operators
 CASES = ("", "lower", "upper", "title", "capitalize")
 SPACES = (" ", "_", "-", "+", "%20", "")  # what a copy may have for each space
 
@@ -28,10 +29,10 @@ _ATOMS = re.compile(r"[0-9]+|[^\W\d_]+|.", re.DOTALL)
 _PAIRS = re.compile(r"[0-9]{1,2}|[^\W\d_]+|.", re.DOTALL)
 _NUMERAL = re.compile(r"(?:(?<![\w.])-)?[0-9]+(?:\.[0-9]+)?")
 _INSIDE = re.compile(r"(?<=(?<![0-9.])[0-9]\.)[0-9]+(?![0-9.])")
-_TIME = re.compile(r"(?:[01][0-9]|2[0-3])(?::[0-5][0-9]){1,2}")
 # sketches; pieces that they are built around; and tokens on either side of one
 _BEAM, _ANCHORS, _REACH = 16, 4, 7
 _LONGEST = 40  # atoms in a text that is no plain copy
+_PREFIX, _TAIL = 2, 4  # letters that a copy may leave off its first word; and that it must then have
 _SHORT = 4  # significant digits of a factor, and half as many of an offset
 _COSTS = {
     COPY: 1.0,
@@ -44,6 +45,9 @@ _COSTS = {
     "/": 5.0,
     "over": 5.0,
     "date_part": 3.0,
+    TAIL: 3.0,
+    PRODUCT: 6.0,
+    ELAPSED: 6.0,
 }
 _LITERALS = (10.0, 2.0)  # the cost of a word or numeral that is just written: a rare one, and a usual one
 _SPLICE = 4.0  # … and of a step that only goes on with a numeral, as `0.$x` does, which fails at 100
@@ -63,7 +67,8 @@ class Producer(NamedTuple):
     forms: frozenset[Style]
     constants: tuple[str, ...] = ()
     text: str = ""  # what a word that is looked up stands for
-    reader: str = ""  # the sub-grammar that gives the value of its one place
+    reader: str = ""  # the sub-grammar that gives the values of its first places
+    read: int = 1  # how many those are
 
     @property
     def cost(self) -> float:
@@ -73,7 +78,11 @@ class Producer(NamedTuple):
         if self.kind == "chars":  # and of two slices, the narrower
             return _COSTS[self.kind] + (int(self.constants[1]) - int(self.constants[0])) / 100
         rank = (*READERS, self.reader).index(self.reader) if self.reader in READERS else 0
-        return min(_COSTS[self.kind], _COSTS[COPY]) - 0.5 + rank / 100 if self.reader else _COSTS[self.kind]
+        return (
+            min(_COSTS[self.kind], _COSTS[COPY]) * len(self.places) - 0.5 + rank / 100
+            if self.reader
+            else _COSTS[self.kind]
+        )
 
 
 class Habits(NamedTuple):
@@ -110,7 +119,7 @@ class Sketch(NamedTuple):
 def copies(command: Tokenised, wanted: str) -> Iterator[Producer]:
     """The runs of tokens that are all of a text but for their case and spaces, or that are its number, as `½` is.
 
-    Also the sub-grammars' phrases that give all of it.
+    Also those that have a letter or two before it, as `Wshadow` has, and the sub-grammars' phrases that give it.
     """
     folded = wanted.casefold()
     for place, number in command.shaped[NUMBER].items() if _NUMERAL.fullmatch(wanted) else ():
@@ -131,6 +140,20 @@ def copies(command: Tokenised, wanted: str) -> Iterator[Producer]:
             stop, end = _longest(command, start, folded, 0)
             if end == len(folded) and (forms := _copy_forms(command.text(start, stop), wanted)):
                 yield Producer(COPY, ((start, stop),), forms)
+        for size in range(1, _PREFIX + 1) if word.isalpha() and len(wanted) >= _TAIL else ():
+            if word[size:] and folded.startswith(word[size:]):
+                stop, end = _longest(command, start, word[:size] + folded, 0)
+                if end == size + len(folded) and (
+                    forms := _copy_forms(command.text(start, stop)[size:], wanted)
+                ):
+                    yield Producer(TAIL, ((start, stop),), forms, (str(size), word[:size]))
+    yield from _jointly(command, wanted) if _NUMERAL.fullmatch(wanted) and len(wanted) < 20 else ()
+
+
+def _jointly(command: Tokenised, wanted: str) -> Iterator[Producer]:
+    for kind, places, divisor, reader, read in joints(command, wanted):
+        forms = _number_forms(OPERATORS["+"].function(wanted, "0"), wanted)
+        yield Producer(kind, places, forms, (divisor,), reader=reader, read=read)
 
 
 def _longest(command: Tokenised, start: int, folded: str, at: int) -> tuple[int, int]:
@@ -232,6 +255,8 @@ def _read_at(
                 yield end, Producer(COPY, (place,), forms, reader=name)
         steps = _from_phrase(place, value, numeral, name in MEASURES) if numeral else ()
         yield from ((at + len(numeral), step._replace(reader=name)) for step in steps)
+    for step in _jointly(command, numeral) if numeral else ():
+        yield from [(at + len(numeral), step)] * (step.places[0][0] in window)
 
 
 def _from_phrase(place: Extent, value: str, wanted: str, is_measure: bool) -> Iterator[Producer]:
@@ -242,7 +267,7 @@ def _from_phrase(place: Extent, value: str, wanted: str, is_measure: bool) -> It
             ("*", divide(wanted, value)), ("over", divide(value, wanted)), key=lambda way: len(way[1])
         )
         yield from [Producer(kind, (place,), forms, (factor,))] * (_digits(factor) <= _SHORT)
-    for part in ("hour", "minute") if _TIME.fullmatch(value) else ():
+    for part in ("hour", "minute") if TIME_OF_DAY.fullmatch(value) else ():
         if forms := _number_forms(date_part(value, part), wanted):
             yield Producer("date_part", (place,), forms, (part,))
 

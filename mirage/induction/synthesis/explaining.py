@@ -196,7 +196,8 @@ class Synthesis:
 
 def _copied(hole: Hole) -> Sketched:
     return {
-        n: [Sketch(step.cost, (step,), step.places) for step in copies(*case)] for n, case in enumerate(hole)
+        n: [Sketch(step.cost, (step,), tuple(sorted(step.places))) for step in copies(*case)]
+        for n, case in enumerate(hole)
     }
 
 

@@ -9,14 +9,15 @@ from mirage.grammar.rules import DIGITS, NUMBER, WORD, WORDS, Primitive, Slot
 from mirage.grammar.ruleset import RuleSet
 from mirage.grammar.tokens import Tokenizer
 from mirage.induction.data import Extent
-from mirage.induction.synthesis.alignment import CASES, COPY, LOOKUP, SPACES, Producer, Sketch, Style
+from mirage.induction.synthesis.alignment import CASES, COPY, LOOKUP, SPACES, TAIL, Producer, Sketch, Style
 from mirage.induction.synthesis.date_assembly import assembled, date_format
 from mirage.induction.synthesis.holes import NUMBERS, Fragment, Hole, Tokenised
+from mirage.induction.synthesis.joint import ELAPSED, PRODUCT, joint_expression
 from mirage.induction.synthesis.library import READERS
 from mirage.values.decimals import divide
 from mirage.values.expressions import Call, call
 from mirage.values.slices import Ref
-from mirage.values.templates import template_of
+from mirage.values.templates import Template, template_of
 from mirage.values.text import read_text
 
 # different values that a fragment must explain: if it only copies, and if it works one out
@@ -46,9 +47,12 @@ def cover(hole: Hole, sketched: Sketched, name: str) -> Iterator[Fragment]:
         for sketch in some:
             groups[_outline(hole[number].command, sketch)][number].append(sketch)
     left, tables = set(range(len(hole))), dict[str, dict[str, str]]()
+    joint = set[Template]()  # known calculations, for which one case is enough to show another wording
     dates = date_format(case.wanted for case in hole)
     waiting = [
-        (len(group), math.inf, key) for key, group in groups.items() if len(group) > 1 or _is_plain(group)
+        (len(group), math.inf, key)
+        for key, group in groups.items()
+        if len(group) > 1 or _is_plain(group) or _is_joint(group)
     ]
     while waiting:
         # A draft's gain only falls as cases are taken, so one that is still the best when it is made again wins.
@@ -58,7 +62,8 @@ def cover(hole: Hole, sketched: Sketched, name: str) -> Iterator[Fragment]:
             continue
         if waiting and (draft.gain, -draft.cost) < waiting[-1][:2]:
             waiting.append((draft.gain, -draft.cost, key))
-        elif _is_real(draft, hole, left, _is_plain(groups[key])):
+        elif draft.fragment.template in joint or _is_real(draft, hole, left, _is_plain(groups[key])):
+            joint |= {draft.fragment.template} if _is_joint(groups[key]) else set()
             left -= draft.fragment.places.keys()
             tables |= {table: _entries(grammar) for table, grammar in draft.fragment.needs.items()}
             waiting.append((len(left), math.inf, key))  # its other cases may want another case or shape
@@ -82,6 +87,11 @@ def _is_plain(group: Sketched) -> bool:
     """Whether the wanted text is all one copy."""
     first, *others = next(iter(group.values()))[0].parts
     return not others and isinstance(first, Producer) and first.kind == COPY and first.reader not in READERS
+
+
+def _is_joint(group: Sketched) -> bool:
+    parts = next(iter(group.values()))[0].parts
+    return any(isinstance(part, Producer) and part.kind in (PRODUCT, ELAPSED) for part in parts)
 
 
 def _drafted(
@@ -136,9 +146,9 @@ def _drafted(
         )
         uses = [(number, sketch) for number, step, sketch in steps if form in step.forms]
         pieces.append(_expression(part, refs, form))
-        numeric = part.kind not in (COPY, "char") or form not in _PLAINEST
-        slot = Slot(frozenset([part.reader])) if part.reader else Slot(shape=NUMBER if numeric else WORDS)
-        slots |= {ref.slot: slot for ref in refs}
+        numeric = part.kind not in (COPY, TAIL, "char") or form not in _PLAINEST
+        slots |= {ref.slot: Slot(shape=NUMBER if numeric else WORDS) for ref in refs}
+        slots |= {ref.slot: Slot(frozenset([part.reader])) for ref in refs[: part.read] if part.reader}
     for index in sorted(
         slots, key=lambda index: -sum(s.places[index][1] - s.places[index][0] for _, s in uses)
     ):
@@ -173,6 +183,10 @@ def _expression(step: Producer, refs: Sequence[Ref], form: Style) -> Ref | Call:
     value: Ref | Call = refs[0]
     if step.kind == "char":
         value = call("char", value, "0")
+    elif step.kind == TAIL:
+        value = call("chars", value, step.constants[0])
+    elif step.kind in (PRODUCT, ELAPSED):
+        value = joint_expression(step.kind, refs, *step.constants)
     elif step.kind == "+":
         value = call("-" if step.constants[0][0] == "-" else "+", value, step.constants[0].lstrip("-"))
     elif step.kind in ("over", "date_part", "chars"):

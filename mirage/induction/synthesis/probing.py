@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from mirage.induction.synthesis.holes import NUMBERS, Hole, HoleCase
+from mirage.induction.synthesis.joint import joints
 from mirage.induction.synthesis.library import MEASURES, TIMES, Library
 from mirage.values.decimals import NUMERAL
 from mirage.values.expressions import Subgrammar
@@ -41,12 +42,16 @@ def _distinct(cases: Sequence[HoleCase]) -> list[HoleCase]:
 
 
 def _ways(case: HoleCase, reader: Subgrammar) -> set[object]:
-    """How the reader's phrases might give a wanted text: as they are, by some numeral of theirs, or by a factor."""
+    """How the reader's phrases might give a wanted text: as they are, by some numeral of theirs, by a factor, or
+    together with others.
+    """
     command = case.command.read_by([reader])
     worded = (
         value for place, value in command.read[reader.name].items() if place not in case.command.numbers
     )
-    return {way for value in worded for way in links(value, case.wanted, reader.name in (*MEASURES, NUMBERS))}
+    ways = {way for value in worded for way in links(value, case.wanted, reader.name in (*MEASURES, NUMBERS))}
+    together = (one for numeral in _NUMERALS.findall(case.wanted) for one in joints(command, numeral))
+    return ways | {(one.kind, one.divisor) for one in together if one.reader == reader.name}
 
 
 def links(value: str, wanted: str, is_amount: bool) -> Iterator[object]:

@@ -149,8 +149,11 @@ class Successions:
     def __init__(self, cut: Sequence[Sequence[Word]]) -> None:
         self.cut = cut
         self._index()
+        if pairs := self._set_phrases():
+            self.cut = [_with_phrases(words, pairs) for words in cut]
+            self._index()
         if joining := self._connectives():
-            self.cut = [_with_joints(words, joining) for words in cut]
+            self.cut = [_with_joints(words, joining) for words in self.cut]
             self._index()
         self._values = {word.kind for words in cut for word in words if not word.is_frame}
 
@@ -162,6 +165,19 @@ class Successions:
                 self.after[first][second] += 1
                 self.before[second].add(first)
                 self.rows[second].add(row)
+
+    def _set_phrases(self) -> set[tuple[str, str]]:
+        """The pairs of frame words that act as one: the first never comes without the second, which an output may
+        also have elsewhere. So the two uses of `any` in `from any to any` are told apart.
+        """
+        frame = {word.kind for words in self.cut for word in words if word.is_frame}
+        repeated = {word for word in frame if self.after[word].total() > len(self.rows[word]) + 1}
+        return {
+            (first, second)
+            for second in repeated
+            for first in (self.before[second] & frame) - repeated
+            if len(self.after[first]) == 1
+        }
 
     def _connectives(self) -> set[str]:
         """The words that only join items, such as WHERE and AND: pairs that share outputs and followers, which never
@@ -262,6 +278,16 @@ def _name_of(word: Word) -> str:
 
 def _value_of(word: Word) -> str | None:
     return None if word.is_frame else word.text[len(_name_of(word)) :]
+
+
+def _with_phrases(words: Sequence[Word], pairs: set[tuple[str, str]]) -> list[Word]:
+    found: list[Word] = []
+    for word in words:
+        if found and (found[-1].kind, word.kind) in pairs:
+            found[-1] = found[-1]._replace(text=found[-1].text + word.joint + word.text)
+        else:
+            found.append(word)
+    return found
 
 
 def _with_joints(words: Sequence[Word], joining: set[str]) -> list[Word]:

@@ -1,0 +1,83 @@
+"""Numbers that come from several phrases at once: a count times a measure, or the time between two times."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+from itertools import pairwise, product
+from typing import NamedTuple
+
+from mirage.induction.data import Extent
+from mirage.induction.synthesis.holes import Tokenised
+from mirage.induction.synthesis.library import MEASURES, TIMES
+from mirage.values.dates import date_diff
+from mirage.values.decimals import divide
+from mirage.values.expressions import Call, call
+from mirage.values.slices import Ref
+
+PRODUCT, ELAPSED = "product", "elapsed"
+TIME_OF_DAY = re.compile(r"(?:[01][0-9]|2[0-3])(?::[0-5][0-9]){1,2}")
+
+_NEAR = 3  # tokens between two of the phrases, at most
+_MINUTES = ("1", "60")  # in a unit of elapsed time
+
+Phrases = Mapping[Extent, str]
+Numbers = Mapping[Extent, Decimal]
+
+
+class Joint(NamedTuple):
+    """A calculation, whose result is then divided by `divisor`. Of its places, `reader` gives the first `read`, and the
+    others are numbers.
+    """
+
+    kind: str
+    places: tuple[Extent, ...]
+    divisor: str
+    reader: str
+    read: int
+
+
+def joints(command: Tokenised, wanted: str) -> Iterator[Joint]:
+    """The calculations that give a numeral."""
+    numbers = {place: Decimal(text) for place, text in command.numbers.items() if len(text) < 20}
+    for reader, phrases in command.read.items() if Decimal(wanted) else ():
+        if reader in MEASURES:
+            yield from _products(reader, phrases, numbers, wanted)
+        elif reader in TIMES:
+            yield from _elapsed(reader, phrases, numbers, wanted)
+
+
+def _products(reader: str, measures: Phrases, numbers: Numbers, wanted: str) -> Iterator[Joint]:
+    """The wanted unit may differ from the reader's by a power of ten."""
+    for place, other in product(measures, numbers):
+        if numbers[other] > 1 and _are_near(*sorted((place, other))):
+            divisor = divide(f"{Decimal(measures[place]) * numbers[other]:f}", wanted)
+            if divisor.strip("0.") == "1":
+                yield Joint(PRODUCT, (place, other), divisor, reader, 1)
+
+
+def _elapsed(reader: str, times: Phrases, numbers: Numbers, wanted: str) -> Iterator[Joint]:
+    """In minutes or hours, and perhaps less a pause whose minutes come after the times."""
+    places = sorted(place for place, value in times.items() if TIME_OF_DAY.fullmatch(value))
+    for start, end in (pair for pair in pairwise(places) if _are_near(*pair)):
+        minutes = Decimal(date_diff(times[start], times[end], "minute"))
+        pauses = [[other] for other in numbers if numbers[other] and _are_near(end, other)]
+        for pause in ([], *pauses):
+            divisor = divide(f"{minutes - sum(numbers[other] for other in pause):f}", wanted)
+            if divisor in _MINUTES:
+                yield Joint(ELAPSED, (start, end, *pause), divisor, reader, 2)
+
+
+def _are_near(first: Extent, second: Extent) -> bool:
+    return 0 <= second[0] - first[1] <= _NEAR
+
+
+def joint_expression(kind: str, refs: Sequence[Ref], divisor: str) -> Call:
+    """A `Joint` as a part of a template, with a slot for each of its places."""
+    if kind == PRODUCT:
+        value = call("*", refs[1], refs[0])
+    else:
+        value = call("date_diff", refs[0], refs[1], "minute")
+        value = call("-", value, refs[2]) if refs[2:] else value
+    if Decimal(divisor) < 1:
+        return call("*", value, divide("1", divisor))
+    return value if divisor == "1" else call("/", value, divisor)
