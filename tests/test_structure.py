@@ -192,7 +192,7 @@ for command in sys.argv[1:]:
     done = subprocess.run(
         [sys.executable, "-c", script, *commands],
         cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": str(site)},
+        env=os.environ | {"PYTHONPATH": str(site), "NUMBA_CACHE_DIR": ""},
         capture_output=True,
         text=True,
     )
