@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from unittest.mock import MagicMock, Mock
 
 import pytest
 import worded_corpora as worded
@@ -12,6 +13,7 @@ from mirage.induction import rematch
 from mirage.induction.checking import result_of
 from mirage.induction.data import Distinct
 from mirage.induction.entries import Entry, Finish, Job, Standing
+from mirage.induction.levels.method import Outcome
 from mirage.induction.options import Options
 from mirage.induction.race import race
 from mirage.induction.result import Fit, Trial
@@ -113,6 +115,18 @@ def test_one_template_that_reads_its_line_once_wins_however_long_it_is():
     pairs += [(f"{a}.{b}", f"APP_{a}__{b}".upper()) for a, b in zip(NAMES[:3], NAMES[9:], strict=False)]
     grammar = mirage.induce(pairs).grammar
     assert not grammar.weights and grammar.solve("db.maxIdleTime") == "APP_DB__MAX_IDLE_TIME"
+
+
+@pytest.mark.parametrize(("branches", "is_long"), [(3, False), (5, True)])
+def test_a_program_of_many_branches_is_long_though_it_reads_dates(branches, is_long):
+    rows = "".join(
+        f'  $x if has($x, "k{n}") -> ${{date($x, "* %d.%m.%Y")}} n{n}\n' for n in range(branches - 1)
+    )
+    grammar = mirage.Grammar.parse(
+        f"mirage-grammar 3\ntokens line\ncopy-through\ntable output\n{rows}  $x -> $x"
+    )
+    examples = MagicMock(is_lines=True, __len__=lambda _: 25)
+    assert Outcome(None, Mock(grammar=grammar, examples=examples), [], []).is_long_line == is_long
 
 
 def test_of_equals_the_shorter_grammar_wins():

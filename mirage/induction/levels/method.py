@@ -62,6 +62,7 @@ _MOST_CHECKED = 2000  # examples: levels solve so fast that a tenth of a large c
 _MOST_KEPT = 10_000  # of the examples that a trial saw, to tell which held-out ones were familiar
 _HOPELESS = 0.05  # a fit below which the held-out examples are not worth a second search
 _LUCK = 1.5  # standard errors, by which wrong labels may be commoner among the held-out examples
+_BRANCHES = 3  # up to which a table that reads dates or calls the library is never long
 _LONG = 35.0  # bits, from which one template for a whole line is long
 
 
@@ -85,17 +86,18 @@ class Outcome:
 
     @property
     def is_long_line(self) -> bool:
-        """Whether it is one long template for the whole line, where schemas may read better."""
+        """Whether it is one long program for the whole line, where schemas may read better."""
         grammar, examples = self.usage.grammar, self.usage.examples
         if not (examples.is_lines and grammar.output) or len(grammar.all_tables) > 1:
             return False
-        if grammar.all_grammars or any(call.function.name == "date" for call in grammar.all_calls):
+        is_known = grammar.all_grammars or any(call.function.name == "date" for call in grammar.all_calls)
+        if is_known and len(grammar.output.cases) <= _BRANCHES:
             return False
         return len(examples) > HANDFUL and sum(map(case_bits, grammar.output.cases)) > _LONG
 
     @property
     def is_unrolled(self) -> bool:
-        """Whether that long template reads the line in several pieces, and so may only unroll a recursion."""
+        """Whether that long program reads the line in several pieces, and so may only unroll a recursion."""
         cases = self.usage.grammar.output.cases if self.usage.grammar.output else ()
         return self.is_long_line and sum(len([*refs_in(case.template)]) for case in cases) > 1
 
