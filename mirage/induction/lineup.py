@@ -132,13 +132,16 @@ def _if_promising(entry: Entry, least: float) -> Entry:
 
 
 def _as_last_resort(entry: Entry) -> Entry:
-    """The entry, which runs only where no other has done well. Some rewrites fit any few examples, so its rules
-    must explain all, and each serve several.
+    """The entry, which runs only where no other has done well. Some rewrites fit any few examples, so its rules must
+    explain all, and be at most about half as many as the different outputs.
     """
 
     def run(job: Job, stop: Stop) -> Finish | None:
-        finish = None if job.standing.score >= GOOD else entry.run(job, stop)
-        return None if not finish or finish.result.unexplained or finish.result.lone_rules else finish
+        if job.standing.score >= GOOD or not (finish := entry.run(job, stop)):
+            return None
+        result = finish.result
+        are_few = 2 * len(result.grammar.listed_rules) <= len(set(job.pairs.outputs)) + 1
+        return finish if are_few and not (result.unexplained or result.lone_rules) else None
 
     return entry._replace(run=run)
 

@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 from itertools import chain
 
+from mirage.collector import collector_relaxed
 from mirage.corpus import Corpus, as_corpus, as_text
 from mirage.grammar.guards import Guards
 from mirage.induction.analogy import by_analogy
@@ -43,6 +44,7 @@ _MARGIN = 0.03  # of the examples, by which a grammar that changes old answers m
 _TOY = [("a b", "f(a, b)"), ("c", "g(c)"), ("d", "g(d)")]
 
 
+@collector_relaxed()
 def run(corpus: Corpus, options: Options) -> Result:
     """Induce a grammar from a corpus. Where negation turns outputs into their opposites, rules are learned from the
     examples without it.

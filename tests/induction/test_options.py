@@ -1,5 +1,6 @@
 """Tokens, limits, executors, proposers of one's own, and going on from a grammar."""
 
+import gc
 import multiprocessing
 import signal
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -217,3 +218,13 @@ def test_the_kernels_score_agrees_with_the_plain_one(seed):
     assert set(reloaded.rows.to_grammar(rules).rules) == set(found.rules)
     size = chain.measure(rules, everything) - chain.sample["cost"].sum()
     assert size == pytest.approx(Sizer(table.prior).bits(found))
+
+
+def test_the_garbage_collector_runs_seldom_in_a_search_and_is_then_as_it_was():
+    usual, seen = gc.get_threshold(), set()
+    gc.set_threshold(700, 9, 8)
+    try:
+        mirage.induce(PUZZLE, progress=lambda _: seen.add(gc.get_threshold()))
+        assert (seen, gc.get_threshold()) == ({(50_000, 9, 8)}, (700, 9, 8))
+    finally:
+        gc.set_threshold(*usual)
