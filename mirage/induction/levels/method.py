@@ -63,7 +63,7 @@ _MOST_KEPT = 10_000  # of the examples that a trial saw, to tell which held-out 
 _HOPELESS = 0.05  # a fit below which the held-out examples are not worth a second search
 _LUCK = 1.5  # standard errors, by which wrong labels may be commoner among the held-out examples
 _BRANCHES = 3  # up to which a table that reads dates or calls the library is never long
-_LONG = 35.0  # bits, from which one template for a whole line is long
+_LONG = 35.0  # bits, from which a program for a whole line is long
 
 
 @dataclass(frozen=True)

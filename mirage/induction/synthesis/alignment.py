@@ -15,7 +15,7 @@ from typing import NamedTuple
 from mirage.grammar.rules import MAX_PATTERN, NUMBER
 from mirage.induction.data import Extent
 from mirage.induction.synthesis.holes import NUMBERS, Tokenised
-from mirage.induction.synthesis.joint import ELAPSED, PRODUCT, TIME_OF_DAY, joints
+from mirage.induction.synthesis.joint import TIME_OF_DAY, joints
 from mirage.induction.synthesis.library import MEASURES, READERS
 from mirage.values.dates import date_part
 from mirage.values.decimals import divide, subtract
@@ -46,8 +46,6 @@ _COSTS = {
     "over": 5.0,
     "date_part": 3.0,
     TAIL: 3.0,
-    PRODUCT: 6.0,
-    ELAPSED: 6.0,
 }
 _LITERALS = (10.0, 2.0)  # the cost of a word or numeral that is just written: a rare one, and a usual one
 _SPLICE = 4.0  # … and of a step that only goes on with a numeral, as `0.$x` does, which fails at 100
@@ -77,12 +75,10 @@ class Producer(NamedTuple):
         """
         if self.kind == "chars":  # and of two slices, the narrower
             return _COSTS[self.kind] + (int(self.constants[1]) - int(self.constants[0])) / 100
-        rank = (*READERS, self.reader).index(self.reader) if self.reader in READERS else 0
-        return (
-            min(_COSTS[self.kind], _COSTS[COPY]) * len(self.places) - 0.5 + rank / 100
-            if self.reader
-            else _COSTS[self.kind]
-        )
+        if not self.reader:
+            return _COSTS[self.kind]
+        rank = READERS.index(self.reader) if self.reader in READERS else 0
+        return _COSTS[COPY] * len(self.places) - 0.5 + rank / 100
 
 
 class Habits(NamedTuple):
@@ -140,14 +136,19 @@ def copies(command: Tokenised, wanted: str) -> Iterator[Producer]:
             stop, end = _longest(command, start, folded, 0)
             if end == len(folded) and (forms := _copy_forms(command.text(start, stop), wanted)):
                 yield Producer(COPY, ((start, stop),), forms)
-        for size in range(1, _PREFIX + 1) if word.isalpha() and len(wanted) >= _TAIL else ():
-            if word[size:] and folded.startswith(word[size:]):
-                stop, end = _longest(command, start, word[:size] + folded, 0)
-                if end == size + len(folded) and (
-                    forms := _copy_forms(command.text(start, stop)[size:], wanted)
-                ):
-                    yield Producer(TAIL, ((start, stop),), forms, (str(size), word[:size]))
+    yield from _tails(command, wanted) if len(wanted) >= _TAIL else ()
     yield from _jointly(command, wanted) if _NUMERAL.fullmatch(wanted) and len(wanted) < 20 else ()
+
+
+def _tails(command: Tokenised, wanted: str) -> Iterator[Producer]:
+    folded = wanted.casefold()
+    for start, word in enumerate(command.folded):
+        for size in range(1, min(_PREFIX + 1, len(word))) if word.isalpha() else ():
+            if folded.startswith(word[size:]):
+                stop, end = _longest(command, start, word[:size] + folded, 0)
+                forms = _copy_forms(command.text(start, stop)[size:], wanted)
+                if forms and end == size + len(folded):
+                    yield Producer(TAIL, ((start, stop),), forms, (str(size), word[:size]))
 
 
 def _jointly(command: Tokenised, wanted: str) -> Iterator[Producer]:

@@ -42,9 +42,7 @@ def _distinct(cases: Sequence[HoleCase]) -> list[HoleCase]:
 
 
 def _ways(case: HoleCase, reader: Subgrammar) -> set[object]:
-    """How the reader's phrases might give a wanted text: as they are, by some numeral of theirs, by a factor, or
-    together with others.
-    """
+    """How the reader's phrases might give a wanted text: as they are, by a numeral or a factor, or with others."""
     command = case.command.read_by([reader])
     worded = (
         value for place, value in command.read[reader.name].items() if place not in case.command.numbers
