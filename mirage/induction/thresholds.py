@@ -12,7 +12,7 @@ LARGE = 3000  # in more, held-out examples have new words anyway, and add little
 # Shares of the examples.
 WRONG_LABELS = 0.02  # that may be wrong in any corpus
 HOPELESS = 0.1  # right, below which more search or checking is not worth its time
-MOSTLY = 0.8  # that show a habit, from which it is worth a closer look
+USUALLY = 0.8  # that show a habit, from which it is worth a closer look
 GOOD = 0.8  # explained, from which rules do the work and another way of reading is not tried
 SETTLED = 0.92  # right, from which more search is seldom worth its time
 NEARLY_ALL = 0.95  # that must show a habit for it to count as the corpus's own

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from mirage.grammar.contexts import NAMES
 
 _LOST, _KEPT, _OTHER = "-", "=", "x"  # what becomes of a letter
-_SPLIT = re.compile(f"(?=({_LOST}+)({_KEPT}+)({_LOST}+))")
+_SPLIT = re.compile(f"({_LOST}+)({_KEPT}+)({_LOST}+)")
 _RUN = re.compile(f"{_LOST}{{2,}}")
 
 

@@ -14,7 +14,7 @@ from mirage.induction.synthesis.library import Library
 from mirage.induction.synthesis.pieces import SlotExample
 from mirage.induction.synthesis.programs import Synthesiser
 from mirage.induction.synthesis.sums import summing_book
-from mirage.induction.thresholds import MOSTLY
+from mirage.induction.thresholds import USUALLY
 from mirage.values.slices import Ref
 from mirage.values.templates import slots_used
 
@@ -26,14 +26,14 @@ _SOME = 0.08  # of the words, which a template must explain
 def each_word_pass(texts: Sequence[str], outputs: Sequence[str], library: Library, stop: Stop) -> WordPass:
     sides = [tuple(map(WORD_RUN.findall, pair)) for pair in zip(texts, outputs, strict=True)]
     paired = [list(zip(ours, theirs, strict=True)) for ours, theirs in sides if len(ours) == len(theirs)]
-    if len(paired) < MOSTLY * len(sides):
+    if len(paired) < USUALLY * len(sides):
         return WordPass(())
     counts = Counter(pair for some in paired for pair in some)
     commonest = {word: output for (word, output), _ in reversed(counts.most_common())}
     numbers = {
         word: int(output) for word, output in commonest.items() if output.isdecimal() and len(output) < 15
     }
-    if len(numbers) >= MOSTLY * len(commonest) and (book := summing_book(numbers)):
+    if len(numbers) >= USUALLY * len(commonest) and (book := summing_book(numbers)):
         rule = PhraseRule((Slot(frozenset([_CODES])),), (Ref(0),))
         return WordPass((WordRule(rule, (), counts.total()),), {_CODES: book})
     cases = [SlotExample((word,), output) for word, output in reversed(commonest.items())][:_CASES]

@@ -8,7 +8,7 @@ from statistics import median
 from mirage.induction.data import TextPairs
 from mirage.induction.rarities import words_in
 from mirage.induction.rewrites.differences import difference
-from mirage.induction.thresholds import MOSTLY
+from mirage.induction.thresholds import USUALLY
 from mirage.shapes import shape_of
 
 _OFTEN = 0.5  # of the examples
@@ -21,7 +21,7 @@ _MARKS = re.compile(r"(?:[^\w\s]|_)+")
 
 def is_usual(pairs: TextPairs, test: Callable[[list[str], list[str]], bool]) -> bool:
     """Whether most commands and their outputs pass a test of their words."""
-    return sum(test(a.split(), b.split()) for a, b in pairs) >= MOSTLY * len(pairs)
+    return sum(test(a.split(), b.split()) for a, b in pairs) >= USUALLY * len(pairs)
 
 
 def is_code(pairs: TextPairs) -> bool:
@@ -34,14 +34,14 @@ def is_code(pairs: TextPairs) -> bool:
     heads = Counter(first[0] for first, said in firsts if first and first[0] not in said)
     headed = sum(count for _, count in heads.most_common(_HEADS) if count > 2)
     bracketed = sum(bool(_BRACKETS.intersection(output).difference(command)) for command, output in pairs)
-    return headed >= MOSTLY * len(pairs) or bracketed > _OFTEN * len(pairs)
+    return headed >= USUALLY * len(pairs) or bracketed > _OFTEN * len(pairs)
 
 
 def is_marked_up(pairs: TextPairs) -> bool:
     """Whether the commands often lose two marks, and their plain words stay, with the spaces between them."""
     losing = (Counter(_MARKS.findall(a)) - Counter(_MARKS.findall(b)) for a, b in pairs)
     runs = [run in b for a, b in pairs for run in re.findall(r"(?=(\b[^\W_]+ [^\W_]+\b))", a)]
-    return sum(lost.total() > 1 for lost in losing) > _KEPT * len(pairs) and sum(runs) > MOSTLY * len(runs)
+    return sum(lost.total() > 1 for lost in losing) > _KEPT * len(pairs) and sum(runs) > USUALLY * len(runs)
 
 
 def is_running_text(pairs: TextPairs) -> bool:

@@ -17,7 +17,7 @@ from mirage.induction.rewrites.digraphs import with_digraphs
 from mirage.induction.rewrites.selection import chosen
 from mirage.induction.rewrites.sites import MISS, Feature, Prospect, Sites
 from mirage.induction.stop import Stop
-from mirage.induction.thresholds import MOSTLY
+from mirage.induction.thresholds import USUALLY
 from mirage.parsing.ragged import ints
 from mirage.values.bits import LETTER, RULE
 from mirage.values.strings import unaccented
@@ -55,7 +55,7 @@ def blank_pass(texts: Sequence[str], outputs: Sequence[str], vowels: str) -> Let
         if unaccented(word) != word
     ]
     is_plain = sum(unaccented(word) in output.lower() for word, output in accented) >= max(
-        MOSTLY * len(accented), _SHOWN
+        USUALLY * len(accented), _SHOWN
     )
     is_spaced = len(" ".join(outputs).split()) > 3 * len(" ".join(texts).split()) and 2 * len(
         " ".join(outputs).split()

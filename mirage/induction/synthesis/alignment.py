@@ -65,8 +65,7 @@ class Producer(NamedTuple):
     forms: frozenset[Style]
     constants: tuple[str, ...] = ()
     text: str = ""  # what a word that is looked up stands for
-    reader: str = ""  # the sub-grammar that gives the values of its first places
-    read: int = 1  # how many those are
+    reader: str = ""  # the sub-grammar that gives the value of its first place, or of both times
 
     @property
     def cost(self) -> float:
@@ -152,9 +151,9 @@ def _tails(command: Tokenised, wanted: str) -> Iterator[Producer]:
 
 
 def _jointly(command: Tokenised, wanted: str) -> Iterator[Producer]:
-    for kind, places, divisor, reader, read in joints(command, wanted):
+    for kind, places, divisor, reader in joints(command, wanted):
         forms = _number_forms(OPERATORS["+"].function(wanted, "0"), wanted)
-        yield Producer(kind, places, forms, (divisor,), reader=reader, read=read)
+        yield Producer(kind, places, forms, (divisor,), reader=reader)
 
 
 def _longest(command: Tokenised, start: int, folded: str, at: int) -> tuple[int, int]:

@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from mirage.grammar.rules import DIGITS, NUMBER, WORD, WORDS, Primitive, Slot
@@ -48,7 +49,7 @@ def cover(hole: Hole, sketched: Sketched, name: str) -> Iterator[Fragment]:
             groups[_outline(hole[number].command, sketch)][number].append(sketch)
     left, tables = set(range(len(hole))), dict[str, dict[str, str]]()
     joint = set[Template]()  # known calculations, for which one case is enough to show another wording
-    dates = date_format(case.wanted for case in hole)
+    dates = cache(lambda: date_format(case.wanted for case in hole))
     waiting = [
         (len(group), math.inf, key)
         for key, group in groups.items()
@@ -100,10 +101,10 @@ def _drafted(
     left: set[int],
     name: str,
     tables: dict[str, dict[str, str]],
-    dates: str | None,
+    dates: Callable[[], str | None],
 ) -> RatedFragment | None:
     """The fragment for a group of like sketches, with the forms, shapes and entries that suit most of the cases
-    `left`. None if it suits none of them. `dates` is the format of the hole's dates, if it has some.
+    `left`. None if it suits none of them. `dates` gives the format of the hole's dates, if it has some.
     """
     uses = [(number, sketch) for number, some in group.items() for sketch in some]
     if not any(number in left for number, _ in uses):
@@ -148,7 +149,11 @@ def _drafted(
         pieces.append(_expression(part, refs, form))
         numeric = part.kind not in (COPY, TAIL, "char") or form not in _PLAINEST
         slots |= {ref.slot: Slot(shape=NUMBER if numeric else WORDS) for ref in refs}
-        slots |= {ref.slot: Slot(frozenset([part.reader])) for ref in refs[: part.read] if part.reader}
+        slots |= {
+            ref.slot: Slot(frozenset([part.reader]))
+            for ref in refs[: 1 + (part.kind == ELAPSED)]
+            if part.reader
+        }
     for index in sorted(
         slots, key=lambda index: -sum(s.places[index][1] - s.places[index][0] for _, s in uses)
     ):
@@ -174,8 +179,8 @@ def _drafted(
     cost -= _WIDE * len(left.intersection(places)) / len(hole)
     is_copy = all(isinstance(part, str) or part.kind == COPY or part.reader for part in first.parts)
     template = template_of(pieces)
-    if len(slots) > 2 and dates:
-        template = assembled(template, dates)
+    if len(slots) > 2 and (format := dates()):
+        template = assembled(template, format)
     return RatedFragment(Fragment(tuple(pattern), template, dict(places), needs), gain, cost, is_copy)
 
 

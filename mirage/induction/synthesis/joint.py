@@ -25,15 +25,14 @@ Numbers = Mapping[Extent, Decimal]
 
 
 class Joint(NamedTuple):
-    """A calculation, whose result is then divided by `divisor`. Of its places, `reader` gives the first `read`, and the
-    others are numbers.
+    """A calculation, whose result is then divided by `divisor`. `reader` gives the value of its first place, or of
+    the first two for elapsed time; the others are numbers.
     """
 
     kind: str
     places: tuple[Extent, ...]
     divisor: str
     reader: str
-    read: int
 
 
 def joints(command: Tokenised, wanted: str) -> Iterator[Joint]:
@@ -52,7 +51,7 @@ def _products(reader: str, measures: Phrases, numbers: Numbers, wanted: str) -> 
         if numbers[other] > 1 and _are_near(*sorted((place, other))):
             divisor = divide(f"{Decimal(measures[place]) * numbers[other]:f}", wanted)
             if divisor.strip("0.") == "1":
-                yield Joint(PRODUCT, (place, other), divisor, reader, 1)
+                yield Joint(PRODUCT, (place, other), divisor, reader)
 
 
 def _elapsed(reader: str, times: Phrases, numbers: Numbers, wanted: str) -> Iterator[Joint]:
@@ -64,7 +63,7 @@ def _elapsed(reader: str, times: Phrases, numbers: Numbers, wanted: str) -> Iter
         for pause in ([], *pauses):
             divisor = divide(f"{minutes - sum(numbers[other] for other in pause):f}", wanted)
             if divisor in _MINUTES:
-                yield Joint(ELAPSED, (start, end, *pause), divisor, reader, 2)
+                yield Joint(ELAPSED, (start, end, *pause), divisor, reader)
 
 
 def _are_near(first: Extent, second: Extent) -> bool:

@@ -17,7 +17,7 @@ from mirage.induction.data import Distinct
 from mirage.induction.rarities import PUBLIC_FROM
 from mirage.induction.result import Pairs
 from mirage.induction.synthesis.holes import Fragment, Tokenised
-from mirage.induction.thresholds import GLANCED, MOSTLY
+from mirage.induction.thresholds import GLANCED, USUALLY
 from mirage.induction.weights.records.analysis import Analysis
 from mirage.induction.weights.records.items import Sample
 from mirage.induction.weights.records.layout import FormLayout, HeldValue, Reference, form_of
@@ -144,7 +144,7 @@ def _trees(commands: Sequence[Tokenised], outputs: Sequence[str], tokenizer: Tok
             return {}
     wrapped = sum(_is_wrapped(tree) for tree, _ in read.values())
     for row, (tree, places) in read.items():
-        if wrapped >= MOSTLY * len(read) and _is_wrapped(tree):  # the outermost marks are a head
+        if wrapped >= USUALLY * len(read) and _is_wrapped(tree):  # the outermost marks are a head
             tree.inner = tree.inner[0].inner
         _note_marks(tree, outputs[row], places)
     trees = {row: tree for row, (tree, _) in read.items()}
@@ -154,7 +154,7 @@ def _trees(commands: Sequence[Tokenised], outputs: Sequence[str], tokenizer: Tok
     is_marked = (
         any(tree.inner for tree in trees.values()) and 2 * [*counts.values()].count(1) < counts.total()
     )
-    return trees if is_marked and len(trees) >= MOSTLY * len(commands) else {}
+    return trees if is_marked and len(trees) >= USUALLY * len(commands) else {}
 
 
 def _tokens_in(output: str, tokens: re.Pattern[str]) -> Iterator[re.Match[str]]:

@@ -5,11 +5,9 @@ then `WORDLESS` rows for patterns with no modifier. A pattern holds words and `S
 `~(slot * len(CUTS) + cut)` for a slot. Lower levels apply first, and odd levels are right-associative.
 """
 
-from dataclasses import fields
 from typing import Annotated
 
 from mirage.grammar.rules import MAX_PATTERN
-from mirage.induction.levels.prior import Prior
 from mirage.parsing.ragged import Floats, Ints
 from mirage.parsing.structs import Int32s, Struct, Structs
 from mirage.values.slices import SLICES
@@ -28,8 +26,6 @@ BUCKETS = 1024  # that tokens are hashed into, to measure an output's distance f
 
 CUTS = SLICES  # the first is the whole value
 CUT_COUNT = len(CUTS)
-
-PRICES = [field.name for field in fields(Prior) if field.type is float]
 
 
 class _Patterned(Struct):
@@ -70,10 +66,9 @@ class ExampleRow(Struct):
     target: Annotated[Int32s, MAX_TARGET]
 
 
-class Work(Struct):
-    """The prices, totals and scratch space of one chain."""
+class _Prices(Struct):
+    """Those of `Prior` that the kernels read."""
 
-    # `PRICES`, as in `Prior`.
     word: float
     token: float
     rule: float
@@ -87,20 +82,15 @@ class Work(Struct):
     wordless: float
     shuffle: float
     shared: float
-    category: float
-    member: float
-    miss: float
     edge: float
-    strictness: float
-    unbalanced: float
-    dangling: float
-    schema: float
-    scrambling: float
-    union: float
-    respelling: float
-    picking: float
-    ignoring: float
-    borrowing: float
+
+
+PRICES = list(_Prices.__annotations__)
+
+
+class Work(_Prices):
+    """The prices, totals and scratch space of one chain."""
+
     cut: float  # the cost of a slice
     vocabulary: int
     copying: int
