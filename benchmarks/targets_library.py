@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -91,7 +92,29 @@ def overhead(quick):
 
 
 def first_run(quick):
-    """A new user's first command against the second, with a cache of kernels that starts empty."""
+    """A new user's first command against the second, with a wheel built here and numba's cache empty."""
+    with tempfile.TemporaryDirectory() as folder:
+        source, site = Path(folder, "source"), Path(folder, "site")
+        shutil.copytree(
+            Path(__file__).parents[1], source, ignore=shutil.ignore_patterns(".*", "build", "__pycache__")
+        )
+        install = [
+            sys.executable,
+            "-m",
+            "pip",
+            "install",
+            "--no-deps",
+            "--no-build-isolation",
+            "-t",
+            site,
+            source,
+        ]
+        taken = seconds(partial(subprocess.run, install, check=True, capture_output=True), 1)
+        yield Row("Building and installing the wheel", [Figure(f"{taken:.0f} s")])
+        yield from _first_commands(site)
+
+
+def _first_commands(site):
     for arguments, most in (
         (["fill", "names.csv", "-o", "-"], 3),
         (["induce", "timers"], 8),
@@ -101,7 +124,8 @@ def first_run(quick):
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "names.csv").write_text(NAMES)
             command = [sys.executable, "-m", "mirage.cli", *map(str, arguments)]
-            options = {"cwd": folder, "env": os.environ | {"NUMBA_CACHE_DIR": folder}, "capture_output": True}
+            environment = os.environ | {"NUMBA_CACHE_DIR": folder, "PYTHONPATH": str(site)}
+            options = {"cwd": folder, "env": environment, "capture_output": True}
             first, second = (
                 seconds(partial(subprocess.run, command, check=True, **options), 1) for _ in "12"
             )

@@ -1,4 +1,4 @@
-"""How numba kernels are compiled: on first use, without the GIL, and cached where a cache can be written.
+"""How numba kernels are compiled: unless they were shipped, on first use, without the GIL, and cached if that can be.
 
 A new user waits for this, so it is kept short. numba has no public way to do that: pyproject.toml bounds its version,
 and tests/test_jit.py checks the private parts that are used here.
@@ -19,6 +19,7 @@ from numba.core.compiler_lock import global_compiler_lock
 
 from cscg.caching import cached
 from mirage.collector import collector_paused
+from mirage.shipping import shipped
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -28,7 +29,7 @@ _njit = partial(numba.njit, nogil=True, no_cfunc_wrapper=True, error_model="nump
 def kernel(function: Function) -> Function:
     """A compiled function that Python calls."""
     _stamp(function)
-    return cast(Function, cached(_lightly(_njit()(function))))
+    return cast(Function, shipped(cached(_lightly(_njit()(function)))))
 
 
 def routine(function: Function) -> Function:

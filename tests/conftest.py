@@ -18,21 +18,6 @@ def pytest_collection_finish():
     gc.freeze()
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _compile_in_turns():
-    """Each of two workers starts with the kernels of one method, and later finds the other's in the cache."""
-    import worded_corpora as worded
-
-    import mirage
-
-    worker = os.environ.get("PYTEST_XDIST_WORKER")
-    if worker == "gw0":
-        mirage.induce(mirage.read_corpus("puzzle"))
-        mirage.induce(worded.corpus(worded.question, 20), method="rewrites")
-    elif worker == "gw1":
-        mirage.induce(worded.corpus(worded.question, 40), method="weights").grammar.answer("a")
-
-
 @pytest.fixture(scope="session")
 def data():
     """The folder of public benchmark data."""

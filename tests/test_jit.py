@@ -1,13 +1,22 @@
-"""What `mirage.jit` and `cscg.caching` take from numba's private parts. Run these before raising numba's bound."""
+"""What `mirage.jit`, `mirage.shipping` and `cscg.caching` take from numba's private parts.
+
+Run these before raising numba's bound.
+"""
 
 import errno
 import os
+import re
 import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numba
 import numpy as np
 import pytest
 
+from mirage import shipping
 from mirage.jit import allocating_routine, kernel, routine
 
 SOURCE = "from {} as kernel\n\n@kernel\ndef double(x):\n    return 2 * x\n"
@@ -49,6 +58,47 @@ def test_a_cache_that_cannot_be_written_is_done_without(fresh, tmp_path, monkeyp
     index.unlink()
     index.mkdir()
     assert not fresh()
+
+
+@pytest.mark.parametrize("fresh", ["mirage.jit import kernel"], indirect=True)
+@pytest.mark.parametrize("change", ["none", "touched", "edited", "damaged", "another numba"])
+def test_a_shipped_kernel_serves_only_the_source_and_the_numba_of_its_build(
+    fresh, tmp_path, monkeypatch, change
+):
+    source = tmp_path / "doubling.py"
+    monkeypatch.setattr(shipping, "FOLDER", tmp_path / "compiled")
+    with monkeypatch.context() as patch:
+        patch.setattr(shipping, "building", True)
+        assert not fresh()
+    shutil.rmtree(tmp_path / "cache")
+    if change == "touched":
+        os.utime(source, (0, 0))
+    elif change == "edited":
+        source.write_text(source.read_text().replace("2 * x", "x + x"))
+    elif change == "damaged":
+        os.truncate(*shipping.FOLDER.glob("*.nbc"), 40)
+    elif change == "another numba":
+        monkeypatch.setattr(numba, "__version__", "0.1")
+    assert [fresh(), fresh()] == [change in ("none", "touched"), True]
+
+
+def test_the_warm_up_reaches_every_kernel_that_needs_no_extra():
+    script = """
+import sys, numba, mirage.warm_up
+for exercise in mirage.warm_up.EXERCISES:
+    exercise()
+for module in [module for name, module in sys.modules.items() if name.startswith("mirage.")]:
+    print(*(name for name, one in vars(module).items() if numba.extending.is_jitted(one) and one.signatures))
+"""
+    reached = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    ).stdout
+    sources = [path for path in Path(shipping.__file__).parent.rglob("*.py") if path.parent.name != "neural"]
+    kernels = {
+        name for path in sources for name in re.findall(r"@kernel\ndef (\w+)", path.read_text("utf-8"))
+    }
+    assert "anneal" in kernels
+    assert kernels <= set(reached.split())
 
 
 def test_a_function_with_no_place_for_a_cache_runs():

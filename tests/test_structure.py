@@ -22,6 +22,7 @@ LEAVES = {
     "mirage.files",
     "mirage.jit",
     "mirage.shapes",
+    "mirage.shipping",
     "mirage.storage",
     "mirage.typed_values",
 }
@@ -168,7 +169,8 @@ def test_the_wheel_works_outside_the_checkout_with_no_extra(tmp_path):
         site,
         source,
     ]
-    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
+    uncompiled = os.environ | {"NUMBA_DISABLE_JIT": "1"}  # as a wheel is under another version of numba
+    subprocess.run([sys.executable, "-m", "pip", *install], check=True, env=uncompiled)
     assert {path.name for path in site.iterdir() if path.suffix != ".dist-info"} == {"bin", "cscg", "mirage"}
     for folder, installed in (("mirage", "mirage"), ("cli", "mirage/cli"), ("grammars", "mirage/bundled")):
         files = [path.relative_to(source / folder) for path in (source / folder).rglob("*.*")]
