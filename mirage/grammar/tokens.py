@@ -34,6 +34,9 @@ NAMED = {
     "runs": rf"[0-9]+|[^\s0-9_{_MARKS}{_APART}]+|\S",
     "line": r"(?s).+",
 }
+OPTIONS_WHOLE = (
+    rf"(?<!\S)-+[^\W\d]\w*|{NAMED['punctuation']}"  # `punctuation`, but an option keeps its dashes
+)
 NAMED_SINCE = {"numerals": 2, "line": 2, "runs": 3}  # in earlier formats these are regular expressions
 LONGEST_COMPOUND = 400  # characters
 MATCH_SECONDS = 1.0  # of CPU time, for a user's regex on one text; a sound one takes microseconds
@@ -139,12 +142,11 @@ class Tokenizer:
         return best.get(0, [token])
 
     def _matches(self, text: str) -> list[str]:
-        tokens = (match[0] for match in re.finditer(self.regex, text) if match[0])
-        if self.tokens in NAMED:
-            return list(tokens)
+        if self.tokens in NAMED or self.tokens == OPTIONS_WHOLE:  # these have no groups, and cannot backtrack
+            return re.findall(self.regex, text)
         try:
             with _cpu_limit(MATCH_SECONDS):
-                return list(tokens)
+                return [match[0] for match in re.finditer(self.regex, text) if match[0]]
         except TimeoutError:
             raise GrammarError(
                 f"tokens {self.tokens!r} took over {MATCH_SECONDS:g} s on {text[:60]!r}: the regular expression "

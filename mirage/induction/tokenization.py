@@ -10,7 +10,7 @@ from dataclasses import replace
 from string import punctuation
 
 from mirage.corpus import as_text
-from mirage.grammar.tokens import LONGEST_COMPOUND, NAMED, Text, Tokenizer
+from mirage.grammar.tokens import LONGEST_COMPOUND, OPTIONS_WHOLE, Text, Tokenizer
 from mirage.induction.data import Distinct
 from mirage.induction.segmentation import parts_of
 from mirage.induction.thresholds import HANDFUL, SURVEYED
@@ -23,7 +23,7 @@ _INTACT = 0.9
 _SELDOM = 0.1  # distinct tokens as a share of all, past which words may be no units at all
 _CONTRACTIONS = 3  # words with a mark inside, that may be too few to be worth cutting
 _ALWAYS_CUT = '()[]{}"'
-_OUTPUT_MARKS = Tokenizer(rf"(?<!\S)-+[^\W\d]\w*|{NAMED['punctuation']}")  # an option keeps its dashes
+_OUTPUT_MARKS = Tokenizer(OPTIONS_WHOLE)
 _COMPACT = 0.6  # parts for each word
 _STRING = r'(?<=(?<![^\s(=,:\[{])")[^"\s][^"]*(?=")'  # what a pair of quotes holds
 _NUMERALS = Tokenizer("numerals")
