@@ -37,20 +37,23 @@ class _ShippedFirst:
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
         with suppress(Exception):  # reading a damaged file can raise anything
-            if parts := self._index(context.codegen()).load(signature):
+            if parts := self._index(signature, context.codegen()).load(signature):
                 return CompileResult._rebuild(context, *parts)
         return None if building else self._cache.load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        if building:
-            FOLDER.mkdir(exist_ok=True)
-            self._index(compiled.codegen).save(signature, compiled._reduce())
-        else:
+        if not building:
             self._cache.save_overload(signature, compiled)
+        elif not compiled.library.has_dynamic_globals:  # which are addresses in this process
+            FOLDER.mkdir(exist_ok=True)
+            self._index(signature, compiled.codegen).save(signature, compiled._reduce())
 
-    def _index(self, codegen: Any) -> Any:
-        """numba's index checks its own version. Installing changes a file's time, so the text tells if it is fresh."""
-        function, (system, *_) = self._function, codegen.magic_tuple()
-        module = Path(inspect.getfile(function))
-        name = f"{module.stem}.{function.__qualname__}.{sys.implementation.cache_tag}"
-        return IndexDataCacheFile(FOLDER, name, (system, zlib.crc32(module.read_bytes())))
+    def _index(self, signature: Any, codegen: Any) -> Any:
+        """The index of the shipped code, which reads as empty if numba, the platform or the module's text has changed.
+
+        Each signature has one of its own, since several processes of the build write at once.
+        """
+        function, (triple, *_) = self._function, codegen.magic_tuple()
+        module, types = Path(inspect.getfile(function)), zlib.crc32(str(signature).encode())
+        name = f"{module.stem}.{function.__qualname__}.{types:08x}.{sys.implementation.cache_tag}"
+        return IndexDataCacheFile(FOLDER, name, (triple, zlib.crc32(module.read_bytes())))

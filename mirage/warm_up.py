@@ -1,4 +1,4 @@
-"""Compile every kernel that inducing and solving use: `python -m mirage.warm_up`.
+"""Compile the kernels that inducing and solving use, but for those of `cscg`: `python -m mirage.warm_up`.
 
 A kernel is compiled for the types of its arguments, so small inductions are run. With `--ship`, which the wheel's
 build passes, the kernels go into the package and not into numba's cache.
@@ -67,7 +67,7 @@ def warm_up(ship: bool = False) -> None:
     """Run the exercises side by side, in new processes."""
     if ship:
         shutil.rmtree(shipping.FOLDER, ignore_errors=True)
-        os.environ["NUMBA_CPU_NAME"] = "generic"
+        os.environ.update(NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="")
     with ProcessPoolExecutor(
         min(len(EXERCISES), os.cpu_count() or 1), multiprocessing.get_context("spawn")
     ) as processes:

@@ -21,6 +21,10 @@ def get_requires_for_build_wheel(config_settings: Any = None) -> list[str]:
 class BuildWithKernels(build_py):
     def run(self) -> None:
         super().run()
-        if not self.editable_mode and not os.environ.get("NUMBA_DISABLE_JIT"):
-            # Should this fail, the kernels are compiled on first use.
-            subprocess.run([sys.executable, "-B", "-m", "mirage.warm_up", "--ship"], cwd=self.build_lib)
+        if self.editable_mode or os.environ.get("NUMBA_DISABLE_JIT"):
+            return
+        folder = Path(self.build_lib).resolve()
+        paths = os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
+        command = [sys.executable, "-B", "-m", "mirage.warm_up", "--ship"]
+        if subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONPATH": paths}).returncode:
+            self.warn("some kernels are not in the wheel, and will be compiled on first use")

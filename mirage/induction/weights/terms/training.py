@@ -47,7 +47,7 @@ class TermTraining:
 
     def _usual_loss(self) -> float:
         """The median of some examples' losses. Where cues must do much it is large, and no label is taken for wrong."""
-        rows = np.arange(self.size)[:: stride(self.size, _SAMPLED)]
+        rows = np.arange(0, self.size, stride(self.size, _SAMPLED))
         found = [] if self.stopped() else self.counter.count(self.model.e_step(rivals=True), rows)
         losses = [max(loss, 0) for counts in found for loss in counts.losses if np.isfinite(loss)]
         return float(np.median(losses or [np.inf]))
