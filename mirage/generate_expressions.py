@@ -20,7 +20,9 @@ from mirage.values.text import GLUE, Glue, Tokens
 _NUMBERS = ("number", "left", "right")  # the parameters that want a number, and may be given a slot for one
 _SHAPES = tuple(shape for shape in SHAPES if shape != "<lowercase>")
 _MARKS = (" ", ",", "-", "A", *_SHAPES)
-_SELDOM = ("within", "unaccented", "onset", "rime", "cell", "compact", "having", "lacking", "position", "not")
+_SELDOM = (
+    "within", "unaccented", "unprefixed", "onset", "rime", "cell", "compact", "having", "lacking", "position", "not",
+)  # fmt: skip
 _CONSTANTS = {  # by the name of the parameter; any other is given a small count, which is also a text
     **dict.fromkeys(("mark", "divider", "old", "part"), _MARKS),
     **dict.fromkeys(("shape", "kind"), _SHAPES),

@@ -137,6 +137,18 @@ def after(text: str, mark: str, index: str = "0") -> str:
 
 
 @operator(6)
+def unprefixed(text: str, prefix: str) -> str:
+    """What follows a prefix, which the text must have.
+
+    >>> unprefixed("Wshadow", "W")
+    'shadow'
+    """
+    if not text.startswith(prefix):
+        raise ValueError(f"{text[:40]!r} does not start with {prefix[:40]!r}")
+    return text.removeprefix(prefix)
+
+
+@operator(6)
 def onset(text: str, vowels: str) -> str:
     """What comes before the first of some letters, in either case. It cannot be empty.
 

@@ -131,15 +131,17 @@ def test_a_count_times_a_measure_is_one_rule_for_each_wording():
     draw = random.Random(0)
 
     def pack(_):
-        count, grams = draw.randrange(2, 40), draw.randrange(10, 99) * 10
+        count, grams = draw.choice([1, draw.randrange(2, 40)]), draw.randrange(10, 99) * 10
         size = draw.choice([f"{grams} g", f"{grams / 1000:g} kg"])
         command = draw.choice([f"{count} x {size}", f"{size} ({count} pack)"])
         return command, f"total={count * grams / 1000:g} unit=kg"
 
     grammar = mirage.induce(list(map(pack, range(40))), method="weights").grammar
-    assert grammar.solve_many(["77 x 125 g", "2.5 kg (3 pack)"]) == [
+    assert grammar.solve_many(["77 x 125 g", "2.5 kg (3 pack)", "2.5 x 100 g", "1,000 x 5 g"]) == [
         "total=9.625 unit=kg",
         "total=7.5 unit=kg",
+        "total=0.25 unit=kg",
+        "total=5 unit=kg",
     ]
     assert len(grammar.schemas) == 2
 
@@ -156,5 +158,29 @@ def test_the_time_between_two_times_less_a_pause():
         return times + f" less {pause} min lunch" * bool(pause), f"worked({end - start - pause})"
 
     grammar = mirage.induce(list(map(shift, range(40))), method="weights").grammar
-    commands = ["04:10 to 21:17 less 7 min lunch", "11:00 to 11:20", "09:00 until 09:01"]
-    assert grammar.solve_many(commands) == ["worked(1020)", "worked(20)", "worked(1)"]
+    commands = ["04:10 to 21:17 less 7 min lunch", "11:00 to 11:20", "09:00 until 09:01", "22:00 to 06:00"]
+    assert grammar.solve_many(commands) == ["worked(1020)", "worked(20)", "worked(1)", "worked(480)"]
+
+
+def test_only_the_letter_that_the_examples_lose_is_left_off():
+    flags = ["unused-value", "shadow", "format-truncation", "conversion", "pedantic", "sign-compare"]
+
+    def warning(rng):
+        line, flag = rng.randrange(999), rng.choice(flags)
+        return f"line {line}: warning [-W{flag}]", f"warn(line={line}, flag={flag})"
+
+    commands = ["line 7: warning [-Wundef]", "line 7: warning [-permissive]"]
+    glued, other = learned(warning).solve_many(commands)
+    assert glued == "warn(line=7, flag=undef)"
+    assert other in (None, "warn(line=7, flag=permissive)")
+
+
+@pytest.mark.parametrize("name", ["volume", "number", "time"])
+def test_a_list_may_have_the_name_of_a_schema_of_the_library(tmp_path, name):
+    levels, rng = {"loud": "HIGH", "quiet": "LOW", "medium": "MID"}, random.Random(1)
+    path = tmp_path / f"{name}.csv"
+    path.write_text("input,output\n" + "".join(f"{word},{value}\n" for word, value in levels.items()))
+    said = [(rng.randrange(2, 99), rng.choice(["loud", "quiet"])) for _ in range(20)]
+    pairs = [(f"play track {n} {word}", f"play(track={n}, volume={levels[word]})") for n, word in said]
+    grammar = mirage.induce(pairs, use=path, method="weights").grammar
+    assert grammar.solve("play track 7 medium") == "play(track=7, volume=MID)"

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from mirage.grammar.rules import MAX_PATTERN, NUMBER
 from mirage.induction.data import Extent
-from mirage.induction.synthesis.holes import NUMBERS, Tokenised
+from mirage.induction.synthesis.holes import Tokenised
 from mirage.induction.synthesis.joint import TIME_OF_DAY, joints
 from mirage.induction.synthesis.library import MEASURES, READERS
 from mirage.values.dates import date_part
@@ -32,7 +32,7 @@ _INSIDE = re.compile(r"(?<=(?<![0-9.])[0-9]\.)[0-9]+(?![0-9.])")
 # sketches; pieces that they are built around; and tokens on either side of one
 _BEAM, _ANCHORS, _REACH = 16, 4, 7
 _LONGEST = 40  # atoms in a text that is no plain copy
-_PREFIX, _TAIL = 2, 4  # letters that a copy may leave off its first word; and that it must then have
+_LONGEST_PREFIX, _SHORTEST_TAIL = 2, 4  # letters that a copy leaves off its first word; and that it then has
 _SHORT = 4  # significant digits of a factor, and half as many of an offset
 _COSTS = {
     COPY: 1.0,
@@ -114,13 +114,13 @@ class Sketch(NamedTuple):
 def copies(command: Tokenised, wanted: str) -> Iterator[Producer]:
     """The runs of tokens that are all of a text but for their case and spaces, or that are its number, as `½` is.
 
-    Also those that have a letter or two before it, as `Wshadow` has, and the sub-grammars' phrases that give it.
+    Also its tails, the sub-grammars' phrases that give it in any unit, and the products and elapsed times that do.
     """
     folded = wanted.casefold()
     for place, number in command.shaped[NUMBER].items() if _NUMERAL.fullmatch(wanted) else ():
         if number == wanted != command.text(*place):
             yield Producer(COPY, (place,), _number_forms(number, wanted))
-    for place, number in command.read.get(NUMBERS, {}).items():
+    for place, number in command.spelled.items():
         if place not in command.shaped[NUMBER] and (forms := _number_forms(number, wanted)):
             yield Producer(COPY, (place,), forms)
     for name, place, value in command.phrases:
@@ -135,19 +135,20 @@ def copies(command: Tokenised, wanted: str) -> Iterator[Producer]:
             stop, end = _longest(command, start, folded, 0)
             if end == len(folded) and (forms := _copy_forms(command.text(start, stop), wanted)):
                 yield Producer(COPY, ((start, stop),), forms)
-    yield from _tails(command, wanted) if len(wanted) >= _TAIL else ()
+    yield from _tails(command, wanted) if len(wanted) >= _SHORTEST_TAIL else ()
     yield from _jointly(command, wanted) if _NUMERAL.fullmatch(wanted) and len(wanted) < 20 else ()
 
 
 def _tails(command: Tokenised, wanted: str) -> Iterator[Producer]:
+    """The copies that give `wanted` once a letter or two are left off, as `Wshadow` gives `shadow`."""
     folded = wanted.casefold()
     for start, word in enumerate(command.folded):
-        for size in range(1, min(_PREFIX + 1, len(word))) if word.isalpha() else ():
+        for size in range(1, min(_LONGEST_PREFIX + 1, len(word))) if word.isalpha() else ():
             if folded.startswith(word[size:]):
                 stop, end = _longest(command, start, word[:size] + folded, 0)
-                forms = _copy_forms(command.text(start, stop)[size:], wanted)
-                if forms and end == size + len(folded):
-                    yield Producer(TAIL, ((start, stop),), forms, (str(size), word[:size]))
+                typed = command.text(start, stop)
+                if end == size + len(folded) and (forms := _copy_forms(typed[size:], wanted)):
+                    yield Producer(TAIL, ((start, stop),), forms, (typed[:size],))
 
 
 def _jointly(command: Tokenised, wanted: str) -> Iterator[Producer]:
@@ -261,7 +262,12 @@ def _read_at(
 
 def _from_phrase(place: Extent, value: str, wanted: str, is_measure: bool) -> Iterator[Producer]:
     """A measure in another unit, or a part of a time of day."""
-    if is_measure and Decimal(value) and Decimal(wanted) not in (0, Decimal(value)):
+    if (
+        is_measure
+        and _NUMERAL.fullmatch(value)
+        and Decimal(value)
+        and Decimal(wanted) not in (0, Decimal(value))
+    ):
         forms = _number_forms(OPERATORS["+"].function(wanted, "0"), wanted)
         kind, factor = min(
             ("*", divide(wanted, value)), ("over", divide(value, wanted)), key=lambda way: len(way[1])

@@ -254,7 +254,7 @@ def _arguments(case: HoleCase) -> Iterator[tuple[Pattern, Extent, tuple[str, ...
     for name, place, value in command.phrases:
         yield (Slot(frozenset([name])),), place, (value,)
     number = Slot(frozenset([NUMBERS] if NUMBERS in command.read else []), shape=NUMBER)
-    for place, value in {**command.shaped[NUMBER], **command.read.get(NUMBERS, {})}.items():
+    for place, value in {**command.shaped[NUMBER], **command.spelled}.items():
         yield from [((number,), place, (value,))] * (value not in wanted)
     if NUMERAL.fullmatch(wanted):
         digits = sorted(command.shaped[DIGITS].items())

@@ -21,12 +21,13 @@ from mirage.values.slices import Ref
 from mirage.values.templates import Template, template_of
 from mirage.values.text import read_text
 
-# different values that a fragment must explain: if it only copies, and if it works one out
+# different values that a fragment must explain: if it only takes copies and sub-grammars' values, and otherwise
 _TWICE, _THRICE = 2, 3
 _PRECISE = 0.7  # of the commands that have a fragment's neighbouring word, those that it must explain
 _MOST_SHAPED = 0.9  # of a slot's texts, which must have a shape for the slot to ask for it
 # what explaining every case takes off a cost, for drafts that explain equally many different values
 _WIDE = 4.0
+_ARITHMETIC = ("*", "+", "/", "over", "sum", PRODUCT, ELAPSED)
 _PLAINEST = [(case, space) for space in SPACES for case in CASES]
 
 Sketched = dict[int, list[Sketch]]  # by the number of the case
@@ -48,7 +49,7 @@ def cover(hole: Hole, sketched: Sketched, name: str) -> Iterator[Fragment]:
         for sketch in some:
             groups[_outline(hole[number].command, sketch)][number].append(sketch)
     left, tables = set(range(len(hole))), dict[str, dict[str, str]]()
-    joint = set[Template]()  # known calculations, for which one case is enough to show another wording
+    calculations = set[Template]()  # for these, one case is enough to show another wording
     dates = cache(lambda: date_format(case.wanted for case in hole))
     waiting = [
         (len(group), math.inf, key)
@@ -63,8 +64,8 @@ def cover(hole: Hole, sketched: Sketched, name: str) -> Iterator[Fragment]:
             continue
         if waiting and (draft.gain, -draft.cost) < waiting[-1][:2]:
             waiting.append((draft.gain, -draft.cost, key))
-        elif draft.fragment.template in joint or _is_real(draft, hole, left, _is_plain(groups[key])):
-            joint |= {draft.fragment.template} if _is_joint(groups[key]) else set()
+        elif draft.fragment.template in calculations or _is_real(draft, hole, left, _is_plain(groups[key])):
+            calculations |= {draft.fragment.template} if _is_joint(groups[key]) else set()
             left -= draft.fragment.places.keys()
             tables |= {table: _entries(grammar) for table, grammar in draft.fragment.needs.items()}
             waiting.append((len(left), math.inf, key))  # its other cases may want another case or shape
@@ -110,6 +111,7 @@ def _drafted(
     if not any(number in left for number, _ in uses):
         return None
     pieces, needs, slots = list[str | Ref | Call](), dict[str, RuleSet](), dict[int, Slot]()
+    amounts = set[int]()  # the slots that are calculated with
     price, cost = 0, min(sketch.cost for _, sketch in uses)
     for at, part in enumerate((first := uses[0][1]).parts):
         if isinstance(part, str):
@@ -148,6 +150,7 @@ def _drafted(
         uses = [(number, sketch) for number, step, sketch in steps if form in step.forms]
         pieces.append(_expression(part, refs, form))
         numeric = part.kind not in (COPY, TAIL, "char") or form not in _PLAINEST
+        amounts |= {ref.slot for ref in refs if part.kind in _ARITHMETIC}
         slots |= {ref.slot: Slot(shape=NUMBER if numeric else WORDS) for ref in refs}
         slots |= {
             ref.slot: Slot(frozenset([part.reader]))
@@ -161,7 +164,7 @@ def _drafted(
             is_free = slots[index].shape == WORDS and not any(
                 s.shape == WORDS and s.name for s in slots.values()
             )
-            slots[index], uses = _shaped(hole, uses, index, is_free, len(slots) == 1)
+            slots[index], uses = _shaped(hole, uses, index, is_free, len(slots) == 1, index in amounts)
     if not uses:
         return None
     command, sketch = hole[uses[0][0]].command, uses[0][1]
@@ -189,7 +192,7 @@ def _expression(step: Producer, refs: Sequence[Ref], form: Style) -> Ref | Call:
     if step.kind == "char":
         value = call("char", value, "0")
     elif step.kind == TAIL:
-        value = call("chars", value, step.constants[0])
+        value = call("unprefixed", value, *step.constants)
     elif step.kind in (PRODUCT, ELAPSED):
         value = joint_expression(step.kind, refs, *step.constants)
     elif step.kind == "+":
@@ -220,9 +223,12 @@ def _multiple(factor: str, number: Ref) -> Ref | Call:
 
 
 def _shaped(
-    hole: Hole, uses: Sequence[tuple[int, Sketch]], index: int, is_free: bool, is_alone: bool
+    hole: Hole, uses: Sequence[tuple[int, Sketch]], index: int, is_free: bool, is_alone: bool, is_amount: bool
 ) -> tuple[Slot, list[tuple[int, Sketch]]]:
-    """A slot, and the uses whose texts it takes. One that `is_free` may take any text, and is then named so."""
+    """A slot, and the uses whose texts it takes. One that `is_free` may take any text, and is then named so.
+
+    Beside other slots digits are preferred to a whole numeral, but not for an amount, which may be `2.5` another time.
+    """
 
     def having(shape: str, spelled: bool = False) -> list[tuple[int, Sketch]]:
         commands = ((number, sketch, hole[number].command) for number, sketch in uses)
@@ -230,7 +236,7 @@ def _shaped(
             (number, sketch)
             for number, sketch, command in commands
             if sketch.places[index] in command.shaped[shape]
-            or (spelled and sketch.places[index] in command.read.get(NUMBERS, ()))
+            or (spelled and sketch.places[index] in command.spelled)
         ]
 
     def size(some: Sequence[tuple[int, Sketch]]) -> int:
@@ -238,7 +244,7 @@ def _shaped(
 
     numbers, spelled, digits = having(NUMBER), having(NUMBER, spelled=True), having(DIGITS)
     options = [(Slot(shape=NUMBER), numbers), (Slot(shape=DIGITS), digits)]
-    options = options if is_alone else options[::-1]
+    options = options if is_alone or is_amount else options[::-1]
     options.append((Slot(frozenset([NUMBERS]), shape=NUMBER), spelled))
     options += [(Slot(shape=WORD), having(WORD))] * (not (is_alone and is_free))
     slot, best = max(options, key=lambda option: size(option[1]))

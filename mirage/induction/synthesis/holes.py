@@ -11,6 +11,7 @@ from mirage.grammar.tokens import Text, Tokenizer
 from mirage.induction.data import Extent
 from mirage.parsing.matching import shaped_spans
 from mirage.parsing.subgrammars import PhraseReader
+from mirage.values.decimals import NUMERAL
 from mirage.values.expressions import Subgrammar
 from mirage.values.templates import Template
 from mirage.values.text import Words
@@ -52,13 +53,21 @@ class Tokenised:
     @cached_property
     def numbers(self) -> dict[Extent, str]:
         """The value of each span that is a number: in digits or in words, whole or as a run of digits."""
-        return {**self.shaped[DIGITS], **self.shaped[NUMBER], **self.read.get(NUMBERS, {})}
+        return {**self.shaped[DIGITS], **self.shaped[NUMBER], **self.spelled}
+
+    @cached_property
+    def spelled(self) -> dict[Extent, str]:
+        """The numbers that `NUMBERS` reads. A user's list of that name may give other values too."""
+        return {
+            place: value for place, value in self.read.get(NUMBERS, {}).items() if NUMERAL.fullmatch(value)
+        }
 
     @property
     def phrases(self) -> Iterator[tuple[str, Extent, str]]:
-        """The name of each other sub-grammar, with each place that it reads and the value there."""
-        others = ((name, found) for name, found in self.read.items() if name != NUMBERS)
-        return ((name, place, value) for name, found in others for place, value in found.items())
+        """Each phrase that is read, but for the numbers: its sub-grammar's name, its place and its value."""
+        for name, found in self.read.items():
+            numbers = self.spelled if name == NUMBERS else {}
+            yield from ((name, place, value) for place, value in found.items() if place not in numbers)
 
     def read_by(self, readers: Sequence[Subgrammar]) -> "Tokenised":
         spans = {one.name: cast(PhraseReader, one.apply).phrases(self.words, self.gaps) for one in readers}

@@ -10,15 +10,16 @@ from mirage.induction.data import Extent
 from mirage.induction.synthesis.holes import Tokenised
 from mirage.induction.synthesis.library import MEASURES, TIMES
 from mirage.values.dates import date_diff
-from mirage.values.decimals import divide
+from mirage.values.decimals import NUMERAL, divide
 from mirage.values.expressions import Call, call
 from mirage.values.slices import Ref
 
 PRODUCT, ELAPSED = "product", "elapsed"
 TIME_OF_DAY = re.compile(r"(?:[01][0-9]|2[0-3])(?::[0-5][0-9]){1,2}")
 
+_POWER_OF_TEN = re.compile(r"10*|0\.0*1")
 _NEAR = 3  # tokens between two of the phrases, at most
-_MINUTES = ("1", "60")  # in a unit of elapsed time
+_MINUTES_PER_UNIT, _MINUTES_PER_DAY = ("1", "60"), 24 * 60
 
 Phrases = Mapping[Extent, str]
 Numbers = Mapping[Extent, Decimal]
@@ -46,23 +47,27 @@ def joints(command: Tokenised, wanted: str) -> Iterator[Joint]:
 
 
 def _products(reader: str, measures: Phrases, numbers: Numbers, wanted: str) -> Iterator[Joint]:
-    """The wanted unit may differ from the reader's by a power of ten."""
-    for place, other in product(measures, numbers):
-        if numbers[other] > 1 and _are_near(*sorted((place, other))):
+    """Each measure and nearby count whose product is `wanted` times a power of ten."""
+    places = (place for place, value in measures.items() if NUMERAL.fullmatch(value))
+    for place, other in product(places, numbers):
+        if numbers[other] > 0 and _are_near(*sorted((place, other))):
             divisor = divide(f"{Decimal(measures[place]) * numbers[other]:f}", wanted)
-            if divisor.strip("0.") == "1":
+            if _POWER_OF_TEN.fullmatch(divisor):
                 yield Joint(PRODUCT, (place, other), divisor, reader)
 
 
 def _elapsed(reader: str, times: Phrases, numbers: Numbers, wanted: str) -> Iterator[Joint]:
-    """In minutes or hours, and perhaps less a pause whose minutes come after the times."""
+    """Each pair of neighbouring times from the first of which `wanted` minutes or hours pass to the second.
+
+    That may be on the next day, and less a pause whose minutes come after the times.
+    """
     places = sorted(place for place, value in times.items() if TIME_OF_DAY.fullmatch(value))
     for start, end in (pair for pair in pairwise(places) if _are_near(*pair)):
-        minutes = Decimal(date_diff(times[start], times[end], "minute"))
+        minutes = Decimal(int(date_diff(times[start], times[end], "minute")) % _MINUTES_PER_DAY)
         pauses = [[other] for other in numbers if numbers[other] and _are_near(end, other)]
         for pause in ([], *pauses):
             divisor = divide(f"{minutes - sum(numbers[other] for other in pause):f}", wanted)
-            if divisor in _MINUTES:
+            if divisor in _MINUTES_PER_UNIT:
                 yield Joint(ELAPSED, (start, end, *pause), divisor, reader)
 
 
@@ -75,7 +80,7 @@ def joint_expression(kind: str, refs: Sequence[Ref], divisor: str) -> Call:
     if kind == PRODUCT:
         value = call("*", refs[1], refs[0])
     else:
-        value = call("date_diff", refs[0], refs[1], "minute")
+        value = call("%", call("date_diff", refs[0], refs[1], "minute"), str(_MINUTES_PER_DAY))
         value = call("-", value, refs[2]) if refs[2:] else value
     if Decimal(divisor) < 1:
         return call("*", value, divide("1", divisor))

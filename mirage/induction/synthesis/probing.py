@@ -56,8 +56,8 @@ def links(value: str, wanted: str, is_amount: bool) -> Iterator[object]:
     """The ways in which a wanted text may come from a value. For an amount each is a factor."""
     numbers = set(map(Fraction, _NUMERALS.findall(wanted)))
     own = list(map(Fraction, _NUMERALS.findall(value)))
-    if is_amount:
-        yield from (number / own[0] for number in numbers if own and own[0] and number)
+    if is_amount and own:
+        yield from (number / own[0] for number in numbers if own[0] and number)
     elif any(map(str.isalpha, value)) or not own:
         if _letters(value) in _letters(wanted):
             yield "text"
