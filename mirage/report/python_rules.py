@@ -1,7 +1,7 @@
 """A grammar spelled as Python: a function that builds the same objects as reading its file does."""
 
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import MISSING, fields, is_dataclass, replace
 from typing import Any
 
@@ -33,9 +33,13 @@ class RuleWriter:
     def __init__(self, excerpts: Excerpts) -> None:
         self.excerpts, self.operators = excerpts, dict[str, Operator]()
         self._notes: dict[int, str] = {}  # by the id of a case or of a phrase's rule, its line of the file
+        self._held: Collection[
+            str
+        ] = ()  # the sub-grammars; a learned pass may still have books that no rule asks for
 
     def functions(self, name: str, grammar: RuleSet) -> list[str]:
         """The source of a function of that name, which returns the grammar, and of one for each sub-grammar."""
+        self._held = grammar.all_grammars
         functions, held = list[str](), ["grammars = {}"] * bool(grammar.all_grammars)
         for called, inner in reversed(grammar.all_grammars.items()):
             function = self.excerpts.reserve(f"_grammar_{len(held)}")
@@ -121,7 +125,9 @@ class RuleWriter:
             if (own := getattr(value, name)) == default:
                 continue
             if name == "inner":
-                code = _bracketed("{", [f"{n!r}: grammars[{n!r}].rules.phrases" for n in own], "}")
+                code = _bracketed(
+                    "{", [f"{n!r}: grammars[{n!r}].rules.phrases" for n in own if n in self._held], "}"
+                )
             elif name == "grammars":
                 code = _bracketed(
                     "(", [f"({n!r}, grammars[{n!r}].rules)" for n, _ in own], ")", len(own) == 1

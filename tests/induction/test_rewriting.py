@@ -248,3 +248,16 @@ def test_placing_deletions_keeps_each_alignment_true(rows):
         pieces = [output[start:stop] for start, stop in pairwise(image)]
         assert "".join(pieces) == output and image[-1] == len(output)
         assert all(piece in ("", letter, "YZ") for letter, piece in zip(text, pieces, strict=True))
+
+
+def test_rewrites_that_were_offered_a_schema_and_use_none_are_exported():
+    from solvers import exported
+
+    texts = [
+        "<h1>Flour 2 kg</h1>   <b>sifted</b>",
+        "<ul> <li>Milk 1 l</li> </ul>",
+        "<h3>Bake for 1 h</h3> <b>then cool 20 min</b>",
+    ]
+    grammar = mirage.induce([(text, re.sub("> +<", "><", text)) for text in texts], method="rewrites").grammar
+    assert grammar.rewrites.passes[0].inner and not grammar.all_grammars
+    assert exported(grammar, ["<b>a</b> <i>b</i>"]) == ["<b>a</b><i>b</i>"]
