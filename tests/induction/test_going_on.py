@@ -147,3 +147,20 @@ def test_a_value_of_another_shape_gets_a_rule_and_no_list_of_names():
     assert found.solve_many(["age is Al", "age is 8"]) == ["age = 'Al'", "age = 8"] and "Rome" not in str(
         found
     )
+
+
+def test_a_program_on_whole_lines_keeps_the_old_lines_that_share_words_with_the_new():
+    said = {
+        "nine minutes": 540,
+        "two hours": 7200,
+        "ten seconds": 10,
+        "five minutes": 300,
+        "six hours": 21600,
+    }
+    old = {f"set a timer for {time}": str(seconds) for time, seconds in said.items()}
+    given = mirage.induce(list(old.items())).grammar
+    assert given.tokenizer.tokens == "line"
+    news = [(f"quietly {command}", str(2 * int(seconds))) for command, seconds in old.items()]
+    taught = mirage.induce(news[:2], start=given).grammar
+    assert taught.solve_many(old) == list(old.values())
+    assert taught.solve(news[-1][0]) == news[-1][1]

@@ -1,5 +1,6 @@
 """Ways to teach a grammar with levels some more examples, while its own rules stay as they are."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -18,16 +19,19 @@ from mirage.induction.lessons import Lesson
 from mirage.induction.levels.hypothesis import Hypothesis
 from mirage.induction.levels.method import entries
 from mirage.induction.stop import Stop
-from mirage.induction.synthesis.decisions import decision_list
+from mirage.induction.synthesis.decisions import all_of, decision_list
 from mirage.induction.synthesis.pieces import SlotExample
 from mirage.induction.synthesis.programs import Synthesiser, explained_by
 from mirage.interface import Grammar
 from mirage.parsing.reduction import Parse, ResolvedItem, solved
 from mirage.values.decimals import NUMERAL
+from mirage.values.expressions import Call, Case, call
+from mirage.values.slices import Ref
 from mirage.values.templates import Value
 from mirage.values.text import Tokens, render
 
 _HOLE = "\0"
+_WORD = re.compile(r"[^\W\d_]+")
 _VARIED = 5  # examples that a variant of a schema is fitted to
 _PATIENCE = 3  # programs that explain one example
 _WORTH = 1000.0  # bits for each example: more than any case costs
@@ -147,5 +151,34 @@ def _with_cases(lesson: Lesson, synthesiser: Synthesiser) -> Grammar:
     }
     keys = [case.arguments[0] for case in cases]
     added = decision_list(keys, explains, np.full(len(cases), _WORTH), right) if explains else []
+    if grammar.tokenizer.tokens == "line":
+        added = [_narrowed(case, wrong) for case in added]
     table = replace(grammar.output, cases=(*added, *grammar.output.cases))
     return replace(grammar, tables=tuple(table if one is grammar.output else one for one in grammar.tables))
+
+
+def _narrowed(case: Case, taught: Sequence[SlotExample]) -> Case:
+    """The case, for only the lines that have all the words that its examples share.
+
+    A program on whole lines keeps no words, so no rehearsal shows which of these the old lines had too.
+    """
+    lines = [taught[row].arguments[0] for row in explained_by(case.template, taught)]
+    phrases = _shared_phrases(lines)
+    implied = [call("has", Ref(0), word) for phrase in phrases for word in (phrase, *phrase.split())]
+    own = None if case.test in implied else cast(Call | None, case.test)
+    return case._replace(test=all_of([own, *(call("has", Ref(0), phrase) for phrase in phrases)]))
+
+
+def _shared_phrases(lines: Sequence[str]) -> list[str]:
+    """The longest runs of words that all the lines have.
+
+    >>> _shared_phrases(["set a timer for ten, softly", "set a timer for two, softly"])
+    ['set a timer for', 'softly']
+    """
+    words, phrases = [_WORD.findall(line) for line in lines], list[str]()
+    for word in (word for word in words[0] if all(word in others for others in words)):
+        if phrases and all(f"{phrases[-1]} {word}" in line for line in lines):
+            phrases[-1] += f" {word}"
+        else:
+            phrases.append(word)
+    return phrases

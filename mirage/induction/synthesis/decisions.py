@@ -64,7 +64,7 @@ def decision_list(
         ):
             chosen = others
     return _affirmed(
-        [Case(cast(Any, templates[n]), _all_of([conditions[t] for t in used])) for n, used in chosen]
+        [Case(cast(Any, templates[n]), all_of([conditions[t] for t in used])) for n, used in chosen]
     )
 
 
@@ -102,7 +102,7 @@ def _best_test(gains: Floats, passes: Floats, prices: Floats, floor: float) -> t
     return float(triples.max()), tuple(useful[[first, second, triples.argmax()]].tolist())
 
 
-def _all_of(tests: Sequence[Call | None]) -> Call | None:
+def all_of(tests: Sequence[Call | None]) -> Call | None:
     real = [test for test in tests if test is not None]
     return reduce(lambda left, right: call("and", left, right), real) if real else None
 
