@@ -34,9 +34,8 @@ NAMED = {
     "runs": rf"[0-9]+|[^\s0-9_{_MARKS}{_APART}]+|\S",
     "line": r"(?s).+",
 }
-OPTIONS_WHOLE = (
-    rf"(?<!\S)-+[^\W\d]\w*|{NAMED['punctuation']}"  # `punctuation`, but an option keeps its dashes
-)
+# `punctuation`, but an option keeps its dashes
+OPTIONS_WHOLE = rf"(?<!\S)-+[^\W\d]\w*|{NAMED['punctuation']}"
 NAMED_SINCE = {"numerals": 2, "line": 2, "runs": 3}  # in earlier formats these are regular expressions
 LONGEST_COMPOUND = 400  # characters
 MATCH_SECONDS = 1.0  # of CPU time, for a user's regex on one text; a sound one takes microseconds

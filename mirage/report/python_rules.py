@@ -33,9 +33,8 @@ class RuleWriter:
     def __init__(self, excerpts: Excerpts) -> None:
         self.excerpts, self.operators = excerpts, dict[str, Operator]()
         self._notes: dict[int, str] = {}  # by the id of a case or of a phrase's rule, its line of the file
-        self._held: Collection[
-            str
-        ] = ()  # the sub-grammars; a learned pass may still have books that no rule asks for
+        # the names of the sub-grammars; a learned pass may still have books that no rule asks for
+        self._held: Collection[str] = ()
 
     def functions(self, name: str, grammar: RuleSet) -> list[str]:
         """The source of a function of that name, which returns the grammar, and of one for each sub-grammar."""

@@ -27,11 +27,11 @@ from mirage.parsing.reduction import Parse, ResolvedItem, solved
 from mirage.values.decimals import NUMERAL
 from mirage.values.expressions import Call, Case, call
 from mirage.values.slices import Ref
+from mirage.values.strings import SHAPES
 from mirage.values.templates import Value
 from mirage.values.text import Tokens, render
 
 _HOLE = "\0"
-_WORD = re.compile(r"[^\W\d_]+")
 _VARIED = 5  # examples that a variant of a schema is fitted to
 _PATIENCE = 3  # programs that explain one example
 _WORTH = 1000.0  # bits for each example: more than any case costs
@@ -175,7 +175,7 @@ def _shared_phrases(lines: Sequence[str]) -> list[str]:
     >>> _shared_phrases(["set a timer for ten, softly", "set a timer for two, softly"])
     ['set a timer for', 'softly']
     """
-    words, phrases = [_WORD.findall(line) for line in lines], list[str]()
+    words, phrases = [re.findall(SHAPES["<letters>"], line) for line in lines], list[str]()
     for word in (word for word in words[0] if all(word in others for others in words)):
         if phrases and all(f"{phrases[-1]} {word}" in line for line in lines):
             phrases[-1] += f" {word}"
