@@ -3,6 +3,7 @@
 import __future__
 
 from functools import cache
+from unittest import mock
 
 from mirage import Answer, SolveError, Solver
 from mirage.engine import EpisodicMemory, SchemaLibrary
@@ -55,11 +56,18 @@ def _compiled(statements):
     return compile(statements, "rules.py", "exec", __future__.annotations.compiler_flag)
 
 
+def _exec(statements, *namespaces):
+    exec(_compiled(statements), *namespaces)
+
+
 def module_of(grammar, **options):
-    """The globals of its exported module. Most definitions are the same in all, and so are compiled only once."""
+    """The globals of its exported module. Most definitions are the same in all, and so are compiled only once, as
+    are the methods that `dataclass` writes for them.
+    """
     module = {"__name__": "rules"}
-    for statements in to_python(grammar, **options).split("\n\n\n"):
-        exec(_compiled(statements), module)
+    with mock.patch("dataclasses.exec", _exec, create=True):
+        for statements in to_python(grammar, **options).split("\n\n\n"):
+            _exec(statements, module)
     return module
 
 

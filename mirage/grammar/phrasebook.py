@@ -39,8 +39,10 @@ WORD_RUN = re.compile(r"\w(?:\S*\w)?")
 _DEEPEST = 64  # categories within one another
 _PREFIX = 3  # characters by which a category is ruled out at a glance
 _LISTED_PREFIX = 40
+_REMEMBERED = 1 << 12  # answers to each kind of question
 _WIDEST_GAP = 1000  # spaces and hyphens among those characters, which keeps the time linear
 _NO_GAP = re.compile(r"[^\s\-\u00ad\u200b\u2010\u2011]")
+_NOT_MID_WORD = re.compile(r"[^a-z]|(?<![a-z])[a-z]")
 _SPACES, GAP = re.compile(r"[^\S\n]*"), re.compile(r"(?:[^\S\n]|[-\u00ad\u200b\u2010\u2011])*")
 NUMERALS = {DIGITS: re.compile(r"[0-9]+"), NUMBER: WRITTEN}
 _NUMBERS = "number"  # the name of the library's reader of numbers, in any language
@@ -62,20 +64,21 @@ class Phrasebook:
 
     def __call__(self, text: str, category: str = WHOLE) -> str:
         """The value of a text which is one phrase, or else a `SolveError`."""
-        text = text.strip()
-        if (found := Parser(self, folded(text), {}).readings(category, 0).get(len(text))) is None:
+        if (found := self._value_of(text := text.strip(), category)) is None:
             raise SolveError(f"no rule reads {text[:60]!r} as one phrase")
         return found
 
-    def spans(self, text: str) -> Iterator[Span]:
-        """The longest phrases, from the left. Right after one, a minus sign or word is not part of the next."""
-        parser, done = Parser(self, text := folded(text), {}), 0
-        for start in range(len(text)):
-            if start >= done and self.may_start(WHOLE, text, start) and (found := parser.phrases(start)):
-                stop = max(found) if self.listed else parser.best_stop(list(found))
-                is_difference = found[stop][:1] == "-" and done and not text[done:start].strip()
-                if not is_difference:
-                    yield start, (done := stop), found[stop]
+    @cached_property
+    def _value_of(self) -> Callable[[str, str], str | None]:
+        def value_of(text: str, category: str) -> str | None:
+            return Parser(self, folded(text), {}).readings(category, 0).get(len(text))
+
+        return lru_cache(_REMEMBERED)(value_of)
+
+    @cached_property
+    def spans(self) -> Callable[[str], list[Span]]:
+        """Gives the longest phrases of a text, from the left."""
+        return lru_cache(_REMEMBERED)(lambda text: list(Parser(self, folded(text), {}).spans()))
 
     def matches(
         self, text: str, others: dict[str, "Parser"] | None = None
@@ -190,15 +193,31 @@ class Phrasebook:
 
     def rules_at(self, category: str, text: str, at: int) -> list[int]:
         """The numbers of a category's rules that may apply at a position, in their order."""
-        return self._rules_for(category, _ahead(text, at, self._reach))
+        if not self.may_start(category, text, at):
+            return []
+        return self._rules_for(category, text[at : at + _PREFIX], _ahead(text, at, self._reach))
 
     @cached_property
-    def _rules_for(self) -> Callable[[str, str], list[int]]:
-        def rules_for(category: str, ahead: str) -> list[int]:
+    def _rules_for(self) -> Callable[[str, str, str], list[int]]:
+        def rules_for(category: str, start: str, ahead: str) -> list[int]:
             keys = ((category, ahead[:size]) for size in range(len(ahead) + 1))
-            return sorted({n for key in keys for n in self._index.get(key, ())})
+            numbers = sorted({n for key in keys for n in self._index.get(key, ())})
+            return [n for n in numbers if any(self._may_open(item, start) for item in self.rules[n].openers)]
 
-        return lru_cache(1 << 12)(rules_for)
+        return lru_cache(_REMEMBERED)(rules_for)
+
+    def _may_open(self, item: OneOf | Slot, start: str) -> bool:
+        """Whether an item may read a text that starts with these few characters."""
+        if isinstance(item, OneOf):
+            return any(start.startswith(word[:_PREFIX]) for word in all_folded(item.words))
+        if item.shape and not (item.shape in NUMERALS and start[:1].isalpha()):
+            return True
+        return any(
+            self.may_start(name, start, 0)
+            if name in self.categories
+            else self.inner[name].may_start(WHOLE, start, 0)
+            for name in item.accepts
+        )
 
     def __getstate__(self) -> dict[str, object]:
         """For pickling and copying: the fields, without what is cached."""
@@ -238,6 +257,7 @@ class Parser:
         self.book, self.text, self.others, self.depth, self.typed = book, text, others, 0, typed or text
         self._known: dict[tuple[str, int], dict[int, str]] = {}
         self._worded: dict[int, bool] = {}
+        self._after: dict[int, list[int]] = {}
 
     def readings(self, name: str, at: int) -> dict[int, str]:
         """Where a category or an inner book can stop, each with the value that its first rule gives."""
@@ -258,11 +278,7 @@ class Parser:
 
     def rules_at(self, category: str, at: int) -> Sequence[int]:
         """The numbers of a category's rules that may apply at a position, in their order."""
-        return (
-            self.book.rules_at(category, self.text, at)
-            if self.book.may_start(category, self.text, at)
-            else ()
-        )
+        return self.book.rules_at(category, self.text, at)
 
     def phrases(self, at: int) -> dict[int, str]:
         """Where a whole phrase that starts at a position can stop, each with its value."""
@@ -272,6 +288,16 @@ class Parser:
             for stop, value in found.items()
             if self.book.is_edge(self.text, stop) and not joins_codes(self.text, at, stop)
         }
+
+    def spans(self) -> Iterator[Span]:
+        """The longest phrases, from the left. Right after one, a minus sign or word is not part of the next."""
+        book, text, done = self.book, self.text, 0
+        for start in map(re.Match.start, _NOT_MID_WORD.finditer(text)):
+            if start >= done and book.may_start(WHOLE, text, start) and (found := self.phrases(start)):
+                stop = max(found) if book.listed else self.best_stop(list(found))
+                is_difference = found[stop][:1] == "-" and done and not text[done:start].strip()
+                if not is_difference:
+                    yield start, (done := stop), found[stop]
 
     def best_stop(self, stops: Sequence[int]) -> int:
         """The last of a phrase's stops, unless that takes the start of the next phrase and leaves the rest unread.
@@ -334,9 +360,13 @@ class Parser:
         return self.text[stop - 2 : stop - 1].isdigit()
 
     def _next(self, stop: int) -> list[int]:
-        """Where the next item may start: after the spaces, or after the hyphens too, unless they make a range."""
-        if self.text.startswith(" ", stop) and self.text[stop + 1 : stop + 2].isalnum():
-            return [stop + 1]
+        """Where the next item may start."""
+        if stop not in self._after:
+            self._after[stop] = self._past_gap(stop)
+        return self._after[stop]
+
+    def _past_gap(self, stop: int) -> list[int]:
+        """The positions after the spaces, and after the hyphens too, unless they make a range."""
         spaced, past = _end(_SPACES, self.text, stop), _end(GAP, self.text, stop)
         is_numeric = self.text[stop - 1].isdigit() and self.text[past : past + 1].isdigit()
         if past == stop and (is_numeric or (not self.book.compounds and is_in_word(self.text, stop))):

@@ -28,7 +28,7 @@ _NESTED, _USUAL = 3, 0.03
 # ahead of levels, since held-out fit cannot see the shift that they are for
 _SHIFTING = (phrases.FACTS, phrases.MOVES)
 *_FLAT, _SPANS = records.entries(IntegerLearner)
-_WORDS = re.compile(r"[^\W\d_]+|\d+")
+_WORDS, _BRACKETS = re.compile(r"[^\W\d_]+|\d+"), re.compile(r"[][(){}]")
 
 
 def lineup(job: Job) -> list[Entry]:
@@ -148,10 +148,11 @@ def _as_last_resort(entry: Entry) -> Entry:
 
 def _is_nested(pairs: Distinct) -> bool:
     """Whether brackets often nest to many different depths in the outputs, or those of one kind ever do."""
+    brackets = [_BRACKETS.findall(as_text(output)) for output in pairs.outputs]
 
     def depths(opening: str, closing: str) -> Counter[int]:
-        steps = ([(mark in opening) - (mark in closing) for mark in as_text(out)] for out in pairs.outputs)
-        return Counter(max(accumulate(some), default=0) for some in steps)
+        steps = ([(mark in opening) - (mark in closing) for mark in some] for some in brackets)
+        return Counter(max(accumulate(some, initial=0)) for some in steps)
 
     usual = sum(count >= _USUAL * len(pairs.outputs) for count in depths("([{", ")]}").values())
     return max(usual, *(len(depths(*kind).keys() - {0}) for kind in ("()", "[]", "{}"))) >= _NESTED

@@ -8,6 +8,7 @@ from __future__ import annotations
 import difflib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import cast
 
 from mirage.errors import SolveError
@@ -139,14 +140,19 @@ class Workspace:
         waiting = {item for item in self.items[self.low : self.high] if isinstance(item, str)}
         for level in self.grammar.precedence.levels:
             schemas = [schema for schema in level.schemas if waiting.issuperset(schema.modifiers)]
-            everywhere = (
-                SchemaMatch(schema, start) for schema in schemas for start in range(self.low, self.high)
-            )
-            if matches := list(filter(self.fits, everywhere)):
+            placed = (SchemaMatch(schema, start) for schema in schemas for start in self._starts(schema))
+            if matches := list(filter(self.fits, placed)):
                 if level.associativity == "left":
                     return min(matches, key=lambda match: (match.start, -match.stop))
                 return min(matches, key=lambda match: (-match.stop, match.start))
         return None
+
+    def _starts(self, schema: Schema) -> Sequence[int]:
+        """Where a schema may start, judging by its first word alone."""
+        if not schema.modifiers:
+            return range(self.low, self.high)
+        offset = schema.pattern.index(word := schema.modifiers[0])
+        return [at - offset for at in range(self.low + offset, self.high) if self.items[at] == word]
 
     def reduce(self, match: SchemaMatch) -> ResolvedItem:
         """Put a placeholder in the place of a match that fits."""
@@ -380,9 +386,14 @@ def _unknown(grammar: RuleSet, word: str, index: int) -> SolveError:
     if word in grammar.vocabulary:
         phrase = next(primitive.phrase for primitive in grammar.primitives if word in primitive.phrase)
         return SolveError(f"{message}; the grammar has it only in phrases such as {' '.join(phrase)!r}")
-    known = {known.casefold(): known for known in sorted(grammar.vocabulary)}
-    typed = word.casefold()
-    nearest = difflib.get_close_matches(typed, known, n=1, cutoff=_ALIKE) or [
+    nearest = _nearest(word.casefold(), grammar.vocabulary)
+    return SolveError(f"{message}; did you mean {nearest!r}?" if nearest else message)
+
+
+@lru_cache(maxsize=256)
+def _nearest(typed: str, vocabulary: frozenset[str]) -> str | None:
+    known = {known.casefold(): known for known in sorted(vocabulary)}
+    close = difflib.get_close_matches(typed, known, n=1, cutoff=_ALIKE) or [
         one for one in known if one[:1] == typed[:1] and sorted(one) == sorted(typed)
     ]  # a swap spoils most of a short word, as in `teh`
-    return SolveError(f"{message}; did you mean {known[nearest[0]]!r}?" if nearest else message)
+    return known[close[0]] if close else None

@@ -9,6 +9,7 @@
 """
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, Protocol, Self, TypeVar, cast, get_args, get_type_hints, overload
 
 import numpy as np
@@ -62,6 +63,7 @@ class Structs(Protocol[Row]):
     def copy(self) -> Self: ...
 
 
+@cache
 def _dtype(struct: type) -> np.dtype[np.void]:
     hints = {
         name: get_args(one) or (one,) for name, one in get_type_hints(struct, include_extras=True).items()

@@ -87,6 +87,11 @@ def token_bounds(words: Words, gaps: Sequence[str]) -> tuple[str, dict[int, int]
     >>> token_bounds(("at", "5"), ("", " "))
     ('at 5', {0: 0, 3: 1}, {2: 1, 4: 2})
     """
+    return _bounds(words, tuple(gaps))
+
+
+@lru_cache(maxsize=8)  # each slot of a grammar asks in turn about one command
+def _bounds(words: Words, gaps: Words) -> tuple[str, dict[int, int], dict[int, int]]:
     pieces = [piece for pair in zip(gaps, words, strict=True) for piece in pair]
     bounds = list(accumulate(map(len, pieces)))
     starts, stops = ({offset: at + side for at, offset in enumerate(bounds[side::2])} for side in (0, 1))

@@ -7,6 +7,7 @@
 import decimal
 import re
 from decimal import Decimal
+from functools import lru_cache
 
 from mirage.values.operators import OPERATORS, Inverse, operator
 
@@ -17,12 +18,14 @@ _ROUNDED = decimal.Context(MAX_DIGITS, decimal.ROUND_HALF_UP)
 _QUOTIENT_DIGITS = 40  # significant ones, of a quotient that does not end
 
 
+@lru_cache(maxsize=1 << 10)
 def read_number(text: str) -> Decimal:
     if len(text) > MAX_DIGITS or not NUMERAL.fullmatch(text):
         raise ValueError(f"{text[:40]!r} is not a number")
     return Decimal(text)
 
 
+@lru_cache(maxsize=1 << 10)
 def read_count(text: str) -> int:
     """A whole number that says how many, or which one."""
     if (number := read_number(text)) != int(number):

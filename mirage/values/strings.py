@@ -29,20 +29,22 @@ SHAPES = {
 
 
 @lru_cache(maxsize=1 << 12)
-def _places_of(text: str, mark: str) -> list[tuple[int, int]]:
+def places_of(text: str, mark: str) -> list[tuple[int, int]]:
+    """The start and the stop of each occurrence of a mark."""
     if not mark:
         raise ValueError("a mark cannot be empty")
     return [found.span() for found in re.finditer(SHAPES.get(mark) or re.escape(mark), text)]
 
 
 def _place_of(text: str, mark: str, index: str) -> tuple[int, int] | None:
-    places, at = _places_of(text, mark), int(index)
+    places, at = places_of(text, mark), int(index)
     return places[at] if -len(places) <= at < len(places) else None
 
 
+@lru_cache(maxsize=1 << 8)
 def _pieces(text: str, mark: str) -> list[str]:
     """What lies between the marks."""
-    bounds = [0, *(at for place in _places_of(text, mark) for at in place), len(text)]
+    bounds = [0, *(at for place in places_of(text, mark) for at in place), len(text)]
     return [text[start:stop] for start, stop in zip(bounds[::2], bounds[1::2], strict=True)]
 
 
@@ -210,24 +212,24 @@ def having(text: str, wanted: str, divider: str = " ") -> str:
     >>> having("a1 b c2", "<digits>"), lacking("a.py, b, c", ".", ", ")
     ('a1 c2', 'b, c')
     """
-    return divider.join(item for item in text.split(divider) if _places_of(item, wanted))
+    return divider.join(item for item in text.split(divider) if places_of(item, wanted))
 
 
 @operator(7.5, inverse=lambda result, unwanted, divider=" ": [result])
 def lacking(text: str, unwanted: str, divider: str = " ") -> str:
-    return divider.join(item for item in text.split(divider) if not _places_of(item, unwanted))
+    return divider.join(item for item in text.split(divider) if not places_of(item, unwanted))
 
 
 @operator(7, inverse=lambda result, mark: [result])
 def holding(text: str, mark: str) -> str:
     """The first word that has the mark in it, or nothing."""
-    return next((word for word in text.split() if _places_of(word, mark)), "")
+    return next((word for word in text.split() if places_of(word, mark)), "")
 
 
 @operator(5, inverse=lambda result, kind: [result])
 def only(text: str, kind: str) -> str:
     """All the parts that have a shape, run together."""
-    return "".join(text[start:stop] for start, stop in _places_of(text, kind))
+    return "".join(text[start:stop] for start, stop in places_of(text, kind))
 
 
 @operator(6.5, inverse=lambda result, separator="": [" ".join(result.replace(separator, ""))])
@@ -239,14 +241,14 @@ def initials(text: str, separator: str = "") -> str:
 
 @operator(4.5, inverse=lambda result, old, new: [result.replace(new, old) if new else result, result])
 def replace(text: str, old: str, new: str) -> str:
-    _within_limit(len(text) + len(new) * len(_places_of(text, old)))
+    _within_limit(len(text) + len(new) * len(places_of(text, old)))
     return new.join(_pieces(text, old))
 
 
 @operator(7, inverse=lambda result, mark, new: [result.replace(new + mark, mark), result.replace(new, "")])
 def insert(text: str, mark: str, new: str) -> str:
     """The text with something new before each mark, but for one at the very start."""
-    starts = [start for start, _ in _places_of(text, mark) if start]
+    starts = [start for start, _ in places_of(text, mark) if start]
     _within_limit(len(text) + len(new) * len(starts))
     return new.join(text[start:stop] for start, stop in zip([0, *starts], [*starts, None], strict=True))
 
@@ -310,7 +312,7 @@ def length(text: str) -> str:
 
 @operator(7, numeric=True)
 def count(text: str, mark: str) -> str:
-    return str(len(_places_of(text, mark)))
+    return str(len(places_of(text, mark)))
 
 
 @operator(8, numeric=True)
@@ -331,14 +333,14 @@ def negated(test: str) -> str:
 
 @operator(3)
 def has(text: str, part: str) -> str:
-    return "true" * bool(_places_of(text, part))
+    return "true" * bool(places_of(text, part))
 
 
 @operator(4)
 def starts(text: str, part: str) -> str:
-    return "true" * any(start == 0 for start, _ in _places_of(text, part)[:1])
+    return "true" * any(start == 0 for start, _ in places_of(text, part)[:1])
 
 
 @operator(4.5)
 def ends(text: str, part: str) -> str:
-    return "true" * any(stop == len(text) for _, stop in _places_of(text, part)[-1:])
+    return "true" * any(stop == len(text) for _, stop in places_of(text, part)[-1:])

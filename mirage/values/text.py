@@ -76,18 +76,20 @@ def render(value: Sequence[str | Glue]) -> str:
     return "".join(token if glued else f" {token}" for token, glued in with_gaps(value))[1:]
 
 
-def read_text(text: str, cut: Callable[[str], Iterable[str]] = lambda word: (word,)) -> Tokens:
+def read_text(text: str, cut: Callable[[str], Iterable[str]] | None = None) -> Tokens:
     """The value that renders as `text`. `cut` may divide each of its words into several tokens.
 
     >>> read_text("a;  b c", list)
     ('a', GLUE, ';', GLUE, '  ', GLUE, 'b', 'c')
     """
+    if not cut and len(text) <= MAX_OUTPUT and (words := text.split()) == text.split(" "):
+        return tuple(map(Copied, words) if isinstance(text, Copied) else words)
     items: list[str | Glue] = []
     for space, word in _PIECES.findall(text):
         if space:
             items += (GLUE, space, GLUE)
         elif word:
-            items += [item for token in cut(word) for item in (GLUE, token)][1:]
+            items += [item for token in cut(word) for item in (GLUE, token)][1:] if cut else [word]
     if isinstance(text, Copied):
         items = [item if item is GLUE else Copied(item) for item in items]
     return concatenate([tuple(items)])

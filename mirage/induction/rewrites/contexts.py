@@ -71,9 +71,15 @@ class ContextFinder:
         met, bits = np.ones(len(self.table), np.bool_), 0.0
         for kind, values, negated in conditions:
             numbers = [n for n, one in enumerate(self.features) if one.kind == kind and one.value in values]
-            met &= np.isin(self.table, numbers).any(axis=1) != negated
+            met &= self._having(numbers) != negated
             bits += _CONDITION + _NEGATED * negated + float(self.bits[numbers].sum())
         return Context(tuple(conditions), met, bits, 0.0)
+
+    def _having(self, numbers: Ints | list[int]) -> Flags:
+        """The matches that have any of some features."""
+        is_wanted = np.zeros(len(self.features), np.bool_)
+        is_wanted[numbers] = True
+        return np.asarray(is_wanted[self.table].any(axis=1))
 
     def _narrowed(self, context: Context, lenient: Floats, gains: Floats) -> Context | None:
         """The context with the best further condition, that a feature has one of some values or none of them. None
@@ -81,18 +87,18 @@ class ContextFinder:
         """
         table, own = self.table[context.met], lenient[context.met]
 
-        def by_feature(weights: Floats) -> Floats:
-            cells = np.repeat(weights, table.shape[1])
-            return np.bincount(table.ravel(), cells, len(self.features)).astype(np.float64)
+        def by_feature(rows: Ints, weights: Floats | None = None) -> Floats:
+            return np.bincount(rows.ravel(), weights, len(self.features)).astype(np.float64)
 
-        sums, options = by_feature(own), list[tuple[float, bool, Ints]]()
-        for negated, sign in ((False, 1), (True, -1)):
-            saved = sign * sums - self.bits
-            saved[
-                (by_feature(np.where(sign * own > 1e-6, 1.0, 0.0)) < 2) & (negated | ~self.is_tag)
-            ] = -np.inf
-            against = by_feature(np.where(sign * own < -1e-6, 1.0, 0.0))
-            saved[self.is_value & (by_feature(np.ones(len(own))) < _CLEAR * against)] = -np.inf
+        sums, seen = by_feature(table, own.repeat(table.shape[1])), by_feature(table)
+        gaining, losing = by_feature(table[own > 1e-6]), by_feature(table[own < -1e-6])
+        options = list[tuple[float, bool, Ints]]()
+        for negated, saved, shown, against in (
+            (False, sums - self.bits, gaining, losing),
+            (True, -sums - self.bits, losing, gaining),
+        ):
+            saved[(shown < 2) & (negated | ~self.is_tag)] = -np.inf
+            saved[self.is_value & (seen < _CLEAR * against)] = -np.inf
             totals = np.bincount(self.families, np.maximum(saved, 0))
             values = np.flatnonzero((self.families == totals.argmax()) & (saved > 0))
             values = values[np.argsort(-saved[values], kind="stable")[:_MOST_VALUES]]
@@ -103,7 +109,7 @@ class ContextFinder:
         )
         if score - _CONDITION <= own.sum():
             return None
-        met = context.met & (np.isin(self.table, values).any(axis=1) != negated)
+        met = context.met & (self._having(values) != negated)
         bits = context.bits + _CONDITION + _NEGATED * negated + float(self.bits[values].sum())
         condition = Condition(
             self.features[values[0]].kind, tuple(sorted(self.features[n].value for n in values)), negated

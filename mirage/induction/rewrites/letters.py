@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -164,20 +165,25 @@ def _changed_runs(sites: Sites, row: int) -> Iterator[tuple[int, int]]:
     return (run.span() for run in re.finditer("x+", "".join(" " if is_kept else "x" for is_kept in kept)))
 
 
-def _beside(kind: Kind, place: LetterContext, at: int) -> Iterator[Feature]:
+def _beside(kind: Kind, place: LetterContext, at: int) -> list[Feature]:
     """The letters and the classes on one side of a position, as far as the word's edge."""
-    for family, text, most, bits in (
-        ("letters", place.text, _SEEN, _NAMED),
-        ("classes", place.classes, _CLASSES, _CLASS),
-    ):
-        side = text[max(at - most, 0) : at][::-1] if kind == "after" else text[at : at + most]
-        side = side[: (side.find(START if kind == "after" else END) + 1) or None]
-        for size in range(1, len(side) + 1):
-            value = side[:size][::-1] if kind == "after" else side[:size]
-            if family == "letters" or not set(value) <= {START, END, " "}:
-                yield Feature(
-                    kind, f"{size} {family}", value, sum(_CLASS if one in NAMES else bits for one in value)
-                )
+    letters, classes = (
+        text[max(at - most, 0) : at][::-1] if kind == "after" else text[at : at + most]
+        for text, most in ((place.text, _SEEN), (place.classes, _CLASSES))
+    )
+    return _outwards(kind, "letters", letters, _NAMED) + _outwards(kind, "classes", classes, _CLASS)
+
+
+@lru_cache(maxsize=1 << 14)
+def _outwards(kind: Kind, family: str, side: str, bits: float) -> list[Feature]:
+    """The features for the first one, two and more symbols of a side, which starts with the nearest."""
+    side = side[: (side.find(START if kind == "after" else END) + 1) or None]
+    values = (side[:size][::-1] if kind == "after" else side[:size] for size in range(1, len(side) + 1))
+    return [
+        Feature(kind, f"{len(value)} {family}", value, sum(_CLASS if one in NAMES else bits for one in value))
+        for value in values
+        if family == "letters" or not set(value) <= {START, END, " "}
+    ]
 
 
 def _endings(text: str, at: int) -> Iterator[Feature]:

@@ -13,7 +13,7 @@ from itertools import permutations, product
 
 from mirage.errors import SolveError
 from mirage.induction.synthesis.columns import across_columns, columns_of
-from mirage.induction.synthesis.constants import Constants
+from mirage.induction.synthesis.constants import Constants, LaterArguments
 from mirage.induction.synthesis.date_formats import moments
 from mirage.induction.synthesis.date_steps import measures
 from mirage.induction.synthesis.fits import arithmetic, with_products
@@ -41,7 +41,6 @@ _CODE = 6  # digits, from which runs of one width are taken for a code
 _LONG = 8  # expressions that also change their form, the longest for their cost
 _MOST_DIGITS = 60  # characters in a numeral that is calculated with
 _MOST_TIMES = 200  # the largest count by which a text is repeated
-_bits = lru_cache(maxsize=1 << 12)(constant_bits)
 
 
 class Bank:
@@ -135,25 +134,25 @@ class Bank:
         make part of the output.
         """
         constants, (first, *others) = Constants(piece.texts, self.outputs), piece.texts
-        is_code = _is_code(piece.texts)
+        is_code, wanted = _is_code(piece.texts), self._folded[0]
         for operator in operators:
-            function, required = operator.function, len(operator.parameters) - 1 - len(operator.defaults)
-            for given in constants.for_operator(operator):
-                self.calls += 1
+            function, ways = operator.function, constants.for_parameters(operator.parameters[1:])
+            may_cut_a_number = _counts_characters(operator) and not is_code
+            self.calls += len(ways)
+            for given in ways:
                 try:
                     text = function(first, *given)
-                    if last and not self._is_near(text, 0):
+                    if last and text.casefold().strip() not in wanted:
                         continue
                     texts = (text, *[function(other, *given) for other in others])
                 except (ValueError, ArithmeticError):
                     continue
-                while len(given) > required and given[-1] == operator.defaults[len(given) - required - 1]:
-                    given = given[:-1]
-                cost = piece.cost + operator.cost + sum(map(_bits, given))
-                cost += _PART_OF_A_NUMBER * (text.isdigit() and _counts_characters(operator) and not is_code)
-                known = self._known.get((texts, piece.slots))
-                if any(texts) and (known is None or cost < known.cost or (texts, piece.slots) in self.shown):
-                    self._add(Piece(cost, texts, call(operator.name, piece.expression, *given), piece.slots))
+                written, bits = _as_written(operator.name, given)
+                cost = piece.cost + operator.cost + bits
+                cost += _PART_OF_A_NUMBER * (may_cut_a_number and text.isdigit())
+                known = self._known.get(key := (texts, piece.slots))
+                if any(texts) and (known is None or cost < known.cost or key in self.shown):
+                    self._add(Piece(cost, texts, Call(operator, (piece.expression, *written)), piece.slots))
 
     def _is_near(self, text: str, case: int) -> bool:
         return text.casefold().strip() in self._folded[case]
@@ -162,7 +161,7 @@ class Bank:
         key = piece.texts, piece.slots
         if key not in self._known or piece.cost < self._known[key].cost:
             self._known[key] = piece
-        if all(text in output for text, output in zip(piece.texts, self.outputs, strict=True)):
+        if piece.is_in(self.outputs):
             self.shown[key].append(piece)
 
     def _evaluate(self, expression: Call) -> None:
@@ -310,6 +309,13 @@ class Bank:
             {float(text) for g in found for text in (*g, "".join(g), f"{''.join(g[:-1])}.{g[-1]}")}
             for found in groups
         ]
+
+
+@lru_cache(maxsize=1 << 13)
+def _as_written(name: str, given: LaterArguments) -> tuple[LaterArguments, float]:
+    """An operator's later arguments without its defaults, and their bits."""
+    written = given[: len(call(name, Ref(0), *given).arguments) - 1]
+    return written, sum(map(constant_bits, written))
 
 
 def _cheapest(pieces: Iterable[Piece], count: int) -> list[Piece]:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 
-from mirage.values.operators import Operator
-from mirage.values.strings import SHAPES, count
+from mirage.induction.synthesis.pieces import PerCase
+from mirage.values.strings import SHAPES, places_of
 
 _MARKS = 10  # of each kind
 _REACH = 16  # characters from either end, within which a position is tried
@@ -20,26 +20,25 @@ LaterArguments = tuple[str, ...]
 
 class Constants:
     """Suggests an operator's later arguments, given its first argument in each case and the outputs wanted there.
-    Each public method but `for_operator` is named after the parameter that it serves.
+    Each public method but `for_parameters` is named after the parameter that it serves.
     """
 
-    def __init__(self, texts: Sequence[str], outputs: Sequence[str]) -> None:
+    def __init__(self, texts: PerCase, outputs: PerCase) -> None:
         self.texts, self.outputs = texts, outputs
         self._wanted = outputs[0].casefold()
+        self._ways: dict[tuple[str, ...], list[LaterArguments]] = {(): [()]}
 
-    def for_operator(self, operator: Operator, chosen: LaterArguments = ()) -> Iterator[LaterArguments]:
-        """Each way to give its other arguments. There is none if a parameter's name is not a method here."""
-        if len(chosen) + 1 == len(operator.parameters):
-            yield chosen
-            return
-        suggest: Callable[[LaterArguments], Iterable[str]] | None
-        if suggest := getattr(self, operator.parameters[len(chosen) + 1], None):
-            for constant in suggest(chosen):
-                yield from self.for_operator(operator, (*chosen, constant))
+    def for_parameters(self, names: tuple[str, ...]) -> list[LaterArguments]:
+        """Each way to give them arguments. There is none if a name is not a method here."""
+        if names not in self._ways:
+            suggest: Callable[[LaterArguments], Iterable[str]] = getattr(self, names[-1], lambda _: ())
+            earlier = self.for_parameters(names[:-1])
+            self._ways[names] = [(*chosen, constant) for chosen in earlier for constant in suggest(chosen)]
+        return self._ways[names]
 
     @cached_property
     def _shapes(self) -> list[str]:
-        return [shape for shape in SHAPES if any(count(text, shape) != "0" for text in self.texts)]
+        return [shape for shape in SHAPES if any(places_of(text, shape) for text in self.texts)]
 
     @cached_property
     def _landmarks(self) -> list[str]:
@@ -50,20 +49,10 @@ class Constants:
     @cached_property
     def _changes(self) -> dict[str, str]:
         """What is taken out of several texts on the way to their outputs, and what comes in its place."""
-        found = Counter[tuple[str, str]]()
-        for text, output in zip(self.texts, self.outputs, strict=True):
-            changes: dict[tuple[str, str], None] = {}
-            for cut in (re.compile(r"[^\W_]+|.").findall, list):
-                ours, theirs = cut(text[:200]), cut(output[:200])
-                steps = [c for c in SequenceMatcher(None, ours, theirs).get_opcodes() if c[0] != "equal"]
-                for _, start, stop, first, last in steps if len(steps) <= 2 else ():
-                    changes["".join(ours[start:stop]), "".join(theirs[first:last])] = None
-            found.update(changes.keys())
+        found = Counter(
+            change for changes in map(_changes_between, self.texts, self.outputs) for change in changes
+        )
         return {old: new for (old, new), seen in found.items() if old and seen >= min(2, len(self.texts))}
-
-    @cached_property
-    def _separators(self) -> list[str]:
-        return ["", *_commonest(_PUNCTUATION, self.outputs)[:4]]
 
     def shape(self, _: LaterArguments) -> list[str]:
         return self._shapes
@@ -82,16 +71,16 @@ class Constants:
         return dict.fromkeys([*self._landmarks, *self._shapes[1:], *self._changes])
 
     def new(self, chosen: LaterArguments) -> Iterable[str]:
-        return dict.fromkeys([*self._separators, self._changes.get(chosen[0], "")])
+        return dict.fromkeys([*_separators_in(self.outputs), self._changes.get(chosen[0], "")])
 
     def separator(self, _: LaterArguments) -> Iterable[str]:
-        return dict.fromkeys([" ", *self._separators])
+        return dict.fromkeys([" ", *_separators_in(self.outputs)])
 
     def point(self, _: LaterArguments) -> list[str]:
         return [".", ","][: 1 + any(re.search(r"\d,\d", output) for output in self.outputs)]
 
     def index(self, chosen: LaterArguments) -> Iterable[str]:
-        most = min(max(int(count(text, chosen[0])) for text in self.texts), _INDICES)
+        most = min(max(len(places_of(text, chosen[0])) for text in self.texts), _INDICES)
         return map(str, range(-most, most + 1))
 
     def place(self, _: LaterArguments) -> Iterable[str]:
@@ -124,6 +113,27 @@ class Constants:
 
     def step(self, _: LaterArguments) -> Iterable[str]:
         return dict.fromkeys(step for output in self.outputs[:2] for step in _steps(output))
+
+
+@lru_cache(maxsize=1 << 12)
+def _changes_between(text: str, output: str) -> list[tuple[str, str]]:
+    """What is replaced, and by what, if one or two changes of words or of letters turn a text into an output.
+
+    >>> _changes_between("to be", "to_be")
+    [(' ', '_')]
+    """
+    changes: dict[tuple[str, str], None] = {}
+    for cut in (re.compile(r"[^\W_]+|.").findall, list):
+        ours, theirs = cut(text[:200]), cut(output[:200])
+        steps = [step for step in SequenceMatcher(None, ours, theirs).get_opcodes() if step[0] != "equal"]
+        for _, start, stop, first, last in steps if len(steps) <= 2 else ():
+            changes["".join(ours[start:stop]), "".join(theirs[first:last])] = None
+    return list(changes)
+
+
+@lru_cache(maxsize=64)
+def _separators_in(outputs: PerCase) -> list[str]:
+    return ["", *_commonest(_PUNCTUATION, outputs)[:4]]
 
 
 @lru_cache(maxsize=64)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import contains
 from typing import NamedTuple
 
 from mirage.errors import SolveError
@@ -29,8 +30,11 @@ class Piece(NamedTuple):
     expression: Ref | Call
     slots: int
 
+    def __hash__(self) -> int:
+        return hash(self.texts)  # far quicker than that of its expression
+
     def is_in(self, outputs: PerCase) -> bool:
-        return all(text in output for text, output in zip(self.texts, outputs, strict=True))
+        return all(map(contains, outputs, self.texts))
 
 
 def _computing(function: str | Subgrammar) -> Callable[..., str]:

@@ -328,17 +328,20 @@ def _order(rows: Sequence[Sequence[Identity]]) -> tuple[list[Identity], set[Iden
             places[one].append((at + 0.5) / len(row))
     is_sorted = all(a.key.strip("\"'=: ") <= b.key.strip("\"'=: ") for a, b in before)
     waiting = sorted(places, key=lambda one: (one.key.strip("\"'=: ") * is_sorted, fmean(places[one]), one))
+    owed = Counter[Identity]()  # by how many rows the members that still wait come before each
+    for a, b in before:
+        owed[b] += max(before[a, b] - before[b, a], 0)
     order = list[Identity]()
     while waiting:
-        order.append(
-            min(waiting, key=lambda one: sum(max(before[o, one] - before[one, o], 0) for o in waiting))
-        )
-        waiting.remove(order[-1])
-    flips = [(a, b) for (a, b) in before if order.index(a) > order.index(b)]
+        order.append(first := min(waiting, key=owed.__getitem__))
+        waiting.remove(first)
+        owed.subtract({one: max(before[first, one] - before[one, first], 0) for one in waiting})
+    ranks = {one: rank for rank, one in enumerate(order)}
+    flips = [(a, b) for (a, b) in before if ranks[a] > ranks[b]]
     if sum(map(before.__getitem__, flips)) < max(2, 0.002 * before.total()):
         return order, set()
-    ranks = [order.index(one) for pair in flips for one in pair]
-    return order, set(order[min(ranks) : max(ranks) + 1])
+    flipped = [ranks[one] for pair in flips for one in pair]
+    return order, set(order[min(flipped) : max(flipped) + 1])
 
 
 def _runs(
