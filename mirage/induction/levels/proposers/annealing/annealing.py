@@ -45,6 +45,34 @@ def rescore(
 
 
 @routine
+def _changes_nothing(rules: RuleRows, saved: RuleRows, work: Work) -> bool:
+    """Whether the last edits touched one row, and at most moved it past no other rule that waits for its level."""
+    row = work.touched[0]
+    old, new = saved[0], rules[row]
+    if work.touched_count > 1 or old.width != new.width or old.size != new.size or old.bracket != new.bracket:
+        return False
+    for offset in range(new.width):
+        if old.pattern[offset] != new.pattern[offset]:
+            return False
+    for index in range(new.size):
+        if old.template[index] != new.template[index]:
+            return False
+    if old.level == new.level or not _waits(rules, work, row):
+        return True
+    for other in range(len(rules)):
+        is_passed = (rules[other].level - old.level) * (rules[other].level - new.level) <= 0
+        if is_passed and other != row and _waits(rules, work, other):
+            return False
+    return not (old.level ^ new.level) & 1
+
+
+@routine
+def _waits(rules: RuleRows, work: Work, row: int) -> bool:
+    """Whether a row has a rule that applies in its level's turn, and not as soon as its word is read."""
+    return bool(rules[row].width > (row < work.vocabulary and not rules[row].uses))
+
+
+@routine
 def recount(rules: RuleRows, work: Work) -> None:
     """Work out the table's totals afresh, and mark every example as affected."""
     work.bits, work.brackets, work.touched_mask = 0.0, 0, -1
@@ -97,5 +125,7 @@ def anneal(
         for _ in range(1 + (below(work, 3) if chance(work) < _COMPOUND else 0)):
             good = good and move(rules, saved, shapes, sample[active[focus]], work)
         allowed = bits - work.bits - temperature * math.log(1.0 - chance(work))
+        if good and _changes_nothing(rules, saved, work):
+            work.touched_mask = 0
         if not (good and rescore(rules, sample, active, work, focus, allowed)):
             undo(rules, saved, work, bits)
