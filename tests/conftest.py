@@ -9,7 +9,7 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
-gc.set_threshold(50_000)  # collecting after every few hundred objects took a seventh of the tests' time
+gc.set_threshold(200_000, 50)  # collecting after every few hundred objects took a seventh of the tests' time
 
 
 def pytest_collection_finish():
