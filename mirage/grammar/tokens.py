@@ -99,6 +99,10 @@ class Tokenizer:
         inner = rf"|(?<=\w)[{re.escape(self.outer_marks)}](?=\w)" if self.outer_marks else ""
         return rf"(?:{letter}{inner})+|\S"
 
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile(self.regex)
+
     @property
     def joins(self) -> bool:
         """Whether it joins output tokens otherwise than by a space."""
@@ -142,10 +146,10 @@ class Tokenizer:
 
     def _matches(self, text: str) -> list[str]:
         if self.tokens in NAMED or self.tokens == OPTIONS_WHOLE:  # these have no groups, and cannot backtrack
-            return re.findall(self.regex, text)
+            return self._pattern.findall(text)
         try:
             with _cpu_limit(MATCH_SECONDS):
-                return [match[0] for match in re.finditer(self.regex, text) if match[0]]
+                return [match[0] for match in self._pattern.finditer(text) if match[0]]
         except TimeoutError:
             raise GrammarError(
                 f"tokens {self.tokens!r} took over {MATCH_SECONDS:g} s on {text[:60]!r}: the regular expression "

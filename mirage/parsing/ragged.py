@@ -78,7 +78,9 @@ def ints(values: Iterable[int]) -> Ints:
 
 
 def starts_of(lengths: Ints) -> Ints:
-    return np.concatenate((np.zeros(1, np.int64), np.cumsum(lengths, dtype=np.int64)))
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    starts[1:] = lengths
+    return starts.cumsum()
 
 
 def ragged(rows: Sequence[Sequence[int]]) -> Ragged:

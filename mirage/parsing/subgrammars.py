@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate, takewhile
 
 from mirage.errors import SolveError
@@ -21,13 +21,14 @@ class PhraseReader:
     def __init__(self, grammar: RuleSet, solve: Callable[[RuleSet, Text], str]) -> None:
         self.grammar, self.solve = grammar, solve
         self._answer, self._spans = lru_cache(1 << 12)(self._answer_to), lru_cache(1 << 12)(self._spans_in)
+        self._solved = lru_cache(1 << 12, typed=True)(partial(solve, grammar))
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return PhraseReader, (self.grammar, self.solve)
 
     def __call__(self, text: str) -> str:
         if not (book := self.grammar.phrases):
-            return self.solve(self.grammar, text)
+            return self._solved(text)
         return Copied(book(text)) if book.listed else book(text)
 
     def spans(self, text: str) -> list[Span]:

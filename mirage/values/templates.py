@@ -32,14 +32,14 @@ Template = tuple[Part, ...]
 
 
 def is_arithmetic(template: Template) -> bool:
-    return any(isinstance(part, Term) for part in template)
+    return Term in map(type, template)
 
 
 def evaluate(template: Template, arguments: Sequence[Value]) -> Value:
     """The template, filled with one value for each slot."""
     if is_arithmetic(template):
         return add(term.evaluate(cast(Sequence[int], arguments)) for term in cast(Sequence[Term], template))
-    return TemplateEvaluator().fill(template, cast(Sequence[Tokens], arguments))
+    return TemplateEvaluator().fill(template, cast("Sequence[Tokens]", arguments))
 
 
 class TemplateEvaluator:
@@ -73,7 +73,7 @@ class TemplateEvaluator:
         if isinstance(function, Subgrammar):
             return called(function.name, function.apply, *texts)
         if isinstance(function, Operator):
-            is_copied = function.name != "escaped" and any(isinstance(text, Copied) for text in texts)
+            is_copied = function.name != "escaped" and Copied in map(type, texts)
             return Copied(apply(function, texts)) if is_copied else str(apply(function, texts))
         if isinstance(function, Recursion):
             function, outer = self.within[-1]

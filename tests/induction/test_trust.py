@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import product
 
 import pytest
-import worded_corpora as worded
 
 import mirage
 from mirage import Grammar, GrammarError, Inverter
@@ -291,17 +290,6 @@ def test_folds_that_were_cut_short_do_not_count():
 def test_doing_worse_than_the_commonest_output_is_no_partial_success(voice):
     assert replace(voice, held_out=Fit(10, 24), _guessed=0.1).verdict == "partial"
     assert replace(voice, held_out=Fit(10, 24), _guessed=0.5).verdict == "memorised"
-
-
-def test_the_less_often_a_word_is_skipped_the_more_doubt_it_gives():
-    grammar = mirage.induce(worded.mislabelled(worded.corpus(worded.question, 150)), method="weights").grammar
-    skips = {**grammar.weights.skips, "list": -0.5, "show": -3.0, "please": -8.0}
-    grammar = replace(
-        grammar, precedence=replace(grammar.precedence, weights=replace(grammar.weights, skips=skips))
-    )
-    usual, odd, oddest = grammar.answer_many(f"{word} towns in ohio" for word in ("list", "show", "please"))
-    assert usual.output == oddest.output and usual.confidence > odd.confidence > oddest.confidence
-    assert "'please' was skipped" in oddest.doubts
 
 
 def test_a_line_of_another_shape_than_all_of_many_examples_is_in_doubt():

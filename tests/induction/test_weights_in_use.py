@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -104,6 +105,16 @@ def test_a_time_limit_ends_the_search(limit):
 
 def test_going_on_with_no_time_gives_the_grammar_back(grammar):
     assert weigh(CLEAN, time_limit=0, start=grammar).grammar == grammar
+
+
+def test_the_less_often_a_word_is_skipped_the_more_doubt_it_gives(grammar):
+    skips = {**grammar.weights.skips, "list": -0.5, "show": -3.0, "please": -8.0}
+    grammar = replace(
+        grammar, precedence=replace(grammar.precedence, weights=replace(grammar.weights, skips=skips))
+    )
+    usual, odd, oddest = grammar.answer_many(f"{word} towns in ohio" for word in ("list", "show", "please"))
+    assert usual.output == oddest.output and usual.confidence > odd.confidence > oddest.confidence
+    assert "'please' was skipped" in oddest.doubts
 
 
 def test_samples_are_distinct_pairs_that_the_grammar_solves(grammar):

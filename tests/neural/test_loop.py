@@ -1,21 +1,24 @@
 """The training loop and its files, on a small regression."""
 
+import gc
 import json
 import os
 import signal
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import safetensors.torch
 import torch
 
+from mirage.cli.main import main
 from mirage.errors import FileError, MirageError, ModelError
 from mirage.neural.curves import Panel, plot_curves
 from mirage.neural.devices import seeded
 from mirage.neural.loop import Draw, Schedule, TrainingTask, train
+from mirage.neural.weights import FORMAT as DECOMPOSER
 from mirage.storage import Format
 
 FORMAT = Format("regression", 2)
@@ -150,24 +153,46 @@ def test_each_seed_step_and_rank_has_its_own_batch():
     assert len({draw.rng().random() for draw in draws + draws}) == len(draws)
 
 
-def test_two_processes_equal_one_with_both_batches(tmp_path):
-    """They are started as torchrun would start them, which saves loading torch a third time."""
-    store = torch.distributed.TCPStore("127.0.0.1", 0, is_master=True, wait_for_workers=False)
-    team = {
-        "MASTER_ADDR": "127.0.0.1",
-        "MASTER_PORT": str(store.port),
-        "TORCHELASTIC_USE_AGENT_STORE": "True",
-    }
+@pytest.fixture(scope="module")
+def team(tmp_path_factory):
+    """The folder and the output of two processes that torchrun starts on this file. They do the work of two tests,
+    since loading torch takes longer than either.
+    """
+    folder = tmp_path_factory.mktemp("team")
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr", "127.0.0.1"]
+    done = subprocess.run(
+        [*torchrun, "--nproc-per-node", "2", __file__, folder],
+        env=os.environ | {"OMP_NUM_THREADS": "1"},
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert done.returncode == 0, done.stderr
+    return folder, done.stdout
 
-    def member(rank):
-        environment = os.environ | team | {"WORLD_SIZE": "2", "RANK": rank, "LOCAL_RANK": rank}
-        subprocess.run([sys.executable, __file__, tmp_path / "two"], env=environment, check=True, timeout=300)
 
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(member, "01"))
+def work_in_a_team(folder):
+    """`mirage train`, which connects the team itself; and then the loop, in a team that is connected already."""
+    tiny = "--steps 3 --width 16 --depth 2 --batch-size 16 --max-length 6 --validation-states 96"
+    main(["train", "-o", str(folder / "model"), "--device", "cpu", *tiny.split()], standalone_mode=False)
+    store = torch.distributed.FileStore(str(folder / "store"), 2)
+    torch.distributed.init_process_group("gloo", store=store, rank=int(os.environ["RANK"]), world_size=2)
+    fit(Regression(0.0), folder / "two")
+    gc.collect()  # as `Team.connected` does, and for its reason
+    torch.distributed.destroy_process_group()
+
+
+def test_two_processes_train_one_model_under_torchrun(team):
+    folder, printed = team
+    assert printed.count("Trained for 3 steps") == 1
+    assert DECOMPOSER.load(folder / "model" / "model.safetensors").settings["training"]["processes"] == 2
+
+
+def test_two_processes_equal_one_with_both_batches(team, tmp_path):
+    two = team[0] / "two"
     fit(Regression(0.0, ranks=[0, 1]), tmp_path / "one")
-    assert weights(tmp_path / "two")["1.weight"][0] == pytest.approx(weights(tmp_path / "one")["1.weight"][0])
-    assert log(tmp_path / "two") == [pytest.approx(record, rel=1e-5) for record in log(tmp_path / "one")]
+    assert weights(two)["1.weight"][0] == pytest.approx(weights(tmp_path / "one")["1.weight"][0])
+    assert log(two) == [pytest.approx(record, rel=1e-5) for record in log(tmp_path / "one")]
 
 
 @pytest.mark.parametrize(
@@ -204,6 +229,4 @@ def test_curves_draw_only_what_was_logged(tmp_path):
 
 
 if __name__ == "__main__":
-    from pathlib import Path
-
-    fit(Regression(0.0), Path(sys.argv[1]))
+    work_in_a_team(Path(sys.argv[1]))

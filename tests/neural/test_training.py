@@ -1,9 +1,6 @@
 import json
 import multiprocessing
-import os
 import signal
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -70,21 +67,6 @@ def test_a_step_reads_nothing_back_from_the_device_and_reaches_every_parameter()
     task.model.to(device)
     task.loss(next(task.batches(iter([Draw(0, 0)]), device)), device)["loss"].backward()
     assert all(weights.grad is not None for weights in task.model.parameters())
-
-
-def test_two_processes_train_one_model_under_torchrun(tmp_path):
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr", "127.0.0.1"]
-    train = ["-m", "mirage.cli", "train", "-o", tmp_path, "--steps", 3, "--device", "cpu", *TINY]
-    done = subprocess.run(
-        list(map(str, [*torchrun, "--nproc-per-node", 2, *train])),
-        env=os.environ | {"OMP_NUM_THREADS": "1"},
-        capture_output=True,
-        text=True,
-        timeout=300,
-    )
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.count("Trained for 3 steps") == 1
-    assert FORMAT.load(tmp_path / "model.safetensors").settings["training"]["processes"] == 2
 
 
 def test_a_width_that_the_heads_cannot_share_is_refused(run, tmp_path):

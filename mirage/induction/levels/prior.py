@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, count
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -297,13 +298,13 @@ def owners(rules: Sequence[Rule], taken: Collection[str] = ()) -> list[str | Non
     >>> owners([Schema(("a", "b"), ()), Schema(("a",), ()), Schema(("b", "a"), ())])
     ['b', 'a', None]
     """
-    uses = Counter(word for rule in rules for word in rule.words)
+    named = [rule.words for rule in rules]
+    uses = Counter(chain.from_iterable(named))
     owned: list[str | None] = [None] * len(rules)
-    for index in sorted(range(len(rules)), key=lambda index: len(rules[index].words)):
-        free = (word for word in rules[index].words if word in uses and word not in taken)
-        if (word := min(free, key=uses.__getitem__, default=None)) is not None:
-            owned[index] = word
-            del uses[word]
+    for _, index in sorted(zip(map(len, named), count())):
+        if free := [word for word in named[index] if word in uses and word not in taken]:
+            owned[index] = word = min(free, key=uses.__getitem__)
+            uses.pop(word)
     return owned
 
 

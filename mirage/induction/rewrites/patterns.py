@@ -67,7 +67,7 @@ class Tiler:
     def _tilings_in(self, text: str, start: int, stop: int) -> list[SpanPattern]:
         inside = (tile for tile in self._tiles(text) if start <= tile.start and tile.stop <= stop)
         return _tilings(
-            text[start:stop], [t._replace(start=t.start - start, stop=t.stop - start) for t in inside]
+            text[start:stop], tuple(_Tile(t.start - start, t.stop - start, t.slot, t.value) for t in inside)
         )
 
     def _tiles_in(self, text: str) -> Iterator[_Tile]:
@@ -84,7 +84,8 @@ class Tiler:
                     yield _Tile(start, stop, self._slots[number], value)
 
 
-def _tilings(text: str, tiles: Sequence[_Tile]) -> list[SpanPattern]:
+@lru_cache(maxsize=1 << 13)  # phrases recur, within a corpus and among its folds
+def _tilings(text: str, tiles: tuple[_Tile, ...]) -> list[SpanPattern]:
     """The patterns that cover a text: the few with fewest items, some of those with one slot spelled out, and the
     text as plain words.
     """

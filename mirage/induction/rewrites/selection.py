@@ -73,15 +73,14 @@ def _grow(
     """
     for _ in range(_ROUNDS):
         before = set(selection.taken)
-        bounds = ((-selection.bound(one, lone), number) for number, one in enumerate(candidates))
+        bounds = ((-_bound(selection.gains(one), one.bits, lone), n) for n, one in enumerate(candidates))
         waiting = sorted(one for one in bounds if one[0] < 0)
         while waiting and not stopped():
             number = heapq.heappop(waiting)[1]
-            if selection.bound(candidate := candidates[number], lone) <= 0:
+            gains = selection.gains(candidate := candidates[number])
+            if _bound(gains, candidate.bits, lone) <= 0:
                 continue
-            context = finder(number).best(
-                selection.gains(candidate), selection.may_be_alone(candidate) & lone
-            )
+            context = finder(number).best(gains, selection.may_be_alone(candidate) & lone)
             if (gain := context.gain - candidate.bits) <= 0:
                 continue
             if (waiting and gain < -waiting[0][0]) or selection.add(
@@ -91,6 +90,11 @@ def _grow(
         if before == set(selection.taken) or stopped():
             break
         selection.prune()
+
+
+def _bound(gains: Floats, bits: float, lone: bool) -> float:
+    """The most that a candidate of so many bits could save in any context, given the gain of each match."""
+    return float(gains[gains > 0].sum()) - bits if np.count_nonzero(gains > 1) > (not lone) else 0.0
 
 
 class _Chooser(Generic[R]):
@@ -119,11 +123,6 @@ class _Chooser(Generic[R]):
             (self.firsts[starts] == starts) & (self.lasts[starts] + candidate.is_last <= stops)
         )
         return np.asarray(np.where(candidate.is_right, won + _IDLE * (won > 0), -lost - _IDLE) * applies)
-
-    def bound(self, candidate: Prospect[R], lone: bool) -> float:
-        """An upper bound on the bits that a candidate could save in any context."""
-        gains = self.gains(candidate)
-        return float(gains[gains > 0].sum()) - candidate.bits if (gains > 1).sum() > (not lone) else 0.0
 
     def may_be_alone(self, candidate: Prospect[R]) -> Flags:
         """The matches that would put all of their example right: by its tags, or where no other rule has a say.

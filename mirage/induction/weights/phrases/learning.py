@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Protocol
 
@@ -62,6 +62,7 @@ class Judge:
     skips: frozenset[str]
     pairs: Sequence[PhrasePair]
     stopped: Callable[[], bool]
+    _judged: dict[tuple[str | None, str], bool] = field(default_factory=dict)  # by answer and output
 
     def grammar(self, rules: Sequence[Production]) -> Grammar:
         weights = Weights(dict.fromkeys(sorted(map(str.casefold, self.skips)), 0.0), whole=frozenset([WHOLE]))
@@ -79,10 +80,9 @@ class Judge:
         grammar = self.grammar(rules)
         answers = grammar.solve_many([words for words, _ in self.pairs])
         match: Match = "facts" if grammar.notation else "exact"
-        right = (
-            grammar.matches(one, pair.output, match) for one, pair in zip(answers, self.pairs, strict=True)
-        )
-        return sum(right) / len(self.pairs)
+        given = [(answer, pair.output) for answer, pair in zip(answers, self.pairs, strict=True)]
+        self._judged.update({one: grammar.matches(*one, match) for one in given if one not in self._judged})
+        return sum(map(self._judged.__getitem__, given)) / len(given)
 
 
 def learn(
