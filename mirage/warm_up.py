@@ -34,7 +34,7 @@ def _rewrites() -> None:
     from mirage.induction.rewrites.alignment import aligned
 
     aligned(["oak"], ["oaks"])
-    prices = mirage.induce(list(mirage.read_corpus("prices"))[:20], method="rewrites").grammar
+    prices = mirage.induce(list(mirage.read_corpus("prices"))[:12], method="rewrites").grammar
     prices.solve_many(["It costs five euros. " * 100] * 100)
 
 

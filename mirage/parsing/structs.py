@@ -35,11 +35,21 @@ class Struct:
 
     @classmethod
     def zeros(cls, count: int) -> "Structs[Self]":
-        return cast("Structs[Self]", np.zeros(count, _dtype(cls)))
+        return cast("Structs[Self]", np.zeros(count, cls._dtype()))
 
     @classmethod
     def array(cls, rows: list[tuple[object, ...]]) -> "Structs[Self]":
-        return cast("Structs[Self]", np.array(rows, _dtype(cls)))
+        return cast("Structs[Self]", np.array(rows, cls._dtype()))
+
+    @classmethod
+    @cache
+    def _dtype(cls) -> np.dtype[np.void]:
+        hints = {
+            name: get_args(one) or (one,) for name, one in get_type_hints(cls, include_extras=True).items()
+        }
+        return np.dtype(
+            [(name, _NUMBERS[kind], tuple(shape)) for name, (kind, *shape) in hints.items()], align=True
+        )
 
 
 class Structs(Protocol[Row]):
@@ -61,13 +71,3 @@ class Structs(Protocol[Row]):
     def __setitem__(self, key: Any, value: Any, /) -> None: ...
 
     def copy(self) -> Self: ...
-
-
-@cache
-def _dtype(struct: type) -> np.dtype[np.void]:
-    hints = {
-        name: get_args(one) or (one,) for name, one in get_type_hints(struct, include_extras=True).items()
-    }
-    return np.dtype(
-        [(name, _NUMBERS[kind], tuple(shape)) for name, (kind, *shape) in hints.items()], align=True
-    )

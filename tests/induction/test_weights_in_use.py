@@ -15,6 +15,8 @@ from mirage.parsing.sampling import sample_examples
 
 CLEAN, TEST = worded.split(worded.question, 150)
 TRAIN = worded.mislabelled(CLEAN)
+LONG = [("please " * 60 + "towns near ohio", "answer(city(near(OHIO)))")]
+MALFORMED = [("list towns", "answer(city("), ("list ponds", "answer(lake]"), ("list rivers", ")(")]
 GREEK = str.maketrans("abcdefghijklmnopqrstuvwxyz", "αβψδεφγηιξκλμνοπϙρστθωϝχυζ")
 
 START = """mirage-grammar 2
@@ -137,23 +139,18 @@ def test_ask_puts_a_command_with_no_answer_first():
     assert asked[0] == "volcanoes of peru" and TRAIN[0][0] not in asked
 
 
-def test_empty_outputs_are_learned():
-    found = weigh([("show me nothing", ""), ("never mind", ""), *TRAIN]).grammar
-    assert found.solve("never mind") == "" and accuracy(found) >= 0.9
+@pytest.fixture(scope="module")
+def untidy():
+    return weigh([("show me nothing", ""), ("never mind", ""), *LONG, *MALFORMED, *TRAIN])
 
 
-@pytest.mark.parametrize(
-    "odd",
-    [
-        [("please " * 60 + "towns near ohio", "answer(city(near(OHIO)))")],
-        [("list towns", "answer(city("), ("list ponds", "answer(lake]"), ("list rivers", ")(")],
-    ],
-    ids=["a long command", "malformed outputs"],
-)
-def test_odd_examples_are_listed_and_the_rest_is_learned(odd):
-    result = weigh(odd + TRAIN)
-    assert result.grammar.weights and accuracy(result.grammar) >= 0.9
-    assert set(odd) <= {(example.input, example.output) for example in result.unexplained}
+def test_empty_outputs_are_learned(untidy):
+    assert untidy.grammar.solve("never mind") == ""
+
+
+def test_odd_examples_are_listed_and_the_rest_is_learned(untidy):
+    assert untidy.grammar.weights and accuracy(untidy.grammar) >= 0.9
+    assert {*LONG, *MALFORMED} <= {(example.input, example.output) for example in untidy.unexplained}
 
 
 def test_commands_as_lists_of_tokens():

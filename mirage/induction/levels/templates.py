@@ -23,6 +23,7 @@ class TemplateSolver:
         self.examples, self.prior = examples, prior
         self._results: dict[tuple[int, str], tuple[str, int]] = {}  # by the `id` of one of `_variants`
         self._variants = cache(_variants)
+        self.cheapest = cache(self._cheapest)
         self.read: Callable[[str], Tokens] = cache(examples.read)
 
     def solve(self, cases: Sequence[SlotExample], operators: bool) -> dict[Template, list[int]]:
@@ -64,7 +65,7 @@ class TemplateSolver:
             known = self._results[key] = render(value), len(words_of(value))
         return known
 
-    def cheapest(self, case: SlotExample, operators: bool = False) -> Template:
+    def _cheapest(self, case: SlotExample, operators: bool = False) -> Template:
         """The template for one case that saves most over spelling its output."""
         edges = sorted(self._edges(case, operators), key=lambda edge: edge[1])
         paths: list[tuple[int, float, tuple[tuple[int, int, Ref], ...]]] = [(0, 0.0, ())]

@@ -96,15 +96,22 @@ class Guard:
 
     def _respelled(self, text: str) -> tuple[Seen, str, dict[str, str]]:
         """How a text is read once its typos are mended; that text; and what each typo meant."""
-        seen = None
-        with suppress(SolveError):
+        try:
             seen = self.read(text)
+        except SolveError:
+            if mended := self._mended(text, None):
+                return mended
+            raise
+        return self._mended(text, seen) or (seen, text, {})
+
+    def _mended(self, text: str, seen: Seen | None) -> tuple[Seen, str, dict[str, str]] | None:
+        """As `_respelled`; or None unless the text has a few typos, and the rules then use what those meant."""
         if 0 < len(typos := self.typos_in(text, seen)) <= _MOST_TYPOS:
             mended = WORD.sub(lambda word: typos.get(word[0], word[0]), text)
             with suppress(SolveError):
                 if self._free_words(better := self.read(mended)).isdisjoint(typos.values()):
                     return better, mended, typos
-        return seen or self.read(text), text, {}
+        return None
 
     def _meant(self, word: str) -> str | None:
         meant = self._speller.meant(word) or (self._similar and self._similar(word))

@@ -107,9 +107,10 @@ def by_phrases(job: Job, find: Finder, stop: Stop) -> Result | None:
     if not (grammar := learned(first)):
         return None
     trials = checked(grammar, seen, held, options, stop)
-    if rest and len(first) < LARGE and not job.standing.is_out_of_reach(trials):
-        grammar = learned([*first, *rest]) or grammar
     result = result_of(grammar, job, trials, stop)
+    may_gain = result.unexplained and not job.standing.is_out_of_reach(trials)
+    if rest and len(first) < LARGE and may_gain and (again := learned([*first, *rest])):
+        result = result_of(again, job, trials, stop)
     # The rules come from a sample of a large corpus, which then gains the examples that they miss.
     missed = {tuple(start.tokenizer.split(example.input)) for example in result.unexplained}
     few = len(first) >= LARGE and 0 < len(missed) <= _FEW_MISSED * len(first)
