@@ -26,6 +26,7 @@ _OTHER_KIND = 2.0  # a shape with other kinds of character, and not only more or
 _EXPECTED = 0.8  # is taken off for a new shape where no two examples had the same
 _UNIFORM = 10  # lines of one shape, after which another is a surprise that a program has never met
 _COPIED_TYPO = 1.7  # no rule vouches for a word that is copied
+_LOST_VALUE = 3.0  # a number is seldom a filler
 _ODD_SKIP = 2.0  # a word's doubt counts once more for each so much of weight that skipping it costs
 _SHOWN = 60  # characters of a user's text
 
@@ -49,6 +50,7 @@ class Doubter:
         for (_, one), undecided in zip(derivations, self._undecided(derivations), strict=True):
             found = (
                 *self._words(one),
+                *self._dropped_numbers(one),
                 *self._pairs(one),
                 *self._slots(one),
                 *self._rules(one),
@@ -82,6 +84,22 @@ class Doubter:
         if longest and length - free_text > longest:
             text = f"the command has {length:,} tokens, and no example had more than {longest:,}"
             yield Doubt("length", text)
+
+    def _dropped_numbers(self, skeleton: Skeleton) -> Iterator[Doubt]:
+        """Doubts about numerals that were skipped beside a word that has rules, as `2 x` in `2 x 6 x 100 g`."""
+        words, skipped = skeleton.words, skeleton.skipped if self.grammar.experience else ()
+        for at, following in pairwise(skipped):
+            pair = words[at : following + 1]
+            others = [self.grammar.tokenizer.key(word) for word in pair if not word.isdecimal()]
+            if (
+                following == at + 1
+                and len(others) == 1
+                and others[0].isalpha()
+                and others[0] in self._meaningful
+            ):
+                yield Doubt(
+                    "skipped", f"{quoted(' '.join(pair))} may be a value that no rule took", _LOST_VALUE
+                )
 
     def _copies(self, skeleton: Skeleton) -> Iterator[Doubt]:
         """Doubts about free text that may have run on into the command's rest, or be a known word mistyped."""

@@ -144,6 +144,9 @@ def test_a_count_times_a_measure_is_one_rule_for_each_wording():
         "total=5 unit=kg",
     ]
     assert len(grammar.schemas) == 2
+    whole, *partly_read = grammar.answer_many(["6 x 100 g", "21 x 6 x 100 g", "6 x 100 g x 21"])
+    assert whole.confidence >= 0.9 and all(answer.confidence < 0.5 for answer in partly_read)
+    assert "'21 x' may be a value that no rule took" in partly_read[0].doubts
 
 
 def test_the_time_between_two_times_less_a_pause():

@@ -213,6 +213,19 @@ def test_numbers_that_are_alike_in_size_give_no_form(write, command, output):
     assert grammar.solve(command) == output
 
 
+@pytest.mark.parametrize(
+    ("commands", "negation"),
+    [
+        (["every Saturday at 10 pm", "Monday and Friday"], "not"),
+        (["Terminal to Winter Street"], "not"),
+        (["mach das Licht in der Küche an"], "nicht"),
+        (["请打开厨房的灯"], "不要"),
+    ],
+)
+def test_the_language_of_the_guards_is_told_by_whole_words(commands, negation):
+    assert negation in FunctionWords.of(commands).negations
+
+
 def test_a_negation_that_outputs_keep_makes_no_opposites():
     verbs = ["sing", "run", "swim", "read", "wait", "smile"]
     pairs = [

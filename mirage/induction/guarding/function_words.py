@@ -27,8 +27,10 @@ class FunctionWords(NamedTuple):
 
     @staticmethod
     def of(commands: Sequence[str]) -> "FunctionWords":
-        """The function words of the commands' likeliest language; none if no language fits."""
-        languages = likely_languages(commands, ("function_word", "negation", "number"))
+        """The function words of the commands' likeliest language; none if no language fits. Only whole words count,
+        since `Saturday` holds the Indonesian `satu`.
+        """
+        languages = likely_languages(commands, ("function_word", "negation", "number"), in_compounds=False)
         return _in_language(languages[0]) if languages else FunctionWords()
 
     def as_guards(self) -> Guards:

@@ -193,10 +193,12 @@ def _lexicon(kinds: tuple[str, ...]) -> dict[str, list[str]]:
     return {word: list(languages) for word, languages in found.items()}
 
 
-def _words_in(texts: Sequence[str]) -> dict[str, int]:
-    """The words of some texts and the parts that those may have, each with the number of a text that has it."""
+def _words_in(texts: Sequence[str], in_compounds: bool = True) -> dict[str, int]:
+    """The words of some texts and the parts that those may have, each with the number of a text that has it. Unless
+    `in_compounds`, only a word of a script without spaces has parts.
+    """
     found = {word: number for number, text in enumerate(texts) for word in _WORDS.findall(folded(text))}
-    for word, number in list(found.items()):
+    for word, number in [one for one in found.items() if in_compounds or UNSPACED.match(one[0])]:
         least = 1 if UNSPACED.match(word) else STEM
         found |= {
             word[a : a + n]: number for n in range(least, least + 8) for a in range(len(word[:60]) - n + 1)
@@ -209,9 +211,9 @@ def _languages(texts: Sequence[str], kinds: tuple[str, ...]) -> list[str]:
     return sorted(likely_languages(texts, kinds), key=_rank)
 
 
-def likely_languages(texts: Sequence[str], kinds: tuple[str, ...]) -> list[str]:
+def likely_languages(texts: Sequence[str], kinds: tuple[str, ...], in_compounds: bool = True) -> list[str]:
     """The few languages whose schemas of these kinds have most of the texts' words, the best first."""
-    if not (words := _words_in(texts)):
+    if not (words := _words_in(texts, in_compounds)):
         return []
     lexicon, scores = _lexicon(kinds), Counter[str]()
     for word in words.keys() & lexicon.keys():
