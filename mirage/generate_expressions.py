@@ -21,7 +21,8 @@ _NUMBERS = ("number", "left", "right")  # the parameters that want a number, and
 _SHAPES = tuple(shape for shape in SHAPES if shape != "<lowercase>")
 _MARKS = (" ", ",", "-", "A", *_SHAPES)
 _SELDOM = (
-    "within", "unaccented", "unprefixed", "onset", "rime", "cell", "compact", "having", "lacking", "position", "not",
+    "within", "unaccented", "unprefixed", "parted", "onset", "rime", "cell", "compact", "having", "lacking",
+    "position", "not",
 )  # fmt: skip
 _CONSTANTS = {  # by the name of the parameter; any other is given a small count, which is also a text
     **dict.fromkeys(("mark", "divider", "old", "part"), _MARKS),

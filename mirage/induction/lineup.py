@@ -1,14 +1,14 @@
 """The entries of the race, in the order in which a glance at the corpus says that they are likely to win."""
 
 import re
-from collections import Counter
-from itertools import accumulate, chain
+from itertools import chain
 
 from mirage.corpus import as_text
 from mirage.induction.data import Distinct
 from mirage.induction.entries import Entry, Finish, Job
 from mirage.induction.levels import method as levels
 from mirage.induction.levels.computing.recursion import IntegerLearner
+from mirage.induction.nesting import are_nested
 from mirage.induction.prereading import on_read_commands, readers_of, reading_first
 from mirage.induction.rewrites import method as rewrites
 from mirage.induction.stop import Stop
@@ -23,12 +23,10 @@ _SOME = 0.1  # a heat from which rewrites run, where they seem unlikely
 _EASY = 0.6  # a heat with which levels go ahead of records, where those would do
 _REPEATS = 8  # commands for each wording, in a strict language of flat commands
 _LONG = 16  # words and numerals, from which a command is a line to pick values from
-# different depths of brackets, in a language that nests; and a usual share of outputs
-_NESTED, _USUAL = 3, 0.03
 # ahead of levels, since held-out fit cannot see the shift that they are for
 _SHIFTING = (phrases.FACTS, phrases.MOVES)
 *_FLAT, _SPANS = records.entries(IntegerLearner)
-_WORDS, _BRACKETS = re.compile(r"[^\W\d_]+|\d+"), re.compile(r"[][(){}]")
+_WORDS = re.compile(r"[^\W\d_]+|\d+")
 
 
 def lineup(job: Job) -> list[Entry]:
@@ -56,7 +54,7 @@ def _ordered(job: Job, strict: list[Entry], others: list[Entry], loose: list[Ent
     """The given entries, for levels and for terms, together with those for records and phrases."""
     pairs = job.glanced
     flat = fields, sentences, skeletons = _FLAT
-    is_few, is_nested = len(pairs.inputs) < FEW, _is_nested(pairs)
+    is_few, is_nested = len(pairs.inputs) < FEW, are_nested(pairs.outputs)
     is_loose = not is_few and is_loosely_worded(pairs)
     if is_nested and is_loose:
         return [sentences, *loose, fields, skeletons, *strict, phrases.PHRASES, *others]
@@ -144,18 +142,6 @@ def _as_last_resort(entry: Entry) -> Entry:
         return finish if are_few and not (result.unexplained or result.lone_rules) else None
 
     return entry._replace(run=run)
-
-
-def _is_nested(pairs: Distinct) -> bool:
-    """Whether brackets often nest to many different depths in the outputs, or those of one kind ever do."""
-    brackets = [_BRACKETS.findall(as_text(output)) for output in pairs.outputs]
-
-    def depths(opening: str, closing: str) -> Counter[int]:
-        steps = ([(mark in opening) - (mark in closing) for mark in some] for some in brackets)
-        return Counter(max(accumulate(some, initial=0)) for some in steps)
-
-    usual = sum(count >= _USUAL * len(pairs.outputs) for count in depths("([{", ")]}").values())
-    return max(usual, *(len(depths(*kind).keys() - {0}) for kind in ("()", "[]", "{}"))) >= _NESTED
 
 
 def _is_plain(pairs: Distinct) -> bool:

@@ -89,7 +89,7 @@ class RewriteDoubter:
         left = dict.fromkeys(
             old
             for rule, old, value in found
-            if NUMERAL.fullmatch(value)
+            if NUMERAL.match(value)  # or a time, or a date
             and (_is_for_numerals(rule) or any(map(str.isalpha, old)))
             and all(untaken[run] for run in _RUNS.findall(old))
         )

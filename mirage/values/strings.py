@@ -248,7 +248,26 @@ def replace(text: str, old: str, new: str) -> str:
 @operator(7, inverse=lambda result, mark, new: [result.replace(new + mark, mark), result.replace(new, "")])
 def insert(text: str, mark: str, new: str) -> str:
     """The text with something new before each mark, but for one at the very start."""
-    starts = [start for start, _ in places_of(text, mark) if start]
+    return _inserted(new, text, [start for start, _ in places_of(text, mark) if start])
+
+
+@operator(12, inverse=lambda result, separator: [result.replace(separator, "")])
+def parted(text: str, separator: str) -> str:
+    """The text with a separator between the words that camel case runs together. An acronym is one word.
+
+    >>> parted("useHTTP2ProxyID", "_"), parted("XMLFile.Name", " ")
+    ('use_HTTP2_Proxy_ID', 'XML File.Name')
+    """
+    starts = [
+        start
+        for start, _ in places_of(text, "<capital>")
+        if (last := text[start - 1 : start]).isalnum()
+        and (not last.isupper() or text[start + 1 : start + 2].islower())
+    ]
+    return _inserted(separator, text, starts)
+
+
+def _inserted(new: str, text: str, starts: list[int]) -> str:
     _within_limit(len(text) + len(new) * len(starts))
     return new.join(text[start:stop] for start, stop in zip([0, *starts], [*starts, None], strict=True))
 

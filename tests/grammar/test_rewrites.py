@@ -265,6 +265,8 @@ def test_untouched_text_is_no_doubt_but_a_number_that_was_left_is():
     assert grammar.answer("two euros for twenty two cats").doubts == (
         "no rule took 'twenty two', though some are for such numbers",
     )
+    times = Grammar.parse(V3 + "use en/clock\nrewrite words\n at $t:clock -> at $t")
+    assert [len(times.answer(f"{word} half past two").doubts) for word in ("at", "until")] == [0, 1]
     numerals = Grammar.parse(V3 + "rewrite words\n $n<number> km -> ${$n * 1000} m")
     assert [len(numerals.answer(text).doubts) for text in ("2 km", "2 mi")] == [0, 1]
 

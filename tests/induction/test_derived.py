@@ -165,6 +165,33 @@ def test_the_time_between_two_times_less_a_pause():
     assert grammar.solve_many(commands) == ["worked(1020)", "worked(20)", "worked(1)", "worked(480)"]
 
 
+def test_names_that_are_skipped_may_be_new_and_are_no_markers():
+    draw = random.Random(0)
+    names = [start + end for start in ("Ab", "No", "Bren", "De") for end in ("bott", "vak", "nan", "mir")]
+
+    def citation(_):
+        authors, year = draw.sample(names, draw.randint(1, 3)), draw.randrange(1950, 2020)
+        listed = ", ".join(f"{name}, {draw.choice('BCDEFGHK')}." for name in authors)
+        return f"{listed} ({year})", f"cite(author={authors[0]}, year={year})"
+
+    grammar = mirage.induce(list(map(citation, range(100))), method="weights").grammar
+    assert grammar.solve("Kim, B., Tanaka, D., Olsen, H. (2014)") == "cite(author=Kim, year=2014)"
+    assert [str(schema) for schema in grammar.schemas if schema.category == "year"] == [
+        "( $x<number> -> $x : year"
+    ]
+
+
+def test_an_acronym_in_camel_case_is_one_word():
+    names = {
+        "readID": "READ_ID",
+        "pathSSLProxy": "PATH_SSL_PROXY",
+        "minLocale": "MIN_LOCALE",
+        "depth": "DEPTH",
+    }
+    grammar = mirage.induce(list(names.items())).grammar
+    assert grammar.solve("userDNSRetryLimitCPU") == "USER_DNS_RETRY_LIMIT_CPU"
+
+
 def test_only_the_letter_that_the_examples_lose_is_left_off():
     flags = ["unused-value", "shadow", "format-truncation", "conversion", "pedantic", "sign-compare"]
 

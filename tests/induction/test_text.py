@@ -8,6 +8,7 @@ import pytest
 import mirage
 from benchmarks import mixtures
 from benchmarks.common import accuracy
+from mirage.parsing.sampling import sample_examples
 from mirage.values.slices import Ref
 
 TARGETS = ["voice_json", "shell", "dates_num", "names_swap", "py2lisp"]  # the benchmarks have the slower ones
@@ -182,3 +183,19 @@ def test_nested_outputs_in_capitals_need_no_rule_for_each_word():
 
     grammar = mirage.induce([expression(2) for _ in range(130)], method="levels").grammar
     assert grammar.solve("plus new times old other") == "ADD(NEW, MUL(OLD, OTHER))"
+
+
+@pytest.mark.parametrize("frame", ["={}", "type T = {};", "check({})"])
+def test_a_frame_around_every_output_is_written_once_and_by_no_schema(frame):
+    rules = mirage.Grammar.parse(
+        "mirage-grammar 2\ncopy-through\nlevel left\n list [ $x ] -> Array<$x>\n map [ $x , $y ] -> Map<$x, $y>"
+    )
+
+    def framed(count, **lengths):
+        return [
+            (command, frame.format(output)) for command, output in sample_examples(rules, count, **lengths)
+        ]
+
+    found = mirage.induce(framed(40, max_length=14)).grammar
+    assert rules_of(found) == rules_of(rules)
+    assert accuracy(found, framed(20, min_length=15, max_length=30)) == 1

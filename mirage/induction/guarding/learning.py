@@ -35,6 +35,7 @@ _FEWEST, _FEWEST_LINES = 20, 4  # examples that show a subject, and a form
 _TAUGHT = 1.0  # the weight of a word that a later example brings
 _SELDOM = 0.005  # of the examples, which may have an idle joint that no other has
 _MARKED = 3  # examples
+_COPIED = 0.5  # a name's uses in free text, for each of its others
 _SEVERAL = 8  # examples of a subject, from which one of them could be answered without itself
 _LOWEST, _HIGHEST = -10.0, 1.0  # that the least score may be
 _STRAY = 0.02  # of the examples, which may score less than is asked for once their own words are taken out
@@ -183,12 +184,13 @@ def _with_scope(grammar: Grammar, read: Read, private: Container[str], words: Fu
         (subjects.get(seen.head, ""), [folded(seen.words[at]) for at in grammar.guard.wording.worded(seen)])
         for _, seen in read
     ]
-    scope = Scope(rows, words.neutral | words.conjunctions)
+    neutral = words.neutral | words.conjunctions
+    scope = Scope(rows, neutral, names := _names(grammar, read) - neutral)
     sizes = Counter(subject for subject, _ in rows)
     scores = sorted(scope.score_alone(*row) for row in rows if sizes[row[0]] >= _SEVERAL) or [-math.inf]
     low = max(scores[int(_STRAY * len(scores))], _LOWEST)
     firsts = Counter("9" if seen.words[0].isdigit() else folded(seen.words[0]) for _, seen in read)
-    starts = {word for word in firsts if is_word(word) and word not in private}
+    starts = {word for word in firsts if is_word(word) and word not in private} - names
     starts.update(["9"] * (firsts["9"] > _STRAY * len(read)))
     return replace(
         grammar.guards or Guards(),
@@ -213,6 +215,19 @@ def _markers(read: Read) -> set[str]:
             counts[word] += is_word(word) and word not in written
             others.update([word] * (following not in written))
     return {word for word, count in counts.items() if count >= _MARKED} - others
+
+
+def _names(grammar: Grammar, read: Read) -> set[str]:
+    """The words that free text often holds, and that are no rule's. Elsewhere too they are one of many that might
+    stand there, as a second author is beside the first.
+    """
+    copied, worded = Counter[str](), Counter[str]()
+    for _, seen in read:
+        outside = grammar.guard.wording.worded(seen)
+        copied.update(folded(seen.words[at]) for at in seen.slotted.difference(outside))
+        worded.update(folded(seen.words[at]) for at in outside)
+    ruled = set(map(folded, grammar.vocabulary))
+    return {word for word, count in copied.items() if count >= _COPIED * worded[word]} - ruled
 
 
 def _said(read: Read) -> set[str]:

@@ -17,24 +17,24 @@ _MOST, _NEUTRAL = 3.0, 0.3  # that one word adds; and the share of its weight th
 
 class Scope:
     """The counts of words by subject, which give each word's weight. A row is an example's subject and its words
-    outside free text. `neutral` words are never held against a subject.
+    outside free text. `neutral` words are never held against a subject. `names` come from an open class, so each use
+    of one counts as that of a new word.
     """
 
-    def __init__(self, rows: Sequence[tuple[str, Sequence[str]]], neutral: Container[str]) -> None:
-        self.counts, self.totals, self.neutral = (
-            defaultdict[str, Counter[str]](Counter),
-            Counter[str](),
-            neutral,
-        )
+    def __init__(
+        self, rows: Sequence[tuple[str, Sequence[str]]], neutral: Container[str], names: Container[str]
+    ) -> None:
+        self.counts, self.totals = defaultdict[str, Counter[str]](Counter), Counter[str]()
+        self.neutral, self._sizes = neutral, Counter[str]()
         for subject, words in rows:
-            self.counts[subject].update(words)
-            self.totals.update(words)
-        self._size, self._sizes = (
-            self.totals.total(),
-            {subject: own.total() for subject, own in self.counts.items()},
-        )
+            others = [word for word in words if word not in names]
+            self.counts[subject].update(others)
+            self.totals.update(others)
+            self._sizes[subject] += len(words)
+        self._size = self._sizes.total()
         self._lone = {  # the words that a subject had once tell how often it will have another (Good 1953)
             subject: Counter(self._kind(word, 1) for word, count in own.items() if count == 1)
+            + Counter({NEW_WORD: self._sizes[subject] - own.total()})
             for subject, own in self.counts.items()
         }
         self._all_lone = sum(self._lone.values(), Counter[str]())
@@ -55,7 +55,7 @@ class Scope:
         return sum(self._weight(subject, word, own[word]) for word in words)
 
     def _weight(self, subject: str, word: str, less: int) -> float:
-        if not (count := self.counts[subject][word] - less):
+        if (count := self.counts[subject][word] - less) <= 0:
             return self._odd(subject, kind) if (kind := self._kind(word, less)) else 0.0
         ratio = (
             count / self._sizes[subject] / ((self.totals[word] - less) / self._size) / (1 - _SHARES[NEW_WORD])
@@ -72,4 +72,4 @@ class Scope:
 
     def _odd(self, subject: str, kind: str) -> float:
         lone = self._lone.get(subject, Counter())[kind] + _PRIOR * self._all_lone[kind] / max(self._size, 1)
-        return math.log(min(max(lone / (self._sizes.get(subject, 0) + _PRIOR) / _SHARES[kind], _SELDOM), 1))
+        return math.log(min(max(lone / (self._sizes[subject] + _PRIOR) / _SHARES[kind], _SELDOM), 1))

@@ -128,7 +128,7 @@ class Outcome:
 
 def entries(job: Job, lines: bool = True) -> tuple[list[Entry], list[Entry]]:
     """An entry for each reading of the corpus, in two lists: the likeliest, and the others. The first gets two
-    rounds to show some gain. After the whole line, integers or a change of case, the next reading is about as
+    rounds to show some gain. After the whole line, integers or stripped outputs, the next reading is about as
     likely. Unless `lines`, the whole line is left out.
     """
     ways = [way for way in readings(job) if lines or way.tokenizer.tokens != "line"] or readings(job)
@@ -140,7 +140,8 @@ def entries(job: Job, lines: bool = True) -> tuple[list[Entry], list[Entry]]:
         )
         for number, reading in enumerate(ways)
     ]
-    likely = 1 + bool(ways[0].tokenizer.tokens == "line" or job.values == "integer" or ways[0].recasing)
+    likely = 1 + (ways[0].tokenizer.tokens == "line" or job.values == "integer")
+    likely += sum(bool(way.stripped) for way in ways)
     return found[:likely], found[likely:]
 
 
@@ -153,11 +154,11 @@ def _run(reading: CorpusReading, hope: int, job: Job, stop: Stop) -> Finish:
     explained[reading.kept] = right[outcome.which]
     cut_short = stop.reason or ("time_limit" if outcome.search.cut_short else None)
     result = _result(outcome, grammar, corpus, explained, start, cut_short)
-    if reading.recasing:
+    if reading.stripped:
         if grammar.tables:
             return Finish(result_of(Grammar(), job, [], stop))
         result = replace(
-            result_of(reading.recasing.restored(grammar), job, result._trials, stop),
+            result_of(reading.stripped.restored(grammar), job, result._trials, stop),
             stop_reason=result.stop_reason,
         )
         result = replace(result, grammar=replace(result.grammar, history=tuple(outcome.search.history)))

@@ -11,7 +11,7 @@ from mirage.induction.data import Distinct, Values
 from mirage.induction.entries import Job
 from mirage.induction.escaping import unescaped
 from mirage.induction.levels.encoding import Encoded, encoded
-from mirage.induction.levels.recasing import Recased, recased
+from mirage.induction.levels.stripping import Stripped, recased, unframed
 from mirage.induction.levels.whole_lines import may_be_lines, only_moves_words, shares_words
 from mirage.induction.synthesis.columns import columns_of
 from mirage.induction.synthesis.date_formats import moments
@@ -43,13 +43,14 @@ class CorpusReading:
     values: Values
     library: Library
     enough: float | None = GOOD
-    recasing: Recased | None = None
+    stripped: Stripped | None = None
 
     @property
     def name(self) -> str:
         """What sets it apart from the other readings, in terms that hold for any part of the corpus."""
         cut = self.tokenizer
-        traits = {"some marks": cut.marks + cut.outer_marks, "parts": cut.parts, "recased": self.recasing}
+        traits: dict[str, object] = {"some marks": cut.marks + cut.outer_marks, "parts": cut.parts}
+        traits |= {self.stripped.name: True} if self.stripped else {}
         return ", ".join([cut.tokens, self.values, *(trait for trait, holds in traits.items() if holds)])
 
     def encode(self, start: Grammar | None) -> Encoded:
@@ -77,6 +78,9 @@ def readings(job: Job) -> list[CorpusReading]:
             return found
         textual = _with_values(job, corpus, "tokens")
         found = [*textual[:1], *found] if _is_framed(textual[0]) else [*found, *textual[:1]]
+    may_strip = options.is_default and not options.start and values == "tokens"
+    if may_strip and (bare := unframed(corpus)):
+        found = [_stripped(job, bare), *found]
     if options.tokens == "auto" and not options.start:
         pairs = textual[0].pairs
         enough = None if only_moves_words(pairs) else EXACT  # schemas read better
@@ -89,9 +93,11 @@ def readings(job: Job) -> list[CorpusReading]:
             is_last = shares_words(pairs) or (values == "integer" and _reads_numbers(pairs))
             return [*found, line] if is_last else [line, *found]
         found += [line] * all(isinstance(text, str) for text in pairs.inputs)
-    if options.is_default and not options.start and values == "tokens" and (plain := recased(corpus)):
-        return [replace(_with_values(job, plain.corpus, values)[0], recasing=plain), *found]
-    return found
+    return [_stripped(job, plain), *found] if may_strip and (plain := recased(corpus)) else found
+
+
+def _stripped(job: Job, bare: Stripped) -> CorpusReading:
+    return replace(_with_values(job, bare.corpus, "tokens")[0], stripped=bare)
 
 
 def _unescaped(job: Job) -> Corpus:

@@ -108,8 +108,12 @@ def _converts(fragment: Fragment) -> bool:
 def _marker(
     phrases: Sequence[Words], counts: Counter[Words], totals: Counter[str], side: int, least: float
 ) -> Words:
-    """The shortest of some ever longer phrases that has a word, and then as much more as usually goes with it."""
-    worded = [phrase for phrase in phrases if any(map(str.isalpha, phrase))] or phrases[:1]
+    """The shortest of some ever longer phrases that has a word, and then as much more as usually goes with it. Where
+    many different words stand beyond a mark, as initials do before `(1978)`, the mark is enough.
+    """
+    worded = [phrase for phrase in phrases if any(map(str.isalpha, phrase))]
+    if not worded or counts[worded[0]] < _TELLING * counts[phrases[0]]:
+        worded = list(phrases[:1])
     if not worded or counts[worded[0]] < PUBLIC_FROM:
         return ()
     usual = [phrase for phrase in worded if counts[phrase] >= max(_USUALLY * counts[worded[0]], PUBLIC_FROM)]
