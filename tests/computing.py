@@ -55,7 +55,12 @@ VALUES = {
     'format_date($x, "%-d.%m. Q%q %%")': {"2024-04-05": "5.04. Q2 %", "17:00": REFUSED, "5 April": REFUSED},
     'date_part($x, "week")': {"2021-01-03": "53", "2021-02-30": REFUSED},
     'date_add($x, 1, "month")': {"2024-01-31": "2024-02-29", "9999-12-01": REFUSED, "17:00": REFUSED},
-    'parted($x, "_")': {"proxyURLName": "proxy_URL_Name", "ID": "ID", "a.B": "a.B"},
+    'parted($x, "_")': {
+        "proxyURLName": "proxy_URL_Name",
+        "getURLsFor": "get_URLs_For",
+        "aIPv6": "a_IPv6",
+        "a.B": "a.B",
+    },
     'unprefixed($x, "W")': {"Wshadow": "shadow", "warn": REFUSED},
     'onset($x, "aeiou")': {"String": "Str", "Apple": REFUSED, "shh": "shh"},
     'rime($x, "aeiou")': {"String": "ing", "Apple": "Apple"},

@@ -76,9 +76,9 @@ class Phrasebook:
         return lru_cache(_REMEMBERED)(value_of)
 
     @cached_property
-    def spans(self) -> Callable[[str], list[Span]]:
+    def spans(self) -> Callable[[str], Sequence[Span]]:
         """Gives the longest phrases of a text, from the left."""
-        return lru_cache(_REMEMBERED)(lambda text: list(Parser(self, folded(text), {}).spans()))
+        return lru_cache(_REMEMBERED)(lambda text: tuple(Parser(self, folded(text), {}).spans()))
 
     def matches(
         self, text: str, others: dict[str, "Parser"] | None = None

@@ -258,13 +258,14 @@ def parted(text: str, separator: str) -> str:
     >>> parted("useHTTP2ProxyID", "_"), parted("XMLFile.Name", " ")
     ('use_HTTP2_Proxy_ID', 'XML File.Name')
     """
-    starts = [
-        start
-        for start, _ in places_of(text, "<capital>")
-        if (last := text[start - 1 : start]).isalnum()
-        and (not last.isupper() or text[start + 1 : start + 2].islower())
-    ]
+    capitals = [start for start, _ in places_of(text, "<capital>") if text[start - 1 : start].isalnum()]
+    starts = [at for at in capitals if not text[at - 1].isupper() or _goes_on_as_word(text[at + 1 : at + 3])]
     return _inserted(separator, text, starts)
+
+
+def _goes_on_as_word(letters: str) -> bool:
+    """Whether the letters after a capital are small, and not the ending of an acronym, as in `IDs` and `IPv6`."""
+    return letters[:1].islower() and (letters[1:].islower() or letters[0] not in "sv")
 
 
 def _inserted(new: str, text: str, starts: list[int]) -> str:

@@ -50,6 +50,19 @@ def test_letters_touch_only_in_compounds_and_never_two_numerals():
     assert each(book("phrases" + rules).solve, ["ab", "a b"]) == [None, "X"]
 
 
+def test_ruling_out_rules_by_their_first_letters_loses_no_phrase(monkeypatch):
+    text = "at 7:05 or a quarter to ten, -1.5e3, ½, 2 dozen, point five, one and a half million, 3/4, mid-day"
+
+    def spans():
+        return [
+            Grammar.parse(str(Grammar.load(name))).phrases.spans(text) for name in ("en/number", "en/clock")
+        ]
+
+    found = spans()
+    monkeypatch.setattr("mirage.grammar.phrasebook.Phrasebook._may_open", lambda *_: True)
+    assert all(found) and spans() == found
+
+
 def test_running_text_has_the_leftmost_longest_phrases_between_boundaries():
     text = "someone has twenty one ones, 1.5k or 3.2.1k at 7:05:09; twenty"
     spans = book().phrases.spans(text)

@@ -219,6 +219,7 @@ def test_numbers_that_are_alike_in_size_give_no_form(write, command, output):
         (["every Saturday at 10 pm", "Monday and Friday"], "not"),
         (["Terminal to Winter Street"], "not"),
         (["mach das Licht in der Küche an"], "nicht"),
+        (["dreiundzwanzig Grad"], "nicht"),
         (["请打开厨房的灯"], "不要"),
     ],
 )

@@ -1,6 +1,7 @@
 """Everyday text, exact to the character, with rules that a person would write."""
 
 import random
+import re
 from itertools import permutations, product
 
 import pytest
@@ -8,6 +9,8 @@ import pytest
 import mirage
 from benchmarks import mixtures
 from benchmarks.common import accuracy
+from mirage.corpus import as_corpus
+from mirage.induction.levels.stripping import unframed
 from mirage.parsing.sampling import sample_examples
 from mirage.values.slices import Ref
 
@@ -185,17 +188,25 @@ def test_nested_outputs_in_capitals_need_no_rule_for_each_word():
     assert grammar.solve("plus new times old other") == "ADD(NEW, MUL(OLD, OTHER))"
 
 
+GENERICS = mirage.Grammar.parse(
+    "mirage-grammar 2\ncopy-through\nlevel left\n list [ $x ] -> Array<$x>\n map [ $x , $y ] -> Map<$x, $y>"
+)
+
+
+def framed(frame, count, **lengths):
+    return [
+        (command, frame.format(output)) for command, output in sample_examples(GENERICS, count, **lengths)
+    ]
+
+
 @pytest.mark.parametrize("frame", ["={}", "type T = {};", "check({})"])
 def test_a_frame_around_every_output_is_written_once_and_by_no_schema(frame):
-    rules = mirage.Grammar.parse(
-        "mirage-grammar 2\ncopy-through\nlevel left\n list [ $x ] -> Array<$x>\n map [ $x , $y ] -> Map<$x, $y>"
-    )
+    found = mirage.induce(framed(frame, 40, max_length=14)).grammar
+    assert rules_of(found) == rules_of(GENERICS)
+    assert accuracy(found, framed(frame, 20, min_length=15, max_length=30)) == 1
 
-    def framed(count, **lengths):
-        return [
-            (command, frame.format(output)) for command, output in sample_examples(rules, count, **lengths)
-        ]
 
-    found = mirage.induce(framed(40, max_length=14)).grammar
-    assert rules_of(found) == rules_of(rules)
-    assert accuracy(found, framed(20, min_length=15, max_length=30)) == 1
+@pytest.mark.parametrize("frame", ['"{}"', "run('{}')", '{{"type": "{}"}}'])
+def test_no_quote_is_left_to_a_frame_where_copied_text_could_close_it(frame):
+    bare = unframed(as_corpus(framed(frame, 40, max_length=14)))
+    assert not bare or all(re.search("[\"']", output) for output in bare.corpus.outputs)

@@ -27,10 +27,11 @@ class FunctionWords(NamedTuple):
 
     @staticmethod
     def of(commands: Sequence[str]) -> "FunctionWords":
-        """The function words of the commands' likeliest language; none if no language fits. Only whole words count,
-        since `Saturday` holds the Indonesian `satu`.
+        """The function words of the commands' likeliest language; none if no language fits. Parts of words count
+        only where no whole word tells, since `Saturday` holds the Indonesian `satu`.
         """
-        languages = likely_languages(commands, ("function_word", "negation", "number"), in_compounds=False)
+        kinds = ("function_word", "negation", "number")
+        languages = likely_languages(commands, kinds, in_compounds=False) or likely_languages(commands, kinds)
         return _in_language(languages[0]) if languages else FunctionWords()
 
     def as_guards(self) -> Guards:

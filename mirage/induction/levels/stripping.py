@@ -14,6 +14,7 @@ from mirage.induction.synthesis.margins import shared_ends, shared_margins
 from mirage.induction.thresholds import HANDFUL, SURVEYED
 from mirage.interface import Grammar
 from mirage.values.expressions import call
+from mirage.values.quoting import open_quote
 from mirage.values.slices import Ref
 from mirage.values.templates import Template, template_of
 from mirage.values.text import is_balanced
@@ -40,7 +41,9 @@ def unframed(corpus: Corpus) -> Stripped | None:
     if not is_recursive or any(shared_ends([*map(str.split, commands)])):
         return None
     before, after = shared_margins(outputs)
-    starts, ends = _cuts(before), [end[::-1] for end in _cuts(after[::-1])]
+    # Copied text is escaped before the frame is added, and so would not be for a quote that the frame opens.
+    starts = [start for start in _cuts(before) if not open_quote(start)]
+    ends = [end[::-1] for end in _cuts(after[::-1])]
     for start, end in product(starts, ends):
         inner = [output.removeprefix(start).removesuffix(end) for output in outputs]
         # What occurs within an output too is a part of the outermost rule.
