@@ -107,13 +107,13 @@ ODD += [
 odd_text = st.lists(st.sampled_from(ODD), max_size=3).map("".join)
 
 
-@settings(max_examples=150)
 @given(st.text("a \t\x1f\u00a0", max_size=6), st.sampled_from([str, Copied]))
 def test_plain_words_are_read_as_any_text_is(text, kind):
     quick, usual = read_text(kind(text)), read_text(kind(text), lambda word: [word])
     assert [(token, type(token)) for token in quick] == [(token, type(token)) for token in usual]
 
 
+@settings(max_examples=150)
 @given(st.dictionaries(odd_text, odd_text, max_size=3), odd_text, odd_text)
 def test_odd_keys_and_constants_are_read_back(entries, first, second):
     cases = (

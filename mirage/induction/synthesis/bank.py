@@ -134,7 +134,7 @@ class Bank:
         make part of the output.
         """
         constants, (first, *others) = Constants(piece.texts, self.outputs), piece.texts
-        is_code, wanted = _is_code(piece.texts), self._folded[0]
+        is_code = _is_code(piece.texts)
         for operator in operators:
             function, ways = operator.function, constants.for_parameters(operator.parameters[1:])
             may_cut_a_number = _counts_characters(operator) and not is_code
@@ -142,7 +142,7 @@ class Bank:
             for given in ways:
                 try:
                     text = function(first, *given)
-                    if last and text.casefold().strip() not in wanted:
+                    if last and not self._is_near(text, 0):
                         continue
                     texts = (text, *[function(other, *given) for other in others])
                 except (ValueError, ArithmeticError):

@@ -69,7 +69,9 @@ def _changes_nothing(rules: RuleRows, saved: RuleRows, work: Work) -> bool:
 @routine
 def _waits(rules: RuleRows, work: Work, row: int) -> bool:
     """Whether a row has a rule that applies in its level's turn, and not as soon as its word is read."""
-    return bool(rules[row].width > (row < work.vocabulary and not rules[row].uses))
+    rule = rules[row]
+    is_primitive = rule.width == 1 and row < work.vocabulary and rule.uses == 0
+    return bool(rule.width > 0 and not is_primitive)
 
 
 @routine
